@@ -1,0 +1,1 @@
+"""Pinochle Arena: the rules, the SDK, and all that the referee and the workers share."""

@@ -1,0 +1,38 @@
+"""How every command prints: tables for people, one JSON value for programs."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else.")]
+
+# Names are users' text, so nothing that is printed is read as markup or as an emoji's code.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+"""For a command's result."""
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+"""For progress, notices and errors."""
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Print rows under their headers. A header that starts with `>` has its column set right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        right = header.startswith(">")
+        table.add_column(
+            Text(header.removeprefix(">")), justify="right" if right else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    if title:
+        out.print(title, style="bold")
+    out.print(table, soft_wrap=False)

@@ -1,0 +1,58 @@
+"""Errors that are meant for people: one line that names the cause and, if there is one, the cure.
+
+The referee turns each class into a gRPC status, and the client turns it back.
+"""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ArenaError(Exception):
+    """Something was refused or failed, for the reason in the message."""
+
+
+class InvalidInput(ArenaError, ValueError):
+    """What was typed, sent or read makes no sense, whatever the state of the arena."""
+
+
+class NotFound(ArenaError):
+    """Nothing has that name."""
+
+
+class AlreadyExists(ArenaError):
+    """Something else has that name."""
+
+
+class Refused(ArenaError):
+    """The request is sound, but cannot be granted as things stand."""
+
+
+class OverLimit(ArenaError):
+    """One of the stated limits was passed."""
+
+
+class Unauthenticated(ArenaError):
+    """The token is missing or unknown."""
+
+
+class Forbidden(ArenaError):
+    """The token is good, but not for this."""
+
+
+class Replaced(ArenaError):
+    """A newer stream with the same token took this one's place."""
+
+
+class Unavailable(ArenaError):
+    """A part of the service cannot be reached or cannot write. Trying again may work."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """The tail of a message about a misspelt word; empty if no choice is near it."""
+    near = get_close_matches(word, list(choices), n=1)
+    return f"; did you mean {near[0]!r}?" if near else ""
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """Somebody's text, made short and harmless enough to stand in a one-line message."""
+    return repr(text if len(text) <= most else text[:most] + "…")

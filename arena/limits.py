@@ -1,0 +1,38 @@
+"""The stated limits. Each can be set by a variable such as `ARENA_MAX_TABLES`."""
+
+import os
+from dataclasses import dataclass, fields
+from functools import cache
+
+from arena.errors import InvalidInput, quoted
+
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    frame_bytes: int = MIB
+    """The size of a frame from a bot."""
+    tables: int = 4096
+    """Tables at which one bot sits at once."""
+    file_bytes: int = 5 * MIB
+    """The size of a settings file."""
+    fixtures: int = 1_000_000
+    """Fixtures in a season."""
+    games: int = 10_000
+    """Games in a league's match."""
+    calls_per_second: int = 100
+    """Calls by one bot's token, play apart."""
+
+
+@cache
+def limits() -> Limits:
+    """The limits in force in this process."""
+    chosen = {}
+    for field in fields(Limits):
+        variable = f"ARENA_MAX_{field.name.upper()}"
+        if text := os.environ.get(variable, "").strip():
+            if not text.isdecimal() or int(text) < 1:
+                raise InvalidInput(f"{variable} must be a whole number above 0, not {quoted(text)}")
+            chosen[field.name] = int(text)
+    return Limits(**chosen)

@@ -1,0 +1,33 @@
+"""The names of bots, leagues and seasons, and the labels of versions."""
+
+import unicodedata
+
+from arena.errors import InvalidInput, quoted
+
+MAX_LENGTH = 40
+
+# Persian and the Indic scripts need these inside words, though Unicode calls them unprintable.
+_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))
+
+
+def check_name(text: str, what: str = "name") -> str:
+    """The name as it will be shown: `text` without the space around it."""
+    name = text.strip()
+    visible = name.translate(_JOINERS)
+    if not visible.strip():
+        raise InvalidInput(f"a {what} cannot be empty")
+    if len(name) > MAX_LENGTH:
+        raise InvalidInput(
+            f"a {what} has at most {MAX_LENGTH} characters, and {quoted(name)} has {len(name)}"
+        )
+    if not visible.isprintable():
+        raise InvalidInput(f"a {what} must be printable, and {quoted(name)} is not")
+    if "," in fold(name):
+        raise InvalidInput(f"a {what} cannot hold a comma, as {quoted(name)} does")
+    return name
+
+
+def fold(name: str) -> str:
+    """What two spellings of one name have in common, whatever their case, width or accents' form."""
+    plain = unicodedata.normalize("NFKC", name.translate(_JOINERS))
+    return unicodedata.normalize("NFKC", plain.casefold()).strip()

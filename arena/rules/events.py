@@ -1,0 +1,68 @@
+"""What happens in a game, and who may see it. Views, turns and replays are all built from this."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from arena.rules.cards import Card, Suit
+
+
+class EventKind(IntEnum):
+    """The numbers are those of the protocol."""
+
+    DEAL = 1
+    """Deal `number` (from 1) begins: `seat` deals, at `scores`, and `points` is the target."""
+    HAND = 2
+    """`seat` is dealt `cards`. Private."""
+    TURN_UP = 3
+    """The dealer, `seat`, turns up `cards[0]`, and scores `points` if it is the dix."""
+    BID = 4
+    """`seat` bids `points`."""
+    PASS = 5
+    """`seat` leaves the auction."""
+    CONTRACT = 6
+    """`seat` wins the auction at `points`."""
+    TRUMP = 7
+    """`suit` is trump, named by `seat` or by the card that `seat` turned up."""
+    GIVE = 8
+    """`seat` passes `cards[0]` to its partner. Private to the two."""
+    MELD = 9
+    """`seat` shows `cards` as the `meld` of that name, for `points`."""
+    EXCHANGE = 10
+    """`seat` gives the dix, `cards[0]`, for the turned card, `cards[1]`, and scores `points`."""
+    DECLINE = 11
+    """`seat` was asked to meld, exchange or concede, and did not."""
+    PLAY = 12
+    """`seat` plays `cards[0]`."""
+    TRICK = 13
+    """`seat` takes the trick, and `points` with it."""
+    DRAW = 14
+    """`seat` draws `cards[0]`. Private, but for the last two cards of the talon."""
+    CLAIM = 15
+    """`seat` claims the game, with `points`."""
+    CONCEDE = 16
+    """The bidder, `seat`, gives up the deal."""
+    FORFEIT = 17
+    """The bidder, `seat`, cannot make the contract, and the deal is not played."""
+    SCORE = 18
+    """The deal that `seat` dealt is over, and `scores` are the new totals."""
+
+
+class Event(NamedTuple):
+    """One thing that happened. Its kind says which of the other fields have a meaning."""
+
+    kind: EventKind
+    seat: int
+    cards: tuple[Card, ...] = ()
+    points: int = 0
+    suit: Suit | None = None
+    meld: str = ""
+    number: int = 0
+    scores: tuple[int, ...] = ()
+    """One for each side."""
+    seen_by: tuple[int, ...] = ()
+    """The only seats that may see it; empty if it is public."""
+
+
+def visible(events: list[Event], seat: int | None) -> list[Event]:
+    """Those of `events` that a seat may see; `None` is a spectator."""
+    return [event for event in events if not event.seen_by or seat in event.seen_by]
