@@ -1,0 +1,34 @@
+"""The arithmetic of a league: fixtures, results, standings, ratings and tests of strength.
+
+Everything here is a function of its arguments, with no I/O, no clock and no randomness.
+"""
+
+from arena.league.elo import BotRatings, K, Rating, elo_change, rate
+from arena.league.fixtures import count_fixtures, round_robin, schedule
+from arena.league.results import Entrant, GameResult, Result
+from arena.league.strength import Estimate, Sprt, Verdict, estimate, sprt_llr
+from arena.league.table import Standing, head_to_head, standings, tally, tied
+
+__all__ = [
+    "BotRatings",
+    "Entrant",
+    "Estimate",
+    "GameResult",
+    "K",
+    "Rating",
+    "Result",
+    "Sprt",
+    "Standing",
+    "Verdict",
+    "count_fixtures",
+    "elo_change",
+    "estimate",
+    "head_to_head",
+    "rate",
+    "round_robin",
+    "schedule",
+    "sprt_llr",
+    "standings",
+    "tally",
+    "tied",
+]

@@ -1,0 +1,128 @@
+"""A season's standings.
+
+Each result adds whole numbers to running totals, so the order of the results cannot matter.
+Scores can be negative: sum tallies with `Counter.update`, since `+` drops what is below zero.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby, permutations
+
+from msgspec import Struct
+
+from arena.league.results import GameResult, Result
+
+WIN = 4
+"""Totals count quarters of a point, since two of three who share a place get ¾ or ¼ each."""
+
+Totals = Mapping[tuple[str, str], int]
+
+
+class Standing(Struct, frozen=True):
+    """One bot's line of the table. Won, drawn and lost are counted in games."""
+
+    place: int
+    bot: str
+    points: float
+    won: int
+    drawn: int
+    lost: int
+    faults: int
+    score_difference: int
+
+
+def tally(result: Result) -> Counter[tuple[str, str]]:
+    """What a result adds to the totals, by (bot, column).
+
+    The columns are won, drawn, lost, faults, points (in quarters), score_for and score_against.
+    The score against a side is that of its best opponent.
+    """
+    totals: Counter[tuple[str, str]] = Counter()
+    if result.set_aside:
+        return totals
+    for side, entrant in enumerate(result.entrants):
+        bot = entrant.bot
+        opponents = [other for other in range(len(result.entrants)) if other != side]
+        totals[bot, "faults"] += result.faults[side]
+        for game in result.games:
+            points = sum(_points(game, side, opponent) for opponent in opponents)
+            column = "lost" if game.places[side] > 1 else "won" if points == WIN else "drawn"
+            totals[bot, column] += 1
+            totals[bot, "points"] += points
+            totals[bot, "score_for"] += game.scores[side]
+            totals[bot, "score_against"] += max(game.scores[other] for other in opponents)
+    return totals
+
+
+def head_to_head(result: Result) -> Counter[tuple[str, str]]:
+    """The points of `tally`, by (bot, opponent from whom they were taken)."""
+    versus: Counter[tuple[str, str]] = Counter()
+    for (side, ours), (opponent, theirs) in permutations(enumerate(result.entrants), 2):
+        for game in result.games:
+            versus[ours.bot, theirs.bot] += _points(game, side, opponent)
+    return versus
+
+
+def tied(bots: Sequence[str], totals: Totals) -> list[list[str]]:
+    """The groups that are level on points, best first: `standings` needs no other head-to-head.
+
+    Bots with no points are left out, as they have taken none from each other.
+    """
+    level = defaultdict(list)
+    for bot in bots:
+        if points := totals.get((bot, "points"), 0):
+            level[points].append(bot)
+    return [group for _, group in sorted(level.items(), reverse=True) if len(group) > 1]
+
+
+def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Standing]:
+    """The table, best first, from the sums of `tally` and of `head_to_head`.
+
+    Bots are ranked by points, then points among those level on points, then score difference,
+    then fewer faults. Any still tied share a place, in the order of `bots`.
+    """
+
+    def total(bot: str, column: str) -> int:
+        return totals.get((bot, column), 0)
+
+    def difference(bot: str) -> int:
+        return total(bot, "score_for") - total(bot, "score_against")
+
+    points = {bot: total(bot, "points") for bot in bots}
+    among_level: Counter[str] = Counter()
+    for (bot, opponent), taken in versus.items():
+        if points.get(bot) == points.get(opponent):
+            among_level[bot] += taken
+
+    def rank(bot: str) -> tuple[int, ...]:
+        return -points[bot], -among_level[bot], -difference(bot), total(bot, "faults")
+
+    table: list[Standing] = []
+    for _, sharing in groupby(sorted(bots, key=rank), key=rank):
+        place = len(table) + 1
+        table.extend(
+            Standing(
+                place=place,
+                bot=bot,
+                points=points[bot] / WIN,
+                won=total(bot, "won"),
+                drawn=total(bot, "drawn"),
+                lost=total(bot, "lost"),
+                faults=total(bot, "faults"),
+                score_difference=difference(bot),
+            )
+            for bot in sharing
+        )
+    return table
+
+
+def _points(game: GameResult, side: int, opponent: int) -> int:
+    """What `side` takes from one opponent. The point of a win is split evenly among them."""
+    sides = len(game.places)
+    stake = WIN // (sides - 1)
+    # A game that never began is no draw, neither between two who stayed away nor two who came.
+    if game.places[side] == sides:
+        return 0
+    if not game.rated and sides in game.places:
+        return stake
+    return round(stake * game.outcome(side, opponent))
