@@ -26,7 +26,8 @@ class EventKind(IntEnum):
     GIVE = 8
     """`seat` passes `cards[0]` to its partner. Private to the two."""
     MELD = 9
-    """`seat` shows `cards` as the `meld` of that name, for `points`."""
+    """`seat` shows `cards` as the `meld` of that name, for `points`. With a talon, the first
+    `number` of the cards are newly laid face up; the others lay there already."""
     EXCHANGE = 10
     """`seat` gives the dix, `cards[0]`, for the turned card, `cards[1]`, and scores `points`."""
     DECLINE = 11

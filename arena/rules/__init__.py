@@ -1,0 +1,49 @@
+"""The rules of Pinochle: cards, melds, tricks, and the games as data. No I/O, no randomness.
+
+A `Ruleset` says which game is played. A `Game` takes packs and moves and yields events; a `View`
+is what one seat knows of them. Each deal runs through a short list of stages, chosen in `game.py`.
+"""
+
+from arena.rules.cards import CARDS, Card, Rank, Suit, arranged, cards, suit
+from arena.rules.events import Event, EventKind, visible
+from arena.rules.game import Game
+from arena.rules.games import GAMES
+from arena.rules.melds import Meld, MeldScore, meld_table, score_meld
+from arena.rules.moves import IllegalMove, Move, MoveKind
+from arena.rules.playable import idle_options
+from arena.rules.ruleset import CardValues, MeldValues, Ruleset
+from arena.rules.tricks import beats, legal_plays, trick_winner
+from arena.rules.view import Bid, Phase, Trick, View
+
+__all__ = [
+    "CARDS",
+    "GAMES",
+    "Bid",
+    "Card",
+    "CardValues",
+    "Event",
+    "EventKind",
+    "Game",
+    "IllegalMove",
+    "Meld",
+    "MeldScore",
+    "MeldValues",
+    "Move",
+    "MoveKind",
+    "Phase",
+    "Rank",
+    "Ruleset",
+    "Suit",
+    "Trick",
+    "View",
+    "arranged",
+    "beats",
+    "cards",
+    "idle_options",
+    "legal_plays",
+    "meld_table",
+    "score_meld",
+    "suit",
+    "trick_winner",
+    "visible",
+]

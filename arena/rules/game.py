@@ -1,0 +1,156 @@
+"""A game: deals up to the target, each a short list of stages."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from typing import Self
+
+from arena.errors import InvalidInput, Refused
+from arena.rules import scoring
+from arena.rules.auction import Auction, Forfeit, NameTrump, PassCards
+from arena.rules.cards import Card, arranged
+from arena.rules.deal import Deal, Stage
+from arena.rules.events import Event, EventKind, visible
+from arena.rules.hands import cards_in
+from arena.rules.moves import IllegalMove, Move
+from arena.rules.ruleset import Ruleset
+from arena.rules.showing import ShowMelds, TricksWithLateMelds
+from arena.rules.talon import TricksWithTalon
+from arena.rules.tricks import Tricks
+from arena.rules.turned_card import OfferTurnedCard, TurnUp
+from arena.rules.view import View
+
+
+def _stages(rules: Ruleset) -> Iterator[type[Stage]]:
+    if rules.has_auction:
+        yield from (Auction, NameTrump)
+        if rules.pass_cards:
+            yield PassCards
+        yield from (ShowMelds, Forfeit, Tricks)
+    elif rules.talon_size:
+        yield from (TurnUp, TricksWithTalon)
+    elif rules.late_melds:
+        yield from (TurnUp, OfferTurnedCard, TricksWithLateMelds)
+    else:
+        yield from (TurnUp, OfferTurnedCard, ShowMelds, Tricks)
+
+
+class Game:
+    """One game, with every card known. It never shuffles: its owner hands it each pack.
+
+    >>> from arena.rules import GAMES
+    >>> game = Game(GAMES["partnership"])
+    >>> game.deal(game.rules.pack)
+    >>> game.seat, game.legal[:3]
+    (1, ('pass', 'bid 250', 'bid 260'))
+    """
+
+    _deal: Deal
+    _stage: Stage
+
+    def __init__(self, rules: Ruleset) -> None:
+        self.rules = rules
+        self.seat: int | None = None
+        """Whose turn it is; None between deals and at the end."""
+        self.legal: tuple[Move, ...] = ()
+        """That seat's moves. The first never bids, claims or concedes; bids are last, ascending."""
+        self.events: list[Event] = []
+        """All that has happened, hidden things too. It only grows."""
+        self.scores = (0,) * rules.sides
+        """Each side's total after the last finished deal."""
+        self.target = rules.target
+        self.deals = 0
+        """How many have been dealt."""
+        self.over = False
+        self.places = scoring.places(self.scores)
+        """Each side's place, from 1; until the game is over, by score."""
+        self._first_event = 0
+        self._to_come: tuple[type[Stage], ...] = ()
+
+    def deal(self, pack: Sequence[Card]) -> None:
+        """Begin the next deal, from a shuffled pack with its top card first."""
+        rules = self.rules
+        if self.over or self.seat is not None:
+            raise Refused("the game is over" if self.over else "the last deal is not finished")
+        if tuple(arranged(pack)) != rules.pack:
+            raise InvalidInput(f"those are not the {len(rules.pack)} cards of {rules.name}")
+        dealer = self.deals % rules.seats
+        self.deals += 1
+        self._first_event = len(self.events)
+        self.events.append(
+            Event(EventKind.DEAL, dealer, points=self.target, number=self.deals, scores=self.scores)
+        )
+        self._deal = Deal(rules, pack, dealer, self.scores, self.events)
+        self._to_come = tuple(_stages(rules))
+        self._next_stage()
+
+    def apply(self, move: str) -> None:
+        """Make a move for the seat whose turn it is, or raise `IllegalMove` and change nothing."""
+        legal = self.legal
+        try:
+            move = legal[legal.index(move)]
+        except ValueError:
+            raise IllegalMove(self._objection(move)) from None
+        stage = self._stage
+        stage.apply(move)
+        self.seat, self.legal = stage.seat, stage.legal
+        if not self.legal:
+            self._next_stage()
+
+    def forfeit(self, sides: Iterable[int]) -> None:
+        """End the game now, with these sides last and the others placed by score."""
+        last = set(sides)
+        if self.over:
+            raise Refused("the game is over")
+        if not last <= set(range(self.rules.sides)):
+            raise InvalidInput(f"the sides of {self.rules.name} are 0 to {self.rules.sides - 1}")
+        self.places = scoring.places(self.scores, last=last)
+        self.seat, self.legal, self.over = None, (), True
+
+    def hand(self, seat: int) -> tuple[Card, ...]:
+        """A seat's cards, arranged."""
+        return cards_in(self._deal.hands[seat]) if self.deals else ()
+
+    def view(self, seat: int) -> View:
+        """What one seat knows of the present deal, or between deals of the last."""
+        legal = self.legal if seat == self.seat else ()
+        events = tuple(visible(self.events[self._first_event :], seat))
+        return View(self.rules, seat, self.hand(seat), legal, events)
+
+    def copy(self) -> Self:
+        """A game in the same position, whose moves leave this one as it is."""
+        twin = copy(self)
+        twin.events = self.events.copy()
+        if self.deals:
+            twin._deal = self._deal.copy(twin.events)
+            twin._stage = self._stage.copy(twin._deal)
+        return twin
+
+    def _next_stage(self) -> None:
+        while self._to_come and not self._deal.ending:
+            stage = self._stage = self._to_come[0](self._deal)
+            self._to_come = self._to_come[1:]
+            if stage.legal:
+                self.seat, self.legal = stage.seat, stage.legal
+                return
+        self._score()
+
+    def _score(self) -> None:
+        self.seat, self.legal = None, ()
+        self.scores = scoring.totals(self._deal)
+        self.events.append(Event(EventKind.SCORE, self._deal.dealer, scores=self.scores))
+        winner = scoring.winner(self._deal, self.scores, self.target)
+        self.places = scoring.places(self.scores, first=winner)
+        self.over = winner is not None or self.deals == self.rules.max_deals
+        if not self.over:
+            self.target = scoring.raised(self.target, self.rules.target_step, self.scores)
+
+    def _objection(self, text: str) -> str:
+        if self.seat is None:
+            return "the game is over" if self.over else "the next deal has not been dealt"
+        try:
+            move = Move(text)
+        except InvalidInput as error:
+            return f"seat {self.seat} made no move: {error}"
+        if move in self.legal:
+            return f"seat {self.seat} answered {text!r} but must write it as {move!r}"
+        return f"seat {self.seat} {self._stage.objection(move)}"

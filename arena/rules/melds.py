@@ -1,0 +1,138 @@
+"""The melds: which cards make each, and the best that a hand can show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from arena.rules.cards import CARDS, Card, Rank, Suit, arranged
+from arena.rules.ruleset import MeldValues, Ruleset
+
+
+class MeldClass(Enum):
+    """A card may serve in several classes, but once in each."""
+
+    RUN = "runs and marriages"
+    AROUND = "arounds"
+    PINOCHLE = "pinochles"
+    DIX = "the dix"
+
+
+MULTIPLES = ("", "double-", "triple-", "quadruple-")
+_AROUNDS = {
+    "aces-around": Rank.ACE,
+    "kings-around": Rank.KING,
+    "queens-around": Rank.QUEEN,
+    "jacks-around": Rank.JACK,
+}
+_RUN = (Rank.ACE, Rank.TEN, Rank.KING, Rank.QUEEN, Rank.JACK)
+
+MELD_CLASSES: dict[str, MeldClass] = {
+    **{multiple + "run": MeldClass.RUN for multiple in MULTIPLES},
+    **dict.fromkeys(("royal-marriage", "marriage", "spare-king", "spare-queen"), MeldClass.RUN),
+    **{multiple + name: MeldClass.AROUND for name in _AROUNDS for multiple in MULTIPLES},
+    **{multiple + "pinochle": MeldClass.PINOCHLE for multiple in MULTIPLES},
+    "dix": MeldClass.DIX,
+}
+"""The name of every meld, with its class."""
+
+
+class Meld(NamedTuple):
+    name: str
+    cards: tuple[Card, ...]
+    points: int
+
+
+class MeldScore(NamedTuple):
+    """A hand's melds, and what they make together."""
+
+    points: int
+    melds: tuple[Meld, ...]
+
+
+class _Pattern:
+    """Cards that make a meld, with its single, its double and so on."""
+
+    def __init__(self, name: str, cards: Sequence[Card], values: Sequence[int]) -> None:
+        self.multiples = tuple(
+            Meld(MULTIPLES[more] + name, tuple(arranged([*cards] * (more + 1))), points)
+            for more, points in enumerate(values)
+        )
+        # With its first card twice, a pattern of one card also gives a tuple.
+        self.counts_in = itemgetter(cards[0].number, *(card.number for card in cards))
+
+    def melds(self, copies: int) -> Iterator[Meld]:
+        """A double replaces its singles."""
+        while copies > 0:
+            together = min(copies, len(self.multiples))
+            copies -= together
+            if (meld := self.multiples[together - 1]).points:
+                yield meld
+
+
+class MeldTable:
+    """Every meld of one game, once trump is known."""
+
+    def __init__(self, values: MeldValues, dix: Card, spare_cards: bool) -> None:
+        trump = dix.suit
+        self._king, self._queen = marriage(trump)
+        self._spare_cards = spare_cards
+        self._run = _Pattern("run", [Card.of(rank, trump) for rank in _RUN], values.run)
+        self._royal = _Pattern("royal-marriage", marriage(trump), [values.royal_marriage])
+        self._spare_king = _Pattern("spare-king", [self._king], [values.royal_marriage])
+        self._spare_queen = _Pattern("spare-queen", [self._queen], [values.royal_marriage])
+        self._others = (
+            *(_Pattern("marriage", marriage(s), [values.marriage]) for s in Suit if s != trump),
+            *(
+                _Pattern(
+                    name, [Card.of(rank, s) for s in Suit], getattr(values, name.replace("-", "_"))
+                )
+                for name, rank in _AROUNDS.items()
+            ),
+            _Pattern("pinochle", [Card("QS"), Card("JD")], values.pinochle),
+            _Pattern("dix", [dix], [values.dix]),
+        )
+        self.melds = tuple(
+            meld
+            for pattern in (self._run, self._royal, *self._others)
+            for meld in pattern.multiples
+            if meld.points
+        )
+        """Those that can stand alone, as they must to be announced."""
+
+    def best(self, held: Sequence[int]) -> list[Meld]:
+        """The melds of a hand, given as how many it has of each card in `CARDS`."""
+        melds: list[Meld] = []
+        kings, queens = held[self._king.number], held[self._queen.number]
+        if kings and queens:
+            runs = min(self._run.counts_in(held))
+            melds += self._run.melds(runs)
+            melds += self._royal.melds(min(kings, queens) - runs)
+            if runs and self._spare_cards:
+                spare = self._spare_king if kings > queens else self._spare_queen
+                melds += spare.melds(min(abs(kings - queens), runs))
+        for pattern in self._others:
+            if 0 not in (counts := pattern.counts_in(held)):
+                melds += pattern.melds(min(counts))
+        return melds
+
+
+_table = lru_cache(maxsize=256)(MeldTable)
+
+
+def meld_table(rules: Ruleset, trump: Suit) -> MeldTable:
+    return _table(rules.meld_values, rules.dix(trump), rules.run_extras == "cards")
+
+
+def marriage(suit: Suit) -> tuple[Card, Card]:
+    return Card.of(Rank.KING, suit), Card.of(Rank.QUEEN, suit)
+
+
+def score_meld(rules: Ruleset, hand: Iterable[Card], trump: Suit) -> MeldScore:
+    """The best meld that a hand of any size can show all at once."""
+    held = [0] * len(CARDS)
+    for card in hand:
+        held[card.number] += 1
+    melds = meld_table(rules, trump).best(held)
+    return MeldScore(sum(meld.points for meld in melds), tuple(melds))

@@ -1,0 +1,119 @@
+"""Tricks: which cards may be played, and which one wins."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from arena.errors import InvalidInput
+from arena.rules.cards import CARDS, Card, Suit
+from arena.rules.deal import Deal, Stage, either
+from arena.rules.events import Event, EventKind
+from arena.rules.hands import Hand, cards_in, hand_of, plays_in
+from arena.rules.moves import Move, MoveKind
+from arena.rules.ruleset import Heading, Ruleset
+
+_PLAYED = [[Event(EventKind.PLAY, seat, (card,)) for card in CARDS] for seat in range(4)]
+
+
+def beats(card: Card, best: Card, trump: Suit) -> bool:
+    """Whether a card takes the lead from the best so far. Of two alike, the first stays ahead."""
+    return card.rank > best.rank if card.suit == best.suit else card.suit == trump
+
+
+def trick_winner(trick: Sequence[Card], trump: Suit) -> int:
+    """The place, from 0, of the card that leads in a trick, finished or not."""
+    if not trick:
+        raise InvalidInput("a trick with no cards has no winner")
+    winner = 0
+    for place, card in enumerate(trick):
+        if beats(card, trick[winner], trump):
+            winner = place
+    return winner
+
+
+def legal_plays(
+    rules: Ruleset, hand: Iterable[Card], trick: Sequence[Card], trump: Suit
+) -> tuple[Card, ...]:
+    """The cards that may be played to a trick, each once and arranged, when no talon is left."""
+    held = hand_of(set(hand))
+    if not trick:
+        return cards_in(held)
+    best = trick[trick_winner(trick, trump)]
+    plays = _following(held, trick[0].suit, best, trump, rules.heading)
+    return tuple(move.card for move in plays if move.card)
+
+
+def _following(
+    hand: Hand, led: Suit, best: Card, trump: Suit, heading: Heading
+) -> tuple[Move, ...]:
+    """Follow suit, else trump, else play anything; and take the lead if `heading` says so."""
+    suit = led if hand[led].plays else trump
+    holding = hand[suit]
+    if heading != "never" and suit == best.suit and (heading == "always" or led == trump):
+        return holding.above[best.rank] or holding.plays or plays_in(hand)
+    return holding.plays or plays_in(hand)
+
+
+@lru_cache(maxsize=1024)
+def _trick_taken(seat: int, points: int) -> Event:
+    return Event(EventKind.TRICK, seat, points=points)
+
+
+class Tricks(Stage):
+    """Tricks are played until the hands are empty. The winner of each leads to the next."""
+
+    _led: Suit
+    _best: Card
+    _winner: int
+
+    def __init__(self, deal: Deal) -> None:
+        super().__init__(deal)
+        self._played = 0
+        """How many cards the present trick has."""
+        self._points = 0
+        self.legal = plays_in(deal.hands[self.seat])
+
+    def apply(self, move: Move) -> None:
+        deal, seat, card = self.deal, self.seat, move.card
+        assert card is not None
+        rules, hand, suit = deal.rules, deal.hands[seat], card.suit
+        hand[suit] = hand[suit].without[card]
+        deal.events.append(_PLAYED[seat][card.number])
+        if not self._played:
+            self._led, self._best, self._winner = suit, card, seat
+        elif beats(card, self._best, deal.trump):
+            self._best, self._winner = card, seat
+        self._points += rules.card_points[card.number]
+        self._played += 1
+
+        if self._played == rules.seats:
+            self._take_trick()
+        else:
+            self.seat = seat = (seat + 1) % rules.seats
+            self.legal = _following(
+                deal.hands[seat], self._led, self._best, deal.trump, rules.heading
+            )
+
+    def _take_trick(self) -> None:
+        deal, winner, points = self.deal, self._winner, self._points
+        self.seat = winner
+        self.legal = plays_in(deal.hands[winner])
+        self._played = self._points = 0
+        if not self.legal:
+            points += deal.rules.card_values.last_trick
+        side = deal.rules.side_of(winner)
+        deal.taken[side] += points
+        deal.tricks[side] += 1
+        deal.events.append(_trick_taken(winner, points))
+
+    def objection(self, move: Move) -> str:
+        hand, card = self.deal.hands[self.seat], move.card
+        cards = either([each.card for each in self.legal if each.card])
+        if move.kind is not MoveKind.PLAY or card is None:
+            return f"answered {move!r} but must play a card: {cards}"
+        if card not in cards_in(hand):
+            return f"played {card} but does not hold it"
+        if hand[self._led].cards and card.suit != self._led:
+            return f"played {card} but must follow {self._led.name.lower()}: {cards}"
+        if card.suit not in (self._led, self.deal.trump):
+            return f"played {card} but must play a trump: {cards}"
+        return f"played {card} but must beat {self._best}: {cards}"
