@@ -1,0 +1,85 @@
+"""What an author writes: a bot is one method."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import ClassVar
+
+from arena.match import Conditions
+from arena.rules import Event, Move, Ruleset, View
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """Where a bot sits: one seat, for one game."""
+
+    match: str
+    """The match's id."""
+    game: int
+    """The game's number in the match, from 1."""
+    seat: int
+    rules: Ruleset
+    conditions: Conditions
+    players: tuple[str, ...]
+    """The names of the match's bots."""
+    you: int
+    """This bot's place in `players`."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a game ended, as one seat saw it."""
+
+    side: int
+    """The seat's own side."""
+    places: tuple[int, ...]
+    """For each side; 1 is best."""
+    scores: tuple[int, ...]
+    """For each side."""
+    news: tuple[Event, ...]
+    """The events since the seat's last turn."""
+    forfeit: str = ""
+    """Why the game was forfeited; empty if it was played out."""
+
+    @property
+    def won(self) -> bool:
+        """Whether the seat's side came first, alone."""
+        return self.places[self.side] == 1 and self.places.count(1) == 1
+
+
+class Bot(ABC):
+    """Subclass it, and write `move`.
+
+    One object is made, with no arguments, for each seat in each game, and one thread uses it at a
+    time. Whatever it keeps on `self` is that seat's memory of the game.
+    """
+
+    games: ClassVar[Sequence[str]] = ()
+    """The built-in games that it plays, and so the house rules based on them. Empty for all."""
+    version: ClassVar[str] = ""
+    """The label that its ratings belong to. Left empty, it is a short hash of its file."""
+
+    sitting: Sitting
+    """Set before `start` is called."""
+    _rng_seed: int | str | None = None
+
+    @abstractmethod
+    def move(self, view: View) -> Move | str:
+        """One of `view.legal`, or its text, such as `"play AS"`."""
+
+    @classmethod  # noqa: B027
+    def load(cls) -> None:
+        """Called once in a process, before any game and off the clock: the place to load weights."""
+
+    def start(self) -> None:  # noqa: B027
+        """Called when this object takes its seat, on the clock of its first move."""
+
+    def finish(self, outcome: Outcome) -> None:  # noqa: B027
+        """Called when the game is over."""
+
+    @cached_property
+    def rng(self) -> Random:
+        """This seat's own source of chance. Local play seeds it, so that games can be repeated."""
+        return Random(self._rng_seed)
