@@ -1,0 +1,139 @@
+"""A real `arena up` for tests, and the commands and bots that they point at it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+ARENA = (sys.executable, "-P", "-m", "arena")
+PATIENCE = 90
+
+
+def eventually(condition, what="the condition", seconds=PATIENCE):
+    """Poll until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.05)
+    return value
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class RunningArena:
+    """`with RunningArena(tmp_path, "--referees", "2") as arena:` waits until it is online.
+
+    The data folder is `folder/data`, so a second one on the same folder is a restart.
+    """
+
+    def __init__(self, folder: Path, *flags: str, env: dict[str, str] | None = None):
+        self.folder = folder
+        self.data = folder / "data"
+        self.flags = flags
+        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ARENA_")}
+        self.env = {**inherited, "ARENA_DATA": str(self.data), "COLUMNS": "200", **(env or {})}
+        self._bots: list[subprocess.Popen] = []
+
+    def __enter__(self):
+        self.start()
+        try:
+            self._await(self._is_online, "the arena to come online")
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self) -> None:
+        """Start `arena up`, and wait for nothing."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        free_ports = ("--port", "0", "--http-port", "0")
+        with (self.folder / "up.log").open("w") as log:
+            self.process = self._spawn(("up", "--data", self.data, *free_ports, *self.flags), log)
+
+    def stop(self) -> None:
+        """Stop the bots and `arena up`, by force if need be."""
+        for bot in self._bots:
+            bot.kill()
+            bot.wait()
+        self.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(60)
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def endpoints(self) -> dict:
+        """What endpoints.json says now."""
+        return json.loads((self.data / "endpoints.json").read_text())
+
+    @property
+    def output(self) -> str:
+        """All that `arena up` has printed."""
+        return (self.folder / "up.log").read_text()
+
+    def processes(self) -> list[psutil.Process]:
+        """Everything that runs under `arena up`."""
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def wait_for_opening(self) -> None:
+        """Wait until the opening season is over, and the sample bots are free."""
+        self._await(lambda: "Ctrl-C stops" in self.output, "the opening season")
+
+    def run(self, *args, check=True, env=None) -> subprocess.CompletedProcess[str]:
+        """Run an `arena` command as the organiser; it must succeed unless `check` is false."""
+        done = subprocess.run(
+            [*ARENA, *map(str, args)],
+            env={**self.env, **(env or {})},
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=150,
+        )
+        assert not check or done.returncode == 0, f"arena {args} failed: {done.stderr}"
+        return done
+
+    def json(self, *args, env=None):
+        return json.loads(self.run(*args, "--json", env=env).stdout)
+
+    def start_bot(self, name: str, bot: Path | str, *flags: str, token="") -> subprocess.Popen:
+        """Run a bot's file or a sample as `name`, which is registered unless a token is given.
+
+        What it prints goes to `folder/NAME.log`.
+        """
+        token = token or self.json("bot", "register", name)["token"]
+        with (self.folder / f"{name}.log").open("a") as log:
+            self._bots.append(self._spawn(("bot", "run", bot, *flags), log, ARENA_TOKEN=token))
+        return self._bots[-1]
+
+    def _spawn(self, args, log, **env) -> subprocess.Popen:
+        return subprocess.Popen(
+            [*ARENA, *map(str, args)],
+            env={**self.env, **env},
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+
+    def _is_online(self) -> bool:
+        # A file that an arena left when it was killed names another process.
+        with suppress(FileNotFoundError):
+            return self.endpoints["pids"]["up"] == [self.process.pid]
+        return False
+
+    def _await(self, condition, what) -> None:
+        eventually(lambda: condition() or self.process.poll() is not None, what)
+        assert condition(), f"arena up ended before {what}:\n{self.output}"
