@@ -28,6 +28,6 @@ def check_name(text: str, what: str = "name") -> str:
 
 
 def fold(name: str) -> str:
-    """What two spellings of one name have in common, whatever their case, width or accents' form."""
+    """What two spellings of one name have in common, whatever their case or Unicode form."""
     plain = unicodedata.normalize("NFKC", name.translate(_JOINERS))
     return unicodedata.normalize("NFKC", plain.casefold()).strip()

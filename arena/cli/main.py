@@ -1,0 +1,59 @@
+"""The command's tree, and the one place where an error becomes a line and an exit status."""
+
+import os
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from arena.cli import bot, bot_run, ladder, league, match, rules, season, status, up
+from arena.cli.output import err
+from arena.errors import ArenaError
+
+app = typer.Typer(
+    name="arena",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+bots = typer.Typer()
+bots.add_typer(bot.app)
+bots.add_typer(bot_run.app)
+
+for commands in (up, ladder, status):
+    app.add_typer(commands.app)
+for name, group, summary in (
+    ("bot", bots, "Register bots, and run them."),
+    ("league", league.app, "Create leagues, and say who plays in them."),
+    ("season", season.app, "Start seasons, and follow them."),
+    ("match", match.app, "Look at matches, and fetch their records."),
+    ("rules", rules.app, "Read the rules, and score a hand."),
+):
+    app.add_typer(group, name=name, help=summary, no_args_is_help=True)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(metadata.version("pinochle-arena"))
+        raise typer.Exit
+
+
+@app.callback()
+def _arena(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Pinochle Arena: tournaments for bots. Start with `arena up`."""
+
+
+def main() -> None:
+    # gRPC's C core otherwise reports on standard error every connection that it loses.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    try:
+        app()
+    except ArenaError as error:
+        err.print(f"arena: {error}", style="red")
+        sys.exit(1)

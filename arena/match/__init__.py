@@ -1,0 +1,32 @@
+"""One match: its terms, dealing, clocks, faults and record. No I/O, and no clock of its own."""
+
+from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_to
+from arena.match.match import Match
+from arena.match.match_replay import Turn, replay, verify
+from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
+from arena.match.record_file import Sealed, seal, unseal
+from arena.match.terms import Conditions, Player, Terms
+from arena.match.timed_game import TimedGame
+
+__all__ = [
+    "NONCE_BYTES",
+    "SECRET_BYTES",
+    "Conditions",
+    "DealRecord",
+    "Dealing",
+    "Fault",
+    "FaultKind",
+    "GameRecord",
+    "Match",
+    "Player",
+    "Record",
+    "Sealed",
+    "Terms",
+    "TimedGame",
+    "Turn",
+    "commitment_to",
+    "replay",
+    "seal",
+    "unseal",
+    "verify",
+]

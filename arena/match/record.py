@@ -1,0 +1,79 @@
+"""The record of a match: all that is needed to play it again, move for move."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from arena.match.dealing import Dealing
+from arena.match.terms import Terms
+
+
+class FaultKind(StrEnum):
+    ILLEGAL = "illegal"
+    MALFORMED = "malformed"
+    TIMEOUT = "timeout"
+    ERROR = "error"
+
+
+class Fault(Struct, frozen=True):
+    """A turn to which a bot gave no legal answer in time."""
+
+    seat: int
+    move: int
+    """How many moves of the deal came before it."""
+    kind: FaultKind
+    answer: str
+    reason: str
+    charged_ms: int
+
+
+class DealRecord(Struct, frozen=True, omit_defaults=True):
+    attempt: int
+    """Greater than that of the deal before if the match was resumed between the two."""
+    pack: str
+    """The shuffled cards, top first, with spaces between."""
+    moves: str
+    """With a comma and a space between. After a fault, the move is the referee's."""
+    scores: tuple[int, ...]
+    """Each side's total after the deal."""
+    spent_ms: tuple[int, ...]
+    """The time that each seat was charged in the deal."""
+    bank_ms: tuple[int, ...]
+    """What each seat had left in its bank after it."""
+    faults: tuple[Fault, ...] = ()
+
+    def each_move(self) -> list[str]:
+        return self.moves.split(", ") if self.moves else []
+
+
+class GameRecord(Struct, frozen=True, omit_defaults=True):
+    lineup: tuple[int, ...]
+    """The player in each seat."""
+    deals: tuple[DealRecord, ...]
+    """Empty if the game never began."""
+    places: tuple[int, ...]
+    """For each player; 1 is best. Empty while the game goes on."""
+    scores: tuple[int, ...]
+    """For each player."""
+    forfeit: str = ""
+    """Why it was forfeited, if it was."""
+
+
+class Record(Struct, frozen=True):
+    terms: Terms
+    commitment: str
+    dealing: Dealing
+    games: tuple[GameRecord, ...]
+    absent: tuple[int, ...] = ()
+    """The players whose absence ended the match."""
+    reason: str = ""
+    """What they failed to do."""
+
+    def faults(self) -> tuple[int, ...]:
+        """How many faults each player was charged."""
+        counts = [0] * len(self.terms.players)
+        for game in self.games:
+            for deal in game.deals:
+                for fault in deal.faults:
+                    counts[game.lineup[fault.seat]] += 1
+        return tuple(counts)

@@ -1,0 +1,167 @@
+"""One game of a match: the rules, with a clock on each seat and a count of each bot's faults."""
+
+from collections.abc import Collection
+
+from arena.errors import InvalidInput
+from arena.match.dealing import Dealing
+from arena.match.record import DealRecord, Fault, FaultKind, GameRecord
+from arena.match.terms import Terms
+from arena.rules import Event, Game, IllegalMove, Move, visible
+
+_KEPT_CHARACTERS = 200
+
+
+class TimedGame:
+    """Whoever drives it measures the time that each answer took; it never looks at a clock."""
+
+    def __init__(self, terms: Terms, dealing: Dealing, number: int) -> None:
+        seats = terms.rules.seats
+        self.number = number
+        self.lineup = terms.lineup(number)
+        self.game = Game(terms.rules)
+        self.deals: list[DealRecord] = []
+        """Those that are over."""
+        self.faults = [0] * len(terms.players)
+        self.charged = [0.0] * seats
+        """The seconds that each seat's last move took."""
+        self.forfeit = ""
+        self._terms = terms
+        self._dealing = dealing
+        self._move_time = terms.conditions.move_ms / 1000
+        self._banks = [terms.conditions.bank_ms / 1000] * seats
+        self._told = [0] * seats
+        self._deal: _OpenDeal
+
+    @property
+    def seat(self) -> int:
+        """The seat whose turn it is."""
+        seat = self.game.seat
+        if seat is None:
+            raise InvalidInput("it is nobody's turn")
+        return seat
+
+    def deal(self, attempt: int = 1) -> None:
+        """Shuffle and start the next deal."""
+        rules, cards = self._terms.rules, self._terms.cards_of(self.number)
+        pack = self._dealing.shuffle(rules.pack, attempt, cards, len(self.deals) + 1)
+        self._deal = _OpenDeal(attempt, " ".join(pack), rules.seats)
+        self.game.deal(pack)
+
+    def time_left(self, seat: int) -> float:
+        """The seconds that the seat may take over one move."""
+        return self._move_time + self._banks[seat]
+
+    def news(self, seat: int, *, from_start: bool = False) -> list[Event]:
+        """What the seat has seen since it was last told."""
+        events = self.game.events
+        told, self._told[seat] = self._told[seat], len(events)
+        return visible(events if from_start else events[told:], seat)
+
+    def answer(self, text: str, took: float, error: str = "") -> Fault | None:
+        """Make the move of the seat whose turn it is, or else charge it a fault."""
+        seat = self.seat
+        if took > self._move_time + self._banks[seat]:
+            return self.time_out(took, text)
+        if error:
+            return self.fault(FaultKind.ERROR, text, error, took)
+        try:
+            self._make(seat, Move(text), took)
+        except IllegalMove as refusal:
+            return self.fault(FaultKind.ILLEGAL, text, str(refusal), took)
+        except InvalidInput as refusal:
+            return self.fault(FaultKind.MALFORMED, text, str(refusal), took)
+        return None
+
+    def time_out(self, took: float, late_answer: str = "") -> Fault:
+        """Charge a fault for an answer that came late, or that has not come in `took` seconds."""
+        allowed = self.time_left(self.seat)
+        reason = f"seat {self.seat} had {allowed:.3f} s, and gave no answer until {took:.3f} s"
+        return self.fault(FaultKind.TIMEOUT, late_answer, reason, took)
+
+    def fault(self, kind: FaultKind, answer: str, reason: str, took: float) -> Fault:
+        """Charge a fault: make the first legal move, or forfeit the game if it is one too many."""
+        seat = self.seat
+        player = self.lineup[seat]
+        fault = Fault(
+            seat, len(self._deal.moves), kind, _tamed(answer), _tamed(reason), _milliseconds(took)
+        )
+        self._deal.faults.append(fault)
+        self.faults[player] += 1
+        if self.faults[player] < self._terms.conditions.fault_limit:
+            self._make(seat, self.game.legal[0], took)
+        else:
+            self._charge(seat, took)
+            name = self._terms.players[player].name
+            self.award([player], f"{name} reached the limit of faults, {self.faults[player]}")
+        return fault
+
+    def award(self, losers: Collection[int], reason: str) -> None:
+        """End the game here and now, with these players last."""
+        mid_deal = self.game.seat is not None
+        self.forfeit = reason
+        self.game.forfeit([self.lineup.index(player) for player in losers])
+        if mid_deal:
+            self._close_deal()
+
+    def restore_clocks(self, deal: DealRecord) -> None:
+        """After a deal has been played again from its record, take its times from there too."""
+        self._banks = [bank / 1000 for bank in deal.bank_ms]
+        self.deals[-1] = deal
+
+    def record(self, first_deal: int = 0) -> GameRecord:
+        """The game so far, with its deals from that index on."""
+        sides = [self.lineup.index(player) for player in range(len(self.faults))]
+        return GameRecord(
+            self.lineup,
+            tuple(self.deals[first_deal:]),
+            places=tuple(self.game.places[side] for side in sides) if self.game.over else (),
+            scores=tuple(self.game.scores[side] for side in sides),
+            forfeit=self.forfeit,
+        )
+
+    def _make(self, seat: int, move: Move, took: float) -> None:
+        self.game.apply(move)
+        self._deal.moves.append(move)
+        self._charge(seat, took)
+        if self.game.seat is None:
+            self._close_deal()
+
+    def _charge(self, seat: int, took: float) -> None:
+        self.charged[seat] = took
+        self._deal.spent[seat] += took
+        if took > self._move_time:
+            self._banks[seat] = max(0.0, self._banks[seat] - (took - self._move_time))
+
+    def _close_deal(self) -> None:
+        deal = self._deal
+        self.deals.append(
+            DealRecord(
+                deal.attempt,
+                deal.pack,
+                ", ".join(deal.moves),
+                self.game.scores,
+                spent_ms=tuple(map(_milliseconds, deal.spent)),
+                bank_ms=tuple(map(_milliseconds, self._banks)),
+                faults=tuple(deal.faults),
+            )
+        )
+
+
+class _OpenDeal:
+    """What will go into the record of the deal that is being played."""
+
+    def __init__(self, attempt: int, pack: str, seats: int) -> None:
+        self.attempt = attempt
+        self.pack = pack
+        self.moves: list[Move] = []
+        self.faults: list[Fault] = []
+        self.spent = [0.0] * seats
+
+
+def _milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def _tamed(text: str) -> str:
+    """A bot's text, short enough to keep for ever and with nothing that a terminal would obey."""
+    return "".join(char if char.isprintable() else "\ufffd" for char in text[:_KEPT_CHARACTERS])

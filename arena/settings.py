@@ -1,0 +1,77 @@
+"""Settings from the environment, and the data folder in which `arena up` leaves its own."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from arena.errors import InvalidInput, quoted
+
+GRPC_PORT = 50051
+HTTP_PORT = 8080
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a referee, a worker or the dashboard is told: `port` by `ARENA_PORT`, and so on."""
+
+    redis_url: str = ""
+    host: str = "127.0.0.1"
+    """The address to listen on."""
+    port: int = GRPC_PORT
+    advertise: str = ""
+    """The `host:port` at which bots reach this referee, if not the one that it listens on."""
+    metrics_port: int = 9464
+    """A referee's own metrics. The dashboard serves the rest on its port."""
+    http_port: int = HTTP_PORT
+    record_days: int = 30
+    """How long the moves of a match outside any season are kept; 0 is for ever."""
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        chosen: dict[str, Any] = {}
+        for field in fields(cls):
+            variable = f"ARENA_{field.name.upper()}"
+            if text := os.environ.get(variable, "").strip():
+                chosen[field.name] = _number(variable, text) if field.type is int else text
+        if "redis_url" not in chosen:
+            raise InvalidInput("set ARENA_REDIS_URL to the arena's Redis, as in redis://host:6379")
+        return cls(**chosen)
+
+
+def _number(variable: str, text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise InvalidInput(f"{variable} must be a whole number up to 65535, not {quoted(text)}")
+    return int(text)
+
+
+def join_address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    """Where `arena up` keeps everything. Whoever can read it is the organiser."""
+
+    path: Path
+
+    @classmethod
+    def find(cls, path: Path | None = None) -> "DataFolder":
+        """The given folder, else `ARENA_DATA`, else the user's own."""
+        chosen = path or os.environ.get("ARENA_DATA") or _default_folder()
+        return cls(Path(chosen).expanduser().absolute())
+
+    @property
+    def endpoints(self) -> Path:
+        """A JSON file that says where the running service is. It is there only while it runs."""
+        return self.path / "endpoints.json"
+
+    @property
+    def organiser_token(self) -> Path:
+        return self.path / "organiser.token"
+
+
+def _default_folder() -> Path:
+    return platformdirs.user_data_path("pinochle-arena", appauthor=False)

@@ -1,0 +1,1 @@
+"""Between the arena's values and gRPC: messages, status codes, addresses and channel settings."""

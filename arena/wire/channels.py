@@ -1,0 +1,32 @@
+"""The settings that let both ends of a connection notice within seconds that it has gone silent."""
+
+PING_SECONDS = 2
+SILENCE_SECONDS = 2 * PING_SECONDS + 1
+"""A connection that carries nothing for this long has been closed by both ends."""
+
+_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", PING_SECONDS * 1000),
+    ("grpc.keepalive_timeout_ms", PING_SECONDS * 1000),
+    ("grpc.http2.ping_timeout_ms", PING_SECONDS * 1000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+
+CHANNEL_OPTIONS = [
+    *_KEEPALIVE,
+    # A proxy would capture local addresses, and cut long streams.
+    ("grpc.enable_http_proxy", 0),
+    # Left alone, a channel's wait between attempts grows to two minutes.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    # Otherwise all channels of a process to one address share a connection, and its fate.
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.max_receive_message_length", 64 << 20),
+]
+
+SERVER_OPTIONS = [
+    *_KEEPALIVE,
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+    # Otherwise a second server on the same port starts without a word, and takes half the calls.
+    ("grpc.so_reuseport", 0),
+]

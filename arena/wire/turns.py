@@ -1,0 +1,124 @@
+"""Turns and their events. Every move of every match passes through here, in both directions.
+
+Most events recur (there are only so many ways to play a card), so their conversions are cached.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from arena.match import FaultKind, TimedGame
+from arena.rules import Card, Event, EventKind, Move, MoveKind, Suit
+from arena.v1 import game_pb2, play_pb2
+
+_CACHED = 8192
+
+
+def add_turn(
+    frame: play_pb2.PlayResponse,
+    timed: TimedGame,
+    *,
+    turn: int,
+    table: int,
+    from_start: bool,
+    used: float = 0.0,
+) -> int:
+    """Add the turn of the seat to move, which has `used` some time. Returns how many events."""
+    seat, game = timed.seat, timed.game
+    events = timed.news(seat, from_start=from_start)
+    legal, bids = game.legal, None
+    if legal[-1].kind is MoveKind.BID:
+        legal, bids = _split_bids(legal)
+    frame.turns.add(
+        id=turn,
+        table=table,
+        game=timed.number,
+        seat=seat,
+        events=map(_event_to_wire, events),
+        from_start=from_start,
+        hand=game.hand(seat),
+        legal=legal,
+        bids=bids,
+        time_left=timed.time_left(seat) - used,
+        time_charged=timed.charged[seat],
+    )
+    return len(events)
+
+
+def game_end(timed: TimedGame, seat: int, *, table: int, from_start: bool) -> play_pb2.GameEnd:
+    return play_pb2.GameEnd(
+        table=table,
+        game=timed.number,
+        seat=seat,
+        events=map(_event_to_wire, timed.news(seat, from_start=from_start)),
+        from_start=from_start,
+        places=timed.game.places,
+        scores=timed.game.scores,
+        forfeit=timed.forfeit,
+    )
+
+
+def events_from_wire(messages: Iterable[game_pb2.Event]) -> list[Event]:
+    """Events of a kind that this release does not know are left out."""
+    return [event for each in messages if (event := _read_event(each.SerializeToString()))]
+
+
+def hand_from_wire(turn: play_pb2.Turn) -> tuple[Card, ...]:
+    return tuple(map(_card, turn.hand))
+
+
+def legal_from_wire(turn: play_pb2.Turn) -> tuple[Move, ...]:
+    legal = tuple(map(_move, turn.legal))
+    for bids in turn.bids:
+        legal += _bids(bids.low, bids.high, bids.step)
+    return legal
+
+
+def fault_kind_to_wire(kind: FaultKind) -> "game_pb2.FaultKind.ValueType":
+    return game_pb2.FaultKind.Value(f"FAULT_KIND_{kind.name}")
+
+
+_card = lru_cache(_CACHED)(Card)
+_move = lru_cache(_CACHED)(Move)
+
+
+@lru_cache(_CACHED)
+def _event_to_wire(event: Event) -> game_pb2.Event:
+    return game_pb2.Event(**event._asdict())
+
+
+@lru_cache(_CACHED)
+def _read_event(data: bytes) -> Event | None:
+    message = game_pb2.Event.FromString(data)
+    try:
+        kind = EventKind(message.kind)
+    except ValueError:
+        return None
+    return Event(
+        kind,
+        message.seat,
+        tuple(map(_card, message.cards)),
+        message.points,
+        Suit(message.suit) if message.suit else None,
+        message.meld,
+        message.number,
+        tuple(message.scores),
+        tuple(message.seen_by),
+    )
+
+
+@lru_cache(1024)
+def _split_bids(legal: Sequence[Move]) -> tuple[tuple[Move, ...], list[play_pb2.BidRange]]:
+    ranges: list[play_pb2.BidRange] = []
+    for bid in (move.points for move in legal if move.kind is MoveKind.BID):
+        if ranges and ranges[-1].low == ranges[-1].high:
+            ranges[-1].step = bid - ranges[-1].low
+        if ranges and bid == ranges[-1].high + ranges[-1].step:
+            ranges[-1].high = bid
+        else:
+            ranges.append(play_pb2.BidRange(low=bid, high=bid, step=1))
+    return tuple(move for move in legal if move.kind is not MoveKind.BID), ranges
+
+
+@lru_cache(1024)
+def _bids(low: int, high: int, step: int) -> tuple[Move, ...]:
+    return tuple(map(Move.bid, range(low, high + 1, step)))
