@@ -1,0 +1,78 @@
+"""What the organiser's commands share in reading a command line, and in suggesting one."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.errors import quoted
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.wire.endpoint import Endpoint
+
+_DURATION = re.compile(r"(?P<number>\d+\.?\d*|\.\d+) *(?P<unit>ms|s|m|min|h|)")
+_SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+
+League = Annotated[
+    str, typer.Option("--league", metavar="LEAGUE", help="The league.", show_default="main")
+]
+
+
+def connect(endpoint: "Endpoint | None" = None) -> "Client":
+    """A client. gRPC is loaded only now, so that `--help` need not wait for it."""
+    from arena.client import Client
+
+    return Client(endpoint)
+
+
+def duration_option(help: str) -> Any:
+    return typer.Option(parser=read_duration, metavar="TIME", help=help)
+
+
+def read_duration(text: str) -> float:
+    """In seconds, which is also the unit of a bare number."""
+    if not (parts := _DURATION.fullmatch(text.strip().lower())):
+        raise typer.BadParameter(f"{quoted(text)} is not a time, such as 0.5, 250ms, 30s, 5m or 1h")
+    return float(parts["number"]) * _SECONDS[parts["unit"]]
+
+
+def duration(ms: int) -> str:
+    """A time as `read_duration` takes it, in the largest unit that keeps it whole."""
+    for unit, size in (("h", 3_600_000), ("m", 60_000), ("s", 1000)):
+        if ms and ms % size == 0:
+            return f"{ms // size}{unit}"
+    return f"{ms}ms" if ms else "0s"
+
+
+def read_names(words: Iterable[str] | None, option: str) -> list[str]:
+    """Names apart by commas. An empty list is refused: the service would read "all"."""
+    if words is None:
+        return []
+    names = [name for word in words for part in word.split(",") if (name := part.strip())]
+    if not names:
+        raise typer.BadParameter("no name was given", param_hint=option)
+    return names
+
+
+def command(
+    words: str, *arguments: str, variables: Mapping[str, str] | None = None, **options: str
+) -> str:
+    """An `arena` command to paste into a shell. All but its `words` may be somebody's text."""
+    if sys.platform == "win32":
+        quote, assignment = _quote_for_powershell, "$env:{}={};"
+    else:
+        quote, assignment = shlex.quote, "{}={}"
+    line = [assignment.format(name, quote(value)) for name, value in (variables or {}).items()]
+    line += ["arena", words, *(f"--{name} {quote(value)}" for name, value in options.items())]
+    if any(argument.startswith("-") for argument in arguments):
+        line.append("--")
+    return " ".join([*line, *map(quote, arguments)])
+
+
+def _quote_for_powershell(s: str) -> str:
+    # PowerShell takes the typographic single quotes for the plain one.
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", s) + "'"

@@ -1,0 +1,164 @@
+"""Seasons and ladders as several commands print them, and the wait for a season's end."""
+
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from arena.cli.options import command
+from arena.cli.output import err, out, print_json, print_table
+from arena.errors import Unavailable
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+    from arena.client import Client
+    from arena.v1.leagues_pb2 import GetLadderResponse
+    from arena.v1.seasons_pb2 import Season
+
+_POLL_SECONDS = 0.1
+_NOTICE_SECONDS = 3.0
+"""A hitch that is over sooner than this, such as bots that are still connecting, is not told."""
+_MOST_NAMES = 10
+
+
+def print_message(message: "Message") -> None:
+    from arena.wire.plain import plain
+
+    print_json(plain(message))
+
+
+def print_messages(messages: Iterable["Message"]) -> None:
+    from arena.wire.plain import plain
+
+    print_json([plain(message) for message in messages])
+
+
+def word(message: "Message", field: str) -> str:
+    """The value of an enum as people say it, such as `set aside`."""
+    from arena.wire.plain import plain
+
+    return str(plain(message)[field]).replace("_", " ")
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def printable(text: str) -> str:
+    """Text that a bot may have written, with nothing left in it that a terminal would obey."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def is_finished(season: "Season") -> bool:
+    from arena.v1.seasons_pb2 import SEASON_STATE_FINISHED
+
+    return season.state == SEASON_STATE_FINISHED
+
+
+def print_season(season: "Season", as_json: bool) -> None:
+    if as_json:
+        print_message(season)
+        return
+    out.print(f"Season {season.name}, in league {season.league}", style="bold")
+    out.print(
+        f"{word(season, 'state').capitalize()}: {season.played:,} of "
+        f"{counted(season.fixtures, 'fixture')} played, {counted(season.games, 'game')} each.\n"
+    )
+    if season.standings:
+        print_table(
+            [">#", "Bot", ">Points", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-"],
+            [
+                (
+                    line.place,
+                    line.bot,
+                    f"{line.points:.2f}".rstrip("0").rstrip("."),
+                    line.won,
+                    line.drawn,
+                    line.lost,
+                    line.faults,
+                    f"{line.score_difference:+}",
+                )
+                for line in season.standings
+            ],
+        )
+    if season.set_aside:
+        out.print(
+            f"\n{counted(season.set_aside, 'fixture')} set aside, counting for nobody. "
+            f"See which: {command('match list', season.name)}"
+        )
+    if not is_finished(season):
+        if season.absent:
+            out.print(f"\n{_waiting_for(season)}")
+        out.print(f"\nFollow it: {command('season show --wait', season.name)}")
+
+
+def print_ladder(ladder: "GetLadderResponse", as_json: bool) -> None:
+    if as_json:
+        print_messages(ladder.rungs)
+    elif ladder.rungs:
+        print_table(
+            [">#", "Bot", ">Elo", ">Games", "Version"],
+            [(r.place, r.bot, round(r.elo), r.games, r.version) for r in ladder.rungs],
+            title=f"Ladder of league {ladder.league}",
+        )
+    else:
+        out.print(
+            f"No rated game has been played in league {ladder.league}. "
+            f"Start a season: {command('season create NAME', league=ladder.league)}"
+        )
+
+
+def wait_for_season(client: "Client", name: str, *, patience: float = 300.0) -> "Season":
+    """The season, once it has finished. The service may be away for `patience` seconds on end."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    progress = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        console=err,
+        transient=True,
+        redirect_stdout=False,
+        disable=not err.is_terminal,
+    )
+    bar = progress.add_task(name, total=None)
+    hitches = _Hitches()
+    heard = time.monotonic()
+    with progress:
+        while True:
+            try:
+                season = client.season(name)
+            except Unavailable:
+                if time.monotonic() - heard > patience:
+                    raise
+                hitches.note("Waiting for the arena, which is not answering.")
+            else:
+                if is_finished(season):
+                    return season
+                heard = time.monotonic()
+                progress.update(bar, completed=season.played, total=season.fixtures)
+                hitches.note(_waiting_for(season) if season.absent else "")
+            time.sleep(_POLL_SECONDS)
+
+
+class _Hitches:
+    """Tells each thing that holds up a wait once, and only if it lasts."""
+
+    def __init__(self) -> None:
+        self._hitch = ""
+        self._due: float | None = None
+
+    def note(self, hitch: str) -> None:
+        now = time.monotonic()
+        if hitch != self._hitch:
+            self._hitch, self._due = hitch, now + _NOTICE_SECONDS
+        if hitch and self._due is not None and now >= self._due:
+            err.print(hitch, style="yellow")
+            self._due = None
+
+
+def _waiting_for(season: "Season") -> str:
+    names = ", ".join(season.absent[:_MOST_NAMES])
+    more = len(season.absent) - _MOST_NAMES
+    return f"Waiting for {names}{f' and {more:,} more' if more > 0 else ''} to connect."

@@ -1,0 +1,75 @@
+"""`arena status`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import connect
+from arena.cli.output import Json, out, print_table
+from arena.cli.reports import counted, print_message
+
+if TYPE_CHECKING:
+    from arena.v1.status_pb2 import GetStatusResponse
+
+app = typer.Typer()
+
+
+@app.command()
+def status(
+    fixtures: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many waiting fixtures to explain.")
+    ] = 20,
+    as_json: Json = False,
+) -> None:
+    """Say what is up, what is queued, and why each waiting fixture waits.
+
+    Example: arena status --fixtures 100
+    """
+    with connect() as client:
+        report = client.status(fixtures)
+    if as_json:
+        print_message(report)
+    else:
+        _print_parts(report)
+        _print_warnings(report)
+        _print_waiting(report)
+
+
+def _print_parts(report: "GetStatusResponse") -> None:
+    referees = [
+        f"{referee.address}, {counted(referee.tables, 'table')}, {counted(referee.bots, 'bot')}"
+        + (", draining" if referee.draining else "")
+        for referee in report.referees
+    ]
+    for label, lines in (
+        ("Store", [f"{report.store.server}, {report.store.memory_bytes / 2**20:,.1f} MiB"]),
+        ("Referees", referees),
+        ("Workers", report.workers),
+        ("Bots", [f"{report.bots_online:,} online"]),
+        ("Matches", [f"{report.matches_playing:,} playing, {report.fixtures_waiting:,} waiting"]),
+        ("Tasks", [f"{report.tasks_queued:,} queued"]),
+    ):
+        for number, line in enumerate(lines or ["none"]):
+            out.print(f"{'' if number else label:<9} {line}")
+
+
+def _print_warnings(report: "GetStatusResponse") -> None:
+    warnings = list(report.store.warnings)
+    if not report.workers:
+        warnings.append("no worker is running, so no match will start and no result be counted")
+    if warnings:
+        out.print()
+    for warning in warnings:
+        out.print(f"Warning: {warning}", style="yellow")
+
+
+def _print_waiting(report: "GetStatusResponse") -> None:
+    if not report.waiting:
+        return
+    out.print()
+    print_table(
+        ["Match", "Season", "Bots", "Why it waits"],
+        [(each.match, each.season, ", ".join(each.bots), each.reason) for each in report.waiting],
+    )
+    if (more := report.fixtures_waiting - len(report.waiting)) > 0:
+        out.print(f"and {more:,} more; --fixtures N shows N of them")

@@ -1,0 +1,100 @@
+"""Getting a call to a referee that answers, and its failure back as an `ArenaError`."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import grpc
+
+from arena.errors import ArenaError, Unavailable
+from arena.wire.channels import CHANNEL_OPTIONS, SILENCE_SECONDS
+from arena.wire.endpoint import Endpoint
+from arena.wire.statuses import error_of
+
+Answer = TypeVar("Answer")
+
+_HEALTH_CHECK = "/grpc.health.v1.Health/Check"
+_NO_ANSWER = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+
+
+class Connection:
+    """Channels to an arena's referees, any of which can take any call.
+
+    A failed call does not say whether it arrived. So a referee is first asked for its health,
+    which is safe to repeat, and only one that answers is given the call.
+    """
+
+    def __init__(self, endpoint: Endpoint | None) -> None:
+        self.endpoint = endpoint or Endpoint.find()
+        self._given = endpoint is not None
+        self._lost = False
+        self._channels: dict[str, grpc.Channel] = {}
+
+    def read(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
+        """Make a call that changes nothing, at one referee after another if need be."""
+        failure = None
+        for address, channel in self._answering():
+            try:
+                return call(channel)
+            except grpc.RpcError as error:
+                failure = self._explain(error, address)
+                if not isinstance(failure, Unavailable):
+                    break
+        raise failure or self._unreachable()
+
+    def write(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
+        """Make a call at most once."""
+        for address, channel in self._answering():
+            try:
+                return call(channel)
+            except grpc.RpcError as error:
+                failure = self._explain(error, address)
+            if isinstance(failure, Unavailable):
+                raise Unavailable(f"{failure}; see whether the change was made before trying again")
+            raise failure
+        raise self._unreachable()
+
+    def close(self) -> None:
+        while self._channels:
+            self._channels.popitem()[1].close()
+
+    def _answering(self) -> Iterator[tuple[str, grpc.Channel]]:
+        if self._lost and not self._given:
+            self.endpoint = Endpoint.find()  # `arena up` may have come back on another port
+        self._lost = False
+        # One that answered last time comes first, so that a silent one is waited for only once.
+        for address in sorted(self.endpoint.addresses, key=lambda each: each not in self._channels):
+            if channel := self._reach(address):
+                yield address, channel
+
+    def _reach(self, address: str) -> grpc.Channel | None:
+        channel = self._channels.get(address) or grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._channels[address] = channel
+        check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(_HEALTH_CHECK)
+        try:
+            check(b"", timeout=SILENCE_SECONDS)
+        except grpc.RpcError as error:
+            if error.code() in _NO_ANSWER:
+                # A channel that has failed refuses calls until its backoff ends; a new one tries.
+                self._channels.pop(address, channel).close()
+                return None
+        return channel
+
+    def _explain(self, error: grpc.RpcError, address: str) -> ArenaError:
+        match error.code():
+            case grpc.StatusCode.DEADLINE_EXCEEDED:
+                return Unavailable(f"the arena at {address} did not answer in time")
+            # The same code comes from a referee that cannot serve, and then its words are wanted.
+            case grpc.StatusCode.UNAVAILABLE | grpc.StatusCode.CANCELLED if not self._reach(
+                address
+            ):
+                return Unavailable(f"lost the connection to the arena at {address}")
+            case grpc.StatusCode.UNIMPLEMENTED:
+                return ArenaError(f"what answers at {address} is no arena, or too old for this")
+        return error_of(error.code(), " ".join((error.details() or "").splitlines()))
+
+    def _unreachable(self) -> Unavailable:
+        self._lost = True
+        return Unavailable(
+            f"cannot reach an arena at {' or '.join(self.endpoint.addresses)}: "
+            "start one with `arena up`, or check ARENA_URL"
+        )
