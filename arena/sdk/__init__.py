@@ -1,4 +1,8 @@
-"""All that an author needs: `Bot`, and the words of the rules."""
+"""All that an author needs: `Bot`, the words of the rules, and ways to load and run a bot.
+
+Importing this loads no gRPC. That comes with `run`, or with `arena.sdk.connection`, whose
+`Connection` plays on an event loop of the caller's.
+"""
 
 from arena.match import Conditions
 from arena.rules import (
@@ -17,6 +21,10 @@ from arena.rules import (
     View,
 )
 from arena.sdk.bot import Bot, Outcome, Sitting
+from arena.sdk.failures import Failure, Repeats
+from arena.sdk.loader import games_of, load_bot, prepare, version_of
+from arena.sdk.running import run
+from arena.sdk.seat import Seat
 
 __all__ = [
     "Bid",
@@ -25,15 +33,23 @@ __all__ = [
     "Conditions",
     "Event",
     "EventKind",
+    "Failure",
     "Meld",
     "Move",
     "MoveKind",
     "Outcome",
     "Phase",
     "Rank",
+    "Repeats",
     "Ruleset",
+    "Seat",
     "Sitting",
     "Suit",
     "Trick",
     "View",
+    "games_of",
+    "load_bot",
+    "prepare",
+    "run",
+    "version_of",
 ]

@@ -71,7 +71,7 @@ class Bot(ABC):
 
     @classmethod  # noqa: B027
     def load(cls) -> None:
-        """Called once in a process, before any game and off the clock: the place to load weights."""
+        """Called once in a process, before any game and off the clock. Load weights here."""
 
     def start(self) -> None:  # noqa: B027
         """Called when this object takes its seat, on the clock of its first move."""

@@ -1,0 +1,69 @@
+"""`arena bot run`: put a bot online."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from arena.cli.output import err
+
+app = typer.Typer()
+
+_STYLES = {logging.WARNING: "yellow", logging.ERROR: "red"}
+_INTERRUPTED = 130
+
+
+@app.command()
+def run(
+    bot: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT",
+            help="A sample's name, a Python file, file.py:Class, module:Class or exec:COMMAND.",
+        ),
+    ],
+    tables: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many matches to play at once.")
+    ] = 1,
+    version: Annotated[
+        str,
+        typer.Option(
+            metavar="LABEL",
+            help="What to rate it as; by default its own label, or a hash of its file.",
+        ),
+    ] = "",
+    quiet: Annotated[bool, typer.Option("--quiet", help="Report only what goes wrong.")] = False,
+) -> None:
+    """Play as the bot whose token is in ARENA_TOKEN.
+
+    Ctrl-C finishes the open matches and takes no more. A second one leaves at once.
+
+    Example: arena bot run my_bot.py --tables 4
+    """
+    from arena import sdk
+    from arena.sdk.program import Program
+    from arena.sdk.running import bots_endpoint
+
+    if program := Program.named_by(bot):
+        if tables != 1 or version:
+            raise typer.BadParameter("an exec: program declares its own tables and version")
+        program.become(bots_endpoint())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A bot that prints a suit's symbol must not fail where the encoding has none.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    bot_class = sdk.load_bot(bot)
+    log = logging.getLogger("arena.sdk")
+    log.addHandler(_Notices())
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    log.propagate = False
+    try:
+        sdk.run(bot_class, tables=tables, version=version)
+    except KeyboardInterrupt:
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        err.print(record.getMessage(), style=_STYLES.get(record.levelno))

@@ -1,0 +1,223 @@
+"""A bot's open tables at one referee. They outlive any one stream."""
+
+import asyncio
+import logging
+import secrets
+from time import perf_counter
+
+from arena.errors import InvalidInput
+from arena.sdk.bot import Bot, Sitting
+from arena.sdk.failures import Failure, Repeats, one_line
+from arena.sdk.seat import Seat
+from arena.sdk.stream import Stream
+from arena.sdk.thinkers import Job, Thinkers
+from arena.v1 import play_pb2
+from arena.wire.terms import conditions_from_wire, rules_from_wire
+from arena.wire.turns import events_from_wire, hand_from_wire, legal_from_wire
+
+_NONCE_BYTES = 16
+
+_log = logging.getLogger("arena.sdk")
+
+
+class Entrant:
+    """What all of a bot's tables share, at whichever referee."""
+
+    def __init__(self, bot_class: type[Bot], thinkers: Thinkers) -> None:
+        self.bot_class = bot_class
+        self.thinkers = thinkers
+        self.finishing: set[asyncio.Future[None]] = set()
+        """The calls to `Bot.finish` that have not returned."""
+        self._repeats = Repeats()
+
+    def report(self, seat: Seat, failure: Failure) -> None:
+        if text := self._repeats.describe(failure):
+            at = seat.sitting
+            _log.error("%s: %s", _where(at.match, at.game, at.seat), text)
+
+
+class _Turn:
+    """A turn on its way to a thinker and back."""
+
+    __slots__ = ("answer", "charged", "due", "entrant", "hand", "id", "legal", "seat", "stream")
+
+    def __init__(
+        self, turn: play_pb2.Turn, seat: Seat, entrant: Entrant, stream: Stream, now: float
+    ) -> None:
+        self.id = turn.id
+        self.hand = hand_from_wire(turn)
+        self.legal = legal_from_wire(turn)
+        self.due = now + turn.time_left
+        self.charged = turn.time_charged
+        self.seat = seat
+        self.entrant = entrant
+        self.stream = stream
+        """The answer goes only to a stream that asked: a restarted referee may reuse an id."""
+        self.answer: str | Failure | None = None
+
+    def work(self, now: float) -> None:
+        self.answer = self.seat.answer(self.hand, self.legal, self.due - now, self.charged)
+
+    def deliver(self) -> None:
+        answer = self.answer
+        assert answer is not None
+        self.stream.answer(self.id, answer)
+        if isinstance(answer, Failure):
+            self.entrant.report(self.seat, answer)
+
+
+class _Finish:
+    """The end of a game, on its way to a thinker and back."""
+
+    def __init__(self, end: play_pb2.GameEnd, seat: Seat, entrant: Entrant) -> None:
+        self._outcome = (tuple(end.places), tuple(end.scores), end.forfeit)
+        self._seat = seat
+        self._entrant = entrant
+        self._failure: Failure | None = None
+        self._returned: asyncio.Future[None] = asyncio.Future()
+        entrant.finishing.add(self._returned)
+
+    def work(self, now: float) -> None:
+        self._failure = self._seat.finish(*self._outcome)
+
+    def deliver(self) -> None:
+        self._entrant.finishing.remove(self._returned)
+        self._returned.set_result(None)
+        if self._failure:
+            self._entrant.report(self._seat, self._failure)
+
+
+class _Table:
+    def __init__(self, offer: play_pb2.Offer) -> None:
+        self.match, self.attempt = offer.match, offer.attempt
+        self.rules = rules_from_wire(offer.rules)
+        self.conditions = conditions_from_wire(offer.conditions)
+        self.players, self.you = tuple(offer.players), offer.you
+        self.turns: dict[tuple[int, int], _Turn] = {}
+        """The latest, by game and seat."""
+        self.ended: set[tuple[int, int]] = set()
+
+    def sitting(self, game: int, seat: int) -> Sitting:
+        return Sitting(self.match, game, seat, self.rules, self.conditions, self.players, self.you)
+
+
+class Tables:
+    def __init__(self, entrant: Entrant) -> None:
+        self._entrant = entrant
+        self._open: dict[int, _Table] = {}
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def keep_only(self, numbers: set[int]) -> None:
+        for number in self._open.keys() - numbers:
+            self._close(number)
+
+    def take(self, frame: play_pb2.PlayResponse, stream: Stream) -> None:
+        """Act on all of a frame but its greeting."""
+        now = perf_counter()
+        jobs: list[Job] = []
+        for offer in frame.offers:
+            self._sit_down(offer, stream)
+        for fault in frame.faults:
+            self._report_fault(fault)
+        for end in frame.game_ends:
+            if finish := self._end_game(end):
+                jobs.append(finish)
+        for turn in frame.turns:
+            try:
+                if job := self._take_turn(turn, stream, now):
+                    jobs.append(job)
+            except InvalidInput as error:
+                stream.answer(turn.id, Failure(one_line(f"cannot read the turn: {error}")))
+        if jobs:
+            self._entrant.thinkers.submit(jobs)
+        for match_end in frame.match_ends:
+            self._end_match(match_end)
+
+    def _sit_down(self, offer: play_pb2.Offer, stream: Stream) -> None:
+        table = self._open.get(offer.table)
+        if table is None or (table.match, table.attempt) != (offer.match, offer.attempt):
+            self._close(offer.table)
+            try:
+                self._open[offer.table] = _Table(offer)
+            except InvalidInput as error:
+                problem = one_line(f"cannot play match {offer.match}: {error}", 500)
+                _log.error("%s; a newer release of Pinochle Arena may", problem)
+                return
+        stream.ready(offer.table, secrets.token_bytes(_NONCE_BYTES))
+
+    def _take_turn(self, turn: play_pb2.Turn, stream: Stream, now: float) -> _Turn | None:
+        table = self._open.get(turn.table)
+        if table is None:
+            raise InvalidInput(f"table {turn.table} was not offered")
+        key = (turn.game, turn.seat)
+        last = table.turns.get(key)
+        if last is None:
+            seat = Seat(self._entrant.bot_class, table.sitting(*key))
+        elif last.id == turn.id:
+            last.stream = stream
+            if last.answer is not None:
+                stream.answer(last.id, last.answer)
+            return None
+        elif last.answer is None and not self._call_off(last):
+            seat = last.seat.afresh()
+        else:
+            seat = last.seat
+        seat.follow(events_from_wire(turn.events), turn.from_start)
+        job = table.turns[key] = _Turn(turn, seat, self._entrant, stream, now)
+        return job
+
+    def _end_game(self, end: play_pb2.GameEnd) -> _Finish | None:
+        table, key = self._open.get(end.table), (end.game, end.seat)
+        if table is None or key in table.ended:
+            return None
+        table.ended.add(key)
+        last = table.turns.pop(key, None)
+        if last and last.answer is None and not self._call_off(last):
+            return None
+        seat = last.seat if last else Seat(self._entrant.bot_class, table.sitting(*key))
+        seat.follow(events_from_wire(end.events), end.from_start)
+        return _Finish(end, seat, self._entrant)
+
+    def _call_off(self, turn: _Turn) -> bool:
+        """Give up a turn that is over. Returns whether its `Bot` object is free for other use."""
+        thinkers = self._entrant.thinkers
+        if thinkers.withdraw(turn):
+            return True
+        stuck = Failure.stuck(thinkers.thread_of(turn))
+        if turn.answer is None:
+            self._entrant.report(turn.seat, stuck)
+            return False
+        return True
+
+    def _close(self, number: int) -> None:
+        if table := self._open.pop(number, None):
+            for turn in table.turns.values():
+                if turn.answer is None:
+                    self._entrant.thinkers.withdraw(turn)
+
+    def _report_fault(self, fault: play_pb2.Fault) -> None:
+        if table := self._open.get(fault.table):
+            _log.warning(
+                "%s: fault %d of %d, charged %.3f s: %s",
+                _where(table.match, fault.game, fault.seat),
+                fault.count,
+                table.conditions.fault_limit,
+                fault.time_charged,
+                one_line(fault.reason, 500),
+            )
+
+    def _end_match(self, end: play_pb2.MatchEnd) -> None:
+        table = self._open.get(end.table)
+        self._close(end.table)
+        if table and _log.isEnabledFor(logging.INFO):
+            others = [name for place, name in enumerate(table.players) if place != table.you]
+            result = f"won {end.won}, drew {end.drawn}, lost {end.lost}"
+            line = f"match {table.match} against {' and '.join(others)}: "
+            line += result if end.finished else "handed on"
+            _log.info("%s", one_line(f"{line} ({end.reason})" if end.reason else line, 500))
+
+
+def _where(match: str, game: int, seat: int) -> str:
+    return f"match {one_line(match)}, game {game}, seat {seat}"

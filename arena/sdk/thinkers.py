@@ -1,0 +1,165 @@
+"""The threads on which bots think, so that no bot holds up the event loop.
+
+A message costs ten times as much as a turn in it, and so does waking a thread. So one thinker takes
+all that is waiting, and wakes the loop only when nothing is left. Meanwhile the loop collects what
+is finished every few milliseconds, and brings in another thinker if the present ones are stuck.
+"""
+
+import asyncio
+import logging
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import perf_counter
+from typing import ClassVar, Protocol
+
+MOST_THINKERS = 256
+_HOLD_SECONDS = 0.004
+"""How long a finished answer may wait for others to share its frame."""
+_SLOW_SECONDS = 0.05
+
+_log = logging.getLogger("arena.sdk")
+
+
+class Job(Protocol):
+    def work(self, now: float) -> None:
+        """Called on a thinker's thread, at that `perf_counter` time. It must not raise."""
+
+    def deliver(self) -> None:
+        """Called afterwards, on the event loop."""
+
+
+class _Thinker:
+    def __init__(self) -> None:
+        self.thread: threading.Thread
+        self.alarm = threading.Lock()
+        """Released to wake it."""
+        self.alarm.acquire()
+        self.job: Job | None = None
+        self.began = 0.0
+        self.slow = False
+        """Its last job was slow, so its present one probably is."""
+
+
+class Thinkers:
+    """The threads of one event loop, shared by all its bots. Call its methods on that loop."""
+
+    _of_loop: ClassVar[dict[asyncio.AbstractEventLoop, "Thinkers"]] = {}
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        # Only these two are shared with the threads, and a deque needs no lock.
+        self._waiting: deque[Job] = deque()
+        self._done: deque[Job] = deque()
+        self._busy: list[_Thinker] = []
+        self._idle: list[_Thinker] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._users = 0
+        self._warned = False
+
+    @classmethod
+    @contextmanager
+    def shared(cls) -> Iterator["Thinkers"]:
+        """Those of the running loop. The threads end when their last user is done."""
+        loop = asyncio.get_running_loop()
+        self = cls._of_loop.setdefault(loop, cls(loop))
+        self._users += 1
+        try:
+            yield self
+        finally:
+            self._users -= 1
+            if not self._users:
+                del cls._of_loop[loop]
+                self._close()
+
+    def submit(self, jobs: Sequence[Job]) -> None:
+        self._waiting.extend(jobs)
+        self._dispatch(len(self._waiting))
+
+    def withdraw(self, job: Job) -> bool:
+        """Take back a job, unless a thinker has begun it."""
+        try:
+            self._waiting.remove(job)
+        except ValueError:
+            return False
+        return True
+
+    def thread_of(self, job: Job) -> threading.Thread | None:
+        return next((thinker.thread for thinker in self._busy if thinker.job is job), None)
+
+    def _dispatch(self, waiting: int) -> None:
+        """Wake the thinkers that are needed, and come back soon unless each job has its own."""
+        now = perf_counter()
+        if all(each.slow or now - each.began > _SLOW_SECONDS for each in reversed(self._busy)):
+            while waiting and (thinker := self._wake(now)):
+                waiting -= 1
+                if not thinker.slow:
+                    break
+        if waiting and not self._timer:
+            self._timer = self._loop.call_later(_HOLD_SECONDS, self._collect)
+
+    def _wake(self, now: float) -> _Thinker | None:
+        if self._idle:
+            thinker = self._idle.pop()
+        elif len(self._busy) < MOST_THINKERS:
+            thinker = _Thinker()
+            # A daemon, so that a move that never returns cannot keep the process alive.
+            thinker.thread = threading.Thread(
+                target=self._think, args=(thinker,), name="arena-thinker", daemon=True
+            )
+            thinker.thread.start()
+        else:
+            if not self._warned:
+                self._warned = True
+                _log.warning("all %d threads are in slow moves: turns must wait", MOST_THINKERS)
+            return None
+        thinker.began = now
+        self._busy.append(thinker)
+        thinker.alarm.release()
+        return thinker
+
+    def _collect(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        # Counted first: a thinker may yet finish one job and take the last, and wake nobody.
+        waiting = len(self._waiting)
+        done = self._done
+        while done:
+            done.popleft().deliver()
+        if waiting:
+            self._dispatch(waiting)
+
+    def _rest(self, thinker: _Thinker) -> None:
+        self._busy.remove(thinker)
+        self._idle.append(thinker)
+        self._collect()
+
+    def _close(self) -> None:
+        self._waiting.clear()
+        self._collect()
+        for thinker in (*self._idle, *self._busy):
+            if thinker.alarm.locked():
+                thinker.alarm.release()
+
+    def _think(self, thinker: _Thinker) -> None:
+        take, finished = self._waiting.popleft, self._done.append
+        while thinker.alarm.acquire() and self._users:
+            now = perf_counter()
+            while True:
+                try:
+                    thinker.job = job = take()
+                except IndexError:
+                    break
+                thinker.began = began = now
+                job.work(now)
+                finished(job)
+                now = perf_counter()
+                thinker.slow = now - began > _SLOW_SECONDS
+            if not self._users:
+                return
+            try:
+                self._loop.call_soon_threadsafe(self._rest, thinker)
+            except RuntimeError:  # The loop has closed since.
+                return
