@@ -106,7 +106,7 @@ def _shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return quoted(value)
+        return f"the text {quoted(value)}"
     if isinstance(value, int | float):
         return str(value) if abs(value) < 1e18 else "a huge number"
     if isinstance(value, list | tuple):
@@ -173,6 +173,8 @@ def _melds(rules: Ruleset) -> Iterator[str]:
 def _auction(rules: Ruleset) -> Iterator[str]:
     if not rules.has_auction:
         return
+    if rules.sides != 2:
+        yield f"an auction is between two sides, not {rules.sides}"
     if not rules.min_bid or not rules.bid_step:
         yield "min_bid and bid_step must be above 0"
     if bool(rules.high_bid) != bool(rules.high_bid_step):

@@ -33,8 +33,6 @@ def winner(deal: Deal, scores: Sequence[int], target: int) -> int | None:
     there = [side for side, score in enumerate(scores) if score >= target]
     if deal.bidder is not None and rules.side_of(deal.bidder) in there:
         return rules.side_of(deal.bidder)
-    if deal.bidder is not None and there:
-        return max(there, key=scores.__getitem__)
     return there[0] if len(there) == 1 else None
 
 

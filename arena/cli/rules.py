@@ -1,0 +1,100 @@
+"""`arena rules`: the games, their rules, and what a hand melds."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from arena.cli.output import Json, out, print_json, print_table
+from arena.errors import InvalidInput
+
+app = typer.Typer(help="The games, their rules, and what a hand melds.", no_args_is_help=True)
+
+_GAME_HELP = "A built-in game, or a file of house rules."
+
+
+@app.command("list")
+def list_games(as_json: Json = False) -> None:
+    """List the built-in games.
+
+    Example: arena rules list
+    """
+    from arena.rules import GAMES
+    from arena.rules.describe import players
+
+    if as_json:
+        print_json([asdict(rules) for rules in GAMES.values()])
+        return
+    print_table(
+        ["game", "players", ">cards", ">talon", "trump from", ">target"],
+        [
+            (name, players(r), len(r.pack), r.talon_size, r.trump_from.replace("-", " "), r.target)
+            for name, r in GAMES.items()
+        ],
+    )
+
+
+@app.command()
+def show(
+    game: Annotated[str, typer.Argument(metavar="GAME_OR_FILE", help=_GAME_HELP)],
+    as_json: Json = False,
+) -> None:
+    """Print a game's rules. For house rules, this is also the way to check the file.
+
+    Example: arena rules show double-deck
+    """
+    from arena.files import load_rules
+    from arena.rules.describe import describe, meld_values
+
+    rules = load_rules(game)
+    if as_json:
+        print_json({**asdict(rules), "description": describe(rules)})
+        return
+    origin = "" if rules.name == rules.base else f" (house rules for {rules.base})"
+    out.print(rules.name + origin, style="bold")
+    for title, paragraph in describe(rules).items():
+        out.print(f"\n{title}", style="bold")
+        out.print(paragraph, soft_wrap=False, width=100)
+    out.print()
+    print_table(
+        ["meld", *(">single", ">double", ">triple", ">quadruple")[: rules.copies]],
+        [(name, *values) for name, values in meld_values(rules).items()],
+    )
+    out.print()
+    print_table(
+        ["taken in a trick", ">points"],
+        [(name.replace("_", " "), n) for name, n in asdict(rules.card_values).items() if n],
+    )
+
+
+@app.command()
+def meld(
+    hand: Annotated[list[str], typer.Argument(help="Cards, such as AS TS KS or 10h,q♠.")],
+    trump: Annotated[str, typer.Option(help="S, H, D or C.")],
+    game: Annotated[str, typer.Option(metavar="GAME_OR_FILE", help=_GAME_HELP)] = "partnership",
+    as_json: Json = False,
+) -> None:
+    """Explain what a hand scores in melds.
+
+    Example: arena rules meld "AS TS KS QS JS 9S" --trump S
+    """
+    from arena.files import load_rules
+    from arena.rules import cards, score_meld, suit
+
+    rules, held = load_rules(game), cards(" ".join(hand))
+    if not held:
+        raise InvalidInput('the hand has no cards: write one such as "AS TS KS QS JS"')
+    for card, count in Counter(held).items():
+        if count > (most := rules.pack.count(card)):
+            raise InvalidInput(
+                f"the hand has {count} of {card}, but the pack of {rules.name} has {most}"
+            )
+    score = score_meld(rules, held, suit(trump))
+    if as_json:
+        print_json({"points": score.points, "melds": [each._asdict() for each in score.melds]})
+        return
+    rows = [(each.name, " ".join(each.cards), each.points) for each in score.melds]
+    print_table(["meld", "cards", ">points"], [*rows, ("total", "", score.points)])
+    if rules.talon_size:
+        out.print(f"That is all at once; in {rules.name}, melds are announced one a trick.")

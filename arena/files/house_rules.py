@@ -1,0 +1,131 @@
+"""House rules: a short TOML file that names a built-in game and what is changed in it."""
+
+import re
+import tomllib
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
+from arena.files.text import read_text, shown
+from arena.names import check_name, fold
+from arena.rules import GAMES, CardValues, MeldValues, Ruleset, idle_options
+
+# Bots declare the base games that they play, so these must be what the base game's name promises.
+_FIXED = ("seats", "sides", "lowest_rank", "copies", "packets", "trump_from")
+_TABLES = {
+    "card_values": [field.name for field in fields(CardValues)],
+    "meld_values": [field.name for field in fields(MeldValues)],
+}
+OPTIONS = tuple(field.name for field in fields(Ruleset) if field.name not in _FIXED)
+"""The keys that a file may have at its top."""
+
+
+def load_rules(game_or_file: str) -> Ruleset:
+    """The built-in game of that name, or else the house rules in that file."""
+    if game := GAMES.get(fold(game_or_file)):
+        return game
+    try:
+        # Text pasted from a web page or a word processor has no-break spaces.
+        text = read_text(game_or_file).replace("\xa0", " ")
+    except NotFound:
+        hint = _which_game(game_or_file)
+        raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
+    try:
+        return _ruleset(_parsed(text), Path(game_or_file).stem)
+    except InvalidInput as error:
+        raise InvalidInput(f"in {shown(game_or_file)}: {error}") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        lines = text.split("\n")
+        number = int(place[1]) if place else len(lines)
+        why = str(error).partition(" (at ")[0][:100].lower()
+        if why == "cannot overwrite a value":
+            why = "that key is set twice"
+        raise InvalidInput(
+            f"line {number}, {quoted(lines[number - 1].strip())}, is not TOML ({why}): "
+            'write lines such as target = 1000, heading = "always" or may_concede = true'
+        ) from None
+    except (RecursionError, ValueError):
+        raise InvalidInput("a value is far too long, or too deeply nested") from None
+
+
+def _ruleset(given: dict[str, Any], stem: str) -> Ruleset:
+    _check_keys(given)
+    base = _base(given)
+    changes: dict[str, Any] = {"name": _name_from(stem, base), **given, "base": base.name}
+    for table in _TABLES:
+        values = getattr(base, table)
+        changed = given.get(table, {}).items()
+        changes[table] = replace(
+            values, **{key: _value(new, getattr(values, key)) for key, new in changed}
+        )
+    rules = replace(base, **changes)
+
+    for option, reason in idle_options(rules).items():
+        if option in given:
+            raise InvalidInput(reason)
+    if fold(rules.name) in GAMES and rules != GAMES[fold(rules.name)]:
+        raise InvalidInput(f"{quoted(rules.name)} is a built-in game: choose another name")
+    return rules
+
+
+def _check_keys(given: dict[str, Any]) -> None:
+    in_tables = [f"{table}.{key}" for table, keys in _TABLES.items() for key in keys]
+    for key, value in given.items():
+        if key in _FIXED:
+            raise InvalidInput(f"{key} cannot be changed: choose another base game")
+        if key not in OPTIONS:
+            hint = did_you_mean(key[:60].lower(), OPTIONS)
+            for full in in_tables:
+                if full.endswith(f".{key}"):
+                    hint = f"; did you mean {full!r}?"
+            raise InvalidInput(f"there is no option {quoted(key)}{hint}")
+        if key in _TABLES:
+            _check_table(key, value)
+
+
+def _check_table(table: str, values: object) -> None:
+    keys = _TABLES[table]
+    if not isinstance(values, dict):
+        raise InvalidInput(f"{table} must be a table: write [{table}], then lines for its values")
+    for key in values:
+        if key in OPTIONS:
+            raise InvalidInput(f"{key} is under [{table}]: move it above the first [table]")
+        if key not in keys:
+            hint = did_you_mean(key[:60].lower(), keys) or f"; it has {', '.join(keys)}"
+            raise InvalidInput(f"[{table}] has no {quoted(key)}{hint}")
+
+
+def _base(given: dict[str, Any]) -> Ruleset:
+    name = given.get("base")
+    if not isinstance(name, str):
+        raise InvalidInput('name the game that these rules change, as in base = "partnership"')
+    if fold(name) not in GAMES:
+        raise InvalidInput(f"there is no base game {quoted(name)}{_which_game(name)}")
+    return GAMES[fold(name)]
+
+
+def _which_game(name: str) -> str:
+    return did_you_mean(fold(name[:60]), GAMES) or f"; the games are {', '.join(GAMES)}"
+
+
+def _name_from(stem: str, base: Ruleset) -> str:
+    """The file's name, unless it will not do for a game."""
+    fallback = f"house {base.name}"
+    try:
+        return fallback if fold(stem) in GAMES else check_name(stem)
+    except InvalidInput:
+        return fallback
+
+
+def _value(new: object, old: int | tuple[int, ...]) -> object:
+    """For a meld that doubles, a list gives all its values and a number only the single's."""
+    if isinstance(old, int):
+        return new
+    return tuple(new) if isinstance(new, list) else (new, *old[1:])
