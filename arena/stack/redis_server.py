@@ -9,6 +9,7 @@ import stat
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 from filelock import FileLock
@@ -47,7 +48,8 @@ def find_server(install: bool = True, say: Callable[[str], None] = lambda _: Non
         with FileLock(cache / "valkey.lock"):
             if not (complete.exists() and _is_recent(server)):
                 shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run(_install(prefix, cache / "downloads"))
+                with TemporaryDirectory(dir=cache) as downloads:
+                    asyncio.run(_install(prefix, Path(downloads)))
                 complete.touch()
     except Exception as error:  # rattler's errors share no base class
         cause = str(error).partition("\n")[0]

@@ -1,0 +1,38 @@
+# `make up` and `make test` need only Python 3.11 or later. Both take ARGS="...".
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet -c constraints.txt
+
+.PHONY: up test lint generate
+# Standard output is the command's alone, so that `make up ARGS="--once --json"` can be piped.
+.SILENT:
+
+up: .venv/installed
+	exec $(BIN)/arena up $(ARGS)
+
+test: .venv/installed-dev
+	exec $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+
+generate: .venv/installed-dev
+	sh proto/generate.sh $(BIN)
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Pinochle Arena needs Python 3.11 or later: name one, as in make up PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv >&2
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	echo "Installing into .venv ..." >&2
+	$(INSTALL) --editable . >&2
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	echo "Installing into .venv, with the development tools ..." >&2
+	$(INSTALL) --editable '.[dev]' >&2
+	touch .venv/installed $@

@@ -1,0 +1,113 @@
+"""The processes that make up an arena on one machine, and what each is told."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from typing import Self
+
+from arena.errors import InvalidInput
+from arena.settings import GRPC_PORT, Settings, join_address
+from arena.stack.ports import Ports, reachable
+from arena.stack.supervisor import Part
+
+_SAMPLE_TABLES = 32
+
+# The stages of stopping. Referees finish their deals while all else still runs, so that no bot is
+# charged for leaving.
+_REFEREES, _OTHERS, _REDIS = range(3)
+_DRAIN_SECONDS = 35
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where everything listens."""
+
+    host: str
+    http_port: int
+    referee_ports: tuple[int, ...]
+    metrics_ports: tuple[int, ...]
+
+    @classmethod
+    def reserve(cls, ports: Ports, host: str, port: int, http_port: int, referees: int) -> Self:
+        if referees > 1 and os.environ.get("ARENA_ADVERTISE"):
+            raise InvalidInput("ARENA_ADVERTISE is one referee's address: unset it for --referees")
+        grpc = [ports.reserve(port and port + n, "--port") for n in range(referees)]
+        http = ports.reserve(http_port, "--http-port")
+        # Only the arena on the usual port asks for the usual metrics port, or two might race.
+        usual = port == GRPC_PORT
+        metrics = [ports.prefer(Settings.metrics_port + n if usual else 0) for n in range(referees)]
+        return cls(host, http, tuple(grpc), tuple(metrics))
+
+    @property
+    def referees(self) -> list[str]:
+        return [self._address(port) for port in self.referee_ports]
+
+    @property
+    def http(self) -> str:
+        return f"http://{self._address(self.http_port)}"
+
+    @property
+    def metrics(self) -> list[str]:
+        ports = (*self.metrics_ports, self.http_port)
+        return [f"http://{self._address(port)}/metrics" for port in ports]
+
+    def _address(self, port: int) -> str:
+        return join_address(reachable(self.host), port)
+
+
+def sample_bots() -> list[str]:
+    return sorted(metadata.entry_points(group="arena.sample_bots").names)
+
+
+def redis_part(command: list[str]) -> Part:
+    # Redis refuses to start in a locale that is not installed.
+    return Part("redis", "redis", command, {**os.environ, "LC_ALL": "C"}, _REDIS, grace=30)
+
+
+def service_parts(layout: Layout, redis_url: str) -> list[Part]:
+    shared = _environment(redis_url=redis_url, host=layout.host, http_port=layout.http_port)
+    ports = zip(layout.referee_ports, layout.metrics_ports, strict=True)
+    referees = [
+        Part(
+            "referee",
+            f"referee-{number}",
+            _python("referee"),
+            {**shared, "ARENA_PORT": str(port), "ARENA_METRICS_PORT": str(metrics_port)},
+            _REFEREES,
+            _DRAIN_SECONDS,
+        )
+        for number, (port, metrics_port) in enumerate(ports, start=1)
+    ]
+    return [
+        *referees,
+        Part("worker", "worker", _python("workers"), shared, _OTHERS),
+        Part("dashboard", "dashboard", _python("arena.dashboard"), shared, _OTHERS),
+    ]
+
+
+def bot_parts(layout: Layout, tokens: Mapping[str, str]) -> list[Part]:
+    return [
+        Part(
+            "bots",
+            f"bot-{name}",
+            _python("arena", "bot", "run", name, "--tables", str(_SAMPLE_TABLES), "--quiet"),
+            _environment(url=",".join(layout.referees), token=token),
+            _OTHERS,
+            grace=0,  # it would wait for matches that no referee is left to finish
+        )
+        for name, token in tokens.items()
+    ]
+
+
+def _python(module: str, *arguments: str) -> list[str]:
+    # -P keeps a `workers.py` in the user's folder from being run in place of ours.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def _environment(**settings: object) -> dict[str, str]:
+    """Ours, with these settings, and with no secret that the part was not given."""
+    withheld = ("ARENA_TOKEN", "ARENA_URL", "ARENA_REDIS_URL")
+    kept = {name: value for name, value in os.environ.items() if name not in withheld}
+    return kept | {f"ARENA_{name.upper()}": str(value) for name, value in settings.items()}
