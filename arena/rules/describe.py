@@ -94,10 +94,11 @@ def _shown_melds(rules: Ruleset) -> Iterator[str]:
     yield f"The referee shows each hand's best meld {when}."
     if rules.late_melds and not rules.first_card_melds:
         yield "That card is no part of the meld, unless it is a dix."
-    spare = (
-        "king or queen of trump, or the two," if rules.run_extras == "cards" else "royal marriage"
-    )
-    yield f"A spare {spare} adds {rules.meld_values.royal_marriage} to a run."
+    extra = rules.meld_values.royal_marriage
+    if rules.run_extras == "cards":
+        yield f"A spare king and queen of trump each add {extra} to a run."
+    else:
+        yield f"Only a spare royal marriage adds to a run: {extra}."
     if rules.min_meld:
         yield f"A side's meld counts only if it is at least {rules.min_meld}."
     if rules.has_auction:

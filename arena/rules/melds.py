@@ -108,10 +108,13 @@ class MeldTable:
         if kings and queens:
             runs = min(self._run.counts_in(held))
             melds += self._run.melds(runs)
-            melds += self._royal.melds(min(kings, queens) - runs)
-            if runs and self._spare_cards:
-                spare = self._spare_king if kings > queens else self._spare_queen
-                melds += spare.melds(min(abs(kings - queens), runs))
+            kings, queens = kings - runs, queens - runs
+            if self._spare_cards:
+                # Each run can take one spare king and one spare queen.
+                melds += self._spare_king.melds(min(kings, runs))
+                melds += self._spare_queen.melds(min(queens, runs))
+                kings, queens = kings - runs, queens - runs
+            melds += self._royal.melds(min(kings, queens))
         for pattern in self._others:
             if 0 not in (counts := pattern.counts_in(held)):
                 melds += pattern.melds(min(counts))

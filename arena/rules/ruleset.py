@@ -74,7 +74,7 @@ class Ruleset:
 
     # Where the referee scores the melds: every game without a talon.
     run_extras: Literal["cards", "marriage"] = "marriage"
-    """What adds to a run: any spare king or queen of trump, or only the two together."""
+    """What adds to a run: a spare king and a spare queen of trump each, or only the pair."""
     meld_needs_trick: bool = False
 
     # With an auction.
