@@ -81,7 +81,7 @@ def _check_keys(given: dict[str, Any]) -> None:
         if key in _FIXED:
             raise InvalidInput(f"{key} cannot be changed: choose another base game")
         if key not in OPTIONS:
-            hint = did_you_mean(key[:60].lower(), OPTIONS)
+            hint = did_you_mean(key[:60].lower(), _TABLES if isinstance(value, dict) else OPTIONS)
             for full in in_tables:
                 if full.endswith(f".{key}"):
                     hint = f"; did you mean {full!r}?"
