@@ -38,6 +38,8 @@ class Card(str):
     Cards compare by rank, then by suit: `max(cards)` is one of the highest.
     """
 
+    __slots__ = ("number", "rank", "suit")
+
     rank: Rank
     suit: Suit
     number: int
@@ -105,6 +107,14 @@ def suit(text: str) -> Suit:
         if word in (each, each.name, each.name.removesuffix("S")):
             return each
     raise InvalidInput(f"{quoted(text)} is not a suit: write S, H, D or C")
+
+
+def counted(hand: Iterable[Card]) -> list[int]:
+    """How many there are of each card in `CARDS`."""
+    counts = [0] * len(CARDS)
+    for card in hand:
+        counts[card.number] += 1
+    return counts
 
 
 def arranged(hand: Iterable[Card]) -> list[Card]:

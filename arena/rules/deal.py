@@ -1,17 +1,18 @@
 """One deal: the state that its stages share, and what a stage is."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from enum import Enum, auto
 from functools import lru_cache
 from operator import itemgetter
-from typing import Self
+from typing import Self, TypeVar
 
 from arena.rules.cards import Card, Suit
 from arena.rules.events import Event, EventKind
 from arena.rules.hands import cards_in, hand_of
 from arena.rules.moves import Move
 from arena.rules.ruleset import Ruleset
+
+_T = TypeVar("_T")
 
 
 class Ending(Enum):
@@ -46,7 +47,7 @@ class Deal:
         self.events = events
         """The whole game's list."""
 
-        self.order = tuple((dealer + step) % rules.seats for step in range(1, rules.seats + 1))
+        self.order = (*range(dealer + 1, rules.seats), *range(dealer + 1))
         """The seats from the dealer's left round to the dealer."""
         self.leader = self.order[0]
         self.bidder: int | None = None
@@ -71,7 +72,7 @@ class Deal:
         return self.turned_dix[side] + self.meld[side] + self.taken[side]
 
     def copy(self, events: list[Event]) -> Self:
-        twin = copy(self)
+        twin = shallow_copy(self)
         twin.events = events
         twin.hands = [hand.copy() for hand in self.hands]
         twin.turned_dix, twin.meld = self.turned_dix.copy(), self.meld.copy()
@@ -114,9 +115,16 @@ class Stage:
         return f"answered {move!r} but must choose {either([repr(m) for m in self.legal])}"
 
     def copy(self, deal: Deal) -> Self:
-        twin = copy(self)
+        twin = shallow_copy(self)
         twin.deal = deal
         return twin
+
+
+def shallow_copy(original: _T) -> _T:
+    """As `copy.copy`, which is too slow for a search that copies a game for every try."""
+    twin = object.__new__(type(original))
+    twin.__dict__ = original.__dict__.copy()
+    return twin
 
 
 def either(choices: Sequence[object]) -> str:

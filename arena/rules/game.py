@@ -1,14 +1,13 @@
 """A game: deals up to the target, each a short list of stages."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from typing import Self
 
 from arena.errors import InvalidInput, Refused
 from arena.rules import scoring
 from arena.rules.auction import Auction, Forfeit, NameTrump, PassCards
-from arena.rules.cards import Card, arranged
-from arena.rules.deal import Deal, Stage
+from arena.rules.cards import Card, counted
+from arena.rules.deal import Deal, Stage, shallow_copy
 from arena.rules.events import Event, EventKind, visible
 from arena.rules.hands import cards_in
 from arena.rules.moves import IllegalMove, Move
@@ -63,6 +62,8 @@ class Game:
         self.over = False
         self.places = scoring.places(self.scores)
         """Each side's place, from 1; until the game is over, by score."""
+        self._whole_pack = counted(rules.pack)
+        self._stages = tuple(_stages(rules))
         self._first_event = 0
         self._to_come: tuple[type[Stage], ...] = ()
 
@@ -71,7 +72,7 @@ class Game:
         rules = self.rules
         if self.over or self.seat is not None:
             raise Refused("the game is over" if self.over else "the last deal is not finished")
-        if tuple(arranged(pack)) != rules.pack:
+        if counted(pack) != self._whole_pack:
             raise InvalidInput(f"those are not the {len(rules.pack)} cards of {rules.name}")
         dealer = self.deals % rules.seats
         self.deals += 1
@@ -80,7 +81,7 @@ class Game:
             Event(EventKind.DEAL, dealer, points=self.target, number=self.deals, scores=self.scores)
         )
         self._deal = Deal(rules, pack, dealer, self.scores, self.events)
-        self._to_come = tuple(_stages(rules))
+        self._to_come = self._stages
         self._next_stage()
 
     def apply(self, move: str) -> None:
@@ -92,8 +93,9 @@ class Game:
             raise IllegalMove(self._objection(move)) from None
         stage = self._stage
         stage.apply(move)
-        self.seat, self.legal = stage.seat, stage.legal
-        if not self.legal:
+        if stage.legal:
+            self.seat, self.legal = stage.seat, stage.legal
+        else:
             self._next_stage()
 
     def forfeit(self, sides: Iterable[int]) -> None:
@@ -118,7 +120,7 @@ class Game:
 
     def copy(self) -> Self:
         """A game in the same position, whose moves leave this one as it is."""
-        twin = copy(self)
+        twin = shallow_copy(self)
         twin.events = self.events.copy()
         if self.deals:
             twin._deal = self._deal.copy(twin.events)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from arena.rules.cards import Card, Rank, Suit, arranged
+from arena.rules.cards import Card, Rank, Suit, counted
 from arena.rules.moves import Move
 
 SUITS = SPADES, HEARTS, DIAMONDS, CLUBS = tuple(Suit)
@@ -12,40 +12,45 @@ SUITS = SPADES, HEARTS, DIAMONDS, CLUBS = tuple(Suit)
 class Holding:
     """The cards that a hand has in one suit. There is one of these for each such set of cards."""
 
-    __slots__ = ("above", "cards", "counts", "plays", "without")
+    __slots__ = ("above", "cards", "counts", "plays", "suit", "without")
 
-    def __init__(self, cards: tuple[Card, ...]) -> None:
-        distinct = dict.fromkeys(cards)
-        ranks = [card.rank for card in cards]
-        self.cards = cards
-        self.counts = tuple(ranks.count(rank) for rank in reversed(Rank))
+    def __init__(self, suit: Suit, counts: bytes) -> None:
+        ranks = zip(reversed(Rank), counts, strict=True)
+        held = {Card.of(rank, suit): count for rank, count in ranks if count}
+        self.suit = suit
+        self.counts = counts
         """How many it has of each rank, from the ace down."""
-        self.plays = tuple(map(Move.play, distinct))
-        self.above = tuple(
-            self.plays[: sum(card.rank > rank for card in distinct)] for rank in Rank
-        )
+        self.cards = tuple(card for card, count in held.items() for _ in range(count))
+        self.plays = tuple(map(Move.play, held))
+        self.above = tuple(self.plays[: sum(card.rank > rank for card in held)] for rank in Rank)
         """For each rank, the plays that beat it."""
-        self.without: dict[Card, Holding] = {
-            card: _holding(cards[:place] + cards[place + 1 :]) for place, card in enumerate(cards)
-        }
+        self.without: dict[Card, Holding] = {card: self.changed(card, -1) for card in held}
 
-    def __reduce__(self) -> tuple[Callable[..., "Holding"], tuple[tuple[Card, ...]]]:
-        return _holding, (self.cards,)
+    def changed(self, card: Card, by: int) -> "Holding":
+        counts = bytearray(self.counts)
+        counts[Rank.ACE - card.rank] += by
+        return _holding(self.suit, bytes(counts))
+
+    def __reduce__(self) -> tuple[Callable[..., "Holding"], tuple[Suit, bytes]]:
+        return _holding, (self.suit, self.counts)
 
 
 @cache  # Bounded by the packs: a suit of the double deck can be held in 3,125 ways.
-def _holding(cards: tuple[Card, ...]) -> Holding:
-    return Holding(cards)
+def _holding(suit: Suit, counts: bytes) -> Holding:
+    return Holding(suit, counts)
 
 
 Hand = dict[Suit, Holding]
 
 
 def hand_of(cards: Iterable[Card]) -> Hand:
-    by_suit: dict[Suit, list[Card]] = {suit: [] for suit in SUITS}
-    for card in arranged(cards):
-        by_suit[card.suit].append(card)
-    return {suit: _holding(tuple(held)) for suit, held in by_suit.items()}
+    counts = bytes(counted(cards))
+    return {
+        SPADES: _holding(SPADES, counts[:8]),
+        HEARTS: _holding(HEARTS, counts[8:16]),
+        DIAMONDS: _holding(DIAMONDS, counts[16:24]),
+        CLUBS: _holding(CLUBS, counts[24:]),
+    }
 
 
 def cards_in(hand: Hand) -> tuple[Card, ...]:
@@ -56,13 +61,13 @@ def plays_in(hand: Hand) -> tuple[Move, ...]:
     return hand[SPADES].plays + hand[HEARTS].plays + hand[DIAMONDS].plays + hand[CLUBS].plays
 
 
-def counts_in(hand: Hand) -> tuple[int, ...]:
+def counts_in(hand: Hand) -> bytes:
     """How many the hand has of each card in `CARDS`."""
     return hand[SPADES].counts + hand[HEARTS].counts + hand[DIAMONDS].counts + hand[CLUBS].counts
 
 
 def add(hand: Hand, card: Card) -> None:
-    hand[card.suit] = _holding(tuple(arranged((*hand[card.suit].cards, card))))
+    hand[card.suit] = hand[card.suit].changed(card, +1)
 
 
 def remove(hand: Hand, card: Card) -> None:

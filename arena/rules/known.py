@@ -76,5 +76,5 @@ def _without_talon(rules: Ruleset, events: Iterable[Event]) -> list[Counter[Card
 
 
 def _drop(cards: Counter[Card], card: Card) -> None:
-    if cards[card]:
+    if cards.get(card):
         cards[card] -= 1

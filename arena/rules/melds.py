@@ -1,12 +1,11 @@
 """The melds: which cards make each, and the best that a hand can show."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import lru_cache
-from operator import itemgetter
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from arena.rules.cards import CARDS, Card, Rank, Suit, arranged
+from arena.rules.cards import Card, Rank, Suit, arranged, counted
 from arena.rules.ruleset import MeldValues, Ruleset
 
 
@@ -59,16 +58,17 @@ class _Pattern:
             Meld(MULTIPLES[more] + name, tuple(arranged([*cards] * (more + 1))), points)
             for more, points in enumerate(values)
         )
-        # With its first card twice, a pattern of one card also gives a tuple.
-        self.counts_in = itemgetter(cards[0].number, *(card.number for card in cards))
+        self.numbers = tuple(card.number for card in cards)
+        self.melds = cache(self._melds)
 
-    def melds(self, copies: int) -> Iterator[Meld]:
-        """A double replaces its singles."""
-        while copies > 0:
-            together = min(copies, len(self.multiples))
-            copies -= together
-            if (meld := self.multiples[together - 1]).points:
-                yield meld
+    def copies_in(self, held: Sequence[int]) -> int:
+        return min(map(held.__getitem__, self.numbers))
+
+    def _melds(self, copies: int) -> tuple[Meld, ...]:
+        """What so many copies score as. A double replaces its singles."""
+        biggest, rest = divmod(max(copies, 0), len(self.multiples))
+        melds = self.multiples[-1:] * biggest + self.multiples[:rest][-1:]
+        return tuple(meld for meld in melds if meld.points)
 
 
 class MeldTable:
@@ -106,7 +106,7 @@ class MeldTable:
         melds: list[Meld] = []
         kings, queens = held[self._king.number], held[self._queen.number]
         if kings and queens:
-            runs = min(self._run.counts_in(held))
+            runs = self._run.copies_in(held)
             melds += self._run.melds(runs)
             kings, queens = kings - runs, queens - runs
             if self._spare_cards:
@@ -116,8 +116,11 @@ class MeldTable:
                 kings, queens = kings - runs, queens - runs
             melds += self._royal.melds(min(kings, queens))
         for pattern in self._others:
-            if 0 not in (counts := pattern.counts_in(held)):
-                melds += pattern.melds(min(counts))
+            for number in pattern.numbers:
+                if not held[number]:
+                    break
+            else:
+                melds += pattern.melds(pattern.copies_in(held))
         return melds
 
 
@@ -134,8 +137,5 @@ def marriage(suit: Suit) -> tuple[Card, Card]:
 
 def score_meld(rules: Ruleset, hand: Iterable[Card], trump: Suit) -> MeldScore:
     """The best meld that a hand of any size can show all at once."""
-    held = [0] * len(CARDS)
-    for card in hand:
-        held[card.number] += 1
-    melds = meld_table(rules, trump).best(held)
+    melds = meld_table(rules, trump).best(counted(hand))
     return MeldScore(sum(meld.points for meld in melds), tuple(melds))

@@ -40,6 +40,8 @@ class Move(str):
     case and spacing.
     """
 
+    __slots__ = ("card", "kind", "meld", "points", "suit")
+
     kind: MoveKind
     card: Card | None
     """The card that is played or given."""
@@ -99,7 +101,8 @@ def _make(
 ) -> Move:
     words = (kind, meld, card, points, suit)
     move = str.__new__(Move, " ".join(str(word) for word in words if word))
-    vars(move).update(kind=kind, card=card, points=points, suit=suit, meld=meld)
+    for name, value in zip(Move.__slots__, (card, kind, meld, points, suit), strict=True):
+        object.__setattr__(move, name, value)
     return move
 
 

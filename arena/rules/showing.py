@@ -1,6 +1,7 @@
 """Melds that the referee finds and shows, in the games that have no talon."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from arena.rules.deal import Deal, Stage
 from arena.rules.events import Event, EventKind
@@ -37,8 +38,8 @@ class TricksWithLateMelds(Tricks):
         _show(deal, seat, meld_table(rules, deal.trump).best(held))
 
 
-def _meldable(deal: Deal, seat: int) -> list[int]:
-    held = list(counts_in(deal.hands[seat]))
+def _meldable(deal: Deal, seat: int) -> bytearray:
+    held = bytearray(counts_in(deal.hands[seat]))
     if seat == deal.dealer and deal.dealers_dix_is_spent:
         held[deal.rules.dix(deal.trump).number] -= 1
     return held
@@ -46,6 +47,11 @@ def _meldable(deal: Deal, seat: int) -> list[int]:
 
 def _show(deal: Deal, seat: int, melds: Iterable[Meld]) -> None:
     side = deal.rules.side_of(seat)
-    for name, cards, points in melds:
-        deal.meld[side] += points
-        deal.events.append(Event(EventKind.MELD, seat, cards, points, meld=name))
+    for meld in melds:
+        deal.meld[side] += meld.points
+        deal.events.append(_shown(seat, meld))
+
+
+@lru_cache(maxsize=1024)
+def _shown(seat: int, meld: Meld) -> Event:
+    return Event(EventKind.MELD, seat, meld.cards, meld.points, meld=meld.name)

@@ -70,6 +70,7 @@ class Tricks(Stage):
         self._played = 0
         """How many cards the present trick has."""
         self._points = 0
+        self._card_points = deal.rules.card_points
         self.legal = plays_in(deal.hands[self.seat])
 
     def apply(self, move: Move) -> None:
@@ -82,7 +83,7 @@ class Tricks(Stage):
             self._led, self._best, self._winner = suit, card, seat
         elif beats(card, self._best, deal.trump):
             self._best, self._winner = card, seat
-        self._points += rules.card_points[card.number]
+        self._points += self._card_points[card.number]
         self._played += 1
 
         if self._played == rules.seats:

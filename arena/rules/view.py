@@ -183,11 +183,13 @@ class View:
     @property
     def trick(self) -> tuple[Card, ...]:
         """The cards in the unfinished trick, the lead first."""
-        return self.played[len(self._all(EventKind.TRICK)) * self.rules.seats :]
+        return tuple([play.cards[0] for play in self._plays_to_trick()])
 
     @property
     def leader(self) -> int | None:
         """Who led, or will lead, to the present trick; None during the auction."""
+        if plays := self._plays_to_trick():
+            return plays[0].seat
         if taken := self._all(EventKind.TRICK):
             return taken[-1].seat
         return self.bidder if self.rules.has_auction else self.rules.left_of(self.dealer)
@@ -274,6 +276,15 @@ class View:
         if self.rules.talon_size and (turned := self.turned_card):
             cards[turned] -= 1
         return _listed(cards)
+
+    def _plays_to_trick(self) -> list[Event]:
+        plays, play, trick = [], EventKind.PLAY, EventKind.TRICK
+        for event in reversed(self.events):
+            if event.kind is trick:
+                break
+            if event.kind is play:
+                plays.append(event)
+        return plays[::-1]
 
     @cached_property
     def _by_kind(self) -> dict[EventKind, list[Event]]:
