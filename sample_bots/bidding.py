@@ -1,4 +1,4 @@
-"""What a hand is worth to a bidder, and in which suit."""
+"""What a hand is worth to a bidder, in which suit, and how far to go with it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,6 +8,20 @@ from typing import NamedTuple
 
 from arena.rules import score_meld
 from arena.sdk import Card, Rank, Ruleset, Suit, View
+
+TRICKS_A_WINNER = 0.7
+"""What each trump or ace beyond a fair share adds to a side's tricks, as fitted to played deals."""
+
+# These are parts of all the points in a deal's tricks, so that they hold at any card values.
+# They were found by playing against `greedy`.
+CAUTION = 0.2
+"""Kept in hand when bidding, as a contract that fails costs far more than one that holds gains."""
+STUCK_DEALER = 0.2
+"""How much bolder to open if all passing would stick a partner, and shyer if an opponent."""
+PASSED_CARD = 0.12
+"""What each card from a partner adds to the bidder's meld and tricks."""
+HOPELESS = 0.1
+"""So far short of a contract, playing on would only give the defenders their tricks."""
 
 
 class Appraisal(NamedTuple):
@@ -25,7 +39,7 @@ class Appraisal(NamedTuple):
 
 @lru_cache(maxsize=1024)  # An auction asks about the same hand again and again.
 def appraise(rules: Ruleset, hand: tuple[Card, ...]) -> tuple[Appraisal, ...]:
-    """A hand's worth in each suit that it may name."""
+    """A hand's worth in each suit that it may name, which may be none."""
     return tuple(
         Appraisal(suit, score_meld(rules, hand, suit).points, trick_points(rules, hand, suit))
         for suit in Suit
@@ -34,17 +48,12 @@ def appraise(rules: Ruleset, hand: tuple[Card, ...]) -> tuple[Appraisal, ...]:
     )
 
 
-LEAD, TRUMP, ACE = 0.04, 0.65, 0.7
-
-
 def trick_points(rules: Ruleset, hand: Sequence[Card], trump: Suit) -> float:
     """What a bidder's side should take: an even share, and more for each extra trump and ace."""
-    extra_trumps = sum(card.suit == trump for card in hand) - len(hand) / len(Suit)
-    extra_aces = (
-        sum(card.rank == Rank.ACE for card in hand) - rules.copies * len(Suit) / rules.seats
-    )
-    extra_tricks = TRUMP * extra_trumps + ACE * extra_aces
-    return rules.deal_points * min(1, 1 / rules.sides + LEAD + extra_tricks / len(hand))
+    winners = sum((card.suit is trump) + (card.rank is Rank.ACE) for card in hand)
+    trumps_and_aces = len(rules.pack) / len(Suit) + rules.copies * len(Suit)
+    extra_tricks = TRICKS_A_WINNER * (winners - trumps_and_aces / rules.seats)
+    return rules.deal_points * min(1, 1 / rules.sides + extra_tricks / rules.hand_size)
 
 
 @lru_cache(maxsize=64)
@@ -55,6 +64,29 @@ def usual_meld(rules: Ruleset) -> float:
     return fmean(score_meld(rules, hand, suit).points for hand in hands for suit in Suit)
 
 
+def limit(view: View) -> float:
+    """The most that a hand can safely bid, with the usual help from a partner."""
+    rules = view.rules
+    suits = appraise(rules, view.hand)
+    if not suits or only_partner_is_left(view):
+        return 0
+    best = max(suits, key=lambda suit: suit.points)
+    meld = best.meld + (0 if view.partner is None else usual_meld(rules))
+    if meld < rules.min_meld or best.tricks < rules.min_trick_points:
+        return 0
+    boldness = rules.pass_cards * PASSED_CARD - CAUTION
+    if not view.bids and rules.all_pass == "stick":
+        boldness += STUCK_DEALER if view.dealer == view.partner else -STUCK_DEALER
+    return meld + best.tricks + boldness * rules.deal_points
+
+
 def only_partner_is_left(view: View) -> bool:
     """Whether to bid now would only raise the price of the side's own contract."""
     return bool(view.bids) and view.passed.issuperset(view.opponents)
+
+
+def is_hopeless(view: View, trump: Suit) -> bool:
+    """Whether the contract is out of reach, now that the melds are shown."""
+    rules = view.rules
+    needed = max(view.contract - view.meld_points[view.side], rules.min_trick_points)
+    return needed - trick_points(rules, view.hand, trump) > HOPELESS * rules.deal_points

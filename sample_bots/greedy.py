@@ -1,7 +1,7 @@
 """A bot that looks at its own hand and the trick on the table, and at nothing else."""
 
 from arena.rules import beats, trick_winner
-from arena.sdk import Card, Rank, Suit, View
+from arena.sdk import Card, Suit, View
 from sample_bots.bidding import appraise
 from sample_bots.player import Player
 from sample_bots.version import VERSION
@@ -28,13 +28,11 @@ class Greedy(Player):
         return choose(view.hand, key=lambda card: (card.suit == view.trump, card.rank))
 
     def play(self, view: View) -> Card:
-        """Leads an ace if it has one. Takes a trick as cheaply as it can, or else plays low."""
+        """Leads its highest card. Takes a trick as cheaply as it can, or else plays low."""
         trick, trump = view.trick, view.trump
         assert trump
-        cards = sorted(view.playable, key=lambda card: (card.suit == trump, card.rank))
-        if trick:
-            best = trick[trick_winner(trick, trump)]
-            winners = [card for card in cards if beats(card, best, trump)]
-        else:
-            winners = [card for card in cards if card.rank == Rank.ACE]
-        return (winners or cards)[0]
+        cards = sorted(view.playable, key=lambda card: (card.suit is trump, card.rank))
+        if not trick:
+            return max(cards, key=lambda card: card.rank)
+        best = trick[trick_winner(trick, trump)]
+        return next((card for card in cards if beats(card, best, trump)), cards[0])

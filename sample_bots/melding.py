@@ -1,74 +1,104 @@
-"""Melds in a game with a talon: which to announce, and which cards to save for later ones."""
+"""Melds: which to announce, and what it costs to part with a card that one needs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from arena.rules import meld_table
-from arena.sdk import Card, Meld, Move, View
+from arena.rules import meld_table, score_meld
+from arena.sdk import Card, Meld, Move, Ruleset, Suit, View
+from sample_bots.memory import Memory
 
-PATIENCE = 0.8
-"""A meld that is held but not yet announced may never be: it takes a trick to announce one."""
+RUN, ROYAL_MARRIAGE = Move.announce("run"), Move.announce("royal-marriage")
+TURNS_TO_SPARE = 3
+"""With no more turns left than this, a run is not put off: the next trick may never come."""
 
 
-def offered(view: View) -> dict[Move, Meld]:
-    """The melds that may be announced now, by the move that announces each."""
-    moves = [move for move in view.legal if move.meld]
-    if not moves or not view.trump:
-        return {}
-    return {
-        move: meld
-        for meld in meld_table(view.rules, view.trump).melds
-        for move in moves
-        if move.meld == meld.name and move.suit in (None, meld.cards[0].suit)
-    }
+class Hope(NamedTuple):
+    """A meld that is still to be announced."""
+
+    meld: Meld
+    chance: float
+    """That of holding it in time; 1 if it is ready."""
 
 
 def richest(view: View) -> Move:
     """The announcement that scores most at once."""
-    return _richest_of(offered(view), view)
-
-
-def best_order(view: View) -> Move:
-    """The announcement that scores most by the end of the deal."""
-    melds = offered(view)
-    if Move.EXCHANGE in view.legal and view.rules.free_dix:
-        return Move.EXCHANGE
-    tricks_to_meld_in = view.talon_size // view.rules.seats
-    # A royal marriage may grow into a run, but a run's king and queen cannot be married later.
-    run, royal_marriage = Move.announce("run"), Move.announce("royal-marriage")
-    if run in melds and royal_marriage in melds and tricks_to_meld_in > 3:
-        return royal_marriage
-    return _richest_of(melds, view)
-
-
-def _richest_of(melds: dict[Move, Meld], view: View) -> Move:
-    points = {move: meld.points for move, meld in melds.items()}
+    assert view.trump
+    points = {}
     if Move.EXCHANGE in view.legal:
-        # It scores as the dix does, and brings a better trump too.
-        points = {Move.EXCHANGE: view.rules.meld_values.dix, **points}
+        # First, to win the tie: it scores as the dix does, and brings a better trump too.
+        points[Move.EXCHANGE] = view.rules.meld_values.dix
+    for move in view.legal:
+        for meld in meld_table(view.rules, view.trump).melds if move.meld else ():
+            if meld.name == move.meld:
+                points[move] = meld.points
     return max(points, key=points.__getitem__, default=Move.DECLINE)
 
 
-def prospects(
-    hand: Sequence[Card], melds: Sequence[Meld], drawing: Sequence[float]
-) -> tuple[dict[Card, float], int]:
-    """The points that each card may yet help to meld, and those of the best meld that is ready.
+def in_best_order(view: View) -> Move:
+    """The announcement that should score most by the end of the deal."""
+    legal = view.legal
+    if view.rules.free_dix:
+        for move in (Move.EXCHANGE, Move.announce("dix")):
+            if move in legal:
+                return move
+    # A royal marriage may grow into a run, but a run's king and queen cannot be married later.
+    if RUN in legal and ROYAL_MARRIAGE in legal and turns_left(view.talon_size) > TURNS_TO_SPARE:
+        return ROYAL_MARRIAGE
+    return richest(view)
 
-    `drawing` is the chance of drawing each card in time, by its `number`.
-    """
-    held = set(hand)
-    hopes = dict.fromkeys(held, 0.0)
-    ready = 0
-    for meld in melds:
+
+def turns_left(talon_size: int) -> int:
+    """How many tricks still earn an announcement, the present one included."""
+    return talon_size // 2
+
+
+def hopes(view: View, memory: Memory) -> list[Hope]:
+    """The single melds that the hand has, or may yet draw, and has not announced."""
+    held = set(view.hand)
+    announced = [set(meld.cards) for meld in view.melds[view.seat]]
+    found = []
+    for meld, cards in _singles(view.rules, memory.trump):
         chance = 1.0
         for card in meld.cards:
-            if card not in held:
-                chance *= drawing[card.number]
-        if chance == 1:
-            ready = max(ready, meld.points)
-        if chance:
-            for card in held.intersection(meld.cards):
-                hopes[card] += chance * meld.points * PATIENCE
-    for card in held:
-        if hand.count(card) > 1:
-            hopes[card] = 0  # Its twin will do.
-    return hopes, ready
+            if chance and card not in held:
+                chance *= memory.draws(card)
+        if chance and cards not in announced:
+            found.append(Hope(meld, chance))
+    return found
+
+
+def riding_on(hand: Sequence[Card], hopes: Sequence[Hope]) -> dict[Card, float]:
+    """The points that are given up with each card of a hand. A card with a twin is not missed."""
+    points = dict.fromkeys(hand, 0.0)
+    for meld, chance in hopes:
+        for card in meld.cards:
+            if hand.count(card) == 1:
+                points[card] += chance * meld.points
+    return points
+
+
+def lost_without(rules: Ruleset, hand: Sequence[Card], trump: Suit) -> dict[Card, int]:
+    """How much less a hand shows without each of its cards, where melds are shown all at once."""
+    whole = score_meld(rules, hand, trump)
+    lost = dict.fromkeys(hand, 0)
+    for card in {card for meld in whole.melds for card in meld.cards}:
+        rest = list(hand)
+        rest.remove(card)
+        lost[card] = whole.points - score_meld(rules, rest, trump).points
+    return lost
+
+
+def spoilt_by_playing(view: View, trump: Suit) -> dict[Card, int]:
+    """The meld that each card would cost: nothing, unless melds are shown after the first card."""
+    rules = view.rules
+    if not rules.late_melds or rules.first_card_melds or len(view.hand) < rules.hand_size:
+        return {}
+    # A dix scores for the player to whom it was dealt, whatever becomes of it.
+    return lost_without(rules, view.hand, trump) | {rules.dix(trump): 0}
+
+
+@lru_cache(maxsize=64)
+def _singles(rules: Ruleset, trump: Suit) -> list[tuple[Meld, set[Card]]]:
+    melds = [(meld, set(meld.cards)) for meld in meld_table(rules, trump).melds]
+    return [(meld, cards) for meld, cards in melds if len(cards) == len(meld.cards)]

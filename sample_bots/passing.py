@@ -2,35 +2,37 @@
 
 from collections import Counter
 
-from arena.rules import score_meld
 from arena.sdk import Card, Rank, Suit, View
+from sample_bots.melding import lost_without
 
 
-def to_bidder(view: View, trump: Suit) -> Card:
-    """Trumps, which may fill a run, and then aces. Failing those, whatever can best be spared."""
-    hand = view.hand
-    if trumps := [card for card in hand if card.suit == trump and card != view.rules.dix(trump)]:
+def to_bidder(view: View, bidder: int, trump: Suit) -> Card:
+    """Trumps, which may fill a run, and then aces. Failing those, what its own meld can spare."""
+    hand, dix = view.hand, view.rules.dix(trump)
+    if trumps := [card for card in hand if card.suit is trump and card is not dix]:
         # A second of the same rank is no help to a run.
-        given = view.known[view.bidder or 0]
+        given = view.known[bidder]
         return max(trumps, key=lambda card: (card not in given, card.rank))
-    if aces := [card for card in hand if card.rank == Rank.ACE]:
+    if aces := [card for card in hand if card.rank is Rank.ACE]:
         return aces[0]
-    return min(hand, key=lambda card: (card.suit != trump, -card.rank))
+    if dix in hand:
+        return dix
+    lost = lost_without(view.rules, hand, trump)
+    return min(hand, key=lambda card: (lost[card], card.rank))
 
 
 def back_to_partner(view: View, trump: Suit) -> Card:
-    """A loser that no meld needs, from the shortest suit, so as to trump that suit sooner."""
-    hand = view.hand
+    """A loser that no meld needs, from the shortest suit, so as to trump that suit sooner.
+
+    Of those it gives the highest, which the partner can then play to the bidder's tricks.
+    """
+    rules, hand = view.rules, view.hand
+    lost = lost_without(rules, hand, trump)
     length = Counter(card.suit for card in hand)
-    meld_without = dict.fromkeys(hand, 0)
-    for meld in score_meld(view.rules, hand, trump).melds:
-        for card in set(meld.cards):
-            if hand.count(card) == meld.cards.count(card):
-                meld_without[card] -= meld.points
-    trick = view.rules.deal_points / view.rules.hand_size
+    usual_trick = rules.deal_points / rules.hand_size
 
     def loss(card: Card) -> tuple[float, int, int]:
-        winner = card.suit == trump or card.rank == Rank.ACE
-        return winner * 1.5 * trick - meld_without[card], length[card.suit], -card.rank
+        winner = card.suit is trump or card.rank is Rank.ACE
+        return lost[card] + winner * usual_trick, length[card.suit], -card.rank
 
-    return min(meld_without, key=loss)
+    return min(hand, key=loss)

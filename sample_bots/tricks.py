@@ -1,73 +1,85 @@
-"""Choosing a card: what it should bring in now, against what it would bring in later."""
+"""Choosing a card when suit must be followed: what it brings in now, less what it would later.
+
+Everything is in points, so that one sum ducks a lost trick, gives a ten to a partner's ace and
+takes with the cheapest card that is safe. The constants were found by playing against `greedy`.
+"""
+
+from operator import attrgetter
 
 from arena.rules import beats
-from arena.sdk import Card, Suit, View
-from sample_bots.memory import VOID, Memory
+from arena.sdk import Card, View
+from sample_bots import melding
+from sample_bots.memory import Memory
 
-P = dict(
-    side=0.6,
-    sdecay=0.5,
-    tr=1.0,
-    tdecay=0.6,
-    tfloor=0.4,
-    own=0.4,
-    come=0.8,
-    draw=0.0,
-    ppart=0.7,
-    stake=1.0,
-)
+COMES_HOME = 0.4
+"""The chance that a card which is kept ends up in a trick of its own side's, even as a loser."""
+LOW_TRUMP_WINS = 0.4
+"""The chance that a kept trump takes a trick however low it is, by trumping."""
+PER_HIGHER_TRUMP = 0.6
+"""What is left of the rest of its chance, for each higher trump that is out."""
 
 
-def choose(view: View, memory: Memory) -> Card:
-    rules, trump = view.rules, memory.trump
-    points = rules.card_points
-    usual_card = rules.deal_points / len(rules.pack)
-    to_play = [
-        (view.seat + step) % rules.seats for step in range(1, rules.seats - len(memory.trick))
-    ]
-    stake = (
-        sum(points[card.number] for card in memory.trick) + usual_card * len(to_play) * P["come"]
-    )
-    partner = view.partner
-    best = memory.best
-    out: dict[Suit, list[int]] = {}
-
-    def chance(card: Card) -> float:
-        led = memory.trick[0].suit if best else card.suit
-        if best is None or beats(card, best, trump):
-            top, ours = card, 1.0
-        else:
-            top, ours = best, float(memory.winning == partner)
-        for seat in to_play:
-            if seat == partner:
-                ours += (1 - ours) * overtakes(memory, seat, led, top) * P["ppart"]
-            elif ours:
-                ours *= 1 - overtakes(memory, seat, led, top)
-        return ours
+def best_card(view: View, memory: Memory) -> Card:
+    """The card with most to gain; of equals, the lowest."""
+    table = _Table(view, memory)
+    spoilt = melding.spoilt_by_playing(view, memory.trump)
 
     def gain(card: Card) -> float:
-        if card.suit not in out:
-            out[card.suit] = memory.out(card.suit)
-        higher = out[card.suit][card.rank]
-        if card.suit == trump:
-            later = P["tr"] * (P["tfloor"] + (1 - P["tfloor"]) * P["tdecay"] ** higher)
+        return table.worth_now(card) - table.worth_later(card) - spoilt.get(card, 0)
+
+    return max(sorted(view.playable, key=attrgetter("rank")), key=gain)
+
+
+class _Table:
+    """The trick as it stands, from the seat whose turn it is."""
+
+    def __init__(self, view: View, memory: Memory) -> None:
+        rules = view.rules
+        self.memory, self.partner, self.points = memory, view.partner, rules.card_points
+        self.usual_card = rules.deal_points / len(rules.pack)
+        self.usual_trick = self.usual_card * (rules.seats - 1)
+        """What the other players' cards add to a trick."""
+        after = range(1, rules.seats - len(memory.trick))
+        self.to_play = [(view.seat + step) % rules.seats for step in after]
+        self.stake = self.usual_card * len(after)
+        for card in memory.trick:
+            self.stake += self.points[card.number]
+
+    def worth_now(self, card: Card) -> float:
+        worth = self.chance_of_trick(card) * (self.stake + self.points[card.number])
+        return worth if self.memory.trick else worth + self.usual_card * self.merit_as_lead(card)
+
+    def worth_later(self, card: Card) -> float:
+        """Only a trump is kept to take a trick: a plain ace that waits is likely to be trumped."""
+        points = self.points[card.number]
+        if card.suit is not self.memory.trump:
+            return COMES_HOME * points
+        higher = self.memory.out(card.suit, above=card.rank)
+        wins = LOW_TRUMP_WINS + (1 - LOW_TRUMP_WINS) * PER_HIGHER_TRUMP**higher
+        return wins * (self.usual_trick + points) + (1 - wins) * COMES_HOME * points
+
+    def chance_of_trick(self, card: Card) -> float:
+        """The chance that this side takes the trick, if this card is played to it."""
+        memory, best = self.memory, self.memory.best
+        led = memory.trick[0].suit if best else card.suit
+        if not best or beats(card, best, memory.trump):
+            best, ours = card, 1.0
         else:
-            later = P["side"] * P["sdecay"] ** higher
-        own = points[card.number]
-        keep = later * usual_card * (rules.seats - 1) * P["stake"] + own * (
-            later + (1 - later) * P["own"]
-        )
-        return chance(card) * (stake + own) - keep - card.rank * 1e-3
+            ours = float(memory.winning == self.partner)
+        for seat in self.to_play:
+            if seat == self.partner:
+                ours += (1 - ours) * memory.can_beat(seat, best, led)
+            elif ours:
+                ours *= 1 - memory.can_beat(seat, best, led)
+        return ours
 
-    return max(view.playable, key=gain)
-
-
-def overtakes(memory: Memory, seat: int, led: Suit, best: Card) -> float:
-    """The chance that a seat can beat the best card in a trick."""
-    trump = memory.trump
-    if led == trump:
-        return memory.holds(seat, trump, best.rank)
-    void = 1 - memory.holds(seat, led)
-    if best.suit == trump:
-        return void and void * memory.holds(seat, trump, best.rank)
-    return memory.holds(seat, led, best.rank) + (void and void * memory.holds(seat, trump, VOID))
+    def merit_as_lead(self, card: Card) -> float:
+        """How many more trumps a lead should cost the opponents than it costs this side."""
+        memory = self.memory
+        if card.suit is memory.trump:
+            return -1
+        merit = 0.0
+        for seat in self.to_play:
+            must_trump = memory.must_trump(seat, card.suit)
+            merit += -must_trump if seat == self.partner else must_trump
+        return merit
