@@ -1,17 +1,15 @@
 """Importing an author's file, whatever it is called and however it was saved."""
 
-import codecs
 import linecache
 import site
 import sys
+from contextlib import suppress
 from hashlib import sha256
 from importlib import invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source, find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
-
-from arena.errors import InvalidInput
 
 _files: dict[Path, ModuleType] = {}
 _homes: dict[str, Path] = {}
@@ -20,15 +18,12 @@ _homes: dict[str, Path] = {}
 
 def read_source(path: Path) -> str:
     """The file's text, with plain line ends."""
-    try:
-        data = path.read_bytes()
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data = data.decode("utf-16").encode()
-        return decode_source(data)
-    except OSError as error:
-        raise InvalidInput(f"cannot read {path}: {error.strerror}") from None
-    except (UnicodeError, SyntaxError):
-        raise InvalidInput(f"{path} is not Python text in UTF-8: save it as UTF-8") from None
+    with suppress(OSError, UnicodeError, SyntaxError):
+        if "\0" not in (source := decode_source(path.read_bytes())):
+            return source
+    from arena.files import read_text  # Only for what Python itself would refuse.
+
+    return read_text(path)
 
 
 def import_file(path: Path, source: str) -> ModuleType:

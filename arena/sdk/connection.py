@@ -138,7 +138,8 @@ class Connection:
                 if self._leaving:
                     stream.leave()
                 try:
-                    frame = await asyncio.wait_for(stream.read(), _GREETING_SECONDS)
+                    async with asyncio.timeout(_GREETING_SECONDS):
+                        frame = await stream.read()
                     while frame is not None:
                         if frame.HasField("greeting"):
                             self._greeted(link, frame.greeting)

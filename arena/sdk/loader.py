@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -26,7 +27,7 @@ def load_bot(spec: str) -> type[Bot]:
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():  # A Windows path has a colon too.
         source, name = spec, ""
-    if source.lower().endswith(".py") or not all(map(str.isidentifier, source.split("."))):
+    if source.lower().endswith(".py") or not re.fullmatch(r"(\w+(\.\w+)*)?", source):
         module = _from_file(source)
     elif name:
         search_in(Path.cwd())

@@ -69,9 +69,24 @@ class Stream:
     async def _write(self) -> None:
         # Why a write failed is for the reader to learn, from the stream's status.
         with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
-            await self._call.write(play_pb2.PlayRequest(hello=self._hello, leaving=self._leaving))
+            await self._call.wait_for_connection()
+            await self._send(play_pb2.PlayRequest(hello=self._hello, leaving=self._leaving))
             while await self._due.wait():
-                await self._call.write(self._next_frame())
+                await self._send(self._next_frame())
+
+    async def _send(self, frame: play_pb2.PlayRequest) -> None:
+        """Write, and if the stream has just ended, leave its status as the referee set it.
+
+        grpc.aio's own `write` would put INTERNAL in its place (grpc/grpc#36066). A busy bot that
+        was replaced would then come back, and evict its successor.
+        """
+        if core := getattr(self._call, "_cython_call", None):
+            try:
+                await core.send_serialized_message(frame.SerializeToString())
+                return
+            except grpc.aio.InternalError:
+                await asyncio.sleep(SILENCE_SECONDS)  # If no status comes, `write` makes one.
+        await self._call.write(frame)
 
     def _next_frame(self) -> play_pb2.PlayRequest:
         frame = play_pb2.PlayRequest(leaving=self._leaving)
