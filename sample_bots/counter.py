@@ -4,13 +4,11 @@ from arena.sdk import Card, Move, Suit, View
 from sample_bots import bidding, melding, passing, talon, tricks
 from sample_bots.memory import Memory
 from sample_bots.player import Player
-from sample_bots.version import VERSION
 
 
 class Counter(Player):
     """Tracks cards and voids, and plays with its partner."""
 
-    version = VERSION
     _memory: Memory | None = None
 
     def bid_limit(self, view: View) -> float:

@@ -4,13 +4,10 @@ from arena.rules import beats, trick_winner
 from arena.sdk import Card, Suit, View
 from sample_bots.bidding import appraise
 from sample_bots.player import Player
-from sample_bots.version import VERSION
 
 
 class Greedy(Player):
     """Bids from its meld, and takes every trick that it can."""
-
-    version = VERSION
 
     def bid_limit(self, view: View) -> float:
         """Its meld, and an even share of the tricks."""

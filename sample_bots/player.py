@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 
-from arena.sdk import Bot, Card, Move, Phase, Suit, View
+from arena.sdk import Card, Move, Phase, Suit, View
 from sample_bots import melding
+from sample_bots.version import SampleBot
 
 
-class Player(Bot):
+class Player(SampleBot):
     """Makes the moves that need no thought, and leaves the others to its subclass."""
 
     def move(self, view: View) -> Move:

@@ -1,17 +1,15 @@
 """The weakest sample bot, and the quickest."""
 
-from arena.sdk import Bot, Move, View
+from arena.sdk import Move, View
 from sample_bots.player import claim_wins
-from sample_bots.version import VERSION
+from sample_bots.version import SampleBot
 
-# Any keener, and auctions would climb to contracts that cannot be made and are never played.
-BID_CHANCE = 0.2
+# A random bidder mostly fails, so keener bidding only makes the games longer.
+BID_CHANCE = 0.1
 
 
-class RandomBot(Bot):
-    """Plays any legal card, and now and then bids the minimum. It throws nothing away."""
-
-    version = VERSION
+class RandomBot(SampleBot):
+    """Plays any legal card, and now and then bids the minimum. It never throws a game away."""
 
     def move(self, view: View) -> Move:
         moves = view.legal
