@@ -15,6 +15,10 @@ class Limits:
     """The size of a frame from a bot."""
     tables: int = 4096
     """Tables at which one bot sits at once."""
+    streams: int = 16
+    """Streams that one bot has open to a referee. Only the newest is used."""
+    stray_per_second: int = 1000
+    """Empty frames from one bot, and answers that no turn awaits."""
     file_bytes: int = 5 * MIB
     """The size of a settings file."""
     fixtures: int = 1_000_000
@@ -22,7 +26,7 @@ class Limits:
     games: int = 10_000
     """Games in a league's match."""
     calls_per_second: int = 100
-    """Calls by one bot's token, play apart."""
+    """Calls by one bot's token, or from one host with no token. A stream of play is one call."""
 
 
 @cache

@@ -2,11 +2,24 @@
 
 import logging
 import sys
+from collections.abc import Callable
 
 import structlog
 
+from arena.errors import ArenaError
 
-def start_logging(part: str) -> None:
+
+def run_part(part: str, main: Callable[[], object]) -> None:
+    """Run a process of the service. If it cannot start, the last line of its log says why."""
+    _start_logging(part)
+    try:
+        main()
+    except ArenaError as error:
+        structlog.get_logger().error(str(error))
+        sys.exit(1)
+
+
+def _start_logging(part: str) -> None:
     """Send this process's log, and that of its libraries, to standard error."""
     stamps: list[structlog.typing.Processor] = [
         structlog.processors.add_log_level,

@@ -1,5 +1,6 @@
 """The command's tree, and the one place where an error becomes a line and an exit status."""
 
+import io
 import os
 import sys
 from importlib import metadata
@@ -52,6 +53,8 @@ def _arena(
 def main() -> None:
     # gRPC's C core otherwise reports on standard error every connection that it loses.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name may be in any script.
     try:
         app()
     except ArenaError as error:

@@ -35,4 +35,6 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title:
         table.add_row(*(Text(str(cell)) for cell in row))
     if title:
         out.print(title, style="bold")
-    out.print(table, soft_wrap=False)
+    # Down a pipe there is no edge to fold at, and a folded name would be lost to grep.
+    plain = Console(width=10_000, markup=False, emoji=False, highlight=False)
+    (out if out.is_terminal else plain).print(table, soft_wrap=False)

@@ -10,6 +10,7 @@ from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
 from arena.files.text import read_text, shown
 from arena.names import check_name, fold
 from arena.rules import GAMES, CardValues, MeldValues, Ruleset, idle_options
+from arena.rules.games import which_game
 
 # Bots declare the base games that they play, so these must be what the base game's name promises.
 _FIXED = ("seats", "sides", "lowest_rank", "copies", "packets", "trump_from")
@@ -29,7 +30,7 @@ def load_rules(game_or_file: str) -> Ruleset:
         # Text pasted from a web page or a word processor has no-break spaces.
         text = read_text(game_or_file).replace("\xa0", " ")
     except NotFound:
-        hint = _which_game(game_or_file)
+        hint = which_game(game_or_file)
         raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
     try:
         return _ruleset(_parsed(text), Path(game_or_file).stem)
@@ -107,12 +108,8 @@ def _base(given: dict[str, Any]) -> Ruleset:
     if not isinstance(name, str):
         raise InvalidInput('name the game that these rules change, as in base = "partnership"')
     if fold(name) not in GAMES:
-        raise InvalidInput(f"there is no base game {quoted(name)}{_which_game(name)}")
+        raise InvalidInput(f"there is no base game {quoted(name)}{which_game(name)}")
     return GAMES[fold(name)]
-
-
-def _which_game(name: str) -> str:
-    return did_you_mean(fold(name[:60]), GAMES) or f"; the games are {', '.join(GAMES)}"
 
 
 def _name_from(stem: str, base: Ruleset) -> str:

@@ -7,7 +7,7 @@ is what one seat knows of them. Each deal runs through a short list of stages, c
 from arena.rules.cards import CARDS, Card, Rank, Suit, arranged, cards, suit
 from arena.rules.events import Event, EventKind, visible
 from arena.rules.game import Game
-from arena.rules.games import GAMES
+from arena.rules.games import GAMES, game_named
 from arena.rules.melds import Meld, MeldScore, meld_table, score_meld
 from arena.rules.moves import IllegalMove, Move, MoveKind
 from arena.rules.playable import idle_options
@@ -39,6 +39,7 @@ __all__ = [
     "arranged",
     "beats",
     "cards",
+    "game_named",
     "idle_options",
     "legal_plays",
     "meld_table",

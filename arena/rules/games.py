@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
+from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.names import fold
 from arena.rules.ruleset import CardValues, MeldValues, Ruleset
 
 _MELDS = MeldValues(
@@ -152,3 +154,15 @@ GAMES: Mapping[str, Ruleset] = MappingProxyType(
     }
 )
 """The built-in games by name. The first is the default."""
+
+
+def game_named(name: str) -> Ruleset:
+    """A built-in game, by its name in any case."""
+    if rules := GAMES.get(fold(name)):
+        return rules
+    raise InvalidInput(f"there is no game named {quoted(name)}{which_game(name)}")
+
+
+def which_game(name: str) -> str:
+    """The tail of a message about a name that is no game's."""
+    return did_you_mean(fold(name[:60]), GAMES) or f"; the games are {', '.join(GAMES)}"

@@ -3,25 +3,28 @@
 isort:skip_file
 What happens at a table, and the conditions under which it is played."""
 
+import builtins as _builtins
+import sys
+import typing as _typing
 from collections import abc as _abc
+
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
-import builtins as _builtins
-import sys
-import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import TypeAlias as _TypeAlias, Never as _Never
+    from typing import Never as _Never
+    from typing import TypeAlias as _TypeAlias
 else:
-    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
+    from typing import Never as _Never
+    from typing import TypeAlias as _TypeAlias
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _EventKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
+    V: _TypeAlias = ValueType
 
 class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -43,7 +46,9 @@ class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.V
     EVENT_KIND_GIVE: _EventKind.ValueType  # 8
     """`seat` passes `cards[0]` to its partner. Private to the two."""
     EVENT_KIND_MELD: _EventKind.ValueType  # 9
-    """`seat` shows `cards` as the `meld` of that name, for `points`."""
+    """`seat` shows `cards` as the `meld` of that name, for `points`. In a game with a talon, the
+    first `number` of them are newly laid face up, and the rest lay there already.
+    """
     EVENT_KIND_EXCHANGE: _EventKind.ValueType  # 10
     """`seat` gives the dix, `cards[0]`, for the turned card, `cards[1]`, and scores `points`."""
     EVENT_KIND_DECLINE: _EventKind.ValueType  # 11
@@ -84,7 +89,9 @@ EVENT_KIND_TRUMP: EventKind.ValueType  # 7
 EVENT_KIND_GIVE: EventKind.ValueType  # 8
 """`seat` passes `cards[0]` to its partner. Private to the two."""
 EVENT_KIND_MELD: EventKind.ValueType  # 9
-"""`seat` shows `cards` as the `meld` of that name, for `points`."""
+"""`seat` shows `cards` as the `meld` of that name, for `points`. In a game with a talon, the
+first `number` of them are newly laid face up, and the rest lay there already.
+"""
 EVENT_KIND_EXCHANGE: EventKind.ValueType  # 10
 """`seat` gives the dix, `cards[0]`, for the turned card, `cards[1]`, and scores `points`."""
 EVENT_KIND_DECLINE: EventKind.ValueType  # 11
@@ -103,11 +110,11 @@ EVENT_KIND_FORFEIT: EventKind.ValueType  # 17
 """The bidder, `seat`, cannot make the contract, and the deal is not played."""
 EVENT_KIND_SCORE: EventKind.ValueType  # 18
 """The deal that `seat` dealt is over, and `scores` are the new totals."""
-Global___EventKind: _TypeAlias = EventKind  # noqa: Y015
+Global___EventKind: _TypeAlias = EventKind
 
 class _FaultKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
+    V: _TypeAlias = ValueType
 
 class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -132,7 +139,7 @@ FAULT_KIND_TIMEOUT: FaultKind.ValueType  # 3
 """No answer came in time."""
 FAULT_KIND_ERROR: FaultKind.ValueType  # 4
 """The bot reported an error."""
-Global___FaultKind: _TypeAlias = FaultKind  # noqa: Y015
+Global___FaultKind: _TypeAlias = FaultKind
 
 @_typing.final
 class Event(_message.Message):
@@ -181,13 +188,13 @@ class Event(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         seen_by: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "kind", b"kind", "meld", b"meld", "number", b"number", "points", b"points", "scores", b"scores", "seat", b"seat", "seen_by", b"seen_by", "suit", b"suit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "kind", b"kind", "meld", b"meld", "number", b"number", "points", b"points", "scores", b"scores", "seat", b"seat", "seen_by", b"seen_by", "suit", b"suit"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Event: _TypeAlias = Event  # noqa: Y015
+Global___Event: _TypeAlias = Event
 
 @_typing.final
 class Conditions(_message.Message):
@@ -215,10 +222,10 @@ class Conditions(_message.Message):
         fault_limit: _builtins.int = ...,
         absence_ms: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Conditions: _TypeAlias = Conditions  # noqa: Y015
+Global___Conditions: _TypeAlias = Conditions

@@ -1,0 +1,21 @@
+import uvicorn
+
+from arena.dashboard.app import create_app
+from arena.logs import run_part
+from arena.settings import Settings
+
+
+def main() -> None:
+    settings = Settings.from_environment()
+    uvicorn.run(
+        create_app(settings.redis_url),
+        host=settings.host,
+        port=settings.http_port,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=2,
+    )
+
+
+if __name__ == "__main__":
+    run_part("dashboard", main)

@@ -1,0 +1,9 @@
+"""The arena's use cases, one function each, for the gRPC handlers, the Celery tasks and the pages.
+
+A function takes the store, and answers with the protocol's messages if it reports.
+"""
+
+from arena.service.access import new_token
+from arena.service.setup import prepare
+
+__all__ = ["new_token", "prepare"]

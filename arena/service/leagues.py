@@ -1,0 +1,104 @@
+"""Leagues, their settings and their entrants."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.errors import Forbidden, Refused, quoted
+from arena.match import Conditions
+from arena.names import check_name
+from arena.rules import Ruleset
+from arena.service.access import ORGANISER, require_bot
+from arena.store import Bot, Caller, League, Store
+from arena.v1 import leagues_pb2
+from arena.wire.terms import conditions_to_wire, rules_to_wire
+
+MAIN = "main"
+DEFAULT_GAME = "partnership"
+
+
+async def find(store: Store, name: str) -> League:
+    return await store.leagues.named(name or MAIN)
+
+
+async def create(
+    store: Store, name: str, rules: Ruleset, settings: leagues_pb2.LeagueSettings | None = None
+) -> leagues_pb2.League:
+    name = check_name(name)
+    league = _with(League("", name, rules), settings or leagues_pb2.LeagueSettings())
+    league = replace(league, id=await store.leagues.new_id(name))
+    await store.leagues.add(league)
+    return await _report(store, league)
+
+
+async def show(store: Store, name: str) -> leagues_pb2.League:
+    return await _report(store, await find(store, name))
+
+
+async def list_all(store: Store) -> list[leagues_pb2.League]:
+    return [await _report(store, league) for league in await store.leagues.all()]
+
+
+async def update(
+    store: Store, name: str, settings: leagues_pb2.LeagueSettings
+) -> leagues_pb2.League:
+    league = await find(store, name)
+    league = await store.leagues.update(league.id, lambda stored: _with(stored, settings))
+    return await _report(store, league)
+
+
+async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
+    league, entrants = await find(store, name), await _acted_for(store, caller, bots)
+    if not league.open and caller != ORGANISER:
+        raise Forbidden(f"entry to {quoted(league.name)} is closed: ask the organiser to add you")
+    check_they_play(league, entrants)
+    await store.leagues.enter(league, [bot.id for bot in entrants])
+    return await _report(store, league)
+
+
+async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
+    league, leavers = await find(store, name), await _acted_for(store, caller, bots)
+    await store.leagues.withdraw(league, [bot.id for bot in leavers])
+    return await _report(store, league)
+
+
+def check_they_play(league: League, bots: Sequence[Bot]) -> None:
+    for bot in bots:
+        if not bot.plays(league.rules):
+            raise Refused(
+                f"{quoted(bot.name)} does not play {league.rules.base}, the game of "
+                f"{quoted(league.name)}; it plays {', '.join(bot.games)}"
+            )
+
+
+async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list[Bot]:
+    if not names:
+        return [await store.bots.get(require_bot(caller))]
+    bots = await store.bots.named_many(names)
+    for bot in bots:
+        if caller != ORGANISER and bot.id != caller.bot:
+            raise Forbidden(f"a bot's token cannot act for another bot, such as {quoted(bot.name)}")
+    return bots
+
+
+def _with(league: League, settings: leagues_pb2.LeagueSettings) -> League:
+    given = {field.name: value for field, value in settings.ListFields()}
+    conditions = Conditions(
+        *(
+            given.get(name, getattr(league.conditions, name))
+            for name in Conditions.__struct_fields__
+        )
+    )
+    open = settings.entry == leagues_pb2.ENTRY_OPEN if settings.entry else league.open
+    return replace(league, conditions=conditions, open=open)
+
+
+async def _report(store: Store, league: League) -> leagues_pb2.League:
+    entrants = await store.bots.get_many(await store.leagues.entrants(league))
+    return leagues_pb2.League(
+        name=league.name,
+        rules=rules_to_wire(league.rules),
+        conditions=conditions_to_wire(league.conditions),
+        entry=leagues_pb2.ENTRY_OPEN if league.open else leagues_pb2.ENTRY_CLOSED,
+        entrants=[bot.name for bot in entrants],
+    )

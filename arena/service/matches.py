@@ -1,0 +1,107 @@
+"""Reporting matches. Nothing is told of one but who plays in it, until it has ended."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.league import Result, tally
+from arena.match import Record, unseal
+from arena.store import Fixture, Store
+from arena.v1 import matches_pb2
+from arena.wire.turns import fault_kind_to_wire
+
+_PAGE = 1_000
+_FAULTS_SHOWN = 1_000
+
+
+async def show(store: Store, id: str) -> matches_pb2.Match:
+    fixture = await store.seasons.fixture(id)
+    [(report, result)] = await _reports(store, [fixture])
+    for game in result.games if result else ():
+        report.games.add(places=game.places, scores=game.scores, deals=game.deals, rated=game.rated)
+    if result and (data := await store.matches.record(id)):
+        _add_details(report, unseal(data)[0])
+    return report
+
+
+async def list_some(
+    store: Store, season_name: str, page_size: int = 0, page_token: str = ""
+) -> matches_pb2.ListMatchesResponse:
+    if page_token and not (page_token.isdecimal() and len(page_token) < 10):
+        raise InvalidInput(f"{quoted(page_token)} is not a page token")
+    season, first = await store.seasons.named(season_name), int(page_token or 1)
+    end = min(first + min(page_size or _PAGE, _PAGE), await store.seasons.written(season) + 1)
+    fixtures = await store.seasons.fixtures(season.id, range(first, end))
+    return matches_pb2.ListMatchesResponse(
+        matches=[report for report, _ in await _reports(store, fixtures)] if fixtures else [],
+        next_page_token=str(end) if fixtures and end <= season.fixtures else "",
+    )
+
+
+async def record(store: Store, id: str) -> bytes:
+    [result] = await store.results.of([await store.seasons.fixture(id)])
+    if result is None:
+        raise Refused(f"match {id} has not ended, and its record is secret until it does")
+    if data := await store.matches.record(id):
+        return data
+    raise NotFound(f"match {id} has no record: {result.set_aside or 'it has expired'}")
+
+
+async def _reports(
+    store: Store, fixtures: Sequence[Fixture]
+) -> list[tuple[matches_pb2.Match, Result | None]]:
+    """The fixtures are all of one season."""
+    season = await store.seasons.get(fixtures[0].season)
+    league = await store.leagues.name(season.league)
+    names = await store.bots.names({bot for fixture in fixtures for bot in fixture.bots})
+    playing = await store.matches.playing([fixture.match for fixture in fixtures])
+    reports = []
+    for fixture, leased, result in zip(
+        fixtures, playing, await store.results.of(fixtures), strict=True
+    ):
+        report = matches_pb2.Match(
+            id=fixture.match,
+            league=league,
+            season=season.name,
+            round=fixture.round,
+            state=matches_pb2.MATCH_STATE_PLAYING if leased else matches_pb2.MATCH_STATE_WAITING,
+            players=[matches_pb2.MatchPlayer(bot=names[bot]) for bot in fixture.bots],
+        )
+        if result:
+            _add_result(report, result)
+        reports.append((report, result))
+    return reports
+
+
+def _add_result(report: matches_pb2.Match, result: Result) -> None:
+    report.state = (
+        matches_pb2.MATCH_STATE_SET_ASIDE if result.set_aside else matches_pb2.MATCH_STATE_FINISHED
+    )
+    report.digest, report.reason = result.digest, result.set_aside
+    totals = tally(result)
+    for player, entrant in zip(report.players, result.entrants, strict=True):
+        player.version = entrant.version
+        for column in ("won", "drawn", "lost", "faults"):
+            setattr(player, column, totals[entrant.bot, column])
+
+
+def _add_details(report: matches_pb2.Match, record: Record) -> None:
+    report.reason = record.reason
+    for shown, game in zip(report.games, record.games, strict=True):
+        shown.forfeit = game.forfeit
+    faults = (
+        matches_pb2.MatchFault(
+            bot=record.terms.players[game.lineup[fault.seat]].name,
+            game=game_number,
+            deal=deal_number,
+            seat=fault.seat,
+            kind=fault_kind_to_wire(fault.kind),
+            answer=fault.answer,
+            reason=fault.reason,
+            charged_ms=fault.charged_ms,
+        )
+        for game_number, game in enumerate(record.games, 1)
+        for deal_number, deal in enumerate(game.deals, 1)
+        for fault in deal.faults
+    )
+    report.faults.extend(islice(faults, _FAULTS_SHOWN))

@@ -1,0 +1,27 @@
+"""Giving waiting fixtures a referee and tables. The oldest that can be played has first claim."""
+
+from arena.service.floor import Floor
+from arena.store import Store
+
+_PER_PARTY = 1_000
+_PER_TASK = 2_000
+
+
+async def place_fixtures(store: Store) -> bool:
+    """Place what can be played now. Returns whether it stopped short, with more to do."""
+    if not await store.queue.depth():
+        return False
+    floor = await Floor.read(store)
+    placed = await store.queue.place(floor.seat_suspects())
+    sizes = {season.rules.sides for season in await store.seasons.open()}
+    async for page in store.queue.pages_among(list(floor.free), sizes):
+        room = {
+            party: min(each, _PER_PARTY) for party in page.parties if (each := floor.room(party))
+        }
+        heads = await store.queue.heads(room, page.horizon)
+        placed += await store.queue.place(
+            [placement for match, party in heads if (placement := floor.seat(match, party))]
+        )
+        if placed >= _PER_TASK or len(floor.free) < 2:
+            break
+    return placed >= _PER_PARTY

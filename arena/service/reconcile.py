@@ -1,0 +1,80 @@
+"""Finding whatever a lost message, a dead process or an absent bot has left undone."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import structlog
+
+from arena.service.floor import MOST_FAILURES, online
+from arena.service.sitting import LeaseLost, Sitting
+from arena.store import LEASE_SECONDS, Lease, Season, Store
+
+log = structlog.get_logger()
+
+_GRACE_SECONDS = 2
+"""After an outage, the time that referees are given to renew their leases."""
+_WALKOVERS_PER_TASK = 200
+
+
+async def reconcile(store: Store) -> bool:
+    """Returns whether it stopped short, with more to do."""
+    awake = await store.absences.awake()
+    if awake > _GRACE_SECONDS:
+        # A referee that went down with the rest of the service says nothing against its matches.
+        blame = awake > LEASE_SECONDS + _GRACE_SECONDS
+        for address, matches in await store.referees.reap(blame=blame):
+            log.warning(
+                "a referee is gone, and its matches wait again", at=address, matches=matches
+            )
+    await _set_aside_the_hopeless(store)
+
+    owing = {}
+    for season in await store.seasons.open():
+        # In this order: once all are written, nothing more can come to be owed.
+        all_written = await store.seasons.written(season) == season.fixtures
+        if bots := await store.seasons.owing(season):
+            owing[season.id] = (season, bots)
+        elif all_written:
+            await store.seasons.close(season)
+
+    referees = await store.referees.live()
+    reachable = any(not referee.presence.draining for referee in referees)
+    expected = {bot for _, bots in owing.values() for bot in bots if reachable}
+    away = await store.absences.note(expected - online(referees))
+    now, more = await store.now(), False
+    for season, bots in owing.values():
+        allowance = season.allowance_ms / 1000
+        overdue = {bot for bot in bots if min(away.get(bot, 0), now - season.created) > allowance}
+        if overdue:
+            more |= await _walk_over(store, season, overdue)
+    return more
+
+
+async def _set_aside_the_hopeless(store: Store) -> None:
+    for suspect in await store.queue.suspects():
+        if suspect.failures >= MOST_FAILURES:
+            reason = f"it failed {suspect.failures} times running, at last alone: {suspect.reason}"
+            with suppress(LeaseLost):
+                await (await Sitting.open(store, Lease(suspect.match, 0))).set_aside(reason)
+                log.error("match set aside", match=suspect.match, reason=reason)
+
+
+async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
+    left = _WALKOVERS_PER_TASK
+    async for page in store.queue.pages():
+        parties = {party: left for party in page.parties if overdue.intersection(party)}
+        for match, _ in (await store.queue.heads(parties, season=season.id))[:left]:
+            with suppress(LeaseLost):
+                await _forfeit(await Sitting.open(store, Lease(match, 0)), overdue)
+            left -= 1
+        if not left:
+            return True
+    return False
+
+
+async def _forfeit(sitting: Sitting, overdue: Collection[str]) -> None:
+    absent = [player for player, bot in enumerate(sitting.bots) if bot.id in overdue]
+    names = " and ".join(sitting.bots[player].name for player in absent)
+    reason = f"{names} did not turn up within {sitting.season.allowance_ms / 1000:g} s"
+    await sitting.finish(*sitting.outcome(sitting.match(), sitting.progress.now, absent, reason))
+    log.info("walkover", match=sitting.lease.match, reason=reason)

@@ -1,0 +1,58 @@
+"""Making a store ready for use. All of it can be done again and again."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import count
+
+import structlog
+
+from arena.errors import AlreadyExists, Unavailable
+from arena.rules import GAMES
+from arena.service import bots as bot_service
+from arena.service import leagues
+from arena.service.access import ORGANISER
+from arena.store import Caller, Store
+
+log = structlog.get_logger()
+
+
+async def open_store(store: Store) -> list[str]:
+    """Check the server and the format, and see that `main` exists. Returns warnings."""
+    health = await store.health()
+    await store.check_format()
+    with suppress(AlreadyExists):
+        await leagues.create(store, leagues.MAIN, GAMES[leagues.DEFAULT_GAME])
+    return health.warnings
+
+
+async def wait_for_store(store: Store) -> None:
+    """Open the store as soon as Redis answers."""
+    for tries in count():
+        try:
+            for warning in await open_store(store):
+                log.warning(warning)
+        except Unavailable as error:
+            if not tries:
+                log.warning("waiting for the store", reason=str(error))
+            await asyncio.sleep(0.25)
+        else:
+            return
+
+
+def prepare(redis_url: str, *, organiser_token: str, bots: Mapping[str, str]) -> list[str]:
+    """Open the store, and have it accept the organiser's token and these bots with theirs."""
+
+    async def run() -> list[str]:
+        async with Store.at(redis_url) as store:
+            warnings = await open_store(store)
+            await store.tokens.add(organiser_token, ORGANISER)
+            for name, token in bots.items():
+                try:
+                    await bot_service.register(store, name, token=token)
+                except AlreadyExists:
+                    bot = await store.bots.named(name)
+                    await store.tokens.add(token, Caller("bot", bot.id))
+            return warnings
+
+    return asyncio.run(run())

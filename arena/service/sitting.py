@@ -1,0 +1,128 @@
+"""A match that is open for writing, from what was saved of it to its result."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from msgspec.structs import replace
+
+from arena.league import Entrant, GameResult, Result
+from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, seal
+from arena.store import Bot, Lease, Opening, Progress, Season, Store
+
+
+class LeaseLost(Exception):
+    """The match is no longer ours to write: it has been taken back, or is settled."""
+
+
+@dataclass
+class Sitting:
+    """A referee holds one under a lease. A worker may hold one of a waiting match, to end it."""
+
+    store: Store
+    lease: Lease
+    progress: Progress
+    season: Season
+    league_name: str
+    bots: list[Bot]
+    opening: Opening
+    """Until the first attempt has begun, this is only proposed, and has no nonces."""
+    attempts: int
+
+    @classmethod
+    async def open(cls, store: Store, lease: Lease) -> Self:
+        if (progress := await store.matches.open(lease)) is None:
+            raise LeaseLost
+        season = await store.seasons.get(progress.fixture.season)
+        league_name = await store.leagues.name(season.league)
+        bots = await store.bots.get_many(progress.fixture.bots)
+        opening = progress.opening or Opening(
+            tuple(Player(bot.name, bot.version) for bot in bots),
+            Dealing(secrets.token_hex(SECRET_BYTES), nonces=("",) * len(bots)),
+            began=progress.now,
+        )
+        return cls(store, lease, progress, season, league_name, bots, opening, progress.attempts)
+
+    @property
+    def terms(self) -> Terms:
+        season = self.season
+        return Terms(
+            self.lease.match,
+            season.rules,
+            self.opening.players,
+            season.games,
+            season.conditions,
+            league=self.league_name,
+            season=season.name,
+        )
+
+    def propose(self, versions: Sequence[str], nonces: Sequence[str]) -> None:
+        """Take what the bots said when the match was offered, unless it began long ago."""
+        if self.progress.opening is None:
+            self.opening = Opening(
+                tuple(map(Player, (bot.name for bot in self.bots), versions)),
+                replace(self.opening.dealing, nonces=tuple(nonces)),
+                self.opening.began,
+            )
+
+    def match(self) -> Match:
+        """The match as it was last saved."""
+        return Match(self.terms, self.opening.dealing, self.progress.steps)
+
+    async def begin(self, match: Match) -> None:
+        """Store the new attempt. No card may be dealt before this has returned."""
+        attempt = self.progress.attempts + 1
+        if not await self.store.matches.begin(self.lease, attempt, self.opening, match.steps_kept):
+            raise LeaseLost
+        self.attempts = attempt
+
+    async def save(self, index: int, match: Match) -> None:
+        if not await self.store.matches.save(self.lease, index, match.step()):
+            raise LeaseLost
+
+    def outcome(
+        self, match: Match, ended: float, absent: Collection[int] = (), reason: str = ""
+    ) -> tuple[Result, bytes]:
+        """The result of the match, and its record."""
+        record = match.end(absent, reason)
+        data, digest = seal(record)
+        # When nobody is left, the game in play is lost by all, and says nothing of their strength.
+        deserted = len(absent) == len(self.bots)
+        games = tuple(
+            GameResult(
+                game.places,
+                game.scores,
+                len(game.deals),
+                rated=bool(game.deals) and not (deserted and game.forfeit == reason),
+            )
+            for game in record.games
+        )
+        return replace(
+            self._result(ended), games=games, faults=record.faults(), digest=digest
+        ), data
+
+    async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
+        """`keep_days` is for the record of a match that is no season's."""
+        keep_seconds = 0 if result.season else keep_days * 24 * 60 * 60
+        if not await self.store.matches.finish(
+            self.lease, self.attempts, result, record, keep_seconds=keep_seconds
+        ):
+            raise LeaseLost
+
+    async def set_aside(self, reason: str) -> None:
+        await self.finish(replace(self._result(self.progress.now), set_aside=reason), b"")
+
+    def _result(self, ended: float) -> Result:
+        players = zip(self.bots, self.opening.players, strict=True)
+        return Result(
+            match=self.lease.match,
+            league=self.season.league,
+            season=self.season.id,
+            entrants=tuple(Entrant(bot.id, player.version) for bot, player in players),
+            games=(),
+            faults=(0,) * len(self.bots),
+            began=self.opening.began,
+            ended=ended,
+            digest="",
+        )

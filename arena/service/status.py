@@ -1,0 +1,58 @@
+"""What is up, what is queued, and why."""
+
+from arena.service.floor import Floor, online
+from arena.store import Party, Store
+from arena.v1 import status_pb2
+
+_FIXTURES = 20
+_MOST_FIXTURES = 10_000
+
+
+async def summary(store: Store) -> status_pb2.GetStatusResponse:
+    health, referees = await store.health(), await store.referees.live()
+    return status_pb2.GetStatusResponse(
+        store=status_pb2.StoreStatus(
+            server=health.server, memory_bytes=health.memory_bytes, warnings=health.warnings
+        ),
+        referees=[
+            status_pb2.RefereeStatus(
+                address=referee.address,
+                tables=referee.tables,
+                bots=len(referee.presence.bots),
+                draining=referee.presence.draining,
+            )
+            for referee in sorted(referees, key=lambda referee: referee.address)
+        ],
+        workers=await store.nudges.workers(),
+        bots_online=len(online(referees)),
+        matches_playing=sum(referee.tables for referee in referees),
+        fixtures_waiting=await store.queue.depth(),
+        tasks_queued=await store.nudges.queued(),
+    )
+
+
+async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
+    """The summary, and why each of the oldest waiting fixtures waits."""
+    report, floor = await summary(store), await Floor.read(store)
+    waiting = await _oldest(store, min(fixtures or _FIXTURES, _MOST_FIXTURES))
+    names = await store.bots.names({bot for _, party in waiting for bot in party})
+    for match, party in waiting:
+        season = await store.seasons.get(match.partition("-")[0])
+        report.waiting.add(
+            match=match,
+            season=season.name,
+            bots=[names[bot] for bot in party],
+            reason=floor.why_waiting(match, party, names),
+        )
+    return report
+
+
+async def _oldest(store: Store, count: int) -> list[tuple[str, Party]]:
+    # The oldest so many fixtures are all of the oldest so many parties.
+    parties: list[Party] = []
+    async for page in store.queue.pages():
+        parties += page.parties
+        if len(parties) >= count:
+            break
+    each = max(1, min(count, _MOST_FIXTURES // max(1, len(parties[:count]))))
+    return (await store.queue.heads(dict.fromkeys(parties[:count], each)))[:count]

@@ -1,0 +1,74 @@
+"""The workers' tasks, and the nudges that set them going.
+
+A Celery message says only "look at the store". So one that is lost costs a second, until the next
+`reconcile`; one that is doubled costs nothing; and a thousand can be sent as one.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from enum import StrEnum
+
+from arena.errors import Unavailable
+from arena.service.placement import place_fixtures
+from arena.service.ratings import fold_results
+from arena.service.reconcile import reconcile
+from arena.service.scheduling import write_fixtures
+from arena.store import Store
+
+
+class Task(StrEnum):
+    SCHEDULE = "arena.schedule"
+    PLACE = "arena.place"
+    RATE = "arena.rate"
+    RECONCILE = "arena.reconcile"
+
+
+Nudge = Callable[[Task], None]
+
+_WORK = {
+    Task.RECONCILE: reconcile,
+    Task.SCHEDULE: write_fixtures,
+    Task.PLACE: place_fixtures,
+    Task.RATE: fold_results,
+}
+_INCLUDES = {Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE), Task.RECONCILE: tuple(_WORK)}
+_REST_SECONDS = {Task.SCHEDULE: 0.0, Task.PLACE: 0.02, Task.RATE: 0.2, Task.RECONCILE: 0.25}
+"""The least time between two nudges from one process."""
+_CLAIM_SECONDS = 0.9
+"""For how long a nudge that no worker has taken holds back the next."""
+
+
+async def perform(store: Store, task: Task, nudge: Nudge) -> None:
+    """Do a task. Each is short: if it leaves work undone, it asks for another."""
+    # The flag of `reconcile` is left to expire, which makes one timer of any number of senders.
+    if task is not Task.RECONCILE:
+        await store.nudges.clear(task)
+    for part in _INCLUDES.get(task, (task,)):
+        if await _WORK[part](store):
+            nudge(part)
+
+
+class Nudger:
+    """Sends nudges in the background, and `reconcile` about once a second."""
+
+    def __init__(self, store: Store, send: Callable[[Task], Awaitable[None]]) -> None:
+        self._store = store
+        self._send = send
+        self._wanted = {task: asyncio.Event() for task in Task}
+
+    def nudge(self, task: Task) -> None:
+        self._wanted[task].set()
+
+    async def run(self) -> None:
+        await asyncio.gather(*map(self._keep_sending, Task))
+
+    async def _keep_sending(self, task: Task) -> None:
+        while True:
+            if task is not Task.RECONCILE:
+                await self._wanted[task].wait()
+                self._wanted[task].clear()
+            with suppress(Unavailable):
+                if await self._store.nudges.claim(task, _CLAIM_SECONDS):
+                    await self._send(task)
+            await asyncio.sleep(_REST_SECONDS[task])

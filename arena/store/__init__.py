@@ -1,0 +1,49 @@
+"""Redis, which holds all state. No other package knows a key.
+
+Any call may be repeated, since a reply can be lost: every write is idempotent, and one that
+touches several keys is a Lua script that checks first and writes second. Keys hold ids, never
+names. Every failure of Redis is raised as `Unavailable`.
+"""
+
+from arena.store.health import Health
+from arena.store.referees import LEASE_SECONDS
+from arena.store.results import Changes, Tables
+from arena.store.store import Store
+from arena.store.values import (
+    Bot,
+    Caller,
+    Fixture,
+    League,
+    Lease,
+    Opening,
+    Party,
+    Placement,
+    Presence,
+    Progress,
+    Referee,
+    Season,
+    Suspect,
+    party_of,
+)
+
+__all__ = [
+    "LEASE_SECONDS",
+    "Bot",
+    "Caller",
+    "Changes",
+    "Fixture",
+    "Health",
+    "League",
+    "Lease",
+    "Opening",
+    "Party",
+    "Placement",
+    "Presence",
+    "Progress",
+    "Referee",
+    "Season",
+    "Store",
+    "Suspect",
+    "Tables",
+    "party_of",
+]

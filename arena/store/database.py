@@ -1,0 +1,144 @@
+"""The connection to Redis, and the running of the scripts in lua/."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from hashlib import sha1
+from importlib import resources
+from typing import Any, NamedTuple
+
+from redis import exceptions
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from arena.errors import InvalidInput, Unavailable
+
+Clock = Callable[[], float]
+Argument = str | bytes | int | float
+Command = Sequence[Argument]
+
+TIMEOUT_SECONDS = 3
+_BATCH = 256
+
+
+def key(*parts: str) -> str:
+    return ":".join(("arena", *parts))
+
+
+class Script(NamedTuple):
+    source: str
+    sha: str
+
+
+@cache
+def _script(name: str) -> Script:
+    folder = resources.files(__package__) / "lua"
+    # The first line makes Redis refuse a whole script, not half of it, when it cannot write.
+    flags, body = (folder / f"{name}.lua").read_text().split("\n", 1)
+    source = "\n".join((flags, (folder / "prelude.lua").read_text(), body))
+    return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
+
+
+@contextmanager
+def _redis_errors() -> Iterator[None]:
+    try:
+        yield
+    except exceptions.AuthenticationError as error:
+        raise InvalidInput(f"Redis refuses the password in ARENA_REDIS_URL: {error}") from error
+    except exceptions.OutOfMemoryError as error:
+        raise Unavailable("Redis is full: raise its maxmemory") from error
+    except exceptions.ReadOnlyError as error:
+        raise Unavailable("Redis is read-only") from error
+    except exceptions.ResponseError as error:
+        raise Unavailable(f"Redis refuses: {error}") from error
+    except (exceptions.RedisError, OSError) as error:
+        raise Unavailable(f"Redis does not answer: {error}") from error
+
+
+def connect(url: str) -> Redis:
+    try:
+        pool = BlockingConnectionPool.from_url(
+            url,
+            max_connections=16,
+            timeout=TIMEOUT_SECONDS,
+            socket_timeout=TIMEOUT_SECONDS,
+            socket_connect_timeout=TIMEOUT_SECONDS,
+            retry=Retry(NoBackoff(), 1),
+            decode_responses=True,
+        )
+    except ValueError as error:
+        raise InvalidInput(f"ARENA_REDIS_URL cannot be read: {error}") from None
+    return Redis.from_pool(pool)
+
+
+class _Call(NamedTuple):
+    script: Script
+    arguments: Command
+    reply: asyncio.Future[Any]
+
+
+class Database:
+    def __init__(self, redis: Redis, clock: Clock | None = None) -> None:
+        """With no `clock`, the time is Redis's own, so that hosts need not agree on it."""
+        self._redis = redis
+        self._clock = clock
+        self._calls: list[_Call] = []
+        self._sender: asyncio.Task[None] | None = None
+
+    async def call(self, *command: Argument, raw: bool = False) -> Any:
+        """Run one command. With `raw`, a string comes back as bytes."""
+        options: dict[str, Any] = {"NEVER_DECODE": True} if raw else {}
+        with _redis_errors():
+            return await self._redis.execute_command(*command, **options)  # type: ignore[no-untyped-call]
+
+    async def together(self, commands: Sequence[Command]) -> list[Any]:
+        """Run commands in one round trip, with nothing else between them."""
+        pipeline = self._redis.pipeline(transaction=True)
+        for command in commands:
+            pipeline.execute_command(*command)
+        with _redis_errors():
+            return await pipeline.execute()
+
+    async def run(self, script: str, *arguments: Argument) -> Any:
+        """Run a script. All that are asked for at once share a round trip, and a write to disk."""
+        reply = asyncio.get_running_loop().create_future()
+        now = "" if self._clock is None else self._clock()
+        self._calls.append(_Call(_script(script), (*arguments, now), reply))
+        if self._sender is None or self._sender.done():
+            self._sender = asyncio.create_task(self._send_calls())
+        with _redis_errors():
+            return await reply
+
+    async def close(self) -> None:
+        if self._sender:
+            self._sender.cancel()
+        await self._redis.aclose()
+
+    async def _send_calls(self) -> None:
+        while self._calls:
+            batch, self._calls = self._calls[:_BATCH], self._calls[_BATCH:]
+            try:
+                replies = await self._send(batch)
+                if any(isinstance(reply, exceptions.NoScriptError) for reply in replies):
+                    for script in {call.script for call in batch}:
+                        await self._redis.script_load(script.source)
+                    replies = await self._send(batch)
+            except Exception as error:
+                # The rest would each wait out a timeout of their own, to learn the same.
+                batch, self._calls = batch + self._calls, []
+                replies = [error] * len(batch)
+            for call, reply in zip(batch, replies, strict=True):
+                if call.reply.cancelled():
+                    continue
+                if isinstance(reply, Exception):
+                    call.reply.set_exception(reply)
+                else:
+                    call.reply.set_result(reply)
+
+    async def _send(self, batch: list[_Call]) -> list[Any]:
+        pipeline = self._redis.pipeline(transaction=False)
+        for call in batch:
+            pipeline.execute_command("EVALSHA", call.script.sha, 0, *call.arguments)
+        return await pipeline.execute(raise_on_error=False)

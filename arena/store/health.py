@@ -1,0 +1,43 @@
+"""Whether Redis is set up to keep what it is given."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from arena.errors import Refused
+from arena.store.database import Database
+
+_OLDEST_VERSION = 7
+
+
+class Health(NamedTuple):
+    server: str
+    memory_bytes: int
+    durable: bool
+    warnings: list[str]
+
+
+async def read_health(database: Database) -> Health:
+    # Hosted servers often forbid CONFIG, but never INFO.
+    info = await database.call("INFO")
+    name = info.get("server_name", "redis")
+    version = str(info.get(f"{name}_version", info["redis_version"]))
+    if int(version.split(".")[0]) < _OLDEST_VERSION:
+        raise Refused(f"the arena needs Redis {_OLDEST_VERSION} or later, and this is {version}")
+    risks = list(_risks(info))
+    return Health(f"{name} {version}", info["used_memory"], not risks, [*risks, *_blocks(info)])
+
+
+def _risks(info: dict[str, Any]) -> Iterator[str]:
+    if not info.get("aof_enabled"):
+        yield "Redis has no append-only file, so a crash loses results: set `appendonly yes`"
+    if info.get("maxmemory_policy", "noeviction") != "noeviction":
+        yield "Redis may evict the arena's data: set `maxmemory-policy noeviction`"
+
+
+def _blocks(info: dict[str, Any]) -> Iterator[str]:
+    if 0 < info.get("maxmemory", 0) <= info["used_memory"]:
+        yield "Redis is full, so play is paused: raise its maxmemory"
+    if info.get("role", "master") != "master":
+        yield "Redis is a read-only replica, so play is paused"
+    if info.get("aof_last_write_status", "ok") != "ok":
+        yield "Redis cannot write its append-only file, so play is paused: is its disk full?"

@@ -1,0 +1,15 @@
+#!lua
+-- Moves some tables from one position of the log to a later one, by running the commands.
+local tables, start, finish, encoded = unpack(ARGV)
+
+if (redis.call('GET', key(tables, 'position')) or '0-0') ~= start then return 0 end
+local commands = cjson.decode(encoded)
+table.insert(commands, { 'SET', key(tables, 'position'), finish })
+run_all(commands)
+
+local written = {}
+for _, command in ipairs(commands) do written[command[2]] = true end
+for name in pairs(written) do
+  redis.call('SADD', key(tables, 'keys'), string.sub(name, #key(tables, '') + 1))
+end
+return 1

@@ -1,0 +1,103 @@
+-- This stands before every script.
+--
+-- A match that is not settled is either waiting, in `queue:PARTY`, or leased: its hash `match:ID`
+-- has a referee and a fence, it is in `referee:ID:leases`, and in `bot:ID:tables` of each bot.
+
+local SUSPECT_FAILURES = 3
+local FIXTURES_PER_SEASON = 2 ^ 24
+
+-- The last argument is the time, or empty for Redis's own.
+local given_time = table.remove(ARGV)
+
+local function now()
+  if given_time ~= '' then return tonumber(given_time) end
+  local time = redis.call('TIME')
+  return time[1] + time[2] / 1e6
+end
+
+local function key(...)
+  return 'arena:' .. table.concat({ ... }, ':')
+end
+
+-- Lua's own way of writing a number keeps only 14 digits.
+local function exact(number)
+  return string.format('%.17g', number)
+end
+
+local function run_all(commands)
+  for _, command in ipairs(commands) do redis.call(unpack(command)) end
+end
+
+local function bots_of(party)
+  return string.gmatch(party, '%S+')
+end
+
+local function season_and_number(match)
+  return string.match(match, '(%d+)-(%d+)')
+end
+
+-- It follows the time, so that no fence is used again even if Redis loses its last writes.
+local function next_fence()
+  local last = tonumber(redis.call('GET', key('fence')) or 0)
+  local fence = exact(math.max(last + 1, math.floor(now() * 1e6)))
+  redis.call('SET', key('fence'), fence)
+  return fence
+end
+
+local function is_waiting(match, party)
+  return redis.call('ZSCORE', key('queue', party), match) ~= false
+end
+
+local function holds(match, fence)
+  return redis.call('HGET', key('match', match), 'fence') == fence
+end
+
+local function enqueue(match, party)
+  local season, number = season_and_number(match)
+  local age = exact(season * FIXTURES_PER_SEASON + number)
+  redis.call('ZADD', key('queue', party), age, match)
+  redis.call('ZADD', key('queue'), 'LT', age, party)
+  redis.call('INCR', key('queue', 'depth'))
+end
+
+local function dequeue(match, party)
+  redis.call('ZREM', key('queue', party), match)
+  local head = redis.call('ZRANGE', key('queue', party), 0, 0, 'WITHSCORES')
+  if head[1] then
+    redis.call('ZADD', key('queue'), head[2], party)
+  else
+    redis.call('ZREM', key('queue'), party)
+  end
+  redis.call('DECR', key('queue', 'depth'))
+end
+
+-- Every way out of a lease comes through here. Returns the party.
+local function free_tables(match)
+  local referee, fence, party =
+    unpack(redis.call('HMGET', key('match', match), 'referee', 'fence', 'party'))
+  redis.call('XDEL', key('referee', referee, 'leases'), fence .. '-0')
+  for bot in bots_of(party) do redis.call('SREM', key('bot', bot, 'tables'), match) end
+  redis.call('HDEL', key('match', match), 'referee', 'fence', 'opened')
+  return party
+end
+
+-- `failure` is empty if the match is not to blame.
+local function release(match, failure)
+  enqueue(match, free_tables(match))
+  if failure ~= '' then
+    redis.call('HSET', key('match', match), 'failure', failure)
+    if redis.call('HINCRBY', key('match', match), 'failures', 1) >= SUSPECT_FAILURES then
+      redis.call('SADD', key('suspects'), match)
+    end
+  end
+end
+
+local function logged_result(match)
+  local season, number = season_and_number(match)
+  local position = redis.call('HGET', key('season', season, 'results'), number)
+  return position and redis.call('XRANGE', key('log'), position, position)[1][2][2]
+end
+
+local function live_referees()
+  return redis.call('ZRANGE', key('referees'), exact(now()), '+inf', 'BYSCORE')
+end

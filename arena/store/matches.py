@@ -1,0 +1,65 @@
+"""A match from its lease to its record. A write returns False if its lease has been lost."""
+
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+
+from arena.league import Result
+from arena.match import GameRecord
+from arena.store.database import Database, key
+from arena.store.seasons import read_fixture
+from arena.store.values import Lease, Opening, Progress
+
+_read_step = msgspec.json.Decoder(GameRecord).decode
+
+
+class Matches:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def open(self, lease: Lease) -> Progress | None:
+        if not (reply := await self._database.run("open", *lease)):
+            return None
+        fixture, attempts, opening, steps, now = reply
+        return Progress(
+            read_fixture(lease.match, fixture),
+            int(attempts),
+            msgspec.json.decode(opening, type=Opening) if opening else None,
+            [_read_step(step) for step in steps],
+            float(now),
+        )
+
+    async def begin(self, lease: Lease, attempt: int, opening: Opening, steps_kept: int) -> bool:
+        """Store what the cards of this attempt follow from, before any is dealt."""
+        encoded = msgspec.json.encode(opening)
+        return bool(await self._database.run("begin", *lease, attempt, encoded, steps_kept))
+
+    async def save(self, lease: Lease, index: int, step: GameRecord) -> bool:
+        return bool(await self._database.run("save", *lease, index, msgspec.json.encode(step)))
+
+    async def finish(
+        self, lease: Lease, attempts: int, result: Result, record: bytes, *, keep_seconds: int = 0
+    ) -> bool:
+        """Store the record, log the result and free the tables, all at once and only once.
+
+        The record expires after `keep_seconds`, unless that is 0. True if this is the result that
+        stands, whether this call stored it or an earlier one.
+        """
+        party = " ".join(sorted(entrant.bot for entrant in result.entrants))
+        entry, packed = msgspec.json.encode(result), record and zlib.compress(record)
+        return bool(
+            await self._database.run("finish", *lease, attempts, party, entry, packed, keep_seconds)
+        )
+
+    async def release(self, lease: Lease, failure: str = "") -> None:
+        """Queue the match again. With a `failure`, that counts against the match."""
+        await self._database.run("release", *lease, failure)
+
+    async def playing(self, matches: Sequence[str]) -> list[bool]:
+        asked = [("HEXISTS", key("match", match), "fence") for match in matches]
+        return [bool(reply) for reply in await self._database.together(asked)]
+
+    async def record(self, match: str) -> bytes | None:
+        packed = await self._database.call("GET", key("record", match), raw=True)
+        return zlib.decompress(packed) if packed else None

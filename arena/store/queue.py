@@ -1,0 +1,83 @@
+"""The fixtures that wait for a table.
+
+Each party has a queue of its own, and the parties are ranked by their oldest fixtures. So the cost
+of finding what can be played grows with the bots that are free, not with the length of a season.
+"""
+
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from itertools import combinations
+from math import comb, inf
+from typing import NamedTuple
+
+import msgspec
+
+from arena.store.database import Database, key
+from arena.store.values import Party, Placement, Suspect
+
+_PAGE = 500
+
+
+class Page(NamedTuple):
+    """Some parties, and the age up to which no later page holds an older fixture."""
+
+    parties: list[Party]
+    horizon: float = inf
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def depth(self) -> int:
+        return int(await self._database.call("GET", key("queue", "depth")) or 0)
+
+    async def pages(self) -> AsyncIterator[Page]:
+        """The waiting parties, oldest first. One that is served may come again in a later page."""
+        after = "-inf"
+        while True:
+            *parties, last = await self._database.run("parties", after, _PAGE)
+            full = len(parties) == _PAGE
+            yield Page([tuple(party.split()) for party in parties], float(last) if full else inf)
+            if not full:
+                return
+            after = f"({last}"
+
+    async def pages_among(
+        self, bots: Collection[str], sizes: Collection[int]
+    ) -> AsyncIterator[Page]:
+        """Like `pages`, but it may leave out any party that is not of these bots and sizes."""
+        waiting = await self._database.call("ZCARD", key("queue"))
+        if sum(comb(len(bots), size) for size in sizes) > waiting:
+            async for page in self.pages():
+                yield page
+        elif parties := [party for size in sizes for party in combinations(sorted(bots), size)]:
+            ages = await self._database.call("ZMSCORE", key("queue"), *map(" ".join, parties))
+            yield Page([party for party, age in zip(parties, ages, strict=True) if age is not None])
+
+    async def heads(
+        self, wanted: Mapping[Party, int], horizon: float = inf, season: str = ""
+    ) -> list[tuple[str, Party]]:
+        """Up to so many of each party's waiting matches, oldest first; of one season, if given."""
+        if not wanted:
+            return []
+        counts = [(" ".join(party), count) for party, count in wanted.items()]
+        rows = await self._database.run("heads", msgspec.json.encode(counts), horizon, season)
+        return [(match, tuple(party.split())) for match, party in rows]
+
+    async def tables_taken(self, bots: Sequence[str]) -> dict[str, int]:
+        counts = await self._database.run("tables_taken", *bots)
+        return dict(zip(bots, counts, strict=True))
+
+    async def suspects(self) -> list[Suspect]:
+        return [
+            Suspect(match, tuple(party.split()), int(failures), reason, referee or "")
+            for match, party, failures, reason, referee in await self._database.run("suspects")
+        ]
+
+    async def place(self, placements: Sequence[Placement]) -> int:
+        """Lease each match to its referee and reserve its tables, if all is still as it was seen.
+
+        Returns how many were placed.
+        """
+        rows = [(each.match, " ".join(sorted(each.tables)), *each[1:]) for each in placements]
+        return int(await self._database.run("place", msgspec.json.encode(rows))) if rows else 0

@@ -1,0 +1,63 @@
+"""The referees, and the leases that they hold.
+
+All of a referee's leases share one deadline, so that one heartbeat renews any number of them.
+"""
+
+from typing import NamedTuple
+
+import msgspec
+
+from arena.store.database import Database, key
+from arena.store.values import Lease, Presence, Referee
+
+LEASE_SECONDS = 6
+
+
+class Renewal(NamedTuple):
+    oldest_fence: int
+    """Any lease with a lower fence was taken back while the referee was silent."""
+    others: list[str]
+    """The addresses of the other referees."""
+
+
+class Referees:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def beat(
+        self, referee: str, address: str, presence: Presence, *, first: bool = False
+    ) -> Renewal:
+        """Renew a referee's leases. Its `first` beat ends those of any other at its address."""
+        fence, *others = await self._database.run(
+            "beat", referee, address, msgspec.json.encode(presence), LEASE_SECONDS, int(first)
+        )
+        return Renewal(int(fence), sorted(set(others)))
+
+    async def live(self) -> list[Referee]:
+        return [
+            Referee(id, address, msgspec.json.decode(presence, type=Presence), tables)
+            for id, address, presence, tables in await self._database.run("referees")
+        ]
+
+    async def leases(self, referee: str, after: int, *, wait: float = 0) -> list[Lease]:
+        """The referee's leases with a fence above `after`, waiting so long for the first."""
+        block = ("BLOCK", round(wait * 1000)) if wait else ()
+        inbox = key("referee", referee, "leases")
+        reply = await self._database.call("XREAD", *block, "STREAMS", inbox, f"{after}-0")
+        return [
+            Lease(fields["match"], int(id.removesuffix("-0")))
+            for _, entries in reply or ()
+            for id, fields in entries
+        ]
+
+    async def reap(self, *, blame: bool) -> list[tuple[str, int]]:
+        """Queue again the matches of referees whose leases have run out.
+
+        With `blame`, that counts as a failure of each match that they had opened. Returns the
+        address of each such referee, and how many matches it had.
+        """
+        return [(address, count) for address, count in await self._database.run("reap", int(blame))]
+
+    async def leave(self, referee: str) -> None:
+        """Strike off a referee that is stopping, and queue again whatever it still holds."""
+        await self._database.run("reap", 0, referee)

@@ -1,0 +1,94 @@
+"""Things that have an id for keys, and a unique name for people."""
+
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Generic, TypeVar
+
+import msgspec
+
+from arena.errors import AlreadyExists, NotFound, did_you_mean, quoted
+from arena.names import fold
+from arena.store.database import Command, Database, key
+from arena.store.values import Named
+
+T = TypeVar("T", bound=Named)
+
+
+class Registry(Generic[T]):
+    kind: ClassVar[str]
+    value_type: type[T]
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._values = key(f"{self.kind}s")
+        self._names = key(f"{self.kind}s", "names")
+        self._decode = msgspec.json.Decoder(self.value_type).decode
+        self._known_names: dict[str, str] = {}
+
+    async def new_id(self, name: str) -> str:
+        """An id for something that is about to be added under this name."""
+        if await self._database.call("HEXISTS", self._names, fold(name)):
+            raise self._taken(name)
+        return str(await self._database.call("INCR", key(f"{self.kind}s", "count")))
+
+    async def get(self, id: str) -> T:
+        return (await self.get_many([id]))[0]
+
+    async def get_many(self, ids: Iterable[str]) -> list[T]:
+        wanted = list(ids)
+        values = await self._database.call("HMGET", self._values, *wanted) if wanted else []
+        if None in values:
+            raise NotFound(f"there is no {self.kind} number {wanted[values.index(None)]}")
+        return [self._decode(value) for value in values]
+
+    async def name(self, id: str) -> str:
+        return (await self.names([id]))[id]
+
+    async def names(self, ids: Iterable[str]) -> dict[str, str]:
+        """By id, in the order given."""
+        wanted = list(ids)
+        # Nothing is ever renamed.
+        for value in await self.get_many(set(wanted) - self._known_names.keys()):
+            self._known_names[value.id] = value.name
+        return {id: self._known_names[id] for id in wanted}
+
+    async def named(self, name: str) -> T:
+        return (await self.named_many([name]))[0]
+
+    async def named_many(self, names: Iterable[str]) -> list[T]:
+        wanted = list(names)
+        ids = await self._database.call("HMGET", self._names, *map(fold, wanted)) if wanted else []
+        if None in ids:
+            name = wanted[ids.index(None)]
+            hint = did_you_mean(name[:100], (each.name for each in await self.all()))
+            raise NotFound(f"there is no {self.kind} named {quoted(name)}{hint}")
+        return await self.get_many(ids)
+
+    async def all(self) -> list[T]:
+        """Oldest first."""
+        values = map(self._decode, await self._database.call("HVALS", self._values))
+        return sorted(values, key=lambda value: int(value.id))
+
+    async def update(self, id: str, change: Callable[[T], T]) -> T:
+        """Apply a change, again if somebody else has made one meanwhile."""
+        while True:
+            stored = await self._database.call("HGET", self._values, id)
+            before = self._decode(stored)
+            after = change(before)
+            if after == before or await self._database.run(
+                "replace", self._values, id, stored, msgspec.json.encode(after)
+            ):
+                return after
+
+    async def _add(self, value: T, *along_with: Command) -> None:
+        commands = [("HSET", self._values, value.id, msgspec.json.encode(value).decode())]
+        if not await self._database.run(
+            "add",
+            self._names,
+            fold(value.name),
+            value.id,
+            msgspec.json.encode([*commands, *along_with]),
+        ):
+            raise self._taken(value.name)
+
+    def _taken(self, name: str) -> AlreadyExists:
+        return AlreadyExists(f"there is already a {self.kind} named {quoted(name)}")

@@ -1,0 +1,63 @@
+"""The store's parts, on one connection."""
+
+from typing import Self
+
+from arena.errors import Refused
+from arena.store.absences import Absences
+from arena.store.database import Database, connect, key
+from arena.store.health import Health, read_health
+from arena.store.matches import Matches
+from arena.store.nudges import Nudges
+from arena.store.people import Bots, Leagues, Tokens
+from arena.store.queue import Queue
+from arena.store.referees import Referees
+from arena.store.results import Results, Tables
+from arena.store.seasons import Seasons
+
+FORMAT = 1
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.tokens = Tokens(database)
+        self.bots = Bots(database)
+        self.leagues = Leagues(database)
+        self.seasons = Seasons(database)
+        self.queue = Queue(database)
+        self.referees = Referees(database)
+        self.absences = Absences(database)
+        self.matches = Matches(database)
+        self.results = Results(database)
+        self.tables = Tables(database, "tables")
+        self.rebuilt_tables = Tables(database, "rebuilt")
+        """Where a rebuild works, until it is complete and takes the place of `tables`."""
+        self.nudges = Nudges(database)
+
+    @classmethod
+    def at(cls, url: str) -> Self:
+        return cls(Database(connect(url)))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._database.close()
+
+    async def check_format(self, *, mark: bool = True) -> None:
+        """Refuse a store that a later release has written, and `mark` a new one with its format."""
+        stored = await self._database.call("GET", key("format"))
+        if stored is None and mark:
+            await self._database.call("SET", key("format"), FORMAT, "NX")
+        elif stored not in (None, str(FORMAT)):
+            raise Refused(
+                f"the store has format {stored}, and this release reads only format {FORMAT}: "
+                "upgrade Pinochle Arena"
+            )
+
+    async def now(self) -> float:
+        """The time, in seconds since 1970, against which all stored deadlines are set."""
+        return float(await self._database.run("now"))
+
+    async def health(self) -> Health:
+        return await read_health(self._database)

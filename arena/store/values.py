@@ -1,0 +1,134 @@
+"""What the store keeps. Structs are stored as JSON: a field may be added, with a default."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from arena.match import Conditions, Dealing, GameRecord, Player
+from arena.rules import Ruleset
+
+
+class Named(Struct, frozen=True):
+    id: str
+    name: str
+
+
+class Bot(Named, frozen=True):
+    games: tuple[str, ...] = ()
+    """The built-in games that it plays; empty for all."""
+    version: str = ""
+    """The one with which it last connected."""
+
+    def plays(self, rules: Ruleset) -> bool:
+        return not self.games or rules.base in self.games
+
+
+class League(Named, frozen=True):
+    rules: Ruleset
+    conditions: Conditions = Conditions()
+    open: bool = True
+    """Whether a bot may enter itself."""
+
+
+class Season(Named, frozen=True):
+    """It keeps the rules and conditions that its league had when it was created."""
+
+    league: str
+    rules: Ruleset
+    conditions: Conditions
+    bots: tuple[str, ...]
+    games: int
+    cycles: int
+    fixtures: int
+    allowance_ms: int
+    created: float
+
+
+class Caller(Struct, frozen=True):
+    """Whose a token is."""
+
+    role: Literal["organiser", "bot"]
+    bot: str = ""
+
+
+class Fixture(NamedTuple):
+    season: str
+    number: int
+    round: int
+    bots: tuple[str, ...]
+
+    @property
+    def match(self) -> str:
+        """The id of its match."""
+        return f"{self.season}-{self.number}"
+
+
+Party = tuple[str, ...]
+"""The bots of a match, in no order of seats. Fixtures queue by their party."""
+
+
+def party_of(bots: Iterable[str]) -> Party:
+    return tuple(sorted(bots))
+
+
+class Presence(Struct, frozen=True):
+    """What a referee says of itself with each heartbeat."""
+
+    bots: dict[str, int]
+    """The connected bots, and how many tables each will take."""
+    draining: bool = False
+
+
+class Referee(NamedTuple):
+    """A referee whose lease has not run out."""
+
+    id: str
+    address: str
+    presence: Presence
+    tables: int
+
+
+class Placement(NamedTuple):
+    match: str
+    referee: str
+    tables: dict[str, int]
+    """Each of the match's bots, and how many tables it will take."""
+
+
+class Lease(NamedTuple):
+    """The right to write a match. A fence is never used twice; 0 is for a match that is waiting."""
+
+    match: str
+    fence: int
+
+
+class Opening(Struct, frozen=True):
+    """What is fixed before a match's first card is dealt."""
+
+    players: tuple[Player, ...]
+    dealing: Dealing
+    began: float
+
+
+class Progress(NamedTuple):
+    """How far a match has come."""
+
+    fixture: Fixture
+    attempts: int
+    """How many have dealt a card."""
+    opening: Opening | None
+    steps: list[GameRecord]
+    now: float
+    """When this was read."""
+
+
+class Suspect(NamedTuple):
+    """A match that has failed several times running with no deal saved."""
+
+    match: str
+    party: Party
+    failures: int
+    reason: str
+    referee: str
+    """Where it is being played, alone; empty while it waits."""

@@ -1,0 +1,34 @@
+"""The time by which bots are judged. It stands still whenever the referee does."""
+
+from collections.abc import Callable
+
+TICK_SECONDS = 0.02
+_STALL_SECONDS = 2 * TICK_SECONDS
+
+
+class Clock:
+    """Monotonic time, less the referee's stalls.
+
+    The event loop calls `tick` on a timer. A tick that is overdue shows that the process was
+    frozen, starved of a core or swamped, and so was not reading answers. That time is nobody's.
+    """
+
+    def __init__(self, monotonic: Callable[[], float]) -> None:
+        self._monotonic = monotonic
+        self._ticked = self._read = monotonic()
+        self.stalled = 0.0
+        """All the seconds that have been given back."""
+
+    def now(self) -> float:
+        real = self._monotonic()
+        if real - self._ticked <= _STALL_SECONDS:
+            self._read = real
+        return self._read - self.stalled
+
+    def tick(self) -> float:
+        """Returns the length of the stall that has just ended, if one has."""
+        real = self._monotonic()
+        stall = real - self._read if real - self._ticked > _STALL_SECONDS else 0.0
+        self.stalled += stall
+        self._ticked = self._read = real
+        return stall

@@ -1,0 +1,144 @@
+"""A referee's standing with the store: its heartbeat, its leases, and pausing and draining."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+import structlog
+
+from arena.errors import Unavailable
+from arena.service.sitting import LeaseLost
+from arena.service.tasks import Nudge, Task
+from arena.store import Lease, Store
+from referee.hall import Hall
+from referee.hosting import Hosting
+from referee.table import HandOn
+
+log = structlog.get_logger()
+
+T = TypeVar("T")
+
+_BEAT_SECONDS = 1.0
+_RETRY_SECONDS = 0.25
+_REST_SECONDS = 0.02
+_RESCAN_SECONDS = 10
+DRAIN_SECONDS = 30
+
+
+class Host:
+    def __init__(self, store: Store, hall: Hall, nudge: Nudge, record_days: int = 0) -> None:
+        self.id = secrets.token_hex(8)
+        self._store = store
+        self._hall = hall
+        self._nudge = nudge
+        self._record_days = record_days
+        self._hosted: dict[Lease, tuple[Hosting, asyncio.Task[None]]] = {}
+        self._oldest_fence = 0
+        self._beaten = asyncio.Event()
+        self._beating = asyncio.Lock()
+
+    async def run(self) -> None:
+        """Host whatever is leased to this referee, until cancelled."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                for chore in (self._hall.keep_time, self._keep_beating, self._take_leases):
+                    group.create_task(chore())
+        finally:
+            for _, task in self._hosted.values():
+                task.cancel()
+
+    async def drain(self) -> None:
+        """Let the deals in play finish, hand every match on, and leave. Then cancel `run`."""
+        log.info("draining", tables=len(self._hall.tables))
+        self._hall.draining = True
+        self._hall.changed.set()
+        for table in self._hall.tables.values():
+            if table.gathering:
+                table.interrupt(HandOn("the referee is stopping"))
+        if self._hosted:
+            await asyncio.wait([task for _, task in self._hosted.values()], timeout=DRAIN_SECONDS)
+        await self._beating.acquire()  # For good: another beat would put the referee back.
+        with suppress(Unavailable):
+            await self._store.referees.leave(self.id)
+
+    async def _keep_beating(self) -> None:
+        hall = self._hall
+        while True:
+            news = hall.changed.is_set()
+            hall.changed.clear()
+            try:
+                await self._beat()
+            except Unavailable as error:
+                self._pause(error)
+                await asyncio.sleep(_RETRY_SECONDS)
+                continue
+            if news:
+                self._nudge(Task.PLACE)
+            await asyncio.sleep(_REST_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(hall.changed.wait(), _BEAT_SECONDS)
+
+    async def _beat(self) -> None:
+        hall, first = self._hall, not self._oldest_fence
+        # A frozen Redis takes seconds to fail a call, and meanwhile no bot can sign in.
+        overdue = asyncio.get_running_loop().call_later(_BEAT_SECONDS, hall.trouble)
+        try:
+            async with self._beating:
+                renewal = await self._store.referees.beat(
+                    self.id, hall.address, hall.presence(), first=first
+                )
+        finally:
+            overdue.cancel()
+        if renewal.oldest_fence != self._oldest_fence:
+            self._oldest_fence = renewal.oldest_fence
+            for lease, (hosting, _) in self._hosted.items():
+                if lease.fence < renewal.oldest_fence:
+                    hosting.interrupt(LeaseLost())
+        hall.name_others(renewal.others)
+        if hall.paused:
+            log.info("play goes on")
+            hall.paused = False
+            hall.trouble()
+        self._beaten.set()
+        self._beaten.clear()
+
+    async def _take_leases(self) -> None:
+        while True:
+            # From the start again now and then, in case Redis has lost an acknowledged write.
+            fence, rescan_at = 0, self._hall.clock.now() + _RESCAN_SECONDS
+            while self._hall.clock.now() < rescan_at:
+                read = partial(self._store.referees.leases, self.id, fence, wait=_BEAT_SECONDS)
+                for lease in await self._patiently(read):
+                    fence = lease.fence
+                    if lease not in self._hosted:
+                        self._start(lease)
+
+    def _start(self, lease: Lease) -> None:
+        hosting = Hosting(lease, self._store, self._hall, self._patiently, self._record_days)
+        task = asyncio.create_task(hosting.run())
+        self._hosted[lease] = (hosting, task)
+
+        def done(_: object) -> None:
+            del self._hosted[lease]
+            self._nudge(Task.PLACE)
+            self._nudge(Task.RATE)
+
+        task.add_done_callback(done)
+
+    async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
+        while True:
+            try:
+                return await call()
+            except Unavailable as error:
+                if not self._hall.paused:
+                    self._pause(error)
+                await self._beaten.wait()
+
+    def _pause(self, error: Unavailable) -> None:
+        if not self._hall.paused:
+            log.warning("play is paused", reason=str(error))
+        self._hall.paused = True
+        self._hall.trouble()

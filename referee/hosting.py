@@ -1,0 +1,152 @@
+"""The life of a match at a referee: offered, played and saved, then finished or handed on."""
+
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+from typing import Protocol, TypeVar
+
+import structlog
+
+from arena.league import Result, tally
+from arena.match import Fault, Match, commitment_to
+from arena.service.sitting import LeaseLost, Sitting
+from arena.store import Lease, Store
+from arena.v1 import play_pb2
+from arena.wire.terms import conditions_to_wire, rules_to_wire
+from referee.hall import Hall
+from referee.table import Absent, HandOn, Table
+
+T = TypeVar("T")
+
+
+class Patiently(Protocol):
+    """Makes a call to the store, again and again until the store takes it."""
+
+    def __call__(self, call: Callable[[], Awaitable[T]], /) -> Awaitable[T]: ...
+
+
+class Hosting:
+    def __init__(
+        self, lease: Lease, store: Store, hall: Hall, patiently: Patiently, record_days: int
+    ) -> None:
+        self._lease = lease
+        self._store = store
+        self._hall = hall
+        self._patiently = patiently
+        self._record_days = record_days
+        self._table: Table | None = None
+        self._log = structlog.get_logger().bind(match=lease.match)
+
+    def interrupt(self, reason: Exception) -> None:
+        if self._table:
+            self._table.interrupt(reason)
+
+    async def run(self) -> None:
+        try:
+            await self._host(await self._patiently(lambda: Sitting.open(self._store, self._lease)))
+        except HandOn as reason:
+            await self._hand_on(str(reason))
+        except LeaseLost:
+            await self._hand_on("the referee's lease on the match ran out")
+        except Exception as error:
+            self._log.exception("match failed")
+            # The message could hold a hidden card, so only the log is given it.
+            failure = f"the referee failed with {type(error).__name__}"
+            await self._hand_on(failure, blame=True)
+
+    async def _host(self, sitting: Sitting) -> None:
+        links = [self._hall.links.get(bot.id) for bot in sitting.bots]
+        bots = [link.bot for link in links if link and link.most_tables]
+        if len(bots) < len(links) or self._hall.draining:
+            raise HandOn("a bot or the referee was leaving")
+        versions, match = [bot.version for bot in bots], None
+        try:
+            if unable := [
+                each for each, bot in enumerate(bots) if not bot.plays(sitting.season.rules)
+            ]:
+                names = " and ".join(bots[player].name for player in unable)
+                raise Absent(unable, f"{names} no longer plays {sitting.season.rules.base}")
+            table = self._table = self._open_table(sitting)
+            sitting.propose(versions, nonces=await table.gather())
+            match = sitting.match()
+            await self._play(sitting, match, table)
+        except Absent as absence:
+            await self._finish(sitting, match or sitting.match(), absence.players, str(absence))
+        else:
+            await self._finish(sitting, match)
+
+    async def _play(self, sitting: Sitting, match: Match, table: Table) -> None:
+        await self._patiently(lambda: sitting.begin(match))
+        step = match.steps_kept
+        while True:
+            if self._hall.draining:
+                raise HandOn("the referee is stopping")
+            timed = match.next_game()
+            timed.deal(sitting.attempts)
+            await table.play(timed)
+            if match.over:
+                return
+            await self._patiently(partial(sitting.save, step, match))
+            step += 1
+            if timed.game.over:
+                table.announce(timed)
+
+    async def _finish(
+        self, sitting: Sitting, match: Match, absent: Collection[int] = (), reason: str = ""
+    ) -> None:
+        in_play = match.over or (match.present.game.seat is not None)
+        ended = await self._patiently(self._store.now)
+        result, record = sitting.outcome(match, ended, absent, reason)
+        await self._patiently(lambda: sitting.finish(result, record, keep_days=self._record_days))
+        self._log.info(
+            "match finished", games=len(result.games), faults=result.faults, reason=reason
+        )
+        if self._table:
+            if in_play:
+                self._table.announce(match.present)
+            self._hall.close_table(self._table, _ends(result, reason))
+
+    async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
+        if self._table:
+            self._log.info("match handed on", reason=reason)
+            ends = [play_pb2.MatchEnd(reason=reason) for _ in self._table.bots]
+            self._hall.close_table(self._table, ends)
+        failure = reason if blame else ""
+        await self._patiently(lambda: self._store.matches.release(self._lease, failure))
+
+    def _open_table(self, sitting: Sitting) -> Table:
+        terms = sitting.terms
+        offer = play_pb2.Offer(
+            match=terms.match,
+            league=terms.league,
+            season=terms.season,
+            rules=rules_to_wire(terms.rules),
+            conditions=conditions_to_wire(terms.conditions),
+            games=terms.games,
+            players=[player.name for player in terms.players],
+            commitment=commitment_to(sitting.opening.dealing.secret),
+            attempt=sitting.attempts + 1,
+        )
+
+        def note(player: int, fault: Fault) -> None:
+            self._hall.metrics.count_fault(fault.kind)
+            # Not the reason, which may name cards that are still in the bot's hand.
+            self._log.info("fault", bot=offer.players[player], kind=fault.kind)
+
+        table = self._hall.open_table([bot.id for bot in sitting.bots], offer)
+        table.on_fault = note
+        return table
+
+
+def _ends(result: Result, reason: str) -> list[play_pb2.MatchEnd]:
+    totals = tally(result)
+    return [
+        play_pb2.MatchEnd(
+            finished=True,
+            reason=reason,
+            digest=result.digest,
+            won=totals[entrant.bot, "won"],
+            drawn=totals[entrant.bot, "drawn"],
+            lost=totals[entrant.bot, "lost"],
+        )
+        for entrant in result.entrants
+    ]

@@ -1,0 +1,140 @@
+"""A referee's process: its ports, its parts, and how it stops."""
+
+import asyncio
+import signal
+import socket
+from functools import partial
+
+import grpc
+import structlog
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from prometheus_client import REGISTRY, start_http_server
+
+from arena.errors import Refused, Unavailable
+from arena.limits import limits
+from arena.service.setup import wait_for_store
+from arena.service.tasks import Nudger
+from arena.settings import Settings, join_address
+from arena.store import Store
+from arena.store.broker import celery_app, send_task
+from arena.v1 import (
+    bots_pb2_grpc,
+    leagues_pb2_grpc,
+    matches_pb2_grpc,
+    play_pb2_grpc,
+    seasons_pb2_grpc,
+    status_pb2_grpc,
+)
+from arena.wire.channels import SERVER_OPTIONS
+from referee import handlers
+from referee.gate import Gate
+from referee.hall import Hall
+from referee.host import Host
+from referee.play_service import PlayService
+
+log = structlog.get_logger()
+
+SERVICES = [
+    f"arena.v1.{name}Service" for name in ("Play", "Bot", "League", "Season", "Match", "Status")
+]
+_STREAMS_A_CONNECTION = 1024
+
+
+async def serve(settings: Settings) -> None:
+    """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
+    server = grpc.aio.server(
+        options=[
+            *SERVER_OPTIONS,
+            ("grpc.max_receive_message_length", limits().frame_bytes),
+            ("grpc.max_concurrent_streams", _STREAMS_A_CONNECTION),
+        ]
+    )
+    async with Store.at(settings.redis_url) as store:
+        await wait_for_store(store)
+        hall = Hall(_listen(server, settings))
+        nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
+        host = Host(store, hall, nudger.nudge, settings.record_days)
+        checks = _add_services(server, store, hall, nudger)
+        _export_metrics(hall, settings)
+        stop = _on_signal()
+        await server.start()
+        log.info("referee started", address=hall.address)
+        async with asyncio.TaskGroup() as group:
+            chores = [host.run(), nudger.run(), _report_health(checks, hall)]
+            running = [group.create_task(chore) for chore in chores]
+            await stop.wait()
+            await host.drain()
+            for chore in running:
+                chore.cancel()
+        await asyncio.sleep(0.05)  # For the last frames to go out.
+        for link in hall.links.values():
+            link.fail(Unavailable("the referee is stopping"))
+        await server.stop(grace=0.5)
+    log.info("referee stopped")
+
+
+def _listen(server: grpc.aio.Server, settings: Settings) -> str:
+    """Returns the address at which bots can reach the referee."""
+    address = join_address(settings.host, settings.port)
+    try:
+        port = server.add_insecure_port(address)
+    except RuntimeError:
+        raise Refused(f"cannot listen on {address}: is it in use? Set ARENA_PORT") from None
+    everywhere = settings.host in ("0.0.0.0", "::")
+    return settings.advertise or join_address(
+        socket.gethostname() if everywhere else settings.host, port
+    )
+
+
+def _add_services(
+    server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger
+) -> health.aio.HealthServicer:
+    gate = Gate(store)
+    parts = (store, gate, nudger.nudge)
+    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall, gate), server)
+    bots_pb2_grpc.add_BotServiceServicer_to_server(handlers.BotService(*parts), server)
+    leagues_pb2_grpc.add_LeagueServiceServicer_to_server(handlers.LeagueService(*parts), server)
+    seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)
+    matches_pb2_grpc.add_MatchServiceServicer_to_server(handlers.MatchService(*parts), server)
+    status_pb2_grpc.add_StatusServiceServicer_to_server(handlers.StatusService(*parts), server)
+    checks = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection(
+        [*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    return checks
+
+
+def _export_metrics(hall: Hall, settings: Settings) -> None:
+    REGISTRY.register(hall.metrics)
+    try:
+        start_http_server(settings.metrics_port, settings.host)
+    except OSError as error:
+        raise Refused(
+            f"cannot serve metrics on port {settings.metrics_port}: {error.strerror}. "
+            "Set ARENA_METRICS_PORT"
+        ) from None
+
+
+async def _report_health(checks: health.aio.HealthServicer, hall: Hall) -> None:
+    told = None
+    while True:
+        if (serving := not (hall.paused or hall.draining)) != told:
+            told, states = serving, health_pb2.HealthCheckResponse
+            for service in ("", *SERVICES):
+                await checks.set(service, states.SERVING if serving else states.NOT_SERVING)
+        await asyncio.sleep(0.25)
+
+
+def _on_signal() -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def first() -> None:
+        stop.set()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, first)
+    return stop

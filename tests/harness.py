@@ -1,0 +1,137 @@
+"""Real parts for tests: a Redis, and referees and workers on it, each in its own process."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import redis
+
+from arena.client import Client
+from arena.service import new_token, prepare
+from arena.stack.redis_server import own_redis
+from arena.wire.endpoint import Endpoint
+from tests.end_to_end.running_arena import eventually
+
+
+def free_port():
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        return holder.getsockname()[1]
+
+
+class Part:
+    """A process that can be killed, frozen and started again. Its output goes to `log_file`."""
+
+    def __init__(self, command, log_file: Path, env=None):
+        self.command, self.log_file = command, log_file
+        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ARENA_")}
+        self.env = inherited | {name: str(value) for name, value in (env or {}).items()}
+        self.start()
+
+    def start(self):
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                self.command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def logged(self, event):
+        """The lines of its log that report this event."""
+        lines = [line for line in self.log_file.read_text().splitlines() if line.endswith("}")]
+        return [entry for entry in map(json.loads, lines) if entry["event"] == event]
+
+
+class RedisServer(Part):
+    def __init__(self, folder: Path, *flags):
+        command, self.url = own_redis(folder / "redis")
+        self.client = redis.Redis.from_url(self.url, decode_responses=True)
+        super().__init__([*command, *flags], folder / "redis.log")
+
+    def start(self):
+        super().start()
+        eventually(self._answers, "Redis")
+
+    def _answers(self):
+        try:
+            return self.client.ping()
+        except redis.RedisError:
+            return False
+
+
+class Service(ExitStack):
+    """A Redis, referees and a worker, with no bots. `env` is added to each part's environment."""
+
+    def __init__(self, folder: Path, *, referees=1, workers=1, env=None):
+        super().__init__()
+        self.folder, self._env, self._parts = folder, env or {}, 0
+        self.redis = RedisServer(folder)
+        self.callback(self.redis.kill)
+        self.token = new_token()
+        prepare(self.redis.url, organiser_token=self.token, bots={})
+        self.workers = [self.start_part("workers") for _ in range(workers)]
+        self.referees = [self.start_referee() for _ in range(referees)]
+        self.client = self.enter_context(Client(self.endpoint()))
+
+    def __enter__(self):
+        try:
+            for referee in self.referees:
+                eventually(lambda part=referee: part.logged("referee started"), "a referee")
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def start_part(self, module, *args, **env):
+        """Run `python -m module` against this service, until the service ends."""
+        self._parts += 1
+        part = Part(
+            [sys.executable, "-P", "-m", module, *map(str, args)],
+            self.folder / f"{self._parts}-{module}.log",
+            {"ARENA_REDIS_URL": self.redis.url, **self._env, **env},
+        )
+        self.callback(part.kill)
+        return part
+
+    def start_referee(self):
+        port, metrics_port = free_port(), free_port()
+        referee = self.start_part("referee", ARENA_PORT=port, ARENA_METRICS_PORT=metrics_port)
+        referee.address = f"127.0.0.1:{port}"
+        referee.metrics_url = f"http://127.0.0.1:{metrics_port}/metrics"
+        return referee
+
+    def start_bot(self, name, bot="random", *flags):
+        """Register `name`, and run a sample bot or a file as it."""
+        token = self.client.register(name).token
+        return self.start_part("arena", "bot", "run", bot, *flags, **self.env(token))
+
+    def endpoint(self, token=None):
+        """For the organiser, unless another token is given."""
+        addresses = tuple(referee.address for referee in self.referees)
+        return Endpoint(addresses, self.token if token is None else token)
+
+    def env(self, token=None):
+        endpoint = self.endpoint(token)
+        return {"ARENA_URL": ",".join(endpoint.addresses), "ARENA_TOKEN": endpoint.token}
+
+    def finished(self, season):
+        """Wait for the end of a season, and return it."""
+
+        def done():
+            report = self.client.season(season)
+            return report.played == report.fixtures and report
+
+        return eventually(done, f"the end of the season {season!r}")

@@ -1,0 +1,1 @@
+"""A Celery worker: `python -m workers`. It schedules seasons, places fixtures and rates results."""

@@ -1,0 +1,19 @@
+import warnings
+
+from celery import signals
+from celery.exceptions import SecurityWarning
+
+from arena.logs import run_part
+from arena.settings import Settings
+from workers.worker import Worker
+
+
+@signals.setup_logging.connect
+def _keep_our_logging(**_: object) -> None:
+    """While anything listens to this signal, Celery leaves logging as it finds it."""
+
+
+if __name__ == "__main__":
+    # Celery warns root against pickled tasks, and this worker accepts only JSON.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    run_part("worker", lambda: Worker(Settings.from_environment().redis_url).run())

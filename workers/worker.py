@@ -1,0 +1,78 @@
+"""The Celery app and its tasks. The store is async, so the process keeps one event loop for it."""
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import structlog
+
+from arena.errors import Unavailable
+from arena.service.setup import wait_for_store
+from arena.service.tasks import Nudger, Task, perform
+from arena.store import Store
+from arena.store.broker import celery_app, send_task
+
+log = structlog.get_logger()
+
+T = TypeVar("T")
+
+
+class Worker:
+    def __init__(self, redis_url: str) -> None:
+        self._name = f"{socket.gethostname()}:{os.getpid()}"
+        self._loop = asyncio.new_event_loop()
+        self._store = Store.at(redis_url)
+        self._app = celery_app(redis_url)
+        # A nudge is sent from another thread than the one that takes tasks, so by another app.
+        self._nudger = Nudger(self._store, partial(send_task, celery_app(redis_url)))
+        self._paused = False
+        for task in Task:
+            self._app.task(name=task.value)(self._runner(task))
+
+    def run(self) -> None:
+        """Work until SIGTERM or SIGINT."""
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._wait_for(wait_for_store(self._store))
+        for chore in (self._nudger.run(), self._keep_beating()):
+            asyncio.run_coroutine_threadsafe(chore, self._loop)
+        log.info("worker started", name=self._name)
+        # One task at a time is enough, as none waits for anything but Redis.
+        self._app.worker_main(
+            [
+                "--quiet",
+                "worker",
+                "--pool=solo",
+                "--without-gossip",
+                "--without-mingle",
+                "--without-heartbeat",
+            ]
+        )
+
+    def _runner(self, task: Task) -> Any:
+        def run() -> None:
+            try:
+                self._wait_for(perform(self._store, task, self._nudger.nudge))
+            except Unavailable as error:
+                if not self._paused:
+                    log.warning("work is paused", reason=str(error))
+                self._paused = True
+            else:
+                if self._paused:
+                    log.info("work goes on")
+                self._paused = False
+
+        return run
+
+    def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _keep_beating(self) -> None:
+        while True:
+            with suppress(Unavailable):
+                await self._store.nudges.beat(self._name)
+            await asyncio.sleep(2)
