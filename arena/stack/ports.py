@@ -32,7 +32,8 @@ class Ports(ExitStack):
             found = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
             raise InvalidInput(f"--host {quoted(host)} is not an address or a known name") from None
-        self._family, _, _, _, self._address = found[0]
+        self._family: int = found[0][0]
+        self._address: tuple[object, ...] = found[0][4]
 
     def reserve(self, port: int, flag: str) -> int:
         """The port that `flag` asks for, or a free one for 0."""
