@@ -10,20 +10,18 @@ Names are matched whatever their case. A refusal has a one-line message, and one
   RESOURCE_EXHAUSTED (past a stated limit), UNAVAILABLE (try again).
 """
 
+from arena.v1 import bots_pb2 as _bots_pb2
+from collections import abc as _abc
+from grpc import aio as _aio
 import abc as _abc_1
+import grpc as _grpc
 import sys
 import typing as _typing
-from collections import abc as _abc
-
-import grpc as _grpc
-from grpc import aio as _aio
-
-from arena.v1 import bots_pb2 as _bots_pb2
 
 if sys.version_info >= (3, 11):
     from typing import Self as _Self
 else:
-    from typing import Self as _Self
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -65,7 +63,7 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _bots_pb2.RegisterBotRequest,
         context: _ServicerContext,
-    ) -> _bots_pb2.RegisterBotResponse | _abc.Awaitable[_bots_pb2.RegisterBotResponse]:
+    ) -> _typing.Union[_bots_pb2.RegisterBotResponse, _abc.Awaitable[_bots_pb2.RegisterBotResponse]]:
         """Makes a bot and its token, and enrols it in the league `main`. For the organiser."""
 
     @_abc_1.abstractmethod
@@ -73,7 +71,7 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _bots_pb2.ListBotsRequest,
         context: _ServicerContext,
-    ) -> _bots_pb2.ListBotsResponse | _abc.Awaitable[_bots_pb2.ListBotsResponse]:
+    ) -> _typing.Union[_bots_pb2.ListBotsResponse, _abc.Awaitable[_bots_pb2.ListBotsResponse]]:
         """All bots, in the order of their registration."""
 
-def add_BotServiceServicer_to_server(servicer: BotServiceServicer, server: _grpc.Server | _aio.Server) -> None: ...
+def add_BotServiceServicer_to_server(servicer: BotServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -3,28 +3,25 @@
 isort:skip_file
 What happens at a table, and the conditions under which it is played."""
 
-import builtins as _builtins
-import sys
-import typing as _typing
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _EventKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType
+    V: _TypeAlias = ValueType  # noqa: Y015
 
 class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -110,11 +107,11 @@ EVENT_KIND_FORFEIT: EventKind.ValueType  # 17
 """The bidder, `seat`, cannot make the contract, and the deal is not played."""
 EVENT_KIND_SCORE: EventKind.ValueType  # 18
 """The deal that `seat` dealt is over, and `scores` are the new totals."""
-Global___EventKind: _TypeAlias = EventKind
+Global___EventKind: _TypeAlias = EventKind  # noqa: Y015
 
 class _FaultKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType
+    V: _TypeAlias = ValueType  # noqa: Y015
 
 class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -139,7 +136,7 @@ FAULT_KIND_TIMEOUT: FaultKind.ValueType  # 3
 """No answer came in time."""
 FAULT_KIND_ERROR: FaultKind.ValueType  # 4
 """The bot reported an error."""
-Global___FaultKind: _TypeAlias = FaultKind
+Global___FaultKind: _TypeAlias = FaultKind  # noqa: Y015
 
 @_typing.final
 class Event(_message.Message):
@@ -188,13 +185,13 @@ class Event(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         seen_by: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "kind", b"kind", "meld", b"meld", "number", b"number", "points", b"points", "scores", b"scores", "seat", b"seat", "seen_by", b"seen_by", "suit", b"suit"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "kind", b"kind", "meld", b"meld", "number", b"number", "points", b"points", "scores", b"scores", "seat", b"seat", "seen_by", b"seen_by", "suit", b"suit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Event: _TypeAlias = Event
+Global___Event: _TypeAlias = Event  # noqa: Y015
 
 @_typing.final
 class Conditions(_message.Message):
@@ -222,10 +219,10 @@ class Conditions(_message.Message):
         fault_limit: _builtins.int = ...,
         absence_ms: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Conditions: _TypeAlias = Conditions
+Global___Conditions: _TypeAlias = Conditions  # noqa: Y015

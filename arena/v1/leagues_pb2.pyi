@@ -3,31 +3,27 @@
 isort:skip_file
 Leagues, their entrants and their ladders. An empty league name means `main`."""
 
-import builtins as _builtins
-import sys
-import typing as _typing
+from arena.v1 import game_pb2 as _game_pb2
+from arena.v1 import rules_pb2 as _rules_pb2
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
-
-from arena.v1 import game_pb2 as _game_pb2
-from arena.v1 import rules_pb2 as _rules_pb2
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _Entry:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType
+    V: _TypeAlias = ValueType  # noqa: Y015
 
 class _EntryEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Entry.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -45,7 +41,7 @@ ENTRY_OPEN: Entry.ValueType  # 1
 """Any bot that plays its game may join."""
 ENTRY_CLOSED: Entry.ValueType  # 2
 """Only the organiser adds bots."""
-Global___Entry: _TypeAlias = Entry
+Global___Entry: _TypeAlias = Entry  # noqa: Y015
 
 @_typing.final
 class League(_message.Message):
@@ -75,13 +71,13 @@ class League(_message.Message):
         entry: Global___Entry.ValueType = ...,
         entrants: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entrants", b"entrants", "entry", b"entry", "name", b"name", "rules", b"rules"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entrants", b"entrants", "entry", b"entry", "name", b"name", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___League: _TypeAlias = League
+Global___League: _TypeAlias = League  # noqa: Y015
 
 @_typing.final
 class LeagueSettings(_message.Message):
@@ -110,18 +106,18 @@ class LeagueSettings(_message.Message):
         absence_ms: _builtins.int | None = ...,
         entry: Global___Entry.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "entry", b"entry", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "entry", b"entry", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__absence_ms: _TypeAlias = _typing.Literal["absence_ms"]
-    _WhichOneofArgType__absence_ms: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms"]
-    _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]
-    _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]
-    _WhichOneofReturnType__fault_limit: _TypeAlias = _typing.Literal["fault_limit"]
-    _WhichOneofArgType__fault_limit: _TypeAlias = _typing.Literal["_fault_limit", b"_fault_limit"]
-    _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]
-    _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]
+    _WhichOneofReturnType__absence_ms: _TypeAlias = _typing.Literal["absence_ms"]  # noqa: Y015
+    _WhichOneofArgType__absence_ms: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms"]  # noqa: Y015
+    _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
+    _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
+    _WhichOneofReturnType__fault_limit: _TypeAlias = _typing.Literal["fault_limit"]  # noqa: Y015
+    _WhichOneofArgType__fault_limit: _TypeAlias = _typing.Literal["_fault_limit", b"_fault_limit"]  # noqa: Y015
+    _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
+    _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__absence_ms) -> _WhichOneofReturnType__absence_ms | None: ...
     @_typing.overload
@@ -131,7 +127,7 @@ class LeagueSettings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
 
-Global___LeagueSettings: _TypeAlias = LeagueSettings
+Global___LeagueSettings: _TypeAlias = LeagueSettings  # noqa: Y015
 
 @_typing.final
 class CreateLeagueRequest(_message.Message):
@@ -158,15 +154,15 @@ class CreateLeagueRequest(_message.Message):
         rules: _rules_pb2.Ruleset | None = ...,
         settings: Global___LeagueSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "game_or_rules", b"game_or_rules", "rules", b"rules", "settings", b"settings"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "game_or_rules", b"game_or_rules", "rules", b"rules", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "game_or_rules", b"game_or_rules", "name", b"name", "rules", b"rules", "settings", b"settings"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "game_or_rules", b"game_or_rules", "name", b"name", "rules", b"rules", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game_or_rules: _TypeAlias = _typing.Literal["game", "rules"]
-    _WhichOneofArgType_game_or_rules: _TypeAlias = _typing.Literal["game_or_rules", b"game_or_rules"]
+    _WhichOneofReturnType_game_or_rules: _TypeAlias = _typing.Literal["game", "rules"]  # noqa: Y015
+    _WhichOneofArgType_game_or_rules: _TypeAlias = _typing.Literal["game_or_rules", b"game_or_rules"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game_or_rules) -> _WhichOneofReturnType_game_or_rules | None: ...
 
-Global___CreateLeagueRequest: _TypeAlias = CreateLeagueRequest
+Global___CreateLeagueRequest: _TypeAlias = CreateLeagueRequest  # noqa: Y015
 
 @_typing.final
 class CreateLeagueResponse(_message.Message):
@@ -180,13 +176,13 @@ class CreateLeagueResponse(_message.Message):
         *,
         league: Global___League | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CreateLeagueResponse: _TypeAlias = CreateLeagueResponse
+Global___CreateLeagueResponse: _TypeAlias = CreateLeagueResponse  # noqa: Y015
 
 @_typing.final
 class GetLeagueRequest(_message.Message):
@@ -199,13 +195,13 @@ class GetLeagueRequest(_message.Message):
         *,
         name: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetLeagueRequest: _TypeAlias = GetLeagueRequest
+Global___GetLeagueRequest: _TypeAlias = GetLeagueRequest  # noqa: Y015
 
 @_typing.final
 class GetLeagueResponse(_message.Message):
@@ -219,13 +215,13 @@ class GetLeagueResponse(_message.Message):
         *,
         league: Global___League | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetLeagueResponse: _TypeAlias = GetLeagueResponse
+Global___GetLeagueResponse: _TypeAlias = GetLeagueResponse  # noqa: Y015
 
 @_typing.final
 class ListLeaguesRequest(_message.Message):
@@ -234,13 +230,13 @@ class ListLeaguesRequest(_message.Message):
     def __init__(
         self,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListLeaguesRequest: _TypeAlias = ListLeaguesRequest
+Global___ListLeaguesRequest: _TypeAlias = ListLeaguesRequest  # noqa: Y015
 
 @_typing.final
 class ListLeaguesResponse(_message.Message):
@@ -254,13 +250,13 @@ class ListLeaguesResponse(_message.Message):
         *,
         leagues: _abc.Iterable[Global___League] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["leagues", b"leagues"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["leagues", b"leagues"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListLeaguesResponse: _TypeAlias = ListLeaguesResponse
+Global___ListLeaguesResponse: _TypeAlias = ListLeaguesResponse  # noqa: Y015
 
 @_typing.final
 class UpdateLeagueRequest(_message.Message):
@@ -277,13 +273,13 @@ class UpdateLeagueRequest(_message.Message):
         name: _builtins.str = ...,
         settings: Global___LeagueSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "settings", b"settings"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___UpdateLeagueRequest: _TypeAlias = UpdateLeagueRequest
+Global___UpdateLeagueRequest: _TypeAlias = UpdateLeagueRequest  # noqa: Y015
 
 @_typing.final
 class UpdateLeagueResponse(_message.Message):
@@ -297,13 +293,13 @@ class UpdateLeagueResponse(_message.Message):
         *,
         league: Global___League | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___UpdateLeagueResponse: _TypeAlias = UpdateLeagueResponse
+Global___UpdateLeagueResponse: _TypeAlias = UpdateLeagueResponse  # noqa: Y015
 
 @_typing.final
 class JoinLeagueRequest(_message.Message):
@@ -322,13 +318,13 @@ class JoinLeagueRequest(_message.Message):
         league: _builtins.str = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___JoinLeagueRequest: _TypeAlias = JoinLeagueRequest
+Global___JoinLeagueRequest: _TypeAlias = JoinLeagueRequest  # noqa: Y015
 
 @_typing.final
 class JoinLeagueResponse(_message.Message):
@@ -342,13 +338,13 @@ class JoinLeagueResponse(_message.Message):
         *,
         league: Global___League | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___JoinLeagueResponse: _TypeAlias = JoinLeagueResponse
+Global___JoinLeagueResponse: _TypeAlias = JoinLeagueResponse  # noqa: Y015
 
 @_typing.final
 class LeaveLeagueRequest(_message.Message):
@@ -367,13 +363,13 @@ class LeaveLeagueRequest(_message.Message):
         league: _builtins.str = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___LeaveLeagueRequest: _TypeAlias = LeaveLeagueRequest
+Global___LeaveLeagueRequest: _TypeAlias = LeaveLeagueRequest  # noqa: Y015
 
 @_typing.final
 class LeaveLeagueResponse(_message.Message):
@@ -387,13 +383,13 @@ class LeaveLeagueResponse(_message.Message):
         *,
         league: Global___League | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___LeaveLeagueResponse: _TypeAlias = LeaveLeagueResponse
+Global___LeaveLeagueResponse: _TypeAlias = LeaveLeagueResponse  # noqa: Y015
 
 @_typing.final
 class GetLadderRequest(_message.Message):
@@ -406,13 +402,13 @@ class GetLadderRequest(_message.Message):
         *,
         league: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetLadderRequest: _TypeAlias = GetLadderRequest
+Global___GetLadderRequest: _TypeAlias = GetLadderRequest  # noqa: Y015
 
 @_typing.final
 class GetLadderResponse(_message.Message):
@@ -429,13 +425,13 @@ class GetLadderResponse(_message.Message):
         league: _builtins.str = ...,
         rungs: _abc.Iterable[Global___Rung] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league", "rungs", b"rungs"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league", "rungs", b"rungs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetLadderResponse: _TypeAlias = GetLadderResponse
+Global___GetLadderResponse: _TypeAlias = GetLadderResponse  # noqa: Y015
 
 @_typing.final
 class Rung(_message.Message):
@@ -464,13 +460,13 @@ class Rung(_message.Message):
         elo: _builtins.float = ...,
         games: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "elo", b"elo", "games", b"games", "place", b"place", "version", b"version"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "elo", b"elo", "games", b"games", "place", b"place", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Rung: _TypeAlias = Rung
+Global___Rung: _TypeAlias = Rung  # noqa: Y015
 
 @_typing.final
 class RebuildLaddersRequest(_message.Message):
@@ -479,13 +475,13 @@ class RebuildLaddersRequest(_message.Message):
     def __init__(
         self,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___RebuildLaddersRequest: _TypeAlias = RebuildLaddersRequest
+Global___RebuildLaddersRequest: _TypeAlias = RebuildLaddersRequest  # noqa: Y015
 
 @_typing.final
 class RebuildLaddersResponse(_message.Message):
@@ -499,10 +495,10 @@ class RebuildLaddersResponse(_message.Message):
         *,
         results: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___RebuildLaddersResponse: _TypeAlias = RebuildLaddersResponse
+Global___RebuildLaddersResponse: _TypeAlias = RebuildLaddersResponse  # noqa: Y015

@@ -3,20 +3,18 @@
 isort:skip_file
 Leagues, their entrants and their ladders. An empty league name means `main`."""
 
+from arena.v1 import leagues_pb2 as _leagues_pb2
+from collections import abc as _abc
+from grpc import aio as _aio
 import abc as _abc_1
+import grpc as _grpc
 import sys
 import typing as _typing
-from collections import abc as _abc
-
-import grpc as _grpc
-from grpc import aio as _aio
-
-from arena.v1 import leagues_pb2 as _leagues_pb2
 
 if sys.version_info >= (3, 11):
     from typing import Self as _Self
 else:
-    from typing import Self as _Self
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -86,7 +84,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.CreateLeagueRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.CreateLeagueResponse | _abc.Awaitable[_leagues_pb2.CreateLeagueResponse]:
+    ) -> _typing.Union[_leagues_pb2.CreateLeagueResponse, _abc.Awaitable[_leagues_pb2.CreateLeagueResponse]]:
         """For the organiser."""
 
     @_abc_1.abstractmethod
@@ -94,7 +92,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.GetLeagueRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.GetLeagueResponse | _abc.Awaitable[_leagues_pb2.GetLeagueResponse]:
+    ) -> _typing.Union[_leagues_pb2.GetLeagueResponse, _abc.Awaitable[_leagues_pb2.GetLeagueResponse]]:
         """One league, with its entrants."""
 
     @_abc_1.abstractmethod
@@ -102,7 +100,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.ListLeaguesRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.ListLeaguesResponse | _abc.Awaitable[_leagues_pb2.ListLeaguesResponse]:
+    ) -> _typing.Union[_leagues_pb2.ListLeaguesResponse, _abc.Awaitable[_leagues_pb2.ListLeaguesResponse]]:
         """All leagues, oldest first."""
 
     @_abc_1.abstractmethod
@@ -110,7 +108,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.UpdateLeagueRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.UpdateLeagueResponse | _abc.Awaitable[_leagues_pb2.UpdateLeagueResponse]:
+    ) -> _typing.Union[_leagues_pb2.UpdateLeagueResponse, _abc.Awaitable[_leagues_pb2.UpdateLeagueResponse]]:
         """Changes the settings that are given. A season keeps those it began with. For the organiser."""
 
     @_abc_1.abstractmethod
@@ -118,7 +116,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.JoinLeagueRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.JoinLeagueResponse | _abc.Awaitable[_leagues_pb2.JoinLeagueResponse]:
+    ) -> _typing.Union[_leagues_pb2.JoinLeagueResponse, _abc.Awaitable[_leagues_pb2.JoinLeagueResponse]]:
         """Enters bots, all or none. The organiser may enter any, and a bot itself if entry is open."""
 
     @_abc_1.abstractmethod
@@ -126,7 +124,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.LeaveLeagueRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.LeaveLeagueResponse | _abc.Awaitable[_leagues_pb2.LeaveLeagueResponse]:
+    ) -> _typing.Union[_leagues_pb2.LeaveLeagueResponse, _abc.Awaitable[_leagues_pb2.LeaveLeagueResponse]]:
         """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
         organiser may take out any, and a bot itself.
         """
@@ -136,7 +134,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.GetLadderRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.GetLadderResponse | _abc.Awaitable[_leagues_pb2.GetLadderResponse]:
+    ) -> _typing.Union[_leagues_pb2.GetLadderResponse, _abc.Awaitable[_leagues_pb2.GetLadderResponse]]:
         """The bots that have played a rated game, best first."""
 
     @_abc_1.abstractmethod
@@ -144,7 +142,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _leagues_pb2.RebuildLaddersRequest,
         context: _ServicerContext,
-    ) -> _leagues_pb2.RebuildLaddersResponse | _abc.Awaitable[_leagues_pb2.RebuildLaddersResponse]:
+    ) -> _typing.Union[_leagues_pb2.RebuildLaddersResponse, _abc.Awaitable[_leagues_pb2.RebuildLaddersResponse]]:
         """Computes all ladders and standings afresh from the results log. For the organiser."""
 
-def add_LeagueServiceServicer_to_server(servicer: LeagueServiceServicer, server: _grpc.Server | _aio.Server) -> None: ...
+def add_LeagueServiceServicer_to_server(servicer: LeagueServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

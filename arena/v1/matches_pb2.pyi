@@ -3,30 +3,26 @@
 isort:skip_file
 Matches and their records."""
 
-import builtins as _builtins
-import sys
-import typing as _typing
+from arena.v1 import game_pb2 as _game_pb2
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
-
-from arena.v1 import game_pb2 as _game_pb2
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _MatchState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType
+    V: _TypeAlias = ValueType  # noqa: Y015
 
 class _MatchStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -45,7 +41,7 @@ MATCH_STATE_PLAYING: MatchState.ValueType  # 2
 MATCH_STATE_FINISHED: MatchState.ValueType  # 3
 MATCH_STATE_SET_ASIDE: MatchState.ValueType  # 4
 """The arena kept failing to host it. It counts for nobody."""
-Global___MatchState: _TypeAlias = MatchState
+Global___MatchState: _TypeAlias = MatchState  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
@@ -92,13 +88,13 @@ class Match(_message.Message):
         digest: _builtins.str = ...,
         reason: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "faults", b"faults", "games", b"games", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "round", b"round", "season", b"season", "state", b"state"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "faults", b"faults", "games", b"games", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "round", b"round", "season", b"season", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Match: _TypeAlias = Match
+Global___Match: _TypeAlias = Match  # noqa: Y015
 
 @_typing.final
 class MatchPlayer(_message.Message):
@@ -128,13 +124,13 @@ class MatchPlayer(_message.Message):
         lost: _builtins.int = ...,
         faults: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "version", b"version", "won", b"won"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "version", b"version", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___MatchPlayer: _TypeAlias = MatchPlayer
+Global___MatchPlayer: _TypeAlias = MatchPlayer  # noqa: Y015
 
 @_typing.final
 class MatchGame(_message.Message):
@@ -165,13 +161,13 @@ class MatchGame(_message.Message):
         rated: _builtins.bool = ...,
         forfeit: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "forfeit", b"forfeit", "places", b"places", "rated", b"rated", "scores", b"scores"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "forfeit", b"forfeit", "places", b"places", "rated", b"rated", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___MatchGame: _TypeAlias = MatchGame
+Global___MatchGame: _TypeAlias = MatchGame  # noqa: Y015
 
 @_typing.final
 class MatchFault(_message.Message):
@@ -207,13 +203,13 @@ class MatchFault(_message.Message):
         reason: _builtins.str = ...,
         charged_ms: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "bot", b"bot", "charged_ms", b"charged_ms", "deal", b"deal", "game", b"game", "kind", b"kind", "reason", b"reason", "seat", b"seat"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "bot", b"bot", "charged_ms", b"charged_ms", "deal", b"deal", "game", b"game", "kind", b"kind", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___MatchFault: _TypeAlias = MatchFault
+Global___MatchFault: _TypeAlias = MatchFault  # noqa: Y015
 
 @_typing.final
 class GetMatchRequest(_message.Message):
@@ -226,13 +222,13 @@ class GetMatchRequest(_message.Message):
         *,
         id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetMatchRequest: _TypeAlias = GetMatchRequest
+Global___GetMatchRequest: _TypeAlias = GetMatchRequest  # noqa: Y015
 
 @_typing.final
 class GetMatchResponse(_message.Message):
@@ -246,13 +242,13 @@ class GetMatchResponse(_message.Message):
         *,
         match: Global___Match | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetMatchResponse: _TypeAlias = GetMatchResponse
+Global___GetMatchResponse: _TypeAlias = GetMatchResponse  # noqa: Y015
 
 @_typing.final
 class ListMatchesRequest(_message.Message):
@@ -273,13 +269,13 @@ class ListMatchesRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "season", b"season"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListMatchesRequest: _TypeAlias = ListMatchesRequest
+Global___ListMatchesRequest: _TypeAlias = ListMatchesRequest  # noqa: Y015
 
 @_typing.final
 class ListMatchesResponse(_message.Message):
@@ -297,13 +293,13 @@ class ListMatchesResponse(_message.Message):
         matches: _abc.Iterable[Global___Match] | None = ...,
         next_page_token: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "next_page_token", b"next_page_token"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "next_page_token", b"next_page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListMatchesResponse: _TypeAlias = ListMatchesResponse
+Global___ListMatchesResponse: _TypeAlias = ListMatchesResponse  # noqa: Y015
 
 @_typing.final
 class GetRecordRequest(_message.Message):
@@ -316,13 +312,13 @@ class GetRecordRequest(_message.Message):
         *,
         id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetRecordRequest: _TypeAlias = GetRecordRequest
+Global___GetRecordRequest: _TypeAlias = GetRecordRequest  # noqa: Y015
 
 @_typing.final
 class GetRecordResponse(_message.Message):
@@ -335,10 +331,10 @@ class GetRecordResponse(_message.Message):
         *,
         chunk: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetRecordResponse: _TypeAlias = GetRecordResponse
+Global___GetRecordResponse: _TypeAlias = GetRecordResponse  # noqa: Y015

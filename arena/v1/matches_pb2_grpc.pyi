@@ -3,20 +3,18 @@
 isort:skip_file
 Matches and their records."""
 
+from arena.v1 import matches_pb2 as _matches_pb2
+from collections import abc as _abc
+from grpc import aio as _aio
 import abc as _abc_1
+import grpc as _grpc
 import sys
 import typing as _typing
-from collections import abc as _abc
-
-import grpc as _grpc
-from grpc import aio as _aio
-
-from arena.v1 import matches_pb2 as _matches_pb2
 
 if sys.version_info >= (3, 11):
     from typing import Self as _Self
 else:
-    from typing import Self as _Self
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -68,7 +66,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _matches_pb2.GetMatchRequest,
         context: _ServicerContext,
-    ) -> _matches_pb2.GetMatchResponse | _abc.Awaitable[_matches_pb2.GetMatchResponse]:
+    ) -> _typing.Union[_matches_pb2.GetMatchResponse, _abc.Awaitable[_matches_pb2.GetMatchResponse]]:
         """One match, with its games and faults if it has ended."""
 
     @_abc_1.abstractmethod
@@ -76,7 +74,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _matches_pb2.ListMatchesRequest,
         context: _ServicerContext,
-    ) -> _matches_pb2.ListMatchesResponse | _abc.Awaitable[_matches_pb2.ListMatchesResponse]:
+    ) -> _typing.Union[_matches_pb2.ListMatchesResponse, _abc.Awaitable[_matches_pb2.ListMatchesResponse]]:
         """A season's matches in the order of their fixtures, without their games and faults."""
 
     @_abc_1.abstractmethod
@@ -84,7 +82,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _matches_pb2.GetRecordRequest,
         context: _ServicerContext,
-    ) -> _abc.Iterator[_matches_pb2.GetRecordResponse] | _abc.AsyncIterator[_matches_pb2.GetRecordResponse]:
+    ) -> _typing.Union[_abc.Iterator[_matches_pb2.GetRecordResponse], _abc.AsyncIterator[_matches_pb2.GetRecordResponse]]:
         """The record of a finished match, in pieces: a JSON file with the secret and every move."""
 
-def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _grpc.Server | _aio.Server) -> None: ...
+def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -9,24 +9,20 @@ The least that a bot must do:
   3. For each turn, send an Answer with the turn's `id` and one of its `legal` moves.
 """
 
-import builtins as _builtins
-import sys
-import typing as _typing
+from arena.v1 import game_pb2 as _game_pb2
+from arena.v1 import rules_pb2 as _rules_pb2
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
-
-from arena.v1 import game_pb2 as _game_pb2
-from arena.v1 import rules_pb2 as _rules_pb2
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -60,13 +56,13 @@ class PlayRequest(_message.Message):
         answers: _abc.Iterable[Global___Answer] | None = ...,
         leaving: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "leaving", b"leaving", "readies", b"readies"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "leaving", b"leaving", "readies", b"readies"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlayRequest: _TypeAlias = PlayRequest
+Global___PlayRequest: _TypeAlias = PlayRequest  # noqa: Y015
 
 @_typing.final
 class PlayResponse(_message.Message):
@@ -104,13 +100,13 @@ class PlayResponse(_message.Message):
         turns: _abc.Iterable[Global___Turn] | None = ...,
         match_ends: _abc.Iterable[Global___MatchEnd] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["greeting", b"greeting"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["greeting", b"greeting"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "game_ends", b"game_ends", "greeting", b"greeting", "match_ends", b"match_ends", "offers", b"offers", "turns", b"turns"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "game_ends", b"game_ends", "greeting", b"greeting", "match_ends", b"match_ends", "offers", b"offers", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlayResponse: _TypeAlias = PlayResponse
+Global___PlayResponse: _TypeAlias = PlayResponse  # noqa: Y015
 
 @_typing.final
 class Hello(_message.Message):
@@ -136,13 +132,13 @@ class Hello(_message.Message):
         tables: _builtins.int = ...,
         games: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "tables", b"tables", "version", b"version"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "tables", b"tables", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Hello: _TypeAlias = Hello
+Global___Hello: _TypeAlias = Hello  # noqa: Y015
 
 @_typing.final
 class Greeting(_message.Message):
@@ -174,13 +170,13 @@ class Greeting(_message.Message):
         other_referees: _abc.Iterable[_builtins.str] | None = ...,
         open_tables: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "open_tables", b"open_tables", "other_referees", b"other_referees", "referee", b"referee"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "open_tables", b"open_tables", "other_referees", b"other_referees", "referee", b"referee"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Greeting: _TypeAlias = Greeting
+Global___Greeting: _TypeAlias = Greeting  # noqa: Y015
 
 @_typing.final
 class Offer(_message.Message):
@@ -241,13 +237,13 @@ class Offer(_message.Message):
         commitment: _builtins.str = ...,
         attempt: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "commitment", b"commitment", "conditions", b"conditions", "games", b"games", "league", b"league", "match", b"match", "players", b"players", "rules", b"rules", "season", b"season", "table", b"table", "you", b"you"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "commitment", b"commitment", "conditions", b"conditions", "games", b"games", "league", b"league", "match", b"match", "players", b"players", "rules", b"rules", "season", b"season", "table", b"table", "you", b"you"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Offer: _TypeAlias = Offer
+Global___Offer: _TypeAlias = Offer  # noqa: Y015
 
 @_typing.final
 class Ready(_message.Message):
@@ -266,13 +262,13 @@ class Ready(_message.Message):
         table: _builtins.int = ...,
         nonce: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["nonce", b"nonce", "table", b"table"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["nonce", b"nonce", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Ready: _TypeAlias = Ready
+Global___Ready: _TypeAlias = Ready  # noqa: Y015
 
 @_typing.final
 class Turn(_message.Message):
@@ -339,13 +335,13 @@ class Turn(_message.Message):
         time_left: _builtins.float = ...,
         time_charged: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bids", b"bids", "events", b"events", "from_start", b"from_start", "game", b"game", "hand", b"hand", "id", b"id", "legal", b"legal", "seat", b"seat", "table", b"table", "time_charged", b"time_charged", "time_left", b"time_left"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bids", b"bids", "events", b"events", "from_start", b"from_start", "game", b"game", "hand", b"hand", "id", b"id", "legal", b"legal", "seat", b"seat", "table", b"table", "time_charged", b"time_charged", "time_left", b"time_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Turn: _TypeAlias = Turn
+Global___Turn: _TypeAlias = Turn  # noqa: Y015
 
 @_typing.final
 class BidRange(_message.Message):
@@ -366,13 +362,13 @@ class BidRange(_message.Message):
         high: _builtins.int = ...,
         step: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low", "step", b"step"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___BidRange: _TypeAlias = BidRange
+Global___BidRange: _TypeAlias = BidRange  # noqa: Y015
 
 @_typing.final
 class Answer(_message.Message):
@@ -396,13 +392,13 @@ class Answer(_message.Message):
         move: _builtins.str = ...,
         error: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "move", b"move", "turn", b"turn"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "move", b"move", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Answer: _TypeAlias = Answer
+Global___Answer: _TypeAlias = Answer  # noqa: Y015
 
 @_typing.final
 class Fault(_message.Message):
@@ -442,13 +438,13 @@ class Fault(_message.Message):
         time_charged: _builtins.float = ...,
         count: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "game", b"game", "kind", b"kind", "reason", b"reason", "seat", b"seat", "table", b"table", "time_charged", b"time_charged", "turn", b"turn"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "game", b"game", "kind", b"kind", "reason", b"reason", "seat", b"seat", "table", b"table", "time_charged", b"time_charged", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Fault: _TypeAlias = Fault
+Global___Fault: _TypeAlias = Fault  # noqa: Y015
 
 @_typing.final
 class GameEnd(_message.Message):
@@ -492,13 +488,13 @@ class GameEnd(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         forfeit: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "forfeit", b"forfeit", "from_start", b"from_start", "game", b"game", "places", b"places", "scores", b"scores", "seat", b"seat", "table", b"table"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "forfeit", b"forfeit", "from_start", b"from_start", "game", b"game", "places", b"places", "scores", b"scores", "seat", b"seat", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GameEnd: _TypeAlias = GameEnd
+Global___GameEnd: _TypeAlias = GameEnd  # noqa: Y015
 
 @_typing.final
 class MatchEnd(_message.Message):
@@ -535,10 +531,10 @@ class MatchEnd(_message.Message):
         drawn: _builtins.int = ...,
         lost: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "drawn", b"drawn", "finished", b"finished", "lost", b"lost", "reason", b"reason", "table", b"table", "won", b"won"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "drawn", b"drawn", "finished", b"finished", "lost", b"lost", "reason", b"reason", "table", b"table", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___MatchEnd: _TypeAlias = MatchEnd
+Global___MatchEnd: _TypeAlias = MatchEnd  # noqa: Y015

@@ -9,20 +9,18 @@ The least that a bot must do:
   3. For each turn, send an Answer with the turn's `id` and one of its `legal` moves.
 """
 
+from arena.v1 import play_pb2 as _play_pb2
+from collections import abc as _abc
+from grpc import aio as _aio
 import abc as _abc_1
+import grpc as _grpc
 import sys
 import typing as _typing
-from collections import abc as _abc
-
-import grpc as _grpc
-from grpc import aio as _aio
-
-from arena.v1 import play_pb2 as _play_pb2
 
 if sys.version_info >= (3, 11):
     from typing import Self as _Self
 else:
-    from typing import Self as _Self
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -86,7 +84,7 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request_iterator: _MaybeAsyncIterator[_play_pb2.PlayRequest],
         context: _ServicerContext,
-    ) -> _abc.Iterator[_play_pb2.PlayResponse] | _abc.AsyncIterator[_play_pb2.PlayResponse]:
+    ) -> _typing.Union[_abc.Iterator[_play_pb2.PlayResponse], _abc.AsyncIterator[_play_pb2.PlayResponse]]:
         """One stream carries all of a bot's tables at this referee.
 
         A broken stream ends no game: open another, and every open table is offered again and sent in
@@ -102,4 +100,4 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
           RESOURCE_EXHAUSTED  past a stated limit, which the message names.
         """
 
-def add_PlayServiceServicer_to_server(servicer: PlayServiceServicer, server: _grpc.Server | _aio.Server) -> None: ...
+def add_PlayServiceServicer_to_server(servicer: PlayServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

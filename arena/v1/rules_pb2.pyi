@@ -3,21 +3,18 @@
 isort:skip_file
 A game as data. The manual's page on house rules says what each option does."""
 
-import builtins as _builtins
-import sys
-import typing as _typing
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -146,13 +143,13 @@ class Ruleset(_message.Message):
         late_melds: _builtins.bool = ...,
         first_card_melds: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["card_values", b"card_values", "meld_values", b"meld_values"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card_values", b"card_values", "meld_values", b"meld_values"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_pass", b"all_pass", "base", b"base", "bid_step", b"bid_step", "card_values", b"card_values", "copies", b"copies", "first_card_melds", b"first_card_melds", "free_dix", b"free_dix", "heading", b"heading", "high_bid", b"high_bid", "high_bid_step", b"high_bid_step", "late_melds", b"late_melds", "lowest_rank", b"lowest_rank", "max_bid", b"max_bid", "max_deals", b"max_deals", "may_claim", b"may_claim", "may_concede", b"may_concede", "meld_needs_trick", b"meld_needs_trick", "meld_values", b"meld_values", "min_bid", b"min_bid", "min_meld", b"min_meld", "min_trick_points", b"min_trick_points", "name", b"name", "needs_marriage", b"needs_marriage", "packets", b"packets", "pass_cards", b"pass_cards", "run_extras", b"run_extras", "seats", b"seats", "sides", b"sides", "target", b"target", "target_step", b"target_step", "trump_from", b"trump_from"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_pass", b"all_pass", "base", b"base", "bid_step", b"bid_step", "card_values", b"card_values", "copies", b"copies", "first_card_melds", b"first_card_melds", "free_dix", b"free_dix", "heading", b"heading", "high_bid", b"high_bid", "high_bid_step", b"high_bid_step", "late_melds", b"late_melds", "lowest_rank", b"lowest_rank", "max_bid", b"max_bid", "max_deals", b"max_deals", "may_claim", b"may_claim", "may_concede", b"may_concede", "meld_needs_trick", b"meld_needs_trick", "meld_values", b"meld_values", "min_bid", b"min_bid", "min_meld", b"min_meld", "min_trick_points", b"min_trick_points", "name", b"name", "needs_marriage", b"needs_marriage", "packets", b"packets", "pass_cards", b"pass_cards", "run_extras", b"run_extras", "seats", b"seats", "sides", b"sides", "target", b"target", "target_step", b"target_step", "trump_from", b"trump_from"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Ruleset: _TypeAlias = Ruleset
+Global___Ruleset: _TypeAlias = Ruleset  # noqa: Y015
 
 @_typing.final
 class CardValues(_message.Message):
@@ -185,13 +182,13 @@ class CardValues(_message.Message):
         nine: _builtins.int = ...,
         last_trick: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ace", b"ace", "jack", b"jack", "king", b"king", "last_trick", b"last_trick", "nine", b"nine", "queen", b"queen", "ten", b"ten"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ace", b"ace", "jack", b"jack", "king", b"king", "last_trick", b"last_trick", "nine", b"nine", "queen", b"queen", "ten", b"ten"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CardValues: _TypeAlias = CardValues
+Global___CardValues: _TypeAlias = CardValues  # noqa: Y015
 
 @_typing.final
 class MeldValues(_message.Message):
@@ -238,10 +235,10 @@ class MeldValues(_message.Message):
         pinochle: _abc.Iterable[_builtins.int] | None = ...,
         dix: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aces_around", b"aces_around", "dix", b"dix", "jacks_around", b"jacks_around", "kings_around", b"kings_around", "marriage", b"marriage", "pinochle", b"pinochle", "queens_around", b"queens_around", "royal_marriage", b"royal_marriage", "run", b"run"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aces_around", b"aces_around", "dix", b"dix", "jacks_around", b"jacks_around", "kings_around", b"kings_around", "marriage", b"marriage", "pinochle", b"pinochle", "queens_around", b"queens_around", "royal_marriage", b"royal_marriage", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___MeldValues: _TypeAlias = MeldValues
+Global___MeldValues: _TypeAlias = MeldValues  # noqa: Y015

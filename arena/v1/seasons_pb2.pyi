@@ -3,28 +3,25 @@
 isort:skip_file
 Seasons and their standings."""
 
-import builtins as _builtins
-import sys
-import typing as _typing
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _SeasonState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType
+    V: _TypeAlias = ValueType  # noqa: Y015
 
 class _SeasonStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SeasonState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -37,7 +34,7 @@ class SeasonState(_SeasonState, metaclass=_SeasonStateEnumTypeWrapper): ...
 SEASON_STATE_UNSPECIFIED: SeasonState.ValueType  # 0
 SEASON_STATE_PLAYING: SeasonState.ValueType  # 1
 SEASON_STATE_FINISHED: SeasonState.ValueType  # 2
-Global___SeasonState: _TypeAlias = SeasonState
+Global___SeasonState: _TypeAlias = SeasonState  # noqa: Y015
 
 @_typing.final
 class Season(_message.Message):
@@ -90,13 +87,13 @@ class Season(_message.Message):
         standings: _abc.Iterable[Global___Standing] | None = ...,
         absent: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "fixtures", b"fixtures", "games", b"games", "league", b"league", "name", b"name", "played", b"played", "set_aside", b"set_aside", "standings", b"standings", "state", b"state"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "fixtures", b"fixtures", "games", b"games", "league", b"league", "name", b"name", "played", b"played", "set_aside", b"set_aside", "standings", b"standings", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Season: _TypeAlias = Season
+Global___Season: _TypeAlias = Season  # noqa: Y015
 
 @_typing.final
 class Standing(_message.Message):
@@ -136,13 +133,13 @@ class Standing(_message.Message):
         faults: _builtins.int = ...,
         score_difference: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "place", b"place", "points", b"points", "score_difference", b"score_difference", "won", b"won"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "place", b"place", "points", b"points", "score_difference", b"score_difference", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Standing: _TypeAlias = Standing
+Global___Standing: _TypeAlias = Standing  # noqa: Y015
 
 @_typing.final
 class CreateSeasonRequest(_message.Message):
@@ -178,16 +175,16 @@ class CreateSeasonRequest(_message.Message):
         cycles: _builtins.int | None = ...,
         allowance_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_cycles", b"_cycles", "_games", b"_games", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "games", b"games"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_cycles", b"_cycles", "_games", b"_games", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "games", b"games"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_cycles", b"_cycles", "_games", b"_games", "allowance_ms", b"allowance_ms", "bots", b"bots", "cycles", b"cycles", "games", b"games", "league", b"league", "name", b"name"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_cycles", b"_cycles", "_games", b"_games", "allowance_ms", b"allowance_ms", "bots", b"bots", "cycles", b"cycles", "games", b"games", "league", b"league", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__allowance_ms: _TypeAlias = _typing.Literal["allowance_ms"]
-    _WhichOneofArgType__allowance_ms: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms"]
-    _WhichOneofReturnType__cycles: _TypeAlias = _typing.Literal["cycles"]
-    _WhichOneofArgType__cycles: _TypeAlias = _typing.Literal["_cycles", b"_cycles"]
-    _WhichOneofReturnType__games: _TypeAlias = _typing.Literal["games"]
-    _WhichOneofArgType__games: _TypeAlias = _typing.Literal["_games", b"_games"]
+    _WhichOneofReturnType__allowance_ms: _TypeAlias = _typing.Literal["allowance_ms"]  # noqa: Y015
+    _WhichOneofArgType__allowance_ms: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms"]  # noqa: Y015
+    _WhichOneofReturnType__cycles: _TypeAlias = _typing.Literal["cycles"]  # noqa: Y015
+    _WhichOneofArgType__cycles: _TypeAlias = _typing.Literal["_cycles", b"_cycles"]  # noqa: Y015
+    _WhichOneofReturnType__games: _TypeAlias = _typing.Literal["games"]  # noqa: Y015
+    _WhichOneofArgType__games: _TypeAlias = _typing.Literal["_games", b"_games"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__allowance_ms) -> _WhichOneofReturnType__allowance_ms | None: ...
     @_typing.overload
@@ -195,7 +192,7 @@ class CreateSeasonRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__games) -> _WhichOneofReturnType__games | None: ...
 
-Global___CreateSeasonRequest: _TypeAlias = CreateSeasonRequest
+Global___CreateSeasonRequest: _TypeAlias = CreateSeasonRequest  # noqa: Y015
 
 @_typing.final
 class CreateSeasonResponse(_message.Message):
@@ -209,13 +206,13 @@ class CreateSeasonResponse(_message.Message):
         *,
         season: Global___Season | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CreateSeasonResponse: _TypeAlias = CreateSeasonResponse
+Global___CreateSeasonResponse: _TypeAlias = CreateSeasonResponse  # noqa: Y015
 
 @_typing.final
 class GetSeasonRequest(_message.Message):
@@ -228,13 +225,13 @@ class GetSeasonRequest(_message.Message):
         *,
         name: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetSeasonRequest: _TypeAlias = GetSeasonRequest
+Global___GetSeasonRequest: _TypeAlias = GetSeasonRequest  # noqa: Y015
 
 @_typing.final
 class GetSeasonResponse(_message.Message):
@@ -248,13 +245,13 @@ class GetSeasonResponse(_message.Message):
         *,
         season: Global___Season | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetSeasonResponse: _TypeAlias = GetSeasonResponse
+Global___GetSeasonResponse: _TypeAlias = GetSeasonResponse  # noqa: Y015
 
 @_typing.final
 class ListSeasonsRequest(_message.Message):
@@ -263,13 +260,13 @@ class ListSeasonsRequest(_message.Message):
     def __init__(
         self,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListSeasonsRequest: _TypeAlias = ListSeasonsRequest
+Global___ListSeasonsRequest: _TypeAlias = ListSeasonsRequest  # noqa: Y015
 
 @_typing.final
 class ListSeasonsResponse(_message.Message):
@@ -283,10 +280,10 @@ class ListSeasonsResponse(_message.Message):
         *,
         seasons: _abc.Iterable[Global___Season] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["seasons", b"seasons"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seasons", b"seasons"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListSeasonsResponse: _TypeAlias = ListSeasonsResponse
+Global___ListSeasonsResponse: _TypeAlias = ListSeasonsResponse  # noqa: Y015

@@ -3,20 +3,18 @@
 isort:skip_file
 Seasons and their standings."""
 
+from arena.v1 import seasons_pb2 as _seasons_pb2
+from collections import abc as _abc
+from grpc import aio as _aio
 import abc as _abc_1
+import grpc as _grpc
 import sys
 import typing as _typing
-from collections import abc as _abc
-
-import grpc as _grpc
-from grpc import aio as _aio
-
-from arena.v1 import seasons_pb2 as _seasons_pb2
 
 if sys.version_info >= (3, 11):
     from typing import Self as _Self
 else:
-    from typing import Self as _Self
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -62,7 +60,7 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _seasons_pb2.CreateSeasonRequest,
         context: _ServicerContext,
-    ) -> _seasons_pb2.CreateSeasonResponse | _abc.Awaitable[_seasons_pb2.CreateSeasonResponse]:
+    ) -> _typing.Union[_seasons_pb2.CreateSeasonResponse, _abc.Awaitable[_seasons_pb2.CreateSeasonResponse]]:
         """Stores the season and returns at once; the workers schedule it. For the organiser."""
 
     @_abc_1.abstractmethod
@@ -70,7 +68,7 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _seasons_pb2.GetSeasonRequest,
         context: _ServicerContext,
-    ) -> _seasons_pb2.GetSeasonResponse | _abc.Awaitable[_seasons_pb2.GetSeasonResponse]:
+    ) -> _typing.Union[_seasons_pb2.GetSeasonResponse, _abc.Awaitable[_seasons_pb2.GetSeasonResponse]]:
         """One season, with its standings so far."""
 
     @_abc_1.abstractmethod
@@ -78,7 +76,7 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _seasons_pb2.ListSeasonsRequest,
         context: _ServicerContext,
-    ) -> _seasons_pb2.ListSeasonsResponse | _abc.Awaitable[_seasons_pb2.ListSeasonsResponse]:
+    ) -> _typing.Union[_seasons_pb2.ListSeasonsResponse, _abc.Awaitable[_seasons_pb2.ListSeasonsResponse]]:
         """All seasons, oldest first, without their standings."""
 
-def add_SeasonServiceServicer_to_server(servicer: SeasonServiceServicer, server: _grpc.Server | _aio.Server) -> None: ...
+def add_SeasonServiceServicer_to_server(servicer: SeasonServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

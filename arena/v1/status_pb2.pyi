@@ -3,21 +3,18 @@
 isort:skip_file
 How the service is doing."""
 
-import builtins as _builtins
-import sys
-import typing as _typing
 from collections import abc as _abc
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+import builtins as _builtins
+import sys
+import typing as _typing
 
 if sys.version_info >= (3, 11):
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing import Never as _Never
-    from typing import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -33,13 +30,13 @@ class GetStatusRequest(_message.Message):
         *,
         fixtures: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fixtures", b"fixtures"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fixtures", b"fixtures"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetStatusRequest: _TypeAlias = GetStatusRequest
+Global___GetStatusRequest: _TypeAlias = GetStatusRequest  # noqa: Y015
 
 @_typing.final
 class GetStatusResponse(_message.Message):
@@ -80,13 +77,13 @@ class GetStatusResponse(_message.Message):
         tasks_queued: _builtins.int = ...,
         waiting: _abc.Iterable[Global___WaitingFixture] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]
+    _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "referees", b"referees", "store", b"store", "tasks_queued", b"tasks_queued", "waiting", b"waiting", "workers", b"workers"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "referees", b"referees", "store", b"store", "tasks_queued", b"tasks_queued", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetStatusResponse: _TypeAlias = GetStatusResponse
+Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
 
 @_typing.final
 class StoreStatus(_message.Message):
@@ -109,13 +106,13 @@ class StoreStatus(_message.Message):
         memory_bytes: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["memory_bytes", b"memory_bytes", "server", b"server", "warnings", b"warnings"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["memory_bytes", b"memory_bytes", "server", b"server", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___StoreStatus: _TypeAlias = StoreStatus
+Global___StoreStatus: _TypeAlias = StoreStatus  # noqa: Y015
 
 @_typing.final
 class RefereeStatus(_message.Message):
@@ -138,13 +135,13 @@ class RefereeStatus(_message.Message):
         bots: _builtins.int = ...,
         draining: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "bots", b"bots", "draining", b"draining", "tables", b"tables"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "bots", b"bots", "draining", b"draining", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___RefereeStatus: _TypeAlias = RefereeStatus
+Global___RefereeStatus: _TypeAlias = RefereeStatus  # noqa: Y015
 
 @_typing.final
 class WaitingFixture(_message.Message):
@@ -167,10 +164,10 @@ class WaitingFixture(_message.Message):
         bots: _abc.Iterable[_builtins.str] | None = ...,
         reason: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "match", b"match", "reason", b"reason", "season", b"season"]
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "match", b"match", "reason", b"reason", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___WaitingFixture: _TypeAlias = WaitingFixture
+Global___WaitingFixture: _TypeAlias = WaitingFixture  # noqa: Y015

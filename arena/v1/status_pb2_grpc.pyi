@@ -3,20 +3,18 @@
 isort:skip_file
 How the service is doing."""
 
+from arena.v1 import status_pb2 as _status_pb2
+from collections import abc as _abc
+from grpc import aio as _aio
 import abc as _abc_1
+import grpc as _grpc
 import sys
 import typing as _typing
-from collections import abc as _abc
-
-import grpc as _grpc
-from grpc import aio as _aio
-
-from arena.v1 import status_pb2 as _status_pb2
 
 if sys.version_info >= (3, 11):
     from typing import Self as _Self
 else:
-    from typing import Self as _Self
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -54,7 +52,7 @@ class StatusServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _status_pb2.GetStatusRequest,
         context: _ServicerContext,
-    ) -> _status_pb2.GetStatusResponse | _abc.Awaitable[_status_pb2.GetStatusResponse]:
+    ) -> _typing.Union[_status_pb2.GetStatusResponse, _abc.Awaitable[_status_pb2.GetStatusResponse]]:
         """What is up, what is queued, and why each waiting fixture waits."""
 
-def add_StatusServiceServicer_to_server(servicer: StatusServiceServicer, server: _grpc.Server | _aio.Server) -> None: ...
+def add_StatusServiceServicer_to_server(servicer: StatusServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
