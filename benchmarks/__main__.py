@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-NAMES = ("referee", "strength", "compare", "chaos")
+NAMES = ("referee", "strength", "compare", "search", "chaos")
 
 
 def main() -> None:

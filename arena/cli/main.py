@@ -8,7 +8,25 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import bot, bot_run, ladder, league, match, rules, season, status, up
+from arena.cli import (
+    backup,
+    bot,
+    bot_run,
+    check,
+    compare,
+    export,
+    ladder,
+    league,
+    match,
+    new,
+    play,
+    replay,
+    rules,
+    season,
+    status,
+    up,
+    verify,
+)
 from arena.cli.output import err
 from arena.errors import ArenaError
 
@@ -23,7 +41,7 @@ bots = typer.Typer()
 bots.add_typer(bot.app)
 bots.add_typer(bot_run.app)
 
-for commands in (up, ladder, status):
+for commands in (up, ladder, status, backup, new, check, play, compare, replay, verify, export):
     app.add_typer(commands.app)
 for name, group, summary in (
     ("bot", bots, "Register bots, and run them."),
