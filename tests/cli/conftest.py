@@ -1,0 +1,44 @@
+import json
+import sys
+
+import pytest
+
+from arena.cli.main import main
+
+
+class Terminal:
+    """Runs `arena` in this process, as the organiser unless a command is given a `token`."""
+
+    def __init__(self, service, monkeypatch, capsys):
+        self._service, self._monkeypatch, self._capsys = service, monkeypatch, capsys
+
+    def run(self, *args, token=None):
+        """The exit status, standard output and standard error."""
+        for name, value in self._service.env(token).items():
+            self._monkeypatch.setenv(name, value)
+        self._monkeypatch.setattr(sys, "argv", ["arena", *map(str, args)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *self._capsys.readouterr()
+
+    def text(self, *args, **options):
+        status, out, err = self.run(*args, **options)
+        assert status == 0, err
+        return out
+
+    def rows(self, *args):
+        """Each line that is printed, as its words."""
+        return [line.split() for line in self.text(*args).splitlines()]
+
+    def json(self, *args, **options):
+        return json.loads(self.text(*args, "--json", **options))
+
+    def refusal(self, *args, **options):
+        status, out, err = self.run(*args, **options)
+        assert (status, out, len(err.splitlines())) == (1, "", 1), err
+        return err
+
+
+@pytest.fixture
+def terminal(service, monkeypatch, capsys):
+    return Terminal(service, monkeypatch, capsys)
