@@ -69,7 +69,9 @@ def version_of(bot_class: type[Bot]) -> str:
     file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
     if not file or not Path(file).is_file():
         return ""
-    return sha256(f"{bot_class.__name__}\n{read_source(Path(file))}".encode()).hexdigest()[:8]
+    # An editor that tidies the ends of lines must not cost a bot its rating.
+    lines = filter(None, map(str.rstrip, read_source(Path(file)).splitlines()))
+    return sha256("\n".join([bot_class.__name__, *lines]).encode()).hexdigest()[:8]
 
 
 def _sample(name: str) -> tuple[str, str]:

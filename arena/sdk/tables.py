@@ -10,7 +10,7 @@ from arena.sdk.bot import Bot, Sitting
 from arena.sdk.failures import Failure, Repeats, one_line
 from arena.sdk.seat import Seat
 from arena.sdk.stream import Stream
-from arena.sdk.thinkers import Job, Thinkers
+from arena.sdk.thinkers import Thinkers
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_from_wire, rules_from_wire
 from arena.wire.turns import events_from_wire, hand_from_wire, legal_from_wire
@@ -27,7 +27,7 @@ class Entrant:
         self.bot_class = bot_class
         self.thinkers = thinkers
         self.finishing: set[asyncio.Future[None]] = set()
-        """The calls to `Bot.finish` that have not returned."""
+        """The calls to `Bot.finish` that are queued or running."""
         self._repeats = Repeats()
 
     def report(self, seat: Seat, failure: Failure) -> None:
@@ -39,7 +39,8 @@ class Entrant:
 class _Turn:
     """A turn on its way to a thinker and back."""
 
-    __slots__ = ("answer", "charged", "due", "entrant", "hand", "id", "legal", "seat", "stream")
+    sequel: "_Finish | None" = None
+    """The end of its game, if that came while the bot was still thinking."""
 
     def __init__(
         self, turn: play_pb2.Turn, seat: Seat, entrant: Entrant, stream: Stream, now: float
@@ -64,20 +65,27 @@ class _Turn:
         self.stream.answer(self.id, answer)
         if isinstance(answer, Failure):
             self.entrant.report(self.seat, answer)
+        if self.sequel:
+            self.sequel.submit()
 
 
 class _Finish:
     """The end of a game, on its way to a thinker and back."""
 
     def __init__(self, end: play_pb2.GameEnd, seat: Seat, entrant: Entrant) -> None:
+        self._events, self._from_start = events_from_wire(end.events), end.from_start
         self._outcome = (tuple(end.places), tuple(end.scores), end.forfeit)
         self._seat = seat
         self._entrant = entrant
         self._failure: Failure | None = None
         self._returned: asyncio.Future[None] = asyncio.Future()
-        entrant.finishing.add(self._returned)
+
+    def submit(self) -> None:
+        self._entrant.finishing.add(self._returned)
+        self._entrant.thinkers.submit([self])
 
     def work(self, now: float) -> None:
+        self._seat.follow(self._events, self._from_start)
         self._failure = self._seat.finish(*self._outcome)
 
     def deliver(self) -> None:
@@ -116,14 +124,14 @@ class Tables:
     def take(self, frame: play_pb2.PlayResponse, stream: Stream) -> None:
         """Act on all of a frame but its greeting."""
         now = perf_counter()
-        jobs: list[Job] = []
+        jobs, finishes = [], []
         for offer in frame.offers:
             self._sit_down(offer, stream)
         for fault in frame.faults:
             self._report_fault(fault)
         for end in frame.game_ends:
             if finish := self._end_game(end):
-                jobs.append(finish)
+                finishes.append(finish)
         for turn in frame.turns:
             try:
                 if job := self._take_turn(turn, stream, now):
@@ -132,6 +140,8 @@ class Tables:
                 stream.answer(turn.id, Failure(one_line(f"cannot read the turn: {error}")))
         if jobs:
             self._entrant.thinkers.submit(jobs)
+        for finish in finishes:  # After the turns, which are on the clock.
+            finish.submit()
         for match_end in frame.match_ends:
             self._end_match(match_end)
 
@@ -174,11 +184,12 @@ class Tables:
             return None
         table.ended.add(key)
         last = table.turns.pop(key, None)
-        if last and last.answer is None and not self._call_off(last):
-            return None
         seat = last.seat if last else Seat(self._entrant.bot_class, table.sitting(*key))
-        seat.follow(events_from_wire(end.events), end.from_start)
-        return _Finish(end, seat, self._entrant)
+        finish = _Finish(end, seat, self._entrant)
+        if last and last.answer is None and not self._call_off(last):
+            last.sequel = finish
+            return None
+        return finish
 
     def _call_off(self, turn: _Turn) -> bool:
         """Give up a turn that is over. Returns whether its `Bot` object is free for other use."""

@@ -59,7 +59,10 @@ def test_a_file_may_be_called_anything(name):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_a_file_saved_on_windows_is_the_same_bot_in_the_same_version(encoding):
     text = HEAD + bot(body="motto = 'déjà vu'")
-    clean, saved = load_bot(save("a.py", text)), load_bot(save("b.py", text, encoding, "\r\n"))
+    clean, saved = (
+        load_bot(save("a.py", text)),
+        load_bot(save("b.py", f"{text} \n", encoding, "\r\n")),
+    )
     assert saved.motto == "déjà vu"
     assert version_of(saved) == version_of(clean) != version_of(load_bot(save("c.py", text + "#")))
 

@@ -76,6 +76,19 @@ async def test_a_move_that_never_returns_is_shown_and_its_seat_goes_on(
     assert "gate.wait()" in caplog.text
 
 
+async def test_a_game_that_ends_during_a_move_is_finished_after_it(server, online, gate, caplog):
+    Spy = spy(gate)
+    peer = await seated(server, online, Spy)
+    peer.send(turns=[turn(1, hand=STUCK)])
+    await until(lambda: Spy.calls)
+    peer.send(game_ends=[game_end(forfeit="too slow")])
+    await until(lambda: "has not returned" in caplog.text)
+    assert not Spy.outcomes
+    gate.set()
+    await until(lambda: Spy.outcomes)
+    assert [(bot, end.forfeit) for bot, end in Spy.outcomes] == [(Spy.calls[0][0], "too slow")]
+
+
 async def test_a_turn_that_ran_out_in_the_queue_is_skipped_but_its_news_is_not(
     server, online, gate, monkeypatch, caplog
 ):
