@@ -13,7 +13,7 @@ app = typer.Typer()
 
 @app.command()
 def ladder(
-    league: League = "",
+    league: League = "main",
     rebuild: Annotated[
         bool, typer.Option("--rebuild", help="First compute all ladders afresh from the results.")
     ] = False,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from arena.cli.options import command, connect, duration, duration_option, read_names
+from arena.cli.options import command, connect, duration, duration_option, league_name, read_names
 from arena.cli.output import Json, out, print_table
 from arena.cli.reports import print_message, print_messages, word
 from arena.errors import Unauthenticated
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Name = Annotated[str, typer.Argument(metavar="LEAGUE", help="The league's name.")]
+Name = Annotated[
+    str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
+]
 Bots = Annotated[list[str], typer.Argument(metavar="BOT...", help="Apart by spaces or commas.")]
 MoveTime = Annotated[float | None, duration_option("The time for each move, such as 1 or 250ms.")]
 Bank = Annotated[float | None, duration_option("A seat's extra time for a whole game.")]

@@ -7,7 +7,7 @@ import typer
 
 from arena.cli.options import command, connect, duration
 from arena.cli.output import Json, err, out, print_table
-from arena.cli.reports import print_message, print_messages, printable, word
+from arena.cli.reports import print_message, print_messages, word
 
 if TYPE_CHECKING:
     from arena.v1.matches_pb2 import Match, MatchGame
@@ -64,7 +64,7 @@ def show(
     with connect() as client:
         if record:
             save_file(record, client.record(match_id))
-            err.print(f"Saved the record as {printable(str(record))}.")
+            err.print(f"Saved the record as {record}.")
         match = client.match(match_id)
     if as_json:
         print_message(match)
@@ -79,7 +79,7 @@ def _has_result(match: "Match") -> bool:
 def _print_match(match: "Match") -> None:
     season = f", round {match.round} of season {match.season}" if match.season else ""
     out.print(f"Match {match.id}{season}, in league {match.league}", style="bold")
-    reason = f": {printable(match.reason)}" if match.reason else "."
+    reason = f": {match.reason}" if match.reason else "."
     out.print(f"{word(match, 'state').capitalize()}{reason}")
     if not _has_result(match):
         out.print(f"Bots: {', '.join(player.bot for player in match.players)}")
@@ -111,8 +111,8 @@ def _print_games(match: "Match") -> None:
 
 def _result(game: "MatchGame", bots: list[str]) -> str:
     first = [bot for bot, place in zip(bots, game.places, strict=True) if place == 1]
-    outcome = "drawn" if len(first) == len(bots) else f"won by {', '.join(first) or 'nobody'}"
-    notes = (outcome, printable(game.forfeit), "" if game.rated else "not rated")
+    outcome = f"{'drawn' if len(first) > 1 else 'won'} by {', '.join(first) or 'nobody'}"
+    notes = (outcome, game.forfeit, "" if game.rated else "not rated")
     return "; ".join(filter(None, notes))
 
 
@@ -125,7 +125,7 @@ def _print_faults(match: "Match") -> None:
         out.print(
             f"{fault.bot}, game {fault.game}, deal {fault.deal}, seat {fault.seat}: "
             f"{word(fault, 'kind')} after {duration(fault.charged_ms)}{answer}: "
-            f"{printable(fault.reason)}"
+            f"{fault.reason}"
         )
     if (more := sum(player.faults for player in match.players) - len(match.faults)) > 0:
         out.print(f"and {more:,} more, which are in the record")

@@ -17,8 +17,16 @@ if TYPE_CHECKING:
 _DURATION = re.compile(r"(?P<number>\d+\.?\d*|\.\d+) *(?P<unit>ms|s|m|min|h|)")
 _SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
 
+
+def league_name(text: str) -> str:
+    """The service reads no name as `main`, which a script with an unset variable does not mean."""
+    if not text:
+        raise typer.BadParameter("no name was given")
+    return text
+
+
 League = Annotated[
-    str, typer.Option("--league", metavar="LEAGUE", help="The league.", show_default="main")
+    str, typer.Option("--league", metavar="LEAGUE", callback=league_name, help="The league.")
 ]
 
 

@@ -44,11 +44,6 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def printable(text: str) -> str:
-    """Text that a bot may have written, with nothing left in it that a terminal would obey."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
-
-
 def is_finished(season: "Season") -> bool:
     from arena.v1.seasons_pb2 import SEASON_STATE_FINISHED
 

@@ -21,7 +21,7 @@ def create(
         list[str] | None,
         typer.Option(metavar="A,B,C", help="Who plays.", show_default="all the league's bots"),
     ] = None,
-    league: League = "",
+    league: League = "main",
     games: Annotated[
         int | None,
         typer.Option(metavar="N", help="Games in each match.", show_default="one for each side"),

@@ -49,7 +49,8 @@ class Connection:
             except grpc.RpcError as error:
                 failure = self._explain(error, address)
             if isinstance(failure, Unavailable):
-                raise Unavailable(f"{failure}; see whether the change was made before trying again")
+                cause = str(failure).removesuffix(".")
+                raise Unavailable(f"{cause}; see whether the change was made before trying again")
             raise failure
         raise self._unreachable()
 

@@ -133,6 +133,8 @@ def test_the_organisers_commands_take_no_other_token(terminal):
     "line",
     [
         "league set main",
+        "league set '' --bank 1",
+        "season create new --league ''",
         "league set main --bank soon",
         "league set main --entry ajar",
         "league add main ,",
@@ -141,7 +143,7 @@ def test_the_organisers_commands_take_no_other_token(terminal):
     ],
 )
 def test_wrong_usage_exits_with_2(terminal, line):
-    assert terminal.run(*line.split())[:2] == (2, "")
+    assert terminal.run(*shlex.split(line))[:2] == (2, "")
 
 
 def test_an_arena_with_no_seasons_says_how_to_start_one(terminal):

@@ -100,6 +100,15 @@ def test_faults_are_shown_and_a_bot_cannot_drive_the_terminal_through_them(termi
     assert "\x1b" not in shown
 
 
+def test_a_first_place_that_two_of_three_share_is_a_draw_as_in_the_standings(terminal):
+    terminal.text("league", "create", "trio", "--game", "three-handed", "--move-time", "30")
+    terminal.text("league", "add", "trio", "ada,bob,rude")
+    season = terminal.json("season", "create", "of three", "--league", "trio", "--wait")
+    assert [line["drawn"] for line in season["standings"]] == [9, 9, 0]
+    first = terminal.json("match", "list", "of three")[0]
+    assert terminal.text("match", "show", first["id"]).count("drawn by ada, bob;") == 3
+
+
 def test_a_walkover_is_shown_as_not_rated(terminal):
     terminal.text("season", "create", "wet", "--bots", "ada,away", "--allowance", "1", "--wait")
     [match] = terminal.json("match", "list", "wet")
