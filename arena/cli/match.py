@@ -59,11 +59,12 @@ def show(
 
     Example: arena match show 1-2 --record match.json
     """
-    from arena.client import save_file
+    from arena.files.saving import saving
 
     with connect() as client:
         if record:
-            save_file(record, client.record(match_id))
+            with saving(record) as file:
+                file.write(client.record(match_id))
             err.print(f"Saved the record as {record}.")
         match = client.match(match_id)
     if as_json:

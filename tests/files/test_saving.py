@@ -3,8 +3,13 @@ import os
 
 import pytest
 
-from arena.client import save_file
 from arena.errors import Refused
+from arena.files.saving import saving
+
+
+def save_file(path, data):
+    with saving(path) as file:
+        file.write(data)
 
 
 def test_a_file_is_replaced_and_nothing_else_is_left(tmp_path):
