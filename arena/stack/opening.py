@@ -12,5 +12,5 @@ def opening_season(client: Client) -> Season:
     try:
         return client.season(_NAME)
     except NotFound:
-        # Thirty short matches, all played at once, end much sooner than three long ones.
-        return client.create_season(_NAME, bots=["random", "greedy", "counter"], games=4, cycles=10)
+        # Many short matches, all played at once, end much sooner than three long ones.
+        return client.create_season(_NAME, bots=["random", "greedy", "counter"], games=4, cycles=9)

@@ -13,7 +13,7 @@ from arena.errors import Unavailable
 from arena.stack.log_file import LogFile
 from arena.stack.process import GuardedProcess
 
-_TICK = 0.1
+_TICK = 0.2
 _HURRIED_GRACE = 2.0
 _SETTLED = 10.0
 """Seconds after which a part counts as having started."""
@@ -137,7 +137,7 @@ class Supervisor:
 
     def _failed(self, watched: _Watched, reason: str) -> None:
         watched.failures += 1
-        watched.due_at = time.monotonic() + min(_TICK * 2**watched.failures, _LONGEST_PAUSE)
+        watched.due_at = time.monotonic() + min(_TICK * watched.failures, _LONGEST_PAUSE)
         trouble = f"{watched.part.name} cannot start: {reason} (its log is {watched.log.path})"
         if watched.failures >= self.patience:
             watched.due_at = float("inf")

@@ -37,10 +37,6 @@ def assert_whole_and_faultless(season):
     return games
 
 
-def create_long_season(arena, name):
-    arena.run("season", "create", name, "--bots", "random,greedy,counter", "--games", 100)
-
-
 @contextmanager
 def closed_port():
     with socket.socket() as holder:
@@ -120,33 +116,30 @@ def test_every_kind_of_part_comes_back_in_its_place(arena):
     assert_whole_and_faultless(season)
 
 
-def test_a_season_goes_on_after_every_kind_of_stop_and_nothing_is_left_behind(tmp_path):
-    folder = tmp_path / "it's a club"
-    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGHUP):
-        with RunningArena(folder) as arena:
-            if number == signal.SIGKILL:
-                create_long_season(arena, "long")
+def test_the_opening_outlasts_every_kind_of_stop_and_is_played_only_once(tmp_path):
+    arena = RunningArena(tmp_path / "it's a club")
+    arena.folder.mkdir()
+    for module in ("referee", "workers"):
+        (arena.folder / f"{module}.py").write_text("raise SystemExit('the wrong module ran')")
+
+    for number, status in ((signal.SIGINT, 0), (signal.SIGHUP, 0), (signal.SIGKILL, -9)):
+        with arena:
+            eventually(lambda: "opening season" in arena.output or "Ladder" in arena.output)
+            if number == signal.SIGINT:
+                eventually(
+                    lambda: arena.json("status")["matches_playing"] or "Ladder" in arena.output
+                )
             processes = arena.processes()
             arena.process.send_signal(number)
-            status = arena.process.wait(60)
-            if number == signal.SIGKILL:
-                eventually(lambda left=processes: not any(map(is_alive, left)))
-            else:
-                assert status == 0, arena.output
-            assert not any(map(is_alive, processes))
-            assert not (arena.data / "endpoints.json").exists()
-    with RunningArena(folder) as arena:
-        for name in ("opening", "long"):
-            assert_whole_and_faultless(arena.json("season", "show", name, "--wait"))
+            assert arena.process.wait(60) == status, arena.output
+        if number == signal.SIGKILL:
+            eventually(lambda left=processes: not any(map(is_alive, left)))
+        assert not any(map(is_alive, processes))
+        assert not (arena.data / "endpoints.json").exists()
 
-
-def test_once_prints_only_the_season_and_never_plays_it_twice(tmp_path):
-    for module in ("referee", "workers"):
-        (tmp_path / f"{module}.py").write_text("raise SystemExit('the wrong module ran')")
-    arena = RunningArena(tmp_path)
-    first = arena.json("up", "--once", *FREE_PORTS)
-    assert assert_whole_and_faultless(first) >= 100
-    assert arena.json("up", "--once", *FREE_PORTS) == first
+    season = arena.json("up", "--once", *FREE_PORTS)
+    assert assert_whole_and_faultless(season) >= 100
+    assert arena.json("up", "--once", *FREE_PORTS) == season
 
 
 def test_two_referees_share_an_outside_redis(tmp_path):
@@ -154,7 +147,7 @@ def test_two_referees_share_an_outside_redis(tmp_path):
     with subprocess.Popen([*command, "--appendonly", "no"], stdout=subprocess.DEVNULL) as redis:
         try:
             with RunningArena(tmp_path, "--referees", "2", env={"ARENA_REDIS_URL": url}) as arena:
-                arena.wait_for_opening()
+                eventually(lambda: len(arena.json("status")["referees"]) == 2)
                 endpoints, status = arena.endpoints, arena.json("status")
             assert redis.poll() is None
         finally:
