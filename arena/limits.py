@@ -15,10 +15,12 @@ class Limits:
     """The size of a frame from a bot."""
     tables: int = 4096
     """Tables at which one bot sits at once."""
-    streams: int = 16
-    """Streams that one bot has open to a referee. Only the newest is used."""
+    request_bytes: int = 4096
+    """The size of a hello, and of any request but the organiser's."""
+    open_calls: int = 64
+    """Calls and streams open at a referee by one bot's token, or from one host with no token."""
     stray_per_second: int = 1000
-    """Empty frames from one bot, and answers that no turn awaits."""
+    """Empty frames from one bot, and answers beyond one for each turn that it was sent."""
     file_bytes: int = 5 * MIB
     """The size of a settings file."""
     fixtures: int = 1_000_000

@@ -1,15 +1,19 @@
-"""The way in for every call: who is calling, whether too often, and refusals as status codes."""
+"""The way in for every call: who is calling, within what limits, and refusals as status codes."""
 
+import asyncio
+import inspect
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import grpc
 import structlog
+from google.protobuf.message import DecodeError, Message
 
-from arena.errors import ArenaError, OverLimit, Unauthenticated
+from arena.errors import ArenaError, InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
 from arena.service.access import ORGANISER, identify
 from arena.store import Caller, Store
@@ -18,6 +22,13 @@ from arena.wire.statuses import status_of
 log = structlog.get_logger()
 
 Context = grpc.aio.ServicerContext[Any, Any]
+
+caller: ContextVar[Caller | None] = ContextVar("caller")
+"""Whose token came with the call that is being served; None if none did."""
+
+FIRST_MESSAGE_SECONDS = 5
+_HEALTH_CHECK = "/grpc.health.v1.Health/Check"
+_LOOKUPS_AT_ONCE = 4
 
 
 class Quota:
@@ -37,33 +48,129 @@ class Quota:
         return self._spent[spender]
 
 
-class Gate:
+class Gate(grpc.aio.ServerInterceptor):
+    """Serves every method as a stream, which on the wire is all that any method is.
+
+    Left to itself, gRPC would wait for ever for a unary call's request before asking who sent it,
+    and would log a traceback for each that it could not read.
+    """
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._calls = Quota()
+        self._open: Counter[str] = Counter()
+        # So that a flood of tokens leaves the store's other connections to the matches.
+        self._lookups = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
 
-    @asynccontextmanager
-    async def admit(self, context: Context) -> AsyncIterator[Caller | None]:
-        """Yields the caller, who is None with no token, and gives any error its status."""
-        try:
-            yield await self._caller(context)
-        except ArenaError as error:
-            await context.abort(status_of(error), str(error)[:500])
-        except Exception:
-            log.exception("a call failed")
-            await context.abort(grpc.StatusCode.INTERNAL, "the referee failed: see its log")
-
-    async def _caller(self, context: Context) -> Caller | None:
-        header = next(
-            (v for k, v in context.invocation_metadata() or () if k == "authorization"), ""
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        handler = await continuation(handler_call_details)
+        return handler and grpc.stream_stream_rpc_method_handler(
+            partial(self._serve, handler_call_details.method, handler),
+            handler.request_deserializer,
+            handler.response_serializer,
         )
+
+    async def _serve(
+        self, method: str, handler: Any, requests: AsyncIterator[Message], context: Context
+    ) -> None:
+        try:
+            caller.set(await self._admit(method, context))
+            await _call(handler, requests, context)
+        except DecodeError:
+            _refuse(context, InvalidInput(f"that is not a message that {method} takes"))
+        except ArenaError as error:
+            _refuse(context, error)
+        except grpc.aio.AbortError:
+            raise
+        except (grpc.aio.BaseError, asyncio.InvalidStateError):
+            _refuse(context, Unavailable("the stream is broken"))
+        except Exception:
+            log.exception("a call failed", method=method)
+            context.set_code(grpc.StatusCode.INTERNAL)
+            context.set_details("the referee failed: see its log")
+
+    async def _admit(self, method: str, context: Context) -> Caller | None:
+        host = context.peer().rpartition(":")[0]
+        if method == _HEALTH_CHECK:  # It must be answered when Redis is down, and in any flood.
+            self._hold_open(f"health {host}", context)
+            return None
+        try:
+            known = await self._identify(context)
+        except Unauthenticated:
+            self._count_call(host)
+            raise
+        if known != ORGANISER:
+            spender = known.bot if known else host
+            self._count_call(spender)
+            self._hold_open(spender, context)
+        return known
+
+    async def _identify(self, context: Context) -> Caller | None:
+        metadata = context.invocation_metadata() or ()
+        if not (header := next((v for k, v in metadata if k == "authorization"), "")):
+            return None
         scheme, _, token = str(header).partition(" ")
-        if header and scheme.lower() != "bearer":
+        if scheme.lower() != "bearer":
             raise Unauthenticated("send the token as `authorization: Bearer TOKEN`")
-        caller = await identify(self._store, token.strip())
-        if caller != ORGANISER:
-            host = context.peer().rpartition(":")[0]
-            most = limits().calls_per_second
-            if self._calls.spend(caller.bot if caller else host) > most:
-                raise OverLimit(f"the limit is {most} calls a second")
-        return caller
+        async with self._lookups:
+            return await identify(self._store, token.strip())
+
+    def _count_call(self, spender: str) -> None:
+        if self._calls.spend(spender) > (most := limits().calls_per_second):
+            raise OverLimit(f"the limit is {most:,} calls a second")
+
+    def _hold_open(self, spender: str, context: Context) -> None:
+        """A call that we have ended is still open until its client has read to the end."""
+        if self._open[spender] >= (most := limits().open_calls):
+            raise OverLimit(f"the limit is {most:,} calls and streams open at once")
+        self._open[spender] += 1
+
+        def closed(_: object) -> None:
+            self._open[spender] -= 1
+            if not self._open[spender]:
+                del self._open[spender]
+
+        context.add_done_callback(closed)  # type: ignore[arg-type]
+
+
+async def first_message(context: Context, what: str) -> Any:
+    try:
+        async with asyncio.timeout(FIRST_MESSAGE_SECONDS):
+            message = await context.read()
+    except TimeoutError:
+        # It may be the referee that stood still, so the client is invited to try again.
+        raise Unavailable(f"no {what} came within {FIRST_MESSAGE_SECONDS} s") from None
+    if not isinstance(message, Message):
+        raise InvalidInput(f"the call ended with no {what}")
+    return message
+
+
+def check_size(message: Message, what: str) -> None:
+    """Names and lists are slow to look up, so only the organiser may send long ones."""
+    most = limits().request_bytes
+    if caller.get() != ORGANISER and (size := message.ByteSize()) > most:
+        raise OverLimit(f"a {what} has at most {most:,} bytes, not {size:,}")
+
+
+async def _call(handler: Any, requests: AsyncIterator[Message], context: Context) -> None:
+    if handler.request_streaming:
+        reply = (handler.stream_unary or handler.stream_stream)(requests, context)
+    else:
+        request = await first_message(context, "request")
+        check_size(request, "request")
+        reply = (handler.unary_unary or handler.unary_stream)(request, context)
+    if inspect.isasyncgen(reply):
+        async for response in reply:
+            await context.write(response)
+    elif (response := await reply) is not None:
+        await context.write(response)
+
+
+def _refuse(context: Context, error: ArenaError) -> None:
+    # Unlike `abort`, this does not wait for a client that has stopped reading.
+    context.set_code(status_of(error))
+    context.set_details(str(error)[:500])

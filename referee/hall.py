@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from itertools import count
 from math import inf
 
-from arena.errors import OverLimit, Replaced
-from arena.limits import limits
+from arena.errors import Replaced
 from arena.store import Bot, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
@@ -17,7 +16,9 @@ from referee.link import Link
 from referee.metrics import Metrics
 from referee.table import HandOn, Table
 
-_TICKS_A_SWEEP = 5
+STOPPING = "the referee is stopping"
+
+_SWEEP_SECONDS = 0.1
 _LONG_STALL_SECONDS = 1.5
 """After a stall of this length, keepalive may break streams that were sound."""
 
@@ -41,6 +42,7 @@ class Hall:
         self._tables_of: defaultdict[str, dict[int, Table]] = defaultdict(dict)
         self._others: list[str] = []
         self._troubled_until = -inf
+        self._swept_at = self.clock.now()
         # From a random start, so that an answer meant for an earlier process names nothing here.
         self._ids = count(1 + secrets.randbits(52))
 
@@ -48,11 +50,9 @@ class Hall:
         return Presence({bot: link.most_tables for bot, link in self.links.items()}, self.draining)
 
     def connect(self, bot: Bot, tables: int) -> Link:
-        if tables > limits().tables:
-            raise OverLimit(f"a bot plays at most {limits().tables:,} tables, not {tables:,}")
         if older := self.links.get(bot.id):
             older.fail(Replaced("a newer stream with the same token has taken this one's place"))
-            self.disconnect(older)
+            older.cut()
         open_tables = self._tables_of[bot.id]
         link = self.links[bot.id] = Link(bot, tables or 1, open_tables, self.clock)
         self._greet(link)
@@ -65,8 +65,9 @@ class Hall:
         if self.links.get(link.bot.id) is not link:
             return
         del self.links[link.bot.id]
+        link.cut()
         self.changed.set()
-        troubled = self.clock.now() < self._troubled_until
+        troubled = self.draining or self.clock.now() < self._troubled_until
         for table in self._tables_of[link.bot.id].values():
             # When every bot is lost at once, the likeliest cause is on our side.
             if troubled or not any(bot in self.links for bot in table.bots):
@@ -91,8 +92,9 @@ class Hall:
             self._see_off(bot)
         return used
 
-    def tables_open(self, bot: str) -> int:
-        return len(self._tables_of[bot])
+    def has_room(self, bot: str) -> bool:
+        """Whether the bot is here, and will take another table."""
+        return bot in self.links and len(self._tables_of[bot]) < self.links[bot].most_tables
 
     def open_table(self, bots: Sequence[str], offer: play_pb2.Offer) -> Table:
         table = Table(self, next(self._ids), bots, offer)
@@ -102,7 +104,8 @@ class Hall:
         return table
 
     def close_table(self, table: Table, ends: Sequence[play_pb2.MatchEnd]) -> None:
-        table.close(ends)
+        table.stop_asking()
+        table.players.dismiss(ends)
         del self.tables[table.id]
         for bot in table.bots:
             del self._tables_of[bot][table.id]
@@ -125,21 +128,36 @@ class Hall:
         self._troubled_until = now + SILENCE_SECONDS
         for table in self.tables.values():
             table.forgive(now)
-            if not all(bot in self.links for bot in table.bots):
+            if not self._all_here(table):
                 table.interrupt(HandOn("a bot could not come back, as the service was down"))
 
+    def drain(self) -> None:
+        """Take no more matches, and hand on those that have no deal that can be finished."""
+        self.draining = True
+        self.changed.set()
+        for table in self.tables.values():
+            if table.gathering or not self._all_here(table):
+                table.interrupt(HandOn(STOPPING))
+
     async def keep_time(self) -> None:
-        for ticks in count():
+        while True:
             await asyncio.sleep(TICK_SECONDS)
-            if self.clock.tick() > _LONG_STALL_SECONDS:
-                self.trouble()
-            if ticks % _TICKS_A_SWEEP == 0:
-                now = self.clock.now()
-                for table in self.tables.values():
-                    try:
-                        table.check(now)
-                    except Exception as error:
-                        table.interrupt(error)
+            self.tick()
+
+    def tick(self) -> None:
+        if self.clock.tick() > _LONG_STALL_SECONDS:
+            self.trouble()
+        now = self.clock.now()
+        if (elapsed := now - self._swept_at) >= _SWEEP_SECONDS:
+            self._swept_at = now
+            for table in self.tables.values():
+                try:
+                    table.check(now, elapsed)
+                except Exception as error:
+                    table.interrupt(error)
+
+    def _all_here(self, table: Table) -> bool:
+        return all(bot in self.links for bot in table.bots)
 
     def _greet(self, link: Link) -> None:
         link.greet(

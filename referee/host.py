@@ -13,7 +13,7 @@ from arena.errors import Unavailable
 from arena.service.sitting import LeaseLost
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
-from referee.hall import Hall
+from referee.hall import STOPPING, Hall
 from referee.hosting import Hosting
 from referee.table import HandOn
 
@@ -53,16 +53,18 @@ class Host:
     async def drain(self) -> None:
         """Let the deals in play finish, hand every match on, and leave. Then cancel `run`."""
         log.info("draining", tables=len(self._hall.tables))
-        self._hall.draining = True
-        self._hall.changed.set()
+        self._hall.drain()
+        await self._until_idle(DRAIN_SECONDS)
         for table in self._hall.tables.values():
-            if table.gathering:
-                table.interrupt(HandOn("the referee is stopping"))
-        if self._hosted:
-            await asyncio.wait([task for _, task in self._hosted.values()], timeout=DRAIN_SECONDS)
+            table.interrupt(HandOn(STOPPING))
+        await self._until_idle(_BEAT_SECONDS)
         await self._beating.acquire()  # For good: another beat would put the referee back.
         with suppress(Unavailable):
             await self._store.referees.leave(self.id)
+
+    async def _until_idle(self, timeout: float) -> None:
+        if self._hosted:
+            await asyncio.wait([task for _, task in self._hosted.values()], timeout=timeout)
 
     async def _keep_beating(self) -> None:
         hall = self._hall

@@ -2,17 +2,18 @@
 
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
+from traceback import format_tb
 from typing import Protocol, TypeVar
 
 import structlog
 
 from arena.league import Result, tally
-from arena.match import Fault, Match, commitment_to
+from arena.match import Fault, FaultKind, Match, commitment_to
 from arena.service.sitting import LeaseLost, Sitting
 from arena.store import Lease, Store
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
-from referee.hall import Hall
+from referee.hall import STOPPING, Hall
 from referee.table import Absent, HandOn, Table
 
 T = TypeVar("T")
@@ -48,16 +49,19 @@ class Hosting:
         except LeaseLost:
             await self._hand_on("the referee's lease on the match ran out")
         except Exception as error:
-            self._log.exception("match failed")
-            # The message could hold a hidden card, so only the log is given it.
+            # Not its message, which could hold a hidden card or the secret.
             failure = f"the referee failed with {type(error).__name__}"
+            self._log.error(
+                "match failed", reason=failure, traceback="".join(format_tb(error.__traceback__))
+            )
             await self._hand_on(failure, blame=True)
 
     async def _host(self, sitting: Sitting) -> None:
-        links = [self._hall.links.get(bot.id) for bot in sitting.bots]
-        bots = [link.bot for link in links if link and link.most_tables]
-        if len(bots) < len(links) or self._hall.draining:
-            raise HandOn("a bot or the referee was leaving")
+        hall = self._hall
+        # The worker that placed it went by our last heartbeat.
+        if hall.draining or not all(hall.has_room(bot.id) for bot in sitting.bots):
+            raise HandOn("a bot or the referee no longer takes it")
+        bots = [hall.links[bot.id].bot for bot in sitting.bots]
         versions, match = [bot.version for bot in bots], None
         try:
             if unable := [
@@ -79,7 +83,7 @@ class Hosting:
         step = match.steps_kept
         while True:
             if self._hall.draining:
-                raise HandOn("the referee is stopping")
+                raise HandOn(STOPPING)
             timed = match.next_game()
             timed.deal(sitting.attempts)
             await table.play(timed)
@@ -88,7 +92,7 @@ class Hosting:
             await self._patiently(partial(sitting.save, step, match))
             step += 1
             if timed.game.over:
-                table.announce(timed)
+                table.players.announce(timed)
 
     async def _finish(
         self, sitting: Sitting, match: Match, absent: Collection[int] = (), reason: str = ""
@@ -102,7 +106,7 @@ class Hosting:
         )
         if self._table:
             if in_play:
-                self._table.announce(match.present)
+                self._table.players.announce(match.present)
             self._hall.close_table(self._table, _ends(result, reason))
 
     async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
@@ -127,10 +131,14 @@ class Hosting:
             attempt=sitting.attempts + 1,
         )
 
+        logged: set[tuple[int, FaultKind]] = set()
+
         def note(player: int, fault: Fault) -> None:
             self._hall.metrics.count_fault(fault.kind)
-            # Not the reason, which may name cards that are still in the bot's hand.
-            self._log.info("fault", bot=offer.players[player], kind=fault.kind)
+            if (player, fault.kind) not in logged:
+                logged.add((player, fault.kind))
+                # Not the reason, which may name cards that are still in the bot's hand.
+                self._log.info("first fault", bot=offer.players[player], kind=fault.kind)
 
         table = self._hall.open_table([bot.id for bot in sitting.bots], offer)
         table.on_fault = note

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Collection
+from math import inf
 from typing import Protocol
 
 from google.protobuf.message import Message
@@ -25,6 +26,8 @@ _EVENTS = 50_000
 _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
 _FEW_TABLES = 8
+_BLOCKED_SECONDS = 0.5
+"""However busy we are, a write takes longer than this only if the bot is not reading."""
 
 
 class Asking(Protocol):
@@ -33,6 +36,8 @@ class Asking(Protocol):
     def write_turn(self, frame: play_pb2.PlayResponse) -> int: ...
 
     def start_clock(self, now: float) -> None: ...
+
+    def interrupt(self, reason: Exception) -> None: ...
 
 
 class Link:
@@ -55,6 +60,19 @@ class Link:
         self._due: dict[Asking, None] = {}
         self._wanted = asyncio.Event()
         self._closing = False
+        self._farewell: ArenaError | None = None
+        self._writing_since = inf
+        # It may still have a ready and an answer on their way for each table of an earlier stream.
+        self._replies_due = 2 * most_tables
+
+    def blocked(self, now: float) -> bool:
+        return now - self._writing_since > _BLOCKED_SECONDS
+
+    def unasked(self, replies: int) -> int:
+        """How many of these are beyond one for each turn and offer sent, however long ago."""
+        left = self._replies_due - replies
+        self._replies_due = max(left, 0)
+        return max(-left, 0)
 
     def greet(self, greeting: play_pb2.Greeting) -> None:
         self._greeting = greeting
@@ -73,10 +91,17 @@ class Link:
     def withdraw(self, table: Asking) -> None:
         self._due.pop(table, None)
 
-    def close(self) -> None:
-        """End the stream once all that is waiting has been sent."""
-        self._closing = True
+    def close(self, farewell: ArenaError | None = None) -> None:
+        """End the stream, with this error if any, once all that is waiting has been sent."""
+        self._closing, self._farewell = True, farewell
         self._wanted.set()
+
+    def cut(self) -> None:
+        """Send nothing more. The tables no longer know this link, so its turns would go stale."""
+        self._greeting = None
+        self._notices.clear()
+        self._due.clear()
+        self.close()
 
     def fail(self, error: ArenaError) -> None:
         if not self.failure.done():
@@ -92,7 +117,10 @@ class Link:
                 await asyncio.sleep(_GATHER_SECONDS)
             if self._greeting or self._notices or self._due:
                 yield self._frame()
+                self._writing_since = inf
             elif self._closing:
+                if self._farewell:
+                    self.fail(self._farewell)
                 return
             if not (self._greeting or self._notices or self._due or self._closing):
                 self._wanted.clear()
@@ -105,16 +133,26 @@ class Link:
             notice = self._notices.popleft()
             getattr(frame, _FIELDS[type(notice)]).append(notice)
             size += notice.ByteSize()
-        if self._notices:  # A turn must not overtake its table's offer.
-            return frame
-        asked, events = [], 0
-        for table in self._due:
-            events += table.write_turn(frame)
-            asked.append(table)
-            if events > _EVENTS:
-                break
-        now = self._clock.now()
+        # A turn must not overtake its table's offer.
+        asked = [] if self._notices else self._write_turns(frame)
+        self._replies_due += len(frame.offers) + len(asked)
+        now = self._writing_since = self._clock.now()
         for table in asked:
             del self._due[table]
             table.start_clock(now)
         return frame
+
+    def _write_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
+        asked: list[Asking] = []
+        events = 0
+        for table in list(self._due):
+            try:
+                events += table.write_turn(frame)
+            except Exception as error:  # Ours, and it must harm no other table.
+                del frame.turns[len(asked) :]
+                table.interrupt(error)
+                continue
+            asked.append(table)
+            if events > _EVENTS:
+                break
+        return asked

@@ -29,7 +29,7 @@ from arena.v1 import (
 from arena.wire.channels import SERVER_OPTIONS
 from referee import handlers
 from referee.gate import Gate
-from referee.hall import Hall
+from referee.hall import STOPPING, Hall
 from referee.host import Host
 from referee.play_service import PlayService
 
@@ -38,20 +38,15 @@ log = structlog.get_logger()
 SERVICES = [
     f"arena.v1.{name}Service" for name in ("Play", "Bot", "League", "Season", "Match", "Status")
 ]
-_STREAMS_A_CONNECTION = 1024
+_IDLE_SECONDS = 60
+_FAREWELL_SECONDS = 1
 
 
 async def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
-    server = grpc.aio.server(
-        options=[
-            *SERVER_OPTIONS,
-            ("grpc.max_receive_message_length", limits().frame_bytes),
-            ("grpc.max_concurrent_streams", _STREAMS_A_CONNECTION),
-        ]
-    )
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
+        server = _server(store)
         hall = Hall(_listen(server, settings))
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         host = Host(store, hall, nudger.nudge, settings.record_days)
@@ -67,11 +62,23 @@ async def serve(settings: Settings) -> None:
             await host.drain()
             for chore in running:
                 chore.cancel()
-        await asyncio.sleep(0.05)  # For the last frames to go out.
         for link in hall.links.values():
-            link.fail(Unavailable("the referee is stopping"))
-        await server.stop(grace=0.5)
+            link.close(Unavailable(STOPPING))
+        await server.stop(grace=_FAREWELL_SECONDS)
     log.info("referee stopped")
+
+
+def _server(store: Store) -> grpc.aio.Server:
+    return grpc.aio.server(
+        interceptors=[Gate(store)],
+        options=[
+            *SERVER_OPTIONS,
+            ("grpc.max_receive_message_length", limits().frame_bytes),
+            # Above the gate's limit, so that a caller is told, and not left to wait.
+            ("grpc.max_concurrent_streams", 2 * limits().open_calls),
+            ("grpc.max_connection_idle_ms", _IDLE_SECONDS * 1000),
+        ],
+    )
 
 
 def _listen(server: grpc.aio.Server, settings: Settings) -> str:
@@ -90,9 +97,8 @@ def _listen(server: grpc.aio.Server, settings: Settings) -> str:
 def _add_services(
     server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger
 ) -> health.aio.HealthServicer:
-    gate = Gate(store)
-    parts = (store, gate, nudger.nudge)
-    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall, gate), server)
+    parts = (store, nudger.nudge)
+    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
     bots_pb2_grpc.add_BotServiceServicer_to_server(handlers.BotService(*parts), server)
     leagues_pb2_grpc.add_LeagueServiceServicer_to_server(handlers.LeagueService(*parts), server)
     seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)

@@ -1,0 +1,76 @@
+"""The bots at one table, and all that they are told apart from their turns."""
+
+from collections.abc import Mapping, Sequence
+
+from arena.match import Fault, TimedGame
+from arena.v1 import play_pb2
+from arena.wire.turns import fault_kind_to_wire, game_end
+from referee.link import Link
+
+
+class Players:
+    """Nothing is kept for a bot that is away: when it comes back, it is told how things stand."""
+
+    def __init__(
+        self, table: int, bots: Sequence[str], offer: play_pb2.Offer, links: Mapping[str, Link]
+    ) -> None:
+        """`links` is the live mapping of the connected bots."""
+        self.names = offer.players
+        self._table = table
+        self._bots = bots
+        self._offer = offer
+        self._links = links
+        self._followed: list[dict[int, int]] = [{} for _ in bots]
+        """By player and seat, the game whose events its present stream has had from the start."""
+
+    def link(self, player: int) -> Link | None:
+        return self._links.get(self._bots[player])
+
+    def heard_since(self, time: float) -> bool:
+        return any(link.heard_at >= time for link in map(self._links.get, self._bots) if link)
+
+    def offer(self, player: int) -> None:
+        """Introduce the table on the player's present stream, which knows nothing of it yet."""
+        self._followed[player].clear()
+        if link := self.link(player):
+            offer = play_pb2.Offer(table=self._table, you=player)
+            offer.MergeFrom(self._offer)
+            link.tell(offer)
+
+    def catch_up(self, timed: TimedGame, seat: int) -> bool:
+        """Whether the seat needs the game's events from the start. It must then be sent them."""
+        followed = self._followed[timed.lineup[seat]]
+        if followed.get(seat) == timed.number:
+            return False
+        followed[seat] = timed.number
+        return True
+
+    def report(self, timed: TimedGame, turn: int, fault: Fault) -> None:
+        player = timed.lineup[fault.seat]
+        if link := self.link(player):
+            link.tell(
+                play_pb2.Fault(
+                    table=self._table,
+                    game=timed.number,
+                    seat=fault.seat,
+                    turn=turn,
+                    kind=fault_kind_to_wire(fault.kind),
+                    reason=fault.reason,
+                    time_charged=fault.charged_ms / 1000,
+                    count=timed.faults[player],
+                )
+            )
+
+    def announce(self, timed: TimedGame) -> None:
+        """Tell each seat how a game ended."""
+        for seat, player in enumerate(timed.lineup):
+            if link := self.link(player):
+                from_start = self.catch_up(timed, seat)
+                link.tell(game_end(timed, seat, table=self._table, from_start=from_start))
+
+    def dismiss(self, ends: Sequence[play_pb2.MatchEnd]) -> None:
+        """Tell each player that the table is closed."""
+        for player, end in enumerate(ends):
+            if link := self.link(player):
+                end.table = self._table
+                link.tell(end)
