@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
+from arena.cli.output import out
 from arena.rules import Card, Event, EventKind, Suit
 
-_SYMBOLS = {Suit.SPADES: "♠", Suit.HEARTS: "♥", Suit.DIAMONDS: "♦", Suit.CLUBS: "♣"}
+# Down a pipe, Windows writes in a code page that has no suits.
+_SYMBOLS = dict(zip(Suit, "♠♥♦♣" if out.encoding.startswith("utf") else "SHDC", strict=True))
 # The black suits keep the terminal's own colour, which shows on any background.
 _STYLES = {Suit.SPADES: "", Suit.HEARTS: "red", Suit.DIAMONDS: "red", Suit.CLUBS: ""}
 

@@ -1,6 +1,7 @@
 """One match: its terms, dealing, clocks, faults and record. No I/O, and no clock of its own."""
 
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_to
+from arena.match.hindsight import Decision, Moment, decisions, moments
 from arena.match.match import Match
 from arena.match.match_replay import Turn, replay, verify
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
@@ -14,10 +15,12 @@ __all__ = [
     "Conditions",
     "DealRecord",
     "Dealing",
+    "Decision",
     "Fault",
     "FaultKind",
     "GameRecord",
     "Match",
+    "Moment",
     "Player",
     "Record",
     "Sealed",
@@ -25,6 +28,8 @@ __all__ = [
     "TimedGame",
     "Turn",
     "commitment_to",
+    "decisions",
+    "moments",
     "replay",
     "seal",
     "unseal",

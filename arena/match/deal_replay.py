@@ -43,8 +43,13 @@ def _compare(recorded: DealRecord, replayed: DealRecord) -> None:
     if recorded.pack != replayed.pack:
         raise InvalidInput("the cards are not those that the secret and the nonces give")
     if recorded.scores != replayed.scores:
-        raise InvalidInput(f"the scores should be {replayed.scores}, not {recorded.scores}")
+        raise InvalidInput(f"the scores should be {replayed.scores}, not {recorded.scores[:4]}")
     if not len(recorded.bank_ms) == len(recorded.spent_ms) == len(replayed.bank_ms):
         raise InvalidInput("the clocks are not one for each seat")
-    if recorded != replace(replayed, spent_ms=recorded.spent_ms, bank_ms=recorded.bank_ms):
+    if recorded.moves != replayed.moves or _untimed(recorded) != _untimed(replayed):
         raise InvalidInput("the moves and the faults do not agree with each other")
+
+
+def _untimed(deal: DealRecord) -> list[Fault]:
+    """The faults, without the times that follow from earlier moves, which are replayed untimed."""
+    return [replace(fault, left_ms=0, last_charged_ms=0) for fault in deal.faults]

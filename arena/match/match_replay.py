@@ -1,13 +1,24 @@
 """Checking a whole record: the secret, every card, every move and every score."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from arena.errors import InvalidInput
 from arena.match.deal_replay import replay_deal
+from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import Match
-from arena.match.record import Fault, Record
+from arena.match.record import DealRecord, Fault, FaultKind, Record
+from arena.match.terms import Conditions
 from arena.match.timed_game import TimedGame
+from arena.rules import Move
+
+# The commitment is to the secret's bytes, but the shuffle reads its text. Were any other spelling
+# allowed, a referee could choose among them, and so among deals, after it had seen the nonces.
+_SECRET = re.compile(f"([0-9a-f]{{2}}){{{SECRET_BYTES}}}")
+_NONCE = re.compile(f"([0-9a-f]{{2}}){{0,{NONCE_BYTES}}}")
+_ROUNDING_MS = 1
 
 
 class Turn(NamedTuple):
@@ -22,7 +33,8 @@ class Turn(NamedTuple):
 def replay(record: Record) -> Iterator[Turn]:
     """Play the match again turn by turn. Raises `InvalidInput` where the record cannot be true."""
     _check_heading(record)
-    match = Match(record.terms, record.dealing)
+    terms = record.terms
+    match = Match(terms, record.dealing)
     deals = [deal for game in record.games for deal in game.deals]
     attempt = 1
     for count, deal in enumerate(deals, 1):
@@ -31,22 +43,32 @@ def replay(record: Record) -> Iterator[Turn]:
         timed = match.next_game()
         place = f"game {timed.number}, deal {len(timed.deals) + 1}"
         ending = (record.absent, record.reason) if record.absent and count == len(deals) else None
+        within_a_set = terms.mirrored and (
+            timed.deals or terms.cards_of(timed.number) != timed.number
+        )
         try:
             if deal.attempt < attempt:
                 raise InvalidInput("its attempt is earlier than that of the deal before")
+            if deal.attempt > attempt and within_a_set:
+                raise InvalidInput("the attempt changes within a set of mirrored games")
             attempt = deal.attempt
             for move, fault in replay_deal(timed, deal, cut_short=ending):
+                if fault:
+                    _check_fault(fault, timed.game.legal)
                 yield Turn(timed, move, fault)
+            _check_clocks(terms.conditions, timed.deals)
         except InvalidInput as error:
             raise InvalidInput(f"{place}: {error}") from None
     if not match.over and not record.absent:
         raise InvalidInput("the record stops before the match is over")
     replayed = match.end(record.absent, record.reason)
-    if replayed.commitment != record.commitment:
-        raise InvalidInput("the secret is not the one that was committed to")
     for number, (ours, theirs) in enumerate(zip(replayed.games, record.games, strict=True), 1):
+        if ours.lineup != theirs.lineup:
+            raise InvalidInput(f"game {number}: the players should sit as {ours.lineup}")
         if ours != theirs:
             raise InvalidInput(f"game {number}: the result is not what its deals give")
+    if (replayed.absent, replayed.reason) != (record.absent, record.reason):
+        raise InvalidInput("the match was played out, but the record says that it was broken off")
 
 
 def verify(record: Record) -> int:
@@ -55,16 +77,39 @@ def verify(record: Record) -> int:
 
 
 def _check_heading(record: Record) -> None:
-    players = range(len(record.terms.players))
-    try:
-        bytes.fromhex(record.dealing.secret)
-    except ValueError:
-        raise InvalidInput("the secret is not hexadecimal") from None
-    if len(record.dealing.nonces) != len(players):
+    players, dealing = range(len(record.terms.players)), record.dealing
+    if not _SECRET.fullmatch(dealing.secret):
+        raise InvalidInput(f"the secret is not {SECRET_BYTES} bytes in lower-case hexadecimal")
+    if commitment_to(dealing.secret) != record.commitment:
+        raise InvalidInput("the secret is not the one that was committed to")
+    if len(dealing.nonces) != len(players):
         raise InvalidInput("the nonces are not one for each player")
+    if not all(map(_NONCE.fullmatch, dealing.nonces)):
+        raise InvalidInput(f"a nonce is not up to {NONCE_BYTES} bytes in lower-case hexadecimal")
     if record.absent != tuple(player for player in players if player in record.absent):
         raise InvalidInput("those who were absent are not the match's players")
     if len(record.games) != record.terms.games:
-        raise InvalidInput(
-            f"the match has {record.terms.games} games, and its record {len(record.games)}"
-        )
+        raise InvalidInput(f"the record's {len(record.games)} games are not as many as were agreed")
+
+
+def _check_fault(fault: Fault, legal: Sequence[Move]) -> None:
+    move = None
+    with suppress(InvalidInput):
+        move = Move(fault.answer)
+    if fault.kind in (FaultKind.ILLEGAL, FaultKind.MALFORMED) and move in legal:
+        raise InvalidInput(f"move {fault.move + 1}: {move!r} is legal, but was charged as a fault")
+    if fault.kind is FaultKind.TIMEOUT and fault.charged_ms < fault.left_ms:
+        raise InvalidInput(f"move {fault.move + 1}: a timeout was charged before the time was up")
+
+
+def _check_clocks(conditions: Conditions, deals: Sequence[DealRecord]) -> None:
+    """The last deal's times are the referee's word, but they must at least add up."""
+    deal = deals[-1]
+    for seat, after in enumerate(deal.bank_ms):
+        before = deals[-2].bank_ms[seat] if len(deals) > 1 else conditions.bank_ms
+        banks = [each.left_ms - conditions.move_ms for each in deal.faults if each.seat == seat]
+        if not (
+            0 <= before - after <= deal.spent_ms[seat] + _ROUNDING_MS
+            and all(after - _ROUNDING_MS <= bank <= before + _ROUNDING_MS for bank in banks)
+        ):
+            raise InvalidInput(f"the clock of seat {seat} does not add up")

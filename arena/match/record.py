@@ -1,11 +1,15 @@
 """The record of a match: all that is needed to play it again, move for move."""
 
 from enum import StrEnum
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from arena.match.dealing import Dealing
 from arena.match.terms import Terms
+
+_Count = Annotated[int, Meta(ge=0, lt=1 << 53)]
+"""What any language's reader of JSON holds exactly."""
 
 
 class FaultKind(StrEnum):
@@ -24,11 +28,15 @@ class Fault(Struct, frozen=True):
     kind: FaultKind
     answer: str
     reason: str
-    charged_ms: int
+    charged_ms: _Count
+    left_ms: _Count
+    """The time that the seat had for this move."""
+    last_charged_ms: _Count
+    """What its move before was charged. With `left_ms`, this completes the view that it had."""
 
 
 class DealRecord(Struct, frozen=True, omit_defaults=True):
-    attempt: int
+    attempt: _Count
     """Greater than that of the deal before if the match was resumed between the two."""
     pack: str
     """The shuffled cards, top first, with spaces between."""
@@ -36,9 +44,9 @@ class DealRecord(Struct, frozen=True, omit_defaults=True):
     """With a comma and a space between. After a fault, the move is the referee's."""
     scores: tuple[int, ...]
     """Each side's total after the deal."""
-    spent_ms: tuple[int, ...]
+    spent_ms: tuple[_Count, ...]
     """The time that each seat was charged in the deal."""
-    bank_ms: tuple[int, ...]
+    bank_ms: tuple[_Count, ...]
     """What each seat had left in its bank after it."""
     faults: tuple[Fault, ...] = ()
 
@@ -68,6 +76,10 @@ class Record(Struct, frozen=True):
     """The players whose absence ended the match."""
     reason: str = ""
     """What they failed to do."""
+
+    def names(self, game: int) -> tuple[str, ...]:
+        """The name of the player in each seat, in the game of that number (from 1)."""
+        return tuple(self.terms.players[player].name for player in self.terms.lineup(game))
 
     def faults(self) -> tuple[int, ...]:
         """How many faults each player was charged."""

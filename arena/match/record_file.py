@@ -10,11 +10,19 @@ from arena.match.record import Record
 
 KIND = "pinochle-arena match"
 FORMAT = 1
+_LONGEST_CAUSE = 200
 
 
 class Sealed(NamedTuple):
     data: bytes
     digest: str
+
+
+class _Label(msgspec.Struct):
+    """Read first and alone, so that no memory is spent on a large file of some other kind."""
+
+    kind: str = ""
+    format: int = 0
 
 
 def seal(record: Record) -> Sealed:
@@ -26,27 +34,41 @@ def seal(record: Record) -> Sealed:
 
 def unseal(data: bytes | str) -> tuple[Record, str]:
     """Read a record and its digest, and check that the two agree."""
+    _check_label(data)
     try:
         content = msgspec.json.decode(data)
+        stated = content.pop("digest", None)
+        record, digest = msgspec.convert(content, Record), _digest(content)
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise InvalidInput(f"the record is damaged: {_cause(error)}") from None
+    if stated != digest:
+        raise InvalidInput("the record does not match its own digest: it has been changed")
+    return record, digest
+
+
+def _check_label(data: bytes | str) -> None:
+    try:
+        label = msgspec.json.decode(data, type=_Label)
+    except msgspec.ValidationError:
+        label = _Label()
     except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"this is not a match record, or it is cut short: {error}") from None
-    if not isinstance(content, dict) or content.get("kind") != KIND:
-        raise InvalidInput("this is JSON, but not a match record")
-    if content.get("format") != FORMAT:
+        if "truncated" in str(error):
+            raise InvalidInput("it is cut short") from None
+        raise InvalidInput(f"it is not a match record ({_cause(error)})") from None
+    if label.kind != KIND or label.format < 1:
+        raise InvalidInput("it is not a match record")
+    if label.format > FORMAT:
         raise InvalidInput(
-            f"this record is not of format {FORMAT}, the latest that this release reads: "
+            f"the record's format is newer than {FORMAT}, the latest that this release reads: "
             "upgrade Pinochle Arena"
         )
-    digest = content.pop("digest", None)
-    try:
-        record = msgspec.convert(content, Record)
-    except msgspec.ValidationError as error:
-        raise InvalidInput(f"this record is damaged: {error}") from None
-    if digest != _digest(content):
-        raise InvalidInput("this record does not match its digest: it has been changed")
-    return record, digest
 
 
 def _digest(content: dict[str, Any]) -> str:
     # Of the content and not of the file, so that a record can be indented or saved on Windows.
     return sha256(msgspec.json.encode(content, order="sorted")).hexdigest()
+
+
+def _cause(error: Exception) -> str:
+    """A reader's complaint may quote the file, at any length."""
+    return "".join(filter(str.isprintable, str(error)[:_LONGEST_CAUSE]))

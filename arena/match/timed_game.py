@@ -83,7 +83,14 @@ class TimedGame:
         seat = self.seat
         player = self.lineup[seat]
         fault = Fault(
-            seat, len(self._deal.moves), kind, _tamed(answer), _tamed(reason), _milliseconds(took)
+            seat,
+            len(self._deal.moves),
+            kind,
+            _tamed(answer),
+            _tamed(reason),
+            charged_ms=_milliseconds(took),
+            left_ms=_milliseconds(self.time_left(seat)),
+            last_charged_ms=_milliseconds(self.charged[seat]),
         )
         self._deal.faults.append(fault)
         self.faults[player] += 1
