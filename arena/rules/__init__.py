@@ -1,13 +1,15 @@
-"""The rules of Pinochle: cards, melds, tricks, and the games as data. No I/O, no randomness.
+"""The rules of Pinochle: cards, melds, tricks, the games as data. No I/O, no chance of its own.
 
 A `Ruleset` says which game is played. A `Game` takes packs and moves and yields events; a `View`
 is what one seat knows of them. Each deal runs through a short list of stages, chosen in `game.py`.
+`imagine` goes back from a view to a game that agrees with it.
 """
 
 from arena.rules.cards import CARDS, Card, Rank, Suit, arranged, cards, suit
 from arena.rules.events import Event, EventKind, visible
 from arena.rules.game import Game
 from arena.rules.games import GAMES, game_named
+from arena.rules.imagination import imagine, imagine_many
 from arena.rules.melds import Meld, MeldScore, meld_table, score_meld
 from arena.rules.moves import IllegalMove, Move, MoveKind
 from arena.rules.playable import idle_options
@@ -41,6 +43,8 @@ __all__ = [
     "cards",
     "game_named",
     "idle_options",
+    "imagine",
+    "imagine_many",
     "legal_plays",
     "meld_table",
     "score_meld",

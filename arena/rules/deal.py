@@ -80,12 +80,21 @@ class Deal:
         return twin
 
 
+def receivers(rules: Ruleset, dealer: int) -> list[int]:
+    """The seat that is dealt each card, from the top of the pack."""
+    return [(dealer + 1 + player) % rules.seats for player in _players(rules.seats, rules.packets)]
+
+
+def _players(seats: int, packets: tuple[int, ...]) -> list[int]:
+    return [player for size in packets for player in range(seats) for _ in range(size)]
+
+
 @lru_cache(maxsize=64)
 def _shares(
     seats: int, packets: tuple[int, ...]
 ) -> tuple[Callable[[Sequence[Card]], Sequence[Card]], ...]:
     """For each player from the dealer's left, what picks that player's cards out of a pack."""
-    players = [player for size in packets for player in range(seats) for _ in range(size)]
+    players = _players(seats, packets)
     return tuple(
         itemgetter(*(place for place, each in enumerate(players) if each == player))
         for player in range(seats)

@@ -1,6 +1,5 @@
 """Melds announced one at a time, whose cards lie face up and remember how they have served."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,10 +31,12 @@ def announce(meld: Meld, held: Sequence[int], face_up: FaceUp) -> FaceUp | None:
 
     `held` is how many the hand has of each card in `CARDS`, those face up included.
     """
-    if not all(held[card.number] for card in meld.cards):
+    unmelded = {card: held[card.number] for card in meld.cards}
+    if 0 in unmelded.values():
         return None
-    unmelded = Counter({card: held[card.number] for card in meld.cards})
-    unmelded.subtract(melded.card for melded in face_up)
+    for melded in face_up:
+        if melded.card in unmelded:
+            unmelded[melded.card] -= 1
 
     new = list(meld.cards)
     reused: dict[int, Card] = {}

@@ -110,7 +110,16 @@ class Game:
 
     def hand(self, seat: int) -> tuple[Card, ...]:
         """A seat's cards, arranged."""
-        return cards_in(self._deal.hands[seat]) if self.deals else ()
+        return cards_in(self._deal.hands[seat]) if self.events else ()
+
+    @property
+    def pack(self) -> tuple[Card, ...]:
+        """The pack of the present deal as it was given, or between deals of the last."""
+        return self._deal.pack if self.events else ()
+
+    def points(self, side: int) -> int:
+        """What a side has melded and taken in that deal, whether or not it will count."""
+        return self._deal.points(side) if self.events else 0
 
     def view(self, seat: int) -> View:
         """What one seat knows of the present deal, or between deals of the last."""
@@ -122,7 +131,7 @@ class Game:
         """A game in the same position, whose moves leave this one as it is."""
         twin = shallow_copy(self)
         twin.events = self.events.copy()
-        if self.deals:
+        if self.events:
             twin._deal = self._deal.copy(twin.events)
             twin._stage = self._stage.copy(twin._deal)
         return twin

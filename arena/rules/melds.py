@@ -58,6 +58,7 @@ class _Pattern:
             Meld(MULTIPLES[more] + name, tuple(arranged([*cards] * (more + 1))), points)
             for more, points in enumerate(values)
         )
+        self.cards = tuple(cards)
         self.numbers = tuple(card.number for card in cards)
         self.melds = cache(self._melds)
 
@@ -100,6 +101,9 @@ class MeldTable:
             if meld.points
         )
         """Those that can stand alone, as they must to be announced."""
+        of_trump = (self._run, self._royal, self._spare_king, self._spare_queen)
+        self.patterns = tuple(pattern.cards for pattern in (*of_trump, *self._others))
+        """The sets of cards of which one more can change what a hand melds."""
 
     def best(self, held: Sequence[int]) -> list[Meld]:
         """The melds of a hand, given as how many it has of each card in `CARDS`."""

@@ -6,7 +6,7 @@ from arena.rules.cards import arranged
 from arena.rules.deal import Deal, Ending, Stage
 from arena.rules.events import Event, EventKind
 from arena.rules.face_up import FaceUp, after_playing, announce
-from arena.rules.hands import add, counts_in, plays_in
+from arena.rules.hands import add, cards_in, counts_in, plays_in
 from arena.rules.melds import Meld, meld_table
 from arena.rules.moves import Move, MoveKind
 from arena.rules.tricks import Tricks
@@ -64,9 +64,14 @@ class TricksWithTalon(Tricks):
         held, face_up = counts_in(self.deal.hands[self.seat]), self._face_up[self.seat]
         dix = self.deal.rules.dix(self.deal.trump)
         has_dix = held[dix.number] > sum(melded.card is dix for melded in face_up)
+        has_all = set(cards_in(self.deal.hands[self.seat])).issuperset
         self.legal = (
             Move.DECLINE,
-            *(move for move, meld in self._melds.items() if announce(meld, held, face_up)),
+            *[
+                move
+                for move, meld in self._melds.items()
+                if has_all(meld.cards) and announce(meld, held, face_up)
+            ],
             *([Move.EXCHANGE] if has_dix and self._talon[-1] is not dix else []),
         )
 

@@ -53,6 +53,17 @@ def _following(
     return holding.plays or plays_in(hand)
 
 
+@lru_cache(maxsize=16384)
+def ruled_out(card: Card, led: Suit, best: Card, trump: Suit, heading: Heading) -> tuple[Card, ...]:
+    """The cards that a player who follows with `card` cannot hold: any would have forbidden it."""
+    return tuple(
+        other
+        for other in CARDS
+        if other.suit in (led, trump)
+        and Move.play(card) not in _following(hand_of((card, other)), led, best, trump, heading)
+    )
+
+
 @lru_cache(maxsize=1024)
 def _trick_taken(seat: int, points: int) -> Event:
     return Event(EventKind.TRICK, seat, points=points)

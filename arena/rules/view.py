@@ -1,13 +1,13 @@
 """What one seat knows, as answers to a player's questions."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from arena.rules.cards import Card, Suit, arranged
+from arena.rules.cards import Card, Suit, arranged, counted
 from arena.rules.events import Event, EventKind
 from arena.rules.known import face_up_cards, known_cards
 from arena.rules.melds import Meld
@@ -218,17 +218,17 @@ class View:
     @property
     def points_taken(self) -> tuple[int, ...]:
         """What each side has taken in tricks in this deal."""
-        return self._points(EventKind.TRICK)
+        return self._points(_TAKING)
 
     @property
     def meld_points(self) -> tuple[int, ...]:
         """What each side has shown in melds and dixes in this deal, even if it will not count."""
-        return self._points(EventKind.MELD, EventKind.EXCHANGE, EventKind.TURN_UP)
+        return self._points(_MELDING)
 
     @property
     def running_scores(self) -> tuple[int, ...]:
         """Scores with this deal's melds and tricks so far. A claim is judged by these."""
-        return tuple(map(sum, zip(self.scores, self.meld_points, self.points_taken, strict=True)))
+        return self._points(_MELDING | _TAKING, start=self.scores)
 
     # Other players' cards, by seat
 
@@ -270,12 +270,16 @@ class View:
     @cached_property
     def unseen(self) -> tuple[Card, ...]:
         """The cards whose place this seat does not know: in other hands, or in the talon."""
-        cards = Counter(self.rules.pack)
-        for seen in (self.played, *self.known):
-            cards.subtract(seen)
+        seen = counted(chain(self.played, *self.known))
         if self.rules.talon_size and (turned := self.turned_card):
-            cards[turned] -= 1
-        return _listed(cards)
+            seen[turned.number] += 1
+        cards = []
+        for card in self.rules.pack:
+            if seen[card.number]:
+                seen[card.number] -= 1
+            else:
+                cards.append(card)
+        return tuple(cards)
 
     def _plays_to_trick(self) -> list[Event]:
         plays, play, trick = [], EventKind.PLAY, EventKind.TRICK
@@ -296,14 +300,17 @@ class View:
     def _all(self, kind: EventKind) -> list[Event]:
         return self._by_kind.get(kind, [])
 
-    def _points(self, *kinds: EventKind) -> tuple[int, ...]:
-        points = [0] * self.rules.sides
-        for kind in kinds:
-            for event in self._all(kind):
-                points[self.rules.side_of(event.seat)] += event.points
+    def _points(self, kinds: frozenset[EventKind], start: tuple[int, ...] = ()) -> tuple[int, ...]:
+        sides = self.rules.sides
+        points = list(start) or [0] * sides
+        for event in self.events:
+            if event.points and event.kind in kinds:
+                points[event.seat % sides] += event.points
         return tuple(points)
 
 
+_TAKING = frozenset({EventKind.TRICK})
+_MELDING = frozenset({EventKind.MELD, EventKind.EXCHANGE, EventKind.TURN_UP})
 _PHASES = {
     MoveKind.PASS: Phase.BID,
     MoveKind.TRUMP: Phase.TRUMP,
@@ -312,5 +319,5 @@ _PHASES = {
 }
 
 
-def _listed(cards: Counter[Card]) -> tuple[Card, ...]:
-    return tuple(arranged(cards.elements()))
+def _listed(cards: list[Card]) -> tuple[Card, ...]:
+    return tuple(arranged(cards))
