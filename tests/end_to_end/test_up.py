@@ -14,6 +14,8 @@ from arena.stack import own_redis
 from tests.end_to_end.running_arena import RunningArena, eventually, is_alive
 
 FREE_PORTS = ("--port", 0, "--http-port", 0)
+# If the tests run under nohup, `arena up` inherits its deafness.
+HANGUP = signal.SIGTERM if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else signal.SIGHUP
 
 
 def fetch(url):
@@ -122,7 +124,7 @@ def test_the_opening_outlasts_every_kind_of_stop_and_is_played_only_once(tmp_pat
     for module in ("referee", "workers"):
         (arena.folder / f"{module}.py").write_text("raise SystemExit('the wrong module ran')")
 
-    for number, status in ((signal.SIGINT, 0), (signal.SIGHUP, 0), (signal.SIGKILL, -9)):
+    for number, status in ((signal.SIGINT, 0), (HANGUP, 0), (signal.SIGKILL, -9)):
         with arena:
             eventually(lambda: "opening season" in arena.output or "Ladder" in arena.output)
             if number == signal.SIGINT:
