@@ -15,6 +15,7 @@ from arena.client import Client
 from arena.service import new_token, prepare
 from arena.stack.redis_server import own_redis
 from arena.wire.endpoint import Endpoint
+from tests.end_to_end.relay import Relay
 from tests.end_to_end.running_arena import eventually
 
 
@@ -51,15 +52,15 @@ class Part:
 
     def logged(self, event):
         """The lines of its log that report this event."""
-        lines = [line for line in self.log_file.read_text().splitlines() if line.endswith("}")]
+        lines = [line for line in self.log_file.read_text().splitlines() if line.startswith("{")]
         return [entry for entry in map(json.loads, lines) if entry["event"] == event]
 
 
 class RedisServer(Part):
-    def __init__(self, folder: Path, *flags):
+    def __init__(self, folder: Path, *flags, prefix=()):
         command, self.url = own_redis(folder / "redis")
         self.client = redis.Redis.from_url(self.url, decode_responses=True)
-        super().__init__([*command, *flags], folder / "redis.log")
+        super().__init__([*prefix, *command, *flags], folder / "redis.log")
 
     def start(self):
         super().start()
@@ -73,13 +74,19 @@ class RedisServer(Part):
 
 
 class Service(ExitStack):
-    """A Redis, referees and a worker, with no bots. `env` is added to each part's environment."""
+    """A Redis, referees and a worker, with no bots.
 
-    def __init__(self, folder: Path, *, referees=1, workers=1, env=None):
+    `env` is added to each part's environment. If `relayed`, they reach Redis through `relay`.
+    """
+
+    def __init__(self, folder: Path, *, referees=1, workers=1, env=None, relayed=False):
         super().__init__()
         self.folder, self._env, self._parts = folder, env or {}, 0
         self.redis = RedisServer(folder)
         self.callback(self.redis.kill)
+        if relayed:
+            self.relay = self.enter_context(Relay(self.redis.url.removeprefix("unix://")))
+            self._env = {"ARENA_REDIS_URL": f"redis://{self.relay.address}", **self._env}
         self.token = new_token()
         prepare(self.redis.url, organiser_token=self.token, bots={})
         self.workers = [self.start_part("workers") for _ in range(workers)]

@@ -28,6 +28,14 @@ class Worker:
         self._loop = asyncio.new_event_loop()
         self._store = Store.at(redis_url)
         self._app = celery_app(redis_url)
+        self._app.conf.update(
+            worker_consumer="workers.consumer:PatientConsumer",
+            # Otherwise the worker exits when Redis is full or read-only.
+            broker_channel_error_retry=True,
+            worker_cancel_long_running_tasks_on_connection_loss=True,
+        )
+        # A nudge that is lost is soon sent again, so none is kept in Redis until it is done.
+        self._app.conf.broker_transport_options["ack_emulation"] = False
         # A nudge is sent from another thread than the one that takes tasks, so by another app.
         self._nudger = Nudger(self._store, partial(send_task, celery_app(redis_url)))
         self._paused = False

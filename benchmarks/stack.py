@@ -1,0 +1,93 @@
+"""The real stack, as `arena up` runs it, in a data folder that is thrown away."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import ProxyHandler, build_opener
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from arena.client import Client
+from arena.settings import DataFolder
+from arena.stack import Stack, once_available, own_redis, running
+from arena.stack.process import GuardedProcess
+
+
+def say(notice: str) -> None:
+    print(notice, file=sys.stderr, flush=True)
+
+
+@dataclass
+class Arena:
+    folder: DataFolder
+    stack: Stack
+    undo: ExitStack
+
+    @property
+    def client(self) -> Client:
+        return self.stack.client
+
+    @property
+    def redis_url(self) -> str:
+        return own_redis(self.folder.path / "redis")[1]
+
+    def pids(self) -> dict[str, list[int]]:
+        return dict(json.loads(self.folder.endpoints.read_bytes())["pids"])
+
+    def start_bot(self, name: str, bot: str, tables: int) -> None:
+        """Register a bot, and run it in a process of its own."""
+        token = self.client.register(name).token
+        environment = {"ARENA_URL": ",".join(self.stack.layout.referees), "ARENA_TOKEN": token}
+        command = ["-m", "arena", "bot", "run", bot, "--tables", str(tables), "--quiet"]
+        self.undo.enter_context(python(command, environment))
+
+    def played(self, season: str) -> int:
+        return once_available(lambda: self.client.season(season), seconds=120).played
+
+    def total(self, metric: str) -> float:
+        """The sum of a metric's series over all the parts."""
+        fetch = build_opener(ProxyHandler({})).open
+        return sum(
+            sample.value
+            for url in self.stack.layout.metrics
+            for family in text_string_to_metric_families(fetch(url).read().decode())
+            for sample in family.samples
+            if sample.name == metric
+        )
+
+
+@contextmanager
+def python(arguments: list[str], environment: dict[str, str] | None = None) -> Iterator[None]:
+    """Run another Python for the length of the block."""
+    process = GuardedProcess(
+        [sys.executable, *arguments], {**os.environ, **(environment or {})}, sys.stderr.fileno()
+    )
+    try:
+        yield
+    finally:
+        process.kill()
+
+
+@contextmanager
+def arena(referees: int = 1) -> Iterator[Arena]:
+    # A benchmark must never write to, or kill, a Redis that somebody depends on.
+    os.environ.pop("ARENA_REDIS_URL", None)
+    with TemporaryDirectory(prefix="arena-") as scratch, ExitStack() as undo:
+        folder = DataFolder(Path(scratch))
+        stack = undo.enter_context(
+            running(
+                folder,
+                host="127.0.0.1",
+                port=0,
+                http_port=0,
+                referees=referees,
+                install=True,
+                say=lambda _: None,
+            )
+        )
+        yield Arena(folder, stack, undo)
