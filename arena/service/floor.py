@@ -45,24 +45,25 @@ class Floor:
         return cls(referees, taken, await store.queue.suspects())
 
     def room(self, party: Party) -> int:
-        """How many more matches these bots can play together."""
-        return min(self.free.get(bot, 0) for bot in party)
+        """How many more ordinary matches these bots can play together."""
+        tables = self._tables_free(party)
+        return tables if tables and self._open_hosts(party) else 0
 
     def seat_suspects(self) -> list[Placement]:
         """Place those that can be played alone now."""
-        return [
-            self._place(suspect.match, suspect.party, hosts[0])
-            for suspect in self._suspects.values()
-            if not suspect.referee and suspect.failures < MOST_FAILURES and self.room(suspect.party)
-            if (hosts := [id for id in self._hosts(suspect.party) if not self._load[id]])
-        ]
+        placements = []
+        for match, party, failures, _, referee in self._suspects.values():
+            idle = [id for id in self._hosts(party) if not self._load[id]]
+            if idle and not referee and failures < MOST_FAILURES and self._tables_free(party):
+                self._cleared.add(idle[0])
+                placements.append(self._place(match, party, idle[0]))
+        return placements
 
     def seat(self, match: str, party: Party) -> Placement | None:
         """Place an ordinary match on the least busy referee that can have it, if any can."""
         if match in self._suspects or not self.room(party):
             return None
-        hosts = [id for id in self._hosts(party) if id not in self._cleared]
-        return self._place(match, party, min(hosts, key=self._load.__getitem__)) if hosts else None
+        return self._place(match, party, min(self._open_hosts(party), key=self._load.__getitem__))
 
     def why_waiting(self, match: str, party: Party, names: Mapping[str, str]) -> str:
         def those(bots: Iterable[str]) -> str:
@@ -74,7 +75,7 @@ class Floor:
             return f"not connected: {away}"
         if leaving := those(bot for bot in party if self._tables.get(bot) == 0):
             return f"taking no more matches: {leaving}"
-        if not (hosts := self._hosts(party)):
+        if not self._hosts(party):
             return "no one referee has all of its bots"
         if suspect := self._suspects.get(match):
             return (
@@ -82,9 +83,15 @@ class Floor:
             )
         if busy := those(bot for bot in party if bot not in self.free):
             return f"no table free: {busy}"
-        if self._cleared.issuperset(hosts):
+        if not self._open_hosts(party):
             return "its referee is kept for a match that must be played alone"
         return "no worker has placed it yet"
+
+    def _tables_free(self, party: Party) -> int:
+        return min(self.free.get(bot, 0) for bot in party)
+
+    def _open_hosts(self, party: Party) -> list[str]:
+        return [id for id in self._hosts(party) if id not in self._cleared]
 
     def _hosts(self, party: Party) -> list[str]:
         return sorted(

@@ -3,7 +3,6 @@
 from arena.service.floor import Floor
 from arena.store import Store
 
-_PER_PARTY = 1_000
 _PER_TASK = 2_000
 
 
@@ -15,13 +14,13 @@ async def place_fixtures(store: Store) -> bool:
     placed = await store.queue.place(floor.seat_suspects())
     sizes = {season.rules.sides for season in await store.seasons.open()}
     async for page in store.queue.pages_among(list(floor.free), sizes):
-        room = {
-            party: min(each, _PER_PARTY) for party in page.parties if (each := floor.room(party))
-        }
-        heads = await store.queue.heads(room, page.horizon)
+        room = {party: each for party in page.parties if (each := floor.room(party))}
+        heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
         placed += await store.queue.place(
             [placement for match, party in heads if (placement := floor.seat(match, party))]
         )
-        if placed >= _PER_TASK or len(floor.free) < 2:
+        if len(heads) == _PER_TASK or placed >= _PER_TASK:
+            return placed > 0
+        if len(floor.free) < 2:
             break
-    return placed >= _PER_PARTY
+    return False

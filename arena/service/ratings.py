@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from arena.league import Result, head_to_head, rate, tally
 from arena.service import leagues
-from arena.store import Changes, Store, Tables
+from arena.store import Changes, Checkpoint, Store, Tables
 from arena.v1 import leagues_pb2
 
 SETTLED = ("season", "settled")
@@ -20,12 +20,11 @@ _PER_TASK = 1_000
 
 async def fold_results(store: Store) -> bool:
     """Bring the tables some way up to date. Returns whether more remains."""
-    if await _fold(store, store.tables) is None:
-        return True
     if not await store.rebuilt_tables.wanted():
-        return False
-    if position := await _fold(store, store.rebuilt_tables):
-        await store.rebuilt_tables.replace(store.tables, position)
+        return await _fold(store, store.tables) is None
+    # The published tables stand still meanwhile: they may be too damaged to fold into.
+    if checkpoint := await _fold(store, store.rebuilt_tables):
+        await store.rebuilt_tables.replace(store.tables, checkpoint)
     return True
 
 
@@ -57,10 +56,10 @@ async def ladder(
     return report
 
 
-async def _fold(store: Store, tables: Tables) -> str | None:
-    """Fold the next results. Returns the position reached, if that is the end of the log."""
-    start = await tables.position()
-    entries = await store.results.after(start, _PER_TASK)
+async def _fold(store: Store, tables: Tables) -> Checkpoint | None:
+    """Fold the next results. Returns the checkpoint reached, if that is the end of the log."""
+    start = await tables.checkpoint()
+    entries = await store.results.after(start.position, _PER_TASK)
     if not entries:
         return start
     results, end = [result for _, result in entries], entries[-1][0]
@@ -70,7 +69,8 @@ async def _fold(store: Store, tables: Tables) -> str | None:
     changes = Changes({league: await tables.ladder(league, bots[league]) for league in bots})
     for result in results:
         _count(result, changes)
-    return end if await tables.advance(start, end, changes) and len(entries) < _PER_TASK else None
+    at_the_end = await tables.advance(start, end, changes) and len(entries) < _PER_TASK
+    return start._replace(position=end) if at_the_end else None
 
 
 def _count(result: Result, changes: Changes) -> None:

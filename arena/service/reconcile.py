@@ -5,27 +5,21 @@ from contextlib import suppress
 
 import structlog
 
+from arena.errors import Unavailable
 from arena.service.floor import MOST_FAILURES, online
 from arena.service.sitting import LeaseLost, Sitting
-from arena.store import LEASE_SECONDS, Lease, Season, Store
+from arena.store import Lease, Season, Store
 
 log = structlog.get_logger()
 
-_GRACE_SECONDS = 2
-"""After an outage, the time that referees are given to renew their leases."""
 _WALKOVERS_PER_TASK = 200
 
 
 async def reconcile(store: Store) -> bool:
     """Returns whether it stopped short, with more to do."""
-    awake = await store.absences.awake()
-    if awake > _GRACE_SECONDS:
-        # A referee that went down with the rest of the service says nothing against its matches.
-        blame = awake > LEASE_SECONDS + _GRACE_SECONDS
-        for address, matches in await store.referees.reap(blame=blame):
-            log.warning(
-                "a referee is gone, and its matches wait again", at=address, matches=matches
-            )
+    await store.absences.awake()
+    for address, matches in await store.referees.reap():
+        log.warning("a referee is gone, and its matches wait again", at=address, matches=matches)
     await _set_aside_the_hopeless(store)
 
     owing = {}
@@ -54,18 +48,29 @@ async def _set_aside_the_hopeless(store: Store) -> None:
     for suspect in await store.queue.suspects():
         if suspect.failures >= MOST_FAILURES:
             reason = f"it failed {suspect.failures} times running, at last alone: {suspect.reason}"
-            with suppress(LeaseLost):
-                await (await Sitting.open(store, Lease(suspect.match, 0))).set_aside(reason)
-                log.error("match set aside", match=suspect.match, reason=reason)
+            await _set_aside(store, suspect.match, reason)
+
+
+async def _set_aside(store: Store, match: str, reason: str) -> None:
+    with suppress(LeaseLost):
+        await (await Sitting.open(store, Lease(match, 0), saved=False)).set_aside(reason)
+        log.error("match set aside", match=match, reason=reason)
 
 
 async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
     left = _WALKOVERS_PER_TASK
     async for page in store.queue.pages():
         parties = {party: left for party in page.parties if overdue.intersection(party)}
-        for match, _ in (await store.queue.heads(parties, season=season.id))[:left]:
-            with suppress(LeaseLost):
+        for match, _ in await store.queue.heads(parties, season=season.id, most=left):
+            try:
                 await _forfeit(await Sitting.open(store, Lease(match, 0)), overdue)
+            except LeaseLost:
+                pass
+            except Unavailable:
+                raise
+            except Exception as error:  # It would fail again each second, and stop all other work.
+                log.exception("walkover failed", match=match)
+                await _set_aside(store, match, f"its walkover failed with {type(error).__name__}")
             left -= 1
         if not left:
             return True

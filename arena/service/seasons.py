@@ -12,7 +12,7 @@ from arena.names import check_name
 from arena.service import leagues
 from arena.service.floor import online
 from arena.service.ratings import SET_ASIDE, SETTLED
-from arena.store import Bot, League, Season, Store
+from arena.store import MOST_FIXTURES, Bot, League, Season, Store
 from arena.v1 import seasons_pb2
 
 ALLOWANCE_MS = 5 * 60 * 1000
@@ -43,8 +43,8 @@ async def create(
             f"a season of {league.rules.name} needs at least {sides} bots, not {len(entrants)}"
         )
     fixtures = count_fixtures(len(entrants), sides, cycles)
-    if fixtures > limits().fixtures:
-        raise OverLimit(f"a season has at most {limits().fixtures:,} fixtures, not {fixtures:,}")
+    if fixtures > (most := min(limits().fixtures, MOST_FIXTURES)):
+        raise OverLimit(f"a season has at most {most:,} fixtures, not {fixtures:,}")
     season = Season(
         id=await store.seasons.new_id(name),
         name=name,

@@ -11,7 +11,7 @@ from arena.errors import AlreadyExists, Unavailable
 from arena.rules import GAMES
 from arena.service import bots as bot_service
 from arena.service import leagues
-from arena.service.access import ORGANISER
+from arena.service.access import ORGANISER, new_token
 from arena.store import Caller, Store
 
 log = structlog.get_logger()
@@ -38,6 +38,13 @@ async def wait_for_store(store: Store) -> None:
             await asyncio.sleep(0.25)
         else:
             return
+
+
+async def appoint_organiser(store: Store) -> str:
+    """Open the store, and return a new token that it accepts as the organiser's."""
+    await open_store(store)
+    await store.tokens.add(token := new_token(), ORGANISER)
+    return token
 
 
 def prepare(redis_url: str, *, organiser_token: str, bots: Mapping[str, str]) -> list[str]:

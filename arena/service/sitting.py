@@ -31,8 +31,9 @@ class Sitting:
     attempts: int
 
     @classmethod
-    async def open(cls, store: Store, lease: Lease) -> Self:
-        if (progress := await store.matches.open(lease)) is None:
+    async def open(cls, store: Store, lease: Lease, *, saved: bool = True) -> Self:
+        """Without `saved`, the match can only be set aside."""
+        if (progress := await store.matches.open(lease, saved=saved)) is None:
             raise LeaseLost
         season = await store.seasons.get(progress.fixture.season)
         league_name = await store.leagues.name(season.league)

@@ -54,5 +54,4 @@ async def _oldest(store: Store, count: int) -> list[tuple[str, Party]]:
         parties += page.parties
         if len(parties) >= count:
             break
-    each = max(1, min(count, _MOST_FIXTURES // max(1, len(parties[:count]))))
-    return (await store.queue.heads(dict.fromkeys(parties[:count], each)))[:count]
+    return await store.queue.heads(dict.fromkeys(parties[:count], count), most=count)

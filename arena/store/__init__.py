@@ -7,7 +7,8 @@ names. Every failure of Redis is raised as `Unavailable`.
 
 from arena.store.health import Health
 from arena.store.referees import LEASE_SECONDS
-from arena.store.results import Changes, Tables
+from arena.store.results import Changes, Checkpoint, Tables
+from arena.store.seasons import MOST_FIXTURES
 from arena.store.store import Store
 from arena.store.values import (
     Bot,
@@ -28,9 +29,11 @@ from arena.store.values import (
 
 __all__ = [
     "LEASE_SECONDS",
+    "MOST_FIXTURES",
     "Bot",
     "Caller",
     "Changes",
+    "Checkpoint",
     "Fixture",
     "Health",
     "League",

@@ -1,26 +1,26 @@
 """Celery, with the store's Redis as its broker."""
 
 import asyncio
-import ssl
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import RedisError
+from redis.connection import parse_url
 
 from arena.errors import Unavailable
+from arena.settings import join_address
 from arena.store.database import TIMEOUT_SECONDS
 from arena.store.nudges import BROKER_PREFIX, QUEUE
 
 
 def celery_app(url: str) -> Celery:
-    parts = urlsplit(url)
-    query = parse_qs(parts.query)
-    if parts.scheme == "unix":
-        database = query.get("db", ["0"])[0]
-        url = f"redis+socket://{parts.netloc}{unquote(parts.path)}?virtual_host={database}"
-    app = Celery("arena", broker=url, set_as_current=False)
+    app = Celery("arena", set_as_current=False)
+    broker = _broker_url(url)
     app.conf.update(
+        # Unlike `broker_url`, these do not give way to somebody else's CELERY_BROKER_URL.
+        broker_read_url=broker,
+        broker_write_url=broker,
         task_default_queue=QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
@@ -34,10 +34,22 @@ def celery_app(url: str) -> Celery:
             "socket_connect_timeout": TIMEOUT_SECONDS,
         },
     )
-    if parts.scheme == "rediss" and "ssl_cert_reqs" not in query:
-        # Left alone, kombu does not check the server's certificate.
-        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     return app
+
+
+def _broker_url(url: str) -> str:
+    """The same server, user and database, which kombu must be told in other words."""
+    scheme, given = urlsplit(url).scheme, parse_url(url)  # type: ignore[no-untyped-call]
+    user, password = (quote(given.get(part, ""), safe="") for part in ("username", "password"))
+    login, database = f"{user}:{password}@" if user or password else "", given.get("db", 0)
+    if scheme == "unix":
+        return f"redis+socket://{login}{quote(given['path'])}?virtual_host={database}"
+    address = join_address(given.get("host", "localhost"), given.get("port", 6379))
+    if scheme == "redis":
+        return f"redis://{login}{address}/{database}"
+    # Left alone, kombu does not check the server's certificate.
+    tls = {"ssl_cert_reqs": "required"} | {k: v for k, v in given.items() if k.startswith("ssl_")}
+    return f"rediss://{login}{address}/{database}?{urlencode(tls)}"
 
 
 async def send_task(app: Celery, task: str) -> None:

@@ -120,11 +120,7 @@ class Database:
         while self._calls:
             batch, self._calls = self._calls[:_BATCH], self._calls[_BATCH:]
             try:
-                replies = await self._send(batch)
-                if any(isinstance(reply, exceptions.NoScriptError) for reply in replies):
-                    for script in {call.script for call in batch}:
-                        await self._redis.script_load(script.source)
-                    replies = await self._send(batch)
+                replies = await self._send_loading_scripts(batch)
             except Exception as error:
                 # The rest would each wait out a timeout of their own, to learn the same.
                 batch, self._calls = batch + self._calls, []
@@ -136,6 +132,17 @@ class Database:
                     call.reply.set_exception(reply)
                 else:
                     call.reply.set_result(reply)
+
+    async def _send_loading_scripts(self, batch: list[_Call]) -> list[Any]:
+        replies = await self._send(batch)
+        missed = [i for i, each in enumerate(replies) if isinstance(each, exceptions.NoScriptError)]
+        if missed:
+            for script in dict.fromkeys(batch[i].script for i in missed):
+                await self._redis.script_load(script.source)
+            # Not the others, whose second replies would say that there was nothing to do.
+            for i, reply in zip(missed, await self._send([batch[i] for i in missed]), strict=True):
+                replies[i] = reply
+        return replies
 
     async def _send(self, batch: list[_Call]) -> list[Any]:
         pipeline = self._redis.pipeline(transaction=False)

@@ -18,15 +18,16 @@ class Matches:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def open(self, lease: Lease) -> Progress | None:
+    async def open(self, lease: Lease, *, saved: bool = True) -> Progress | None:
+        """Without `saved`, the opening and the steps are left unread, in case they cannot be."""
         if not (reply := await self._database.run("open", *lease)):
             return None
         fixture, attempts, opening, steps, now = reply
         return Progress(
             read_fixture(lease.match, fixture),
             int(attempts),
-            msgspec.json.decode(opening, type=Opening) if opening else None,
-            [_read_step(step) for step in steps],
+            msgspec.json.decode(opening, type=Opening) if opening and saved else None,
+            [_read_step(step) for step in steps if saved],
             float(now),
         )
 
@@ -57,8 +58,7 @@ class Matches:
         await self._database.run("release", *lease, failure)
 
     async def playing(self, matches: Sequence[str]) -> list[bool]:
-        asked = [("HEXISTS", key("match", match), "fence") for match in matches]
-        return [bool(reply) for reply in await self._database.together(asked)]
+        return [bool(reply) for reply in await self._database.run("playing", *matches)]
 
     async def record(self, match: str) -> bytes | None:
         packed = await self._database.call("GET", key("record", match), raw=True)

@@ -14,8 +14,8 @@ class Nudges:
 
     async def claim(self, task: str, seconds: float) -> bool:
         """Whether to send this task: not if one was claimed so lately, and has not been cleared."""
-        queue, expiry = BROKER_PREFIX + QUEUE, round(seconds * 1000)
-        return bool(await self._database.run("nudge", task, expiry, queue, _LONGEST_QUEUE))
+        queue = BROKER_PREFIX + QUEUE
+        return bool(await self._database.run("nudge", task, seconds, queue, _LONGEST_QUEUE))
 
     async def clear(self, task: str) -> None:
         await self._database.call("DEL", key("nudge", task))

@@ -55,13 +55,21 @@ class Queue:
             yield Page([party for party, age in zip(parties, ages, strict=True) if age is not None])
 
     async def heads(
-        self, wanted: Mapping[Party, int], horizon: float = inf, season: str = ""
+        self,
+        wanted: Mapping[Party, int],
+        horizon: float = inf,
+        season: str = "",
+        *,
+        most: int = 10_000,
     ) -> list[tuple[str, Party]]:
-        """Up to so many of each party's waiting matches, oldest first; of one season, if given."""
+        """Up to so many of each party's waiting matches, and `most` in all, oldest first.
+
+        They are all of one season, if that is given.
+        """
         if not wanted:
             return []
         counts = [(" ".join(party), count) for party, count in wanted.items()]
-        rows = await self._database.run("heads", msgspec.json.encode(counts), horizon, season)
+        rows = await self._database.run("heads", msgspec.json.encode(counts), horizon, season, most)
         return [(match, tuple(party.split())) for match, party in rows]
 
     async def tables_taken(self, bots: Sequence[str]) -> dict[str, int]:
@@ -69,10 +77,12 @@ class Queue:
         return dict(zip(bots, counts, strict=True))
 
     async def suspects(self) -> list[Suspect]:
-        return [
+        """Oldest first."""
+        suspects = (
             Suspect(match, tuple(party.split()), int(failures), reason, referee or "")
             for match, party, failures, reason, referee in await self._database.run("suspects")
-        ]
+        )
+        return sorted(suspects, key=lambda suspect: [*map(int, suspect.match.split("-"))])
 
     async def place(self, placements: Sequence[Placement]) -> int:
         """Lease each match to its referee and reserve its tables, if all is still as it was seen.

@@ -50,14 +50,15 @@ class Referees:
             for id, fields in entries
         ]
 
-    async def reap(self, *, blame: bool) -> list[tuple[str, int]]:
+    async def reap(self) -> list[tuple[str, int]]:
         """Queue again the matches of referees whose leases have run out.
 
-        With `blame`, that counts as a failure of each match that they had opened. Returns the
-        address of each such referee, and how many matches it had.
+        Unless there has just been an outage, that counts as a failure of each match that they had
+        opened. Returns the address of each such referee, and how many matches it had.
         """
-        return [(address, count) for address, count in await self._database.run("reap", int(blame))]
+        reaped = await self._database.run("reap", LEASE_SECONDS)
+        return [(address, count) for address, count in reaped]
 
     async def leave(self, referee: str) -> None:
         """Strike off a referee that is stopping, and queue again whatever it still holds."""
-        await self._database.run("reap", 0, referee)
+        await self._database.run("reap", LEASE_SECONDS, referee)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 
@@ -49,6 +50,15 @@ class Changes:
     """By league, and by how they ended."""
 
 
+class Checkpoint(NamedTuple):
+    """A state of some tables, which never comes back once it has passed."""
+
+    position: str
+    """Of the last result in them."""
+    rebuilds: int
+    """How many there have been. A rebuild passes the same positions again."""
+
+
 class Tables:
     """Ladders, standings and counts, as they are at one position of the log."""
 
@@ -56,10 +66,12 @@ class Tables:
         self._database = database
         self._name = name
 
-    async def position(self) -> str:
-        return await self._database.call("GET", key(self._name, "position")) or _START
+    async def checkpoint(self) -> Checkpoint:
+        keys = key(self._name, "position"), key("rebuilds")
+        position, rebuilds = await self._database.call("MGET", *keys)
+        return Checkpoint(position or _START, int(rebuilds or 0))
 
-    async def advance(self, start: str, end: str, changes: Changes) -> bool:
+    async def advance(self, start: Checkpoint, end: str, changes: Changes) -> bool:
         """Apply the results after `start`, up to `end`. False if the tables are not at `start`."""
         commands: list[Command] = [
             ("HSET", key(self._name, "ladder", league), bot, msgspec.json.encode(ratings).decode())
@@ -78,7 +90,7 @@ class Tables:
             if amount
         ]
         encoded = msgspec.json.encode(commands)
-        return bool(await self._database.run("advance", self._name, start, end, encoded))
+        return bool(await self._database.run("advance", self._name, *start, end, encoded))
 
     async def ladder(self, league: str, bots: Iterable[str] | None = None) -> dict[str, BotRatings]:
         """The whole ladder, or the entries of some bots."""
@@ -105,9 +117,9 @@ class Tables:
     async def wanted(self) -> bool:
         return bool(await self._database.call("EXISTS", key(self._name, "wanted")))
 
-    async def replace(self, other: "Tables", position: str) -> None:
-        """Put these tables in the others' place, if they are still wanted and at `position`."""
-        await self._database.run("swap", self._name, other._name, position)
+    async def replace(self, other: "Tables", checkpoint: Checkpoint) -> None:
+        """Take the others' place, if still wanted, at the checkpoint, and not behind them."""
+        await self._database.run("swap", self._name, other._name, *checkpoint)
 
     async def _counter(self, name: str, only: Iterable[Pair] | None = None) -> Counter[Pair]:
         stored = await self._fields(name, None if only is None else map(" ".join, only))

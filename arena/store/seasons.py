@@ -10,6 +10,9 @@ from arena.store.database import Database, key
 from arena.store.registry import Registry
 from arena.store.values import Fixture, Season, party_of
 
+MOST_FIXTURES = 2**24 - 1
+"""In one season, whatever limit is set: the queue orders fixtures by a number with no more room."""
+
 _MATCH_ID = re.compile(r"([1-9][0-9]{0,8})-([1-9][0-9]{0,8})")
 
 

@@ -4,6 +4,7 @@ from typing import Self
 
 from arena.errors import Refused
 from arena.store.absences import Absences
+from arena.store.backup import RESTORING, Backups
 from arena.store.database import Database, connect, key
 from arena.store.health import Health, read_health
 from arena.store.matches import Matches
@@ -33,6 +34,7 @@ class Store:
         self.rebuilt_tables = Tables(database, "rebuilt")
         """Where a rebuild works, until it is complete and takes the place of `tables`."""
         self.nudges = Nudges(database)
+        self.backups = Backups(database)
 
     @classmethod
     def at(cls, url: str) -> Self:
@@ -47,6 +49,8 @@ class Store:
     async def check_format(self, *, mark: bool = True) -> None:
         """Refuse a store that a later release has written, and `mark` a new one with its format."""
         stored = await self._database.call("GET", key("format"))
+        if stored == RESTORING:
+            raise Refused("a restore into this store has not finished: run `arena restore` again")
         if stored is None and mark:
             await self._database.call("SET", key("format"), FORMAT, "NX")
         elif stored not in (None, str(FORMAT)):

@@ -1,5 +1,7 @@
 #!lua
 -- Notes that the given bots, and no others, are away. Returns for how long each has been.
+if not uptime() then redis.call('DEL', key('absent')) end
+
 local time, away, seconds = now(), {}, {}
 for i, bot in ipairs(ARGV) do
   away[bot] = true

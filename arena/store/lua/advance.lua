@@ -1,8 +1,8 @@
 #!lua
 -- Moves some tables from one position of the log to a later one, by running the commands.
-local tables, start, finish, encoded = unpack(ARGV)
+local tables, start, rebuilds, finish, encoded = unpack(ARGV)
 
-if (redis.call('GET', key(tables, 'position')) or '0-0') ~= start then return 0 end
+if not at_checkpoint(tables, start, rebuilds) then return 0 end
 local commands = cjson.decode(encoded)
 table.insert(commands, { 'SET', key(tables, 'position'), finish })
 run_all(commands)

@@ -1,6 +1,9 @@
 #!lua
 -- Returns 1 if a task should be sent: not if one is on its way, or if no worker is taking any.
-local task, milliseconds, queue, longest = unpack(ARGV)
+local task, seconds, queue, longest = unpack(ARGV)
 
 if redis.call('LLEN', queue) >= tonumber(longest) then return 0 end
-return redis.call('SET', key('nudge', task), 1, 'NX', 'PX', milliseconds) and 1 or 0
+local claimed = redis.call('GET', key('nudge', task))
+if claimed and math.abs(now() - claimed) < tonumber(seconds) then return 0 end
+redis.call('SET', key('nudge', task), exact(now()))
+return 1

@@ -1,12 +1,15 @@
 #!lua
--- Returns a match's fixture, attempts, opening and steps, and the time; or nothing if the lease is lost.
+-- Returns a match's fixture, attempts, opening and steps, and the time; or nothing if the lease is
+-- lost. A fence of 0 opens only a match that is waiting, whose steps cannot grow in this attempt.
 local match, fence = unpack(ARGV)
 
-if fence ~= '0' then
-  if not holds(match, fence) then return {} end
-  redis.call('HSET', key('match', match), 'opened', 1)
-end
 local season, number = season_and_number(match)
+if holds(match, fence) then
+  redis.call('HSET', key('match', match), 'opened', 1)
+elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
+  or logged_result(match) then
+  return {}
+end
 local attempts, opening = unpack(redis.call('HMGET', key('match', match), 'attempts', 'opening'))
 return {
   redis.call('HGET', key('season', season, 'fixtures'), number),

@@ -5,6 +5,8 @@
 
 local SUSPECT_FAILURES = 3
 local FIXTURES_PER_SEASON = 2 ^ 24
+-- A longer gap between runs of `awake` is an outage. It is below a lease less a heartbeat.
+local OUTAGE_SECONDS = 3.5
 
 -- The last argument is the time, or empty for Redis's own.
 local given_time = table.remove(ARGV)
@@ -100,4 +102,17 @@ end
 
 local function live_referees()
   return redis.call('ZRANGE', key('referees'), exact(now()), '+inf', 'BYSCORE')
+end
+
+-- For how long the service has been up without a break; nil if this is an outage. Each script that
+-- judges by it asks for itself, since its caller may have stood still for any length of time.
+local function uptime()
+  local last, since = unpack(redis.call('HMGET', key('awake'), 'last', 'since'))
+  if last and math.abs(now() - last) <= OUTAGE_SECONDS then return now() - since end
+end
+
+-- Whether some tables are still as they were read.
+local function at_checkpoint(tables, position, rebuilds)
+  return (redis.call('GET', key(tables, 'position')) or '0-0') == position
+    and (redis.call('GET', key('rebuilds')) or '0') == rebuilds
 end

@@ -1,7 +1,15 @@
 #!lua
 -- Strikes off one referee, or else all whose leases have run out, and queues their matches again.
 -- Returns {address, matches} for each.
-local blame, leaver = unpack(ARGV)
+local lease_seconds, leaver = unpack(ARGV)
+
+-- After an outage, the time that referees are given to renew their leases.
+local GRACE_SECONDS = 2
+
+local up = uptime() or 0
+if not leaver and up <= GRACE_SECONDS then return {} end
+-- A referee that went down with the rest of the service says nothing against its matches.
+local blame = not leaver and up > lease_seconds + GRACE_SECONDS
 
 local gone = leaver and { leaver }
   or redis.call('ZRANGE', key('referees'), '-inf', '(' .. exact(now()), 'BYSCORE')
@@ -12,7 +20,7 @@ for i, referee in ipairs(gone) do
   local leases = redis.call('XRANGE', key('referee', referee, 'leases'), '-', '+')
   for _, lease in ipairs(leases) do
     local match = lease[2][2]
-    local blamed = blame == '1' and redis.call('HEXISTS', key('match', match), 'opened') == 1
+    local blamed = blame and redis.call('HEXISTS', key('match', match), 'opened') == 1
     release(match, blamed and 'the referee at ' .. address .. ' died or froze' or '')
   end
   redis.call('ZREM', key('referees'), referee)
