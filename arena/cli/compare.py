@@ -1,3 +1,127 @@
+"""`arena compare`: is the new version better?"""
+
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from arena.cli import local_play as options
+from arena.cli.output import Json, out, print_json
+from arena.cli.reports import counted
+
+if TYPE_CHECKING:
+    from arena.local import Comparison
+
 app = typer.Typer()
+
+
+@app.command()
+def compare(
+    new: Annotated[str, typer.Argument(metavar="NEW", help=options.BOT_HELP)],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot that it should beat.")],
+    game: options.Game = "partnership",
+    seed: options.Seed = None,
+    max_games: Annotated[
+        int, typer.Option(min=2, max=10**9, metavar="N", help="Give up after this many games.")
+    ] = 20_000,
+    elo0: Annotated[float, typer.Option(metavar="ELO", help="A lead that is not better.")] = 0,
+    elo1: Annotated[float, typer.Option(metavar="ELO", help="A lead that is better.")] = 20,
+    alpha: Annotated[
+        float, typer.Option(metavar="P", help='The chance of "better" at a lead of elo0.')
+    ] = 0.05,
+    beta: Annotated[
+        float, typer.Option(metavar="P", help='The chance of "not better" at a lead of elo1.')
+    ] = 0.05,
+    jobs: options.Jobs = None,
+    move_time: options.MoveTime = None,
+    bank: options.Bank = None,
+    fault_limit: options.FaultLimit = None,
+    absence: options.Absence = None,
+    as_json: Json = False,
+) -> None:
+    """Find out whether NEW is better than OLD, from mirrored games.
+
+    It plays until a sequential test decides. Ctrl-C prints what is known so far.
+
+    Example: arena compare my_bot.py old/my_bot.py --game two-handed
+    """
+    from arena import local
+    from arena.files import load_rules
+    from arena.league import Sprt
+    from arena.local.setting import new_seed
+
+    rules, test = load_rules(game), Sprt(elo0, elo1, alpha, beta)
+    conditions = options.conditions_from(move_time, bank, fault_limit, absence)
+    seed = new_seed() if seed is None else seed
+    run = options.Run["Comparison"](_progress, seed)
+    with run.followed():
+        local.compare(
+            new,
+            old,
+            game=rules,
+            seed=seed,
+            test=test,
+            max_games=max_games,
+            conditions=conditions,
+            jobs=jobs,
+            progress=run.progress,
+        )
+    if run.state and as_json:
+        print_json(_as_json(run.state))
+    elif run.state:
+        _print(run.state)
+    run.conclude()
+
+
+def _progress(comparison: "Comparison") -> str:
+    estimate, (lower, upper) = comparison.estimate, comparison.test.bounds
+    return (
+        f"{comparison.games:,} games: {estimate.elo:+.0f} ± {estimate.error:.0f} Elo; "
+        f"LLR {comparison.llr:+.2f}, ending at {lower:+.2f} or {upper:+.2f}"
+    )
+
+
+def _as_json(comparison: "Comparison") -> dict[str, object]:
+    from msgspec import to_builtins
+
+    points, points_error = comparison.points_a_deal
+    return {
+        "verdict": comparison.verdict,
+        **to_builtins(comparison.estimate),
+        "games": comparison.games,
+        **dict(zip(("won", "drawn", "lost"), comparison.results, strict=True)),
+        "pairs": comparison.counts,
+        "points_a_deal": points,
+        "points_a_deal_error": points_error,
+        "llr": comparison.llr,
+        **to_builtins(comparison.test),
+        "new": comparison.new,
+        "old": comparison.old,
+        "faults": comparison.faults,
+        "game": comparison.rules.name,
+        "seed": comparison.seed,
+    }
+
+
+def _print(comparison: "Comparison") -> None:
+    new, old, test, estimate = comparison.new, comparison.old, comparison.test, comparison.estimate
+    verdict, style = {
+        "better": (f"{new} is better than {old}", "bold green"),
+        "not better": (f"{new} is not better than {old} by {test.elo1:g} Elo", "bold red"),
+        "undecided": (f"It is undecided whether {new} is better than {old}", "bold yellow"),
+    }[comparison.verdict]
+    points, error = comparison.points_a_deal
+    won, drawn, lost = comparison.results
+    lower, upper = test.bounds
+    rows = {
+        "Elo": f"{estimate.elo:+.0f} ± {estimate.error:.0f} (95%)",
+        "Points a deal": f"{points:+.1f}" + ("" if error is None else f" ± {error:.1f} (95%)"),
+        "Games": f"{comparison.games:,} of {comparison.rules.name}, seed {comparison.seed}: "
+        f"won {won:,}, drew {drawn:,}, lost {lost:,}",
+        "Test": f"{test.elo1:g} Elo against {test.elo0:g}: "
+        f"LLR {comparison.llr:+.2f}, ending at {lower:+.2f} or {upper:+.2f}",
+    }
+    if faults := [f"{bot}: {counted(n, 'fault')}" for bot, n in comparison.faults.items() if n]:
+        rows["Faults"] = ", ".join(faults)
+    out.print(f"{verdict}.", style=style)
+    for label, text in rows.items():
+        out.print(f"  {label:<14} {text}")

@@ -1,3 +1,133 @@
+"""`arena play`: a match on this machine, between bots or with a person."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from arena.cli import local_play as options
+from arena.cli.options import command
+from arena.cli.output import Json, err, out, print_json, print_table
+from arena.cli.reports import counted
+
+if TYPE_CHECKING:
+    from arena.local import Played
+
 app = typer.Typer()
+
+_GAMES = 100
+
+
+@app.command()
+def play(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT BOT [BOT]", help=f"{options.BOT_HELP} Or `you`, to take a seat."
+        ),
+    ],
+    game: options.Game = "partnership",
+    games: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**9, metavar="N", help=f"By default {_GAMES}, or 1 with `you`."),
+    ] = None,
+    seed: options.Seed = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the match's record there.")
+    ] = None,
+    mirrored: Annotated[
+        bool, typer.Option("--mirrored", help="Let each side play each game's cards in turn.")
+    ] = False,
+    partner: Annotated[
+        str, typer.Option(metavar="BOT", help="Who partners `you` in a game of pairs.")
+    ] = "counter",
+    jobs: options.Jobs = None,
+    move_time: options.MoveTime = None,
+    bank: options.Bank = None,
+    fault_limit: options.FaultLimit = None,
+    absence: options.Absence = None,
+    as_json: Json = False,
+) -> None:
+    """Play a match on this machine, with no server.
+
+    Example: arena play my_bot.py counter --game two-handed --games 200 --seed 1
+    """
+    from arena import local
+    from arena.cli.person import Left, Terminal
+    from arena.files import load_rules
+    from arena.files.saving import saving
+    from arena.local.entries import YOU
+    from arena.local.setting import new_seed
+    from arena.match import seal
+
+    rules, seated = load_rules(game), YOU in bots
+    conditions = options.conditions_from(move_time, bank, fault_limit, absence)
+    if games is None:
+        games = 1 if seated else _GAMES
+        games += -games % rules.sides if mirrored else 0
+    if record:
+        _check_can_save(record)
+    seed = new_seed() if seed is None else seed
+    run = options.Run["Played"](None if seated else _progress, seed)
+    with run.followed(), suppress(Left):
+        local.play(
+            *bots,
+            game=rules,
+            games=games,
+            seed=seed,
+            mirrored=mirrored,
+            conditions=conditions,
+            jobs=jobs,
+            keep_record=bool(record),
+            progress=run.progress,
+            person=Terminal(err if as_json else out).ask,
+            partner=partner,
+        )
+    if run.state:
+        _print(run.state, as_json)
+        if record and run.state.games >= (rules.sides if mirrored else 1):
+            with saving(record) as file:
+                file.write(seal(run.state.record).data)
+            err.print(f"Step through it: {command('replay', str(record))}", style="dim")
+    run.conclude()
+
+
+def _progress(played: "Played") -> str:
+    wins = ", ".join(f"{line.bot} {line.won:,}" for line in played.standings)
+    return f"{played.games:,} of {counted(played.terms.games, 'game')}: {wins}"
+
+
+def _print(played: "Played", as_json: bool) -> None:
+    from msgspec import to_builtins
+
+    terms = played.terms
+    if as_json:
+        print_json(
+            {
+                "game": terms.rules.name,
+                "games": played.games,
+                "seed": played.seed,
+                "mirrored": terms.mirrored,
+                "standings": to_builtins(played.standings),
+            }
+        )
+        return
+    games = counted(terms.games, "mirrored game" if terms.mirrored else "game")
+    part = f"{played.games:,} of " if played.games < terms.games else ""
+    print_table(
+        [">#", "Bot", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-"],
+        [
+            (s.place, s.bot, s.won, s.drawn, s.lost, s.faults, f"{s.score_difference:+}")
+            for s in played.standings
+        ],
+        title=f"{part}{games} of {terms.rules.name}, seed {played.seed}",
+    )
+
+
+def _check_can_save(path: Path) -> None:
+    """Before the games, which may take hours: begin to save, and give up."""
+    from arena.files.saving import saving
+
+    with suppress(typer.Abort), saving(path):
+        raise typer.Abort

@@ -1,0 +1,127 @@
+"""What sits at a local table: a `Bot` object, a person, or a program's end of a stream."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from arena.local.entries import Introduction
+from arena.local.stopwatch import Call, Stopwatch
+from arena.match import Fault, Terms, TimedGame
+from arena.rules import View
+from arena.sdk import Bot, Failure, Outcome, Seat, Sitting
+
+
+class Chair(Protocol):
+    """One seat of one game."""
+
+    def answer(self) -> tuple[str | Failure, float]:
+        """Its move, and the seconds to charge for it."""
+
+    def rebuke(self, fault: Fault) -> None:
+        """Its last answer was a fault."""
+
+    def finish(self) -> Failure | None:
+        """The game is over."""
+
+
+class Contestant(Protocol):
+    """A bot that is ready to take any number of seats."""
+
+    introduction: Introduction
+
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair: ...
+
+
+class PythonBot:
+    def __init__(
+        self, introduction: Introduction, bot_class: type[Bot], index: int, stopwatch: Stopwatch
+    ) -> None:
+        self.introduction = introduction
+        self.bot_class = bot_class
+        self.index = index
+        self.stopwatch = stopwatch
+
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
+        names, you = tuple(player.name for player in terms.players), timed.lineup[seat]
+        sitting = Sitting(
+            terms.match, timed.number, seat, terms.rules, terms.conditions, names, you
+        )
+        return _PythonChair(self, Seat(self.bot_class, sitting, seed), timed)
+
+
+class _PythonChair:
+    def __init__(self, bot: PythonBot, seat: Seat, timed: TimedGame) -> None:
+        self._index, self._stopwatch = bot.index, bot.stopwatch
+        self._seat, self._number = seat, seat.sitting.seat
+        self._timed = timed
+        seat.follow(timed.news(self._number, from_start=True))
+
+    def answer(self) -> tuple[str | Failure, float]:
+        timed, number = self._timed, self._number
+        self._seat.follow(timed.news(number))
+        hand, left = timed.game.hand(number), timed.time_left(number)
+        self._stopwatch.enter(Call.MOVE, self._index, timed.number, left)
+        answer = self._seat.answer(hand, timed.game.legal, left, timed.charged[number])
+        return answer, self._stopwatch.leave()
+
+    def rebuke(self, fault: Fault) -> None:
+        """A `Bot` has no method for it: it sees the move that was made in its next view."""
+
+    def finish(self) -> Failure | None:
+        timed = self._timed
+        self._seat.follow(timed.news(self._number))
+        allowed = self._seat.sitting.conditions.absence_ms / 1000
+        self._stopwatch.enter(Call.FINISH, self._index, timed.number, allowed)
+        failure = self._seat.finish(timed.game.places, timed.game.scores, timed.forfeit)
+        self._stopwatch.leave()
+        return failure
+
+
+class Question(NamedTuple):
+    """A person's turn, or the end of their game."""
+
+    names: tuple[str, ...]
+    """Who is in each seat."""
+    view: View
+    outcome: Outcome | None = None
+    """Set at the end, when no answer is wanted."""
+
+
+Ask = Callable[[Question], str]
+
+
+class Person:
+    """Is on no clock, and holds one seat: in a game of pairs, a bot takes the other."""
+
+    def __init__(self, introduction: Introduction, ask: Ask, partner: Contestant | None) -> None:
+        self.introduction = introduction
+        self._ask = ask
+        self._partner = partner
+
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
+        names = [terms.players[player].name for player in timed.lineup]
+        partners_seat = terms.rules.partner_of(seat)
+        if self._partner and partners_seat is not None:
+            if partners_seat < seat:
+                return self._partner.sit(terms, timed, seat, seed)
+            names[partners_seat] = self._partner.introduction.name
+        return _PersonsChair(self._ask, tuple(names), timed, seat)
+
+
+class _PersonsChair:
+    def __init__(self, ask: Ask, names: tuple[str, ...], timed: TimedGame, seat: int) -> None:
+        self._ask, self._names, self._timed, self._seat = ask, names, timed, seat
+
+    def answer(self) -> tuple[str | Failure, float]:
+        return self._ask(Question(self._names, self._view())), 0.0
+
+    def rebuke(self, fault: Fault) -> None:
+        """Whoever asks a person asks again until the move is legal."""
+
+    def finish(self) -> None:
+        view, game = self._view(), self._timed.game
+        outcome = Outcome(view.side, game.places, game.scores, view.news, self._timed.forfeit)
+        self._ask(Question(self._names, view, outcome))
+
+    def _view(self) -> View:
+        view, news = self._timed.game.view(self._seat), self._timed.news(self._seat)
+        return View(view.rules, view.seat, view.hand, view.legal, view.events, tuple(news))

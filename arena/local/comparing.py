@@ -1,0 +1,139 @@
+"""Whether one bot is better than another: mirrored pairs of games, until a test decides."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from arena.errors import InvalidInput
+from arena.league import Estimate, Sprt, Verdict, estimate
+from arena.local.chairs import Contestant
+from arena.local.crew import gather
+from arena.local.entries import BotSpec, entries_for
+from arena.local.mishaps import Complaints, Mishap
+from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
+from arena.local.table import Table
+from arena.match import Conditions, Dealing, Terms
+from arena.rules import Ruleset
+
+DEFAULT_TEST = Sprt(elo0=0, elo1=20)
+DEFAULT_MAX_GAMES = 20_000
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class Half(NamedTuple):
+    """One game of a pair, from the new bot's side."""
+
+    halves: int
+    """2 if it was placed above the old one, 1 if level and 0 if below."""
+    lead: int
+    """Its score, less the old one's."""
+    deals: int
+
+
+class Comparison:
+    """What the pairs so far say of the new bot."""
+
+    def __init__(self, new: str, old: str, rules: Ruleset, seed: int, test: Sprt) -> None:
+        self.new, self.old, self.rules, self.seed, self.test = new, old, rules, seed, test
+        self.pairs: list[tuple[Half, Half]] = []
+        self.counts = [0] * 5
+        """The pairs in which it took 0, ½, 1, 1½ and 2 points."""
+        self.faults = Counter({new: 0, old: 0})
+        self.verdict: Verdict = "undecided"
+
+    @property
+    def games(self) -> int:
+        return 2 * len(self.pairs)
+
+    @property
+    def estimate(self) -> Estimate:
+        return estimate(self.counts)
+
+    @property
+    def llr(self) -> float:
+        return self.test.llr(self.counts)
+
+    @property
+    def results(self) -> tuple[int, int, int]:
+        """The games that it won, drew and lost."""
+        games = Counter(half.halves for pair in self.pairs for half in pair)
+        return games[2], games[1], games[0]
+
+    @property
+    def points_a_deal(self) -> tuple[float, float | None]:
+        """Its lead in score, and half the 95% interval, which a single pair cannot give."""
+        pairs = [(one.lead + other.lead, one.deals + other.deals) for one, other in self.pairs]
+        deals = sum(deals for _, deals in pairs)
+        mean = sum(lead for lead, _ in pairs) / max(deals, 1)
+        if len(pairs) < 2:
+            return mean, None
+        # Deals of one pair depend on each other, so the variance is that between pairs.
+        squares = sum((lead - mean * deals) ** 2 for lead, deals in pairs)
+        return mean, _Z_95 * sqrt(squares * len(pairs) / (len(pairs) - 1)) / deals
+
+    def add(self, one: Half, other: Half) -> None:
+        self.pairs.append((one, other))
+        self.counts[one.halves + other.halves] += 1
+        self.verdict = self.test.verdict(self.counts)
+
+
+def compare(
+    new: BotSpec,
+    old: BotSpec,
+    *,
+    game: str | Ruleset = DEFAULT_GAME,
+    seed: int | None = None,
+    test: Sprt = DEFAULT_TEST,
+    max_games: int = DEFAULT_MAX_GAMES,
+    stop_early: bool = True,
+    conditions: Conditions = DEFAULT_CONDITIONS,
+    jobs: int | None = None,
+    progress: Callable[[Comparison], object] | None = None,
+) -> Comparison:
+    """Play pairs until the test decides, or up to `max_games`. `progress` follows each pair.
+
+    In a game for three, a second copy of the old bot keeps its seat while the two swap theirs.
+    """
+    if max_games < 2:
+        raise InvalidInput(f"a comparison takes at least 2 games, not {max_games}")
+    rules, pairs = rules_of(game), max_games // 2
+    entries = entries_for([new, old, old][: rules.sides])
+    seed = new_seed() if seed is None else seed
+    comparison = Comparison(entries[0].name, entries[1].name, rules, seed, test)
+    complaints = Complaints()
+    with gather(entries, conditions, jobs) as crew:
+        first, second, *third = crew.introductions
+        task = partial(
+            _play_pair,
+            terms_for([first, second, *third], rules, pairs, conditions),
+            terms_for([second, first, *third], rules, pairs, conditions),
+            Dealing.from_seed(seed, rules.sides),
+        )
+        # In the order of their numbers: short games finish first, and are no fair sample.
+        for halves, mishaps in crew.map(task, range(1, pairs + 1)):
+            complaints.tell(mishaps)
+            comparison.faults.update(mishap.bot for mishap in mishaps if mishap.fault)
+            comparison.add(*halves)
+            if progress:
+                progress(comparison)
+            if stop_early and comparison.verdict != "undecided":
+                break
+    return comparison
+
+
+def _play_pair(
+    terms: Terms, swapped: Terms, dealing: Dealing, bots: Sequence[Contestant], number: int
+) -> tuple[list[Half], list[Mishap]]:
+    """The game of that number in two matches that differ only in who sits where."""
+    halves, mishaps = [], []
+    for match, new, old in ((terms, 0, 1), (swapped, 1, 0)):
+        played = Table(match, dealing, number, [bots[new], bots[old], *bots[2:]]).play()
+        places, scores = played.record.places, played.record.scores
+        outcome = (places[new] <= places[old]) + (places[new] < places[old])
+        halves.append(Half(outcome, scores[new] - scores[old], len(played.record.deals)))
+        mishaps += played.mishaps
+    return halves, mishaps

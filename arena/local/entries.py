@@ -1,0 +1,75 @@
+"""The bots that were named, before any is loaded."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+from arena.errors import Refused
+from arena.names import MAX_LENGTH, fold
+from arena.rules import Ruleset
+from arena.sdk import Bot
+
+BotSpec = str | type[Bot]
+"""A `Bot` class, or a bot as the command line names it."""
+
+YOU = "you"
+"""Stands for a person."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    bot: BotSpec
+
+
+@dataclass(frozen=True)
+class Introduction:
+    """What a bot says of itself once it is loaded."""
+
+    name: str
+    version: str = ""
+    games: tuple[str, ...] = ()
+    """Empty for all."""
+
+    def check_plays(self, rules: Ruleset) -> None:
+        if self.games and rules.base not in self.games:
+            raise Refused(
+                f"{self.name} does not play {rules.base}, only {', '.join(self.games)}: "
+                "choose with --game"
+            )
+
+
+def entries_for(bots: Sequence[BotSpec]) -> tuple[Entry, ...]:
+    """Each bot under a short name of its own, even if it is named twice."""
+    labels = [_label(bot) for bot in bots]
+    folders = [_label(bot, with_folder=True) for bot in bots]
+    seen: Counter[str] = Counter()
+    entries = []
+    for bot, label, longer in zip(bots, labels, folders, strict=True):
+        name = longer if folders.count(longer) < labels.count(label) else label
+        seen[fold(name)] += 1
+        count = seen[fold(name)]
+        entries.append(Entry(f"{name}#{count}" if count > 1 else name, bot))
+    return tuple(entries)
+
+
+def _label(bot: BotSpec, *, with_folder: bool = False) -> str:
+    if not isinstance(bot, str):
+        text = getattr(bot, "__name__", type(bot).__name__)
+    elif bot.startswith("exec:"):
+        words = [word.strip("'\"") for word in bot.removeprefix("exec:").split()] or [""]
+        script = next((word for word in words[1:] if re.search(r"\.[a-z]+$", word)), words[0])
+        text = _tail(script, with_folder)
+    elif ":" in bot and (class_name := bot.rpartition(":")[2]).isidentifier():
+        text = class_name
+    else:
+        text = _tail(bot, with_folder).removesuffix(".py")
+    plain = "".join(char if char.isprintable() and char not in ",#" else "_" for char in text)
+    return plain[-(MAX_LENGTH - 2) :].strip() or "bot"
+
+
+def _tail(path: str, with_folder: bool) -> str:
+    # A Windows path is parted by either kind of slash.
+    return "/".join(PureWindowsPath(path).parts[-2 if with_folder else -1 :])

@@ -1,0 +1,116 @@
+"""A match between any bots, with no server."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from arena.errors import InvalidInput, Refused
+from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
+from arena.local.chairs import Ask, Contestant
+from arena.local.crew import gather
+from arena.local.entries import YOU, BotSpec, Entry, Introduction, entries_for
+from arena.local.mishaps import Complaints
+from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
+from arena.local.table import PlayedGame, Table
+from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
+from arena.rules import Ruleset
+
+
+class Played:
+    """A match's games so far, from the first on."""
+
+    def __init__(self, terms: Terms, seed: int, keep_record: bool) -> None:
+        self.terms = terms
+        self.seed = seed
+        self.dealing = Dealing.from_seed(seed, len(terms.players))
+        self.games = 0
+        self._kept: list[GameRecord] | None = [] if keep_record else None
+        self._totals: Counter[tuple[str, str]] = Counter()
+        self._versus: Counter[tuple[str, str]] = Counter()
+
+    @property
+    def standings(self) -> list[Standing]:
+        """Best first."""
+        return standings([player.name for player in self.terms.players], self._totals, self._versus)
+
+    @property
+    def faults(self) -> dict[str, int]:
+        """By name, in the order in which the bots were given."""
+        return {each.name: self._totals[each.name, "faults"] for each in self.terms.players}
+
+    @property
+    def record(self) -> Record:
+        """The games so far, as a whole match. A mirrored set that is not complete is left out."""
+        if self._kept is None:
+            raise Refused("no record was kept of this match")
+        games = self._kept[: self.terms.cards_of(len(self._kept) + 1) - 1]
+        terms = replace(self.terms, games=len(games))
+        return Record(terms, commitment_to(self.dealing.secret), self.dealing, tuple(games))
+
+    def add(self, game: GameRecord) -> None:
+        faults = Counter(game.lineup[fault.seat] for deal in game.deals for fault in deal.faults)
+        result = Result(
+            self.terms.match,
+            league="",
+            season="",
+            entrants=tuple(Entrant(player.name, player.version) for player in self.terms.players),
+            games=(GameResult(game.places, game.scores, len(game.deals), rated=True),),
+            faults=tuple(faults[player] for player in range(len(game.places))),
+            began=0,
+            ended=0,
+            digest="",
+        )
+        self._totals.update(tally(result))
+        self._versus.update(head_to_head(result))
+        if self._kept is not None:
+            self._kept.append(game)
+        self.games += 1
+
+
+def play(
+    *bots: BotSpec,
+    game: str | Ruleset = DEFAULT_GAME,
+    games: int = 100,
+    seed: int | None = None,
+    mirrored: bool = False,
+    conditions: Conditions = DEFAULT_CONDITIONS,
+    jobs: int | None = None,
+    keep_record: bool = True,
+    progress: Callable[[Played], object] | None = None,
+    person: Ask | None = None,
+    partner: str = "counter",
+) -> Played:
+    """Play a match, one bot to a side. Faults are told on standard error.
+
+    `progress` is called after each game. `person` answers for the bot called "you", whose pair
+    `partner` completes.
+    """
+    rules, entries = rules_of(game), entries_for(bots)
+    # Now, so that wrong numbers are refused before any bot is loaded.
+    terms_for((Introduction(entry.name) for entry in entries), rules, games, conditions, mirrored)
+    if [*bots, partner].count(YOU) > 1:
+        raise InvalidInput("a person can hold only one seat")
+    if YOU not in bots:
+        person = None
+    elif rules.seats > rules.sides:
+        entries += (Entry("partner", partner),)
+    with gather(entries, conditions, jobs, person) as crew:
+        for partners in crew.introductions[len(bots) :]:
+            partners.check_plays(rules)
+        terms = terms_for(crew.introductions[: len(bots)], rules, games, conditions, mirrored)
+        played = Played(terms, new_seed() if seed is None else seed, keep_record)
+        complaints = Complaints()
+        for each in crew.map(partial(_play_game, terms, played.dealing), range(1, games + 1)):
+            complaints.tell(each.mishaps)
+            played.add(each.record)
+            if progress:
+                progress(played)
+    return played
+
+
+def _play_game(
+    terms: Terms, dealing: Dealing, bots: Sequence[Contestant], number: int
+) -> PlayedGame:
+    return Table(terms, dealing, number, bots).play()

@@ -1,0 +1,51 @@
+"""What bots print, on its way to standard error.
+
+It goes through a file, which takes the output of C code and of child processes too, never makes a
+bot wait for a slow terminal, and keeps the last words of a process that crashes.
+"""
+
+import codecs
+import os
+import sys
+from pathlib import Path
+
+_NOTE = "A bot prints to standard output, which is kept for results: it is shown on standard error."
+_CHUNK_BYTES = 1 << 20
+_MOST_BYTES = 16 << 20
+
+
+def print_to(path: Path) -> None:
+    """Send all of this process's standard output to the file."""
+    with path.open("ab") as file:
+        os.dup2(file.fileno(), 1)
+    sys.stdout = os.fdopen(
+        1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
+    )
+
+
+class Printed:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = path.open("w+b", buffering=0)
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._last = ""
+
+    def pass_on(self) -> bool:
+        """Show some of what is new. Returns whether there was any."""
+        data = self._file.read(_CHUNK_BYTES)
+        if self._file.tell() > _MOST_BYTES:  # A flood must not fill the disk.
+            self._file.seek(0)
+            self._file.truncate()
+        if text := self._decoder.decode(data):
+            if not self._last:
+                print(_NOTE, file=sys.stderr)
+            sys.stderr.write(text)
+            self._last = text[-1]
+        return bool(data)
+
+    def close(self) -> None:
+        with self._file:
+            while self.pass_on():
+                pass
+        if self._last not in ("", "\n"):
+            print(file=sys.stderr)

@@ -1,0 +1,149 @@
+"""A receipt for every fault in a record, and a second try at its turn for the author's own bot."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from threading import Thread
+from time import perf_counter
+from types import ModuleType
+
+from arena.match import Decision, Fault, Record, decisions
+from arena.rules import Move, View
+from arena.sdk import Bot, Failure, Seat, Sitting, prepare
+
+PATIENCE_SECONDS = 5.0
+"""How long past its time a bot is waited for, so that its author can see how late it is."""
+_NOT_THE_BOTS = (__name__, "pdb", "bdb")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    number: int
+    """Its place among the match's faults, from 1."""
+    sitting: Sitting
+    fault: Fault
+    view: View
+    move: str
+    """What the referee played instead; empty if the fault forfeited the game."""
+    earlier: tuple[Decision, ...]
+    """The turns that the same `Bot` object had been given."""
+
+    @property
+    def bot(self) -> str:
+        return self.sitting.players[self.sitting.you]
+
+
+@dataclass(frozen=True)
+class Retrial:
+    """What a bot makes of a receipt's view now."""
+
+    answer: str | Failure
+    seconds: float
+    differences: int
+    """At how many of the earlier turns, faults apart, it did not answer as in the match."""
+
+
+def receipts(record: Record) -> Iterator[Receipt]:
+    """One for each fault of a verified record, in order."""
+    terms, number = record.terms, 0
+    names = tuple(player.name for player in terms.players)
+    for game, played in enumerate(record.games, 1):
+        if not any(deal.faults for deal in played.deals):
+            continue
+        given: dict[int, list[Decision]] = {}
+        for decision in decisions(record, game):
+            view, seat = decision.view, decision.view.seat
+            if decision.fresh:
+                given[seat] = []
+            if fault := decision.fault:
+                number += 1
+                you = played.lineup[seat]
+                place = Sitting(terms.match, game, seat, terms.rules, terms.conditions, names, you)
+                yield Receipt(number, place, fault, view, decision.move, tuple(given[seat]))
+            given[seat].append(decision)
+
+
+def retry(receipt: Receipt, bot_class: type[Bot], *, debug: bool = False) -> Retrial:
+    """Bring a new `Bot` object through the seat's earlier turns, then give it the receipt's view.
+
+    With `debug` a debugger stops at the start of that last `move`, and again if it raises.
+    """
+    prepare(bot_class)
+    debugger = _Debugger() if debug else None
+    seat = Seat(debugger.watch(bot_class) if debugger else bot_class, receipt.sitting, seed=0)
+    differences = 0
+    for decision in receipt.earlier:
+        answer = _ask(seat, decision.view)
+        differences += not decision.fault and answer != decision.move
+        if isinstance(answer, _Stuck):
+            seat = seat.afresh()  # As online, where the stuck object cannot be asked again.
+    began = perf_counter()
+    answer = debugger.ask(seat, receipt.view) if debugger else _ask(seat, receipt.view)
+    return Retrial(answer, perf_counter() - began, differences)
+
+
+class _Stuck(Failure):
+    """A move that has not returned."""
+
+
+def _answer(seat: Seat, view: View) -> str | Failure:
+    seat.follow(view.news)
+    return seat.answer(view.hand, view.legal, view.time_left, view.time_charged)
+
+
+def _ask(seat: Seat, view: View) -> str | Failure:
+    answers: list[str | Failure] = []
+    thread = Thread(target=lambda: answers.append(_answer(seat, view)), daemon=True)
+    thread.start()
+    thread.join(view.time_left + PATIENCE_SECONDS)
+    return answers[0] if answers else _Stuck.stuck(thread)
+
+
+class _Debugger:
+    """Stands between a seat and its bot for one move."""
+
+    def __init__(self) -> None:
+        self._tool = _chosen_debugger()
+        self._armed = False
+        self._failure: Failure | None = None
+
+    def watch(self, bot_class: type[Bot]) -> type[Bot]:
+        def move(bot: Bot, view: View) -> Move | str:
+            own = partial(bot_class.move, bot)
+            return self._step_into(own, view) if self._armed else own(view)
+
+        return type(bot_class.__name__, (bot_class,), {"move": move})
+
+    def ask(self, seat: Seat, view: View) -> str | Failure:
+        self._armed = True
+        answer = _answer(seat, view)
+        return self._failure or answer
+
+    def _step_into(self, move: Callable[[View], Move | str], view: View) -> Move | str:
+        try:
+            if runcall := getattr(self._tool, "runcall", None):
+                answer: Move | str = runcall(move, view)
+                return answer
+            sys.breakpointhook()
+            return move(view)
+        except Exception as error:
+            trace = error.__traceback__
+            while trace and trace.tb_frame.f_globals.get("__name__") in _NOT_THE_BOTS:
+                trace = trace.tb_next
+            self._failure = Failure.of(error.with_traceback(trace))
+            if trace and (post_mortem := getattr(self._tool, "post_mortem", None)):
+                print(self._failure.traceback, file=sys.stderr)
+                post_mortem(trace)
+            raise
+
+
+def _chosen_debugger() -> ModuleType | None:
+    """The module of the function that `breakpoint()` would call, if there is one."""
+    hook = os.environ.get("PYTHONBREAKPOINT") or "pdb.set_trace"
+    try:
+        return importlib.import_module(hook.rpartition(".")[0])
+    except (ImportError, ValueError):
+        return None  # `sys.breakpointhook` will say what is wrong with it, if anything is.
