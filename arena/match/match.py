@@ -52,21 +52,18 @@ class Match:
         Absent players lose the game in play and all that never began. Finished games stand.
         """
         present, games = self.present, list(self._earlier)
-        players = range(len(self.terms.players))
-        places = tuple(len(players) if player in absent else 1 for player in players)
         if present.game.deals:
             if not present.game.over:
                 present.award(absent, reason)
-            game = present.record()
-            # To the rules, sides that all forfeit are level, and so share first place.
-            deserted = 1 not in places and game.forfeit == reason
-            games.append(replace(game, places=places) if deserted else game)
+            games.append(present.record())
+        if self.over and (present.losers, present.forfeit) != (frozenset(absent), reason):
+            absent, reason = (), ""  # To leave after the last move costs nothing.
+        players = range(len(self.terms.players))
+        places = tuple(len(players) if player in absent else 1 for player in players)
         games += [
             GameRecord(self.terms.lineup(number), (), places, (0,) * len(players), reason)
             for number in range(len(games) + 1, self.terms.games + 1)
         ]
-        if games[-1].forfeit != reason:  # They left after the last move, which costs nothing.
-            absent, reason = (), ""
         commitment = commitment_to(self.dealing.secret)
         return Record(
             self.terms, commitment, self.dealing, tuple(games), tuple(sorted(absent)), reason

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, quoted
 from arena.match.deal_replay import replay_deal
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import Match
@@ -19,6 +19,7 @@ from arena.rules import Move
 _SECRET = re.compile(f"([0-9a-f]{{2}}){{{SECRET_BYTES}}}")
 _NONCE = re.compile(f"([0-9a-f]{{2}}){{0,{NONCE_BYTES}}}")
 _ROUNDING_MS = 1
+_LONGEST_TEXT = 500
 
 
 class Turn(NamedTuple):
@@ -33,6 +34,7 @@ class Turn(NamedTuple):
 def replay(record: Record) -> Iterator[Turn]:
     """Play the match again turn by turn. Raises `InvalidInput` where the record cannot be true."""
     _check_heading(record)
+    _check_texts(record)
     terms = record.terms
     match = Match(terms, record.dealing)
     deals = [deal for game in record.games for deal in game.deals]
@@ -90,6 +92,16 @@ def _check_heading(record: Record) -> None:
         raise InvalidInput("those who were absent are not the match's players")
     if len(record.games) != record.terms.games:
         raise InvalidInput(f"the record's {len(record.games)} games are not as many as were agreed")
+
+
+def _check_texts(record: Record) -> None:
+    """What has been verified can be printed as it stands. The replay checks the other texts."""
+    terms = record.terms
+    labels = (text for player in terms.players for text in (player.name, player.version))
+    for text in (terms.match, terms.league, terms.season, record.reason, *labels):
+        # Names in some scripts need the joiners, which are unprintable to Python.
+        if len(text) > _LONGEST_TEXT or not re.sub("[\u200c\u200d]", "", text).isprintable():
+            raise InvalidInput(f"{quoted(text)} is not a short line of text")
 
 
 def _check_fault(fault: Fault, legal: Sequence[Move]) -> None:

@@ -47,6 +47,8 @@ def unseal(data: bytes | str) -> tuple[Record, str]:
 
 
 def _check_label(data: bytes | str) -> None:
+    if not data or data.isspace():
+        raise InvalidInput("it is empty")
     try:
         label = msgspec.json.decode(data, type=_Label)
     except msgspec.ValidationError:

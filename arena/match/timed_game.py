@@ -25,6 +25,8 @@ class TimedGame:
         self.charged = [0.0] * seats
         """The seconds that each seat's last move took."""
         self.forfeit = ""
+        self.losers: frozenset[int] = frozenset()
+        """The players who forfeited."""
         self._terms = terms
         self._dealing = dealing
         self._move_time = terms.conditions.move_ms / 1000
@@ -105,7 +107,7 @@ class TimedGame:
     def award(self, losers: Collection[int], reason: str) -> None:
         """End the game here and now, with these players last."""
         mid_deal = self.game.seat is not None
-        self.forfeit = reason
+        self.forfeit, self.losers = reason, frozenset(losers)
         self.game.forfeit([self.lineup.index(player) for player in losers])
         if mid_deal:
             self._close_deal()
@@ -118,10 +120,13 @@ class TimedGame:
     def record(self, first_deal: int = 0) -> GameRecord:
         """The game so far, with its deals from that index on."""
         sides = [self.lineup.index(player) for player in range(len(self.faults))]
+        places = self.game.places
+        if len(self.losers) == len(sides):  # To the rules they are level, and so all first.
+            places = (len(sides),) * len(sides)
         return GameRecord(
             self.lineup,
             tuple(self.deals[first_deal:]),
-            places=tuple(self.game.places[side] for side in sides) if self.game.over else (),
+            places=tuple(places[side] for side in sides) if self.game.over else (),
             scores=tuple(self.game.scores[side] for side in sides),
             forfeit=self.forfeit,
         )
