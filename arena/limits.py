@@ -23,6 +23,8 @@ class Limits:
     """Empty frames from one bot, and answers beyond one for each turn that it was sent."""
     file_bytes: int = 5 * MIB
     """The size of a settings file."""
+    record_bytes: int = 256 * MIB
+    """The size of a match record that is read from a file."""
     fixtures: int = 1_000_000
     """Fixtures in a season."""
     games: int = 10_000

@@ -171,6 +171,9 @@ async def _call(handler: Any, requests: AsyncIterator[Message], context: Context
 
 
 def _refuse(context: Context, error: ArenaError) -> None:
+    # The store's errors quote their cause, which may say where Redis is.
+    if isinstance(error, Unavailable) and error.__cause__ and caller.get(None) != ORGANISER:
+        error = Unavailable("the referee cannot use its Redis for now: see its log")
     # Unlike `abort`, this does not wait for a client that has stopped reading.
     context.set_code(status_of(error))
     context.set_details(str(error)[:500])

@@ -27,7 +27,7 @@ class Players:
         return self._links.get(self._bots[player])
 
     def heard_since(self, time: float) -> bool:
-        return any(link.heard_at >= time for link in map(self._links.get, self._bots) if link)
+        return any(link.heard_at > time for link in map(self._links.get, self._bots) if link)
 
     def offer(self, player: int) -> None:
         """Introduce the table on the player's present stream, which knows nothing of it yet."""
