@@ -11,7 +11,7 @@ import grpc
 
 from arena.wire.channels import CHANNEL_OPTIONS
 
-TURN_BYTES = 140
+TURN_BYTES = 160
 """About the mean size of a turn of `partnership`."""
 _WARM_UP_SECONDS = 1
 

@@ -32,7 +32,8 @@ class Endpoint:
             return cls(tuple(_address(part.strip()) for part in url.split(",")), token)
         folder = DataFolder.find()
         try:
-            address = json.loads(folder.endpoints.read_bytes())["grpc"]
+            found = json.loads(folder.endpoints.read_bytes())
+            addresses = tuple(found.get("referees") or [found["grpc"]])
             if as_organiser and not token:
                 token = folder.organiser_token.read_text(encoding="ascii").strip()
         except FileNotFoundError:
@@ -40,9 +41,9 @@ class Endpoint:
                 f"no arena is running in {folder.path}: start one with `arena up`, "
                 "or set ARENA_URL or ARENA_DATA"
             ) from None
-        except (OSError, ValueError, LookupError, TypeError) as error:
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unavailable(f"cannot read the data folder {folder.path}: {error}") from None
-        return cls((address,), token)
+        return cls(addresses, token)
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:

@@ -9,6 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from redis import Redis
+
+from arena.client import Client
+from arena.stack import own_redis
+from arena.wire.endpoint import Endpoint
 
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 90
@@ -84,6 +89,14 @@ class RunningArena:
         """All that `arena up` has printed."""
         return (self.folder / "up.log").read_text()
 
+    def client(self) -> Client:
+        """For the organiser."""
+        token = (self.data / "organiser.token").read_text().strip()
+        return Client(Endpoint(tuple(self.endpoints["referees"]), token))
+
+    def redis(self) -> Redis:
+        return Redis.from_url(own_redis(self.data / "redis")[1], decode_responses=True)
+
     def processes(self) -> list[psutil.Process]:
         """Everything that runs under `arena up`."""
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -108,14 +121,17 @@ class RunningArena:
     def json(self, *args, env=None):
         return json.loads(self.run(*args, "--json", env=env).stdout)
 
-    def start_bot(self, name: str, bot: Path | str, *flags: str, token="") -> subprocess.Popen:
+    def start_bot(
+        self, name: str, bot: Path | str, *flags: str, token="", **env
+    ) -> subprocess.Popen:
         """Run a bot's file or a sample as `name`, which is registered unless a token is given.
 
         What it prints goes to `folder/NAME.log`.
         """
         token = token or self.json("bot", "register", name)["token"]
+        env["ARENA_TOKEN"] = token
         with (self.folder / f"{name}.log").open("a") as log:
-            self._bots.append(self._spawn(("bot", "run", bot, *flags), log, ARENA_TOKEN=token))
+            self._bots.append(self._spawn(("bot", "run", bot, *flags), log, **env))
         return self._bots[-1]
 
     def _spawn(self, args, log, **env) -> subprocess.Popen:

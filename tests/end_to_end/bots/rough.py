@@ -4,6 +4,8 @@ import time
 
 from sample_bots import Greedy
 
+slept_in = set()
+
 
 class Cheat(Greedy):
     """Once a game, at one seat, it bids in the middle of the tricks."""
@@ -20,11 +22,8 @@ class Cheat(Greedy):
 class Sleeper(Greedy):
     """It sleeps through its first move of a match."""
 
-    def start(self):
-        self.drowsy = self.sitting.game == 1 and self.sitting.seat < 2
-
     def move(self, view):
-        if self.drowsy:
-            self.drowsy = False
+        if self.sitting.match not in slept_in:
+            slept_in.add(self.sitting.match)
             time.sleep(view.time_left + 0.3)
         return super().move(view)

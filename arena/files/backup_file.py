@@ -1,0 +1,91 @@
+"""A backup's file: a zip of JSON Lines, each part of which is read and written as a stream."""
+
+import zlib
+from collections.abc import AsyncIterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import msgspec
+
+from arena.errors import InvalidInput, NotFound
+from arena.files.saving import saving
+from arena.files.text import shown
+
+T = TypeVar("T")
+
+FORMAT = 1
+_LABEL = "pinochle-arena.json"
+_LONGEST_LINE = 1 << 30
+
+
+class _Label(msgspec.Struct):
+    format: int
+
+
+class BackupFile:
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+
+    @classmethod
+    @contextmanager
+    def create(cls, path: Path) -> Iterator["BackupFile"]:
+        with saving(path, private=True) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
+            archive.writestr(_LABEL, msgspec.json.encode(_Label(FORMAT)))
+            yield cls(archive)
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path) -> Iterator["BackupFile"]:
+        name = shown(path)
+        try:
+            archive = ZipFile(path)
+        except FileNotFoundError:
+            raise NotFound(f"there is no file {name}") from None
+        except OSError as error:
+            raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
+        except (BadZipFile, NotImplementedError, ValueError):
+            raise InvalidInput(f"{name} is not a backup of an arena, or it is cut short") from None
+        with archive:
+            if _LABEL not in archive.namelist():
+                raise InvalidInput(f"{name} is a zip, but not a backup of an arena")
+            backup = cls(archive)
+            if (found := backup.read_one(_LABEL, _Label).format) != FORMAT:
+                raise InvalidInput(
+                    f"{name} has format {found}, and this release reads only format {FORMAT}: "
+                    "upgrade Pinochle Arena"
+                )
+            yield backup
+
+    def write_one(self, part: str, value: object) -> None:
+        self._archive.writestr(part, msgspec.json.encode(value))
+
+    async def write(self, part: str, values: AsyncIterable[object]) -> int:
+        """Returns how many values there were."""
+        count = 0
+        with self._archive.open(part, "w", force_zip64=True) as file:
+            async for value in values:
+                file.write(msgspec.json.encode(value) + b"\n")
+                count += 1
+        return count
+
+    def read_one(self, part: str, kind: type[T]) -> T:
+        match list(self.read(part, kind)):
+            case [value]:
+                return value
+        raise self._damaged(part, "it is not one line")
+
+    def read(self, part: str, kind: type[T]) -> Iterator[T]:
+        decode = msgspec.json.Decoder(kind).decode
+        try:
+            with self._archive.open(part) as file:
+                while line := file.readline(_LONGEST_LINE):
+                    yield decode(line)
+        except KeyError:
+            raise self._damaged(part, "it is missing") from None
+        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+            raise self._damaged(part, str(error)) from None
+
+    def _damaged(self, part: str, why: str) -> InvalidInput:
+        return InvalidInput(f"{shown(self._archive.filename or '')} is damaged in {part}: {why}")

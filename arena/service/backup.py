@@ -1,0 +1,114 @@
+"""Moving a whole service through one file.
+
+A match that has not ended is left out, and starts again after a restore. The old service may have
+gone on to finish it and to publish its secret, from which any bot could work out the cards.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from msgspec import Raw, Struct
+
+from arena.errors import InvalidInput, Refused
+from arena.files.backup_file import BackupFile
+from arena.league import Result
+from arena.service.ratings import fold_results
+from arena.store import Fixture, Lease, Season, Store
+from arena.store.backup import Directory
+
+T = TypeVar("T")
+
+_DIRECTORY, _FIXTURES, _RESULTS = "directory.json", "fixtures.jsonl", "results.jsonl"
+_FIXTURES_AT_ONCE = 1_000
+_RESULTS_AT_ONCE = 100
+_NO_RECORD = b"null"
+
+
+class Contents(NamedTuple):
+    bots: int
+    leagues: int
+    seasons: int
+    results: int
+
+    @classmethod
+    def of(cls, directory: Directory, results: int) -> "Contents":
+        return cls(len(directory.bots), len(directory.leagues), len(directory.seasons), results)
+
+
+class _Settled(Struct):
+    result: Result
+    record: Raw
+
+
+async def back_up(store: Store, path: Path) -> Contents:
+    """Write the service as it is at this moment. It may go on playing."""
+    await store.check_format(mark=False)
+    directory, results = await store.backups.snapshot()
+    if not directory.leagues:
+        raise Refused("this Redis holds no arena, so there is nothing to back up")
+    with BackupFile.create(path) as file:
+        file.write_one(_DIRECTORY, directory)
+        await file.write(_FIXTURES, _fixtures(store, directory.seasons))
+        await file.write(_RESULTS, _settled(store, results))
+    return Contents.of(directory, results)
+
+
+def check_backup(path: Path) -> Contents:
+    """Read a backup to its end, and refuse it if any of it is damaged."""
+    with BackupFile.open(path) as file:
+        directory = file.read_one(_DIRECTORY, Directory)
+        for _ in file.read(_FIXTURES, Fixture):
+            pass
+        return Contents.of(directory, sum(1 for _ in file.read(_RESULTS, _Settled)))
+
+
+async def restore(store: Store, path: Path) -> None:
+    """Fill an empty store, by the writes that first made what the backup holds."""
+    await store.health()
+    with BackupFile.open(path) as file:
+        await store.backups.begin_restore(file.read_one(_DIRECTORY, Directory))
+        for _, fixtures in groupby(file.read(_FIXTURES, Fixture), lambda each: each.season):
+            for batch in _batches(fixtures, _FIXTURES_AT_ONCE):
+                if not await store.seasons.write(batch):
+                    raise InvalidInput(
+                        f"the backup's fixtures are out of order at {batch[0].match}"
+                    )
+        for settled in _batches(file.read(_RESULTS, _Settled), _RESULTS_AT_ONCE):
+            await asyncio.gather(*(_settle(store, each) for each in settled))
+    while await fold_results(store):
+        pass
+    await store.backups.end_restore()
+    await store.check_format()
+
+
+async def _fixtures(store: Store, seasons: Iterable[Season]) -> AsyncIterator[Fixture]:
+    for season in seasons:
+        written = range(1, await store.seasons.written(season) + 1)
+        for numbers in _batches(written, _FIXTURES_AT_ONCE):
+            for fixture in await store.seasons.fixtures(season.id, numbers):
+                yield fixture
+
+
+async def _settled(store: Store, count: int) -> AsyncIterator[_Settled]:
+    position = "0-0"
+    for wanted in _batches(range(count), _RESULTS_AT_ONCE):
+        entries = await store.results.after(position, len(wanted))
+        position = entries[-1][0]
+        for _, result in entries:
+            yield _Settled(result, Raw(await store.matches.record(result.match) or _NO_RECORD))
+
+
+async def _settle(store: Store, settled: _Settled) -> None:
+    match, record = settled.result.match, bytes(settled.record)
+    record = b"" if record == _NO_RECORD else record
+    if not await store.matches.finish(Lease(match, 0), 0, settled.result, record):
+        raise InvalidInput(f"the backup has a result for match {match}, but no such fixture")
+
+
+def _batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(values)
+    while batch := list(islice(rest, size)):
+        yield batch

@@ -1,0 +1,93 @@
+"""Reading a running store at one moment, and filling an empty one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from arena.errors import Refused
+from arena.names import fold
+from arena.store.database import Command, Database, key
+from arena.store.values import Bot, Caller, League, Named, Season
+
+RESTORING = "restoring"
+"""In place of the format's number, so that nothing runs on a store that is half filled."""
+
+_REFUSALS = {
+    "filled": "this store holds an arena already: restore into a new data folder or an empty Redis",
+    "running": "referees or workers are using this Redis: stop them, and restore again",
+}
+
+
+class Directory(msgspec.Struct, frozen=True):
+    """All that is stored and cannot be derived, but for fixtures, results and records."""
+
+    bots: list[Bot]
+    leagues: list[League]
+    seasons: list[Season]
+    entrants: dict[str, list[str]]
+    """The bots of each league."""
+    tokens: dict[str, Caller]
+    """By their hashes."""
+
+
+class Snapshot(NamedTuple):
+    directory: Directory
+    results: int
+    """How long the log was. It only grows, and what it refers to never changes."""
+
+
+class Backups:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def snapshot(self) -> Snapshot:
+        bots, leagues, seasons, entrants, tokens, results = await self._database.run("backup")
+        directory = Directory(
+            [msgspec.json.decode(each, type=Bot) for each in bots],
+            [msgspec.json.decode(each, type=League) for each in leagues],
+            [msgspec.json.decode(each, type=Season) for each in seasons],
+            {league: bots for league, *bots in entrants},
+            {
+                hashed: msgspec.json.decode(caller, type=Caller)
+                for hashed, caller in zip(tokens[::2], tokens[1::2], strict=True)
+            },
+        )
+        return Snapshot(directory, results)
+
+    async def begin_restore(self, directory: Directory) -> None:
+        """Fill an empty store, or one whose restore was cut short, with a directory."""
+        if refusal := await self._database.run("restore", RESTORING):
+            raise Refused(_REFUSALS[refusal])
+        await self._clear()
+        commands = [
+            *_registry("bots", directory.bots),
+            *_registry("leagues", directory.leagues),
+            *_registry("seasons", directory.seasons),
+            *(("SADD", key("seasons", "open"), season.id) for season in directory.seasons),
+        ]
+        for league, bots in directory.entrants.items():
+            commands += [("SADD", key("league", league, "entrants"), bot) for bot in bots]
+        for hashed, caller in directory.tokens.items():
+            commands.append(("HSET", key("tokens"), hashed, msgspec.json.encode(caller)))
+        await self._database.together(commands)
+
+    async def end_restore(self) -> None:
+        await self._database.call("DEL", key("format"))
+
+    async def _clear(self) -> None:
+        cursor = None
+        while cursor != 0:
+            cursor, found = await self._database.call(
+                "SCAN", cursor or 0, "MATCH", key("*"), "COUNT", 10_000
+            )
+            if found := [name for name in found if name != key("format")]:
+                await self._database.call("UNLINK", *found)
+
+
+def _registry(kind: str, values: Sequence[Named]) -> list[Command]:
+    return [
+        ("SET", key(kind, "count"), max((int(value.id) for value in values), default=0)),
+        *(("HSET", key(kind), value.id, msgspec.json.encode(value)) for value in values),
+        *(("HSET", key(kind, "names"), fold(value.name), value.id) for value in values),
+    ]

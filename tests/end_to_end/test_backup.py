@@ -1,0 +1,102 @@
+import re
+import zipfile
+
+import pytest
+
+from arena.errors import InvalidInput, NotFound, Refused
+from arena.service.backup import back_up, check_backup, restore
+from arena.store.backup import Directory
+from tests.end_to_end.running_arena import RunningArena, eventually
+
+
+@pytest.fixture(scope="module")
+def saved(arena):
+    """The backup of an arena in which one season is over, and another waits for a bot."""
+    token = arena.json("bot", "register", "läte [b]")["token"]
+    arena.run("league", "create", "duel", "--game", "single-pack", "--entry", "closed")
+    arena.run("league", "add", "duel", "läte [b],greedy,counter")
+    arena.run("season", "create", "half", "--league", "duel")
+    eventually(lambda: arena.json("season", "show", "half")["played"] == 1)
+    file = arena.folder / "arena.zip"
+    contents = arena.json("backup", file)
+    assert (contents["leagues"], contents["seasons"]) == (2, 2)
+    return file, token
+
+
+def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
+    file, token = saved
+    assert file.stat().st_mode & 0o077 == 0
+    moved = RunningArena(tmp_path)
+    moved.run("restore", file)
+    with moved, moved.client() as new, arena.client() as old:
+        assert new.leagues() == old.leagues()
+        assert new.season("opening") == old.season("opening")
+        assert [new.ladder(name) for name in ("main", "duel")] == [
+            old.ladder(name) for name in ("main", "duel")
+        ]
+        assert new.record("1-7") == old.record("1-7")
+
+        moved.start_bot("late", "greedy", token=token)
+        assert moved.json("season", "show", "half", "--wait")["played"] == 3
+        new.register("newcomer")
+        assert [bot.name for bot in new.bots()] == [*(bot.name for bot in old.bots()), "newcomer"]
+
+        refusal = moved.run("restore", file, check=False)
+        assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
+    assert "holds an arena already" in moved.run("restore", file, check=False).stderr
+    assert (
+        moved.json("backup", tmp_path / "stopped.zip")["bots"] == len(arena.json("bot", "list")) + 1
+    )
+
+
+def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, saved, redis_server):
+    def kinds(client):
+        return {re.sub(r":[\d -]+\b", ":N", key) for key in client.keys("arena:*")}
+
+    redis_server.client.flushall()
+    arena.run("restore", saved[0], env={"ARENA_REDIS_URL": redis_server.url})
+    missing = kinds(arena.redis()) - kinds(redis_server.client)
+    passing = r"arena:(celery|nudge|referees?|workers|awake|absent|fence)\b.*"
+    assert [kind for kind in missing if not re.fullmatch(passing, kind)] == []
+
+
+async def test_a_restore_that_was_cut_short_is_not_used_and_can_be_run_again(store, saved):
+    await store.backups.begin_restore(Directory([], [], [], {}, {}))
+    with pytest.raises(Refused, match="restore"):
+        await store.check_format()
+    await restore(store, saved[0])
+    await store.check_format()
+    assert await store.results.count() == check_backup(saved[0]).results
+
+
+async def test_a_backup_that_fails_leaves_the_last_one(store, redis_server, tmp_path):
+    file = tmp_path / "arena.zip"
+    file.write_bytes(b"the last one")
+    redis_server.client.flushall()
+    with pytest.raises(Refused, match="holds no arena"):
+        await back_up(store, file)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"the last one"]
+
+
+def test_a_file_that_is_cut_changed_or_foreign_is_refused(saved, tmp_path):
+    whole, file = saved[0].read_bytes(), tmp_path / "bad.zip"
+    middle = len(whole) // 2
+    for data, cause in (
+        (b"", "not a backup"),
+        (whole[:middle], "cut short"),
+        (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "damaged"),
+    ):
+        file.write_bytes(data)
+        with pytest.raises(InvalidInput, match=cause):
+            check_backup(file)
+    for part, text, cause in (
+        ("notes.txt", "", "not a backup"),
+        ("pinochle-arena.json", '{"format": 2}', "upgrade"),
+        ("pinochle-arena.json", '{"format": 1}', "missing"),
+    ):
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(part, text)
+        with pytest.raises(InvalidInput, match=cause):
+            check_backup(file)
+    with pytest.raises(NotFound):
+        check_backup(tmp_path / "none.zip")
