@@ -1,5 +1,6 @@
 """Reporting matches. Nothing is told of one but who plays in it, until it has ended."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -27,7 +28,7 @@ async def show(store: Store, id: str) -> matches_pb2.Match:
 async def list_some(
     store: Store, season_name: str, page_size: int = 0, page_token: str = ""
 ) -> matches_pb2.ListMatchesResponse:
-    if page_token and not (page_token.isdecimal() and len(page_token) < 10):
+    if page_token and not re.fullmatch("[1-9][0-9]{0,8}", page_token):
         raise InvalidInput(f"{quoted(page_token)} is not a page token")
     season, first = await store.seasons.named(season_name), int(page_token or 1)
     end = min(first + min(page_size or _PAGE, _PAGE), await store.seasons.written(season) + 1)

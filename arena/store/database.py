@@ -52,6 +52,8 @@ def _redis_errors() -> Iterator[None]:
     except exceptions.ReadOnlyError as error:
         raise Unavailable("Redis is read-only") from error
     except exceptions.ResponseError as error:
+        if "master -> replica" in str(error):  # How a blocked read is told.
+            raise Unavailable("Redis is read-only") from error
         raise Unavailable(f"Redis refuses: {error}") from error
     except (exceptions.RedisError, OSError) as error:
         raise Unavailable(f"Redis does not answer: {error}") from error
@@ -70,6 +72,8 @@ def connect(url: str) -> Redis:
         )
     except ValueError as error:
         raise InvalidInput(f"ARENA_REDIS_URL cannot be read: {error}") from None
+    if url.startswith("unix:") and "path" not in pool.connection_kwargs:
+        raise InvalidInput("ARENA_REDIS_URL cannot be read: it names no socket")
     return Redis.from_pool(pool)
 
 

@@ -1,0 +1,98 @@
+"""An arena with no processes: the test plays its referees and workers, one step at a time."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from arena.errors import AlreadyExists
+from arena.rules import GAMES
+from arena.service import bots, leagues, seasons
+from arena.service.sitting import Sitting
+from arena.service.tasks import Task, perform
+from arena.store import Presence
+
+
+class Stage:
+    def __init__(self, store, clock):
+        self.store, self.clock = store, clock
+        self.ids = {}
+        self.referees = {}
+        """Those that are beating, and what they say."""
+
+    async def register(self, names):
+        for name in names:
+            if name not in self.ids:
+                await bots.register(self.store, name)
+                self.ids[name] = (await self.store.bots.named(name)).id
+
+    async def season(self, names, name="spring", game="partnership", **options):
+        """A season of one-deal games, with its fixtures written. Each letter may be a name."""
+        await self.register(names)
+        with suppress(AlreadyExists):
+            await leagues.create(self.store, game, replace(GAMES[game], name="short", max_deals=1))
+        await self.store.leagues.enter(await leagues.find(self.store, game), self.ids.values())
+        await seasons.create(self.store, name, game, list(names), **options)
+        await self.work(Task.SCHEDULE)
+
+    async def connect(self, names, referee="r1", *, tables=1, draining=False):
+        """Have exactly these bots at the referee."""
+        self.referees[referee] = Presence({self.ids[name]: tables for name in names}, draining)
+        await self._beat(referee)
+
+    async def work(self, task=Task.RECONCILE):
+        """Do a task, and all that it asks for."""
+        tasks = [task]
+        while tasks:
+            await perform(self.store, tasks.pop(), tasks.append)
+
+    async def wait(self, seconds):
+        """Let time pass with the service up."""
+        for _ in range(seconds):
+            self.clock.seconds += 1
+            for referee in self.referees:
+                await self._beat(referee)
+            await self.work()
+
+    async def leases(self, referee="r1"):
+        return await self.store.referees.leases(referee, 0)
+
+    async def leased(self, referee="r1"):
+        return [lease.match for lease in await self.leases(referee)]
+
+    async def begin(self, lease, version="1"):
+        sitting = await Sitting.open(self.store, lease)
+        sitting.propose([version] * len(sitting.bots), [""] * len(sitting.bots))
+        match = sitting.match()
+        await sitting.begin(match)
+        return sitting, match
+
+    async def play(self, lease, version="1"):
+        """Play to the end, but do not send the result. Returns the sitting, result and record."""
+        sitting, match = await self.begin(lease, version)
+        while not match.over:
+            play_a_deal(sitting, match)
+        return sitting, *sitting.outcome(match, self.clock())
+
+    async def finish(self, lease):
+        sitting, result, record = await self.play(lease)
+        await sitting.finish(result, record)
+        return result
+
+    async def finish_all(self, referee="r1"):
+        await self.work()
+        while leases := await self.leases(referee):
+            for lease in leases:
+                await self.finish(lease)
+            await self.work()
+
+    async def log(self):
+        return [result for _, result in await self.store.results.after("0-0", 100_000)]
+
+    async def _beat(self, referee):
+        await self.store.referees.beat(referee, f"{referee}:1", self.referees[referee])
+
+
+def play_a_deal(sitting, match):
+    timed = match.next_game()
+    timed.deal(sitting.attempts)
+    while timed.game.seat is not None:
+        timed.answer(timed.game.legal[0], 0.0)
