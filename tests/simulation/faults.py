@@ -1,0 +1,142 @@
+"""Everything that goes wrong on our side."""
+
+import asyncio
+from contextlib import suppress
+
+from arena.errors import Unavailable
+from arena.wire.channels import SILENCE_SECONDS
+from tests.simulation.bots import Sound
+from tests.simulation.parts import Referee, Worker
+
+LONGEST_CUT = SILENCE_SECONDS + 3
+"""To a referee that is cut off from them, bots are simply away. So a cut has to be shorter than
+the season's allowance, and far enough from the next, for no sound bot to lose by it."""
+
+
+class Faults:
+    def __init__(self, world):
+        self._world = world
+        self._random = world.random
+        self._next_cut = 0.0
+        self._over_at = 0.0
+        every = [
+            self.kill,
+            self.freeze,
+            self.drain,
+            self.cut_off_from_redis,
+            self.cut_off_from_bots,
+            self.fail_redis,
+            self.lose_replies,
+            self.lose_nudges,
+            self.kill_everything,
+            self.drop_a_stream,
+            self.rebuild,
+        ]
+        # A run that leaves some kinds out goes deeper into the others.
+        self._kinds = self._random.sample(every, self._random.randint(3, len(every)))
+
+    async def rage(self, seconds):
+        """Returns when the last fault is over."""
+        loop, gap = self._world.loop, self._random.choice([1.5, 3, 6])
+        while loop.time() < seconds:
+            await asyncio.sleep(self._random.expovariate(1 / gap))
+            fault = self._random.choice(self._kinds)
+            self._world.note("fault", fault.__name__)
+            fault()
+        for part in self._world.parts.values():
+            part.link.trap = None
+        await asyncio.sleep(self._over_at - loop.time())
+
+    def kill(self):
+        if part := self._victim():
+            self._soon(part, lambda: part.kill(self._while()))
+
+    def freeze(self):
+        if part := self._victim():
+            self._soon(part, lambda: part.freeze(self._while()))
+
+    def drain(self):
+        self._any(Referee).drain(self._while())
+
+    def cut_off_from_redis(self):
+        if (part := self._victim()) and not part.link.cut:
+            part.struck = True
+            self._for_a_while(part.link, "cut", True)
+
+    def cut_off_from_bots(self):
+        if (now := self._world.loop.time()) > self._next_cut:
+            self._next_cut = now + 3 * LONGEST_CUT
+            seconds = self._random.uniform(SILENCE_SECONDS, LONGEST_CUT)
+            self._for_a_while(self._any(Referee), "reachable", False, seconds)
+
+    def fail_redis(self):
+        if (server := self._world.server).state == "up":
+            server.become(self._random.choice(["down", "frozen", "full", "read-only"]))
+            self._world.note("redis is", server.state)
+            self._world.loop.outside(self._while(), server.become, "up")
+
+    def lose_replies(self):
+        if not self._world.server.flaky and self._strike_referees():
+            self._for_a_while(self._world.server, "flaky", self._random.choice([0.02, 0.1, 0.3]))
+
+    def lose_nudges(self):
+        if not self._world.lossy:
+            self._for_a_while(self._world, "lossy", self._random.choice([0.3, 1.0]))
+
+    def kill_everything(self):
+        world, seconds = self._world, self._while()
+        # Nothing can tell a very quick restart of everything from one of the referees alone.
+        if seconds > 4 or self._strike_referees():
+            for part in world.parts.values():
+                part.kill(seconds + self._random.random())
+            if world.server.state == "up":
+                world.server.become("down")
+                world.loop.outside(seconds, world.server.become, "up")
+
+    def drop_a_stream(self):
+        if quick := [bot for bot in self._world.bots.values() if type(bot) is Sound]:
+            self._random.choice(quick).hang_up()
+
+    def rebuild(self):
+        async def ask():
+            with suppress(Unavailable):
+                await self._world.store.rebuilt_tables.ask_for()
+
+        self._world.organiser.spawn(ask())
+
+    def _any(self, kind):
+        parts = self._world.parts.values()
+        return self._random.choice([part for part in parts if isinstance(part, kind)])
+
+    def _victim(self):
+        """By design, a match is set aside if its referee fails twice more once it is a suspect."""
+        return self._any(Worker if self._world.promises.suspects else (Referee, Worker))
+
+    def _strike_referees(self):
+        if self._world.promises.suspects:
+            return False
+        for part in self._world.parts.values():
+            part.struck = True
+        return True
+
+    def _soon(self, part, fault):
+        """Now, or between two of its calls to Redis, which is where the races are."""
+
+        def spring():
+            part.struck = True
+            fault()
+
+        if self._random.random() < 0.3:
+            spring()
+        else:
+            part.link.trap = self._random.randrange(30), spring
+
+    def _while(self):
+        seconds = self._random.uniform(*self._random.choice([(0, 2), (2, 9), (2, 9), (9, 35)]))
+        self._over_at = max(self._over_at, self._world.loop.time() + seconds + 1)
+        return seconds
+
+    def _for_a_while(self, thing, attribute, value, seconds=None):
+        before = getattr(thing, attribute)
+        setattr(thing, attribute, value)
+        self._world.loop.outside(seconds or self._while(), setattr, thing, attribute, before)

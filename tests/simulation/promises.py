@@ -1,0 +1,161 @@
+"""What must hold after every write to the store, and of every frame that a referee sends."""
+
+import json
+import zlib
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from arena.league import Result
+from arena.match import GameRecord, unseal, verify
+from arena.v1 import game_pb2
+
+_SNAPSHOT = Path(__file__).with_name("snapshot.lua").read_text()
+_FENCED = ("open", "begin", "save", "finish", "release")
+_WRITES = (*_FENCED, "schedule", "place", "reap")
+
+
+class Promises:
+    def __init__(self, world):
+        self._world = world
+        self._client = world.server.client
+        self._snapshot = self._client.register_script(_SNAPSHOT)
+        self._state = json.loads(self._snapshot())
+        self._fences = set()
+        self._offers = {}
+        self._dealt = {}
+        self._told = {}
+        self.results = {}
+        """By match, in the order of the log."""
+
+    @property
+    def suspects(self):
+        return [id for id, match in self._state["matches"].items() if match["suspect"]]
+
+    def after(self, name, arguments, reply, *, again):
+        if name not in _WRITES or (name == "reap" and not reply):
+            return
+        before, state = self._state, json.loads(self._snapshot())
+        self._state = state
+        if state == before:
+            return
+        assert not again, f"{name} changed something when it was repeated"
+        if name in _FENCED:
+            id, fence = arguments[:2]
+            assert before["matches"][id].get("fence", "0") == str(fence), (
+                f"a stale fence wrote with {name} to {id}"
+            )
+        self._check_whole(state)
+        for id, match in sorted(state["matches"].items()):
+            if match != (earlier := before["matches"].get(id, match)):
+                self._world.note(name, id, match.get("fence"), match["steps"])
+                self._check_change(id, earlier, match)
+
+    def sent(self, frame):
+        """Nothing is dealt twice, and nothing is announced before it is safe."""
+        for offer in frame.offers:
+            self._offers[offer.table] = offer
+        for turn in frame.turns:
+            self._check_deal(turn)
+        for end in frame.game_ends:
+            told = self._offers[end.table].match, end.game
+            outcome = tuple(end.places), tuple(end.scores), end.forfeit
+            assert self._told.setdefault(told, outcome) == outcome, f"{told} ended twice"
+            self._check_kept(*told)
+        for end in frame.match_ends:
+            if end.finished:
+                result = self.results.get(id := self._offers[end.table].match)
+                assert result, f"the end of {id} was announced, and is not in the log"
+                assert result.digest == end.digest, f"{id} was announced with another digest"
+
+    def match_at(self, table):
+        return self._offers[table].match
+
+    def _check_whole(self, state):
+        matches, logged = state["matches"], Counter(state["log"].values())
+        waiting = Counter(id for queue in state["queues"].values() for id in queue)
+        leased = {id: match for id, match in matches.items() if "fence" in match}
+        for id, match in matches.items():
+            assert logged[id] <= 1, f"{id} is in the log twice"
+            places = waiting[id], id in leased, logged[id]
+            assert sum(places) == 1, f"{id} is (waiting, leased, settled) = {places}"
+            assert state["log"].get(match["settled"]) == (id if logged[id] else None)
+        assert state["depth"] == waiting.total(), "the queue's depth is wrong"
+        heads = {party: min(queue.values(), key=int) for party, queue in state["queues"].items()}
+        assert state["index"] == heads, "the queue's index is wrong"
+        assert state["leases"] == {
+            f"{match['referee']} {match['fence']}-0": id for id, match in leased.items()
+        }, "the referees' leases are not the matches'"
+        tables = [(bot, id) for id, match in leased.items() for bot in match["bots"].split()]
+        assert set(state["tables"]) == set(map(" ".join, tables)), "tables do not equal leases"
+        for bot, count in Counter(bot for bot, _ in tables).items():
+            assert count <= self._world.bots[bot].tables, f"bot {bot} has too many tables"
+        owed = Counter(
+            (id.split("-")[0], bot)
+            for id, match in matches.items()
+            for bot in match["bots"].split()
+            if not logged[id]
+        )
+        assert owed == {
+            (season, bot): int(count)
+            for season, bots in state["owed"].items()
+            for bot, count in bots.items()
+        }, "what the bots owe is wrong"
+
+    def _check_change(self, id, before, match):
+        assert not before["settled"], f"{id} changed after it was settled"
+        if match["settled"]:
+            self._check_result(id, match["settled"])
+            return
+        assert match["steps"].startswith(before["steps"]), f"a saved deal of {id} was lost"
+        assert before.get("opening") in (None, match.get("opening")), f"{id} has a new secret"
+        if match.get("fence") not in (None, before.get("fence")):
+            assert match["fence"] not in self._fences, "a fence was used twice"
+            self._fences.add(match["fence"])
+        if int(match.get("failures", 0)) > int(before.get("failures", 0)):
+            referee = self._world.hosts[before["referee"]]
+            assert referee.struck, f"an outage or a drain counted against {id}"
+
+    def _check_result(self, id, position):
+        [(_, fields)] = self._client.xrange("arena:log", position, position)
+        result = self.results[id] = msgspec.json.decode(fields["entry"], type=Result)
+        if result.set_aside:
+            assert id == self._world.cursed, f"{id} is sound, and was set aside: {result.set_aside}"
+            return
+        record, digest = self._record(id)
+        assert digest == result.digest
+        verify(record)
+        for player, entrant in enumerate(result.entrants):
+            if (bot := self._world.bots[entrant.bot]).sound:
+                assert not result.faults[player], f"{bot.name} was charged a fault in {id}"
+                assert player not in record.absent, f"{bot.name} lost {id}: {record.reason}"
+        for match, game in self._told:
+            if match == id:
+                self._check_kept(match, game)
+
+    def _check_deal(self, turn):
+        deals = [event.number for event in turn.events if event.kind == game_pb2.EVENT_KIND_DEAL]
+        if deals:
+            offer = self._offers[turn.table]
+            deal = offer.match, offer.attempt, turn.game, deals[-1]
+            assert self._dealt.setdefault(deal, turn.table) == turn.table, f"{deal} was dealt twice"
+
+    def _check_kept(self, id, number):
+        if id in self.results:
+            games = self._record(id)[0].games
+        else:
+            steps = self._client.lrange(f"arena:match:{id}:steps", 0, -1)
+            games = [msgspec.json.decode(step, type=GameRecord) for step in steps]
+        ended = [game for game in games if game.places][number - 1 : number]
+        assert ended, f"the end of game {number} of {id} was announced, and is not stored"
+        [game] = ended
+        players = game.lineup[: len(game.places)]
+        places, scores = ([each[p] for p in players] for each in (game.places, game.scores))
+        assert self._told[id, number] == (tuple(places), tuple(scores), game.forfeit), (
+            f"game {number} of {id} is not stored as it was announced"
+        )
+
+    def _record(self, id):
+        packed = self._client.execute_command("GET", f"arena:record:{id}", NEVER_DECODE=True)
+        return unseal(zlib.decompress(packed))

@@ -1,0 +1,48 @@
+#!lua flags=no-writes
+-- All that the promises are about, read from the keys with none of the store's own code.
+local function call(command, name, ...) return redis.call(command, 'arena:' .. name, ...) end
+
+local function paired(flat)
+  local map = {}
+  for i = 1, #flat, 2 do map[flat[i]] = flat[i + 1] end
+  return map
+end
+
+local state = {
+  matches = {}, queues = {}, leases = {}, tables = {}, owed = {}, log = {},
+  index = paired(call('ZRANGE', 'queue', 0, -1, 'WITHSCORES')),
+  depth = tonumber(call('GET', 'queue:depth') or 0),
+}
+for _, season in ipairs(call('HKEYS', 'seasons')) do
+  state.owed[season] = paired(call('HGETALL', 'season:' .. season .. ':owed'))
+  for number, row in pairs(paired(call('HGETALL', 'season:' .. season .. ':fixtures'))) do
+    local id = season .. '-' .. number
+    local match = paired(call('HGETALL', 'match:' .. id))
+    match.opening = match.opening and redis.sha1hex(match.opening)
+    match.bots = string.match(row, ' (.*)')
+    match.settled = call('HGET', 'season:' .. season .. ':results', number)
+    match.suspect = call('SISMEMBER', 'suspects', id) == 1
+    match.steps = ''
+    for _, step in ipairs(call('LRANGE', 'match:' .. id .. ':steps', 0, -1)) do
+      match.steps = match.steps .. string.sub(redis.sha1hex(step), 1, 8) .. ' '
+    end
+    state.matches[id] = match
+  end
+end
+for _, name in ipairs(redis.call('KEYS', 'arena:queue:[0-9]*')) do
+  state.queues[string.sub(name, 13)] = paired(redis.call('ZRANGE', name, 0, -1, 'WITHSCORES'))
+end
+for _, referee in ipairs(call('ZRANGE', 'referees', 0, -1)) do
+  for _, lease in ipairs(call('XRANGE', 'referee:' .. referee .. ':leases', '-', '+')) do
+    state.leases[referee .. ' ' .. lease[1]] = lease[2][2]
+  end
+end
+for _, bot in ipairs(call('HKEYS', 'bots')) do
+  for _, match in ipairs(call('SMEMBERS', 'bot:' .. bot .. ':tables')) do
+    state.tables[bot .. ' ' .. match] = true
+  end
+end
+for _, entry in ipairs(call('XRANGE', 'log', '-', '+')) do
+  state.log[entry[1]] = string.match(entry[2][2], '"match":"(.-)"')
+end
+return cjson.encode(state)
