@@ -1,3 +1,74 @@
+"""`arena verify`: checking a record, with no arena."""
+
+import re
+from typing import Annotated
+
 import typer
 
+from arena.cli.output import Json, out, print_json
+from arena.cli.reports import counted
+from arena.errors import quoted
+
 app = typer.Typer()
+
+
+def _read_digest(text: str) -> str:
+    digest = text.strip().lower()
+    if not re.fullmatch("[0-9a-f]{64}", digest):
+        raise typer.BadParameter(f"{quoted(text, 70)} is not 64 hexadecimal digits")
+    return digest
+
+
+@app.command()
+def verify(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A match's record.")],
+    digest: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HEX", parser=_read_digest, help="The digest published with the result."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check a match's record offline: its secret, and every deal, move and score.
+
+    Example: arena verify match.json
+    """
+    from arena.files.records import load_record
+
+    record, own_digest, turns = load_record(file, digest)
+    names = [player.name for player in record.terms.players]
+    deals = [deal for game in record.games for deal in game.deals]
+    attempts = sorted({deal.attempt for deal in deals})
+    faults = sum(record.faults())
+    if as_json:
+        print_json(
+            {
+                "match": record.terms.match,
+                "rules": record.terms.rules.name,
+                "bots": names,
+                "games": len(record.games),
+                "deals": len(deals),
+                "turns": turns,
+                "faults": faults,
+                "attempts": attempts,
+                "commitment": record.commitment,
+                "nonces": record.dealing.nonces,
+                "digest": own_digest,
+                "published": digest is not None,
+            }
+        )
+        return
+    counts = ((len(record.games), "game"), (len(deals), "deal"), (turns, "turn"), (faults, "fault"))
+    title = f"Match {record.terms.match}, {record.terms.rules.name}: {' against '.join(names)}"
+    out.print(title, style="bold")
+    out.print(f"It replays: {', '.join(counted(*count) for count in counts)}.", style="green")
+    if attempts and attempts[-1] > 1:
+        out.print(f"It was resumed, and its last cards are those of attempt {attempts[-1]}.")
+    out.print(f"Commitment {record.commitment}")
+    out.print(f"Digest     {own_digest}")
+    out.print(
+        "That is the published digest."
+        if digest
+        else "To know that this is the published record, give that digest with --digest."
+    )

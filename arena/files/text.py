@@ -19,23 +19,24 @@ _MARKS = (
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def read_text(path: str | PathLike[str]) -> str:
+def read_text(path: str | PathLike[str], limit: str = "file_bytes") -> str:
     """A file's text, with no byte-order mark and with `\\n` for every line end.
 
-    It may be in UTF-8, UTF-16, UTF-32 with a mark, or Windows-1252.
+    It may be in UTF-8, UTF-16, UTF-32 with a mark, or Windows-1252. `limit` names one of `Limits`.
     """
-    name, most = shown(path), limits().file_bytes
+    name, most = shown(path), getattr(limits(), limit)
     try:
+        size = Path(path).stat().st_size
         with Path(path).open("rb") as file:
-            data = file.read(most + 1)
+            data = file.read(most + 1) if size <= most else b""  # A pipe does not tell its size.
     except FileNotFoundError:
         raise NotFound(f"there is no file {name}") from None
     except OSError as error:
         raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
     except ValueError:
         raise InvalidInput(f"{name} cannot be the name of a file") from None
-    if len(data) > most:
-        raise OverLimit(f"{name} is over the limit of {most:,} bytes (ARENA_MAX_FILE_BYTES)")
+    if max(size, len(data)) > most:
+        raise OverLimit(f"{name} is over the limit of {most:,} bytes (ARENA_MAX_{limit.upper()})")
 
     text = _decoded(data)
     if text is None or _NOT_IN_TEXT.search(text):

@@ -10,6 +10,7 @@ from arena.match.terms import Terms
 
 _Count = Annotated[int, Meta(ge=0, lt=1 << 53)]
 """What any language's reader of JSON holds exactly."""
+_Score = Annotated[int, Meta(ge=-(1 << 31), lt=1 << 31)]
 
 
 class FaultKind(StrEnum):
@@ -42,7 +43,7 @@ class DealRecord(Struct, frozen=True, omit_defaults=True):
     """The shuffled cards, top first, with spaces between."""
     moves: str
     """With a comma and a space between. After a fault, the move is the referee's."""
-    scores: tuple[int, ...]
+    scores: tuple[_Score, ...]
     """Each side's total after the deal."""
     spent_ms: tuple[_Count, ...]
     """The time that each seat was charged in the deal."""
@@ -61,7 +62,7 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     """Empty if the game never began."""
     places: tuple[int, ...]
     """For each player; 1 is best. Empty while the game goes on."""
-    scores: tuple[int, ...]
+    scores: tuple[_Score, ...]
     """For each player."""
     forfeit: str = ""
     """Why it was forfeited, if it was."""

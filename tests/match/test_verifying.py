@@ -105,6 +105,7 @@ def test_no_move_can_be_changed_dropped_or_repeated_without_changing_the_digest(
         ("games.0.lineup", [1, 0, 1, 0], "should sit as"),
         ("games.1.places", lambda places: places[::-1], "game 2: the result"),
         ("games.1.scores.0", lambda score: score + 10, "game 2: the result"),
+        ("games.1.deals.0.scores.0", 10**30, "damaged"),
         ("games.1.forfeit", "cheating", "game 2: the result"),
         ("games.1.deals", lambda deals: deals[:-1], "stops before the match is over"),
         ("games.1.deals", lambda deals: deals * 2, "goes on after the match is over"),

@@ -1,0 +1,33 @@
+"""Reading a match's record, however it was saved, and only if it is true."""
+
+from os import PathLike
+from typing import NamedTuple
+
+from arena.errors import InvalidInput
+from arena.files.text import read_text, shown
+from arena.match import Record, unseal, verify
+
+
+class Verified(NamedTuple):
+    record: Record
+    digest: str
+    turns: int
+
+
+def load_record(path: str | PathLike[str], published: str | None = None) -> Verified:
+    """Read a file as `read_record` reads its text."""
+    return read_record(read_text(path, "record_bytes"), shown(path), published)
+
+
+def read_record(data: bytes | str, name: str, published: str | None = None) -> Verified:
+    """A record that replays and has the `published` digest. A refusal starts with `name`."""
+    try:
+        record, digest = unseal(data)
+        if published is not None and digest != published:
+            raise InvalidInput(
+                f"its digest is {digest}, not the published {published}: "
+                "it has been changed, or is of another match"
+            )
+        return Verified(record, digest, verify(record))
+    except InvalidInput as error:
+        raise InvalidInput(f"{name}: {error}") from None
