@@ -126,6 +126,8 @@ class _Debugger:
         try:
             if runcall := getattr(self._tool, "runcall", None):
                 answer: Move | str = runcall(move, view)
+                if answer is None:
+                    self._failure = Failure("the debugger was quit, or move() returned None")
                 return answer
             sys.breakpointhook()
             return move(view)

@@ -1,0 +1,22 @@
+"""Finding the record that a command line names: a file, or a match in the arena."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arena.cli.options import connect
+
+if TYPE_CHECKING:
+    from arena.match import Record
+
+_MATCH_ID = re.compile(r"\d+-\d+")
+
+
+def find_record(source: str) -> "Record":
+    """Verified. A file comes first, and needs no arena."""
+    from arena.files.records import load_record, read_record
+
+    if not _MATCH_ID.fullmatch(source) or Path(source).is_file():
+        return load_record(source).record
+    with connect() as client:
+        return read_record(client.record(source), f"match {source}").record

@@ -1,0 +1,93 @@
+"""A recorded match, told with all hands open: as lines, as JSON, and as a table to look at."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from rich.text import Text
+
+from arena.cli.narration import narrate, show_cards, show_scores, show_suit
+from arena.files.export import plain_event
+from arena.match import Fault, Moment, Record
+from arena.rules import EventKind
+
+
+def seat_names(record: Record, game: int) -> list[str]:
+    """One bot may hold two seats, so each name has its seat's number."""
+    return [f"{name}[{seat}]" for seat, name in enumerate(record.names(game))]
+
+
+def title(record: Record) -> Text:
+    terms = record.terms
+    players = " against ".join(player.name for player in terms.players)
+    return Text(f"Match {terms.match}, {terms.rules.name}: {players}", "bold")
+
+
+def result(record: Record, number: int) -> Text:
+    game, players = record.games[number - 1], record.terms.players
+    first = [each.name for each, place in zip(players, game.places, strict=True) if place == 1]
+    verb = "drawn" if len(first) > 1 else "won"
+    line = f"Game {number} was {verb} by {' and '.join(first) or 'nobody'}"
+    return Text(f"{line}: {game.forfeit}" if game.forfeit else line, "bold")
+
+
+def describe(fault: Fault) -> str:
+    answer = f", answering {fault.answer!r}" if fault.answer else ""
+    return f"{fault.kind} after {fault.charged_ms / 1000:.3f} s{answer}: {fault.reason}"
+
+
+def fault_numbers(record: Record) -> dict[tuple[int, int, int], int]:
+    """By game, deal and turn: the numbers that the faults' receipts have."""
+    places = (
+        (game_number, deal_number, fault.move + 1)
+        for game_number, game in enumerate(record.games, 1)
+        for deal_number, deal in enumerate(game.deals, 1)
+        for fault in deal.faults
+    )
+    return {place: number for number, place in enumerate(places, 1)}
+
+
+def lines(moment: Moment, names: Sequence[str], fault_number: int | None) -> Iterator[Text]:
+    """What has just happened."""
+    if fault := moment.fault:
+        yield Text(f"Fault {fault_number}, of {names[fault.seat]}: {describe(fault)}", "yellow")
+    for event in moment.table.news:
+        yield narrate(event, names)
+
+
+def picture(moment: Moment, names: Sequence[str]) -> Iterator[Text]:
+    """The scores, and for each seat its card in the trick and its hand."""
+    table = moment.table
+    scores = table.events[-1].scores if table.events[-1].kind is EventKind.SCORE else table.scores
+    yield Text(f"Score   {show_scores(scores, names)}")
+    yield Text(f"Meld    {show_scores(table.meld_points, names)}")
+    yield Text(f"Taken   {show_scores(table.points_taken, names)}")
+    facts = [show_suit(table.trump) if table.trump else Text("not yet named")]
+    if table.bidder is not None:
+        facts.append(Text(f"{names[table.bidder]} has the bid at {table.contract}"))
+    if table.turned_card:
+        facts.append(show_cards([table.turned_card]) + " lies turned up")
+    if table.talon_size:
+        facts.append(Text(f"{table.talon_size} to draw"))
+    yield Text("Trump   ") + Text("; ").join(facts)
+    yield Text()
+
+    # A finished trick stays on the table until the next lead.
+    plays = [event for event in table.events if event.kind is EventKind.PLAY]
+    shown = {play.seat: play.cards for play in plays[-(len(table.trick) or len(names)) :]}
+    width = max(Text(name).cell_len for name in names)
+    for seat, hand in enumerate(moment.hands):
+        name = Text(names[seat], "reverse" if seat == moment.seat else "")
+        padding = " " * (width - name.cell_len + 2)
+        card = show_cards(shown[seat]) if seat in shown else "  "
+        yield Text.assemble(name, padding, card, "  |  ", show_cards(hand))
+
+
+def plain_moment(moment: Moment) -> dict[str, Any]:
+    return {
+        "seat": moment.seat,
+        "move": moment.move or None,
+        "fault": msgspec.to_builtins(moment.fault),
+        "events": list(map(plain_event, moment.table.news)),
+        "hands": moment.hands,
+    }

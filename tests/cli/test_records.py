@@ -1,0 +1,190 @@
+"""`arena verify`, `arena replay` and `arena export`."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from arena.cli.stepping import Place, Stepper
+from arena.match import Match, seal
+from tests.match.playing import dealing_for, record_of, terms_of
+
+RECORD = record_of("standard", 0.02)
+DATA, DIGEST = seal(RECORD)
+FAULTS = sum(RECORD.faults())
+BROKEN = """\
+from arena.sdk import Bot
+
+class Broken(Bot):
+    turns = 0
+
+    def move(self, view):
+        self.turns += 1
+        print("thinking")
+        return {}[self.turns]
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "match.json").write_bytes(DATA)
+    return tmp_path / "match.json"
+
+
+@pytest.fixture
+def broken(tmp_path):
+    (tmp_path / "broken.py").write_text(BROKEN, "utf-8")
+    return tmp_path / "broken.py"
+
+
+def arena(*args, typed="", **env):
+    command = [sys.executable, "-m", "arena", *map(str, args)]
+    done = subprocess.run(
+        command, input=typed, capture_output=True, encoding="utf-8", env=os.environ | env
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_verify_reports_what_it_checked(terminal, file):
+    assert "It replays: 2 games, 6 deals" in terminal.text("verify", file)
+    report = terminal.json("verify", file, "--digest", DIGEST.upper())
+    assert (report["digest"], report["published"], report["faults"]) == (DIGEST, True, FAULTS)
+    assert "not the published" in terminal.refusal("verify", file, "--digest", "0" * 64)
+    assert terminal.run("verify", file, "--digest", "")[0] == 2
+
+
+@pytest.mark.parametrize("command", ["verify", "replay", "export"])
+def test_a_cut_record_is_refused_in_one_line(terminal, file, command):
+    file.write_bytes(DATA[:-50])
+    assert "match.json': it is cut short" in terminal.refusal(command, file)
+
+
+def test_down_a_pipe_replay_tells_the_whole_story_with_all_hands_open(terminal, file):
+    story = terminal.text("replay", file)
+    moves = [move for game in RECORD.games for deal in game.deals for move in deal.each_move()]
+    assert story.count("picked up") == 6 * 4
+    assert story.count("] played ") == sum(move.startswith("play") for move in moves)
+    assert f"Fault {FAULTS}, of" in story
+    one = terminal.text("replay", file, "--game", 2, "--deal", 3)
+    assert (one.count("Deal "), one.count("Deal 3"), one.count("Game 1")) == (1, 1, 0)
+    assert "game 2 has 3 deals" in terminal.refusal("replay", file, "--game", 2, "--deal", 4)
+    assert "the match has 2 games" in terminal.refusal("replay", file, "--game", 3)
+
+
+def test_suits_are_letters_where_the_output_has_no_symbols(file):
+    story = arena("replay", file, "--deal", 1, PYTHONIOENCODING="cp1252")
+    assert " played AS" in story
+    assert "\\u" not in story
+
+
+def test_replay_as_json_has_every_move(terminal, file):
+    [game] = terminal.json("replay", file, "--game", 2)["games"]
+    assert [[each["move"] for each in deal["moments"][1:]] for deal in game["deals"]] == [
+        deal.each_move() for deal in RECORD.games[1].deals
+    ]
+
+
+def test_a_walkover_has_a_story_and_nothing_to_export(terminal, file):
+    terms = terms_of()
+    file.write_bytes(seal(Match(terms, dealing_for(terms)).end([0], "ann stayed away")).data)
+    assert "Game 2 was won by bob: ann stayed away" in terminal.text("replay", file)
+    assert terminal.text("replay", file, "--faults") == "There were no faults.\n"
+    assert terminal.text("export", file) == ""
+
+
+def test_keys_step_by_move_trick_deal_game_and_fault():
+    stepper = Stepper(RECORD)
+
+    def after(*keys):
+        for key in keys:
+            stepper.press(key)
+        return stepper.place
+
+    def screen():
+        return "\n".join(line.plain for line in stepper.screen(24))
+
+    assert after("p", "D", "G", "F", "?") == Place(1, 1, 0)
+    assert after("n", "\x1b[C", "\xe0M", "\x00K") == Place(1, 1, 2)
+    assert after("d", "d", "d") == Place(2, 1, 0)
+    assert after("p") == Place(1, 3, len(RECORD.games[0].deals[2].each_move()))
+    assert "Game 1 was" in screen()
+    assert after("G", "g", "g") == Place(2, 1, 0)
+    after("G", "f", "f")
+    assert "Fault 2, of" in screen()
+    assert after("f", "F") == after()
+    assert "Fault 2, of" in screen()
+
+    stepper.place, tricks = Place(1, 1, 0), 0
+    while after() != after("t"):
+        assert len(stepper.screen(24)) == 24
+        tricks += "took the trick" in screen()
+    plays = sum(deal.moves.count("play") for game in RECORD.games for deal in game.deals)
+    assert (stepper.place[:2], tricks) == ((2, 3), plays / 4)
+
+
+def test_faults_are_listed_by_number_and_each_has_a_receipt(terminal, file):
+    listed = terminal.json("replay", file, "--faults")
+    assert [row["fault"] for row in listed] == list(range(1, FAULTS + 1))
+    assert listed[-1]["reason"] in terminal.text("replay", file, "--faults", "--game", 2)
+    receipt = terminal.json("replay", file, "--fault", 2)
+    assert receipt.items() >= listed[1].items()
+    assert receipt["move"] == receipt["view"]["legal"][0]
+    text = terminal.text("replay", file, "--fault", 2)
+    assert receipt["reason"] in text
+    assert text.count("picked up") == 1
+    assert f"has {FAULTS} faults" in terminal.refusal("replay", file, "--fault", 999)
+
+
+def test_a_local_bot_is_given_the_view_and_its_answer_or_traceback_is_shown(terminal, file, broken):
+    asking = ("replay", file, "--fault", 2, "--bot")
+    assert "which is legal." in terminal.text(*asking, "counter")
+    assert "return {}[self.turns]" in terminal.text(*asking, broken)
+    retrial = terminal.json(*asking, broken)["retrial"]
+    assert retrial["error"].startswith("KeyError")
+    assert not retrial["legal"]
+    assert "no file" in terminal.refusal(*asking, "missing.py")
+
+
+def test_debug_stops_at_the_start_of_that_move_and_again_where_it_raises(file, broken):
+    asking = ("replay", file, "--fault", 4, "--bot", broken, "--debug")
+    typed = "p f'before {self.turns}'\nc\np f'after {self.turns}'\nc\n"
+    shown = arena(*asking, typed=typed, PYTHONBREAKPOINT="")
+    earlier = shown.count("thinking") - 1
+    assert earlier > 0
+    assert shown.index("-> self.turns += 1") < shown.index(f"'before {earlier}'")
+    assert shown.index("-> return {}[self.turns]") < shown.index(f"'after {earlier + 1}'")
+    assert "bdb.py" not in shown
+    assert "the debugger was quit" in arena(*asking, typed="q\n", PYTHONBREAKPOINT="")
+    assert "(Pdb)" not in arena(*asking, PYTHONBREAKPOINT="0")
+
+
+@pytest.mark.parametrize(
+    "flags", [["--bot", "random"], ["--fault", 1, "--debug"], ["--fault", 1, "--faults"]]
+)
+def test_flags_that_do_not_go_together_are_wrong_usage(terminal, file, flags):
+    assert terminal.run("replay", file, *flags)[0] == 2
+
+
+def test_a_failed_export_loses_no_file(terminal, file, tmp_path):
+    output = tmp_path / "old.jsonl"
+    output.write_text("old")
+    assert "no file" in terminal.refusal("export", file, "missing.json", "--output", output)
+    assert "one of the records" in terminal.refusal("export", file, "--output", file)
+    assert (output.read_text(), file.read_bytes()) == ("old", DATA)
+
+
+def test_a_real_season_is_replayed_and_exported_by_id(service, terminal, tmp_path):
+    for name in ("ann", "bob"):
+        service.start_bot(name, "greedy")
+    service.client.create_season("spring", ["ann", "bob"], games=1, cycles=2)
+    service.finished("spring")
+    ids = [match.id for match in service.client.matches("spring")]
+    assert f"Match {ids[0]}, partnership" in terminal.text("replay", ids[0], "--deal", 1)
+    terminal.text("export", "--season", "spring", "--output", tmp_path / "spring.jsonl")
+    text = (tmp_path / "spring.jsonl").read_text("utf-8")
+    assert text == terminal.text("export", *ids)
+    assert {json.loads(line)["match"] for line in text.splitlines()} == set(ids)
+    assert "99-1" in terminal.refusal("replay", "99-1")
