@@ -38,7 +38,7 @@ class Terminal:
         if question.outcome:
             self._console.print(f"{_result(question.outcome)}\n", style="bold")
             return ""
-        if view.legal == (Move.DECLINE,):
+        if _offered(view) == (Move.DECLINE,):
             return Move.DECLINE
         self._show_table(view, names)
         while True:
@@ -83,7 +83,7 @@ class Terminal:
 
 def read_move(text: str, view: View) -> Move:
     """The legal move that a person means by the text."""
-    legal = view.legal
+    legal = _offered(view)
     if not text and len(legal) == 1:
         return legal[0]
     if text.lower() in ("", "?", "help"):
@@ -106,9 +106,15 @@ def read_move(text: str, view: View) -> Move:
         move = Move(f"{legal[0].kind} {Card(text)}")
     else:
         raise InvalidInput(f"{quoted(text)} is not one of the moves. {_HELP}")
-    if move not in legal:
+    if move not in view.legal:
         raise InvalidInput(_objection(move, view))
     return move
+
+
+def _offered(view: View) -> tuple[Move, ...]:
+    """A claim that would lose the game must be spelt out: it is never one slip of a key away."""
+    short = view.running_scores[view.side] < view.target
+    return tuple(move for move in view.legal if not (short and move is Move.CLAIM))
 
 
 def _read_bid(text: str) -> Move:
@@ -130,7 +136,7 @@ def _choices(view: View) -> Text:
         return Text(", ".join(["pass", *shown]))
     return Text("  ").join(
         Text.assemble((f"{number}:", "dim"), _shown(move))
-        for number, move in enumerate(view.legal, 1)
+        for number, move in enumerate(_offered(view), 1)
     )
 
 

@@ -109,8 +109,8 @@ def compare(
         first, second, *third = crew.introductions
         task = partial(
             _play_pair,
-            terms_for([first, second, *third], rules, pairs, conditions),
-            terms_for([second, first, *third], rules, pairs, conditions),
+            terms_for([first, second, *third], rules, max_games, conditions),
+            terms_for([second, first, *third], rules, max_games, conditions),
             Dealing.from_seed(seed, rules.sides),
         )
         # In the order of their numbers: short games finish first, and are no fair sample.

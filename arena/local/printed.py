@@ -30,8 +30,8 @@ class Printed:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._last = ""
 
-    def pass_on(self) -> bool:
-        """Show some of what is new. Returns whether there was any."""
+    def pass_on(self) -> None:
+        """Show some of what is new."""
         data = self._file.read(_CHUNK_BYTES)
         if self._file.tell() > _MOST_BYTES:  # A flood must not fill the disk.
             self._file.seek(0)
@@ -41,11 +41,10 @@ class Printed:
                 print(_NOTE, file=sys.stderr)
             sys.stderr.write(text)
             self._last = text[-1]
-        return bool(data)
 
     def close(self) -> None:
         with self._file:
-            while self.pass_on():
-                pass
+            for _ in range(_MOST_BYTES // _CHUNK_BYTES):
+                self.pass_on()
         if self._last not in ("", "\n"):
             print(file=sys.stderr)

@@ -1,7 +1,8 @@
 """An `exec:` bot: a program that is started here, and plays over gRPC as it would online."""
 
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 
 from arena.errors import InvalidInput, quoted
@@ -24,18 +25,51 @@ _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 0.2
 
 
+class _Table:
+    """The games that one copy of a program is given, which it sees as a match of their own."""
+
+    def __init__(self, number: int, terms: Terms, you: int) -> None:
+        self.rules = terms.rules
+        self.offer = play_pb2.Offer(
+            table=number,
+            match=terms.match,
+            rules=rules_to_wire(terms.rules),
+            conditions=conditions_to_wire(terms.conditions),
+            games=terms.games,
+            players=[player.name for player in terms.players],
+            you=you,
+            attempt=1,
+        )
+        self.end = play_pb2.MatchEnd(table=number, finished=True)
+        self._games = 0
+        self._present: TimedGame | None = None
+
+    def number_of(self, timed: TimedGame) -> int:
+        if timed is not self._present:
+            self._games, self._present = self._games + 1, timed
+        return self._games
+
+    def count(self, places: Sequence[int], side: int) -> None:
+        if places[side] > 1:
+            self.end.lost += 1
+        elif places.count(1) > 1:
+            self.end.drawn += 1
+        else:
+            self.end.won += 1
+
+
 class ProgramBot:
-    """Has one table for each match and place in it. Its nonces are not used: the seed deals."""
+    """Sits at one table at a time. Its nonces are not used, since the seed decides the cards."""
 
     def __init__(self, name: str, stopwatch: Stopwatch) -> None:
         self.introduction = Introduction(name)
         self.streams = 0
         """How many it has opened. A new one must be told each game from its start."""
-        self.turn_ids = count(1)
+        self.ids = count(1)
         self.server = ProgramServer()
         self._stopwatch = stopwatch
         self._process: subprocess.Popen[bytes] | None = None
-        self._tables: dict[tuple[Terms, int], play_pb2.Offer] = {}
+        self._table: _Table | None = None
 
     def start(self, program: Program, conditions: Conditions) -> None:
         """Run the program, and wait for its hello."""
@@ -50,26 +84,17 @@ class ProgramBot:
         self.wait("connect to ARENA_URL", conditions.absence_ms / 1000, lambda _: self.streams > 0)
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
-        you = timed.lineup[seat]
-        if (terms, you) not in self._tables:
-            table = len(self._tables) + 1
-            offer = self._tables[terms, you] = play_pb2.Offer(
-                table=table,
-                match=terms.match,
-                rules=rules_to_wire(terms.rules),
-                conditions=conditions_to_wire(terms.conditions),
-                games=terms.games,
-                players=[player.name for player in terms.players],
-                you=you,
-                attempt=1,
-            )
-            self.server.send(PlayResponse(offers=[offer]))
+        table = self._table
+        if table is None or table.rules != terms.rules:
+            self._close_table()
+            table = self._table = _Table(next(self.ids), terms, timed.lineup[seat])
+            self.server.send(PlayResponse(offers=[table.offer]))
             self.wait(
                 "answer its offer with a Ready",
                 terms.conditions.absence_ms / 1000,
-                lambda frame: any(ready.table == table for ready in frame.readies),
+                lambda frame: any(ready.table == table.offer.table for ready in frame.readies),
             )
-        return _ProgramsChair(self, self._tables[terms, you].table, timed, seat)
+        return _ProgramsChair(self, table, timed, seat)
 
     def wait(self, to: str, seconds: float, enough: Callable[[PlayRequest], bool]) -> float:
         """Read frames until one is `enough`. Returns how long that took."""
@@ -90,18 +115,22 @@ class ProgramBot:
                 raise BotStopped(f"{name} did not {to} within {seconds:.3g} s{self._why()}")
 
     def close(self) -> None:
-        # The program goes first, or it would report that it has lost its referee.
+        # The program goes before the server, or it would report that it has lost its referee.
         if self._process:
-            self._process.terminate()
-            try:
-                self._process.wait(_PARTING_SECONDS)
-            except subprocess.TimeoutExpired:
-                self._process.kill()
-                self._process.wait()
+            self._close_table()
+            for end in (self._process.terminate, self._process.kill):
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_PARTING_SECONDS)
+                end()
+            self._process.wait()
         self.server.close()
 
+    def _close_table(self) -> None:
+        if self._table:
+            self.server.send(PlayResponse(match_ends=[self._table.end]))
+
     def _greet(self, hello: play_pb2.Hello) -> None:
-        name, offers = self.introduction.name, self._tables.values()
+        name, offers = self.introduction.name, [self._table.offer] if self._table else []
         version = check_name(hello.version, "version") if hello.version else ""
         self.introduction = Introduction(name, version, tuple(map(one_line, hello.games)))
         self.streams += 1
@@ -117,8 +146,9 @@ class ProgramBot:
 
 
 class _ProgramsChair:
-    def __init__(self, bot: ProgramBot, table: int, timed: TimedGame, seat: int) -> None:
+    def __init__(self, bot: ProgramBot, table: _Table, timed: TimedGame, seat: int) -> None:
         self._bot, self._table, self._timed, self._seat = bot, table, timed, seat
+        self._id, self._game = table.offer.table, table.number_of(timed)
         self._turn = 0
         self._stream = 0
         """The one that was last told of this seat."""
@@ -132,7 +162,7 @@ class _ProgramsChair:
             answers.extend(answer for answer in frame.answers if answer.turn == self._turn)
             return bool(answers)
 
-        self._turn = next(self._bot.turn_ids)
+        self._turn = next(self._bot.ids)
         self._send_turn()
         patience = self._timed.time_left(self._seat) + GRACE_SECONDS
         took = self._bot.wait(f"answer a turn of game {self._timed.number}", patience, answered)
@@ -140,8 +170,8 @@ class _ProgramsChair:
 
     def rebuke(self, fault: Fault) -> None:
         message = play_pb2.Fault(
-            table=self._table,
-            game=self._timed.number,
+            table=self._id,
+            game=self._game,
             seat=self._seat,
             turn=self._turn,
             kind=fault_kind_to_wire(fault.kind),
@@ -152,12 +182,16 @@ class _ProgramsChair:
         self._bot.server.send(PlayResponse(faults=[message]))
 
     def finish(self) -> None:
-        end = game_end(self._timed, self._seat, table=self._table, from_start=self._is_news())
+        end = game_end(self._timed, self._seat, table=self._id, from_start=self._is_news())
+        end.game = self._game
         self._bot.server.send(PlayResponse(game_ends=[end]))
+        if self._seat < self._table.rules.sides:  # Once for a pair.
+            self._table.count(self._timed.game.places, self._seat)
 
     def _send_turn(self) -> None:
         frame = PlayResponse()
-        add_turn(frame, self._timed, turn=self._turn, table=self._table, from_start=self._is_news())
+        add_turn(frame, self._timed, turn=self._turn, table=self._id, from_start=self._is_news())
+        frame.turns[0].game = self._game
         self._bot.server.send(frame)
 
     def _is_news(self) -> bool:

@@ -1,0 +1,121 @@
+import json
+import os
+import signal
+
+import psutil
+import pytest
+
+from arena.cli.person import read_move
+from arena.errors import InvalidInput
+from arena.match import unseal, verify
+from arena.rules import GAMES, Move, View, cards
+from tests.local.bots import spec
+from tests.local.commands import arena, start, until
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_the_seed_that_is_printed_gives_the_same_json_again(tmp_path):
+    words = ("play", "random", "random", "--games", 4, "--json")
+    first = arena(*words, "--record", tmp_path / "match.json")
+    report = json.loads(first.stdout)
+    assert arena(*words, "--seed", report["seed"]).stdout == first.stdout
+    assert {line["bot"] for line in report["standings"]} == {"random", "random#2"}
+    assert {"won", "drawn", "lost", "faults"} <= report["standings"][0].keys()
+    assert verify(unseal((tmp_path / "match.json").read_bytes())[0])
+
+
+def test_a_bot_that_prints_does_not_spoil_the_json():
+    done = arena("play", spec("Chatters"), "greedy", "--games", 2, "--json")
+    assert json.loads(done.stdout)["games"] == 2
+    assert done.stderr.count("prints to standard output") == 1
+    assert "loading ♠" in done.stderr
+    assert done.stderr.count("through the descriptor") == 4
+
+
+def test_a_record_that_cannot_be_saved_is_refused_before_any_game(tmp_path):
+    done = arena("play", spec("Sleeps"), "greedy", "--record", tmp_path / "no" / "match.json")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("arena: cannot write")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_the_command_and_finished_games_are_kept(number, tmp_path):
+    words = ("--game", "single-pack", "--jobs", 1, "--bank", "1h", "--record", "match.json")
+    with start("play", spec("HangsInGameThree"), "greedy", *words, cwd=tmp_path) as command:
+        try:
+            until((tmp_path / "pids").exists)
+        finally:
+            os.killpg(command.pid, number)
+        out, err = command.communicate()
+    until(lambda: all(gone(int(pid)) for pid in (tmp_path / "pids").read_text().split()))
+    assert "Traceback" not in err
+    if number != signal.SIGKILL:
+        assert command.returncode == 130
+        assert "of 100 games" in out
+        assert verify(unseal((tmp_path / "match.json").read_bytes())[0])
+
+
+def test_a_person_plays_a_whole_game_beside_a_partner(tmp_path):
+    words = ("--seed", 1, "--partner", "greedy", "--record", tmp_path / "match.json")
+    done = arena("play", "you", "counter", *words, typed="nonsense\n" + "pass\n1\n" * 2000)
+    assert done.returncode == 0, done.stderr
+    for shown in ("Hand", "Trump", "Trick", "partner played", "counter (left)", "'nonsense' is"):
+        assert shown in done.stdout
+    assert "You lost." in done.stdout or "You won." in done.stdout
+    record, _ = unseal((tmp_path / "match.json").read_bytes())
+    assert verify(record)
+    assert record.faults() == (0, 0)
+
+
+@pytest.mark.parametrize("typed", ["", "quit\n"])
+def test_a_person_can_leave(typed):
+    done = arena("play", "counter", "you", "--game", "two-handed", typed=typed)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.endswith("You left the table.\n")
+
+
+def asked(legal):
+    moves = tuple(map(Move, legal.split(", ")))
+    return View(GAMES["two-handed"], 0, cards("AS TH 9C"), moves, ())
+
+
+@pytest.mark.parametrize(
+    ("legal", "typed", "move"),
+    [
+        ("play AS, play TH", "10h", "play TH"),
+        ("play AS, play TH", "a♠", "play AS"),
+        ("play AS, play TH", "2", "play TH"),
+        ("play AS, claim", "Claim", "claim"),
+        ("play AS", "", "play AS"),
+        ("give AS, give TH", "as", "give AS"),
+        ("pass, bid 250", "250", "bid 250"),
+        ("pass, bid 250", "p", "pass"),
+        ("trump S, trump H", "hearts", "trump H"),
+        ("decline, meld royal-marriage", "royal marriage", "meld royal-marriage"),
+    ],
+)
+def test_a_move_is_read_as_people_type_it(legal, typed, move):
+    assert read_move(typed, asked(legal)) == move
+
+
+@pytest.mark.parametrize(
+    ("legal", "typed", "why"),
+    [
+        ("play AS, play TH", "KD", "do not hold KD"),
+        ("play AS, play TH", "9c", "cannot play 9C now"),
+        ("play AS, play TH", "0", "from 1 to 2"),
+        ("play AS, play TH, claim", "3", "from 1 to 2"),
+        ("play AS, play TH", "", "Type a number"),
+        ("pass, bid 250", "255", "Your moves: pass, 250"),
+        ("decline, exchange", "yes", "not one of the moves"),
+    ],
+)
+def test_a_wrong_move_is_refused_with_the_reason(legal, typed, why):
+    with pytest.raises(InvalidInput, match=why):
+        read_move(typed, asked(legal))
