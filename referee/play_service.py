@@ -30,6 +30,8 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         first = await first_message(context, "hello")
         hello = _hello_in(first)
         bot = await bots.introduce(self._store, id, hello.version, hello.games)
+        # Were it left to the first write, and that cancelled, gRPC would never send the status.
+        await context.send_initial_metadata(())
         link = self._hall.connect(bot, hello.tables)
         first.ClearField("hello")
         ends: list[asyncio.Future[Any]] = [
@@ -54,6 +56,8 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
                 self._count_strays(link, max(strays, frame.ByteSize() // _BYTES_A_STRAY))
             self._hall.receive(link, frame)
             frame = await context.read()
+        link.close()
+        await asyncio.wait([link.failure])  # Or until the writer has sent what is waiting.
 
     def _count_strays(self, link: Link, strays: int) -> None:
         if self._strays.spend(link.bot.id, strays) > (most := limits().stray_per_second):
