@@ -1,3 +1,39 @@
+"""`arena new`: a first bot."""
+
+from typing import Annotated
+
 import typer
 
+from arena.cli.output import Json, out, print_json
+
 app = typer.Typer()
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
+    as_json: Json = False,
+) -> None:
+    """Write a working bot and its test into a new folder.
+
+    Example: arena new ada
+    """
+    from arena.files.starter import write_starter
+
+    starter = write_starter(name)
+    if as_json:
+        print_json({part: str(getattr(starter, part)) for part in ("folder", "bot", "test")})
+        return
+    bot = starter.bot.name
+    steps = {
+        f"cd {starter.folder}": "",
+        f"arena play {bot} random": "play a match",
+        f"arena check {bot}": "look for faults, in every game",
+        f"arena compare {bot} counter": "is it better than that sample?",
+        f"arena bot run {bot}": "go online, once ARENA_URL and ARENA_TOKEN are set",
+        "pytest": "run its test (pip install pytest)",
+    }
+    width = max(map(len, steps))
+    out.print(f"Wrote {starter.bot} and its test. Next:\n")
+    for step, purpose in steps.items():
+        out.print(f"  {step:<{width}}  # {purpose}" if purpose else f"  {step}")

@@ -1,0 +1,67 @@
+"""A new author's folder: a bot that works, and its test."""
+
+import re
+import shutil
+import unicodedata
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from string import Template
+
+from arena.errors import AlreadyExists, InvalidInput, Refused, quoted
+from arena.files.text import shown
+from arena.names import MAX_LENGTH, check_name
+
+_DEVICES_OF_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Starter:
+    folder: Path
+    bot: Path
+    test: Path
+
+
+def write_starter(name: str, parent: Path = Path()) -> Starter:
+    """Make a folder for the bot of that name. One that exists is refused, and left as it is."""
+    starter = _plan(name, parent)
+    try:
+        starter.folder.mkdir()
+        try:
+            for path, template in ((starter.bot, "bot"), (starter.test, "test_bot")):
+                path.write_text(_filled(template, starter), encoding="utf-8")
+        except OSError:
+            shutil.rmtree(starter.folder, ignore_errors=True)
+            raise
+    except FileExistsError:
+        raise AlreadyExists(
+            f"{shown(starter.folder)} is already there: choose another name"
+        ) from None
+    except OSError as error:
+        raise Refused(f"cannot write {shown(starter.folder)}: {error.strerror}") from None
+    return starter
+
+
+def _plan(text: str, parent: Path) -> Starter:
+    if re.search(r"[/\\]|^\s*\.\.?\s*$", text):
+        raise InvalidInput(
+            f"{quoted(text)} is a path: go to where the bot's folder should be, and give a name"
+        )
+    words = _words(check_name(text)) or "my_bot"
+    folder = parent / (f"{words}_bot" if _DEVICES_OF_WINDOWS.fullmatch(words) else words)
+    # With this ending, the file hides no other module, and is no keyword or device.
+    stem = words.lower().replace("-", "_").removesuffix("_bot") + "_bot"
+    return Starter(folder, folder / f"{stem}.py", folder / f"test_{stem}.py")
+
+
+def _words(name: str) -> str:
+    """All of a name that means nothing to a shell, a file system or a Python string."""
+    plain = unicodedata.normalize("NFKC", name.removesuffix(".py"))[:MAX_LENGTH]
+    # Unlike `isalnum`, this keeps the vowel signs of the Indic scripts.
+    kept = "".join(char if char == "-" or f"_{char}".isidentifier() else " " for char in plain)
+    return "_".join(kept.split()).strip("-_")
+
+
+def _filled(template: str, starter: Starter) -> str:
+    file = resources.files("arena.files") / "templates" / f"{template}.py.tmpl"
+    return Template(file.read_text(encoding="utf-8")).substitute(bot_file=starter.bot.name)
