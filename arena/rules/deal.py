@@ -50,6 +50,8 @@ class Deal:
         self.order = (*range(dealer + 1, rules.seats), *range(dealer + 1))
         """The seats from the dealer's left round to the dealer."""
         self.leader = self.order[0]
+        self.talon: tuple[Card, ...] = ()
+        """From the top down to the turned card."""
         self.bidder: int | None = None
         self.contract = 0
         self.ending: Ending | None = None

@@ -6,7 +6,7 @@ from typing import Self
 from arena.errors import InvalidInput, Refused
 from arena.rules import scoring
 from arena.rules.auction import Auction, Forfeit, NameTrump, PassCards
-from arena.rules.cards import Card, counted
+from arena.rules.cards import Card, Suit, counted
 from arena.rules.deal import Deal, Stage, shallow_copy
 from arena.rules.events import Event, EventKind, visible
 from arena.rules.hands import cards_in
@@ -117,8 +117,17 @@ class Game:
         """The pack of the present deal as it was given, or between deals of the last."""
         return self._deal.pack if self.events else ()
 
+    @property
+    def talon(self) -> tuple[Card, ...]:
+        """The cards that are still to be drawn, from the top down to the turned card."""
+        return self._deal.talon if self.events else ()
+
+    @property
+    def trump(self) -> Suit | None:
+        return getattr(self._deal, "trump", None) if self.events else None
+
     def points(self, side: int) -> int:
-        """What a side has melded and taken in that deal, whether or not it will count."""
+        """What a side has melded and taken in the deal, whether or not it will count."""
         return self._deal.points(side) if self.events else 0
 
     def view(self, seat: int) -> View:

@@ -19,8 +19,7 @@ class TricksWithTalon(Tricks):
     def __init__(self, deal: Deal) -> None:
         super().__init__(deal)
         rules = deal.rules
-        self._talon = (*deal.pack[len(deal.pack) - rules.talon_size + 1 :], turned_card(deal))
-        """From the top down to the turned card."""
+        deal.talon = (*deal.pack[len(deal.pack) - rules.talon_size + 1 :], turned_card(deal))
         self._face_up: tuple[FaceUp, ...] = ((), ())
         self._melds = {_announcing(meld): meld for meld in meld_table(rules, deal.trump).melds}
         self._claim = (Move.CLAIM,) if rules.may_claim else ()
@@ -36,8 +35,8 @@ class TricksWithTalon(Tricks):
                 self.deal.events.append(Event(EventKind.DECLINE, self.seat))
                 self._draw()
             case MoveKind.EXCHANGE:
-                dix = exchange_dix(self.deal, self.seat, self._talon[-1])
-                self._talon = (*self._talon[:-1], dix)
+                dix = exchange_dix(self.deal, self.seat, self.deal.talon[-1])
+                self.deal.talon = (*self.deal.talon[:-1], dix)
                 self._announced(dix=True)
             case _:
                 self._meld(self._melds[move])
@@ -54,9 +53,9 @@ class TricksWithTalon(Tricks):
         assert move.card
         self._lay(after_playing(move.card, self._face_up[self.seat]))
         super().apply(move)
-        if self._talon and self._played:
+        if self.deal.talon and self._played:
             self.legal = plays_in(self.deal.hands[self.seat])
-        elif self._talon:
+        elif self.deal.talon:
             self._ask_for_meld()
 
     def _ask_for_meld(self) -> None:
@@ -72,7 +71,7 @@ class TricksWithTalon(Tricks):
                 for move, meld in self._melds.items()
                 if has_all(meld.cards) and announce(meld, held, face_up)
             ],
-            *([Move.EXCHANGE] if has_dix and self._talon[-1] is not dix else []),
+            *([Move.EXCHANGE] if has_dix and self.deal.talon[-1] is not dix else []),
         )
 
     def _meld(self, meld: Meld) -> None:
@@ -96,13 +95,13 @@ class TricksWithTalon(Tricks):
 
     def _draw(self) -> None:
         deal, winner = self.deal, self.seat
-        last = len(self._talon) == 2
-        for seat, card in zip((winner, deal.rules.left_of(winner)), self._talon, strict=False):
+        last = len(deal.talon) == 2
+        for seat, card in zip((winner, deal.rules.left_of(winner)), deal.talon, strict=False):
             add(deal.hands[seat], card)
             deal.events.append(
                 Event(EventKind.DRAW, seat, (card,), seen_by=() if last else (seat,))
             )
-        self._talon = self._talon[2:]
+        deal.talon = deal.talon[2:]
         self.legal = plays_in(deal.hands[winner])
 
     def _claim_game(self) -> None:

@@ -1,13 +1,18 @@
 """Sample bots at a table, with no referee."""
 
 from random import Random
+from types import SimpleNamespace
 
 from arena.rules import Game
+from arena.sdk import Conditions
 from tests.rules.positions import shuffled
 
+AMPLE = Conditions(move_ms=3_600_000)
 
-def seated(bot_class, seed=0):
+
+def seated(bot_class, seed=0, conditions=AMPLE):
     bot = bot_class()
+    bot.sitting = SimpleNamespace(conditions=conditions)
     bot.rng = Random(seed)
     return bot
 

@@ -1,0 +1,131 @@
+"""A rollout's tricks: rules of thumb, with every hand in sight, at a few microseconds a card.
+
+A hand is one integer with three bits for each card, which makes "can they beat this?" a single `&`.
+"""
+
+from collections.abc import Iterable
+
+from arena.rules import CARDS, Game, beats
+from arena.sdk import Card, EventKind, Move, Suit
+
+_ONE = {card: 1 << 3 * card.number for card in CARDS}
+_CARD = {Move.play(card): card for card in CARDS}
+
+
+def _bits(cards: Iterable[Card]) -> int:
+    return sum(7 * _ONE[card] for card in cards)
+
+
+_SUIT = {suit: _bits(card for card in CARDS if card.suit is suit) for suit in Suit}
+
+# Of the cards that cannot take a trick: first to give to a partner, and first to throw away.
+_TO_GIVE, _TO_THROW = "KTQJ987A", "789JQKTA"
+
+
+class QuickTricks:
+    """How to play to a trick when the other hands can be seen."""
+
+    def __init__(self, trump: Suit) -> None:
+        self.trump, self.trumps = trump, _SUIT[trump]
+        self.beaters = {c: _bits(other for other in CARDS if beats(other, c, trump)) for c in CARDS}
+        self.to_give = self._order(_TO_GIVE)
+        self.to_throw = self._order(_TO_THROW)
+
+    def _order(self, plain_ranks: str) -> dict[Move, int]:
+        """Trumps come last, from the lowest up."""
+        return {
+            move: 8 + card.rank if card.suit is self.trump else plain_ranks.index(card.rank.letter)
+            for move, card in _CARD.items()
+        }
+
+    def play(self, game: Game) -> None:
+        """Finish a deal in which nothing is left but to follow suit."""
+        seats, sides = game.rules.seats, game.rules.sides
+        hands = [sum(map(_ONE.__getitem__, game.hand(seat))) for seat in range(seats)]
+        beaters, trumps, claims = self.beaters, self.trumps, game.rules.may_claim
+        played, led, to_beat, winner = self._trick_so_far(game)
+        while (seat := game.seat) is not None:
+            legal = game.legal[:-1] if claims else game.legal
+            if len(legal) == 1:
+                move = legal[0]
+            elif not played:
+                move = self._lead(legal, hands[seat:] + hands[:seat], sides)
+            else:
+                threats = support = 0
+                for step in range(1, seats - played):
+                    hand = hands[(seat + step) % seats]
+                    if step == sides:
+                        support = hand & led or hand & trumps
+                    else:
+                        threats |= hand & led or hand & trumps
+                move = self._follow(legal, to_beat, (seat - winner) % sides == 0, threats, support)
+            card = _CARD[move]
+            hands[seat] -= _ONE[card]
+            if not played:
+                led, to_beat, winner = _SUIT[card.suit], beaters[card], seat
+            elif _ONE[card] & to_beat:
+                to_beat, winner = beaters[card], seat
+            played = (played + 1) % seats
+            game.apply(move)
+
+    def _trick_so_far(self, game: Game) -> tuple[int, int, int, int]:
+        """Its size, the suit led, the cards that would take the lead, and who has the lead."""
+        plays = []
+        for event in reversed(game.events):
+            if event.kind is EventKind.PLAY:
+                plays.append(event)
+            elif event.kind is not EventKind.MELD:
+                break
+        led = to_beat = winner = 0
+        for event in reversed(plays):
+            card = event.cards[0]
+            if not led or _ONE[card] & to_beat:
+                led, to_beat, winner = led or _SUIT[card.suit], self.beaters[card], event.seat
+        return len(plays), led, to_beat, winner
+
+    def _follow(
+        self, legal: tuple[Move, ...], to_beat: int, ours: bool, threats: int, support: int
+    ) -> Move:
+        """`threats` and `support` are what later opponents, and a later partner, could play."""
+        if not ours or threats & to_beat:
+            for move in reversed(legal):
+                card = _CARD[move]
+                if _ONE[card] & to_beat and not threats & self.beaters[card]:
+                    return move
+            if not (support & to_beat and not threats & self.beaters[self._best_of(support)]):
+                return min(legal, key=self.to_throw.__getitem__)
+        return min(legal, key=self.to_give.__getitem__)
+
+    def _lead(self, legal: tuple[Move, ...], hands: list[int], sides: int) -> Move:
+        """A plain winner; else a card for the partner to take; else a loser that costs a trump.
+
+        `hands` begin with the leader's. A winning trump will win later too, so it comes last.
+        """
+        trumps, beaters = self.trumps, self.beaters
+        best, most, suit = legal[0], -1, None
+        for move in legal:
+            card = _CARD[move]
+            if card.suit is not suit:
+                suit, threats, support = card.suit, 0, 0
+                led = _SUIT[suit]
+                for step in range(1, len(hands)):
+                    if step == sides:
+                        support = hands[step] & led or hands[step] & trumps
+                    else:
+                        threats |= hands[step] & led or hands[step] & trumps
+                partner_wins = support and not threats & beaters[self._best_of(support)]
+                forces_trump = led != trumps and threats & trumps
+            if not threats & beaters[card]:
+                merit = 60 + card.rank if led != trumps else 0
+            elif partner_wins:
+                merit = 40 - self.to_give[move]
+            else:
+                merit = (24 if forces_trump else 20) - self.to_throw[move]
+            if merit > most:
+                best, most = move, merit
+        return best
+
+    @staticmethod
+    def _best_of(cards: int) -> Card:
+        """Of cards of one suit."""
+        return CARDS[((cards & -cards).bit_length() - 1) // 3]
