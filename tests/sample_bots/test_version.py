@@ -1,11 +1,11 @@
 from arena.sdk import load_bot, version_of
-from sample_bots import Counter, Greedy, RandomBot
+from sample_bots import Counter, Greedy, RandomBot, Search
 from sample_bots.version import VERSION, hash_of
 
 
 def test_the_samples_are_found_by_name_and_labelled_by_their_package():
-    bots = [load_bot(name) for name in ("random", "greedy", "counter")]
-    assert bots == [RandomBot, Greedy, Counter]
+    bots = [load_bot(name) for name in ("random", "greedy", "counter", "search")]
+    assert bots == [RandomBot, Greedy, Counter, Search]
     assert {version_of(bot) for bot in bots} == {VERSION}
 
 
