@@ -63,7 +63,7 @@ async def _fold(store: Store, tables: Tables) -> Checkpoint | None:
     if not entries:
         return start
     results, end = [result for _, result in entries], entries[-1][0]
-    bots = defaultdict(set)
+    bots: defaultdict[str, set[str]] = defaultdict(set)
     for result in results:
         bots[result.league] |= {entrant.bot for entrant in result.entrants}
     changes = Changes({league: await tables.ladder(league, bots[league]) for league in bots})

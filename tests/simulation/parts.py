@@ -126,6 +126,9 @@ class Stream:
         self.to_bot = asyncio.Queue()
         self._keep_alive()
 
+    async def send_initial_metadata(self, metadata):
+        pass
+
     async def read(self):
         return await self._to_referee.get()
 

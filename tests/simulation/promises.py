@@ -38,14 +38,14 @@ class Promises:
             return
         before, state = self._state, json.loads(self._snapshot())
         self._state = state
+        if name in _FENCED:
+            id, fence = arguments[:2]
+            if before["matches"][id].get("fence", "0") != str(fence):
+                assert state == before, f"a stale fence wrote with {name} to {id}"
+                assert not reply or name in ("finish", "release"), f"a stale fence passed {name}"
         if state == before:
             return
         assert not again, f"{name} changed something when it was repeated"
-        if name in _FENCED:
-            id, fence = arguments[:2]
-            assert before["matches"][id].get("fence", "0") == str(fence), (
-                f"a stale fence wrote with {name} to {id}"
-            )
         self._check_whole(state)
         for id, match in sorted(state["matches"].items()):
             if match != (earlier := before["matches"].get(id, match)):

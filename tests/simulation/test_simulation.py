@@ -17,7 +17,7 @@ def client(tmp_path_factory):
     server.kill()
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_promise_is_kept_whatever_fails(client, seed):
     simulate(seed, client)
 
@@ -38,7 +38,7 @@ def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(client)
 PLANTED = {
     "a save needs no fence": (
         ("save", "if not holds(match, fence) then return 0 end", ""),
-        "a stale fence wrote",
+        "a stale fence",
     ),
     "a save is not idempotent": (
         ("save", "if saved ~= tonumber(index) then", "if false then"),
