@@ -1,0 +1,1 @@
+"""The process that runs uploaded bots, each seat and game in a sandbox of its own."""

@@ -1,0 +1,12 @@
+"""Running a stranger's program under bubblewrap. It knows nothing of matches or the store.
+
+`Runtime` is what a sandbox holds, `SandboxLimits` what it may use, and `Sandbox` is one that runs.
+`probe` says whether this machine can have any. All of it imports on any system.
+"""
+
+from workers.runner.sandbox.limits import SandboxLimits
+from workers.runner.sandbox.runtime import Description, Runtime
+from workers.runner.sandbox.sandbox import Sandbox
+from workers.runner.sandbox.support import probe
+
+__all__ = ["Description", "Runtime", "Sandbox", "SandboxLimits", "probe"]
