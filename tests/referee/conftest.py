@@ -1,0 +1,24 @@
+import pytest
+
+from tests.harness import Service
+from tests.referee.raw_bot import Club
+from tests.referee.still_hall import StillHall
+
+
+@pytest.fixture(scope="session")
+def shared_service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("referee")) as running:
+        yield running
+
+
+@pytest.fixture
+def club(shared_service):
+    with Club(shared_service) as own:
+        yield own
+
+
+@pytest.fixture
+async def still():
+    hall = StillHall()
+    yield hall
+    await hall.close()

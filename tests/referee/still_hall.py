@@ -1,0 +1,119 @@
+"""A hall with no network and no store, whose time moves only when a test moves it."""
+
+import asyncio
+from itertools import count
+
+from arena.match import Conditions, Dealing, Match, Player, Terms
+from arena.rules import GAMES
+from arena.store import Bot
+from arena.v1 import play_pb2
+from arena.wire.terms import conditions_to_wire
+from referee.clock import TICK_SECONDS, Clock
+from referee.hall import Hall
+
+
+class Guest:
+    """A bot's stream. While `reading` is clear, the write of its next frame does not return."""
+
+    def __init__(self, hall, bot, tables):
+        self.hall, self.frames = hall, []
+        self.link = hall.connect(bot, tables)
+        self.reading = asyncio.Event()
+        self.reading.set()
+        self.writer = asyncio.create_task(self._write())
+
+    async def _write(self):
+        async for frame in self.link.frames():
+            self.frames.append(frame)
+            await self.reading.wait()
+
+    def got(self, field):
+        return [each for frame in self.frames for each in getattr(frame, field)]
+
+    def send(self, **fields):
+        return self.hall.receive(self.link, play_pb2.PlayRequest(**fields))
+
+    def ready(self):
+        return self.send(readies=[{"table": offer.table} for offer in self.got("offers")])
+
+    def answer(self, turn=None):
+        turn = turn or self.got("turns")[-1]
+        return self.send(answers=[{"turn": turn.id, "move": turn.legal[0]}])
+
+    def leave(self):
+        self.hall.disconnect(self.link)
+
+
+class Deal:
+    """One table, from its offer to the end of one deal. `left` is asked first."""
+
+    def __init__(self, hall, game, seed, conditions):
+        names = ("dealer", "left")
+        terms = Terms("1-1", GAMES[game], tuple(map(Player, names)), 1, conditions)
+        self.timed = Match(terms, Dealing.from_seed(seed, 2)).next_game()
+        offer = play_pb2.Offer(players=names, conditions=conditions_to_wire(conditions))
+        self.table = hall.open_table(names, offer)
+        self.task = asyncio.create_task(self._play())
+
+    async def _play(self):
+        await self.table.gather()
+        self.timed.deal()
+        await self.table.play(self.timed)
+
+    @property
+    def error(self):
+        return self.task.exception() if self.task.done() else None
+
+
+class StillHall:
+    def __init__(self):
+        self.hall = Hall("here:1")
+        self.seconds = self.hall.clock.now()
+        self.hall.clock = Clock(lambda: self.seconds)
+        self._tasks = []
+        self._seeds = count()
+
+    def connect(self, name, tables=1):
+        guest = Guest(self.hall, Bot(name, name), tables)
+        self._tasks.append(guest.writer)
+        return guest
+
+    async def offer(self, tables=1, game="partnership", **conditions):
+        """Returns the two guests, `left` first, and a deal for each table."""
+        guests = [self.connect(name, tables) for name in ("left", "dealer")]
+        deals = [
+            Deal(self.hall, game, next(self._seeds), Conditions(**conditions))
+            for _ in range(tables)
+        ]
+        self._tasks += [deal.task for deal in deals]
+        await self.settle()
+        return *guests, *deals
+
+    async def start(self, tables=1, game="partnership", **conditions):
+        """As `offer`, and then `left` has been sent its first turns."""
+        left, dealer, *deals = await self.offer(tables, game, **conditions)
+        left.ready()
+        dealer.ready()
+        await self.settle()
+        return left, dealer, *deals
+
+    async def settle(self):
+        """Let all be written that can be."""
+        for _ in range(8):
+            await asyncio.sleep(0.002 if len(self.hall.tables) > 8 else 0)
+
+    async def wait(self, seconds):
+        """Let time pass, with the referee running."""
+        for _ in range(round(seconds / TICK_SECONDS)):
+            self.seconds += TICK_SECONDS
+            self.hall.tick()
+            await asyncio.sleep(0)
+        await self.settle()
+
+    def freeze(self, seconds):
+        self.seconds += seconds
+
+    async def close(self):
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
