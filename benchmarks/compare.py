@@ -38,7 +38,7 @@ class Careless(Counter):
 
 def run(
     games: Annotated[int, typer.Option(min=100, help="Real games to play.")] = 2000,
-    tests: Annotated[int, typer.Option(min=1, help="Simulated tests in each case.")] = 300,
+    tests: Annotated[int, typer.Option(min=1, help="Simulated tests in each case.")] = 1000,
     game: str = "partnership",
     seed: int = 1,
 ) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Running `arena` as an author does: in a process of its own, with no service."""
 
+import os
 import subprocess
 import sys
 import time
@@ -21,6 +22,7 @@ def start(*words, cwd):
         stderr=subprocess.PIPE,
         text=True,
         cwd=cwd,
+        env={**os.environ, "TMPDIR": str(cwd)},  # A command that is killed cannot tidy up.
         start_new_session=True,
     )
 
