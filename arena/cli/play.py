@@ -86,10 +86,14 @@ def play(
         )
     if run.state:
         _print(run.state, as_json)
+        faulty = any(run.state.faults.values())
         if record and run.state.games >= (rules.sides if mirrored else 1):
             with saving(record) as file:
                 file.write(seal(run.state.record).data)
-            err.print(f"Step through it: {command('replay', str(record))}", style="dim")
+            replay = command("replay --faults" if faulty else "replay", str(record))
+            err.print(f"{'See each fault' if faulty else 'Step through it'}: {replay}", style="dim")
+        elif faulty:
+            err.print(f"To study the faults, add --seed {seed} --record FILE", style="dim")
     run.conclude()
 
 
@@ -107,6 +111,7 @@ def _print(played: "Played", as_json: bool) -> None:
             {
                 "game": terms.rules.name,
                 "games": played.games,
+                "forfeits": played.forfeits,
                 "seed": played.seed,
                 "mirrored": terms.mirrored,
                 "standings": to_builtins(played.standings),
@@ -123,6 +128,9 @@ def _print(played: "Played", as_json: bool) -> None:
         ],
         title=f"{part}{games} of {terms.rules.name}, seed {played.seed}",
     )
+    if played.forfeits:
+        limit = counted(terms.conditions.fault_limit, "fault")
+        out.print(f"\n{counted(played.forfeits, 'game')} forfeited, for {limit} in one game.")
 
 
 def _check_can_save(path: Path) -> None:

@@ -38,5 +38,5 @@ class Complaints:
     def tell(self, mishaps: Iterable[Mishap]) -> None:
         for mishap in mishaps:
             if text := self._repeats[mishap.bot].describe(mishap.failure):
-                what = "fault" if mishap.fault else "finish() failed"
-                print(f"{mishap.bot}, game {mishap.game}: {what}: {text}", file=sys.stderr)
+                what = "fault" if mishap.fault else "error in finish()"
+                print(f"{mishap.bot}'s {what} in game {mishap.game}: {text}", file=sys.stderr)

@@ -26,6 +26,7 @@ class Played:
         self.seed = seed
         self.dealing = Dealing.from_seed(seed, len(terms.players))
         self.games = 0
+        self.forfeits = 0
         self._kept: list[GameRecord] | None = [] if keep_record else None
         self._totals: Counter[tuple[str, str]] = Counter()
         self._versus: Counter[tuple[str, str]] = Counter()
@@ -67,6 +68,7 @@ class Played:
         if self._kept is not None:
             self._kept.append(game)
         self.games += 1
+        self.forfeits += bool(game.forfeit)
 
 
 def play(

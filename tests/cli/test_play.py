@@ -38,6 +38,12 @@ def test_a_bot_that_prints_does_not_spoil_the_json():
     assert done.stderr.count("through the descriptor") == 4
 
 
+def test_forfeits_are_told_with_the_way_to_their_faults(tmp_path):
+    done = arena("play", spec("Cheats"), "greedy", "--games", 2, "--record", "m.json", cwd=tmp_path)
+    assert "2 games forfeited, for 3 faults" in done.stdout
+    assert "arena replay --faults m.json" in done.stderr
+
+
 def test_a_record_that_cannot_be_saved_is_refused_before_any_game(tmp_path):
     done = arena("play", spec("Sleeps"), "greedy", "--record", tmp_path / "no" / "match.json")
     assert (done.returncode, done.stdout) == (1, "")

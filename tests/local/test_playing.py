@@ -95,7 +95,7 @@ def test_faults_forfeit_games_and_are_told_once(bot, kind, told, capsys):
 
 def test_a_failure_in_finish_is_told_but_costs_nothing(capsys):
     assert not faults(play(bots.SoreLoser, Greedy, games=1))
-    assert "finish() failed: RuntimeError: no handshake" in capsys.readouterr().err
+    assert "error in finish() in game 1: RuntimeError: no handshake" in capsys.readouterr().err
 
 
 def test_a_late_answer_is_a_timeout_and_play_goes_on():

@@ -71,7 +71,7 @@ def test_a_program_is_checked_in_the_games_that_its_hello_names():
 
 def test_an_error_that_a_program_reports_is_a_fault(capfd):
     assert play(Greedy, as_program("Raises"), games=1).standings[1].faults == 3
-    assert "game 1: fault: ZeroDivisionError" in capfd.readouterr().err
+    assert "fault in game 1: ZeroDivisionError" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
