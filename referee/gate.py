@@ -5,6 +5,7 @@ import inspect
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -28,6 +29,7 @@ caller: ContextVar[Caller | None] = ContextVar("caller")
 
 FIRST_MESSAGE_SECONDS = 5
 _HEALTH_CHECK = "/grpc.health.v1.Health/Check"
+_PLAY = "/arena.v1.PlayService/Play"
 _LOOKUPS_AT_ONCE = 4
 
 
@@ -55,8 +57,12 @@ class Gate(grpc.aio.ServerInterceptor):
     and would log a traceback for each that it could not read.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(
+        self, store: Store, signing_in: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        """`signing_in` is entered while a stream of play waits for its token to be looked up."""
         self._store = store
+        self._signing_in = signing_in
         self._calls = Quota()
         self._open: Counter[str] = Counter()
         # So that a flood of tokens leaves the store's other connections to the matches.
@@ -99,7 +105,8 @@ class Gate(grpc.aio.ServerInterceptor):
             self._hold_open(f"health {host}", context)
             return None
         try:
-            known = await self._identify(context)
+            with self._signing_in() if method == _PLAY else nullcontext():
+                known = await self._identify(context)
         except Unauthenticated:
             self._count_call(host)
             raise

@@ -3,11 +3,12 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from math import inf
 
-from arena.errors import Replaced
+from arena.errors import Replaced, Unavailable
 from arena.store import Bot, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
@@ -19,6 +20,7 @@ from referee.table import HandOn, Table
 STOPPING = "the referee is stopping"
 
 _SWEEP_SECONDS = 0.1
+_SLOW_STORE_SECONDS = 1.0
 _LONG_STALL_SECONDS = 1.5
 """After a stall of this length, keepalive may break streams that were sound."""
 
@@ -125,11 +127,25 @@ class Hall:
     def trouble(self) -> None:
         """Note that something is wrong on our side, for which no bot must pay."""
         now = self.clock.now()
+        if now + SILENCE_SECONDS - self._troubled_until < _SWEEP_SECONDS:
+            return  # In an outage every call reports it, and there may be thousands of tables.
         self._troubled_until = now + SILENCE_SECONDS
         for table in self.tables.values():
             table.forgive(now)
             if not self._all_here(table):
                 table.interrupt(HandOn("a bot could not come back, as the service was down"))
+
+    @contextmanager
+    def keeping_bots_out(self) -> Iterator[None]:
+        """Around a wait that a bot's return depends on: if it fails or drags, that is trouble."""
+        overdue = asyncio.get_running_loop().call_later(_SLOW_STORE_SECONDS, self.trouble)
+        try:
+            yield
+        except Unavailable:
+            self.trouble()
+            raise
+        finally:
+            overdue.cancel()
 
     def drain(self) -> None:
         """Take no more matches, and hand on those that have no deal that can be finished."""

@@ -86,14 +86,11 @@ class Host:
     async def _beat(self) -> None:
         hall, first = self._hall, not self._oldest_fence
         # A frozen Redis takes seconds to fail a call, and meanwhile no bot can sign in.
-        overdue = asyncio.get_running_loop().call_later(_BEAT_SECONDS, hall.trouble)
-        try:
+        with hall.keeping_bots_out():
             async with self._beating:
                 renewal = await self._store.referees.beat(
                     self.id, hall.address, hall.presence(), first=first
                 )
-        finally:
-            overdue.cancel()
         if renewal.oldest_fence != self._oldest_fence:
             self._oldest_fence = renewal.oldest_fence
             for lease, (hosting, _) in self._hosted.items():

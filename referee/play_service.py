@@ -29,7 +29,8 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         id = require_bot(caller.get())
         first = await first_message(context, "hello")
         hello = _hello_in(first)
-        bot = await bots.introduce(self._store, id, hello.version, hello.games)
+        with self._hall.keeping_bots_out():
+            bot = await bots.introduce(self._store, id, hello.version, hello.games)
         # Were it left to the first write, and that cancelled, gRPC would never send the status.
         await context.send_initial_metadata(())
         link = self._hall.connect(bot, hello.tables)

@@ -46,8 +46,9 @@ async def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
-        server = _server(store)
-        hall = Hall(_listen(server, settings))
+        hall = Hall(settings.advertise)
+        server = _server(Gate(store, hall.keeping_bots_out))
+        hall.address = _listen(server, settings)
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         host = Host(store, hall, nudger.nudge, settings.record_days)
         checks = _add_services(server, store, hall, nudger)
@@ -68,14 +69,16 @@ async def serve(settings: Settings) -> None:
     log.info("referee stopped")
 
 
-def _server(store: Store) -> grpc.aio.Server:
+def _server(gate: Gate) -> grpc.aio.Server:
     return grpc.aio.server(
-        interceptors=[Gate(store)],
+        interceptors=[gate],
         options=[
             *SERVER_OPTIONS,
             ("grpc.max_receive_message_length", limits().frame_bytes),
             # Above the gate's limit, so that a caller is told, and not left to wait.
             ("grpc.max_concurrent_streams", 2 * limits().open_calls),
+            # Left to grow, the window lets each call park megabytes here before it is admitted.
+            ("grpc.http2.bdp_probe", 0),
             ("grpc.max_connection_idle_ms", _IDLE_SECONDS * 1000),
         ],
     )

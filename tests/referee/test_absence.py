@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.errors import Unavailable
 from arena.wire.channels import SILENCE_SECONDS
 from referee.table import Absent, HandOn
 from tests.end_to_end.running_arena import eventually
@@ -128,6 +129,15 @@ async def test_a_bot_that_is_lost_in_a_long_stall_of_ours_is_not_blamed(still):
     still.freeze(10)
     still.hall.tick()
     left.leave()
+    await still.settle()
+    assert isinstance(deal.error, HandOn)
+
+
+async def test_a_bot_whose_sign_in_fails_on_our_side_is_not_blamed(still):
+    left, _, deal = await still.start()
+    left.leave()
+    with pytest.raises(Unavailable), still.hall.keeping_bots_out():
+        raise Unavailable("Redis does not answer")
     await still.settle()
     assert isinstance(deal.error, HandOn)
 
