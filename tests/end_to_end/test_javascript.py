@@ -1,0 +1,152 @@
+"""The bot in examples/javascript, which knows the protocol and nothing of the SDK."""
+
+import json
+import os
+import shutil
+import subprocess
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from arena.rules import GAMES
+from tests.end_to_end.relay import Relay
+from tests.end_to_end.running_arena import ARENA, eventually
+from tests.harness import Part, Service
+
+ROOT = Path(__file__).parents[2]
+BOT = "exec:node bot.js"
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    """A copy of the example, made as its README says, with its packages."""
+    if missing := [tool for tool in ("node", "npm") if not shutil.which(tool)]:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"the JavaScript bot needs {' and '.join(missing)}")
+    folder = tmp_path_factory.mktemp("javascript") / "bot"
+    source = ROOT / "examples" / "javascript"
+    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("node_modules"))
+    shutil.copytree(ROOT / "proto", folder / "proto")
+    flags = ("--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+    subprocess.run([shutil.which("npm"), "install", *flags], cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def service(example, tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("service"), referees=2) as running:
+        running.start_bot("rival", "random", "--tables", "4")
+        yield running
+
+
+@pytest.fixture
+def start(example, service, tmp_path):
+    """Starts the bot. By default it is told of the first referee alone, and by another name."""
+    bots, alias = [], service.referees[0].address.replace("127.0.0.1", "localhost")
+
+    def start(token, address=alias):
+        env = {"ARENA_URL": address, "ARENA_TOKEN": token}
+        bots.append(Part(["node", example / "bot.js"], tmp_path / f"{len(bots)}.log", env))
+        return bots[-1]
+
+    yield start
+    for bot in bots:
+        bot.kill()
+
+
+def greetings(bot):
+    return bot.log_file.read_text().count("Connected to")
+
+
+def standing(service, season, bot):
+    return next(row for row in service.finished(season).standings if row.bot == bot)
+
+
+def test_it_plays_a_season_with_no_fault_and_leaves_in_order(service, start):
+    bot = start(service.client.register("node").token)
+    eventually(lambda: greetings(bot) == 2, "a stream to each referee")
+    service.client.create_season("first", bots=["node", "rival"], games=2, cycles=4)
+    row = standing(service, "first", "node")
+    assert (row.won + row.drawn + row.lost, row.faults) == (8, 0)
+    assert row.won > row.lost
+    for match in service.client.matches("first"):
+        assert all(json.loads(service.client.record(match.id))["dealing"]["nonces"])
+    bot.process.terminate()
+    assert bot.process.wait(60) == 0
+    assert greetings(bot) == 2
+
+
+def test_it_takes_up_its_game_again_when_its_connection_is_cut(start, tmp_path):
+    with Service(tmp_path) as service:
+        host, port = service.referees[0].address.split(":")
+        with Relay((host, int(port))) as relay:
+            writes = count(1)
+            relay.loses_reply_to = lambda _: next(writes) in (20, 50, 80)
+            bot = start(service.client.register("node").token, relay.address)
+            service.start_bot("rival")
+            service.client.create_season("rough", bots=["node", "rival"], games=2)
+            row = standing(service, "rough", "node")
+        (match,) = service.client.matches("rough")
+        games = service.client.match(match.id).games
+    assert [game.forfeit for game in games] == ["", ""]
+    assert row.faults == 0
+    assert greetings(bot) >= 3
+
+
+def test_it_notices_a_referee_that_falls_silent_and_comes_back_to_it(service, start):
+    bot, referee = start(service.client.register("watchful").token), service.referees[1]
+    eventually(lambda: greetings(bot) == 2, "a stream to each referee")
+    referee.freeze()
+    try:
+        eventually(lambda: f"No connection to {referee.address}" in bot.log_file.read_text())
+    finally:
+        referee.thaw()
+    eventually(lambda: greetings(bot) == 3, "a new stream")
+
+
+def test_it_stops_for_a_wrong_token(start):
+    bot = start("wrong")
+    assert bot.process.wait(60) == 1
+    assert bot.log_file.read_text().startswith("Refused by localhost")
+
+
+def test_it_gives_way_to_a_newer_process(service, start):
+    token = service.client.register("twin").token
+    older = start(token)
+    eventually(lambda: greetings(older) == 2, "a stream to each referee")
+    newer = start(token)
+    assert older.process.wait(60) == 1
+    eventually(lambda: greetings(newer) == 2, "a stream to each referee")
+    assert newer.process.poll() is None
+
+
+def local(example, *args):
+    """Run a command that has no arena to find."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    env["ARENA_DATA"] = str(example / "no-arena")
+    done = subprocess.run(
+        [*ARENA, *args, "--json"], cwd=example, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_check_finds_no_fault_in_any_game(example):
+    checked = local(example, "check", BOT)
+    assert checked["faults"] == 0
+    assert [trial["game"] for trial in checked["games"]] == list(GAMES)
+
+
+def test_it_beats_random_in_local_play(example):
+    played = local(example, "play", BOT, "random", "--games", "6", "--seed", "1", "--jobs", "1")
+    assert [(row["bot"], row["faults"]) for row in played["standings"]] == [
+        ("bot.js", 0),
+        ("random", 0),
+    ]
+
+
+def test_compare_finds_it_better_than_random(example):
+    compared = local(example, "compare", BOT, "random", "--seed", "1", "--elo1", "200")
+    assert compared["verdict"] == "better"
+    assert not any(compared["faults"].values())
