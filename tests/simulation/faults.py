@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from arena.errors import Unavailable
+from arena.store import LEASE_SECONDS
 from arena.wire.channels import SILENCE_SECONDS
 from tests.simulation.bots import Sound
 from tests.simulation.parts import Referee, Worker
@@ -34,6 +35,7 @@ class Faults:
         ]
         # A run that leaves some kinds out goes deeper into the others.
         self._kinds = self._random.sample(every, self._random.randint(3, len(every)))
+        self._kinds.append(self.hold_back_a_write)
 
     async def rage(self, seconds):
         """Returns when the last fault is over."""
@@ -44,22 +46,34 @@ class Faults:
             self._world.note("fault", fault.__name__)
             fault()
         for part in self._world.parts.values():
-            part.link.trap = None
+            part.link.trap = part.link.ambush = None
         await asyncio.sleep(self._over_at - loop.time())
 
     def kill(self):
-        if part := self._victim():
-            self._soon(part, lambda: part.kill(self._while()))
+        part = self._victim()
+        self._soon(part, lambda: part.kill(self._while()))
 
     def freeze(self):
-        if part := self._victim():
-            self._soon(part, lambda: part.freeze(self._while()))
+        part = self._victim()
+        self._soon(part, lambda: part.freeze(self._while()))
+
+    def hold_back_a_write(self):
+        """Freeze a process that has decided on a write, until the others have moved on."""
+        part = self._victim()
+
+        def spring():
+            part.struck = True
+            part.freeze(self._while(LEASE_SECONDS + 2, 20))
+
+        by_referee = self._random.choice([["begin"], ["save"], ["save"], ["finish"]])
+        by_worker = self._random.sample(["absent", "advance", "finish", "place", "reap", "swap"], 3)
+        part.link.ambush = by_referee if isinstance(part, Referee) else by_worker, spring
 
     def drain(self):
         self._any(Referee).drain(self._while())
 
     def cut_off_from_redis(self):
-        if (part := self._victim()) and not part.link.cut:
+        if not (part := self._victim()).link.cut:
             part.struck = True
             self._for_a_while(part.link, "cut", True)
 
@@ -131,8 +145,9 @@ class Faults:
         else:
             part.link.trap = self._random.randrange(30), spring
 
-    def _while(self):
-        seconds = self._random.uniform(*self._random.choice([(0, 2), (2, 9), (2, 9), (9, 35)]))
+    def _while(self, *bounds):
+        bounds = bounds or self._random.choice([(0, 2), (2, 9), (2, 9), (9, 35)])
+        seconds = self._random.uniform(*bounds)
         self._over_at = max(self._over_at, self._world.loop.time() + seconds + 1)
         return seconds
 

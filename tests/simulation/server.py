@@ -84,6 +84,8 @@ class Link:
         self.cut = False
         self.trap = None
         """A count of round trips, and what befalls the process just before the last one's reply."""
+        self.ambush = None
+        """The names of some scripts, and what befalls the process just before it sends one."""
 
     async def execute_command(self, *command, **options):
         if command[:2] == ("XREAD", "BLOCK"):
@@ -110,6 +112,11 @@ class Link:
 
     async def round_trip(self, commands):
         server, random = self._server, self._world.random
+        if self.ambush:
+            names, spring = self.ambush
+            if any(_SCRIPTS[name].sha in command for name in names for command, _ in commands):
+                self.ambush = None
+                spring()
         await asyncio.sleep(random.uniform(0.0002, 0.003))
         if server.state == "down":
             raise exceptions.ConnectionError("Redis is down")
