@@ -15,6 +15,8 @@ _SOCKET = Path("/run/arena.sock")
 _SCRIPTS = layers.SDK / "_inside"
 _NOBODY = "65534"
 _STACK_BYTES = 8 * MIB
+_TELLTALES = (Path("/proc/cmdline"), Path("/proc/keys"))
+"""The host's, even in a fresh /proc, and either may hold a secret."""
 
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
 _ENVIRONMENT = {
@@ -101,6 +103,7 @@ def options(
         *runtime.mounts(),
         *("--dir", "/dev", *_DEVICES),
         *("--proc", "/proc", "--remount-ro", "/proc"),
+        *(word for path in _TELLTALES if path.exists() for word in ("--ro-bind", os.devnull, path)),
         *("--ro-bind", bot_folder.absolute(), _BOT, "--chdir", _BOT),
         *(*folders_above(_SOCKET), "--ro-bind", socket_path.absolute(), _SOCKET),
         *("--remount-ro", "/"),

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from arena.errors import ArenaError, Unavailable
 from arena.sdk.failures import one_line
-from workers.runner.sandbox.command import is_root
 from workers.runner.sandbox.launch import NO_BUBBLEWRAP
 from workers.runner.sandbox.limits import SandboxLimits
 from workers.runner.sandbox.runtime import Runtime
@@ -66,7 +65,7 @@ def diagnose(failure: str, root: Path = Path("/")) -> str:
             "seccomp=unconfined --security-opt apparmor=unconfined --security-opt "
             "systempaths=unconfined`, or start a runner outside it"
         )
-    elif setting(apparmor) == "1" and not is_root():
+    elif setting(apparmor) == "1":
         fix = (
             "AppArmor keeps user namespaces from bubblewrap: give it a profile that allows "
             f"`userns`, or run `sudo sysctl -w {apparmor}=0`"

@@ -1,0 +1,56 @@
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.workers.runner.sandbox.rig import Rig
+from workers.runner.sandbox import Runtime, SandboxLimits, probe
+
+PLAIN_USER = 65533
+
+
+@pytest.fixture(scope="session")
+def runtime():
+    with tempfile.TemporaryDirectory() as cache:
+        Path(cache).chmod(0o755)
+        runtime = Runtime(Path(cache))
+        if reason := asyncio.run(probe(runtime, SandboxLimits())):
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+        yield runtime
+
+
+@pytest.fixture(params=["root", "plain"])
+def user(request, runtime):
+    """Runs the test as root, and as a plain user: the two start sandboxes in different ways."""
+    if os.geteuid() != 0 and request.param == "root":
+        pytest.skip("the tests are not run by root")
+    if os.geteuid() != 0 or request.param == "root":
+        yield
+        return
+    # Root is kept as the saved id, which no program that we start inherits.
+    os.setresgid(PLAIN_USER, PLAIN_USER, 0)
+    os.setresuid(PLAIN_USER, PLAIN_USER, 0)
+    yield
+    os.setresuid(0, 0, 0)
+    os.setresgid(0, 0, 0)
+
+
+async def _rig(runtime):
+    with tempfile.TemporaryDirectory() as folder:
+        async with Rig(runtime, Path(folder)) as rig:
+            yield rig
+
+
+@pytest.fixture
+async def rig(runtime, user):
+    async for each in _rig(runtime):
+        yield each
+
+
+@pytest.fixture
+async def own_rig(runtime):
+    """For what does not depend on the user."""
+    async for each in _rig(runtime):
+        yield each
