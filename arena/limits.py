@@ -31,6 +31,24 @@ class Limits:
     """Games in a league's match."""
     calls_per_second: int = 100
     """Calls by one bot's token, or from one host with no token. A stream of play is one call."""
+    upload_bytes: int = 100 * MIB
+    """The size of an upload, packed."""
+    unpacked_bytes: int = 500 * MIB
+    """The size of an upload's files."""
+    upload_files: int = 10_000
+    """Files in an upload."""
+    stored_bytes: int = 2048 * MIB
+    """All the uploads of one owner, or of one bot that has no owner."""
+    trials: int = 3
+    """Uploads of one bot whose trials have not ended."""
+    open_uploads: int = 4
+    """Uploads under way at a referee by one owner's or bot's token."""
+    stall_seconds: int = 30
+    """How long an upload may send nothing."""
+    log_bytes: int = 16 * 1024
+    """What is kept of a bot's output in one game or trial."""
+    logs: int = 50
+    """Logs kept for one bot."""
 
 
 @cache

@@ -28,6 +28,12 @@ class Settings:
     http_port: int = HTTP_PORT
     record_days: int = 30
     """How long the moves of a match outside any season are kept; 0 is for ever."""
+    uploads: str = ""
+    """Where uploaded bots are kept: a path or an fsspec URL. By default, in the data folder."""
+    runner_slots: int = 0
+    """How many tables a runner plays at once. By default, one for each core."""
+    requirements: str = ""
+    """A requirements file, of the packages that a runner adds to its sandboxes."""
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -38,7 +44,7 @@ class Settings:
                 chosen[field.name] = _number(variable, text) if field.type is int else text
         if "redis_url" not in chosen:
             raise InvalidInput("set ARENA_REDIS_URL to the arena's Redis, as in redis://host:6379")
-        return cls(**chosen)
+        return cls(**{"uploads": str(DataFolder.find().uploads)} | chosen)
 
 
 def _number(variable: str, text: str) -> int:
@@ -67,6 +73,10 @@ class DataFolder:
     def endpoints(self) -> Path:
         """A JSON file that says where the running service is. It is there only while it runs."""
         return self.path / "endpoints.json"
+
+    @property
+    def uploads(self) -> Path:
+        return self.path / "uploads"
 
     @property
     def organiser_token(self) -> Path:

@@ -7,8 +7,6 @@ from functools import partial
 
 import grpc
 import structlog
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 from prometheus_client import REGISTRY, start_http_server
 
 from arena.errors import Refused, Unavailable
@@ -18,26 +16,14 @@ from arena.service.tasks import Nudger
 from arena.settings import Settings, join_address
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
-from arena.v1 import (
-    bots_pb2_grpc,
-    leagues_pb2_grpc,
-    matches_pb2_grpc,
-    play_pb2_grpc,
-    seasons_pb2_grpc,
-    status_pb2_grpc,
-)
 from arena.wire.channels import SERVER_OPTIONS
-from referee import handlers
 from referee.gate import Gate
 from referee.hall import STOPPING, Hall
 from referee.host import Host
-from referee.play_service import PlayService
+from referee.services import add_services, report_health
 
 log = structlog.get_logger()
 
-SERVICES = [
-    f"arena.v1.{name}Service" for name in ("Play", "Bot", "League", "Season", "Match", "Status")
-]
 _IDLE_SECONDS = 60
 _FAREWELL_SECONDS = 1
 
@@ -51,13 +37,13 @@ async def serve(settings: Settings) -> None:
         hall.address = _listen(server, settings)
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         host = Host(store, hall, nudger.nudge, settings.record_days)
-        checks = _add_services(server, store, hall, nudger)
+        checks = add_services(server, store, hall, nudger, settings)
         _export_metrics(hall, settings)
         stop = _on_signal()
         await server.start()
         log.info("referee started", address=hall.address)
         async with asyncio.TaskGroup() as group:
-            chores = [host.run(), nudger.run(), _report_health(checks, hall)]
+            chores = [host.run(), nudger.run(), report_health(checks, hall)]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
             await host.drain()
@@ -97,24 +83,6 @@ def _listen(server: grpc.aio.Server, settings: Settings) -> str:
     )
 
 
-def _add_services(
-    server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger
-) -> health.aio.HealthServicer:
-    parts = (store, nudger.nudge)
-    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
-    bots_pb2_grpc.add_BotServiceServicer_to_server(handlers.BotService(*parts), server)
-    leagues_pb2_grpc.add_LeagueServiceServicer_to_server(handlers.LeagueService(*parts), server)
-    seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)
-    matches_pb2_grpc.add_MatchServiceServicer_to_server(handlers.MatchService(*parts), server)
-    status_pb2_grpc.add_StatusServiceServicer_to_server(handlers.StatusService(*parts), server)
-    checks = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    reflection.enable_server_reflection(
-        [*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
-    )
-    return checks
-
-
 def _export_metrics(hall: Hall, settings: Settings) -> None:
     REGISTRY.register(hall.metrics)
     try:
@@ -124,16 +92,6 @@ def _export_metrics(hall: Hall, settings: Settings) -> None:
             f"cannot serve metrics on port {settings.metrics_port}: {error.strerror}. "
             "Set ARENA_METRICS_PORT"
         ) from None
-
-
-async def _report_health(checks: health.aio.HealthServicer, hall: Hall) -> None:
-    told = None
-    while True:
-        if (serving := not (hall.paused or hall.draining)) != told:
-            told, states = serving, health_pb2.HealthCheckResponse
-            for service in ("", *SERVICES):
-                await checks.set(service, states.SERVING if serving else states.NOT_SERVING)
-        await asyncio.sleep(0.25)
 
 
 def _on_signal() -> asyncio.Event:

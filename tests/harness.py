@@ -108,7 +108,7 @@ class Service(ExitStack):
         part = Part(
             [sys.executable, "-P", "-m", module, *map(str, args)],
             self.folder / f"{self._parts}-{module}.log",
-            {"ARENA_REDIS_URL": self.redis.url, **self._env, **env},
+            {"ARENA_REDIS_URL": self.redis.url, "ARENA_DATA": self.folder, **self._env, **env},
         )
         self.callback(part.kill)
         return part

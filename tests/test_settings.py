@@ -8,7 +8,9 @@ def test_settings_come_from_the_environment(monkeypatch):
     monkeypatch.setenv("ARENA_REDIS_URL", "redis://store")
     monkeypatch.setenv("ARENA_PORT", " 7 ")
     monkeypatch.setenv("ARENA_HOST", "")
-    assert Settings.from_environment() == Settings(redis_url="redis://store", port=7)
+    monkeypatch.setenv("ARENA_DATA", "/srv/arena")
+    expected = Settings(redis_url="redis://store", port=7, uploads="/srv/arena/uploads")
+    assert Settings.from_environment() == expected
 
 
 @pytest.mark.parametrize(

@@ -17,14 +17,19 @@ from arena.cli import (
     export,
     ladder,
     league,
+    login,
     match,
     new,
+    owner,
     play,
     replay,
     rules,
+    runtime,
     season,
     status,
+    token,
     up,
+    uploads,
     verify,
 )
 from arena.cli.output import err
@@ -40,11 +45,17 @@ app = typer.Typer(
 bots = typer.Typer()
 bots.add_typer(bot.app)
 bots.add_typer(bot_run.app)
+bots.add_typer(uploads.app)
 
-for commands in (up, ladder, status, backup, new, check, play, compare, replay, verify, export):
+for commands in (
+    *(up, ladder, status, backup),
+    *(new, check, play, compare, replay, verify, export, login, runtime),
+):
     app.add_typer(commands.app)
 for name, group, summary in (
-    ("bot", bots, "Register bots, and run them."),
+    ("bot", bots, "Register bots, run them, and upload them."),
+    ("owner", owner.app, "Say who may enter bots."),
+    ("token", token.app, "Make, rotate and revoke tokens."),
     ("league", league.app, "Create leagues, and say who plays in them."),
     ("season", season.app, "Start seasons, and follow them."),
     ("match", match.app, "Look at matches, and fetch their records."),

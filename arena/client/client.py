@@ -1,11 +1,12 @@
 """One method for each of the service's calls."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, Self, TypedDict, TypeVar, Unpack
+from collections.abc import Iterable, Iterator
+from typing import Literal, TypedDict, Unpack
 
 import grpc
 
-from arena.client.connection import Answer, Connection
+from arena.client.owners import OwnerCalls
+from arena.client.uploads import UploadCalls
 from arena.client.values import count, milliseconds, text, texts
 from arena.errors import InvalidInput, quoted
 from arena.rules import Ruleset
@@ -15,10 +16,7 @@ from arena.v1.leagues_pb2_grpc import LeagueServiceStub
 from arena.v1.matches_pb2_grpc import MatchServiceStub
 from arena.v1.seasons_pb2_grpc import SeasonServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
-from arena.wire.endpoint import Endpoint
 from arena.wire.terms import rules_to_wire
-
-Request = TypeVar("Request")
 
 _SLOW = 20
 """How many times longer a call may take if it moves a whole record or reads the whole log."""
@@ -39,29 +37,12 @@ class LeagueSettings(TypedDict, total=False):
     entry: Literal["open", "closed"] | None
 
 
-class Client:
+class Client(OwnerCalls, UploadCalls):
     """A blocking client, found through the environment unless it is given an endpoint.
 
     Its methods return the protocol's messages, and raise only `ArenaError`s. A call may take
     `timeout` seconds. An empty league name means `main`.
     """
-
-    def __init__(self, endpoint: Endpoint | None = None, *, timeout: float = 30.0) -> None:
-        self._connection = Connection(endpoint)
-        self._timeout = timeout
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._connection.close()
-
-    @property
-    def endpoint(self) -> Endpoint:
-        return self._connection.endpoint
 
     def register(self, name: str, games: Iterable[str] = ()) -> bots_pb2.RegisterBotResponse:
         """Make a bot that plays `games`, or all games. Its `token` is never told again."""
@@ -178,26 +159,6 @@ class Client:
         """What is up and what is queued, and why the oldest waiting `fixtures` wait."""
         request = status_pb2.GetStatusRequest(fixtures=count(fixtures, "the number of fixtures"))
         return self._read(lambda channel: StatusServiceStub(channel).GetStatus, request)
-
-    def _read(
-        self,
-        method: "Callable[[grpc.Channel], grpc.UnaryUnaryMultiCallable[Request, Answer]]",
-        request: Request,
-    ) -> Answer:
-        return self._connection.read(
-            lambda channel: method(channel)(request, self._timeout, self.endpoint.metadata)
-        )
-
-    def _write(
-        self,
-        method: "Callable[[grpc.Channel], grpc.UnaryUnaryMultiCallable[Request, Answer]]",
-        request: Request,
-        patience: int = 1,
-    ) -> Answer:
-        timeout = self._timeout * patience
-        return self._connection.write(
-            lambda channel: method(channel)(request, timeout, self.endpoint.metadata)
-        )
 
 
 def _settings(

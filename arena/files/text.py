@@ -38,7 +38,7 @@ def read_text(path: str | PathLike[str], limit: str = "file_bytes") -> str:
     if max(size, len(data)) > most:
         raise OverLimit(f"{name} is over the limit of {most:,} bytes (ARENA_MAX_{limit.upper()})")
 
-    text = _decoded(data)
+    text = decoded(data)
     if text is None or _NOT_IN_TEXT.search(text):
         raise InvalidInput(f"{name} is not plain text, or is damaged: save it as text, in UTF-8")
     # Old Windows tools end a file with Ctrl-Z.
@@ -50,7 +50,7 @@ def shown(path: str | PathLike[str]) -> str:
     return quoted(str(path), most=200)
 
 
-def _decoded(data: bytes) -> str | None:
+def decoded(data: bytes) -> str | None:
     for encoding in _encodings(data):
         try:
             return data.decode(encoding)

@@ -13,7 +13,9 @@ from arena.store.people import Bots, Leagues, Tokens
 from arena.store.queue import Queue
 from arena.store.referees import Referees
 from arena.store.results import Results, Tables
+from arena.store.runners import Runners
 from arena.store.seasons import Seasons
+from arena.store.uploads import Uploads
 
 FORMAT = 1
 
@@ -34,6 +36,8 @@ class Store:
         self.rebuilt_tables = Tables(database, "rebuilt")
         """Where a rebuild works, until it is complete and takes the place of `tables`."""
         self.nudges = Nudges(database)
+        self.uploads = Uploads(database)
+        self.runners = Runners(database)
         self.backups = Backups(database)
 
     @classmethod

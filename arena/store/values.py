@@ -18,7 +18,10 @@ class Bot(Named, frozen=True):
     games: tuple[str, ...] = ()
     """The built-in games that it plays; empty for all."""
     version: str = ""
-    """The one with which it last connected."""
+    """That of its current upload, or else the one with which it last connected."""
+    owner: str = ""
+    """Empty if it is the organiser's."""
+    retired: bool = False
 
     def plays(self, rules: Ruleset) -> bool:
         return not self.games or rules.base in self.games
@@ -48,8 +51,12 @@ class Season(Named, frozen=True):
 class Caller(Struct, frozen=True):
     """Whose a token is."""
 
-    role: Literal["organiser", "bot"]
+    role: Literal["organiser", "owner", "bot", "ticket"]
     bot: str = ""
+    owner: str = ""
+    match: str = ""
+    fence: int = 0
+    """With `match`, the one lease in which a runner's ticket may play for its bot."""
 
 
 class Fixture(NamedTuple):

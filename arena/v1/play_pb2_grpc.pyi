@@ -46,7 +46,8 @@ class PlayServiceStub:
     full. Ping every 2 seconds (gRPC keepalive) to notice a connection that has gone silent.
 
     The stream ends with
-      OK                  once a bot that is `leaving` has no table left here;
+      OK                  once a bot that is `leaving` has no table left here, or has
+                          closed its own side;
       UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
       ABORTED             when a newer stream with the same token took its place: do not come back;
       UNAUTHENTICATED     for a missing or unknown token;
@@ -67,7 +68,8 @@ class PlayServiceAsyncStub(PlayServiceStub):
     full. Ping every 2 seconds (gRPC keepalive) to notice a connection that has gone silent.
 
     The stream ends with
-      OK                  once a bot that is `leaving` has no table left here;
+      OK                  once a bot that is `leaving` has no table left here, or has
+                          closed its own side;
       UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
       ABORTED             when a newer stream with the same token took its place: do not come back;
       UNAUTHENTICATED     for a missing or unknown token;
@@ -91,7 +93,8 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
         full. Ping every 2 seconds (gRPC keepalive) to notice a connection that has gone silent.
 
         The stream ends with
-          OK                  once a bot that is `leaving` has no table left here;
+          OK                  once a bot that is `leaving` has no table left here, or has
+                              closed its own side;
           UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
           ABORTED             when a newer stream with the same token took its place: do not come back;
           UNAUTHENTICATED     for a missing or unknown token;

@@ -84,7 +84,7 @@ def test_a_referee_that_is_cut_off_loses_its_matches_to_the_other_and_no_bot_pay
         settings = {"ARENA_REDIS_URL": f"redis://10.0.{n}.1", "ARENA_HOST": f"10.0.{n}.2"}
         hosts.start(spoke, f"worker-{n}", "workers", **settings)
         referees.append(hosts.start(spoke, f"referee-{n}", "referee", **settings))
-    env |= {"ARENA_TOKEN": arena("token")["token"], "ARENA_URL": "10.0.2.2"}
+    env |= {"ARENA_TOKEN": arena("token", "organiser")["token"], "ARENA_URL": "10.0.2.2"}
     eventually(lambda: all(referee.logged("referee started") for referee in referees))
     for name in "ab":
         # Told only of the referee that will be cut off, they must learn of the other from it.

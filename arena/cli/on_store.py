@@ -1,0 +1,45 @@
+"""For the operator's commands, which work on Redis itself and need no token."""
+
+import os
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from arena.cli.output import err
+from arena.errors import Refused
+
+if TYPE_CHECKING:
+    from arena.store import Store
+
+T = TypeVar("T")
+
+Data = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The data folder, unless ARENA_REDIS_URL is set."),
+]
+
+
+def on_the_store(
+    data: Path | None, work: Callable[["Store"], Awaitable[T]], *, create: bool = False
+) -> T:
+    if os.name == "nt":
+        raise Refused("this needs Linux or macOS: on Windows, run it in WSL (wsl --install)")
+
+    import asyncio
+
+    from arena.settings import DataFolder
+    from arena.stack import Interrupted
+    from arena.stack.offline import redis_of
+    from arena.store import Store
+
+    async def run(url: str) -> T:
+        async with Store.at(url) as store:
+            return await work(store)
+
+    try:
+        with redis_of(DataFolder.find(data), err.print, create=create) as url:
+            return asyncio.run(run(url))
+    except Interrupted:
+        raise Refused("stopped early: run the command again") from None

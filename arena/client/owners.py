@@ -1,0 +1,5 @@
+from arena.client.calls import Calls
+
+
+class OwnerCalls(Calls):
+    pass

@@ -1,0 +1,54 @@
+"""The services that a referee offers, with their health checks and reflection."""
+
+import asyncio
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from arena.service.tasks import Nudger
+from arena.settings import Settings
+from arena.store import Store
+from arena.v1 import (
+    bots_pb2_grpc,
+    leagues_pb2_grpc,
+    matches_pb2_grpc,
+    play_pb2_grpc,
+    seasons_pb2_grpc,
+    status_pb2_grpc,
+)
+from referee import handlers
+from referee.hall import Hall
+from referee.play_service import PlayService
+
+SERVICES = [
+    f"arena.v1.{name}Service" for name in ("Play", "Bot", "League", "Season", "Match", "Status")
+]
+
+
+def add_services(
+    server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger, settings: Settings
+) -> health.aio.HealthServicer:
+    parts = (store, nudger.nudge)
+    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
+    bots_pb2_grpc.add_BotServiceServicer_to_server(handlers.BotService(*parts), server)
+    leagues_pb2_grpc.add_LeagueServiceServicer_to_server(handlers.LeagueService(*parts), server)
+    seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)
+    matches_pb2_grpc.add_MatchServiceServicer_to_server(handlers.MatchService(*parts), server)
+    status_pb2_grpc.add_StatusServiceServicer_to_server(handlers.StatusService(*parts), server)
+    checks = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection(
+        [*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    return checks
+
+
+async def report_health(checks: health.aio.HealthServicer, hall: Hall) -> None:
+    told = None
+    while True:
+        if (serving := not (hall.paused or hall.draining)) != told:
+            told, states = serving, health_pb2.HealthCheckResponse
+            for service in ("", *SERVICES):
+                await checks.set(service, states.SERVING if serving else states.NOT_SERVING)
+        await asyncio.sleep(0.25)
