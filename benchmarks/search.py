@@ -12,7 +12,7 @@ GOAL = 100
 
 
 def run(
-    games: Annotated[int, typer.Option(min=4, help="How many to play of each game.")] = 16,
+    games: Annotated[int, typer.Option(min=4, help="How many to play of each game.")] = 12,
     game: Annotated[
         list[str] | None, typer.Option(help="Instead of partnership and two-handed.")
     ] = None,

@@ -21,6 +21,9 @@ _SUIT = {suit: _bits(card for card in CARDS if card.suit is suit) for suit in Su
 # Of the cards that cannot take a trick: first to give to a partner, and first to throw away.
 _TO_GIVE, _TO_THROW = "KTQJ987A", "789JQKTA"
 
+# The merit of each kind of lead. Making an opponent trump is worth a slightly higher card.
+_WINNER, _FOR_PARTNER, _FORCING_LOSER, _LOSER = 60, 40, 24, 20
+
 
 class QuickTricks:
     """How to play to a trick when the other hands can be seen."""
@@ -116,11 +119,11 @@ class QuickTricks:
                 partner_wins = support and not threats & beaters[self._best_of(support)]
                 forces_trump = led != trumps and threats & trumps
             if not threats & beaters[card]:
-                merit = 60 + card.rank if led != trumps else 0
+                merit = _WINNER + card.rank if led != trumps else 0
             elif partner_wins:
-                merit = 40 - self.to_give[move]
+                merit = _FOR_PARTNER - self.to_give[move]
             else:
-                merit = (24 if forces_trump else 20) - self.to_throw[move]
+                merit = (_FORCING_LOSER if forces_trump else _LOSER) - self.to_throw[move]
             if merit > most:
                 best, most = move, merit
         return best

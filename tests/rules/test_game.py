@@ -101,3 +101,15 @@ def test_a_game_goes_on_in_the_same_way_after_pickling(name):
         game.apply(game.legal[0])
     twin = pickle.loads(pickle.dumps(game))
     assert play_out(twin).events == play_out(game).events
+
+
+def test_a_game_shows_its_cards_and_points_to_a_search():
+    game = Game(GAMES["two-handed"])
+    assert (game.pack, game.talon, game.trump, game.points(0)) == ((), (), None, 0)
+    assert position("partnership").trump is None
+    game = position("two-handed", {0: "TS", 1: "AS"}, turned="KH", draws="QD JC 9C")
+    assert (game.trump, game.talon[:2], game.talon[-1]) == ("H", ("QD", "JC"), "KH")
+    for move in ("play AS", "play TS", "decline"):
+        game.apply(move)
+    assert (game.talon[0], len(game.talon), game.pack[24]) == ("9C", 22, "KH")
+    assert (game.points(0), game.points(1)) == (0, 21)
