@@ -21,7 +21,7 @@ const { PlayService } = loadPackageDefinition(
 
 const CHANNEL = {
   "grpc.keepalive_time_ms": 2000,
-  "grpc.keepalive_timeout_ms": 5000,
+  "grpc.keepalive_timeout_ms": 2000,
   // After a reconnection, one frame may hold every open table in full.
   "grpc.max_receive_message_length": -1,
   // A shared pool would make a new stream wait out the back-off of the one before.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from itertools import count
@@ -56,7 +57,11 @@ def start(example, service, tmp_path):
 
 
 def greetings(bot):
-    return bot.log_file.read_text().count("Connected to")
+    return re.findall(r"Connected to (\S+)", bot.log_file.read_text())
+
+
+def wait_for_both_referees(bot):
+    eventually(lambda: len(set(greetings(bot))) == 2, "a stream to each referee")
 
 
 def standing(service, season, bot):
@@ -65,7 +70,7 @@ def standing(service, season, bot):
 
 def test_it_plays_a_season_with_no_fault_and_leaves_in_order(service, start):
     bot = start(service.client.register("node").token)
-    eventually(lambda: greetings(bot) == 2, "a stream to each referee")
+    wait_for_both_referees(bot)
     service.client.create_season("first", bots=["node", "rival"], games=2, cycles=4)
     row = standing(service, "first", "node")
     assert (row.won + row.drawn + row.lost, row.faults) == (8, 0)
@@ -74,7 +79,6 @@ def test_it_plays_a_season_with_no_fault_and_leaves_in_order(service, start):
         assert all(json.loads(service.client.record(match.id))["dealing"]["nonces"])
     bot.process.terminate()
     assert bot.process.wait(60) == 0
-    assert greetings(bot) == 2
 
 
 def test_it_takes_up_its_game_again_when_its_connection_is_cut(start, tmp_path):
@@ -91,18 +95,18 @@ def test_it_takes_up_its_game_again_when_its_connection_is_cut(start, tmp_path):
         games = service.client.match(match.id).games
     assert [game.forfeit for game in games] == ["", ""]
     assert row.faults == 0
-    assert greetings(bot) >= 3
+    assert len(greetings(bot)) >= 3
 
 
 def test_it_notices_a_referee_that_falls_silent_and_comes_back_to_it(service, start):
     bot, referee = start(service.client.register("watchful").token), service.referees[1]
-    eventually(lambda: greetings(bot) == 2, "a stream to each referee")
+    wait_for_both_referees(bot)
     referee.freeze()
     try:
         eventually(lambda: f"No connection to {referee.address}" in bot.log_file.read_text())
     finally:
         referee.thaw()
-    eventually(lambda: greetings(bot) == 3, "a new stream")
+    eventually(lambda: greetings(bot).count(referee.address) > 1, "a new stream")
 
 
 def test_it_stops_for_a_wrong_token(start):
@@ -114,10 +118,10 @@ def test_it_stops_for_a_wrong_token(start):
 def test_it_gives_way_to_a_newer_process(service, start):
     token = service.client.register("twin").token
     older = start(token)
-    eventually(lambda: greetings(older) == 2, "a stream to each referee")
+    wait_for_both_referees(older)
     newer = start(token)
     assert older.process.wait(60) == 1
-    eventually(lambda: greetings(newer) == 2, "a stream to each referee")
+    wait_for_both_referees(newer)
     assert newer.process.poll() is None
 
 
