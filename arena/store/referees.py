@@ -28,8 +28,11 @@ class Referees:
         self, referee: str, address: str, presence: Presence, *, first: bool = False
     ) -> Renewal:
         """Renew a referee's leases. Its `first` beat ends those of any other at its address."""
+        # They are named, so that a first beat which lands late cannot end its own successor's.
+        earlier = await self.live() if first else []
+        replaced = [each.id for each in earlier if each.address == address and each.id != referee]
         fence, *others = await self._database.run(
-            "beat", referee, address, msgspec.json.encode(presence), LEASE_SECONDS, int(first)
+            "beat", referee, address, msgspec.json.encode(presence), LEASE_SECONDS, *replaced
         )
         return Renewal(int(fence), sorted(set(others)))
 

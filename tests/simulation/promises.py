@@ -13,7 +13,7 @@ from arena.v1 import game_pb2
 
 _SNAPSHOT = Path(__file__).with_name("snapshot.lua").read_text()
 _FENCED = ("open", "begin", "save", "finish", "release")
-_WRITES = (*_FENCED, "schedule", "place", "reap")
+_WRITES = (*_FENCED, "add", "schedule", "place", "reap")
 
 
 class Promises:

@@ -5,6 +5,7 @@ from arena.errors import NotFound, Refused
 from arena.service import matches
 from arena.service.sitting import LeaseLost, Sitting
 from arena.store import LEASE_SECONDS, Lease, Placement, Presence
+from arena.store.database import Database
 from tests.service.stage import play_a_deal
 
 WAITING = Lease("1-1", 0)
@@ -66,6 +67,23 @@ async def test_a_restarted_referee_need_not_wait_for_its_old_lease_to_run_out(st
     await store.referees.beat("again", "r1:1", Presence({"1": 1, "2": 1}), first=True)
     await stage.wait(1)
     assert await stage.leased("again") == [lease.match]
+
+
+async def test_a_dead_referees_first_beat_that_lands_late_does_not_end_its_successor(
+    store, monkeypatch
+):
+    run, beats = Database.run, []
+
+    async def noted(*call):
+        if call[1] == "beat":
+            beats.append(call)
+        return await run(*call)
+
+    monkeypatch.setattr(Database, "run", noted)
+    for referee in ("dead", "successor"):
+        await store.referees.beat(referee, "r1:1", Presence({}), first=True)
+    await run(*beats[0])
+    assert "successor" in [referee.id for referee in await store.referees.live()]
 
 
 async def test_a_worker_that_slept_through_an_outage_strikes_off_nobody(stage, store, clock, lease):
