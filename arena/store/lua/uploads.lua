@@ -1,0 +1,143 @@
+#!lua
+-- Every change to a bot's uploads. The first argument names the change.
+--
+-- An upload is `upload:BOT:HASH`, and its trial is known as `BOT HASH`. A trial is either waiting,
+-- in `trials`, or playing: in `trials:playing`, and in its runner's slots. `bot:ID:uploads` and
+-- `trials` are in the order of submission, which is counted in `uploads:count`.
+local change = {}
+
+local function upload_of(trial)
+  return key('upload', (string.gsub(trial, ' ', ':')))
+end
+
+local function turn_of(bot, hash)
+  return tonumber(redis.call('ZSCORE', key('bot', bot, 'uploads'), hash))
+end
+
+local function read_bot(bot)
+  return cjson.decode(redis.call('HGET', key('bots'), bot))
+end
+
+local function write_bot(value)
+  -- cjson would write an empty list as an object.
+  if value.games and #value.games == 0 then value.games = nil end
+  redis.call('HSET', key('bots'), value.id, cjson.encode(value))
+end
+
+local function make_current(bot, hash)
+  local value = read_bot(bot)
+  value.version = string.sub(hash, 1, 12)
+  value.games = cjson.decode(redis.call('HGET', key('upload', bot, hash), 'games'))
+  write_bot(value)
+  redis.call('HSET', key('uploads', 'current'), bot, hash)
+end
+
+local function queue_trial(trial)
+  redis.call('HSET', upload_of(trial), 'state', 'waiting')
+  redis.call('ZADD', key('trials'), turn_of(string.match(trial, '(%S+) (%S+)')), trial)
+end
+
+local function fail(trial, failure)
+  redis.call('HSET', upload_of(trial), 'state', 'failed', 'failure', failure)
+end
+
+local function is_live(runner)
+  return (tonumber(redis.call('ZSCORE', key('runners'), runner)) or 0) >= now()
+end
+
+-- Returns whether the trial was this runner's.
+local function free_slot(runner, trial)
+  if redis.call('HGET', key('trials', 'playing'), trial) ~= runner then return false end
+  redis.call('SREM', key('runner', runner, 'slots'), 'trial ' .. trial)
+  redis.call('HDEL', key('trials', 'playing'), trial)
+  redis.call('HDEL', upload_of(trial), 'claim')
+  return true
+end
+
+local function each_playing()
+  local flat, runners = redis.call('HGETALL', key('trials', 'playing')), {}
+  for i = 1, #flat, 2 do runners[flat[i]] = flat[i + 1] end
+  return pairs(runners)
+end
+
+function change.add(bot, hash, received, ...)
+  if read_bot(bot).retired then return end
+  local upload = key('upload', bot, hash)
+  local state = redis.call('HGET', upload, 'state')
+  if not state then redis.call('HSET', upload, 'received', received, ...) end
+  redis.call('HSET', upload, 'submitted', received)
+  redis.call('ZADD', key('bot', bot, 'uploads'), redis.call('INCR', key('uploads', 'count')), hash)
+  if state == 'passed' then
+    make_current(bot, hash)
+  elseif not state or state == 'failed' then
+    redis.call('HDEL', upload, 'failure', 'output', 'losses')
+    queue_trial(bot .. ' ' .. hash)
+  end
+  return redis.call('HGETALL', upload)
+end
+
+function change.release(runner, trial, failure)
+  if not free_slot(runner, trial) then return end
+  if failure ~= '' and redis.call('HINCRBY', upload_of(trial), 'losses', 1) >= SUSPECT_FAILURES then
+    fail(trial, "the arena kept failing to hold its trial, which is not the bot's fault ("
+      .. failure .. '): submit it again')
+  else
+    queue_trial(trial)
+  end
+end
+
+function change.claim(runner, claim)
+  for trial, holder in each_playing() do
+    local has_slot = redis.call('SISMEMBER', key('runner', holder, 'slots'), 'trial ' .. trial) == 1
+    if not (has_slot and is_live(holder)) then
+      change.release(holder, trial, 'its runner was lost')
+    elseif redis.call('HGET', upload_of(trial), 'claim') == claim then
+      return redis.call('HGETALL', upload_of(trial))
+    end
+  end
+  local slots = tonumber(redis.call('HGET', key('runner', runner), 'slots')) or 0
+  if not is_live(runner) or redis.call('SCARD', key('runner', runner, 'slots')) >= slots then
+    return
+  end
+  local trial = redis.call('ZPOPMIN', key('trials'))[1]
+  if not trial then return end
+  redis.call('SADD', key('runner', runner, 'slots'), 'trial ' .. trial)
+  redis.call('HSET', key('trials', 'playing'), trial, runner)
+  redis.call('HSET', upload_of(trial), 'state', 'playing', 'claim', claim)
+  return redis.call('HGETALL', upload_of(trial))
+end
+
+function change.finish(runner, bot, hash, failure, output, games)
+  local trial = bot .. ' ' .. hash
+  if not free_slot(runner, trial) then return end
+  redis.call('HSET', upload_of(trial), 'output', output, 'games', games)
+  if read_bot(bot).retired then failure = 'the bot was retired' end
+  if failure ~= '' then return fail(trial, failure) end
+  redis.call('HSET', upload_of(trial), 'state', 'passed')
+  local current = redis.call('HGET', key('uploads', 'current'), bot)
+  if not current or turn_of(bot, current) < turn_of(bot, hash) then make_current(bot, hash) end
+end
+
+function change.choose(bot, hash)
+  if read_bot(bot).retired or redis.call('HGET', key('upload', bot, hash), 'state') ~= 'passed' then
+    return 0
+  end
+  make_current(bot, hash)
+  return 1
+end
+
+function change.retire(bot)
+  local value = read_bot(bot)
+  value.retired = true
+  write_bot(value)
+  redis.call('HDEL', key('uploads', 'current'), bot)
+  for _, league in ipairs(redis.call('HKEYS', key('leagues'))) do
+    redis.call('SREM', key('league', league, 'entrants'), bot)
+  end
+  for _, hash in ipairs(redis.call('ZRANGE', key('bot', bot, 'uploads'), 0, -1)) do
+    local trial = bot .. ' ' .. hash
+    if redis.call('ZREM', key('trials'), trial) == 1 then fail(trial, 'the bot was retired') end
+  end
+end
+
+return change[table.remove(ARGV, 1)](unpack(ARGV))
