@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 -p arena.sdk -p arena.local -p arena.client -p sample_bots
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 

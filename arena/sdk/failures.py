@@ -40,7 +40,7 @@ class Failure:
         else:
             message, place = _message(error), _place(report.stack)
         name = type(error).__name__
-        return cls(one_line(f"{name}: {message}" if message else name), _harmless(text), place)
+        return cls(one_line(f"{name}: {message}" if message else name), harmless(text), place)
 
     @classmethod
     def stuck(cls, thread: Thread | None) -> "Failure":
@@ -52,7 +52,7 @@ class Failure:
                 break
             frames.insert(0, each)
         text = "".join(traceback.format_list(frames))
-        return cls("its last move has not returned", _harmless(text), _place(frames))
+        return cls("its last move has not returned", harmless(text), _place(frames))
 
 
 class Repeats:
@@ -74,10 +74,10 @@ class Repeats:
 
 def one_line(text: str, most: int = _KEPT_CHARACTERS) -> str:
     """Somebody's text, short and with nothing that a terminal would obey."""
-    return _harmless(" ".join(text[:most].split()))
+    return harmless(" ".join(text[:most].split()))
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     # The joiners are unprintable to Python, but names in some scripts need them.
     return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else "\ufffd" for c in text)
 

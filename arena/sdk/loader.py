@@ -80,6 +80,8 @@ def _sample(name: str) -> tuple[str, str]:
     samples = entry_points(group=_SAMPLES)
     if name in samples.names:
         return samples[name].module, samples[name].attr
+    if name and Path(name).is_dir():
+        raise _a_folder(name)
     files = [path.name for path in Path().glob("*.py")]
     raise NotFound(
         f"there is no bot {quoted(name)}: name a sample ({', '.join(sorted(samples.names))}), "
@@ -91,7 +93,7 @@ def _from_file(text: str) -> ModuleType:
     path = Path(text).expanduser()
     try:
         if path.is_dir():
-            raise InvalidInput(f"{quoted(text)} is a folder: name the bot's .py file")
+            raise _a_folder(text)
         if not path.exists():
             near = did_you_mean(path.name, (each.name for each in path.parent.glob("*.py")))
             raise NotFound(f"there is no file {quoted(text, 200)}{near}")
@@ -99,6 +101,10 @@ def _from_file(text: str) -> ModuleType:
         raise InvalidInput(f"cannot read {quoted(text)}: {error.strerror}") from None
     source = read_source(path)
     return _attempt(lambda: import_file(path, source), f"{text} does not import")
+
+
+def _a_folder(text: str) -> InvalidInput:
+    return InvalidInput(f"{quoted(text)} is a folder: name the bot's .py file")
 
 
 def _from_module(name: str) -> ModuleType:
