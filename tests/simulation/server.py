@@ -127,11 +127,15 @@ class Link:
                 self._world.loop.outside(delay, server.apply_late, commands)
             await asyncio.sleep(TIMEOUT_SECONDS)
             raise exceptions.TimeoutError("no reply came")
+        # The client does this of its own accord, whenever a connection breaks.
+        twice = mishap == "twice" or random.random() < 0.05
         replies = []
         for command, options in commands:
             reply = server.apply(command, options)
             replies.append(
-                server.apply(command, options, again=True) if mishap == "twice" else reply
+                server.apply(command, options, again=True)
+                if twice and command[0] != "RPOP"
+                else reply
             )
         if self.trap:
             left, spring = self.trap

@@ -69,8 +69,6 @@ PLANTED = {
         "lost .* did not turn up",
     ),
 }
-_LIKELY_SEEDS = {"a save needs no fence": 8, "a save is not idempotent": 4}
-"""Where to start looking for the faults that few seeds bring out. It only saves time."""
 
 
 @pytest.mark.parametrize("fault", PLANTED)
@@ -78,8 +76,7 @@ def test_a_planted_fault_is_found_and_can_be_replayed(client, fault):
     edit, complaint = PLANTED[fault]
 
     def search():
-        first = _LIKELY_SEEDS.get(fault, 0)
-        for seed in range(first, first + 40):
+        for seed in range(40):
             simulate(seed, client, [edit])
 
     with pytest.raises(Broken, match=complaint) as failure:
