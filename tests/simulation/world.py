@@ -135,7 +135,8 @@ class World:
         for number, kind in enumerate(kinds, 1):
             name = f"{kind.__name__.lower()}-{number}"
             token = (await bots.register(self.store, name)).token
-            bot = self.bots[str(number)] = kind(self, name, token)
+            id = (await self.store.bots.named(name)).id
+            bot = self.bots[id] = kind(self, name, token)
             for address, part in self.parts.items():
                 if isinstance(part, Referee):
                     Process(name).spawn(bot.attend(address))
