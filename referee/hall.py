@@ -9,10 +9,10 @@ from itertools import count
 from math import inf
 
 from arena.errors import Replaced, Unavailable
+from arena.match.clock import TICK_SECONDS, Clock
 from arena.store import Bot, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
-from referee.clock import TICK_SECONDS, Clock
 from referee.link import Link
 from referee.metrics import Metrics
 from referee.table import HandOn, Table

@@ -10,9 +10,9 @@ from google.protobuf.message import Message
 
 from arena.errors import ArenaError, OverLimit
 from arena.limits import limits
+from arena.match.clock import Clock
 from arena.store import Bot
 from arena.v1 import play_pb2
-from referee.clock import Clock
 
 _FIELDS: dict[type[Message], str] = {
     play_pb2.Offer: "offers",

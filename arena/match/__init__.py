@@ -1,4 +1,4 @@
-"""One match: its terms, dealing, clocks, faults and record. No I/O, and no clock of its own."""
+"""One match: its terms, dealing, clocks, faults and record. No I/O: time is always passed in."""
 
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_to
 from arena.match.hindsight import Decision, Moment, decisions, moments

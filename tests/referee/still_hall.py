@@ -4,11 +4,11 @@ import asyncio
 from itertools import count
 
 from arena.match import Conditions, Dealing, Match, Player, Terms
+from arena.match.clock import TICK_SECONDS, Clock
 from arena.rules import GAMES
 from arena.store import Bot
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire
-from referee.clock import TICK_SECONDS, Clock
 from referee.hall import Hall
 
 

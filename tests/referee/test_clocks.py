@@ -3,8 +3,8 @@ import time
 
 import pytest
 
+from arena.match.clock import TICK_SECONDS, Clock
 from arena.v1 import game_pb2
-from referee.clock import TICK_SECONDS, Clock
 from tests.referee.raw_bot import line_of, opening_with
 
 

@@ -1,4 +1,4 @@
-"""The time by which bots are judged. It stands still whenever the referee does."""
+"""The time by which bots are judged. It stands still whenever their timekeeper does."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ _STALL_SECONDS = 2 * TICK_SECONDS
 
 
 class Clock:
-    """Monotonic time, less the referee's stalls.
+    """Monotonic time, less the stalls of this process.
 
     The event loop calls `tick` on a timer. A tick that is overdue shows that the process was
     frozen, starved of a core or swamped, and so was not reading answers. That time is nobody's.
