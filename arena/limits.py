@@ -49,6 +49,16 @@ class Limits:
     """What is kept of a bot's output in one game or trial."""
     logs: int = 50
     """Logs kept for one bot."""
+    owners: int = 1000
+    """Owners that there may be before nobody more can sign up. The organiser can still add them."""
+    guesses: int = 10
+    """Wrong invitation codes from one host in a minute."""
+    tokens: int = 20
+    """Tokens of one bot, one owner or the organiser."""
+    retired_bots: int = 100
+    """Retired bots of one owner, past which they count against the quota."""
+    actions: int = 100_000
+    """The organiser's actions that are kept."""
 
 
 @cache

@@ -23,6 +23,11 @@ class Settings:
     port: int = GRPC_PORT
     advertise: str = ""
     """The `host:port` at which bots reach this referee, if not the one that it listens on."""
+    tls_cert: str = ""
+    """A PEM file of a referee's certificate, followed by any intermediate ones."""
+    tls_key: str = ""
+    insecure: bool = False
+    """Whether a referee may listen beyond loopback without TLS."""
     metrics_port: int = 9464
     """A referee's own metrics. The dashboard serves the rest on its port."""
     http_port: int = HTTP_PORT
@@ -41,13 +46,19 @@ class Settings:
         for field in fields(cls):
             variable = f"ARENA_{field.name.upper()}"
             if text := os.environ.get(variable, "").strip():
-                chosen[field.name] = _number(variable, text) if field.type is int else text
+                chosen[field.name] = _read(variable, text, field.type)
         if "redis_url" not in chosen:
             raise InvalidInput("set ARENA_REDIS_URL to the arena's Redis, as in redis://host:6379")
         return cls(**{"uploads": str(DataFolder.find().uploads)} | chosen)
 
 
-def _number(variable: str, text: str) -> int:
+def _read(variable: str, text: str, kind: object) -> str | int:
+    if kind is str:
+        return text
+    if kind is bool:
+        if text not in ("0", "1"):
+            raise InvalidInput(f"{variable} must be 1 or 0, not {quoted(text)}")
+        return text == "1"
     if not text.isdecimal() or int(text) > 65535:
         raise InvalidInput(f"{variable} must be a whole number up to 65535, not {quoted(text)}")
     return int(text)

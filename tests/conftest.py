@@ -1,3 +1,8 @@
+import os
+from pathlib import Path
+from tempfile import gettempdir
+from uuid import uuid4
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +10,11 @@ from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database, connect
 from tests.harness import RedisServer, Service
+
+# No test may find, or change, the arena or the login of whoever runs it.
+for name in [name for name in os.environ if name.startswith("ARENA_")]:
+    del os.environ[name]
+os.environ["ARENA_CONFIG"] = str(Path(gettempdir(), f"no-arena-login-{uuid4()}"))
 
 settings.register_profile(
     "seeded",

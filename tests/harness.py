@@ -30,8 +30,7 @@ class Part:
 
     def __init__(self, command, log_file: Path, env=None):
         self.command, self.log_file = command, log_file
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ARENA_")}
-        self.env = inherited | {name: str(value) for name, value in (env or {}).items()}
+        self.env = os.environ | {name: str(value) for name, value in (env or {}).items()}
         self.start()
 
     def start(self):

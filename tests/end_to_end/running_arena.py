@@ -45,8 +45,7 @@ class RunningArena:
         self.folder = folder
         self.data = folder / "data"
         self.flags = flags
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ARENA_")}
-        self.env = {**inherited, "ARENA_DATA": str(self.data), "COLUMNS": "200", **(env or {})}
+        self.env = {**os.environ, "ARENA_DATA": str(self.data), "COLUMNS": "200", **(env or {})}
         self._bots: list[subprocess.Popen] = []
 
     def __enter__(self):
