@@ -22,13 +22,14 @@ class Matches:
         """Without `saved`, the opening and the steps are left unread, in case they cannot be."""
         if not (reply := await self._database.run("open", *lease)):
             return None
-        fixture, attempts, opening, steps, now = reply
+        fixture, attempts, opening, steps, now, uploads = reply
         return Progress(
             read_fixture(lease.match, fixture),
             int(attempts),
             msgspec.json.decode(opening, type=Opening) if opening and saved else None,
             [_read_step(step) for step in steps if saved],
             float(now),
+            msgspec.json.decode(uploads),
         )
 
     async def begin(self, lease: Lease, attempt: int, opening: Opening, steps_kept: int) -> bool:
@@ -36,8 +37,12 @@ class Matches:
         encoded = msgspec.json.encode(opening)
         return bool(await self._database.run("begin", *lease, attempt, encoded, steps_kept))
 
-    async def save(self, lease: Lease, index: int, step: GameRecord) -> bool:
-        return bool(await self._database.run("save", *lease, index, msgspec.json.encode(step)))
+    async def save(
+        self, lease: Lease, index: int, step: GameRecord, *, for_good: bool = True
+    ) -> bool:
+        """A step that is not `for_good` may yet be played again, and so is no sign of progress."""
+        encoded = msgspec.json.encode(step)
+        return bool(await self._database.run("save", *lease, index, encoded, int(for_good)))
 
     async def finish(
         self, lease: Lease, attempts: int, result: Result, record: bytes, *, keep_seconds: int = 0

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.store.database import Database, key
-from arena.store.values import Party, Placement, Suspect
+from arena.store.values import Party, Placement, Suspect, party_of
 
 _PAGE = 500
 
@@ -47,10 +47,16 @@ class Queue:
     ) -> AsyncIterator[Page]:
         """Like `pages`, but it may leave out any party that is not of these bots and sizes."""
         waiting = await self._database.call("ZCARD", key("queue"))
-        if sum(comb(len(bots), size) for size in sizes) > waiting:
+        possible = sum(comb(len(bots), size) for size in sizes)
+        if possible > min(waiting, _PAGE):
             async for page in self.pages():
                 yield page
-        elif parties := [party for size in sizes for party in combinations(sorted(bots), size)]:
+                # The first page is often all that is needed, so it comes before a long look-up.
+                if possible <= waiting:
+                    break
+            else:
+                return
+        if parties := [party for size in sizes for party in combinations(sorted(bots), size)]:
             ages = await self._database.call("ZMSCORE", key("queue"), *map(" ".join, parties))
             yield Page([party for party, age in zip(parties, ages, strict=True) if age is not None])
 
@@ -87,7 +93,11 @@ class Queue:
     async def place(self, placements: Sequence[Placement]) -> int:
         """Lease each match to its referee and reserve its tables, if all is still as it was seen.
 
-        Returns how many were placed.
+        One with uploaded bots also takes a slot of the least busy runner. Returns how many were
+        placed.
         """
-        rows = [(each.match, " ".join(sorted(each.tables)), *each[1:]) for each in placements]
+        rows = [
+            (each.match, " ".join(party_of([*each.tables, *each.uploaded])), *each[1:])
+            for each in placements
+        ]
         return int(await self._database.run("place", msgspec.json.encode(rows))) if rows else 0

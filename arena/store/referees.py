@@ -44,14 +44,8 @@ class Referees:
 
     async def leases(self, referee: str, after: int, *, wait: float = 0) -> list[Lease]:
         """The referee's leases with a fence above `after`, waiting so long for the first."""
-        block = ("BLOCK", round(wait * 1000)) if wait else ()
         inbox = key("referee", referee, "leases")
-        reply = await self._database.call("XREAD", *block, "STREAMS", inbox, f"{after}-0")
-        return [
-            Lease(fields["match"], int(id.removesuffix("-0")))
-            for _, entries in reply or ()
-            for id, fields in entries
-        ]
+        return [lease for lease, _ in await read_leases(self._database, inbox, after, wait)]
 
     async def reap(self) -> list[tuple[str, int]]:
         """Queue again the matches of referees whose leases have run out.
@@ -65,3 +59,16 @@ class Referees:
     async def leave(self, referee: str) -> None:
         """Strike off a referee that is stopping, and queue again whatever it still holds."""
         await self._database.run("reap", LEASE_SECONDS, referee)
+
+
+async def read_leases(
+    database: Database, inbox: str, after: int, wait: float
+) -> list[tuple[Lease, dict[str, str]]]:
+    """Those of a referee or a runner, each with all that its entry says."""
+    block = ("BLOCK", max(1, round(wait * 1000))) if wait else ()
+    reply = await database.call("XREAD", *block, "STREAMS", inbox, f"{after}-0")
+    return [
+        (Lease(fields["match"], int(id.removesuffix("-0"))), fields)
+        for _, entries in reply or ()
+        for id, fields in entries
+    ]

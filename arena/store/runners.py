@@ -1,6 +1,112 @@
-from arena.store.database import Database
+"""The runners, their slots, and the tickets with which they play for uploaded bots.
+
+A slot holds a match or a trial. A match takes its slot with its lease, and gives it up with it.
+"""
+
+import secrets
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import msgspec
+
+from arena.store.database import Database, key
+from arena.store.referees import LEASE_SECONDS, read_leases
+from arena.store.values import Caller, Lease
+
+TICKET_PREFIX = "ticket_"
+
+
+class Runner(NamedTuple):
+    """A runner whose heartbeat has not run out."""
+
+    id: str
+    name: str
+    slots: int
+    taken: int
+    runtime: dict[str, Any]
+    problem: str
+    """Why it has no slots, if that is not because it is stopping."""
+
+
+class Assignment(NamedTuple):
+    """A match that holds one of a runner's slots."""
+
+    lease: Lease
+    referee: str
+    """The address."""
+    uploads: dict[str, str]
+    """Each uploaded bot of the match, and the hash by which it plays."""
 
 
 class Runners:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    async def beat(
+        self, runner: str, name: str, slots: int, runtime: Mapping[str, Any], problem: str = ""
+    ) -> None:
+        """Keep a runner live for `LEASE_SECONDS`. With no slots it keeps only what it has."""
+        await self._change("beat", runner, name, slots, msgspec.json.encode(runtime), problem)
+
+    async def live(self) -> list[Runner]:
+        rows = await self._database.run("live_runners")
+        return [
+            Runner(id, name, int(slots), taken, msgspec.json.decode(runtime), problem)
+            for id, name, slots, runtime, problem, taken in rows
+        ]
+
+    async def assignments(self, runner: str, after: int, wait: float = 0) -> list[Assignment]:
+        """The runner's matches with a fence above `after`, waiting so long for the first."""
+        entries = await read_leases(self._database, key("runner", runner, "leases"), after, wait)
+        return [
+            Assignment(lease, fields["referee"], msgspec.json.decode(fields["uploads"]))
+            for lease, fields in entries
+        ]
+
+    async def holds(self, lease: Lease) -> bool:
+        return bool(await self.referee_of(lease))
+
+    async def referee_of(self, lease: Lease) -> str:
+        """The id of the referee that holds the lease; empty if it has ended."""
+        return str(await self._database.run("holder", *lease))
+
+    async def ticket(self, lease: Lease, bot: str) -> str | None:
+        """A token with which to play for the bot in this lease. It replaces any earlier one.
+
+        None if the lease has ended, or if the bot does not play by an upload in it.
+        """
+        ticket = TICKET_PREFIX + secrets.token_urlsafe(32)
+        bearer = msgspec.json.encode(Caller("ticket", bot, match=lease.match, fence=lease.fence))
+        return (
+            ticket if await self._change("ticket", *lease, bot, _hashed(ticket), bearer) else None
+        )
+
+    async def bearer(self, ticket: str) -> Caller | None:
+        stored = await self._database.call("HGET", key("tickets"), _hashed(ticket))
+        return msgspec.json.decode(stored, type=Caller) if stored else None
+
+    async def give_up(self, lease: Lease, failure: str) -> None:
+        """Queue a match again, whose runner failed it more than `LEASE_SECONDS` ago.
+
+        That counts against the match only if the runner has lived on, and still offers slots.
+        """
+        await self._change("give_up", *lease, failure)
+
+    async def reap(self) -> list[tuple[str, int]]:
+        """Strike off the runners that have gone silent, and queue their matches again.
+
+        Returns the name of each, and how many matches it had.
+        """
+        return [(name, count) for name, count in await self._change("reap")]
+
+    async def leave(self, runner: str) -> None:
+        """Strike off a runner that is stopping, and queue again the matches that it still holds."""
+        await self._change("leave", runner)
+
+    async def _change(self, name: str, *arguments: str | bytes | int) -> Any:
+        return await self._database.run("runners", name, LEASE_SECONDS, *arguments)
+
+
+def _hashed(ticket: str) -> str:
+    return sha256(ticket.encode()).hexdigest()

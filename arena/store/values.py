@@ -32,10 +32,13 @@ class League(Named, frozen=True):
     conditions: Conditions = Conditions()
     open: bool = True
     """Whether a bot may enter itself."""
+    uploads_only: bool = False
+    mirrored: bool = False
+    """Only with `uploads_only`, since a remote bot could remember the cards."""
 
 
 class Season(Named, frozen=True):
-    """It keeps the rules and conditions that its league had when it was created."""
+    """It keeps the rules and settings that its league had when it was created."""
 
     league: str
     rules: Ruleset
@@ -46,6 +49,7 @@ class Season(Named, frozen=True):
     fixtures: int
     allowance_ms: int
     created: float
+    mirrored: bool = False
 
 
 class Caller(Struct, frozen=True):
@@ -100,7 +104,9 @@ class Placement(NamedTuple):
     match: str
     referee: str
     tables: dict[str, int]
-    """Each of the match's bots, and how many tables it will take."""
+    """Each of the match's remote bots, and how many tables it will take."""
+    uploaded: tuple[str, ...] = ()
+    """Its other bots, which share one slot of a runner."""
 
 
 class Lease(NamedTuple):
@@ -128,6 +134,8 @@ class Progress(NamedTuple):
     steps: list[GameRecord]
     now: float
     """When this was read."""
+    uploads: dict[str, str]
+    """The hash by which each uploaded bot plays in this lease."""
 
 
 class Suspect(NamedTuple):

@@ -379,11 +379,16 @@ class Answer(_message.Message):
     TURN_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    TIME_TAKEN_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     move: _builtins.str
     error: _builtins.str
     """Set it when the bot has failed to find a move. That is a fault, but spares the wait for a
     timeout. Its first 200 characters stand in the match's public record.
+    """
+    time_taken: _builtins.float
+    """For runners, which keep the time of the uploaded bots that they play for: the seconds to charge,
+    finite and not negative. It is ignored on any stream but a ticket's.
     """
     def __init__(
         self,
@@ -391,10 +396,11 @@ class Answer(_message.Message):
         turn: _builtins.int = ...,
         move: _builtins.str = ...,
         error: _builtins.str = ...,
+        time_taken: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "move", b"move", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "move", b"move", "time_taken", b"time_taken", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

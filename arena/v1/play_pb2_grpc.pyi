@@ -51,7 +51,8 @@ class PlayServiceStub:
       UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
       ABORTED             when a newer stream with the same token took its place: do not come back;
       UNAUTHENTICATED     for a missing or unknown token;
-      PERMISSION_DENIED   for a token that is not a bot's;
+      PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
+                          an upload;
       INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;
       RESOURCE_EXHAUSTED  past a stated limit, which the message names.
     """
@@ -73,7 +74,8 @@ class PlayServiceAsyncStub(PlayServiceStub):
       UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
       ABORTED             when a newer stream with the same token took its place: do not come back;
       UNAUTHENTICATED     for a missing or unknown token;
-      PERMISSION_DENIED   for a token that is not a bot's;
+      PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
+                          an upload;
       INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;
       RESOURCE_EXHAUSTED  past a stated limit, which the message names.
     """
@@ -98,7 +100,8 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
           ABORTED             when a newer stream with the same token took its place: do not come back;
           UNAUTHENTICATED     for a missing or unknown token;
-          PERMISSION_DENIED   for a token that is not a bot's;
+          PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
+                              an upload;
           INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;
           RESOURCE_EXHAUSTED  past a stated limit, which the message names.
         """

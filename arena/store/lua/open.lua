@@ -1,6 +1,7 @@
 #!lua
--- Returns a match's fixture, attempts, opening and steps, and the time; or nothing if the lease is
--- lost. A fence of 0 opens only a match that is waiting, whose steps cannot grow in this attempt.
+-- Returns a match's fixture, attempts, opening and steps, the time, and the lease's uploads; or
+-- nothing if the lease is lost. A fence of 0 opens only a match that is waiting, whose steps cannot
+-- grow in this attempt.
 local match, fence = unpack(ARGV)
 
 local season, number = season_and_number(match)
@@ -10,11 +11,13 @@ elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
   or logged_result(match) then
   return {}
 end
-local attempts, opening = unpack(redis.call('HMGET', key('match', match), 'attempts', 'opening'))
+local attempts, opening, runner, uploads =
+  unpack(redis.call('HMGET', key('match', match), 'attempts', 'opening', 'runner', 'uploads'))
 return {
   redis.call('HGET', key('season', season, 'fixtures'), number),
   attempts or 0,
   opening or '',
   redis.call('LRANGE', key('match', match, 'steps'), 0, -1),
   exact(now()),
+  runner and uploads or '{}',
 }

@@ -1,6 +1,6 @@
 #!lua
--- Leases waiting matches to referees and reserves their tables. Another worker may have been here
--- since the placements were chosen, so each is checked again. Returns how many were made.
+-- Leases waiting matches to referees, and reserves their tables and slots. Another worker may have
+-- been here since the placements were chosen, so each is checked again. Returns how many were made.
 local open = {}
 for _, referee in ipairs(live_referees()) do open[referee] = true end
 
@@ -11,26 +11,71 @@ for _, match in ipairs(redis.call('SMEMBERS', key('suspects'))) do
   open[redis.call('HGET', key('match', match), 'referee') or ''] = nil
 end
 
-local function fits(match, party, referee, tables)
+local function current_upload(bot)
+  return redis.call('HGET', key('uploads', 'current'), bot)
+end
+
+local function is_retired(bot)
+  local stored = redis.call('HGET', key('bots'), bot)
+  return stored and cjson.decode(stored).retired
+end
+
+local function fits(match, party, referee, tables, uploaded)
   if not (open[referee] and is_waiting(match, party)) then return false end
   if suspects[match] and redis.call('XLEN', key('referee', referee, 'leases')) > 0 then
     return false
   end
   for bot, most in pairs(tables) do
     if redis.call('SCARD', key('bot', bot, 'tables')) >= most then return false end
+    if current_upload(bot) or is_retired(bot) then return false end
+  end
+  for _, bot in ipairs(uploaded) do
+    if not current_upload(bot) then return false end
   end
   return true
 end
 
+-- Nothing, unless a slot would be left for each trial that waits.
+local function least_busy_runner()
+  local best, least, free = nil, 1, 0
+  for _, runner in ipairs(live_runners()) do
+    local slots = tonumber(redis.call('HGET', key('runner', runner), 'slots'))
+    local taken = redis.call('SCARD', key('runner', runner, 'slots'))
+    if taken < slots then
+      free = free + slots - taken
+      if taken / slots < least then best, least = runner, taken / slots end
+    end
+  end
+  return free > redis.call('ZCARD', key('trials')) and best
+end
+
+-- A match that has begun keeps the uploads that it began with.
+local function fix_uploads(match, bots)
+  local attempts, before = unpack(redis.call('HMGET', key('match', match), 'attempts', 'uploads'))
+  local uploads = attempts and before and cjson.decode(before) or {}
+  for _, bot in ipairs(bots) do uploads[bot] = uploads[bot] or current_upload(bot) end
+  return cjson.encode(uploads)
+end
+
+local function assign(match, fence, referee, runner, uploads)
+  local address = redis.call('HGET', key('referee', referee), 'address')
+  redis.call('HSET', key('match', match), 'runner', runner, 'uploads', uploads)
+  redis.call('SADD', key('runner', runner, 'slots'), match)
+  redis.call('XADD', key('runner', runner, 'leases'), fence .. '-0',
+    'match', match, 'referee', address, 'uploads', uploads)
+end
+
 local placed = 0
 for _, placement in ipairs(cjson.decode(ARGV[1])) do
-  local match, party, referee = unpack(placement)
-  if fits(unpack(placement)) then
+  local match, party, referee, _, uploaded = unpack(placement)
+  local runner = uploaded[1] and least_busy_runner()
+  if (runner or not uploaded[1]) and fits(unpack(placement)) then
     local fence = next_fence()
     dequeue(match, party)
     redis.call('HSET', key('match', match), 'referee', referee, 'fence', fence, 'party', party)
     redis.call('XADD', key('referee', referee, 'leases'), fence .. '-0', 'match', match)
     for bot in bots_of(party) do redis.call('SADD', key('bot', bot, 'tables'), match) end
+    if runner then assign(match, fence, referee, runner, fix_uploads(match, uploaded)) end
     if suspects[match] then open[referee] = nil end
     placed = placed + 1
   end

@@ -2,11 +2,14 @@
 --
 -- A match that is not settled is either waiting, in `queue:PARTY`, or leased: its hash `match:ID`
 -- has a referee and a fence, it is in `referee:ID:leases`, and in `bot:ID:tables` of each bot.
+-- With uploaded bots it also has a runner, and is in `runner:ID:leases` and `runner:ID:slots`.
 
 local SUSPECT_FAILURES = 3
 local FIXTURES_PER_SEASON = 2 ^ 24
 -- A longer gap between runs of `awake` is an outage. It is below a lease less a heartbeat.
 local OUTAGE_SECONDS = 3.5
+-- After an outage, the time that referees and runners are given to be heard from again.
+local GRACE_SECONDS = 2
 
 -- The last argument is the time, or empty for Redis's own.
 local given_time = table.remove(ARGV)
@@ -73,10 +76,24 @@ local function dequeue(match, party)
   redis.call('DECR', key('queue', 'depth'))
 end
 
+local function free_slot_and_tickets(match, fence, party, runner)
+  redis.call('XDEL', key('runner', runner, 'leases'), fence .. '-0')
+  redis.call('SREM', key('runner', runner, 'slots'), match)
+  for bot in bots_of(party) do
+    local ticket = redis.call('HGET', key('match', match), 'ticket ' .. bot)
+    if ticket then
+      redis.call('HDEL', key('tickets'), ticket)
+      redis.call('HDEL', key('match', match), 'ticket ' .. bot)
+    end
+  end
+  redis.call('HDEL', key('match', match), 'runner', 'ticketed')
+end
+
 -- Every way out of a lease comes through here. Returns the party.
 local function free_tables(match)
-  local referee, fence, party =
-    unpack(redis.call('HMGET', key('match', match), 'referee', 'fence', 'party'))
+  local referee, fence, party, runner =
+    unpack(redis.call('HMGET', key('match', match), 'referee', 'fence', 'party', 'runner'))
+  if runner then free_slot_and_tickets(match, fence, party, runner) end
   redis.call('XDEL', key('referee', referee, 'leases'), fence .. '-0')
   for bot in bots_of(party) do redis.call('SREM', key('bot', bot, 'tables'), match) end
   redis.call('HDEL', key('match', match), 'referee', 'fence', 'opened')
@@ -102,6 +119,10 @@ end
 
 local function live_referees()
   return redis.call('ZRANGE', key('referees'), exact(now()), '+inf', 'BYSCORE')
+end
+
+local function live_runners()
+  return redis.call('ZRANGE', key('runners'), exact(now()), '+inf', 'BYSCORE')
 end
 
 -- For how long the service has been up without a break; nil if this is an outage. Each script that

@@ -3,9 +3,6 @@
 -- Returns {address, matches} for each.
 local lease_seconds, leaver = unpack(ARGV)
 
--- After an outage, the time that referees are given to renew their leases.
-local GRACE_SECONDS = 2
-
 local up = uptime() or 0
 if not leaver and up <= GRACE_SECONDS then return {} end
 -- A referee that went down with the rest of the service says nothing against its matches.
