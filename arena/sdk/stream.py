@@ -10,9 +10,10 @@ from grpc import ChannelConnectivity, StatusCode
 from arena.errors import Unavailable
 from arena.sdk.failures import Failure, one_line
 from arena.v1 import play_pb2, play_pb2_grpc
-from arena.wire.channels import CHANNEL_OPTIONS, SILENCE_SECONDS
+from arena.wire.channels import SILENCE_SECONDS, open_aio_channel
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
+from arena.wire.tls import Tls
 
 RETRY_SECONDS = 0.5
 _MOST_IN_FRAME = 1000
@@ -106,7 +107,7 @@ class Stream:
 
 
 @asynccontextmanager
-async def reach(address: str) -> AsyncIterator[grpc.aio.Channel]:
+async def reach(address: str, tls: Tls | None = None) -> AsyncIterator[grpc.aio.Channel]:
     """A channel that is connected, or else `Unavailable`.
 
     An attempt that hangs may be slow or may be lost, so it is left to run while others are made.
@@ -117,7 +118,7 @@ async def reach(address: str) -> AsyncIterator[grpc.aio.Channel]:
         while not settled:
             if len(attempts) * RETRY_SECONDS >= SILENCE_SECONDS:
                 raise Unavailable("it does not answer")
-            channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+            channel = open_aio_channel(address, tls)
             attempts[asyncio.create_task(_connects(channel))] = channel
             settled, _ = await asyncio.wait(
                 attempts, timeout=RETRY_SECONDS, return_when=asyncio.FIRST_COMPLETED

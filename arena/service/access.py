@@ -2,14 +2,22 @@
 
 import secrets
 
-from arena.errors import Forbidden, Unauthenticated
-from arena.store import Caller, Store
+from arena.errors import Forbidden, Unauthenticated, quoted
+from arena.store import Bot, Caller, Store
 
 ORGANISER = Caller("organiser")
+TOKEN_PREFIX = "arena_"
+
+_WHOSE = {
+    "organiser": "the organiser's",
+    "owner": "an owner's",
+    "bot": "a bot's",
+    "ticket": "a runner's ticket",
+}
 
 
 def new_token() -> str:
-    return f"arena_{secrets.token_urlsafe(32)}"
+    return TOKEN_PREFIX + secrets.token_urlsafe(32)
 
 
 async def identify(store: Store, token: str) -> Caller | None:
@@ -18,22 +26,51 @@ async def identify(store: Store, token: str) -> Caller | None:
         return None
     if caller := await store.tokens.caller(token):
         return caller
-    raise Unauthenticated("this arena does not know that token: check ARENA_TOKEN")
+    raise Unauthenticated(
+        "this arena does not know that token, or has revoked it: check ARENA_TOKEN, or log in again"
+    )
+
+
+def require_player(caller: Caller | None) -> Caller:
+    """A bot's own token, or a runner's ticket for it. Play alone may ask for no more than this."""
+    if caller and caller.role == "ticket":
+        return caller
+    require_bot(caller)
+    return require_token(caller)
 
 
 def require_token(caller: Caller | None) -> Caller:
     if caller is None:
-        raise Unauthenticated("this needs a token: set ARENA_TOKEN")
+        raise Unauthenticated("this needs a token: set ARENA_TOKEN, or use `arena login`")
+    if caller.role == "ticket":
+        raise Forbidden("a runner's ticket is good only for play")
     return caller
 
 
 def require_organiser(caller: Caller | None) -> None:
-    if require_token(caller) != ORGANISER:
-        raise Forbidden("only the organiser may do this, and that token is a bot's")
+    if (role := require_token(caller).role) != "organiser":
+        raise Forbidden(f"only the organiser may do this, and that token is {_WHOSE[role]}")
 
 
 def require_bot(caller: Caller | None) -> str:
     """The id of the calling bot."""
-    if bot := require_token(caller).bot:
-        return bot
-    raise Forbidden("this needs a bot's token in ARENA_TOKEN, and that one is the organiser's")
+    caller = require_token(caller)
+    if caller.role != "bot":
+        whose = _WHOSE[caller.role]
+        raise Forbidden(f"this needs a bot's token in ARENA_TOKEN, and that one is {whose}")
+    return caller.bot
+
+
+def require_manager(caller: Caller | None, bot: Bot) -> Caller:
+    """The organiser, the bot's owner, or the bot itself."""
+    caller = require_token(caller)
+    if caller.role == "owner" and caller.owner != bot.owner:
+        raise Forbidden(f"{quoted(bot.name)} is not one of your bots")
+    if caller.role == "bot" and caller.bot != bot.id:
+        raise Forbidden(f"a bot's token cannot act for another bot, such as {quoted(bot.name)}")
+    return caller
+
+
+def require_in_play(bot: Bot) -> None:
+    if bot.retired:
+        raise Forbidden(f"{quoted(bot.name)} has been retired")

@@ -4,30 +4,56 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from arena.errors import Forbidden, OverLimit, quoted
 from arena.names import check_name
 from arena.rules import GAMES, game_named
-from arena.service.access import new_token
+from arena.service.access import new_token, require_in_play, require_token
 from arena.service.floor import online
 from arena.service.leagues import MAIN
-from arena.store import Bot, Store
+from arena.store import Bot, Caller, Store
 from arena.v1 import bots_pb2
 
 UNLABELLED = "unlabelled"
 
 
 async def register(
-    store: Store, name: str, games: Iterable[str] = (), token: str = ""
+    store: Store, name: str, games: Iterable[str] = (), token: str = "", *, owner: str = ""
 ) -> bots_pb2.RegisterBotResponse:
+    """`owner` is the id of the owner, within whose quota it must fit; empty for the organiser."""
     name, games, token = check_name(name), _known(games), token or new_token()
-    bot = Bot(await store.bots.new_id(name), name, games)
-    await store.bots.add(bot, token, [await store.leagues.named(MAIN)])
+    quota = await _quota(store, owner) if owner else 0
+    bot = Bot(await store.bots.new_id(name), name, games, owner=owner)
+    if not await store.bots.add(bot, token, [await store.leagues.named(MAIN)], quota):
+        raise _over(quota)
     return bots_pb2.RegisterBotResponse(name=name, token=token)
 
 
+async def check_may_register(store: Store, caller: Caller | None) -> str:
+    """Refuse early a caller whom `register` would refuse. Returns the `owner` to pass to it."""
+    caller = require_token(caller)
+    if caller.role == "bot":
+        raise Forbidden("only the organiser or an owner may register a bot, not another bot")
+    if caller.owner:
+        quota = await _quota(store, caller.owner)
+        if sum(not bot.retired for bot in await store.bots.of_owner(caller.owner)) >= quota:
+            raise _over(quota)
+    return caller.owner
+
+
 async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -> Bot:
-    """Note the version with which a bot has connected, and the games that it plays."""
+    """Note the version with which a remote bot has connected, and the games that it plays."""
     version, games = check_name(version or UNLABELLED, "version"), _known(games)
-    return await store.bots.update(id, lambda bot: replace(bot, version=version, games=games))
+    while True:
+        # In this order: an upload that becomes current after the check changes the bot too.
+        before = await store.bots.get(id)
+        require_in_play(before)
+        if await store.uploads.current_of(id):
+            raise Forbidden(
+                f"{quoted(before.name)} plays by its upload, so it cannot connect from elsewhere"
+            )
+        after = replace(before, version=version, games=games)
+        if await store.bots.replace(before, after):
+            return after
 
 
 async def list_all(store: Store) -> list[bots_pb2.Bot]:
@@ -38,6 +64,17 @@ async def list_all(store: Store) -> list[bots_pb2.Bot]:
         )
         for bot in await store.bots.all()
     ]
+
+
+async def _quota(store: Store, id: str) -> int:
+    return (await store.owners.get(id)).quota_under(await store.owners.registration())
+
+
+def _over(quota: int) -> OverLimit:
+    return OverLimit(
+        f"the owner's quota is {quota:,} {'bot' if quota == 1 else 'bots'}: "
+        "retire one, or ask the organiser for more"
+    )
 
 
 def _known(games: Iterable[str]) -> tuple[str, ...]:

@@ -5,7 +5,9 @@ touches several keys is a Lua script that checks first and writes second. Keys h
 names. Every failure of Redis is raised as `Unavailable`.
 """
 
+from arena.store.actions import Action
 from arena.store.health import Health
+from arena.store.owners import Owner, Registration
 from arena.store.referees import LEASE_SECONDS
 from arena.store.results import Changes, Checkpoint, Tables
 from arena.store.seasons import MOST_FIXTURES
@@ -30,6 +32,7 @@ from arena.store.values import (
 __all__ = [
     "LEASE_SECONDS",
     "MOST_FIXTURES",
+    "Action",
     "Bot",
     "Caller",
     "Changes",
@@ -39,11 +42,13 @@ __all__ = [
     "League",
     "Lease",
     "Opening",
+    "Owner",
     "Party",
     "Placement",
     "Presence",
     "Progress",
     "Referee",
+    "Registration",
     "Season",
     "Store",
     "Suspect",

@@ -1,36 +1,31 @@
-"""Who is who: tokens, bots, and the leagues that they have entered."""
+"""Bots, and the leagues that they have entered."""
 
 from collections.abc import Collection, Iterable
-from hashlib import sha256
 
-import msgspec
-
-from arena.store.database import Command, Database, key
+from arena.limits import limits
+from arena.store.database import key
 from arena.store.registry import Registry
+from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
-
-
-class Tokens:
-    """Only hashes are kept. A token is 256 random bits, so a quick hash is enough."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    async def add(self, token: str, caller: Caller) -> None:
-        await self._database.call(*_add_token(token, caller))
-
-    async def caller(self, token: str) -> Caller | None:
-        stored = await self._database.call("HGET", key("tokens"), _hashed(token))
-        return msgspec.json.decode(stored, type=Caller) if stored else None
 
 
 class Bots(Registry[Bot]):
     kind = "bot"
     value_type = Bot
 
-    async def add(self, bot: Bot, token: str, leagues: Iterable[League]) -> None:
-        entries = [("SADD", _entrants(league), bot.id) for league in leagues]
-        await self._add(bot, _add_token(token, Caller("bot", bot.id)), *entries)
+    async def add(self, bot: Bot, token: str, leagues: Iterable[League], quota: int = 0) -> bool:
+        """Returns False if the bot has an owner, whose `quota` is used up."""
+        commands = add_token(token, Caller("bot", bot.id))
+        commands += [("SADD", _entrants(league), bot.id) for league in leagues]
+        if not bot.owner:
+            return await self._add(bot, *commands)
+        limit = (bot.owner, quota, limits().retired_bots)
+        return await self._add(bot, *commands, script="add_owned", limit=limit)
+
+    async def of_owner(self, owner: str) -> list[Bot]:
+        """Oldest first, with those that are retired."""
+        ids = await self._database.call("SMEMBERS", key("owner", owner, "bots"))
+        return await self.get_many(sorted(ids, key=int))
 
 
 class Leagues(Registry[League]):
@@ -53,11 +48,3 @@ class Leagues(Registry[League]):
 
 def _entrants(league: League) -> str:
     return key("league", league.id, "entrants")
-
-
-def _add_token(token: str, caller: Caller) -> Command:
-    return "HSET", key("tokens"), _hashed(token), msgspec.json.encode(caller).decode()
-
-
-def _hashed(token: str) -> str:
-    return sha256(token.encode()).hexdigest()

@@ -79,16 +79,27 @@ class Registry(Generic[T]):
             ):
                 return after
 
-    async def _add(self, value: T, *along_with: Command) -> None:
+    async def replace(self, before: T, after: T) -> bool:
+        """Make a change only if nobody has made another since `before` was read."""
+        return await self.update(before.id, lambda now: after if now == before else now) == after
+
+    async def _add(
+        self, value: T, *along_with: Command, script: str = "add", limit: Command = ()
+    ) -> bool:
+        """Returns whether there was room within the `limit`, which the script interprets."""
         commands = [("HSET", self._values, value.id, msgspec.json.encode(value).decode())]
-        if not await self._database.run(
-            "add",
+        added: int = await self._database.run(
+            script,
             self._names,
             fold(value.name),
             value.id,
             msgspec.json.encode([*commands, *along_with]),
-        ):
+            *limit,
+        )
+        if not added:
             raise self._taken(value.name)
+        return added > 0
 
     def _taken(self, name: str) -> AlreadyExists:
-        return AlreadyExists(f"there is already a {self.kind} named {quoted(name)}")
+        article = "an" if self.kind[0] in "aeiou" else "a"
+        return AlreadyExists(f"there is already {article} {self.kind} named {quoted(name)}")

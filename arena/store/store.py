@@ -4,17 +4,20 @@ from typing import Self
 
 from arena.errors import Refused
 from arena.store.absences import Absences
+from arena.store.actions import Actions
 from arena.store.backup import RESTORING, Backups
 from arena.store.database import Database, connect, key
 from arena.store.health import Health, read_health
 from arena.store.matches import Matches
 from arena.store.nudges import Nudges
-from arena.store.people import Bots, Leagues, Tokens
+from arena.store.owners import Owners
+from arena.store.people import Bots, Leagues
 from arena.store.queue import Queue
 from arena.store.referees import Referees
 from arena.store.results import Results, Tables
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
+from arena.store.tokens import Tokens
 from arena.store.uploads import Uploads
 
 FORMAT = 1
@@ -24,6 +27,8 @@ class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.tokens = Tokens(database)
+        self.owners = Owners(database)
+        self.actions = Actions(database)
         self.bots = Bots(database)
         self.leagues = Leagues(database)
         self.seasons = Seasons(database)

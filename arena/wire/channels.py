@@ -1,4 +1,10 @@
-"""The settings that let both ends of a connection notice within seconds that it has gone silent."""
+"""Channels, and the settings by which both ends notice within seconds that one has gone silent."""
+
+from typing import Any
+
+import grpc
+
+from arena.wire.tls import Tls
 
 PING_SECONDS = 2
 SILENCE_SECONDS = 2 * PING_SECONDS + 1
@@ -30,3 +36,22 @@ SERVER_OPTIONS = [
     # Otherwise a second server on the same port starts without a word, and takes half the calls.
     ("grpc.so_reuseport", 0),
 ]
+
+
+def open_channel(address: str, tls: Tls | None) -> grpc.Channel:
+    if not tls:
+        return grpc.insecure_channel(address, CHANNEL_OPTIONS)
+    return grpc.secure_channel(address, *_secured(tls))
+
+
+def open_aio_channel(address: str, tls: Tls | None) -> grpc.aio.Channel:
+    if not tls:
+        return grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+    return grpc.aio.secure_channel(address, *_secured(tls))
+
+
+def _secured(tls: Tls) -> tuple[grpc.ChannelCredentials, list[tuple[str, Any]]]:
+    authorities = tls.authorities()
+    credentials = grpc.ssl_channel_credentials(authorities.encode() if authorities else None)
+    named = [("grpc.ssl_target_name_override", tls.name)] if tls.name else []
+    return credentials, [*CHANNEL_OPTIONS, *named]

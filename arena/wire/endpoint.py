@@ -3,12 +3,21 @@
 import json
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from arena.errors import InvalidInput, Unauthenticated, Unavailable, quoted
-from arena.settings import GRPC_PORT, DataFolder
+from arena.settings import GRPC_PORT, DataFolder, join_address
+from arena.wire.login import Login
+from arena.wire.tls import Tls
 
-_ADDRESS = re.compile(r"(?:\w+://)?(?P<host>[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::(?P<port>\d{1,5}))?/?")
+VARIABLES = ("ARENA_URL", "ARENA_TOKEN", "ARENA_TLS_CA", "ARENA_TLS_NAME")
+"""All by which a program is told an endpoint."""
+
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>\w+)://)?(?P<host>[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::(?P<port>\d{1,5}))?/?"
+)
+_IS_SECURE = {"grpc": False, "http": False, "grpcs": True, "https": True}
 
 
 @dataclass(frozen=True)
@@ -16,43 +25,97 @@ class Endpoint:
     addresses: tuple[str, ...]
     """One or more referees, each as `host:port`."""
     token: str = field(default="", repr=False)
+    tls: Tls | None = None
+    kept_in: Path | None = field(default=None, compare=False)
+    """The file that the token was found in, if any."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[!-~]*", self.token):
             raise Unauthenticated("that is not a token: it holds a space or an unusual character")
 
     @classmethod
-    def find(cls, *, as_organiser: bool = True) -> "Endpoint":
-        """From `ARENA_URL` and `ARENA_TOKEN`, or else from the data folder of `arena up`.
+    def at(cls, url: str, token: str = "", tls: Tls | None = None) -> "Endpoint":
+        """From addresses apart by commas. If any is `grpcs://`, all are, and `tls` is used."""
+        addresses, secure = zip(*(_address(part.strip()) for part in url.split(",")), strict=True)
+        if True in secure and False in secure:
+            raise InvalidInput(f"{quoted(url, 200)} mixes addresses with TLS and without")
+        return cls(addresses, token, (tls or Tls.from_environment()) if True in secure else None)
 
-        The folder's token is never sent to an address that did not come from the folder.
+    @classmethod
+    def find(cls, *, as_organiser: bool = True) -> "Endpoint":
+        """From the environment, else the data folder of `arena up`, else `arena login`.
+
+        A token that was saved goes only to the address that it was saved with, and is left out
+        unless `as_organiser`.
         """
         url, token = (os.environ.get(name, "").strip() for name in ("ARENA_URL", "ARENA_TOKEN"))
         if url:
-            return cls(tuple(_address(part.strip()) for part in url.split(",")), token)
-        folder = DataFolder.find()
+            return cls.at(url, token)
+        folder, wanted = DataFolder.find(), as_organiser and not token
+        if os.environ.get("ARENA_DATA") or folder.endpoints.exists() or not (login := Login.read()):
+            found = cls._of_folder(folder, with_token=wanted)
+        else:
+            found = cls.at(login.url, login.token, Tls(login.ca, login.name))
+            found = replace(found, kept_in=Login.path())
+        return found if wanted else replace(found, token=token, kept_in=None)
+
+    @classmethod
+    def of_referee(cls, address: str, token: str) -> "Endpoint":
+        """For a part of the service that has read a referee's address in the store.
+
+        It uses TLS if `ARENA_URL` does, or, with none, if a CA or a certificate is set.
+        """
+        if url := os.environ.get("ARENA_URL", "").strip():
+            arena = cls.at(url)
+            return cls((arena.route(address),), token, arena.tls)
+        tls = Tls.from_environment()
+        return cls((address,), token, tls if tls.ca or os.environ.get("ARENA_TLS_CERT") else None)
+
+    @classmethod
+    def _of_folder(cls, folder: DataFolder, *, with_token: bool) -> "Endpoint":
         try:
             found = json.loads(folder.endpoints.read_bytes())
             addresses = tuple(found.get("referees") or [found["grpc"]])
-            if as_organiser and not token:
-                token = folder.organiser_token.read_text(encoding="ascii").strip()
+            tls = Tls(found["tls"]["ca"], found["tls"]["name"]) if "tls" in found else None
+            token = folder.organiser_token.read_text(encoding="ascii").strip() if with_token else ""
         except FileNotFoundError:
             raise Unavailable(
                 f"no arena is running in {folder.path}: start one with `arena up`, "
-                "or set ARENA_URL or ARENA_DATA"
+                "use `arena login`, or set ARENA_URL or ARENA_DATA"
             ) from None
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unavailable(f"cannot read the data folder {folder.path}: {error}") from None
-        return cls(addresses, token)
+        return cls(addresses, token, tls, folder.organiser_token)
+
+    def route(self, address: str) -> str:
+        """The way to a referee that calls itself `address`: ours, if we know it by that name."""
+        for own in self.addresses if self.tls and self.tls.name else ():
+            if self.tls and address == join_address(self.tls.name, int(own.rpartition(":")[2])):
+                return own
+        return address
+
+    @property
+    def url(self) -> str:
+        return ",".join(f"grpcs://{each}" if self.tls else each for each in self.addresses)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Those that lead another program here."""
+        tls = self.tls or Tls()
+        values = (self.url, self.token, tls.ca, tls.name)
+        return {name: value for name, value in zip(VARIABLES, values, strict=True) if value}
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
         return (("authorization", f"Bearer {self.token}"),) if self.token else ()
 
 
-def _address(url: str) -> str:
+def _address(url: str) -> tuple[str, bool | None]:
+    """With whether its scheme asks for TLS; None if it has none."""
     if url.startswith("unix:"):
-        return url
-    if not (parts := _ADDRESS.fullmatch(url)):
-        raise InvalidInput(f"ARENA_URL must be host:port, not {quoted(url)}")
-    return f"{parts['host']}:{parts['port'] or GRPC_PORT}"
+        return url, False
+    parts = _ADDRESS.fullmatch(url)
+    scheme = (parts["scheme"] or "").lower() if parts else ""
+    if not parts or (scheme and scheme not in _IS_SECURE):
+        raise InvalidInput(f"ARENA_URL must be host:port or grpcs://host:port, not {quoted(url)}")
+    return f"{parts['host']}:{parts['port'] or GRPC_PORT}", _IS_SECURE.get(scheme)

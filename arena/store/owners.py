@@ -1,0 +1,54 @@
+"""Owners of bots, and the terms on which people become owners."""
+
+from typing import Literal
+
+import msgspec
+
+from arena.store.database import key
+from arena.store.registry import Registry
+from arena.store.tokens import add_token, hashed
+from arena.store.values import Caller, Named
+
+
+class Registration(msgspec.Struct, frozen=True):
+    mode: Literal["closed", "invitation", "open"] = "closed"
+    code: str = ""
+    """The hash of the invitation code."""
+    quota: int = 3
+    """How many bots an owner may have, unless the organiser has said otherwise for that owner."""
+
+
+class Owner(Named, frozen=True):
+    quota: int | None = None
+    """How many bots they may have; None for the registration's quota."""
+
+    def quota_under(self, registration: Registration) -> int:
+        return registration.quota if self.quota is None else self.quota
+
+
+class Owners(Registry[Owner]):
+    kind = "owner"
+    value_type = Owner
+
+    async def add(self, owner: Owner, token: str, most: int | None = None) -> bool:
+        """Returns False if there are `most` owners already."""
+        commands = add_token(token, Caller("owner", owner=owner.id))
+        return await self._add(owner, *commands, limit=() if most is None else (most,))
+
+    async def registration(self) -> Registration:
+        stored = await self._database.call("HGETALL", key("registration"))
+        return msgspec.convert(stored, Registration, strict=False)
+
+    async def set_registration(self, mode: str | None, code: str | None, quota: int | None) -> None:
+        """Change what is not None."""
+        given: dict[str, str | int | None]
+        given = {"mode": mode, "code": code and hashed(code), "quota": quota}
+        await self._database.together(
+            [("HSET", key("registration"), name, v) for name, v in given.items() if v is not None]
+        )
+
+    async def try_code(self, code: str, host: str, most: int) -> Literal["right", "wrong", "spent"]:
+        """A host has `most` wrong guesses a minute, at all referees together."""
+        verdict: Literal["right", "wrong", "spent"]
+        verdict = await self._database.run("guess", hashed(code), host, most)
+        return verdict

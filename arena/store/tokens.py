@@ -1,0 +1,87 @@
+"""Tokens. Only hashes are kept: a token is 256 random bits, so a quick hash is enough.
+
+`tokens` says whose each is, and `tokens:of:HOLDER` lists those of one bot, one owner or the
+organiser. `tokens:kept` has the one that `arena up` keeps in a file for a holder. Such a file may
+outlive its token, so `tokens:revoked` remembers those that could be in one.
+"""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+
+import msgspec
+
+from arena.errors import OverLimit, Refused, Unauthenticated
+from arena.limits import limits
+from arena.store.database import Command, Database, key
+from arena.store.values import Caller
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def caller(self, token: str) -> Caller | None:
+        stored = await self._database.call("HGET", key("tokens"), hashed(token))
+        return msgspec.json.decode(stored, type=Caller) if stored else None
+
+    async def add(self, token: str, caller: Caller) -> None:
+        """On the operator's word, and so past any limit."""
+        await self._database.together(add_token(token, caller))
+
+    async def grant(self, token: str, caller: Caller, by: str) -> None:
+        """Add a token if the token `by` is still good, so that none slips past a revocation."""
+        most, commands = limits().tokens, msgspec.json.encode(add_token(token, caller))
+        match await self._database.run("grant", hashed(by), holder_of(caller), most, commands):
+            case "revoked":
+                raise Unauthenticated("that token has been revoked")
+            case "full":
+                raise OverLimit(f"the limit is {most:,} tokens for one holder: revoke them first")
+
+    async def revoke(self, callers: Iterable[Caller], *, keep: str = "") -> int:
+        """Revoke all the tokens of these holders but `keep`, and return how many there were."""
+        holders = map(holder_of, callers)
+        count: int = await self._database.run("revoke", keep and hashed(keep), "", *holders)
+        if count < 0:
+            raise Refused("the token to keep is not one of that holder's, so none was revoked")
+        return count
+
+    async def keep(self, token: str, caller: Caller) -> bool:
+        """Accept the token in a holder's file, in place of the last. False if it was revoked."""
+        holder, new = holder_of(caller), hashed(token)
+        if await self._database.call("SISMEMBER", key("tokens", "revoked"), new):
+            return False
+        if (last := await self._database.call("HGET", key("tokens", "kept"), holder)) != new:
+            if last:
+                await self._database.run("revoke", "", last, holder)
+            note = ("HSET", key("tokens", "kept"), holder, new)
+            await self._database.together([*add_token(token, caller), note])
+        return True
+
+    async def last_revocation(self) -> str:
+        """A mark that changes whenever a token is revoked."""
+        return await self._database.call("GET", key("tokens", "revocation")) or ""
+
+    async def unknown(self, tokens: Sequence[str]) -> list[str]:
+        hashes = map(hashed, tokens)
+        found = await self._database.call("HMGET", key("tokens"), *hashes) if tokens else []
+        return [token for token, caller in zip(tokens, found, strict=True) if not caller]
+
+
+def holder_of(caller: Caller) -> str:
+    """What the tokens of one bot, of one owner or of the organiser have in common."""
+    return ":".join(filter(None, (caller.role, caller.bot or caller.owner, caller.match)))
+
+
+def add_token(token: str, caller: Caller) -> list[Command]:
+    return add_hash(hashed(token), caller)
+
+
+def add_hash(hash: str, caller: Caller) -> list[Command]:
+    return [
+        ("HSET", key("tokens"), hash, msgspec.json.encode(caller).decode()),
+        ("SADD", key("tokens", "of", holder_of(caller)), hash),
+    ]
+
+
+def hashed(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()

@@ -1,0 +1,38 @@
+"""What `arena login` has kept, in the user's config folder."""
+
+import os
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from arena.errors import InvalidInput
+
+
+class Login(msgspec.Struct, frozen=True):
+    url: str
+    token: str
+    ca: str = ""
+    """The path of a copy of the arena's private CA."""
+    name: str = ""
+    """The name in the arena's certificate, if the URL has another."""
+
+    def __repr__(self) -> str:
+        return f"Login({self.url!r})"
+
+    @staticmethod
+    def path() -> Path:
+        usual = platformdirs.user_config_path("pinochle-arena", appauthor=False)
+        return Path(os.environ.get("ARENA_CONFIG") or usual).expanduser().absolute() / "login.json"
+
+    @classmethod
+    def read(cls) -> "Login | None":
+        path = cls.path()
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=cls)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise InvalidInput(f"cannot read the login in {path}: {error.strerror}") from None
+        except ValueError:
+            raise InvalidInput(f"the login in {path} is damaged: run `arena login` again") from None

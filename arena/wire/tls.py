@@ -1,0 +1,79 @@
+"""Whom a client trusts, and why a connection with TLS at either end could not be made."""
+
+import os
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from arena.errors import InvalidInput
+from arena.wire.pem import read_certificates
+
+_PROBE_SECONDS = 1
+_NOT_YET_VALID, _EXPIRED, _WRONG_HOST, _WRONG_IP = 9, 10, 62, 64
+"""OpenSSL's codes for a certificate that it rejects."""
+
+
+@dataclass(frozen=True)
+class Tls:
+    ca: str = ""
+    """A file of the authorities to trust, in place of the public ones."""
+    name: str = ""
+    """The name that a referee's certificate must bear, if not the host in its address."""
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        ca, name = (os.environ.get(f"ARENA_TLS_{what}", "").strip() for what in ("CA", "NAME"))
+        return cls(ca and str(Path(ca).expanduser().absolute()), name)
+
+    def authorities(self) -> str | None:
+        """Read afresh for each connection, so that a file can be renewed under a running bot."""
+        return read_certificates(self.ca, "the CA file") if self.ca else None
+
+    def context(self) -> ssl.SSLContext:
+        """One that judges a certificate as gRPC does."""
+        context = ssl.create_default_context(cadata=self.authorities())
+        context.verify_flags = ssl.VERIFY_DEFAULT
+        context.set_alpn_protocols(["h2"])
+        return context
+
+
+def diagnose(address: str, tls: Tls | None) -> InvalidInput | None:
+    """What TLS has to do with a failure to connect, if anything. It blocks, and sends no token.
+
+    gRPC tells only that a channel has failed, so this tries a handshake of its own.
+    """
+    host, _, port = address.rpartition(":")
+    if address.startswith("unix:") or not port.isdecimal():
+        return None
+    host = host.strip("[]")
+    name = (tls and tls.name) or host
+    context = tls.context() if tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.set_alpn_protocols(["h2"])
+    try:
+        with socket.create_connection((host, int(port)), _PROBE_SECONDS) as connection:
+            context.wrap_socket(connection, server_hostname=name).close()
+    except ssl.SSLCertVerificationError as error:
+        if not tls:
+            return InvalidInput(f"the arena at {address} speaks TLS: use grpcs://{address}")
+        return InvalidInput(f"the certificate of {address} {objection(error, name, tls)}")
+    except ssl.SSLError as error:
+        if tls and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+            return InvalidInput(f"the arena at {address} does not speak TLS: use grpc://{address}")
+    except (OSError, OverflowError, ValueError):
+        pass
+    return None
+
+
+def objection(error: ssl.SSLCertVerificationError, name: str, tls: Tls) -> str:
+    """The rest of a sentence that begins with the certificate."""
+    if error.verify_code == _EXPIRED:
+        return "has expired: the organiser must renew it"
+    if error.verify_code == _NOT_YET_VALID:
+        return "is not valid yet: check this machine's clock"
+    if error.verify_code in (_WRONG_HOST, _WRONG_IP):
+        return f"does not name {name}: connect by a name that it bears, or set ARENA_TLS_NAME"
+    if tls.ca:
+        return f"is not signed by the CA in {tls.ca} ({error.verify_message})"
+    return "is not signed by a public CA: set ARENA_TLS_CA to the file of the CA that signed it"
