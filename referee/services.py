@@ -9,6 +9,7 @@ from grpc_reflection.v1alpha import reflection
 from arena.service.tasks import Nudger
 from arena.settings import Settings
 from arena.store import Store
+from arena.store.upload_folder import UploadFolder
 from arena.v1 import (
     bots_pb2_grpc,
     leagues_pb2_grpc,
@@ -16,13 +17,16 @@ from arena.v1 import (
     play_pb2_grpc,
     seasons_pb2_grpc,
     status_pb2_grpc,
+    uploads_pb2_grpc,
 )
 from referee import handlers
 from referee.hall import Hall
 from referee.play_service import PlayService
+from referee.upload_service import UploadService
 
 SERVICES = [
-    f"arena.v1.{name}Service" for name in ("Play", "Bot", "League", "Season", "Match", "Status")
+    f"arena.v1.{name}Service"
+    for name in ("Play", "Bot", "League", "Season", "Match", "Status", "Upload")
 ]
 
 
@@ -36,6 +40,8 @@ def add_services(
     seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)
     matches_pb2_grpc.add_MatchServiceServicer_to_server(handlers.MatchService(*parts), server)
     status_pb2_grpc.add_StatusServiceServicer_to_server(handlers.StatusService(*parts), server)
+    uploads = UploadService(store, UploadFolder(settings.uploads))
+    uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection(

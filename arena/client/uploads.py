@@ -1,5 +1,121 @@
+"""The client's calls about uploaded bots."""
+
+import dataclasses
+import time
+from collections import deque
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from queue import SimpleQueue
+from tempfile import TemporaryFile
+from typing import IO
+
+import grpc
+
 from arena.client.calls import Calls
+from arena.client.values import text
+from arena.errors import ArenaError, Refused
+from arena.files.uploads import pack
+from arena.limits import limits
+from arena.v1 import uploads_pb2
+from arena.v1.uploads_pb2_grpc import UploadServiceStub
+from arena.wire.plain import plain
+
+Progress = Callable[[int, int], object]
+
+_CHUNK_BYTES = 32 * 1024
+_MOST_UNANSWERED = 32
+_SECONDS_AHEAD = 0.5
 
 
 class UploadCalls(Calls):
-    pass
+    """With a bot's own token, the bot's name may be left out."""
+
+    def submit(
+        self,
+        path: str | PathLike[str],
+        name: str = "",
+        entry: str = "",
+        progress: Progress = lambda received, size: None,
+    ) -> uploads_pb2.Submission:
+        """Upload a Python file, an executable, a folder or a zip. It does not wait for the trial.
+
+        `progress` is told how many bytes have arrived, and of how many.
+        """
+        header = uploads_pb2.UploadHeader(bot=text(name))
+        if (runtime := self.runtime()).problem:
+            raise Refused(runtime.problem)
+        within = dataclasses.replace(limits(), **plain(runtime.limits))
+        try:
+            with TemporaryFile() as file:
+                packed = pack(Path(path).expanduser(), file, text(entry), within)
+                header.size, header.entry = packed.size, packed.entry
+                file.seek(0)
+                return self._connection.write(
+                    lambda channel: self._send(channel, header, file, progress)
+                )
+        except OSError as error:
+            raise Refused(f"cannot pack the upload in a temporary file: {error.strerror}") from None
+
+    def version(self, bot: str, version: str) -> uploads_pb2.Version:
+        """By its label or its hash, with what it printed in its trial."""
+        request = uploads_pb2.GetVersionRequest(bot=text(bot), version=text(version))
+        return self._read(lambda channel: UploadServiceStub(channel).GetVersion, request).version
+
+    def versions(self, bot: str = "") -> list[uploads_pb2.Version]:
+        """The last to be submitted comes last."""
+        request = uploads_pb2.ListVersionsRequest(bot=text(bot))
+        answer = self._read(lambda channel: UploadServiceStub(channel).ListVersions, request)
+        return list(answer.versions)
+
+    def logs(self, bot: str = "", match: str = "") -> list[uploads_pb2.Log]:
+        """What it printed in its latest games, or in one match, once that has ended."""
+        request = uploads_pb2.GetLogsRequest(bot=text(bot), match=text(match))
+        return list(self._read(lambda channel: UploadServiceStub(channel).GetLogs, request).logs)
+
+    def roll_back(self, bot: str = "", version: str = "") -> uploads_pb2.Version:
+        """Make current a version that has passed: by default, the one before the current one."""
+        request = uploads_pb2.RollBackRequest(bot=text(bot), version=text(version))
+        return self._write(lambda channel: UploadServiceStub(channel).RollBack, request).version
+
+    def retire(self, bot: str = "") -> str:
+        """Take a bot out of play for good. Returns its name."""
+        request = uploads_pb2.RetireBotRequest(bot=text(bot))
+        return self._write(lambda channel: UploadServiceStub(channel).RetireBot, request).bot
+
+    def runtime(self) -> uploads_pb2.GetRuntimeResponse:
+        request = uploads_pb2.GetRuntimeRequest()
+        return self._read(lambda channel: UploadServiceStub(channel).GetRuntime, request)
+
+    def _send(
+        self,
+        channel: grpc.Channel,
+        header: uploads_pb2.UploadHeader,
+        file: IO[bytes],
+        progress: Progress,
+    ) -> uploads_pb2.Submission:
+        """Keeps no more chunks unanswered than were answered in the last half second.
+
+        gRPC would fill every buffer on the way. On a slow link, its own pings would then wait
+        behind them for so long that it closed the connection.
+        """
+        outbox: SimpleQueue[uploads_pb2.SubmitBotRequest | None] = SimpleQueue()
+        outbox.put(uploads_pb2.SubmitBotRequest(header=header))
+        call = UploadServiceStub(channel).SubmitBot(
+            iter(outbox.get, None), metadata=self.endpoint.metadata
+        )
+        answered: deque[float] = deque(maxlen=_MOST_UNANSWERED)
+        response = uploads_pb2.SubmitBotResponse()
+        try:
+            for response in call:
+                progress(response.received, header.size)
+                answered.append(now := time.monotonic())
+                ahead = _CHUNK_BYTES * sum(now - each < _SECONDS_AHEAD for each in answered)
+                while file.tell() < min(response.received + ahead, header.size):
+                    outbox.put(uploads_pb2.SubmitBotRequest(chunk=file.read(_CHUNK_BYTES)))
+        finally:
+            call.cancel()
+            outbox.put(None)
+        if not response.HasField("submission"):
+            raise ArenaError("the arena ended the upload without saying what became of it")
+        return response.submission

@@ -10,7 +10,7 @@ from typing import IO
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
-from arena.errors import ArenaError, InvalidInput, Unavailable
+from arena.errors import InvalidInput, Refused, Unavailable
 from arena.files.saving import saving
 from arena.files.uploads import File, hash_of, opened
 from arena.limits import MIB
@@ -39,7 +39,7 @@ class UploadFolder:
                 with self._files.open(self._path(hash), "rb") as source:
                     shutil.copyfileobj(source, target, MIB)
                 if hash_of(target) != hash:
-                    raise InvalidInput("the file has been changed")
+                    raise InvalidInput("it has another hash")
         except BaseException:
             to.unlink(missing_ok=True)
             raise
@@ -72,8 +72,10 @@ def _failures(task: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, ArenaError):
-            cause = str(error).rpartition(": ")[2]
+        if isinstance(error, InvalidInput):
+            cause = "it is damaged"
+        elif isinstance(error, Refused):
+            cause = str(error).rpartition(": ")[2]  # Entrants are not told our paths.
         elif isinstance(error, FileNotFoundError):
             cause = "it is not there"
         else:

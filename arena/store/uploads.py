@@ -2,10 +2,10 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from arena.files.uploads import Packed
 from arena.limits import limits
@@ -20,7 +20,7 @@ class Upload(Struct, frozen=True):
     """One version of a bot."""
 
     bot: str
-    hash: str
+    hash: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
     entry: str
     size: int
     files: int
@@ -69,7 +69,7 @@ class Uploads:
         fields = ("bot", bot, "hash", packed.hash, "entry", packed.entry)
         sizes = ("size", packed.size, "files", packed.files)
         reply = await self._change("add", bot, packed.hash, received, *fields, *sizes)
-        return read_upload(reply) if reply else None
+        return read_upload(as_dict(reply)) if reply else None
 
     async def current(self) -> dict[str, str]:
         """The hash by which each uploaded bot plays."""
@@ -125,7 +125,7 @@ class Uploads:
         except BaseException:
             self._unanswered.append(claim)
             raise
-        return read_upload(reply) if reply else None
+        return read_upload(as_dict(reply)) if reply else None
 
     async def finish_trial(
         self, runner: str, upload: Upload, *, failure: str, output: str, games: Sequence[str]
@@ -169,14 +169,17 @@ class Uploads:
         return list(map(read_upload, await self._database.together(commands)))
 
 
-def read_upload(reply: dict[str, str] | list[str]) -> Upload:
-    """From a hash, which a script returns as a list."""
-    fields = reply if isinstance(reply, dict) else dict(zip(reply[::2], reply[1::2], strict=True))
+def as_dict(reply: list[str]) -> dict[str, str]:
+    """A hash as a script returns it."""
+    return dict(zip(reply[::2], reply[1::2], strict=True))
+
+
+def read_upload(fields: dict[str, str]) -> Upload:
     games = msgspec.json.decode(fields.get("games", "[]"))
     return msgspec.convert(fields | {"games": games}, Upload, strict=False)
 
 
-def restoring(uploads: Sequence[Upload], current: dict[str, str]) -> Iterable[Command]:
+def restoring_uploads(uploads: Sequence[Upload], current: dict[str, str]) -> Iterable[Command]:
     """What fills an empty store with uploads that are in the order of their submission."""
     for turn, upload in enumerate(uploads, 1):
         fields = msgspec.structs.asdict(upload) | {"games": msgspec.json.encode(upload.games)}

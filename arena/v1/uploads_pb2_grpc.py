@@ -87,7 +87,7 @@ class UploadServiceServicer:
     def SubmitBot(self, request_iterator, context):
         """Takes a zip: send the header, and then chunks up to the size that it states. A new name is
         registered as the caller's. The header and each chunk are answered with a count of the bytes
-        so far, and the last response has the submission.
+        so far, and the last chunk's answer has the submission.
 
         Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
         a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more

@@ -41,7 +41,7 @@ class UploadServiceStub:
     SubmitBot: _grpc.StreamStreamMultiCallable[_uploads_pb2.SubmitBotRequest, _uploads_pb2.SubmitBotResponse]
     """Takes a zip: send the header, and then chunks up to the size that it states. A new name is
     registered as the caller's. The header and each chunk are answered with a count of the bytes
-    so far, and the last response has the submission.
+    so far, and the last chunk's answer has the submission.
 
     Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
     a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more
@@ -73,7 +73,7 @@ class UploadServiceAsyncStub(UploadServiceStub):
     SubmitBot: _aio.StreamStreamMultiCallable[_uploads_pb2.SubmitBotRequest, _uploads_pb2.SubmitBotResponse]  # type: ignore[assignment]
     """Takes a zip: send the header, and then chunks up to the size that it states. A new name is
     registered as the caller's. The header and each chunk are answered with a count of the bytes
-    so far, and the last response has the submission.
+    so far, and the last chunk's answer has the submission.
 
     Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
     a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more
@@ -108,7 +108,7 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_uploads_pb2.SubmitBotResponse], _abc.AsyncIterator[_uploads_pb2.SubmitBotResponse]]:
         """Takes a zip: send the header, and then chunks up to the size that it states. A new name is
         registered as the caller's. The header and each chunk are answered with a count of the bytes
-        so far, and the last response has the submission.
+        so far, and the last chunk's answer has the submission.
 
         Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
         a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more

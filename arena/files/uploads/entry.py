@@ -104,7 +104,7 @@ def _programs(members: Sequence[Member]) -> list[Member]:
 
 
 def _python_bots(files: Sequence[Member]) -> list[Member]:
-    """The files with a subclass of Bot, but for those whose bots are only another file's base."""
+    """The files with a subclass of Bot. Those nearest to the top are read first."""
     classes: list[_Class] = []
     found: set[str] = set()
     room = _ALL_SOURCES
@@ -116,12 +116,7 @@ def _python_bots(files: Sequence[Member]) -> list[Member]:
             classes += _classes(file.path, tree)
         elif _LOOKS_LIKE_A_BOT.search(source):
             found.add(file.path)  # Or else a slip in it would have an old copy beside it play.
-    bots = _bots_among(classes)
-    bases = {(bot.file, base) for bot in bots for base in bot.bases if base != bot.name}
-    imported = {tuple(base.split(".")[-2:]) for bot in bots for base in bot.bases}
-    for bot in bots:
-        if (bot.file, bot.name) not in bases and (_module(bot.file), bot.name) not in imported:
-            found.add(bot.file)
+    found |= {bot.file for bot in _bots_among(classes)}
     return [file for file in files if file.path in found]
 
 
@@ -157,16 +152,8 @@ def _bots_among(classes: list[_Class]) -> list[_Class]:
     heirs: dict[str, list[_Class]] = {}
     for each in classes:
         for base in each.bases:
-            heirs.setdefault(_last(base), []).append(each)
+            heirs.setdefault(base.rpartition(".")[2], []).append(each)
     bots = [each for each in classes if any(map(_BOT_OF_OURS.fullmatch, each.bases))]
     for bot in bots:
         bots += heirs.pop(bot.name, ())
     return bots
-
-
-def _last(dotted: str) -> str:
-    return dotted.rpartition(".")[2]
-
-
-def _module(file: str) -> str:
-    return file[: -len(".py")].removesuffix("/__init__").rpartition("/")[2]

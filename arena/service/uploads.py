@@ -1,0 +1,93 @@
+"""A bot's versions and logs, and choosing which version plays."""
+
+from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.service.access import require_in_play, require_manager
+from arena.store import Bot, Caller, Store
+from arena.store.uploads import Upload
+from arena.v1 import uploads_pb2
+
+_STATES = {
+    "waiting": uploads_pb2.TRIAL_STATE_WAITING,
+    "playing": uploads_pb2.TRIAL_STATE_PLAYING,
+    "passed": uploads_pb2.TRIAL_STATE_PASSED,
+    "failed": uploads_pb2.TRIAL_STATE_FAILED,
+}
+
+
+async def managed(store: Store, caller: Caller, name: str) -> Bot:
+    """The bot of that name, or with no name the caller itself, if the caller may manage it."""
+    if not name and not caller.bot:
+        raise InvalidInput("name the bot: only with a bot's own token can that be left out")
+    bot = await (store.bots.named(name) if name else store.bots.get(caller.bot))
+    require_manager(caller, bot)
+    return bot
+
+
+async def show(store: Store, bot: Bot, version: str) -> uploads_pb2.Version:
+    # In this order, so that a version that has just passed is not taken for one that is outdated.
+    upload = await _find(store, bot, version)
+    return report(bot, upload, await store.uploads.current_of(bot.id))
+
+
+async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
+    uploads, current = await store.uploads.versions(bot.id), await store.uploads.current_of(bot.id)
+    versions = [report(bot, upload, current) for upload in uploads]
+    for version in versions:
+        version.ClearField("output")
+    return versions
+
+
+async def logs(store: Store, bot: Bot, match: str = "") -> list[uploads_pb2.Log]:
+    if match:
+        match = (await store.seasons.fixture(match)).match
+    return [
+        uploads_pb2.Log(match=log.match, game=log.game, seat=log.seat, text=log.text)
+        for log in await store.uploads.logs(bot.id)
+        if match in ("", log.match)
+    ]
+
+
+async def roll_back(store: Store, bot: Bot, version: str = "") -> uploads_pb2.Version:
+    require_in_play(bot)
+    upload = await (_find(store, bot, version) if version else _previous(store, bot))
+    if upload.state != "passed":
+        raise Refused(f"version {upload.label} of {quoted(bot.name)} has not passed its trial")
+    if not await store.uploads.choose(upload):
+        raise Refused(f"{quoted(bot.name)} has just been retired")
+    return report(bot, upload, upload.hash)
+
+
+def report(bot: Bot, upload: Upload, current: str) -> uploads_pb2.Version:
+    return uploads_pb2.Version(
+        bot=bot.name,
+        label=upload.label,
+        hash=upload.hash,
+        entry=upload.entry,
+        size=upload.size,
+        files=upload.files,
+        received=upload.received,
+        submitted=upload.submitted,
+        state=_STATES[upload.state],
+        current=upload.hash == current,
+        failure=upload.failure,
+        output=upload.output,
+        games=upload.games,
+    )
+
+
+async def _find(store: Store, bot: Bot, version: str) -> Upload:
+    if upload := await store.uploads.get(bot.id, version.strip().lower()):
+        return upload
+    raise NotFound(
+        f"{quoted(bot.name)} has no version {quoted(version)}: `arena bot versions` lists them"
+    )
+
+
+async def _previous(store: Store, bot: Bot) -> Upload:
+    current, previous = await store.uploads.current_of(bot.id), None
+    for upload in await store.uploads.versions(bot.id):
+        if upload.hash == current and previous:
+            return previous
+        if upload.state == "passed":
+            previous = upload
+    raise Refused(f"{quoted(bot.name)} has no earlier version that passed its trial")

@@ -1,0 +1,95 @@
+"""The calls about uploaded bots."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from arena.errors import InvalidInput, Unavailable
+from arena.limits import limits
+from arena.service import runtime, uploads
+from arena.service.access import require_token
+from arena.service.submission import Intake
+from arena.store import Bot, Store
+from arena.store.upload_folder import UploadFolder
+from arena.v1 import uploads_pb2, uploads_pb2_grpc
+from referee.gate import Context, caller, check_size, first_message
+
+_LEAST_CHUNK_BYTES = 1024
+
+
+class UploadService(uploads_pb2_grpc.UploadServiceServicer):
+    def __init__(self, store: Store, folder: UploadFolder) -> None:
+        self._store = store
+        self._intake = Intake(store, folder)
+
+    async def SubmitBot(
+        self, request_iterator: AsyncIterator[uploads_pb2.SubmitBotRequest], context: Context
+    ) -> AsyncIterator[uploads_pb2.SubmitBotResponse]:
+        sender = require_token(caller.get())
+        first = await first_message(context, "header")
+        if not first.HasField("header"):
+            raise InvalidInput("an upload must begin with its header")
+        check_size(first, "header")
+        size = first.header.size
+        submission = await self._intake.submit(sender, first.header, _chunks(context, size))
+        yield uploads_pb2.SubmitBotResponse(received=size, submission=submission)
+
+    async def GetVersion(
+        self, request: uploads_pb2.GetVersionRequest, context: Context
+    ) -> uploads_pb2.GetVersionResponse:
+        version = await uploads.show(self._store, await self._managed(request.bot), request.version)
+        return uploads_pb2.GetVersionResponse(version=version)
+
+    async def ListVersions(
+        self, request: uploads_pb2.ListVersionsRequest, context: Context
+    ) -> uploads_pb2.ListVersionsResponse:
+        versions = await uploads.list_all(self._store, await self._managed(request.bot))
+        return uploads_pb2.ListVersionsResponse(versions=versions)
+
+    async def GetLogs(
+        self, request: uploads_pb2.GetLogsRequest, context: Context
+    ) -> uploads_pb2.GetLogsResponse:
+        logs = await uploads.logs(self._store, await self._managed(request.bot), request.match)
+        return uploads_pb2.GetLogsResponse(logs=logs)
+
+    async def RollBack(
+        self, request: uploads_pb2.RollBackRequest, context: Context
+    ) -> uploads_pb2.RollBackResponse:
+        bot = await self._managed(request.bot)
+        version = await uploads.roll_back(self._store, bot, request.version)
+        return uploads_pb2.RollBackResponse(version=version)
+
+    async def RetireBot(
+        self, request: uploads_pb2.RetireBotRequest, context: Context
+    ) -> uploads_pb2.RetireBotResponse:
+        bot = await self._managed(request.bot)
+        await self._store.uploads.retire(bot.id)
+        return uploads_pb2.RetireBotResponse(bot=bot.name)
+
+    async def GetRuntime(
+        self, request: uploads_pb2.GetRuntimeRequest, context: Context
+    ) -> uploads_pb2.GetRuntimeResponse:
+        return await runtime.show(self._store)
+
+    async def _managed(self, name: str) -> Bot:
+        return await uploads.managed(self._store, require_token(caller.get()), name)
+
+
+async def _chunks(context: Context, size: int) -> AsyncIterator[bytes]:
+    """Each is asked for, by saying how much has come."""
+    received, seconds = 0, limits().stall_seconds
+    while left := size - received:
+        try:
+            async with asyncio.timeout(seconds):
+                await context.write(uploads_pb2.SubmitBotResponse(received=received))
+                request = await context.read()
+        except TimeoutError:
+            raise Unavailable(f"the upload stalled: nothing came for {seconds} s") from None
+        if not isinstance(request, uploads_pb2.SubmitBotRequest):
+            raise InvalidInput(f"the upload was cut off after {received:,} of its {size:,} bytes")
+        chunk = request.chunk
+        if len(chunk) > left:
+            raise InvalidInput(f"the upload is longer than the {size:,} bytes in its header")
+        if len(chunk) < min(left, _LEAST_CHUNK_BYTES):
+            raise InvalidInput(f"each chunk but the last has at least {_LEAST_CHUNK_BYTES:,} bytes")
+        received += len(chunk)
+        yield chunk
