@@ -1,5 +1,6 @@
 """`arena backup` and `arena restore`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from arena.cli.output import Json, out, print_json
 
 if TYPE_CHECKING:
     from arena.service.backup import Contents
+    from arena.store.upload_folder import UploadFolder
 
 
 app = typer.Typer()
@@ -25,7 +27,8 @@ def backup(file: File, data: Data = None, as_json: Json = False) -> None:
     """
     from arena.service.backup import back_up
 
-    _report("Saved", on_the_store(data, lambda store: back_up(store, file)), as_json)
+    contents = on_the_store(data, lambda store: back_up(store, _uploads(data), file))
+    _report("Saved", contents, as_json)
 
 
 @app.command()
@@ -37,8 +40,17 @@ def restore(file: File, data: Data = None, as_json: Json = False) -> None:
     from arena.service import backup
 
     contents = backup.check_backup(file)
-    on_the_store(data, lambda store: backup.restore(store, file), create=True)
+    on_the_store(data, lambda store: backup.restore(store, _uploads(data), file), create=True)
     _report("Restored", contents, as_json)
+
+
+def _uploads(data: Path | None) -> "UploadFolder":
+    from arena.settings import DataFolder
+    from arena.store.upload_folder import UploadFolder
+
+    return UploadFolder(
+        os.environ.get("ARENA_UPLOADS", "").strip() or DataFolder.find(data).uploads
+    )
 
 
 def _report(verb: str, contents: "Contents", as_json: bool) -> None:

@@ -1,17 +1,20 @@
-"""A backup's file: a zip of JSON Lines, each part of which is read and written as a stream."""
+"""A backup's file: a zip of JSON Lines and of uploads, each read and written as a stream."""
 
+import shutil
 import zlib
 from collections.abc import AsyncIterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from tempfile import TemporaryFile
+from typing import IO, TypeVar
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import msgspec
 
 from arena.errors import InvalidInput, NotFound
 from arena.files.saving import saving
 from arena.files.text import shown
+from arena.files.uploads import hash_of
 
 T = TypeVar("T")
 
@@ -70,6 +73,20 @@ class BackupFile:
                 count += 1
         return count
 
+    def write_upload(self, hash: str, file: Path) -> None:
+        self._archive.write(file, _upload_part(hash), ZIP_STORED)
+
+    @contextmanager
+    def read_upload(self, hash: str) -> Iterator[IO[bytes]]:
+        """A copy of its canonical zip, which has been checked."""
+        part = _upload_part(hash)
+        with TemporaryFile() as copy:
+            with self._reading(part) as file:
+                shutil.copyfileobj(file, copy)
+                if hash_of(copy) != hash:
+                    raise ValueError("it has not that hash")
+            yield copy
+
     def read_one(self, part: str, kind: type[T]) -> T:
         match list(self.read(part, kind)):
             case [value]:
@@ -78,10 +95,15 @@ class BackupFile:
 
     def read(self, part: str, kind: type[T]) -> Iterator[T]:
         decode = msgspec.json.Decoder(kind).decode
+        with self._reading(part) as file:
+            while line := file.readline(_LONGEST_LINE):
+                yield decode(line)
+
+    @contextmanager
+    def _reading(self, part: str) -> Iterator[IO[bytes]]:
         try:
             with self._archive.open(part) as file:
-                while line := file.readline(_LONGEST_LINE):
-                    yield decode(line)
+                yield file
         except KeyError:
             raise self._damaged(part, "it is missing") from None
         except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
@@ -89,3 +111,7 @@ class BackupFile:
 
     def _damaged(self, part: str, why: str) -> InvalidInput:
         return InvalidInput(f"{shown(self._archive.filename or '')} is damaged in {part}: {why}")
+
+
+def _upload_part(hash: str) -> str:
+    return f"uploads/{hash}.zip"

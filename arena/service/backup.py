@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, TypeVar
 
 from msgspec import Raw, Struct
@@ -18,6 +19,7 @@ from arena.league import Result
 from arena.service.ratings import fold_results
 from arena.store import Fixture, Lease, Season, Store
 from arena.store.backup import Directory
+from arena.store.upload_folder import UploadFolder
 
 T = TypeVar("T")
 
@@ -32,10 +34,12 @@ class Contents(NamedTuple):
     leagues: int
     seasons: int
     results: int
+    uploads: int
 
     @classmethod
     def of(cls, directory: Directory, results: int) -> "Contents":
-        return cls(len(directory.bots), len(directory.leagues), len(directory.seasons), results)
+        named = len(directory.bots), len(directory.leagues), len(directory.seasons)
+        return cls(*named, results, len(directory.uploads))
 
 
 class _Settled(Struct):
@@ -43,7 +47,7 @@ class _Settled(Struct):
     record: Raw
 
 
-async def back_up(store: Store, path: Path) -> Contents:
+async def back_up(store: Store, uploads: UploadFolder, path: Path) -> Contents:
     """Write the service as it is at this moment. It may go on playing."""
     await store.check_format(mark=False)
     directory, results = await store.backups.snapshot()
@@ -53,6 +57,10 @@ async def back_up(store: Store, path: Path) -> Contents:
         file.write_one(_DIRECTORY, directory)
         await file.write(_FIXTURES, _fixtures(store, directory.seasons))
         await file.write(_RESULTS, _settled(store, results))
+        with TemporaryDirectory() as scratch:
+            for hash in _hashes(directory):
+                uploads.fetch(hash, copy := Path(scratch, "upload.zip"))
+                file.write_upload(hash, copy)
     return Contents.of(directory, results)
 
 
@@ -62,14 +70,20 @@ def check_backup(path: Path) -> Contents:
         directory = file.read_one(_DIRECTORY, Directory)
         for _ in file.read(_FIXTURES, Fixture):
             pass
+        for hash in _hashes(directory):
+            with file.read_upload(hash):
+                pass
         return Contents.of(directory, sum(1 for _ in file.read(_RESULTS, _Settled)))
 
 
-async def restore(store: Store, path: Path) -> None:
+async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
     """Fill an empty store, by the writes that first made what the backup holds."""
     await store.health()
     with BackupFile.open(path) as file:
-        await store.backups.begin_restore(file.read_one(_DIRECTORY, Directory))
+        await store.backups.begin_restore(directory := file.read_one(_DIRECTORY, Directory))
+        for hash in _hashes(directory):
+            with file.read_upload(hash) as copy:
+                uploads.put(hash, copy)
         for _, fixtures in groupby(file.read(_FIXTURES, Fixture), lambda each: each.season):
             for batch in _batches(fixtures, _FIXTURES_AT_ONCE):
                 if not await store.seasons.write(batch):
@@ -82,6 +96,11 @@ async def restore(store: Store, path: Path) -> None:
         pass
     await store.backups.end_restore()
     await store.check_format()
+
+
+def _hashes(directory: Directory) -> list[str]:
+    """Bots with the same content share a file."""
+    return sorted({upload.hash for upload in directory.uploads})
 
 
 async def _fixtures(store: Store, seasons: Iterable[Season]) -> AsyncIterator[Fixture]:

@@ -7,7 +7,9 @@ import msgspec
 
 from arena.errors import Refused
 from arena.names import fold
+from arena.store.access_backup import Access, read_access, restoring_access
 from arena.store.database import Command, Database, key
+from arena.store.uploads import Upload, as_dict, read_upload, restoring_uploads
 from arena.store.values import Bot, Caller, League, Named, Season
 
 RESTORING = "restoring"
@@ -20,7 +22,7 @@ _REFUSALS = {
 
 
 class Directory(msgspec.Struct, frozen=True):
-    """All that is stored and cannot be derived, but for fixtures, results and records."""
+    """All that is stored and cannot be derived, but for fixtures, results, records and logs."""
 
     bots: list[Bot]
     leagues: list[League]
@@ -29,6 +31,11 @@ class Directory(msgspec.Struct, frozen=True):
     """The bots of each league."""
     tokens: dict[str, Caller]
     """By their hashes."""
+    uploads: list[Upload] = msgspec.field(default_factory=list)
+    """In the order of their submission."""
+    current: dict[str, str] = msgspec.field(default_factory=dict)
+    """The hash by which each uploaded bot plays."""
+    access: Access = Access()
 
 
 class Snapshot(NamedTuple):
@@ -42,7 +49,8 @@ class Backups:
         self._database = database
 
     async def snapshot(self) -> Snapshot:
-        bots, leagues, seasons, entrants, tokens, results = await self._database.run("backup")
+        reply = await self._database.run("backup")
+        bots, leagues, seasons, entrants, tokens, uploads, current, results = reply
         directory = Directory(
             [msgspec.json.decode(each, type=Bot) for each in bots],
             [msgspec.json.decode(each, type=League) for each in leagues],
@@ -50,8 +58,11 @@ class Backups:
             {league: bots for league, *bots in entrants},
             {
                 hashed: msgspec.json.decode(caller, type=Caller)
-                for hashed, caller in zip(tokens[::2], tokens[1::2], strict=True)
+                for hashed, caller in as_dict(tokens).items()
             },
+            list(map(read_upload, map(as_dict, uploads))),
+            as_dict(current),
+            await read_access(self._database),
         )
         return Snapshot(directory, results)
 
@@ -65,11 +76,12 @@ class Backups:
             *_registry("leagues", directory.leagues),
             *_registry("seasons", directory.seasons),
             *(("SADD", key("seasons", "open"), season.id) for season in directory.seasons),
+            *_registry("owners", directory.access.owners),
+            *restoring_access(directory.access, directory.bots, directory.tokens),
+            *restoring_uploads(directory.uploads, directory.current),
         ]
         for league, bots in directory.entrants.items():
             commands += [("SADD", key("league", league, "entrants"), bot) for bot in bots]
-        for hashed, caller in directory.tokens.items():
-            commands.append(("HSET", key("tokens"), hashed, msgspec.json.encode(caller)))
         await self._database.together(commands)
 
     async def end_restore(self) -> None:

@@ -6,6 +6,7 @@ import pytest
 from arena.errors import InvalidInput, NotFound, Refused
 from arena.service.backup import back_up, check_backup, restore
 from arena.store.backup import Directory
+from arena.store.upload_folder import UploadFolder
 from tests.end_to_end.running_arena import RunningArena, eventually
 
 
@@ -51,20 +52,22 @@ def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
 
 def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, saved, redis_server):
     def kinds(client):
-        return {re.sub(r":[\d -]+\b", ":N", key) for key in client.keys("arena:*")}
+        return {re.sub(r":([0-9a-f]{64}|[\d -]+)\b", ":N", key) for key in client.keys("arena:*")}
 
     redis_server.client.flushall()
     arena.run("restore", saved[0], env={"ARENA_REDIS_URL": redis_server.url})
     missing = kinds(arena.redis()) - kinds(redis_server.client)
-    passing = r"arena:(celery|nudge|referees?|workers|awake|absent|fence)\b.*"
+    passing = r"arena:(celery|nudge|referees?|runners?|workers|awake|absent|fence)\b.*"
     assert [kind for kind in missing if not re.fullmatch(passing, kind)] == []
 
 
-async def test_a_restore_that_was_cut_short_is_not_used_and_can_be_run_again(store, saved):
+async def test_a_restore_that_was_cut_short_is_not_used_and_can_be_run_again(
+    store, saved, tmp_path
+):
     await store.backups.begin_restore(Directory([], [], [], {}, {}))
     with pytest.raises(Refused, match="restore"):
         await store.check_format()
-    await restore(store, saved[0])
+    await restore(store, UploadFolder(tmp_path), saved[0])
     await store.check_format()
     assert await store.results.count() == check_backup(saved[0]).results
 
@@ -74,7 +77,7 @@ async def test_a_backup_that_fails_leaves_the_last_one(store, redis_server, tmp_
     file.write_bytes(b"the last one")
     redis_server.client.flushall()
     with pytest.raises(Refused, match="holds no arena"):
-        await back_up(store, file)
+        await back_up(store, UploadFolder(tmp_path), file)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"the last one"]
 
 
