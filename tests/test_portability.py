@@ -35,8 +35,7 @@ class Windows:
         self.env = {"PYTHONPATH": str(site), "PYTHONIOENCODING": "cp1252"}
 
     def run(self, *command):
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ARENA_")}
-        env = inherited | self.env | {"ARENA_DATA": str(self.folder / "data")}
+        env = os.environ | self.env | {"ARENA_DATA": str(self.folder / "data")}
         return subprocess.run(
             command, cwd=self.folder, env=env, input="", capture_output=True, encoding="cp1252"
         )

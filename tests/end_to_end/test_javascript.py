@@ -127,7 +127,7 @@ def test_it_gives_way_to_a_newer_process(service, start):
 
 def local(example, *args):
     """Run a command that has no arena to find."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    env = dict(os.environ)
     env["ARENA_DATA"] = str(example / "no-arena")
     done = subprocess.run(
         [*ARENA, *args, "--json"], cwd=example, env=env, capture_output=True, text=True

@@ -19,8 +19,7 @@ class Reader:
 
     def __init__(self, service, folder):
         self.service, self.folder = service, folder
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ARENA_")}
-        self.env = inherited | {"ARENA_DATA": str(folder / "no-arena")}
+        self.env = os.environ | {"ARENA_DATA": str(folder / "no-arena")}
         self.from_organiser = {}
         self.printed = ""
         self.bot_file = self.running = None
