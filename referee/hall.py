@@ -3,19 +3,19 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from math import inf
 
-from arena.errors import Replaced, Unavailable
+from arena.errors import ArenaError, Replaced, Unavailable
 from arena.match.clock import TICK_SECONDS, Clock
-from arena.store import Bot, Presence
+from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
-from referee.link import Link
+from referee.link import Link, line_of
 from referee.metrics import Metrics
-from referee.table import HandOn, Table
+from referee.table import HandOn, RunnerFailed, Table
 
 STOPPING = "the referee is stopping"
 
@@ -29,11 +29,13 @@ class Hall:
     """It knows nothing of the store or of gRPC."""
 
     def __init__(self, address: str) -> None:
+        self.id = secrets.token_hex(8)
+        """Of this process, where the address is of whichever listens there."""
         self.address = address
         self.clock = Clock(asyncio.get_running_loop().time)
         self.metrics = Metrics(self)
         self.links: dict[str, Link] = {}
-        """By bot."""
+        """By line."""
         self.tables: dict[int, Table] = {}
         self.turns: dict[int, Table] = {}
         self.changed = asyncio.Event()
@@ -48,70 +50,88 @@ class Hall:
         # From a random start, so that an answer meant for an earlier process names nothing here.
         self._ids = count(1 + secrets.randbits(52))
 
-    def presence(self) -> Presence:
-        return Presence({bot: link.most_tables for bot, link in self.links.items()}, self.draining)
+    def remote_links(self) -> list[Link]:
+        return [link for link in self.links.values() if not link.ticket]
 
-    def connect(self, bot: Bot, tables: int) -> Link:
-        if older := self.links.get(bot.id):
+    def presence(self) -> Presence:
+        tables = {link.bot.id: link.most_tables for link in self.remote_links()}
+        return Presence(tables, self.draining)
+
+    def connect(self, bot: Bot, tables: int, ticket: Lease | None = None) -> Link:
+        """A runner's stream, with its `ticket`, may come before its table is open or after."""
+        line = line_of(bot.id, ticket)
+        if older := self.links.get(line):
             older.fail(Replaced("a newer stream with the same token has taken this one's place"))
             older.cut()
-        open_tables = self._tables_of[bot.id]
-        link = self.links[bot.id] = Link(bot, tables or 1, open_tables, self.clock)
+        open_tables = self._tables_of[line]
+        link = self.links[line] = Link(bot, tables or 1, open_tables, self.clock, ticket)
         self._greet(link)
         for table in open_tables.values():
-            table.rejoin(bot.id)
-        self.changed.set()
+            table.rejoin(line)
+        self._note_change(link)
         return link
 
     def disconnect(self, link: Link) -> None:
-        if self.links.get(link.bot.id) is not link:
+        if self.links.get(link.line) is not link:
             return
-        del self.links[link.bot.id]
+        del self.links[link.line]
         link.cut()
-        self.changed.set()
+        self._note_change(link)
         troubled = self.draining or self.clock.now() < self._troubled_until
-        for table in self._tables_of[link.bot.id].values():
+        for table in self._tables_of[link.line].values():
+            if link.ticket and not troubled:
+                table.interrupt(RunnerFailed("its runner's stream was lost"))
             # When every bot is lost at once, the likeliest cause is on our side.
-            if troubled or not any(bot in self.links for bot in table.bots):
+            elif troubled or not any(line in self.links for line in table.lines):
                 table.interrupt(HandOn("the referee lost touch with its bots"))
+        self._tidy(link.line)
 
     def receive(self, link: Link, frame: play_pb2.PlayRequest) -> int:
         """Act on a frame. Returns how many of its answers and readies were awaited."""
-        bot, turns, used = link.bot.id, self.turns, 0
+        line, turns, used = link.line, self.turns, 0
         now = link.heard_at = self.clock.now()
         for answer in frame.answers:
             if table := turns.get(answer.turn):
                 try:
-                    used += table.answer(bot, answer, now)
+                    used += table.answer(line, answer, now)
                 except Exception as error:  # Ours, and it must harm no other table.
                     table.interrupt(error)
         for ready in frame.readies:
-            if table := self._tables_of[bot].get(ready.table):
-                used += table.ready(bot, ready.nonce)
-        if frame.leaving and link.most_tables:
-            link.most_tables = 0
-            self.changed.set()
-            self._see_off(bot)
+            if table := self._tables_of[line].get(ready.table):
+                used += table.ready(line, ready.nonce)
+        if frame.leaving:
+            self.see_off(link)
         return used
 
+    def see_off(self, link: Link, farewell: ArenaError | None = None) -> None:
+        """Give a link no more tables, and end its stream when it has none left."""
+        if link.most_tables:
+            link.leave(farewell)
+            self._note_change(link)
+            self._tidy(link.line)
+
     def has_room(self, bot: str) -> bool:
-        """Whether the bot is here, and will take another table."""
+        """Whether the remote bot is here, and will take another table."""
         return bot in self.links and len(self._tables_of[bot]) < self.links[bot].most_tables
 
-    def open_table(self, bots: Sequence[str], offer: play_pb2.Offer) -> Table:
-        table = Table(self, next(self._ids), bots, offer)
+    def open_table(
+        self, lines: Sequence[str], offer: play_pb2.Offer, uploaded: Collection[int] = ()
+    ) -> Table:
+        table = Table(self, next(self._ids), lines, offer, uploaded)
         self.tables[table.id] = table
-        for bot in bots:
-            self._tables_of[bot][table.id] = table
+        for line in lines:
+            self._tables_of[line][table.id] = table
         return table
 
     def close_table(self, table: Table, ends: Sequence[play_pb2.MatchEnd]) -> None:
         table.stop_asking()
         table.players.dismiss(ends)
         del self.tables[table.id]
-        for bot in table.bots:
-            del self._tables_of[bot][table.id]
-            self._see_off(bot)
+        for line in table.lines:
+            del self._tables_of[line][table.id]
+            if (link := self.links.get(line)) and link.ticket:
+                link.leave()
+            self._tidy(line)
 
     def open_turn(self, table: Table) -> int:
         turn = next(self._ids)
@@ -121,7 +141,7 @@ class Hall:
     def name_others(self, addresses: list[str]) -> None:
         if addresses != self._others:
             self._others = addresses
-            for link in self.links.values():
+            for link in self.remote_links():
                 self._greet(link)
 
     def trouble(self) -> None:
@@ -173,19 +193,27 @@ class Hall:
                     table.interrupt(error)
 
     def _all_here(self, table: Table) -> bool:
-        return all(bot in self.links for bot in table.bots)
+        return all(line in self.links for line in table.lines)
 
     def _greet(self, link: Link) -> None:
         link.greet(
             play_pb2.Greeting(
                 bot=link.bot.name,
                 referee=self.address,
-                other_referees=self._others,
-                open_tables=self._tables_of[link.bot.id],
+                other_referees=() if link.ticket else self._others,
+                open_tables=self._tables_of[link.line],
             )
         )
 
-    def _see_off(self, bot: str) -> None:
-        link = self.links.get(bot)
-        if link and not link.most_tables and not self._tables_of[bot]:
-            link.close()
+    def _note_change(self, link: Link) -> None:
+        if not link.ticket:
+            self.changed.set()
+
+    def _tidy(self, line: str) -> None:
+        """Once a line has no table, close its link if that is leaving, or forget it if gone."""
+        if self._tables_of[line]:
+            return
+        if line not in self.links:
+            del self._tables_of[line]
+        elif not self.links[line].most_tables:
+            self.links[line].close()

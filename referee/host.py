@@ -1,7 +1,6 @@
 """A referee's standing with the store: its heartbeat, its leases, and pausing and draining."""
 
 import asyncio
-import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -9,7 +8,8 @@ from typing import TypeVar
 
 import structlog
 
-from arena.errors import Unavailable
+from arena.errors import Forbidden, NotFound, Unauthenticated, Unavailable
+from arena.service.floor import require_remote
 from arena.service.sitting import LeaseLost
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
@@ -26,11 +26,12 @@ _RETRY_SECONDS = 0.25
 _REST_SECONDS = 0.02
 _RESCAN_SECONDS = 10
 DRAIN_SECONDS = 30
+LEASE_ENDED = "the lease that this ticket was for has ended"
 
 
 class Host:
     def __init__(self, store: Store, hall: Hall, nudge: Nudge, record_days: int = 0) -> None:
-        self.id = secrets.token_hex(8)
+        self.id = hall.id
         self._store = store
         self._hall = hall
         self._nudge = nudge
@@ -44,7 +45,8 @@ class Host:
         """Host whatever is leased to this referee, until cancelled."""
         try:
             async with asyncio.TaskGroup() as group:
-                for chore in (self._hall.keep_time, self._keep_beating, self._take_leases):
+                group.create_task(self._hall.keep_time())
+                for chore in (self._keep_beating, self._take_leases, self._keep_watch):
                     group.create_task(chore())
         finally:
             for _, task in self._hosted.values():
@@ -114,6 +116,39 @@ class Host:
                     fence = lease.fence
                     if lease not in self._hosted:
                         self._start(lease)
+
+    async def _keep_watch(self) -> None:
+        while True:
+            await asyncio.sleep(_BEAT_SECONDS)
+            # A bot is not found if Redis has lost the write that registered it.
+            with suppress(Unavailable, NotFound):
+                await self._drop_ended_leases()
+                await self._see_off_the_barred()
+
+    async def _drop_ended_leases(self) -> None:
+        """A runner's leases end when it is struck off, though this referee lives."""
+        tickets = [(link.ticket, link) for link in self._hall.links.values() if link.ticket]
+        hostings = {lease: each for lease, (each, _) in self._hosted.items() if each.uploads}
+        leases = sorted({*hostings, *(lease for lease, _ in tickets)})
+        held = await asyncio.gather(*map(self._store.runners.holds, leases))
+        ended = {lease for lease, holds in zip(leases, held, strict=True) if not holds}
+        for lease in ended.intersection(hostings):
+            hostings[lease].interrupt(LeaseLost())
+        for lease, link in tickets:
+            if lease in ended:
+                self._hall.see_off(link, Unauthenticated(LEASE_ENDED))
+
+    async def _see_off_the_barred(self) -> None:
+        """A remote bot that has been uploaded or retired may finish the matches that it is in."""
+        if not (links := self._hall.remote_links()):
+            return
+        uploaded = await self._store.uploads.current()
+        bots = await self._store.bots.get_many(link.bot.id for link in links)
+        for link, bot in zip(links, bots, strict=True):
+            try:
+                require_remote(bot, bot.id in uploaded)
+            except Forbidden as refusal:
+                self._hall.see_off(link, refusal)
 
     def _start(self, lease: Lease) -> None:
         hosting = Hosting(lease, self._store, self._hall, self._patiently, self._record_days)

@@ -1,5 +1,6 @@
 """The life of a match at a referee: offered, played and saved, then finished or handed on."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from traceback import format_tb
@@ -10,13 +11,17 @@ import structlog
 from arena.league import Result, tally
 from arena.match import Fault, FaultKind, Match, commitment_to
 from arena.service.sitting import LeaseLost, Sitting
-from arena.store import Lease, Store
+from arena.store import LEASE_SECONDS, Lease, Store
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from referee.hall import STOPPING, Hall
-from referee.table import Absent, HandOn, Table
+from referee.link import line_of
+from referee.table import Absent, HandOn, RunnerFailed, Table
 
 T = TypeVar("T")
+
+_INQUEST_SECONDS = LEASE_SECONDS + 0.5
+"""A runner that is still live so long after it failed a match did not simply die."""
 
 
 class Patiently(Protocol):
@@ -29,6 +34,8 @@ class Hosting:
     def __init__(
         self, lease: Lease, store: Store, hall: Hall, patiently: Patiently, record_days: int
     ) -> None:
+        self.uploads: Collection[str] = ()
+        """The bots that a runner plays for, once the lease has been opened."""
         self._lease = lease
         self._store = store
         self._hall = hall
@@ -46,6 +53,11 @@ class Hosting:
             await self._host(await self._patiently(lambda: Sitting.open(self._store, self._lease)))
         except HandOn as reason:
             await self._hand_on(str(reason))
+        except RunnerFailed as failure:
+            self._close_table(str(failure))
+            # Were the slot freed at once, a dead or broken runner would be given match after match.
+            await asyncio.sleep(_INQUEST_SECONDS)
+            await self._patiently(partial(self._store.runners.give_up, self._lease, str(failure)))
         except LeaseLost:
             await self._hand_on("the referee's lease on the match ran out")
         except Exception as error:
@@ -57,11 +69,12 @@ class Hosting:
             await self._hand_on(failure, blame=True)
 
     async def _host(self, sitting: Sitting) -> None:
-        hall = self._hall
+        hall, self.uploads = self._hall, sitting.progress.uploads
+        remote = [bot.id for bot in sitting.bots if bot.id not in self.uploads]
         # The worker that placed it went by our last heartbeat.
-        if hall.draining or not all(hall.has_room(bot.id) for bot in sitting.bots):
+        if hall.draining or not all(map(hall.has_room, remote)):
             raise HandOn("a bot or the referee no longer takes it")
-        bots = [hall.links[bot.id].bot for bot in sitting.bots]
+        bots = [hall.links[bot.id].bot if bot.id in remote else bot for bot in sitting.bots]
         versions, match = [bot.version for bot in bots], None
         try:
             if unable := [
@@ -74,6 +87,9 @@ class Hosting:
             match = sitting.match()
             await self._play(sitting, match, table)
         except Absent as absence:
+            absent = {bots[player].id for player in absence.players}.intersection(remote)
+            if absent.intersection(await self._patiently(self._store.uploads.current)):
+                raise HandOn("a bot could not come back, as it now plays by an upload") from None
             await self._finish(sitting, match or sitting.match(), absence.players, str(absence))
         else:
             await self._finish(sitting, match)
@@ -84,6 +100,8 @@ class Hosting:
         while True:
             if self._hall.draining:
                 raise HandOn(STOPPING)
+            if self.uploads and table.players.runner_leaving():
+                raise HandOn("the runner is stopping")
             timed = match.next_game()
             timed.deal(sitting.attempts)
             await table.play(timed)
@@ -110,12 +128,15 @@ class Hosting:
             self._hall.close_table(self._table, _ends(result, reason))
 
     async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
-        if self._table:
-            self._log.info("match handed on", reason=reason)
-            ends = [play_pb2.MatchEnd(reason=reason) for _ in self._table.bots]
-            self._hall.close_table(self._table, ends)
+        self._close_table(reason)
         failure = reason if blame else ""
         await self._patiently(lambda: self._store.matches.release(self._lease, failure))
+
+    def _close_table(self, reason: str) -> None:
+        if self._table:
+            self._log.info("match handed on", reason=reason)
+            ends = [play_pb2.MatchEnd(reason=reason) for _ in self._table.lines]
+            self._hall.close_table(self._table, ends)
 
     def _open_table(self, sitting: Sitting) -> Table:
         terms = sitting.terms
@@ -140,7 +161,10 @@ class Hosting:
                 # Not the reason, which may name cards that are still in the bot's hand.
                 self._log.info("first fault", bot=offer.players[player], kind=fault.kind)
 
-        table = self._hall.open_table([bot.id for bot in sitting.bots], offer)
+        tickets = [self._lease if bot.id in self.uploads else None for bot in sitting.bots]
+        lines = [line_of(bot.id, each) for bot, each in zip(sitting.bots, tickets, strict=True)]
+        uploaded = {player for player, ticket in enumerate(tickets) if ticket}
+        table = self._hall.open_table(lines, offer, uploaded)
         table.on_fault = note
         return table
 

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from arena.errors import ArenaError, OverLimit
 from arena.limits import limits
 from arena.match.clock import Clock
-from arena.store import Bot
+from arena.store import Bot, Lease
 from arena.v1 import play_pb2
 
 _FIELDS: dict[type[Message], str] = {
@@ -30,6 +30,14 @@ _BLOCKED_SECONDS = 0.5
 """However busy we are, a write takes longer than this only if the bot is not reading."""
 
 
+def line_of(bot: str, lease: Lease | None = None) -> str:
+    """What a table knows a player by, whichever stream serves it.
+
+    A remote bot has one line for all its tables. An uploaded bot has one for each lease.
+    """
+    return f"{bot} {lease.fence}" if lease else bot
+
+
 class Asking(Protocol):
     """A table whose turn is to go out."""
 
@@ -44,10 +52,18 @@ class Link:
     """Nothing here waits for the bot: tables leave things for it, and one writer takes them."""
 
     def __init__(
-        self, bot: Bot, most_tables: int, tables: Collection[object], clock: Clock
+        self,
+        bot: Bot,
+        most_tables: int,
+        tables: Collection[object],
+        clock: Clock,
+        ticket: Lease | None = None,
     ) -> None:
-        """`tables` is the live collection of the bot's open tables."""
+        """`tables` is the live collection of the line's open tables."""
         self.bot = bot
+        self.ticket = ticket
+        """The one lease in which it plays, if this is a runner's stream."""
+        self.line = line_of(bot.id, ticket)
         self.most_tables = most_tables
         """0 once the bot is leaving."""
         self.heard_at = clock.now()
@@ -91,9 +107,13 @@ class Link:
     def withdraw(self, table: Asking) -> None:
         self._due.pop(table, None)
 
+    def leave(self, farewell: ArenaError | None = None) -> None:
+        """Take no more tables. The stream is to end with this error, if any."""
+        self.most_tables, self._farewell = 0, farewell
+
     def close(self, farewell: ArenaError | None = None) -> None:
         """End the stream, with this error if any, once all that is waiting has been sent."""
-        self._closing, self._farewell = True, farewell
+        self._closing, self._farewell = True, farewell or self._farewell
         self._wanted.set()
 
     def cut(self) -> None:

@@ -51,7 +51,7 @@ class Metrics(Collector):
             faults.add_metric([kind], count)
         yield faults
         yield GaugeMetricFamily("arena_referee_tables", "Open tables.", len(hall.tables))
-        yield GaugeMetricFamily("arena_referee_bots", "Connected bots.", len(hall.links))
+        yield GaugeMetricFamily("arena_referee_bots", "Connected bots.", len(hall.remote_links()))
         yield GaugeMetricFamily(
             "arena_referee_paused", "1 while the store cannot be written.", hall.paused
         )

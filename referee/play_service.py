@@ -4,14 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
 
-from arena.errors import InvalidInput, OverLimit
+from arena.errors import Forbidden, InvalidInput, OverLimit, Unauthenticated
 from arena.limits import limits
 from arena.service import bots
-from arena.service.access import require_bot
-from arena.store import Store
+from arena.service.access import require_player
+from arena.store import Bot, Lease, Store
 from arena.v1 import play_pb2, play_pb2_grpc
 from referee.gate import Context, Quota, caller, check_size, first_message
 from referee.hall import Hall
+from referee.host import LEASE_ENDED
 from referee.link import Link
 
 _BYTES_A_STRAY = 4096
@@ -26,14 +27,18 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
     async def Play(  # type: ignore[override]  # It writes its frames, and does not yield them.
         self, request_iterator: AsyncIterator[play_pb2.PlayRequest], context: Context
     ) -> None:
-        id = require_bot(caller.get())
+        player = require_player(caller.get())
+        ticket = Lease(player.match, player.fence) if player.role == "ticket" else None
         first = await first_message(context, "hello")
         hello = _hello_in(first)
         with self._hall.keeping_bots_out():
-            bot = await bots.introduce(self._store, id, hello.version, hello.games)
+            if ticket:
+                bot = await self._check_ticket(player.bot, ticket)
+            else:
+                bot = await bots.introduce(self._store, player.bot, hello.version, hello.games)
         # Were it left to the first write, and that cancelled, gRPC would never send the status.
         await context.send_initial_metadata(())
-        link = self._hall.connect(bot, hello.tables)
+        link = self._hall.connect(bot, hello.tables, ticket)
         first.ClearField("hello")
         ends: list[asyncio.Future[Any]] = [
             asyncio.create_task(self._read(link, first, context)),
@@ -49,6 +54,13 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         for error in filter(None, errors):
             raise error
 
+    async def _check_ticket(self, bot: str, lease: Lease) -> Bot:
+        if not (referee := await self._store.runners.referee_of(lease)):
+            raise Unauthenticated(LEASE_ENDED)
+        if referee != self._hall.id:
+            raise Forbidden("this ticket is for a match at another referee")
+        return await self._store.bots.get(bot)
+
     async def _read(self, link: Link, frame: object, context: Context) -> None:
         while isinstance(frame, play_pb2.PlayRequest) and not link.failure.done():
             if frame.HasField("hello"):
@@ -61,7 +73,7 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         await asyncio.wait([link.failure])  # Or until the writer has sent what is waiting.
 
     def _count_strays(self, link: Link, strays: int) -> None:
-        if self._strays.spend(link.bot.id, strays) > (most := limits().stray_per_second):
+        if self._strays.spend(link.line, strays) > (most := limits().stray_per_second):
             raise OverLimit(f"the limit is {most:,} empty frames and answers to nothing a second")
 
 

@@ -12,22 +12,26 @@ class Players:
     """Nothing is kept for a bot that is away: when it comes back, it is told how things stand."""
 
     def __init__(
-        self, table: int, bots: Sequence[str], offer: play_pb2.Offer, links: Mapping[str, Link]
+        self, table: int, lines: Sequence[str], offer: play_pb2.Offer, links: Mapping[str, Link]
     ) -> None:
-        """`links` is the live mapping of the connected bots."""
+        """`links` is the live mapping of the lines that are connected."""
         self.names = offer.players
         self._table = table
-        self._bots = bots
+        self._lines = lines
         self._offer = offer
         self._links = links
-        self._followed: list[dict[int, int]] = [{} for _ in bots]
+        self._followed: list[dict[int, int]] = [{} for _ in lines]
         """By player and seat, the game whose events its present stream has had from the start."""
 
     def link(self, player: int) -> Link | None:
-        return self._links.get(self._bots[player])
+        return self._links.get(self._lines[player])
 
     def heard_since(self, time: float) -> bool:
-        return any(link.heard_at > time for link in map(self._links.get, self._bots) if link)
+        return any(link.heard_at > time for link in map(self._links.get, self._lines) if link)
+
+    def runner_leaving(self) -> bool:
+        links = map(self._links.get, self._lines)
+        return any(link.ticket and not link.most_tables for link in links if link)
 
     def offer(self, player: int) -> None:
         """Introduce the table on the player's present stream, which knows nothing of it yet."""

@@ -1,7 +1,7 @@
 """A table: asking bots for their moves, and holding them to their clocks and allowances."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,9 @@ from referee.players import Players
 if TYPE_CHECKING:
     from referee.hall import Hall
 
+START_UP_SECONDS = 40
+"""How much longer than a move's time a runner may take, to fetch an upload and start a sandbox."""
+
 _READING_SECONDS = 0.1
 """An answer is not given up for lost until this long after it was due, as it may be in our own
 buffers."""
@@ -21,6 +24,10 @@ buffers."""
 
 class HandOn(Exception):
     """The match cannot go on here, through no fault of its own. The deal in play is dropped."""
+
+
+class RunnerFailed(Exception):
+    """The runner of the table's uploaded bots has let it down. No bot is charged for that."""
 
 
 class Absent(Exception):
@@ -37,16 +44,26 @@ class Table:
     A bot's silence may mean that we are the one who is cut off. So after a timeout or an absence
     neither returns until some bot here is heard from, or until keepalive would have closed a dead
     connection. If that loses us all the bots, the hall hands the match on and nobody is blamed.
+
+    The players that are `uploaded` are timed by their runner, and are never absent.
     """
 
-    def __init__(self, hall: "Hall", id: int, bots: Sequence[str], offer: play_pb2.Offer) -> None:
+    def __init__(
+        self,
+        hall: "Hall",
+        id: int,
+        lines: Sequence[str],
+        offer: play_pb2.Offer,
+        uploaded: Collection[int] = (),
+    ) -> None:
         self.id = id
-        self.bots = bots
-        self.players = Players(id, bots, offer, hall.links)
+        self.lines = lines
+        self.players = Players(id, lines, offer, hall.links)
+        self._uploaded = uploaded
         self.on_fault: Callable[[int, Fault], None] = lambda player, fault: None
         self._hall = hall
         self._allowance = offer.conditions.absence_ms / 1000
-        self._absent = [0.0] * len(bots)
+        self._absent = [0.0] * len(lines)
         self._nonces: dict[int, str] | None = None
         """Of the players that are ready, while the table waits for the rest."""
         self._timed: TimedGame
@@ -66,10 +83,10 @@ class Table:
         """Offer the match, and return each player's nonce once all are ready."""
         nonces = self._nonces = {}
         self._asked_at = self._hall.clock.now()
-        for player in range(len(self.bots)):
+        for player in range(len(self.lines)):
             self.players.offer(player)
         await self._until_woken()
-        return [nonces[player] for player in range(len(self.bots))]
+        return [nonces[player] for player in range(len(self.lines))]
 
     async def play(self, timed: TimedGame) -> None:
         """Play out the deal that has just been dealt."""
@@ -84,22 +101,22 @@ class Table:
     def gathering(self) -> bool:
         return self._nonces is not None
 
-    def ready(self, bot: str, nonce: bytes) -> bool:
+    def ready(self, line: str, nonce: bytes) -> bool:
         """Returns whether that was awaited."""
-        player = self.bots.index(bot)
+        player = self.lines.index(line)
         if self._nonces is None or player in self._nonces:
             return False
         self._nonces[player] = nonce[:NONCE_BYTES].hex()
-        if len(self._nonces) == len(self.bots):
+        if len(self._nonces) == len(self.lines):
             self._nonces = None
             self._wake()
         return True
 
-    def answer(self, bot: str, answer: play_pb2.Answer, now: float) -> bool:
+    def answer(self, line: str, answer: play_pb2.Answer, now: float) -> bool:
         """Take an answer to the present turn. Returns whether it was this bot's to give."""
-        if self._sent_at is None or bot != self.bots[self._player]:
+        if self._sent_at is None or line != self.lines[self._player]:
             return False
-        took = now - self._sent_at
+        took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
         self._hall.metrics.count_move(took)
         self._move_on(self._timed.answer(answer.move, took, answer.error), now)
         return True
@@ -119,26 +136,32 @@ class Table:
         if self._sent_at is None:  # Otherwise it is being sent again, and its clock runs on.
             self._sent_at = now
 
-    def rejoin(self, bot: str) -> None:
+    def rejoin(self, line: str) -> None:
         """Send all that a bot needs to go on, on its new stream."""
-        player = self.bots.index(bot)
+        player = self.lines.index(line)
         self.players.offer(player)
         if self._turn and self._player == player:
-            self._hall.links[bot].ask(self)
+            self._hall.links[line].ask(self)
 
     def check(self, now: float, elapsed: float) -> None:
         """Act on any deadline that has passed in the `elapsed` seconds since the last check."""
-        if self._turn:
+        if self._turn and self._player in self._uploaded:
+            if now - self._asked_at > self._longest_wait():
+                self.interrupt(RunnerFailed("its runner's answer was overdue"))
+        elif self._turn:
             self._check_turn(now, elapsed)
         elif self._nonces is None:
             self._wake_if_in_touch(now)
+        elif any(player not in self._nonces for player in self._uploaded):
+            if now - self._asked_at > START_UP_SECONDS:
+                self.interrupt(RunnerFailed(f"its runner was not ready in {START_UP_SECONDS} s"))
         elif now - self._asked_at > self._allowance:
-            late = [each for each in range(len(self.bots)) if each not in self._nonces]
+            late = [each for each in range(len(self.lines)) if each not in self._nonces]
             self._give_up_on(late, "did not get ready within", self._asked_at)
 
     def forgive(self, now: float) -> None:
         """Start every allowance again, after an outage of ours."""
-        self._absent = [0.0] * len(self.bots)
+        self._absent = [0.0] * len(self.lines)
         self._asked_at = now
 
     def interrupt(self, reason: Exception) -> None:
@@ -158,7 +181,7 @@ class Table:
         self._player = self._timed.lineup[self._timed.seat]
         self._turn = self._hall.open_turn(self)
         self._asked_at, self._sent_at = now, None
-        if link := self._hall.links.get(self.bots[self._player]):
+        if link := self._hall.links.get(self.lines[self._player]):
             link.ask(self)
 
     def _move_on(self, fault: Fault | None, now: float) -> None:
@@ -174,8 +197,16 @@ class Table:
     def _end_turn(self) -> None:
         del self._hall.turns[self._turn]
         self._turn = 0
-        if link := self._hall.links.get(self.bots[self._player]):
+        if link := self._hall.links.get(self.lines[self._player]):
             link.withdraw(self)
+
+    def _longest_wait(self) -> float:
+        return self._timed.time_left(self._timed.seat) + START_UP_SECONDS
+
+    def _reported(self, answer: play_pb2.Answer) -> float:
+        if not 0 <= answer.time_taken < inf:
+            raise RunnerFailed("its runner reported a time that cannot be")
+        return min(answer.time_taken, self._longest_wait())
 
     def _check_turn(self, now: float, elapsed: float) -> None:
         timed, player, link = self._timed, self._player, self.players.link(self._player)

@@ -1,9 +1,11 @@
 """Who is connected where and has a table free, and so where a match can be played."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
-from arena.store import Party, Placement, Referee, Store, Suspect
+from arena.errors import Forbidden, quoted
+from arena.store import Bot, Party, Placement, Referee, Store, Suspect
+from arena.store.runners import Runner
 
 MOST_FAILURES = 5
 """A match is set aside at this many failures running. The last two are when it is played alone."""
@@ -13,36 +15,71 @@ def online(referees: Iterable[Referee]) -> set[str]:
     return {bot for referee in referees for bot in referee.presence.bots}
 
 
+def require_remote(bot: Bot, uploaded: bool) -> None:
+    """Refuse a bot that may not play on a stream of its own."""
+    if bot.retired:
+        raise Forbidden(f"{quoted(bot.name)} has been retired")
+    if uploaded:
+        raise Forbidden(
+            f"{quoted(bot.name)} plays by its upload, so it cannot connect from elsewhere"
+        )
+
+
 class Floor:
-    """A picture of the store at one moment, which `seat` keeps up to date."""
+    """A picture of the store at one moment, which `seat` keeps up to date.
+
+    An uploaded bot is at every referee and has no tables of its own: its matches each take a slot.
+    """
 
     def __init__(
-        self, referees: Sequence[Referee], taken: Mapping[str, int], suspects: Sequence[Suspect]
+        self,
+        referees: Sequence[Referee],
+        taken: Mapping[str, int],
+        suspects: Sequence[Suspect],
+        uploaded: Collection[str] = (),
+        runners: Sequence[Runner] = (),
+        trials: int = 0,
     ) -> None:
-        self._online = online(referees)
+        self._uploaded = frozenset(uploaded)
+        self._runners = runners
+        self._empty_slots = sum(max(each.slots - each.taken, 0) for each in runners)
+        self.slots = max(self._empty_slots - trials, 0)
+        """Those that are free for matches, since trials come first."""
+        self._present = online(referees) | self._uploaded
         self._referees = [each for each in referees if not each.presence.draining]
         self._load = {each.id: each.tables for each in referees}
         self._tables: dict[str, int] = {}
         for referee in self._referees:
             for bot, tables in referee.presence.bots.items():
-                self._tables[bot] = min(tables, self._tables.get(bot, tables))
-        self.free = {
+                if bot not in self._uploaded:
+                    self._tables[bot] = min(tables, self._tables.get(bot, tables))
+        self._free = {
             bot: most - taken[bot] for bot, most in self._tables.items() if most > taken[bot]
         }
-        """The bots with a table free, and how many."""
+        """The remote bots with a table free, and how many."""
         self._suspects = {suspect.match: suspect for suspect in suspects}
         self._cleared = {suspect.referee for suspect in suspects if suspect.referee}
         """The referees that take no ordinary match, as a suspect is there or waits to be."""
+        self._suspect_on_a_runner = any(
+            suspect.referee and self._needs_slot(suspect.party) for suspect in suspects
+        )
         for suspect in suspects:
-            waits = not suspect.referee and suspect.failures < MOST_FAILURES
-            if waits and (hosts := self._hosts(suspect.party)):
+            if self._may_be_next(suspect) and (hosts := self._hosts(suspect.party)):
                 self._cleared.add(hosts[0])
 
     @classmethod
     async def read(cls, store: Store) -> Self:
         referees = await store.referees.live()
         taken = await store.queue.tables_taken(list(online(referees)))
-        return cls(referees, taken, await store.queue.suspects())
+        suspects, uploaded = await store.queue.suspects(), await store.uploads.current()
+        if not uploaded:
+            return cls(referees, taken, suspects)
+        runners, trials = await store.runners.live(), await store.uploads.trials_waiting()
+        return cls(referees, taken, suspects, uploaded, runners, trials)
+
+    def free(self) -> list[str]:
+        """The bots that could begin another match."""
+        return [*self._free, *(self._uploaded if self.slots else ())]
 
     def room(self, party: Party) -> int:
         """How many more ordinary matches these bots can play together."""
@@ -52,11 +89,12 @@ class Floor:
     def seat_suspects(self) -> list[Placement]:
         """Place those that can be played alone now."""
         placements = []
-        for match, party, failures, _, referee in self._suspects.values():
-            idle = [id for id in self._hosts(party) if not self._load[id]]
-            if idle and not referee and failures < MOST_FAILURES and self._tables_free(party):
+        for suspect in self._suspects.values():
+            idle = [id for id in self._hosts(suspect.party) if not self._load[id]]
+            if idle and self._may_be_next(suspect) and self._tables_free(suspect.party):
                 self._cleared.add(idle[0])
-                placements.append(self._place(match, party, idle[0]))
+                self._suspect_on_a_runner |= self._needs_slot(suspect.party)
+                placements.append(self._place(suspect.match, suspect.party, idle[0]))
         return placements
 
     def seat(self, match: str, party: Party) -> Placement | None:
@@ -71,37 +109,63 @@ class Floor:
 
         if not self._referees:
             return "no referee is taking matches"
-        if away := those(bot for bot in party if bot not in self._online):
+        if away := those(bot for bot in party if bot not in self._present):
             return f"not connected: {away}"
         if leaving := those(bot for bot in party if self._tables.get(bot) == 0):
             return f"taking no more matches: {leaving}"
         if not self._hosts(party):
             return "no one referee has all of its bots"
+        if self._lacks_runner(party):
+            problem = next((f": {each.problem}" for each in self._runners if each.problem), "")
+            return f"no runner is taking uploaded bots{problem}"
         if suspect := self._suspects.get(match):
             return (
                 f"it failed {suspect.failures} times, and is to be played alone: {suspect.reason}"
             )
-        if busy := those(bot for bot in party if bot not in self.free):
+        if busy := those(bot for bot in self._remote(party) if bot not in self._free):
             return f"no table free: {busy}"
+        if self._needs_slot(party) and not self.slots:
+            return "the free slots are kept for trials" if self._empty_slots else "no slot free"
         if not self._open_hosts(party):
             return "its referee is kept for a match that must be played alone"
         return "no worker has placed it yet"
 
+    def _may_be_next(self, suspect: Suspect) -> bool:
+        # Two that shared a runner would share the blame for its death.
+        return not (
+            suspect.referee
+            or suspect.failures >= MOST_FAILURES
+            or self._lacks_runner(suspect.party)
+            or (self._suspect_on_a_runner and self._needs_slot(suspect.party))
+        )
+
+    def _remote(self, party: Party) -> list[str]:
+        return [bot for bot in party if bot not in self._uploaded]
+
+    def _needs_slot(self, party: Party) -> bool:
+        return not self._uploaded.isdisjoint(party)
+
+    def _lacks_runner(self, party: Party) -> bool:
+        return self._needs_slot(party) and not any(each.slots for each in self._runners)
+
     def _tables_free(self, party: Party) -> int:
-        return min(self.free.get(bot, 0) for bot in party)
+        return min(self.slots if bot in self._uploaded else self._free.get(bot, 0) for bot in party)
 
     def _open_hosts(self, party: Party) -> list[str]:
         return [id for id in self._hosts(party) if id not in self._cleared]
 
     def _hosts(self, party: Party) -> list[str]:
+        remote = self._remote(party)
         return sorted(
-            each.id for each in self._referees if all(bot in each.presence.bots for bot in party)
+            each.id for each in self._referees if all(bot in each.presence.bots for bot in remote)
         )
 
     def _place(self, match: str, party: Party, referee: str) -> Placement:
         self._load[referee] += 1
-        for bot in party:
-            self.free[bot] -= 1
-            if not self.free[bot]:
-                del self.free[bot]
-        return Placement(match, referee, {bot: self._tables[bot] for bot in party})
+        self.slots -= self._needs_slot(party)
+        tables = {bot: self._tables[bot] for bot in self._remote(party)}
+        for bot in tables:
+            self._free[bot] -= 1
+            if not self._free[bot]:
+                del self._free[bot]
+        return Placement(match, referee, tables, tuple(bot for bot in party if bot not in tables))

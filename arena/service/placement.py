@@ -13,14 +13,20 @@ async def place_fixtures(store: Store) -> bool:
     floor = await Floor.read(store)
     placed = await store.queue.place(floor.seat_suspects())
     sizes = {season.rules.sides for season in await store.seasons.open()}
-    async for page in store.queue.pages_among(list(floor.free), sizes):
-        room = {party: each for party in page.parties if (each := floor.room(party))}
-        heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
-        placed += await store.queue.place(
-            [placement for match, party in heads if (placement := floor.seat(match, party))]
-        )
-        if len(heads) == _PER_TASK or placed >= _PER_TASK:
-            return placed > 0
-        if len(floor.free) < 2:
+    # When the last slot goes, so do all uploaded bots, and the search starts again among the rest.
+    for with_slots in (True, False) if floor.slots else (False,):
+        async for page in store.queue.pages_among(floor.free(), sizes):
+            room = {party: each for party in page.parties if (each := floor.room(party))}
+            heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
+            placed += await store.queue.place(
+                [placement for match, party in heads if (placement := floor.seat(match, party))]
+            )
+            if len(heads) == _PER_TASK or placed >= _PER_TASK:
+                return placed > 0
+            if len(floor.free()) < 2:
+                return False
+            if with_slots and not floor.slots:
+                break
+        else:
             break
     return False

@@ -8,7 +8,7 @@ import structlog
 from arena.errors import Unavailable
 from arena.service.floor import MOST_FAILURES, online
 from arena.service.sitting import LeaseLost, Sitting
-from arena.store import Lease, Season, Store
+from arena.store import Bot, Lease, Season, Store
 
 log = structlog.get_logger()
 
@@ -20,6 +20,8 @@ async def reconcile(store: Store) -> bool:
     await store.absences.awake()
     for address, matches in await store.referees.reap():
         log.warning("a referee is gone, and its matches wait again", at=address, matches=matches)
+    for name, matches in await store.runners.reap():
+        log.warning("a runner is gone, and its matches wait again", runner=name, matches=matches)
     await _set_aside_the_hopeless(store)
 
     owing = {}
@@ -33,13 +35,16 @@ async def reconcile(store: Store) -> bool:
 
     referees = await store.referees.live()
     reachable = any(not referee.presence.draining for referee in referees)
-    expected = {bot for _, bots in owing.values() for bot in bots if reachable}
-    away = await store.absences.note(expected - online(referees))
+    # An uploaded bot is never away: if it cannot play, that is for want of a runner.
+    remote = {bot for _, bots in owing.values() for bot in bots}
+    remote.difference_update(await store.uploads.current())
+    retired = {bot.id for bot in await store.bots.get_many(remote) if bot.retired}
+    away = await store.absences.note(remote - online(referees) if reachable else ())
     now, more = await store.now(), False
     for season, bots in owing.values():
         allowance = season.allowance_ms / 1000
         overdue = {bot for bot in bots if min(away.get(bot, 0), now - season.created) > allowance}
-        if overdue:
+        if overdue := overdue | (bots & retired):
             more |= await _walk_over(store, season, overdue)
     return more
 
@@ -79,7 +84,16 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
 
 async def _forfeit(sitting: Sitting, overdue: Collection[str]) -> None:
     absent = [player for player, bot in enumerate(sitting.bots) if bot.id in overdue]
-    names = " and ".join(sitting.bots[player].name for player in absent)
-    reason = f"{names} did not turn up within {sitting.season.allowance_ms / 1000:g} s"
+    reason = _why_absent([sitting.bots[player] for player in absent], sitting.season)
     await sitting.finish(*sitting.outcome(sitting.match(), sitting.progress.now, absent, reason))
     log.info("walkover", match=sitting.lease.match, reason=reason)
+
+
+def _why_absent(bots: Collection[Bot], season: Season) -> str:
+    failings = {
+        "retired": [bot.name for bot in bots if bot.retired],
+        f"did not turn up within {season.allowance_ms / 1000:g} s": [
+            bot.name for bot in bots if not bot.retired
+        ],
+    }
+    return "; ".join(f"{' and '.join(names)} {what}" for what, names in failings.items() if names)

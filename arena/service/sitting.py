@@ -26,6 +26,7 @@ class Sitting:
     season: Season
     league_name: str
     bots: list[Bot]
+    """An uploaded bot has the version and the games of the upload that plays in this lease."""
     opening: Opening
     """Until the first attempt has begun, this is only proposed, and has no nonces."""
     attempts: int
@@ -38,6 +39,9 @@ class Sitting:
         season = await store.seasons.get(progress.fixture.season)
         league_name = await store.leagues.name(season.league)
         bots = await store.bots.get_many(progress.fixture.bots)
+        for player, bot in enumerate(bots):
+            if upload := await store.uploads.get(bot.id, progress.uploads.get(bot.id, "")):
+                bots[player] = replace(bot, version=upload.label, games=upload.games)
         opening = progress.opening or Opening(
             tuple(Player(bot.name, bot.version) for bot in bots),
             Dealing(secrets.token_hex(SECRET_BYTES), nonces=("",) * len(bots)),
@@ -54,6 +58,7 @@ class Sitting:
             self.opening.players,
             season.games,
             season.conditions,
+            mirrored=season.mirrored,
             league=self.league_name,
             season=season.name,
         )
@@ -79,7 +84,10 @@ class Sitting:
         self.attempts = attempt
 
     async def save(self, index: int, match: Match) -> None:
-        if not await self.store.matches.save(self.lease, index, match.step()):
+        terms, timed = match.terms, match.present
+        set_over = timed.game.over and terms.cards_of(timed.number + 1) > timed.number
+        for_good = set_over or not terms.mirrored
+        if not await self.store.matches.save(self.lease, index, match.step(), for_good=for_good):
             raise LeaseLost
 
     def outcome(

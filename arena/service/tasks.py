@@ -5,7 +5,7 @@ A Celery message says only "look at the store". So one that is lost costs a seco
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from enum import StrEnum
 
@@ -60,8 +60,8 @@ class Nudger:
     def nudge(self, task: Task) -> None:
         self._wanted[task].set()
 
-    async def run(self) -> None:
-        await asyncio.gather(*map(self._keep_sending, Task))
+    async def run(self, tasks: Iterable[Task] = Task) -> None:
+        await asyncio.gather(*map(self._keep_sending, tasks))
 
     async def _keep_sending(self, task: Task) -> None:
         while True:

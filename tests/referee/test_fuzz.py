@@ -30,7 +30,7 @@ async def play(game, script):
     for sender, answers, readies, noise in script:
         timed, turn = deal.timed, next(iter(still.hall.turns), 0)
         known = {"turn": turn, "table": deal.table.id}
-        asked = deal.table.bots[timed.lineup[timed.seat]] if turn else None
+        asked = deal.table.lines[timed.lineup[timed.seat]] if turn else None
         frame = play_pb2.PlayRequest()
         for id, move, error in answers:
             legal = timed.game.legal[-1] if turn else ""
