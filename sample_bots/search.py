@@ -22,7 +22,7 @@ AUDITIONS = 4
 """During an auction, a game is the one of so many that best explains the bidding."""
 NO_SURPRISE = 0.05
 """Bidding that is within this part of a deal's trick points of `counter`'s needs no explaining."""
-LAST_DRAWS = 8
+LAST_DRAWS = 10
 """While the talon has more cards than this, luck in the draw drowns what a rollout can tell."""
 
 
@@ -30,7 +30,7 @@ class Search(Counter):
     """Makes `counter`'s move, unless rollouts of imagined games show that another is better."""
 
     rollouts = 300
-    """The most for one decision."""
+    """The most for one decision. With a talon any card may be played, and it is doubled."""
 
     def move(self, view: View) -> Move:
         favourite, seconds = super().move(view), self.thinking_time(view)
@@ -44,7 +44,8 @@ class Search(Counter):
         if view.rules.seats == 2 and not view.talon_size:
             effort = Effort(self.rollouts, seconds)
             return Endgame(imagine(view, self.rng), worth, effort).best_move(favourite)
-        return race(moves, imagine_many(view, self.rng), worth, Effort(self.rollouts, seconds))
+        effort = Effort(self.rollouts * (2 if view.talon_size else 1), seconds)
+        return race(moves, imagine_many(view, self.rng), worth, effort)
 
     def thinking_time(self, view: View) -> float:
         """A third of the time for a move. The rest, and the bank, are for a machine that stalls."""
