@@ -10,6 +10,7 @@ from arena.rules import (
     Card,
     Event,
     EventKind,
+    Game,
     Meld,
     Move,
     MoveKind,
@@ -19,6 +20,8 @@ from arena.rules import (
     Suit,
     Trick,
     View,
+    imagine,
+    imagine_many,
 )
 from arena.sdk.bot import Bot, Outcome, Sitting
 from arena.sdk.failures import Failure, Repeats
@@ -34,6 +37,7 @@ __all__ = [
     "Event",
     "EventKind",
     "Failure",
+    "Game",
     "Meld",
     "Move",
     "MoveKind",
@@ -48,6 +52,8 @@ __all__ = [
     "Trick",
     "View",
     "games_of",
+    "imagine",
+    "imagine_many",
     "load_bot",
     "prepare",
     "run",
