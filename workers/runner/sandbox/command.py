@@ -12,6 +12,7 @@ from workers.runner.sandbox.runtime import Runtime, folders_above
 SCRATCH = "/tmp"
 _BOT = Path("/bot")
 _SOCKET = Path("/run/arena.sock")
+URL = f"unix:{_SOCKET}"
 _SCRIPTS = layers.SDK / "_inside"
 _NOBODY = "65534"
 _STACK_BYTES = 8 * MIB
@@ -20,7 +21,7 @@ _TELLTALES = (Path("/proc/cmdline"), Path("/proc/keys"))
 
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
 _ENVIRONMENT = {
-    "ARENA_URL": f"unix:{_SOCKET}",
+    "ARENA_URL": URL,
     "HOME": SCRATCH,
     "TMPDIR": SCRATCH,
     "LANG": "C.UTF-8",

@@ -30,7 +30,7 @@ EXTRAS = ROOT / _SITE / "extras"
 
 DISTRIBUTION = "pinochle-arena"
 PACKAGES = ("grpcio", "msgspec", "numpy", "platformdirs", "protobuf", "typing_extensions")
-_SDK_PARTS = ("files", "league", "match", "rules", "sdk", "v1", "wire")
+_SDK_PARTS = ("files", "league", "local", "match", "rules", "sdk", "v1", "wire")
 _NOT_FOR_BOTS = {"__pycache__", "site-packages", "dist-packages", "test", "tests"}
 _NOT_IN_STDLIB = ("config-", "ensurepip", "idlelib", "lib2to3", "sitecustomize", "turtledemo")
 

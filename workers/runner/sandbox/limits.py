@@ -19,6 +19,8 @@ class SandboxLimits:
     """How much of what it prints is kept."""
     open_files: int = 128
     """In each process."""
+    start_seconds: int = 20
+    """From its launch until the bot is ready, which is off the clock."""
 
     @classmethod
     def from_environment(cls) -> "SandboxLimits":

@@ -13,7 +13,7 @@ from workers.runner.sandbox.launch import Launch
 from workers.runner.sandbox.limits import SandboxLimits
 from workers.runner.sandbox.output import Output
 from workers.runner.sandbox.runtime import Runtime
-from workers.runner.sandbox.watch import Watch
+from workers.runner.sandbox.watch import Usage, Watch
 
 _SET_UP_SECONDS = 30
 _WATCH_SECONDS = 0.05
@@ -72,6 +72,13 @@ class Sandbox:
     def output(self) -> str:
         """Standard output and error so far, with the middle left out if they pass the limit."""
         return str(self._output)
+
+    def usage(self) -> Usage:
+        """Nothing is known of it after its end."""
+        try:
+            return Usage(0.0, {}) if self._over else self._watch.usage()
+        except OSError as error:
+            raise Unavailable(f"cannot watch a sandbox: {error}") from None
 
     def freeze(self) -> None:
         """Stop every process and thread. Like `thaw`, it is harmless twice, or after the end."""

@@ -12,7 +12,8 @@ PROCESSORS = ("x86_64", "aarch64")
 _AUDIT_ARCHES = (0xC000003E, 0xC00000B7)
 
 # Linux's values, which are the same on both processors.
-_SIGCONT, _CLONE_NEWUSER, _AF_UNIX, _SO_SNDBUF, _PR_SET_PDEATHSIG = 18, 0x10000000, 1, 7, 1
+_SIGCHLD, _SIGCONT = 17, 18
+_CLONE_NEWUSER, _AF_UNIX, _SO_SNDBUF, _PR_SET_PDEATHSIG = 0x10000000, 1, 7, 1
 _MAP_SHARED_ANONYMOUS, _MAP_HUGETLB = 0x21, 0x40000
 _F_SETLK, _F_SETLKW, _F_SETSIG, _F_OFD_SETLK, _F_OFD_SETLKW = 6, 7, 10, 37, 38
 _F_SETLEASE, _F_NOTIFY, _F_SETPIPE_SZ = 1024, 1026, 1031
@@ -47,6 +48,12 @@ _RULES = (
     _Rule("sched_setaffinity", (203, 122), _IGNORED),
     _Rule("setsid", (112, 157)),
     _Rule("setpgid", (109, 154)),
+    # Its waits for the core are given back, so it may neither lengthen them nor hide their cause:
+    # the kernel keeps no count of the time of children whose parent ignores SIGCHLD.
+    _Rule("setpriority", (141, 140), _IGNORED),
+    _Rule("sched_setscheduler", (144, 119), _IGNORED),
+    _Rule("sched_setattr", (314, 274), _IGNORED),
+    _Rule("rt_sigaction", (13, 134), _IGNORED, _When(0, _SIGCHLD)),
     # Nothing inside can send SIGCONT, now or later.
     _Rule("kill", (62, 129), when=_When(1, _SIGCONT)),
     _Rule("tkill", (200, 130), when=_When(1, _SIGCONT)),

@@ -3,8 +3,9 @@
 import os
 import re
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.limits import MIB
 from workers.runner.sandbox.command import SCRATCH
@@ -18,6 +19,23 @@ _ROUNDING_SECONDS = 0.05
 """The kernel counts CPU time coarsely, so this much unused time is carried over."""
 _MOST_OWED_SECONDS = 0.25
 """A system call that was under way at a freeze runs to its end."""
+
+
+class ThreadTime(NamedTuple):
+    ran: float
+    waited: float
+    """For its core, while it had work to do."""
+
+    def since(self, earlier: "ThreadTime | None") -> "ThreadTime":
+        return ThreadTime(self.ran - earlier.ran, self.waited - earlier.waited) if earlier else self
+
+
+class Usage(NamedTuple):
+    """Seconds since the sandbox started."""
+
+    ran: float
+    """Coarse, but it includes the threads and processes that have ended."""
+    threads: dict[str, ThreadTime]
 
 
 class Watch:
@@ -51,6 +69,14 @@ class Watch:
         self._settle(self._cpu_seconds(pids))
         return "kept running off its turn" if self._owed > _MOST_OWED_SECONDS else ""
 
+    def usage(self) -> Usage:
+        pids, threads = self._pids(), {}
+        for pid in pids:
+            for thread in self._threads(pid):
+                if times := self._read(f"{pid}/task/{thread}/schedstat").split():
+                    threads[thread] = ThreadTime(int(times[0]) / 1e9, int(times[1]) / 1e9)
+        return Usage(self._cpu_seconds(pids), threads)
+
     def _settle(self, used: float) -> None:
         if self._thawed_at is not None:
             now = time.monotonic()
@@ -60,7 +86,13 @@ class Watch:
         self._used = max(used, self._used)
 
     def _pids(self) -> list[str]:
-        return [each.name for each in self._proc.iterdir() if each.name.isdecimal()]
+        return [name for name in os.listdir(self._proc) if name.isdecimal()]  # noqa: PTH208
+
+    def _threads(self, pid: str) -> list[str]:
+        try:
+            return os.listdir(f"{self._proc}/{pid}/task")  # noqa: PTH208
+        except (FileNotFoundError, ProcessLookupError):
+            return []
 
     def _cpu_seconds(self, pids: list[str]) -> float:
         """Of these processes, and of the children that they have waited for."""
@@ -70,15 +102,15 @@ class Watch:
     def _memory_bytes(self, pid: str) -> int:
         sizes = _MEMORY.findall(self._read(f"{pid}/status"))
         if not sizes:  # When a process's first thread has ended, only the others show its memory.
-            with suppress(FileNotFoundError, ProcessLookupError):
-                for thread in (self._proc / pid / "task").iterdir():
-                    sizes = sizes or _MEMORY.findall(self._read(f"{pid}/task/{thread.name}/status"))
+            for thread in self._threads(pid):
+                sizes = sizes or _MEMORY.findall(self._read(f"{pid}/task/{thread}/status"))
         return 1024 * sum(map(int, sizes))
 
     def _read(self, name: str) -> bytes:
-        """Empty if the process has gone."""
+        """Empty if the process has gone. Every turn pays for this, so it does without pathlib."""
         try:
-            return (self._proc / name).read_bytes()
+            with open(f"{self._proc}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                return file.readall()
         except (FileNotFoundError, ProcessLookupError):
             return b""
 

@@ -1,4 +1,3 @@
-import asyncio
 import os
 import tempfile
 from pathlib import Path
@@ -6,19 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.workers.runner.sandbox.rig import Rig
-from workers.runner.sandbox import Runtime, SandboxLimits, probe
 
 PLAIN_USER = 65533
-
-
-@pytest.fixture(scope="session")
-def runtime():
-    with tempfile.TemporaryDirectory() as cache:
-        Path(cache).chmod(0o755)
-        runtime = Runtime(Path(cache))
-        if reason := asyncio.run(probe(runtime, SandboxLimits())):
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
-        yield runtime
 
 
 @pytest.fixture(params=["root", "plain"])

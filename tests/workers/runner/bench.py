@@ -1,0 +1,131 @@
+"""Small bots in real sandboxes, and the turns of a game to put to them."""
+
+import os
+import textwrap
+from pathlib import Path
+from tempfile import mkdtemp
+
+from arena.match import Dealing, Player, Terms, TimedGame
+from arena.rules import GAMES
+from arena.v1 import play_pb2
+from arena.wire.terms import conditions_to_wire, rules_to_wire
+from arena.wire.turns import add_turn, game_end
+from workers.runner.sandbox import SandboxLimits
+from workers.runner.seat import SandboxedSeat, Slot
+from workers.runner.shelf import Unpacked
+from workers.runner.trial import Trial
+
+TABLE = 77
+TERMS = Terms("m1", GAMES["single-pack"], (Player("ada"), Player("bob")), games=1)
+OFFER = play_pb2.Offer(
+    table=TABLE,
+    match=TERMS.match,
+    rules=rules_to_wire(TERMS.rules),
+    conditions=conditions_to_wire(TERMS.conditions),
+    players=["ada", "bob"],
+)
+
+_PRELUDE = """\
+import os, socket, sys, threading, time
+from arena.sdk import Bot
+
+def burn(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+"""
+
+_BY_HAND = """\
+import grpc, queue
+from arena.v1.play_pb2 import *
+
+PATH = os.environ["ARENA_URL"].removeprefix("unix:")
+PLAY = "/arena.v1.PlayService/Play"
+channel = grpc.insecure_channel(os.environ["ARENA_URL"])
+
+class Line:
+    def __init__(self, token=os.environ["ARENA_TOKEN"], **options):
+        self.out = queue.SimpleQueue()
+        call = channel.stream_stream(PLAY, response_deserializer=PlayResponse.FromString)
+        metadata = [("authorization", f"Bearer {token}")]
+        self.frames = call(iter(self.out.get, None), metadata=metadata, **options)
+        self.send(hello=Hello())
+
+    def send(self, **fields):
+        self.out.put(PlayRequest(**fields).SerializeToString())
+
+    def turn(self, hear=lambda frame: None):
+        for frame in self.frames:
+            hear(frame)
+            for offer in frame.offers:
+                self.send(readies=[Ready(table=offer.table)])
+            for turn in frame.turns:
+                return turn
+
+    def answer(self, turn):
+        self.send(answers=[Answer(turn=turn.id, move=turn.legal[0])])
+"""
+
+
+def by_hand(code):
+    """A bot that speaks the protocol itself, through `Line`."""
+    return f"{_BY_HAND}\n{textwrap.dedent(code)}\ntime.sleep(60)\n"
+
+
+def moving(code, more=""):
+    """A bot that runs this code at each turn, and then makes the first legal move."""
+    body = textwrap.indent(textwrap.dedent(code), " " * 8)
+    rest = textwrap.indent(textwrap.dedent(more), " " * 4)
+    return f"class B(Bot):\n    def move(self, view):\n{body}\n        return view.legal[0]\n{rest}"
+
+
+class Bench:
+    def __init__(self, runtime, folder: Path, stack):
+        self.runtime, self.folder, self._stack = runtime, folder, stack
+        self.core = max(os.sched_getaffinity(0))
+        self.sockets = folder / ("long" * 30)
+        self.sockets.mkdir()
+
+    def game(self, code, **limits):
+        seat = SandboxedSeat(self._slot(limits), self._bot(code), "ada")
+        self._stack.push_async_callback(seat.close)
+        return Game(seat)
+
+    async def trial(self, code, *seconds, **limits):
+        return await Trial(self._slot(limits), self._bot(code), "ada", "ab" * 32).run(*seconds)
+
+    def _slot(self, limits):
+        return Slot(self.core, self.runtime, SandboxLimits(**limits), self.sockets)
+
+    def _bot(self, code):
+        folder = Path(mkdtemp(dir=self.folder))
+        (folder / "bot.py").write_text(f"{_PRELUDE}\n{textwrap.dedent(code)}")
+        return Unpacked(folder, "bot.py")
+
+
+class Game:
+    """The sandbox has seat 0, and the other seat makes the first legal move."""
+
+    def __init__(self, seat):
+        self.seat = seat
+        self.timed = TimedGame(TERMS, Dealing.from_seed(1, 2), 1)
+        self.timed.deal()
+        self.turns = 1000
+
+    async def turn(self, seconds=30.0):
+        timed, frame = self.timed, play_pb2.PlayResponse()
+        while timed.seat != 0:
+            timed.answer(timed.game.legal[0], 0)
+        self.turns += 2
+        add_turn(frame, timed, turn=self.turns, table=TABLE, from_start=False)
+        frame.turns[0].time_left = seconds
+        answer = await self.seat.answer(OFFER, frame.turns[0])
+        assert answer.turn == self.turns
+        assert not answer.move or answer.move == timed.game.legal[0]
+        timed.answer(timed.game.legal[0], 0)
+        return answer
+
+    async def finish(self):
+        self.timed.award([1], "enough")
+        await self.seat.finish(game_end(self.timed, 0, table=TABLE, from_start=False))
+        await self.seat.close()

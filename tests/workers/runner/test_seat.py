@@ -1,0 +1,172 @@
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from arena.errors import Unavailable
+from arena.v1 import play_pb2
+from tests.workers.runner.bench import TABLE, by_hand, moving
+from tests.workers.runner.sandbox.rig import processes, until
+
+
+async def test_a_sandbox_hears_an_ordinary_match_that_is_numbered_for_it_alone(bench):
+    game = bench.game(
+        by_hand("""
+        from google.protobuf.json_format import MessageToJson
+        line = Line()
+        while turn := line.turn(lambda frame: print(MessageToJson(frame, indent=None))):
+            line.answer(turn)
+        """)
+    )
+    await game.turn()
+    game.seat.rebuke(play_pb2.Fault(table=TABLE, game=1, turn=game.turns, count=2, reason="no"))
+    await game.turn()
+    await game.finish()
+
+    heard = {}
+    for frame in map(json.loads, game.seat.output.splitlines()):
+        for kind, told in frame.items():
+            heard.setdefault(kind, []).extend(told if isinstance(told, list) else [told])
+    assert list(heard) == ["greeting", "offers", "turns", "faults", "gameEnds", "matchEnds"]
+    assert "otherReferees" not in heard.pop("greeting")[0]
+    assert {each["table"] for told in heard.values() for each in told} == {"1"}
+    assert [turn["id"] for turn in heard["turns"]] == ["1", "2"]
+    assert (heard["faults"][0]["turn"], heard["faults"][0]["count"]) == ("1", 1)
+
+
+async def test_a_new_stream_is_told_the_game_from_its_start(bench):
+    game = bench.game(
+        by_hand("""
+        old = Line()
+        old.answer(first := old.turn())
+        second = old.turn()
+        again = (new := Line()).turn()
+        assert again.id == second.id and again.from_start and not second.from_start
+        assert list(again.events) == [*first.events, *second.events]
+        assert old.frames.code() == grpc.StatusCode.ABORTED
+        new.answer(again)
+        """)
+    )
+    await game.turn()
+    assert (await game.turn()).move, game.seat.output
+
+
+async def test_start_up_is_off_the_clock_and_thinking_is_on_it(bench):
+    game = bench.game("time.sleep(1)\n" + moving("burn(0.2)"))
+    assert 0.19 < (await game.turn()).time_taken < 1
+
+
+async def test_a_bot_that_does_not_start_within_its_allowance_answers_every_turn_with_that(bench):
+    game = bench.game("time.sleep(60)", start_seconds=1)
+    for _ in range(2):
+        answer = await game.turn()
+        assert answer.error == "the bot did not connect to ARENA_URL and send a hello within 1 s"
+        assert answer.time_taken == 0
+
+
+async def test_a_bot_runs_only_on_its_turn_and_for_a_moment_at_the_end(bench):
+    finish = """
+        def finish(self, outcome):
+            print("finished", outcome.won)
+            time.sleep(60)
+    """
+    game, before = bench.game(moving("pass", finish)), processes()
+    await game.turn()
+    [bot] = [each for each in processes() - before if "python" in each.name()]
+    await until(lambda: bot.status() == psutil.STATUS_STOPPED)
+    await game.finish()
+    assert game.seat.output == "finished True\n"
+    assert processes() == before
+    assert not list(bench.sockets.iterdir())
+
+
+async def test_a_late_answer_is_no_answer_to_the_next_turn(bench):
+    game = bench.game(
+        by_hand("""
+        line = Line()
+        late, present = line.turn(), line.turn()
+        line.send(answers=[Answer(turn=late.id, error="late"), Answer(turn=1004, error="other")])
+        line.answer(present)
+        """)
+    )
+    timeout = await game.turn(0.1)
+    assert (timeout.move, timeout.error) == ("", "")
+    assert timeout.time_taken > 0.1
+    assert (await game.turn()).move
+
+
+async def test_a_bot_cannot_name_its_own_time(bench):
+    game = bench.game(
+        by_hand("""
+        turn = (line := Line()).turn()
+        burn(0.1)
+        line.send(answers=[Answer(turn=turn.id, move=turn.legal[0], time_taken=1e-9)])
+        """)
+    )
+    assert (await game.turn()).time_taken > 0.09
+
+
+async def test_the_reason_for_a_death_is_in_the_answer_and_the_output_is_not(bench):
+    game = bench.game(moving("print('my cards'); os._exit(3)"))
+    assert [(await game.turn()).error for _ in range(2)] == ["the bot exited with status 3"] * 2
+    assert game.seat.output == "my cards\n"
+
+
+async def test_a_sandbox_that_cannot_be_started_is_our_failure(bench):
+    game = bench.game(moving("pass"))
+    bench.sockets.rmdir()
+    with pytest.raises(Unavailable, match="cannot make a socket"):
+        await game.turn()
+
+
+async def test_the_runners_stall_is_not_charged(bench):
+    game = bench.game(moving("print('asked'); time.sleep(0.1)"))
+    turn = asyncio.create_task(game.turn(1))
+    await until(lambda: "asked" in game.seat.output)
+    time.sleep(1.5)  # noqa: ASYNC251
+    answer = await turn
+    assert answer.move
+    assert answer.time_taken < 1
+
+
+async def test_a_wait_for_the_core_is_not_charged(bench):
+    game = bench.game(moving("burn(0.15)"))
+    await game.turn()
+    # Each in a session of its own, as the sandbox is, since the kernel may share a core by session.
+    spin = [sys.executable, "-S", "-c", "import signal\nsignal.alarm(30)\nwhile True: pass"]
+    hogs = [subprocess.Popen(spin, start_new_session=True) for _ in range(4)]  # noqa: ASYNC220
+    try:
+        for hog in hogs:
+            os.sched_setaffinity(hog.pid, {bench.core})
+        began = time.monotonic()
+        answer = await game.turn()
+        assert 0.14 < answer.time_taken < 0.6 * (time.monotonic() - began)
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+
+
+@pytest.mark.parametrize("children", ["SIG_DFL", "SIG_IGN"])
+async def test_a_wait_for_the_bots_own_processes_is_charged(bench, children):
+    game = bench.game(
+        f"import signal; signal.signal(signal.SIGCHLD, signal.{children})\n"
+        + moving("""
+        for _ in range(10):
+            if not os.fork():
+                burn(0.03)
+                os._exit(0)
+        burn(0.05)
+        try:
+            while os.wait():
+                pass
+        except ChildProcessError:
+            pass
+        """)
+    )
+    assert (await game.turn()).time_taken > 0.3

@@ -1,0 +1,79 @@
+"""A runner's process: finding out whether it can have sandboxes, its parts, and how it stops."""
+
+import asyncio
+import os
+from contextlib import ExitStack
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import structlog
+
+from arena.limits import limits
+from arena.service.setup import wait_for_store
+from arena.service.tasks import Nudger, Task
+from arena.settings import Settings
+from arena.signals import stop_signal
+from arena.store import Store
+from arena.store.broker import celery_app, send_task
+from arena.store.upload_folder import UploadFolder
+from workers.runner.home import cache_folder, own_folder
+from workers.runner.runner import Runner
+from workers.runner.sandbox import Runtime, SandboxLimits, probe
+from workers.runner.seat import Slot
+from workers.runner.shelf import Shelf
+
+log = structlog.get_logger()
+
+_LARGEST_UPLOADS_KEPT = 4
+
+
+async def serve(settings: Settings) -> None:
+    """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
+    allowed, uploads = SandboxLimits.from_environment(), UploadFolder(settings.uploads)
+    async with Store.at(settings.redis_url) as store:
+        await wait_for_store(store)
+        nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
+        runner, stop = Runner(store, nudger.nudge), stop_signal()
+        async with asyncio.TaskGroup() as group:
+            work = _work(runner, settings, allowed, uploads)
+            chores = [runner.keep_beating(), nudger.run([Task.PLACE]), work]
+            running = [group.create_task(chore) for chore in chores]
+            await stop.wait()
+            await runner.drain()
+            for chore in running:
+                chore.cancel()
+        await runner.leave()
+    log.info("runner stopped")
+
+
+async def _work(
+    runner: Runner, settings: Settings, allowed: SandboxLimits, uploads: UploadFolder
+) -> None:
+    requirements = Path(settings.requirements) if settings.requirements else None
+    runtime = Runtime(cache_folder() / "runtime", requirements)
+    told = {"limits": asdict(allowed)}
+    with ExitStack() as stack:
+        try:
+            own = own_folder(cache_folder() / "runners", runner.id)
+            folder = await asyncio.to_thread(stack.enter_context, own)
+            problem = await probe(runtime, allowed)
+        except OSError as error:
+            problem = f"cannot write to {cache_folder()} ({error.strerror}): set XDG_CACHE_HOME"
+        if problem:
+            log.warning("runner has no sandbox", reason=problem)
+            runner.refuse(told, problem)
+            return
+        slots = [Slot(core, runtime, allowed, folder) for core in _cores(settings.runner_slots)]
+        shelf = Shelf(uploads, folder, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
+        told |= asdict(await asyncio.to_thread(runtime.describe))
+        log.info("runner started", cores=[slot.core for slot in slots])
+        await runner.work(slots, told, shelf)
+
+
+def _cores(wanted: int) -> list[int]:
+    """The last first, since the first core is the one that a system most often keeps busy."""
+    cores = sorted(os.sched_getaffinity(0), reverse=True)
+    if wanted > len(cores):
+        log.warning(f"ARENA_RUNNER_SLOTS is {wanted}, but a slot needs a core", cores=len(cores))
+    return cores[: wanted or None]

@@ -1,0 +1,154 @@
+"""A runner's standing with the store: its heartbeat, the work that it takes, and draining."""
+
+import asyncio
+import secrets
+import socket
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import structlog
+
+from arena.errors import Unavailable
+from arena.service.tasks import Nudge, Task
+from arena.store import Lease, Store
+from arena.store.uploads import Upload
+from workers.runner.jobs import Jobs, patiently
+from workers.runner.seat import Slot
+from workers.runner.shelf import Shelf
+
+log = structlog.get_logger()
+
+STARTING = "the runner is still starting: try again in a moment"
+DRAIN_SECONDS = 30
+_BEAT_SECONDS = 1.0
+_WAIT_SECONDS = 2.0
+_RESCAN_SECONDS = 10
+_PARTING_SECONDS = 2
+
+
+class Runner:
+    def __init__(self, store: Store, nudge: Nudge) -> None:
+        self.id = secrets.token_hex(8)
+        self._store, self._nudge = store, nudge
+        self._slots = 0
+        self._runtime: dict[str, Any] = {}
+        self._problem = STARTING
+        self._free: asyncio.Queue[Slot] = asyncio.Queue()
+        self._matches: dict[Lease, asyncio.Task[None]] = {}
+        self._trials: dict[asyncio.Task[None], Upload] = {}
+        self._stopping = asyncio.Event()
+        self._changed = asyncio.Event()
+        self._jobs: Jobs | None = None
+
+    async def keep_beating(self) -> None:
+        """Also takes trials, of which nothing else would tell us."""
+        reachable = True
+        while True:
+            news = self._changed.is_set()
+            self._changed.clear()
+            try:
+                await self._beat()
+                while self._jobs and len(self._trials) < self._slots:
+                    if not await self._take_trial(self._jobs):
+                        break
+            except Unavailable as error:
+                if reachable:
+                    log.warning("the store is unavailable", reason=str(error))
+                reachable = False
+            else:
+                if news or not reachable:
+                    self._nudge(Task.PLACE)
+                reachable = True
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_BEAT_SECONDS):
+                    await self._changed.wait()
+
+    def refuse(self, runtime: dict[str, Any], problem: str) -> None:
+        """Have entrants told why this machine runs no uploads."""
+        self._runtime, self._problem = runtime, problem
+        self._changed.set()
+
+    async def work(self, slots: Sequence[Slot], runtime: dict[str, Any], shelf: Shelf) -> None:
+        """Offer the slots, and use them until cancelled."""
+        jobs = self._jobs = Jobs(self.id, self._store, shelf, self._stopping)
+        for slot in slots:
+            self._free.put_nowait(slot)
+        self._slots, self._runtime, self._problem = len(slots), runtime, ""
+        self._changed.set()
+        async with asyncio.TaskGroup() as group:
+            group.create_task(jobs.save_logs())
+            await self._take_matches(jobs)
+
+    async def drain(self) -> None:
+        """Take no more, and let the referees hand on our matches after the deals in play."""
+        log.info("draining", matches=len(self._matches), trials=len(self._trials))
+        self._slots = 0
+        self._stopping.set()
+        self._changed.set()
+        trials = dict(self._trials)
+        for trial in trials:
+            trial.cancel()
+        if self._matches:
+            await asyncio.wait(self._matches.values(), timeout=DRAIN_SECONDS)
+        for match in self._matches.values():
+            match.cancel()
+        await asyncio.gather(*trials, *self._matches.values(), return_exceptions=True)
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(_PARTING_SECONDS):
+                for upload in trials.values():
+                    await self._store.uploads.release_trial(self.id, upload)
+                if self._jobs:
+                    await self._jobs.unsaved_logs.join()
+
+    async def leave(self) -> None:
+        """Call it once the heartbeat has stopped, since another would put the runner back."""
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(_PARTING_SECONDS):
+                await self._store.runners.leave(self.id)
+
+    async def _beat(self) -> None:
+        told = (self._slots, self._runtime, self._problem)
+        await self._store.runners.beat(self.id, socket.gethostname(), *told)
+
+    async def _take_trial(self, jobs: Jobs) -> bool:
+        if not (upload := await self._store.uploads.claim_trial(self.id)):
+            return False
+        if self._stopping.is_set():
+            await self._store.uploads.release_trial(self.id, upload)
+            return False
+        task = self._start(partial(jobs.try_out, upload))
+        self._trials[task] = upload
+        task.add_done_callback(self._trials.pop)
+        return True
+
+    async def _take_matches(self, jobs: Jobs) -> None:
+        while True:
+            # From the start again now and then, in case Redis has lost an acknowledged write.
+            fence, rescan_at = 0, time.monotonic() + _RESCAN_SECONDS
+            while time.monotonic() < rescan_at:
+                read = partial(self._store.runners.assignments, self.id, fence, _WAIT_SECONDS)
+                for assignment in await patiently(read):
+                    fence = assignment.lease.fence
+                    if assignment.lease not in self._matches and not self._stopping.is_set():
+                        self._play(assignment.lease, partial(jobs.play, assignment))
+
+    def _play(self, lease: Lease, job: Callable[[Slot], Awaitable[None]]) -> None:
+        self._matches[lease] = self._start(job)
+        self._matches[lease].add_done_callback(lambda _: self._matches.pop(lease))
+
+    def _start(self, job: Callable[[Slot], Awaitable[None]]) -> asyncio.Task[None]:
+        async def run() -> None:
+            # The store frees a slot as its match ends, a moment before its sandboxes have gone.
+            slot = await self._free.get()
+            try:
+                await job(slot)
+            except Exception:
+                log.exception("a job failed")
+            finally:
+                self._free.put_nowait(slot)
+                self._changed.set()
+
+        return asyncio.create_task(run())
