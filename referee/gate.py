@@ -2,13 +2,14 @@
 
 import asyncio
 import inspect
+import re
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, aclosing, nullcontext
 from contextvars import ContextVar
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import grpc
 import structlog
@@ -16,9 +17,12 @@ from google.protobuf.message import DecodeError, Message
 
 from arena.errors import ArenaError, InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
+from arena.service import actions
 from arena.service.access import ORGANISER, identify
 from arena.store import Caller, Store
+from arena.store.tokens import holder_of
 from arena.wire.statuses import status_of
+from referee.revocations import Revocations
 
 log = structlog.get_logger()
 
@@ -30,6 +34,8 @@ caller: ContextVar[Caller | None] = ContextVar("caller")
 FIRST_MESSAGE_SECONDS = 5
 _HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _PLAY = "/arena.v1.PlayService/Play"
+_CHANGES = re.compile(r"/arena\.[\w.]+/(?!Get|List|Play$)(?P<call>\w+)")
+"""So a new call is logged as one of the organiser's actions unless it is named as a read."""
 _LOOKUPS_AT_ONCE = 4
 
 
@@ -61,6 +67,7 @@ class Gate(grpc.aio.ServerInterceptor):
         self, store: Store, signing_in: Callable[[], AbstractContextManager[None]]
     ) -> None:
         """`signing_in` is entered while a stream of play waits for its token to be looked up."""
+        self.revocations = Revocations(store)
         self._store = store
         self._signing_in = signing_in
         self._calls = Quota()
@@ -85,7 +92,7 @@ class Gate(grpc.aio.ServerInterceptor):
     ) -> None:
         try:
             caller.set(await self._admit(method, context))
-            await _call(handler, requests, context)
+            await self._call(method, handler, requests, context)
         except DecodeError:
             _refuse(context, InvalidInput(f"that is not a message that {method} takes"))
         except ArenaError as error:
@@ -100,7 +107,7 @@ class Gate(grpc.aio.ServerInterceptor):
             context.set_details("the referee failed: see its log")
 
     async def _admit(self, method: str, context: Context) -> Caller | None:
-        host = context.peer().rpartition(":")[0]
+        host = host_of(context)
         if method == _HEALTH_CHECK:  # It must be answered when Redis is down, and in any flood.
             self._hold_open(f"health {host}", context)
             return None
@@ -111,20 +118,42 @@ class Gate(grpc.aio.ServerInterceptor):
             self._count_call(host)
             raise
         if known != ORGANISER:
-            spender = known.bot if known else host
+            # A ticket has a fence, and so limits of its own: its bot may be at many tables.
+            spender = f"{holder_of(known)} {known.fence}" if known else host
             self._count_call(spender)
             self._hold_open(spender, context)
         return known
 
     async def _identify(self, context: Context) -> Caller | None:
-        metadata = context.invocation_metadata() or ()
-        if not (header := next((v for k, v in metadata if k == "authorization"), "")):
+        if not (token := token_of(context)):
             return None
-        scheme, _, token = str(header).partition(" ")
-        if scheme.lower() != "bearer":
-            raise Unauthenticated("send the token as `authorization: Bearer TOKEN`")
         async with self._lookups:
-            return await identify(self._store, token.strip())
+            return await identify(self._store, token)
+
+    async def _call(
+        self, method: str, handler: Any, requests: AsyncIterator[Message], context: Context
+    ) -> None:
+        action = _CHANGES.fullmatch(method) if caller.get() == ORGANISER else None
+        request: Any = requests
+        first = None
+        if action or not handler.request_streaming:
+            async with self._while_valid(context):
+                request = first = await first_message(context, "request")
+            check_size(first, "request")
+            if handler.request_streaming:
+                request = context = cast(Context, _Rewound(context, first))
+        async with (
+            actions.logged(self._store, action["call"], first) if action else nullcontext(),
+            # A single reply is let through, since it may be that of the revocation itself.
+            nullcontext() if handler.unary_unary else self._while_valid(context),
+        ):
+            await _reply(handler, request, context)
+
+    def _while_valid(self, context: Context) -> AbstractAsyncContextManager[None]:
+        known = caller.get()
+        if known is None or known.role == "ticket":  # A ticket ends with its lease.
+            return nullcontext()
+        return self.revocations.watching(token_of(context))
 
     def _count_call(self, spender: str) -> None:
         if self._calls.spend(spender) > (most := limits().calls_per_second):
@@ -142,6 +171,38 @@ class Gate(grpc.aio.ServerInterceptor):
                 del self._open[spender]
 
         context.add_done_callback(closed)  # type: ignore[arg-type]
+
+
+class _Rewound:
+    """A call's context and its stream of requests, as they were before the first was read."""
+
+    def __init__(self, context: Context, first: Message) -> None:
+        self._context = context
+        self._unread = [first]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    async def __aiter__(self) -> AsyncIterator[Message]:
+        while isinstance(request := await self.read(), Message):
+            yield request
+
+    async def read(self) -> Any:
+        return self._unread.pop() if self._unread else await self._context.read()
+
+
+def host_of(context: Context) -> str:
+    return context.peer().rpartition(":")[0]
+
+
+def token_of(context: Context) -> str:
+    metadata = context.invocation_metadata() or ()
+    if not (header := next((v for k, v in metadata if k == "authorization"), "")):
+        return ""
+    scheme, _, token = str(header).partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthenticated("send the token as `authorization: Bearer TOKEN`")
+    return token.strip()
 
 
 async def first_message(context: Context, what: str) -> Any:
@@ -163,16 +224,15 @@ def check_size(message: Message, what: str) -> None:
         raise OverLimit(f"a {what} has at most {most:,} bytes, not {size:,}")
 
 
-async def _call(handler: Any, requests: AsyncIterator[Message], context: Context) -> None:
-    if handler.request_streaming:
-        reply = (handler.stream_unary or handler.stream_stream)(requests, context)
-    else:
-        request = await first_message(context, "request")
-        check_size(request, "request")
-        reply = (handler.unary_unary or handler.unary_stream)(request, context)
+async def _reply(handler: Any, request: Any, context: Context) -> None:
+    serve = (
+        handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
+    )
+    reply = serve(request, context)
     if inspect.isasyncgen(reply):
-        async for response in reply:
-            await context.write(response)
+        async with aclosing(reply):
+            async for response in reply:
+                await context.write(response)
     elif (response := await reply) is not None:
         await context.write(response)
 

@@ -36,8 +36,8 @@ class BotService(Handlers, bots_pb2_grpc.BotServiceServicer):
     async def RegisterBot(
         self, request: bots_pb2.RegisterBotRequest, context: Context
     ) -> bots_pb2.RegisterBotResponse:
-        require_organiser(caller.get())
-        return await bots.register(self.store, request.name, request.games)
+        owner = await bots.check_may_register(self.store, caller.get(), request.owner)
+        return await bots.register(self.store, request.name, request.games, owner=owner)
 
     async def ListBots(
         self, request: bots_pb2.ListBotsRequest, context: Context

@@ -1,8 +1,6 @@
 """A referee's process: its ports, its parts, and how it stops."""
 
 import asyncio
-import signal
-import socket
 from functools import partial
 
 import grpc
@@ -14,8 +12,10 @@ from arena.limits import limits
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger
 from arena.settings import Settings, join_address
+from arena.signals import stop_signal
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
+from arena.wire.certificate import Certificate, public_host
 from arena.wire.channels import SERVER_OPTIONS
 from referee.gate import Gate
 from referee.hall import STOPPING, Hall
@@ -30,20 +30,24 @@ _FAREWELL_SECONDS = 1
 
 async def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
+    certificate = Certificate.for_host(
+        settings.host, settings.tls_cert, settings.tls_key, insecure=settings.insecure
+    )
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
         hall = Hall(settings.advertise)
-        server = _server(Gate(store, hall.keeping_bots_out))
-        hall.address = _listen(server, settings)
+        gate = Gate(store, hall.keeping_bots_out)
+        server = _server(gate)
+        hall.address = _listen(server, settings, certificate)
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         host = Host(store, hall, nudger.nudge, settings.record_days)
         checks = add_services(server, store, hall, nudger, settings)
         _export_metrics(hall, settings)
-        stop = _on_signal()
+        stop = stop_signal()
         await server.start()
-        log.info("referee started", address=hall.address)
+        log.info("referee started", address=hall.address, tls=bool(certificate))
         async with asyncio.TaskGroup() as group:
-            chores = [host.run(), nudger.run(), report_health(checks, hall)]
+            chores = [host.run(), nudger.run(), gate.revocations.run(), report_health(checks, hall)]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
             await host.drain()
@@ -70,17 +74,17 @@ def _server(gate: Gate) -> grpc.aio.Server:
     )
 
 
-def _listen(server: grpc.aio.Server, settings: Settings) -> str:
+def _listen(server: grpc.aio.Server, settings: Settings, certificate: Certificate | None) -> str:
     """Returns the address at which bots can reach the referee."""
     address = join_address(settings.host, settings.port)
     try:
-        port = server.add_insecure_port(address)
+        if certificate:
+            port = server.add_secure_port(address, certificate.credentials())
+        else:
+            port = server.add_insecure_port(address)
     except RuntimeError:
         raise Refused(f"cannot listen on {address}: is it in use? Set ARENA_PORT") from None
-    everywhere = settings.host in ("0.0.0.0", "::")
-    return settings.advertise or join_address(
-        socket.gethostname() if everywhere else settings.host, port
-    )
+    return settings.advertise or join_address(public_host(settings.host, certificate), port)
 
 
 def _export_metrics(hall: Hall, settings: Settings) -> None:
@@ -92,16 +96,3 @@ def _export_metrics(hall: Hall, settings: Settings) -> None:
             f"cannot serve metrics on port {settings.metrics_port}: {error.strerror}. "
             "Set ARENA_METRICS_PORT"
         ) from None
-
-
-def _on_signal() -> asyncio.Event:
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-
-    def first() -> None:
-        stop.set()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, signal.SIG_DFL)
-
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, first)
-    return stop

@@ -14,6 +14,7 @@ from arena.v1 import (
     bots_pb2_grpc,
     leagues_pb2_grpc,
     matches_pb2_grpc,
+    owners_pb2_grpc,
     play_pb2_grpc,
     seasons_pb2_grpc,
     status_pb2_grpc,
@@ -21,12 +22,13 @@ from arena.v1 import (
 )
 from referee import handlers
 from referee.hall import Hall
+from referee.owner_service import OwnerService
 from referee.play_service import PlayService
 from referee.upload_service import UploadService
 
 SERVICES = [
     f"arena.v1.{name}Service"
-    for name in ("Play", "Bot", "League", "Season", "Match", "Status", "Upload")
+    for name in ("Play", "Bot", "League", "Season", "Match", "Status", "Upload", "Owner")
 ]
 
 
@@ -40,6 +42,7 @@ def add_services(
     seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)
     matches_pb2_grpc.add_MatchServiceServicer_to_server(handlers.MatchService(*parts), server)
     status_pb2_grpc.add_StatusServiceServicer_to_server(handlers.StatusService(*parts), server)
+    owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
     uploads = UploadService(store, UploadFolder(settings.uploads))
     uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
     checks = health.aio.HealthServicer()

@@ -1,5 +1,6 @@
 """`arena bot register` and `arena bot list`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -18,6 +19,9 @@ def register(
         list[str] | None,
         typer.Option(metavar="A,B", help="The games that it plays.", show_default="all"),
     ] = None,
+    owner: Annotated[
+        str, typer.Option(metavar="NAME", help="As the organiser: whose bot it is to be.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Register a bot, and print its token.
@@ -26,11 +30,11 @@ def register(
     """
     played = read_names(games, "--games")
     with connect() as client:
-        bot = client.register(name, played)
+        bot = client.register(name, played, owner=owner)
     if as_json:
         print_message(bot)
         return
-    variables = {"ARENA_URL": ",".join(client.endpoint.addresses), "ARENA_TOKEN": bot.token}
+    variables = replace(client.endpoint, token=bot.token).variables
     out.print(f"Registered {bot.name}. Keep its token, which is shown only this once:\n")
     out.print(f"  {bot.token}\n", style="bold")
     out.print("Run it, with your own file or a sample such as `greedy` in place of my_bot.py:\n")
@@ -53,7 +57,7 @@ def list_bots(as_json: Json = False) -> None:
             [
                 (
                     bot.name,
-                    "yes" if bot.online else "no",
+                    "retired" if bot.retired else "yes" if bot.online else "no",
                     bot.version,
                     ", ".join(bot.games) or "all",
                 )

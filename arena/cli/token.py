@@ -1,16 +1,99 @@
 """`arena token`."""
 
+from typing import Annotated
+
 import typer
 
+from arena.cli.login import holder_in_words
 from arena.cli.on_store import Data, on_the_store
-from arena.cli.output import Json, out, print_json
+from arena.cli.options import connect
+from arena.cli.output import Json, err, out, print_json
+from arena.cli.reports import counted
+from arena.errors import Unavailable
 
 app = typer.Typer()
+
+Bot = Annotated[str | None, typer.Option("--bot", metavar="NAME", help="That bot's.")]
+Owner = Annotated[str | None, typer.Option("--owner", metavar="NAME", help="That owner's.")]
+Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's.")]
+
+
+@app.command()
+def rotate(
+    bot: Bot = None, owner: Owner = None, organiser: Organiser = False, as_json: Json = False
+) -> None:
+    """Make a new token and revoke its holder's others: your own, unless a holder is named.
+
+    Example: arena token rotate --bot ada
+    """
+    from arena.client.logins import replace_token
+
+    with connect() as client:
+        me = client.whoami().holder
+        made = client.create_token(bot=bot, owner=owner, organiser=organiser)
+        path = client.endpoint.kept_in if made.holder == me else None
+        # The new token is safe before any is revoked, so a lost reply locks nobody out.
+        if path:
+            replace_token(path, made.token)
+        if as_json:
+            print_json({"token": made.token})
+        elif path:
+            out.print(f"The new token of {holder_in_words(me)} is in {path}")
+        else:
+            out.print(f"The new token of {holder_in_words(made.holder)}, shown only this once:\n")
+            out.print(f"  {made.token}\n", style="bold")
+        try:
+            revoked = client.revoke_tokens(
+                bot=bot,
+                owner=owner,
+                organiser=organiser,
+                keep=made.token,
+                in_data_folder=bool(path and client.endpoint.folder),
+            )
+        except Unavailable:
+            raise Unavailable(
+                "the new token works, but the arena did not say that it has revoked the old: "
+                "rotate again, with the new token if it is your own"
+            ) from None
+    if not as_json:
+        out.print(f"Revoked {counted(revoked, 'older token')}.")
+
+
+@app.command()
+def revoke(
+    bot: Bot = None,
+    owner: Owner = None,
+    organiser: Organiser = False,
+    others: Annotated[
+        bool, typer.Option("--others", help="Your own, but for the one that is in use here.")
+    ] = False,
+    with_bots: Annotated[
+        bool, typer.Option("--with-bots", help="For an owner: their bots' tokens too.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Revoke all of a holder's tokens, and end their open streams. Rotating gives a new one.
+
+    Example: arena token revoke --owner "Team Dix" --with-bots
+    """
+    if (bot is not None) + (owner is not None) + organiser + others != 1:
+        raise typer.BadParameter("give one of --bot, --owner, --organiser and --others")
+    with connect() as client:
+        keep = client.endpoint.token if others else ""
+        revoked = client.revoke_tokens(
+            bot=bot, owner=owner, organiser=organiser, keep=keep, with_bots=with_bots
+        )
+    if as_json:
+        print_json({"revoked": revoked})
+    else:
+        out.print(f"Revoked {counted(revoked, 'token')}.")
+    if organiser:
+        err.print("For a new one, run `arena token organiser`, or start `arena up` again.")
 
 
 @app.command()
 def organiser(data: Data = None, as_json: Json = False) -> None:
-    """Make a token for the organiser, for an arena that `arena up` did not start.
+    """Make a token for the organiser, with no need for one: it works on Redis itself.
 
     Example: ARENA_REDIS_URL=redis://store:6379 arena token organiser
     """

@@ -64,6 +64,17 @@ def up(
     referees: Annotated[
         int, typer.Option(min=1, max=64, metavar="N", help="Referees, on ports from --port up.")
     ] = 1,
+    tls_cert: Annotated[
+        str,
+        typer.Option(metavar="FILE", envvar="ARENA_TLS_CERT", help="A certificate chain, for TLS."),
+    ] = "",
+    tls_key: Annotated[
+        str, typer.Option(metavar="FILE", envvar="ARENA_TLS_KEY", help="Its private key.")
+    ] = "",
+    insecure: Annotated[
+        bool,
+        typer.Option("--insecure", envvar="ARENA_INSECURE", help="Go beyond loopback with no TLS."),
+    ] = False,
     once: Annotated[
         bool, typer.Option("--once", help="Print the opening season, and stop.")
     ] = False,
@@ -72,7 +83,7 @@ def up(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Run a whole arena on this machine: Redis, referee, worker, web page and sample bots.
+    """Run a whole arena on this machine: Redis, referee, worker, runner, web page, sample bots.
 
     Example: arena up --data ./club --referees 2
     """
@@ -81,15 +92,18 @@ def up(
 
     from arena.settings import DataFolder
     from arena.stack import Interrupted, running
+    from arena.wire.certificate import Certificate
 
-    folder = DataFolder.find(data)
+    folder, host = DataFolder.find(data), host.strip("[]")
+    certificate = Certificate.for_host(host, tls_cert, tls_key, insecure=insecure)
     try:
         with running(
             folder,
-            host=host.strip("[]"),
+            host=host,
             port=port,
             http_port=http_port,
             referees=referees,
+            certificate=certificate,
             install=not no_install,
             say=_say,
         ) as stack:
@@ -111,7 +125,7 @@ def _play_opening(stack: "Stack", as_json: bool, always_print: bool) -> None:
     season = once_available(lambda: opening_season(stack.client), _OUTAGE_SECONDS)
     if not is_finished(season):
         _say("The sample bots are playing the opening season.")
-        season = wait_for_season(stack.client, season.name, patience=float("inf"))
+        season = wait_for_season(stack.onlooker, season.name, patience=float("inf"))
     elif not always_print:
         return
     print_season(season, as_json)
@@ -121,7 +135,7 @@ def _invite(stack: "Stack", folder: Path, is_default: bool) -> None:
     from arena.stack import once_available
 
     out.print()
-    print_ladder(once_available(stack.client.ladder, float("inf")), as_json=False)
+    print_ladder(once_available(stack.onlooker.ladder, float("inf")), as_json=False)
 
     setup = ""
     scripts = sysconfig.get_path("scripts")
@@ -130,9 +144,8 @@ def _invite(stack: "Stack", folder: Path, is_default: bool) -> None:
         setup += f'  export PATH={shlex.quote(scripts)}:"$PATH"\n'
     if not is_default:
         setup += f"  export ARENA_DATA={shlex.quote(str(folder))}\n"
-    referees = ",".join(stack.layout.referees)
     out.print(
-        _INVITATION.format(http=stack.layout.http, referees=referees, setup=setup, folder=folder)
+        _INVITATION.format(http=stack.layout.http, referees=stack.url, setup=setup, folder=folder)
     )
 
 

@@ -6,9 +6,10 @@ from typing import TypeVar
 import grpc
 
 from arena.errors import ArenaError, Unavailable
-from arena.wire.channels import CHANNEL_OPTIONS, SILENCE_SECONDS
+from arena.wire.channels import SILENCE_SECONDS, open_channel
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
+from arena.wire.tls import diagnose
 
 Answer = TypeVar("Answer")
 
@@ -25,7 +26,6 @@ class Connection:
 
     def __init__(self, endpoint: Endpoint | None) -> None:
         self.endpoint = endpoint or Endpoint.find()
-        self._given = endpoint is not None
         self._lost = False
         self._channels: dict[str, grpc.Channel] = {}
 
@@ -59,8 +59,8 @@ class Connection:
             self._channels.popitem()[1].close()
 
     def _answering(self) -> Iterator[tuple[str, grpc.Channel]]:
-        if self._lost and not self._given:
-            self.endpoint = Endpoint.find()  # `arena up` may have come back on another port
+        if self._lost:
+            self.endpoint = self.endpoint.found_again()
         self._lost = False
         # One that answered last time comes first, so that a silent one is waited for only once.
         for address in sorted(self.endpoint.addresses, key=lambda each: each not in self._channels):
@@ -68,7 +68,7 @@ class Connection:
                 yield address, channel
 
     def _reach(self, address: str) -> grpc.Channel | None:
-        channel = self._channels.get(address) or grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        channel = self._channels.get(address) or open_channel(address, self.endpoint.tls)
         self._channels[address] = channel
         check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(_HEALTH_CHECK)
         try:
@@ -93,8 +93,11 @@ class Connection:
                 return ArenaError(f"what answers at {address} is no arena, or too old for this")
         return error_of(error.code(), " ".join((error.details() or "").splitlines()))
 
-    def _unreachable(self) -> Unavailable:
+    def _unreachable(self) -> ArenaError:
         self._lost = True
+        for address in self.endpoint.addresses:
+            if cause := diagnose(address, self.endpoint.tls):
+                return cause
         return Unavailable(
             f"cannot reach an arena at {' or '.join(self.endpoint.addresses)}: "
             "start one with `arena up`, or check ARENA_URL"

@@ -1,5 +1,109 @@
+"""The calls about owners, tokens and the organiser's actions."""
+
+from collections.abc import Iterator
+
 from arena.client.calls import Calls
+from arena.client.values import count, text
+from arena.errors import InvalidInput, quoted
+from arena.v1 import owners_pb2
+from arena.v1.owners_pb2_grpc import OwnerServiceStub
+
+_MODES = {
+    None: owners_pb2.REGISTRATION_MODE_UNSPECIFIED,
+    "closed": owners_pb2.REGISTRATION_MODE_CLOSED,
+    "invitation": owners_pb2.REGISTRATION_MODE_INVITATION,
+    "open": owners_pb2.REGISTRATION_MODE_OPEN,
+}
 
 
 class OwnerCalls(Calls):
-    pass
+    """Where a method takes a `bot` or an `owner` and has neither, it means the caller."""
+
+    def add_owner(self, name: str, quota: int | None = None) -> owners_pb2.CreateOwnerResponse:
+        """Its `token` is never told again."""
+        request = owners_pb2.CreateOwnerRequest(name=text(name), quota=count(quota, "a quota"))
+        return self._write(lambda channel: OwnerServiceStub(channel).CreateOwner, request)
+
+    def sign_up(self, name: str, code: str = "") -> owners_pb2.SignUpResponse:
+        request = owners_pb2.SignUpRequest(name=text(name), code=text(code))
+        return self._write(lambda channel: OwnerServiceStub(channel).SignUp, request)
+
+    def owners(self) -> list[owners_pb2.Owner]:
+        request = owners_pb2.ListOwnersRequest()
+        answer = self._read(lambda channel: OwnerServiceStub(channel).ListOwners, request)
+        return list(answer.owners)
+
+    def set_quota(self, owner: str, quota: int | None) -> owners_pb2.Owner:
+        """With None, the owner follows the registration's quota again."""
+        request = owners_pb2.UpdateOwnerRequest(name=text(owner), usual_quota=True)
+        if quota is not None:
+            request.quota = count(quota, "a quota")
+        return self._write(lambda channel: OwnerServiceStub(channel).UpdateOwner, request).owner
+
+    def registration(self) -> owners_pb2.Registration:
+        request = owners_pb2.GetRegistrationRequest()
+        answer = self._read(lambda channel: OwnerServiceStub(channel).GetRegistration, request)
+        return answer.registration
+
+    def set_registration(
+        self, mode: str | None = None, quota: int | None = None
+    ) -> owners_pb2.UpdateRegistrationResponse:
+        """The mode `invitation` makes a new `code` each time, which is never told again."""
+        if mode not in _MODES:
+            raise InvalidInput(
+                f"registration is closed, invitation or open, not {quoted(str(mode))}"
+            )
+        request = owners_pb2.UpdateRegistrationRequest(
+            mode=_MODES[mode], quota=count(quota, "a quota")
+        )
+        return self._write(lambda channel: OwnerServiceStub(channel).UpdateRegistration, request)
+
+    def whoami(self) -> owners_pb2.GetCallerResponse:
+        request = owners_pb2.GetCallerRequest()
+        return self._read(lambda channel: OwnerServiceStub(channel).GetCaller, request)
+
+    def create_token(
+        self, *, bot: str | None = None, owner: str | None = None, organiser: bool = False
+    ) -> owners_pb2.CreateTokenResponse:
+        """Another token. To rotate, save it, and then pass it to `revoke_tokens` as `keep`."""
+        request = owners_pb2.CreateTokenRequest(holder=_holder(bot, owner, organiser))
+        return self._write(lambda channel: OwnerServiceStub(channel).CreateToken, request)
+
+    def revoke_tokens(
+        self,
+        *,
+        bot: str | None = None,
+        owner: str | None = None,
+        organiser: bool = False,
+        keep: str = "",
+        with_bots: bool = False,
+        in_data_folder: bool = False,
+    ) -> int:
+        """Revoke all of a holder's tokens but `keep`, and return how many there were."""
+        request = owners_pb2.RevokeTokensRequest(
+            holder=_holder(bot, owner, organiser),
+            keep=text(keep),
+            with_bots=with_bots,
+            in_data_folder=in_data_folder,
+        )
+        return self._write(lambda channel: OwnerServiceStub(channel).RevokeTokens, request).revoked
+
+    def actions(self, *, page_size: int = 0) -> Iterator[owners_pb2.Action]:
+        """Newest first, fetched a page at a time."""
+        request = owners_pb2.ListActionsRequest(page_size=count(page_size, "the size of a page"))
+        while True:
+            page = self._read(lambda channel: OwnerServiceStub(channel).ListActions, request)
+            yield from page.actions
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+
+def _holder(bot: str | None, owner: str | None, organiser: bool) -> owners_pb2.Holder:
+    if (bot is not None) + (owner is not None) + organiser > 1:
+        raise InvalidInput("a token is a bot's, an owner's or the organiser's: name only one")
+    if bot is not None:
+        return owners_pb2.Holder(bot=text(bot))
+    if owner is not None:
+        return owners_pb2.Holder(owner=text(owner))
+    return owners_pb2.Holder(organiser=True) if organiser else owners_pb2.Holder()

@@ -16,6 +16,7 @@ from arena.sdk.tables import Entrant, Tables
 from arena.sdk.thinkers import Thinkers
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
+from arena.wire.tls import Mismatch
 
 _GREETING_SECONDS = 10
 _FINISH_SECONDS = 10
@@ -35,8 +36,8 @@ class _Link:
     stream: Stream | None = None
     greeting: play_pb2.Greeting | None = None
     """The latest on the present stream."""
-    troubled: bool = False
-    """The author has been told that it is down."""
+    trouble: str = ""
+    """Why it is down, as the author has been told."""
 
 
 class Connection:
@@ -120,8 +121,11 @@ class Connection:
                         return
                     raise Unavailable("the referee closed the stream")
             except Unavailable as error:
-                if not link.troubled:
-                    link.troubled = True
+                mismatch = isinstance(error, Mismatch)
+                if mismatch and not self._listed:  # It has never worked, so waiting will not help.
+                    raise
+                if not link.trouble or (mismatch and link.trouble != str(error)):
+                    link.trouble = str(error)
                     what = "lost the connection to" if link.referee else "cannot connect to"
                     _log.warning("%s %s (%s); trying on", what, one_line(link.address), error)
             except Replaced:
@@ -132,7 +136,7 @@ class Connection:
 
     async def _attend(self, link: _Link) -> None:
         """Play on one stream until it ends."""
-        async with reach(link.address) as channel:
+        async with reach(self._endpoint.route(link.address), self._endpoint.tls) as channel:
             with closing(Stream(channel, self._endpoint, self._hello)) as stream:
                 link.stream = stream
                 if self._leaving:
@@ -155,14 +159,14 @@ class Connection:
         if not link.greeting:
             self._tables[greeting.referee].keep_only(set(greeting.open_tables))
             _log.log(
-                logging.WARNING if link.troubled else logging.INFO,
+                logging.WARNING if link.trouble else logging.INFO,
                 "connected %s %s as %s, version %s",
                 "again to" if link.referee else "to",
                 one_line(link.address),
                 one_line(greeting.bot),
                 self._hello.version or "unlabelled",
             )
-        link.greeting, link.referee, link.troubled = greeting, greeting.referee, False
+        link.greeting, link.referee, link.trouble = greeting, greeting.referee, ""
         self._review()
 
     def _has_twin(self, link: _Link) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from arena.errors import InvalidInput, NotFound, quoted
-from arena.wire.endpoint import Endpoint
+from arena.wire.endpoint import VARIABLES, Endpoint
 
 _PREFIX = "exec:"
 
@@ -42,9 +42,9 @@ class Program:
 
     @staticmethod
     def environment(endpoint: Endpoint) -> dict[str, str]:
-        """This process's variables, and the two by which a program finds the arena."""
-        url = ",".join(endpoint.addresses)
-        return {**os.environ, "ARENA_URL": url, "ARENA_TOKEN": endpoint.token}
+        """This process's variables, with those by which a program finds the arena."""
+        others = {name: value for name, value in os.environ.items() if name not in VARIABLES}
+        return others | endpoint.variables
 
     def become(self, endpoint: Endpoint) -> NoReturn:
         """Run in place of this process: signals go to the program, and its exit status is ours."""

@@ -13,7 +13,7 @@ from arena.v1 import play_pb2, play_pb2_grpc
 from arena.wire.channels import SILENCE_SECONDS, open_aio_channel
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
-from arena.wire.tls import Tls
+from arena.wire.tls import Tls, diagnose
 
 RETRY_SECONDS = 0.5
 _MOST_IN_FRAME = 1000
@@ -125,7 +125,8 @@ async def reach(address: str, tls: Tls | None = None) -> AsyncIterator[grpc.aio.
             )
         winner = next((attempt for attempt in settled if attempt.result()), None)
         if winner is None:
-            raise Unavailable("no referee can be reached there")
+            cause = await asyncio.to_thread(diagnose, address, tls)
+            raise cause or Unavailable("no referee can be reached there")
         await _give_up({task: each for task, each in attempts.items() if task is not winner})
         yield attempts[winner]
     finally:

@@ -4,6 +4,7 @@ import secrets
 
 from arena.errors import Forbidden, Unauthenticated, quoted
 from arena.store import Bot, Caller, Store
+from arena.store.runners import TICKET_PREFIX
 
 ORGANISER = Caller("organiser")
 TOKEN_PREFIX = "arena_"
@@ -24,7 +25,8 @@ async def identify(store: Store, token: str) -> Caller | None:
     """Whose the token is; None if there is no token."""
     if not token:
         return None
-    if caller := await store.tokens.caller(token):
+    look_up = store.runners.bearer if token.startswith(TICKET_PREFIX) else store.tokens.caller
+    if caller := await look_up(token):
         return caller
     raise Unauthenticated(
         "this arena does not know that token, or has revoked it: check ARENA_TOKEN, or log in again"

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, OverLimit, quoted
+from arena.errors import Forbidden, OverLimit
 from arena.names import check_name
 from arena.rules import GAMES, game_named
-from arena.service.access import new_token, require_in_play, require_token
-from arena.service.floor import online
+from arena.service.access import new_token, require_organiser, require_token
+from arena.service.floor import online, require_remote
 from arena.service.leagues import MAIN
 from arena.store import Bot, Caller, Store
 from arena.v1 import bots_pb2
@@ -28,11 +28,17 @@ async def register(
     return bots_pb2.RegisterBotResponse(name=name, token=token)
 
 
-async def check_may_register(store: Store, caller: Caller | None) -> str:
-    """Refuse early a caller whom `register` would refuse. Returns the `owner` to pass to it."""
+async def check_may_register(store: Store, caller: Caller | None, owner: str = "") -> str:
+    """Refuse early whom `register` would refuse, and return the id of the new bot's owner.
+
+    The organiser may name an `owner`.
+    """
     caller = require_token(caller)
     if caller.role == "bot":
         raise Forbidden("only the organiser or an owner may register a bot, not another bot")
+    if owner:
+        require_organiser(caller)
+        return (await store.owners.named(owner)).id
     if caller.owner:
         quota = await _quota(store, caller.owner)
         if sum(not bot.retired for bot in await store.bots.of_owner(caller.owner)) >= quota:
@@ -46,11 +52,7 @@ async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -
     while True:
         # In this order: an upload that becomes current after the check changes the bot too.
         before = await store.bots.get(id)
-        require_in_play(before)
-        if await store.uploads.current_of(id):
-            raise Forbidden(
-                f"{quoted(before.name)} plays by its upload, so it cannot connect from elsewhere"
-            )
+        require_remote(before, bool(await store.uploads.current_of(id)))
         after = replace(before, version=version, games=games)
         if await store.bots.replace(before, after):
             return after
@@ -58,9 +60,15 @@ async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -
 
 async def list_all(store: Store) -> list[bots_pb2.Bot]:
     connected = online(await store.referees.live())
+    if any(runner.slots for runner in await store.runners.live()):
+        connected |= (await store.uploads.current()).keys()
     return [
         bots_pb2.Bot(
-            name=bot.name, games=bot.games, online=bot.id in connected, version=bot.version
+            name=bot.name,
+            games=bot.games,
+            online=bot.id in connected,
+            version=bot.version,
+            retired=bot.retired,
         )
         for bot in await store.bots.all()
     ]

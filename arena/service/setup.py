@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
+from typing import NamedTuple
 
 import structlog
 
 from arena.errors import AlreadyExists, Unavailable
 from arena.rules import GAMES
+from arena.service import actions, leagues
 from arena.service import bots as bot_service
-from arena.service import leagues
 from arena.service.access import ORGANISER, new_token
 from arena.store import Caller, Store
 
@@ -43,23 +44,38 @@ async def wait_for_store(store: Store) -> None:
 async def appoint_organiser(store: Store) -> str:
     """Open the store, and return a new token that it accepts as the organiser's."""
     await open_store(store)
-    await store.tokens.add(token := new_token(), ORGANISER)
+    async with actions.logged(store, "arena token organiser"):
+        await store.tokens.add(token := new_token(), ORGANISER)
     return token
 
 
-def prepare(redis_url: str, *, organiser_token: str, bots: Mapping[str, str]) -> list[str]:
-    """Open the store, and have it accept the organiser's token and these bots with theirs."""
+class Prepared(NamedTuple):
+    warnings: list[str]
+    revoked: set[str]
+    """The tokens that were not accepted."""
+    bots: list[str]
+    """Those that may connect: not one that is retired, uploaded, or an owner's."""
 
-    async def run() -> list[str]:
+
+def prepare(redis_url: str, *, organiser_token: str, bots: Mapping[str, str]) -> Prepared:
+    """Open the store, and have it accept the tokens that `arena up` keeps, in place of the last."""
+
+    async def run() -> Prepared:
         async with Store.at(redis_url) as store:
             warnings = await open_store(store)
-            await store.tokens.add(organiser_token, ORGANISER)
+            holders, playing = {organiser_token: ORGANISER}, []
             for name, token in bots.items():
-                try:
+                with suppress(AlreadyExists):
                     await bot_service.register(store, name, token=token)
-                except AlreadyExists:
-                    bot = await store.bots.named(name)
-                    await store.tokens.add(token, Caller("bot", bot.id))
-            return warnings
+                bot = await store.bots.named(name)
+                if not (bot.owner or bot.retired or await store.uploads.current_of(bot.id)):
+                    holders[token] = Caller("bot", bot.id)
+                    playing.append(name)
+            revoked = {
+                token
+                for token, holder in holders.items()
+                if not await store.tokens.keep(token, holder)
+            }
+            return Prepared(warnings, revoked, playing)
 
     return asyncio.run(run())

@@ -68,12 +68,10 @@ def kept_token(path: Path, new_token: Callable[[], str]) -> str:
     return token
 
 
-def bot_tokens(
-    folder: DataFolder, names: Iterable[str], new_token: Callable[[], str]
-) -> dict[str, str]:
+def bot_token_files(folder: DataFolder, names: Iterable[str]) -> dict[str, Path]:
     tokens = folder.path / "bots"
     tokens.mkdir(mode=0o700, exist_ok=True)
-    return {name: kept_token(tokens / f"{name}.token", new_token) for name in names}
+    return {name: tokens / f"{name}.token" for name in names}
 
 
 def write_endpoints(folder: DataFolder, endpoints: object) -> None:

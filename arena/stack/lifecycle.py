@@ -1,21 +1,26 @@
 """Bringing a whole arena up, and taking it down again."""
 
+import asyncio
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from arena.client import Client
 from arena.errors import Refused, Unavailable
 from arena.service import new_token, prepare
-from arena.settings import DataFolder
-from arena.stack.folder import bot_tokens, claimed, kept_token, write_endpoints
+from arena.settings import DataFolder, join_address
+from arena.stack.folder import bot_token_files, claimed, kept_token, write_endpoints
 from arena.stack.interrupts import Interrupted, Interrupts
-from arena.stack.parts import Layout, bot_parts, redis_part, sample_bots, service_parts
+from arena.stack.parts import Layout, bot_part, redis_part, sample_bots, service_parts
 from arena.stack.ports import Ports, is_listening, reachable
 from arena.stack.redis_server import find_server, own_redis
+from arena.stack.security import Security, secured
 from arena.stack.supervisor import Supervisor
 from arena.stack.waiting import once_available
+from arena.store import Store
+from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import Endpoint
 
 _OUTSIDE_REDIS_SECONDS = 10
@@ -30,7 +35,11 @@ class Stack:
 
     layout: Layout
     client: Client
-    """Calls as the organiser."""
+    """Calls as the organiser, until somebody rotates that token."""
+    onlooker: Client
+    """Calls with no token."""
+    url: str
+    """For bots, wherever they are."""
 
 
 @contextmanager
@@ -41,10 +50,14 @@ def running(
     port: int,
     http_port: int,
     referees: int,
+    certificate: Certificate | None,
     install: bool,
     say: Callable[[str], None],
 ) -> Iterator[Stack]:
-    """Run an arena for the length of the block, which a signal ends by raising `Interrupted`."""
+    """Run an arena for the length of the block, which a signal ends by raising `Interrupted`.
+
+    With no certificate it listens without TLS, whatever the host.
+    """
     interrupts = Interrupts()
     with interrupts.handled(), ExitStack() as undo:
         lock = undo.enter_context(claimed(folder))
@@ -54,15 +67,25 @@ def running(
             say=say,
             give_up=interrupts.fail,
             inherited=[lock],
-            litter=[folder.endpoints],
+            litter=[folder.endpoints, *Security.files(folder)],
         )
         try:
             try:
-                client = undo.enter_context(_start(supervisor, folder, layout, install, say))
-                _announce(supervisor, folder, layout, client)
+                security = undo.enter_context(secured(folder, host, certificate))
+                endpoint = Endpoint(tuple(layout.referees), tls=security.tls)
+                onlooker = undo.enter_context(Client(endpoint))
+                redis_url, seconds = _start_redis(supervisor, folder, install, say)
+                organiser, bots = _accepted_tokens(folder, redis_url, seconds, say)
+                supervisor.start(
+                    *service_parts(layout, redis_url, folder.path, security),
+                    *(bot_part(name, replace(endpoint, token=bots[name])) for name in bots),
+                )
+                _await_parts(folder, layout, onlooker, redis_url, bots)
+                _announce(supervisor, folder, layout, security)
             except OSError as error:
                 raise Refused(f"cannot start the arena in {folder.path}: {error}") from None
-            yield Stack(layout, client)
+            client = undo.enter_context(Client(replace(endpoint, token=organiser)))
+            yield Stack(layout, client, onlooker, _public_url(layout, certificate))
         except Interrupted:
             if not interrupts.failure:
                 say("Stopping once the current deals are over. Ctrl-C again hurries.")
@@ -72,51 +95,78 @@ def running(
             supervisor.stop(interrupts.hurry)
 
 
-def _start(
-    supervisor: Supervisor,
-    folder: DataFolder,
-    layout: Layout,
-    install: bool,
-    say: Callable[[str], None],
-) -> Client:
-    organiser = kept_token(folder.organiser_token, new_token)
-    bots = bot_tokens(folder, sample_bots(), new_token)
+def _start_redis(
+    supervisor: Supervisor, folder: DataFolder, install: bool, say: Callable[[str], None]
+) -> tuple[str, float]:
+    """Returns its URL, and how long to wait for it."""
+    if url := os.environ.get("ARENA_REDIS_URL", "").strip():
+        return url, _OUTSIDE_REDIS_SECONDS
+    command, url = own_redis(folder.path / "redis", find_server(install, say))
+    supervisor.start(redis_part(command))
+    return url, float("inf")  # it may have much to load, and the supervisor sees if it dies
 
-    if redis_url := os.environ.get("ARENA_REDIS_URL", "").strip():
-        seconds: float = _OUTSIDE_REDIS_SECONDS
-    else:
-        command, redis_url = own_redis(folder.path / "redis", find_server(install, say))
-        supervisor.start(redis_part(command))
-        seconds = float("inf")  # it may have much to load, and the supervisor sees if it dies
-    for warning in once_available(
-        lambda: prepare(redis_url, organiser_token=organiser, bots=bots), seconds, say
-    ):
+
+def _accepted_tokens(
+    folder: DataFolder, redis_url: str, seconds: float, say: Callable[[str], None]
+) -> tuple[str, dict[str, str]]:
+    """The organiser's, and those of the sample bots that are to play. A revoked one is replaced."""
+    files = bot_token_files(folder, sample_bots())
+    while True:
+        organiser = kept_token(folder.organiser_token, new_token)
+        bots = {name: kept_token(path, new_token) for name, path in files.items()}
+        offer = partial(prepare, redis_url, organiser_token=organiser, bots=bots)
+        prepared = once_available(offer, seconds, say)
+        if not prepared.revoked:
+            break
+        for path in (folder.organiser_token, *files.values()):
+            if kept_token(path, new_token) in prepared.revoked:
+                say(f"The token in {path} has been revoked: making a new one.")
+                path.unlink()
+    for warning in prepared.warnings:
         say(f"Warning: {warning}")
-
-    supervisor.start(*service_parts(layout, redis_url), *bot_parts(layout, bots))
-    return Client(Endpoint(tuple(layout.referees), organiser))
+    return organiser, {name: bots[name] for name in prepared.bots}
 
 
-def _announce(supervisor: Supervisor, folder: DataFolder, layout: Layout, client: Client) -> None:
-    """Wait until everything answers, and from then on keep endpoints.json current."""
-
+def _await_parts(
+    folder: DataFolder, layout: Layout, client: Client, redis_url: str, bots: Collection[str]
+) -> None:
     def check() -> None:
         for port in (*layout.referee_ports, layout.http_port):
             if not is_listening(reachable(layout.host), port):
                 raise Unavailable(f"nothing listens on port {port}")
-        if absent := set(sample_bots()) - {bot.name for bot in client.bots() if bot.online}:
+        if absent := set(bots) - {bot.name for bot in client.bots() if bot.online}:
             raise Unavailable(f"not connected: {', '.join(sorted(absent))}")
+        if not asyncio.run(_has_runner(redis_url)):
+            raise Unavailable("the runner has not reported")
 
     try:
         once_available(check, _START_SECONDS)
     except Unavailable as error:
         raise Unavailable(f"the arena did not start ({error}): see {folder.path}/logs") from None
 
+
+async def _has_runner(redis_url: str) -> bool:
+    async with Store.at(redis_url) as store:
+        return bool(await store.runners.live())
+
+
+def _public_url(layout: Layout, certificate: Certificate | None) -> str:
+    if not certificate:
+        return ",".join(layout.referees)
+    host = public_host(layout.host, certificate)
+    return ",".join(f"grpcs://{join_address(host, port)}" for port in layout.referee_ports)
+
+
+def _announce(
+    supervisor: Supervisor, folder: DataFolder, layout: Layout, security: Security
+) -> None:
+    """From now on, keep endpoints.json current."""
     addresses = {
         "grpc": layout.referees[0],
         "referees": layout.referees,
         "http": layout.http,
         "metrics": layout.metrics,
+        **({"tls": asdict(security.tls)} if security.tls else {}),
     }
     always = {"up": [os.getpid()], "redis": []}
     supervisor.patience = _PATIENCE_ONCE_ONLINE

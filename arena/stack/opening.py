@@ -13,4 +13,4 @@ def opening_season(client: Client) -> Season:
         return client.season(_NAME)
     except NotFound:
         # Many short matches, all played at once, end much sooner than three long ones.
-        return client.create_season(_NAME, bots=["random", "greedy", "counter"], games=4, cycles=9)
+        return client.create_season(_NAME, bots=["random", "greedy", "counter"], games=2, cycles=18)

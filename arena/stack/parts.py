@@ -2,17 +2,21 @@
 
 import os
 import sys
-from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
+from pathlib import Path
 from typing import Self
 
 from arena.errors import InvalidInput
 from arena.settings import GRPC_PORT, Settings, join_address
 from arena.stack.ports import Ports, reachable
+from arena.stack.security import Security
 from arena.stack.supervisor import Part
+from arena.wire.endpoint import VARIABLES, Endpoint
 
-_SAMPLE_TABLES = 32
+_SAMPLE_TABLES = 64
+_FEWER_TABLES = {"search": 1}
+"""For a bot that thinks for as long as its clock allows."""
 
 # The stages of stopping. Referees finish their deals while all else still runs, so that no bot is
 # charged for leaving.
@@ -66,15 +70,19 @@ def redis_part(command: list[str]) -> Part:
     return Part("redis", "redis", command, {**os.environ, "LC_ALL": "C"}, _REDIS, grace=30)
 
 
-def service_parts(layout: Layout, redis_url: str) -> list[Part]:
-    shared = _environment(redis_url=redis_url, host=layout.host, http_port=layout.http_port)
+def service_parts(layout: Layout, redis_url: str, data: Path, security: Security) -> list[Part]:
+    shared = _environment(
+        redis_url=redis_url, data=data, host=layout.host, http_port=layout.http_port
+    )
+    listening = shared | security.variables
+    calling = shared | Endpoint(tuple(layout.referees), tls=security.tls).variables
     ports = zip(layout.referee_ports, layout.metrics_ports, strict=True)
     referees = [
         Part(
             "referee",
             f"referee-{number}",
             _python("referee"),
-            {**shared, "ARENA_PORT": str(port), "ARENA_METRICS_PORT": str(metrics_port)},
+            {**listening, "ARENA_PORT": str(port), "ARENA_METRICS_PORT": str(metrics_port)},
             _REFEREES,
             _DRAIN_SECONDS,
         )
@@ -83,22 +91,22 @@ def service_parts(layout: Layout, redis_url: str) -> list[Part]:
     return [
         *referees,
         Part("worker", "worker", _python("workers"), shared, _OTHERS),
+        Part("runner", "runner", _python("workers.runner"), calling, _OTHERS, optional=True),
         Part("dashboard", "dashboard", _python("arena.dashboard"), shared, _OTHERS),
     ]
 
 
-def bot_parts(layout: Layout, tokens: Mapping[str, str]) -> list[Part]:
-    return [
-        Part(
-            "bots",
-            f"bot-{name}",
-            _python("arena", "bot", "run", name, "--tables", str(_SAMPLE_TABLES), "--quiet"),
-            _environment(url=",".join(layout.referees), token=token),
-            _OTHERS,
-            grace=0,  # it would wait for matches that no referee is left to finish
-        )
-        for name, token in tokens.items()
-    ]
+def bot_part(name: str, endpoint: Endpoint) -> Part:
+    tables = str(_FEWER_TABLES.get(name, _SAMPLE_TABLES))
+    return Part(
+        "bots",
+        f"bot-{name}",
+        _python("arena", "bot", "run", name, "--tables", tables, "--quiet"),
+        _environment() | endpoint.variables,
+        _OTHERS,
+        grace=0,  # it would wait for matches that no referee is left to finish
+        optional=True,  # the organiser may retire it, or revoke its token
+    )
 
 
 def _python(module: str, *arguments: str) -> list[str]:
@@ -108,6 +116,6 @@ def _python(module: str, *arguments: str) -> list[str]:
 
 def _environment(**settings: object) -> dict[str, str]:
     """Ours, with these settings, and with no secret that the part was not given."""
-    withheld = ("ARENA_TOKEN", "ARENA_URL", "ARENA_REDIS_URL")
+    withheld = (*VARIABLES, "ARENA_REDIS_URL", "ARENA_TLS_CERT", "ARENA_TLS_KEY")
     kept = {name: value for name, value in os.environ.items() if name not in withheld}
     return kept | {f"ARENA_{name.upper()}": str(value) for name, value in settings.items()}

@@ -33,6 +33,8 @@ class Part:
     """Parts stop stage by stage, lowest first."""
     grace: float = 5.0
     """Seconds between SIGTERM and SIGKILL."""
+    optional: bool = False
+    """Once the arena is online, it goes on without this part if need be."""
 
 
 @dataclass
@@ -142,6 +144,9 @@ class Supervisor:
         if watched.failures >= self.patience:
             watched.due_at = float("inf")
             self._give_up(Unavailable(trouble))
+        elif watched.failures == _TRIES and watched.part.optional:
+            watched.due_at = float("inf")
+            self._say(f"{trouble}; going on without it.")
         elif watched.failures == _TRIES:
             self._say(f"{trouble}; still trying.")
 

@@ -40,7 +40,7 @@ def restoring_access(
         if bot.owner:
             yield "SADD", key("owner", bot.owner, "bots"), bot.id
     for hash, caller in tokens.items():
-        if hash not in access.revoked and caller.role != "ticket":
+        if hash not in access.revoked:
             yield from add_hash(hash, caller)
     for hash in access.revoked:
         yield "SADD", key("tokens", "revoked"), hash

@@ -9,6 +9,8 @@ from arena.store.registry import Registry
 from arena.store.tokens import add_token, hashed
 from arena.store.values import Caller, Named
 
+Verdict = Literal["right", "wrong", "spent"]
+
 
 class Registration(msgspec.Struct, frozen=True):
     mode: Literal["closed", "invitation", "open"] = "closed"
@@ -47,8 +49,7 @@ class Owners(Registry[Owner]):
             [("HSET", key("registration"), name, v) for name, v in given.items() if v is not None]
         )
 
-    async def try_code(self, code: str, host: str, most: int) -> Literal["right", "wrong", "spent"]:
+    async def try_code(self, code: str, host: str, most: int) -> Verdict:
         """A host has `most` wrong guesses a minute, at all referees together."""
-        verdict: Literal["right", "wrong", "spent"]
-        verdict = await self._database.run("guess", hashed(code), host, most)
+        verdict: Verdict = await self._database.run("guess", hashed(code), host, most)
         return verdict

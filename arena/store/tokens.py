@@ -35,7 +35,7 @@ class Tokens:
             case "revoked":
                 raise Unauthenticated("that token has been revoked")
             case "full":
-                raise OverLimit(f"the limit is {most:,} tokens for one holder: revoke them first")
+                raise OverLimit(f"the limit is {most:,} tokens for one holder: revoke the others")
 
     async def revoke(self, callers: Iterable[Caller], *, keep: str = "") -> int:
         """Revoke all the tokens of these holders but `keep`, and return how many there were."""
@@ -69,7 +69,7 @@ class Tokens:
 
 def holder_of(caller: Caller) -> str:
     """What the tokens of one bot, of one owner or of the organiser have in common."""
-    return ":".join(filter(None, (caller.role, caller.bot or caller.owner, caller.match)))
+    return ":".join(filter(None, (caller.role, caller.bot or caller.owner)))
 
 
 def add_token(token: str, caller: Caller) -> list[Command]:

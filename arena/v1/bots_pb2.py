@@ -24,23 +24,25 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/bots.proto\x12\x08\x61rena.v1\"C\n\x03\x42ot\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06online\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\"1\n\x12RegisterBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\"2\n\x13RegisterBotResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x11\n\x0fListBotsRequest\"/\n\x10ListBotsResponse\x12\x1b\n\x04\x62ots\x18\x01 \x03(\x0b\x32\r.arena.v1.Bot2\x9b\x01\n\nBotService\x12J\n\x0bRegisterBot\x12\x1c.arena.v1.RegisterBotRequest\x1a\x1d.arena.v1.RegisterBotResponse\x12\x41\n\x08ListBots\x12\x19.arena.v1.ListBotsRequest\x1a\x1a.arena.v1.ListBotsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/bots.proto\x12\x08\x61rena.v1\"T\n\x03\x42ot\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06online\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x0f\n\x07retired\x18\x05 \x01(\x08\"@\n\x12RegisterBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\r\n\x05owner\x18\x03 \x01(\t\"7\n\x13RegisterBotResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x11\n\x0fListBotsRequest\"/\n\x10ListBotsResponse\x12\x1b\n\x04\x62ots\x18\x01 \x03(\x0b\x32\r.arena.v1.Bot2\x9b\x01\n\nBotService\x12J\n\x0bRegisterBot\x12\x1c.arena.v1.RegisterBotRequest\x1a\x1d.arena.v1.RegisterBotResponse\x12\x41\n\x08ListBots\x12\x19.arena.v1.ListBotsRequest\x1a\x1a.arena.v1.ListBotsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.bots_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_REGISTERBOTRESPONSE'].fields_by_name['token']._loaded_options = None
+  _globals['_REGISTERBOTRESPONSE'].fields_by_name['token']._serialized_options = b'\200\001\001'
   _globals['_BOT']._serialized_start=33
-  _globals['_BOT']._serialized_end=100
-  _globals['_REGISTERBOTREQUEST']._serialized_start=102
-  _globals['_REGISTERBOTREQUEST']._serialized_end=151
-  _globals['_REGISTERBOTRESPONSE']._serialized_start=153
-  _globals['_REGISTERBOTRESPONSE']._serialized_end=203
-  _globals['_LISTBOTSREQUEST']._serialized_start=205
-  _globals['_LISTBOTSREQUEST']._serialized_end=222
-  _globals['_LISTBOTSRESPONSE']._serialized_start=224
-  _globals['_LISTBOTSRESPONSE']._serialized_end=271
-  _globals['_BOTSERVICE']._serialized_start=274
-  _globals['_BOTSERVICE']._serialized_end=429
+  _globals['_BOT']._serialized_end=117
+  _globals['_REGISTERBOTREQUEST']._serialized_start=119
+  _globals['_REGISTERBOTREQUEST']._serialized_end=183
+  _globals['_REGISTERBOTRESPONSE']._serialized_start=185
+  _globals['_REGISTERBOTRESPONSE']._serialized_end=240
+  _globals['_LISTBOTSREQUEST']._serialized_start=242
+  _globals['_LISTBOTSREQUEST']._serialized_end=259
+  _globals['_LISTBOTSRESPONSE']._serialized_start=261
+  _globals['_LISTBOTSRESPONSE']._serialized_end=308
+  _globals['_BOTSERVICE']._serialized_start=311
+  _globals['_BOTSERVICE']._serialized_end=466
 # @@protoc_insertion_point(module_scope)

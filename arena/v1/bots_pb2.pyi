@@ -3,7 +3,8 @@
 isort:skip_file
 Registering bots.
 
-In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`.
+In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`,
+but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
   INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION,
   UNAUTHENTICATED (no token, or an unknown one), PERMISSION_DENIED (not this token's right),
@@ -33,11 +34,13 @@ class Bot(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     ONLINE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    RETIRED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     online: _builtins.bool
-    """Whether it is connected to a referee, and takes matches."""
+    """Whether it is connected to a referee and takes matches, or is uploaded and has a runner."""
     version: _builtins.str
-    """The version with which it last connected; empty if it never has."""
+    """That of its current upload, or else the one with which it last connected; empty if neither."""
+    retired: _builtins.bool
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The built-in games that it plays, as it last said. Empty for all."""
@@ -49,10 +52,11 @@ class Bot(_message.Message):
         games: _abc.Iterable[_builtins.str] | None = ...,
         online: _builtins.bool = ...,
         version: _builtins.str = ...,
+        retired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "name", b"name", "online", b"online", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "name", b"name", "online", b"online", "retired", b"retired", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -64,8 +68,11 @@ class RegisterBotRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """1 to 40 printable characters, with no comma."""
+    owner: _builtins.str
+    """For the organiser: the owner whose bot it is to be. An owner's bots are always their own."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The games that it plays, until its hello says otherwise. Empty for all."""
@@ -75,10 +82,11 @@ class RegisterBotRequest(_message.Message):
         *,
         name: _builtins.str = ...,
         games: _abc.Iterable[_builtins.str] | None = ...,
+        owner: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "name", b"name", "owner", b"owner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,7 +3,8 @@
 isort:skip_file
 Registering bots.
 
-In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`.
+In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`,
+but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
   INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION,
   UNAUTHENTICATED (no token, or an unknown one), PERMISSION_DENIED (not this token's right),
@@ -41,7 +42,9 @@ class BotServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> BotServiceAsyncStub: ...
     RegisterBot: _grpc.UnaryUnaryMultiCallable[_bots_pb2.RegisterBotRequest, _bots_pb2.RegisterBotResponse]
-    """Makes a bot and its token, and enrols it in the league `main`. For the organiser."""
+    """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
+    owner within their quota.
+    """
     ListBots: _grpc.UnaryUnaryMultiCallable[_bots_pb2.ListBotsRequest, _bots_pb2.ListBotsResponse]
     """All bots, in the order of their registration."""
 
@@ -51,7 +54,9 @@ class BotServiceAsyncStub(BotServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     RegisterBot: _aio.UnaryUnaryMultiCallable[_bots_pb2.RegisterBotRequest, _bots_pb2.RegisterBotResponse]  # type: ignore[assignment]
-    """Makes a bot and its token, and enrols it in the league `main`. For the organiser."""
+    """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
+    owner within their quota.
+    """
     ListBots: _aio.UnaryUnaryMultiCallable[_bots_pb2.ListBotsRequest, _bots_pb2.ListBotsResponse]  # type: ignore[assignment]
     """All bots, in the order of their registration."""
 
@@ -64,7 +69,9 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _bots_pb2.RegisterBotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_bots_pb2.RegisterBotResponse, _abc.Awaitable[_bots_pb2.RegisterBotResponse]]:
-        """Makes a bot and its token, and enrols it in the league `main`. For the organiser."""
+        """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
+        owner within their quota.
+        """
 
     @_abc_1.abstractmethod
     def ListBots(

@@ -40,18 +40,24 @@ SERVER_OPTIONS = [
 
 def open_channel(address: str, tls: Tls | None) -> grpc.Channel:
     if not tls:
-        return grpc.insecure_channel(address, CHANNEL_OPTIONS)
-    return grpc.secure_channel(address, *_secured(tls))
+        return grpc.insecure_channel(address, _options(address, tls))
+    return grpc.secure_channel(address, _credentials(tls), _options(address, tls))
 
 
 def open_aio_channel(address: str, tls: Tls | None) -> grpc.aio.Channel:
     if not tls:
-        return grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
-    return grpc.aio.secure_channel(address, *_secured(tls))
+        return grpc.aio.insecure_channel(address, _options(address, tls))
+    return grpc.aio.secure_channel(address, _credentials(tls), _options(address, tls))
 
 
-def _secured(tls: Tls) -> tuple[grpc.ChannelCredentials, list[tuple[str, Any]]]:
+def _credentials(tls: Tls) -> grpc.ChannelCredentials:
     authorities = tls.authorities()
-    credentials = grpc.ssl_channel_credentials(authorities.encode() if authorities else None)
-    named = [("grpc.ssl_target_name_override", tls.name)] if tls.name else []
-    return credentials, [*CHANNEL_OPTIONS, *named]
+    return grpc.ssl_channel_credentials(authorities.encode() if authorities else None)
+
+
+def _options(address: str, tls: Tls | None) -> list[tuple[str, Any]]:
+    if address.startswith("unix:"):
+        # A sandboxed bot is frozen between a ping and its reply, and would drop a good stream.
+        return [option for option in CHANNEL_OPTIONS if option not in _KEEPALIVE]
+    named = [("grpc.ssl_target_name_override", tls.name)] if tls and tls.name else []
+    return [*CHANNEL_OPTIONS, *named]

@@ -28,6 +28,8 @@ class Endpoint:
     tls: Tls | None = None
     kept_in: Path | None = field(default=None, compare=False)
     """The file that the token was found in, if any."""
+    folder: DataFolder | None = field(default=None, compare=False)
+    """The data folder that the addresses were found in, if any."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[!-~]*", self.token):
@@ -45,19 +47,19 @@ class Endpoint:
     def find(cls, *, as_organiser: bool = True) -> "Endpoint":
         """From the environment, else the data folder of `arena up`, else `arena login`.
 
-        A token that was saved goes only to the address that it was saved with, and is left out
-        unless `as_organiser`.
+        A saved token goes only to the address that it was saved with. Unless `as_organiser`, it is
+        used only if it is a bot's.
         """
         url, token = (os.environ.get(name, "").strip() for name in ("ARENA_URL", "ARENA_TOKEN"))
         if url:
             return cls.at(url, token)
-        folder, wanted = DataFolder.find(), as_organiser and not token
+        folder = DataFolder.find()
         if os.environ.get("ARENA_DATA") or folder.endpoints.exists() or not (login := Login.read()):
-            found = cls._of_folder(folder, with_token=wanted)
-        else:
-            found = cls.at(login.url, login.token, Tls(login.ca, login.name))
-            found = replace(found, kept_in=Login.path())
-        return found if wanted else replace(found, token=token, kept_in=None)
+            return cls._of_folder(folder, token, read_token=as_organiser and not token)
+        found = cls.at(login.url, token, Tls(login.ca, login.name))
+        if token or not (as_organiser or login.is_bot):
+            return found
+        return replace(found, token=login.token, kept_in=Login.path())
 
     @classmethod
     def of_referee(cls, address: str, token: str) -> "Endpoint":
@@ -72,12 +74,13 @@ class Endpoint:
         return cls((address,), token, tls if tls.ca or os.environ.get("ARENA_TLS_CERT") else None)
 
     @classmethod
-    def _of_folder(cls, folder: DataFolder, *, with_token: bool) -> "Endpoint":
+    def _of_folder(cls, folder: DataFolder, token: str, *, read_token: bool) -> "Endpoint":
         try:
             found = json.loads(folder.endpoints.read_bytes())
             addresses = tuple(found.get("referees") or [found["grpc"]])
             tls = Tls(found["tls"]["ca"], found["tls"]["name"]) if "tls" in found else None
-            token = folder.organiser_token.read_text(encoding="ascii").strip() if with_token else ""
+            if read_token:
+                token = folder.organiser_token.read_text(encoding="ascii").strip()
         except FileNotFoundError:
             raise Unavailable(
                 f"no arena is running in {folder.path}: start one with `arena up`, "
@@ -85,13 +88,20 @@ class Endpoint:
             ) from None
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unavailable(f"cannot read the data folder {folder.path}: {error}") from None
-        return cls(addresses, token, tls, folder.organiser_token)
+        return cls(addresses, token, tls, folder.organiser_token if read_token else None, folder)
+
+    def found_again(self) -> "Endpoint":
+        """`arena up` may have come back on another port. No other arena ever takes its place."""
+        if not self.folder:
+            return self
+        return self._of_folder(self.folder, self.token, read_token=bool(self.kept_in))
 
     def route(self, address: str) -> str:
         """The way to a referee that calls itself `address`: ours, if we know it by that name."""
-        for own in self.addresses if self.tls and self.tls.name else ():
-            if self.tls and address == join_address(self.tls.name, int(own.rpartition(":")[2])):
-                return own
+        if self.tls and self.tls.name:
+            for own in self.addresses:
+                if address == join_address(self.tls.name, int(own.rpartition(":")[2])):
+                    return own
         return address
 
     @property

@@ -12,6 +12,7 @@ from arena.errors import InvalidInput
 class Login(msgspec.Struct, frozen=True):
     url: str
     token: str
+    is_bot: bool = False
     ca: str = ""
     """The path of a copy of the arena's private CA."""
     name: str = ""

@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from arena.errors import InvalidInput
+from arena.errors import Unavailable
 from arena.wire.pem import read_certificates
 
 _PROBE_SECONDS = 1
 _NOT_YET_VALID, _EXPIRED, _WRONG_HOST, _WRONG_IP = 9, 10, 62, 64
 """OpenSSL's codes for a certificate that it rejects."""
+
+
+class Mismatch(Unavailable):
+    """TLS keeps the two ends apart, and will until somebody changes one of them."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,11 @@ class Tls:
     def context(self) -> ssl.SSLContext:
         """One that judges a certificate as gRPC does."""
         context = ssl.create_default_context(cadata=self.authorities())
-        context.verify_flags = ssl.VERIFY_DEFAULT
-        context.set_alpn_protocols(["h2"])
+        context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
         return context
 
 
-def diagnose(address: str, tls: Tls | None) -> InvalidInput | None:
+def diagnose(address: str, tls: Tls | None) -> Mismatch | None:
     """What TLS has to do with a failure to connect, if anything. It blocks, and sends no token.
 
     gRPC tells only that a channel has failed, so this tries a handshake of its own.
@@ -56,11 +59,11 @@ def diagnose(address: str, tls: Tls | None) -> InvalidInput | None:
             context.wrap_socket(connection, server_hostname=name).close()
     except ssl.SSLCertVerificationError as error:
         if not tls:
-            return InvalidInput(f"the arena at {address} speaks TLS: use grpcs://{address}")
-        return InvalidInput(f"the certificate of {address} {objection(error, name, tls)}")
+            return Mismatch(f"the arena at {address} speaks TLS: use grpcs://{address}")
+        return Mismatch(f"the certificate of {address} {objection(error, name, tls)}")
     except ssl.SSLError as error:
         if tls and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
-            return InvalidInput(f"the arena at {address} does not speak TLS: use grpc://{address}")
+            return Mismatch(f"the arena at {address} does not speak TLS: use grpc://{address}")
     except (OSError, OverflowError, ValueError):
         pass
     return None

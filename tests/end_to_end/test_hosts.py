@@ -82,6 +82,7 @@ def test_a_referee_that_is_cut_off_loses_its_matches_to_the_other_and_no_bot_pay
     referees = []
     for n, spoke in enumerate(hosts.spokes, 1):
         settings = {"ARENA_REDIS_URL": f"redis://10.0.{n}.1", "ARENA_HOST": f"10.0.{n}.2"}
+        settings["ARENA_INSECURE"] = "1"
         hosts.start(spoke, f"worker-{n}", "workers", **settings)
         referees.append(hosts.start(spoke, f"referee-{n}", "referee", **settings))
     env |= {"ARENA_TOKEN": arena("token", "organiser")["token"], "ARENA_URL": "10.0.2.2"}

@@ -1,0 +1,106 @@
+"""Owners, and the terms on which people become owners."""
+
+import re
+import secrets
+from typing import Literal
+
+from msgspec.structs import replace
+
+from arena.errors import Forbidden, InvalidInput, OverLimit
+from arena.limits import limits
+from arena.names import check_name, fold
+from arena.service.access import new_token
+from arena.store import Owner, Registration, Store
+from arena.v1 import owners_pb2
+
+_MODES: dict[int, Literal["closed", "invitation", "open"]] = {
+    owners_pb2.REGISTRATION_MODE_CLOSED: "closed",
+    owners_pb2.REGISTRATION_MODE_INVITATION: "invitation",
+    owners_pb2.REGISTRATION_MODE_OPEN: "open",
+}
+_CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+"""None that is mistaken for another on a whiteboard. A code's 16 are 79 bits."""
+
+
+async def create(
+    store: Store, name: str, quota: int | None = None, most: int | None = None
+) -> tuple[owners_pb2.Owner, str]:
+    """Returns the owner and their token, unless there are `most` owners already."""
+    name, token = check_name(name), new_token()
+    owner = Owner(await store.owners.new_id(name), name, quota)
+    if not await store.owners.add(owner, token, most):
+        raise OverLimit(f"sign-up has reached its limit of {most:,} owners: ask the organiser")
+    return await report(store, owner), token
+
+
+async def sign_up(store: Store, name: str, code: str, host: str) -> tuple[owners_pb2.Owner, str]:
+    match (await store.owners.registration()).mode:
+        case "closed":
+            raise Forbidden("registration is closed: ask the organiser for a token")
+        case "invitation":
+            await _check_code(store, code, host)
+    return await create(store, name, most=limits().owners)
+
+
+async def list_all(store: Store) -> list[owners_pb2.Owner]:
+    registration = await store.owners.registration()
+    bots: dict[str, list[str]] = {}
+    for bot in await store.bots.all():
+        if not bot.retired:
+            bots.setdefault(bot.owner, []).append(bot.name)
+    return [
+        _report(owner, registration, bots.get(owner.id, [])) for owner in await store.owners.all()
+    ]
+
+
+async def update(store: Store, request: owners_pb2.UpdateOwnerRequest) -> owners_pb2.Owner:
+    owner = await store.owners.named(request.name)
+    if request.HasField("quota") or request.usual_quota:
+        quota = None if request.usual_quota else request.quota
+        owner = await store.owners.update(owner.id, lambda stored: replace(stored, quota=quota))
+    return await report(store, owner)
+
+
+async def report(store: Store, owner: Owner) -> owners_pb2.Owner:
+    bots = [bot.name for bot in await store.bots.of_owner(owner.id) if not bot.retired]
+    return _report(owner, await store.owners.registration(), bots)
+
+
+async def registration(store: Store) -> owners_pb2.Registration:
+    stored = await store.owners.registration()
+    return owners_pb2.Registration(
+        mode=owners_pb2.RegistrationMode.Value(f"REGISTRATION_MODE_{stored.mode.upper()}"),
+        quota=stored.quota,
+    )
+
+
+async def set_registration(store: Store, mode: int, quota: int | None) -> str:
+    """Returns the new invitation code, if the mode is one that has a code."""
+    if mode and mode not in _MODES:
+        raise InvalidInput(f"there is no mode of registration number {mode}")
+    code = _new_code() if mode == owners_pb2.REGISTRATION_MODE_INVITATION else ""
+    await store.owners.set_registration(_MODES.get(mode), _plain(code) if mode else None, quota)
+    return code
+
+
+async def _check_code(store: Store, code: str, host: str) -> None:
+    if not (code := _plain(code)):
+        raise Forbidden("registration is by invitation: give the organiser's code with --code")
+    most = limits().guesses
+    match await store.owners.try_code(code, host, most):
+        case "wrong":
+            raise Forbidden("that is not the invitation code, or it has been renewed")
+        case "spent":
+            raise OverLimit(f"the limit is {most:,} wrong codes a minute from one host: wait")
+
+
+def _report(owner: Owner, registration: Registration, bots: list[str]) -> owners_pb2.Owner:
+    return owners_pb2.Owner(name=owner.name, quota=owner.quota_under(registration), bots=bots)
+
+
+def _new_code() -> str:
+    return "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(4))
+
+
+def _plain(code: str) -> str:
+    return re.sub(r"\W", "", fold(code))
