@@ -1,4 +1,5 @@
 import os
+from getpass import getuser
 from pathlib import Path
 from tempfile import gettempdir
 from uuid import uuid4
@@ -11,10 +12,11 @@ from arena.store import Store
 from arena.store.database import Database, connect
 from tests.harness import RedisServer, Service
 
-# No test may find, or change, the arena or the login of whoever runs it.
+# No test may find, or change, the arena, the login or the cache of whoever runs it.
 for name in [name for name in os.environ if name.startswith("ARENA_")]:
     del os.environ[name]
 os.environ["ARENA_CONFIG"] = str(Path(gettempdir(), f"no-arena-login-{uuid4()}"))
+os.environ["XDG_CACHE_HOME"] = str(Path(gettempdir(), f"arena-tests-{getuser()}"))
 
 settings.register_profile(
     "seeded",
