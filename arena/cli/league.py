@@ -1,5 +1,6 @@
 """`arena league`: leagues, their settings and their entrants."""
 
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -30,6 +31,20 @@ Absence = Annotated[
 Entry = Annotated[
     Literal["open", "closed"] | None, typer.Option(help="Whether bots may join by themselves.")
 ]
+Admit = Annotated[
+    Literal["any", "uploads"] | None, typer.Option(help="Any bot, or only uploaded ones.")
+]
+Mirror = Annotated[
+    bool | None,
+    typer.Option(
+        "--mirror/--no-mirror",
+        help="Have the bots take turns with the same cards. It needs --admit uploads.",
+        show_default=False,
+    ),
+]
+OwnBots = Annotated[
+    list[str] | None, typer.Argument(metavar="[BOT...]", help="Your own, if you are an owner.")
+]
 
 
 @app.command()
@@ -43,6 +58,8 @@ def create(
     fault_limit: FaultLimit = None,
     absence: Absence = None,
     entry: Entry = None,
+    admit: Admit = None,
+    mirror: Mirror = None,
     as_json: Json = False,
 ) -> None:
     """Create a league.
@@ -61,6 +78,8 @@ def create(
             fault_limit=fault_limit,
             absence=absence,
             entry=entry,
+            admit=admit,
+            mirror=mirror,
         )
     _print_league(league, as_json)
 
@@ -77,7 +96,7 @@ def list_leagues(as_json: Json = False) -> None:
         print_messages(leagues)
         return
     print_table(
-        ["League", "Game", ">Move", ">Bank", "Entry", ">Bots"],
+        ["League", "Game", ">Move", ">Bank", "Entry", "Admits", ">Bots"],
         [
             (
                 league.name,
@@ -85,6 +104,7 @@ def list_leagues(as_json: Json = False) -> None:
                 duration(league.conditions.move_ms),
                 duration(league.conditions.bank_ms),
                 word(league, "entry"),
+                _admits(league),
                 len(league.entrants),
             )
             for league in leagues
@@ -94,7 +114,7 @@ def list_leagues(as_json: Json = False) -> None:
 
 @app.command()
 def show(name: Name = "main", as_json: Json = False) -> None:
-    """Show a league's game, settings and entrants.
+    """Show a league's game, settings, entrants and protections.
 
     Example: arena league show blitz
     """
@@ -110,14 +130,18 @@ def set_league(
     fault_limit: FaultLimit = None,
     absence: Absence = None,
     entry: Entry = None,
+    admit: Admit = None,
+    mirror: Mirror = None,
     as_json: Json = False,
 ) -> None:
     """Change a league's settings. Seasons that have begun keep the old ones.
 
     Example: arena league set blitz --bank 5s --entry closed
     """
-    if all(setting is None for setting in (move_time, bank, fault_limit, absence, entry)):
-        raise typer.BadParameter("give --move-time, --bank, --fault-limit, --absence or --entry")
+    if {move_time, bank, fault_limit, absence, entry, admit, mirror} == {None}:
+        raise typer.BadParameter(
+            "give --move-time, --bank, --fault-limit, --absence, --entry, --admit or --mirror"
+        )
     with connect() as client:
         league = client.update_league(
             name,
@@ -126,28 +150,32 @@ def set_league(
             fault_limit=fault_limit,
             absence=absence,
             entry=entry,
+            admit=admit,
+            mirror=mirror,
         )
     _print_league(league, as_json)
 
 
 @app.command()
-def join(name: Name, as_json: Json = False) -> None:
-    """Enter a league, as the bot whose token is in ARENA_TOKEN.
+def join(name: Name, bots: OwnBots = None, as_json: Json = False) -> None:
+    """Enter your bots in a league, or the one whose token is in ARENA_TOKEN.
 
-    Example: ARENA_TOKEN=... arena league join blitz
+    Example: arena league join blitz ada
     """
+    names = read_names(bots, "BOT")
     with _connect_as_bot(command("league add", name, "BOT")) as client:
-        _print_league(client.join_league(name), as_json)
+        _print_league(client.join_league(name, names), as_json)
 
 
 @app.command()
-def leave(name: Name, as_json: Json = False) -> None:
-    """Leave a league, as the bot whose token is in ARENA_TOKEN.
+def leave(name: Name, bots: OwnBots = None, as_json: Json = False) -> None:
+    """Take your bots out of a league, or the one whose token is in ARENA_TOKEN.
 
-    Example: ARENA_TOKEN=... arena league leave blitz
+    Example: arena league leave blitz ada
     """
+    names = read_names(bots, "BOT")
     with _connect_as_bot(command("league remove", name, "BOT")) as client:
-        _print_league(client.leave_league(name), as_json)
+        _print_league(client.leave_league(name, names), as_json)
 
 
 @app.command()
@@ -188,11 +216,29 @@ def _game(league: "League") -> str:
     return rules.name if rules.name == rules.base else f"{rules.name} (from {rules.base})"
 
 
+def _admits(league: "League") -> str:
+    return word(league, "admit") + (", mirrored" if league.mirrored else "")
+
+
+def _protections(league: "League") -> list[tuple[bool, str]]:
+    from arena.wire.terms import rules_from_wire
+
+    rules, sandboxed = rules_from_wire(league.rules), word(league, "admit") == "uploads"
+    for_pairs = [(sandboxed, "A bot's two seats cannot show each other their cards.")]
+    return [
+        (True, "No seat is sent a card that is hidden from it."),
+        *(for_pairs if rules.seats > rules.sides else []),
+        (sandboxed, "No bot has outside help, or remembers an earlier game."),
+        (league.mirrored, "Each bot is dealt the cards that its opponents were."),
+    ]
+
+
 def _print_league(league: "League", as_json: bool) -> None:
     if as_json:
         print_message(league)
         return
     out.print(f"League {league.name}", style="bold")
+    protections = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in _protections(league)]
     for label, value in (
         ("Game", f"{_game(league)}, to {league.rules.target}"),
         ("Move time", duration(league.conditions.move_ms)),
@@ -200,6 +246,8 @@ def _print_league(league: "League", as_json: bool) -> None:
         ("Fault limit", league.conditions.fault_limit),
         ("Absence", duration(league.conditions.absence_ms)),
         ("Entry", word(league, "entry")),
+        ("Admits", _admits(league)),
+        *zip_longest(["Protections"], protections, fillvalue=""),
         ("Bots", ", ".join(league.entrants) or "none"),
     ):
         out.print(f"{label:<12} {value}")

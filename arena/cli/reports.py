@@ -57,7 +57,8 @@ def print_season(season: "Season", as_json: bool) -> None:
     out.print(f"Season {season.name}, in league {season.league}", style="bold")
     out.print(
         f"{word(season, 'state').capitalize()}: {season.played:,} of "
-        f"{counted(season.fixtures, 'fixture')} played, {counted(season.games, 'game')} each.\n"
+        f"{counted(season.fixtures, 'fixture')} played, "
+        f"{counted(season.games, 'mirrored game' if season.mirrored else 'game')} each.\n"
     )
     if season.standings:
         print_table(
@@ -82,8 +83,8 @@ def print_season(season: "Season", as_json: bool) -> None:
             f"See which: {command('match list', season.name)}"
         )
     if not is_finished(season):
-        if season.absent:
-            out.print(f"\n{_waiting_for(season)}")
+        if hitch := _waiting_for(season):
+            out.print(f"\n{hitch}")
         out.print(f"\nFollow it: {command('season show --wait', season.name)}")
 
 
@@ -133,7 +134,7 @@ def wait_for_season(client: "Client", name: str, *, patience: float = 300.0) -> 
                     return season
                 heard = time.monotonic()
                 progress.update(bar, completed=season.played, total=season.fixtures)
-                hitches.note(_waiting_for(season) if season.absent else "")
+                hitches.note(_waiting_for(season))
             time.sleep(_POLL_SECONDS)
 
 
@@ -154,6 +155,10 @@ class _Hitches:
 
 
 def _waiting_for(season: "Season") -> str:
+    if season.needs_runner:
+        return "Waiting for a runner to play the uploaded bots; `arena status` says more."
+    if not season.absent:
+        return ""
     names = ", ".join(season.absent[:_MOST_NAMES])
     more = len(season.absent) - _MOST_NAMES
     return f"Waiting for {names}{f' and {more:,} more' if more > 0 else ''} to connect."

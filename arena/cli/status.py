@@ -9,7 +9,7 @@ from arena.cli.output import Json, out, print_table
 from arena.cli.reports import counted, print_message
 
 if TYPE_CHECKING:
-    from arena.v1.status_pb2 import GetStatusResponse
+    from arena.v1.status_pb2 import GetStatusResponse, RunnerStatus
 
 app = typer.Typer()
 
@@ -45,18 +45,31 @@ def _print_parts(report: "GetStatusResponse") -> None:
         ("Store", [f"{report.store.server}, {report.store.memory_bytes / 2**20:,.1f} MiB"]),
         ("Referees", referees),
         ("Workers", report.workers),
-        ("Bots", [f"{report.bots_online:,} online"]),
+        ("Runners", [f"{runner.name}, {_slots(runner)}" for runner in report.runners]),
+        ("Bots", [f"{report.bots_online:,} online, {report.bots_uploaded:,} uploaded"]),
         ("Matches", [f"{report.matches_playing:,} playing, {report.fixtures_waiting:,} waiting"]),
+        ("Trials", [f"{report.trials_waiting:,} waiting"]),
         ("Tasks", [f"{report.tasks_queued:,} queued"]),
     ):
         for number, line in enumerate(lines or ["none"]):
             out.print(f"{'' if number else label:<9} {line}")
 
 
+def _slots(runner: "RunnerStatus") -> str:
+    if runner.problem:
+        return f"cannot run bots: {runner.problem}"
+    if not runner.slots:
+        return f"draining, {counted(runner.slots_taken, 'slot')} taken"
+    return f"{runner.slots_taken:,} of {counted(runner.slots, 'slot')} taken"
+
+
 def _print_warnings(report: "GetStatusResponse") -> None:
     warnings = list(report.store.warnings)
     if not report.workers:
         warnings.append("no worker is running, so no match will start and no result be counted")
+    needs_runner = report.bots_uploaded or report.trials_waiting
+    if needs_runner and not any(runner.slots for runner in report.runners):
+        warnings.append("no runner has a slot, so no uploaded bot will play or be tried")
     if warnings:
         out.print()
     for warning in warnings:

@@ -25,6 +25,11 @@ _ENTRIES = {
     "open": leagues_pb2.ENTRY_OPEN,
     "closed": leagues_pb2.ENTRY_CLOSED,
 }
+_ADMITS = {
+    None: leagues_pb2.ADMIT_UNSPECIFIED,
+    "any": leagues_pb2.ADMIT_ANY,
+    "uploads": leagues_pb2.ADMIT_UPLOADS,
+}
 
 
 class LeagueSettings(TypedDict, total=False):
@@ -35,6 +40,8 @@ class LeagueSettings(TypedDict, total=False):
     fault_limit: int | None
     absence: float | None
     entry: Literal["open", "closed"] | None
+    admit: Literal["any", "uploads"] | None
+    mirror: bool | None
 
 
 class Client(OwnerCalls, UploadCalls):
@@ -44,9 +51,9 @@ class Client(OwnerCalls, UploadCalls):
     `timeout` seconds. An empty league name means `main`.
     """
 
-    def register(self, name: str, games: Iterable[str] = ()) -> bots_pb2.RegisterBotResponse:
+    def register(self, name: str, games: Iterable[str] = (), *, owner: str = "") -> bots_pb2.RegisterBotResponse:
         """Make a bot that plays `games`, or all games. Its `token` is never told again."""
-        request = bots_pb2.RegisterBotRequest(name=text(name), games=texts(games))
+        request = bots_pb2.RegisterBotRequest(name=text(name), games=texts(games), owner=text(owner))
         return self._write(lambda channel: BotServiceStub(channel).RegisterBot, request)
 
     def bots(self) -> list[bots_pb2.Bot]:
@@ -167,13 +174,21 @@ def _settings(
     fault_limit: int | None = None,
     absence: float | None = None,
     entry: str | None = None,
+    admit: str | None = None,
+    mirror: bool | None = None,
 ) -> leagues_pb2.LeagueSettings:
     if entry not in _ENTRIES:
         raise InvalidInput(f"entry is open or closed, not {quoted(str(entry))}")
+    if admit not in _ADMITS:
+        raise InvalidInput(f"admit is any or uploads, not {quoted(str(admit))}")
+    if mirror not in (None, True, False):
+        raise InvalidInput(f"mirror is True or False, not {quoted(str(mirror))}")
     return leagues_pb2.LeagueSettings(
         move_ms=milliseconds(move_time, "the time for a move"),
         bank_ms=milliseconds(bank, "the bank"),
         fault_limit=count(fault_limit, "the fault limit"),
         absence_ms=milliseconds(absence, "the allowance for absence"),
         entry=_ENTRIES[entry],
+        admit=_ADMITS[admit],
+        mirrored=mirror,
     )

@@ -27,15 +27,22 @@ async def exposition(store: Store) -> bytes:
 
 async def _service(store: Store) -> list[Metric]:
     now, health = await status.summary(store), await store.health()
+    slots = sum(runner.slots for runner in now.runners)
+    taken = sum(runner.slots_taken for runner in now.runners)
     return [
         GaugeMetricFamily(f"arena_{name}", meaning, value)
         for name, meaning, value in (
             ("bots_online", "Bots that are connected to a referee.", now.bots_online),
+            ("bots_uploaded", "Bots that play by an upload.", now.bots_uploaded),
             ("matches_playing", "Matches that are leased to a referee.", now.matches_playing),
             ("fixtures_waiting", "Fixtures that wait for a table.", now.fixtures_waiting),
             ("tasks_queued", "Celery messages that no worker has taken.", now.tasks_queued),
             ("referees", "Referees whose leases are good.", len(now.referees)),
             ("workers", "Workers that have been heard from lately.", len(now.workers)),
+            ("runners", "Runners that have been heard from lately.", len(now.runners)),
+            ("runner_slots", "Slots that runners offer for matches and trials.", slots),
+            ("runner_slots_taken", "Slots that hold a match or a trial.", taken),
+            ("trials_waiting", "Uploads that wait to be tried.", now.trials_waiting),
             ("store_durable", "1 if Redis is set to keep all that it is given.", health.durable),
         )
     ]

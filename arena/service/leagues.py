@@ -1,14 +1,14 @@
 """Leagues, their settings and their entrants."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, Refused, quoted
+from arena.errors import Forbidden, InvalidInput, Refused, quoted
 from arena.match import Conditions
 from arena.names import check_name
 from arena.rules import Ruleset
-from arena.service.access import ORGANISER, require_bot
+from arena.service.access import ORGANISER, require_bot, require_manager
 from arena.store import Bot, Caller, League, Store
 from arena.v1 import leagues_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
@@ -51,7 +51,7 @@ async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> 
     league, entrants = await find(store, name), await _acted_for(store, caller, bots)
     if not league.open and caller != ORGANISER:
         raise Forbidden(f"entry to {quoted(league.name)} is closed: ask the organiser to add you")
-    check_they_play(league, entrants)
+    await check_they_can_play(store, league, entrants)
     await store.leagues.enter(league, [bot.id for bot in entrants])
     return await _report(store, league)
 
@@ -62,13 +62,32 @@ async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) ->
     return await _report(store, league)
 
 
-def check_they_play(league: League, bots: Sequence[Bot]) -> None:
+async def check_they_can_play(store: Store, league: League, bots: Sequence[Bot]) -> None:
+    uploaded = await store.uploads.current()
     for bot in bots:
-        if not bot.plays(league.rules):
-            raise Refused(
-                f"{quoted(bot.name)} does not play {league.rules.base}, the game of "
-                f"{quoted(league.name)}; it plays {', '.join(bot.games)}"
-            )
+        if obstacle := _obstacle(league, bot, uploaded):
+            raise Refused(f"{quoted(bot.name)} {obstacle}")
+
+
+async def those_who_can_play(store: Store, league: League, bots: Sequence[Bot]) -> list[Bot]:
+    uploaded = await store.uploads.current()
+    return [bot for bot in bots if not _obstacle(league, bot, uploaded)]
+
+
+def _obstacle(league: League, bot: Bot, uploaded: Container[str]) -> str:
+    if bot.retired:
+        return "has been retired"
+    if league.uploads_only and bot.id not in uploaded:
+        return (
+            f"has no upload that has passed its trial, and {quoted(league.name)} admits only "
+            "uploaded bots: see `arena bot submit`"
+        )
+    if not bot.plays(league.rules):
+        return (
+            f"does not play {league.rules.base}, the game of {quoted(league.name)}; "
+            f"it plays {', '.join(bot.games)}"
+        )
+    return ""
 
 
 async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list[Bot]:
@@ -76,8 +95,7 @@ async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list
         return [await store.bots.get(require_bot(caller))]
     bots = await store.bots.named_many(names)
     for bot in bots:
-        if caller != ORGANISER and bot.id != caller.bot:
-            raise Forbidden(f"a bot's token cannot act for another bot, such as {quoted(bot.name)}")
+        require_manager(caller, bot)
     return bots
 
 
@@ -90,7 +108,18 @@ def _with(league: League, settings: leagues_pb2.LeagueSettings) -> League:
         )
     )
     open = settings.entry == leagues_pb2.ENTRY_OPEN if settings.entry else league.open
-    return replace(league, conditions=conditions, open=open)
+    uploads_only = (
+        settings.admit == leagues_pb2.ADMIT_UPLOADS if settings.admit else league.uploads_only
+    )
+    mirrored = given.get("mirrored", league.mirrored)
+    if mirrored and not uploads_only:
+        raise InvalidInput(
+            "a league can be mirrored only if it admits only uploads, since a remote bot could "
+            "remember the cards: give --admit uploads or --no-mirror"
+        )
+    return replace(
+        league, conditions=conditions, open=open, uploads_only=uploads_only, mirrored=mirrored
+    )
 
 
 async def _report(store: Store, league: League) -> leagues_pb2.League:
@@ -101,4 +130,6 @@ async def _report(store: Store, league: League) -> leagues_pb2.League:
         conditions=conditions_to_wire(league.conditions),
         entry=leagues_pb2.ENTRY_OPEN if league.open else leagues_pb2.ENTRY_CLOSED,
         entrants=[bot.name for bot in entrants],
+        admit=leagues_pb2.ADMIT_UPLOADS if league.uploads_only else leagues_pb2.ADMIT_ANY,
+        mirrored=league.mirrored,
     )

@@ -36,11 +36,17 @@ async def create(
         raise InvalidInput("a season has at least one cycle, and a match at least one game")
     if games > limits().games:
         raise OverLimit(f"a match has at most {limits().games:,} games, not {games:,}")
+    if league.mirrored and games % sides:
+        raise InvalidInput(
+            f"{quoted(league.name)} is mirrored, so a match's games come in sets of {sides}: "
+            f"try {games + -games % sides:,}, not {games:,}"
+        )
     if allowance_ms < 1000:
         raise InvalidInput("the allowance must be at least 1 s")
     if len(entrants) < sides:
+        kind = "uploaded bots" if league.uploads_only else "bots"
         raise InvalidInput(
-            f"a season of {league.rules.name} needs at least {sides} bots, not {len(entrants)}"
+            f"a season of {league.rules.name} needs at least {sides} {kind}, not {len(entrants)}"
         )
     fixtures = count_fixtures(len(entrants), sides, cycles)
     if fixtures > (most := min(limits().fixtures, MOST_FIXTURES)):
@@ -57,6 +63,7 @@ async def create(
         fixtures=fixtures,
         allowance_ms=allowance_ms,
         created=await store.now(),
+        mirrored=league.mirrored,
     )
     await store.seasons.add(season)
     return await show(store, name)
@@ -67,11 +74,14 @@ async def show(store: Store, name: str) -> seasons_pb2.Season:
     totals = await store.tables.totals(season.id)
     versus = await store.tables.versus(season.id, tied(season.bots, totals))
     names = await store.bots.names(season.bots)
-    absent = await store.seasons.owing(season) - online(await store.referees.live())
+    owing, uploaded = await store.seasons.owing(season), await store.uploads.current()
+    absent = owing.difference(uploaded, online(await store.referees.live()))
     report = _report(season, await store.leagues.get(season.league), totals)
     for line in standings(season.bots, totals, versus):
         report.standings.add(**msgspec.structs.asdict(line) | {"bot": names[line.bot]})
     report.absent.extend(name for bot, name in names.items() if bot in absent)
+    if not owing.isdisjoint(uploaded):
+        report.needs_runner = not any(runner.slots for runner in await store.runners.live())
     return report
 
 
@@ -87,8 +97,9 @@ async def list_all(store: Store) -> list[seasons_pb2.Season]:
 async def _entrants(store: Store, league: League, names: Sequence[str]) -> list[Bot]:
     members = await store.leagues.entrants(league)
     if not names:
-        return [bot for bot in await store.bots.get_many(members) if bot.plays(league.rules)]
+        return await leagues.those_who_can_play(store, league, await store.bots.get_many(members))
     bots, entered = await store.bots.named_many(names), set(members)
+    await leagues.check_they_can_play(store, league, bots)
     for bot, count in Counter(bots).items():
         if count > 1:
             raise InvalidInput(f"{quoted(bot.name)} is named more than once")
@@ -97,7 +108,6 @@ async def _entrants(store: Store, league: League, names: Sequence[str]) -> list[
                 f"{quoted(bot.name)} has not entered {quoted(league.name)}: "
                 "add it with `arena league add`"
             )
-    leagues.check_they_play(league, bots)
     return bots
 
 
@@ -113,4 +123,5 @@ def _report(season: Season, league: League, totals: Counter[tuple[str, str]]) ->
         games=season.games,
         cycles=season.cycles,
         allowance_ms=season.allowance_ms,
+        mirrored=season.mirrored,
     )

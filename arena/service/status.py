@@ -10,6 +10,7 @@ _MOST_FIXTURES = 10_000
 
 async def summary(store: Store) -> status_pb2.GetStatusResponse:
     health, referees = await store.health(), await store.referees.live()
+    runners = sorted(await store.runners.live(), key=lambda runner: runner.name)
     return status_pb2.GetStatusResponse(
         store=status_pb2.StoreStatus(
             server=health.server, memory_bytes=health.memory_bytes, warnings=health.warnings
@@ -28,6 +29,14 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
         matches_playing=sum(referee.tables for referee in referees),
         fixtures_waiting=await store.queue.depth(),
         tasks_queued=await store.nudges.queued(),
+        runners=[
+            status_pb2.RunnerStatus(
+                name=each.name, slots=each.slots, slots_taken=each.taken, problem=each.problem
+            )
+            for each in runners
+        ],
+        bots_uploaded=len(await store.uploads.current()),
+        trials_waiting=await store.uploads.trials_waiting(),
     )
 
 

@@ -26,53 +26,55 @@ from arena.v1 import game_pb2 as arena_dot_v1_dot_game__pb2
 from arena.v1 import rules_pb2 as arena_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/leagues.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\x1a\x14\x61rena/v1/rules.proto\"\x94\x01\n\x06League\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x05rules\x18\x02 \x01(\x0b\x32\x11.arena.v1.Ruleset\x12(\n\nconditions\x18\x03 \x01(\x0b\x32\x14.arena.v1.Conditions\x12\x1e\n\x05\x65ntry\x18\x04 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x10\n\x08\x65ntrants\x18\x05 \x03(\t\"\xc6\x01\n\x0eLeagueSettings\x12\x14\n\x07move_ms\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07\x62\x61nk_ms\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x18\n\x0b\x66\x61ult_limit\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x17\n\nabsence_ms\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1e\n\x05\x65ntry\x18\x05 \x01(\x0e\x32\x0f.arena.v1.EntryB\n\n\x08_move_msB\n\n\x08_bank_msB\x0e\n\x0c_fault_limitB\r\n\x0b_absence_ms\"\x94\x01\n\x13\x43reateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04game\x18\x02 \x01(\tH\x00\x12\"\n\x05rules\x18\x03 \x01(\x0b\x32\x11.arena.v1.RulesetH\x00\x12*\n\x08settings\x18\x04 \x01(\x0b\x32\x18.arena.v1.LeagueSettingsB\x0f\n\rgame_or_rules\"8\n\x14\x43reateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\" \n\x10GetLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"\x14\n\x12ListLeaguesRequest\"8\n\x13ListLeaguesResponse\x12!\n\x07leagues\x18\x01 \x03(\x0b\x32\x10.arena.v1.League\"O\n\x13UpdateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x08settings\x18\x02 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\"8\n\x14UpdateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"1\n\x11JoinLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"6\n\x12JoinLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"2\n\x12LeaveLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"7\n\x13LeaveLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"\"\n\x10GetLadderRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\"B\n\x11GetLadderResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x1d\n\x05rungs\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\"O\n\x04Rung\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05games\x18\x05 \x01(\r\"\x17\n\x15RebuildLaddersRequest\")\n\x16RebuildLaddersResponse\x12\x0f\n\x07results\x18\x01 \x01(\r*@\n\x05\x45ntry\x12\x15\n\x11\x45NTRY_UNSPECIFIED\x10\x00\x12\x0e\n\nENTRY_OPEN\x10\x01\x12\x10\n\x0c\x45NTRY_CLOSED\x10\x02\x32\xef\x04\n\rLeagueService\x12M\n\x0c\x43reateLeague\x12\x1d.arena.v1.CreateLeagueRequest\x1a\x1e.arena.v1.CreateLeagueResponse\x12\x44\n\tGetLeague\x12\x1a.arena.v1.GetLeagueRequest\x1a\x1b.arena.v1.GetLeagueResponse\x12J\n\x0bListLeagues\x12\x1c.arena.v1.ListLeaguesRequest\x1a\x1d.arena.v1.ListLeaguesResponse\x12M\n\x0cUpdateLeague\x12\x1d.arena.v1.UpdateLeagueRequest\x1a\x1e.arena.v1.UpdateLeagueResponse\x12G\n\nJoinLeague\x12\x1b.arena.v1.JoinLeagueRequest\x1a\x1c.arena.v1.JoinLeagueResponse\x12J\n\x0bLeaveLeague\x12\x1c.arena.v1.LeaveLeagueRequest\x1a\x1d.arena.v1.LeaveLeagueResponse\x12\x44\n\tGetLadder\x12\x1a.arena.v1.GetLadderRequest\x1a\x1b.arena.v1.GetLadderResponse\x12S\n\x0eRebuildLadders\x12\x1f.arena.v1.RebuildLaddersRequest\x1a .arena.v1.RebuildLaddersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/leagues.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\x1a\x14\x61rena/v1/rules.proto\"\xc6\x01\n\x06League\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x05rules\x18\x02 \x01(\x0b\x32\x11.arena.v1.Ruleset\x12(\n\nconditions\x18\x03 \x01(\x0b\x32\x14.arena.v1.Conditions\x12\x1e\n\x05\x65ntry\x18\x04 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x10\n\x08\x65ntrants\x18\x05 \x03(\t\x12\x1e\n\x05\x61\x64mit\x18\x06 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x10\n\x08mirrored\x18\x07 \x01(\x08\"\x8a\x02\n\x0eLeagueSettings\x12\x14\n\x07move_ms\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07\x62\x61nk_ms\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x18\n\x0b\x66\x61ult_limit\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x17\n\nabsence_ms\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1e\n\x05\x65ntry\x18\x05 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x1e\n\x05\x61\x64mit\x18\x06 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x15\n\x08mirrored\x18\x07 \x01(\x08H\x04\x88\x01\x01\x42\n\n\x08_move_msB\n\n\x08_bank_msB\x0e\n\x0c_fault_limitB\r\n\x0b_absence_msB\x0b\n\t_mirrored\"\x94\x01\n\x13\x43reateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04game\x18\x02 \x01(\tH\x00\x12\"\n\x05rules\x18\x03 \x01(\x0b\x32\x11.arena.v1.RulesetH\x00\x12*\n\x08settings\x18\x04 \x01(\x0b\x32\x18.arena.v1.LeagueSettingsB\x0f\n\rgame_or_rules\"8\n\x14\x43reateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\" \n\x10GetLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"\x14\n\x12ListLeaguesRequest\"8\n\x13ListLeaguesResponse\x12!\n\x07leagues\x18\x01 \x03(\x0b\x32\x10.arena.v1.League\"O\n\x13UpdateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x08settings\x18\x02 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\"8\n\x14UpdateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"1\n\x11JoinLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"6\n\x12JoinLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"2\n\x12LeaveLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"7\n\x13LeaveLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"\"\n\x10GetLadderRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\"B\n\x11GetLadderResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x1d\n\x05rungs\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\"O\n\x04Rung\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05games\x18\x05 \x01(\r\"\x17\n\x15RebuildLaddersRequest\")\n\x16RebuildLaddersResponse\x12\x0f\n\x07results\x18\x01 \x01(\r*@\n\x05\x41\x64mit\x12\x15\n\x11\x41\x44MIT_UNSPECIFIED\x10\x00\x12\r\n\tADMIT_ANY\x10\x01\x12\x11\n\rADMIT_UPLOADS\x10\x02*@\n\x05\x45ntry\x12\x15\n\x11\x45NTRY_UNSPECIFIED\x10\x00\x12\x0e\n\nENTRY_OPEN\x10\x01\x12\x10\n\x0c\x45NTRY_CLOSED\x10\x02\x32\xef\x04\n\rLeagueService\x12M\n\x0c\x43reateLeague\x12\x1d.arena.v1.CreateLeagueRequest\x1a\x1e.arena.v1.CreateLeagueResponse\x12\x44\n\tGetLeague\x12\x1a.arena.v1.GetLeagueRequest\x1a\x1b.arena.v1.GetLeagueResponse\x12J\n\x0bListLeagues\x12\x1c.arena.v1.ListLeaguesRequest\x1a\x1d.arena.v1.ListLeaguesResponse\x12M\n\x0cUpdateLeague\x12\x1d.arena.v1.UpdateLeagueRequest\x1a\x1e.arena.v1.UpdateLeagueResponse\x12G\n\nJoinLeague\x12\x1b.arena.v1.JoinLeagueRequest\x1a\x1c.arena.v1.JoinLeagueResponse\x12J\n\x0bLeaveLeague\x12\x1c.arena.v1.LeaveLeagueRequest\x1a\x1d.arena.v1.LeaveLeagueResponse\x12\x44\n\tGetLadder\x12\x1a.arena.v1.GetLadderRequest\x1a\x1b.arena.v1.GetLadderResponse\x12S\n\x0eRebuildLadders\x12\x1f.arena.v1.RebuildLaddersRequest\x1a .arena.v1.RebuildLaddersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.leagues_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ENTRY']._serialized_start=1417
-  _globals['_ENTRY']._serialized_end=1481
+  _globals['_ADMIT']._serialized_start=1535
+  _globals['_ADMIT']._serialized_end=1599
+  _globals['_ENTRY']._serialized_start=1601
+  _globals['_ENTRY']._serialized_end=1665
   _globals['_LEAGUE']._serialized_start=80
-  _globals['_LEAGUE']._serialized_end=228
-  _globals['_LEAGUESETTINGS']._serialized_start=231
-  _globals['_LEAGUESETTINGS']._serialized_end=429
-  _globals['_CREATELEAGUEREQUEST']._serialized_start=432
-  _globals['_CREATELEAGUEREQUEST']._serialized_end=580
-  _globals['_CREATELEAGUERESPONSE']._serialized_start=582
-  _globals['_CREATELEAGUERESPONSE']._serialized_end=638
-  _globals['_GETLEAGUEREQUEST']._serialized_start=640
-  _globals['_GETLEAGUEREQUEST']._serialized_end=672
-  _globals['_GETLEAGUERESPONSE']._serialized_start=674
-  _globals['_GETLEAGUERESPONSE']._serialized_end=727
-  _globals['_LISTLEAGUESREQUEST']._serialized_start=729
-  _globals['_LISTLEAGUESREQUEST']._serialized_end=749
-  _globals['_LISTLEAGUESRESPONSE']._serialized_start=751
-  _globals['_LISTLEAGUESRESPONSE']._serialized_end=807
-  _globals['_UPDATELEAGUEREQUEST']._serialized_start=809
-  _globals['_UPDATELEAGUEREQUEST']._serialized_end=888
-  _globals['_UPDATELEAGUERESPONSE']._serialized_start=890
-  _globals['_UPDATELEAGUERESPONSE']._serialized_end=946
-  _globals['_JOINLEAGUEREQUEST']._serialized_start=948
-  _globals['_JOINLEAGUEREQUEST']._serialized_end=997
-  _globals['_JOINLEAGUERESPONSE']._serialized_start=999
-  _globals['_JOINLEAGUERESPONSE']._serialized_end=1053
-  _globals['_LEAVELEAGUEREQUEST']._serialized_start=1055
-  _globals['_LEAVELEAGUEREQUEST']._serialized_end=1105
-  _globals['_LEAVELEAGUERESPONSE']._serialized_start=1107
-  _globals['_LEAVELEAGUERESPONSE']._serialized_end=1162
-  _globals['_GETLADDERREQUEST']._serialized_start=1164
-  _globals['_GETLADDERREQUEST']._serialized_end=1198
-  _globals['_GETLADDERRESPONSE']._serialized_start=1200
-  _globals['_GETLADDERRESPONSE']._serialized_end=1266
-  _globals['_RUNG']._serialized_start=1268
-  _globals['_RUNG']._serialized_end=1347
-  _globals['_REBUILDLADDERSREQUEST']._serialized_start=1349
-  _globals['_REBUILDLADDERSREQUEST']._serialized_end=1372
-  _globals['_REBUILDLADDERSRESPONSE']._serialized_start=1374
-  _globals['_REBUILDLADDERSRESPONSE']._serialized_end=1415
-  _globals['_LEAGUESERVICE']._serialized_start=1484
-  _globals['_LEAGUESERVICE']._serialized_end=2107
+  _globals['_LEAGUE']._serialized_end=278
+  _globals['_LEAGUESETTINGS']._serialized_start=281
+  _globals['_LEAGUESETTINGS']._serialized_end=547
+  _globals['_CREATELEAGUEREQUEST']._serialized_start=550
+  _globals['_CREATELEAGUEREQUEST']._serialized_end=698
+  _globals['_CREATELEAGUERESPONSE']._serialized_start=700
+  _globals['_CREATELEAGUERESPONSE']._serialized_end=756
+  _globals['_GETLEAGUEREQUEST']._serialized_start=758
+  _globals['_GETLEAGUEREQUEST']._serialized_end=790
+  _globals['_GETLEAGUERESPONSE']._serialized_start=792
+  _globals['_GETLEAGUERESPONSE']._serialized_end=845
+  _globals['_LISTLEAGUESREQUEST']._serialized_start=847
+  _globals['_LISTLEAGUESREQUEST']._serialized_end=867
+  _globals['_LISTLEAGUESRESPONSE']._serialized_start=869
+  _globals['_LISTLEAGUESRESPONSE']._serialized_end=925
+  _globals['_UPDATELEAGUEREQUEST']._serialized_start=927
+  _globals['_UPDATELEAGUEREQUEST']._serialized_end=1006
+  _globals['_UPDATELEAGUERESPONSE']._serialized_start=1008
+  _globals['_UPDATELEAGUERESPONSE']._serialized_end=1064
+  _globals['_JOINLEAGUEREQUEST']._serialized_start=1066
+  _globals['_JOINLEAGUEREQUEST']._serialized_end=1115
+  _globals['_JOINLEAGUERESPONSE']._serialized_start=1117
+  _globals['_JOINLEAGUERESPONSE']._serialized_end=1171
+  _globals['_LEAVELEAGUEREQUEST']._serialized_start=1173
+  _globals['_LEAVELEAGUEREQUEST']._serialized_end=1223
+  _globals['_LEAVELEAGUERESPONSE']._serialized_start=1225
+  _globals['_LEAVELEAGUERESPONSE']._serialized_end=1280
+  _globals['_GETLADDERREQUEST']._serialized_start=1282
+  _globals['_GETLADDERREQUEST']._serialized_end=1316
+  _globals['_GETLADDERRESPONSE']._serialized_start=1318
+  _globals['_GETLADDERRESPONSE']._serialized_end=1384
+  _globals['_RUNG']._serialized_start=1386
+  _globals['_RUNG']._serialized_end=1465
+  _globals['_REBUILDLADDERSREQUEST']._serialized_start=1467
+  _globals['_REBUILDLADDERSREQUEST']._serialized_end=1490
+  _globals['_REBUILDLADDERSRESPONSE']._serialized_start=1492
+  _globals['_REBUILDLADDERSRESPONSE']._serialized_end=1533
+  _globals['_LEAGUESERVICE']._serialized_start=1668
+  _globals['_LEAGUESERVICE']._serialized_end=2291
 # @@protoc_insertion_point(module_scope)

@@ -21,6 +21,26 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Admit:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AdmitEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Admit.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ADMIT_UNSPECIFIED: _Admit.ValueType  # 0
+    ADMIT_ANY: _Admit.ValueType  # 1
+    ADMIT_UPLOADS: _Admit.ValueType  # 2
+    """Only those that play by an upload, and so in a fresh sandbox for each seat and game."""
+
+class Admit(_Admit, metaclass=_AdmitEnumTypeWrapper):
+    """Which bots may play in a league."""
+
+ADMIT_UNSPECIFIED: Admit.ValueType  # 0
+ADMIT_ANY: Admit.ValueType  # 1
+ADMIT_UPLOADS: Admit.ValueType  # 2
+"""Only those that play by an upload, and so in a fresh sandbox for each seat and game."""
+Global___Admit: _TypeAlias = Admit  # noqa: Y015
+
 class _Entry:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -52,8 +72,13 @@ class League(_message.Message):
     CONDITIONS_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     ENTRANTS_FIELD_NUMBER: _builtins.int
+    ADMIT_FIELD_NUMBER: _builtins.int
+    MIRRORED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     entry: Global___Entry.ValueType
+    admit: Global___Admit.ValueType
+    mirrored: _builtins.bool
+    """Its games come in sets, in which the bots take turns with the same cards."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Ruleset: ...
     @_builtins.property
@@ -70,10 +95,12 @@ class League(_message.Message):
         conditions: _game_pb2.Conditions | None = ...,
         entry: Global___Entry.ValueType = ...,
         entrants: _abc.Iterable[_builtins.str] | None = ...,
+        admit: Global___Admit.ValueType = ...,
+        mirrored: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entrants", b"entrants", "entry", b"entry", "name", b"name", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "conditions", b"conditions", "entrants", b"entrants", "entry", b"entry", "mirrored", b"mirrored", "name", b"name", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -82,7 +109,7 @@ Global___League: _TypeAlias = League  # noqa: Y015
 @_typing.final
 class LeagueSettings(_message.Message):
     """What is left out stays as it is. A new league has 1 s a move, a bank of 10 s, 3 faults, 30 s of
-    absence and open entry.
+    absence and open entry, admits any bot and is not mirrored.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -92,11 +119,16 @@ class LeagueSettings(_message.Message):
     FAULT_LIMIT_FIELD_NUMBER: _builtins.int
     ABSENCE_MS_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
+    ADMIT_FIELD_NUMBER: _builtins.int
+    MIRRORED_FIELD_NUMBER: _builtins.int
     move_ms: _builtins.int
     bank_ms: _builtins.int
     fault_limit: _builtins.int
     absence_ms: _builtins.int
     entry: Global___Entry.ValueType
+    admit: Global___Admit.ValueType
+    mirrored: _builtins.bool
+    """Only where only uploads are admitted."""
     def __init__(
         self,
         *,
@@ -105,10 +137,12 @@ class LeagueSettings(_message.Message):
         fault_limit: _builtins.int | None = ...,
         absence_ms: _builtins.int | None = ...,
         entry: Global___Entry.ValueType = ...,
+        admit: Global___Admit.ValueType = ...,
+        mirrored: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "mirrored", b"mirrored", "move_ms", b"move_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "entry", b"entry", "fault_limit", b"fault_limit", "move_ms", b"move_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "admit", b"admit", "bank_ms", b"bank_ms", "entry", b"entry", "fault_limit", b"fault_limit", "mirrored", b"mirrored", "move_ms", b"move_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__absence_ms: _TypeAlias = _typing.Literal["absence_ms"]  # noqa: Y015
     _WhichOneofArgType__absence_ms: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms"]  # noqa: Y015
@@ -116,6 +150,8 @@ class LeagueSettings(_message.Message):
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
     _WhichOneofReturnType__fault_limit: _TypeAlias = _typing.Literal["fault_limit"]  # noqa: Y015
     _WhichOneofArgType__fault_limit: _TypeAlias = _typing.Literal["_fault_limit", b"_fault_limit"]  # noqa: Y015
+    _WhichOneofReturnType__mirrored: _TypeAlias = _typing.Literal["mirrored"]  # noqa: Y015
+    _WhichOneofArgType__mirrored: _TypeAlias = _typing.Literal["_mirrored", b"_mirrored"]  # noqa: Y015
     _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
     _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
     @_typing.overload
@@ -124,6 +160,8 @@ class LeagueSettings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bank_ms) -> _WhichOneofReturnType__bank_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__fault_limit) -> _WhichOneofReturnType__fault_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mirrored) -> _WhichOneofReturnType__mirrored | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
 

@@ -110,7 +110,8 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def JoinLeague(self, request, context):
-        """Enters bots, all or none. The organiser may enter any, and a bot itself if entry is open.
+        """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
+        and an owner their own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -118,7 +119,7 @@ class LeagueServiceServicer:
 
     def LeaveLeague(self, request, context):
         """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-        organiser may take out any, and a bot itself.
+        organiser may take out any, a bot itself, and an owner their own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -42,10 +42,12 @@ class LeagueServiceStub:
     UpdateLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.UpdateLeagueRequest, _leagues_pb2.UpdateLeagueResponse]
     """Changes the settings that are given. A season keeps those it began with. For the organiser."""
     JoinLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.JoinLeagueRequest, _leagues_pb2.JoinLeagueResponse]
-    """Enters bots, all or none. The organiser may enter any, and a bot itself if entry is open."""
+    """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
+    and an owner their own.
+    """
     LeaveLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.LeaveLeagueRequest, _leagues_pb2.LeaveLeagueResponse]
     """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-    organiser may take out any, and a bot itself.
+    organiser may take out any, a bot itself, and an owner their own.
     """
     GetLadder: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.GetLadderRequest, _leagues_pb2.GetLadderResponse]
     """The bots that have played a rated game, best first."""
@@ -66,10 +68,12 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
     UpdateLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.UpdateLeagueRequest, _leagues_pb2.UpdateLeagueResponse]  # type: ignore[assignment]
     """Changes the settings that are given. A season keeps those it began with. For the organiser."""
     JoinLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.JoinLeagueRequest, _leagues_pb2.JoinLeagueResponse]  # type: ignore[assignment]
-    """Enters bots, all or none. The organiser may enter any, and a bot itself if entry is open."""
+    """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
+    and an owner their own.
+    """
     LeaveLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.LeaveLeagueRequest, _leagues_pb2.LeaveLeagueResponse]  # type: ignore[assignment]
     """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-    organiser may take out any, and a bot itself.
+    organiser may take out any, a bot itself, and an owner their own.
     """
     GetLadder: _aio.UnaryUnaryMultiCallable[_leagues_pb2.GetLadderRequest, _leagues_pb2.GetLadderResponse]  # type: ignore[assignment]
     """The bots that have played a rated game, best first."""
@@ -117,7 +121,9 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _leagues_pb2.JoinLeagueRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.JoinLeagueResponse, _abc.Awaitable[_leagues_pb2.JoinLeagueResponse]]:
-        """Enters bots, all or none. The organiser may enter any, and a bot itself if entry is open."""
+        """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
+        and an owner their own.
+        """
 
     @_abc_1.abstractmethod
     def LeaveLeague(
@@ -126,7 +132,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.LeaveLeagueResponse, _abc.Awaitable[_leagues_pb2.LeaveLeagueResponse]]:
         """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-        organiser may take out any, and a bot itself.
+        organiser may take out any, a bot itself, and an owner their own.
         """
 
     @_abc_1.abstractmethod

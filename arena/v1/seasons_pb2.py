@@ -24,31 +24,31 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/seasons.proto\x12\x08\x61rena.v1\"\xed\x01\n\x06Season\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.SeasonState\x12\x10\n\x08\x66ixtures\x18\x04 \x01(\r\x12\x0e\n\x06played\x18\x05 \x01(\r\x12\x11\n\tset_aside\x18\x06 \x01(\r\x12\r\n\x05games\x18\x07 \x01(\r\x12\x0e\n\x06\x63ycles\x18\x08 \x01(\r\x12\x14\n\x0c\x61llowance_ms\x18\t \x01(\r\x12%\n\tstandings\x18\n \x03(\x0b\x32\x12.arena.v1.Standing\x12\x0e\n\x06\x61\x62sent\x18\x0b \x03(\t\"\x8a\x01\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x01\x12\x0b\n\x03won\x18\x04 \x01(\r\x12\r\n\x05\x64rawn\x18\x05 \x01(\r\x12\x0c\n\x04lost\x18\x06 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x07 \x01(\r\x12\x18\n\x10score_difference\x18\x08 \x01(\x12\"\xab\x01\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0c\n\x04\x62ots\x18\x03 \x03(\t\x12\x12\n\x05games\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06\x63ycles\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x19\n\x0c\x61llowance_ms\x18\x06 \x01(\rH\x02\x88\x01\x01\x42\x08\n\x06_gamesB\t\n\x07_cyclesB\x0f\n\r_allowance_ms\"8\n\x14\x43reateSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\" \n\x10GetSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"\x14\n\x12ListSeasonsRequest\"8\n\x13ListSeasonsResponse\x12!\n\x07seasons\x18\x01 \x03(\x0b\x32\x10.arena.v1.Season*`\n\x0bSeasonState\x12\x1c\n\x18SEASON_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14SEASON_STATE_PLAYING\x10\x01\x12\x19\n\x15SEASON_STATE_FINISHED\x10\x02\x32\xf0\x01\n\rSeasonService\x12M\n\x0c\x43reateSeason\x12\x1d.arena.v1.CreateSeasonRequest\x1a\x1e.arena.v1.CreateSeasonResponse\x12\x44\n\tGetSeason\x12\x1a.arena.v1.GetSeasonRequest\x1a\x1b.arena.v1.GetSeasonResponse\x12J\n\x0bListSeasons\x12\x1c.arena.v1.ListSeasonsRequest\x1a\x1d.arena.v1.ListSeasonsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/seasons.proto\x12\x08\x61rena.v1\"\x95\x02\n\x06Season\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.SeasonState\x12\x10\n\x08\x66ixtures\x18\x04 \x01(\r\x12\x0e\n\x06played\x18\x05 \x01(\r\x12\x11\n\tset_aside\x18\x06 \x01(\r\x12\r\n\x05games\x18\x07 \x01(\r\x12\x0e\n\x06\x63ycles\x18\x08 \x01(\r\x12\x14\n\x0c\x61llowance_ms\x18\t \x01(\r\x12%\n\tstandings\x18\n \x03(\x0b\x32\x12.arena.v1.Standing\x12\x0e\n\x06\x61\x62sent\x18\x0b \x03(\t\x12\x10\n\x08mirrored\x18\x0c \x01(\x08\x12\x14\n\x0cneeds_runner\x18\r \x01(\x08\"\x8a\x01\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x01\x12\x0b\n\x03won\x18\x04 \x01(\r\x12\r\n\x05\x64rawn\x18\x05 \x01(\r\x12\x0c\n\x04lost\x18\x06 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x07 \x01(\r\x12\x18\n\x10score_difference\x18\x08 \x01(\x12\"\xab\x01\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0c\n\x04\x62ots\x18\x03 \x03(\t\x12\x12\n\x05games\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06\x63ycles\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x19\n\x0c\x61llowance_ms\x18\x06 \x01(\rH\x02\x88\x01\x01\x42\x08\n\x06_gamesB\t\n\x07_cyclesB\x0f\n\r_allowance_ms\"8\n\x14\x43reateSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\" \n\x10GetSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"\x14\n\x12ListSeasonsRequest\"8\n\x13ListSeasonsResponse\x12!\n\x07seasons\x18\x01 \x03(\x0b\x32\x10.arena.v1.Season*`\n\x0bSeasonState\x12\x1c\n\x18SEASON_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14SEASON_STATE_PLAYING\x10\x01\x12\x19\n\x15SEASON_STATE_FINISHED\x10\x02\x32\xf0\x01\n\rSeasonService\x12M\n\x0c\x43reateSeason\x12\x1d.arena.v1.CreateSeasonRequest\x1a\x1e.arena.v1.CreateSeasonResponse\x12\x44\n\tGetSeason\x12\x1a.arena.v1.GetSeasonRequest\x1a\x1b.arena.v1.GetSeasonResponse\x12J\n\x0bListSeasons\x12\x1c.arena.v1.ListSeasonsRequest\x1a\x1d.arena.v1.ListSeasonsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.seasons_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SEASONSTATE']._serialized_start=818
-  _globals['_SEASONSTATE']._serialized_end=914
+  _globals['_SEASONSTATE']._serialized_start=858
+  _globals['_SEASONSTATE']._serialized_end=954
   _globals['_SEASON']._serialized_start=37
-  _globals['_SEASON']._serialized_end=274
-  _globals['_STANDING']._serialized_start=277
-  _globals['_STANDING']._serialized_end=415
-  _globals['_CREATESEASONREQUEST']._serialized_start=418
-  _globals['_CREATESEASONREQUEST']._serialized_end=589
-  _globals['_CREATESEASONRESPONSE']._serialized_start=591
-  _globals['_CREATESEASONRESPONSE']._serialized_end=647
-  _globals['_GETSEASONREQUEST']._serialized_start=649
-  _globals['_GETSEASONREQUEST']._serialized_end=681
-  _globals['_GETSEASONRESPONSE']._serialized_start=683
-  _globals['_GETSEASONRESPONSE']._serialized_end=736
-  _globals['_LISTSEASONSREQUEST']._serialized_start=738
-  _globals['_LISTSEASONSREQUEST']._serialized_end=758
-  _globals['_LISTSEASONSRESPONSE']._serialized_start=760
-  _globals['_LISTSEASONSRESPONSE']._serialized_end=816
-  _globals['_SEASONSERVICE']._serialized_start=917
-  _globals['_SEASONSERVICE']._serialized_end=1157
+  _globals['_SEASON']._serialized_end=314
+  _globals['_STANDING']._serialized_start=317
+  _globals['_STANDING']._serialized_end=455
+  _globals['_CREATESEASONREQUEST']._serialized_start=458
+  _globals['_CREATESEASONREQUEST']._serialized_end=629
+  _globals['_CREATESEASONRESPONSE']._serialized_start=631
+  _globals['_CREATESEASONRESPONSE']._serialized_end=687
+  _globals['_GETSEASONREQUEST']._serialized_start=689
+  _globals['_GETSEASONREQUEST']._serialized_end=721
+  _globals['_GETSEASONRESPONSE']._serialized_start=723
+  _globals['_GETSEASONRESPONSE']._serialized_end=776
+  _globals['_LISTSEASONSREQUEST']._serialized_start=778
+  _globals['_LISTSEASONSREQUEST']._serialized_end=798
+  _globals['_LISTSEASONSRESPONSE']._serialized_start=800
+  _globals['_LISTSEASONSRESPONSE']._serialized_end=856
+  _globals['_SEASONSERVICE']._serialized_start=957
+  _globals['_SEASONSERVICE']._serialized_end=1197
 # @@protoc_insertion_point(module_scope)

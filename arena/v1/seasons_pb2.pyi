@@ -51,6 +51,8 @@ class Season(_message.Message):
     ALLOWANCE_MS_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     ABSENT_FIELD_NUMBER: _builtins.int
+    MIRRORED_FIELD_NUMBER: _builtins.int
+    NEEDS_RUNNER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     league: _builtins.str
     state: Global___SeasonState.ValueType
@@ -64,13 +66,17 @@ class Season(_message.Message):
     """Games in each match."""
     cycles: _builtins.int
     allowance_ms: _builtins.int
+    mirrored: _builtins.bool
+    """As its league was when it began."""
+    needs_runner: _builtins.bool
+    """An uploaded bot owes a fixture, and no runner has any slots."""
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
         """Best first."""
 
     @_builtins.property
     def absent(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The bots that owe a fixture and are not connected."""
+        """The remote bots that owe a fixture and are not connected."""
 
     def __init__(
         self,
@@ -86,10 +92,12 @@ class Season(_message.Message):
         allowance_ms: _builtins.int = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
         absent: _abc.Iterable[_builtins.str] | None = ...,
+        mirrored: _builtins.bool = ...,
+        needs_runner: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "fixtures", b"fixtures", "games", b"games", "league", b"league", "name", b"name", "played", b"played", "set_aside", b"set_aside", "standings", b"standings", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "fixtures", b"fixtures", "games", b"games", "league", b"league", "mirrored", b"mirrored", "name", b"name", "needs_runner", b"needs_runner", "played", b"played", "set_aside", b"set_aside", "standings", b"standings", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -156,14 +164,16 @@ class CreateSeasonRequest(_message.Message):
     league: _builtins.str
     """Empty for `main`."""
     games: _builtins.int
-    """Games in each match. Left out, each bot takes each side once."""
+    """Games in each match. Left out, each bot takes each side once. In a mirrored league it is a
+    multiple of the number of sides.
+    """
     cycles: _builtins.int
     """How often the round robin is played. Left out, once."""
     allowance_ms: _builtins.int
     """How long a bot may stay away before it loses the fixtures that it owes. Left out, 5 minutes."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Empty for all of the league's entrants."""
+        """Empty for all of the league's entrants that can play in it."""
 
     def __init__(
         self,

@@ -50,11 +50,19 @@ class GetStatusResponse(_message.Message):
     FIXTURES_WAITING_FIELD_NUMBER: _builtins.int
     TASKS_QUEUED_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
+    RUNNERS_FIELD_NUMBER: _builtins.int
+    BOTS_UPLOADED_FIELD_NUMBER: _builtins.int
+    TRIALS_WAITING_FIELD_NUMBER: _builtins.int
     bots_online: _builtins.int
+    """The remote bots that are connected."""
     matches_playing: _builtins.int
     fixtures_waiting: _builtins.int
     tasks_queued: _builtins.int
     """Celery messages that no worker has taken yet."""
+    bots_uploaded: _builtins.int
+    """The bots that play by an upload."""
+    trials_waiting: _builtins.int
+    """Uploads that wait for a slot in which to be tried."""
     @_builtins.property
     def store(self) -> Global___StoreStatus: ...
     @_builtins.property
@@ -65,6 +73,8 @@ class GetStatusResponse(_message.Message):
 
     @_builtins.property
     def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingFixture]: ...
+    @_builtins.property
+    def runners(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunnerStatus]: ...
     def __init__(
         self,
         *,
@@ -76,10 +86,13 @@ class GetStatusResponse(_message.Message):
         fixtures_waiting: _builtins.int = ...,
         tasks_queued: _builtins.int = ...,
         waiting: _abc.Iterable[Global___WaitingFixture] | None = ...,
+        runners: _abc.Iterable[Global___RunnerStatus] | None = ...,
+        bots_uploaded: _builtins.int = ...,
+        trials_waiting: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "referees", b"referees", "store", b"store", "tasks_queued", b"tasks_queued", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "bots_uploaded", b"bots_uploaded", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "referees", b"referees", "runners", b"runners", "store", b"store", "tasks_queued", b"tasks_queued", "trials_waiting", b"trials_waiting", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -142,6 +155,36 @@ class RefereeStatus(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RefereeStatus: _TypeAlias = RefereeStatus  # noqa: Y015
+
+@_typing.final
+class RunnerStatus(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SLOTS_FIELD_NUMBER: _builtins.int
+    SLOTS_TAKEN_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    slots: _builtins.int
+    """Each holds a match or a trial. A runner has none if it is stopping or has a `problem`."""
+    slots_taken: _builtins.int
+    problem: _builtins.str
+    """Why it cannot run bots, and the fix."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        slots: _builtins.int = ...,
+        slots_taken: _builtins.int = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "problem", b"problem", "slots", b"slots", "slots_taken", b"slots_taken"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunnerStatus: _TypeAlias = RunnerStatus  # noqa: Y015
 
 @_typing.final
 class WaitingFixture(_message.Message):
