@@ -5,13 +5,13 @@ A slot holds a match or a trial. A match takes its slot with its lease, and give
 
 import secrets
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
 
 from arena.store.database import Database, key
 from arena.store.referees import LEASE_SECONDS, read_leases
+from arena.store.tokens import hashed
 from arena.store.values import Caller, Lease
 
 TICKET_PREFIX = "ticket_"
@@ -72,18 +72,16 @@ class Runners:
         return str(await self._database.run("holder", *lease))
 
     async def ticket(self, lease: Lease, bot: str) -> str | None:
-        """A token with which to play for the bot in this lease. It replaces any earlier one.
+        """A token with which to play for the bot in this lease.
 
         None if the lease has ended, or if the bot does not play by an upload in it.
         """
         ticket = TICKET_PREFIX + secrets.token_urlsafe(32)
         bearer = msgspec.json.encode(Caller("ticket", bot, match=lease.match, fence=lease.fence))
-        return (
-            ticket if await self._change("ticket", *lease, bot, _hashed(ticket), bearer) else None
-        )
+        return ticket if await self._change("ticket", *lease, bot, hashed(ticket), bearer) else None
 
     async def bearer(self, ticket: str) -> Caller | None:
-        stored = await self._database.call("HGET", key("tickets"), _hashed(ticket))
+        stored = await self._database.call("HGET", key("tickets"), hashed(ticket))
         return msgspec.json.decode(stored, type=Caller) if stored else None
 
     async def give_up(self, lease: Lease, failure: str) -> None:
@@ -106,7 +104,3 @@ class Runners:
 
     async def _change(self, name: str, *arguments: str | bytes | int) -> Any:
         return await self._database.run("runners", name, LEASE_SECONDS, *arguments)
-
-
-def _hashed(ticket: str) -> str:
-    return sha256(ticket.encode()).hexdigest()

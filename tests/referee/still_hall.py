@@ -6,18 +6,21 @@ from itertools import count
 from arena.match import Conditions, Dealing, Match, Player, Terms
 from arena.match.clock import TICK_SECONDS, Clock
 from arena.rules import GAMES
-from arena.store import Bot
+from arena.store import Bot, Lease
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire
 from referee.hall import Hall
+from referee.link import line_of
+
+LEASE = Lease("1-1", 1)
 
 
 class Guest:
     """A bot's stream. While `reading` is clear, the write of its next frame does not return."""
 
-    def __init__(self, hall, bot, tables):
+    def __init__(self, hall, bot, tables, ticket=None):
         self.hall, self.frames = hall, []
-        self.link = hall.connect(bot, tables)
+        self.link = hall.connect(bot, tables, ticket)
         self.reading = asyncio.Event()
         self.reading.set()
         self.writer = asyncio.create_task(self._write())
@@ -36,23 +39,28 @@ class Guest:
     def ready(self):
         return self.send(readies=[{"table": offer.table} for offer in self.got("offers")])
 
-    def answer(self, turn=None):
+    def answer(self, turn=None, **fields):
         turn = turn or self.got("turns")[-1]
-        return self.send(answers=[{"turn": turn.id, "move": turn.legal[0]}])
+        return self.send(answers=[{"turn": turn.id, "move": turn.legal[0], **fields}])
 
     def leave(self):
         self.hall.disconnect(self.link)
 
 
 class Deal:
-    """One table, from its offer to the end of one deal. `left` is asked first."""
+    """One table, from its offer to the end of one deal. `left` is asked first.
 
-    def __init__(self, hall, game, seed, conditions):
+    With a `ticket`, `left` is an uploaded bot.
+    """
+
+    def __init__(self, hall, game, seed, conditions, ticket=None):
         names = ("dealer", "left")
         terms = Terms("1-1", GAMES[game], tuple(map(Player, names)), 1, conditions)
         self.timed = Match(terms, Dealing.from_seed(seed, 2)).next_game()
         offer = play_pb2.Offer(players=names, conditions=conditions_to_wire(conditions))
-        self.table = hall.open_table(names, offer)
+        self.table = hall.open_table(
+            ["dealer", line_of("left", ticket)], offer, {1} if ticket else ()
+        )
         self.task = asyncio.create_task(self._play())
 
     async def _play(self):
@@ -73,19 +81,20 @@ class StillHall:
         self._tasks = []
         self._seeds = count()
 
-    def connect(self, name, tables=1):
-        guest = Guest(self.hall, Bot(name, name), tables)
+    def connect(self, name, tables=1, ticket=None):
+        guest = Guest(self.hall, Bot(name, name), tables, ticket)
         self._tasks.append(guest.writer)
         return guest
+
+    def deal(self, game="partnership", ticket=None, **conditions):
+        deal = Deal(self.hall, game, next(self._seeds), Conditions(**conditions), ticket)
+        self._tasks.append(deal.task)
+        return deal
 
     async def offer(self, tables=1, game="partnership", **conditions):
         """Returns the two guests, `left` first, and a deal for each table."""
         guests = [self.connect(name, tables) for name in ("left", "dealer")]
-        deals = [
-            Deal(self.hall, game, next(self._seeds), Conditions(**conditions))
-            for _ in range(tables)
-        ]
-        self._tasks += [deal.task for deal in deals]
+        deals = [self.deal(game, **conditions) for _ in range(tables)]
         await self.settle()
         return *guests, *deals
 

@@ -2,13 +2,34 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from hashlib import sha256
 
 from arena.errors import AlreadyExists
+from arena.files.uploads import Packed
 from arena.rules import GAMES
 from arena.service import bots, leagues, seasons
 from arena.service.sitting import Sitting
 from arena.service.tasks import Task, perform
 from arena.store import Presence
+from arena.v1 import leagues_pb2
+
+MIRRORED = leagues_pb2.LeagueSettings(admit=leagues_pb2.ADMIT_UPLOADS, mirrored=True)
+
+
+async def submit(store, bot, content):
+    """Queue the trial of an upload that has no file."""
+    packed = Packed(sha256(f"{bot} {content}".encode()).hexdigest(), "bot.py", "", 1, 1)
+    return await store.uploads.add(bot, packed, await store.now())
+
+
+async def upload(store, bot, content="1", games=()):
+    """Give a bot a current upload, by a trial on a runner that then leaves."""
+    submitted = await submit(store, bot, content)
+    await store.runners.beat("examiner", "examiner", 1, {})
+    await store.uploads.claim_trial("examiner")
+    await store.uploads.finish_trial("examiner", submitted, failure="", output="", games=games)
+    await store.runners.leave("examiner")
+    return submitted
 
 
 class Stage:
@@ -17,6 +38,8 @@ class Stage:
         self.ids = {}
         self.referees = {}
         """Those that are beating, and what they say."""
+        self.runners = {}
+        """Those that are beating, and their slots."""
 
     async def register(self, names):
         for name in names:
@@ -24,11 +47,22 @@ class Stage:
                 await bots.register(self.store, name)
                 self.ids[name] = (await self.store.bots.named(name)).id
 
-    async def season(self, names, name="spring", game="partnership", **options):
+    async def upload(self, names, content="1"):
+        """Returns the hash of each bot's new upload, by id."""
+        await self.register(names)
+        uploads = [await upload(self.store, self.ids[name], content) for name in names]
+        return {each.bot: each.hash for each in uploads}
+
+    async def runner(self, runner="u1", slots=1):
+        self.runners[runner] = slots
+        await self.store.runners.beat(runner, runner, slots, {})
+
+    async def season(self, names, name="spring", game="partnership", settings=None, **options):
         """A season of one-deal games, with its fixtures written. Each letter may be a name."""
         await self.register(names)
         with suppress(AlreadyExists):
-            await leagues.create(self.store, game, replace(GAMES[game], name="short", max_deals=1))
+            rules = replace(GAMES[game], name="short", max_deals=1)
+            await leagues.create(self.store, game, rules, settings)
         await self.store.leagues.enter(await leagues.find(self.store, game), self.ids.values())
         await seasons.create(self.store, name, game, list(names), **options)
         await self.work(Task.SCHEDULE)
@@ -50,6 +84,8 @@ class Stage:
             self.clock.seconds += 1
             for referee in self.referees:
                 await self._beat(referee)
+            for runner, slots in self.runners.items():
+                await self.runner(runner, slots)
             await self.work()
 
     async def leases(self, referee="r1"):

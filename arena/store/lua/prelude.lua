@@ -76,24 +76,21 @@ local function dequeue(match, party)
   redis.call('DECR', key('queue', 'depth'))
 end
 
-local function free_slot_and_tickets(match, fence, party, runner)
+local function free_slot_and_tickets(match, fence, runner)
   redis.call('XDEL', key('runner', runner, 'leases'), fence .. '-0')
   redis.call('SREM', key('runner', runner, 'slots'), match)
-  for bot in bots_of(party) do
-    local ticket = redis.call('HGET', key('match', match), 'ticket ' .. bot)
-    if ticket then
-      redis.call('HDEL', key('tickets'), ticket)
-      redis.call('HDEL', key('match', match), 'ticket ' .. bot)
-    end
+  for _, ticket in ipairs(redis.call('SMEMBERS', key('match', match, 'tickets'))) do
+    redis.call('HDEL', key('tickets'), ticket)
   end
-  redis.call('HDEL', key('match', match), 'runner', 'ticketed')
+  redis.call('DEL', key('match', match, 'tickets'))
+  redis.call('HDEL', key('match', match), 'runner')
 end
 
 -- Every way out of a lease comes through here. Returns the party.
 local function free_tables(match)
   local referee, fence, party, runner =
     unpack(redis.call('HMGET', key('match', match), 'referee', 'fence', 'party', 'runner'))
-  if runner then free_slot_and_tickets(match, fence, party, runner) end
+  if runner then free_slot_and_tickets(match, fence, runner) end
   redis.call('XDEL', key('referee', referee, 'leases'), fence .. '-0')
   for bot in bots_of(party) do redis.call('SREM', key('bot', bot, 'tables'), match) end
   redis.call('HDEL', key('match', match), 'referee', 'fence', 'opened')

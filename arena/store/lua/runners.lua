@@ -13,7 +13,7 @@ end
 
 local function release_from_the_dead(match)
   local blamed = no_recent_outage()
-    and redis.call('HEXISTS', key('match', match), 'ticketed') == 1
+    and redis.call('EXISTS', key('match', match, 'tickets')) == 1
     and redis.call('HINCRBY', key('match', match), 'deaths', 1) > DEATHS_OVERLOOKED
   release(match, blamed and 'its runner died or froze, time after time' or '')
 end
@@ -35,12 +35,10 @@ function change.beat(runner, label, slots, runtime, problem)
 end
 
 function change.ticket(match, fence, bot, hash, bearer)
-  local runner, uploads, earlier =
-    unpack(redis.call('HMGET', key('match', match), 'runner', 'uploads', 'ticket ' .. bot))
+  local runner, uploads = unpack(redis.call('HMGET', key('match', match), 'runner', 'uploads'))
   if not (holds(match, fence) and runner and cjson.decode(uploads)[bot]) then return 0 end
-  if earlier then redis.call('HDEL', key('tickets'), earlier) end
   redis.call('HSET', key('tickets'), hash, bearer)
-  redis.call('HSET', key('match', match), 'ticket ' .. bot, hash, 'ticketed', 1)
+  redis.call('SADD', key('match', match, 'tickets'), hash)
   return 1
 end
 
