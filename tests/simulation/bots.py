@@ -1,6 +1,7 @@
 """Bots that know the protocol and nothing of the rules."""
 
 import asyncio
+from math import inf
 
 from arena.v1 import play_pb2
 
@@ -59,6 +60,17 @@ class Slow(Sound):
     def think(self, turn):
         seconds, answers = super().think(turn)
         return 0.9 if self.random.random() < 0.1 else seconds, answers
+
+
+class Uploaded(Sound):
+    """It has no stream of its own: a runner asks it to think."""
+
+    def __init__(self, *details):
+        super().__init__(*details)
+        self.tables = inf
+
+    async def attend(self, address):
+        pass
 
 
 class Rogue(Sound):

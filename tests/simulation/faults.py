@@ -6,8 +6,10 @@ from contextlib import suppress
 from arena.errors import Unavailable
 from arena.store import LEASE_SECONDS
 from arena.wire.channels import SILENCE_SECONDS
+from tests.service.stage import submit
 from tests.simulation.bots import Sound
 from tests.simulation.parts import Referee, Worker
+from tests.simulation.runner import Runner
 
 LONGEST_CUT = SILENCE_SECONDS + 3
 """To a referee that is cut off from them, bots are simply away. So a cut has to be shorter than
@@ -36,6 +38,8 @@ class Faults:
         # A run that leaves some kinds out goes deeper into the others.
         self._kinds = self._random.sample(every, self._random.randint(3, len(every)))
         self._kinds.append(self.hold_back_a_write)
+        if world.uploaded:
+            self._kinds += [self.kill_a_runner, self.cut_off_a_runner, self.submit]
 
     async def rage(self, seconds):
         """Returns when the last fault is over."""
@@ -67,7 +71,8 @@ class Faults:
 
         by_referee = self._random.choice([["begin"], ["save"], ["save"], ["finish"]])
         by_worker = self._random.sample(["absent", "advance", "finish", "place", "reap", "swap"], 3)
-        part.link.ambush = by_referee if isinstance(part, Referee) else by_worker, spring
+        scripts = {Referee: by_referee, Worker: by_worker, Runner: ["runners"]}[type(part)]
+        part.link.ambush = scripts, spring
 
     def drain(self):
         self._any(Referee).drain(self._while())
@@ -78,10 +83,21 @@ class Faults:
             self._for_a_while(part.link, "cut", True)
 
     def cut_off_from_bots(self):
-        if (now := self._world.loop.time()) > self._next_cut:
-            self._next_cut = now + 3 * LONGEST_CUT
-            seconds = self._random.uniform(SILENCE_SECONDS, LONGEST_CUT)
-            self._for_a_while(self._any(Referee), "reachable", False, seconds)
+        self._cut_off(self._any(Referee))
+
+    def cut_off_a_runner(self):
+        self._cut_off(self._any(Runner))
+
+    def kill_a_runner(self):
+        self._any(Runner).kill(self._while())
+
+    def submit(self):
+        async def send():
+            with suppress(Unavailable):
+                bot = self._random.choice(self._world.uploaded)
+                await submit(self._world.store, bot, self._random.randrange(4))
+
+        self._world.organiser.spawn(send())
 
     def fail_redis(self):
         if (server := self._world.server).state == "up":
@@ -118,13 +134,21 @@ class Faults:
 
         self._world.organiser.spawn(ask())
 
+    def _cut_off(self, part):
+        world = self._world
+        if world.loop.time() > self._next_cut and not (world.uploaded and world.promises.suspects):
+            self._next_cut = world.loop.time() + 3 * LONGEST_CUT
+            part.faltered = True
+            seconds = self._random.uniform(SILENCE_SECONDS, LONGEST_CUT)
+            self._for_a_while(part, "reachable", False, seconds)
+
     def _any(self, kind):
         parts = self._world.parts.values()
         return self._random.choice([part for part in parts if isinstance(part, kind)])
 
     def _victim(self):
         """By design, a match is set aside if its referee fails twice more once it is a suspect."""
-        return self._any(Worker if self._world.promises.suspects else (Referee, Worker))
+        return self._any(Worker if self._world.promises.suspects else (Referee, Worker, Runner))
 
     def _strike_referees(self):
         if self._world.promises.suspects:

@@ -25,6 +25,8 @@ class Part(Process):
     def __init__(self, world, name):
         super().__init__(name)
         self.world = world
+        self.reachable = True
+        """Whether its streams can carry anything."""
         self.link = Link(world)
         self._database = Database(self.link)
         self.store = Store(self._database)
@@ -74,7 +76,8 @@ class Referee(Part):
         super().__init__(world, name)
         self.host = None
         self.draining = False
-        self.reachable = True
+        self.faltered = False
+        """Whether it has been cut off from its runners."""
         self.struck = False
         """Whether it has had a fault of its own, which its matches may be suspected of causing."""
 
@@ -97,11 +100,13 @@ class Referee(Part):
             self.draining = True
             self.spawn(stop())
 
-    def dial(self, token):
-        """A new stream, or None if nothing answers."""
-        if self.dead or self.frozen or not (self.host and self.reachable):
+    def dial(self, token, *runner):
+        """A new stream, from a bot or else that runner, or None if nothing answers."""
+        if self.dead or self.frozen or not self.host:
             return None
-        stream = Stream(self)
+        if not all(end.reachable for end in (self, *runner)):
+            return None
+        stream = Stream(self, *runner)
         self.spawn(self._serve(stream, token))
         return stream
 
@@ -115,7 +120,8 @@ class Referee(Part):
 class Stream:
     """To the referee it is gRPC's context. None, read at either end, is the end of the stream."""
 
-    def __init__(self, referee):
+    def __init__(self, referee, *runner):
+        self._ends = referee, *runner
         self._referee = referee
         self._world = world = referee.world
         self._latency = world.random.uniform(0.0005, 0.01)
@@ -146,13 +152,13 @@ class Stream:
 
     def _carry(self, queue, frame):
         # A cut always outlasts keepalive, so a stream that has met one is beyond saving.
-        if self._open and (self._referee.reachable or frame is None):
+        if self._open and (all(end.reachable for end in self._ends) or frame is None):
             self._world.loop.outside(self._latency, queue.put_nowait, frame)
 
     def _keep_alive(self):
-        referee = self._referee
-        self._silent = self._silent + 0.25 if referee.frozen or not referee.reachable else 0
-        if referee.dead or self._silent > self._patience:
+        silent = any(end.frozen or not end.reachable for end in self._ends)
+        self._silent = self._silent + 0.25 if silent else 0
+        if any(end.dead for end in self._ends) or self._silent > self._patience:
             self.hang_up()
         elif self._open:
             self._world.loop.outside(0.25, self._keep_alive)

@@ -11,9 +11,11 @@ from arena.league import Result
 from arena.match import GameRecord, unseal, verify
 from arena.v1 import game_pb2
 
+MIRRORED_LEAGUE = "mirrored"
+
 _SNAPSHOT = Path(__file__).with_name("snapshot.lua").read_text()
 _FENCED = ("open", "begin", "save", "finish", "release")
-_WRITES = (*_FENCED, "add", "schedule", "place", "reap")
+_WRITES = (*_FENCED, "add", "schedule", "place", "reap", "runners", "uploads")
 
 
 class Promises:
@@ -26,6 +28,7 @@ class Promises:
         self._offers = {}
         self._dealt = {}
         self._told = {}
+        self._struck_off = set()
         self.results = {}
         """By match, in the order of the log."""
 
@@ -34,8 +37,11 @@ class Promises:
         return [id for id, match in self._state["matches"].items() if match["suspect"]]
 
     def after(self, name, arguments, reply, *, again):
-        if name not in _WRITES or (name == "reap" and not reply):
+        verb = arguments[0] if name == "runners" else name
+        if name not in _WRITES or verb == "beat" or (verb == "reap" and not reply):
             return
+        if (name, verb) == ("runners", "reap"):
+            self._struck_off |= {runner for runner, _ in reply}
         before, state = self._state, json.loads(self._snapshot())
         self._state = state
         if name in _FENCED:
@@ -47,6 +53,7 @@ class Promises:
             return
         assert not again, f"{name} changed something when it was repeated"
         self._check_whole(state)
+        self._check_slots(state)
         for id, match in sorted(state["matches"].items()):
             if match != (earlier := before["matches"].get(id, match)):
                 self._world.note(name, id, match.get("fence"), match["steps"])
@@ -59,6 +66,8 @@ class Promises:
         for turn in frame.turns:
             self._check_deal(turn)
         for end in frame.game_ends:
+            if self._offers[end.table].league == MIRRORED_LEAGUE and end.game % 2:
+                continue  # It stands only once its set is complete.
             told = self._offers[end.table].match, end.game
             outcome = tuple(end.places), tuple(end.scores), end.forfeit
             assert self._told.setdefault(told, outcome) == outcome, f"{told} ended twice"
@@ -103,21 +112,54 @@ class Promises:
             for bot, count in bots.items()
         }, "what the bots owe is wrong"
 
+    def _check_slots(self, state):
+        world, slots = self._world, state["slots"]
+        leased = {id: match for id, match in state["matches"].items() if "fence" in match}
+        hosted = {
+            id: match
+            for id, match in leased.items()
+            if set(match["bots"].split()) & set(world.uploaded)
+        }
+        assert state["assignments"] == {
+            f"{match['runner']} {match['fence']}-0": match["uploads"] for match in hosted.values()
+        }, "the runners' leases are not the matches'"
+        trials = {f"{runner} trial {trial}": runner for trial, runner in state["trials"].items()}
+        assert slots == {
+            f"{each['runner']} {id}": each["runner"] for id, each in hosted.items()
+        } | {
+            slot: runner
+            for slot, runner in trials.items()
+            if slot in slots or runner not in self._struck_off
+        }, "slots do not equal leases and trials"
+        for runner, count in Counter(slots.values()).items():
+            if runner in world.runners:
+                assert count <= world.runners[runner].slots, f"{runner} has too many slots taken"
+        for ticket in map(json.loads, state["tickets"].values()):
+            fence = hosted.get(ticket["match"], {}).get("fence")
+            assert fence == str(ticket["fence"]), "a ticket has outlived its lease"
+
     def _check_change(self, id, before, match):
         assert not before["settled"], f"{id} changed after it was settled"
         if match["settled"]:
-            self._check_result(id, match["settled"])
+            self._check_result(id, match["settled"], before)
             return
-        assert match["steps"].startswith(before["steps"]), f"a saved deal of {id} was lost"
+        if not match["mirrored"]:  # There, what is kept is checked against what was announced.
+            assert match["steps"].startswith(before["steps"]), f"a saved deal of {id} was lost"
+        if "opening" in before:
+            assert match.get("uploads") == before.get("uploads"), f"{id} has new uploads"
         assert before.get("opening") in (None, match.get("opening")), f"{id} has a new secret"
         if match.get("fence") not in (None, before.get("fence")):
             assert match["fence"] not in self._fences, "a fence was used twice"
             self._fences.add(match["fence"])
         if int(match.get("failures", 0)) > int(before.get("failures", 0)):
             referee = self._world.hosts[before["referee"]]
-            assert referee.struck, f"an outage or a drain counted against {id}"
+            runner = self._world.runners.get(before.get("runner"))
+            streams_broke = runner and (runner.faltered or referee.faltered)
+            assert referee.struck or streams_broke or int(match.get("deaths", 0)) > 5, (
+                f"an outage, a drain or a killed runner counted against {id}"
+            )
 
-    def _check_result(self, id, position):
+    def _check_result(self, id, position, before):
         [(_, fields)] = self._client.xrange("arena:log", position, position)
         result = self.results[id] = msgspec.json.decode(fields["entry"], type=Result)
         if result.set_aside:
@@ -126,7 +168,11 @@ class Promises:
         record, digest = self._record(id)
         assert digest == result.digest
         verify(record)
+        assert record.terms.mirrored == before["mirrored"]
+        uploads = json.loads(before.get("uploads", "{}")) if "fence" in before else {}
         for player, entrant in enumerate(result.entrants):
+            if entrant.bot in uploads:
+                assert entrant.version == uploads[entrant.bot][:12], f"{id} names another version"
             if (bot := self._world.bots[entrant.bot]).sound:
                 assert not result.faults[player], f"{bot.name} was charged a fault in {id}"
                 assert player not in record.absent, f"{bot.name} lost {id}: {record.reason}"

@@ -107,7 +107,7 @@ class Link:
             woken.cancel()
 
     def pipeline(self, transaction):
-        assert not transaction
+        """Nothing comes between the commands of a round trip, so any is a transaction."""
         return _Pipeline(self)
 
     async def round_trip(self, commands):
@@ -156,5 +156,9 @@ class _Pipeline:
     def execute_command(self, *command):
         self._commands.append((command, {}))
 
-    async def execute(self, raise_on_error):
-        return await self._link.round_trip(self._commands)
+    async def execute(self, raise_on_error=True):
+        replies = await self._link.round_trip(self._commands)
+        for reply in replies:
+            if raise_on_error and isinstance(reply, Exception):
+                raise reply
+        return replies

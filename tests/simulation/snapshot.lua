@@ -10,6 +10,9 @@ end
 
 local state = {
   matches = {}, queues = {}, leases = {}, tables = {}, owed = {}, log = {},
+  slots = {}, assignments = {},
+  trials = paired(call('HGETALL', 'trials:playing')),
+  tickets = paired(call('HGETALL', 'tickets')),
   index = paired(call('ZRANGE', 'queue', 0, -1, 'WITHSCORES')),
   depth = tonumber(call('GET', 'queue:depth') or 0),
 }
@@ -22,6 +25,7 @@ for _, season in ipairs(call('HKEYS', 'seasons')) do
     match.bots = string.match(row, ' (.*)')
     match.settled = call('HGET', 'season:' .. season .. ':results', number)
     match.suspect = call('SISMEMBER', 'suspects', id) == 1
+    match.mirrored = cjson.decode(call('HGET', 'seasons', season)).mirrored
     match.steps = ''
     for _, step in ipairs(call('LRANGE', 'match:' .. id .. ':steps', 0, -1)) do
       match.steps = match.steps .. string.sub(redis.sha1hex(step), 1, 8) .. ' '
@@ -35,6 +39,14 @@ end
 for _, referee in ipairs(call('ZRANGE', 'referees', 0, -1)) do
   for _, lease in ipairs(call('XRANGE', 'referee:' .. referee .. ':leases', '-', '+')) do
     state.leases[referee .. ' ' .. lease[1]] = lease[2][2]
+  end
+end
+for _, runner in ipairs(call('ZRANGE', 'runners', 0, -1)) do
+  for _, holder in ipairs(call('SMEMBERS', 'runner:' .. runner .. ':slots')) do
+    state.slots[runner .. ' ' .. holder] = runner
+  end
+  for _, lease in ipairs(call('XRANGE', 'runner:' .. runner .. ':leases', '-', '+')) do
+    state.assignments[runner .. ' ' .. lease[1]] = paired(lease[2]).uploads
   end
 end
 for _, bot in ipairs(call('HKEYS', 'bots')) do

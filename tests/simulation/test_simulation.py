@@ -58,7 +58,15 @@ PLANTED = {
     ),
     "an outage counts against a match": (
         ("reap", "up > lease_seconds + GRACE_SECONDS", "true"),
-        "an outage or a drain counted",
+        "an outage, a drain or a killed runner counted",
+    ),
+    "a finished match keeps its slot": (
+        ("finish", "redis.call('SREM', key('runner', runner, 'slots'), match)", ""),
+        "slots do not equal leases and trials",
+    ),
+    "a resumed match plays the newest uploads": (
+        ("place", "uploads[bot] or current_upload(bot)", "current_upload(bot)"),
+        "has new uploads",
     ),
     "an absence is never over": (
         (

@@ -17,11 +17,13 @@ from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database
 from arena.v1 import leagues_pb2, seasons_pb2
-from tests.simulation.bots import Absent, Quitter, Rogue, Slow, Sound
+from tests.service.stage import MIRRORED, upload
+from tests.simulation.bots import Absent, Quitter, Rogue, Slow, Sound, Uploaded
 from tests.simulation.faults import Faults
 from tests.simulation.loop import Process, VirtualLoop
 from tests.simulation.parts import Referee, Worker
-from tests.simulation.promises import Promises
+from tests.simulation.promises import MIRRORED_LEAGUE, Promises
+from tests.simulation.runner import Runner
 from tests.simulation.server import Link, Server
 
 STORM_SECONDS = 70
@@ -68,10 +70,15 @@ class World:
         self.loop = VirtualLoop()
         self.trace = []
         self.parts = {}
-        """The latest run of each referee and worker, by name."""
+        """The latest run of each referee, worker and runner, by name."""
         self.hosts = {}
         """Every run of a referee, by its id in the store."""
+        self.runners = {}
+        """Likewise."""
         self.bots = {}
+        self.uploaded = []
+        """The ids of the uploaded bots, which only odd seeds have."""
+        self._has_uploads = seed % 2
         self.lossy = 0.0
         """The chance that a nudge goes astray."""
         self.cursed = self.random.choice([None, None, None, "1-2"])
@@ -106,7 +113,9 @@ class World:
         self.promises = Promises(self)
         self.store = Store(Database(Link(self)))
         await open_store(self.store)
-        for kind in (Referee, Worker):
+        if self._has_uploads:
+            await self._upload_bots()
+        for kind in (Referee, Worker, Runner) if self._has_uploads else (Referee, Worker):
             for number in range(self.random.choice([1, 2, 2, 3] if kind is Referee else [1, 2])):
                 self.start(kind, f"{kind.__name__.lower()}-{number + 1}")
         await self._register_bots()
@@ -128,24 +137,38 @@ class World:
             raise AssertionError("the seasons did not finish") from None
         return list(self.trace)
 
+    async def _register(self, kind, number):
+        name = f"{kind.__name__.lower()}-{number}"
+        token = (await bots.register(self.store, name)).token
+        id = (await self.store.bots.named(name)).id
+        self.bots[id] = kind(self, name, token)
+        return id
+
+    async def _upload_bots(self):
+        """They also have a mirrored season of their own."""
+        self.uploaded = [await self._register(Uploaded, number) for number in (1, 2)]
+        for bot in self.uploaded:
+            await upload(self.store, bot)
+        rules = replace(GAMES["two-handed"], name="short", max_deals=self.random.randint(1, 2))
+        await leagues.create(self.store, MIRRORED_LEAGUE, rules, MIRRORED)
+        await self.store.leagues.enter(await leagues.find(self.store, MIRRORED_LEAGUE), self.bots)
+        await seasons.create(self.store, "mirrored season", MIRRORED_LEAGUE, games=4, cycles=2)
+
     async def _register_bots(self):
         odd = self.random.sample([Slow, Rogue, Quitter, Absent], self.random.randint(0, 2))
         kinds = [Sound, Sound, Sound, *odd]
         self.random.shuffle(kinds)
         for number, kind in enumerate(kinds, 1):
-            name = f"{kind.__name__.lower()}-{number}"
-            token = (await bots.register(self.store, name)).token
-            id = (await self.store.bots.named(name)).id
-            bot = self.bots[id] = kind(self, name, token)
+            bot = self.bots[await self._register(kind, number)]
             for address, part in self.parts.items():
                 if isinstance(part, Referee):
-                    Process(name).spawn(bot.attend(address))
+                    Process(bot.name).spawn(bot.attend(address))
 
     async def _create_seasons(self):
         names = [bot.name for bot in self.bots.values()]
         for number in range(3):
             league, games = self.random.choice(_GAMES), self.random.randint(1, 3)
-            size = 3 if league == "three-handed" else self.random.randint(3, len(names))
+            size = 3 if league == "three-handed" else self.random.randint(3, min(len(names), 5))
             details = f"season {number + 1}", league, self.random.sample(names, size)
             while True:
                 try:

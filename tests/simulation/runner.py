@@ -1,0 +1,81 @@
+"""A stand-in for a runner: it treats the store and referees as one does, but has no sandboxes."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+from arena.errors import Unavailable
+from arena.service.setup import wait_for_store
+from arena.v1 import play_pb2
+from tests.simulation.parts import Part
+
+
+class Runner(Part):
+    def __init__(self, world, name):
+        super().__init__(world, name)
+        self.id = secrets.token_hex(4)
+        self.slots = world.random.randint(1, 3)
+        self.faltered = False
+        """Whether it has failed and lived, which its matches may be suspected of causing."""
+        world.runners[self.id] = self
+
+    def freeze(self, seconds):
+        self.faltered = True
+        super().freeze(seconds)
+
+    async def main(self):
+        await wait_for_store(self.store)
+        self.spawn(self._beat())
+        self.spawn(self._hold_trials())
+        after = 0
+        while True:
+            for match in await self._patiently(self.store.runners.assignments, self.id, after, 1):
+                after = match.lease.fence
+                for bot in sorted(match.uploads):
+                    self.spawn(self._play_for(bot, match))
+
+    async def _beat(self):
+        while True:
+            await self._patiently(self.store.runners.beat, self.id, self.id, self.slots, {})
+            await asyncio.sleep(1)
+
+    async def _hold_trials(self):
+        uploads = self.store.uploads
+        while True:
+            trial = await self._patiently(uploads.claim_trial, self.id)
+            await asyncio.sleep(self.world.random.uniform(2, 4))
+            if trial:
+                verdict = {"failure": "", "output": "", "games": ()}
+                await self._patiently(uploads.finish_trial, self.id, trial, **verdict)
+
+    async def _play_for(self, bot, match):
+        runners = self.store.runners
+        ticket = await self._patiently(runners.ticket, match.lease, bot)
+        while await self._patiently(runners.holds, match.lease):
+            stream = self.world.parts[match.referee].dial(ticket, self)
+            if stream and await self._play(self.world.bots[bot], stream):
+                return
+            await asyncio.sleep(0.25)
+
+    async def _play(self, bot, stream):
+        """Returns whether the match was offered."""
+        offered = False
+        stream.send(play_pb2.PlayRequest(hello={}))
+        while (frame := await stream.to_bot.get()) is not None:
+            for offer in frame.offers:
+                offered = True
+                stream.send(play_pb2.PlayRequest(readies=[{"table": offer.table}]))
+            for turn in frame.turns:
+                seconds, [answer] = bot.think(turn)
+                # Starting a sandbox may take longer than the seat has, and is off the clock.
+                start_up = self.world.random.choice([0.1, 0.1, 0.1, 4]) if turn.from_start else 0
+                await asyncio.sleep(start_up + seconds)
+                answer |= {"turn": turn.id, "time_taken": seconds}
+                stream.send(play_pb2.PlayRequest(answers=[answer]))
+        return offered
+
+    async def _patiently(self, call, *arguments, **options):
+        while True:
+            with suppress(Unavailable):
+                return await call(*arguments, **options)
+            await asyncio.sleep(0.25)
