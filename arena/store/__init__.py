@@ -10,8 +10,10 @@ from arena.store.health import Health
 from arena.store.owners import Owner, Registration
 from arena.store.referees import LEASE_SECONDS
 from arena.store.results import Changes, Checkpoint, Tables
+from arena.store.runners import Assignment, Runner
 from arena.store.seasons import MOST_FIXTURES
 from arena.store.store import Store
+from arena.store.uploads import Upload
 from arena.store.values import (
     Bot,
     Caller,
@@ -33,6 +35,7 @@ __all__ = [
     "LEASE_SECONDS",
     "MOST_FIXTURES",
     "Action",
+    "Assignment",
     "Bot",
     "Caller",
     "Changes",
@@ -49,9 +52,11 @@ __all__ = [
     "Progress",
     "Referee",
     "Registration",
+    "Runner",
     "Season",
     "Store",
     "Suspect",
     "Tables",
+    "Upload",
     "party_of",
 ]
