@@ -8,11 +8,24 @@ from arena.service.backup import back_up, check_backup, restore
 from arena.store.backup import Directory
 from arena.store.upload_folder import UploadFolder
 from tests.end_to_end.running_arena import RunningArena, eventually
+from tests.files.uploads.samples import BOT, folder
 
 
 @pytest.fixture(scope="module")
 def saved(arena):
-    """The backup of an arena in which one season is over, and another waits for a bot."""
+    """The backup of an arena in which one season is over, and another waits for a bot.
+
+    It has an owner, who has uploaded a bot if this machine has a sandbox.
+    """
+    with arena.client() as client:
+        client.set_registration("open")
+        owner = {"ARENA_TOKEN": client.add_owner("Ada").token}
+        eventually(lambda: not re.search("starting|no runner", client.runtime().problem))
+        if client.runtime().runtimes:
+            mine = folder(arena.folder / "mine", {"bot.py": BOT + b'    games = ["two-handed"]'})
+            arena.run("bot", "submit", mine, "--name", "mine", env=owner)
+        else:
+            arena.run("bot", "register", "mine", env=owner)
     token = arena.json("bot", "register", "läte [b]")["token"]
     arena.run("league", "create", "duel", "--game", "single-pack", "--entry", "closed")
     arena.run("league", "add", "duel", "läte [b],greedy,counter")
@@ -22,6 +35,10 @@ def saved(arena):
     contents = arena.json("backup", file)
     assert (contents["leagues"], contents["seasons"]) == (2, 2)
     return file, token
+
+
+def uploaded_files(arena):
+    return {file.name: file.read_bytes() for file in arena.data.glob("uploads/*")}
 
 
 def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
@@ -36,6 +53,9 @@ def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
             old.ladder(name) for name in ("main", "duel")
         ]
         assert new.record("1-7") == old.record("1-7")
+        assert (new.owners(), new.registration()) == (old.owners(), old.registration())
+        assert new.versions("mine") == old.versions("mine")
+        assert uploaded_files(moved) == uploaded_files(arena)
 
         moved.start_bot("late", "greedy", token=token)
         assert moved.json("season", "show", "half", "--wait")["played"] == 3
@@ -56,7 +76,8 @@ def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, sa
 
     redis_server.client.flushall()
     arena.run("restore", saved[0], env={"ARENA_REDIS_URL": redis_server.url})
-    missing = kinds(arena.redis()) - kinds(redis_server.client)
+    # `tokens:kept` tells of the old data folder's files: restored, it would revoke their tokens.
+    missing = kinds(arena.redis()) - kinds(redis_server.client) - {"arena:tokens:kept"}
     passing = r"arena:(celery|nudge|referees?|runners?|workers|awake|absent|fence)\b.*"
     assert [kind for kind in missing if not re.fullmatch(passing, kind)] == []
 
