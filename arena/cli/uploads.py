@@ -26,7 +26,7 @@ Name = Annotated[
     ),
 ]
 
-_POLL_SECONDS = 0.2
+_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.1, 2.0
 _PATIENCE_SECONDS = 300
 
 
@@ -223,10 +223,11 @@ def _after_trial(client: "Client", version: "Version") -> "Version":
         redirect_stdout=False,
         disable=not err.is_terminal,
     )
-    line, heard = progress.add_task(""), time.monotonic()
+    line, heard, pause = progress.add_task(""), time.monotonic(), _FIRST_POLL_SECONDS
     with progress:
         while (state := word(version, "state")) in ("waiting", "playing"):
-            time.sleep(_POLL_SECONDS)
+            time.sleep(pause)
+            pause = min(pause * 1.2, _LONGEST_POLL_SECONDS)  # A whole class may be waiting.
             try:
                 version = client.version(version.bot, version.hash)
                 hitch = client.runtime().problem

@@ -2,7 +2,6 @@
 
 import dataclasses
 import time
-from collections import deque
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -23,9 +22,8 @@ from arena.wire.plain import plain
 
 Progress = Callable[[int, int], object]
 
-_CHUNK_BYTES = 32 * 1024
-_MOST_UNANSWERED = 32
-_SECONDS_AHEAD = 0.5
+_LEAST_CHUNK_BYTES, _MOST_CHUNK_BYTES = 32 * 1024, 256 * 1024
+_CHUNK_SECONDS = 0.5
 
 
 class UploadCalls(Calls):
@@ -43,9 +41,7 @@ class UploadCalls(Calls):
         `progress` is told how many bytes have arrived, and of how many.
         """
         header = uploads_pb2.UploadHeader(bot=text(name))
-        if (runtime := self.runtime()).problem:
-            raise Refused(runtime.problem)
-        within = dataclasses.replace(limits(), **plain(runtime.limits))
+        within = dataclasses.replace(limits(), **plain(self.runtime().limits))
         try:
             with TemporaryFile() as file:
                 packed = pack(Path(path).expanduser(), file, text(entry), within)
@@ -94,28 +90,32 @@ class UploadCalls(Calls):
         file: IO[bytes],
         progress: Progress,
     ) -> uploads_pb2.Submission:
-        """Keeps no more chunks unanswered than were answered in the last half second.
-
-        gRPC would fill every buffer on the way. On a slow link, its own pings would then wait
-        behind them for so long that it closed the connection.
-        """
+        """Chunks are sent as answers come, so none goes before the header has been accepted."""
         outbox: SimpleQueue[uploads_pb2.SubmitBotRequest | None] = SimpleQueue()
         outbox.put(uploads_pb2.SubmitBotRequest(header=header))
         call = UploadServiceStub(channel).SubmitBot(
             iter(outbox.get, None), metadata=self.endpoint.metadata
         )
-        answered: deque[float] = deque(maxlen=_MOST_UNANSWERED)
-        response = uploads_pb2.SubmitBotResponse()
+        response, began = uploads_pb2.SubmitBotResponse(), 0.0
         try:
             for response in call:
                 progress(response.received, header.size)
-                answered.append(now := time.monotonic())
-                ahead = _CHUNK_BYTES * sum(now - each < _SECONDS_AHEAD for each in answered)
-                while file.tell() < min(response.received + ahead, header.size):
-                    outbox.put(uploads_pb2.SubmitBotRequest(chunk=file.read(_CHUNK_BYTES)))
+                began = began or time.monotonic()
+                chunk = _chunk_bytes(response.received, time.monotonic() - began)
+                while file.tell() < min(response.received + 2 * chunk, header.size):
+                    outbox.put(uploads_pb2.SubmitBotRequest(chunk=file.read(chunk)))
         finally:
             call.cancel()
             outbox.put(None)
         if not response.HasField("submission"):
             raise ArenaError("the arena ended the upload without saying what became of it")
         return response.submission
+
+
+def _chunk_bytes(received: int, seconds: float) -> int:
+    """The referee lets about one chunk be on its way, so small ones would waste a distant link.
+
+    On a slow one, keepalive pings would wait behind a large chunk until they ended the connection.
+    """
+    at_this_rate = int(received * _CHUNK_SECONDS / max(seconds, 0.001))
+    return max(_LEAST_CHUNK_BYTES, min(at_this_rate, _MOST_CHUNK_BYTES))

@@ -1,10 +1,13 @@
 """What the runners that are up can run, as entrants are told it."""
 
+import asyncio
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from arena.limits import limits
 from arena.store import Store
+from arena.store.runners import Runner
 from arena.v1 import uploads_pb2
 
 _NO_RUNNER = (
@@ -13,8 +16,13 @@ _NO_RUNNER = (
 )
 
 
-async def show(store: Store) -> uploads_pb2.GetRuntimeResponse:
+async def show(store: Store, patience: float = 10) -> uploads_pb2.GetRuntimeResponse:
+    """If the only hope is a runner that is starting, it is given `patience` seconds."""
+    deadline = time.monotonic() + patience
     runners = await store.runners.live()
+    while _only_starting(runners) and time.monotonic() < deadline:
+        await asyncio.sleep(0.2)
+        runners = await store.runners.live()
     answer = uploads_pb2.GetRuntimeResponse(
         runtimes=_distinct([_runtime(each.runtime) for each in runners if each.slots]),
         limits=uploads_pb2.UploadLimits(
@@ -28,6 +36,11 @@ async def show(store: Store) -> uploads_pb2.GetRuntimeResponse:
         cause = next((each.problem for each in runners if each.problem), _NO_RUNNER)
         answer.problem = f"this arena takes no uploads for now: {cause}"
     return answer
+
+
+def _only_starting(runners: Sequence[Runner]) -> bool:
+    """A runner tells its runtime once it has tried its sandbox, whatever came of that."""
+    return not any(each.slots for each in runners) and not all(each.runtime for each in runners)
 
 
 def _runtime(told: dict[str, Any]) -> uploads_pb2.Runtime:

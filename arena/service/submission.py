@@ -25,6 +25,7 @@ from arena.store import Bot, Caller, Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1.uploads_pb2 import Submission, UploadHeader
 
+_RUNNER_START_SECONDS = 60
 _REPACKS_AT_ONCE = 2
 _REPACK_SECONDS = 600
 _REFUSALS = {kind.__name__: kind for kind in (InvalidInput, OverLimit)}
@@ -46,7 +47,7 @@ class Intake:
         with self._counted(caller):
             bot = await self._admit(caller, header.bot)
             check_size(header.size, limits())
-            if (runners := await runtime.show(self._store)).problem:
+            if (runners := await runtime.show(self._store, _RUNNER_START_SECONDS)).problem:
                 raise Refused(runners.problem)
             await self._check_room(bot, 1)
             turn = self._turns.setdefault(bot.owner or f"bot {fold(bot.name)}", asyncio.Lock())

@@ -44,6 +44,11 @@ class UploadFolder:
             to.unlink(missing_ok=True)
             raise
 
+    def check(self) -> None:
+        """Raise if the folder itself cannot be reached. It is not there before the first upload."""
+        with _failures("read the folder of uploads"):
+            self._files.info(self._root)
+
     def _path(self, hash: str) -> str:
         return f"{self._root.rstrip('/')}/{hash}.zip"
 

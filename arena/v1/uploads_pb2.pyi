@@ -114,7 +114,9 @@ class SubmitBotRequest(_message.Message):
     HEADER_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
-    """At least 1 KiB, unless it is the last, and less than 1 MiB."""
+    """At least 1 KiB, unless it is the last, and less than 1 MiB. Send no more in one than the link
+    carries in a second, or keepalive pings may wait behind it until they end the connection.
+    """
     @_builtins.property
     def header(self) -> Global___UploadHeader: ...
     def __init__(

@@ -89,9 +89,8 @@ class UploadServiceServicer:
         registered as the caller's. The header and each chunk are answered with a count of the bytes
         so far, and the last chunk's answer has the submission.
 
-        Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
-        a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more
-        would end the connection.
+        The header is answered only if the upload may begin, so a client that waits for that answer
+        sends no byte in vain. It need not wait for the others.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -43,9 +43,8 @@ class UploadServiceStub:
     registered as the caller's. The header and each chunk are answered with a count of the bytes
     so far, and the last chunk's answer has the submission.
 
-    Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
-    a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more
-    would end the connection.
+    The header is answered only if the upload may begin, so a client that waits for that answer
+    sends no byte in vain. It need not wait for the others.
     """
     GetVersion: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.GetVersionRequest, _uploads_pb2.GetVersionResponse]
     """One version, with what it printed in its trial."""
@@ -75,9 +74,8 @@ class UploadServiceAsyncStub(UploadServiceStub):
     registered as the caller's. The header and each chunk are answered with a count of the bytes
     so far, and the last chunk's answer has the submission.
 
-    Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
-    a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more
-    would end the connection.
+    The header is answered only if the upload may begin, so a client that waits for that answer
+    sends no byte in vain. It need not wait for the others.
     """
     GetVersion: _aio.UnaryUnaryMultiCallable[_uploads_pb2.GetVersionRequest, _uploads_pb2.GetVersionResponse]  # type: ignore[assignment]
     """One version, with what it printed in its trial."""
@@ -110,9 +108,8 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
         registered as the caller's. The header and each chunk are answered with a count of the bytes
         so far, and the last chunk's answer has the submission.
 
-        Wait for the header's answer, which comes only if the upload may begin. Then keep at most half
-        a second's worth of chunks unanswered: on a slow link, keepalive pings that wait behind more
-        would end the connection.
+        The header is answered only if the upload may begin, so a client that waits for that answer
+        sends no byte in vain. It need not wait for the others.
         """
 
     @_abc_1.abstractmethod

@@ -17,8 +17,8 @@ RUNTIME = {
 class PretendRunner:
     """It beats from the start of its block to the end."""
 
-    def __init__(self, redis_url, *, problem=""):
-        self._url, self._problem = redis_url, problem
+    def __init__(self, redis_url, *, problem="", runtime=RUNTIME):
+        self._url, self.problem, self.runtime = redis_url, problem, runtime
         self._thread, self._leaving = ThreadPoolExecutor(1), False
 
     def __enter__(self):
@@ -54,9 +54,8 @@ class PretendRunner:
         return self.do(work)
 
     async def _beat(self, store):
-        await store.runners.beat(
-            "pretend", "here", 0 if self._problem else 1, RUNTIME, self._problem
-        )
+        slots = 0 if self.problem else 1
+        await store.runners.beat("pretend", "here", slots, self.runtime, self.problem)
 
     async def _keep_beating(self, store):
         while not self._leaving:

@@ -31,7 +31,7 @@ from arena.wire.statuses import error_of
 from tests.end_to_end.running_arena import eventually
 from tests.files.uploads.samples import BOT, elf, folder, special, zipped
 from tests.harness import Service
-from tests.referee.pretend_runner import PretendRunner
+from tests.referee.pretend_runner import RUNTIME, PretendRunner
 
 ZIP = zipped({"bot.py": BOT, "weights": random.Random(1).randbytes(5000)})
 
@@ -210,6 +210,13 @@ def test_with_no_sandbox_an_upload_is_refused_with_the_fix_before_any_bytes(serv
         refused("install bubblewrap")
 
 
+def test_an_upload_waits_for_a_runner_that_is_starting(service):
+    with PretendRunner(service.redis.url, problem="still starting", runtime={}) as runner:
+        threading.Timer(0.5, lambda: vars(runner).update(problem="", runtime=RUNTIME)).start()
+        assert send(service, [header("early"), *chunks(ZIP)]).version.bot == "early"
+        assert runner.judge() == 1
+
+
 def test_the_client_packs_within_the_services_limits(service, runner, tmp_path):
     sent = []
     root = folder(tmp_path, {f"{number}.py": BOT for number in range(6)})
@@ -306,12 +313,13 @@ def slow_link(address, bytes_per_second):
 
 
 def test_an_upload_on_a_slow_link_outlasts_the_keepalive(service, runner, bot):
+    """Its pings would wait too long behind large chunks."""
     told = []
     with (
-        slow_link(service.referees[0].address, 250_000) as address,
+        slow_link(service.referees[0].address, 100_000) as address,
         Client(Endpoint((address,), service.token)) as client,
     ):
-        client.submit(bot(1_300_000), "distant", progress=lambda *counts: told.append(counts))
+        client.submit(bot(600_000), "distant", progress=lambda *counts: told.append(counts))
     assert told == sorted(told)
     assert (told[0][0], told[-1][0]) == (0, told[-1][1])
 

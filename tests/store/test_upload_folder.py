@@ -63,6 +63,13 @@ def test_a_write_that_fails_leaves_what_was_there_and_no_more(url, tmp_path):
     folder.fetch(hash, tmp_path / "copy.zip")
 
 
+def test_a_folder_that_is_not_there_is_told_from_one_that_lacks_a_file(url):
+    with pytest.raises(Unavailable, match="cannot read the folder of uploads"):
+        UploadFolder(url).check()
+    UploadFolder(url).put(*canonical())
+    UploadFolder(url).check()
+
+
 def test_a_url_of_an_unknown_kind_is_refused_at_once():
     with pytest.raises(InvalidInput, match="ARENA_UPLOADS cannot be used"):
         UploadFolder("nonesuch://uploads")

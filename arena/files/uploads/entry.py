@@ -16,8 +16,9 @@ _USUAL = ("bot.py", "main.py")
 _TEST = re.compile(r"(.*/)?(tests?/.*|test_[^/]*|[^/]*_test\.py|conftest\.py)")
 _BOT_OF_OURS = re.compile(r"arena\.(.+\.)?\w*Bot|Bot|sample_bots\..+")
 _LOOKS_LIKE_A_BOT = re.compile(r"^class\b.{0,200}Bot\b|^from sample_bots\b", re.MULTILINE)
-_LONGEST_SOURCE, _ALL_SOURCES = MIB, 8 * MIB
-"""What is parsed of one file, and of all. A syntax tree is a hundred times its source's size."""
+_LONGEST_PARSED = MIB // 4
+"""A syntax tree can be hundreds of times the size of its source."""
+_LONGEST_READ, _ALL_READ = 4 * MIB, 16 * MIB
 
 
 class Entry(NamedTuple):
@@ -107,12 +108,12 @@ def _python_bots(files: Sequence[Member]) -> list[Member]:
     """The files with a subclass of Bot. Those nearest to the top are read first."""
     classes: list[_Class] = []
     found: set[str] = set()
-    room = _ALL_SOURCES
+    room = _ALL_READ
     for file in sorted(files, key=lambda each: len(each.parts)):
-        if (room := room - min(file.size, _LONGEST_SOURCE)) < 0:
+        if (room := room - min(file.size, _LONGEST_READ)) < 0:
             break
-        source = decoded(file.head(_LONGEST_SOURCE)) or ""
-        if tree := _parsed(source):
+        source = decoded(file.head(_LONGEST_READ)) or ""
+        if len(source) <= _LONGEST_PARSED and (tree := _parsed(source)):
             classes += _classes(file.path, tree)
         elif _LOOKS_LIKE_A_BOT.search(source):
             found.add(file.path)  # Or else a slip in it would have an old copy beside it play.

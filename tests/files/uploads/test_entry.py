@@ -30,7 +30,7 @@ def packed(files, entry=""):
         b"from arena.sdk import Bot\nclass A(Bot): ...\nclass B(A): ...",
         BOT + b"def broken(:",
         BOT + b"x = " + b"(" * 5000,
-        BOT + b"WEIGHTS = [" + b"1," * 600_000 + b"]",
+        b"WEIGHTS = [" + b"1," * 600_000 + b"]\n" + BOT,
         BOT.decode().replace("\n", "\r\n").encode("utf-8-sig"),
         BOT.decode().encode("utf-16"),
         "# Zoë\n".encode("cp1252") + BOT,
