@@ -44,6 +44,7 @@ class Hall:
         self.paused = False
         """Whether the store cannot be written."""
         self._tables_of: defaultdict[str, dict[int, Table]] = defaultdict(dict)
+        self._awake = asyncio.Event()
         self._others: list[str] = []
         self._troubled_until = -inf
         self._swept_at = self.clock.now()
@@ -117,6 +118,9 @@ class Hall:
     def open_table(
         self, lines: Sequence[str], offer: play_pb2.Offer, uploaded: Collection[int] = ()
     ) -> Table:
+        if not self._awake.is_set():
+            self._awake.set()
+            self.clock.tick()
         table = Table(self, next(self._ids), lines, offer, uploaded)
         self.tables[table.id] = table
         for line in lines:
@@ -176,7 +180,12 @@ class Hall:
                 table.interrupt(HandOn(STOPPING))
 
     async def keep_time(self) -> None:
+        """With no table there is nobody to time, and ticks would be most of what we did."""
         while True:
+            if not self.tables:
+                self.clock.rest()
+                self._awake.clear()
+                await self._awake.wait()
             await asyncio.sleep(TICK_SECONDS)
             self.tick()
 

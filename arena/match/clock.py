@@ -1,6 +1,7 @@
 """The time by which bots are judged. It stands still whenever their timekeeper does."""
 
 from collections.abc import Callable
+from math import inf
 
 TICK_SECONDS = 0.02
 _STALL_SECONDS = 2 * TICK_SECONDS
@@ -24,6 +25,10 @@ class Clock:
         if real - self._ticked <= _STALL_SECONDS:
             self._read = real
         return self._read - self.stalled
+
+    def rest(self) -> None:
+        """Run on with no ticks until the next, which ends no stall however late it comes."""
+        self._ticked = inf
 
     def tick(self) -> float:
         """Returns the length of the stall that has just ended, if one has."""

@@ -1,3 +1,4 @@
+import asyncio
 import threading
 import time
 
@@ -130,3 +131,15 @@ async def test_a_turns_clock_does_not_run_until_it_is_written(still):
     await still.settle()
     assert again.got("turns")[0].time_left == 1
     assert deal.timed.faults == [0, 0]
+
+
+async def test_time_with_no_table_is_no_stall_but_the_first_moment_of_a_table_can_be(still):
+    hall, start = still.hall, still.hall.clock.now()
+    keeping_time = asyncio.create_task(hall.keep_time())
+    await still.settle()
+    still.freeze(60)
+    await still.offer()
+    still.freeze(1)
+    hall.tick()
+    keeping_time.cancel()
+    assert (hall.clock.now() - start, hall.clock.stalled) == pytest.approx((60, 1))
