@@ -51,9 +51,13 @@ class Client(OwnerCalls, UploadCalls):
     `timeout` seconds. An empty league name means `main`.
     """
 
-    def register(self, name: str, games: Iterable[str] = (), *, owner: str = "") -> bots_pb2.RegisterBotResponse:
+    def register(
+        self, name: str, games: Iterable[str] = (), *, owner: str = ""
+    ) -> bots_pb2.RegisterBotResponse:
         """Make a bot that plays `games`, or all games. Its `token` is never told again."""
-        request = bots_pb2.RegisterBotRequest(name=text(name), games=texts(games), owner=text(owner))
+        request = bots_pb2.RegisterBotRequest(
+            name=text(name), games=texts(games), owner=text(owner)
+        )
         return self._write(lambda channel: BotServiceStub(channel).RegisterBot, request)
 
     def bots(self) -> list[bots_pb2.Bot]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
 from arena.errors import Forbidden, quoted
+from arena.service.access import require_in_play
 from arena.store import Bot, Party, Placement, Referee, Store, Suspect
 from arena.store.runners import Runner
 
@@ -17,8 +18,7 @@ def online(referees: Iterable[Referee]) -> set[str]:
 
 def require_remote(bot: Bot, uploaded: bool) -> None:
     """Refuse a bot that may not play on a stream of its own."""
-    if bot.retired:
-        raise Forbidden(f"{quoted(bot.name)} has been retired")
+    require_in_play(bot)
     if uploaded:
         raise Forbidden(
             f"{quoted(bot.name)} plays by its upload, so it cannot connect from elsewhere"

@@ -60,7 +60,9 @@ def test_set_changes_only_the_settings_that_it_is_given(terminal):
         "fault_limit": 2,
         "absence_ms": 90_000,
     }
-    assert ["blitz", "partnership", "250ms", "0s", "closed", "0"] in terminal.rows("league", "list")
+    assert ["blitz", "partnership", "250ms", "0s", "closed", "any", "0"] in terminal.rows(
+        "league", "list"
+    )
 
 
 def test_a_bot_joins_only_an_open_league_and_may_leave_any(terminal):

@@ -65,3 +65,12 @@ def test_a_mirrored_season_has_whole_sets_and_keeps_its_settings(terminal, servi
     assert "stand-in, 1 of 2 slots taken" in status
     assert "0 online, 2 uploaded" in status
     assert "Waiting for a runner" in terminal.text("season", "show", "spring")
+
+
+def test_an_owner_joins_and_leaves_for_their_own_bots_alone(terminal, service):
+    token = service.client.add_owner("Olga").token
+    service.client.register("hers", owner="Olga")
+    terminal.text("league", "create", "open")
+    assert terminal.json("league", "join", "open", "hers", token=token)["entrants"] == ["hers"]
+    assert "not one of your bots" in terminal.refusal("league", "join", "open", "ada", token=token)
+    assert terminal.json("league", "leave", "open", "hers", token=token)["entrants"] == []

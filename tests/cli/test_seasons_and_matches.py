@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -153,13 +154,17 @@ def test_every_command_says_whom_a_stalled_season_waits_for(terminal, service, t
 def test_a_wait_outlasts_the_referee_and_ends_quietly_at_ctrl_c(service):
     service.client.register("gone")
     service.client.create_season("long", ["bob", "gone"])
+    # Not by `preexec_fn`, which would run gRPC's fork handlers, and they may write to stderr.
+    interruptible = (
+        "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); "
+        "os.execv(sys.argv[1], sys.argv[1:])"
+    )
     with subprocess.Popen(
-        [*ARENA, "season", "show", "long", "--wait"],
+        [sys.executable, "-c", interruptible, *ARENA, "season", "show", "long", "--wait"],
         env=os.environ | service.env(),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as waiter:
         try:
             assert waiter.stderr.readline() == "Waiting for gone to connect.\n"

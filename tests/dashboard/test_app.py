@@ -56,6 +56,7 @@ def test_metrics_say_what_the_store_holds(service, get):
     assert samples["arena_matches_total", "main", "played"] == 1
     assert samples["arena_matches_total", "empty", "played"] == 0
     assert samples["arena_bots_online",] == 2
+    assert samples["arena_runner_slots",] == samples["arena_trials_waiting",] == 0
     assert samples["arena_fixtures_waiting",] == 3
     assert samples["arena_workers",] == samples["arena_store_durable",] == 1
     for rung in service.client.ladder().rungs:
