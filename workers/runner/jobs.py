@@ -38,6 +38,8 @@ async def patiently(call: Callable[[], Awaitable[T]]) -> T:
 class Jobs:
     def __init__(self, runner: str, store: Store, shelf: Shelf, stopping: asyncio.Event) -> None:
         self._runner, self._store, self._shelf, self._stopping = runner, store, shelf, stopping
+        self.failed = asyncio.Event()
+        """Set when a job fails through no fault of a bot's."""
         self.unsaved_logs: asyncio.Queue[tuple[str, Log]] = asyncio.Queue(_MOST_UNSAVED_LOGS)
 
     async def play(self, assignment: Assignment, slot: Slot) -> None:
@@ -53,6 +55,7 @@ class Jobs:
             log.info("match handed on", match=match, reason=str(_first(ended)))
         except* ArenaError as failed:
             log.warning("match given up", match=match, reason=str(_first(failed)))
+            self.failed.set()
 
     async def try_out(self, upload: Upload, slot: Slot) -> None:
         """Play a trial and store its verdict, or else give it back."""
@@ -65,6 +68,7 @@ class Jobs:
             known = isinstance(error, ArenaError)
             reason = str(error) if known else f"the runner failed with {type(error).__name__}"
             log.warning("trial given back", version=upload.label, reason=reason, exc_info=not known)
+            self.failed.set()
             await patiently(partial(uploads.release_trial, runner, upload, reason))
         else:
             await patiently(partial(uploads.finish_trial, runner, upload, **verdict._asdict()))

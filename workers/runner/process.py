@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import structlog
 
+from arena.errors import Unavailable
 from arena.limits import limits
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger, Task
@@ -68,7 +70,19 @@ async def _work(
         shelf = Shelf(uploads, folder, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
         told |= asdict(await asyncio.to_thread(runtime.describe))
         log.info("runner started", cores=[slot.core for slot in slots])
-        await runner.work(slots, told, shelf)
+        await runner.work(slots, told, shelf, partial(_check, slots[0], uploads))
+
+
+async def _check(slot: Slot, uploads: UploadFolder) -> str:
+    try:
+        await asyncio.to_thread(uploads.check)
+        if shutil.disk_usage(slot.sockets).free < limits().upload_bytes + limits().unpacked_bytes:
+            return f"the disk of {cache_folder()} has no room for an upload: free some"
+    except Unavailable as error:
+        return str(error)
+    except OSError as error:
+        return f"the runner's folder is lost ({error}): restart it"
+    return await probe(slot.runtime, slot.limits)
 
 
 def _cores(wanted: int) -> list[int]:

@@ -21,11 +21,15 @@ from workers.runner.shelf import Shelf
 
 log = structlog.get_logger()
 
+Check = Callable[[], Awaitable[str]]
+"""Says why this machine cannot run bots at present; empty if it can."""
+
 STARTING = "the runner is still starting: try again in a moment"
 DRAIN_SECONDS = 30
 _BEAT_SECONDS = 1.0
 _WAIT_SECONDS = 2.0
 _RESCAN_SECONDS = 10
+_CHECK_SECONDS = 5
 _PARTING_SECONDS = 2
 
 
@@ -33,7 +37,7 @@ class Runner:
     def __init__(self, store: Store, nudge: Nudge) -> None:
         self.id = secrets.token_hex(8)
         self._store, self._nudge = store, nudge
-        self._slots = 0
+        self._cores = 0
         self._runtime: dict[str, Any] = {}
         self._problem = STARTING
         self._free: asyncio.Queue[Slot] = asyncio.Queue()
@@ -42,6 +46,10 @@ class Runner:
         self._stopping = asyncio.Event()
         self._changed = asyncio.Event()
         self._jobs: Jobs | None = None
+
+    @property
+    def _slots(self) -> int:
+        return 0 if self._problem or self._stopping.is_set() else self._cores
 
     async def keep_beating(self) -> None:
         """Also takes trials, of which nothing else would tell us."""
@@ -68,24 +76,26 @@ class Runner:
 
     def refuse(self, runtime: dict[str, Any], problem: str) -> None:
         """Have entrants told why this machine runs no uploads."""
-        self._runtime, self._problem = runtime, problem
-        self._changed.set()
+        self._runtime = runtime
+        self._report(problem)
 
-    async def work(self, slots: Sequence[Slot], runtime: dict[str, Any], shelf: Shelf) -> None:
+    async def work(
+        self, slots: Sequence[Slot], runtime: dict[str, Any], shelf: Shelf, check: Check
+    ) -> None:
         """Offer the slots, and use them until cancelled."""
         jobs = self._jobs = Jobs(self.id, self._store, shelf, self._stopping)
         for slot in slots:
             self._free.put_nowait(slot)
-        self._slots, self._runtime, self._problem = len(slots), runtime, ""
-        self._changed.set()
+        self._cores, self._runtime = len(slots), runtime
+        self._report("")
         async with asyncio.TaskGroup() as group:
             group.create_task(jobs.save_logs())
+            group.create_task(self._stand_down_while_unwell(jobs, check))
             await self._take_matches(jobs)
 
     async def drain(self) -> None:
         """Take no more, and let the referees hand on our matches after the deals in play."""
         log.info("draining", matches=len(self._matches), trials=len(self._trials))
-        self._slots = 0
         self._stopping.set()
         self._changed.set()
         trials = dict(self._trials)
@@ -114,6 +124,8 @@ class Runner:
         await self._store.runners.beat(self.id, socket.gethostname(), *told)
 
     async def _take_trial(self, jobs: Jobs) -> bool:
+        if jobs.failed.is_set():  # It may fail the same trial again, until that is given up.
+            return False
         if not (upload := await self._store.uploads.claim_trial(self.id)):
             return False
         if self._stopping.is_set():
@@ -125,15 +137,33 @@ class Runner:
         return True
 
     async def _take_matches(self, jobs: Jobs) -> None:
+        seen: set[Lease] = set()
         while True:
             # From the start again now and then, in case Redis has lost an acknowledged write.
             fence, rescan_at = 0, time.monotonic() + _RESCAN_SECONDS
+            earlier, seen = seen, set()
             while time.monotonic() < rescan_at:
                 read = partial(self._store.runners.assignments, self.id, fence, _WAIT_SECONDS)
                 for assignment in await patiently(read):
-                    fence = assignment.lease.fence
-                    if assignment.lease not in self._matches and not self._stopping.is_set():
-                        self._play(assignment.lease, partial(jobs.play, assignment))
+                    seen.add(lease := assignment.lease)
+                    fence = lease.fence
+                    if lease not in earlier and not self._stopping.is_set():
+                        self._play(lease, partial(jobs.play, assignment))
+
+    async def _stand_down_while_unwell(self, jobs: Jobs, check: Check) -> None:
+        """Otherwise one full disk would have the matches that were sent here set aside."""
+        while await jobs.failed.wait():
+            while problem := await check():
+                if problem != self._problem:
+                    log.warning("runner cannot run bots", reason=problem)
+                self._report(problem)
+                await asyncio.sleep(_CHECK_SECONDS)
+            jobs.failed.clear()
+            self._report("")
+
+    def _report(self, problem: str) -> None:
+        self._problem = problem
+        self._changed.set()
 
     def _play(self, lease: Lease, job: Callable[[Slot], Awaitable[None]]) -> None:
         self._matches[lease] = self._start(job)

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
 import grpc
+import structlog
 
 from arena.errors import Unavailable
 from arena.sdk.failures import one_line
-from arena.sdk.stream import reach
+from arena.sdk.stream import RETRY_SECONDS, reach
 from arena.store.uploads import LABEL_LENGTH, Log
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.v1.play_pb2 import PlayRequest, PlayResponse
@@ -17,7 +18,12 @@ from arena.wire.endpoint import Endpoint
 from workers.runner.seat import SandboxedSeat, Slot
 from workers.runner.shelf import Shelf, Unpacked
 
+log = structlog.get_logger()
+
+_Call = grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]
 _NONCE_BYTES = 16
+_WRITE_ERRORS = (grpc.aio.AioRpcError, asyncio.InvalidStateError)
+"""Why a write failed is for the reader to learn, from the stream's status."""
 
 
 class HandedOn(Exception):
@@ -40,17 +46,14 @@ class Agent:
         self._offer = play_pb2.Offer()
         self._seats: dict[tuple[int, int], SandboxedSeat] = {}
         """By game and seat."""
+        self._told_the_end = False
         self._inbox: asyncio.Queue[PlayResponse] = asyncio.Queue()
         self._outbox: asyncio.Queue[PlayRequest] = asyncio.Queue()
 
     async def play(self, endpoint: Endpoint) -> None:
         """Raises a group of `HandedOn`, or of `ArenaError`s that are none of the bot's doing."""
-        hello = play_pb2.Hello(version=self._hash[:LABEL_LENGTH], tables=1)
-        self._outbox.put_nowait(PlayRequest(hello=hello))
         async with AsyncExitStack() as stack:
-            channel = await stack.enter_async_context(reach(endpoint.addresses[0], endpoint.tls))
-            call = play_pb2_grpc.PlayServiceStub(channel).Play(metadata=endpoint.metadata)
-            stack.callback(call.cancel)
+            call = await self._sign_in(endpoint, stack)
             async with asyncio.TaskGroup() as group:
                 chores = [self._read(call), self._write(call), self._leave_when_stopping()]
                 running = [group.create_task(chore) for chore in chores]
@@ -58,6 +61,29 @@ class Agent:
                     await self._attend(bot)
                 for chore in running:
                     chore.cancel()
+
+    async def _sign_in(self, endpoint: Endpoint, stack: AsyncExitStack) -> _Call:
+        """Keep trying until the match is offered. After that a stream is never opened again."""
+        hello, warned = play_pb2.Hello(version=self._hash[:LABEL_LENGTH], tables=1), False
+        while True:
+            try:
+                channel = await stack.enter_async_context(
+                    reach(endpoint.addresses[0], endpoint.tls)
+                )
+                call = play_pb2_grpc.PlayServiceStub(channel).Play(metadata=endpoint.metadata)
+                stack.callback(call.cancel)
+                with suppress(*_WRITE_ERRORS):
+                    await call.write(PlayRequest(hello=hello))
+                while not (await self._receive(call)).offers:
+                    pass
+            except Unavailable as error:
+                if not warned:
+                    log.warning("cannot sign in", referee=endpoint.addresses[0], reason=str(error))
+                warned = True
+                await stack.aclose()
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                return call
 
     async def _attend(self, bot: Unpacked) -> None:
         try:
@@ -99,22 +125,29 @@ class Agent:
         failure = f"[{seat.failure}]\n" if seat.failure else ""
         self._keep(Log(self._offer.match, *place, seat.output + failure))
 
-    async def _read(self, call: grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]) -> None:
+    async def _read(self, call: _Call) -> None:
+        while not self._told_the_end:
+            await self._receive(call)
+
+    async def _receive(self, call: _Call) -> PlayResponse:
+        """Read a frame into the inbox, unless it is one for which no sandbox should run on."""
         try:
-            while isinstance(frame := await call.read(), PlayResponse):
-                if any(not end.finished for end in frame.match_ends):
-                    raise HandedOn(frame.match_ends[0].reason)
-                self._inbox.put_nowait(frame)
-                if frame.match_ends:
-                    return
+            frame = await call.read()
         except grpc.aio.AioRpcError as error:
+            if error.code() is grpc.StatusCode.UNAUTHENTICATED:
+                raise HandedOn("its lease has ended") from None
             cause = one_line(error.details() or error.code().name.lower(), 500)
             raise Unavailable(f"the stream to the referee ended: {cause}") from None
-        raise Unavailable("the referee closed the stream")
+        if not isinstance(frame, PlayResponse):
+            raise Unavailable("the referee closed the stream")
+        if any(not end.finished for end in frame.match_ends):
+            raise HandedOn(frame.match_ends[0].reason)
+        self._told_the_end = bool(frame.match_ends)
+        self._inbox.put_nowait(frame)
+        return frame
 
-    async def _write(self, call: grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]) -> None:
-        # Why a write failed is for the reader to learn, from the stream's status.
-        with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+    async def _write(self, call: _Call) -> None:
+        with suppress(*_WRITE_ERRORS):
             while True:
                 await call.write(await self._outbox.get())
 

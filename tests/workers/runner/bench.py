@@ -1,16 +1,20 @@
 """Small bots in real sandboxes, and the turns of a game to put to them."""
 
+import asyncio
 import os
 import textwrap
 from pathlib import Path
 from tempfile import mkdtemp
+
+import pytest
 
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.rules import GAMES
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from arena.wire.turns import add_turn, game_end
-from workers.runner.sandbox import SandboxLimits
+from workers.runner.home import cache_folder
+from workers.runner.sandbox import Runtime, SandboxLimits, probe
 from workers.runner.seat import SandboxedSeat, Slot
 from workers.runner.shelf import Unpacked
 from workers.runner.trial import Trial
@@ -65,6 +69,14 @@ class Line:
     def answer(self, turn):
         self.send(answers=[Answer(turn=turn.id, move=turn.legal[0])])
 """
+
+
+def working_runtime(cache=None):
+    """By default the one that runners use. Outside CI, a machine with no sandbox skips the test."""
+    runtime = Runtime(cache or cache_folder() / "runtime")
+    if reason := asyncio.run(probe(runtime, SandboxLimits())):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    return runtime
 
 
 def by_hand(code):

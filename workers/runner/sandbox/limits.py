@@ -6,6 +6,9 @@ from dataclasses import dataclass, fields
 from arena.errors import InvalidInput, quoted
 from arena.limits import MIB
 
+_LONGEST_START_SECONDS = 30
+"""A referee that has waited much longer than this takes the runner for lost."""
+
 
 @dataclass(frozen=True)
 class SandboxLimits:
@@ -21,6 +24,10 @@ class SandboxLimits:
     """In each process."""
     start_seconds: int = 20
     """From its launch until the bot is ready, which is off the clock."""
+
+    def __post_init__(self) -> None:
+        if self.start_seconds > _LONGEST_START_SECONDS:
+            raise InvalidInput(f"ARENA_SANDBOX_START_SECONDS is at most {_LONGEST_START_SECONDS}")
 
     @classmethod
     def from_environment(cls) -> "SandboxLimits":

@@ -1,0 +1,251 @@
+"""Uploaded bots on the real stack: `arena up`, its runner, and real sandboxes."""
+
+import json
+import shutil
+import signal
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from arena.local.learn import Encoding
+from arena.match import unseal, verify
+from arena.rules import GAMES
+from arena.stack import once_available
+from arena.v1.uploads_pb2 import TRIAL_STATE_FAILED, TRIAL_STATE_PASSED
+from tests.end_to_end.running_arena import RunningArena, eventually, is_alive
+from tests.workers.runner.bench import working_runtime
+
+BOTS = Path(__file__).with_name("bots")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PLAIN = """\
+import time
+from arena.sdk import Bot
+
+class Plain(Bot):
+    games = ["single-pack"]
+
+    def start(self):
+        print("sat down")
+
+    def move(self, view):
+        time.sleep({pause} * (self.sitting.match != "trial"))
+        return view.legal[0]
+"""
+numbers = count(1)
+
+
+@pytest.fixture(scope="module")
+def arena(opened_folder, tmp_path_factory):
+    working_runtime()
+    small = {"ARENA_SANDBOX_MEMORY_BYTES": str(128 << 20), "ARENA_SANDBOX_SCRATCH_BYTES": "4194304"}
+    running = RunningArena(tmp_path_factory.mktemp("uploads"), env=small)
+    shutil.copytree(opened_folder, running.data)
+    with running:
+        (running.folder / "plain.py").write_text(PLAIN.format(pause=0))
+        running.token = running.json("bot", "submit", "plain.py", "--name", "plain")["token"]
+        yield running
+
+
+@pytest.fixture
+def client(arena):
+    with arena.client() as client:
+        yield client
+
+
+def upload(client, **bots):
+    """Submit them all, and see that each passes its trial."""
+    sent = [client.submit(path, name).version for name, path in bots.items()]
+    for version in sent:
+
+        def ended(sent=version):
+            now = client.version(sent.bot, sent.hash)
+            return now.state in (TRIAL_STATE_PASSED, TRIAL_STATE_FAILED) and now
+
+        assert not (tried := eventually(ended, "a trial")).failure, tried
+
+
+def start_season(client, *bots, game="single-pack", games=2, **settings):
+    """In a league of its own, whose games have two deals. With no bank, a wrong charge shows."""
+    name = f"season {next(numbers)}"
+    rules = replace(GAMES[game], name="short", max_deals=2)
+    client.create_league(name, rules, **{"move_time": 1, "bank": 0} | settings)
+    client.join_league(name, bots)
+    client.create_season(name, league=name, games=games)
+    return name
+
+
+def finished(client, name):
+    """The season's matches, once all have been played."""
+    eventually(lambda: (now := client.season(name)).played == now.fixtures, f"the end of {name}")
+    assert not client.season(name).set_aside
+    return [client.match(each.id) for each in client.matches(name)]
+
+
+def assert_sound(matches):
+    for match in matches:
+        assert not match.faults
+        assert not match.reason
+        assert [game.deals > 0 and not game.forfeit for game in match.games] == [True, True]
+
+
+def logs_of(client, bot, match, number):
+    return eventually(lambda: len(logs := client.logs(bot, match.id)) == number and logs, "logs")
+
+
+def test_uploads_of_each_kind_play_a_season_with_a_remote_bot(arena, client, tmp_path):
+    folder, encoding = tmp_path / "learnt", Encoding("single-pack")
+    folder.mkdir()
+    shutil.copy(EXAMPLES / "learning" / "bot.py", folder)
+    np.save(folder / "weights.npy", np.ones((len(encoding.moves), encoding.size)))
+    upload(client, learnt=folder, program=shutil.copy(BOTS / "program.py", tmp_path / "program"))
+
+    name = start_season(client, "learnt", "program", "greedy")
+    assert_sound(finished(client, name))
+    ladder = eventually(lambda: len(rungs := client.ladder(name).rungs) == 3 and rungs)
+    rungs = {rung.bot: rung for rung in ladder}
+    for bot in ("learnt", "program"):
+        assert rungs[bot].version == client.versions(bot)[0].label
+
+
+def test_a_failed_upload_says_why_and_the_old_version_plays_on(arena, client):
+    (arena.folder / "broken.py").write_text(PLAIN.format(pause="1 / 0"))
+    done = arena.run("bot", "submit", "broken.py", "--name", "plain", check=False)
+    assert done.returncode == 1
+    assert "ZeroDivisionError" in done.stderr
+    assert "sat down" in done.stdout
+
+    [match] = finished(client, start_season(client, "plain", "random"))
+    assert_sound([match])
+    old = client.versions("plain")[0].label
+    assert [each.version for each in match.players if each.bot == "plain"] == [old]
+
+
+def test_what_a_bot_prints_reaches_its_owner_and_nobody_else(arena, client):
+    [match] = finished(client, start_season(client, "plain", "random"))
+    logs_of(client, "plain", match, 2)
+    own = arena.json("bot", "logs", "--match", match.id, env={"ARENA_TOKEN": arena.token})
+    assert [(log["game"], log["text"]) for log in own] == [(1, "sat down\n"), (2, "sat down\n")]
+    stranger = {"ARENA_TOKEN": client.register("stranger").token}
+    assert arena.run("bot", "logs", "plain", env=stranger, check=False).returncode == 1
+    assert b"sat down" not in client.record(match.id)
+
+
+def test_seats_of_one_bot_share_nothing_even_when_the_deals_are_mirrored(client):
+    upload(client, one=BOTS / "conspirator.py", other=BOTS / "conspirator.py")
+    name = start_season(client, "one", "other", game="partnership", admit="uploads", mirror=True)
+    [match] = finished(client, name)
+    assert_sound([match])
+    record, _ = unseal(client.record(match.id))
+    verify(record)
+    assert record.games[0].deals[0].pack == record.games[1].deals[0].pack
+
+    logs = [log for bot in ("one", "other") for log in logs_of(client, bot, match, 4)]
+    reports = {f"word-{log.game}-{log.seat}": json.loads(log.text) for log in logs}
+    for word, report in reports.items():
+        assert report["found"] == {"memory": [word], "files": [word], "sockets": [word]}
+        assert report["bots"] == 1
+    assert len({report["token"] for report in reports.values()}) == 8
+
+
+def test_bots_that_misbehave_lose_their_own_games_and_harm_no_other(arena, client, tmp_path):
+    causes = {
+        "loop": "gave no answer",
+        "memory": "used more than 128 MiB of memory",
+        "disk": "No space left on device",
+        "forks": "used more than 128 MiB of memory",
+        "snoop": "No such file or directory",
+    }
+    (outside := tmp_path / "outside.txt").write_text("not for bots")
+    (folder := tmp_path / "turncoat").mkdir()
+    shutil.copy(BOTS / "turncoat.py", folder)
+    (folder / "wanted.txt").write_text(str(outside))
+    upload(client, **dict.fromkeys(causes, folder))
+
+    clocks = {bot: {"move_time": 1 if bot == "loop" else 5, "fault_limit": 1} for bot in causes}
+    seasons = {bot: start_season(client, bot, "plain", games=1, **clocks[bot]) for bot in causes}
+    assert_sound(finished(client, start_season(client, "plain", "greedy", "random")))
+    for bot, cause in causes.items():
+        [match] = finished(client, seasons[bot])
+        assert {each.bot: each.won for each in match.players} == {bot: 0, "plain": 1}
+        [fault] = match.faults
+        assert fault.bot == bot
+        assert cause in fault.reason
+    eventually(lambda: not sandboxes(arena), "the sandboxes to end")
+
+
+def runner_of(arena):
+    return psutil.Process(arena.endpoints["pids"]["runner"][0])
+
+
+@contextmanager
+def frozen(process):
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
+
+
+def sandboxes(arena):
+    return list(filter(is_alive, runner_of(arena).children(recursive=True)))
+
+
+@pytest.fixture(scope="module")
+def slow(arena):
+    """A bot that is nearly always thinking."""
+    (file := arena.folder / "slow.py").write_text(PLAIN.format(pause=0.03))
+    with arena.client() as client:
+        upload(client, slow=file)
+    return "slow"
+
+
+@pytest.fixture
+def mid_match(arena, client, slow):
+    """The test runs while a match is being played. Afterwards it must end with nobody charged."""
+    eventually(lambda: client.runtime().runtimes and not sandboxes(arena), "an idle runner")
+    name = start_season(client, slow, "random", move_time=0.5)
+    with arena.redis() as redis:
+        eventually(lambda: redis.keys("arena:match:*:steps"), "a saved deal")
+    yield name
+    assert_sound(finished(client, name))
+
+
+def test_a_killed_runner_charges_nobody_and_leaves_nothing(arena, mid_match):
+    left, runner = eventually(lambda: sandboxes(arena)), runner_of(arena)
+    held = [Path(each.path).parent for each in runner.open_files()]
+    [folder] = [each for each in held if each.parent.name == "runners"]
+    runner.kill()
+    eventually(lambda: not any(map(is_alive, left)), "its sandboxes to die")
+    eventually(lambda: not folder.exists(), "the next runner to clear its folder")
+
+
+def test_a_runner_that_is_frozen_for_longer_than_a_move_charges_nobody(arena, mid_match):
+    with frozen(runner_of(arena)):
+        time.sleep(1.5)
+
+
+def test_a_runner_that_is_frozen_until_it_is_given_up_charges_nobody(arena, client, mid_match):
+    with frozen(runner_of(arena)):
+        eventually(lambda: not client.status().matches_playing, "the match to be handed on")
+
+
+def test_the_death_of_redis_charges_nobody(arena, client, mid_match):
+    psutil.Process(arena.endpoints["pids"]["redis"][0]).kill()
+    once_available(lambda: finished(client, mid_match), seconds=60)
+
+
+def test_a_runner_that_is_stopped_hands_its_match_on_after_the_deal(arena, client, mid_match):
+    runner = runner_of(arena)
+    runner.send_signal(signal.SIGTERM)
+    eventually(lambda: not is_alive(runner), "the runner to drain")
+    [match] = finished(client, mid_match)
+    record, _ = unseal(client.record(match.id))
+    attempts = [deal.attempt for game in record.games for deal in game.deals]
+    assert attempts[:2] == [1, 1]
+    assert attempts[-1] == 2
