@@ -180,7 +180,7 @@ def leave(name: Name, bots: OwnBots = None, as_json: Json = False) -> None:
 
 @app.command()
 def add(name: Name, bots: Bots, as_json: Json = False) -> None:
-    """Enter bots in a league, as the organiser.
+    """Enter bots in a league, as the organiser or their owner.
 
     Example: arena league add blitz greedy counter
     """
@@ -191,7 +191,7 @@ def add(name: Name, bots: Bots, as_json: Json = False) -> None:
 
 @app.command()
 def remove(name: Name, bots: Bots, as_json: Json = False) -> None:
-    """Take bots out of a league, as the organiser. Their ratings and fixtures stay.
+    """Take bots out of a league, as the organiser or their owner. Their ratings and fixtures stay.
 
     Example: arena league remove blitz greedy
     """

@@ -57,7 +57,7 @@ class PlayServiceServicer:
         closed its own side;
         UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
         ABORTED             when a newer stream with the same token took its place: do not come back;
-        UNAUTHENTICATED     for a missing or unknown token;
+        UNAUTHENTICATED     for a missing, unknown or revoked token;
         PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
         an upload;
         INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;

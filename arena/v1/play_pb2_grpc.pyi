@@ -50,7 +50,7 @@ class PlayServiceStub:
                           closed its own side;
       UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
       ABORTED             when a newer stream with the same token took its place: do not come back;
-      UNAUTHENTICATED     for a missing or unknown token;
+      UNAUTHENTICATED     for a missing, unknown or revoked token;
       PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
                           an upload;
       INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;
@@ -73,7 +73,7 @@ class PlayServiceAsyncStub(PlayServiceStub):
                           closed its own side;
       UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
       ABORTED             when a newer stream with the same token took its place: do not come back;
-      UNAUTHENTICATED     for a missing or unknown token;
+      UNAUTHENTICATED     for a missing, unknown or revoked token;
       PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
                           an upload;
       INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;
@@ -99,7 +99,7 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
                               closed its own side;
           UNAVAILABLE         when the referee is stopping or cannot reach its store: come back;
           ABORTED             when a newer stream with the same token took its place: do not come back;
-          UNAUTHENTICATED     for a missing or unknown token;
+          UNAUTHENTICATED     for a missing, unknown or revoked token;
           PERMISSION_DENIED   for a token that is not a bot's, or whose bot is retired or plays by
                               an upload;
           INVALID_ARGUMENT    for a missing or faulty hello, or a frame that cannot be read;
