@@ -35,7 +35,9 @@ async def check_may_register(store: Store, caller: Caller | None, owner: str = "
     """
     caller = require_token(caller)
     if caller.role == "bot":
-        raise Forbidden("only the organiser or an owner may register a bot, not another bot")
+        raise Forbidden(
+            "only the organiser or an owner may register a bot, and that token is a bot's"
+        )
     if owner:
         require_organiser(caller)
         return (await store.owners.named(owner)).id
