@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from arena.errors import Refused
+from arena.errors import Refused, Unavailable
 from arena.store.database import Database
 
 _OLDEST_VERSION = 7
@@ -19,6 +19,8 @@ class Health(NamedTuple):
 async def read_health(database: Database) -> Health:
     # Hosted servers often forbid CONFIG, but never INFO.
     info = await database.call("INFO")
+    if info.get("loading"):  # Until it has finished, it says that it has no append-only file.
+        raise Unavailable("Redis is still loading its data")
     name = info.get("server_name", "redis")
     version = str(info.get(f"{name}_version", info["redis_version"]))
     if int(version.split(".")[0]) < _OLDEST_VERSION:
