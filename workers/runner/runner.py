@@ -25,7 +25,7 @@ Check = Callable[[], Awaitable[str]]
 """Says why this machine cannot run bots at present; empty if it can."""
 
 STARTING = "the runner is still starting: try again in a moment"
-DRAIN_SECONDS = 30
+_DRAIN_SECONDS = 30
 _BEAT_SECONDS = 1.0
 _WAIT_SECONDS = 2.0
 _RESCAN_SECONDS = 10
@@ -102,7 +102,7 @@ class Runner:
         for trial in trials:
             trial.cancel()
         if self._matches:
-            await asyncio.wait(self._matches.values(), timeout=DRAIN_SECONDS)
+            await asyncio.wait(self._matches.values(), timeout=_DRAIN_SECONDS)
         for match in self._matches.values():
             match.cancel()
         await asyncio.gather(*trials, *self._matches.values(), return_exceptions=True)

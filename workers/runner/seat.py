@@ -8,14 +8,13 @@ from pathlib import Path
 
 from arena.errors import Unavailable
 from arena.match.clock import TICK_SECONDS
-from arena.sdk.failures import one_line
 from arena.v1 import play_pb2
 from workers.runner.conversation import Conversation
 from workers.runner.sandbox import Runtime, Sandbox, SandboxLimits
 from workers.runner.shelf import Unpacked
 from workers.runner.stopwatch import Stopwatch
 
-FINISH_SECONDS = 0.5
+_FINISH_SECONDS = 0.5
 _READING_SECONDS = 0.1
 """An answer is awaited for this long after it is due, as the kernel reports a wait only later."""
 _LOOK_SECONDS = 0.1
@@ -68,9 +67,11 @@ class SandboxedSeat:
             talk.ask(turn)
             took = await self._run(lambda: bool(talk.answer), turn.time_left + _READING_SECONDS)
             talk.stop_asking()
+            await self._check_health()
             if given := talk.answer:
-                move, error = one_line(given.move), one_line(given.error)
-                return play_pb2.Answer(turn=turn.id, move=move, error=error, time_taken=took)
+                return play_pb2.Answer(
+                    turn=turn.id, move=given.move, error=given.error, time_taken=took
+                )
         return play_pb2.Answer(turn=turn.id, error=self.failure, time_taken=took)
 
     def rebuke(self, fault: play_pb2.Fault) -> None:
@@ -80,8 +81,7 @@ class SandboxedSeat:
         """Tell the bot how the game ended, and give it a moment in which to exit."""
         if self._sandbox and not self.failure:
             self._conversation.end(end)
-            self._sandbox.thaw()
-            await asyncio.wait([self._ended], timeout=FINISH_SECONDS)
+            await self._run(lambda: False, _FINISH_SECONDS)
 
     async def close(self) -> None:
         await self._resources.aclose()
@@ -110,6 +110,7 @@ class SandboxedSeat:
         if self.failure or done():
             return
         self._start_up_left -= await self._run(done, self._start_up_left)
+        await self._check_health()
         if not done() and not self.failure:
             await self._fail(f"did not {task} within {self._slot.limits.start_seconds} s")
 
@@ -131,10 +132,11 @@ class SandboxedSeat:
                     await talk.changed.wait()
             stopwatch.tick()
         sandbox.freeze()
-        took = stopwatch.read()
-        if talk.offence or self._ended.done():
-            await self._fail(talk.offence or self._ended.result())
-        return took
+        return stopwatch.read()
+
+    async def _check_health(self) -> None:
+        if (offence := self._conversation.offence) or self._ended.done():
+            await self._fail(offence or self._ended.result())
 
     async def _fail(self, reason: str) -> None:
         self.failure = f"the bot {reason}"

@@ -15,7 +15,7 @@ from arena.wire.turns import add_turn, game_end
 from workers.runner.seat import SandboxedSeat, Slot
 from workers.runner.shelf import Unpacked
 
-TRIAL_SECONDS = 60.0
+_TRIAL_SECONDS = 60.0
 """Shared among the games. A bot that has used a game's share without a fault has passed it."""
 _DEALS = 6
 _OPPONENT = "greedy"
@@ -43,7 +43,7 @@ class Trial:
         self._idle: SandboxedSeat | None = None
         """One that has said hello, and has yet to be seated."""
 
-    async def run(self, seconds: float = TRIAL_SECONDS) -> Verdict:
+    async def run(self, seconds: float = _TRIAL_SECONDS) -> Verdict:
         """Raises an `ArenaError` if the failure is ours."""
         deadline, failure = time.monotonic() + seconds, ""
         games: tuple[str, ...] = ()
