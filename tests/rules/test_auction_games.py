@@ -1,10 +1,11 @@
 """Partnership, standard and double-deck."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 
-from arena.rules import GAMES, EventKind, IllegalMove, cards
+from arena.rules import GAMES, EventKind, Game, IllegalMove, cards
 from tests.rules.positions import (
     FLAT,
     contract,
@@ -14,6 +15,7 @@ from tests.rules.positions import (
     play,
     play_out,
     position,
+    shuffled,
     stacked,
     suited,
     taken,
@@ -131,6 +133,11 @@ def test_if_both_have_the_target_the_bidders_win():
     assert (game.scores, game.over, game.places) == ((1579, 1500), True, (2, 1))
 
 
+def test_defenders_who_alone_have_the_target_win_though_the_bid_is_made():
+    game = play_out(position("partnership", SUITED, contract(250, "S"), scores=(1420, -320)))
+    assert (game.scores, game.over, game.places) == ((1500, 1490), True, (1, 2))
+
+
 # Standard
 
 GIFTS = "give 9D, give 9D, give JD, give JD"
@@ -234,6 +241,39 @@ def test_bidders_short_of_the_least_trick_points_lose_the_bid():
 
     ours = taken(played(0))[1]
     assert (played(ours).scores[1], played(ours + 1).scores[1]) == (ours + 20, -10)
+
+
+@pytest.mark.parametrize(("meld", "counted"), [(19, 0), (20, 20)])
+def test_defenders_meld_counts_from_exactly_20(meld, counted):
+    hands = {
+        0: "AH TH TC JC " * 4 + "KH QH JH JH",
+        1: "KS QS AS TS JS " * 4,
+        2: "AD TD JD AC " * 4 + "KC KC KC KC",
+    }
+    values = replace(GAMES["double-deck"].meld_values, marriage=meld)
+    game = position(house("double-deck", meld_values=values), hands, contract(1000, "S"))
+    assert (game.view(0).meld_points[0], game.scores) == (meld, (counted, -1000))
+
+
+def test_in_double_deck_a_side_scores_from_exactly_20_in_tricks():
+    rng, seen = Random(1), set()
+    while len(seen) < 4:
+        game = Game(GAMES["double-deck"])
+        game.deal(shuffled(game.rules, rng))
+        play_out(game)
+        view = game.view(0)
+        for side, (meld, points) in enumerate(zip(view.meld_points, taken(game), strict=True)):
+            if points in (19, 20) and meld >= 31:
+                nothing = -50 if side == 0 else 0  # Seat 0 is stuck with the bid.
+                assert game.scores[side] == (meld + 20 if points == 20 else nothing)
+                seen.add((side, points))
+
+
+def test_in_double_deck_aces_tens_and_kings_count_one_and_the_last_trick_two():
+    game = play_out(position("double-deck", DOUBLE, contract(50, "S")))
+    *others, last = game.view(0).tricks
+    for trick, bonus in [*((trick, 0) for trick in others), (last, 2)]:
+        assert trick.points == bonus + sum(card[0] in "ATK" for card in trick.cards)
 
 
 def test_the_deal_passes_to_the_left():

@@ -1,5 +1,6 @@
 """What must hold at every turn of every game, whatever the players do."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -11,6 +12,7 @@ from arena.rules.moves import _FIXED
 from tests.rules.house import house_rules
 from tests.rules.positions import house, random_game
 
+CARD = re.compile("[ATKQJ987][SHDC]")
 MOVES = [*_FIXED.values(), *map(Move.bid, [1, 10, 49, 50, 61, 65, 250, 255, 260, 1005, 4010])]
 
 
@@ -23,15 +25,14 @@ def hands(game):
     return [game.hand(seat) for seat in range(game.rules.seats)]
 
 
-def check_cards_are_conserved(game):
-    view = game.view(0)
+def check_cards_are_conserved(game, view):
     placed = Counter(view.played) + Counter(card for hand in hands(game) for card in hand)
     assert placed <= Counter(game.rules.pack)
     assert placed.total() + view.talon_size == len(game.rules.pack)
 
 
-def check_the_view_is_true(game):
-    view, rules = game.view(game.seat), game.rules
+def check_the_view_is_true(game, view):
+    rules = game.rules
     for seat, hand in enumerate(hands(game)):
         assert Counter(view.face_up[seat]) <= Counter(view.known[seat]) <= Counter(hand)
         assert not view.voids[seat] & {card.suit for card in hand}
@@ -52,20 +53,29 @@ def check_the_moves_are_in_order(game):
     assert points == sorted(points)
 
 
-def check_only_listed_moves_are_accepted(game):
+def refusal_of(game, move):
+    """Without `pytest.raises`, which costs more than the refusal."""
+    try:
+        game.apply(move)
+    except IllegalMove as refusal:
+        return str(refusal)
+    pytest.fail(f"{move!r} was accepted")
+
+
+def check_only_listed_moves_are_accepted(game, view):
     def state():
         return game.seat, game.legal, game.scores, hands(game), len(game.events)
 
     before = state()
-    hidden = set(game.view(game.seat).unseen) - {*game.hand(game.seat), *game.view(0).trick}
+    hidden = set(view.unseen) - {*view.hand, *view.trick}
     for move in (*game.legal[:24], game.legal[-1]):
         twin = game.copy()
         twin.apply(str(move))
         assert len(twin.events) > len(game.events)
     for move in set(MOVES) - set(game.legal):
-        with pytest.raises(IllegalMove, match=f"^seat {game.seat} ") as refusal:
-            game.apply(move)
-        assert not [card for card in hidden - {move.card} if card in str(refusal.value)]
+        message = refusal_of(game, move)
+        assert message.startswith(f"seat {game.seat} ")
+        assert hidden.intersection(CARD.findall(message)) <= {move.card}
     assert state() == before
 
 
@@ -81,14 +91,15 @@ def check_the_finished_deal(game):
 
 def check_a_game(rules, seed):
     for turn, game in enumerate(random_game(rules, seed)):
-        check_cards_are_conserved(game)
+        view = game.view(game.seat or 0)
+        check_cards_are_conserved(game, view)
         if game.seat is None:
             check_the_finished_deal(game)
             continue
         check_the_moves_are_in_order(game)
-        check_the_view_is_true(game)
+        check_the_view_is_true(game, view)
         if (turn + seed) % 11 == 0:
-            check_only_listed_moves_are_accepted(game)
+            check_only_listed_moves_are_accepted(game, view)
     assert game.over
     assert game.deals <= rules.max_deals
     assert min(game.places) == 1

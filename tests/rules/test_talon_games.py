@@ -207,6 +207,32 @@ def test_the_dix_may_be_exchanged_for_the_turned_card_which_is_unmelded():
     assert win(game, "TS") == ["meld royal-marriage", "meld dix"]
 
 
+def test_a_dix_that_lies_face_up_cannot_be_exchanged_but_its_twin_can():
+    game = holding("9H AC AC AD AD AS", draws="AS KD 9H")
+    win(game, "TS")
+    game.apply("meld dix")
+    assert win(game, "TS") == []
+    game.apply("decline")
+    assert win(game, "TD") == ["meld dix", "exchange"]
+    view = play(game, "exchange").view(0)
+    assert (view.face_up[1], view.meld_points) == (("9H",), (0, 20))
+
+
+def test_in_the_single_pack_it_is_the_seven_that_is_exchanged():
+    hands = {1: "AS 7H 9H 8S 8D 8C 7D 7C", 0: "7S"}
+    game = position("single-pack", hands, "play AS, play 7S, exchange", turned="AH")
+    assert (game.view(0).turned_card, game.view(0).meld_points) == ("7H", (0, 10))
+
+
+def test_after_an_exchange_at_the_last_draw_the_loser_takes_the_dix():
+    draws = "AS TS KS QS JS AD TD KD QD JD " * 2 + "9H 9H"
+    game = until_the_last_draw(position("two-handed", turned="AH", draws=draws))
+    winner = game.seat
+    game.apply("exchange")
+    last = happened(game, EventKind.DRAW)[-1]
+    assert (last.seat, last.cards, "AH" in game.hand(winner)) == (1 - winner, ("9H",), True)
+
+
 def test_a_free_dix_leaves_the_announcement():
     game = holding("9H KH AC AC AD AD", house("two-handed", free_dix=True), turned="QH")
     win(game, "TS")
@@ -230,6 +256,13 @@ def test_a_claim_wins_with_the_target_and_loses_without(before, places):
     play(game, "meld marriage S, claim")
     assert (game.over, game.places, game.scores) == (True, places, (0, before + 32))
     assert [event.kind for event in game.events[-2:]] == [EventKind.CLAIM, EventKind.SCORE]
+
+
+def test_a_claim_is_judged_by_the_target_that_has_risen():
+    game = play_out(position("two-handed", scores=(1000, 1000)))
+    game.deal(game.rules.pack)
+    assert (game.seat, game.scores[0] >= 1000) == (0, True)
+    assert play(game, "claim").places == (2, 1)
 
 
 def test_a_right_claim_beats_a_higher_score():

@@ -109,10 +109,10 @@ def test_the_player_must_take_the_lead_if_able_and_cannot_claim():
     assert play(game, "play KS").legal == ("play AS", "play TS")
 
 
-def finishing_with(*scores):
-    made = play_out(position("three-handed")).scores
+def finishing_with(*scores, rules="three-handed"):
+    made = play_out(position(rules)).scores
     before = tuple(score - points for score, points in zip(scores, made, strict=True))
-    return play_out(position("three-handed", scores=before))
+    return play_out(position(rules, scores=before))
 
 
 @pytest.mark.parametrize(
@@ -121,6 +121,11 @@ def finishing_with(*scores):
 def test_whoever_alone_has_the_target_wins_and_the_others_are_placed_by_score(scores, places):
     game = finishing_with(*scores)
     assert (game.over, game.places) == (True, places)
+
+
+def test_if_several_have_the_target_at_the_last_allowed_deal_they_are_placed_by_score():
+    game = finishing_with(1100, 1200, 1100, rules=house("three-handed", max_deals=1))
+    assert (game.over, game.places) == (True, (2, 1, 2))
 
 
 def test_if_several_have_the_target_it_rises():
