@@ -56,3 +56,8 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 def quoted(text: str, most: int = 60) -> str:
     """Somebody's text, made short and harmless enough to stand in a one-line message."""
     return repr(text if len(text) <= most else text[:most] + "…")
+
+
+def tamed(text: str, most: int = 200) -> str:
+    """Somebody's text, cut short and with nothing left in it that a terminal would obey."""
+    return "".join(char if char.isprintable() else "\ufffd" for char in text[:most])

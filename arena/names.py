@@ -13,18 +13,22 @@ _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))
 def check_name(text: str, what: str = "name") -> str:
     """The name as it will be shown: `text` without the space around it."""
     name = text.strip()
-    visible = name.translate(_JOINERS)
-    if not visible.strip():
+    if not name.translate(_JOINERS).strip():
         raise InvalidInput(f"a {what} cannot be empty")
     if len(name) > MAX_LENGTH:
         raise InvalidInput(
             f"a {what} has at most {MAX_LENGTH} characters, and {quoted(name)} has {len(name)}"
         )
-    if not visible.isprintable():
+    if not is_printable(name):
         raise InvalidInput(f"a {what} must be printable, and {quoted(name)} is not")
     if "," in fold(name):
         raise InvalidInput(f"a {what} cannot hold a comma, as {quoted(name)} does")
     return name
+
+
+def is_printable(text: str) -> bool:
+    """Whether the text has only such characters as a name may have, or commas."""
+    return text.translate(_JOINERS).isprintable()
 
 
 def fold(name: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import local_play as options
+from arena.cli import local_play
 from arena.cli.output import Json, out, print_json, print_table
 from arena.cli.reports import counted
 from arena.errors import Refused
@@ -19,17 +19,17 @@ app = typer.Typer()
 
 @app.command()
 def check(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help=options.BOT_HELP)],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help=local_play.BOT_HELP)],
     game: Annotated[
         str | None,
         typer.Option(metavar="GAME_OR_FILE", help="Only this; by default all that the bot plays."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other cards.")] = 0,
-    jobs: options.Jobs = None,
-    move_time: options.MoveTime = None,
-    bank: options.Bank = None,
-    fault_limit: options.FaultLimit = None,
-    absence: options.Absence = None,
+    jobs: local_play.Jobs = None,
+    move_time: local_play.MoveTime = None,
+    bank: local_play.Bank = None,
+    fault_limit: local_play.FaultLimit = None,
+    absence: local_play.Absence = None,
     as_json: Json = False,
 ) -> None:
     """Try a bot in every kind of decision, and report its faults and its use of the clock.
@@ -40,8 +40,8 @@ def check(
     """
     from arena import local
 
-    conditions = options.conditions_from(move_time, bank, fault_limit, absence)
-    run = options.Run["Checked"](
+    conditions = local_play.conditions_from(move_time, bank, fault_limit, absence)
+    run = local_play.Run["Checked"](
         lambda so_far: f"{len(so_far.trials)} of {so_far.games} games", seed
     )
     checked = None
@@ -67,7 +67,7 @@ def _problems(checked: "Checked") -> list[dict[str, object]]:
         for problem in trial.problems:
             failure = problem.failure
             # An exception is known by its line, and an illegal move by what was being decided.
-            kind = (failure.error.partition(":")[0], failure.place or problem.decision)
+            kind = (failure.kind, failure.place or problem.decision)
             counts[kind] += 1
             firsts.setdefault(
                 kind,

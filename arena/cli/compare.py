@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import local_play as options
+from arena.cli import local_play
+from arena.cli.options import Game
 from arena.cli.output import Json, out, print_json
 from arena.cli.reports import counted
 
@@ -16,10 +17,10 @@ app = typer.Typer()
 
 @app.command()
 def compare(
-    new: Annotated[str, typer.Argument(metavar="NEW", help=options.BOT_HELP)],
+    new: Annotated[str, typer.Argument(metavar="NEW", help=local_play.BOT_HELP)],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot that it should beat.")],
-    game: options.Game = "partnership",
-    seed: options.Seed = None,
+    game: Game = "partnership",
+    seed: local_play.Seed = None,
     max_games: Annotated[
         int, typer.Option(min=2, max=10**9, metavar="N", help="Give up after this many games.")
     ] = 20_000,
@@ -31,11 +32,11 @@ def compare(
     beta: Annotated[
         float, typer.Option(metavar="P", help='The chance of "not better" at a lead of elo1.')
     ] = 0.05,
-    jobs: options.Jobs = None,
-    move_time: options.MoveTime = None,
-    bank: options.Bank = None,
-    fault_limit: options.FaultLimit = None,
-    absence: options.Absence = None,
+    jobs: local_play.Jobs = None,
+    move_time: local_play.MoveTime = None,
+    bank: local_play.Bank = None,
+    fault_limit: local_play.FaultLimit = None,
+    absence: local_play.Absence = None,
     as_json: Json = False,
 ) -> None:
     """Find out whether NEW is better than OLD, from mirrored games.
@@ -50,9 +51,9 @@ def compare(
     from arena.local.setting import new_seed
 
     rules, test = load_rules(game), Sprt(elo0, elo1, alpha, beta)
-    conditions = options.conditions_from(move_time, bank, fault_limit, absence)
+    conditions = local_play.conditions_from(move_time, bank, fault_limit, absence)
     seed = new_seed() if seed is None else seed
-    run = options.Run["Comparison"](_progress, seed)
+    run = local_play.Run["Comparison"](_progress, seed)
     with run.followed():
         local.compare(
             new,
@@ -73,11 +74,17 @@ def compare(
 
 
 def _progress(comparison: "Comparison") -> str:
-    estimate, (lower, upper) = comparison.estimate, comparison.test.bounds
-    return (
-        f"{comparison.games:,} games: {estimate.elo:+.0f} ± {estimate.error:.0f} Elo; "
-        f"LLR {comparison.llr:+.2f}, ending at {lower:+.2f} or {upper:+.2f}"
-    )
+    return f"{comparison.games:,} games: {_elo(comparison)} Elo; {_llr(comparison)}"
+
+
+def _elo(comparison: "Comparison") -> str:
+    estimate = comparison.estimate
+    return f"{estimate.elo:+.0f} ± {estimate.error:.0f}"
+
+
+def _llr(comparison: "Comparison") -> str:
+    lower, upper = comparison.test.bounds
+    return f"LLR {comparison.llr:+.2f}, ending at {lower:+.2f} or {upper:+.2f}"
 
 
 def _as_json(comparison: "Comparison") -> dict[str, object]:
@@ -103,7 +110,7 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
 
 
 def _print(comparison: "Comparison") -> None:
-    new, old, test, estimate = comparison.new, comparison.old, comparison.test, comparison.estimate
+    new, old, test = comparison.new, comparison.old, comparison.test
     verdict, style = {
         "better": (f"{new} is better than {old}", "bold green"),
         "not better": (f"{new} is not better than {old} by {test.elo1:g} Elo", "bold red"),
@@ -111,14 +118,12 @@ def _print(comparison: "Comparison") -> None:
     }[comparison.verdict]
     points, error = comparison.points_a_deal
     won, drawn, lost = comparison.results
-    lower, upper = test.bounds
     rows = {
-        "Elo": f"{estimate.elo:+.0f} ± {estimate.error:.0f} (95%)",
+        "Elo": f"{_elo(comparison)} (95%)",
         "Points a deal": f"{points:+.1f}" + ("" if error is None else f" ± {error:.1f} (95%)"),
         "Games": f"{comparison.games:,} of {comparison.rules.name}, seed {comparison.seed}: "
         f"won {won:,}, drew {drawn:,}, lost {lost:,}",
-        "Test": f"{test.elo1:g} Elo against {test.elo0:g}: "
-        f"LLR {comparison.llr:+.2f}, ending at {lower:+.2f} or {upper:+.2f}",
+        "Test": f"{test.elo1:g} Elo against {test.elo0:g}: {_llr(comparison)}",
     }
     if faults := [f"{bot}: {counted(n, 'fault')}" for bot, n in comparison.faults.items() if n]:
         rows["Faults"] = ", ".join(faults)

@@ -11,7 +11,7 @@ import typer
 from arena.cli.options import connect
 from arena.cli.output import err
 from arena.cli.reports import counted
-from arena.cli.sources import find_record
+from arena.cli.sources import fetch_record, find_record
 from arena.errors import Refused
 
 if TYPE_CHECKING:
@@ -64,14 +64,13 @@ def _records(sources: list[str], season: str | None) -> Iterator["Record"]:
     yield from map(find_record, sources)
     if season is None:
         return
-    from arena.files.records import read_record
     from arena.v1.matches_pb2 import MATCH_STATE_FINISHED
 
     left_out = 0
     with connect() as client:
         for match in client.matches(season):
             if match.state == MATCH_STATE_FINISHED:
-                yield read_record(client.record(match.id), f"match {match.id}").record
+                yield fetch_record(client, match.id)
             else:
                 left_out += 1
     if left_out:

@@ -33,11 +33,8 @@ def list_faults(
         out.print("There were no faults.")
     else:
         columns = (">Fault", "Bot", ">Game", ">Deal", ">Seat", "Kind", "Reason")
-        rows = map(_summary, chosen)
-        print_table(
-            columns,
-            [[row[name.strip(">").lower()] for name in columns] for row in rows],
-        )
+        keys = [column.removeprefix(">").lower() for column in columns]
+        print_table(columns, [[row[key] for key in keys] for row in map(_summary, chosen)])
         example = command("replay", source, fault=str(chosen[0].number))
         out.print(f"\nFor a receipt: {example}")
 

@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 
 BOT_HELP = "A sample's name, a Python file, file.py:Class, module:Class or exec:COMMAND."
 
-Game = Annotated[
-    str, typer.Option(metavar="GAME_OR_FILE", help="A built-in game, or a file of house rules.")
-]
 Seed = Annotated[
     int | None, typer.Option(metavar="S", help="The same seed gives the same cards and luck.")
 ]

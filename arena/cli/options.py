@@ -1,4 +1,4 @@
-"""What the organiser's commands share in reading a command line, and in suggesting one."""
+"""What the commands share in reading a command line, and in suggesting one."""
 
 import re
 import shlex
@@ -25,6 +25,9 @@ def league_name(text: str) -> str:
     return text
 
 
+GAME_HELP = "A built-in game, or a file of house rules."
+
+Game = Annotated[str, typer.Option(metavar="GAME_OR_FILE", help=GAME_HELP)]
 League = Annotated[
     str, typer.Option("--league", metavar="LEAGUE", callback=league_name, help="The league.")
 ]

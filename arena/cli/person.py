@@ -8,6 +8,7 @@ from rich.text import Text
 from arena.cli.narration import narrate, show_cards, show_scores, show_suit
 from arena.errors import InvalidInput, quoted
 from arena.local import Question
+from arena.local.entries import YOU
 from arena.rules import Card, Move, MoveKind, Phase, View, suit
 from arena.sdk import Outcome
 
@@ -148,7 +149,7 @@ def _shown(move: Move) -> Text:
 
 def _distinct(names: tuple[str, ...]) -> list[str]:
     """A bot that holds both seats of a pair is told apart by where it sits."""
-    you = names.index("you")
+    you = names.index(YOU)
     return [
         f"{name} ({'left' if seat == (you + 1) % len(names) else 'right'})"
         if names.count(name) > 1

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import local_play as options
-from arena.cli.options import command
+from arena.cli import local_play
+from arena.cli.options import Game, command
 from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.reports import counted
 
@@ -24,15 +24,15 @@ def play(
     bots: Annotated[
         list[str],
         typer.Argument(
-            metavar="BOT BOT [BOT]", help=f"{options.BOT_HELP} Or `you`, to take a seat."
+            metavar="BOT BOT [BOT]", help=f"{local_play.BOT_HELP} Or `you`, to take a seat."
         ),
     ],
-    game: options.Game = "partnership",
+    game: Game = "partnership",
     games: Annotated[
         int | None,
         typer.Option(min=1, max=10**9, metavar="N", help=f"By default {_GAMES}, or 1 with `you`."),
     ] = None,
-    seed: options.Seed = None,
+    seed: local_play.Seed = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the match's record there.")
     ] = None,
@@ -42,11 +42,11 @@ def play(
     partner: Annotated[
         str, typer.Option(metavar="BOT", help="Who partners `you` in a game of pairs.")
     ] = "counter",
-    jobs: options.Jobs = None,
-    move_time: options.MoveTime = None,
-    bank: options.Bank = None,
-    fault_limit: options.FaultLimit = None,
-    absence: options.Absence = None,
+    jobs: local_play.Jobs = None,
+    move_time: local_play.MoveTime = None,
+    bank: local_play.Bank = None,
+    fault_limit: local_play.FaultLimit = None,
+    absence: local_play.Absence = None,
     as_json: Json = False,
 ) -> None:
     """Play a match on this machine, with no server.
@@ -62,14 +62,14 @@ def play(
     from arena.match import seal
 
     rules, seated = load_rules(game), YOU in bots
-    conditions = options.conditions_from(move_time, bank, fault_limit, absence)
+    conditions = local_play.conditions_from(move_time, bank, fault_limit, absence)
     if games is None:
         games = 1 if seated else _GAMES
         games += -games % rules.sides if mirrored else 0
     if record:
         _check_can_save(record)
     seed = new_seed() if seed is None else seed
-    run = options.Run["Played"](None if seated else _progress, seed)
+    run = local_play.Run["Played"](None if seated else _progress, seed)
     with run.followed(), suppress(Left):
         local.play(
             *bots,

@@ -1,7 +1,6 @@
 """`arena replay`: a finished match move by move, and the receipts for its faults."""
 
 import sys
-from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -83,11 +82,9 @@ def _check_place(record: "Record", game: int | None, deal: int | None) -> None:
 
 
 def _deals(record: "Record", game: int, only: int | None) -> "Iterator[tuple[int, list[Moment]]]":
-    from arena.match import moments
+    from arena.cli import story
 
-    for number, deal in groupby(moments(record, game), lambda moment: moment.table.deal_number):
-        if only in (None, number):
-            yield number, list(deal)
+    return ((number, deal) for number, deal in story.deals(record, game) if only in (None, number))
 
 
 def _print_story(record: "Record", games: list[int], only: int | None) -> None:

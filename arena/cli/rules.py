@@ -6,12 +6,11 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.options import GAME_HELP, Game
 from arena.cli.output import Json, out, print_json, print_table
 from arena.errors import InvalidInput
 
 app = typer.Typer(help="The games, their rules, and what a hand melds.", no_args_is_help=True)
-
-_GAME_HELP = "A built-in game, or a file of house rules."
 
 
 @app.command("list")
@@ -37,7 +36,7 @@ def list_games(as_json: Json = False) -> None:
 
 @app.command()
 def show(
-    game: Annotated[str, typer.Argument(metavar="GAME_OR_FILE", help=_GAME_HELP)],
+    game: Annotated[str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP)],
     as_json: Json = False,
 ) -> None:
     """Print a game's rules. For house rules, this is also the way to check the file.
@@ -72,7 +71,7 @@ def show(
 def meld(
     hand: Annotated[list[str], typer.Argument(help="Cards, such as AS TS KS or 10h,q♠.")],
     trump: Annotated[str, typer.Option(help="S, H, D or C.")],
-    game: Annotated[str, typer.Option(metavar="GAME_OR_FILE", help=_GAME_HELP)] = "partnership",
+    game: Game = "partnership",
     as_json: Json = False,
 ) -> None:
     """Explain what a hand scores in melds.

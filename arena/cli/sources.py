@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from arena.cli.options import connect
 
 if TYPE_CHECKING:
+    from arena.client import Client
     from arena.match import Record
 
 _MATCH_ID = re.compile(r"\d+-\d+")
@@ -14,9 +15,16 @@ _MATCH_ID = re.compile(r"\d+-\d+")
 
 def find_record(source: str) -> "Record":
     """Verified. A file comes first, and needs no arena."""
-    from arena.files.records import load_record, read_record
+    from arena.files.records import load_record
 
     if not _MATCH_ID.fullmatch(source) or Path(source).is_file():
         return load_record(source).record
     with connect() as client:
-        return read_record(client.record(source), f"match {source}").record
+        return fetch_record(client, source)
+
+
+def fetch_record(client: "Client", match: str) -> "Record":
+    """Verified."""
+    from arena.files.records import read_record
+
+    return read_record(client.record(match), f"match {match}").record

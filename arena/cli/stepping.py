@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 import typer
@@ -12,7 +11,7 @@ from rich.text import Text
 
 from arena.cli import story
 from arena.cli.output import out
-from arena.match import Moment, Record, moments
+from arena.match import Moment, Record
 from arena.rules import EventKind
 
 _HELP = "back/on:  ←/→ move   ↑/↓ trick   D/d deal   G/g game   F/f fault    q quits"
@@ -90,8 +89,7 @@ class Stepper:
         return [*head, *told[-room:], *[Text()] * (room - len(told)), *foot]
 
     def _replay(self, game: int) -> list[list[Moment]]:
-        by_deal = groupby(moments(self._record, game), lambda moment: moment.table.deal_number)
-        return [list(deal) for _, deal in by_deal]
+        return [deal for _, deal in story.deals(self._record, game)]
 
     def _nearby(self) -> Iterator[tuple[Place, Moment]]:
         first, last = max(1, self.place.game - 1), min(self.place.game + 1, self._deals[-1].game)

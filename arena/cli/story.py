@@ -1,6 +1,7 @@
 """A recorded match, told with all hands open: as lines, as JSON, and as a table to look at."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -8,13 +9,19 @@ from rich.text import Text
 
 from arena.cli.narration import narrate, show_cards, show_scores, show_suit
 from arena.files.export import plain_event
-from arena.match import Fault, Moment, Record
+from arena.match import Fault, Moment, Record, moments
 from arena.rules import EventKind
 
 
 def seat_names(record: Record, game: int) -> list[str]:
     """One bot may hold two seats, so each name has its seat's number."""
     return [f"{name}[{seat}]" for seat, name in enumerate(record.names(game))]
+
+
+def deals(record: Record, game: int) -> Iterator[tuple[int, list[Moment]]]:
+    """Each deal of a game: its number, and its positions."""
+    for number, deal in groupby(moments(record, game), lambda moment: moment.table.deal_number):
+        yield number, list(deal)
 
 
 def title(record: Record) -> Text:
@@ -31,7 +38,7 @@ def result(record: Record, number: int) -> Text:
     return Text(f"{line}: {game.forfeit}" if game.forfeit else line, "bold")
 
 
-def describe(fault: Fault) -> str:
+def _describe(fault: Fault) -> str:
     answer = f", answering {fault.answer!r}" if fault.answer else ""
     return f"{fault.kind} after {fault.charged_ms / 1000:.3f} s{answer}: {fault.reason}"
 
@@ -50,7 +57,7 @@ def fault_numbers(record: Record) -> dict[tuple[int, int, int], int]:
 def lines(moment: Moment, names: Sequence[str], fault_number: int | None) -> Iterator[Text]:
     """What has just happened."""
     if fault := moment.fault:
-        yield Text(f"Fault {fault_number}, of {names[fault.seat]}: {describe(fault)}", "yellow")
+        yield Text(f"Fault {fault_number}, of {names[fault.seat]}: {_describe(fault)}", "yellow")
     for event in moment.table.news:
         yield narrate(event, names)
 

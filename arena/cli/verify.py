@@ -34,10 +34,11 @@ def verify(
 
     Example: arena verify match.json
     """
+    from arena.cli import story
     from arena.files.records import load_record
+    from arena.match import LOCAL_MATCH
 
     record, own_digest, turns = load_record(file, digest)
-    names = [player.name for player in record.terms.players]
     deals = [deal for game in record.games for deal in game.deals]
     attempts = sorted({deal.attempt for deal in deals})
     faults = sum(record.faults())
@@ -46,7 +47,7 @@ def verify(
             {
                 "match": record.terms.match,
                 "rules": record.terms.rules.name,
-                "bots": names,
+                "bots": [player.name for player in record.terms.players],
                 "games": len(record.games),
                 "deals": len(deals),
                 "turns": turns,
@@ -60,15 +61,15 @@ def verify(
         )
         return
     counts = ((len(record.games), "game"), (len(deals), "deal"), (turns, "turn"), (faults, "fault"))
-    title = f"Match {record.terms.match}, {record.terms.rules.name}: {' against '.join(names)}"
-    out.print(title, style="bold")
+    out.print(story.title(record))
     out.print(f"It replays: {', '.join(counted(*count) for count in counts)}.", style="green")
     if attempts and attempts[-1] > 1:
         out.print(f"It was resumed, and its last cards are those of attempt {attempts[-1]}.")
     out.print(f"Commitment {record.commitment}")
     out.print(f"Digest     {own_digest}")
-    out.print(
-        "That is the published digest."
-        if digest
-        else "To know that this is the published record, give that digest with --digest."
-    )
+    if digest:
+        out.print("That is the published digest.")
+    elif record.terms.match == LOCAL_MATCH:
+        out.print("It is a record of local play, for which no arena publishes a digest.")
+    else:
+        out.print("To know that this is the published record, give that digest with --digest.")

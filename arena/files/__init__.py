@@ -1,4 +1,7 @@
-"""Files that people write: reading their text however it was saved, and house rules."""
+"""Files that people write, keep or send: house rules, records, exports, backups and uploads.
+
+`text` reads a file however it was saved, and `saving` writes one whole or not at all.
+"""
 
 from arena.files.house_rules import load_rules
 from arena.files.text import read_text

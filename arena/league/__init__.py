@@ -6,10 +6,11 @@ Everything here is a function of its arguments, with no I/O, no clock and no ran
 from arena.league.elo import BotRatings, K, Rating, elo_change, rate
 from arena.league.fixtures import count_fixtures, round_robin, schedule
 from arena.league.results import Entrant, GameResult, Result
-from arena.league.strength import Estimate, Sprt, Verdict, estimate, sprt_llr
+from arena.league.strength import Z_95, Estimate, Sprt, Verdict, estimate, sprt_llr
 from arena.league.table import Standing, head_to_head, standings, tally, tied
 
 __all__ = [
+    "Z_95",
     "BotRatings",
     "Entrant",
     "Estimate",

@@ -21,7 +21,8 @@ _Sample = list[tuple[float, float]]
 """Each score that was seen, scaled to run from 0 to 1, and how often."""
 
 _NORMAL = NormalDist()
-_Z_95 = _NORMAL.inv_cdf(0.975)
+Z_95 = _NORMAL.inv_cdf(0.975)
+"""Half the width of a 95% interval, in standard errors."""
 _MAX_HYPOTHESIS = 2000
 _BISECTIONS = 40
 
@@ -46,8 +47,8 @@ def estimate(counts: Sequence[int]) -> Estimate:
     mean = sum(score * count for score, count in sample) / size
     standard_error = sqrt(sum((score - mean) ** 2 * count for score, count in sample)) / size
     # Scores of 0 and 1 are infinitely many Elo away, so the interval stops just short of them.
-    low = max(mean - _Z_95 * standard_error, mean / 100)
-    high = min(mean + _Z_95 * standard_error, 1 - (1 - mean) / 100)
+    low = max(mean - Z_95 * standard_error, mean / 100)
+    high = min(mean + Z_95 * standard_error, 1 - (1 - mean) / 100)
     return Estimate(
         elo=elo_lead(mean),
         error=(elo_lead(high) - elo_lead(low)) / 2,

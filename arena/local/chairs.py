@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from arena.local.entries import Introduction
+from arena.local.setting import sitting_at
 from arena.local.stopwatch import Call, Stopwatch
 from arena.match import Fault, Terms, TimedGame
 from arena.rules import View
-from arena.sdk import Bot, Failure, Outcome, Seat, Sitting
+from arena.sdk import Bot, Failure, Outcome, Seat
 
 
 class Chair(Protocol):
@@ -41,10 +42,7 @@ class PythonBot:
         self.stopwatch = stopwatch
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
-        names, you = tuple(player.name for player in terms.players), timed.lineup[seat]
-        sitting = Sitting(
-            terms.match, timed.number, seat, terms.rules, terms.conditions, names, you
-        )
+        sitting = sitting_at(terms, timed.number, seat)
         return _PythonChair(self, Seat(self.bot_class, sitting, seed), timed)
 
 

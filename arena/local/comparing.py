@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import sqrt
-from statistics import NormalDist
 from typing import NamedTuple
 
 from arena.errors import InvalidInput
-from arena.league import Estimate, Sprt, Verdict, estimate
+from arena.league import Z_95, Estimate, Sprt, Verdict, estimate
 from arena.local.chairs import Contestant
 from arena.local.crew import gather
 from arena.local.entries import BotSpec, entries_for
@@ -20,8 +19,6 @@ from arena.rules import Ruleset
 
 DEFAULT_TEST = Sprt(elo0=0, elo1=20)
 DEFAULT_MAX_GAMES = 20_000
-
-_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class Half(NamedTuple):
@@ -73,7 +70,7 @@ class Comparison:
             return mean, None
         # Deals of one pair depend on each other, so the variance is that between pairs.
         squares = sum((lead - mean * deals) ** 2 for lead, deals in pairs)
-        return mean, _Z_95 * sqrt(squares * len(pairs) / (len(pairs) - 1)) / deals
+        return mean, Z_95 * sqrt(squares * len(pairs) / (len(pairs) - 1)) / deals
 
     def add(self, one: Half, other: Half) -> None:
         self.pairs.append((one, other))

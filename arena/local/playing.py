@@ -51,14 +51,13 @@ class Played:
         return Record(terms, commitment_to(self.dealing.secret), self.dealing, tuple(games))
 
     def add(self, game: GameRecord) -> None:
-        faults = Counter(game.lineup[fault.seat] for deal in game.deals for fault in deal.faults)
         result = Result(
             self.terms.match,
             league="",
             season="",
             entrants=tuple(Entrant(player.name, player.version) for player in self.terms.players),
             games=(GameResult(game.places, game.scores, len(game.deals), rated=True),),
-            faults=tuple(faults[player] for player in range(len(game.places))),
+            faults=game.faults(),
             began=0,
             ended=0,
             digest="",

@@ -2,19 +2,16 @@
 
 import re
 import signal
-import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
 from arena.errors import Refused
 from arena.local.entries import Entry
 from arena.local.stopwatch import Call, Pulse
-from arena.sdk.failures import one_line
+from arena.sdk.failures import in_library, one_line
 
 _FRAME = re.compile(r'File "(?P<file>.*)", line (?P<line>\d+) in (?P<function>.*)')
 _ESCAPE = re.compile(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U([0-9a-f]{8}))")
-_ARENA = Path(__file__).parent.parent
-_LIBRARIES = (_ARENA, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")))
 
 
 class BotStopped(Refused):
@@ -57,9 +54,9 @@ def _place(stacks: str) -> str:
     """The innermost of the author's own lines, in `faulthandler`'s report of the main thread."""
     threads = [block for block in stacks.split("\n\n") if _FRAME.search(block)] or [""]
     for file, line, function in _FRAME.findall(_ESCAPE.sub(_unescaped, threads[-1])):
-        if Path(file).is_relative_to(_ARENA / "local"):
+        if Path(file).is_relative_to(Path(__file__).parent):
             break
-        if not file.startswith("<") and not any(map(Path(file).is_relative_to, _LIBRARIES)):
+        if not in_library(file):
             return one_line(f"{file}, line {line}, in {function}", 500)
     return ""
 

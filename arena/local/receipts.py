@@ -10,6 +10,7 @@ from threading import Thread
 from time import perf_counter
 from types import ModuleType
 
+from arena.local.setting import sitting_at
 from arena.match import Decision, Fault, Record, decisions
 from arena.rules import Move, View
 from arena.sdk import Bot, Failure, Seat, Sitting, prepare
@@ -48,10 +49,9 @@ class Retrial:
 
 def receipts(record: Record) -> Iterator[Receipt]:
     """One for each fault of a verified record, in order."""
-    terms, number = record.terms, 0
-    names = tuple(player.name for player in terms.players)
+    number = 0
     for game, played in enumerate(record.games, 1):
-        if not any(deal.faults for deal in played.deals):
+        if not any(played.faults()):
             continue
         given: dict[int, list[Decision]] = {}
         for decision in decisions(record, game):
@@ -60,9 +60,8 @@ def receipts(record: Record) -> Iterator[Receipt]:
                 given[seat] = []
             if fault := decision.fault:
                 number += 1
-                you = played.lineup[seat]
-                place = Sitting(terms.match, game, seat, terms.rules, terms.conditions, names, you)
-                yield Receipt(number, place, fault, view, decision.move, tuple(given[seat]))
+                sitting = sitting_at(record.terms, game, seat)
+                yield Receipt(number, sitting, fault, view, decision.move, tuple(given[seat]))
             given[seat].append(decision)
 
 

@@ -1,12 +1,13 @@
-"""What `play`, `compare` and `check` all begin with: a game, a seed and a match's terms."""
+"""What `play`, `compare` and `check` all begin with: a game, a seed, terms and seats."""
 
 import secrets
 from collections.abc import Iterable
 
 from arena.files import load_rules
 from arena.local.entries import Introduction
-from arena.match import Conditions, Player, Terms
+from arena.match import LOCAL_MATCH, Conditions, Player, Terms
 from arena.rules import Ruleset
+from arena.sdk import Sitting
 
 DEFAULT_GAME = "partnership"
 DEFAULT_CONDITIONS = Conditions()
@@ -33,4 +34,9 @@ def terms_for(
     for bot in bots:
         bot.check_plays(rules)
         players.append(Player(bot.name, bot.version))
-    return Terms("local", rules, tuple(players), games, conditions, mirrored)
+    return Terms(LOCAL_MATCH, rules, tuple(players), games, conditions, mirrored)
+
+
+def sitting_at(terms: Terms, game: int, seat: int) -> Sitting:
+    names, you = tuple(player.name for player in terms.players), terms.lineup(game)[seat]
+    return Sitting(terms.match, game, seat, terms.rules, terms.conditions, names, you)

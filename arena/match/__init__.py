@@ -6,10 +6,11 @@ from arena.match.match import Match
 from arena.match.match_replay import Turn, replay, verify
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
 from arena.match.record_file import Sealed, seal, unseal
-from arena.match.terms import Conditions, Player, Terms
+from arena.match.terms import LOCAL_MATCH, Conditions, Player, Terms
 from arena.match.timed_game import TimedGame
 
 __all__ = [
+    "LOCAL_MATCH",
     "NONCE_BYTES",
     "SECRET_BYTES",
     "Conditions",

@@ -12,6 +12,7 @@ from arena.match.match import Match
 from arena.match.record import DealRecord, Fault, FaultKind, Record
 from arena.match.terms import Conditions
 from arena.match.timed_game import TimedGame
+from arena.names import is_printable
 from arena.rules import Move
 
 # The commitment is to the secret's bytes, but the shuffle reads its text. Were any other spelling
@@ -99,8 +100,7 @@ def _check_texts(record: Record) -> None:
     terms = record.terms
     labels = (text for player in terms.players for text in (player.name, player.version))
     for text in (terms.match, terms.league, terms.season, record.reason, *labels):
-        # Names in some scripts need the joiners, which are unprintable to Python.
-        if len(text) > _LONGEST_TEXT or not re.sub("[\u200c\u200d]", "", text).isprintable():
+        if len(text) > _LONGEST_TEXT or not is_printable(text):
             raise InvalidInput(f"{quoted(text)} is not a short line of text")
 
 

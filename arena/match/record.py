@@ -67,6 +67,11 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     forfeit: str = ""
     """Why it was forfeited, if it was."""
 
+    def faults(self) -> tuple[int, ...]:
+        """How many faults each player was charged."""
+        charged = [self.lineup[fault.seat] for deal in self.deals for fault in deal.faults]
+        return tuple(map(charged.count, range(len(self.scores))))
+
 
 class Record(Struct, frozen=True):
     terms: Terms
@@ -84,9 +89,6 @@ class Record(Struct, frozen=True):
 
     def faults(self) -> tuple[int, ...]:
         """How many faults each player was charged."""
-        counts = [0] * len(self.terms.players)
-        for game in self.games:
-            for deal in game.deals:
-                for fault in deal.faults:
-                    counts[game.lineup[fault.seat]] += 1
-        return tuple(counts)
+        by_game = [game.faults() for game in self.games]
+        players = range(len(self.terms.players))
+        return tuple(sum(faults[player] for faults in by_game) for player in players)

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, tamed
 from arena.match.record import Record
 
 KIND = "pinochle-arena match"
 FORMAT = 1
-_LONGEST_CAUSE = 200
 
 
 class Sealed(NamedTuple):
@@ -40,7 +39,7 @@ def unseal(data: bytes | str) -> tuple[Record, str]:
         stated = content.pop("digest", None)
         record, digest = msgspec.convert(content, Record), _digest(content)
     except (ValueError, OverflowError, RecursionError) as error:
-        raise InvalidInput(f"the record is damaged: {_cause(error)}") from None
+        raise InvalidInput(f"the record is damaged: {tamed(str(error))}") from None
     if stated != digest:
         raise InvalidInput("the record does not match its own digest: it has been changed")
     return record, digest
@@ -56,7 +55,7 @@ def _check_label(data: bytes | str) -> None:
     except (ValueError, RecursionError) as error:
         if "truncated" in str(error):
             raise InvalidInput("it is cut short") from None
-        raise InvalidInput(f"it is not a match record ({_cause(error)})") from None
+        raise InvalidInput(f"it is not a match record ({tamed(str(error))})") from None
     if label.kind != KIND or label.format < 1:
         raise InvalidInput("it is not a match record")
     if label.format > FORMAT:
@@ -69,8 +68,3 @@ def _check_label(data: bytes | str) -> None:
 def _digest(content: dict[str, Any]) -> str:
     # Of the content and not of the file, so that a record can be indented or saved on Windows.
     return sha256(msgspec.json.encode(content, order="sorted")).hexdigest()
-
-
-def _cause(error: Exception) -> str:
-    """A reader's complaint may quote the file, at any length."""
-    return "".join(filter(str.isprintable, str(error)[:_LONGEST_CAUSE]))

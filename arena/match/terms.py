@@ -5,6 +5,9 @@ from msgspec import Struct
 from arena.errors import InvalidInput
 from arena.rules import Ruleset
 
+LOCAL_MATCH = "local"
+"""The id of every match that is played with no arena."""
+
 _DAY_MS = 24 * 60 * 60 * 1000
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, tamed
 from arena.match.dealing import Dealing
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord
 from arena.match.terms import Terms
 from arena.rules import Event, Game, IllegalMove, Move, visible
 
 _KEPT_CHARACTERS = 200
+"""Of a fault's texts. A replay compares them, so this is part of the record's format."""
 
 
 class TimedGame:
@@ -88,8 +89,8 @@ class TimedGame:
             seat,
             len(self._deal.moves),
             kind,
-            _tamed(answer),
-            _tamed(reason),
+            tamed(answer, _KEPT_CHARACTERS),
+            tamed(reason, _KEPT_CHARACTERS),
             charged_ms=_milliseconds(took),
             left_ms=_milliseconds(self.time_left(seat)),
             last_charged_ms=_milliseconds(self.charged[seat]),
@@ -172,8 +173,3 @@ class _OpenDeal:
 
 def _milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
-
-
-def _tamed(text: str) -> str:
-    """A bot's text, short enough to keep for ever and with nothing that a terminal would obey."""
-    return "".join(char if char.isprintable() else "\ufffd" for char in text[:_KEPT_CHARACTERS])

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 
+from arena.names import is_printable
+
 _SDK = f"{Path(__file__).parent}{os.sep}"
 _LIBRARIES = (
     f"{Path(__file__).parent.parent}{os.sep}",
@@ -29,6 +31,11 @@ class Failure:
     """The bot's own frames, as Python prints them."""
     place: str = ""
     """The innermost of those frames that is in no library, as `FILE, line N`."""
+
+    @property
+    def kind(self) -> str:
+        """What repeats of one bug share: the rest of the error often names a card or a number."""
+        return self.error.partition(":")[0]
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
@@ -63,8 +70,7 @@ class Repeats:
 
     def describe(self, failure: Failure) -> str:
         """In full the first time; one line the 10th, the 100th and so on; otherwise empty."""
-        # Not by the whole message, which often names a card or a number.
-        key = (failure.error.partition(":")[0], failure.place)
+        key = (failure.kind, failure.place)
         self._counts[key] += 1
         count = self._counts[key]
         if count == 1:
@@ -78,8 +84,13 @@ def one_line(text: str, most: int = _KEPT_CHARACTERS) -> str:
 
 
 def harmless(text: str) -> str:
-    # The joiners are unprintable to Python, but names in some scripts need them.
-    return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else "\ufffd" for c in text)
+    """Somebody's lines, whole but for what a terminal would obey."""
+    return "".join(c if c == "\n" or is_printable(c) else "\ufffd" for c in text)
+
+
+def in_library(file: str) -> bool:
+    """Whether a frame's file is Python's, the arena's or an installed package's."""
+    return file.startswith(_LIBRARIES)
 
 
 def _message(error: BaseException) -> str:
@@ -94,5 +105,5 @@ def _is_ours(frame: traceback.FrameSummary) -> bool:
 
 
 def _place(frames: list[traceback.FrameSummary]) -> str:
-    frames = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)] or frames
+    frames = [frame for frame in frames if not in_library(frame.filename)] or frames
     return f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else ""

@@ -3,12 +3,14 @@ import os
 import signal
 
 from arena.local.comparing import DEFAULT_TEST
+from tests.end_to_end.running_arena import eventually
 from tests.local.bots import spec
-from tests.local.commands import arena, start, until
+from tests.local.commands import arena, start
 
 
 def test_a_clear_case_is_decided_by_the_librarys_own_test():
-    done = arena("compare", "counter", "random", "--game", "single-pack", "--seed", 1, "--json")
+    words = ("--game", "single-pack", "--seed", 1, "--jobs", 1, "--json")
+    done = arena("compare", "counter", "random", *words)
     report = json.loads(done.stdout)
     assert (done.returncode, report["verdict"]) == (0, "better")
     assert report["elo"] > report["error"] > 0
@@ -22,7 +24,7 @@ def test_ctrl_c_prints_what_is_known(tmp_path):
     words = ("--game", "single-pack", "--jobs", 1, "--bank", "1h")
     with start("compare", spec("HangsInGameThree"), "greedy", *words, cwd=tmp_path) as command:
         try:
-            until((tmp_path / "pids").exists)
+            eventually((tmp_path / "pids").exists)
         finally:
             os.killpg(command.pid, signal.SIGINT)
         out, _ = command.communicate()

@@ -9,8 +9,9 @@ from arena.cli.person import read_move
 from arena.errors import InvalidInput
 from arena.match import unseal, verify
 from arena.rules import GAMES, Move, View, cards
+from tests.end_to_end.running_arena import eventually
 from tests.local.bots import spec
-from tests.local.commands import arena, start, until
+from tests.local.commands import arena, start
 
 
 def gone(pid):
@@ -21,7 +22,7 @@ def gone(pid):
 
 
 def test_the_seed_that_is_printed_gives_the_same_json_again(tmp_path):
-    words = ("play", "random", "random", "--games", 4, "--json")
+    words = ("play", "random", "random", "--game", "single-pack", "--games", 4, "--json")
     first = arena(*words, "--record", tmp_path / "match.json")
     report = json.loads(first.stdout)
     assert arena(*words, "--seed", report["seed"]).stdout == first.stdout
@@ -55,11 +56,11 @@ def test_no_process_outlives_the_command_and_finished_games_are_kept(number, tmp
     words = ("--game", "single-pack", "--jobs", 1, "--bank", "1h", "--record", "match.json")
     with start("play", spec("HangsInGameThree"), "greedy", *words, cwd=tmp_path) as command:
         try:
-            until((tmp_path / "pids").exists)
+            eventually((tmp_path / "pids").exists)
         finally:
             os.killpg(command.pid, number)
         out, err = command.communicate()
-    until(lambda: all(gone(int(pid)) for pid in (tmp_path / "pids").read_text().split()))
+    eventually(lambda: all(gone(int(pid)) for pid in (tmp_path / "pids").read_text().split()))
     assert "Traceback" not in err
     if number != signal.SIGKILL:
         assert command.returncode == 130

@@ -1,14 +1,14 @@
 """`arena verify`, `arena replay` and `arena export`."""
 
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 
 from arena.cli.stepping import Place, Stepper
+from arena.local import play
 from arena.match import Match, seal
+from sample_bots import Greedy
+from tests.local.commands import arena
 from tests.match.playing import dealing_for, record_of, terms_of
 
 RECORD = record_of("standard", 0.02)
@@ -39,11 +39,8 @@ def broken(tmp_path):
     return tmp_path / "broken.py"
 
 
-def arena(*args, typed="", **env):
-    command = [sys.executable, "-m", "arena", *map(str, args)]
-    done = subprocess.run(
-        command, input=typed, capture_output=True, encoding="utf-8", env=os.environ | env
-    )
+def printed(*words, **options):
+    done = arena(*words, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -54,6 +51,14 @@ def test_verify_reports_what_it_checked(terminal, file):
     assert (report["digest"], report["published"], report["faults"]) == (DIGEST, True, FAULTS)
     assert "not the published" in terminal.refusal("verify", file, "--digest", "0" * 64)
     assert terminal.run("verify", file, "--digest", "")[0] == 2
+
+
+def test_verify_advises_a_published_digest_only_where_there_can_be_one(terminal, file):
+    assert "--digest" in terminal.text("verify", file)
+    file.write_bytes(seal(play(Greedy, Greedy, game="single-pack", games=1).record).data)
+    report = terminal.text("verify", file)
+    assert "local play" in report
+    assert "--digest" not in report
 
 
 @pytest.mark.parametrize("command", ["verify", "replay", "export"])
@@ -75,7 +80,7 @@ def test_down_a_pipe_replay_tells_the_whole_story_with_all_hands_open(terminal, 
 
 
 def test_suits_are_letters_where_the_output_has_no_symbols(file):
-    story = arena("replay", file, "--deal", 1, PYTHONIOENCODING="cp1252")
+    story = printed("replay", file, "--deal", 1, PYTHONIOENCODING="cp1252")
     assert " played AS" in story
     assert "\\u" not in story
 
@@ -151,14 +156,14 @@ def test_a_local_bot_is_given_the_view_and_its_answer_or_traceback_is_shown(term
 def test_debug_stops_at_the_start_of_that_move_and_again_where_it_raises(file, broken):
     asking = ("replay", file, "--fault", 4, "--bot", broken, "--debug")
     typed = "p f'before {self.turns}'\nc\np f'after {self.turns}'\nc\n"
-    shown = arena(*asking, typed=typed, PYTHONBREAKPOINT="")
+    shown = printed(*asking, typed=typed, PYTHONBREAKPOINT="")
     earlier = shown.count("thinking") - 1
     assert earlier > 0
     assert shown.index("-> self.turns += 1") < shown.index(f"'before {earlier}'")
     assert shown.index("-> return {}[self.turns]") < shown.index(f"'after {earlier + 1}'")
     assert "bdb.py" not in shown
-    assert "the debugger was quit" in arena(*asking, typed="q\n", PYTHONBREAKPOINT="")
-    assert "(Pdb)" not in arena(*asking, PYTHONBREAKPOINT="0")
+    assert "the debugger was quit" in printed(*asking, typed="q\n", PYTHONBREAKPOINT="")
+    assert "(Pdb)" not in printed(*asking, PYTHONBREAKPOINT="0")
 
 
 @pytest.mark.parametrize(
@@ -179,10 +184,12 @@ def test_a_failed_export_loses_no_file(terminal, file, tmp_path):
 def test_a_real_season_is_replayed_and_exported_by_id(service, terminal, tmp_path):
     for name in ("ann", "bob"):
         service.start_bot(name, "greedy")
-    service.client.create_season("spring", ["ann", "bob"], games=1, cycles=2)
+    service.client.create_league("quick", "single-pack")
+    service.client.join_league("quick", ["ann", "bob"])
+    service.client.create_season("spring", ["ann", "bob"], league="quick", games=1, cycles=2)
     service.finished("spring")
     ids = [match.id for match in service.client.matches("spring")]
-    assert f"Match {ids[0]}, partnership" in terminal.text("replay", ids[0], "--deal", 1)
+    assert f"Match {ids[0]}, single-pack" in terminal.text("replay", ids[0], "--deal", 1)
     terminal.text("export", "--season", "spring", "--output", tmp_path / "spring.jsonl")
     text = (tmp_path / "spring.jsonl").read_text("utf-8")
     assert text == terminal.text("export", *ids)

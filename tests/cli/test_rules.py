@@ -44,6 +44,10 @@ def test_meld_explains_a_hand():
     assert shown.endswith("run AS TS KS QS JS 150 dix 9S 10 total 160")
 
 
+def test_a_table_has_no_empty_line_around_it():
+    assert all(map(str.strip, run("meld", "QS JD", "--trump", "S").splitlines()))
+
+
 def test_meld_takes_cards_unquoted_and_another_game():
     shown = run("meld", "q♠", "jd", "--trump", "hearts", "--game", "double-deck", "--json")
     assert json.loads(shown) == {

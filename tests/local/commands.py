@@ -3,14 +3,18 @@
 import os
 import subprocess
 import sys
-import time
 
 ARENA = [sys.executable, "-m", "arena"]
 
 
-def arena(*words, typed="", cwd=None):
+def arena(*words, typed="", cwd=None, **env):
     return subprocess.run(
-        [*ARENA, *map(str, words)], input=typed, capture_output=True, encoding="utf-8", cwd=cwd
+        [*ARENA, *map(str, words)],
+        input=typed,
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env=os.environ | env,
     )
 
 
@@ -25,10 +29,3 @@ def start(*words, cwd):
         env={**os.environ, "TMPDIR": str(cwd)},  # A command that is killed cannot tidy up.
         start_new_session=True,
     )
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

@@ -32,7 +32,7 @@ class HiddenHands:
         self._own = list(self._events[EventKind.HAND][0].cards)
         if self._turned and view.seat == view.dealer:
             self._own.remove(*self._turned)
-        pool = self._pool = [rules.copies * (card in rules.pack) for card in CARDS]
+        pool = [rules.copies * (card in rules.pack) for card in CARDS]
         for card in self._own + self._turned:
             pool[card.number] -= 1
 
