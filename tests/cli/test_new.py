@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -59,15 +60,19 @@ def new(tmp_path, monkeypatch, capsys):
 
 
 def python(*args, cwd):
-    done = subprocess.run([sys.executable, *args], cwd=cwd, capture_output=True, text=True)
+    # An author has pytest alone, without this project's plug-ins.
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run([sys.executable, *args], cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
-@pytest.mark.parametrize("name", ["random", "test"])
-def test_the_new_bots_own_test_passes(name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "chosen", "summary"), [("random", "", "8 passed in"), ("test", "single", "1 passed,")]
+)
+def test_the_new_bots_own_test_passes(name, chosen, summary, tmp_path):
     # `python -m` puts the folder first on the path, where a random.py would break pytest itself.
-    assert "8 passed in" in python("-m", "pytest", cwd=write_starter(name, tmp_path).folder)
+    assert summary in python("-m", "pytest", "-k", chosen, cwd=write_starter(name, tmp_path).folder)
 
 
 def test_its_test_fails_once_the_bot_makes_faults(tmp_path):

@@ -128,9 +128,9 @@ class Frozen(Passive):
 
 
 class Signs(Passive):
-    """Leaves a file for each process in which it plays, and dawdles until there are two."""
+    """Leaves a file for each process in which it plays, and waits until there are two."""
 
     def start(self):
         Path(f"{os.getpid()}.pid").touch()
-        if len(list(Path().glob("*.pid"))) < 2:
-            time.sleep(0.2)
+        while len(list(Path().glob("*.pid"))) < 2:
+            time.sleep(0.02)

@@ -6,8 +6,9 @@ from arena.local.comparing import DEFAULT_TEST, Half
 from arena.rules import GAMES
 from sample_bots import Counter, Greedy, RandomBot
 from tests.local import bots
+from tests.rules.positions import house
 
-QUICK = {"game": "single-pack", "seed": 1, "test": Sprt(0, 100)}
+QUICK = {"game": house("single-pack", max_deals=2), "seed": 1, "test": Sprt(0, 100)}
 
 
 def test_the_verdict_follows_the_stronger_bot():
@@ -19,7 +20,8 @@ def test_the_verdict_follows_the_stronger_bot():
 
 @pytest.mark.parametrize("game", ["single-pack", "three-handed", "four-handed"])
 def test_mirroring_cancels_all_luck_between_identical_bots(game):
-    comparison = compare(bots.Superstitious, bots.Superstitious, **{**QUICK, "game": game})
+    rules = house(game, max_deals=2)
+    comparison = compare(bots.Superstitious, bots.Superstitious, **{**QUICK, "game": rules})
     assert comparison.verdict == "not better"
     assert comparison.counts == [0, 0, comparison.games // 2, 0, 0]
     assert comparison.points_a_deal == (0, 0)

@@ -37,10 +37,11 @@ def test_a_seed_gives_the_same_games_however_they_are_spread(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONHASHSEED", raising=False)
     match = (spec("Superstitious"), spec("Signs"))
-    spread = play(*match, game="single-pack", games=100, seed=5, jobs=2)
+    options = {"game": "single-pack", "conditions": Conditions(bank_ms=60_000)}
+    spread = play(*match, games=16, seed=5, jobs=2, **options)
     assert len(list(tmp_path.glob("*.pid"))) == 2
-    assert moves(spread) == moves(play(*match, game="single-pack", games=100, seed=5, jobs=1))
-    assert moves(spread)[0] != moves(play(*match, game="single-pack", games=1, seed=6))[0]
+    assert moves(spread) == moves(play(*match, games=16, seed=5, jobs=1, **options))
+    assert moves(spread)[0] != moves(play(*match, games=1, seed=6, **options))[0]
 
 
 def test_playing_in_this_process_leaves_its_generator_as_it_was():

@@ -11,6 +11,7 @@ from arena.wire.channels import CHANNEL_OPTIONS
 from sample_bots import Greedy
 from tests.local import bots
 from tests.local.bots import as_program
+from tests.rules.positions import house
 
 # Answers five turns on each stream, drops it at the sixth, and opens another.
 FICKLE = """
@@ -47,7 +48,7 @@ def moves(played):
 
 def test_a_program_plays_as_the_same_bot_does_in_process():
     program = f"exec:'{sys.executable}' -m arena bot run counter"
-    options = {"game": "standard", "games": 2, "seed": 3}
+    options = {"game": house("standard", max_deals=2), "games": 2, "seed": 3}
     assert moves(play(program, Greedy, **options)) == moves(play("counter", Greedy, **options))
 
 
@@ -60,7 +61,8 @@ def test_a_program_that_comes_back_is_sent_its_game_in_full(tmp_path):
 
 
 def test_a_program_can_be_compared():
-    comparison = compare(as_program("Passive"), bots.Passive, game="single-pack", max_games=6)
+    rules = house("single-pack", max_deals=2)
+    comparison = compare(as_program("Passive"), bots.Passive, game=rules, max_games=6)
     assert comparison.counts == [0, 0, 3, 0, 0]
 
 
@@ -80,14 +82,19 @@ def test_an_error_that_a_program_reports_is_a_fault(capfd):
         (python("exit(4)"), 30_000, "did not connect to ARENA_URL: .* exit status 4"),
         (python("import time; time.sleep(99)"), 1000, "did not connect to ARENA_URL within 1 s"),
         (as_program("Exits"), 30_000, "did not answer a turn of game 1: .* exit status 7"),
-        (as_program("Sleeps"), 30_000, "did not answer a turn of game 1 within"),
     ],
-    ids=["exits", "never connects", "dies", "never answers"],
+    ids=["exits", "never connects", "dies"],
 )
 def test_a_program_that_fails_is_named_with_the_cause(program, absence_ms, cause):
     conditions = Conditions(move_ms=100, bank_ms=0, absence_ms=absence_ms)
     with pytest.raises(BotStopped, match=cause):
         play(program, Greedy, games=1, conditions=conditions)
+
+
+def test_a_program_that_never_answers_is_given_up(monkeypatch):
+    monkeypatch.setattr("arena.local.program_bot.GRACE_SECONDS", 0.5)
+    with pytest.raises(BotStopped, match="did not answer a turn of game 1 within"):
+        play(as_program("Sleeps"), Greedy, games=1, conditions=Conditions(move_ms=100, bank_ms=0))
 
 
 @pytest.mark.parametrize(

@@ -65,8 +65,8 @@ def new_match(terms, seed=0):
 
 
 @cache
-def record_of(game="partnership", faulty=0.0, games=2, fault_limit=100):
-    match = new_match(terms_of(game, games, fault_limit=fault_limit, bank_ms=60_000))
+def record_of(game="partnership", faulty=0.0, games=2, fault_limit=100, deals=3):
+    match = new_match(terms_of(short(game, deals), games, fault_limit=fault_limit, bank_ms=60_000))
     play_out(match, faulty=faulty)
     return match.end()
 

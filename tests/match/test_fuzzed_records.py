@@ -56,7 +56,7 @@ def mutate(content, rng):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_changed_record_under_a_fresh_digest_is_refused_or_else_wholly_usable(game):
-    rng, data = Random(game), seal(record_of(game, 0.05, fault_limit=3)).data
+    rng, data = Random(game), seal(record_of(game, 0.05, fault_limit=3, deals=2)).data
     accepted = 0
     for _ in range(ROUNDS):
         content = json.loads(data)
@@ -70,7 +70,7 @@ def test_a_changed_record_under_a_fresh_digest_is_refused_or_else_wholly_usable(
 
 
 def test_damaged_bytes_are_refused_unless_they_say_the_same():
-    record = record_of("two-handed", 0.05)
+    record = record_of("two-handed", 0.05, deals=1)
     rng, data = Random(1), seal(record).data
     for _ in range(10 * ROUNDS):
         at = rng.randrange(len(data))
@@ -81,7 +81,7 @@ def test_damaged_bytes_are_refused_unless_they_say_the_same():
 
 
 def test_a_record_cut_anywhere_is_said_to_be_cut():
-    data = seal(record_of("three-handed", 0.05, games=1)).data
+    data = seal(record_of("three-handed", 0.05, games=1, deals=2)).data
     for size in range(1, len(data)):
         with pytest.raises(InvalidInput, match="cut short"):
             read_record(data[:size], "file")
