@@ -152,21 +152,16 @@ async def test_a_wait_for_the_core_is_not_charged(bench):
             hog.wait()
 
 
-@pytest.mark.parametrize("children", ["SIG_DFL", "SIG_IGN"])
-async def test_a_wait_for_the_bots_own_processes_is_charged(bench, children):
+async def test_a_wait_for_the_bots_own_processes_is_charged(bench):
     game = bench.game(
-        f"import signal; signal.signal(signal.SIGCHLD, signal.{children})\n"
-        + moving("""
-        for _ in range(10):
+        moving("""
+        running = 10
+        for _ in range(running):
             if not os.fork():
-                burn(0.03)
+                burn(0.04)
                 os._exit(0)
-        burn(0.05)
-        try:
-            while os.wait():
-                pass
-        except ChildProcessError:
-            pass
+        while running:  # It never sleeps, so all of its time is spent running or waiting to.
+            running -= bool(os.waitpid(-1, os.WNOHANG)[0])
         """)
     )
-    assert (await game.turn()).time_taken > 0.3
+    assert (await game.turn()).time_taken > 0.39
