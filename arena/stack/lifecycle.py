@@ -16,7 +16,7 @@ from arena.stack.interrupts import Interrupted, Interrupts
 from arena.stack.parts import Layout, bot_part, redis_part, sample_bots, service_parts
 from arena.stack.ports import Ports, is_listening, reachable
 from arena.stack.redis_server import find_server, own_redis
-from arena.stack.security import Security, secured
+from arena.stack.security import Security, key_file, secured
 from arena.stack.supervisor import Supervisor
 from arena.stack.waiting import once_available
 from arena.store import Store
@@ -67,7 +67,7 @@ def running(
             say=say,
             give_up=interrupts.fail,
             inherited=[lock],
-            litter=[folder.endpoints, *Security.files(folder)],
+            litter=[folder.endpoints, key_file(folder)],
         )
         try:
             try:

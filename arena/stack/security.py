@@ -17,9 +17,9 @@ class Security(NamedTuple):
     tls: Tls | None
     """For this machine's clients."""
 
-    @staticmethod
-    def files(folder: DataFolder) -> tuple[Path, Path]:
-        return folder.path / "running.crt", folder.path / "running.key"
+
+def key_file(folder: DataFolder) -> Path:
+    return folder.path / "running.key"
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def secured(folder: DataFolder, host: str, certificate: Certificate | None) -> I
     if not certificate:
         yield Security({"ARENA_INSECURE": "1"}, None)
         return
-    chain, key = Security.files(folder)
+    chain, key = folder.path / "running.crt", key_file(folder)
     name = certificate.name_for(public_host(host, certificate)).replace("*", "arena", 1)
     try:
         write_privately(chain, certificate.chain)
@@ -39,5 +39,5 @@ def secured(folder: DataFolder, host: str, certificate: Certificate | None) -> I
         variables = {"ARENA_TLS_CERT": str(chain), "ARENA_TLS_KEY": str(key)}
         yield Security(variables, Tls(str(chain), name))
     finally:
-        chain.unlink(missing_ok=True)
+        # The certificate stays, for the bots that are waiting for the arena to come back.
         key.unlink(missing_ok=True)

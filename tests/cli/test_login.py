@@ -15,6 +15,7 @@ from arena.wire.endpoint import Endpoint
 from arena.wire.login import Login
 from tests.cli.conftest import Terminal
 from tests.end_to_end.relay import Relay
+from tests.test_portability import Windows
 
 
 class Entrant(Terminal):
@@ -82,6 +83,15 @@ def test_an_entrant_signs_up_with_the_code(terminal, entrant, url):
         "UpdateRegistration",
         "done",
     ]
+
+
+def test_logging_in_and_out_need_nothing_of_unix(service, url, tmp_path):
+    windows = Windows(tmp_path)
+    windows.env |= {"ARENA_CONFIG": str(tmp_path / "config")}
+    assert "the owner Win" in windows.arena(
+        "login", url, "--token", service.client.add_owner("Win").token
+    )
+    assert "Logged out" in windows.arena("logout")
 
 
 def test_a_failed_login_leaves_the_last_one_as_it_was(service, entrant, url):

@@ -100,7 +100,7 @@ def test_a_port_in_use_is_refused(arena, tmp_path):
 
 def test_every_kind_of_part_comes_back_in_its_place(arena):
     before = arena.endpoints
-    for kind in ("redis", "referee", "worker", "dashboard", "bots"):
+    for kind in ("redis", "referee", "worker", "runner", "dashboard", "bots"):
         os.kill(before["pids"][kind][0], signal.SIGKILL)
 
     def all_replaced():
