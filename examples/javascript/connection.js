@@ -25,7 +25,7 @@ export class Connection {
   #attempts = 0;
   #refusal;
 
-  /** `options` has the first `addresses` to try, a `token`, a `hello` and a `Player` class. */
+  /** `options` has the first `addresses` to try, a `token`, any `tls`, a `hello` and a `Player`. */
   constructor(options) {
     this.#options = options;
     this.#known = new Set(options.addresses);

@@ -39,12 +39,16 @@ export class Stream {
   // A new stream is sent every open table in full, so nothing here need outlive this one.
   #tables = new Map();
 
-  constructor(address, { token, hello, Player }) {
+  constructor(address, { token, tls, hello, Player }) {
     this.address = address;
     this.#Player = Player;
     const metadata = new Metadata();
     metadata.set("authorization", `Bearer ${token}`);
-    const client = new PlayService(address, credentials.createInsecure(), CHANNEL);
+    const client = new PlayService(
+      address,
+      tls ? credentials.createFromSecureContext(tls.context) : credentials.createInsecure(),
+      tls?.name ? { ...CHANNEL, "grpc.ssl_target_name_override": tls.name } : CHANNEL,
+    );
     const call = (this.#call = client.play(metadata));
     const patience = setTimeout(() => this.greeting || call.cancel(), GREETING_MS);
 

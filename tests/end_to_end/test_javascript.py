@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from arena.rules import GAMES
+from arena.service import new_token, prepare
+from tests.certificates import Authority
 from tests.end_to_end.relay import Relay
 from tests.end_to_end.running_arena import ARENA, eventually
 from tests.harness import Part, Service
@@ -46,8 +48,8 @@ def start(example, service, tmp_path):
     """Starts the bot. By default it is told of the first referee alone, and by another name."""
     bots, alias = [], service.referees[0].address.replace("127.0.0.1", "localhost")
 
-    def start(token, address=alias):
-        env = {"ARENA_URL": address, "ARENA_TOKEN": token}
+    def start(token, address=alias, **more):
+        env = {"ARENA_URL": address, "ARENA_TOKEN": token, **more}
         bots.append(Part(["node", example / "bot.js"], tmp_path / f"{len(bots)}.log", env))
         return bots[-1]
 
@@ -96,6 +98,23 @@ def test_it_takes_up_its_game_again_when_its_connection_is_cut(start, tmp_path):
     assert [game.forfeit for game in games] == ["", ""]
     assert row.faults == 0
     assert len(greetings(bot)) >= 3
+
+
+def test_it_connects_over_tls_only_to_a_referee_that_it_trusts(start, tmp_path):
+    ca, stranger = Authority(tmp_path / "ca"), Authority(tmp_path / "stranger")
+    cert, key = ca.issue("arena.test")
+    env = {"ARENA_TLS_CERT": cert, "ARENA_TLS_KEY": key}
+    with Service(tmp_path, workers=0, env=env) as service:
+        tokens = {name: new_token() for name in ("by the CA", "by itself", "by a stranger")}
+        prepare(service.redis.url, organiser_token=service.token, bots=tokens)
+        url = f"grpcs://{service.referees[0].address}"
+        *trusting, wary = (
+            start(token, url, ARENA_TLS_CA=file, ARENA_TLS_NAME="arena.test")
+            for token, file in zip(tokens.values(), (ca.file, cert, stranger.file), strict=True)
+        )
+        eventually(lambda: all(map(greetings, trusting)), "two bots to connect", 30)
+        eventually(lambda: "certificate" in wary.log_file.read_text(), "the cause", 30)
+        assert not greetings(wary)
 
 
 def test_it_notices_a_referee_that_falls_silent_and_comes_back_to_it(service, start):
