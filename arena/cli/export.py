@@ -40,7 +40,7 @@ def export(
 
     Example: arena export --season spring --output spring.jsonl
     """
-    from arena.files.export import export_lines
+    from arena.files.export import EXPORT, export_lines
     from arena.files.saving import saving
     from arena.files.text import shown
 
@@ -50,7 +50,7 @@ def export(
     if output and output.resolve() in (Path(source).resolve() for source in sources):
         raise Refused(f"{shown(output)} is one of the records: write the export to another file")
     matches = lines = 0
-    with saving(output) if output else nullcontext(sys.stdout.buffer) as file:
+    with saving(output, EXPORT) if output else nullcontext(sys.stdout.buffer) as file:
         for record in _records(sources, season):
             matches += 1
             for line in export_lines(record):

@@ -1,7 +1,6 @@
 """The receipts for a match's faults, as `arena replay` prints them."""
 
-import sys
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from typing import Any
 
 from rich.text import Text
@@ -13,6 +12,7 @@ from arena.cli.output import out, print_json, print_table
 from arena.cli.reports import counted
 from arena.errors import InvalidInput, NotFound
 from arena.files.export import plain_view
+from arena.local.printed import printing_aside
 from arena.local.receipts import Receipt, Retrial, receipts, retry
 from arena.match import Record
 from arena.rules import MoveKind, View
@@ -46,7 +46,7 @@ def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_jso
         raise NotFound(f"there is no fault {number}: the match has {faults}")
     if bot and bot.startswith("exec:"):
         raise InvalidInput("--bot takes a Python bot: for a program, --json gives the view")
-    with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A bot may print.
+    with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:
             _print_receipt(receipt, story.seat_names(record, receipt.sitting.game))

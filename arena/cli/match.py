@@ -59,11 +59,12 @@ def show(
 
     Example: arena match show 1-2 --record match.json
     """
+    from arena.files.records import RECORD
     from arena.files.saving import saving
 
     with connect() as client:
         if record:
-            with saving(record) as file:
+            with saving(record, RECORD) as file:
                 file.write(client.record(match_id))
             err.print(f"Saved the record as {record}.")
         match = client.match(match_id)

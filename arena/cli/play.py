@@ -56,6 +56,7 @@ def play(
     from arena import local
     from arena.cli.person import Left, Terminal
     from arena.files import load_rules
+    from arena.files.records import RECORD
     from arena.files.saving import saving
     from arena.local.entries import YOU
     from arena.local.setting import new_seed
@@ -85,16 +86,21 @@ def play(
             partner=partner,
         )
     if run.state:
-        _print(run.state, as_json)
+        if as_json:
+            print_json(_as_json(rules.name, seed, mirrored, run.state))
+        else:
+            _print(run.state)
         faulty = any(run.state.faults.values())
         if record and run.state.games >= (rules.sides if mirrored else 1):
-            with saving(record) as file:
+            with saving(record, RECORD) as file:
                 file.write(seal(run.state.record).data)
             replay = command("replay --faults" if faulty else "replay", str(record))
             err.print(f"{'See each fault' if faulty else 'Step through it'}: {replay}", style="dim")
         elif faulty:
             err.print(f"To study the faults, add --seed {seed} --record FILE", style="dim")
     run.conclude()
+    if as_json and not run.state:
+        print_json(_as_json(rules.name, seed, mirrored, None))
 
 
 def _progress(played: "Played") -> str:
@@ -102,22 +108,22 @@ def _progress(played: "Played") -> str:
     return f"{played.games:,} of {counted(played.terms.games, 'game')}: {wins}"
 
 
-def _print(played: "Played", as_json: bool) -> None:
+def _as_json(game: str, seed: int, mirrored: bool, played: "Played | None") -> dict[str, object]:
+    """`played` is None if a person left during the first game."""
     from msgspec import to_builtins
 
+    return {
+        "game": game,
+        "games": played.games if played else 0,
+        "forfeits": played.forfeits if played else 0,
+        "seed": seed,
+        "mirrored": mirrored,
+        "standings": to_builtins(played.standings) if played else [],
+    }
+
+
+def _print(played: "Played") -> None:
     terms = played.terms
-    if as_json:
-        print_json(
-            {
-                "game": terms.rules.name,
-                "games": played.games,
-                "forfeits": played.forfeits,
-                "seed": played.seed,
-                "mirrored": terms.mirrored,
-                "standings": to_builtins(played.standings),
-            }
-        )
-        return
     games = counted(terms.games, "mirrored game" if terms.mirrored else "game")
     part = f"{played.games:,} of " if played.games < terms.games else ""
     print_table(
@@ -135,7 +141,8 @@ def _print(played: "Played", as_json: bool) -> None:
 
 def _check_can_save(path: Path) -> None:
     """Before the games, which may take hours: begin to save, and give up."""
+    from arena.files.records import RECORD
     from arena.files.saving import saving
 
-    with suppress(typer.Abort), saving(path):
+    with suppress(typer.Abort), saving(path, RECORD):
         raise typer.Abort

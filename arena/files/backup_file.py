@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import msgspec
 
 from arena.errors import InvalidInput, NotFound
-from arena.files.saving import saving
+from arena.files.saving import FileKind, saving
 from arena.files.text import shown
 from arena.files.uploads import hash_of
 
@@ -21,6 +21,8 @@ T = TypeVar("T")
 FORMAT = 1
 _LABEL = "pinochle-arena.json"
 _LONGEST_LINE = 1 << 30
+_BACKUP = FileKind("a backup of an arena", rb"PK\x03\x04.{0,26}" + _LABEL.encode())
+"""A zip begins with the header of its first part, which is the label."""
 
 
 class _Label(msgspec.Struct):
@@ -34,7 +36,10 @@ class BackupFile:
     @classmethod
     @contextmanager
     def create(cls, path: Path) -> Iterator["BackupFile"]:
-        with saving(path, private=True) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        with (
+            saving(path, _BACKUP, private=True) as file,
+            ZipFile(file, "w", ZIP_DEFLATED) as archive,
+        ):
             archive.writestr(_LABEL, msgspec.json.encode(_Label(FORMAT)))
             yield cls(archive)
 

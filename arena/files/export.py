@@ -7,8 +7,11 @@ from typing import Any
 import msgspec
 
 from arena.errors import InvalidInput
+from arena.files.saving import FileKind
 from arena.match import Decision, Record, decisions
 from arena.rules import GAMES, Card, Event, EventKind, Move, Ruleset, Suit, View
+
+EXPORT = FileKind("an export", rb'\{"match":"[^"]*","game":\d+,"deal":')
 
 _encode = msgspec.json.Encoder().encode
 

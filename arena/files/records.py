@@ -4,8 +4,12 @@ from os import PathLike
 from typing import NamedTuple
 
 from arena.errors import InvalidInput
+from arena.files.saving import FileKind
 from arena.files.text import read_text, shown
 from arena.match import Record, unseal, verify
+from arena.match.record_file import KIND
+
+RECORD = FileKind("a match's record", rb'\{\s*"kind"\s*:\s*"%s"' % KIND.encode())
 
 
 class Verified(NamedTuple):

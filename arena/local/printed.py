@@ -7,6 +7,8 @@ bot wait for a slow terminal, and keeps the last words of a process that crashes
 import codecs
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 _NOTE = "A bot prints to standard output, which is kept for results: it is shown on standard error."
@@ -21,6 +23,18 @@ def print_to(path: Path) -> None:
     sys.stdout = os.fdopen(
         1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
     )
+
+
+@contextmanager
+def printing_aside() -> Iterator[None]:
+    """For a bot in the command's own process: what it prints goes straight to standard error."""
+    sys.stdout.flush()
+    if sys.stdout is sys.__stdout__:
+        # For good, as C code may keep what it prints until the process ends.
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding="utf-8")
+        os.dup2(2, 1)
+    with redirect_stdout(sys.stderr):
+        yield
 
 
 class Printed:

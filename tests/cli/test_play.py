@@ -51,6 +51,14 @@ def test_a_record_that_cannot_be_saved_is_refused_before_any_game(tmp_path):
     assert done.stderr.startswith("arena: cannot write")
 
 
+def test_a_record_never_replaces_a_bots_source(tmp_path):
+    (tmp_path / "my_bot.py").write_text("my work")
+    done = arena("play", "--record", "my_bot.py", "greedy", "random", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "'my_bot.py' is already there, and is not a match's record" in done.stderr
+    assert (tmp_path / "my_bot.py").read_text() == "my work"
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_outlives_the_command_and_finished_games_are_kept(number, tmp_path):
     words = ("--game", "single-pack", "--jobs", 1, "--bank", "1h", "--record", "match.json")
@@ -80,11 +88,17 @@ def test_a_person_plays_a_whole_game_beside_a_partner(tmp_path):
     assert record.faults() == (0, 0)
 
 
-@pytest.mark.parametrize("typed", ["", "quit\n"])
-def test_a_person_can_leave(typed):
-    done = arena("play", "counter", "you", "--game", "two-handed", typed=typed)
+def test_a_person_can_leave():
+    done = arena("play", "counter", "you", "--game", "two-handed", typed="quit\n")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.endswith("You left the table.\n")
+
+
+def test_a_person_whose_input_ends_leaves_and_the_json_is_still_printed():
+    done = arena("play", "you", "counter", "--json", typed="x\n")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["games"], report["standings"]) == (0, 0, [])
+    assert done.stderr.endswith("You left the table.\n")
 
 
 def asked(legal):

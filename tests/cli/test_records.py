@@ -8,6 +8,7 @@ from arena.cli.stepping import Place, Stepper
 from arena.local import play
 from arena.match import Match, seal
 from sample_bots import Greedy
+from tests.local.bots import spec
 from tests.local.commands import arena
 from tests.match.playing import dealing_for, record_of, terms_of
 
@@ -153,6 +154,12 @@ def test_a_local_bot_is_given_the_view_and_its_answer_or_traceback_is_shown(term
     assert "no file" in terminal.refusal(*asking, "missing.py")
 
 
+def test_a_bot_that_writes_to_the_descriptor_does_not_spoil_the_json(file):
+    done = arena("replay", file, "--fault", 1, "--bot", spec("Chatters"), "--json")
+    assert json.loads(done.stdout)["retrial"]["legal"]
+    assert "through the descriptor" in done.stderr
+
+
 def test_debug_stops_at_the_start_of_that_move_and_again_where_it_raises(file, broken):
     asking = ("replay", file, "--fault", 4, "--bot", broken, "--debug")
     typed = "p f'before {self.turns}'\nc\np f'after {self.turns}'\nc\n"
@@ -173,12 +180,18 @@ def test_flags_that_do_not_go_together_are_wrong_usage(terminal, file, flags):
     assert terminal.run("replay", file, *flags)[0] == 2
 
 
+def test_an_export_replaces_no_other_kind_of_file(terminal, file, broken):
+    assert "is not an export" in terminal.refusal("export", file, "--output", broken)
+    assert broken.read_text("utf-8") == BROKEN
+
+
 def test_a_failed_export_loses_no_file(terminal, file, tmp_path):
     output = tmp_path / "old.jsonl"
-    output.write_text("old")
+    terminal.text("export", file, "--output", output)
+    old = output.read_bytes()
     assert "no file" in terminal.refusal("export", file, "missing.json", "--output", output)
     assert "one of the records" in terminal.refusal("export", file, "--output", file)
-    assert (output.read_text(), file.read_bytes()) == ("old", DATA)
+    assert (output.read_bytes(), file.read_bytes()) == (old, DATA)
 
 
 def test_a_real_season_is_replayed_and_exported_by_id(service, terminal, tmp_path):
@@ -194,4 +207,7 @@ def test_a_real_season_is_replayed_and_exported_by_id(service, terminal, tmp_pat
     text = (tmp_path / "spring.jsonl").read_text("utf-8")
     assert text == terminal.text("export", *ids)
     assert {json.loads(line)["match"] for line in text.splitlines()} == set(ids)
+    assert "is not a match's record" in terminal.refusal(
+        "match", "show", ids[0], "--record", tmp_path / "spring.jsonl"
+    )
     assert "99-1" in terminal.refusal("replay", "99-1")
