@@ -169,6 +169,24 @@ def test_a_meld_takes_an_unmelded_twin_if_that_lets_it_score():
     assert game.view(0).face_up[1].count("QD") == 2
 
 
+def test_of_two_twins_that_could_stand_in_the_first_does():
+    hands = {1: "KS KH KD KC QS QH QD QC TS TS KD QD", 0: LOSERS.replace("QC QC", "JD JD")}
+    game = position("two-handed", hands, turned="JH", draws="AC AC TD AD")
+    for meld, lead in [("kings-around", "TS"), ("queens-around", "TS"), ("marriage D", "TD")]:
+        win(game, lead)
+        game.apply(f"meld {meld}")
+    assert [game.view(0).face_up[1].count(card) for card in ("KD", "QD")] == [2, 1]
+
+
+def test_of_two_melded_twins_that_could_serve_the_earlier_does():
+    game = holding("KS KS QS QS JD JD", draws="AC AC AD AD AS AS")
+    for meld, lead in [("marriage S", "TS"), ("marriage S", "TS"), ("pinochle", "TD")]:
+        win(game, lead)
+        game.apply(f"meld {meld}")
+    # The queen that is played is the earlier, so the one that is left was in no pinochle.
+    assert "meld pinochle" in win(game, "QS")
+
+
 def test_a_meld_uses_cards_still_held():
     assert win(holding("KS QS AC AC AD AD"), "KS") == []
 
@@ -276,7 +294,9 @@ def test_without_a_claim_whoever_alone_has_the_target_wins():
     assert (game.over, game.places) == (True, (2, 1))
 
 
-@pytest.mark.parametrize(("best", "target"), [(1249, 1250), (1250, 1500), (1600, 1750)])
+@pytest.mark.parametrize(
+    ("best", "target"), [(1000, 1250), (1249, 1250), (1250, 1500), (1600, 1750)]
+)
 def test_if_both_have_it_the_target_rises_by_250_until_it_is_above_every_score(best, target):
     made = play_out(position("two-handed")).scores
     game = play_out(position("two-handed", scores=(best - made[0], 1000 - made[1])))
