@@ -45,6 +45,7 @@ def _with_talon(
 
 def _without_talon(rules: Ruleset, events: Iterable[Event]) -> list[list[Card]]:
     known: list[list[Card]] = [[] for _ in range(rules.seats)]
+    # A dix that the dealer turns or takes up counts as shown, so one that is melded is its twin.
     shown: dict[tuple[int, MeldClass], tuple[Card, ...]] = {}
     last_played: dict[int, tuple[Card, ...]] = {}
     dealer = 0
@@ -72,9 +73,12 @@ def _without_talon(rules: Ruleset, events: Iterable[Event]) -> list[list[Card]]:
         elif kind is _TURN_UP:
             dealer = seat
             known[dealer] += cards
+            if cards[0] is rules.dix(cards[0].suit):
+                shown[dealer, MeldClass.DIX] = cards
         elif kind is _EXCHANGE:
             hand_over(cards[0], seat, dealer)
             hand_over(cards[1], dealer, seat)
+            shown[dealer, MeldClass.DIX] = cards[:1]
         elif kind is _GIVE:
             hand_over(cards[0], seat, (seat + rules.sides) % rules.seats)
     return known

@@ -76,6 +76,14 @@ def test_melded_cards_are_known_until_played_and_one_in_two_melds_is_known_once(
     assert play(game, "play KH").view(0).known[1] == cards("KS QS KH QH QH JD")
 
 
+@pytest.mark.parametrize(
+    ("hands", "turned", "moves"), [({0: "9H"}, "9H", ""), ({0: "9H", 1: "9H"}, "AH", "exchange")]
+)
+def test_a_dealer_who_has_taken_up_a_dix_and_melds_one_is_known_to_hold_both(hands, turned, moves):
+    view = position("three-handed", hands, moves, turned=turned).view(2)
+    assert (view.known[0].count("9H"), view.unseen.count("9H")) == (2, 0)
+
+
 def test_partners_know_the_cards_that_they_passed():
     game = position(house("standard", pass_cards=2), FLAT, contract(250, "H"))
     play(game, "give TD, give QC, give TD, give AC")

@@ -22,8 +22,8 @@ PROMISED = {
     "double-deck": (572, 246, "013a794f8341"),
     "two-handed": (364, 45, "a94837ad588c"),
     "single-pack": (448, 47, "129786dce519"),
-    "three-handed": (442, 26, "6d7774f5b84d"),
-    "four-handed": (559, 26, "b8830500954a"),
+    "three-handed": (442, 26, "63f564b379fe"),
+    "four-handed": (559, 26, "adec9bf13acf"),
 }
 
 
