@@ -1,4 +1,13 @@
-from arena.cli.main import main
+import sys
+
+
+def main() -> None:
+    try:
+        from arena.cli.main import main as run
+    except KeyboardInterrupt:  # Once the command is loaded, it sees to Ctrl-C itself.
+        sys.exit(130)
+    run()
+
 
 if __name__ == "__main__":
     main()

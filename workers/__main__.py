@@ -1,3 +1,5 @@
+import os
+import sys
 import warnings
 
 from celery import signals
@@ -16,4 +18,6 @@ def _keep_our_logging(**_: object) -> None:
 if __name__ == "__main__":
     # Celery warns root against pickled tasks, and this worker accepts only JSON.
     warnings.filterwarnings("ignore", category=SecurityWarning)
+    # And it announces its shutdown on standard output, in a line that would spoil a log of JSON.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     run_part("worker", lambda: Worker(Settings.from_environment().redis_url).run())

@@ -73,11 +73,11 @@ class Seasons(Registry[Season]):
         ]
 
     async def fixture(self, match: str) -> Fixture:
-        if (id := _MATCH_ID.fullmatch(match)) and (
-            found := await self.fixtures(id[1], [int(id[2])])
-        ):
-            return found[0]
-        raise NotFound(f"there is no match {quoted(match)}; an id looks like 1-17")
+        if not (id := _MATCH_ID.fullmatch(match)):
+            raise NotFound(f"there is no match {quoted(match)}; an id looks like 1-17")
+        if not (found := await self.fixtures(id[1], [int(id[2])])):
+            raise NotFound(f"there is no match {quoted(match)}")
+        return found[0]
 
 
 def read_fixture(match: str, row: str) -> Fixture:
