@@ -3,6 +3,7 @@
 from arena.rules import CARDS, Game, beats, meld_table
 from arena.sdk import Card, EventKind, Move, Rank, Ruleset, Suit
 from sample_bots import melding, talon
+from sample_bots.quick_tricks import has_won
 
 DRAWN_IN_TIME = 0.3
 """The chance of drawing the one card that a meld lacks, if that card is in the talon."""
@@ -23,9 +24,12 @@ class QuickDraws:
         self.higher = {c: {b for b in self.beaters[c] if b.suit is c.suit} for c in CARDS}
 
     def play(self, game: Game) -> None:
-        """Play until the talon is gone. Nobody claims."""
+        """Play until the talon is gone, or the game is claimed."""
         wishes, read = [self.wishes.copy(), self.wishes.copy()], 0
         while (seat := game.seat) is not None and game.talon:
+            if has_won(game, seat):
+                game.apply(Move.CLAIM)
+                break
             if game.legal[0] is Move.DECLINE:
                 game.apply(self._announcement(game.legal))
                 continue

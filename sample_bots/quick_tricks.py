@@ -1,22 +1,10 @@
-"""A rollout's tricks: rules of thumb, with every hand in sight, at a few microseconds a card.
-
-A hand is one integer with three bits for each card, which makes "can they beat this?" a single `&`.
-"""
-
-from collections.abc import Iterable
+"""A rollout's tricks: rules of thumb, with every hand in sight, at a few microseconds a card."""
 
 from arena.rules import CARDS, Game, beats
 from arena.sdk import Card, EventKind, Move, Suit
+from sample_bots.bits import ONE, SUIT, mask, packed
 
-_ONE = {card: 1 << 3 * card.number for card in CARDS}
 _CARD = {Move.play(card): card for card in CARDS}
-
-
-def _bits(cards: Iterable[Card]) -> int:
-    return sum(7 * _ONE[card] for card in cards)
-
-
-_SUIT = {suit: _bits(card for card in CARDS if card.suit is suit) for suit in Suit}
 
 # Of the cards that cannot take a trick: first to give to a partner, and first to throw away.
 _TO_GIVE, _TO_THROW = "KTQJ987A", "789JQKTA"
@@ -25,12 +13,17 @@ _TO_GIVE, _TO_THROW = "KTQJ987A", "789JQKTA"
 _WINNER, _FOR_PARTNER, _FORCING_LOSER, _LOSER = 60, 40, 24, 20
 
 
+def has_won(game: Game, seat: int) -> bool:
+    """Whether a claim is allowed, and would win."""
+    return game.legal[-1] is Move.CLAIM and game.scores[seat] + game.points(seat) >= game.target
+
+
 class QuickTricks:
     """How to play to a trick when the other hands can be seen."""
 
     def __init__(self, trump: Suit) -> None:
-        self.trump, self.trumps = trump, _SUIT[trump]
-        self.beaters = {c: _bits(other for other in CARDS if beats(other, c, trump)) for c in CARDS}
+        self.trump, self.trumps = trump, SUIT[trump]
+        self.beaters = {c: mask(other for other in CARDS if beats(other, c, trump)) for c in CARDS}
         self.to_give = self._order(_TO_GIVE)
         self.to_throw = self._order(_TO_THROW)
 
@@ -44,10 +37,13 @@ class QuickTricks:
     def play(self, game: Game) -> None:
         """Finish a deal in which nothing is left but to follow suit."""
         seats, sides = game.rules.seats, game.rules.sides
-        hands = [sum(map(_ONE.__getitem__, game.hand(seat))) for seat in range(seats)]
+        hands = [packed(game.hand(seat)) for seat in range(seats)]
         beaters, trumps, claims = self.beaters, self.trumps, game.rules.may_claim
         played, led, to_beat, winner = self._trick_so_far(game)
         while (seat := game.seat) is not None:
+            if claims and not played and has_won(game, seat):
+                game.apply(Move.CLAIM)
+                break
             legal = game.legal[:-1] if claims else game.legal
             if len(legal) == 1:
                 move = legal[0]
@@ -63,10 +59,10 @@ class QuickTricks:
                         threats |= hand & led or hand & trumps
                 move = self._follow(legal, to_beat, (seat - winner) % sides == 0, threats, support)
             card = _CARD[move]
-            hands[seat] -= _ONE[card]
+            hands[seat] -= ONE[card]
             if not played:
-                led, to_beat, winner = _SUIT[card.suit], beaters[card], seat
-            elif _ONE[card] & to_beat:
+                led, to_beat, winner = SUIT[card.suit], beaters[card], seat
+            elif ONE[card] & to_beat:
                 to_beat, winner = beaters[card], seat
             played = (played + 1) % seats
             game.apply(move)
@@ -82,8 +78,8 @@ class QuickTricks:
         led = to_beat = winner = 0
         for event in reversed(plays):
             card = event.cards[0]
-            if not led or _ONE[card] & to_beat:
-                led, to_beat, winner = led or _SUIT[card.suit], self.beaters[card], event.seat
+            if not led or ONE[card] & to_beat:
+                led, to_beat, winner = led or SUIT[card.suit], self.beaters[card], event.seat
         return len(plays), led, to_beat, winner
 
     def _follow(
@@ -93,7 +89,7 @@ class QuickTricks:
         if not ours or threats & to_beat:
             for move in reversed(legal):
                 card = _CARD[move]
-                if _ONE[card] & to_beat and not threats & self.beaters[card]:
+                if ONE[card] & to_beat and not threats & self.beaters[card]:
                     return move
             if not (support & to_beat and not threats & self.beaters[self._best_of(support)]):
                 return min(legal, key=self.to_throw.__getitem__)
@@ -110,7 +106,7 @@ class QuickTricks:
             card = _CARD[move]
             if card.suit is not suit:
                 suit, threats, support = card.suit, 0, 0
-                led = _SUIT[suit]
+                led = SUIT[suit]
                 for step in range(1, len(hands)):
                     if step == sides:
                         support = hands[step] & led or hands[step] & trumps

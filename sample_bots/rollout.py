@@ -4,7 +4,7 @@ from functools import lru_cache
 from time import perf_counter
 
 from arena.rules import Game
-from arena.sdk import Move, MoveKind
+from arena.sdk import Move, MoveKind, Ruleset
 from sample_bots.counter import Counter
 from sample_bots.quick_draws import QuickDraws
 from sample_bots.quick_tricks import QuickTricks
@@ -17,17 +17,25 @@ class Effort:
     """What a decision may take: a number of rollouts, and some time, whichever ends first."""
 
     def __init__(self, rollouts: int, seconds: float) -> None:
-        self._rollouts = rollouts
+        self._rollouts: float = rollouts
         self._deadline = perf_counter() + seconds
 
     @property
     def spent(self) -> bool:
         return self._rollouts <= 0 or perf_counter() > self._deadline
 
+    def spend(self, rollouts: float) -> None:
+        self._rollouts -= rollouts
+
     def roll_out(self, game: Game) -> Game:
-        self._rollouts -= 1
+        self.spend(1)
         play_out(game)
         return game
+
+
+def worth_of_the_game(rules: Ruleset) -> int:
+    """In points, where games are claimed: more than any lead that the tricks of a deal can give."""
+    return 2 * rules.deal_points
 
 
 def after(game: Game, move: Move) -> Game:

@@ -1,18 +1,18 @@
 """A bot that imagines the hidden cards, and tries its moves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from math import sqrt
 from statistics import NormalDist
 
 from arena.rules import Game, imagine, imagine_many
-from arena.sdk import EventKind, Move, Phase, View
-from sample_bots import bidding, melding
+from arena.sdk import Card, EventKind, Move, Phase, View
+from sample_bots import bidding, drawing, melding
 from sample_bots.counter import Counter
 from sample_bots.endgame import Endgame
 from sample_bots.race import race
-from sample_bots.rollout import Effort
+from sample_bots.rollout import Effort, worth_of_the_game
 
 LEAST_SECONDS = 0.02
 """With less time to think than this, it is not worth the risk of starting."""
@@ -22,30 +22,54 @@ AUDITIONS = 4
 """During an auction, a game is the one of so many that best explains the bidding."""
 NO_SURPRISE = 0.05
 """Bidding that is within this part of a deal's trick points of `counter`'s needs no explaining."""
-LAST_DRAWS = 10
+LAST_DRAWS = 6
 """While the talon has more cards than this, luck in the draw drowns what a rollout can tell."""
+HOME_STRAIGHT = 0.3
+"""Within this part of a deal's trick points of a claim, the race for it is worth a search."""
+SHORTLIST = 4
+"""While the talon lasts any card may be played, but only so many are tried."""
 
 
 class Search(Counter):
-    """Makes `counter`'s move, unless rollouts of imagined games show that another is better."""
+    """Makes the move of a rule of thumb, unless rollouts show that another is better."""
 
     rollouts = 300
-    """The most for one decision. With a talon any card may be played, and it is doubled."""
+    """The most for one decision."""
 
     def move(self, view: View) -> Move:
         favourite, seconds = super().move(view), self.thinking_time(view)
-        if seconds < LEAST_SECONDS or len(moves := candidates(view, favourite)) == 1:
+        if seconds < LEAST_SECONDS or len(moves := self.candidates(view, favourite)) == 1:
             return favourite
+        effort = Effort(self.rollouts, seconds)
         if view.phase is not Phase.PLAY:
             games = plausible(view, imagine_many(view, self.rng))
-            effort = Effort(self.rollouts, seconds)
             return race(moves, games, partial(chance_to_win, view.side), effort)
-        worth = partial(lead_in_points, view.side)
-        if view.rules.seats == 2 and not view.talon_size:
-            effort = Effort(self.rollouts, seconds)
-            return Endgame(imagine(view, self.rng), worth, effort).best_move(favourite)
-        effort = Effort(self.rollouts * (2 if view.talon_size else 1), seconds)
-        return race(moves, imagine_many(view, self.rng), worth, effort)
+        if view.rules.seats == 2 and not view.talon_size and not view.rules.late_melds:
+            led = view.trick[0] if view.trick else None
+            return Endgame(imagine(view, self.rng), led, effort).best_move(favourite)
+        return race(moves, imagine_many(view, self.rng), partial(lead_in_points, view.side), effort)
+
+    def play(self, view: View) -> Card:
+        if view.talon_size:
+            return drawing.best_cards(view, self.remember(view))[0]
+        return super().play(view)
+
+    def announce(self, view: View) -> Move:
+        return drawing.best_announcement(view)
+
+    def candidates(self, view: View, favourite: Move) -> list[Move]:
+        """The moves that are worth trying, the favourite first."""
+        moves: Iterable[Move] = ()
+        match view.phase:
+            case Phase.BID if is_close(view):
+                moves = view.legal[:2]
+            case Phase.TRUMP | Phase.CONCEDE:
+                moves = view.legal
+            case Phase.PLAY if favourite.card and not view.talon_size:
+                moves = different_plays(view, favourite)
+            case Phase.PLAY if favourite.card and is_ending(view):
+                moves = map(Move.play, drawing.best_cards(view, self.remember(view))[:SHORTLIST])
+        return list(dict.fromkeys((favourite, *moves)))
 
     def thinking_time(self, view: View) -> float:
         """A third of the time for a move. The rest, and the bank, are for a machine that stalls."""
@@ -55,17 +79,11 @@ class Search(Counter):
         return min(a_move, view.time_left / 2) / 3
 
 
-def candidates(view: View, favourite: Move) -> list[Move]:
-    """The moves that are worth trying, the favourite first."""
-    moves: tuple[Move, ...] = ()
-    match view.phase:
-        case Phase.BID if is_close(view):
-            moves = view.legal[:2]
-        case Phase.TRUMP | Phase.CONCEDE:
-            moves = view.legal
-        case Phase.PLAY if favourite.card and view.talon_size <= LAST_DRAWS:
-            moves = different_plays(view, favourite)
-    return list(dict.fromkeys((favourite, *moves)))
+def is_ending(view: View) -> bool:
+    """Whether the talon, or the game, is so near its end that rollouts can tell cards apart."""
+    rules, to_go = view.rules, view.target - max(view.running_scores)
+    may_be_claimed = rules.may_claim and to_go <= HOME_STRAIGHT * rules.deal_points
+    return may_be_claimed or view.talon_size <= LAST_DRAWS
 
 
 def is_close(view: View) -> bool:
@@ -81,7 +99,7 @@ def is_close(view: View) -> bool:
 def different_plays(view: View, favourite: Move) -> tuple[Move, ...]:
     """One of each run of cards that count the same, with no other player's card among them."""
     assert view.trump
-    if view.talon_size or melding.spoilt_by_playing(view, view.trump):
+    if melding.spoilt_by_playing(view, view.trump):
         return tuple(map(Move.play, view.playable))
     others = (cards for seat, cards in enumerate(view.known) if seat != view.seat)
     out, points = set(view.unseen).union(view.trick, *others), view.rules.card_points
@@ -121,8 +139,10 @@ def plausible(view: View, games: Iterator[Game]) -> Iterator[Game]:
 
 
 def lead_in_points(side: int, game: Game) -> float:
-    """In melds and tricks. It goes with the score, but has none of a contract's noisy leaps."""
-    sides = game.rules.sides
+    """In melds and tricks, without a contract's noisy leaps. A claim outweighs them."""
+    rules, sides = game.rules, game.rules.sides
+    if rules.may_claim and game.over and game.places[0] != game.places[1]:
+        return worth_of_the_game(rules) * (1 if game.places[side] == 1 else -1)
     return sides * game.points(side) - sum(map(game.points, range(sides)))
 
 

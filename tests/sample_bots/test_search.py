@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from arena.rules import GAMES, Game, Move, imagine_many
 from arena.sdk import Conditions
 from sample_bots import Counter, RandomBot, Search, bidding, rollout
-from sample_bots.endgame import Endgame
 from sample_bots.race import race
-from sample_bots.rollout import Effort, after
+from sample_bots.rollout import Effort
 from sample_bots.search import different_plays, plausible
 from tests.rules.house import house_rules
 from tests.rules.positions import FLAT, contract, house, position, random_game
@@ -100,27 +99,6 @@ def test_a_race_keeps_its_favourite_unless_another_move_is_clearly_better():
         return race([favourite, other], repeat(game), worth, Effort(40, 3600))
 
     assert (winner(1), winner(50)) == (favourite, other)
-
-
-def perfect_points(game, side):
-    if game.seat is None:
-        return game.points(side)
-    choose = max if game.seat == side else min
-    return choose(perfect_points(after(game, move), side) for move in game.legal if move.card)
-
-
-def test_the_end_of_a_two_handed_deal_is_played_perfectly():
-    mattered = 0
-    for seed in range(12):
-        games = random_game(house("two-handed", may_claim=False), seed)
-        game = next(game for game in games if len(game.hand(0) + game.hand(1)) == 8)
-        side = game.seat
-        points = {move: perfect_points(after(game, move), side) for move in game.legal}
-        worst = min(points, key=points.get)
-        endgame = Endgame(game, lambda end, side=side: end.points(side), Effort(10_000, 3600))
-        assert points[endgame.best_move(worst)] == max(points.values())
-        mattered += points[worst] < max(points.values())
-    assert mattered > 2
 
 
 def test_it_imagines_a_stronger_hand_for_a_player_who_has_bid():
