@@ -42,14 +42,14 @@ class Settings:
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        chosen: dict[str, Any] = {}
+        chosen: dict[str, Any] = {"uploads": str(DataFolder.find().uploads)}
         for field in fields(cls):
             variable = f"ARENA_{field.name.upper()}"
             if text := os.environ.get(variable, "").strip():
                 chosen[field.name] = _read(variable, text, field.type)
         if "redis_url" not in chosen:
             raise InvalidInput("set ARENA_REDIS_URL to the arena's Redis, as in redis://host:6379")
-        return cls(**{"uploads": str(DataFolder.find().uploads)} | chosen)
+        return cls(**chosen)
 
 
 def _read(variable: str, text: str, kind: object) -> str | int:

@@ -23,7 +23,7 @@ def round_trips_a_second(clients: int, in_flight: int, seconds: float) -> float:
 
 async def _serve(clients: int, in_flight: int, seconds: float) -> float:
     async def echo(_: AsyncIterator[bytes], context: grpc.aio.ServicerContext[Any, Any]) -> None:
-        while (message := await context.read()) is not grpc.aio.EOF:  # type: ignore[attr-defined]
+        while (message := await context.read()) is not grpc.aio.EOF:
             await context.write(message)
 
     handler: Any = grpc.stream_stream_rpc_method_handler(echo)

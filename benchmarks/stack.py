@@ -86,6 +86,7 @@ def arena(referees: int = 1) -> Iterator[Arena]:
                 port=0,
                 http_port=0,
                 referees=referees,
+                certificate=None,
                 install=True,
                 say=lambda _: None,
             )

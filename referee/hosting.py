@@ -53,11 +53,11 @@ class Hosting:
             await self._host(await self._patiently(lambda: Sitting.open(self._store, self._lease)))
         except HandOn as reason:
             await self._hand_on(str(reason))
-        except RunnerFailed as failure:
-            self._close_table(str(failure))
+        except RunnerFailed as reason:
+            self._close_table(str(reason))
             # Were the slot freed at once, a dead or broken runner would be given match after match.
             await asyncio.sleep(_INQUEST_SECONDS)
-            await self._patiently(partial(self._store.runners.give_up, self._lease, str(failure)))
+            await self._patiently(partial(self._store.runners.give_up, self._lease, str(reason)))
         except LeaseLost:
             await self._hand_on("the referee's lease on the match ran out")
         except Exception as error:

@@ -8,7 +8,7 @@ import typer
 
 from arena.cli import local_play
 from arena.cli.output import Json, out, print_json, print_table
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 from arena.errors import Refused
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def check(
     elif checked.trials:
         _print(checked)
     if checked.faults:
-        raise Refused(checked.stopped or f"{checked.bot} made {counted(checked.faults, 'fault')}")
+        raise Refused(checked.stopped or f"{checked.bot} made {so_many(checked.faults, 'fault')}")
 
 
 def _problems(checked: "Checked") -> list[dict[str, object]]:
@@ -135,7 +135,7 @@ def _print(checked: "Checked") -> None:
         f"from its bank of {clock.bank_ms / 1000:g} s a game."
     )
     if not checked.faults:
-        asked = counted(sum(each.asked for each in tried), "decision")
+        asked = so_many(sum(each.asked for each in tried), "decision")
         out.print(f"{checked.bot} made no fault in {asked}.", style="bold green")
 
 

@@ -7,7 +7,7 @@ import typer
 from arena.cli import local_play
 from arena.cli.options import Game
 from arena.cli.output import Json, out, print_json
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 
 if TYPE_CHECKING:
     from arena.local import Comparison
@@ -125,7 +125,7 @@ def _print(comparison: "Comparison") -> None:
         f"won {won:,}, drew {drawn:,}, lost {lost:,}",
         "Test": f"{test.elo1:g} Elo against {test.elo0:g}: {_llr(comparison)}",
     }
-    if faults := [f"{bot}: {counted(n, 'fault')}" for bot, n in comparison.faults.items() if n]:
+    if faults := [f"{bot}: {so_many(n, 'fault')}" for bot, n in comparison.faults.items() if n]:
         rows["Faults"] = ", ".join(faults)
     out.print(f"{verdict}.", style=style)
     for label, text in rows.items():

@@ -10,7 +10,7 @@ import typer
 
 from arena.cli.options import connect
 from arena.cli.output import err
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 from arena.cli.sources import fetch_record, find_record
 from arena.errors import Refused
 
@@ -57,7 +57,7 @@ def export(
                 file.write(line)
                 lines += 1
         file.flush()
-    err.print(f"Exported {counted(lines, 'decision')} of {counted(matches, 'match', 'matches')}.")
+    err.print(f"Exported {so_many(lines, 'decision')} of {so_many(matches, 'match', 'matches')}.")
 
 
 def _records(sources: list[str], season: str | None) -> Iterator["Record"]:
@@ -74,4 +74,4 @@ def _records(sources: list[str], season: str | None) -> Iterator["Record"]:
             else:
                 left_out += 1
     if left_out:
-        err.print(f"Left out {counted(left_out, 'match', 'matches')} with no result.")
+        err.print(f"Left out {so_many(left_out, 'match', 'matches')} with no result.")

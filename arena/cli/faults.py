@@ -9,7 +9,7 @@ from arena.cli import story
 from arena.cli.narration import narrate, show_cards
 from arena.cli.options import command
 from arena.cli.output import out, print_json, print_table
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 from arena.errors import InvalidInput, NotFound
 from arena.files.export import plain_view
 from arena.local.printed import printing_aside
@@ -42,7 +42,7 @@ def list_faults(
 def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_json: bool) -> None:
     receipt = next((each for each in receipts(record) if each.number == number), None)
     if receipt is None:
-        faults = counted(sum(record.faults()), "fault")
+        faults = so_many(sum(record.faults()), "fault")
         raise NotFound(f"there is no fault {number}: the match has {faults}")
     if bot and bot.startswith("exec:"):
         raise InvalidInput("--bot takes a Python bot: for a program, --json gives the view")
@@ -125,7 +125,7 @@ def _print_retrial(retrial: Retrial, receipt: Receipt, *, timed: bool) -> None:
     answer, view = retrial.answer, receipt.view
     out.print()
     if receipt.earlier:
-        out.print(f"Your bot was first given {counted(len(receipt.earlier), 'earlier turn')}.")
+        out.print(f"Your bot was first given {so_many(len(receipt.earlier), 'earlier turn')}.")
     if retrial.differences:
         out.print(f"At {retrial.differences:,} of them it did not answer as in the match.")
     took = f" after {retrial.seconds:.3f} s" if timed else ""

@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.options import League, connect
 from arena.cli.output import Json, err
-from arena.cli.reports import counted, print_ladder
+from arena.cli.reports import print_ladder, so_many
 
 app = typer.Typer()
 
@@ -26,6 +26,6 @@ def ladder(
     with connect() as client:
         found = client.ladder(league)
         if rebuild:
-            err.print(f"Rebuilt from {counted(client.rebuild_ladders(), 'result')}.")
+            err.print(f"Rebuilt from {so_many(client.rebuild_ladders(), 'result')}.")
             found = client.ladder(league)
     print_ladder(found, as_json)

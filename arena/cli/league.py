@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from arena.cli.options import command, connect, duration, duration_option, league_name, read_names
+from arena.cli.options import (
+    Game,
+    command,
+    connect,
+    duration,
+    duration_option,
+    league_name,
+    read_names,
+)
 from arena.cli.output import Json, out, print_table
 from arena.cli.reports import print_message, print_messages, word
 from arena.errors import Unauthenticated
@@ -50,9 +58,7 @@ OwnBots = Annotated[
 @app.command()
 def create(
     name: Name,
-    game: Annotated[
-        str, typer.Option(metavar="GAME_OR_FILE", help="A built-in game, or a file of house rules.")
-    ] = "partnership",
+    game: Game = "partnership",
     move_time: MoveTime = None,
     bank: Bank = None,
     fault_limit: FaultLimit = None,

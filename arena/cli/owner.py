@@ -9,7 +9,7 @@ import typer
 
 from arena.cli.options import command, connect
 from arena.cli.output import Json, out, print_json, print_table
-from arena.cli.reports import counted, print_message, print_messages, word
+from arena.cli.reports import print_message, print_messages, so_many, word
 
 if TYPE_CHECKING:
     from arena.v1.owners_pb2 import Owner
@@ -119,7 +119,7 @@ def registration(
         print_json(shown | ({"code": code} if code else {}))
         return
     out.print(f"Registration is {_TERMS[word(terms, 'mode')]}.")
-    out.print(f"The usual quota is {counted(terms.quota, 'bot')}.")
+    out.print(f"The usual quota is {so_many(terms.quota, 'bot')}.")
     if code:
         out.print("\nEntrants sign up with this code, which is shown only this once:\n")
         out.print(f"  {command('login URL --name NAME', code=code)}", style="bold")

@@ -9,7 +9,7 @@ import typer
 from arena.cli import local_play
 from arena.cli.options import Game, command
 from arena.cli.output import Json, err, out, print_json, print_table
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 
 if TYPE_CHECKING:
     from arena.local import Played
@@ -105,7 +105,7 @@ def play(
 
 def _progress(played: "Played") -> str:
     wins = ", ".join(f"{line.bot} {line.won:,}" for line in played.standings)
-    return f"{played.games:,} of {counted(played.terms.games, 'game')}: {wins}"
+    return f"{played.games:,} of {so_many(played.terms.games, 'game')}: {wins}"
 
 
 def _as_json(game: str, seed: int, mirrored: bool, played: "Played | None") -> dict[str, object]:
@@ -124,7 +124,7 @@ def _as_json(game: str, seed: int, mirrored: bool, played: "Played | None") -> d
 
 def _print(played: "Played") -> None:
     terms = played.terms
-    games = counted(terms.games, "mirrored game" if terms.mirrored else "game")
+    games = so_many(terms.games, "mirrored game" if terms.mirrored else "game")
     part = f"{played.games:,} of " if played.games < terms.games else ""
     print_table(
         [">#", "Bot", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-"],
@@ -135,8 +135,8 @@ def _print(played: "Played") -> None:
         title=f"{part}{games} of {terms.rules.name}, seed {played.seed}",
     )
     if played.forfeits:
-        limit = counted(terms.conditions.fault_limit, "fault")
-        out.print(f"\n{counted(played.forfeits, 'game')} forfeited, for {limit} in one game.")
+        limit = so_many(terms.conditions.fault_limit, "fault")
+        out.print(f"\n{so_many(played.forfeits, 'game')} forfeited, for {limit} in one game.")
 
 
 def _check_can_save(path: Path) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.output import Json, out, print_json
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 from arena.cli.sources import find_record
 from arena.errors import NotFound
 
@@ -76,9 +76,9 @@ def replay(
 
 def _check_place(record: "Record", game: int | None, deal: int | None) -> None:
     if game and game > (games := len(record.games)):
-        raise NotFound(f"there is no game {game}: the match has {counted(games, 'game')}")
+        raise NotFound(f"there is no game {game}: the match has {so_many(games, 'game')}")
     if game and deal and deal > (deals := len(record.games[game - 1].deals)):
-        raise NotFound(f"there is no deal {deal}: game {game} has {counted(deals, 'deal')}")
+        raise NotFound(f"there is no deal {deal}: game {game} has {so_many(deals, 'deal')}")
 
 
 def _deals(record: "Record", game: int, only: int | None) -> "Iterator[tuple[int, list[Moment]]]":

@@ -40,7 +40,7 @@ def word(message: "Message", field: str) -> str:
     return str(plain(message)[field]).replace("_", " ")
 
 
-def counted(number: int, one: str, many: str = "") -> str:
+def so_many(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
@@ -57,8 +57,8 @@ def print_season(season: "Season", as_json: bool) -> None:
     out.print(f"Season {season.name}, in league {season.league}", style="bold")
     out.print(
         f"{word(season, 'state').capitalize()}: {season.played:,} of "
-        f"{counted(season.fixtures, 'fixture')} played, "
-        f"{counted(season.games, 'mirrored game' if season.mirrored else 'game')} each.\n"
+        f"{so_many(season.fixtures, 'fixture')} played, "
+        f"{so_many(season.games, 'mirrored game' if season.mirrored else 'game')} each.\n"
     )
     if season.standings:
         print_table(
@@ -79,7 +79,7 @@ def print_season(season: "Season", as_json: bool) -> None:
         )
     if season.set_aside:
         out.print(
-            f"\n{counted(season.set_aside, 'fixture')} set aside, counting for nobody. "
+            f"\n{so_many(season.set_aside, 'fixture')} set aside, counting for nobody. "
             f"See which: {command('match list', season.name)}"
         )
     if not is_finished(season):

@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.options import connect
 from arena.cli.output import Json, out, print_table
-from arena.cli.reports import counted, print_message
+from arena.cli.reports import print_message, so_many
 
 if TYPE_CHECKING:
     from arena.v1.status_pb2 import GetStatusResponse, RunnerStatus
@@ -37,7 +37,7 @@ def status(
 
 def _print_parts(report: "GetStatusResponse") -> None:
     referees = [
-        f"{referee.address}, {counted(referee.tables, 'table')}, {counted(referee.bots, 'bot')}"
+        f"{referee.address}, {so_many(referee.tables, 'table')}, {so_many(referee.bots, 'bot')}"
         + (", draining" if referee.draining else "")
         for referee in report.referees
     ]
@@ -59,8 +59,8 @@ def _slots(runner: "RunnerStatus") -> str:
     if runner.problem:
         return f"cannot run bots: {runner.problem}"
     if not runner.slots:
-        return f"draining, {counted(runner.slots_taken, 'slot')} taken"
-    return f"{runner.slots_taken:,} of {counted(runner.slots, 'slot')} taken"
+        return f"draining, {so_many(runner.slots_taken, 'slot')} taken"
+    return f"{runner.slots_taken:,} of {so_many(runner.slots, 'slot')} taken"
 
 
 def _print_warnings(report: "GetStatusResponse") -> None:

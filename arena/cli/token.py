@@ -8,7 +8,7 @@ from arena.cli.login import holder_in_words
 from arena.cli.on_store import Data, on_the_store
 from arena.cli.options import connect
 from arena.cli.output import Json, err, out, print_json
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 from arena.errors import Unavailable
 
 app = typer.Typer()
@@ -56,7 +56,7 @@ def rotate(
                 "rotate again, with the new token if it is your own"
             ) from None
     if not as_json:
-        out.print(f"Revoked {counted(revoked, 'older token')}.")
+        out.print(f"Revoked {so_many(revoked, 'older token')}.")
 
 
 @app.command()
@@ -86,7 +86,7 @@ def revoke(
     if as_json:
         print_json({"revoked": revoked})
     else:
-        out.print(f"Revoked {counted(revoked, 'token')}.")
+        out.print(f"Revoked {so_many(revoked, 'token')}.")
     if organiser:
         err.print("For a new one, run `arena token organiser`, or start `arena up` again.")
 

@@ -9,7 +9,7 @@ import typer
 
 from arena.cli.options import command, connect
 from arena.cli.output import Json, err, out, print_json, print_table
-from arena.cli.reports import counted, print_message, print_messages, word
+from arena.cli.reports import print_message, print_messages, so_many, word
 from arena.cli.runtime import size
 from arena.errors import Refused, Unavailable
 
@@ -251,7 +251,7 @@ def _print_submission(submission: "Submission") -> None:
     again = ", as it was before" if version.submitted != version.received else ""
     out.print(
         f"Uploaded version {version.label} of {version.bot}{again}: "
-        f"{counted(version.files, 'file')}, {size(version.size)}, "
+        f"{so_many(version.files, 'file')}, {size(version.size)}, "
         f"starting at {one_line(version.entry)}."
     )
 

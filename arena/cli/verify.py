@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.output import Json, out, print_json
-from arena.cli.reports import counted
+from arena.cli.reports import so_many
 from arena.errors import quoted
 
 app = typer.Typer()
@@ -62,7 +62,7 @@ def verify(
         return
     counts = ((len(record.games), "game"), (len(deals), "deal"), (turns, "turn"), (faults, "fault"))
     out.print(story.title(record))
-    out.print(f"It replays: {', '.join(counted(*count) for count in counts)}.", style="green")
+    out.print(f"It replays: {', '.join(so_many(*count) for count in counts)}.", style="green")
     if attempts and attempts[-1] > 1:
         out.print(f"It was resumed, and its last cards are those of attempt {attempts[-1]}.")
     out.print(f"Commitment {record.commitment}")

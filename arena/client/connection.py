@@ -100,5 +100,5 @@ class Connection:
                 return cause
         return Unavailable(
             f"cannot reach an arena at {' or '.join(self.endpoint.addresses)}: "
-            "start one with `arena up`, or check ARENA_URL"
+            "if it is not just restarting, start one with `arena up`, or check ARENA_URL"
         )

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import Refused
+from arena.files.saving import saving
 from arena.settings import DataFolder
 
 _LOCK_WAIT = 3.0
@@ -38,6 +39,16 @@ def claimed(folder: DataFolder) -> Iterator[int]:
             raise Refused(f"cannot use {folder.path} as the data folder: {cause}") from None
         undo.callback(folder.endpoints.unlink, missing_ok=True)
         yield lock
+
+
+def is_claimed(folder: DataFolder) -> bool:
+    """Whether an arena is running there. After a power cut, its files say so falsely."""
+    with suppress(FileNotFoundError), (folder.path / "lock").open("rb") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def _take(lock: int, folder: DataFolder) -> None:
@@ -79,8 +90,5 @@ def write_endpoints(folder: DataFolder, endpoints: object) -> None:
 
 
 def write_privately(path: Path, text: str) -> None:
-    """Replace a file in one step, with one that only its owner can read."""
-    draft = path.with_name(f"{path.name}.new")
-    draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    with saving(path, private=True) as file:
+        file.write(text.encode())

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from arena.errors import NotFound, Refused
 from arena.settings import DataFolder
-from arena.stack.folder import claimed
+from arena.stack.folder import claimed, is_claimed
 from arena.stack.interrupts import Interrupts
 from arena.stack.parts import redis_part
 from arena.stack.redis_server import find_server, own_redis
@@ -28,7 +28,7 @@ def redis_of(folder: DataFolder, say: Callable[[str], None], *, create: bool) ->
             raise Refused(f"the arena in {folder.path} has an outside Redis: set ARENA_REDIS_URL")
         if not create:
             raise NotFound(f"there is no arena in {folder.path}: set ARENA_DATA or ARENA_REDIS_URL")
-    if folder.endpoints.exists():
+    if folder.endpoints.exists() and is_claimed(folder):
         yield own_redis(data)[1]
         return
     interrupts = Interrupts()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from arena.errors import Unavailable
+from arena.errors import Refused, Unavailable
 from arena.stack.log_file import LogFile
 from arena.stack.process import GuardedProcess
 
@@ -105,7 +105,7 @@ class Supervisor:
                 for watched in self._watched:
                     self._tend(watched)
                 # A full disk must not end the watch: these are tried again at the next tick.
-                with suppress(OSError):
+                with suppress(OSError, Refused):
                     for watched in self._watched:
                         watched.log.trim()
                     self._publish_changes()

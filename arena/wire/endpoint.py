@@ -87,7 +87,7 @@ class Endpoint:
                 "use `arena login`, or set ARENA_URL or ARENA_DATA"
             ) from None
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise Unavailable(f"cannot read the data folder {folder.path}: {error}") from None
+            raise Unavailable(f"cannot read {folder.endpoints}, or the token: {error}") from None
         return cls(addresses, token, tls, folder.organiser_token if read_token else None, folder)
 
     def found_again(self) -> "Endpoint":

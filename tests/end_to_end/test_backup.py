@@ -65,9 +65,10 @@ def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
         refusal = moved.run("restore", file, check=False)
         assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
     assert "holds an arena already" in moved.run("restore", file, check=False).stderr
-    assert (
-        moved.json("backup", tmp_path / "stopped.zip")["bots"] == len(arena.json("bot", "list")) + 1
-    )
+
+    (moved.data / "endpoints.json").write_text("{}")  # As a power cut leaves it.
+    stopped = moved.json("backup", tmp_path / "stopped.zip")
+    assert stopped["bots"] == len(arena.json("bot", "list")) + 1
 
 
 def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, saved, redis_server):

@@ -6,9 +6,10 @@ from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.local.setting import sitting_at
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.rules import GAMES, Move, Phase, Ruleset, game_named
-from arena.sdk import Failure, Seat, Sitting, load_bot
+from arena.sdk import Failure, Seat, load_bot
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from arena.wire.turns import add_turn, game_end
@@ -103,11 +104,7 @@ class _Game:
             attempt=1,
         )
         self._theirs = {
-            seat: Seat(
-                load_bot(_OPPONENT),
-                Sitting(terms.match, 1, seat, rules, terms.conditions, names, player),
-                seed=seat,
-            )
+            seat: Seat(load_bot(_OPPONENT), sitting_at(terms, 1, seat), seed=seat)
             for seat, player in enumerate(timed.lineup)
             if player != _BOT
         }
