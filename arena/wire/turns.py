@@ -12,6 +12,7 @@ from arena.rules import Card, Event, EventKind, Move, MoveKind, Suit
 from arena.v1 import game_pb2, play_pb2
 
 _CACHED = 8192
+_BID = MoveKind.BID
 
 
 def add_turn(
@@ -28,7 +29,11 @@ def add_turn(
     events = timed.news(seat, from_start=from_start)
     # Built like this, a turn costs a third of what it does from arguments to `add`.
     message = frame.turns.add()
-    message.MergeFromString(b"".join([*map(_encoded_event, events), _encoded_legal(game.legal)]))
+    message.MergeFromString(b"".join(map(_encoded_event, events)))
+    if game.legal[-1].kind is _BID:
+        message.MergeFrom(_bidding(game.legal))
+    else:
+        message.legal.extend(game.legal)
     message.hand.extend(game.hand(seat))
     message.id = turn
     message.table = table
@@ -87,12 +92,10 @@ def _encoded_event(event: Event) -> bytes:
     return play_pb2.Turn(events=[_event_to_wire(event)]).SerializeToString()
 
 
-@lru_cache(_CACHED)
-def _encoded_legal(legal: tuple[Move, ...]) -> bytes:
-    """As a turn that holds nothing else."""
-    bids = [move.points for move in legal if move.kind is MoveKind.BID]
-    others = legal[: len(legal) - len(bids)]
-    return play_pb2.Turn(legal=others, bids=_ranges(bids)).SerializeToString()
+@lru_cache(1024)
+def _bidding(legal: tuple[Move, ...]) -> play_pb2.Turn:
+    bids = [move.points for move in legal if move.kind is _BID]
+    return play_pb2.Turn(legal=legal[: -len(bids)], bids=_ranges(bids))
 
 
 @lru_cache(_CACHED)
