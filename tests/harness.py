@@ -1,9 +1,9 @@
 """Real parts for tests: a Redis, and referees and workers on it, each in its own process."""
 
+import atexit
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -13,16 +13,19 @@ import redis
 
 from arena.client import Client
 from arena.service import new_token, prepare
+from arena.stack.ports import Ports
 from arena.stack.redis_server import own_redis
 from arena.wire.endpoint import Endpoint
 from tests.end_to_end.relay import Relay
 from tests.end_to_end.running_arena import eventually
 
+_ports = Ports("127.0.0.1")
+atexit.register(_ports.close)
+
 
 def free_port():
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        return holder.getsockname()[1]
+    """A port that stays ours, so that nothing takes it while its server starts or is down."""
+    return _ports.reserve(0, "port")
 
 
 class Part:

@@ -14,7 +14,11 @@ from arena.wire.tls import diagnose
 Answer = TypeVar("Answer")
 
 _HEALTH_CHECK = "/grpc.health.v1.Health/Check"
-_NO_ANSWER = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+_NO_ANSWER = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.CANCELLED,  # From a server that is in the middle of stopping.
+)
 
 
 class Connection:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import grpc
 
 from arena.wire.channels import SERVER_OPTIONS
+from tests.harness import free_port
 
 
 class StandIn(grpc.GenericRpcHandler):
@@ -16,7 +17,8 @@ class StandIn(grpc.GenericRpcHandler):
         self.methods = methods
         self.calls = []
         self._server = grpc.server(ThreadPoolExecutor(4), [self], options=SERVER_OPTIONS)
-        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+        self.address = f"127.0.0.1:{free_port()}"
+        self._server.add_insecure_port(self.address)
         self._server.start()
 
     def service(self, details):
@@ -31,7 +33,8 @@ class StandIn(grpc.GenericRpcHandler):
         return grpc.unary_unary_rpc_method_handler(handle)
 
     def stop(self):
-        self._server.stop(0)
+        """Begin to stop. The event that is returned is set when that is done."""
+        return self._server.stop(0)
 
     def __enter__(self):
         return self

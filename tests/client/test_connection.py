@@ -51,7 +51,7 @@ def test_an_unreachable_arena_gives_one_line_with_every_address_and_the_cure():
                 call()
             assert str(caught.value) == (
                 f"cannot reach an arena at {one} or {two}: "
-                "start one with `arena up`, or check ARENA_URL"
+                "if it is not just restarting, start one with `arena up`, or check ARENA_URL"
             )
 
 
@@ -84,9 +84,22 @@ def test_a_write_that_is_cut_off_is_never_repeated():
 def test_a_write_goes_to_the_next_address_if_the_first_died_since_the_last_call():
     with sound() as first, sound() as second, client_of(first.address, second.address) as client:
         client.bots()
-        first.stop()
+        first.stop().wait()
         client.register("ada")
         assert (first.calls, second.calls) == (["ListBots"], ["RegisterBot"])
+
+
+def test_a_write_passes_over_a_server_that_is_stopping_and_cancels_its_calls():
+    def cancel(context):
+        context.abort(grpc.StatusCode.CANCELLED, "")
+
+    with (
+        StandIn(Check=cancel, RegisterBot=cancel) as first,
+        sound() as second,
+        client_of(first.address, second.address) as client,
+    ):
+        client.register("ada")
+        assert (first.calls, second.calls) == (["Check"], ["RegisterBot"])
 
 
 def test_a_refusal_is_final_and_keeps_its_kind_on_one_line():

@@ -10,6 +10,7 @@ from arena.rules import GAMES, Event, EventKind
 from arena.v1 import game_pb2, play_pb2, play_pb2_grpc
 from arena.wire.channels import SERVER_OPTIONS
 from arena.wire.terms import conditions_to_wire, rules_to_wire
+from tests.harness import free_port
 
 PATIENCE = 30
 DEAL = Event(EventKind.DEAL, 0, number=1, scores=(0, 0), points=1500)
@@ -92,7 +93,7 @@ class ScriptedReferee(play_pb2_grpc.PlayServiceServicer):
     """It greets each stream, and a newer stream replaces the older, as the protocol says."""
 
     def __init__(self):
-        self.port = 0
+        self.port = free_port()
         self.others = []
         self.open_tables = []
         self.peers = []
@@ -107,7 +108,7 @@ class ScriptedReferee(play_pb2_grpc.PlayServiceServicer):
             options=[*SERVER_OPTIONS, ("grpc.max_receive_message_length", 1 << 20)]
         )
         play_pb2_grpc.add_PlayServiceServicer_to_server(self, self._server)
-        self.port = self._server.add_insecure_port(self.address)
+        self._server.add_insecure_port(self.address)
         await self._server.start()
 
     async def stop(self):
