@@ -1,9 +1,10 @@
 """The socket that a sandbox is given, and the allowance that keeps it from swamping the runner."""
 
 import asyncio
+import socket
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 MOST_A_TURN = {"connections": 8, "calls": 8, "messages": 64, "bytes": 64 * 1024}
 _PIECE_BYTES = 16 * 1024
@@ -35,50 +36,56 @@ async def doorway(outer: str, inner: str, allowance: Allowance) -> AsyncIterator
     """Listen at one Unix socket, and relay to another whatever is within the allowance.
 
     gRPC takes any number of connections, pings and settings, and never tells us of them.
+    An asyncio server would leave open the connections that it was accepting when it was closed.
     """
+    loop = asyncio.get_running_loop()
     relays: set[asyncio.Task[None]] = set()
 
-    def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def admit() -> None:
+        try:
+            connection, _ = listener.accept()
+        except OSError:
+            return  # If one is still waiting, the loop calls again.
+
         def done(relay: asyncio.Task[None]) -> None:
             relays.remove(relay)
             allowance.open_connections -= 1
-            writer.transport.abort()
+            connection.close()
 
-        if not (server.is_serving() and allowance.spend("connections")):
-            server.close()
-            writer.transport.abort()
+        if not allowance.spend("connections"):
+            loop.remove_reader(listener)
+            connection.close()
             return
         allowance.open_connections += 1
-        relays.add(relay := asyncio.create_task(_relay(reader, writer, inner, allowance)))
+        relays.add(relay := asyncio.create_task(_relay(connection, inner, allowance)))
         relay.add_done_callback(done)
 
-    server = await asyncio.start_unix_server(
-        admit, outer, backlog=MOST_A_TURN["connections"], start_serving=False
-    )
-    try:
-        await server.start_serving()
-        yield
-    finally:
-        server.close()
-        for relay in relays:
-            relay.cancel()
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.setblocking(False)
+        listener.bind(outer)
+        listener.listen(MOST_A_TURN["connections"])
+        loop.add_reader(listener, admit)
+        try:
+            yield
+        finally:
+            loop.remove_reader(listener)
+            for relay in relays:
+                relay.cancel()
 
 
-async def _relay(
-    reader: asyncio.StreamReader, writer: asyncio.StreamWriter, inner: str, allowance: Allowance
-) -> None:
-    with suppress(ConnectionError):
+async def _relay(connection: socket.socket, inner: str, allowance: Allowance) -> None:
+    with suppress(ConnectionError), ExitStack() as stack:
+        reader, writer = await asyncio.open_unix_connection(sock=connection)
+        stack.callback(writer.transport.abort)
         our_reader, our_writer = await asyncio.open_unix_connection(inner)
+        stack.callback(our_writer.transport.abort)
         both_ways = [
             asyncio.create_task(_pump(reader, our_writer, lambda n: allowance.spend("bytes", n))),
             asyncio.create_task(_pump(our_reader, writer, lambda _: True)),
         ]
-        try:
-            await asyncio.wait(both_ways, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for pump in both_ways:
-                pump.cancel()
-            our_writer.transport.abort()
+        for pump in both_ways:
+            stack.callback(pump.cancel)
+        await asyncio.wait(both_ways, return_when=asyncio.FIRST_COMPLETED)
 
 
 async def _pump(

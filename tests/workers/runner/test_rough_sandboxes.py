@@ -1,10 +1,10 @@
+import gc
 import textwrap
 
-import psutil
 import pytest
 
 from tests.workers.runner.bench import by_hand, moving
-from tests.workers.runner.sandbox.rig import until
+from tests.workers.runner.sandbox.rig import descriptors, until
 
 ROUGH = {
     "empty frames": ("for _ in range(10_000): line.send()", "64 messages"),
@@ -36,12 +36,21 @@ async def test_a_sandbox_that_floods_its_socket_loses_its_game(bench, kind):
     assert limit in (await game.turn(10)).error
 
 
-async def test_a_flood_harms_no_other_seat_and_leaves_nothing_open(bench):
+@pytest.fixture
+def no_collector():
+    """The garbage collector would close a leaked socket, but only by luck."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+async def test_a_flood_harms_no_other_seat_and_leaves_nothing_open(bench, no_collector):
     await (sound := bench.game(moving("pass"))).turn()
-    files = psutil.Process().num_fds()
-    assert (await bench.game(by_hand(ROUGH["connections"][0])).turn()).error
+    held = descriptors()
+    for _ in range(3):
+        assert (await bench.game(by_hand(ROUGH["connections"][0])).turn()).error
     assert (await sound.turn()).move
-    await until(lambda: psutil.Process().num_fds() <= files)
+    await until(lambda: descriptors() <= held)
 
 
 async def test_a_sandbox_is_refused_without_its_token_or_with_compression(bench):

@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import textwrap
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -42,6 +42,15 @@ async def until(condition):
 def processes(pid=None):
     """All that this process, or the given one, has started."""
     return set(psutil.Process(pid).children(recursive=True))
+
+
+def descriptors():
+    """What this process has open. A count would not do: earlier tests' may close at any time."""
+    held = set()
+    for link in list(Path("/proc/self/fd").iterdir()):
+        with suppress(FileNotFoundError):
+            held.add((link.name, link.readlink()))
+    return held
 
 
 def is_dead(process):

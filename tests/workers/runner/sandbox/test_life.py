@@ -6,12 +6,11 @@ import subprocess
 import sys
 
 import grpc
-import psutil
 import pytest
 
 from arena.errors import InvalidInput, Unavailable
 from arena.v1 import play_pb2_grpc
-from tests.workers.runner.sandbox.rig import CORE, TOKEN, is_dead, processes, until
+from tests.workers.runner.sandbox.rig import CORE, TOKEN, descriptors, is_dead, processes, until
 
 C_BOT = r"""
 #include <stdlib.h>
@@ -46,10 +45,6 @@ async def main(cache, bot, address, core):
 
 asyncio.run(main(*sys.argv[1:]))
 """
-
-
-def _descriptors():
-    return psutil.Process().num_fds()
 
 
 async def test_an_sdk_bot_says_hello_with_its_token(rig):
@@ -109,7 +104,7 @@ async def test_an_entry_must_be_a_file_in_the_bots_folder(own_rig, entry):
 
 
 async def test_nothing_is_left_when_the_first_process_exits(rig):
-    before, descriptors = processes(), _descriptors()
+    before, held = processes(), descriptors()
     sandbox = await rig.ready("""
         os.fork() and print("ready")
         time.sleep(30)
@@ -119,7 +114,7 @@ async def test_nothing_is_left_when_the_first_process_exits(rig):
     next(each for each in bots if each.parent() not in bots).terminate()
     assert await sandbox.ended() == "was killed by SIGTERM"
     assert all(map(is_dead, started))
-    assert _descriptors() == descriptors
+    await until(lambda: descriptors() <= held)
 
 
 async def test_nothing_survives_the_runners_kill_frozen_or_not(own_rig):
@@ -147,7 +142,7 @@ async def test_a_failure_to_set_up_is_ours(rig):
 
 async def test_running_out_of_descriptors_at_any_step_is_ours_and_leaves_nothing(own_rig):
     own_rig.write("pass")
-    before, descriptors = processes(), _descriptors()
+    before, held = processes(), descriptors()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     for most in range(3, soft):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
@@ -158,14 +153,14 @@ async def test_running_out_of_descriptors_at_any_step_is_ours_and_leaves_nothing
             pass
         finally:
             resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
-        assert _descriptors() <= descriptors
+        await until(lambda: descriptors() <= held)
     assert most > 10
     await own_rig.aclose()
     assert processes() <= before
 
 
 async def test_a_start_that_is_cancelled_leaves_nothing(own_rig):
-    before, descriptors = processes(), _descriptors()
+    before, held = processes(), descriptors()
     starting = asyncio.create_task(own_rig.start("time.sleep(30)"))
     while not (started := processes() - before):  # noqa: ASYNC110
         await asyncio.sleep(0)
@@ -173,7 +168,7 @@ async def test_a_start_that_is_cancelled_leaves_nothing(own_rig):
     with pytest.raises(asyncio.CancelledError):
         await starting
     await until(lambda: all(map(is_dead, started)))
-    assert _descriptors() == descriptors
+    await until(lambda: descriptors() <= held)
 
 
 async def test_a_sandbox_killed_from_outside_is_not_the_bots_failure(own_rig):
