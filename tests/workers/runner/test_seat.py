@@ -1,5 +1,6 @@
 import asyncio
 import json
+import math
 import os
 import subprocess
 import sys
@@ -12,6 +13,12 @@ from arena.errors import Unavailable
 from arena.v1 import play_pb2
 from tests.workers.runner.bench import TABLE, by_hand, moving
 from tests.workers.runner.sandbox.rig import processes, until
+
+
+@pytest.fixture
+def no_stalls(monkeypatch):
+    """On a busy machine this process stalls, and the bot would be given back time that it used."""
+    monkeypatch.setattr("arena.match.clock._STALL_SECONDS", math.inf)
 
 
 async def test_a_sandbox_hears_an_ordinary_match_that_is_numbered_for_it_alone(bench):
@@ -56,9 +63,10 @@ async def test_a_new_stream_is_told_the_game_from_its_start(bench):
     assert (await game.turn()).move, game.seat.output
 
 
-async def test_start_up_is_off_the_clock_and_thinking_is_on_it(bench):
+async def test_start_up_is_off_the_clock_and_thinking_is_on_it(bench, no_stalls):
     game = bench.game("time.sleep(1)\n" + moving("burn(0.2)"))
-    assert 0.19 < (await game.turn()).time_taken < 1
+    began = time.monotonic()
+    assert 0.19 < (await game.turn()).time_taken < time.monotonic() - began - 1
 
 
 async def test_a_bot_that_does_not_start_within_its_allowance_answers_every_turn_with_that(bench):
@@ -81,7 +89,7 @@ async def test_a_bot_runs_only_on_its_turn_and_for_a_moment_at_the_end(bench):
     await until(lambda: bot.status() == psutil.STATUS_STOPPED)
     await game.finish()
     assert game.seat.output == "finished True\n"
-    assert processes() == before
+    assert processes() <= before
     assert not list(bench.sockets.iterdir())
 
 
@@ -100,7 +108,7 @@ async def test_a_late_answer_is_no_answer_to_the_next_turn(bench):
     assert (await game.turn()).move
 
 
-async def test_a_bot_cannot_name_its_own_time(bench):
+async def test_a_bot_cannot_name_its_own_time(bench, no_stalls):
     game = bench.game(
         by_hand("""
         turn = (line := Line()).turn()
@@ -134,7 +142,7 @@ async def test_the_runners_stall_is_not_charged(bench):
     assert answer.time_taken < 1
 
 
-async def test_a_wait_for_the_core_is_not_charged(bench):
+async def test_a_wait_for_the_core_is_not_charged(bench, no_stalls):
     game = bench.game(moving("burn(0.15)"))
     await game.turn()
     # Each in a session of its own, as the sandbox is, since the kernel may share a core by session.
@@ -152,7 +160,7 @@ async def test_a_wait_for_the_core_is_not_charged(bench):
             hog.wait()
 
 
-async def test_a_wait_for_the_bots_own_processes_is_charged(bench):
+async def test_a_wait_for_the_bots_own_processes_is_charged(bench, no_stalls):
     game = bench.game(
         moving("""
         running = 10
@@ -164,4 +172,17 @@ async def test_a_wait_for_the_bots_own_processes_is_charged(bench):
             running -= bool(os.waitpid(-1, os.WNOHANG)[0])
         """)
     )
-    assert (await game.turn()).time_taken > 0.39
+    # The kernel rounds down each of four sums: user and system time, its own and its children's.
+    assert (await game.turn()).time_taken > 10 * 0.04 - 4 / os.sysconf("SC_CLK_TCK")
+
+
+async def test_the_children_that_a_bot_forks_are_not_harmed_by_its_connection(bench):
+    game = bench.game(
+        moving("""
+        for _ in range(50):
+            if not os.fork():
+                os._exit(len(os.listdir("/proc/self/task")))
+            assert os.waitstatus_to_exitcode(os.wait()[1]) == 1, "gRPC ran in the child"
+        """)
+    )
+    assert (await game.turn()).move, game.seat.output

@@ -29,6 +29,8 @@ _ENVIRONMENT = {
     "LD_LIBRARY_PATH": str(layers.ROOT / "base/lib"),
     "PYTHONUNBUFFERED": "1",
     "GRPC_VERBOSITY": "ERROR",
+    # Or gRPC restarts its threads in each child that a bot forks, which may then abort or hang.
+    "GRPC_ENABLE_FORK_SUPPORT": "0",
     **{f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS},
 }
 _DEVICES = (

@@ -58,15 +58,12 @@ async def test_each_sandbox_has_its_own_allowance_of_processes(rig):
         try:
             threading.Thread().start()
         except RuntimeError:
-            print(made, "ready")
+            os.write(1, b"%d ready" % made)
         time.sleep(30)
     """)
     first, second = await rig.ready(processes=8), await rig.ready(processes=8)
     assert first.output == second.output
-    assert first.output in (
-        "6 ready\n",
-        "7 ready\n",
-    )  # Bubblewrap's own counts unless it is root's.
+    assert first.output in ("6 ready", "7 ready")  # Bubblewrap's own counts unless it is root's.
 
 
 async def test_scratch_space_and_open_files_run_out(rig):
