@@ -6,15 +6,14 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 from benchmarks.audit import audit
+from tests.end_to_end.brake import BRAKED, applied
 from tests.end_to_end.running_arena import eventually
 from tests.harness import Part, RedisServer
 
-STEADY = Path(__file__).with_name("bots") / "steady.py"
 DROP_ALL = """table inet cut {
     chain in { type filter hook input priority 0; policy drop; }
     chain out { type filter hook output priority 0; policy drop; }
@@ -90,14 +89,16 @@ def test_a_referee_that_is_cut_off_loses_its_matches_to_the_other_and_no_bot_pay
     for name in "ab":
         # Told only of the referee that will be cut off, they must learn of the other from it.
         settings = {"ARENA_TOKEN": arena("bot", "register", name)["token"], "ARENA_URL": "10.0.1.2"}
-        hosts.start(hosts.hub, name, "arena", "bot", "run", STEADY, "--tables", "4", **settings)
+        settings["BRAKE"] = tmp_path / "brake"
+        hosts.start(hosts.hub, name, "arena", "bot", "run", BRAKED, "--tables", "4", **settings)
     arena("league", "create", "short", "--game", "single-pack", "--bank", "0")
     arena("league", "add", "short", "a", "b")
     eventually(lambda: [referee["bots"] for referee in arena("status")["referees"]] == [2, 2])
 
-    arena("season", "create", "split", "--league", "short", "--cycles", "4", "--games", "6")
-    eventually(lambda: len(redis.client.keys("arena:match:*:steps")) == 4, "saved deals")
-    subprocess.run(on(hosts.spokes[0], "nft", "-f", "-"), input=DROP_ALL, text=True, check=True)
+    with applied(tmp_path / "brake"):
+        arena("season", "create", "split", "--league", "short", "--cycles", "4", "--games", "6")
+        eventually(lambda: len(redis.client.keys("arena:match:*:steps")) == 4, "saved deals")
+        subprocess.run(on(hosts.spokes[0], "nft", "-f", "-"), input=DROP_ALL, text=True, check=True)
     assert arena("season", "show", "split", "--wait")["played"] == 4
     assert [referee["address"] for referee in arena("status")["referees"]] == ["10.0.2.2:50051"]
 

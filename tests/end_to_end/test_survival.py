@@ -6,7 +6,6 @@ import threading
 import time
 from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -14,10 +13,10 @@ import pytest
 from arena.errors import Unavailable
 from arena.stack import once_available
 from benchmarks.audit import audit
+from tests.end_to_end.brake import BRAKED, applied
 from tests.end_to_end.running_arena import eventually
 from tests.harness import Service
 
-STEADY = Path(__file__).with_name("bots") / "steady.py"
 CELERY_QUEUE = "arena:celery:nudges"
 MOVE_SECONDS = 1
 numbers = count(1)
@@ -25,10 +24,10 @@ numbers = count(1)
 
 @contextmanager
 def arena_with_two_bots(folder, **options):
-    with Service(folder, **options) as service:
+    with Service(folder, env={"BRAKE": folder / "brake"}, **options) as service:
         # With no bank, any time that is wrongly charged shows as a fault.
         service.client.create_league("short", "single-pack", move_time=MOVE_SECONDS, bank=0)
-        service.bots = [service.start_bot(name, STEADY, "--tables", "2") for name in "ab"]
+        service.bots = [service.start_bot(name, BRAKED, "--tables", "2") for name in "ab"]
         service.client.join_league("short", ["a", "b"])
         yield service
 
@@ -43,12 +42,17 @@ def service(tmp_path_factory):
 def in_mid_season(service):
     """The block runs while matches are being played. Afterwards the season must end soundly."""
     name = f"season {next(numbers)}"
-    service.client.create_season(name, league="short", games=2, cycles=3)
-    eventually(lambda: service.redis.client.keys("arena:match:*:steps"), "a saved deal")
-    yield
+    with applied(service.folder / "brake"):
+        service.client.create_season(name, league="short", games=2, cycles=3)
+        eventually(lambda: matches_with_a_saved_deal(service), "a saved deal")
+        yield
     season = once_available(lambda: service.finished(name), seconds=60)
     assert [row.won + row.drawn + row.lost for row in season.standings] == [6, 6]
     assert not any(audit(service.redis.url).wrongs.values()), audit(service.redis.url)
+
+
+def matches_with_a_saved_deal(service):
+    return len(service.redis.client.keys("arena:match:*:steps"))
 
 
 def parts(service, which):
@@ -122,8 +126,10 @@ def test_a_season_survives_lost_and_doubled_celery_messages(service):
     meddler = threading.Thread(target=meddle)
     meddler.start()
     try:
-        with in_mid_season(service):
-            eventually(lambda: len(meddled) >= 4, "two messages lost, and two doubled")
+        # The worker gets to some first, so it may take a few seasons to lose two and double two.
+        while len(meddled) < 4:
+            with in_mid_season(service):
+                pass
     finally:
         done.set()
         meddler.join()
@@ -150,6 +156,7 @@ def test_the_other_referee_takes_over_and_a_frozen_one_that_wakes_cannot_write(t
         eventually(lambda: [each.bots for each in service.client.status().referees] == [2, 2])
         frozen = service.referees[1]
         with in_mid_season(service):
+            eventually(lambda: matches_with_a_saved_deal(service) == 2, "a deal at each table")
             eventually(lambda: metric(frozen, "arena_moves_total"), "play at the second referee")
             frozen.freeze()
         logged, finished = service.redis.client.xlen("arena:log"), frozen.logged("match finished")
