@@ -1,5 +1,6 @@
 """`arena up` with TLS, and the tokens in its data folder from one start to the next."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -41,6 +42,7 @@ def test_everyone_plays_over_tls_though_the_certificate_names_only_the_public_ho
         eventually(lambda: (tmp_path / "remote.log").read_text().count("connected to") == 2)
 
         bots = ["remote", "random"]
+        eventually(lambda: not re.search("starting|no runner", arena.json("runtime")["problem"]))
         if not arena.json("runtime")["problem"]:
             arena.run("bot", "submit", STEADY, "--name", "uploaded", env=away)
             assert any(path.is_file() for path in (arena.data / "uploads").rglob("*"))
@@ -76,6 +78,9 @@ def test_a_token_that_was_replaced_or_revoked_stays_dead_at_the_next_start(opene
     def is_good(token):
         return not arena.run("whoami", check=False, env={"ARENA_TOKEN": token}).returncode
 
+    def online():
+        return [bot["name"] for bot in arena.json("bot", "list") if bot["online"]]
+
     with arena:
         arena.run("token", "rotate")
         assert (rotated := file.read_text()) != first
@@ -87,8 +92,7 @@ def test_a_token_that_was_replaced_or_revoked_stays_dead_at_the_next_start(opene
     file.unlink()
     with arena:
         assert [is_good(token) for token in (first, rotated, greedys)] == [False] * 3
-        online = [bot["name"] for bot in arena.json("bot", "list") if bot["online"]]
-        assert online == ["greedy", "random", "search"]
+        eventually(lambda: online() == ["greedy", "random", "search"], "all but the retired bot")
         revoked = file.read_text()
         arena.run("token", "revoke", "--organiser")
 

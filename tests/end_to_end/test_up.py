@@ -5,12 +5,14 @@ import socket
 import stat
 import subprocess
 import textwrap
+import urllib.parse
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 
 from arena.stack import own_redis
+from arena.stack.ports import is_listening
 from tests.end_to_end.running_arena import RunningArena, eventually, is_alive
 
 FREE_PORTS = ("--port", 0, "--http-port", 0)
@@ -19,6 +21,8 @@ HANGUP = signal.SIGTERM if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN els
 
 
 def fetch(url):
+    address = urllib.parse.urlsplit(url)
+    eventually(lambda: is_listening(address.hostname, address.port), url)
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(url, timeout=30) as page:
         return page.read().decode()
@@ -56,15 +60,16 @@ def test_the_first_start_plays_a_hundred_games_and_publishes_the_ladder(arena):
 
 
 def test_everything_listens_on_loopback_and_the_folder_is_private(arena):
-    listening = [
-        connection.laddr.ip
-        for process in arena.processes()
-        for connection in process.net_connections("tcp")
-        if connection.status == psutil.CONN_LISTEN
-    ]
+    # Processes and files come and go while the runner tries out its sandbox.
+    connections = []
+    for process in arena.processes():
+        with suppress(psutil.NoSuchProcess):
+            connections += process.net_connections("tcp")
+    listening = [each.laddr.ip for each in connections if each.status == psutil.CONN_LISTEN]
     assert {ip.removeprefix("::ffff:") for ip in listening} == {"127.0.0.1"}
     for path in (arena.data, *arena.data.rglob("*")):
-        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
+        with suppress(FileNotFoundError):
+            assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 
 def test_the_invitation_works_as_printed(arena):

@@ -38,10 +38,12 @@ def test_a_referee_frozen_for_three_times_the_limit_charges_no_fault(club):
             frozen.set()
         return turn.legal[0]
 
-    bots = club.bot(freeze_it_and_answer), club.bot(freeze_it_and_answer)
+    # These bots cannot reconnect, so they must not hang up on a referee that misses a ping.
+    patient = [("grpc.keepalive_timeout_ms", 60_000), ("grpc.http2.ping_timeout_ms", 60_000)]
+    bots = [club.register(freeze_it_and_answer).connect(options=patient) for _ in range(2)]
     season = club.season(*bots, move_time=0.5, bank=0)
     assert frozen.wait(60)
-    time.sleep(1.5)
+    time.sleep(1.5)  # No longer, or the referee will wake to find that its own pings timed out.
     referee.thaw()
     match = club.match(season)
     assert not match.faults
@@ -73,13 +75,13 @@ async def test_a_legal_move_after_the_deadline_is_a_timeout(still):
 
 def test_a_late_answer_is_one_timeout_and_no_move_in_a_later_turn(club):
     bot, other = club.bot(opening_with(None)), club.bot()
-    season = club.season(bot, other, move_time=0.5, bank=0)
+    season = club.season(bot, other, move_time=2, bank=0)
     [fault] = bot.wait_for("faults")
     late = bot.got("turns")[0]
     bot.answer(late)
     match = club.match(season)
     assert (fault.kind, fault.turn) == (game_pb2.FAULT_KIND_TIMEOUT, late.id)
-    assert fault.time_charged > 0.5
+    assert fault.time_charged > 2
     assert [each.bot for each in match.faults] == [bot.name]
     assert line_of(other, match)[3] == 0
 
