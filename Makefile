@@ -11,7 +11,7 @@ up: .venv/installed
 	exec $(BIN)/arena up $(ARGS)
 
 test: .venv/installed-dev
-	exec $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	exec $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -28,6 +28,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end.
+
+    Of the first two only one needs `opened_folder`, so neither waits for the other to make it.
+    """
+    items.sort(
+        key=lambda item: (
+            item.path.name not in ("test_survival.py", "test_up.py"),
+            item.path.parent.name != "end_to_end",
+        )
+    )
+
+
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     """A real Redis, referee and worker, shared by the tests of a module."""

@@ -77,7 +77,13 @@ PLANTED = {
         "lost .* did not turn up",
     ),
 }
-FIRST_SEEDS = {"an outage counts against a match": 20}
+FIRST_SEEDS = {
+    "a save needs no fence": 1,
+    "an outage counts against a match": 20,
+    "a finished match keeps its slot": 1,
+    "a resumed match plays the newest uploads": 1,
+    "an absence is never over": 4,
+}
 """Where a search starts that would be long from 0."""
 
 
