@@ -82,6 +82,8 @@ def _arena(
 def main() -> None:
     # gRPC's C core otherwise reports on standard error every connection that it loses.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # A bot may fork, and gRPC would then start up again in each child, and at times abort it.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name may be in any script.
     try:
