@@ -7,6 +7,7 @@ import pytest
 
 from arena.match import unseal, verify
 from arena.rules import GAMES
+from tests.end_to_end.brake import BRAKED, applied
 from tests.end_to_end.relay import Relay
 from tests.end_to_end.running_arena import eventually
 
@@ -20,10 +21,11 @@ def test_each_fault_is_charged_to_the_bot_that_made_it(arena):
     )
     arena.start_bot("cheat", f"{BOTS / 'rough.py'}:Cheat", "--tables", "4")
     arena.start_bot("sleeper", f"{BOTS / 'rough.py'}:Sleeper", "--tables", "4")
+    brake = arena.folder / "brake"
     with Relay((host, int(port))) as relay:
-        arena.start_bot("dropper", BOTS / "steady.py", "--tables", "4", ARENA_URL=relay.address)
+        env = {"ARENA_URL": relay.address, "BRAKE": str(brake)}
+        arena.start_bot("dropper", BRAKED, "--tables", "4", **env)
         arena.run("league", "add", "rough", "cheat,sleeper,dropper,greedy")
-        arena.run("season", "create", "rough", "--league", "rough", "--games", "1")
 
         def dropper_is_playing():
             return any(
@@ -31,8 +33,10 @@ def test_each_fault_is_charged_to_the_bot_that_made_it(arena):
                 for match in arena.json("match", "list", "rough")
             )
 
-        eventually(dropper_is_playing)
-        relay.cut()
+        with applied(brake):
+            arena.run("season", "create", "rough", "--league", "rough", "--games", "1")
+            eventually(dropper_is_playing)
+            relay.cut()
         season = arena.json("season", "show", "rough", "--wait")
         assert relay.connections > 1
 

@@ -10,6 +10,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 
 from arena.stack import own_redis
 from arena.stack.ports import is_listening
@@ -123,6 +124,7 @@ def test_every_kind_of_part_comes_back_in_its_place(arena):
     assert_whole_and_faultless(season)
 
 
+@pytest.mark.timeout(400)
 def test_the_opening_outlasts_every_kind_of_stop_and_is_played_only_once(tmp_path):
     arena = RunningArena(tmp_path / "it's a club")
     arena.folder.mkdir()
