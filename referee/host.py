@@ -10,7 +10,7 @@ import structlog
 
 from arena.errors import Forbidden, NotFound, Unauthenticated, Unavailable
 from arena.service.floor import require_remote
-from arena.service.sitting import LeaseLost
+from arena.service.open_match import LeaseLost
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
 from referee.hall import STOPPING, Hall

@@ -10,7 +10,7 @@ import structlog
 
 from arena.league import Result, tally
 from arena.match import Fault, FaultKind, Match, commitment_to
-from arena.service.sitting import LeaseLost, Sitting
+from arena.service.open_match import LeaseLost, OpenMatch
 from arena.store import LEASE_SECONDS, Lease, Store
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
@@ -50,7 +50,9 @@ class Hosting:
 
     async def run(self) -> None:
         try:
-            await self._host(await self._patiently(lambda: Sitting.open(self._store, self._lease)))
+            await self._host(
+                await self._patiently(lambda: OpenMatch.open(self._store, self._lease))
+            )
         except HandOn as reason:
             await self._hand_on(str(reason))
         except RunnerFailed as reason:
@@ -68,34 +70,34 @@ class Hosting:
             )
             await self._hand_on(failure, blame=True)
 
-    async def _host(self, sitting: Sitting) -> None:
-        hall, self.uploads = self._hall, sitting.progress.uploads
-        remote = [bot.id for bot in sitting.bots if bot.id not in self.uploads]
+    async def _host(self, opened: OpenMatch) -> None:
+        hall, self.uploads = self._hall, opened.progress.uploads
+        remote = [bot.id for bot in opened.bots if bot.id not in self.uploads]
         # The worker that placed it went by our last heartbeat.
         if hall.draining or not all(map(hall.has_room, remote)):
             raise HandOn("a bot or the referee no longer takes it")
-        bots = [hall.links[bot.id].bot if bot.id in remote else bot for bot in sitting.bots]
+        bots = [hall.links[bot.id].bot if bot.id in remote else bot for bot in opened.bots]
         versions, match = [bot.version for bot in bots], None
         try:
             if unable := [
-                each for each, bot in enumerate(bots) if not bot.plays(sitting.season.rules)
+                each for each, bot in enumerate(bots) if not bot.plays(opened.season.rules)
             ]:
                 names = " and ".join(bots[player].name for player in unable)
-                raise Absent(unable, f"{names} no longer plays {sitting.season.rules.base}")
-            table = self._table = self._open_table(sitting)
-            sitting.propose(versions, nonces=await table.gather())
-            match = sitting.match()
-            await self._play(sitting, match, table)
+                raise Absent(unable, f"{names} no longer plays {opened.season.rules.base}")
+            table = self._table = self._open_table(opened)
+            opened.propose(versions, nonces=await table.gather())
+            match = opened.match()
+            await self._play(opened, match, table)
         except Absent as absence:
             absent = {bots[player].id for player in absence.players}.intersection(remote)
             if absent.intersection(await self._patiently(self._store.uploads.current)):
                 raise HandOn("a bot could not come back, as it now plays by an upload") from None
-            await self._finish(sitting, match or sitting.match(), absence.players, str(absence))
+            await self._finish(opened, match or opened.match(), absence.players, str(absence))
         else:
-            await self._finish(sitting, match)
+            await self._finish(opened, match)
 
-    async def _play(self, sitting: Sitting, match: Match, table: Table) -> None:
-        await self._patiently(lambda: sitting.begin(match))
+    async def _play(self, opened: OpenMatch, match: Match, table: Table) -> None:
+        await self._patiently(lambda: opened.begin(match))
         step = match.steps_kept
         while True:
             if self._hall.draining:
@@ -103,22 +105,22 @@ class Hosting:
             if self.uploads and table.players.runner_leaving():
                 raise HandOn("the runner is stopping")
             timed = match.next_game()
-            timed.deal(sitting.attempts)
+            timed.deal(opened.attempts)
             await table.play(timed)
             if match.over:
                 return
-            await self._patiently(partial(sitting.save, step, match))
+            await self._patiently(partial(opened.save, step, match))
             step += 1
             if timed.game.over:
                 table.players.announce(timed)
 
     async def _finish(
-        self, sitting: Sitting, match: Match, absent: Collection[int] = (), reason: str = ""
+        self, opened: OpenMatch, match: Match, absent: Collection[int] = (), reason: str = ""
     ) -> None:
         in_play = match.over or (match.present.game.seat is not None)
         ended = await self._patiently(self._store.now)
-        result, record = sitting.outcome(match, ended, absent, reason)
-        await self._patiently(lambda: sitting.finish(result, record, keep_days=self._record_days))
+        result, record = opened.outcome(match, ended, absent, reason)
+        await self._patiently(lambda: opened.finish(result, record, keep_days=self._record_days))
         self._log.info(
             "match finished", games=len(result.games), faults=result.faults, reason=reason
         )
@@ -138,8 +140,8 @@ class Hosting:
             ends = [play_pb2.MatchEnd(reason=reason) for _ in self._table.lines]
             self._hall.close_table(self._table, ends)
 
-    def _open_table(self, sitting: Sitting) -> Table:
-        terms = sitting.terms
+    def _open_table(self, opened: OpenMatch) -> Table:
+        terms = opened.terms
         offer = play_pb2.Offer(
             match=terms.match,
             league=terms.league,
@@ -148,8 +150,8 @@ class Hosting:
             conditions=conditions_to_wire(terms.conditions),
             games=terms.games,
             players=[player.name for player in terms.players],
-            commitment=commitment_to(sitting.opening.dealing.secret),
-            attempt=sitting.attempts + 1,
+            commitment=commitment_to(opened.opening.dealing.secret),
+            attempt=opened.attempts + 1,
         )
 
         logged: set[tuple[int, FaultKind]] = set()
@@ -161,8 +163,8 @@ class Hosting:
                 # Not the reason, which may name cards that are still in the bot's hand.
                 self._log.info("first fault", bot=offer.players[player], kind=fault.kind)
 
-        tickets = [self._lease if bot.id in self.uploads else None for bot in sitting.bots]
-        lines = [line_of(bot.id, each) for bot, each in zip(sitting.bots, tickets, strict=True)]
+        tickets = [self._lease if bot.id in self.uploads else None for bot in opened.bots]
+        lines = [line_of(bot.id, each) for bot, each in zip(opened.bots, tickets, strict=True)]
         uploaded = {player for player, ticket in enumerate(tickets) if ticket}
         table = self._hall.open_table(lines, offer, uploaded)
         table.on_fault = note

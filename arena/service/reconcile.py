@@ -7,7 +7,7 @@ import structlog
 
 from arena.errors import Unavailable
 from arena.service.floor import MOST_FAILURES, online
-from arena.service.sitting import LeaseLost, Sitting
+from arena.service.open_match import LeaseLost, OpenMatch
 from arena.store import Bot, Lease, Season, Store
 
 log = structlog.get_logger()
@@ -58,7 +58,7 @@ async def _set_aside_the_hopeless(store: Store) -> None:
 
 async def _set_aside(store: Store, match: str, reason: str) -> None:
     with suppress(LeaseLost):
-        await (await Sitting.open(store, Lease(match, 0), saved=False)).set_aside(reason)
+        await (await OpenMatch.open(store, Lease(match, 0), saved=False)).set_aside(reason)
         log.error("match set aside", match=match, reason=reason)
 
 
@@ -68,7 +68,7 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
         parties = {party: left for party in page.parties if overdue.intersection(party)}
         for match, _ in await store.queue.heads(parties, season=season.id, most=left):
             try:
-                await _forfeit(await Sitting.open(store, Lease(match, 0)), overdue)
+                await _forfeit(await OpenMatch.open(store, Lease(match, 0)), overdue)
             except LeaseLost:
                 pass
             except Unavailable:
@@ -82,11 +82,11 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
     return False
 
 
-async def _forfeit(sitting: Sitting, overdue: Collection[str]) -> None:
-    absent = [player for player, bot in enumerate(sitting.bots) if bot.id in overdue]
-    reason = _why_absent([sitting.bots[player] for player in absent], sitting.season)
-    await sitting.finish(*sitting.outcome(sitting.match(), sitting.progress.now, absent, reason))
-    log.info("walkover", match=sitting.lease.match, reason=reason)
+async def _forfeit(opened: OpenMatch, overdue: Collection[str]) -> None:
+    absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
+    reason = _why_absent([opened.bots[player] for player in absent], opened.season)
+    await opened.finish(*opened.outcome(opened.match(), opened.progress.now, absent, reason))
+    log.info("walkover", match=opened.lease.match, reason=reason)
 
 
 def _why_absent(bots: Collection[Bot], season: Season) -> str:

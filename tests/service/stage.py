@@ -8,7 +8,7 @@ from arena.errors import AlreadyExists
 from arena.files.uploads import Packed
 from arena.rules import GAMES
 from arena.service import bots, leagues, seasons
-from arena.service.sitting import Sitting
+from arena.service.open_match import OpenMatch
 from arena.service.tasks import Task, perform
 from arena.store import Presence
 from arena.v1 import leagues_pb2
@@ -95,22 +95,22 @@ class Stage:
         return [lease.match for lease in await self.leases(referee)]
 
     async def begin(self, lease, version="1"):
-        sitting = await Sitting.open(self.store, lease)
-        sitting.propose([version] * len(sitting.bots), [""] * len(sitting.bots))
-        match = sitting.match()
-        await sitting.begin(match)
-        return sitting, match
+        opened = await OpenMatch.open(self.store, lease)
+        opened.propose([version] * len(opened.bots), [""] * len(opened.bots))
+        match = opened.match()
+        await opened.begin(match)
+        return opened, match
 
     async def play(self, lease, version="1"):
-        """Play to the end, but do not send the result. Returns the sitting, result and record."""
-        sitting, match = await self.begin(lease, version)
+        """Play to the end, but do not send the result. Returns the opened, result and record."""
+        opened, match = await self.begin(lease, version)
         while not match.over:
-            play_a_deal(sitting, match)
-        return sitting, *sitting.outcome(match, self.clock())
+            play_a_deal(opened, match)
+        return opened, *opened.outcome(match, self.clock())
 
     async def finish(self, lease):
-        sitting, result, record = await self.play(lease)
-        await sitting.finish(result, record)
+        opened, result, record = await self.play(lease)
+        await opened.finish(result, record)
         return result
 
     async def finish_all(self, referee="r1"):
@@ -127,8 +127,8 @@ class Stage:
         await self.store.referees.beat(referee, f"{referee}:1", self.referees[referee])
 
 
-def play_a_deal(sitting, match):
+def play_a_deal(opened, match):
     timed = match.next_game()
-    timed.deal(sitting.attempts)
+    timed.deal(opened.attempts)
     while timed.game.seat is not None:
         timed.answer(timed.game.legal[0], 0.0)

@@ -3,7 +3,7 @@ import pytest
 from arena.errors import NotFound
 from arena.match import unseal, verify
 from arena.service import matches, ratings, seasons
-from arena.service.sitting import Sitting
+from arena.service.open_match import OpenMatch
 from arena.store import LEASE_SECONDS
 from tests.service.stage import play_a_deal
 
@@ -16,7 +16,7 @@ async def lines(store):
 async def crash(stage):
     """The referee opens its matches and dies, and another takes its place."""
     for lease in await stage.leases():
-        await Sitting.open(stage.store, lease)
+        await OpenMatch.open(stage.store, lease)
     presence = stage.referees.pop("r1")
     await stage.wait(LEASE_SECONDS + 1)
     stage.referees["r1"] = presence
@@ -57,15 +57,15 @@ async def test_outages_drains_and_crashes_that_are_not_its_doing_do_not_count_ag
     for _ in range(6):
         [lease] = await stage.leases()
         if mishap != "crash unopened":
-            sitting, match = await stage.begin(lease)
+            opened, match = await stage.begin(lease)
         presence = stage.referees.pop("r1")
         if mishap == "outage":
             clock.seconds += 4
         elif mishap == "drain":
             await store.referees.leave("r1")
         elif mishap == "crash after a deal":
-            play_a_deal(sitting, match)
-            await sitting.save(match.steps_kept, match)
+            play_a_deal(opened, match)
+            await opened.save(match.steps_kept, match)
         await stage.wait(LEASE_SECONDS + 1)
         assert await store.queue.suspects() == []
         stage.referees["r1"] = presence
@@ -114,11 +114,11 @@ async def test_finished_games_stand_when_a_bot_does_not_come_back(stage, store):
     await stage.season("ab", games=3, allowance_ms=2000)
     await stage.connect("ab")
     await stage.work()
-    sitting, match = await stage.begin((await stage.leases())[0])
-    play_a_deal(sitting, match)
-    await sitting.save(0, match)
+    opened, match = await stage.begin((await stage.leases())[0])
+    play_a_deal(opened, match)
+    await opened.save(0, match)
     await stage.connect("a")
-    await store.matches.release(sitting.lease)
+    await store.matches.release(opened.lease)
     await stage.wait(4)
     [result] = await stage.log()
     games = [(game.places, game.rated) for game in result.games]

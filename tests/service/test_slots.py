@@ -7,7 +7,7 @@ import pytest
 
 from arena.match import unseal, verify
 from arena.service import seasons, status
-from arena.service.sitting import Sitting
+from arena.service.open_match import OpenMatch
 from arena.service.tasks import Task
 from arena.store import LEASE_SECONDS, Caller, Placement, queue
 from tests.service.stage import MIRRORED, play_a_deal, submit
@@ -150,10 +150,10 @@ async def test_every_way_out_of_a_lease_frees_its_slot_and_voids_its_tickets(
 @pytest.mark.parametrize("begun", [True, False])
 async def test_a_match_keeps_its_uploads_once_it_has_begun(stage, store, lease, begun):
     first, newer = await store.uploads.current(), await stage.upload("ab", "2")
-    sitting = await Sitting.open(store, lease)
-    assert [bot.version for bot in sitting.bots] == [first[bot.id][:12] for bot in sitting.bots]
+    opened = await OpenMatch.open(store, lease)
+    assert [bot.version for bot in opened.bots] == [first[bot.id][:12] for bot in opened.bots]
     if begun:
-        await sitting.begin(sitting.match())
+        await opened.begin(opened.match())
     await store.matches.release(lease)
     await stage.work()
     [again] = await store.runners.assignments("u1", 0)
@@ -241,10 +241,10 @@ async def mirrored(stage):
 
 async def save_and_fail(stage, store, deals):
     [lease] = await stage.leases()
-    sitting, match = await stage.begin(lease)
+    opened, match = await stage.begin(lease)
     for step in range(match.steps_kept, match.steps_kept + deals):
-        play_a_deal(sitting, match)
-        await sitting.save(step, match)
+        play_a_deal(opened, match)
+        await opened.save(step, match)
     await store.matches.release(lease, "it broke")
     await stage.work()
 

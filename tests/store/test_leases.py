@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from arena.errors import NotFound, Refused
 from arena.service import matches
-from arena.service.sitting import LeaseLost, Sitting
+from arena.service.open_match import LeaseLost, OpenMatch
 from arena.store import LEASE_SECONDS, Lease, Placement, Presence
 from arena.store.database import Database
 from tests.service.stage import play_a_deal
@@ -39,7 +39,7 @@ async def test_a_stale_referee_can_write_nothing_and_its_result_is_refused(
     before, match = contents(), stale.match()
     play_a_deal(stale, match)
     for write in (
-        Sitting.open(store, lease),
+        OpenMatch.open(store, lease),
         stale.begin(match),
         stale.save(0, match),
         stale.finish(result, record),
@@ -95,25 +95,25 @@ async def test_a_worker_that_slept_through_an_outage_strikes_off_nobody(stage, s
 
 
 async def test_a_match_is_resumed_after_its_last_saved_deal_with_new_cards(stage, store, lease):
-    sitting, match = await stage.begin(lease)
-    play_a_deal(sitting, match)
-    await sitting.save(0, match)
+    opened, match = await stage.begin(lease)
+    play_a_deal(opened, match)
+    await opened.save(0, match)
     saved = match.step()
-    play_a_deal(sitting, match)
+    play_a_deal(opened, match)
     await store.matches.release(lease)
     await stage.work()
 
     later, resumed = await stage.begin((await stage.leases())[0])
-    assert (later.attempts, later.opening, resumed.step()) == (2, sitting.opening, saved)
+    assert (later.attempts, later.opening, resumed.step()) == (2, opened.opening, saved)
     play_a_deal(later, resumed)
     assert resumed.step().deals[0].pack != match.step().deals[0].pack
 
 
 async def test_a_walkover_cannot_drop_deals_that_were_saved_after_it_looked(stage, store, lease):
     with pytest.raises(LeaseLost):
-        await Sitting.open(store, WAITING)
+        await OpenMatch.open(store, WAITING)
     await store.matches.release(lease)
-    worker = await Sitting.open(store, WAITING)
+    worker = await OpenMatch.open(store, WAITING)
 
     await stage.work()
     [lease] = await stage.leases()
@@ -137,10 +137,10 @@ async def test_a_placement_is_checked_again_as_it_is_written(stage, store):
 
 
 async def test_a_record_is_secret_until_its_match_ends(stage, store, lease):
-    sitting, result, record = await stage.play(lease)
+    opened, result, record = await stage.play(lease)
     with pytest.raises(Refused, match="secret"):
         await matches.record(store, lease.match)
-    await sitting.finish(result, record)
+    await opened.finish(result, record)
     assert await matches.record(store, lease.match) == record
 
 
@@ -148,8 +148,8 @@ async def test_a_record_is_secret_until_its_match_ends(stage, store, lease):
     ("season", "days", "seconds"), [("1", 30, -1), ("", 0, -1), ("", 2, 2 * 86_400)]
 )
 async def test_only_a_record_outside_any_season_expires(stage, redis, lease, season, days, seconds):
-    sitting, result, record = await stage.play(lease)
-    await sitting.finish(replace(result, season=season), record, keep_days=days)
+    opened, result, record = await stage.play(lease)
+    await opened.finish(replace(result, season=season), record, keep_days=days)
     expiring = {key: redis.ttl(key) for key in redis.scan_iter() if redis.ttl(key) != -1}
     assert expiring == (
         {"arena:record:1-1": pytest.approx(seconds, abs=180)} if seconds > 0 else {}

@@ -17,7 +17,7 @@ class LeaseLost(Exception):
 
 
 @dataclass
-class Sitting:
+class OpenMatch:
     """A referee holds one under a lease. A worker may hold one of a waiting match, to end it."""
 
     store: Store
