@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Collection
+from itertools import islice
 from math import inf
 from typing import Protocol
 
@@ -26,6 +27,8 @@ _EVENTS = 50_000
 _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
 _FEW_TABLES = 8
+_TURNS = 128
+"""In a frame. With no limit the tables fall into step, and bots and referee take turns to idle."""
 _BLOCKED_SECONDS = 0.5
 """However busy we are, a write takes longer than this only if the bot is not reading."""
 
@@ -133,7 +136,8 @@ class Link:
             await self._wanted.wait()
             # A message costs ten times what a turn does. So while most of a busy bot's tables are
             # still out, it pays to wait a moment for them. A bot with few tables never waits.
-            if len(self._tables) > max(_FEW_TABLES, 2 * len(self._due)):
+            due = len(self._due)
+            if due < _TURNS and len(self._tables) > max(_FEW_TABLES, 2 * due):
                 await asyncio.sleep(_GATHER_SECONDS)
             if self._greeting or self._notices or self._due:
                 yield self._frame()
@@ -165,7 +169,7 @@ class Link:
     def _write_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
         asked: list[Asking] = []
         events = 0
-        for table in list(self._due):
+        for table in list(islice(self._due, _TURNS)):
             try:
                 events += table.write_turn(frame)
             except Exception as error:  # Ours, and it must harm no other table.

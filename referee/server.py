@@ -1,7 +1,6 @@
 """A referee's process: its ports, its parts, and how it stops."""
 
 import asyncio
-import gc
 from functools import partial
 
 import grpc
@@ -9,6 +8,7 @@ import structlog
 from prometheus_client import REGISTRY, start_http_server
 
 from arena.errors import Refused, Unavailable
+from arena.garbage import collect_seldom
 from arena.limits import limits
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger
@@ -26,7 +26,6 @@ from referee.services import add_services, report_health
 log = structlog.get_logger()
 
 _IDLE_SECONDS = 60
-_OBJECTS_A_COLLECTION = 50_000
 _FAREWELL_SECONDS = 1
 
 
@@ -46,9 +45,7 @@ async def serve(settings: Settings) -> None:
         checks = add_services(server, store, hall, nudger, settings)
         _export_metrics(hall, settings)
         stop = stop_signal()
-        # Open tables are many objects that make little garbage, so looking for it often is waste.
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        collect_seldom()
         await server.start()
         log.info("referee started", address=hall.address, tls=bool(certificate))
         async with asyncio.TaskGroup() as group:

@@ -69,7 +69,7 @@ class Table:
         self._timed: TimedGame
         self._turn = 0
         """The id of the turn that awaits an answer, or 0."""
-        self._player = 0
+        self._seat = self._player = 0
         self._asked_at = 0.0
         self._sent_at: float | None = None
         self._silent_since = -inf
@@ -128,7 +128,7 @@ class Table:
             timed,
             turn=self._turn,
             table=self.id,
-            from_start=self.players.catch_up(timed, timed.seat),
+            from_start=self.players.catch_up(timed, self._seat),
             used=0.0 if self._sent_at is None else self._hall.clock.now() - self._sent_at,
         )
 
@@ -178,7 +178,8 @@ class Table:
     # The turn
 
     def _ask(self, now: float) -> None:
-        self._player = self._timed.lineup[self._timed.seat]
+        self._seat = self._timed.seat
+        self._player = self._timed.lineup[self._seat]
         self._turn = self._hall.open_turn(self)
         self._asked_at, self._sent_at = now, None
         if link := self._hall.links.get(self.lines[self._player]):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from arena.errors import Unauthenticated
+from arena.garbage import collect_seldom
 from arena.sdk.bot import Bot
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ def run(
     from arena.sdk.connection import Connection
 
     connection = Connection(bot_class, endpoint or bots_endpoint(), tables=tables, version=version)
+    if tables > 1:
+        collect_seldom()
     asked = False
 
     def leave(playing: asyncio.Task[None]) -> None:

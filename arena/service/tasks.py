@@ -33,7 +33,7 @@ _WORK = {
     Task.RATE: fold_results,
 }
 _INCLUDES = {Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE), Task.RECONCILE: tuple(_WORK)}
-_REST_SECONDS = {Task.SCHEDULE: 0.0, Task.PLACE: 0.02, Task.RATE: 0.2, Task.RECONCILE: 0.5}
+_REST_SECONDS = {Task.SCHEDULE: 0.0, Task.PLACE: 0.05, Task.RATE: 0.2, Task.RECONCILE: 0.5}
 """The least time between two nudges from one process."""
 _CLAIM_SECONDS = 0.9
 """For how long a nudge that no worker has taken holds back the next."""

@@ -60,7 +60,7 @@ def game_end(timed: TimedGame, seat: int, *, table: int, from_start: bool) -> pl
 
 def events_from_wire(messages: Sequence[game_pb2.Event]) -> list[Event]:
     """Events of a kind that this release does not know are left out."""
-    return [event for each in messages[:] if (event := _read_event(each.SerializeToString()))]
+    return list(filter(None, map(_read_event, map(_encode, messages[:]))))
 
 
 def hand_from_wire(turn: play_pb2.Turn) -> tuple[Card, ...]:
@@ -78,6 +78,7 @@ def fault_kind_to_wire(kind: FaultKind) -> "game_pb2.FaultKind.ValueType":
     return game_pb2.FaultKind.Value(f"FAULT_KIND_{kind.name}")
 
 
+_encode = game_pb2.Event.SerializeToString
 _card = lru_cache(_CACHED)(Card)
 _move = lru_cache(_CACHED)(Move)
 

@@ -21,7 +21,7 @@ async def unsent(stage):
 
 
 async def send(played):
-    await asyncio.gather(*(sitting.finish(*outcome) for sitting, *outcome in played))
+    await asyncio.gather(*(opened.finish(*outcome) for opened, *outcome in played))
 
 
 async def assert_the_tables_are_the_logs(stage, count):

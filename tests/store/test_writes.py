@@ -28,9 +28,9 @@ async def a_whole_life(stage):
     await stage.wait(1)
     await store.matches.release((await stage.leases())[0], "it broke")
     await stage.wait(1)
-    sitting, match = await stage.begin((await stage.leases())[0])
-    play_a_deal(sitting, match)
-    await sitting.save(0, match)
+    opened, match = await stage.begin((await stage.leases())[0])
+    play_a_deal(opened, match)
+    await opened.save(0, match)
     await stage.connect("ab", "r2")
     del stage.referees["r1"]
     await stage.wait(15)
