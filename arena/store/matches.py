@@ -9,7 +9,7 @@ from arena.league import Result
 from arena.match import GameRecord
 from arena.store.database import Database, key
 from arena.store.seasons import read_fixture
-from arena.store.values import Lease, Opening, Progress
+from arena.store.values import Lease, Opening, Progress, party_of
 
 _read_step = msgspec.json.Decoder(GameRecord).decode
 
@@ -52,7 +52,7 @@ class Matches:
         The record expires after `keep_seconds`, unless that is 0. True if this is the result that
         stands, whether this call stored it or an earlier one.
         """
-        party = " ".join(sorted(entrant.bot for entrant in result.entrants))
+        party = " ".join(party_of(entrant.bot for entrant in result.entrants))
         entry, packed = msgspec.json.encode(result), record and zlib.compress(record)
         return bool(
             await self._database.run("finish", *lease, attempts, party, entry, packed, keep_seconds)
