@@ -38,6 +38,11 @@ def ended(entries: Sequence[Entry], pulse: Pulse, status: int | None, stacks: st
     )
 
 
+def is_whole(stacks: str) -> bool:
+    """A report is written piece by piece, and the main thread, which runs `work`, comes last."""
+    return " in work\n" in stacks or "\n  ...\n" in stacks
+
+
 def exit_in_words(status: int | None) -> str:
     if status is not None and -status in set(signal.Signals):
         return f"by the signal {signal.Signals(-status).name}"

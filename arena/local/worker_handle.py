@@ -19,6 +19,7 @@ from arena.match import Conditions
 
 _SPAWN = multiprocessing.get_context("spawn")
 _PARTING_SECONDS = 1.0
+_REPORT_SECONDS = 5.0
 
 
 class Worker:
@@ -93,7 +94,7 @@ class Worker:
 
     def _ended(self) -> ArenaError:
         self._process.join(_PARTING_SECONDS)
-        stacks = self._stacks.read_text(errors="replace")
+        stacks = self._read_stacks()
         return post_mortem.ended(self._entries, self._pulse, self._process.exitcode, stacks)
 
     def _ask_for_stacks(self) -> str:
@@ -103,9 +104,12 @@ class Worker:
                 # The bot is in C code that keeps the interpreter's lock: only a signal gets in.
                 assert self._process.pid
                 os.kill(self._process.pid, signal.SIGUSR1)
-                deadline = monotonic() + _PARTING_SECONDS
-                while "arena" not in self._stacks.read_text() and monotonic() < deadline:
+                deadline = monotonic() + _REPORT_SECONDS
+                while not post_mortem.is_whole(self._read_stacks()) and monotonic() < deadline:
                     sleep(0.05)
+        return self._read_stacks()
+
+    def _read_stacks(self) -> str:
         return self._stacks.read_text(errors="replace")
 
 
