@@ -7,7 +7,10 @@ from importlib import import_module
 
 import typer
 
-NAMES = ("referee", "strength", "compare", "search", "chaos")
+NAMES = (
+    *("referee", "latency", "rules", "scale", "history", "start", "pages", "watchers", "chaos"),
+    *("strength", "compare", "search", "ratings", "luck", "matchmaking", "sandboxes"),
+)
 
 
 def main() -> None:

@@ -12,23 +12,42 @@ from arena.store import Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import (
     bots_pb2_grpc,
+    ladders_pb2_grpc,
     leagues_pb2_grpc,
     matches_pb2_grpc,
     owners_pb2_grpc,
     play_pb2_grpc,
+    roster_pb2_grpc,
     seasons_pb2_grpc,
     status_pb2_grpc,
     uploads_pb2_grpc,
 )
-from referee import handlers
+from referee.bot_service import BotService
 from referee.hall import Hall
+from referee.ladder_service import LadderService
+from referee.league_service import LeagueService
+from referee.match_service import MatchService
 from referee.owner_service import OwnerService
 from referee.play_service import PlayService
+from referee.roster_service import RosterService
+from referee.season_service import SeasonService
+from referee.status_service import StatusService
 from referee.upload_service import UploadService
 
 SERVICES = [
     f"arena.v1.{name}Service"
-    for name in ("Play", "Bot", "League", "Season", "Match", "Status", "Upload", "Owner")
+    for name in (
+        "Play",
+        "Bot",
+        "League",
+        "Ladder",
+        "Roster",
+        "Season",
+        "Match",
+        "Status",
+        "Upload",
+        "Owner",
+    )
 ]
 
 
@@ -37,12 +56,14 @@ def add_services(
 ) -> health.aio.HealthServicer:
     parts = (store, nudger.nudge)
     play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
-    bots_pb2_grpc.add_BotServiceServicer_to_server(handlers.BotService(*parts), server)
-    leagues_pb2_grpc.add_LeagueServiceServicer_to_server(handlers.LeagueService(*parts), server)
-    seasons_pb2_grpc.add_SeasonServiceServicer_to_server(handlers.SeasonService(*parts), server)
-    matches_pb2_grpc.add_MatchServiceServicer_to_server(handlers.MatchService(*parts), server)
-    status_pb2_grpc.add_StatusServiceServicer_to_server(handlers.StatusService(*parts), server)
+    bots_pb2_grpc.add_BotServiceServicer_to_server(BotService(*parts), server)
+    leagues_pb2_grpc.add_LeagueServiceServicer_to_server(LeagueService(*parts), server)
+    seasons_pb2_grpc.add_SeasonServiceServicer_to_server(SeasonService(*parts), server)
+    matches_pb2_grpc.add_MatchServiceServicer_to_server(MatchService(*parts), server)
+    status_pb2_grpc.add_StatusServiceServicer_to_server(StatusService(*parts), server)
     owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
+    ladders_pb2_grpc.add_LadderServiceServicer_to_server(LadderService(*parts), server)
+    roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts), server)
     uploads = UploadService(store, UploadFolder(settings.uploads))
     uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
     checks = health.aio.HealthServicer()

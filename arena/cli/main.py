@@ -14,6 +14,7 @@ from arena.cli import (
     bot_run,
     check,
     compare,
+    doctor,
     export,
     ladder,
     league,
@@ -23,9 +24,11 @@ from arena.cli import (
     owner,
     play,
     replay,
+    roster,
     rules,
     runtime,
     season,
+    season_create,
     status,
     token,
     up,
@@ -47,17 +50,22 @@ bots.add_typer(bot.app)
 bots.add_typer(bot_run.app)
 bots.add_typer(uploads.app)
 
+seasons = typer.Typer()
+seasons.add_typer(season_create.app)
+seasons.add_typer(season.app)
+
 for commands in (
-    *(up, ladder, status, backup),
+    *(up, ladder, status, doctor, backup),
     *(new, check, play, compare, replay, verify, export, login, runtime),
 ):
     app.add_typer(commands.app)
 for name, group, summary in (
     ("bot", bots, "Register bots, run them, and upload them."),
     ("owner", owner.app, "Say who may enter bots."),
+    ("roster", roster.app, "Import a class list, and erase a person."),
     ("token", token.app, "Make, rotate and revoke tokens."),
     ("league", league.app, "Create leagues, and say who plays in them."),
-    ("season", season.app, "Start seasons, and follow them."),
+    ("season", seasons, "Start seasons, and follow them."),
     ("match", match.app, "Look at matches, and fetch their records."),
     ("rules", rules.app, "Read the rules, and score a hand."),
 ):

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from google.protobuf.message import Message
 
     from arena.client import Client
-    from arena.v1.leagues_pb2 import GetLadderResponse
     from arena.v1.seasons_pb2 import Season
 
 _POLL_SECONDS = 0.1
@@ -86,22 +85,6 @@ def print_season(season: "Season", as_json: bool) -> None:
         if hitch := _waiting_for(season):
             out.print(f"\n{hitch}")
         out.print(f"\nFollow it: {command('season show --wait', season.name)}")
-
-
-def print_ladder(ladder: "GetLadderResponse", as_json: bool) -> None:
-    if as_json:
-        print_messages(ladder.rungs)
-    elif ladder.rungs:
-        print_table(
-            [">#", "Bot", ">Elo", ">Games", "Version"],
-            [(r.place, r.bot, round(r.elo), r.games, r.version) for r in ladder.rungs],
-            title=f"Ladder of league {ladder.league}",
-        )
-    else:
-        out.print(
-            f"No rated game has been played in league {ladder.league}. "
-            f"Start a season: {command('season create NAME', league=ladder.league)}"
-        )
 
 
 def wait_for_season(client: "Client", name: str, *, patience: float = 300.0) -> "Season":

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli.ladder import print_ladder
 from arena.cli.output import Json, err, out
-from arena.cli.reports import is_finished, print_ladder, print_season, wait_for_season
+from arena.cli.reports import is_finished, print_season, wait_for_season
 from arena.errors import Refused
 
 if TYPE_CHECKING:

@@ -10,6 +10,9 @@ from arena.wire.endpoint import Endpoint
 
 Request = TypeVar("Request")
 
+SLOW = 20
+"""How many times longer a call may take if it moves a whole record or reads the whole log."""
+
 
 class Calls:
     def __init__(self, endpoint: Endpoint | None = None, *, timeout: float = 30.0) -> None:

@@ -3,6 +3,8 @@
 Everything here is a function of its arguments, with no I/O, no clock and no randomness.
 """
 
+from arena.league.amendments import Luck, Void
+from arena.league.contests import Contest, contests
 from arena.league.elo import BotRatings, K, Rating, elo_change, rate
 from arena.league.fixtures import count_fixtures, round_robin, schedule
 from arena.league.results import Entrant, GameResult, Result
@@ -12,15 +14,19 @@ from arena.league.table import Standing, head_to_head, standings, tally, tied
 __all__ = [
     "Z_95",
     "BotRatings",
+    "Contest",
     "Entrant",
     "Estimate",
     "GameResult",
     "K",
+    "Luck",
     "Rating",
     "Result",
     "Sprt",
     "Standing",
     "Verdict",
+    "Void",
+    "contests",
     "count_fixtures",
     "elo_change",
     "estimate",

@@ -6,7 +6,7 @@ from arena.match.match import Match
 from arena.match.match_replay import Turn, replay, verify
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
 from arena.match.record_file import Sealed, seal, unseal
-from arena.match.terms import LOCAL_MATCH, Conditions, Player, Terms
+from arena.match.terms import LOCAL_MATCH, Conditions, Player, Seating, Terms
 from arena.match.timed_game import TimedGame
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Player",
     "Record",
     "Sealed",
+    "Seating",
     "Terms",
     "TimedGame",
     "Turn",

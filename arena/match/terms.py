@@ -1,5 +1,7 @@
 """What is agreed before a match begins."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from arena.errors import InvalidInput
@@ -7,6 +9,9 @@ from arena.rules import Ruleset
 
 LOCAL_MATCH = "local"
 """The id of every match that is played with no arena."""
+
+Seating = Literal["team", "house", "mixed"]
+"""Who holds a pair's two seats: one bot, an entrant and the house's bot, or two entrants."""
 
 _DAY_MS = 24 * 60 * 60 * 1000
 

@@ -3,14 +3,10 @@
 import asyncio
 from collections import defaultdict
 
-from arena.league import Result, head_to_head, rate, tally
-from arena.service import leagues
+from arena.league import Result, rate
+from arena.service import leagues, standings
 from arena.store import Changes, Checkpoint, Store, Tables
-from arena.v1 import leagues_pb2
-
-SETTLED = ("season", "settled")
-SET_ASIDE = ("season", "set-aside")
-"""A season's own counts stand among its totals, so that they always agree with the standings."""
+from arena.v1 import ladders_pb2
 
 ENDINGS = ("played", "walkover", "set_aside")
 """The ways in which a league's matches are counted."""
@@ -38,12 +34,12 @@ async def rebuild(store: Store) -> int:
 
 async def ladder(
     store: Store, league_name: str, most: int | None = None
-) -> leagues_pb2.GetLadderResponse:
+) -> ladders_pb2.GetLadderResponse:
     league = await leagues.find(store, league_name)
     entries = await store.tables.ladder(league.id)
     ratings = {bot: entry.versions[entry.current] for bot, entry in entries.items()}
     best_first = sorted(ratings, key=lambda bot: (-ratings[bot].elo, int(bot)))[:most]
-    report = leagues_pb2.GetLadderResponse(league=league.name)
+    report = ladders_pb2.GetLadderResponse(league=league.name)
     for place, (bot, name) in enumerate((await store.bots.names(best_first)).items(), 1):
         rating = ratings[bot]
         report.rungs.add(
@@ -78,7 +74,4 @@ def _count(result: Result, changes: Changes) -> None:
     played = any(game.deals for game in result.games)
     ending = "set_aside" if result.set_aside else "played" if played else "walkover"
     changes.matches[result.league, ending] += 1
-    totals = changes.totals[result.season]
-    totals.update(tally(result))
-    totals.update({SETTLED: 1, SET_ASIDE: int(bool(result.set_aside))})
-    changes.versus[result.season].update(head_to_head(result))
+    standings.count(result, changes)

@@ -11,7 +11,7 @@ from arena.limits import limits
 from arena.names import check_name
 from arena.service import leagues
 from arena.service.floor import online
-from arena.service.ratings import SET_ASIDE, SETTLED
+from arena.service.standings import SET_ASIDE, SETTLED
 from arena.store import MOST_FIXTURES, Bot, League, Season, Store
 from arena.v1 import seasons_pb2
 

@@ -5,6 +5,7 @@ from typing import Self
 from arena.errors import Refused
 from arena.store.absences import Absences
 from arena.store.actions import Actions
+from arena.store.amendments import Amendments
 from arena.store.backup import RESTORING, Backups
 from arena.store.database import Database, connect, key
 from arena.store.health import Health, read_health
@@ -37,6 +38,7 @@ class Store:
         self.absences = Absences(database)
         self.matches = Matches(database)
         self.results = Results(database)
+        self.amendments = Amendments(database)
         self.tables = Tables(database, "tables")
         self.rebuilt_tables = Tables(database, "rebuilt")
         """Where a rebuild works, until it is complete and takes the place of `tables`."""

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from arena.match import Conditions, Dealing, GameRecord, Player
+from arena.match import Conditions, Dealing, GameRecord, Player, Seating
 from arena.rules import Ruleset
 
 
@@ -35,6 +35,20 @@ class League(Named, frozen=True):
     uploads_only: bool = False
     mirrored: bool = False
     """Only with `uploads_only`, since a remote bot could remember the cards."""
+    seating: Seating = "team"
+    house: str = ""
+    """With `house` seating, the sample bot that partners every entrant."""
+    private: bool = False
+    """Whether only the organiser, its entrants and their owners may see anything of it."""
+    luck: bool = False
+    """Whether the luck of the cards is taken out of its ratings."""
+    anchor: str = ""
+    """The bot, if any, whose rating is held still."""
+    matchmaking: bool = True
+    daily_games: int = 1_000
+    """How many games of ladder matches one bot is given in a day."""
+    same_owner: bool = False
+    """Whether two bots of one owner may meet in a ladder match."""
 
 
 class Season(Named, frozen=True):

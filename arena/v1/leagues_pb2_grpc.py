@@ -65,16 +65,6 @@ class LeagueServiceStub:
                 request_serializer=arena_dot_v1_dot_leagues__pb2.LeaveLeagueRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_leagues__pb2.LeaveLeagueResponse.FromString,
                 _registered_method=True)
-        self.GetLadder = channel.unary_unary(
-                '/arena.v1.LeagueService/GetLadder',
-                request_serializer=arena_dot_v1_dot_leagues__pb2.GetLadderRequest.SerializeToString,
-                response_deserializer=arena_dot_v1_dot_leagues__pb2.GetLadderResponse.FromString,
-                _registered_method=True)
-        self.RebuildLadders = channel.unary_unary(
-                '/arena.v1.LeagueService/RebuildLadders',
-                request_serializer=arena_dot_v1_dot_leagues__pb2.RebuildLaddersRequest.SerializeToString,
-                response_deserializer=arena_dot_v1_dot_leagues__pb2.RebuildLaddersResponse.FromString,
-                _registered_method=True)
 
 
 class LeagueServiceServicer:
@@ -125,20 +115,6 @@ class LeagueServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def GetLadder(self, request, context):
-        """The bots that have played a rated game, best first.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def RebuildLadders(self, request, context):
-        """Computes all ladders and standings afresh from the results log. For the organiser.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
 
 def add_LeagueServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -171,16 +147,6 @@ def add_LeagueServiceServicer_to_server(servicer, server):
                     servicer.LeaveLeague,
                     request_deserializer=arena_dot_v1_dot_leagues__pb2.LeaveLeagueRequest.FromString,
                     response_serializer=arena_dot_v1_dot_leagues__pb2.LeaveLeagueResponse.SerializeToString,
-            ),
-            'GetLadder': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetLadder,
-                    request_deserializer=arena_dot_v1_dot_leagues__pb2.GetLadderRequest.FromString,
-                    response_serializer=arena_dot_v1_dot_leagues__pb2.GetLadderResponse.SerializeToString,
-            ),
-            'RebuildLadders': grpc.unary_unary_rpc_method_handler(
-                    servicer.RebuildLadders,
-                    request_deserializer=arena_dot_v1_dot_leagues__pb2.RebuildLaddersRequest.FromString,
-                    response_serializer=arena_dot_v1_dot_leagues__pb2.RebuildLaddersResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -346,60 +312,6 @@ class LeagueService:
             '/arena.v1.LeagueService/LeaveLeague',
             arena_dot_v1_dot_leagues__pb2.LeaveLeagueRequest.SerializeToString,
             arena_dot_v1_dot_leagues__pb2.LeaveLeagueResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def GetLadder(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/arena.v1.LeagueService/GetLadder',
-            arena_dot_v1_dot_leagues__pb2.GetLadderRequest.SerializeToString,
-            arena_dot_v1_dot_leagues__pb2.GetLadderResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def RebuildLadders(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/arena.v1.LeagueService/RebuildLadders',
-            arena_dot_v1_dot_leagues__pb2.RebuildLaddersRequest.SerializeToString,
-            arena_dot_v1_dot_leagues__pb2.RebuildLaddersResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,0 +1,5 @@
+"""`arena doctor`."""
+
+import typer
+
+app = typer.Typer()

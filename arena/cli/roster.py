@@ -1,0 +1,5 @@
+"""`arena roster`: class lists."""
+
+import typer
+
+app = typer.Typer()

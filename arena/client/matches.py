@@ -1,0 +1,40 @@
+"""The calls about matches and their records."""
+
+from collections.abc import Iterator
+
+import grpc
+
+from arena.client.calls import SLOW, Calls
+from arena.client.values import count, text
+from arena.v1 import matches_pb2
+from arena.v1.matches_pb2_grpc import MatchServiceStub
+
+
+class MatchCalls(Calls):
+    def match(self, id: str) -> matches_pb2.Match:
+        request = matches_pb2.GetMatchRequest(id=text(id))
+        return self._read(lambda channel: MatchServiceStub(channel).GetMatch, request).match
+
+    def matches(self, season: str, *, page_size: int = 0) -> Iterator[matches_pb2.Match]:
+        """A season's matches without their games and faults, fetched a page at a time."""
+        request = matches_pb2.ListMatchesRequest(
+            season=text(season), page_size=count(page_size, "the size of a page")
+        )
+        while True:
+            page = self._read(lambda channel: MatchServiceStub(channel).ListMatches, request)
+            yield from page.matches
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def record(self, id: str) -> bytes:
+        """The record of a finished match, as its file."""
+        request = matches_pb2.GetRecordRequest(id=text(id))
+
+        def fetch(channel: grpc.Channel) -> bytes:
+            pieces = MatchServiceStub(channel).GetRecord(
+                request, timeout=self._timeout * SLOW, metadata=self.endpoint.metadata
+            )
+            return b"".join(piece.chunk for piece in pieces)
+
+        return self._connection.read(fetch)
