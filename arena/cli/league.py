@@ -1,21 +1,21 @@
 """`arena league`: leagues, their settings and their entrants."""
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from arena.cli.league_settings import with_settings
 from arena.cli.options import (
     Game,
     command,
     connect,
     duration,
-    duration_option,
     league_name,
     read_names,
 )
 from arena.cli.output import Json, out, print_table
-from arena.cli.reports import print_message, print_messages, word
+from arena.cli.reports import print_message, print_messages, so_many, word
 from arena.errors import Unauthenticated
 
 if TYPE_CHECKING:
@@ -28,45 +28,18 @@ Name = Annotated[
     str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
 ]
 Bots = Annotated[list[str], typer.Argument(metavar="BOT...", help="Apart by spaces or commas.")]
-MoveTime = Annotated[float | None, duration_option("The time for each move, such as 1 or 250ms.")]
-Bank = Annotated[float | None, duration_option("A seat's extra time for a whole game.")]
-FaultLimit = Annotated[
-    int | None, typer.Option(metavar="N", help="This many faults in a game forfeit it.")
-]
-Absence = Annotated[
-    float | None, duration_option("How long a match waits for a bot that has gone.")
-]
-Entry = Annotated[
-    Literal["open", "closed"] | None, typer.Option(help="Whether bots may join by themselves.")
-]
-Admit = Annotated[
-    Literal["any", "uploads"] | None, typer.Option(help="Any bot, or only uploaded ones.")
-]
-Mirror = Annotated[
-    bool | None,
-    typer.Option(
-        "--mirror/--no-mirror",
-        help="Have the bots take turns with the same cards. It needs --admit uploads.",
-        show_default=False,
-    ),
-]
 OwnBots = Annotated[
     list[str] | None, typer.Argument(metavar="[BOT...]", help="Your own, if you are an owner.")
 ]
 
 
 @app.command()
+@with_settings
 def create(
     name: Name,
     game: Game = "partnership",
-    move_time: MoveTime = None,
-    bank: Bank = None,
-    fault_limit: FaultLimit = None,
-    absence: Absence = None,
-    entry: Entry = None,
-    admit: Admit = None,
-    mirror: Mirror = None,
     as_json: Json = False,
+    **settings: Any,
 ) -> None:
     """Create a league.
 
@@ -76,17 +49,7 @@ def create(
 
     rules = load_rules(game)
     with connect() as client:
-        league = client.create_league(
-            name,
-            rules,
-            move_time=move_time,
-            bank=bank,
-            fault_limit=fault_limit,
-            absence=absence,
-            entry=entry,
-            admit=admit,
-            mirror=mirror,
-        )
+        league = client.create_league(name, rules, **settings)
     _print_league(league, as_json)
 
 
@@ -129,36 +92,20 @@ def show(name: Name = "main", as_json: Json = False) -> None:
 
 
 @app.command("set")
+@with_settings
 def set_league(
     name: Name,
-    move_time: MoveTime = None,
-    bank: Bank = None,
-    fault_limit: FaultLimit = None,
-    absence: Absence = None,
-    entry: Entry = None,
-    admit: Admit = None,
-    mirror: Mirror = None,
     as_json: Json = False,
+    **settings: Any,
 ) -> None:
     """Change a league's settings. Seasons that have begun keep the old ones.
 
     Example: arena league set blitz --bank 5s --entry closed
     """
-    if {move_time, bank, fault_limit, absence, entry, admit, mirror} == {None}:
-        raise typer.BadParameter(
-            "give --move-time, --bank, --fault-limit, --absence, --entry, --admit or --mirror"
-        )
+    if set(settings.values()) == {None}:
+        raise typer.BadParameter("give a setting to change, such as --move-time; see --help")
     with connect() as client:
-        league = client.update_league(
-            name,
-            move_time=move_time,
-            bank=bank,
-            fault_limit=fault_limit,
-            absence=absence,
-            entry=entry,
-            admit=admit,
-            mirror=mirror,
-        )
+        league = client.update_league(name, **settings)
     _print_league(league, as_json)
 
 
@@ -226,25 +173,21 @@ def _admits(league: "League") -> str:
     return word(league, "admit") + (", mirrored" if league.mirrored else "")
 
 
-def _protections(league: "League") -> list[tuple[bool, str]]:
-    from arena.wire.terms import rules_from_wire
-
-    rules, sandboxed = rules_from_wire(league.rules), word(league, "admit") == "uploads"
-    for_pairs = [(sandboxed, "A bot's two seats cannot show each other their cards.")]
-    return [
-        (True, "No seat is sent a card that is hidden from it."),
-        *(for_pairs if rules.seats > rules.sides else []),
-        (sandboxed, "No bot has outside help, or remembers an earlier game."),
-        (league.mirrored, "Each bot is dealt the cards that its opponents were."),
-    ]
+def _matchmaking(league: "League") -> str:
+    if not league.matchmaking:
+        return "off"
+    kin = ", also between one owner's bots" if league.same_owner else ""
+    return f"{so_many(league.daily_games, 'game')} a day for each bot{kin}"
 
 
 def _print_league(league: "League", as_json: bool) -> None:
+    from arena.wire.protections import protections
+
     if as_json:
         print_message(league)
         return
     out.print(f"League {league.name}", style="bold")
-    protections = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in _protections(league)]
+    holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
     for label, value in (
         ("Game", f"{_game(league)}, to {league.rules.target}"),
         ("Move time", duration(league.conditions.move_ms)),
@@ -253,7 +196,12 @@ def _print_league(league: "League", as_json: bool) -> None:
         ("Absence", duration(league.conditions.absence_ms)),
         ("Entry", word(league, "entry")),
         ("Admits", _admits(league)),
-        *zip_longest(["Protections"], protections, fillvalue=""),
+        ("Seating", word(league, "seating") + (league.house and f", with {league.house}")),
+        ("Seen by", "its entrants and the organiser" if league.private else "everybody"),
+        ("Matchmaking", _matchmaking(league)),
+        ("Luck", "taken out of the ratings" if league.luck else "left in the ratings"),
+        ("Anchor", league.anchor or "none"),
+        *zip_longest(["Protections"], holding, fillvalue=""),
         ("Bots", ", ".join(league.entrants) or "none"),
     ):
         out.print(f"{label:<12} {value}")

@@ -9,18 +9,8 @@ from arena.errors import InvalidInput, quoted
 from arena.rules import Ruleset
 from arena.v1 import leagues_pb2
 from arena.v1.leagues_pb2_grpc import LeagueServiceStub
+from arena.wire.choices import choice_to_wire
 from arena.wire.terms import rules_to_wire
-
-_ENTRIES = {
-    None: leagues_pb2.ENTRY_UNSPECIFIED,
-    "open": leagues_pb2.ENTRY_OPEN,
-    "closed": leagues_pb2.ENTRY_CLOSED,
-}
-_ADMITS = {
-    None: leagues_pb2.ADMIT_UNSPECIFIED,
-    "any": leagues_pb2.ADMIT_ANY,
-    "uploads": leagues_pb2.ADMIT_UPLOADS,
-}
 
 
 class LeagueSettings(TypedDict, total=False):
@@ -33,13 +23,22 @@ class LeagueSettings(TypedDict, total=False):
     entry: Literal["open", "closed"] | None
     admit: Literal["any", "uploads"] | None
     mirror: bool | None
+    seating: Literal["team", "house", "mixed"] | None
+    house: str | None
+    private: bool | None
+    luck: bool | None
+    anchor: str | None
+    """Empty for none."""
+    matchmaking: bool | None
+    daily_games: int | None
+    same_owner: bool | None
 
 
 class LeagueCalls(Calls):
     def create_league(
         self, name: str, rules_or_game: Ruleset | str, **settings: Unpack[LeagueSettings]
     ) -> leagues_pb2.League:
-        request = leagues_pb2.CreateLeagueRequest(name=text(name), settings=_settings(**settings))
+        request = leagues_pb2.CreateLeagueRequest(name=text(name), settings=_to_wire(settings))
         if isinstance(rules_or_game, str):
             request.game = text(rules_or_game)
         else:
@@ -56,7 +55,7 @@ class LeagueCalls(Calls):
         return list(answer.leagues)
 
     def update_league(self, name: str, **settings: Unpack[LeagueSettings]) -> leagues_pb2.League:
-        request = leagues_pb2.UpdateLeagueRequest(name=text(name), settings=_settings(**settings))
+        request = leagues_pb2.UpdateLeagueRequest(name=text(name), settings=_to_wire(settings))
         return self._write(lambda channel: LeagueServiceStub(channel).UpdateLeague, request).league
 
     def join_league(self, league: str, bots: Iterable[str] = ()) -> leagues_pb2.League:
@@ -70,27 +69,33 @@ class LeagueCalls(Calls):
         return self._write(lambda channel: LeagueServiceStub(channel).LeaveLeague, request).league
 
 
-def _settings(
-    move_time: float | None = None,
-    bank: float | None = None,
-    fault_limit: int | None = None,
-    absence: float | None = None,
-    entry: str | None = None,
-    admit: str | None = None,
-    mirror: bool | None = None,
-) -> leagues_pb2.LeagueSettings:
-    if entry not in _ENTRIES:
-        raise InvalidInput(f"entry is open or closed, not {quoted(str(entry))}")
-    if admit not in _ADMITS:
-        raise InvalidInput(f"admit is any or uploads, not {quoted(str(admit))}")
-    if mirror not in (None, True, False):
-        raise InvalidInput(f"mirror is True or False, not {quoted(str(mirror))}")
-    return leagues_pb2.LeagueSettings(
-        move_ms=milliseconds(move_time, "the time for a move"),
-        bank_ms=milliseconds(bank, "the bank"),
-        fault_limit=count(fault_limit, "the fault limit"),
-        absence_ms=milliseconds(absence, "the allowance for absence"),
-        entry=_ENTRIES[entry],
-        admit=_ADMITS[admit],
-        mirrored=mirror,
+def _to_wire(settings: LeagueSettings) -> leagues_pb2.LeagueSettings:
+    if unknown := settings.keys() - LeagueSettings.__optional_keys__:
+        raise TypeError(f"a league has no setting {min(unknown)!r}")
+    house, anchor = (
+        None if name is None else text(name)
+        for name in (settings.get("house"), settings.get("anchor"))
     )
+    return leagues_pb2.LeagueSettings(
+        move_ms=milliseconds(settings.get("move_time"), "the time for a move"),
+        bank_ms=milliseconds(settings.get("bank"), "the bank"),
+        fault_limit=count(settings.get("fault_limit"), "the fault limit"),
+        absence_ms=milliseconds(settings.get("absence"), "the allowance for absence"),
+        entry=choice_to_wire(leagues_pb2.Entry, settings.get("entry")),
+        admit=choice_to_wire(leagues_pb2.Admit, settings.get("admit")),
+        mirrored=_switch(settings.get("mirror"), "mirror"),
+        seating=choice_to_wire(leagues_pb2.Seating, settings.get("seating")),
+        house=house,
+        private=_switch(settings.get("private"), "private"),
+        luck=_switch(settings.get("luck"), "luck"),
+        anchor=anchor,
+        matchmaking=_switch(settings.get("matchmaking"), "matchmaking"),
+        daily_games=count(settings.get("daily_games"), "the number of games a day"),
+        same_owner=_switch(settings.get("same_owner"), "same_owner"),
+    )
+
+
+def _switch(value: bool | None, name: str) -> bool | None:
+    if value not in (None, True, False):
+        raise InvalidInput(f"{name} is True or False, not {quoted(str(value))}")
+    return value

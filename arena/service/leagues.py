@@ -4,13 +4,14 @@ from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, InvalidInput, Refused, quoted
-from arena.match import Conditions
+from arena.errors import Forbidden, Refused, quoted
 from arena.names import check_name
 from arena.rules import Ruleset
 from arena.service.access import ORGANISER, require_bot, require_manager
+from arena.service.league_settings import read_settings
 from arena.store import Bot, Caller, League, Store
 from arena.v1 import leagues_pb2
+from arena.wire.choices import choice_to_wire
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 
 MAIN = "main"
@@ -25,7 +26,8 @@ async def create(
     store: Store, name: str, rules: Ruleset, settings: leagues_pb2.LeagueSettings | None = None
 ) -> leagues_pb2.League:
     name = check_name(name)
-    league = _with(League("", name, rules), settings or leagues_pb2.LeagueSettings())
+    league = League("", name, rules)
+    league = (await read_settings(store, league, settings or leagues_pb2.LeagueSettings()))(league)
     league = replace(league, id=await store.leagues.new_id(name))
     await store.leagues.add(league)
     return await _report(store, league)
@@ -43,7 +45,7 @@ async def update(
     store: Store, name: str, settings: leagues_pb2.LeagueSettings
 ) -> leagues_pb2.League:
     league = await find(store, name)
-    league = await store.leagues.update(league.id, lambda stored: _with(stored, settings))
+    league = await store.leagues.update(league.id, await read_settings(store, league, settings))
     return await _report(store, league)
 
 
@@ -99,29 +101,6 @@ async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list
     return bots
 
 
-def _with(league: League, settings: leagues_pb2.LeagueSettings) -> League:
-    given = {field.name: value for field, value in settings.ListFields()}
-    conditions = Conditions(
-        *(
-            given.get(name, getattr(league.conditions, name))
-            for name in Conditions.__struct_fields__
-        )
-    )
-    open = settings.entry == leagues_pb2.ENTRY_OPEN if settings.entry else league.open
-    uploads_only = (
-        settings.admit == leagues_pb2.ADMIT_UPLOADS if settings.admit else league.uploads_only
-    )
-    mirrored = given.get("mirrored", league.mirrored)
-    if mirrored and not uploads_only:
-        raise InvalidInput(
-            "a league can be mirrored only if it admits only uploads, since a remote bot could "
-            "remember the cards: give --admit uploads or --no-mirror"
-        )
-    return replace(
-        league, conditions=conditions, open=open, uploads_only=uploads_only, mirrored=mirrored
-    )
-
-
 async def _report(store: Store, league: League) -> leagues_pb2.League:
     entrants = await store.bots.get_many(await store.leagues.entrants(league))
     return leagues_pb2.League(
@@ -132,4 +111,12 @@ async def _report(store: Store, league: League) -> leagues_pb2.League:
         entrants=[bot.name for bot in entrants],
         admit=leagues_pb2.ADMIT_UPLOADS if league.uploads_only else leagues_pb2.ADMIT_ANY,
         mirrored=league.mirrored,
+        seating=choice_to_wire(leagues_pb2.Seating, league.seating),
+        house=league.house and await store.bots.name(league.house),
+        private=league.private,
+        luck=league.luck,
+        anchor=league.anchor and await store.bots.name(league.anchor),
+        matchmaking=league.matchmaking,
+        daily_games=league.daily_games,
+        same_owner=league.same_owner,
     )

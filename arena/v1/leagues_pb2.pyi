@@ -21,6 +21,32 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Seating:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SeatingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Seating.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SEATING_UNSPECIFIED: _Seating.ValueType  # 0
+    SEATING_TEAM: _Seating.ValueType  # 1
+    """One bot holds both."""
+    SEATING_HOUSE: _Seating.ValueType  # 2
+    """An entrant, and the house's sample bot."""
+    SEATING_MIXED: _Seating.ValueType  # 3
+    """Two entrants. A match has four, who change partners with each game."""
+
+class Seating(_Seating, metaclass=_SeatingEnumTypeWrapper):
+    """Who holds the two seats of a pair. A game that is not played in pairs is always `team`."""
+
+SEATING_UNSPECIFIED: Seating.ValueType  # 0
+SEATING_TEAM: Seating.ValueType  # 1
+"""One bot holds both."""
+SEATING_HOUSE: Seating.ValueType  # 2
+"""An entrant, and the house's sample bot."""
+SEATING_MIXED: Seating.ValueType  # 3
+"""Two entrants. A match has four, who change partners with each game."""
+Global___Seating: _TypeAlias = Seating  # noqa: Y015
+
 class _Admit:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -74,11 +100,34 @@ class League(_message.Message):
     ENTRANTS_FIELD_NUMBER: _builtins.int
     ADMIT_FIELD_NUMBER: _builtins.int
     MIRRORED_FIELD_NUMBER: _builtins.int
+    SEATING_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
+    MATCHMAKING_FIELD_NUMBER: _builtins.int
+    DAILY_GAMES_FIELD_NUMBER: _builtins.int
+    SAME_OWNER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     entry: Global___Entry.ValueType
     admit: Global___Admit.ValueType
     mirrored: _builtins.bool
     """Its games come in sets, in which the bots take turns with the same cards."""
+    seating: Global___Seating.ValueType
+    house: _builtins.str
+    """The sample bot that partners every entrant, if the seating is `house`."""
+    private: _builtins.bool
+    """Only the organiser, its entrants and their owners can see it. To others it does not exist."""
+    luck: _builtins.bool
+    """The luck of the cards is taken out of its ratings."""
+    anchor: _builtins.str
+    """The bot, if any, whose rating is held still."""
+    matchmaking: _builtins.bool
+    """Its bots are given ladder matches when no season needs them."""
+    daily_games: _builtins.int
+    """How many games of ladder matches one bot is given in a day."""
+    same_owner: _builtins.bool
+    """Two bots of one owner may meet in a ladder match."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Ruleset: ...
     @_builtins.property
@@ -97,10 +146,18 @@ class League(_message.Message):
         entrants: _abc.Iterable[_builtins.str] | None = ...,
         admit: Global___Admit.ValueType = ...,
         mirrored: _builtins.bool = ...,
+        seating: Global___Seating.ValueType = ...,
+        house: _builtins.str = ...,
+        private: _builtins.bool = ...,
+        luck: _builtins.bool = ...,
+        anchor: _builtins.str = ...,
+        matchmaking: _builtins.bool = ...,
+        daily_games: _builtins.int = ...,
+        same_owner: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "conditions", b"conditions", "entrants", b"entrants", "entry", b"entry", "mirrored", b"mirrored", "name", b"name", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "anchor", b"anchor", "conditions", b"conditions", "daily_games", b"daily_games", "entrants", b"entrants", "entry", b"entry", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "name", b"name", "private", b"private", "rules", b"rules", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -109,7 +166,7 @@ Global___League: _TypeAlias = League  # noqa: Y015
 @_typing.final
 class LeagueSettings(_message.Message):
     """What is left out stays as it is. A new league has 1 s a move, a bank of 10 s, 3 faults, 30 s of
-    absence and open entry, admits any bot and is not mirrored.
+    absence, open entry, `team` seating and matchmaking with 1,000 games a day, and admits any bot.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -121,6 +178,14 @@ class LeagueSettings(_message.Message):
     ENTRY_FIELD_NUMBER: _builtins.int
     ADMIT_FIELD_NUMBER: _builtins.int
     MIRRORED_FIELD_NUMBER: _builtins.int
+    SEATING_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
+    MATCHMAKING_FIELD_NUMBER: _builtins.int
+    DAILY_GAMES_FIELD_NUMBER: _builtins.int
+    SAME_OWNER_FIELD_NUMBER: _builtins.int
     move_ms: _builtins.int
     bank_ms: _builtins.int
     fault_limit: _builtins.int
@@ -129,6 +194,16 @@ class LeagueSettings(_message.Message):
     admit: Global___Admit.ValueType
     mirrored: _builtins.bool
     """Only where only uploads are admitted."""
+    seating: Global___Seating.ValueType
+    house: _builtins.str
+    """A sample bot. Left out, it is `counter`."""
+    private: _builtins.bool
+    luck: _builtins.bool
+    anchor: _builtins.str
+    """Empty for none."""
+    matchmaking: _builtins.bool
+    daily_games: _builtins.int
+    same_owner: _builtins.bool
     def __init__(
         self,
         *,
@@ -139,31 +214,67 @@ class LeagueSettings(_message.Message):
         entry: Global___Entry.ValueType = ...,
         admit: Global___Admit.ValueType = ...,
         mirrored: _builtins.bool | None = ...,
+        seating: Global___Seating.ValueType = ...,
+        house: _builtins.str | None = ...,
+        private: _builtins.bool | None = ...,
+        luck: _builtins.bool | None = ...,
+        anchor: _builtins.str | None = ...,
+        matchmaking: _builtins.bool | None = ...,
+        daily_games: _builtins.int | None = ...,
+        same_owner: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "bank_ms", b"bank_ms", "fault_limit", b"fault_limit", "mirrored", b"mirrored", "move_ms", b"move_ms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_anchor", b"_anchor", "_bank_ms", b"_bank_ms", "_daily_games", b"_daily_games", "_fault_limit", b"_fault_limit", "_house", b"_house", "_luck", b"_luck", "_matchmaking", b"_matchmaking", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "_private", b"_private", "_same_owner", b"_same_owner", "absence_ms", b"absence_ms", "anchor", b"anchor", "bank_ms", b"bank_ms", "daily_games", b"daily_games", "fault_limit", b"fault_limit", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "move_ms", b"move_ms", "private", b"private", "same_owner", b"same_owner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_bank_ms", b"_bank_ms", "_fault_limit", b"_fault_limit", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "absence_ms", b"absence_ms", "admit", b"admit", "bank_ms", b"bank_ms", "entry", b"entry", "fault_limit", b"fault_limit", "mirrored", b"mirrored", "move_ms", b"move_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_anchor", b"_anchor", "_bank_ms", b"_bank_ms", "_daily_games", b"_daily_games", "_fault_limit", b"_fault_limit", "_house", b"_house", "_luck", b"_luck", "_matchmaking", b"_matchmaking", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "_private", b"_private", "_same_owner", b"_same_owner", "absence_ms", b"absence_ms", "admit", b"admit", "anchor", b"anchor", "bank_ms", b"bank_ms", "daily_games", b"daily_games", "entry", b"entry", "fault_limit", b"fault_limit", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "move_ms", b"move_ms", "private", b"private", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__absence_ms: _TypeAlias = _typing.Literal["absence_ms"]  # noqa: Y015
     _WhichOneofArgType__absence_ms: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms"]  # noqa: Y015
+    _WhichOneofReturnType__anchor: _TypeAlias = _typing.Literal["anchor"]  # noqa: Y015
+    _WhichOneofArgType__anchor: _TypeAlias = _typing.Literal["_anchor", b"_anchor"]  # noqa: Y015
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
+    _WhichOneofReturnType__daily_games: _TypeAlias = _typing.Literal["daily_games"]  # noqa: Y015
+    _WhichOneofArgType__daily_games: _TypeAlias = _typing.Literal["_daily_games", b"_daily_games"]  # noqa: Y015
     _WhichOneofReturnType__fault_limit: _TypeAlias = _typing.Literal["fault_limit"]  # noqa: Y015
     _WhichOneofArgType__fault_limit: _TypeAlias = _typing.Literal["_fault_limit", b"_fault_limit"]  # noqa: Y015
+    _WhichOneofReturnType__house: _TypeAlias = _typing.Literal["house"]  # noqa: Y015
+    _WhichOneofArgType__house: _TypeAlias = _typing.Literal["_house", b"_house"]  # noqa: Y015
+    _WhichOneofReturnType__luck: _TypeAlias = _typing.Literal["luck"]  # noqa: Y015
+    _WhichOneofArgType__luck: _TypeAlias = _typing.Literal["_luck", b"_luck"]  # noqa: Y015
+    _WhichOneofReturnType__matchmaking: _TypeAlias = _typing.Literal["matchmaking"]  # noqa: Y015
+    _WhichOneofArgType__matchmaking: _TypeAlias = _typing.Literal["_matchmaking", b"_matchmaking"]  # noqa: Y015
     _WhichOneofReturnType__mirrored: _TypeAlias = _typing.Literal["mirrored"]  # noqa: Y015
     _WhichOneofArgType__mirrored: _TypeAlias = _typing.Literal["_mirrored", b"_mirrored"]  # noqa: Y015
     _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
     _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
+    _WhichOneofReturnType__private: _TypeAlias = _typing.Literal["private"]  # noqa: Y015
+    _WhichOneofArgType__private: _TypeAlias = _typing.Literal["_private", b"_private"]  # noqa: Y015
+    _WhichOneofReturnType__same_owner: _TypeAlias = _typing.Literal["same_owner"]  # noqa: Y015
+    _WhichOneofArgType__same_owner: _TypeAlias = _typing.Literal["_same_owner", b"_same_owner"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__absence_ms) -> _WhichOneofReturnType__absence_ms | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__anchor) -> _WhichOneofReturnType__anchor | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bank_ms) -> _WhichOneofReturnType__bank_ms | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_games) -> _WhichOneofReturnType__daily_games | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__fault_limit) -> _WhichOneofReturnType__fault_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__house) -> _WhichOneofReturnType__house | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__luck) -> _WhichOneofReturnType__luck | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__matchmaking) -> _WhichOneofReturnType__matchmaking | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mirrored) -> _WhichOneofReturnType__mirrored | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__private) -> _WhichOneofReturnType__private | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__same_owner) -> _WhichOneofReturnType__same_owner | None: ...
 
 Global___LeagueSettings: _TypeAlias = LeagueSettings  # noqa: Y015
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from arena.wire.choices import words_of
+
 
 def plain(message: Message) -> dict[str, Any]:
     """Every field by its own name. Numbers stay numbers; `SEASON_STATE_PLAYING` is `playing`."""
@@ -21,7 +23,5 @@ def _plain_value(field: Any, value: Any) -> Any:
     if field.message_type:
         return plain(value)
     if field.enum_type:
-        names = field.enum_type.values_by_number
-        prefix = names[0].name.removesuffix("UNSPECIFIED")
-        return names.get(value, names[0]).name.removeprefix(prefix).lower()
+        return words_of(field.enum_type).get(value, "unspecified")
     return value

@@ -1,0 +1,78 @@
+"""Checking a league's settings, and changing them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from arena.errors import InvalidInput, Refused, quoted
+from arena.match import Conditions, Seating
+from arena.rules import Ruleset
+from arena.samples import samples
+from arena.store import Bot, League, Store
+from arena.v1 import leagues_pb2
+from arena.wire.choices import choice_from_wire
+
+HOUSE = "counter"
+
+
+async def read_settings(
+    store: Store, league: League, settings: leagues_pb2.LeagueSettings
+) -> Callable[[League], League]:
+    """The change that the settings make to a league."""
+    given = {field.name: value for field, value in settings.ListFields()}
+    clock = {name: given.pop(name) for name in Conditions.__struct_fields__ if name in given}
+    if entry := choice_from_wire(leagues_pb2.Entry, given.pop("entry", 0)):
+        given["open"] = entry == "open"
+    if admit := choice_from_wire(leagues_pb2.Admit, given.pop("admit", 0)):
+        given["uploads_only"] = admit == "uploads"
+    if given.keys() & {"seating", "house"}:
+        seating = choice_from_wire(leagues_pb2.Seating, settings.seating)
+        given["seating"], given["house"] = await seating_for(store, league, seating, settings.house)
+    if settings.anchor:
+        given["anchor"] = (await store.bots.named(settings.anchor)).id
+    return partial(_changed, clock=clock, given=given)
+
+
+async def seating_for(
+    store: Store, league: League, seating: Seating | None, house: str
+) -> tuple[Seating, str]:
+    """The seating that was asked for, or else the league's, and the id of its house bot if any."""
+    seating = seating or league.seating
+    _check_pairs(league.rules, seating)
+    if seating != "house":
+        if house:
+            raise InvalidInput(f"a house bot needs house seating, and this is {seating}")
+        return seating, ""
+    if league.house and not house:
+        return seating, league.house
+    bot = await store.bots.named(house or HOUSE)
+    if not is_sample(bot):
+        raise Refused(
+            f"the house bot sits on both sides, so it must be one of the arena's sample bots "
+            f"({', '.join(samples())}), which {quoted(bot.name)} is not"
+        )
+    return seating, bot.id
+
+
+def is_sample(bot: Bot) -> bool:
+    return bot.name in samples() and not bot.owner
+
+
+def _check_pairs(rules: Ruleset, seating: Seating) -> None:
+    if seating != "team" and rules.seats == rules.sides:
+        raise InvalidInput(f"{rules.name} is not played in pairs, so it has no {seating} seating")
+
+
+def _changed(league: League, clock: dict[str, int], given: dict[str, Any]) -> League:
+    conditions = Conditions(**asdict(league.conditions) | clock)
+    league = replace(league, conditions=conditions, **given)
+    if league.mirrored and not league.uploads_only:
+        raise InvalidInput(
+            "a league can be mirrored only if it admits only uploads, since a remote bot could "
+            "remember the cards: give --admit uploads or --no-mirror"
+        )
+    if league.daily_games < 1:
+        raise InvalidInput("a bot has at least one game a day; for none, give --no-matchmaking")
+    return league

@@ -1,0 +1,30 @@
+"""Enums of the protocol, as the words that people use for them: `ENTRY_OPEN` is `open`."""
+
+from typing import Any
+
+from google.protobuf.descriptor import EnumDescriptor
+
+from arena.errors import InvalidInput, quoted
+
+
+def words_of(enum: EnumDescriptor) -> dict[int, str]:
+    """By number. 0 is `unspecified`."""
+    prefix = enum.values_by_number[0].name.removesuffix("UNSPECIFIED")
+    return {value.number: value.name.removeprefix(prefix).lower() for value in enum.values}
+
+
+def choice_to_wire(enum: Any, word: str | None) -> Any:
+    """None is left unspecified."""
+    numbers = {word: number for number, word in words_of(enum.DESCRIPTOR).items() if number}
+    if word is not None and word not in numbers:
+        *others, last = numbers
+        name = enum.DESCRIPTOR.name.lower()
+        raise InvalidInput(f"{name} is {', '.join(others)} or {last}, not {quoted(str(word))}")
+    return 0 if word is None else numbers[word]
+
+
+def choice_from_wire(enum: Any, number: int) -> Any:
+    """None if it is unspecified."""
+    if (word := words_of(enum.DESCRIPTOR).get(number)) is None:
+        raise InvalidInput(f"this arena knows no {enum.DESCRIPTOR.name.lower()} number {number}")
+    return word if number else None
