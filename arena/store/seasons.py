@@ -8,7 +8,7 @@ import msgspec
 from arena.errors import NotFound, quoted
 from arena.store.database import Database, key
 from arena.store.registry import Registry
-from arena.store.values import Fixture, Season, party_of
+from arena.store.values import Fixture, FixtureTerms, Season, party_of
 
 MOST_FIXTURES = 2**24 - 1
 """In one season, whatever limit is set: the queue orders fixtures by a number with no more room."""
@@ -32,6 +32,12 @@ class Seasons(Registry[Season]):
         if id not in self._known:
             self._known[id] = await super().get(id)
         return self._known[id]
+
+    async def terms_of(self, fixture: Fixture) -> FixtureTerms:
+        s = await self.get(fixture.season)
+        return FixtureTerms(
+            s.league, s.rules, s.conditions, s.games, s.mirrored, s.seating, s.house, s.id, s.name
+        )
 
     async def open(self) -> list[Season]:
         """Those that may still owe a match, oldest first."""

@@ -64,6 +64,23 @@ class Season(Named, frozen=True):
     allowance_ms: int
     created: float
     mirrored: bool = False
+    seating: Seating = "team"
+    house: str = ""
+
+
+class FixtureTerms(Struct, frozen=True):
+    """On what terms a fixture is played."""
+
+    league: str
+    rules: Ruleset
+    conditions: Conditions
+    games: int
+    mirrored: bool = False
+    seating: Seating = "team"
+    house: str = ""
+    """With `house` seating, the bot that comes after the entrants in `Fixture.bots`."""
+    season: str = ""
+    season_name: str = ""
 
 
 class Caller(Struct, frozen=True):
