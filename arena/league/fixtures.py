@@ -46,6 +46,21 @@ def count_fixtures(entrants: int, sides: int, cycles: int) -> int:
     return cycles * (2 * pairs if sides == 3 and entrants % 2 == 0 else pairs)
 
 
+def in_rounds(owed: Iterator[Seats], look_ahead: int) -> Iterator[list[Seats]]:
+    """Fill each round with the oldest fixtures that share no bot, looking only a little ahead."""
+    waiting: list[Seats] = []
+    while candidates := [*waiting, *islice(owed, look_ahead - len(waiting))]:
+        busy: set[int] = set()
+        fixtures, waiting = [], []
+        for seats in candidates:
+            if busy.isdisjoint(seats):
+                busy.update(seats)
+                fixtures.append(seats)
+            else:
+                waiting.append(seats)
+        yield fixtures
+
+
 def _check(entrants: int, sides: int, cycles: int) -> None:
     if sides not in (2, 3):
         raise InvalidInput(f"a match has 2 or 3 sides, not {sides}")
@@ -80,19 +95,8 @@ def _berger_table(entrants: int) -> Iterator[list[Seats]]:
 
 
 def _rounds_of_three(entrants: int) -> Iterator[list[Seats]]:
-    """Fill each round with the oldest triples that share no bot, looking only a little ahead."""
     triples = _odd_triples(entrants) if entrants % 2 else _even_triples(entrants)
-    waiting: list[Seats] = []
-    while candidates := [*waiting, *islice(triples, 2 * entrants - len(waiting))]:
-        busy: set[int] = set()
-        fixtures, waiting = [], []
-        for seats in candidates:
-            if busy.isdisjoint(seats):
-                busy.update(seats)
-                fixtures.append(seats)
-            else:
-                waiting.append(seats)
-        yield fixtures
+    return in_rounds(triples, look_ahead=2 * entrants)
 
 
 def _odd_triples(entrants: int) -> Iterator[Seats]:

@@ -1,0 +1,71 @@
+"""What every format can be asked."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from msgspec import Struct
+
+from arena.errors import InvalidInput
+from arena.league.formats.values import Draw, Field, History, Pairing, Report
+
+
+class BaseFormat(Struct, frozen=True, tag_field="kind"):
+    """A season's fixtures are its `opening`, and then whatever `draw` gives until it is complete.
+
+    Formats are stored as JSON: a field may be added, with a default.
+    """
+
+    title: ClassVar[str]
+    follows_results: ClassVar[bool] = False
+    """If not, the opening is the whole season, and no result need ever be read."""
+
+    def check(self, field: Field) -> None:
+        """Refuse a field that cannot play this format. The other methods take it as checked."""
+        if len(field.bots) < field.per_match:
+            raise InvalidInput(
+                f"a season of this game needs at least {field.per_match} bots, "
+                f"not {len(field.bots)}"
+            )
+
+    def opening(self, field: Field) -> Iterator[Pairing]:
+        """The fixtures that depend on no result: lazily, and always in the same order."""
+        raise NotImplementedError
+
+    def count_opening(self, field: Field) -> int:
+        raise NotImplementedError
+
+    def draw(self, field: Field, history: History) -> Draw:
+        """The next fixtures, if any can be known yet. Ask once the opening is written."""
+        return Draw()
+
+    def owed(self, field: Field, history: History | None = None) -> int:
+        """Its fixtures in all: exact once complete, and until then if nobody draws or withdraws."""
+        return self.count_opening(field)
+
+    def most(self, field: Field) -> int:
+        """The most fixtures that it can come to."""
+        return self.owed(field)
+
+    def later_rounds(self, field: Field) -> list[int]:
+        """The matches in each round after the opening, if nobody draws or withdraws."""
+        return []
+
+    def complete(self, field: Field, history: History, settled: int) -> bool:
+        """Whether nothing is left to play, with that many fixtures settled."""
+        return settled >= self.owed(field, history)
+
+    def report(self, field: Field, history: History) -> Report:
+        raise NotImplementedError
+
+
+def check_range(option: str, value: int, least: int, most: int = 1_000_000) -> None:
+    if not least <= value <= most:
+        raise InvalidInput(f"{option} must be from {least} to {most:,}, not {value:,}")
+
+
+def check_head_to_head(field: Field, why: str) -> None:
+    if field.per_match != 2:
+        raise InvalidInput(
+            f"{why}, and these matches have {field.per_match}: "
+            "choose a round robin, a gauntlet or divisions"
+        )
