@@ -1,14 +1,17 @@
 """A result as the ratings see it: each rated game, as meetings of two sides."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, filterfalse
 from typing import NamedTuple
 
-from arena.league.results import Result
+from arena.league.results import GameResult, Result
 
 
 class Contest(NamedTuple):
-    """Two sides in one game. Each is one entrant or two partners, by their indices."""
+    """Two sides in one game. Each is one entrant or two partners, by their indices.
+
+    A side is as strong as the mean of its entrants.
+    """
 
     game: int
     """From 0."""
@@ -21,6 +24,23 @@ class Contest(NamedTuple):
 def contests(result: Result) -> Iterator[Contest]:
     """A game of three sides gives three."""
     for number, game in enumerate(result.games):
-        if game.rated:
-            for side, opponent in combinations(range(len(result.entrants)), 2):
-                yield Contest(number, (side,), (opponent,), game.outcome(side, opponent))
+        if result.rated and game.rated:
+            for ours, theirs in _meetings(game):
+                yield Contest(number, ours, theirs, game.outcome(ours[0], theirs[0]))
+
+
+def _meetings(game: GameResult) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+    entrants = range(len(game.places))
+    if not game.sides:
+        yield from combinations([(entrant,) for entrant in entrants], 2)
+        return
+    theirs = game.opponents(0)
+    ours = game.opponents(theirs[0])
+    if not any(map(game.last, entrants)):
+        yield ours, theirs
+        return
+    # A forfeit says nothing of the offender's partner, who is left out.
+    for side, other in ((ours, theirs), (theirs, ours)):
+        offenders, wronged = tuple(filter(game.last, side)), tuple(filterfalse(game.last, other))
+        if offenders and wronged:
+            yield offenders, wronged

@@ -1,11 +1,14 @@
 """The Elo scale, and the running ratings of a league's ladder."""
 
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from math import log, log10, tanh
+from statistics import fmean
 
 from msgspec import Struct
 
-from arena.league.results import Entrant, GameResult, Result
+from arena.league.contests import Contest, contests
+from arena.league.results import Entrant, Result
 
 K = 16
 """The most that one game can move a rating."""
@@ -47,15 +50,14 @@ def elo_change(rating: float, opponent: float, score: float, k: float = K) -> fl
 def rate(ladder: dict[str, BotRatings], result: Result) -> None:
     """Move the ratings of the result's bots, game by game, adding any that are not on the ladder.
 
-    A result with no rated game changes nothing, and adds nobody.
+    A bot that is in none of its contests is neither changed nor added.
     """
-    games = [game for game in result.games if game.rated]
-    if not games:
-        return
+    games = [list(game) for _, game in groupby(contests(result), lambda contest: contest.game)]
     ratings = [_rating_before(ladder, entrant) for entrant in result.entrants]
     for game in games:
         ratings = _ratings_after(game, ratings)
-    for entrant, rating in zip(result.entrants, ratings, strict=True):
+    for rated in sorted(_entrants_of(contests(result))):
+        entrant, rating = result.entrants[rated], ratings[rated]
         entry = ladder.setdefault(entrant.bot, BotRatings(entrant.version, result.began, {}))
         entry.versions[entrant.version] = rating
         if result.began >= entry.since:
@@ -69,12 +71,22 @@ def _rating_before(ladder: dict[str, BotRatings], entrant: Entrant) -> Rating:
     return entry.versions.get(entrant.version, Rating(entry.versions[entry.current].elo))
 
 
-def _ratings_after(game: GameResult, before: list[Rating]) -> list[Rating]:
-    """Every pairing is judged by the ratings before the game, so their order cannot matter."""
-    k = K / (len(before) - 1)
+def _entrants_of(some: Iterable[Contest]) -> set[int]:
+    return {entrant for contest in some for entrant in contest.ours + contest.theirs}
+
+
+def _ratings_after(game: Sequence[Contest], before: list[Rating]) -> list[Rating]:
+    """Every contest is judged by the ratings before the game, so their order cannot matter.
+
+    Partners share their side's change, so that what some gain is what others lose.
+    """
+    k = K / 2 if len(before) == 3 else K  # Each of three sides is in two contests.
     elos = [rating.elo for rating in before]
-    for side, opponent in combinations(range(len(before)), 2):
-        change = elo_change(before[side].elo, before[opponent].elo, game.outcome(side, opponent), k)
-        elos[side] += change
-        elos[opponent] -= change
-    return [Rating(elo, rating.games + 1) for elo, rating in zip(elos, before, strict=True)]
+    for _, ours, theirs, score in game:
+        strength, against = (fmean(before[each].elo for each in side) for side in (ours, theirs))
+        change = elo_change(strength, against, score, k)
+        for side, gain in ((ours, change), (theirs, -change)):
+            for entrant in side:
+                elos[entrant] += gain / len(side)
+    played = _entrants_of(game)
+    return [Rating(elo, before[each].games + (each in played)) for each, elo in enumerate(elos)]

@@ -9,14 +9,14 @@ from arena.errors import InvalidInput
 
 
 class Entrant(Struct, frozen=True):
-    """One side of a match."""
+    """A bot that wins or loses a match. The house's bot, which partners both sides, is none."""
 
     bot: str
     """An opaque id."""
     version: str
 
 
-class GameResult(Struct, frozen=True):
+class GameResult(Struct, frozen=True, omit_defaults=True):
     """How one game ended. Places and scores are indexed like `Result.entrants`."""
 
     places: tuple[int, ...]
@@ -26,12 +26,26 @@ class GameResult(Struct, frozen=True):
     rated: bool
     """False for a walkover: a game that never began, which counts only in the standings.
 
-    There those present are placed 1, and the absent last: 2 of two, or 3 of three.
+    There those present are placed 1, and the absent last: 2 of two, 3 of three, or 4 of four.
+    """
+    sides: tuple[int, ...] = ()
+    """Only with mixed seating: the side, 0 or 1, of each of the four entrants.
+
+    Partners share their side's score, and its place of 1 or 2. But if the game is forfeited, then
+    as in a walkover the offenders alone are placed 4, and all others 1.
     """
 
-    def outcome(self, side: int, opponent: int) -> float:
-        """1 if `side` was placed above `opponent`, ½ if level with it, and 0 if below."""
-        ours, theirs = self.places[side], self.places[opponent]
+    def opponents(self, entrant: int) -> tuple[int, ...]:
+        sides = self.sides or range(len(self.places))
+        return tuple(other for other, side in enumerate(sides) if side != sides[entrant])
+
+    def last(self, entrant: int) -> bool:
+        """Whether it is placed below all who could be. With mixed seating, that is a forfeit."""
+        return self.places[entrant] == len(self.places)
+
+    def outcome(self, entrant: int, opponent: int) -> float:
+        """1 if `entrant` was placed above `opponent`, ½ if level with it, and 0 if below."""
+        ours, theirs = self.places[entrant], self.places[opponent]
         return 1.0 if ours < theirs else 0.5 if ours == theirs else 0.0
 
 
@@ -51,18 +65,22 @@ class Result(Struct, frozen=True, tag_field="kind", tag="result"):
     """The digest of the match's record."""
     set_aside: str = ""
     """Why the match was set aside, if it was. It then has no games, and counts for nothing."""
+    rated: bool = True
+    """False for a challenge, which moves no rating."""
 
     def __post_init__(self) -> None:
         # Once in the log, an entry that cannot be counted would stop every later one.
-        sides = len(self.entrants)
-        if sides not in (2, 3):
-            raise InvalidInput(f"a result has 2 or 3 entrants, not {sides}")
-        if len(self.faults) != sides:
-            raise InvalidInput(f"a result needs a count of faults for each of its {sides} entrants")
+        count = len(self.entrants)
+        if count not in (2, 3, 4):
+            raise InvalidInput(f"a result has 2, 3 or 4 entrants, not {count}")
+        if len(self.faults) != count:
+            raise InvalidInput(f"a result needs a count of faults for each of its {count} entrants")
         if self.set_aside and self.games:
             raise InvalidInput("a match that was set aside has no games")
         for game in self.games:
-            if len(game.places) != sides or len(game.scores) != sides:
-                raise InvalidInput(f"a game needs a place and a score for each of {sides} entrants")
-            if not all(1 <= place <= sides for place in game.places):
-                raise InvalidInput(f"places run from 1 to {sides}, and {game.places} do not")
+            if len(game.places) != count or len(game.scores) != count:
+                raise InvalidInput(f"a game needs a place and a score for each of {count} entrants")
+            if not all(1 <= place <= count for place in game.places):
+                raise InvalidInput(f"places run from 1 to {count}, and {game.places} do not")
+            if sorted(game.sides) != ([0, 0, 1, 1] if count == 4 else []):
+                raise InvalidInput("four entrants play two to a side, and fewer have no `sides`")

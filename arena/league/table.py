@@ -6,7 +6,7 @@ Scores can be negative: sum tallies with `Counter.update`, since `+` drops what 
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby, permutations
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -35,21 +35,21 @@ def tally(result: Result) -> Counter[tuple[str, str]]:
     """What a result adds to the totals, by (bot, column).
 
     The columns are won, drawn, lost, faults, points (in quarters), score_for and score_against.
-    The score against a side is that of its best opponent.
+    The score against an entrant is that of its best opponent.
     """
     totals: Counter[tuple[str, str]] = Counter()
     if result.set_aside:
         return totals
-    for side, entrant in enumerate(result.entrants):
+    for ours, entrant in enumerate(result.entrants):
         bot = entrant.bot
-        opponents = [other for other in range(len(result.entrants)) if other != side]
-        totals[bot, "faults"] += result.faults[side]
+        totals[bot, "faults"] += result.faults[ours]
         for game in result.games:
-            points = sum(_points(game, side, opponent) for opponent in opponents)
-            column = "lost" if game.places[side] > 1 else "won" if points == WIN else "drawn"
+            opponents = game.opponents(ours)
+            points = sum(_points(game, ours, opponent) for opponent in opponents)
+            column = "lost" if game.places[ours] > 1 else "won" if points == WIN else "drawn"
             totals[bot, column] += 1
             totals[bot, "points"] += points
-            totals[bot, "score_for"] += game.scores[side]
+            totals[bot, "score_for"] += game.scores[ours]
             totals[bot, "score_against"] += max(game.scores[other] for other in opponents)
     return totals
 
@@ -57,9 +57,10 @@ def tally(result: Result) -> Counter[tuple[str, str]]:
 def head_to_head(result: Result) -> Counter[tuple[str, str]]:
     """The points of `tally`, by (bot, opponent from whom they were taken)."""
     versus: Counter[tuple[str, str]] = Counter()
-    for (side, ours), (opponent, theirs) in permutations(enumerate(result.entrants), 2):
+    for ours, entrant in enumerate(result.entrants):
         for game in result.games:
-            versus[ours.bot, theirs.bot] += _points(game, side, opponent)
+            for opponent in game.opponents(ours):
+                versus[entrant.bot, result.entrants[opponent].bot] += _points(game, ours, opponent)
     return versus
 
 
@@ -116,13 +117,12 @@ def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Stand
     return table
 
 
-def _points(game: GameResult, side: int, opponent: int) -> int:
-    """What `side` takes from one opponent. The point of a win is split evenly among them."""
-    sides = len(game.places)
-    stake = WIN // (sides - 1)
-    # A game that never began is no draw, neither between two who stayed away nor two who came.
-    if game.places[side] == sides:
+def _points(game: GameResult, ours: int, opponent: int) -> int:
+    """What an entrant takes from one opponent. The point of a win is split evenly among them."""
+    stake = WIN // len(game.opponents(ours))
+    if game.last(ours):
         return 0
-    if not game.rated and sides in game.places:
+    # A game that never began is no draw between two who came, and nor is a partner's forfeit.
+    if (game.sides or not game.rated) and any(map(game.last, range(len(game.places)))):
         return stake
-    return round(stake * game.outcome(side, opponent))
+    return round(stake * game.outcome(ours, opponent))

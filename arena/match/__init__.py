@@ -6,7 +6,14 @@ from arena.match.match import Match
 from arena.match.match_replay import Turn, replay, verify
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
 from arena.match.record_file import Sealed, seal, unseal
-from arena.match.terms import LOCAL_MATCH, Conditions, Player, Seating, Terms
+from arena.match.seating import (
+    Seating,
+    check_games,
+    check_seating,
+    entrants_in_a_match,
+    games_in_a_set,
+)
+from arena.match.terms import LOCAL_MATCH, Conditions, Player, Terms
 from arena.match.timed_game import TimedGame
 
 __all__ = [
@@ -29,8 +36,12 @@ __all__ = [
     "Terms",
     "TimedGame",
     "Turn",
+    "check_games",
+    "check_seating",
     "commitment_to",
     "decisions",
+    "entrants_in_a_match",
+    "games_in_a_set",
     "moments",
     "replay",
     "seal",

@@ -1,17 +1,13 @@
 """What is agreed before a match begins."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from arena.errors import InvalidInput
+from arena.match.seating import Seating, check_games, check_seating, entrants_in_a_match, lineup
 from arena.rules import Ruleset
 
 LOCAL_MATCH = "local"
 """The id of every match that is played with no arena."""
-
-Seating = Literal["team", "house", "mixed"]
-"""Who holds a pair's two seats: one bot, an entrant and the house's bot, or two entrants."""
 
 _DAY_MS = 24 * 60 * 60 * 1000
 
@@ -60,27 +56,39 @@ class Terms(Struct, frozen=True):
     """The players take turns with the same cards, in a set of as many games as there are sides."""
     league: str = ""
     season: str = ""
+    seating: Seating = "team"
+    """With `house`, the last of the players is the house's bot."""
 
     def __post_init__(self) -> None:
-        if len(self.players) != self.rules.sides:
+        check_seating(self.rules, self.seating)
+        needed = entrants_in_a_match(self.rules, self.seating) + (self.seating == "house")
+        if len(self.players) != needed:
+            seated = "" if self.seating == "team" else f" with {self.seating} seating"
             raise InvalidInput(
-                f"{self.rules.name} is played by {self.rules.sides} bots, not {len(self.players)}"
+                f"{self.rules.name}{seated} is played by {needed} bots, not {len(self.players)}"
             )
-        if self.games < 1:
-            raise InvalidInput(f"a match has at least one game, not {self.games}")
-        if self.mirrored and self.games % self.rules.sides:
-            raise InvalidInput(f"mirrored games come in sets of {self.rules.sides}")
+        if self.house and self.players[self.house].name in (each.name for each in self.entrants):
+            raise InvalidInput("the house's bot partners both entrants, and cannot be one of them")
+        check_games(self.rules, self.seating, self.mirrored, self.games)
+
+    @property
+    def house(self) -> int | None:
+        """The player that partners both entrants, if one does."""
+        return len(self.players) - 1 if self.seating == "house" else None
+
+    @property
+    def entrants(self) -> tuple[Player, ...]:
+        """The players that win and lose: all but the house's bot."""
+        return self.players[: self.house]
 
     def lineup(self, game: int) -> tuple[int, ...]:
-        """The player in each seat, in the game of that number (from 1).
+        """The player in each seat, in the game of that number (from 1)."""
+        return lineup(self.rules, self.seating, self.mirrored, game)
 
-        The players move round one side a game. Three also change direction every three games, so
-        that each sits as often to another's left as to its right.
-        """
-        sides = self.rules.sides
-        laps, step = divmod(game - 1, sides)
-        way = -1 if laps % 2 else 1
-        return tuple((way * seat + step) % sides for seat in range(self.rules.seats))
+    def sides(self, game: int) -> tuple[int, ...]:
+        """The side of each entrant, in the game of that number."""
+        seats = map(self.lineup(game).index, range(len(self.entrants)))
+        return tuple(map(self.rules.side_of, seats))
 
     def cards_of(self, game: int) -> int:
         """The number of the game whose cards this one is dealt: its own, unless it mirrors one."""
