@@ -1,7 +1,7 @@
 """The life of a match at a referee: offered, played and saved, then finished or handed on."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 from traceback import format_tb
 from typing import Protocol, TypeVar
@@ -9,9 +9,9 @@ from typing import Protocol, TypeVar
 import structlog
 
 from arena.league import Result, tally
-from arena.match import Fault, FaultKind, Match, commitment_to
+from arena.match import MOST_REPLAYS, Fault, FaultKind, Match, commitment_to
 from arena.service.open_match import LeaseLost, OpenMatch
-from arena.store import LEASE_SECONDS, Lease, Store
+from arena.store import LEASE_SECONDS, Bot, Lease, Store
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from referee.hall import STOPPING, Hall
@@ -77,26 +77,29 @@ class Hosting:
         if hall.draining or not all(map(hall.has_room, remote)):
             raise HandOn("a bot or the referee no longer takes it")
         bots = [hall.links[bot.id].bot if bot.id in remote else bot for bot in opened.bots]
-        versions, match = [bot.version for bot in bots], None
+        terms, versions, match = opened.terms, [bot.version for bot in bots], None
         try:
-            if unable := [
-                each for each, bot in enumerate(bots) if not bot.plays(opened.season.rules)
-            ]:
+            if unable := [each for each, bot in enumerate(bots) if not bot.plays(terms.rules)]:
                 names = " and ".join(bots[player].name for player in unable)
-                raise Absent(unable, f"{names} no longer plays {opened.season.rules.base}")
+                raise Absent(unable, f"{names} no longer plays {terms.rules.base}")
             table = self._table = self._open_table(opened)
             opened.propose(versions, nonces=await table.gather())
             match = opened.match()
             await self._play(opened, match, table)
         except Absent as absence:
+            if terms.house in absence.players:
+                # With blame, so that a house that is never ready does not hold the match for ever.
+                await self._hand_on(f"the house's bot failed: {absence}", blame=True)
+                return
             absent = {bots[player].id for player in absence.players}.intersection(remote)
             if absent.intersection(await self._patiently(self._store.uploads.current)):
                 raise HandOn("a bot could not come back, as it now plays by an upload") from None
             await self._finish(opened, match or opened.match(), absence.players, str(absence))
         else:
-            await self._finish(opened, match)
+            await (self._finish(opened, match) if match.over else self._set_aside(opened, match))
 
     async def _play(self, opened: OpenMatch, match: Match, table: Table) -> None:
+        """Until the match is over or hopeless."""
         await self._patiently(lambda: opened.begin(match))
         step = match.steps_kept
         while True:
@@ -107,10 +110,13 @@ class Hosting:
             timed = match.next_game()
             timed.deal(opened.attempts)
             await table.play(timed)
-            if match.over:
+            if match.over or match.hopeless:
                 return
             await self._patiently(partial(opened.save, step, match))
             step += 1
+            if timed.spoiled:
+                # A new attempt brings fresh cards, and makes every bot forget the game.
+                raise HandOn(f"the house's bot was at fault: game {timed.number} is played again")
             if timed.game.over:
                 table.players.announce(timed)
 
@@ -127,7 +133,16 @@ class Hosting:
         if self._table:
             if in_play:
                 self._table.players.announce(match.present)
-            self._hall.close_table(self._table, _ends(result, reason))
+            self._hall.close_table(self._table, _ends(result, opened.bots, reason))
+
+    async def _set_aside(self, opened: OpenMatch, match: Match) -> None:
+        house, game = opened.bots[-1].name, match.present.number
+        reason = (
+            f"the house's bot, {house}, spoiled game {game} with a fault {MOST_REPLAYS + 1} times"
+        )
+        await self._patiently(lambda: opened.set_aside(reason))
+        self._log.error("match set aside", reason=reason)
+        self._close_table(f"it is set aside, as {reason}")
 
     async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
         self._close_table(reason)
@@ -171,16 +186,16 @@ class Hosting:
         return table
 
 
-def _ends(result: Result, reason: str) -> list[play_pb2.MatchEnd]:
+def _ends(result: Result, bots: Sequence[Bot], reason: str) -> list[play_pb2.MatchEnd]:
     totals = tally(result)
     return [
         play_pb2.MatchEnd(
             finished=True,
             reason=reason,
             digest=result.digest,
-            won=totals[entrant.bot, "won"],
-            drawn=totals[entrant.bot, "drawn"],
-            lost=totals[entrant.bot, "lost"],
+            won=totals[bot.id, "won"],
+            drawn=totals[bot.id, "drawn"],
+            lost=totals[bot.id, "lost"],
         )
-        for entrant in result.entrants
+        for bot in bots
     ]

@@ -97,6 +97,8 @@ def _print_story(record: "Record", games: list[int], only: int | None) -> None:
     for game in games:
         names = story.seat_names(record, game)
         out.print(f"\nGame {game}: {', '.join(names)}", style="bold")
+        for line in story.replays(record, game):
+            out.print(line)
         for number, deal in _deals(record, game, only):
             told = [
                 line
@@ -127,4 +129,4 @@ def _print_plain(record: "Record", games: list[int], only: int | None) -> None:
     terms = record.terms
     bots = [player.name for player in terms.players]
     heading = {"match": terms.match, "rules": terms.rules.name, "bots": bots}
-    print_json({**heading, "games": list(map(plain_game, games))})
+    print_json({**heading, "seating": terms.seating, "games": list(map(plain_game, games))})

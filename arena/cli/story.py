@@ -26,16 +26,36 @@ def deals(record: Record, game: int) -> Iterator[tuple[int, list[Moment]]]:
 
 def title(record: Record) -> Text:
     terms = record.terms
-    players = " against ".join(player.name for player in terms.players)
+    names = [entrant.name for entrant in terms.entrants]
+    players = " against ".join(names)
+    if terms.seating == "mixed":
+        players = f"{', '.join(names[:-1])} and {names[-1]}, changing partners"
+    elif terms.house:
+        players += f", each partnered by {terms.players[terms.house].name}"
     return Text(f"Match {terms.match}, {terms.rules.name}: {players}", "bold")
 
 
 def result(record: Record, number: int) -> Text:
-    game, players = record.games[number - 1], record.terms.players
-    first = [each.name for each, place in zip(players, game.places, strict=True) if place == 1]
-    verb = "drawn" if len(first) > 1 else "won"
-    line = f"Game {number} was {verb} by {' and '.join(first) or 'nobody'}"
+    game, terms = record.games[number - 1], record.terms
+    first = [entrant for entrant, place in enumerate(game.places) if place == 1]
+    sides = {terms.sides(number)[entrant] for entrant in first}
+    drawn = len(sides) > 1 and not (terms.seating == "mixed" and game.forfeit)
+    names = " and ".join(terms.players[entrant].name for entrant in first) or "nobody"
+    line = f"Game {number} was {'drawn' if drawn else 'won'} by {names}"
     return Text(f"{line}: {game.forfeit}" if game.forfeit else line, "bold")
+
+
+def replays(record: Record, number: int | None = None) -> Iterator[Text]:
+    """A line for each time that a game, or that one game, was spoiled."""
+    for each in record.discarded:
+        if each.game.spoiled and number in (None, each.number):
+            fault = each.game.deals[-1].faults[-1]
+            culprit = seat_names(record, each.number)[fault.seat]
+            yield Text(
+                f"Game {each.number} was played again after a fault of the house's {culprit} "
+                f"in deal {len(each.game.deals)}: {_describe(fault)}",
+                "yellow",
+            )
 
 
 def _describe(fault: Fault) -> str:

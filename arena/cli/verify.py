@@ -39,16 +39,19 @@ def verify(
     from arena.match import LOCAL_MATCH
 
     record, own_digest, turns = load_record(file, digest)
-    deals = [deal for game in record.games for deal in game.deals]
+    played = (*record.games, *(each.game for each in record.discarded))
+    deals = [deal for game in played for deal in game.deals]
     attempts = sorted({deal.attempt for deal in deals})
-    faults = sum(record.faults())
+    faults = sum(len(deal.faults) for deal in deals)
     if as_json:
         print_json(
             {
                 "match": record.terms.match,
                 "rules": record.terms.rules.name,
                 "bots": [player.name for player in record.terms.players],
+                "seating": record.terms.seating,
                 "games": len(record.games),
+                "discarded": [each.number for each in record.discarded],
                 "deals": len(deals),
                 "turns": turns,
                 "faults": faults,
@@ -63,6 +66,8 @@ def verify(
     counts = ((len(record.games), "game"), (len(deals), "deal"), (turns, "turn"), (faults, "fault"))
     out.print(story.title(record))
     out.print(f"It replays: {', '.join(so_many(*count) for count in counts)}.", style="green")
+    for line in story.replays(record):
+        out.print(line)
     if attempts and attempts[-1] > 1:
         out.print(f"It was resumed, and its last cards are those of attempt {attempts[-1]}.")
     out.print(f"Commitment {record.commitment}")

@@ -99,11 +99,11 @@ def _event(fields: Mapping[str, Any]) -> Event:
 
 def _outcome(record: Record, number: int, decision: Decision) -> dict[str, Any]:
     game, view = record.games[number - 1], decision.view
-    players = game.lineup[: view.rules.sides]
+    places, scores = record.by_side(number)
     after = game.deals[view.deal_number - 1].scores
     return {
         "deal_points": [now - before for now, before in zip(after, view.scores, strict=True)],
-        "scores": [game.scores[player] for player in players],
-        "places": [game.places[player] for player in players],
+        "scores": scores,
+        "places": places,
         "forfeit": bool(game.forfeit),
     }

@@ -49,7 +49,7 @@ class GameResult(Struct, frozen=True, omit_defaults=True):
         return 1.0 if ours < theirs else 0.5 if ours == theirs else 0.0
 
 
-class Result(Struct, frozen=True, tag_field="kind", tag="result"):
+class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="result"):
     """How a match ended."""
 
     match: str

@@ -2,9 +2,9 @@
 
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_to
 from arena.match.hindsight import Decision, Moment, decisions, moments
-from arena.match.match import Match
+from arena.match.match import MOST_REPLAYS, Match, kept_games
 from arena.match.match_replay import Turn, replay, verify
-from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
+from arena.match.record import DealRecord, Discarded, Fault, FaultKind, GameRecord, Record
 from arena.match.record_file import Sealed, seal, unseal
 from arena.match.seating import (
     Seating,
@@ -18,12 +18,14 @@ from arena.match.timed_game import TimedGame
 
 __all__ = [
     "LOCAL_MATCH",
+    "MOST_REPLAYS",
     "NONCE_BYTES",
     "SECRET_BYTES",
     "Conditions",
     "DealRecord",
     "Dealing",
     "Decision",
+    "Discarded",
     "Fault",
     "FaultKind",
     "GameRecord",
@@ -42,6 +44,7 @@ __all__ = [
     "decisions",
     "entrants_in_a_match",
     "games_in_a_set",
+    "kept_games",
     "moments",
     "replay",
     "seal",

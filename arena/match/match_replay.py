@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import itemgetter
 from typing import NamedTuple
 
 from arena.errors import InvalidInput, quoted
 from arena.match.deal_replay import replay_deal
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
-from arena.match.match import Match
-from arena.match.record import DealRecord, Fault, FaultKind, Record
+from arena.match.match import MOST_REPLAYS, Match
+from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
 from arena.match.terms import Conditions
 from arena.match.timed_game import TimedGame
 from arena.names import is_printable
@@ -28,22 +29,25 @@ class Turn(NamedTuple):
 
     timed: TimedGame
     move: str
-    """Empty if the fault forfeits the game."""
+    """Empty if the fault forfeits or spoils the game."""
     fault: Fault | None
 
 
 def replay(record: Record) -> Iterator[Turn]:
-    """Play the match again turn by turn. Raises `InvalidInput` where the record cannot be true."""
+    """Play the match again turn by turn. Raises `InvalidInput` where the record cannot be true.
+
+    The turns of its discarded games are among them.
+    """
     _check_heading(record)
     _check_texts(record)
     terms = record.terms
     match = Match(terms, record.dealing)
-    deals = [deal for game in record.games for deal in game.deals]
+    deals = [deal for game in _as_played(record) for deal in game.deals]
     attempt = 1
     for count, deal in enumerate(deals, 1):
         if match.over:
             raise InvalidInput("the record goes on after the match is over")
-        timed = match.next_game()
+        spoiled, timed = match.present.spoiled, match.next_game()
         place = f"game {timed.number}, deal {len(timed.deals) + 1}"
         ending = (record.absent, record.reason) if record.absent and count == len(deals) else None
         within_a_set = terms.mirrored and (
@@ -52,6 +56,8 @@ def replay(record: Record) -> Iterator[Turn]:
         try:
             if deal.attempt < attempt:
                 raise InvalidInput("its attempt is earlier than that of the deal before")
+            if deal.attempt == attempt and spoiled:
+                raise InvalidInput("a spoiled game is played again with the same cards")
             if deal.attempt > attempt and within_a_set:
                 raise InvalidInput("the attempt changes within a set of mirrored games")
             attempt = deal.attempt
@@ -60,6 +66,8 @@ def replay(record: Record) -> Iterator[Turn]:
                     _check_fault(fault, timed.game.legal)
                 yield Turn(timed, move, fault)
             _check_clocks(terms.conditions, timed.deals)
+            if match.hopeless:
+                raise InvalidInput(f"a game is played again more than {MOST_REPLAYS} times")
         except InvalidInput as error:
             raise InvalidInput(f"{place}: {error}") from None
     if not match.over and not record.absent:
@@ -70,6 +78,8 @@ def replay(record: Record) -> Iterator[Turn]:
             raise InvalidInput(f"game {number}: the players should sit as {ours.lineup}")
         if ours != theirs:
             raise InvalidInput(f"game {number}: the result is not what its deals give")
+    if replayed.discarded != record.discarded:
+        raise InvalidInput("the discarded games are not those that the house's faults spoiled")
     if (replayed.absent, replayed.reason) != (record.absent, record.reason):
         raise InvalidInput("the match was played out, but the record says that it was broken off")
 
@@ -77,6 +87,14 @@ def replay(record: Record) -> Iterator[Turn]:
 def verify(record: Record) -> int:
     """Raise `InvalidInput` unless the record replays to its own result. Returns its turns."""
     return sum(1 for _ in replay(record))
+
+
+def _as_played(record: Record) -> list[GameRecord]:
+    """All its games. Those that were discarded come just before the ones that replaced them."""
+    discarded = [(record.terms.cards_of(each.number), each.game) for each in record.discarded]
+    return [
+        game for _, game in sorted([*discarded, *enumerate(record.games, 1)], key=itemgetter(0))
+    ]
 
 
 def _check_heading(record: Record) -> None:

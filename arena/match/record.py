@@ -61,16 +61,25 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     deals: tuple[DealRecord, ...]
     """Empty if the game never began."""
     places: tuple[int, ...]
-    """For each player; 1 is best. Empty while the game goes on."""
+    """For each entrant; 1 is best. Empty while the game goes on, and if it is spoiled."""
     scores: tuple[_Score, ...]
-    """For each player."""
+    """For each entrant."""
     forfeit: str = ""
     """Why it was forfeited, if it was."""
+    spoiled: bool = False
+    """Whether a fault of the house's bot broke it off."""
 
     def faults(self) -> tuple[int, ...]:
         """How many faults each player was charged."""
         charged = [self.lineup[fault.seat] for deal in self.deals for fault in deal.faults]
-        return tuple(map(charged.count, range(len(self.scores))))
+        return tuple(map(charged.count, range(max(self.lineup) + 1)))
+
+
+class Discarded(Struct, frozen=True):
+    """A game that was played again: it was spoiled, or the game that mirrored it was."""
+
+    number: int
+    game: GameRecord
 
 
 class Record(Struct, frozen=True):
@@ -82,13 +91,24 @@ class Record(Struct, frozen=True):
     """The players whose absence ended the match."""
     reason: str = ""
     """What they failed to do."""
+    discarded: tuple[Discarded, ...] = ()
+    """In the order in which they were played. They count for nothing."""
 
     def names(self, game: int) -> tuple[str, ...]:
         """The name of the player in each seat, in the game of that number (from 1)."""
         return tuple(self.terms.players[player].name for player in self.terms.lineup(game))
 
+    def by_side(self, game: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The places and the scores of that game's sides, as its seats were told them."""
+        played, count = self.games[game - 1], self.terms.rules.sides
+        places, scores = [1] * count, [0] * count
+        for entrant, side in enumerate(self.terms.sides(game)):
+            places[side] = max(places[side], min(played.places[entrant], count))
+            scores[side] = played.scores[entrant]
+        return tuple(places), tuple(scores)
+
     def faults(self) -> tuple[int, ...]:
-        """How many faults each player was charged."""
+        """How many faults each player was charged, in the games that count."""
         by_game = [game.faults() for game in self.games]
         players = range(len(self.terms.players))
         return tuple(sum(faults[player] for faults in by_game) for player in players)

@@ -1,6 +1,6 @@
 """One game of a match: the rules, with a clock on each seat and a count of each bot's faults."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from arena.errors import InvalidInput, tamed
 from arena.match.dealing import Dealing
@@ -28,6 +28,8 @@ class TimedGame:
         self.forfeit = ""
         self.losers: frozenset[int] = frozenset()
         """The players who forfeited."""
+        self.spoiled = False
+        """Whether a fault of the house's bot has ended it. It must then be played again."""
         self._terms = terms
         self._dealing = dealing
         self._move_time = terms.conditions.move_ms / 1000
@@ -97,7 +99,11 @@ class TimedGame:
         )
         self._deal.faults.append(fault)
         self.faults[player] += 1
-        if self.faults[player] < self._terms.conditions.fault_limit:
+        if player == self._terms.house:
+            self._charge(seat, took)
+            self.spoiled = True
+            self.award((), "")
+        elif self.faults[player] < self._terms.conditions.fault_limit:
             self._make(seat, self.game.legal[0], took)
         else:
             self._charge(seat, took)
@@ -109,7 +115,8 @@ class TimedGame:
         """End the game here and now, with these players last."""
         mid_deal = self.game.seat is not None
         self.forfeit, self.losers = reason, frozenset(losers)
-        self.game.forfeit([self.lineup.index(player) for player in losers])
+        sides = self._terms.sides(self.number)
+        self.game.forfeit(sides[player] for player in losers)
         if mid_deal:
             self._close_deal()
 
@@ -120,17 +127,21 @@ class TimedGame:
 
     def record(self, first_deal: int = 0) -> GameRecord:
         """The game so far, with its deals from that index on."""
-        sides = [self.lineup.index(player) for player in range(len(self.faults))]
-        places = self.game.places
-        if len(self.losers) == len(sides):  # To the rules they are level, and so all first.
-            places = (len(sides),) * len(sides)
+        sides = self._terms.sides(self.number)
         return GameRecord(
             self.lineup,
             tuple(self.deals[first_deal:]),
-            places=tuple(places[side] for side in sides) if self.game.over else (),
+            places=self._places(sides) if self.game.over and not self.spoiled else (),
             scores=tuple(self.game.scores[side] for side in sides),
             forfeit=self.forfeit,
+            spoiled=self.spoiled,
         )
+
+    def _places(self, sides: Sequence[int]) -> tuple[int, ...]:
+        # The rules would place a partner with the offender, and all first if all had forfeited.
+        if self.losers and (self._terms.seating == "mixed" or len(self.losers) == len(sides)):
+            return forfeit_places(len(sides), self.losers)
+        return tuple(self.game.places[side] for side in sides)
 
     def _make(self, seat: int, move: Move, took: float) -> None:
         self.game.apply(move)
@@ -158,6 +169,11 @@ class TimedGame:
                 faults=tuple(deal.faults),
             )
         )
+
+
+def forfeit_places(entrants: int, losers: Collection[int]) -> tuple[int, ...]:
+    """The losers are last, and all others first."""
+    return tuple(entrants if entrant in losers else 1 for entrant in range(entrants))
 
 
 class _OpenDeal:

@@ -8,8 +8,9 @@ from typing import Self
 from msgspec.structs import replace
 
 from arena.league import Entrant, GameResult, Result
-from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, seal
-from arena.store import Bot, Lease, Opening, Progress, Season, Store
+from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, entrants_in_a_match, seal
+from arena.store import Bot, Lease, Opening, Progress, Store
+from arena.store.values import FixtureTerms
 
 
 class LeaseLost(Exception):
@@ -23,7 +24,7 @@ class OpenMatch:
     store: Store
     lease: Lease
     progress: Progress
-    season: Season
+    agreed: FixtureTerms
     league_name: str
     bots: list[Bot]
     """An uploaded bot has the version and the games of the upload that plays in this lease."""
@@ -36,8 +37,13 @@ class OpenMatch:
         """Without `saved`, the match can only be set aside."""
         if (progress := await store.matches.open(lease, saved=saved)) is None:
             raise LeaseLost
-        season = await store.seasons.get(progress.fixture.season)
-        league_name = await store.leagues.name(season.league)
+        return await cls.of(store, lease, progress)
+
+    @classmethod
+    async def of(cls, store: Store, lease: Lease, progress: Progress) -> Self:
+        """This only reads, so the lease need not be held."""
+        agreed = await store.seasons.terms_of(progress.fixture)
+        league_name = await store.leagues.name(agreed.league)
         bots = await store.bots.get_many(progress.fixture.bots)
         for player, bot in enumerate(bots):
             if upload := await store.uploads.get(bot.id, progress.uploads.get(bot.id, "")):
@@ -47,20 +53,21 @@ class OpenMatch:
             Dealing(secrets.token_hex(SECRET_BYTES), nonces=("",) * len(bots)),
             began=progress.now,
         )
-        return cls(store, lease, progress, season, league_name, bots, opening, progress.attempts)
+        return cls(store, lease, progress, agreed, league_name, bots, opening, progress.attempts)
 
     @property
     def terms(self) -> Terms:
-        season = self.season
+        agreed = self.agreed
         return Terms(
             self.lease.match,
-            season.rules,
+            agreed.rules,
             self.opening.players,
-            season.games,
-            season.conditions,
-            mirrored=season.mirrored,
+            agreed.games,
+            agreed.conditions,
+            mirrored=agreed.mirrored,
             league=self.league_name,
-            season=season.name,
+            season=agreed.season_name,
+            seating=agreed.seating,
         )
 
     def propose(self, versions: Sequence[str], nonces: Sequence[str]) -> None:
@@ -86,7 +93,7 @@ class OpenMatch:
     async def save(self, index: int, match: Match) -> None:
         terms, timed = match.terms, match.present
         set_over = timed.game.over and terms.cards_of(timed.number + 1) > timed.number
-        for_good = set_over or not terms.mirrored
+        for_good = set_over or timed.spoiled or not terms.mirrored
         if not await self.store.matches.save(self.lease, index, match.step(), for_good=for_good):
             raise LeaseLost
 
@@ -97,19 +104,20 @@ class OpenMatch:
         record = match.end(absent, reason)
         data, digest = seal(record)
         # When nobody is left, the game in play is lost by all, and says nothing of their strength.
-        deserted = len(absent) == len(self.bots)
+        terms = record.terms
+        deserted = len(absent) == len(terms.entrants)
         games = tuple(
             GameResult(
                 game.places,
                 game.scores,
                 len(game.deals),
                 rated=bool(game.deals) and not (deserted and game.forfeit == reason),
+                sides=terms.sides(number) if terms.seating == "mixed" else (),
             )
-            for game in record.games
+            for number, game in enumerate(record.games, 1)
         )
-        return replace(
-            self._result(ended), games=games, faults=record.faults(), digest=digest
-        ), data
+        faults = record.faults()[: len(terms.entrants)]
+        return replace(self._result(ended), games=games, faults=faults, digest=digest), data
 
     async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
         """`keep_days` is for the record of a match that is no season's."""
@@ -123,14 +131,16 @@ class OpenMatch:
         await self.finish(replace(self._result(self.progress.now), set_aside=reason), b"")
 
     def _result(self, ended: float) -> Result:
-        players = zip(self.bots, self.opening.players, strict=True)
+        # Not by way of `terms`: a match whose terms cannot be must still be set aside.
+        count = entrants_in_a_match(self.agreed.rules, self.agreed.seating)
+        players = zip(self.bots[:count], self.opening.players, strict=False)
         return Result(
             match=self.lease.match,
-            league=self.season.league,
-            season=self.season.id,
+            league=self.agreed.league,
+            season=self.agreed.season,
             entrants=tuple(Entrant(bot.id, player.version) for bot, player in players),
             games=(),
-            faults=(0,) * len(self.bots),
+            faults=(0,) * count,
             began=self.opening.began,
             ended=ended,
             digest="",

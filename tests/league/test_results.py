@@ -9,7 +9,7 @@ STORED = (
     b'{"kind":"result","match":"m","league":"main","season":"s",'
     b'"entrants":[{"bot":"a","version":"1"},{"bot":"b","version":"2"}],'
     b'"games":[{"places":[2,1],"scores":[-250,1510],"deals":5,"rated":true}],'
-    b'"faults":[1,0],"began":7.0,"ended":8.0,"digest":"d","set_aside":""}'
+    b'"faults":[1,0],"began":7.0,"ended":8.0,"digest":"d"}'
 )
 
 
