@@ -7,8 +7,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput, Refused, quoted
-from arena.match import Conditions, Seating
-from arena.rules import Ruleset
+from arena.match import Conditions, Seating, check_seating
 from arena.samples import samples
 from arena.store import Bot, League, Store
 from arena.v1 import leagues_pb2
@@ -40,7 +39,7 @@ async def seating_for(
 ) -> tuple[Seating, str]:
     """The seating that was asked for, or else the league's, and the id of its house bot if any."""
     seating = seating or league.seating
-    _check_pairs(league.rules, seating)
+    check_seating(league.rules, seating)
     if seating != "house":
         if house:
             raise InvalidInput(f"a house bot needs house seating, and this is {seating}")
@@ -58,11 +57,6 @@ async def seating_for(
 
 def is_sample(bot: Bot) -> bool:
     return bot.name in samples() and not bot.owner
-
-
-def _check_pairs(rules: Ruleset, seating: Seating) -> None:
-    if seating != "team" and rules.seats == rules.sides:
-        raise InvalidInput(f"{rules.name} is not played in pairs, so it has no {seating} seating")
 
 
 def _changed(league: League, clock: dict[str, int], given: dict[str, Any]) -> League:

@@ -9,6 +9,7 @@ from arena.store.amendments import Amendments
 from arena.store.backup import RESTORING, Backups
 from arena.store.database import Database, connect, key
 from arena.store.health import Health, read_health
+from arena.store.luck import LuckProgress
 from arena.store.matches import Matches
 from arena.store.nudges import Nudges
 from arena.store.owners import Owners
@@ -45,6 +46,7 @@ class Store:
         self.nudges = Nudges(database)
         self.uploads = Uploads(database)
         self.runners = Runners(database)
+        self.luck = LuckProgress(database)
         self.backups = Backups(database)
 
     @classmethod

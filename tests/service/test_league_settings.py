@@ -48,7 +48,7 @@ async def test_a_bad_setting_is_refused_and_changes_nothing(store, change, setti
 
 
 async def test_only_a_game_of_pairs_has_a_seating(store):
-    with pytest.raises(InvalidInput, match="not played in pairs"):
+    with pytest.raises(InvalidInput, match="nobody has a partner"):
         await leagues.create(
             store, "duel", GAMES["two-handed"], LeagueSettings(seating="SEATING_MIXED")
         )
