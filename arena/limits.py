@@ -22,7 +22,11 @@ class Limits:
     stray_per_second: int = 1000
     """Empty frames from one bot, and answers beyond one for each turn that it was sent."""
     file_bytes: int = 5 * MIB
-    """The size of a settings file."""
+    """The size of a settings file or a class list."""
+    roster_rows: int = 10_000
+    """People in a class list."""
+    workbook_bytes: int = 50 * MIB
+    """The size of a class list in xlsx, unpacked."""
     record_bytes: int = 256 * MIB
     """The size of a match record that is read from a file."""
     fixtures: int = 1_000_000

@@ -54,7 +54,7 @@ SERVICES = [
 def add_services(
     server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger, settings: Settings
 ) -> health.aio.HealthServicer:
-    parts = (store, nudger.nudge)
+    parts, folder = (store, nudger.nudge), UploadFolder(settings.uploads)
     play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
     bots_pb2_grpc.add_BotServiceServicer_to_server(BotService(*parts), server)
     leagues_pb2_grpc.add_LeagueServiceServicer_to_server(LeagueService(*parts), server)
@@ -63,8 +63,8 @@ def add_services(
     status_pb2_grpc.add_StatusServiceServicer_to_server(StatusService(*parts), server)
     owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
     ladders_pb2_grpc.add_LadderServiceServicer_to_server(LadderService(*parts), server)
-    roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts), server)
-    uploads = UploadService(store, UploadFolder(settings.uploads))
+    roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts, folder), server)
+    uploads = UploadService(store, folder)
     uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)

@@ -17,6 +17,7 @@ from arena.store.people import Bots, Leagues
 from arena.store.queue import Queue
 from arena.store.referees import Referees
 from arena.store.results import Results, Tables
+from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
 from arena.store.tokens import Tokens
@@ -47,6 +48,7 @@ class Store:
         self.uploads = Uploads(database)
         self.runners = Runners(database)
         self.luck = LuckProgress(database)
+        self.roster = Roster(database)
         self.backups = Backups(database)
 
     @classmethod
