@@ -22,6 +22,7 @@ from arena.store.runners import Runners
 from arena.store.seasons import Seasons
 from arena.store.tokens import Tokens
 from arena.store.uploads import Uploads
+from arena.store.watching import Watching
 
 FORMAT = 1
 
@@ -49,6 +50,7 @@ class Store:
         self.runners = Runners(database)
         self.luck = LuckProgress(database)
         self.roster = Roster(database)
+        self.watching = Watching(database)
         self.backups = Backups(database)
 
     @classmethod
