@@ -4,6 +4,7 @@ from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_t
 from arena.match.hindsight import Decision, Moment, decisions, moments
 from arena.match.match import MOST_REPLAYS, Match, kept_games
 from arena.match.match_replay import Turn, replay, verify
+from arena.match.packing import pack_record, unpack_record
 from arena.match.record import DealRecord, Discarded, Fault, FaultKind, GameRecord, Record
 from arena.match.record_file import Sealed, seal, unseal
 from arena.match.seating import (
@@ -46,8 +47,10 @@ __all__ = [
     "games_in_a_set",
     "kept_games",
     "moments",
+    "pack_record",
     "replay",
     "seal",
+    "unpack_record",
     "unseal",
     "verify",
 ]
