@@ -2,10 +2,13 @@
 
 from arena.league.formats.divisions import Divisions
 from arena.league.formats.gauntlet import Gauntlet
+from arena.league.formats.groups import Groups
+from arena.league.formats.knockout import Knockout
 from arena.league.formats.round_robin import RoundRobin
+from arena.league.formats.swiss import Swiss
 from arena.league.formats.values import Draw, Field, History, Meeting, Pairing, Report, Stage
 
-Format = RoundRobin | Gauntlet | Divisions
+Format = RoundRobin | Gauntlet | Swiss | Knockout | Groups | Divisions
 
 __all__ = [
     "Divisions",
@@ -13,10 +16,13 @@ __all__ = [
     "Field",
     "Format",
     "Gauntlet",
+    "Groups",
     "History",
+    "Knockout",
     "Meeting",
     "Pairing",
     "Report",
     "RoundRobin",
     "Stage",
+    "Swiss",
 ]

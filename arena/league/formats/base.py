@@ -19,8 +19,12 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
     follows_results: ClassVar[bool] = False
     """If not, the opening is the whole season, and no result need ever be read."""
 
+    def check_match(self, per_match: int) -> None:
+        """Refuse matches of that many entrants, if they make no sense in this format."""
+
     def check(self, field: Field) -> None:
         """Refuse a field that cannot play this format. The other methods take it as checked."""
+        self.check_match(field.per_match)
         if len(field.bots) < field.per_match:
             raise InvalidInput(
                 f"a season of this game needs at least {field.per_match} bots, "
@@ -63,9 +67,9 @@ def check_range(option: str, value: int, least: int, most: int = 1_000_000) -> N
         raise InvalidInput(f"{option} must be from {least} to {most:,}, not {value:,}")
 
 
-def check_head_to_head(field: Field, why: str) -> None:
-    if field.per_match != 2:
+def check_head_to_head(per_match: int, why: str) -> None:
+    if per_match != 2:
         raise InvalidInput(
-            f"{why}, and these matches have {field.per_match}: "
+            f"{why}, and these matches have {per_match}: "
             "choose a round robin, a gauntlet or divisions"
         )

@@ -1,0 +1,104 @@
+"""A seeded bracket, worked out afresh from its matches.
+
+What has been drawn stands: a bot that has a match in a later round won its earlier ties, whatever
+has since become of their results.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from arena.league.formats.seats import seat_balance, seated
+from arena.league.formats.tables import table_of
+from arena.league.formats.values import Meeting, Pairing, Round, Side, Tie
+
+_NAMES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
+
+
+def first_round(entrants: int) -> list[tuple[int, int]]:
+    """Pairs of seeds, from 0, such that the best meet last. One beyond the entrants is a bye."""
+    order = [0]
+    while len(order) < entrants:
+        order = [each for seed in order for each in (seed, 2 * len(order) - 1 - seed)]
+    return list(zip(order[::2], order[1::2], strict=False))
+
+
+def matches_by_round(entrants: int) -> list[int]:
+    rounds = max(entrants - 1, 0).bit_length()
+    return [min(2**left, entrants - 2**left) for left in reversed(range(rounds))]
+
+
+class Bracket:
+    def __init__(
+        self,
+        seeds: Sequence[str],
+        meetings: Sequence[Meeting],
+        withdrawn: Collection[str],
+        extra_matches: int,
+        after_round: int = 0,
+    ) -> None:
+        self.rounds: list[Round] = []
+        self.pairings: list[Pairing] = []
+        """The matches that are due and not yet written."""
+        self.to_come = 0
+        """Those, and one for each tie that still waits for a bot."""
+        self.reached = dict.fromkeys(seeds, 0)
+        """How many rounds each bot has come through."""
+
+        self._withdrawn, self._extra_matches = withdrawn, extra_matches
+        self._seed = {bot: seed for seed, bot in enumerate(seeds, start=1)}
+        self._balance = seat_balance(meetings)
+        self._meetings: defaultdict[tuple[int, str], list[Meeting]] = defaultdict(list)
+        self._latest: dict[str, int] = {}
+        for meeting in meetings:
+            for bot in meeting.bots:
+                self._meetings[meeting.round, bot].append(meeting)
+                self._latest[bot] = max(self._latest.get(bot, 0), meeting.round)
+
+        ties = [
+            self._tie(after_round + 1, at, seeds[high], seeds[low])
+            if low < len(seeds)
+            else Tie((Side(seeds[high], high + 1), Side()), winner=seeds[high], decided_by="bye")
+            for at, (high, low) in enumerate(first_round(len(seeds)))
+        ]
+        while ties:
+            self.rounds.append(Round(_NAMES.get(len(ties), f"Round of {2 * len(ties)}"), (*ties,)))
+            self.reached |= {tie.winner: len(self.rounds) for tie in ties if tie.winner}
+            ties = [
+                self._tie(after_round + len(self.rounds) + 1, at, upper.winner, lower.winner)
+                for at, (upper, lower) in enumerate(zip(ties[::2], ties[1::2], strict=False))
+            ]
+
+    def _tie(self, round: int, at: int, upper: str, lower: str) -> Tie:
+        played = self._meetings.get((round, upper), [])
+        points = {each.bot: each.points for each in table_of((upper, lower), played)}
+        first, second = (Side(bot, self._seed.get(bot, 0), points[bot]) for bot in (upper, lower))
+        tie = Tie((first, second), tuple(each.match for each in played))
+        waiting = not (upper and lower and all(each.settled for each in played))
+        if not waiting:
+            tie = self._judged(tie)
+        for bot in (upper, lower):
+            if self._latest.get(bot, 0) > round and bot != tie.winner:
+                return replace(tie, winner=bot, decided_by="earlier_result")
+        if not tie.winner:
+            self.to_come += not (waiting and played)
+            if not waiting:
+                higher, lesser = sorted((upper, lower), key=self._seed.__getitem__)
+                seats = played[-1].bots[::-1] if played else None
+                self.pairings.append((round, seats or seated(higher, lesser, self._balance, at)))
+        return tie
+
+    def _judged(self, tie: Tie) -> Tie:
+        """With its winner, unless it needs a match."""
+        best, other = sorted(
+            tie.sides, key=lambda side: (-side.points, side.bot in self._withdrawn, side.seed)
+        )
+        if best.points > other.points:
+            extra = len(tie.matches) > 1
+            return replace(tie, winner=best.bot, decided_by="extra_match" if extra else "play")
+        if other.bot in self._withdrawn:
+            return replace(tie, winner=best.bot, decided_by="withdrawal")
+        if len(tie.matches) > self._extra_matches:
+            return replace(tie, winner=best.bot, decided_by="seed")
+        return tie

@@ -1,0 +1,56 @@
+"""The loser of each tie is out."""
+
+from collections.abc import Iterator
+
+from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
+from arena.league.formats.bracket import Bracket, matches_by_round
+from arena.league.formats.tables import ranked, table_of
+from arena.league.formats.values import Draw, Field, History, Pairing, Report, Stage
+
+MOST_EXTRA_MATCHES = 100
+
+
+class Knockout(BaseFormat, frozen=True, tag="knockout"):
+    title = "knockout"
+    follows_results = True
+
+    extra_matches: int = 2
+    """How many more matches a level tie gets, one at a time, before the higher seed goes on."""
+
+    def __post_init__(self) -> None:
+        check_range("extra matches", self.extra_matches, 0, MOST_EXTRA_MATCHES)
+
+    def check_match(self, per_match: int) -> None:
+        check_head_to_head(per_match, "a knockout needs matches of two bots, of which one goes on")
+
+    def opening(self, field: Field) -> Iterator[Pairing]:
+        pairings = self._bracket(field, History()).pairings
+        return (pairing for pairing in pairings if pairing[0] == 1)
+
+    def count_opening(self, field: Field) -> int:
+        return matches_by_round(len(field.bots))[0]
+
+    def draw(self, field: Field, history: History) -> Draw:
+        return Draw(self._bracket(field, history).pairings)
+
+    def owed(self, field: Field, history: History | None = None) -> int:
+        if history is None or len(history.meetings) < self.count_opening(field):
+            return len(field.bots) - 1
+        return len(history.meetings) + self._bracket(field, history).to_come
+
+    def most(self, field: Field) -> int:
+        return self.owed(field) * (1 + self.extra_matches)
+
+    def later_rounds(self, field: Field) -> list[int]:
+        return matches_by_round(len(field.bots))[1:]
+
+    def report(self, field: Field, history: History) -> Report:
+        bracket = self._bracket(field, history)
+        places = ranked(
+            table_of(field.bots, history.meetings),
+            lambda each: (each.bot in history.withdrawn, -bracket.reached[each.bot]),
+        )
+        return Report(places, (Stage("Knockout", bracket=tuple(bracket.rounds)),))
+
+    def _bracket(self, field: Field, history: History) -> Bracket:
+        return Bracket(field.bots, history.meetings, history.withdrawn, self.extra_matches)

@@ -1,0 +1,82 @@
+"""Who meets whom when a match has four entrants.
+
+The bots stand in a ring, and a *pattern* of four places is played at every turn of it. So each bot
+plays equally often in each seat, and two bots meet once for each time that their distance round the
+ring occurs in a pattern. It remains to choose patterns that use all distances evenly.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+
+_PASSES = 60
+
+
+def count_fours(entrants: int) -> int:
+    """The matches of one cycle. Four bots have only one match to play."""
+    return 1 if entrants == 4 else entrants * _patterns_in_cycle(entrants)
+
+
+def cycles_of_fours(entrants: int) -> Iterator[Iterator[tuple[int, ...]]]:
+    """The matches of each cycle, without end. Later ones make up for what earlier ones left out."""
+    ring = _Ring(entrants)
+    while True:
+        if entrants == 4:
+            yield iter([(0, 1, 2, 3)])
+        else:
+            yield chain.from_iterable(map(ring.turned, ring.next_patterns()))
+
+
+def _patterns_in_cycle(entrants: int) -> int:
+    """A pattern gives a bot 12 meetings, so in a large field it meets each other once or twice."""
+    return (entrants + 6) // 8
+
+
+class _Ring:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._meetings = [0] * size
+        """How often a bot meets the one that far ahead of it."""
+        self._start = 0
+
+    def turned(self, pattern: list[int]) -> Iterator[tuple[int, ...]]:
+        for turn in range(self._size):
+            yield tuple((place + turn) % self._size for place in pattern)
+
+    def next_patterns(self) -> list[list[int]]:
+        """Put each place where it adds least to the unevenness, then move them until it is gone."""
+        patterns = [[0] for _ in range(_patterns_in_cycle(self._size))]
+        for pattern in patterns:
+            for _ in range(3):
+                self._add_best(pattern)
+        for attempt in range(_PASSES):
+            for pattern in patterns:
+                if max(self._meetings) - min(self._meetings[1:]) <= 1:
+                    return patterns
+                # Moving two at once gets out of where no single move helps.
+                moved = 2 if attempt % 4 == 1 else 1
+                for _ in range(moved):
+                    self._count(pattern.pop(0), pattern, -1)
+                for _ in range(moved):
+                    self._add_best(pattern)
+        return patterns
+
+    def _add_best(self, pattern: list[int]) -> None:
+        size, meetings = self._size, self._meetings
+
+        def unevenness(place: int) -> int:
+            """How much it would add to the sum of the squares of the meetings."""
+            gaps = [(place - other) % size for other in pattern]
+            gaps += [size - gap for gap in gaps]
+            return sum([2 * meetings[gap] + gaps.count(gap) for gap in gaps])
+
+        # Starting somewhere new each time breaks ties differently, with no need of randomness.
+        self._start += 1
+        places = ((self._start**2 // 3 + step) % size for step in range(size))
+        best = min((place for place in places if place not in pattern), key=unevenness)
+        self._count(best, pattern, +1)
+        pattern.append(best)
+
+    def _count(self, place: int, others: list[int], change: int) -> None:
+        for other in others:
+            self._meetings[(place - other) % self._size] += change
+            self._meetings[(other - place) % self._size] += change
