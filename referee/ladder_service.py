@@ -1,6 +1,6 @@
 """The calls about ladders."""
 
-from arena.service import ratings
+from arena.service import folding, ratings
 from arena.service.access import require_organiser
 from arena.v1 import ladders_pb2, ladders_pb2_grpc
 from referee.gate import Context, caller
@@ -17,4 +17,4 @@ class LadderService(Handlers, ladders_pb2_grpc.LadderServiceServicer):
         self, request: ladders_pb2.RebuildLaddersRequest, context: Context
     ) -> ladders_pb2.RebuildLaddersResponse:
         require_organiser(caller.get())
-        return ladders_pb2.RebuildLaddersResponse(results=await ratings.rebuild(self.store))
+        return ladders_pb2.RebuildLaddersResponse(results=await folding.rebuild(self.store))

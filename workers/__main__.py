@@ -7,6 +7,7 @@ from celery.exceptions import SecurityWarning
 
 from arena.logs import run_part
 from arena.settings import Settings
+from workers.slow import FLAG, follow_parent
 from workers.worker import Worker
 
 
@@ -20,4 +21,9 @@ if __name__ == "__main__":
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # And it announces its shutdown on standard output, in a line that would spoil a log of JSON.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    run_part("worker", lambda: Worker(Settings.from_environment().redis_url).run())
+    if slow := FLAG in sys.argv:
+        follow_parent()
+    run_part(
+        "slow worker" if slow else "worker",
+        lambda: Worker(Settings.from_environment().redis_url, slow=slow).run(),
+    )

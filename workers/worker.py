@@ -13,9 +13,11 @@ import structlog
 
 from arena.errors import Unavailable
 from arena.service.setup import wait_for_store
-from arena.service.tasks import Nudger, Task, perform
+from arena.service.tasks import SLOW, Nudger, Task, perform
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
+from arena.store.nudges import QUEUE, SLOW_QUEUE
+from workers.slow import keep_slow_worker
 
 log = structlog.get_logger()
 
@@ -23,7 +25,9 @@ T = TypeVar("T")
 
 
 class Worker:
-    def __init__(self, redis_url: str) -> None:
+    def __init__(self, redis_url: str, *, slow: bool = False) -> None:
+        """With `slow` it takes the slow tasks. Otherwise it starts another worker for those."""
+        self._slow = slow
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._loop = asyncio.new_event_loop()
         self._store = Store.at(redis_url)
@@ -46,7 +50,11 @@ class Worker:
         """Work until SIGTERM or SIGINT."""
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._wait_for(wait_for_store(self._store))
-        for chore in (self._nudger.run(), self._keep_beating()):
+        if self._slow:
+            chores = [self._nudger.run(SLOW)]
+        else:
+            chores = [self._nudger.run(), self._keep_beating(), keep_slow_worker(self._store)]
+        for chore in chores:
             asyncio.run_coroutine_threadsafe(chore, self._loop)
         log.info("worker started", name=self._name)
         # One task at a time is enough, as none waits for anything but Redis.
@@ -54,6 +62,7 @@ class Worker:
             [
                 "--quiet",
                 "worker",
+                f"--queues={SLOW_QUEUE if self._slow else QUEUE}",
                 "--pool=solo",
                 "--without-gossip",
                 "--without-mingle",

@@ -3,6 +3,8 @@
 Everything here is a function of its arguments, with no I/O, no clock and no randomness.
 """
 
+from typing import TYPE_CHECKING
+
 from arena.league.amendments import Luck, Void
 from arena.league.contests import Contest, contests
 from arena.league.elo import BotRatings, K, Rating, elo_change, rate
@@ -10,6 +12,9 @@ from arena.league.fixtures import count_fixtures, round_robin, schedule
 from arena.league.results import Entrant, GameResult, Result
 from arena.league.strength import Z_95, Estimate, Sprt, Verdict, estimate, sprt_llr
 from arena.league.table import Standing, head_to_head, standings, tally, tied
+
+if TYPE_CHECKING:
+    from arena.league.bradley_terry import fit_ratings
 
 __all__ = [
     "Z_95",
@@ -30,6 +35,7 @@ __all__ = [
     "count_fixtures",
     "elo_change",
     "estimate",
+    "fit_ratings",
     "head_to_head",
     "rate",
     "round_robin",
@@ -39,3 +45,14 @@ __all__ = [
     "tally",
     "tied",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The fit loads numpy and scipy, which most users of this package never need."""
+        if name != "fit_ratings":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from arena.league.bradley_terry import fit_ratings
+
+        return fit_ratings

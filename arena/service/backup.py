@@ -16,9 +16,10 @@ from msgspec import Raw, Struct
 from arena.errors import InvalidInput, Refused
 from arena.files.backup_file import BackupFile
 from arena.league import Result
-from arena.service.ratings import fold_results
+from arena.service.folding import fold_results
 from arena.store import Fixture, Lease, Season, Store
 from arena.store.backup import Directory
+from arena.store.results import START, Entry
 from arena.store.upload_folder import UploadFolder
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class Contents(NamedTuple):
 
 
 class _Settled(Struct):
-    result: Result
+    entry: Entry
     record: Raw
 
 
@@ -112,18 +113,22 @@ async def _fixtures(store: Store, seasons: Iterable[Season]) -> AsyncIterator[Fi
 
 
 async def _settled(store: Store, count: int) -> AsyncIterator[_Settled]:
-    position = "0-0"
+    position = START
     for wanted in _batches(range(count), _RESULTS_AT_ONCE):
         entries = await store.results.after(position, len(wanted))
         position = entries[-1][0]
-        for _, result in entries:
-            yield _Settled(result, Raw(await store.matches.record(result.match) or _NO_RECORD))
+        for _, entry in entries:
+            record = await store.matches.record(entry.match) if isinstance(entry, Result) else None
+            yield _Settled(entry, Raw(record or _NO_RECORD))
 
 
 async def _settle(store: Store, settled: _Settled) -> None:
-    match, record = settled.result.match, bytes(settled.record)
+    entry, match, record = settled.entry, settled.entry.match, bytes(settled.record)
     record = b"" if record == _NO_RECORD else record
-    if not await store.matches.finish(Lease(match, 0), 0, settled.result, record):
+    if not isinstance(entry, Result):
+        if not await store.amendments.add(entry):
+            raise InvalidInput(f"the backup amends match {match}, but has no result for it")
+    elif not await store.matches.finish(Lease(match, 0), 0, entry, record):
         raise InvalidInput(f"the backup has a result for match {match}, but no such fixture")
 
 

@@ -1,77 +1,134 @@
-"""Folding the results log into ladders and standings, and reporting a ladder."""
+"""Publishing joint fits, and reading ratings."""
 
 import asyncio
-from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from arena.league import Result, rate
-from arena.service import leagues, standings
-from arena.store import Changes, Checkpoint, Store, Tables
+from arena.league.career import Point
+from arena.league.evidence import Evidence
+from arena.league.fitted import Fitted, anchored, ranked
+from arena.service import leagues
+from arena.store import Bot, League, Season, Store
+from arena.store.fits import Scope
 from arena.v1 import ladders_pb2
 
-ENDINGS = ("played", "walkover", "set_aside")
-"""The ways in which a league's matches are counted."""
-
-_PER_TASK = 1_000
+_FEW_VERSIONS, _FEW_SUMS = 200, 2_000
+"""So little evidence is fitted in milliseconds, and then a reader need not wait for a worker."""
 
 
-async def fold_results(store: Store) -> bool:
-    """Bring the tables some way up to date. Returns whether more remains."""
-    if not await store.rebuilt_tables.wanted():
-        return await _fold(store, store.tables) is None
-    # The published tables stand still meanwhile: they may be too damaged to fold into.
-    if checkpoint := await _fold(store, store.rebuilt_tables):
-        await store.rebuilt_tables.replace(store.tables, checkpoint)
-    return True
+class Opponent(NamedTuple):
+    bot: str
+    """Its name."""
+    won: int
+    drawn: int
+    lost: int
 
 
-async def rebuild(store: Store) -> int:
-    """Have a worker fold the whole log afresh, and wait for that. Returns the log's length."""
-    await store.rebuilt_tables.ask_for()
-    while await store.rebuilt_tables.wanted():  # noqa: ASYNC110  Another process does the work.
-        await asyncio.sleep(0.1)
-    return await store.results.count()
+class History(NamedTuple):
+    """A bot's past in a league, over all its versions."""
+
+    points: list[Point]
+    """Its running Elo."""
+    opponents: list[Opponent]
+    """Its rated games against each, the most met first."""
+    matches: list[str]
+    """The ids of its latest, newest first."""
+
+
+async def fit_due(store: Store) -> bool:
+    return await store.fits.any_due()
+
+
+async def publish_fit(store: Store) -> bool:
+    """Fit the league or season that has waited longest. Returns whether another is due."""
+    if scope := await store.fits.take_due():
+        stamp, evidence = await store.fits.evidence(scope)
+        ratings = _fit(evidence, await _labels(store, scope, evidence))
+        await store.fits.publish(scope, stamp, ratings)
+    return await fit_due(store)
 
 
 async def ladder(
     store: Store, league_name: str, most: int | None = None
 ) -> ladders_pb2.GetLadderResponse:
     league = await leagues.find(store, league_name)
-    entries = await store.tables.ladder(league.id)
-    ratings = {bot: entry.versions[entry.current] for bot, entry in entries.items()}
-    best_first = sorted(ratings, key=lambda bot: (-ratings[bot].elo, int(bot)))[:most]
-    report = ladders_pb2.GetLadderResponse(league=league.name)
-    for place, (bot, name) in enumerate((await store.bots.names(best_first)).items(), 1):
-        rating = ratings[bot]
+    ratings = await _ratings(store, Scope("league", league.id))
+    return await _report(store, league, ratings, most)
+
+
+async def season_ladder(
+    store: Store, season: Season, *, exact: bool = False
+) -> ladders_pb2.GetLadderResponse:
+    """From the season's own games. A large one's is some seconds old, unless it must be `exact`."""
+    ratings = await _ratings(store, Scope("season", season.id), exact=exact)
+    return await _report(store, await store.leagues.get(season.league), ratings)
+
+
+async def current_ratings(store: Store, league: str, bots: Iterable[Bot]) -> dict[str, Fitted]:
+    """By id, for the version that each bot has now, whether or not that has played.
+
+    They are as last published, so this never fits.
+    """
+    published = await store.fits.published(Scope("league", league))
+    known = {rating.bot: rating for rating in published.ratings}
+    return {
+        bot.id: known[bot.id].as_version(bot.version or known[bot.id].version)
+        if bot.id in known
+        else Fitted(bot.id, bot.version)
+        for bot in bots
+    }
+
+
+async def history(store: Store, league: str, bot: str) -> History:
+    """Both are ids."""
+    career = (await store.tables.careers(league, [bot])).get(bot)
+    games = +await store.tables.opponents(league, bot)
+    names = await store.bots.names(sorted({opponent for opponent, _ in games}, key=int))
+    opponents = [
+        Opponent(name, games[id, "won"], games[id, "drawn"], games[id, "lost"])
+        for id, name in names.items()
+    ]
+    opponents.sort(key=lambda each: -(each.won + each.drawn + each.lost))
+    return History(career.points, opponents, career.matches) if career else History([], [], [])
+
+
+async def _ratings(store: Store, scope: Scope, *, exact: bool = False) -> list[Fitted]:
+    published = await store.fits.published(scope)
+    small = published.versions <= _FEW_VERSIONS and published.sums <= _FEW_SUMS
+    if not published.behind or not (small or exact):
+        return published.ratings
+    _, evidence = await store.fits.evidence(scope)
+    return await asyncio.to_thread(_fit, evidence, await _labels(store, scope, evidence))
+
+
+async def _labels(store: Store, scope: Scope, evidence: Evidence) -> dict[str, str]:
+    """A ladder shows a bot's present version, though a season may still be playing an older one."""
+    if scope.kind == "season":
+        return {}
+    bots = await store.bots.get_many(sorted({each.bot for each in evidence.versions.values()}))
+    return {bot.id: bot.version for bot in bots}
+
+
+def _fit(evidence: Evidence, labels: Mapping[str, str]) -> list[Fitted]:
+    from arena.league.fit import fit  # Most processes never need scipy.
+
+    return fit(evidence, labels)
+
+
+async def _report(
+    store: Store, league: League, ratings: Sequence[Fitted], most: int | None = None
+) -> ladders_pb2.GetLadderResponse:
+    names = await store.bots.names([rating.bot for rating in ratings])
+    report = ladders_pb2.GetLadderResponse(league=league.name, anchor=names.get(league.anchor))
+    for place, rating in ranked(anchored(ratings, league.anchor))[:most]:
         report.rungs.add(
             place=place,
-            bot=name,
-            version=entries[bot].current,
+            bot=names[rating.bot],
+            version=rating.version,
             elo=round(rating.elo, 1),
             games=rating.games,
+            error=round(rating.error, 1),
+            provisional=rating.provisional,
+            group=rating.group,
         )
     return report
-
-
-async def _fold(store: Store, tables: Tables) -> Checkpoint | None:
-    """Fold the next results. Returns the checkpoint reached, if that is the end of the log."""
-    start = await tables.checkpoint()
-    entries = await store.results.after(start.position, _PER_TASK)
-    if not entries:
-        return start
-    results, end = [result for _, result in entries], entries[-1][0]
-    bots: defaultdict[str, set[str]] = defaultdict(set)
-    for result in results:
-        bots[result.league] |= {entrant.bot for entrant in result.entrants}
-    changes = Changes({league: await tables.ladder(league, bots[league]) for league in bots})
-    for result in results:
-        _count(result, changes)
-    at_the_end = await tables.advance(start, end, changes) and len(entries) < _PER_TASK
-    return start._replace(position=end) if at_the_end else None
-
-
-def _count(result: Result, changes: Changes) -> None:
-    rate(changes.ladders[result.league], result)
-    played = any(game.deals for game in result.games)
-    ending = "set_aside" if result.set_aside else "played" if played else "walkover"
-    changes.matches[result.league, ending] += 1
-    standings.count(result, changes)

@@ -2,6 +2,8 @@
 
 A Celery message says only "look at the store". So one that is lost costs a second, until the next
 `reconcile`; one that is doubled costs nothing; and a thousand can be sent as one.
+
+Slow tasks have a queue and a process of their own, so that they never hold up the others.
 """
 
 import asyncio
@@ -10,8 +12,9 @@ from contextlib import suppress
 from enum import StrEnum
 
 from arena.errors import Unavailable
+from arena.service.folding import fold_results
 from arena.service.placement import place_fixtures
-from arena.service.ratings import fold_results
+from arena.service.ratings import fit_due, publish_fit
 from arena.service.reconcile import reconcile
 from arena.service.scheduling import write_fixtures
 from arena.store import Store
@@ -22,6 +25,7 @@ class Task(StrEnum):
     PLACE = "arena.place"
     RATE = "arena.rate"
     RECONCILE = "arena.reconcile"
+    FIT = "arena.slow.fit"
 
 
 Nudge = Callable[[Task], None]
@@ -31,9 +35,16 @@ _WORK = {
     Task.SCHEDULE: write_fixtures,
     Task.PLACE: place_fixtures,
     Task.RATE: fold_results,
+    Task.FIT: publish_fit,
 }
-_INCLUDES = {Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE), Task.RECONCILE: tuple(_WORK)}
-_REST_SECONDS = {Task.SCHEDULE: 0.0, Task.PLACE: 0.05, Task.RATE: 0.2, Task.RECONCILE: 0.5}
+SLOW = {Task.FIT: fit_due}
+"""Each with a quick test of whether it has work, which `reconcile` makes."""
+_INCLUDES = {
+    Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE),
+    Task.RATE: (Task.RATE, Task.SCHEDULE),
+    Task.RECONCILE: tuple(task for task in _WORK if task not in SLOW),
+}
+_REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.RECONCILE: 0.5}
 """The least time between two nudges from one process."""
 _CLAIM_SECONDS = 0.9
 """For how long a nudge that no worker has taken holds back the next."""
@@ -47,6 +58,10 @@ async def perform(store: Store, task: Task, nudge: Nudge) -> None:
     for part in _INCLUDES.get(task, (task,)):
         if await _WORK[part](store):
             nudge(part)
+    if task is Task.RECONCILE:
+        for slow, due in SLOW.items():
+            if await due(store):
+                nudge(slow)
 
 
 class Nudger:
@@ -71,4 +86,4 @@ class Nudger:
             with suppress(Unavailable):
                 if await self._store.nudges.claim(task, _CLAIM_SECONDS):
                     await self._send(task)
-            await asyncio.sleep(_REST_SECONDS[task])
+            await asyncio.sleep(_REST_SECONDS.get(task, 0))

@@ -9,10 +9,10 @@ from arena.store.actions import Action
 from arena.store.health import Health
 from arena.store.owners import Owner, Registration
 from arena.store.referees import LEASE_SECONDS
-from arena.store.results import Changes, Checkpoint, Tables
 from arena.store.runners import Assignment, Runner
 from arena.store.seasons import MOST_FIXTURES
 from arena.store.store import Store
+from arena.store.tables import Changes, Checkpoint, Tables
 from arena.store.uploads import Upload
 from arena.store.values import (
     Bot,

@@ -11,7 +11,7 @@ from redis.connection import parse_url
 from arena.errors import Unavailable
 from arena.settings import join_address
 from arena.store.database import TIMEOUT_SECONDS
-from arena.store.nudges import BROKER_PREFIX, QUEUE
+from arena.store.nudges import BROKER_PREFIX, QUEUE, SLOW_PREFIX, SLOW_QUEUE
 
 
 def celery_app(url: str) -> Celery:
@@ -22,6 +22,7 @@ def celery_app(url: str) -> Celery:
         broker_read_url=broker,
         broker_write_url=broker,
         task_default_queue=QUEUE,
+        task_routes={f"{SLOW_PREFIX}*": {"queue": SLOW_QUEUE}},
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=1,

@@ -1,8 +1,11 @@
-"""The flags by which nudges coalesce, the length of their queue, and the workers' heartbeats."""
+"""The flags by which nudges coalesce, the lengths of their queues, and the workers' heartbeats."""
 
 from arena.store.database import Database, key
 
 QUEUE = "nudges"
+SLOW_QUEUE = "slow"
+SLOW_PREFIX = "arena.slow."
+"""The names of the tasks that go to the slow queue begin with this."""
 BROKER_PREFIX = key("celery", "")
 _LONGEST_QUEUE = 32
 _WORKER_SECONDS = 5
@@ -14,14 +17,14 @@ class Nudges:
 
     async def claim(self, task: str, seconds: float) -> bool:
         """Whether to send this task: not if one was claimed so lately, and has not been cleared."""
-        queue = BROKER_PREFIX + QUEUE
+        queue = BROKER_PREFIX + (SLOW_QUEUE if task.startswith(SLOW_PREFIX) else QUEUE)
         return bool(await self._database.run("nudge", task, seconds, queue, _LONGEST_QUEUE))
 
     async def clear(self, task: str) -> None:
         await self._database.call("DEL", key("nudge", task))
 
-    async def queued(self) -> int:
-        return int(await self._database.call("LLEN", BROKER_PREFIX + QUEUE))
+    async def queued(self, queue: str = QUEUE) -> int:
+        return int(await self._database.call("LLEN", BROKER_PREFIX + queue))
 
     async def beat(self, worker: str) -> None:
         await self._database.run("worker_beat", worker, _WORKER_SECONDS)

@@ -8,6 +8,7 @@ from arena.store.actions import Actions
 from arena.store.amendments import Amendments
 from arena.store.backup import RESTORING, Backups
 from arena.store.database import Database, connect, key
+from arena.store.fits import Fits
 from arena.store.health import Health, read_health
 from arena.store.luck import LuckProgress
 from arena.store.matches import Matches
@@ -16,10 +17,11 @@ from arena.store.owners import Owners
 from arena.store.people import Bots, Leagues
 from arena.store.queue import Queue
 from arena.store.referees import Referees
-from arena.store.results import Results, Tables
+from arena.store.results import Results
 from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
+from arena.store.tables import Tables
 from arena.store.tokens import Tokens
 from arena.store.uploads import Uploads
 from arena.store.watching import Watching
@@ -45,6 +47,7 @@ class Store:
         self.tables = Tables(database, "tables")
         self.rebuilt_tables = Tables(database, "rebuilt")
         """Where a rebuild works, until it is complete and takes the place of `tables`."""
+        self.fits = Fits(database, "tables")
         self.nudges = Nudges(database)
         self.uploads = Uploads(database)
         self.runners = Runners(database)

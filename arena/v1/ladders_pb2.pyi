@@ -43,7 +43,10 @@ class GetLadderResponse(_message.Message):
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     RUNGS_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
     league: _builtins.str
+    anchor: _builtins.str
+    """The bot that is held at 1500. If there is none, the field's mean is."""
     @_builtins.property
     def rungs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rung]: ...
     def __init__(
@@ -51,10 +54,11 @@ class GetLadderResponse(_message.Message):
         *,
         league: _builtins.str = ...,
         rungs: _abc.Iterable[Global___Rung] | None = ...,
+        anchor: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league", "rungs", b"rungs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchor", b"anchor", "league", b"league", "rungs", b"rungs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -62,7 +66,7 @@ Global___GetLadderResponse: _TypeAlias = GetLadderResponse  # noqa: Y015
 
 @_typing.final
 class Rung(_message.Message):
-    """A bot on a ladder, by the version that last played there."""
+    """A bot on a ladder, by its current version if that has played there, or else the last that did."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -71,13 +75,23 @@ class Rung(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     ELO_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    PROVISIONAL_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
     place: _builtins.int
-    """From 1."""
+    """Within its group, from 1; or 0 if it is provisional."""
     bot: _builtins.str
     version: _builtins.str
     elo: _builtins.float
+    """From one joint fit of all the games."""
     games: _builtins.int
     """The rated games of this version."""
+    error: _builtins.float
+    """Half the 95% interval of its distance from the field's mean, in Elo."""
+    provisional: _builtins.bool
+    """Whether that interval is too wide for it to have a place."""
+    group: _builtins.int
+    """From 1, the largest. No chain of games joins two groups, so their ratings cannot be compared."""
     def __init__(
         self,
         *,
@@ -86,10 +100,13 @@ class Rung(_message.Message):
         version: _builtins.str = ...,
         elo: _builtins.float = ...,
         games: _builtins.int = ...,
+        error: _builtins.float = ...,
+        provisional: _builtins.bool = ...,
+        group: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "elo", b"elo", "games", b"games", "place", b"place", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "elo", b"elo", "error", b"error", "games", b"games", "group", b"group", "place", b"place", "provisional", b"provisional", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from arena.league import rate
-from arena.service import ratings, seasons
+from arena.service import folding, ratings, seasons
 from arena.service.tasks import Task
 from arena.store import Changes, Tables
 
@@ -37,7 +37,7 @@ async def assert_the_tables_are_the_logs(stage, count):
 async def test_results_at_once_and_out_of_order_are_rated_as_the_log_one_by_one(
     stage, unsent, monkeypatch
 ):
-    monkeypatch.setattr(ratings, "_PER_TASK", 2)
+    monkeypatch.setattr(folding, "_PER_TASK", 2)
     for part in (unsent[:5], unsent[5:]):
         await asyncio.gather(send(part), *(stage.work(Task.RATE) for _ in range(4)))
     await stage.work(Task.RATE)
@@ -53,13 +53,13 @@ async def test_a_result_sent_twice_counts_once_and_the_sender_is_told_to_stop(st
 
 
 async def test_a_rebuild_ends_while_results_keep_arriving(stage, store, unsent, monkeypatch):
-    monkeypatch.setattr(ratings, "_PER_TASK", 3)
+    monkeypatch.setattr(folding, "_PER_TASK", 3)
     await send(unsent[:5])
     await stage.work(Task.RATE)
     await store.rebuilt_tables.ask_for()
     for played in unsent[5:]:
         await send([played])
-        await ratings.fold_results(store)
+        await folding.fold_results(store)
     assert not await store.rebuilt_tables.wanted()
     await assert_the_tables_are_the_logs(stage, 12)
 
@@ -101,13 +101,13 @@ async def test_a_rebuild_never_takes_the_standings_back(stage, store, unsent, mo
 
     async def overtaken(*arguments):
         await send(unsent[6:])
-        await ratings._fold(store, store.tables)
+        await folding._fold(store, store.tables)
         await replace(*arguments)
 
     await send(unsent[:6])
     await store.rebuilt_tables.ask_for()
     monkeypatch.setattr(Tables, "replace", overtaken)
-    await ratings.fold_results(store)
+    await folding.fold_results(store)
     await assert_the_tables_are_the_logs(stage, 12)
 
 

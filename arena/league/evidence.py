@@ -1,0 +1,108 @@
+"""All that the joint fit needs to know of some matches, as sums of whole numbers.
+
+So the order of the results cannot matter, one can be taken back exactly, and adding one costs the
+same however many came before.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from itertools import combinations_with_replacement
+from operator import add
+
+from msgspec import Struct
+
+from arena.league.amendments import Luck
+from arena.league.contests import Contest, contests
+from arena.league.results import Entrant, Result
+
+UNITS = 1_000
+"""Games, scores and luck are counted in thousandths of a game."""
+
+Sums = list[int]
+
+
+class Version(Struct, frozen=True, array_like=True):
+    """What one version of a bot has played."""
+
+    bot: str
+    label: str
+    first: float
+    last: float
+    """When its first and its last match began."""
+    matches: int
+    games: int
+
+    def plus(self, more: "Version") -> "Version":
+        span = min(self.first, more.first), max(self.last, more.last)
+        counts = self.matches + more.matches, self.games + more.games
+        return Version(self.bot, self.label, *span, *counts)
+
+
+@dataclass
+class Evidence:
+    versions: dict[str, Version] = field(default_factory=dict)
+    """By a short id."""
+    sums: dict[str, Sums] = field(default_factory=dict)
+    """A *pairing* is two sides, written with the ids of their versions: `a b`, or `a+b c+d`.
+
+    A match gives each of its pairings four figures: 1, games, the first side's score, and its luck.
+    The 16 products of those of P with those of Q are summed under `P|Q`, or under `P` if they are
+    the same. From these the scatter of the matches can be found, around any ratings at all.
+    """
+
+    def add(self, result: Result, luck: Luck | None = None, times: int = 1) -> None:
+        """With `times` at -1, take it back."""
+        ids = [_id(entrant) for entrant in result.entrants]
+        # A game of three makes three contests, but tells only as much as 2¼ separate ones.
+        weight = UNITS * 3 // 4 if len(ids) == 3 else UNITS
+        figures: defaultdict[str, Sums] = defaultdict(lambda: [1, 0, 0, 0])
+        games: defaultdict[int, set[int]] = defaultdict(set)
+        for contest in contests(result):
+            sides = contest.ours, contest.theirs
+            ours, theirs = ("+".join(sorted(ids[each] for each in side)) for side in sides)
+            score, lucky = contest.score, _luck_of(contest, luck) if luck else 0.0
+            if theirs < ours:
+                ours, theirs, score, lucky = theirs, ours, 1 - score, -lucky
+            pairing = figures[f"{ours} {theirs}"]
+            pairing[1] += weight
+            pairing[2] += round(weight * score)
+            pairing[3] += round(weight * lucky)
+            for each in contest.ours + contest.theirs:
+                games[each].add(contest.game)
+        for one, other in combinations_with_replacement(sorted(figures), 2):
+            products = [times * a * b for a in figures[one] for b in figures[other]]
+            self._add_sums(one if one == other else f"{one}|{other}", products)
+        for each, played in games.items():
+            entrant, span = result.entrants[each], (result.began, result.began)
+            version = Version(entrant.bot, entrant.version, *span, times, times * len(played))
+            self._add_version(ids[each], version)
+
+    def add_luck(self, result: Result, luck: Luck) -> None:
+        """Take the luck out of a result that has been added."""
+        self.add(result, times=-1)
+        self.add(result, luck)
+
+    def update(self, more: "Evidence") -> None:
+        for id, version in more.versions.items():
+            self._add_version(id, version)
+        for name, sums in more.sums.items():
+            self._add_sums(name, sums)
+
+    def _add_version(self, id: str, more: Version) -> None:
+        self.versions[id] = self.versions[id].plus(more) if id in self.versions else more
+
+    def _add_sums(self, name: str, more: Sums) -> None:
+        self.sums[name] = list(map(add, self.sums[name], more)) if name in self.sums else more
+
+
+def _id(entrant: Entrant) -> str:
+    """A label may be long, and may hold any character."""
+    return f"{entrant.bot}.{blake2b(entrant.version.encode(), digest_size=5).hexdigest()}"
+
+
+def _luck_of(contest: Contest, luck: Luck) -> float:
+    """An entrant's luck is its mean over its contests. This undoes that."""
+    shares = luck.games[contest.game]
+    lead = shares[contest.ours[0]] - shares[contest.theirs[0]]
+    return lead * 2 / 3 if len(shares) == 3 else lead / 2

@@ -1,0 +1,156 @@
+"""The joint fit: the ratings that best explain all of a league's or a season's games at once."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from arena.league.bradley_terry import ELO, Floats, Matrix, Model
+from arena.league.evidence import UNITS, Evidence, Version
+from arena.league.fitted import BOT_SPREAD, CENTRE, VERSION_SPREAD, Fitted
+from arena.league.strength import Z_95
+
+Indices: TypeAlias = NDArray[np.intp]
+
+_FIELD_ERROR = 100
+"""A bot that is known less well is left out of the field's mean, or it would blur all the rest."""
+_FEW_MATCHES, _MANY_MATCHES = 10, 30
+"""Between these, a version's interval passes from the model's variance to that observed."""
+_BLOCK = 2_000
+"""The most versions whose errors are found together. That takes a dense matrix."""
+
+
+def fit(evidence: Evidence, labels: Mapping[str, str] | None = None) -> list[Fitted]:
+    """Rate one version of each bot: that in `labels` if it has played, or else the last to play."""
+    played = {id: version for id, version in evidence.versions.items() if version.games > 0}
+    ids = sorted(played, key=lambda id: (played[id].bot, played[id].first, id))
+    versions = [played[id] for id in ids]
+    pairings = _Pairings(evidence, ids)
+    if not pairings.games.size:
+        return []
+    model = Model(pairings.design, pairings.games, _prior(versions))
+    strengths = model.solve(pairings.scores)
+    # Cards sway a close game more than a lopsided one, and luck is reckoned for a close one.
+    chances = model.chances(strengths)
+    sway = 4 * chances * (1 - chances)
+    if pairings.luck.any():
+        strengths = model.solve(pairings.scores - sway * pairings.luck, strengths)
+    information = model.information(strengths)
+    observed = pairings.scatter(model.chances(strengths), sway) + model.prior
+
+    named = [(labels or {}).get(version.bot) == version.label for version in versions]
+    latest = sorted(range(len(ids)), key=lambda each: (named[each], versions[each].last))
+    current = np.array(sorted({versions[each].bot: each for each in latest}.values()))
+    groups = _groups(model, current)
+    known = Z_95 * ELO / np.sqrt(information.diagonal()[current]) <= _FIELD_ERROR
+    in_field = known | (np.bincount(groups, known) < 2)[groups]
+    each_current = sparse.eye_array(len(ids), format="csr")[current]
+    members = sparse.eye_array(groups.max() + 1, format="csr")[groups].T
+    shares = sparse.diags_array(in_field / np.bincount(groups, in_field)[groups])
+    means = sparse.csr_array(members @ shares @ each_current)
+
+    order = np.concatenate([current, np.array(latest)[~np.isin(latest, current)][::-1]])
+    by_model, by_scatter = _variances(information, observed, order, means, groups)
+    matches = np.array([versions[each].matches for each in current])
+    errors = Z_95 * ELO * np.sqrt(_blend(by_model, by_scatter, matches))
+    elos = CENTRE + ELO * (strengths[current] - (means @ strengths)[groups])
+    columns = (each.tolist() for each in (current, elos, errors, groups + 1, in_field))
+    return [
+        Fitted(versions[at].bot, versions[at].label, elo, error, versions[at].games, *standing)
+        for at, elo, error, *standing in zip(*columns, strict=True)
+    ]
+
+
+class _Pairings:
+    """The sums of the evidence, as arrays."""
+
+    def __init__(self, evidence: Evidence, ids: Sequence[str]) -> None:
+        alone = [name for name, sums in evidence.sums.items() if sums[0] and "|" not in name]
+        rows = {name: row for row, name in enumerate(alone)}
+        together = [name.split("|") for name in evidence.sums if "|" in name]
+        together = [both for both in together if both[0] in rows and both[1] in rows]
+        names = [*alone, *map("|".join, together)]
+        sums = np.fromiter(chain.from_iterable(evidence.sums[name] for name in names), float)
+        products = sums.reshape(-1, 4, 4) / UNITS
+        self.games, self.scores, self.luck = products[: len(alone), 0, 1:].T.copy()
+        self.design = _design(alone, ids)
+        self._products = products[:, 1:, 1:] / UNITS
+        # Each stands for itself and its mirror image, and these are their own.
+        self._products[: len(alone)] /= 2
+        self._ones, self._others = (
+            np.array([*range(len(alone)), *(rows[both[end]] for both in together)], int)
+            for end in (0, 1)
+        )
+
+    def scatter(self, chances: Floats, sway: Floats) -> Matrix:
+        """The sum over matches of the square of each one's pull on the strengths.
+
+        Taking a match as a whole allows for all that its games share, such as mirrored cards.
+        """
+        surprise = np.stack([-chances, np.ones_like(chances), -sway], axis=1)
+        ones, others = self._ones, self._others
+        squares = np.einsum("ka,kab,kb->k", surprise[ones], self._products, surprise[others])
+        between = sparse.csr_array((squares, (ones, others)), shape=(len(chances),) * 2)
+        half = self.design.T @ (between @ self.design)
+        return sparse.csr_array(half + half.T)
+
+
+def _design(pairings: Sequence[str], ids: Sequence[str]) -> Matrix:
+    """A side is as strong as the mean of its entrants."""
+    columns = {id: column for column, id in enumerate(ids)}
+    numbers: dict[str, int] = {}
+    sides = [numbers.setdefault(side, len(numbers)) for side in " ".join(pairings).split()]
+    # A side of one entrant has it at both ends.
+    ends = [
+        [columns[side.partition("+")[0]] for side in numbers],
+        [columns[side.rpartition("+")[2]] for side in numbers],
+    ]
+    each = sparse.eye_array(len(ids), format="csr")
+    strengths = (each[np.array(ends[0], int)] + each[np.array(ends[1], int)]) / 2
+    ours, theirs = np.array(sides, int).reshape(-1, 2).T
+    return sparse.csr_array(strengths[ours] - strengths[theirs])
+
+
+def _prior(versions: Sequence[Version]) -> Matrix:
+    """A bot's first version is drawn towards the centre, and each other towards the one before."""
+    bots = np.array([version.bot for version in versions])
+    follows = bots[1:] == bots[:-1]
+    steps = sparse.eye_array(len(bots)) - sparse.diags_array(follows * 1.0, offsets=-1)
+    spreads = np.where([False, *follows], VERSION_SPREAD, BOT_SPREAD) / ELO
+    return sparse.csr_array(steps.T @ sparse.diags_array(spreads**-2) @ steps)
+
+
+def _groups(model: Model, current: Indices) -> Indices:
+    """The group of each current version, from 0 for the largest."""
+    met = abs(model.design)
+    labels = connected_components(met.T @ met + abs(model.prior) > 0, directed=False)[1][current]
+    largest_first = np.argsort(-np.bincount(labels), kind="stable")
+    return np.argsort(largest_first)[labels]
+
+
+def _variances(
+    information: Matrix, observed: Matrix, order: Indices, means: Matrix, groups: Indices
+) -> tuple[Floats, Floats]:
+    """Of each current version's distance from its group's mean: the model's, and the sandwich.
+
+    `order` starts with the current versions. Those outside a version's block are taken as known.
+    """
+    by_model, by_scatter = [], []
+    for start in range(0, len(groups), _BLOCK):
+        block, theirs = order[start : start + _BLOCK], groups[start : start + _BLOCK]
+        distances = np.eye(len(block), len(theirs)) - means[theirs][:, block].toarray().T
+        pulls = np.linalg.solve(information[block][:, block].toarray(), distances)
+        by_model.append((distances * pulls).sum(axis=0))
+        by_scatter.append((pulls * (observed[block][:, block].toarray() @ pulls)).sum(axis=0))
+    return np.concatenate(by_model), np.concatenate(by_scatter).clip(0)
+
+
+def _blend(by_model: Floats, by_scatter: Floats, matches: Indices) -> Floats:
+    trust = np.interp(matches, [_FEW_MATCHES, _MANY_MATCHES], [0, 1])
+    # Matches lie closer to their own fit than to the truth, and their scatter is itself uncertain.
+    widening = 1 + 4 / matches
+    return (1 - trust) * by_model + trust * widening * by_scatter

@@ -1,0 +1,92 @@
+"""The evidence for joint fits, and the fits that have been published."""
+
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from arena.league.evidence import Evidence, Sums, Version
+from arena.league.fitted import Fitted
+from arena.store.database import Database, key
+
+FIT_SECONDS = 5
+"""How long new evidence waits for more, before a fit is due."""
+_RETRY_SECONDS = 60
+_PAGE = 5_000
+
+read_version = msgspec.json.Decoder(Version).decode
+read_sums = msgspec.json.Decoder(Sums).decode
+_read_fit = msgspec.json.Decoder(tuple[str, list[Fitted]]).decode
+
+
+class Scope(NamedTuple):
+    """The matches that are fitted together."""
+
+    kind: Literal["league", "season"]
+    id: str
+
+    @property
+    def name(self) -> str:
+        return ":".join(self)
+
+
+class Published(NamedTuple):
+    ratings: list[Fitted]
+    behind: bool
+    """Whether evidence has come since."""
+    versions: int
+    sums: int
+    """How much evidence there is now."""
+
+
+class Fits:
+    """Of the published tables, whose `advance` writes the evidence and makes a fit due."""
+
+    def __init__(self, database: Database, tables: str) -> None:
+        self._database = database
+        self._tables = tables
+
+    async def published(self, scope: Scope) -> Published:
+        fit, stamp, versions, sums = await self._read(scope)
+        made_from, ratings = _read_fit(fit) if fit else ("", [])
+        return Published(ratings, bool(versions) and made_from != stamp, versions, sums)
+
+    async def any_due(self) -> bool:
+        return bool(await self._database.run("fit_due", self._tables))
+
+    async def take_due(self) -> Scope | None:
+        """It is put off meanwhile, so that one that fails does not hold up the others."""
+        if not (name := await self._database.run("fit_due", self._tables)):
+            return None
+        now = await self._database.run("now")
+        await self._database.call(
+            "ZADD", key(self._tables, "due"), "XX", float(now) + _RETRY_SECONDS, name
+        )
+        return Scope(*name.split(":"))
+
+    async def evidence(self, scope: Scope) -> tuple[str, Evidence]:
+        """With a stamp, for `publish`. If a fold lands during the reading, the stamp is old."""
+        _, stamp, *_ = await self._read(scope)
+        before = await self._versions(scope)
+        sums = await self._scan(key(self._tables, "sums", scope.name))
+        # Sums must find their versions, even one that has been added or voided meanwhile.
+        versions = before | {id: v for id, v in (await self._versions(scope)).items() if v.games}
+        return stamp, Evidence(versions, {name: read_sums(each) for name, each in sums.items()})
+
+    async def publish(self, scope: Scope, stamp: str, ratings: list[Fitted]) -> None:
+        fit = msgspec.json.encode((stamp, ratings))
+        await self._database.run("fit_publish", self._tables, scope.name, stamp, fit, FIT_SECONDS)
+
+    async def _read(self, scope: Scope) -> Any:
+        return await self._database.run("fit_read", self._tables, scope.name)
+
+    async def _versions(self, scope: Scope) -> dict[str, Version]:
+        stored = await self._scan(key(self._tables, "versions", scope.name))
+        return {id: read_version(each) for id, each in stored.items()}
+
+    async def _scan(self, name: str) -> dict[str, str]:
+        """A page at a time, so that Redis keeps nobody else waiting."""
+        cursor, fields = None, {}
+        while cursor != 0:
+            cursor, page = await self._database.call("HSCAN", name, cursor or 0, "COUNT", _PAGE)
+            fields.update(page)
+        return fields

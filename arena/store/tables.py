@@ -1,0 +1,169 @@
+"""The tables that are derived from the results log."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from arena.league import BotRatings
+from arena.league.career import Career, Shift
+from arena.league.evidence import Evidence
+from arena.store.database import Command, Database, key
+from arena.store.fits import FIT_SECONDS, Scope, read_sums, read_version
+from arena.store.results import START
+
+T = TypeVar("T")
+Pair = tuple[str, str]
+
+_read_ratings = msgspec.json.Decoder(BotRatings).decode
+_read_career = msgspec.json.Decoder(Career).decode
+_read_shifts = msgspec.json.Decoder(list[Shift]).decode
+
+
+@dataclass
+class Changes:
+    """What some entries of the log change. Counters and evidence are added; the rest is set."""
+
+    ladders: dict[str, dict[str, BotRatings]] = field(default_factory=dict)
+    careers: dict[str, dict[str, Career]] = field(default_factory=dict)
+    """Both by league, then by bot."""
+    shifts: dict[str, list[Shift]] = field(default_factory=dict)
+    """By match, in case it is voided."""
+    evidence: defaultdict[Scope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
+    opponents: defaultdict[Pair, Counter[Pair]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
+    """By league and bot, then by opponent and outcome."""
+    totals: defaultdict[str, Counter[Pair]] = field(default_factory=lambda: defaultdict(Counter))
+    versus: defaultdict[str, Counter[Pair]] = field(default_factory=lambda: defaultdict(Counter))
+    """Both by season."""
+    matches: Counter[Pair] = field(default_factory=Counter)
+    """By league, and by how they ended."""
+
+
+class Checkpoint(NamedTuple):
+    """A state of some tables, which never comes back once it has passed."""
+
+    position: str
+    """Of the last entry in them."""
+    rebuilds: int
+    """How many there have been. A rebuild passes the same positions again."""
+
+
+class Tables:
+    """Ladders, standings and counts, as they are at one position of the log."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self._database = database
+        self._name = name
+
+    async def checkpoint(self) -> Checkpoint:
+        keys = self._key("position"), key("rebuilds")
+        position, rebuilds = await self._database.call("MGET", *keys)
+        return Checkpoint(position or START, int(rebuilds or 0))
+
+    async def advance(self, start: Checkpoint, end: str, changes: Changes) -> bool:
+        """Apply the entries after `start`, up to `end`. False if the tables are not at `start`."""
+        values: dict[str, Mapping[str, object]] = {
+            self._key("shifts"): changes.shifts,
+            **{self._key("ladder", league): each for league, each in changes.ladders.items()},
+            **{self._key("careers", league): each for league, each in changes.careers.items()},
+        }
+        counters = {
+            self._key("matches"): changes.matches,
+            **{self._key("totals", season): each for season, each in changes.totals.items()},
+            **{self._key("versus", season): each for season, each in changes.versus.items()},
+            **{self._key("opponents", *whose): each for whose, each in changes.opponents.items()},
+        }
+        commands: list[Command] = []
+        for scope, more in changes.evidence.items():
+            if more.sums:
+                values |= await self._evidence_with(scope, more)
+                due = float(await self._database.run("now")) + FIT_SECONDS
+                commands.append(("HSET", self._key("stamps"), scope.name, end))
+                commands.append(("ZADD", self._key("due"), "NX", str(due), scope.name))
+        commands += [
+            ("HSET", name, id, msgspec.json.encode(value).decode())
+            for name, each in values.items()
+            for id, value in each.items()
+        ]
+        commands += [
+            ("HINCRBY", name, " ".join(pair), str(amount))
+            for name, counter in counters.items()
+            for pair, amount in counter.items()
+            if amount
+        ]
+        encoded = msgspec.json.encode(commands)
+        return bool(await self._database.run("advance", self._name, *start, end, encoded))
+
+    async def ladder(self, league: str, bots: Iterable[str] | None = None) -> dict[str, BotRatings]:
+        """The running Elo of all bots, or of some."""
+        return await self._fields(self._key("ladder", league), bots, _read_ratings)
+
+    async def careers(self, league: str, bots: Iterable[str]) -> dict[str, Career]:
+        return await self._fields(self._key("careers", league), bots, _read_career)
+
+    async def shifts(self, matches: Iterable[str]) -> dict[str, list[Shift]]:
+        return await self._fields(self._key("shifts"), matches, _read_shifts)
+
+    async def opponents(self, league: str, bot: str) -> Counter[Pair]:
+        """Its rated games, by opponent and by won, drawn or lost."""
+        return await self._counter(self._key("opponents", league, bot))
+
+    async def totals(self, season: str, only: Iterable[Pair] | None = None) -> Counter[Pair]:
+        return await self._counter(self._key("totals", season), only)
+
+    async def versus(self, season: str, groups: Sequence[Sequence[str]]) -> Counter[Pair]:
+        """At least the head-to-head points within each of these groups of bots."""
+        name = self._key("versus", season)
+        if sum(len(group) ** 2 for group in groups) > await self._database.call("HLEN", name):
+            return await self._counter(name)
+        return await self._counter(name, ((a, b) for group in groups for a in group for b in group))
+
+    async def matches(self) -> Counter[Pair]:
+        return await self._counter(self._key("matches"))
+
+    async def ask_for(self) -> None:
+        """Ask that these tables be built."""
+        await self._database.call("SET", self._key("wanted"), 1)
+
+    async def wanted(self) -> bool:
+        return bool(await self._database.call("EXISTS", self._key("wanted")))
+
+    async def replace(self, other: "Tables", checkpoint: Checkpoint) -> None:
+        """Take the others' place, if still wanted, at the checkpoint, and not behind them."""
+        await self._database.run("swap", self._name, other._name, *checkpoint)
+
+    def _key(self, *parts: str) -> str:
+        return key(self._name, *parts)
+
+    async def _evidence_with(self, scope: Scope, more: Evidence) -> dict[str, Mapping[str, object]]:
+        """The fields that this evidence changes, as they will be."""
+        versions, sums = self._key("versions", scope.name), self._key("sums", scope.name)
+        evidence = Evidence(
+            await self._fields(versions, more.versions, read_version),
+            await self._fields(sums, more.sums, read_sums),
+        )
+        evidence.update(more)
+        return {versions: evidence.versions, sums: evidence.sums}
+
+    async def _counter(self, name: str, only: Iterable[Pair] | None = None) -> Counter[Pair]:
+        stored = await self._fields(name, None if only is None else map(" ".join, only), int)
+        counter: Counter[Pair] = Counter()
+        for pair, amount in stored.items():
+            first, second = pair.split()
+            counter[first, second] = amount
+        return counter
+
+    async def _fields(
+        self, name: str, only: Iterable[str] | None, read: Callable[[str], T]
+    ) -> dict[str, T]:
+        if only is None:
+            stored = dict(await self._database.call("HGETALL", name))
+        else:
+            wanted = list(only)
+            values = await self._database.call("HMGET", name, *wanted) if wanted else []
+            stored = dict(zip(wanted, values, strict=True))
+        return {field: read(value) for field, value in stored.items() if value}
