@@ -29,7 +29,7 @@ def title(record: Record) -> Text:
     names = [entrant.name for entrant in terms.entrants]
     players = " against ".join(names)
     if terms.seating == "mixed":
-        players = f"{', '.join(names[:-1])} and {names[-1]}, changing partners"
+        players = f"{_listed(names)}, changing partners"
     elif terms.house:
         players += f", each partnered by {terms.players[terms.house].name}"
     return Text(f"Match {terms.match}, {terms.rules.name}: {players}", "bold")
@@ -40,7 +40,7 @@ def result(record: Record, number: int) -> Text:
     first = [entrant for entrant, place in enumerate(game.places) if place == 1]
     sides = {terms.sides(number)[entrant] for entrant in first}
     drawn = len(sides) > 1 and not (terms.seating == "mixed" and game.forfeit)
-    names = " and ".join(terms.players[entrant].name for entrant in first) or "nobody"
+    names = _listed([terms.players[entrant].name for entrant in first]) or "nobody"
     line = f"Game {number} was {'drawn' if drawn else 'won'} by {names}"
     return Text(f"{line}: {game.forfeit}" if game.forfeit else line, "bold")
 
@@ -52,10 +52,14 @@ def replays(record: Record, number: int | None = None) -> Iterator[Text]:
             fault = each.game.deals[-1].faults[-1]
             culprit = seat_names(record, each.number)[fault.seat]
             yield Text(
-                f"Game {each.number} was played again after a fault of the house's {culprit} "
-                f"in deal {len(each.game.deals)}: {_describe(fault)}",
+                f"Game {each.number} was played again after a fault of the house's bot, "
+                f"{culprit}, in deal {len(each.game.deals)}: {_describe(fault)}",
                 "yellow",
             )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def _describe(fault: Fault) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.league.contests import contests
-from arena.league.elo import BotRatings, Rating, _rating_before as rating_before, rate
+from arena.league.elo import BotRatings, Rating, rate, rating_before
 from arena.league.results import Result
 
 MOST_POINTS = 100

@@ -53,7 +53,7 @@ def rate(ladder: dict[str, BotRatings], result: Result) -> None:
     A bot that is in none of its contests is neither changed nor added.
     """
     games = [list(game) for _, game in groupby(contests(result), lambda contest: contest.game)]
-    ratings = [_rating_before(ladder, entrant) for entrant in result.entrants]
+    ratings = [rating_before(ladder, entrant) for entrant in result.entrants]
     for game in games:
         ratings = _ratings_after(game, ratings)
     for rated in sorted(_entrants_of(contests(result))):
@@ -64,7 +64,7 @@ def rate(ladder: dict[str, BotRatings], result: Result) -> None:
             entry.current, entry.since = entrant.version, result.began
 
 
-def _rating_before(ladder: dict[str, BotRatings], entrant: Entrant) -> Rating:
+def rating_before(ladder: dict[str, BotRatings], entrant: Entrant) -> Rating:
     entry = ladder.get(entrant.bot)
     if entry is None:
         return Rating()

@@ -10,7 +10,7 @@ from arena.match import Conditions, Dealing, Match, Player, Terms
 from arena.match.record_file import _digest
 from arena.rules import GAMES, Move
 
-NAMES = ("ann", "bob", "zoë")
+NAMES = ("ann", "bob", "zoë", "dee")
 
 
 def short(game, deals=3):
@@ -21,6 +21,22 @@ def terms_of(rules="partnership", games=2, mirrored=False, **conditions):
     rules = short(rules) if isinstance(rules, str) else rules
     players = tuple(Player(name, "v1") for name in NAMES[: rules.sides])
     return Terms("1-1", rules, players, games, Conditions(**conditions), mirrored)
+
+
+def seated(seating, games, mirrored=False, **conditions):
+    players = tuple(map(Player, NAMES if seating == "mixed" else (*NAMES[:2], "house")))
+    rules = short("partnership", 2)
+    return Terms("1-1", rules, players, games, Conditions(**conditions), mirrored, seating=seating)
+
+
+def spoil(match, attempt):
+    """Deal, and play until the house's bot is to move, which fails. Returns the step."""
+    timed = match.next_game()
+    timed.deal(attempt)
+    while timed.lineup[timed.seat] != match.terms.house:
+        take_turn(timed)
+    timed.answer("", 0.001, "ValueError: no")
+    return match.step()
 
 
 def dealing_for(terms, seed=0):
@@ -69,6 +85,16 @@ def record_of(game="partnership", faulty=0.0, games=2, fault_limit=100, deals=3)
     match = new_match(terms_of(short(game, deals), games, fault_limit=fault_limit, bank_ms=60_000))
     play_out(match, faulty=faulty)
     return match.end()
+
+
+@cache
+def spoiled_record(mirrored=False):
+    """Of two games with the house, of which the second was spoiled in its second deal."""
+    match = new_match(seated("house", 2, mirrored))
+    steps = [play_deal(match) for _ in range(3)] + [spoil(match, 1)]
+    resumed = Match(match.terms, match.dealing, steps)
+    play_out(resumed, attempt=2)
+    return resumed.end()
 
 
 def resealed(content):
