@@ -3,19 +3,20 @@
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from arena.errors import quoted
+from arena.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from arena.client import Client
     from arena.wire.endpoint import Endpoint
 
-_DURATION = re.compile(r"(?P<number>\d+\.?\d*|\.\d+) *(?P<unit>ms|s|m|min|h|)")
-_SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+T = TypeVar("T")
 
 
 def league_name(text: str) -> str:
@@ -46,9 +47,27 @@ def duration_option(help: str) -> Any:
 
 def read_duration(text: str) -> float:
     """In seconds, which is also the unit of a bare number."""
-    if not (parts := _DURATION.fullmatch(text.strip().lower())):
-        raise typer.BadParameter(f"{quoted(text)} is not a time, such as 0.5, 250ms, 30s, 5m or 1h")
-    return float(parts["number"]) * _SECONDS[parts["unit"]]
+    from arena.files.times import read_seconds
+
+    return _as_usage(read_seconds, text)
+
+
+def moment_option(help: str) -> Any:
+    """A date and a time of day, with a time zone."""
+
+    def read(text: str) -> "datetime":
+        from arena.files.times import read_moment
+
+        return _as_usage(read_moment, text)
+
+    return typer.Option(parser=read, metavar="WHEN", help=help)
+
+
+def _as_usage(read: Callable[[str], T], text: str) -> T:
+    try:
+        return read(text)
+    except InvalidInput as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def duration(ms: int) -> str:

@@ -1,13 +1,12 @@
 """House rules: a short TOML file that names a built-in game and what is changed in it."""
 
-import re
-import tomllib
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
 from arena.files.text import read_text, shown
+from arena.files.toml_text import parse_toml
 from arena.names import check_name, fold
 from arena.rules import GAMES, CardValues, MeldValues, Ruleset, idle_options
 from arena.rules.games import which_game
@@ -18,6 +17,7 @@ _TABLES = {
     "card_values": [field.name for field in fields(CardValues)],
     "meld_values": [field.name for field in fields(MeldValues)],
 }
+_EXAMPLES = 'target = 1000, heading = "always" or may_concede = true'
 OPTIONS = tuple(field.name for field in fields(Ruleset) if field.name not in _FIXED)
 """The keys that a file may have at its top."""
 
@@ -27,33 +27,14 @@ def load_rules(game_or_file: str) -> Ruleset:
     if game := GAMES.get(fold(game_or_file)):
         return game
     try:
-        # Text pasted from a web page or a word processor has no-break spaces.
-        text = read_text(game_or_file).replace("\xa0", " ")
+        text = read_text(game_or_file)
     except NotFound:
         hint = which_game(game_or_file)
         raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
     try:
-        return _ruleset(_parsed(text), Path(game_or_file).stem)
+        return _ruleset(parse_toml(text, _EXAMPLES), Path(game_or_file).stem)
     except InvalidInput as error:
         raise InvalidInput(f"in {shown(game_or_file)}: {error}") from None
-
-
-def _parsed(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        lines = text.split("\n")
-        number = int(place[1]) if place else len(lines)
-        why = str(error).partition(" (at ")[0][:100].lower()
-        if why == "cannot overwrite a value":
-            why = "that key is set twice"
-        raise InvalidInput(
-            f"line {number}, {quoted(lines[number - 1].strip())}, is not TOML ({why}): "
-            'write lines such as target = 1000, heading = "always" or may_concede = true'
-        ) from None
-    except (RecursionError, ValueError):
-        raise InvalidInput("a value is far too long, or too deeply nested") from None
 
 
 def _ruleset(given: dict[str, Any], stem: str) -> Ruleset:

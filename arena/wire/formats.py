@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput
 from arena.league.formats import Format, RoundRobin, Stage
 from arena.league.formats.values import Line, Tie
 from arena.v1 import formats_pb2
+from arena.wire.choices import choice_to_wire
 from arena.wire.plain import plain
 
 
@@ -44,19 +45,18 @@ def stages_to_wire(stages: Iterable[Stage], names: Mapping[str, str]) -> list[fo
 
 def _line(line: Line, names: Mapping[str, str]) -> formats_pb2.GroupLine:
     return formats_pb2.GroupLine(
-        **asdict(line.standing) | {"bot": names[line.standing.bot]},
-        mark=f"MARK_{line.mark.upper()}" if line.mark else None,
+        **asdict(replace(line.standing, bot=names[line.standing.bot])),
+        mark=choice_to_wire(formats_pb2.Mark, line.mark) if line.mark else None,
         tie_break=line.tie_break,
     )
 
 
 def _tie(tie: Tie, names: Mapping[str, str]) -> formats_pb2.Tie:
+    sides = [replace(side, bot=side.bot and names[side.bot]) for side in tie.sides]
+    how = tie.decided_by
     return formats_pb2.Tie(
-        sides=[
-            formats_pb2.TieSide(**asdict(side) | {"bot": side.bot and names[side.bot]})
-            for side in tie.sides
-        ],
+        sides=[formats_pb2.TieSide(**asdict(side)) for side in sides],
         matches=tie.matches,
         winner=tie.winner and names[tie.winner],
-        decided_by=f"DECIDED_BY_{tie.decided_by.upper()}" if tie.decided_by else None,
+        decided_by=choice_to_wire(formats_pb2.DecidedBy, how) if how else None,
     )

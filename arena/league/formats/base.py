@@ -38,6 +38,11 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
     def count_opening(self, field: Field) -> int:
         raise NotImplementedError
 
+    def opening_matches(self, field: Field) -> dict[str, float]:
+        """How many matches of the opening each bot plays, with any byes shared out."""
+        each = self.count_opening(field) * field.per_match / len(field.bots)
+        return dict.fromkeys(field.bots, each)
+
     def draw(self, field: Field, history: History) -> Draw:
         """The next fixtures, if any can be known yet. Ask once the opening is written."""
         return Draw()

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput
 from arena.league.formats.base import BaseFormat, check_range
-from arena.league.formats.round_robin import count_side_by_side, side_by_side
+from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
 from arena.league.formats.tables import line, ranked, withdrawn_last
 from arena.league.formats.values import Field, Group, History, Line, Pairing, Report, Stage
 
@@ -45,7 +45,8 @@ class Divisions(BaseFormat, frozen=True, tag="divisions"):
             for at, each in enumerate(lines)
         }
         seeds = tuple(sorted(bots, key=lambda bot: height.get(bot, (len(tables), 0))))
-        sizes, left = [], len(seeds)
+        sizes: list[int] = []
+        left = len(seeds)
         while left:
             tier = min(len(sizes), len(tables) - 1)
             size = max(len(tables[tier]), self._least(per_match, len(sizes) > 0))
@@ -72,6 +73,9 @@ class Divisions(BaseFormat, frozen=True, tag="divisions"):
 
     def count_opening(self, field: Field) -> int:
         return count_side_by_side(self._tiers(field), field.per_match, self.cycles)
+
+    def opening_matches(self, field: Field) -> dict[str, float]:
+        return matches_side_by_side(self._tiers(field), field.per_match, self.cycles)
 
     def report(self, field: Field, history: History) -> Report:
         tiers, gone = self._tiers(field), history.withdrawn

@@ -45,6 +45,11 @@ class Gauntlet(BaseFormat, frozen=True, tag="gauntlet"):
     def count_opening(self, field: Field) -> int:
         return self.cycles * self.challengers * (len(field.bots) - self.challengers)
 
+    def opening_matches(self, field: Field) -> dict[str, float]:
+        ours = self.count_opening(field) / self.challengers
+        theirs = self.cycles * self.challengers * (field.per_match - 1)
+        return {bot: ours if at < self.challengers else theirs for at, bot in enumerate(field.bots)}
+
     def report(self, field: Field, history: History) -> Report:
         # The two play different opponents, so their points cannot be compared.
         challengers = set(field.bots[: self.challengers])

@@ -6,7 +6,7 @@ from arena.errors import InvalidInput
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.bracket import Bracket, first_round, matches_by_round
 from arena.league.formats.knockout import MOST_EXTRA_MATCHES
-from arena.league.formats.round_robin import count_side_by_side, side_by_side
+from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
 from arena.league.formats.tables import Rank, line, ranked, table_of, withdrawn_last
 from arena.league.formats.values import Draw, Field, Group, History, Line, Pairing, Report, Stage
 from arena.league.table import Standing
@@ -51,6 +51,9 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
 
     def count_opening(self, field: Field) -> int:
         return count_side_by_side(self._members(field), 2, self.cycles)
+
+    def opening_matches(self, field: Field) -> dict[str, float]:
+        return matches_side_by_side(self._members(field), 2, self.cycles)
 
     def draw(self, field: Field, history: History) -> Draw:
         seeds = self._seeds(field, history)

@@ -37,3 +37,13 @@ def side_by_side(groups: Sequence[Sequence[str]], per_match: int, cycles: int) -
 
 def count_side_by_side(groups: Sequence[Sequence[str]], per_match: int, cycles: int) -> int:
     return sum(count_fixtures(len(group), per_match, cycles) for group in groups)
+
+
+def matches_side_by_side(
+    groups: Sequence[Sequence[str]], per_match: int, cycles: int
+) -> dict[str, float]:
+    return {
+        bot: count_fixtures(len(group), per_match, cycles) * per_match / len(group)
+        for group in groups
+        for bot in group
+    }

@@ -1,0 +1,34 @@
+"""TOML as people type and paste it."""
+
+import re
+import tomllib
+from contextlib import suppress
+from typing import Any
+
+from arena.errors import InvalidInput, quoted
+
+_OPENING_QUOTE = re.compile(r"""(?m)(^|[=\[,]) *[“”„«‘’‚]""")
+_CLOSING_QUOTE = re.compile(r"""(?m)[“”»‘’](?=[ \t]*($|[,\]#=]))""")
+
+
+def parse_toml(text: str, examples: str) -> dict[str, Any]:
+    """`examples` are some good lines, for the message about a bad one."""
+    # Text pasted from a web page or a word processor has no-break spaces, and curly quotes.
+    text = text.replace("\xa0", " ")
+    try:
+        with suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(text)
+        return tomllib.loads(_CLOSING_QUOTE.sub('"', _OPENING_QUOTE.sub(r'\1"', text)))
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        lines = text.split("\n")
+        number = int(place[1]) if place else len(lines)
+        why = str(error).partition(" (at ")[0][:100].lower()
+        if why == "cannot overwrite a value":
+            why = "that key is set twice"
+        raise InvalidInput(
+            f"line {number}, {quoted(lines[number - 1].strip())}, is not TOML ({why}): "
+            f"write lines such as {examples}"
+        ) from None
+    except (RecursionError, ValueError):
+        raise InvalidInput("a value is far too long, or too deeply nested") from None
