@@ -101,7 +101,8 @@ def whoami(as_json: Json = False) -> None:
 
 
 def holder_in_words(holder: "Holder") -> str:
-    role = holder.WhichOneof("who")
+    if (role := holder.WhichOneof("who")) == "person":
+        return holder.person
     return "the organiser" if role == "organiser" else f"the {role} {holder.bot or holder.owner}"
 
 
@@ -121,9 +122,13 @@ def _checked(token: str) -> str:
 
 def _print_caller(caller: "GetCallerResponse", endpoint: "Endpoint", as_json: bool) -> None:
     holder, source = caller.holder, str(endpoint.kept_in or "ARENA_TOKEN")
-    owned = {"quota": caller.owner.quota, "bots": list(caller.owner.bots)} if holder.owner else {}
+    owner = caller.owner
+    owned = {"quota": owner.quota, "bots": list(owner.bots)} if owner.name else {}
     if as_json:
-        who = {"role": holder.WhichOneof("who"), "name": holder.bot or holder.owner}
+        who = {
+            "role": holder.WhichOneof("who"),
+            "name": holder.bot or holder.owner or holder.person,
+        }
         print_json({"url": endpoint.url, **who, **owned, "token_in": source})
         return
     out.print(f"You are {holder_in_words(holder)} at {endpoint.url}, by the token in {source}")

@@ -156,7 +156,6 @@ def actions(
 
 
 def _print_owners(owners: "list[Owner]") -> None:
-    print_table(
-        ["Owner", ">Quota", "Bots"],
-        [(each.name, each.quota, ", ".join(each.bots)) for each in owners],
-    )
+    headers = ["Owner", ">Quota", "Bots", "People"][: 4 if any(o.people for o in owners) else 3]
+    rows = [(o.name, o.quota, ", ".join(o.bots), ", ".join(o.people)) for o in owners]
+    print_table(headers, [row[: len(headers)] for row in rows])

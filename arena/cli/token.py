@@ -15,12 +15,20 @@ app = typer.Typer()
 
 Bot = Annotated[str | None, typer.Option("--bot", metavar="NAME", help="That bot's.")]
 Owner = Annotated[str | None, typer.Option("--owner", metavar="NAME", help="That owner's.")]
+Person = Annotated[
+    str | None,
+    typer.Option("--person", metavar="WHO", help="That person's: an e-mail address, id or name."),
+]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's.")]
 
 
 @app.command()
 def rotate(
-    bot: Bot = None, owner: Owner = None, organiser: Organiser = False, as_json: Json = False
+    bot: Bot = None,
+    owner: Owner = None,
+    person: Person = None,
+    organiser: Organiser = False,
+    as_json: Json = False,
 ) -> None:
     """Make a new token and revoke its holder's others: your own, unless a holder is named.
 
@@ -30,7 +38,7 @@ def rotate(
 
     with connect() as client:
         me = client.whoami().holder
-        made = client.create_token(bot=bot, owner=owner, organiser=organiser)
+        made = client.create_token(bot=bot, owner=owner, person=person, organiser=organiser)
         path = client.endpoint.kept_in if made.holder == me else None
         # The new token is safe before any is revoked, so a lost reply locks nobody out.
         if path:
@@ -46,6 +54,7 @@ def rotate(
             revoked = client.revoke_tokens(
                 bot=bot,
                 owner=owner,
+                person=person,
                 organiser=organiser,
                 keep=made.token,
                 in_data_folder=bool(path and client.endpoint.folder),
@@ -63,6 +72,7 @@ def rotate(
 def revoke(
     bot: Bot = None,
     owner: Owner = None,
+    person: Person = None,
     organiser: Organiser = False,
     others: Annotated[
         bool, typer.Option("--others", help="Your own, but for the one that is in use here.")
@@ -76,12 +86,12 @@ def revoke(
 
     Example: arena token revoke --owner "Team Dix" --with-bots
     """
-    if (bot is not None) + (owner is not None) + organiser + others != 1:
-        raise typer.BadParameter("give one of --bot, --owner, --organiser and --others")
+    if (bot is not None) + (owner is not None) + (person is not None) + organiser + others != 1:
+        raise typer.BadParameter("give one of --bot, --owner, --person, --organiser and --others")
     with connect() as client:
         keep = client.endpoint.token if others else ""
         revoked = client.revoke_tokens(
-            bot=bot, owner=owner, organiser=organiser, keep=keep, with_bots=with_bots
+            bot=bot, owner=owner, person=person, organiser=organiser, keep=keep, with_bots=with_bots
         )
     if as_json:
         print_json({"revoked": revoked})

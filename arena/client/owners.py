@@ -17,7 +17,7 @@ _MODES = {
 
 
 class OwnerCalls(Calls):
-    """Where a method takes a `bot` or an `owner` and has neither, it means the caller."""
+    """Where a method takes a `bot`, an `owner` or a `person` and has none, it means the caller."""
 
     def add_owner(self, name: str, quota: int | None = None) -> owners_pb2.CreateOwnerResponse:
         """Its `token` is never told again."""
@@ -63,10 +63,15 @@ class OwnerCalls(Calls):
         return self._read(lambda channel: OwnerServiceStub(channel).GetCaller, request)
 
     def create_token(
-        self, *, bot: str | None = None, owner: str | None = None, organiser: bool = False
+        self,
+        *,
+        bot: str | None = None,
+        owner: str | None = None,
+        person: str | None = None,
+        organiser: bool = False,
     ) -> owners_pb2.CreateTokenResponse:
         """Another token. To rotate, save it, and then pass it to `revoke_tokens` as `keep`."""
-        request = owners_pb2.CreateTokenRequest(holder=_holder(bot, owner, organiser))
+        request = owners_pb2.CreateTokenRequest(holder=_holder(bot, owner, person, organiser))
         return self._write(lambda channel: OwnerServiceStub(channel).CreateToken, request)
 
     def revoke_tokens(
@@ -74,6 +79,7 @@ class OwnerCalls(Calls):
         *,
         bot: str | None = None,
         owner: str | None = None,
+        person: str | None = None,
         organiser: bool = False,
         keep: str = "",
         with_bots: bool = False,
@@ -81,7 +87,7 @@ class OwnerCalls(Calls):
     ) -> int:
         """Revoke all of a holder's tokens but `keep`, and return how many there were."""
         request = owners_pb2.RevokeTokensRequest(
-            holder=_holder(bot, owner, organiser),
+            holder=_holder(bot, owner, person, organiser),
             keep=text(keep),
             with_bots=with_bots,
             in_data_folder=in_data_folder,
@@ -99,11 +105,15 @@ class OwnerCalls(Calls):
             request.page_token = page.next_page_token
 
 
-def _holder(bot: str | None, owner: str | None, organiser: bool) -> owners_pb2.Holder:
-    if (bot is not None) + (owner is not None) + organiser > 1:
-        raise InvalidInput("a token is a bot's, an owner's or the organiser's: name only one")
+def _holder(
+    bot: str | None, owner: str | None, person: str | None, organiser: bool
+) -> owners_pb2.Holder:
+    if (bot is not None) + (owner is not None) + (person is not None) + organiser > 1:
+        raise InvalidInput("a token has one holder: name only one")
     if bot is not None:
         return owners_pb2.Holder(bot=text(bot))
     if owner is not None:
         return owners_pb2.Holder(owner=text(owner))
+    if person is not None:
+        return owners_pb2.Holder(person=text(person))
     return owners_pb2.Holder(organiser=True) if organiser else owners_pb2.Holder()

@@ -24,6 +24,10 @@ def read_text(path: str | PathLike[str], limit: str = "file_bytes") -> str:
 
     It may be in UTF-8, UTF-16, UTF-32 with a mark, or Windows-1252. `limit` names one of `Limits`.
     """
+    return text_of(read_bytes(path, limit), path)
+
+
+def read_bytes(path: str | PathLike[str], limit: str = "file_bytes") -> bytes:
     name, most = shown(path), getattr(limits(), limit)
     try:
         size = Path(path).stat().st_size
@@ -37,10 +41,15 @@ def read_text(path: str | PathLike[str], limit: str = "file_bytes") -> str:
         raise InvalidInput(f"{name} cannot be the name of a file") from None
     if max(size, len(data)) > most:
         raise OverLimit(f"{name} is over the limit of {most:,} bytes (ARENA_MAX_{limit.upper()})")
+    return data
 
+
+def text_of(data: bytes, path: str | PathLike[str]) -> str:
     text = decoded(data)
     if text is None or _NOT_IN_TEXT.search(text):
-        raise InvalidInput(f"{name} is not plain text, or is damaged: save it as text, in UTF-8")
+        raise InvalidInput(
+            f"{shown(path)} is not plain text, or is damaged: save it as text, in UTF-8"
+        )
     # Old Windows tools end a file with Ctrl-Z.
     return re.sub(r"\r{1,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 

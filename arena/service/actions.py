@@ -1,7 +1,7 @@
 """The log of the organiser's actions."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -9,12 +9,15 @@ from google.protobuf.message import Message
 
 from arena.errors import ArenaError, InvalidInput, Unavailable, quoted
 from arena.service.access import TOKEN_PREFIX
+from arena.service.aliases import words
 from arena.store import Action, Store
 from arena.v1 import owners_pb2
 
 _PAGE, _LARGEST_PAGE = 100, 1000
 _SUMMARY_LENGTH, _PART_LENGTH, _MOST_LISTED = 400, 150, 10
 _TOKEN = re.compile(TOKEN_PREFIX + r"[\w-]{30,}")
+_QUOTED = re.compile(r"""(['"])(?:\\.|(?!\1).)*\1?""")
+_ERASED = "(erased)"
 
 
 @asynccontextmanager
@@ -44,6 +47,32 @@ async def list_some(store: Store, size: int, page: str) -> owners_pb2.ListAction
         actions=map(_report, found[:size]),
         next_page_token=str(found[size - 1].number) if len(found) > size else "",
     )
+
+
+async def forget(store: Store, details: Iterable[str]) -> int:
+    """Blank each text that mentions one of a person's details. Returns in how many entries."""
+    wanted = [each for detail in details if (each := words(detail))]
+
+    def blanked(text: re.Match[str]) -> str:
+        return _ERASED if any(_mentions(text[0], detail) for detail in wanted) else text[0]
+
+    count, last = 0, None
+    while page := await store.actions.before(last, _LARGEST_PAGE):
+        last = page[-1].number
+        for action in page:
+            if (summary := _QUOTED.sub(blanked, action.summary)) != action.summary:
+                await store.actions.reword(action, summary)
+                count += 1
+    return count
+
+
+def _mentions(text: str, detail: list[str]) -> bool:
+    """In any order of its words, or by its start where the text was cut short."""
+    said, whole = words(text), "".join(detail)
+    if whole.isdecimal() and len(whole) < 4:
+        return said == detail
+    tails = ("".join(said[start:]) for start in range(len(said))) if "…" in text else ()
+    return set(detail) <= set(said) or any(len(t) > 2 and whole.startswith(t) for t in tails)
 
 
 def summarise(message: Message, most: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, OverLimit
+from arena.errors import Forbidden, OverLimit, quoted
 from arena.names import check_name
 from arena.rules import GAMES, game_named
 from arena.service.access import new_token, require_organiser, require_token
@@ -43,7 +43,10 @@ async def check_may_register(store: Store, caller: Caller | None, owner: str = "
         return (await store.owners.named(owner)).id
     if caller.owner:
         quota = await _quota(store, caller.owner)
-        if sum(not bot.retired for bot in await store.bots.of_owner(caller.owner)) >= quota:
+        owned = [bot.name for bot in await store.bots.of_owner(caller.owner) if not bot.retired]
+        if len(owned) >= quota:
+            if caller.person and len(owned) == 1:  # Most likely they mean to submit to that one.
+                raise OverLimit(f"your one bot is {quoted(owned[0])}: submit it without --name")
             raise _over(quota)
     return caller.owner
 

@@ -43,14 +43,20 @@ async def sign_up(store: Store, name: str, code: str, host: str) -> tuple[owners
 
 
 async def list_all(store: Store) -> list[owners_pb2.Owner]:
-    registration = await store.owners.registration()
+    registration, people = await store.owners.registration(), await store.roster.all()
     bots: dict[str, list[str]] = {}
     for bot in await store.bots.all():
         if not bot.retired:
             bots.setdefault(bot.owner, []).append(bot.name)
-    return [
-        _report(owner, registration, bots.get(owner.id, [])) for owner in await store.owners.all()
-    ]
+    reports = {
+        owner.id: _report(owner, registration, bots.get(owner.id, []))
+        for owner in await store.owners.all()
+        if not owner.erased
+    }
+    for person in people:
+        if person.owner in reports:
+            reports[person.owner].people.append(person.name)
+    return list(reports.values())
 
 
 async def update(store: Store, request: owners_pb2.UpdateOwnerRequest) -> owners_pb2.Owner:

@@ -1,8 +1,8 @@
-"""Making and revoking the tokens of a bot, an owner or the organiser."""
+"""Making and revoking the tokens of a bot, an owner, a person or the organiser."""
 
 from arena.errors import Forbidden, InvalidInput
 from arena.names import fold
-from arena.service import owners
+from arena.service import owners, roster
 from arena.service.access import ORGANISER, new_token, require_manager, require_organiser
 from arena.store import Caller, Store
 from arena.v1 import owners_pb2
@@ -32,6 +32,12 @@ async def revoke(store: Store, caller: Caller, request: owners_pb2.RevokeTokensR
         raise InvalidInput("only a token that the organiser keeps can be the data folder's")
     # The owner's go first, so that they cannot make a bot or a token behind the rest.
     count = await store.tokens.revoke([holder], keep=request.keep)
+    if request.holder.owner and caller == ORGANISER:
+        count += await store.tokens.revoke(
+            Caller("owner", person=person.id)
+            for person in await store.roster.all()
+            if person.owner == holder.owner
+        )
     if request.with_bots:
         bots = await store.bots.of_owner(holder.owner)
         count += await store.tokens.revoke(Caller("bot", bot.id) for bot in bots)
@@ -54,6 +60,10 @@ async def _managed(store: Store, caller: Caller, named: owners_pb2.Holder) -> Ca
         case "owner":
             require_organiser(caller)
             return Caller("owner", owner=(await store.owners.named(named.owner)).id)
+        case "person":
+            require_organiser(caller)
+            person = await roster.find(store, named.person)
+            return Caller("owner", owner=person.owner, person=person.id)
         case "organiser":
             require_organiser(caller)
     return caller
@@ -62,6 +72,8 @@ async def _managed(store: Store, caller: Caller, named: owners_pb2.Holder) -> Ca
 async def _to_wire(store: Store, holder: Caller) -> owners_pb2.Holder:
     if holder.bot:
         return owners_pb2.Holder(bot=await store.bots.name(holder.bot))
+    if person := holder.person and await store.roster.get(holder.person):
+        return owners_pb2.Holder(person=person.name)
     if holder.owner:
         return owners_pb2.Holder(owner=await store.owners.name(holder.owner))
     return owners_pb2.Holder(organiser=True)

@@ -15,9 +15,12 @@ _STATES = {
 
 
 async def managed(store: Store, caller: Caller, name: str) -> Bot:
-    """The bot of that name, or with no name the caller itself, if the caller may manage it."""
+    """The bot of that name, if the caller may manage it. With none, the caller or its only bot."""
     if not name and not caller.bot:
-        raise InvalidInput("name the bot: only with a bot's own token can that be left out")
+        owned = await store.bots.of_owner(caller.owner) if caller.owner else []
+        if len(in_play := [bot for bot in owned if not bot.retired]) == 1:
+            return in_play[0]
+        raise InvalidInput("name the bot: only a bot, or an owner of just one, can leave that out")
     bot = await (store.bots.named(name) if name else store.bots.get(caller.bot))
     require_manager(caller, bot)
     return bot

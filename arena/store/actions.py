@@ -28,6 +28,9 @@ class Actions:
     async def end(self, action: Action, outcome: str) -> None:
         await self._write(msgspec.structs.replace(action, outcome=outcome))
 
+    async def reword(self, action: Action, summary: str) -> None:
+        await self._write(msgspec.structs.replace(action, summary=summary))
+
     async def before(self, number: int | None, count: int) -> list[Action]:
         """Newest first. With no number, from the newest of all."""
         start = "+inf" if number is None else f"({number}"

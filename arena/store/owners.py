@@ -23,6 +23,7 @@ class Registration(msgspec.Struct, frozen=True):
 class Owner(Named, frozen=True):
     quota: int | None = None
     """How many bots they may have; None for the registration's quota."""
+    erased: bool = False
 
     def quota_under(self, registration: Registration) -> int:
         return registration.quota if self.quota is None else self.quota

@@ -16,7 +16,7 @@ class Bots(Registry[Bot]):
     async def add(self, bot: Bot, token: str, leagues: Iterable[League], quota: int = 0) -> bool:
         """Returns False if the bot has an owner, whose `quota` is used up."""
         commands = add_token(token, Caller("bot", bot.id))
-        commands += [("SADD", _entrants(league), bot.id) for league in leagues]
+        commands += [("SADD", entrants_key(league), bot.id) for league in leagues]
         if not bot.owner:
             return await self._add(bot, *commands)
         limit = (bot.owner, quota, limits().retired_bots)
@@ -37,14 +37,14 @@ class Leagues(Registry[League]):
 
     async def entrants(self, league: League) -> list[str]:
         """In the order of their registration."""
-        return sorted(await self._database.call("SMEMBERS", _entrants(league)), key=int)
+        return sorted(await self._database.call("SMEMBERS", entrants_key(league)), key=int)
 
     async def enter(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SADD", _entrants(league), *bots)
+        await self._database.call("SADD", entrants_key(league), *bots)
 
     async def withdraw(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SREM", _entrants(league), *bots)
+        await self._database.call("SREM", entrants_key(league), *bots)
 
 
-def _entrants(league: League) -> str:
+def entrants_key(league: League) -> str:
     return key("league", league.id, "entrants")

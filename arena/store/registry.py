@@ -22,7 +22,6 @@ class Registry(Generic[T]):
         self._values = key(f"{self.kind}s")
         self._names = key(f"{self.kind}s", "names")
         self._decode = msgspec.json.Decoder(self.value_type).decode
-        self._known_names: dict[str, str] = {}
 
     async def new_id(self, name: str) -> str:
         """An id for something that is about to be added under this name."""
@@ -44,12 +43,8 @@ class Registry(Generic[T]):
         return (await self.names([id]))[id]
 
     async def names(self, ids: Iterable[str]) -> dict[str, str]:
-        """By id, in the order given."""
-        wanted = list(ids)
-        # Nothing is ever renamed.
-        for value in await self.get_many(set(wanted) - self._known_names.keys()):
-            self._known_names[value.id] = value.name
-        return {id: self._known_names[id] for id in wanted}
+        """By id, in the order given. Do not keep them: a bot may be renamed."""
+        return {value.id: value.name for value in await self.get_many(dict.fromkeys(ids))}
 
     async def named(self, name: str) -> T:
         return (await self.named_many([name]))[0]

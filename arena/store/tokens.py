@@ -1,7 +1,7 @@
 """Tokens. Only hashes are kept: a token is 256 random bits, so a quick hash is enough.
 
-`tokens` says whose each is, and `tokens:of:HOLDER` lists those of one bot, one owner or the
-organiser. `tokens:kept` has the one that `arena up` keeps in a file for a holder. Such a file may
+`tokens` says whose each is, and `tokens:of:HOLDER` lists those of one bot, owner or person, or
+the organiser. `tokens:kept` has the one that `arena up` keeps in a file for a holder. That file may
 outlive its token, so `tokens:revoked` remembers those that could be in one.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.errors import OverLimit, Refused, Unauthenticated
 from arena.limits import limits
@@ -22,7 +23,11 @@ class Tokens:
 
     async def caller(self, token: str) -> Caller | None:
         stored = await self._database.call("HGET", key("tokens"), hashed(token))
-        return msgspec.json.decode(stored, type=Caller) if stored else None
+        caller = msgspec.json.decode(stored, type=Caller) if stored else None
+        if not (caller and caller.person):
+            return caller
+        person = await self._database.call("HGET", key("people"), caller.person)
+        return replace(caller, owner=msgspec.json.decode(person)["owner"]) if person else None
 
     async def add(self, token: str, caller: Caller) -> None:
         """On the operator's word, and so past any limit."""
@@ -68,7 +73,9 @@ class Tokens:
 
 
 def holder_of(caller: Caller) -> str:
-    """What the tokens of one bot, of one owner or of the organiser have in common."""
+    """What the tokens of one bot, one owner, one person or the organiser have in common."""
+    if caller.person:
+        return f"person:{caller.person}"
     return ":".join(filter(None, (caller.role, caller.bot or caller.owner)))
 
 

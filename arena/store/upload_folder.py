@@ -17,7 +17,7 @@ from arena.limits import MIB
 
 
 class UploadFolder:
-    """Its calls block. A file is either whole or not there, and is never removed."""
+    """Its calls block. A file is either whole or not there. Only erasure removes one."""
 
     def __init__(self, url: str | Path) -> None:
         try:
@@ -43,6 +43,10 @@ class UploadFolder:
         except BaseException:
             to.unlink(missing_ok=True)
             raise
+
+    def remove(self, hash: str) -> None:
+        with _failures(f"remove the upload {hash[:12]}"), suppress(FileNotFoundError):
+            self._files.rm_file(self._path(hash))
 
     def check(self) -> None:
         """Raise if the folder itself cannot be reached. It is not there before the first upload."""

@@ -74,6 +74,7 @@ class Owner(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     QUOTA_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     quota: _builtins.int
     """How many bots they may have."""
@@ -81,16 +82,21 @@ class Owner(_message.Message):
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those that are not retired, oldest first."""
 
+    @_builtins.property
+    def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In ListOwners: the names of the people of a class list who act for this owner."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         quota: _builtins.int = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
+        people: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "name", b"name", "quota", b"quota"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "name", b"name", "people", b"people", "quota", b"quota"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -128,21 +134,27 @@ class Holder(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     ORGANISER_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     owner: _builtins.str
     organiser: _builtins.bool
+    person: _builtins.str
+    """Somebody on a class list, whose tokens act for their owner. In a request, their e-mail
+    address, student id or name; in a response, their name.
+    """
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         owner: _builtins.str = ...,
         organiser: _builtins.bool = ...,
+        person: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "organiser", b"organiser", "owner", b"owner", "who", b"who"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "organiser", b"organiser", "owner", b"owner", "person", b"person", "who", b"who"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "organiser", b"organiser", "owner", b"owner", "who", b"who"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "organiser", b"organiser", "owner", b"owner", "person", b"person", "who", b"who"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_who: _TypeAlias = _typing.Literal["bot", "owner", "organiser"]  # noqa: Y015
+    _WhichOneofReturnType_who: _TypeAlias = _typing.Literal["bot", "owner", "organiser", "person"]  # noqa: Y015
     _WhichOneofArgType_who: _TypeAlias = _typing.Literal["who", b"who"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_who) -> _WhichOneofReturnType_who | None: ...
 
@@ -472,7 +484,7 @@ class GetCallerResponse(_message.Message):
     def holder(self) -> Global___Holder: ...
     @_builtins.property
     def owner(self) -> Global___Owner:
-        """If the token is an owner's."""
+        """If the token is an owner's or a person's."""
 
     def __init__(
         self,

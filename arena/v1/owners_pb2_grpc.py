@@ -152,7 +152,8 @@ class OwnerServiceServicer:
 
     def RevokeTokens(self, request, context):
         """Revokes a holder's tokens. Their open streams end with UNAUTHENTICATED at every referee, within
-        about a second. For that holder, a bot's owner, or the organiser.
+        about a second. For that holder, a bot's owner, or the organiser. When the organiser names an
+        owner, the tokens of its people are revoked too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -55,7 +55,8 @@ class OwnerServiceStub:
     """
     RevokeTokens: _grpc.UnaryUnaryMultiCallable[_owners_pb2.RevokeTokensRequest, _owners_pb2.RevokeTokensResponse]
     """Revokes a holder's tokens. Their open streams end with UNAUTHENTICATED at every referee, within
-    about a second. For that holder, a bot's owner, or the organiser.
+    about a second. For that holder, a bot's owner, or the organiser. When the organiser names an
+    owner, the tokens of its people are revoked too.
     """
     ListActions: _grpc.UnaryUnaryMultiCallable[_owners_pb2.ListActionsRequest, _owners_pb2.ListActionsResponse]
     """The organiser's calls that change things, newest first. For the organiser."""
@@ -87,7 +88,8 @@ class OwnerServiceAsyncStub(OwnerServiceStub):
     """
     RevokeTokens: _aio.UnaryUnaryMultiCallable[_owners_pb2.RevokeTokensRequest, _owners_pb2.RevokeTokensResponse]  # type: ignore[assignment]
     """Revokes a holder's tokens. Their open streams end with UNAUTHENTICATED at every referee, within
-    about a second. For that holder, a bot's owner, or the organiser.
+    about a second. For that holder, a bot's owner, or the organiser. When the organiser names an
+    owner, the tokens of its people are revoked too.
     """
     ListActions: _aio.UnaryUnaryMultiCallable[_owners_pb2.ListActionsRequest, _owners_pb2.ListActionsResponse]  # type: ignore[assignment]
     """The organiser's calls that change things, newest first. For the organiser."""
@@ -170,7 +172,8 @@ class OwnerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_owners_pb2.RevokeTokensResponse, _abc.Awaitable[_owners_pb2.RevokeTokensResponse]]:
         """Revokes a holder's tokens. Their open streams end with UNAUTHENTICATED at every referee, within
-        about a second. For that holder, a bot's owner, or the organiser.
+        about a second. For that holder, a bot's owner, or the organiser. When the organiser names an
+        owner, the tokens of its people are revoked too.
         """
 
     @_abc_1.abstractmethod

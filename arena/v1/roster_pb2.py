@@ -24,13 +24,47 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/roster.proto\x12\x08\x61rena.v12\x0f\n\rRosterServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/roster.proto\x12\x08\x61rena.v1\"e\n\x06Person\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x12\n\nstudent_id\x18\x04 \x01(\t\x12\x0f\n\x07section\x18\x05 \x01(\t\x12\x0c\n\x04team\x18\x06 \x01(\t\"\x99\x01\n\tRosterRow\x12\r\n\x05place\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05\x65mail\x18\x03 \x01(\t\x12\x0b\n\x03\x62ot\x18\x04 \x01(\t\x12\x12\n\nstudent_id\x18\x05 \x01(\t\x12\x0f\n\x07section\x18\x06 \x01(\t\x12\x11\n\x04team\x18\x07 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05token\x18\x08 \x01(\tB\x03\x80\x01\x01\x42\x07\n\x05_team\"S\n\nRosterPart\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\r\n\x05total\x18\x02 \x01(\r\x12&\n\x04rows\x18\x03 \x03(\x0b\x32\x13.arena.v1.RosterRowB\x03\x80\x01\x01\"d\n\x0bRosterEntry\x12\x0b\n\x03row\x18\x01 \x01(\r\x12 \n\x06person\x18\x02 \x01(\x0b\x32\x10.arena.v1.Person\x12&\n\x06\x63hange\x18\x03 \x01(\x0e\x32\x16.arena.v1.RosterChange\"E\n\x0cRosterReport\x12&\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x15.arena.v1.RosterEntry\x12\r\n\x05notes\x18\x02 \x03(\t\":\n\x14GetRosterPlanRequest\x12\"\n\x04part\x18\x01 \x01(\x0b\x32\x14.arena.v1.RosterPart\"?\n\x15GetRosterPlanResponse\x12&\n\x06report\x18\x01 \x01(\x0b\x32\x16.arena.v1.RosterReport\"9\n\x13ImportRosterRequest\x12\"\n\x04part\x18\x01 \x01(\x0b\x32\x14.arena.v1.RosterPart\">\n\x14ImportRosterResponse\x12&\n\x06report\x18\x01 \x01(\x0b\x32\x16.arena.v1.RosterReport\"\x13\n\x11ListPeopleRequest\"6\n\x12ListPeopleResponse\x12 \n\x06people\x18\x01 \x03(\x0b\x32\x10.arena.v1.Person\"&\n\x12\x45rasePersonRequest\x12\x10\n\x03who\x18\x01 \x01(\tB\x03\x80\x01\x01\"g\n\x13\x45rasePersonResponse\x12\x0f\n\x07retired\x18\x01 \x03(\t\x12\x0c\n\x04kept\x18\x02 \x03(\t\x12\x0f\n\x07renamed\x18\x03 \x03(\t\x12\x0f\n\x07uploads\x18\x04 \x01(\r\x12\x0f\n\x07\x61\x63tions\x18\x05 \x01(\r*\x80\x01\n\x0cRosterChange\x12\x1d\n\x19ROSTER_CHANGE_UNSPECIFIED\x10\x00\x12\x17\n\x13ROSTER_CHANGE_ADDED\x10\x01\x12\x1b\n\x17ROSTER_CHANGE_CORRECTED\x10\x02\x12\x1b\n\x17ROSTER_CHANGE_UNCHANGED\x10\x03\x32\xc9\x02\n\rRosterService\x12R\n\rGetRosterPlan\x12\x1e.arena.v1.GetRosterPlanRequest\x1a\x1f.arena.v1.GetRosterPlanResponse(\x01\x12O\n\x0cImportRoster\x12\x1d.arena.v1.ImportRosterRequest\x1a\x1e.arena.v1.ImportRosterResponse(\x01\x12G\n\nListPeople\x12\x1b.arena.v1.ListPeopleRequest\x1a\x1c.arena.v1.ListPeopleResponse\x12J\n\x0b\x45rasePerson\x12\x1c.arena.v1.ErasePersonRequest\x1a\x1d.arena.v1.ErasePersonResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.roster_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROSTERSERVICE']._serialized_start=35
-  _globals['_ROSTERSERVICE']._serialized_end=50
+  _globals['_ROSTERROW'].fields_by_name['token']._loaded_options = None
+  _globals['_ROSTERROW'].fields_by_name['token']._serialized_options = b'\200\001\001'
+  _globals['_ROSTERPART'].fields_by_name['rows']._loaded_options = None
+  _globals['_ROSTERPART'].fields_by_name['rows']._serialized_options = b'\200\001\001'
+  _globals['_ERASEPERSONREQUEST'].fields_by_name['who']._loaded_options = None
+  _globals['_ERASEPERSONREQUEST'].fields_by_name['who']._serialized_options = b'\200\001\001'
+  _globals['_ROSTERCHANGE']._serialized_start=1023
+  _globals['_ROSTERCHANGE']._serialized_end=1151
+  _globals['_PERSON']._serialized_start=35
+  _globals['_PERSON']._serialized_end=136
+  _globals['_ROSTERROW']._serialized_start=139
+  _globals['_ROSTERROW']._serialized_end=292
+  _globals['_ROSTERPART']._serialized_start=294
+  _globals['_ROSTERPART']._serialized_end=377
+  _globals['_ROSTERENTRY']._serialized_start=379
+  _globals['_ROSTERENTRY']._serialized_end=479
+  _globals['_ROSTERREPORT']._serialized_start=481
+  _globals['_ROSTERREPORT']._serialized_end=550
+  _globals['_GETROSTERPLANREQUEST']._serialized_start=552
+  _globals['_GETROSTERPLANREQUEST']._serialized_end=610
+  _globals['_GETROSTERPLANRESPONSE']._serialized_start=612
+  _globals['_GETROSTERPLANRESPONSE']._serialized_end=675
+  _globals['_IMPORTROSTERREQUEST']._serialized_start=677
+  _globals['_IMPORTROSTERREQUEST']._serialized_end=734
+  _globals['_IMPORTROSTERRESPONSE']._serialized_start=736
+  _globals['_IMPORTROSTERRESPONSE']._serialized_end=798
+  _globals['_LISTPEOPLEREQUEST']._serialized_start=800
+  _globals['_LISTPEOPLEREQUEST']._serialized_end=819
+  _globals['_LISTPEOPLERESPONSE']._serialized_start=821
+  _globals['_LISTPEOPLERESPONSE']._serialized_end=875
+  _globals['_ERASEPERSONREQUEST']._serialized_start=877
+  _globals['_ERASEPERSONREQUEST']._serialized_end=915
+  _globals['_ERASEPERSONRESPONSE']._serialized_start=917
+  _globals['_ERASEPERSONRESPONSE']._serialized_end=1020
+  _globals['_ROSTERSERVICE']._serialized_start=1154
+  _globals['_ROSTERSERVICE']._serialized_end=1483
 # @@protoc_insertion_point(module_scope)

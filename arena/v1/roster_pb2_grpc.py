@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from arena.v1 import roster_pb2 as arena_dot_v1_dot_roster__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,8 @@ if _version_not_supported:
 
 
 class RosterServiceStub:
-    """The people of a class or a club. For the organiser.
+    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
+    for GetCaller, which tells people their own names.
     """
 
     def __init__(self, channel):
@@ -34,15 +36,86 @@ class RosterServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetRosterPlan = channel.stream_unary(
+                '/arena.v1.RosterService/GetRosterPlan',
+                request_serializer=arena_dot_v1_dot_roster__pb2.GetRosterPlanRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_roster__pb2.GetRosterPlanResponse.FromString,
+                _registered_method=True)
+        self.ImportRoster = channel.stream_unary(
+                '/arena.v1.RosterService/ImportRoster',
+                request_serializer=arena_dot_v1_dot_roster__pb2.ImportRosterRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_roster__pb2.ImportRosterResponse.FromString,
+                _registered_method=True)
+        self.ListPeople = channel.unary_unary(
+                '/arena.v1.RosterService/ListPeople',
+                request_serializer=arena_dot_v1_dot_roster__pb2.ListPeopleRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_roster__pb2.ListPeopleResponse.FromString,
+                _registered_method=True)
+        self.ErasePerson = channel.unary_unary(
+                '/arena.v1.RosterService/ErasePerson',
+                request_serializer=arena_dot_v1_dot_roster__pb2.ErasePersonRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_roster__pb2.ErasePersonResponse.FromString,
+                _registered_method=True)
 
 
 class RosterServiceServicer:
-    """The people of a class or a club. For the organiser.
+    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
+    for GetCaller, which tells people their own names.
     """
+
+    def GetRosterPlan(self, request_iterator, context):
+        """What ImportRoster would do, or why it would refuse. The rows need no tokens.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportRoster(self, request_iterator, context):
+        """Adds the people who are new, and corrects the others: all of them, or none. Nobody is removed.
+        Each person or team is an owner with one bot. It is safe to repeat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPeople(self, request, context):
+        """Everybody who has been imported, in that order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ErasePerson(self, request, context):
+        """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
+        If it fails, repeat it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_RosterServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetRosterPlan': grpc.stream_unary_rpc_method_handler(
+                    servicer.GetRosterPlan,
+                    request_deserializer=arena_dot_v1_dot_roster__pb2.GetRosterPlanRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_roster__pb2.GetRosterPlanResponse.SerializeToString,
+            ),
+            'ImportRoster': grpc.stream_unary_rpc_method_handler(
+                    servicer.ImportRoster,
+                    request_deserializer=arena_dot_v1_dot_roster__pb2.ImportRosterRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_roster__pb2.ImportRosterResponse.SerializeToString,
+            ),
+            'ListPeople': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPeople,
+                    request_deserializer=arena_dot_v1_dot_roster__pb2.ListPeopleRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_roster__pb2.ListPeopleResponse.SerializeToString,
+            ),
+            'ErasePerson': grpc.unary_unary_rpc_method_handler(
+                    servicer.ErasePerson,
+                    request_deserializer=arena_dot_v1_dot_roster__pb2.ErasePersonRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_roster__pb2.ErasePersonResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'arena.v1.RosterService', rpc_method_handlers)
@@ -52,5 +125,114 @@ def add_RosterServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RosterService:
-    """The people of a class or a club. For the organiser.
+    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
+    for GetCaller, which tells people their own names.
     """
+
+    @staticmethod
+    def GetRosterPlan(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/arena.v1.RosterService/GetRosterPlan',
+            arena_dot_v1_dot_roster__pb2.GetRosterPlanRequest.SerializeToString,
+            arena_dot_v1_dot_roster__pb2.GetRosterPlanResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportRoster(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/arena.v1.RosterService/ImportRoster',
+            arena_dot_v1_dot_roster__pb2.ImportRosterRequest.SerializeToString,
+            arena_dot_v1_dot_roster__pb2.ImportRosterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPeople(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.RosterService/ListPeople',
+            arena_dot_v1_dot_roster__pb2.ListPeopleRequest.SerializeToString,
+            arena_dot_v1_dot_roster__pb2.ListPeopleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ErasePerson(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.RosterService/ErasePerson',
+            arena_dot_v1_dot_roster__pb2.ErasePersonRequest.SerializeToString,
+            arena_dot_v1_dot_roster__pb2.ErasePersonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

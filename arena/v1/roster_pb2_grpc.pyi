@@ -3,6 +3,7 @@
 isort:skip_file
 Class lists."""
 
+from arena.v1 import roster_pb2 as _roster_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -26,22 +27,86 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class RosterServiceStub:
-    """The people of a class or a club. For the organiser."""
+    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
+    for GetCaller, which tells people their own names.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RosterServiceAsyncStub: ...
+    GetRosterPlan: _grpc.StreamUnaryMultiCallable[_roster_pb2.GetRosterPlanRequest, _roster_pb2.GetRosterPlanResponse]
+    """What ImportRoster would do, or why it would refuse. The rows need no tokens."""
+    ImportRoster: _grpc.StreamUnaryMultiCallable[_roster_pb2.ImportRosterRequest, _roster_pb2.ImportRosterResponse]
+    """Adds the people who are new, and corrects the others: all of them, or none. Nobody is removed.
+    Each person or team is an owner with one bot. It is safe to repeat.
+    """
+    ListPeople: _grpc.UnaryUnaryMultiCallable[_roster_pb2.ListPeopleRequest, _roster_pb2.ListPeopleResponse]
+    """Everybody who has been imported, in that order."""
+    ErasePerson: _grpc.UnaryUnaryMultiCallable[_roster_pb2.ErasePersonRequest, _roster_pb2.ErasePersonResponse]
+    """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
+    If it fails, repeat it.
+    """
 
 @_typing.type_check_only
 class RosterServiceAsyncStub(RosterServiceStub):
-    """The people of a class or a club. For the organiser."""
+    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
+    for GetCaller, which tells people their own names.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetRosterPlan: _aio.StreamUnaryMultiCallable[_roster_pb2.GetRosterPlanRequest, _roster_pb2.GetRosterPlanResponse]  # type: ignore[assignment]
+    """What ImportRoster would do, or why it would refuse. The rows need no tokens."""
+    ImportRoster: _aio.StreamUnaryMultiCallable[_roster_pb2.ImportRosterRequest, _roster_pb2.ImportRosterResponse]  # type: ignore[assignment]
+    """Adds the people who are new, and corrects the others: all of them, or none. Nobody is removed.
+    Each person or team is an owner with one bot. It is safe to repeat.
+    """
+    ListPeople: _aio.UnaryUnaryMultiCallable[_roster_pb2.ListPeopleRequest, _roster_pb2.ListPeopleResponse]  # type: ignore[assignment]
+    """Everybody who has been imported, in that order."""
+    ErasePerson: _aio.UnaryUnaryMultiCallable[_roster_pb2.ErasePersonRequest, _roster_pb2.ErasePersonResponse]  # type: ignore[assignment]
+    """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
+    If it fails, repeat it.
+    """
 
 class RosterServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The people of a class or a club. For the organiser."""
+    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
+    for GetCaller, which tells people their own names.
+    """
 
-    ...
+    @_abc_1.abstractmethod
+    def GetRosterPlan(
+        self,
+        request_iterator: _MaybeAsyncIterator[_roster_pb2.GetRosterPlanRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_roster_pb2.GetRosterPlanResponse, _abc.Awaitable[_roster_pb2.GetRosterPlanResponse]]:
+        """What ImportRoster would do, or why it would refuse. The rows need no tokens."""
+
+    @_abc_1.abstractmethod
+    def ImportRoster(
+        self,
+        request_iterator: _MaybeAsyncIterator[_roster_pb2.ImportRosterRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_roster_pb2.ImportRosterResponse, _abc.Awaitable[_roster_pb2.ImportRosterResponse]]:
+        """Adds the people who are new, and corrects the others: all of them, or none. Nobody is removed.
+        Each person or team is an owner with one bot. It is safe to repeat.
+        """
+
+    @_abc_1.abstractmethod
+    def ListPeople(
+        self,
+        request: _roster_pb2.ListPeopleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_roster_pb2.ListPeopleResponse, _abc.Awaitable[_roster_pb2.ListPeopleResponse]]:
+        """Everybody who has been imported, in that order."""
+
+    @_abc_1.abstractmethod
+    def ErasePerson(
+        self,
+        request: _roster_pb2.ErasePersonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_roster_pb2.ErasePersonResponse, _abc.Awaitable[_roster_pb2.ErasePersonResponse]]:
+        """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
+        If it fails, repeat it.
+        """
 
 def add_RosterServiceServicer_to_server(servicer: RosterServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,69 @@
+"""The mail-merge file of an import, which has the only copy of its tokens.
+
+It is written before the arena hears of them, under a name that says so, and is given its proper
+name once the arena has confirmed. An import that was cut off is thus taken up by the next.
+"""
+
+import csv
+import io
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import Refused
+from arena.files.saving import saving
+from arena.files.spreadsheet import csv_bytes
+from arena.files.text import read_text, shown
+
+
+class Login(NamedTuple):
+    name: str
+    email: str
+    student_id: str
+    section: str
+    team: str
+    bot: str
+    token: str
+    login: str
+    submit: str
+
+    @property
+    def who(self) -> tuple[str, ...]:
+        """The same once it has been saved and read, which may put a `'` before a cell."""
+        return tuple(each.lstrip("'") for each in (self.name, self.email, self.student_id))
+
+
+class LoginsFile:
+    def __init__(self, path: Path) -> None:
+        if path.is_dir():
+            raise Refused(f"cannot write {shown(path)}: it is a folder")
+        self._path = path
+        self.draft = path.with_stem(f"{path.stem}-unconfirmed")
+
+    def unconfirmed(self) -> list[Login]:
+        """What an import that was cut off has left."""
+        if not self.draft.exists():
+            return []
+        rows = list(csv.reader(io.StringIO(read_text(self.draft, "record_bytes"))))
+        if rows[:1] != [list(Login._fields)] or len(set(map(len, rows))) > 1:
+            raise Refused(f"{shown(self.draft)} is not as an import left it: move it away")
+        return [Login(*row) for row in rows[1:]]
+
+    def prepare(self, logins: Iterable[Login]) -> None:
+        if not (logins := list(logins)):
+            self.draft.unlink(missing_ok=True)
+            return
+        with saving(self.draft, private=True) as file:
+            file.write(csv_bytes(Login._fields, logins))
+
+    def confirm(self) -> Path:
+        """No file is ever replaced: a second is numbered."""
+        numbered = (self._path.with_stem(f"{self._path.stem}-{number}") for number in count(2))
+        path = self._path
+        while path.exists():
+            path = next(numbered)
+        try:
+            return self.draft.rename(path)
+        except OSError:
+            return self.draft

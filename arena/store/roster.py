@@ -1,0 +1,135 @@
+"""The people of class lists. Each acts for an owner, which teammates share.
+
+All that is known of a person is one field of `people`, so that it can be erased in one step.
+"""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+
+from arena.names import fold
+from arena.store.database import Command, Database, key
+from arena.store.owners import Owner, Owners
+from arena.store.people import Bots, entrants_key
+from arena.store.tokens import add_token
+from arena.store.values import Bot, Caller, League
+
+
+class Person(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    email: str = ""
+    student_id: str = ""
+    section: str = ""
+    team: str = ""
+    owner: str = ""
+    former: tuple[str, ...] = ()
+    """The owners that they have left, whose uploads may still be their work."""
+
+
+class Census(NamedTuple):
+    """What a change is planned from. Each list has the oldest first."""
+
+    mark: str
+    people: list[Person]
+    owners: list[Owner]
+    bots: list[Bot]
+
+
+@dataclass
+class Change:
+    """What is written at once, or not at all."""
+
+    people: list[Person] = field(default_factory=list)
+    erased: list[Person] = field(default_factory=list)
+    tokens: dict[str, Person] = field(default_factory=dict)
+    owners: list[tuple[Owner | None, Owner]] = field(default_factory=list)
+    """Each as it was, if it is not new, and as it is to be."""
+    bots: list[tuple[Bot | None, Bot]] = field(default_factory=list)
+    entries: list[tuple[League, str]] = field(default_factory=list)
+    withdrawals: list[tuple[League, str]] = field(default_factory=list)
+
+
+class Roster:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def all(self) -> list[Person]:
+        """Oldest first."""
+        people = map(_decode, await self._database.call("HVALS", key("people")))
+        return sorted(people, key=lambda person: int(person.id))
+
+    async def get(self, id: str) -> Person | None:
+        stored = await self._database.call("HGET", key("people"), id)
+        return _decode(stored) if stored else None
+
+    async def census(self) -> Census:
+        mark = await self._database.call("GET", key("people", "mark")) or ""
+        people, owners = await self.all(), await Owners(self._database).all()
+        return Census(mark, people, owners, await Bots(self._database).all())
+
+    async def new_ids(self, people: int, entries: int) -> tuple[range, range, range]:
+        """For so many people, and for so many owners with a bot each."""
+        wanted = {"people": people, "owners": entries, "bots": entries}
+        lasts = await self._database.together(
+            [("INCRBY", key(kind, "count"), count) for kind, count in wanted.items()]
+        )
+        first, second, third = (
+            range(last - count + 1, last + 1)
+            for last, count in zip(lasts, wanted.values(), strict=True)
+        )
+        return first, second, third
+
+    async def write(self, census: Census, change: Change) -> bool:
+        """False if something that the change rests on is no longer as in the census."""
+        expected: list[tuple[str, str, str]] = []
+        commands = [*_of_people(change), *_of_leagues(change)]
+        for kind, pairs in (("owners", change.owners), ("bots", change.bots)):
+            names = key(kind, "names")
+            for before, after in pairs:
+                if before:
+                    # Scripts write values too, so the same value may have another spelling.
+                    stored = await self._database.call("HGET", key(kind), before.id)
+                    if msgspec.json.decode(stored, type=type(before)) != before:
+                        return False
+                    expected.append((key(kind), before.id, stored))
+                    commands.append(("HDEL", names, fold(before.name)))
+                if not before or fold(before.name) != fold(after.name):
+                    expected.append((names, fold(after.name), ""))
+                commands.append(("HSET", key(kind), after.id, _encode(after)))
+                commands.append(("HSET", names, fold(after.name), after.id))
+        commands += [("SADD", key("owner", bot.owner, "bots"), bot.id) for _, bot in change.bots]
+        mark = secrets.token_hex(8)
+        return bool(
+            await self._database.run(
+                "roster", census.mark, mark, _encode(expected), _encode(commands)
+            )
+        )
+
+
+def restoring_people(people: Iterable[Person]) -> Iterable[Command]:
+    for person in people:
+        yield "HSET", key("people"), person.id, _encode(person)
+        yield "SET", key("people", "count"), person.id
+
+
+def _of_people(change: Change) -> Iterable[Command]:
+    yield from (("HDEL", key("people"), each.id) for each in change.erased)
+    yield from (("HSET", key("people"), each.id, _encode(each)) for each in change.people)
+    for token, person in change.tokens.items():
+        yield from add_token(token, Caller("owner", person=person.id))
+
+
+def _of_leagues(change: Change) -> Iterable[Command]:
+    yield from (("SADD", entrants_key(league), bot) for league, bot in change.entries)
+    yield from (("SREM", entrants_key(league), bot) for league, bot in change.withdrawals)
+
+
+def _encode(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+_decode = msgspec.json.Decoder(Person).decode
