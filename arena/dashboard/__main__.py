@@ -3,12 +3,13 @@ import uvicorn
 from arena.dashboard.app import create_app
 from arena.logs import run_part
 from arena.settings import Settings
+from arena.store import Store
 
 
 def main() -> None:
     settings = Settings.from_environment()
     uvicorn.run(
-        create_app(settings.redis_url),
+        create_app(Store.at(settings.redis_url)),
         host=settings.host,
         port=settings.http_port,
         log_config=None,

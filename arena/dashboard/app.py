@@ -4,59 +4,52 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
+from arena.dashboard import matches, signing_in
+from arena.dashboard.failures import explain
+from arena.dashboard.headers import with_headers
+from arena.dashboard.ladders import ladders
 from arena.dashboard.metrics import exposition
+from arena.dashboard.visits import Site, site_of
 from arena.errors import ArenaError
-from arena.service import ratings
 from arena.store import Store
 
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'",
-    "X-Content-Type-Options": "nosniff",
-}
-_templates = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
-)
 
-
-def create_app(redis_url: str) -> Starlette:
-    store = Store.at(redis_url)
+def create_app(store: Store, beat: float = 1.0) -> ASGIApp:
+    """The app closes the store when it stops. Open pages are brought up to date every `beat` s."""
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with store:
             yield
 
-    async def ladders(_: Request) -> Response:
-        await store.check_format(mark=False)
-        leagues = [
-            (league, await ratings.ladder(store, league.name))
-            for league in await store.leagues.all()
-        ]
-        page = _templates.get_template("ladders.html").render(leagues=leagues)
-        return HTMLResponse(page, headers=_HEADERS)
-
-    async def metrics(_: Request) -> Response:
-        await store.check_format(mark=False)
-        return Response(await exposition(store), media_type=CONTENT_TYPE_LATEST)
-
-    def unavailable(_request: Request, _error: Exception) -> Response:
-        # The error may name Redis's address, which is not for the public.
-        return PlainTextResponse("The arena cannot read its store.", 503, headers=_HEADERS)
-
-    return Starlette(
+    app = Starlette(
         routes=[
-            Route("/", ladders),
-            Route("/metrics", metrics),
+            *ladders.routes(),
+            *matches.ROUTES,
+            *signing_in.ROUTES,
+            Route("/metrics", _metrics),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
-        exception_handlers={ArenaError: unavailable},
+        middleware=[Middleware(GZipMiddleware, compresslevel=3)],
+        exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), explain),
         lifespan=lifespan,
     )
+    app.state.site = Site.on(store, beat)
+    return with_headers(app)
+
+
+async def _metrics(request: Request) -> Response:
+    store = site_of(request).store
+    await store.check_format(mark=False)
+    return Response(await exposition(store), media_type=CONTENT_TYPE_LATEST)

@@ -6,7 +6,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from arena.service import ratings, status
+from arena.service import folding, ratings, status
 from arena.store import Store
 
 _RUNGS = 100
@@ -56,7 +56,7 @@ async def _leagues(store: Store) -> list[Metric]:
     )
     counts = await store.tables.matches()
     for league in await store.leagues.all():
-        for ending in ratings.ENDINGS:
+        for ending in folding.ENDINGS:
             matches.add_metric([league.name, ending], counts[league.id, ending])
         for rung in (await ratings.ladder(store, league.name, _RUNGS)).rungs:
             elo.add_metric([league.name, rung.bot], rung.elo)

@@ -10,7 +10,7 @@ from arena.match import GameRecord
 from arena.store.database import Database, key
 from arena.store.values import Opening
 
-STEPS_AT_ONCE = 500
+_STEPS_AT_ONCE = 500
 """So that a long match does not hold Redis up."""
 
 _read_step = msgspec.json.Decoder(GameRecord).decode
@@ -22,7 +22,6 @@ class Saved(NamedTuple):
 
     leased: bool
     attempts: int
-    """A new one may take back the last steps."""
     opening: Opening | None
     steps: list[GameRecord]
 
@@ -32,7 +31,7 @@ class Watching:
         self._database = database
 
     async def in_play(self, most: int) -> dict[str, int]:
-        """Up to so many matches of each referee, oldest first, and the deals that each has saved."""
+        """Up to so many matches of each referee, oldest first, with how many deals each has."""
         return dict(await self._database.run("in_play", most))
 
     async def ended(self, most: int) -> list[Result]:
@@ -41,13 +40,21 @@ class Watching:
         read = (_read_entry(fields["entry"]) for _, fields in entries)
         return [entry for entry in read if isinstance(entry, Result)]
 
-    async def saved(self, match: str, first: int) -> Saved:
-        """With up to `STEPS_AT_ONCE` steps, from that index on."""
-        last = first + STEPS_AT_ONCE - 1
-        leased, attempts, opening, steps = await self._database.run("watch", match, first, last)
-        return Saved(
-            bool(leased),
-            int(attempts),
-            msgspec.json.decode(opening, type=Opening) if opening else None,
-            list(map(_read_step, steps)),
-        )
+    async def saved(self, match: str, known: Saved | None = None) -> Saved:
+        """What is `known` is not read again, unless a new attempt may have taken some back."""
+        while True:
+            steps = known.steps if known else []
+            leased, attempts, opening, more = await self._database.run(
+                "watch", match, len(steps), len(steps) + _STEPS_AT_ONCE - 1
+            )
+            if known and steps and int(attempts) != known.attempts:
+                known = None
+                continue
+            known = Saved(
+                bool(leased),
+                int(attempts),
+                msgspec.json.decode(opening, type=Opening) if opening else None,
+                [*steps, *map(_read_step, more)] if more else steps,
+            )
+            if len(more) < _STEPS_AT_ONCE:
+                return known

@@ -1,0 +1,109 @@
+"""Matches in play, the hall's screen, and replays."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from arena.dashboard import rendering, scenes
+from arena.dashboard.pages import API, page
+from arena.dashboard.rendering import Data
+from arena.dashboard.visits import Visit, visit_of
+from arena.errors import NotFound
+from arena.match import Record
+from arena.service import watching
+from arena.service.watching import Spot, Watched
+
+_FAULTS_LISTED = 100
+
+
+@page("/live", "live.html", current=True)
+async def live(visit: Visit) -> Data:
+    only = visit.query.get("league")
+    leagues = [visit.league(only)] if only else visit.leagues
+    return {
+        "playing": await watching.in_play(visit.store, leagues),
+        "finished": await watching.lately_finished(visit.store, leagues),
+    }
+
+
+@page("/hall", "hall.html")
+async def hall(visit: Visit) -> Data:
+    only = visit.query.get("league")
+    return {"league": visit.league(only).name if only else ""}
+
+
+@page("/matches/{match}/live", "watch.html", current=True)
+async def watch(visit: Visit) -> Data:
+    match = await _match(visit)
+    return {"match": match.heading, "latest": match.latest}
+
+
+@page("/matches/{match}", "replay.html")
+async def replay(visit: Visit) -> Data:
+    match = await _match(visit)
+    record = match.record if match.over else None
+    return {
+        "match": match.heading,
+        "latest": match.latest if record else None,
+        "has_record": record is not None,
+        "reason": record.reason if record else "",
+        "fault_count": sum(record.faults()) if record else 0,
+        "faults": list(islice(_faults(record), _FAULTS_LISTED)) if record else [],
+    }
+
+
+async def _deal(request: Request, *, open_hands: bool) -> Response:
+    visit = await visit_of(request, shared=True)
+    match, spot = await _match(visit), Spot(visit.path["game"], visit.path["deal"])
+
+    async def draw() -> bytes:
+        return rendering.json(scenes.deal(match, spot, open_hands=open_hands))
+
+    # A game that the house's bot spoils is dealt again. Else all that changes is what comes after.
+    since = (match.over, match.deals_in(spot.game), match.after(spot))
+    key = (match.heading.id, spot, match.attempt(spot), open_hands, since)
+    return rendering.json_response(await visit.site.deals.get(key, draw))
+
+
+async def _record(request: Request) -> Response:
+    visit = await visit_of(request)
+    id = (await _match(visit)).heading.id
+    if not (data := await visit.store.matches.record(id)):
+        raise NotFound
+    response = rendering.json_response(data)
+    response.headers["Content-Disposition"] = f'attachment; filename="match-{id}.json"'
+    return response
+
+
+async def _match(visit: Visit) -> Watched:
+    id, shared = visit.path["match"], visit.site.matches
+    match = await shared.get(id, partial(watching.follow, visit.store, id, shared.last(id)))
+    visit.require_league(match.league)
+    return match
+
+
+def _faults(record: Record) -> Iterator[Data]:
+    for game_number, game in enumerate(record.games, 1):
+        for deal_number, deal in enumerate(game.deals, 1):
+            for fault in deal.faults:
+                yield {
+                    "bot": record.names(game_number)[fault.seat],
+                    "game": game_number,
+                    "deal": deal_number,
+                    "move": fault.move + 1,
+                    "kind": fault.kind,
+                    "reason": fault.reason,
+                }
+
+
+_SPOT = "{game:count}/{deal:count}"
+ROUTES = [
+    *(route for each in (live, hall, watch, replay) for route in each.routes()),
+    Route(f"{API}/matches/{{match}}/live/{_SPOT}", partial(_deal, open_hands=False)),
+    Route(f"{API}/matches/{{match}}/replay/{_SPOT}", partial(_deal, open_hands=True)),
+    Route("/matches/{match}/record", _record),
+]

@@ -1,0 +1,87 @@
+"""The one way to write a page: a function from a visit to data, and a template.
+
+    @page("/bots/{bot:name}", "bot.html", current=True)
+    async def bot(visit: Visit) -> Data: ...
+
+The data are also served as JSON under `/api`, so they hold nothing that the page may not show.
+With `current`, they are streamed under `/events`, and so is the template's block of that name.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from arena.dashboard import rendering
+from arena.dashboard.rendering import Data
+from arena.dashboard.visits import Visit, renewed, visit_of
+from arena.errors import ArenaError, Unavailable
+
+API, EVENTS = "/api", "/events"
+
+Reader = Callable[[Visit], Awaitable[Data]]
+
+_QUIET_BEATS = 15
+"""After so many with nothing to say, a stream says something, or a proxy would cut it."""
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    template: str
+    current: bool
+    read: Reader
+
+    def routes(self) -> list[Route]:
+        streams = [Route(EVENTS + self.path, self._events)] if self.current else []
+        return [Route(self.path, self._html), Route(API + self.path, self._json), *streams]
+
+    async def _html(self, request: Request) -> Response:
+        data = await self.read(await visit_of(request))
+        return rendering.html(request, self.template, data, current=self.current)
+
+    async def _json(self, request: Request) -> Response:
+        return rendering.json_response(rendering.json(await self.read(await visit_of(request))))
+
+    async def _events(self, request: Request) -> Response:
+        visit = await visit_of(request, shared=True)
+        first = await self._event(visit)  # So that a refusal has its status.
+        return StreamingResponse(
+            self._stream(request, visit, first),
+            media_type="text/event-stream",
+            headers={"X-Accel-Buffering": "no"},
+        )
+
+    async def _stream(self, request: Request, visit: Visit, last: bytes) -> AsyncIterator[bytes]:
+        yield last
+        quiet = 0
+        while request.method == "GET":
+            await asyncio.sleep(visit.site.beat)
+            try:
+                event = await self._event(await renewed(visit, request))
+            except Unavailable:
+                event = b"event: stale\ndata: {}\n\n"
+            except ArenaError:
+                yield b"event: closed\ndata: {}\n\n"
+                return
+            quiet = (quiet + 1) % _QUIET_BEATS if event == last else 0
+            if not quiet:
+                yield b":\n\n" if event == last else event
+            last = event
+
+    async def _event(self, visit: Visit) -> bytes:
+        key = (self.path, *visit.path.items(), *sorted(visit.query.items()), visit.sight.key)
+        return await visit.site.reads.get(key, partial(self._new_event, visit))
+
+    async def _new_event(self, visit: Visit) -> bytes:
+        data = await self.read(visit)
+        body = rendering.current_block(self.template, data) if "html" in visit.query else data
+        return b"data: %s\n\n" % rendering.json(body)
+
+
+def page(path: str, template: str, *, current: bool = False) -> Callable[[Reader], Page]:
+    return partial(Page, path, template, current)

@@ -1,0 +1,210 @@
+"""What to draw for each move of a deal. The page's script knows no rule, and no game's name."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from arena.match import Record
+from arena.rules import Card, Event, EventKind, Suit, View
+from arena.rules.narration import SYMBOLS, Part, side_names, tell
+from arena.service.watching import Spot, Watched
+from arena.service.watching_deal import Position, positions, shown_cards
+
+_CHAIRS = {
+    2: ("South", "North"),
+    3: ("South", "West", "East"),
+    4: ("South", "West", "North", "East"),
+}
+_BEATS = {EventKind.DEAL: 2, EventKind.TRICK: 2, EventKind.MELD: 4, EventKind.SCORE: 5}
+
+
+class Seat(Struct):
+    hand: list[str | None]
+    """None is the back of a card."""
+    raised: list[int]
+    """The places in the hand of the cards that are being shown to all."""
+    marks: list[str]
+    melds: list[str]
+    played: str | None
+    """Its card in the trick. A trick that has been taken lies there until the next lead."""
+
+
+class Side(Struct):
+    score: int
+    meld: int
+    tricks: int
+
+
+class Scene(Struct, omit_defaults=True):
+    seats: list[Seat]
+    sides: list[Side]
+    lines: list[str]
+    headline: str
+    beats: int
+    """How long a person needs to take it in, where a card played is 1."""
+    moved: int | None = None
+    taker: int | None = None
+    trump: Suit | None = None
+    bid: int = 0
+    talon: int = 0
+    turned: str | None = None
+    fault: str = ""
+    verdict: str = ""
+
+
+class Deal(Struct):
+    match: str
+    title: str
+    spot: Spot
+    before: Spot | None
+    after: Spot | None
+    games: int
+    deals: int
+    """In this game, so far."""
+    last_of_game: bool
+    over: bool
+    """Whether the match is."""
+    target: int
+    chairs: Sequence[str]
+    names: Sequence[str]
+    sides: Sequence[str]
+    scenes: list[Scene]
+
+
+def deal(match: Watched, spot: Spot, *, open_hands: bool) -> Deal:
+    each_move = list(positions(match, spot, open_hands=open_hands))
+    assert match.record
+    record, heading = match.record, match.heading
+    names, rules = record.names(spot.game), record.terms.rules
+    callings = _callings(names)
+    scenes = [_scene(position, callings, names) for position in each_move]
+    game = record.games[spot.game - 1]
+    if last_of_game := bool(game.places) and spot.deal == len(game.deals):
+        scenes[-1].verdict, scenes[-1].beats = _verdict(record, spot.game), 8
+    return Deal(
+        match=heading.id,
+        title=" · ".join(
+            map(_isolated, filter(None, (heading.league, heading.season, heading.game)))
+        ),
+        spot=spot,
+        before=match.before(spot),
+        after=match.after(spot),
+        games=heading.games,
+        deals=len(game.deals),
+        last_of_game=last_of_game,
+        over=match.over,
+        target=each_move[0].table.target,
+        chairs=_CHAIRS[rules.seats],
+        names=names,
+        sides=side_names(names, rules.sides),
+        scenes=scenes,
+    )
+
+
+def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) -> Scene:
+    table, last = position.table, position.table.events[-1]
+    scores = last.scores if last.kind is EventKind.SCORE else table.scores
+    lines = list(_lines(position, callings, names))
+    return Scene(
+        seats=list(_seats(position)),
+        sides=list(map(Side, scores, table.meld_points, table.points_taken)),
+        lines=lines,
+        headline=". ".join(lines) if len(lines) <= 2 else _summary(position, lines),
+        beats=max((_BEATS.get(event.kind, 1) for event in position.news), default=1),
+        moved=position.seat,
+        taker=table.tricks[-1].winner if table.tricks and not table.trick else None,
+        trump=table.trump,
+        bid=table.contract or table.high_bid,
+        talon=position.talon,
+        turned=position.turned and str(position.turned),
+        fault=_fault(position, callings),
+    )
+
+
+def _seats(position: Position) -> Iterator[Seat]:
+    table = position.table
+    plays = [event for event in table.events if event.kind is EventKind.PLAY]
+    trick = {
+        play.seat: str(play.cards[0]) for play in plays[-(len(table.trick) or table.rules.seats) :]
+    }
+    for seat, (hand, shown) in enumerate(zip(position.hands, shown_cards(table), strict=True)):
+        yield Seat(
+            hand=[card and str(card) for card in hand],
+            raised=[
+                place
+                for place, card in enumerate(hand)
+                if hand[:place].count(card) < shown.count(card)
+            ],
+            marks=list(_marks(table, seat)),
+            melds=[f"{meld.name.replace('-', ' ')} {meld.points}" for meld in table.melds[seat]],
+            played=trick.get(seat),
+        )
+
+
+def _marks(table: View, seat: int) -> Iterator[str]:
+    if seat == table.dealer:
+        yield "Dealer"
+    if table.bidder is not None:
+        if seat == table.bidder:
+            yield f"Bid {table.contract}"
+    elif seat in table.passed:
+        yield "Pass"
+    elif bids := [bid.points for bid in table.bids if bid.seat == seat]:
+        yield f"Bid {bids[-1]}"
+
+
+def _lines(position: Position, callings: Sequence[str], names: Sequence[str]) -> Iterator[str]:
+    for event in position.news:
+        yield _line(
+            event, list(map(_isolated, names)) if event.kind is EventKind.SCORE else callings
+        )
+    if position.seat is not None and position.gave and not position.news:
+        yield f"{callings[position.seat]} passed a card across"
+
+
+def _summary(position: Position, lines: Sequence[str]) -> str:
+    """One line for a move of which there is much to tell."""
+    if position.news[-1].kind is EventKind.MELD:
+        return f"{lines[0]}. The melds are shown"
+    return ". ".join(lines[-2:] if position.news[-1].kind is EventKind.SCORE else lines[:2])
+
+
+def _line(event: Event, names: Sequence[str]) -> str:
+    return "".join(map(_written, tell(event, names)))
+
+
+def _written(part: Part) -> str:
+    if isinstance(part, Suit):
+        return part.name.lower()
+    return part if isinstance(part, str) else " ".join(map(_card, part))
+
+
+def _card(card: Card) -> str:
+    return card.rank.letter.replace("T", "10") + SYMBOLS[card.suit]
+
+
+def _fault(position: Position, callings: Sequence[str]) -> str:
+    if not (fault := position.fault):
+        return ""
+    return f"Fault by {callings[fault.seat]} ({fault.kind}): {_isolated(fault.reason)}"
+
+
+def _verdict(record: Record, number: int) -> str:
+    places, forfeit = record.by_side(number)[0], record.games[number - 1].forfeit
+    sides = side_names(list(map(_isolated, record.names(number))), len(places))
+    first = [side for side, place in zip(sides, places, strict=True) if place == 1]
+    line = f"Game {number} {'drawn' if len(first) > 1 else 'won'} by {', '.join(first) or 'nobody'}"
+    return f"{line}: {_isolated(forfeit)}" if forfeit else line
+
+
+def _callings(names: Sequence[str]) -> list[str]:
+    """A bot that holds two seats is called by its chair as well."""
+    return [
+        _isolated(name) + (f" ({chair})" if names.count(name) > 1 else "")
+        for name, chair in zip(names, _CHAIRS[len(names)], strict=True)
+    ]
+
+
+def _isolated(text: str) -> str:
+    """So that a name written from right to left does not turn the words around it."""
+    return f"\u2068{text}\u2069"

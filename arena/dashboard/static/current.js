@@ -1,0 +1,38 @@
+// Keeps the page's `#current` as the server last drew it, and fires "current" when that changes.
+
+const RETRY_MS = 3000;
+const current = document.getElementById("current");
+const stale = document.getElementById("stale");
+let stream, retry;
+
+function listen() {
+  stream?.close();
+  clearTimeout(retry);
+  // A browser has only six connections to a host, so a tab that is out of sight gives its own up.
+  if (document.hidden) return;
+  const query = new URLSearchParams(location.search);
+  query.set("html", "1");
+  stream = new EventSource(`/events${location.pathname}?${query}`);
+  stream.onmessage = (event) => show(JSON.parse(event.data));
+  stream.addEventListener("stale", () => (stale.hidden = false));
+  stream.addEventListener("closed", () => location.reload());
+  stream.onerror = () => {
+    stale.hidden = false;
+    stream.close();
+    retry = setTimeout(listen, RETRY_MS);
+  };
+}
+
+function show(html) {
+  const links = () => [...current.querySelectorAll("a")];
+  const focused = links().find((link) => link === document.activeElement)?.href;
+  const scrolled = [...current.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
+  current.innerHTML = html; // The server's template has escaped it.
+  current.querySelectorAll(".scroll").forEach((box, i) => (box.scrollLeft = scrolled[i] ?? 0));
+  links().find((link) => link.href === focused)?.focus({ preventScroll: true });
+  stale.hidden = true;
+  document.dispatchEvent(new Event("current"));
+}
+
+document.addEventListener("visibilitychange", listen);
+listen();

@@ -1,0 +1,194 @@
+"""Matches for spectators, from what referees save anyway: a watcher costs a referee nothing."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from arena.league import Result, tally
+from arena.match import DealRecord, Record, Seating, kept_games, unseal
+from arena.service.open_match import OpenMatch
+from arena.store import Fixture, League, Lease, Progress, Store
+from arena.store.watching import Saved
+
+State = Literal["waiting", "playing", "finished", "set aside"]
+
+_LISTED = 12
+_SEARCHED = 100
+"""How far to look for those, past the matches of other leagues."""
+
+
+class Heading(Struct, frozen=True):
+    """What anybody who may see a league may know of one of its matches."""
+
+    id: str
+    state: State
+    league: str
+    season: str
+    game: str
+    seating: Seating
+    bots: tuple[str, ...]
+    house: str
+    """The bot that partners each of them, if one does."""
+    games: int
+    deals: int
+    """How many have been played."""
+    won: tuple[int, ...] | None
+    """Each bot's games, once the match has finished."""
+
+
+class Spot(NamedTuple):
+    """A deal of a match. Both count from 1."""
+
+    game: int
+    deal: int
+
+
+@dataclass(frozen=True)
+class Watched:
+    """A match, as far as it may be watched."""
+
+    heading: Heading
+    fixture: Fixture
+    league: str
+    """Its id."""
+    record: Record | None = field(default=None, repr=False)
+    """Until the match ends this is partial and secret: only `watching_deal` may give any of it out.
+
+    There is none if no card was dealt, or if the match was set aside or its record has expired.
+    """
+    saved: Saved | None = field(default=None, repr=False)
+
+    @property
+    def over(self) -> bool:
+        return self.heading.state in ("finished", "set aside")
+
+    @property
+    def latest(self) -> Spot | None:
+        games = self.record.games if self.record else ()
+        last = next((n for n in range(len(games), 0, -1) if games[n - 1].deals), 0)
+        return Spot(last, len(games[last - 1].deals)) if last else None
+
+    def deals_in(self, game: int) -> int:
+        return len(self._deals(game))
+
+    def attempt(self, spot: Spot) -> int:
+        """The attempt that dealt it, or 0 if there is no such deal."""
+        deals = self._deals(spot.game)
+        return deals[spot.deal - 1].attempt if 1 <= spot.deal <= len(deals) else 0
+
+    def before(self, spot: Spot) -> Spot | None:
+        if spot.deal > 1:
+            return Spot(spot.game, spot.deal - 1)
+        return Spot(spot.game - 1, self.deals_in(spot.game - 1)) if spot.game > 1 else None
+
+    def after(self, spot: Spot) -> Spot | None:
+        if spot.deal < self.deals_in(spot.game):
+            return Spot(spot.game, spot.deal + 1)
+        return Spot(spot.game + 1, 1) if self.deals_in(spot.game + 1) else None
+
+    def _deals(self, game: int) -> tuple[DealRecord, ...]:
+        games = self.record.games if self.record else ()
+        return games[game - 1].deals if 1 <= game <= len(games) else ()
+
+
+async def in_play(store: Store, leagues: Sequence[League]) -> list[Heading]:
+    """Some of the matches that these leagues are playing, those that began longest ago first."""
+    playing = await store.watching.in_play(_SEARCHED)
+    return [
+        await _heading(store, fixture, "playing", playing[fixture.match])
+        async for fixture in _some_of(store, list(playing), leagues)
+    ]
+
+
+async def lately_finished(store: Store, leagues: Sequence[League]) -> list[Heading]:
+    """The last few of these leagues' matches in which a card was dealt, newest first."""
+    results = {
+        result.match: result
+        for result in await store.watching.ended(_SEARCHED)
+        if any(game.deals for game in result.games)
+    }
+    return [
+        await _ended(store, fixture, results[fixture.match])
+        async for fixture in _some_of(store, list(results), leagues)
+    ]
+
+
+async def follow(store: Store, id: str, before: Watched | None = None) -> Watched:
+    """Given the match as it was `before`, this reads only what is new."""
+    if before and before.over:
+        return before
+    fixture = before.fixture if before else await store.seasons.fixture(id)
+    league = before.league if before else (await store.seasons.terms_of(fixture)).league
+    saved = await store.watching.saved(id, before.saved if before else None)
+    # Read last: the steps are deleted as the result is written.
+    [result] = await store.results.of([fixture])
+    if result:
+        data = await store.matches.record(id)
+        record = (await asyncio.to_thread(unseal, data))[0] if data else None
+        return Watched(await _ended(store, fixture, result), fixture, league, record)
+    if before and saved == before.saved:
+        return before
+    state: State = "playing" if saved.leased else "waiting"
+    heading = await _heading(store, fixture, state, len(saved.steps))
+    return Watched(heading, fixture, league, await _so_far(store, fixture, saved, before), saved)
+
+
+async def _so_far(
+    store: Store, fixture: Fixture, saved: Saved, before: Watched | None
+) -> Record | None:
+    """This leaves out a set of mirrored games until it is whole, as a resumed match does.
+
+    That matters here too: the cards of its first game are the hidden cards of its next.
+    """
+    if (opening := saved.opening) is None:
+        return None
+    if before and before.record:
+        terms = before.record.terms
+    else:
+        progress = Progress(fixture, saved.attempts, opening, [], opening.began, {})
+        terms = (await OpenMatch.of(store, Lease(fixture.match, 0), progress)).terms
+    return Record(terms, "", opening.dealing, tuple(kept_games(terms, saved.steps)))
+
+
+async def _some_of(
+    store: Store, matches: Sequence[str], leagues: Sequence[League]
+) -> AsyncIterator[Fixture]:
+    wanted, found = {league.id for league in leagues}, 0
+    for match in matches:
+        fixture = await store.seasons.fixture(match)
+        if (await store.seasons.terms_of(fixture)).league in wanted:
+            yield fixture
+            if (found := found + 1) == _LISTED:
+                return
+
+
+async def _ended(store: Store, fixture: Fixture, result: Result) -> Heading:
+    if result.set_aside:
+        return await _heading(store, fixture, "set aside", 0)
+    totals, deals = tally(result), sum(game.deals for game in result.games)
+    won = tuple(totals[entrant.bot, "won"] for entrant in result.entrants)
+    return await _heading(store, fixture, "finished", deals, won)
+
+
+async def _heading(
+    store: Store, fixture: Fixture, state: State, deals: int, won: tuple[int, ...] | None = None
+) -> Heading:
+    terms = await store.seasons.terms_of(fixture)
+    names = list((await store.bots.names(fixture.bots)).values())
+    house = names.pop() if terms.seating == "house" else ""
+    return Heading(
+        id=fixture.match,
+        state=state,
+        league=await store.leagues.name(terms.league),
+        season=terms.season_name,
+        game=terms.rules.name,
+        seating=terms.seating,
+        bots=tuple(names),
+        house=house,
+        games=terms.games,
+        deals=deals,
+        won=won,
+    )

@@ -1,0 +1,70 @@
+"""One deal of a watched match, move by move. Only here are its cards given out."""
+
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
+
+from arena.errors import NotFound
+from arena.match import Fault, Moment, moments
+from arena.rules import Card, Event, EventKind, View, visible
+from arena.service.watching import Spot, Watched
+
+_NO_SEAT = -1
+
+
+class Position(NamedTuple):
+    """The table just after the cards are dealt, or just after a turn."""
+
+    table: View
+    """A spectator's: it has only the events that every seat sees."""
+    news: tuple[Event, ...]
+    hands: tuple[tuple[Card | None, ...], ...]
+    """None is the back of a card."""
+    talon: int
+    turned: Card | None
+    """The card that lies under the talon."""
+    seat: int | None
+    """Whose turn it was."""
+    gave: bool
+    """Whether that seat passed a card to its partner, which all can see it do."""
+    fault: Fault | None
+
+
+def positions(match: Watched, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
+    """Without `open_hands`, only what every seat can see. With it, all, of a match that is over."""
+    if open_hands and not match.over:
+        raise NotFound("the hands are secret until the match ends")
+    if not (match.record and match.attempt(spot)):
+        raise NotFound(f"game {spot.game} has no deal {spot.deal}")
+    onwards = dropwhile(
+        lambda each: each.table.deal_number < spot.deal, moments(match.record, spot.game)
+    )
+    for moment in takewhile(lambda each: each.table.deal_number == spot.deal, onwards):
+        public = _public(moment)
+        yield _opened(public, moment) if open_hands else public
+
+
+def _public(moment: Moment) -> Position:
+    whole = moment.table
+    table = View(whole.rules, _NO_SEAT, (), (), tuple(visible(list(whole.events), None)))
+    hands = tuple(
+        (*cards, *[None] * (len(hand) - len(cards)))
+        for cards, hand in zip(shown_cards(table), moment.hands, strict=True)
+    )
+    news = tuple(visible(list(whole.news), None))
+    turned = whole.turned_card if whole.talon_size else None
+    gave = any(event.kind is EventKind.GIVE for event in whole.news)
+    # A fault is told only to the seat that made it, since its reason may name that seat's cards.
+    return Position(table, news, hands, whole.talon_size, turned, moment.seat, gave, fault=None)
+
+
+def _opened(public: Position, moment: Moment) -> Position:
+    news = tuple(event for event in moment.table.news if event.kind is not EventKind.HAND)
+    return public._replace(news=news, hands=moment.hands, fault=moment.fault)
+
+
+def shown_cards(table: View) -> tuple[tuple[Card, ...], ...]:
+    """Each seat's cards that lie face up. With no talon, they are taken back after one trick."""
+    if table.rules.talon_size:
+        return table.face_up
+    return table.known if len(table.played) <= table.rules.seats else ((),) * table.rules.seats
