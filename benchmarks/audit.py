@@ -27,7 +27,7 @@ def audit(redis_url: str) -> Audit:
 async def _audit(redis_url: str) -> Audit:
     found: Counter[str] = Counter()
     async with Store.at(redis_url) as store:
-        owed = sum(season.fixtures for season in await store.seasons.all())
+        owed = sum(each.format.owed(each.field) for each in await store.seasons.all())
         results = [result for _, result in await store.results.after("0-0", 2 * owed)]
         for result in results:
             found.update(_findings(result, await store.matches.record(result.match)))

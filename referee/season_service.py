@@ -1,12 +1,9 @@
 """The calls about seasons."""
 
-from arena.service import seasons
+from arena.service import new_season, rulings, season_plan, seasons
 from arena.service.access import require_organiser
 from arena.service.tasks import Task
-from arena.v1 import (
-    seasons_pb2,
-    seasons_pb2_grpc,
-)
+from arena.v1 import seasons_pb2, seasons_pb2_grpc
 from referee.gate import Context, caller
 from referee.handlers import Handlers
 
@@ -16,23 +13,67 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
         self, request: seasons_pb2.CreateSeasonRequest, context: Context
     ) -> seasons_pb2.CreateSeasonResponse:
         require_organiser(caller.get())
-        options = {
-            name: getattr(request, name)
-            for name in ("games", "cycles", "allowance_ms")
-            if request.HasField(name)
-        }
-        season = await seasons.create(
-            self.store, request.name, request.league, request.bots, **options
-        )
+        season = await new_season.create(self.store, request)
         self.nudge(Task.SCHEDULE)
         return seasons_pb2.CreateSeasonResponse(season=season)
+
+    async def PlanSeason(
+        self, request: seasons_pb2.PlanSeasonRequest, context: Context
+    ) -> seasons_pb2.PlanSeasonResponse:
+        require_organiser(caller.get())
+        season = await new_season.draft(self.store, request.season)
+        return seasons_pb2.PlanSeasonResponse(
+            season=await seasons.show_draft(self.store, season),
+            plan=await season_plan.plan(self.store, season),
+        )
 
     async def GetSeason(
         self, request: seasons_pb2.GetSeasonRequest, context: Context
     ) -> seasons_pb2.GetSeasonResponse:
-        return seasons_pb2.GetSeasonResponse(season=await seasons.show(self.store, request.name))
+        season = await seasons.show(self.store, request.name, caller.get())
+        return seasons_pb2.GetSeasonResponse(season=season)
 
     async def ListSeasons(
         self, request: seasons_pb2.ListSeasonsRequest, context: Context
     ) -> seasons_pb2.ListSeasonsResponse:
         return seasons_pb2.ListSeasonsResponse(seasons=await seasons.list_all(self.store))
+
+    async def PauseSeason(
+        self, request: seasons_pb2.PauseSeasonRequest, context: Context
+    ) -> seasons_pb2.PauseSeasonResponse:
+        require_organiser(caller.get())
+        season = await rulings.pause(self.store, request.name)
+        self.nudge(Task.SCHEDULE)
+        return seasons_pb2.PauseSeasonResponse(season=season)
+
+    async def ResumeSeason(
+        self, request: seasons_pb2.ResumeSeasonRequest, context: Context
+    ) -> seasons_pb2.ResumeSeasonResponse:
+        require_organiser(caller.get())
+        season = await rulings.resume(self.store, request.name)
+        self.nudge(Task.SCHEDULE)
+        return seasons_pb2.ResumeSeasonResponse(season=season)
+
+    async def CancelSeason(
+        self, request: seasons_pb2.CancelSeasonRequest, context: Context
+    ) -> seasons_pb2.CancelSeasonResponse:
+        require_organiser(caller.get())
+        season = await rulings.cancel(self.store, request.name)
+        self.nudge(Task.SCHEDULE)
+        return seasons_pb2.CancelSeasonResponse(season=season)
+
+    async def WithdrawBot(
+        self, request: seasons_pb2.WithdrawBotRequest, context: Context
+    ) -> seasons_pb2.WithdrawBotResponse:
+        require_organiser(caller.get())
+        season = await rulings.withdraw(self.store, request.name, request.bot, request.reason)
+        self.nudge(Task.SCHEDULE)
+        return seasons_pb2.WithdrawBotResponse(season=season)
+
+    async def ExtendDeadline(
+        self, request: seasons_pb2.ExtendDeadlineRequest, context: Context
+    ) -> seasons_pb2.ExtendDeadlineResponse:
+        require_organiser(caller.get())
+        season = await rulings.extend(self.store, request.name, request.bot, request.deadline)
+        self.nudge(Task.SCHEDULE)
+        return seasons_pb2.ExtendDeadlineResponse(season=season)

@@ -1,4 +1,4 @@
-"""`arena match`: a season's matches, and one match's games, faults and record."""
+"""`arena match`: a season's matches, and one match's games, faults and record, and its voiding."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,11 +8,14 @@ import typer
 from arena.cli.options import command, connect, duration
 from arena.cli.output import Json, err, out, print_table
 from arena.cli.reports import print_message, print_messages, word
+from arena.cli.season import Reason
 
 if TYPE_CHECKING:
     from arena.v1.matches_pb2 import Match, MatchGame
 
 app = typer.Typer()
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `arena match list` gives it.")]
 
 
 @app.command("list")
@@ -36,19 +39,19 @@ def list_matches(
                     match.id,
                     match.round,
                     ", ".join(player.bot for player in match.players),
-                    word(match, "state"),
+                    word(match, "state") + f", see {match.replayed_as}" * bool(match.replayed_as),
                     "-".join(str(each.won) for each in match.players) if _has_result(match) else "",
                 )
                 for match in matches
             ],
         )
     else:
-        out.print(f"No worker has written its fixtures yet. See why: {command('status')}")
+        out.print(f"It has no fixtures yet. See why: {command('season show', season)}")
 
 
 @app.command()
 def show(
-    match_id: Annotated[str, typer.Argument(metavar="ID", help="As `arena match list` gives it.")],
+    match_id: Id,
     record: Annotated[
         Path | None,
         typer.Option(metavar="FILE", readable=False, help="Save the match's record here."),
@@ -74,6 +77,34 @@ def show(
         _print_match(match)
 
 
+@app.command()
+def void(match_id: Id, reason: Reason, as_json: Json = False) -> None:
+    """Take a match that has ended out of the standings and the ratings, for good.
+
+    Example: arena match void 1-2 --reason "the wrong version was running"
+    """
+    with connect() as client:
+        match = client.void_match(match_id, reason)
+    if as_json:
+        print_message(match)
+    else:
+        out.print(f"Match {match.id} is void, and counts for nobody.")
+
+
+@app.command()
+def replay(match_id: Id, reason: Reason, as_json: Json = False) -> None:
+    """Void a match, and have its bots play another in its place, with new cards.
+
+    Example: arena match replay 1-2 --reason "a power cut in the lab"
+    """
+    with connect() as client:
+        match = client.replay_match(match_id, reason)
+    if as_json:
+        print_message(match)
+    else:
+        out.print(f"Match {match.replays} is void, and match {match.id} takes its place.")
+
+
 def _has_result(match: "Match") -> bool:
     return any(player.won or player.drawn or player.lost for player in match.players)
 
@@ -83,6 +114,13 @@ def _print_match(match: "Match") -> None:
     out.print(f"Match {match.id}{season}, in league {match.league}", style="bold")
     reason = f": {match.reason}" if match.reason else "."
     out.print(f"{word(match, 'state').capitalize()}{reason}")
+    for fact, words in (
+        (match.replays, "It takes the place of match {}."),
+        (match.replayed_as, "Match {} takes its place."),
+        (match.house, "Both bots are partnered by {}."),
+    ):
+        if fact:
+            out.print(words.format(fact))
     if not _has_result(match):
         out.print(f"Bots: {', '.join(player.bot for player in match.players)}")
         return
@@ -113,7 +151,9 @@ def _print_games(match: "Match") -> None:
 
 def _result(game: "MatchGame", bots: list[str]) -> str:
     first = [bot for bot, place in zip(bots, game.places, strict=True) if place == 1]
-    outcome = f"{'drawn' if len(first) > 1 else 'won'} by {', '.join(first) or 'nobody'}"
+    # Four bots play in pairs, so there two winners are no draw.
+    drawn = len(first) == 4 if len(bots) == 4 else len(first) > 1
+    outcome = f"{'drawn' if drawn else 'won'} by {', '.join(first) or 'nobody'}"
     notes = (outcome, game.forfeit, "" if game.rated else "not rated")
     return "; ".join(filter(None, notes))
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from arena.cli.options import command
-from arena.cli.output import err, out, print_json, print_table
+from arena.cli.output import err, out, print_json
+from arena.cli.season_tables import moment, print_entries, print_stages
 from arena.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from arena.v1.seasons_pb2 import Season
 
 _POLL_SECONDS = 0.1
+_SLOW_POLL_SECONDS = 0.5
+_NEARLY_OVER = 100
+"""With more fixtures to go than this, a referee has better things to do than to be asked."""
 _NOTICE_SECONDS = 3.0
 """A hitch that is over sooner than this, such as bots that are still connecting, is not told."""
 _MOST_NAMES = 10
@@ -34,9 +38,10 @@ def print_messages(messages: Iterable["Message"]) -> None:
 
 def word(message: "Message", field: str) -> str:
     """The value of an enum as people say it, such as `set aside`."""
-    from arena.wire.plain import plain
+    from arena.wire.choices import words_of
 
-    return str(plain(message)[field]).replace("_", " ")
+    words = words_of(message.DESCRIPTOR.fields_by_name[field].enum_type)
+    return words.get(getattr(message, field), "unspecified").replace("_", " ")
 
 
 def so_many(number: int, one: str, many: str = "") -> str:
@@ -49,46 +54,53 @@ def is_finished(season: "Season") -> bool:
     return season.state == SEASON_STATE_FINISHED
 
 
+def has_ended(season: "Season") -> bool:
+    return is_finished(season) or word(season, "state") == "cancelled"
+
+
 def print_season(season: "Season", as_json: bool) -> None:
     if as_json:
         print_message(season)
         return
     out.print(f"Season {season.name}, in league {season.league}", style="bold")
-    out.print(
-        f"{word(season, 'state').capitalize()}: {season.played:,} of "
-        f"{so_many(season.fixtures, 'fixture')} played, "
-        f"{so_many(season.games, 'mirrored game' if season.mirrored else 'game')} each.\n"
-    )
-    if season.standings:
-        print_table(
-            [">#", "Bot", ">Points", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-"],
-            [
-                (
-                    line.place,
-                    line.bot,
-                    f"{line.points:.2f}".rstrip("0").rstrip("."),
-                    line.won,
-                    line.drawn,
-                    line.lost,
-                    line.faults,
-                    f"{line.score_difference:+}",
-                )
-                for line in season.standings
-            ],
-        )
-    if season.set_aside:
-        out.print(
-            f"\n{so_many(season.set_aside, 'fixture')} set aside, counting for nobody. "
-            f"See which: {command('match list', season.name)}"
-        )
-    if not is_finished(season):
+    out.print(_progress(season))
+    if season.house:
+        out.print(f"Every bot is partnered by {season.house}.")
+    for label, field in (("Deadline", "deadline"), ("Start", "start")):
+        if not season.standings and getattr(season, field):
+            out.print(f"{label}: {moment(getattr(season, field))}")
+    print_stages(season, final=is_finished(season))
+    if season.standings and (season.withdrawn or any(each.left_out for each in season.entries)):
+        out.print()
+    print_entries(season)
+    for each in season.withdrawn:
+        out.print(f"{each.bot} was withdrawn: {each.reason}")
+    for number, what in ((season.set_aside, "set aside"), (season.voided, "voided")):
+        if number:
+            out.print(
+                f"\n{so_many(number, 'fixture')} {what}, counting for nobody. "
+                f"See which: {command('match list', season.name)}"
+            )
+    if word(season, "state") == "paused":
+        out.print(f"\nResume it: {command('season resume', season.name)}")
+    elif not has_ended(season):
         if hitch := _waiting_for(season):
             out.print(f"\n{hitch}")
         out.print(f"\nFollow it: {command('season show --wait', season.name)}")
 
 
+def _progress(season: "Season") -> str:
+    state = word(season, "state").capitalize()
+    games = so_many(season.games, "mirrored game" if season.mirrored else "game")
+    if not season.fixtures:
+        return f"{state}: it has not begun. A match has {games}."
+    return (
+        f"{state}: {season.played:,} of {so_many(season.fixtures, 'fixture')} played, {games} each."
+    )
+
+
 def wait_for_season(client: "Client", name: str, *, patience: float = 300.0) -> "Season":
-    """The season, once it has finished. The service may be away for `patience` seconds on end."""
+    """The season, once it has ended. The service may be away for `patience` seconds on end."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
     progress = Progress(
@@ -106,6 +118,7 @@ def wait_for_season(client: "Client", name: str, *, patience: float = 300.0) -> 
     heard = time.monotonic()
     with progress:
         while True:
+            rest = _POLL_SECONDS
             try:
                 season = client.season(name)
             except Unavailable:
@@ -113,12 +126,14 @@ def wait_for_season(client: "Client", name: str, *, patience: float = 300.0) -> 
                     raise
                 hitches.note("Waiting for the arena, which is not answering.")
             else:
-                if is_finished(season):
+                if has_ended(season):
                     return season
                 heard = time.monotonic()
                 progress.update(bar, completed=season.played, total=season.fixtures)
                 hitches.note(_waiting_for(season))
-            time.sleep(_POLL_SECONDS)
+                if not season.fixtures or season.fixtures - season.played > _NEARLY_OVER:
+                    rest = _SLOW_POLL_SECONDS
+            time.sleep(rest)
 
 
 class _Hitches:
@@ -138,6 +153,10 @@ class _Hitches:
 
 
 def _waiting_for(season: "Season") -> str:
+    if word(season, "state") == "paused":
+        return "Waiting for the season to be resumed."
+    if season.held_up_by:
+        return f"It cannot begin yet: {season.held_up_by}."
     if season.needs_runner:
         return "Waiting for a runner to play the uploaded bots; `arena status` says more."
     if not season.absent:

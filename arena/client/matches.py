@@ -38,3 +38,13 @@ class MatchCalls(Calls):
             return b"".join(piece.chunk for piece in pieces)
 
         return self._connection.read(fetch)
+
+    def void_match(self, id: str, reason: str) -> matches_pb2.Match:
+        """Take a match that has ended out of the standings and the ratings."""
+        request = matches_pb2.VoidMatchRequest(id=text(id), reason=text(reason))
+        return self._write(lambda channel: MatchServiceStub(channel).VoidMatch, request).match
+
+    def replay_match(self, id: str, reason: str) -> matches_pb2.Match:
+        """Void a match and have it played again. Returns the new match."""
+        request = matches_pb2.ReplayMatchRequest(id=text(id), reason=text(reason))
+        return self._write(lambda channel: MatchServiceStub(channel).ReplayMatch, request).match

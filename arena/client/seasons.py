@@ -1,11 +1,31 @@
 """The calls about seasons."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from typing import TypedDict, Unpack
 
 from arena.client.calls import Calls
 from arena.client.values import count, milliseconds, text, texts
-from arena.v1 import seasons_pb2
+from arena.errors import InvalidInput
+from arena.league.formats import Format, RoundRobin
+from arena.v1 import leagues_pb2, seasons_pb2
 from arena.v1.seasons_pb2_grpc import SeasonServiceStub
+from arena.wire.choices import choice_to_wire
+from arena.wire.formats import format_to_wire
+
+
+class SeasonOptions(TypedDict, total=False):
+    """Each is as in `CreateSeasonRequest`, but a choice is its word, and a time has a time zone."""
+
+    format: Format | None
+    seeding: str | None
+    start: datetime | None
+    deadline: datetime | None
+    admit: str | None
+    seating: str | None
+    house: str
+    challengers: Iterable[str]
+    follows: str
 
 
 class SeasonCalls(Calls):
@@ -17,17 +37,27 @@ class SeasonCalls(Calls):
         games: int | None = None,
         cycles: int | None = None,
         allowance: float | None = None,
+        **options: Unpack[SeasonOptions],
     ) -> seasons_pb2.Season:
-        """Start a round robin of `bots`, or of all the league's entrants, and return at once."""
-        request = seasons_pb2.CreateSeasonRequest(
-            name=text(name),
-            league=text(league),
-            bots=texts(bots),
-            games=count(games, "the number of games"),
-            cycles=count(cycles, "the number of cycles"),
-            allowance_ms=milliseconds(allowance, "the allowance"),
-        )
+        """Create a season of `bots`, or of all the league's entrants, and return at once."""
+        request = season_request(name, bots, league, games, cycles, allowance, **options)
         return self._write(lambda channel: SeasonServiceStub(channel).CreateSeason, request).season
+
+    def plan_season(
+        self,
+        name: str,
+        bots: Iterable[str] = (),
+        league: str = "",
+        games: int | None = None,
+        cycles: int | None = None,
+        allowance: float | None = None,
+        **options: Unpack[SeasonOptions],
+    ) -> seasons_pb2.PlanSeasonResponse:
+        """What `create_season` would come to. Nothing is stored."""
+        request = seasons_pb2.PlanSeasonRequest(
+            season=season_request(name, bots, league, games, cycles, allowance, **options)
+        )
+        return self._read(lambda channel: SeasonServiceStub(channel).PlanSeason, request)
 
     def season(self, name: str) -> seasons_pb2.Season:
         request = seasons_pb2.GetSeasonRequest(name=text(name))
@@ -38,3 +68,70 @@ class SeasonCalls(Calls):
         request = seasons_pb2.ListSeasonsRequest()
         answer = self._read(lambda channel: SeasonServiceStub(channel).ListSeasons, request)
         return list(answer.seasons)
+
+    def pause_season(self, name: str) -> seasons_pb2.Season:
+        request = seasons_pb2.PauseSeasonRequest(name=text(name))
+        return self._write(lambda channel: SeasonServiceStub(channel).PauseSeason, request).season
+
+    def resume_season(self, name: str) -> seasons_pb2.Season:
+        request = seasons_pb2.ResumeSeasonRequest(name=text(name))
+        return self._write(lambda channel: SeasonServiceStub(channel).ResumeSeason, request).season
+
+    def cancel_season(self, name: str) -> seasons_pb2.Season:
+        request = seasons_pb2.CancelSeasonRequest(name=text(name))
+        return self._write(lambda channel: SeasonServiceStub(channel).CancelSeason, request).season
+
+    def withdraw_bot(self, season: str, bot: str, reason: str) -> seasons_pb2.Season:
+        request = seasons_pb2.WithdrawBotRequest(
+            name=text(season), bot=text(bot), reason=text(reason)
+        )
+        return self._write(lambda channel: SeasonServiceStub(channel).WithdrawBot, request).season
+
+    def extend_deadline(self, season: str, bot: str, deadline: datetime) -> seasons_pb2.Season:
+        request = seasons_pb2.ExtendDeadlineRequest(
+            name=text(season), bot=text(bot), deadline=_seconds(deadline, "the deadline")
+        )
+        return self._write(
+            lambda channel: SeasonServiceStub(channel).ExtendDeadline, request
+        ).season
+
+
+def season_request(
+    name: str,
+    bots: Iterable[str] = (),
+    league: str = "",
+    games: int | None = None,
+    cycles: int | None = None,
+    allowance: float | None = None,
+    **options: Unpack[SeasonOptions],
+) -> seasons_pb2.CreateSeasonRequest:
+    """`cycles` is short for a round robin of so many."""
+    if unknown := options.keys() - SeasonOptions.__optional_keys__:
+        raise TypeError(f"a season has no option {min(unknown)!r}")
+    format = options.get("format")
+    if cycles is not None:
+        if format:
+            raise InvalidInput("give the cycles in the format, not beside it")
+        format = RoundRobin(count(cycles, "the number of cycles"))
+    return seasons_pb2.CreateSeasonRequest(
+        name=text(name),
+        league=text(league),
+        bots=texts(bots),
+        games=count(games, "the number of games"),
+        format=format_to_wire(format) if format else None,
+        allowance_ms=milliseconds(allowance, "the allowance"),
+        seeding=choice_to_wire(seasons_pb2.Seeding, options.get("seeding")),
+        start=_seconds(options.get("start"), "the start"),
+        deadline=_seconds(options.get("deadline"), "the deadline"),
+        admit=choice_to_wire(leagues_pb2.Admit, options.get("admit")),
+        seating=choice_to_wire(leagues_pb2.Seating, options.get("seating")),
+        house=text(options.get("house", "")),
+        challengers=texts(options.get("challengers", ())),
+        follows=text(options.get("follows", "")),
+    )
+
+
+def _seconds(time: datetime | None, what: str) -> float | None:
+    if time and time.utcoffset() is None:
+        raise InvalidInput(f"{what} needs a time zone")
+    return time.timestamp() if time else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
-from arena.league import Result, tally
+from arena.league import Result, Void, tally
 from arena.match import Record, unseal
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
@@ -31,11 +31,12 @@ async def list_some(
     if page_token and not re.fullmatch("[1-9][0-9]{0,8}", page_token):
         raise InvalidInput(f"{quoted(page_token)} is not a page token")
     season, first = await store.seasons.named(season_name), int(page_token or 1)
-    end = min(first + min(page_size or _PAGE, _PAGE), await store.seasons.written(season) + 1)
+    written = await store.seasons.written(season)
+    end = min(first + min(page_size or _PAGE, _PAGE), written + 1)
     fixtures = await store.seasons.fixtures(season.id, range(first, end))
     return matches_pb2.ListMatchesResponse(
         matches=[report for report, _ in await _reports(store, fixtures)] if fixtures else [],
-        next_page_token=str(end) if fixtures and end <= season.fixtures else "",
+        next_page_token=str(end) if fixtures and end <= written else "",
     )
 
 
@@ -55,21 +56,29 @@ async def _reports(
     season = await store.seasons.get(fixtures[0].season)
     league = await store.leagues.name(season.league)
     names = await store.bots.names({bot for fixture in fixtures for bot in fixture.bots})
-    playing = await store.matches.playing([fixture.match for fixture in fixtures])
+    ids = [fixture.match for fixture in fixtures]
+    playing, results = await store.matches.playing(ids), await store.results.of(fixtures)
+    voids, replays = await store.amendments.of(Void, ids), await store.seasons.replays(season.id)
+    idle = matches_pb2.MATCH_STATE_WAITING
+    if season.halted == "cancelled":
+        idle = matches_pb2.MATCH_STATE_CANCELLED
     reports = []
-    for fixture, leased, result in zip(
-        fixtures, playing, await store.results.of(fixtures), strict=True
-    ):
+    for fixture, leased, result in zip(fixtures, playing, results, strict=True):
         report = matches_pb2.Match(
             id=fixture.match,
             league=league,
             season=season.name,
             round=fixture.round,
-            state=matches_pb2.MATCH_STATE_PLAYING if leased else matches_pb2.MATCH_STATE_WAITING,
-            players=[matches_pb2.MatchPlayer(bot=names[bot]) for bot in fixture.bots],
+            state=matches_pb2.MATCH_STATE_PLAYING if leased else idle,
+            players=[{"bot": names[bot]} for bot in fixture.bots if bot != season.house],
+            house=names.get(season.house, ""),
+            replays=fixture.replays,
+            replayed_as=replays.get(fixture.match, ""),
         )
         if result:
             _add_result(report, result)
+        if void := voids.get(fixture.match):
+            report.state, report.reason = matches_pb2.MATCH_STATE_VOID, void.reason
         reports.append((report, result))
     return reports
 
@@ -87,12 +96,25 @@ def _add_result(report: matches_pb2.Match, result: Result) -> None:
 
 
 def _add_details(report: matches_pb2.Match, record: Record) -> None:
-    report.reason = record.reason
+    # The record has the names of its day, and an erased person's bot has been renamed since.
+    names = [*(player.bot for player in report.players), report.house]
+    renamed = {
+        player.name: name
+        for player, name in zip(record.terms.players, names, strict=False)
+        if player.name != name
+    }
+
+    def as_now(text: str) -> str:
+        for old, new in renamed.items():
+            text = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", new.replace("\\", r"\\"), text)
+        return text
+
+    report.reason = report.reason or as_now(record.reason)
     for shown, game in zip(report.games, record.games, strict=True):
-        shown.forfeit = game.forfeit
+        shown.forfeit = as_now(game.forfeit)
     faults = (
         matches_pb2.MatchFault(
-            bot=record.terms.players[game.lineup[fault.seat]].name,
+            bot=names[game.lineup[fault.seat]],
             game=game_number,
             deal=deal_number,
             seat=fault.seat,

@@ -2,6 +2,7 @@
 
 from arena.service.floor import Floor
 from arena.store import Store
+from arena.store.queue import Shape
 
 _PER_TASK = 2_000
 
@@ -12,10 +13,11 @@ async def place_fixtures(store: Store) -> bool:
         return False
     floor = await Floor.read(store)
     placed = await store.queue.place(floor.seat_suspects())
-    sizes = {season.rules.sides for season in await store.seasons.open()}
+    seasons = await store.seasons.open()
+    shapes = {Shape(each.field.per_match, each.house) for each in seasons if not each.halted}
     # When the last slot goes, so do all uploaded bots, and the search starts again among the rest.
     for with_slots in (True, False) if floor.slots else (False,):
-        async for page in store.queue.pages_among(floor.free(), sizes):
+        async for page in store.queue.pages_among(floor.free(), shapes):
             room = {party: each for party in page.parties if (each := floor.room(party))}
             heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
             placed += await store.queue.place(

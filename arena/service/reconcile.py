@@ -1,5 +1,6 @@
 """Finding whatever a lost message, a dead process or an absent bot has left undone."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -24,14 +25,12 @@ async def reconcile(store: Store) -> bool:
         log.warning("a runner is gone, and its matches wait again", runner=name, matches=matches)
     await _set_aside_the_hopeless(store)
 
-    owing = {}
-    for season in await store.seasons.open():
-        # In this order: once all are written, nothing more can come to be owed.
-        all_written = await store.seasons.written(season) == season.fixtures
-        if bots := await store.seasons.owing(season):
-            owing[season.id] = (season, bots)
-        elif all_written:
-            await store.seasons.close(season)
+    owing = {
+        season.id: (season, bots)
+        for season in await store.seasons.open()
+        # The house's bot is ours, so nobody loses or wins by its absence.
+        if not season.halted and (bots := await store.seasons.owing(season) - {season.house})
+    }
 
     referees = await store.referees.live()
     reachable = any(not referee.presence.draining for referee in referees)
@@ -42,9 +41,9 @@ async def reconcile(store: Store) -> bool:
     away = await store.absences.note(remote - online(referees) if reachable else ())
     now, more = await store.now(), False
     for season, bots in owing.values():
-        allowance = season.allowance_ms / 1000
-        overdue = {bot for bot in bots if min(away.get(bot, 0), now - season.created) > allowance}
-        if overdue := overdue | (bots & retired):
+        allowance, running = season.allowance_ms / 1000, now - season.running_since
+        overdue = {bot for bot in bots if min(away.get(bot, 0), running) > allowance}
+        if overdue := overdue | (bots & {*retired, *season.withdrawn}):
             more |= await _walk_over(store, season, overdue)
     return more
 
@@ -68,7 +67,7 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
         parties = {party: left for party in page.parties if overdue.intersection(party)}
         for match, _ in await store.queue.heads(parties, season=season.id, most=left):
             try:
-                await _forfeit(await OpenMatch.open(store, Lease(match, 0)), overdue)
+                await _forfeit(await OpenMatch.open(store, Lease(match, 0)), season, overdue)
             except LeaseLost:
                 pass
             except Unavailable:
@@ -82,18 +81,20 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
     return False
 
 
-async def _forfeit(opened: OpenMatch, overdue: Collection[str]) -> None:
+async def _forfeit(opened: OpenMatch, season: Season, overdue: Collection[str]) -> None:
     absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
-    reason = _why_absent([opened.bots[player] for player in absent], opened.season)
+    reason = _why_absent([opened.bots[player] for player in absent], season)
     await opened.finish(*opened.outcome(opened.match(), opened.progress.now, absent, reason))
     log.info("walkover", match=opened.lease.match, reason=reason)
 
 
 def _why_absent(bots: Collection[Bot], season: Season) -> str:
-    failings = {
-        "retired": [bot.name for bot in bots if bot.retired],
-        f"did not turn up within {season.allowance_ms / 1000:g} s": [
-            bot.name for bot in bots if not bot.retired
-        ],
-    }
-    return "; ".join(f"{' and '.join(names)} {what}" for what, names in failings.items() if names)
+    failings = defaultdict(list)
+    for bot in bots:
+        if bot.id in season.withdrawn:
+            failings["withdrew"].append(bot.name)
+        elif bot.retired:
+            failings["retired"].append(bot.name)
+        else:
+            failings[f"did not turn up within {season.allowance_ms / 1000:g} s"].append(bot.name)
+    return "; ".join(f"{' and '.join(names)} {what}" for what, names in failings.items())

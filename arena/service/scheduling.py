@@ -1,30 +1,94 @@
-"""Writing a season's fixtures."""
+"""Moving seasons on: beginning them, writing their fixtures, and closing them."""
 
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from arena.league import schedule
+from msgspec.structs import replace
+
+from arena.errors import InvalidInput, OverLimit, Refused
+from arena.league.formats import Pairing
+from arena.service.entrants import begun
+from arena.service.history import read_history
 from arena.store import Fixture, Season, Store
+from arena.store.seasons import Counts
 
 _PER_WRITE = 1_000
 _WRITES_PER_TASK = 20
 
 
 async def write_fixtures(store: Store) -> bool:
-    """Write some of the fixtures that open seasons lack. Returns whether more remain."""
-    return any([await _write_some(store, season) for season in await store.seasons.open()])
+    """Take each open season a step further. Returns whether there may be more to do or to place."""
+    return any([await _move_on(store, season) for season in await store.seasons.open()])
 
 
-async def _write_some(store: Store, season: Season) -> bool:
-    written = await store.seasons.written(season)
-    if written == season.fixtures:
+async def _move_on(store: Store, season: Season) -> bool:
+    if await store.seasons.park(season):
+        return True
+    counts = await store.seasons.counts(season)
+    if season.halted == "cancelled":
+        await store.seasons.close(season, counts)
         return False
-    rest = islice(schedule(season.bots, season.rules.sides, season.cycles), written, None)
-    fixtures = (Fixture(season.id, number, *each) for number, each in enumerate(rest, written + 1))
+    if not season.bots:
+        return await _begin(store, season)
+    if counts.written < season.format.count_opening(season.field):
+        await _write_opening(store, season, counts.written)
+        return True
+    if season.format.follows_results:
+        return await _draw(store, season, counts)
+    if counts.settled == counts.written:
+        await store.seasons.close(season, counts)
+    return False
+
+
+async def _begin(store: Store, season: Season) -> bool:
+    if season.halted or (now := await store.now()) <= season.due:
+        return False
+    try:
+        ready = await begun(store, season, now)
+    except (
+        InvalidInput,
+        OverLimit,
+        Refused,
+    ):  # Its report says why, and the organiser can mend it.
+        return False
+    await store.seasons.replace(season, ready)
+    return True
+
+
+async def _write_opening(store: Store, season: Season, written: int) -> None:
+    rest = _numbered(season, islice(season.format.opening(season.field), written, None), written)
     # The first write is enough for play to start, so it does not wait for the others.
     for _ in range(_WRITES_PER_TASK if written else 1):
-        batch = list(islice(fixtures, _PER_WRITE))
-        if not await store.seasons.write(batch):
-            return True
-        if batch[-1].number == season.fixtures:
-            return False
-    return True
+        batch = list(islice(rest, _PER_WRITE))
+        if not (batch and await store.seasons.write(batch)):
+            return
+
+
+async def _draw(store: Store, season: Season, counts: Counts) -> bool:
+    """Each write names what it follows, so of two workers that draw at once only one is heard."""
+    # A round has fewer matches than bots, so with more than that the groups are far from over.
+    if counts.written - counts.settled > len(season.bots):
+        return False
+    moment = f"{counts.written} {counts.settled} {counts.voids} {len(season.withdrawn)}"
+    if counts.settled < counts.written and await store.seasons.drawn_at(season) == moment:
+        return False
+    history = await read_history(store, season)
+    if await store.seasons.counts(season) != counts:
+        return True
+    draw = season.format.draw(season.field, history)
+    if draw.qualified and not season.qualified:
+        await store.seasons.replace(season, replace(season, qualified=draw.qualified))
+        return True
+    if draw.pairings:
+        await store.seasons.write(list(_numbered(season, draw.pairings, counts.written)))
+        return True
+    if counts.settled == counts.written:
+        await store.seasons.close(season, counts)
+    else:
+        await store.seasons.note_drawn(season, moment)
+    return False
+
+
+def _numbered(season: Season, pairings: Iterable[Pairing], written: int) -> Iterator[Fixture]:
+    for number, (round, entrants) in enumerate(pairings, written + 1):
+        yield Fixture(season.id, number, round, season.with_house(entrants))

@@ -1,127 +1,146 @@
-"""Creating seasons, and reporting their standings."""
+"""Reporting seasons."""
 
-from collections import Counter
-from collections.abc import Sequence
+from contextlib import suppress
 
-import msgspec
+from msgspec.structs import asdict
 
-from arena.errors import InvalidInput, OverLimit, Refused, quoted
-from arena.league import count_fixtures, standings, tied
-from arena.limits import limits
-from arena.names import check_name
-from arena.service import leagues
+from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, Unauthenticated
+from arena.service import entrants
+from arena.service.access import require_manager
+from arena.service.deadlines import freeze
 from arena.service.floor import online
-from arena.service.standings import SET_ASIDE, SETTLED
-from arena.store import MOST_FIXTURES, Bot, League, Season, Store
-from arena.v1 import seasons_pb2
-
-ALLOWANCE_MS = 5 * 60 * 1000
-
-
-async def create(
-    store: Store,
-    name: str,
-    league_name: str = "",
-    bots: Sequence[str] = (),
-    *,
-    games: int | None = None,
-    cycles: int = 1,
-    allowance_ms: int = ALLOWANCE_MS,
-) -> seasons_pb2.Season:
-    """Store a season, for the workers to schedule."""
-    name, league = check_name(name), await leagues.find(store, league_name)
-    entrants, sides = await _entrants(store, league, bots), league.rules.sides
-    games = sides if games is None else games
-    if games < 1 or cycles < 1:
-        raise InvalidInput("a season has at least one cycle, and a match at least one game")
-    if games > limits().games:
-        raise OverLimit(f"a match has at most {limits().games:,} games, not {games:,}")
-    if league.mirrored and games % sides:
-        raise InvalidInput(
-            f"{quoted(league.name)} is mirrored, so a match's games come in sets of {sides}: "
-            f"try {games + -games % sides:,}, not {games:,}"
-        )
-    if allowance_ms < 1000:
-        raise InvalidInput("the allowance must be at least 1 s")
-    if len(entrants) < sides:
-        kind = "uploaded bots" if league.uploads_only else "bots"
-        raise InvalidInput(
-            f"a season of {league.rules.name} needs at least {sides} {kind}, not {len(entrants)}"
-        )
-    fixtures = count_fixtures(len(entrants), sides, cycles)
-    if fixtures > (most := min(limits().fixtures, MOST_FIXTURES)):
-        raise OverLimit(f"a season has at most {most:,} fixtures, not {fixtures:,}")
-    season = Season(
-        id=await store.seasons.new_id(name),
-        name=name,
-        league=league.id,
-        rules=league.rules,
-        conditions=league.conditions,
-        bots=tuple(bot.id for bot in entrants),
-        games=games,
-        cycles=cycles,
-        fixtures=fixtures,
-        allowance_ms=allowance_ms,
-        created=await store.now(),
-        mirrored=league.mirrored,
-    )
-    await store.seasons.add(season)
-    return await show(store, name)
+from arena.service.history import read_history
+from arena.service.standings import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
+from arena.store import Caller, Season, Store
+from arena.store.uploads import LABEL_LENGTH
+from arena.v1 import leagues_pb2, seasons_pb2
+from arena.wire.choices import choice_to_wire
+from arena.wire.formats import format_to_wire, stages_to_wire
 
 
-async def show(store: Store, name: str) -> seasons_pb2.Season:
+async def show(store: Store, name: str, caller: Caller | None = None) -> seasons_pb2.Season:
+    """It has the entries of those bots that the caller manages."""
     season = await store.seasons.named(name)
-    totals = await store.tables.totals(season.id)
-    versus = await store.tables.versus(season.id, tied(season.bots, totals))
-    names = await store.bots.names(season.bots)
-    owing, uploaded = await store.seasons.owing(season), await store.uploads.current()
-    absent = owing.difference(uploaded, online(await store.referees.live()))
-    report = _report(season, await store.leagues.get(season.league), totals)
-    for line in standings(season.bots, totals, versus):
-        report.standings.add(**msgspec.structs.asdict(line) | {"bot": names[line.bot]})
-    report.absent.extend(name for bot, name in names.items() if bot in absent)
-    if not owing.isdisjoint(uploaded):
-        report.needs_runner = not any(runner.slots for runner in await store.runners.live())
+    # Before the standings, so that those of a season that is called finished are final.
+    report = await _summary(store, season)
+    for bot, bot_name in (await store.bots.names(season.withdrawn)).items():
+        report.withdrawn.add(bot=bot_name, reason=season.withdrawn[bot])
+    if caller and season.deadline is not None:
+        await _add_entries(store, season, caller, report)
+    if season.bots:
+        await _add_standings(store, season, report)
+    if not season.halted:
+        await (_add_hitches if season.bots else _add_hold_up)(store, season, report)
+    report.remote_pairs = await _has_remote_pairs(store, season)
     return report
 
 
 async def list_all(store: Store) -> list[seasons_pb2.Season]:
-    seasons = await store.seasons.all()
-    by_id = {league.id: league for league in await store.leagues.all()}
-    return [
-        _report(each, by_id[each.league], await store.tables.totals(each.id, [SETTLED, SET_ASIDE]))
-        for each in seasons
-    ]
+    return [await _summary(store, season) for season in await store.seasons.all()]
 
 
-async def _entrants(store: Store, league: League, names: Sequence[str]) -> list[Bot]:
-    members = await store.leagues.entrants(league)
-    if not names:
-        return await leagues.those_who_can_play(store, league, await store.bots.get_many(members))
-    bots, entered = await store.bots.named_many(names), set(members)
-    await leagues.check_they_can_play(store, league, bots)
-    for bot, count in Counter(bots).items():
-        if count > 1:
-            raise InvalidInput(f"{quoted(bot.name)} is named more than once")
-        if bot.id not in entered:
-            raise Refused(
-                f"{quoted(bot.name)} has not entered {quoted(league.name)}: "
-                "add it with `arena league add`"
-            )
-    return bots
+async def is_finished(store: Store, season: Season) -> bool:
+    return (await _summary(store, season)).state == seasons_pb2.SEASON_STATE_FINISHED
 
 
-def _report(season: Season, league: League, totals: Counter[tuple[str, str]]) -> seasons_pb2.Season:
-    finished = totals[SETTLED] == season.fixtures
+async def show_draft(store: Store, season: Season) -> seasons_pb2.Season:
+    """Of a season that has not been stored."""
+    report = await _settings(store, season)
+    report.state = seasons_pb2.SEASON_STATE_SCHEDULED
+    report.fixtures = season.format.owed(season.field)
+    report.remote_pairs = await _has_remote_pairs(store, season)
+    return report
+
+
+async def _settings(store: Store, season: Season) -> seasons_pb2.Season:
     return seasons_pb2.Season(
         name=season.name,
-        league=league.name,
-        state=seasons_pb2.SEASON_STATE_FINISHED if finished else seasons_pb2.SEASON_STATE_PLAYING,
-        fixtures=season.fixtures,
-        played=totals[SETTLED],
-        set_aside=totals[SET_ASIDE],
+        league=await store.leagues.name(season.league),
         games=season.games,
-        cycles=season.cycles,
+        format=format_to_wire(season.format),
         allowance_ms=season.allowance_ms,
         mirrored=season.mirrored,
+        seating=choice_to_wire(leagues_pb2.Seating, season.seating),
+        house=season.house and await store.bots.name(season.house),
+        admit=leagues_pb2.ADMIT_UPLOADS if season.uploads_only else leagues_pb2.ADMIT_ANY,
+        start=season.start,
+        deadline=season.deadline,
     )
+
+
+async def _summary(store: Store, season: Season) -> seasons_pb2.Season:
+    report, state = await _settings(store, season), str(season.halted or "scheduled")
+    if season.bots:
+        totals = await store.tables.totals(season.id, [SETTLED, SET_ASIDE, VOID])
+        counts = await store.seasons.counts(season)
+        meetings, owed = counts.written - counts.replays, season.format.owed(season.field)
+        all_written = not counts.open if season.format.follows_results else meetings == owed
+        all_counted = (totals[SETTLED], totals[VOID]) == (counts.written, counts.voids)
+        finished = all_written and all_counted and season.halted != "cancelled"
+        state = "finished" if finished else season.halted or "playing"
+        report.fixtures = meetings if finished else max(meetings, owed)
+        report.played = max(totals[SETTLED] - counts.replays, 0)
+        report.set_aside = totals[SET_ASIDE]
+        report.voided = max(counts.voids - counts.replays, 0)
+    report.state = choice_to_wire(seasons_pb2.SeasonState, state)
+    return report
+
+
+async def _add_standings(store: Store, season: Season, report: seasons_pb2.Season) -> None:
+    history = await read_history(store, season)
+    names, tables = await store.bots.names(season.bots), season.format.report(season.field, history)
+    luck = None
+    if (await store.leagues.get(season.league)).luck:
+        luck = await store.tables.totals(season.id, [(bot, "luck") for bot in season.bots])
+    for line in tables.standings:
+        report.standings.add(
+            **asdict(line) | {"bot": names[line.bot]},
+            luck=None if luck is None else luck[line.bot, "luck"] / LUCK_UNITS,
+        )
+    report.stages.extend(stages_to_wire(tables.stages, names))
+    if report.state != seasons_pb2.SEASON_STATE_FINISHED:
+        report.fixtures = season.format.owed(season.field, history)
+
+
+async def _add_hitches(store: Store, season: Season, report: seasons_pb2.Season) -> None:
+    owing, uploaded = await store.seasons.owing(season), await store.uploads.current()
+    absent = owing.difference(uploaded, season.withdrawn, online(await store.referees.live()))
+    in_order = (bot for bot in season.with_house(season.bots) if bot in absent)
+    report.absent.extend((await store.bots.names(in_order)).values())
+    if not owing.isdisjoint(uploaded):
+        report.needs_runner = not any(runner.slots for runner in await store.runners.live())
+
+
+async def _add_hold_up(store: Store, season: Season, report: seasons_pb2.Season) -> None:
+    if (now := await store.now()) > season.due:
+        try:
+            await entrants.begun(store, season, now)
+        except (InvalidInput, OverLimit, Refused) as obstacle:
+            report.held_up_by = str(obstacle)
+
+
+async def _add_entries(
+    store: Store, season: Season, caller: Caller, report: seasons_pb2.Season
+) -> None:
+    managed = []
+    for bot in await (
+        store.bots.get_many(season.entries) if season.bots else entrants.expected(store, season)
+    ):
+        with suppress(Forbidden, Unauthenticated):
+            require_manager(caller, bot)
+            managed.append(bot)
+    entries = season.entries or (await freeze(store, season, managed)).entries
+    for bot in managed:
+        report.entries.add(
+            bot=bot.name,
+            deadline=season.deadline_of(bot.id),
+            version=entries[bot.id].hash[:LABEL_LENGTH],
+            submitted=entries[bot.id].submitted,
+            left_out=entries[bot.id].left_out,
+        )
+
+
+async def _has_remote_pairs(store: Store, season: Season) -> bool:
+    if season.uploads_only or season.seating != "team" or season.rules.seats == season.rules.sides:
+        return False
+    return not season.bots or bool(set(season.bots).difference(await store.uploads.current()))

@@ -2,6 +2,7 @@
 
 from arena.service.floor import Floor, online
 from arena.store import Party, Store
+from arena.store.values import season_of
 from arena.v1 import status_pb2
 
 _FIXTURES = 20
@@ -46,10 +47,9 @@ async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
     waiting = await _oldest(store, min(fixtures or _FIXTURES, _MOST_FIXTURES))
     names = await store.bots.names({bot for _, party in waiting for bot in party})
     for match, party in waiting:
-        season = await store.seasons.get(match.partition("-")[0])
         report.waiting.add(
             match=match,
-            season=season.name,
+            season=await store.seasons.name(season_of(match)),
             bots=[names[bot] for bot in party],
             reason=floor.why_waiting(match, party, names),
         )

@@ -54,8 +54,7 @@ class Intake:
             with _scratch() as sent, _scratch() as canonical:
                 async for chunk in chunks:
                     await asyncio.to_thread(sent.write, chunk)
-                received = await self._store.now()
-                async with turn:
+                async with self._store.uploads.receiving() as received, turn:
                     async with self._repacks:
                         packed = await _repack(sent, canonical, header.entry)
                     _check_processor(packed, {each.processor for each in runners.runtimes})

@@ -1,15 +1,14 @@
 """A match from its lease to its record. A write returns False if its lease has been lost."""
 
-import zlib
 from collections.abc import Sequence
 
 import msgspec
 
 from arena.league import Result
-from arena.match import GameRecord
+from arena.match import GameRecord, pack_record, unpack_record
 from arena.store.database import Database, key
 from arena.store.seasons import read_fixture
-from arena.store.values import Lease, Opening, Progress, party_of
+from arena.store.values import Lease, Opening, Progress
 
 _read_step = msgspec.json.Decoder(GameRecord).decode
 
@@ -52,10 +51,9 @@ class Matches:
         The record expires after `keep_seconds`, unless that is 0. True if this is the result that
         stands, whether this call stored it or an earlier one.
         """
-        party = " ".join(party_of(entrant.bot for entrant in result.entrants))
-        entry, packed = msgspec.json.encode(result), record and zlib.compress(record)
+        entry, packed = msgspec.json.encode(result), record and pack_record(record)
         return bool(
-            await self._database.run("finish", *lease, attempts, party, entry, packed, keep_seconds)
+            await self._database.run("finish", *lease, attempts, entry, packed, keep_seconds)
         )
 
     async def release(self, lease: Lease, failure: str = "") -> None:
@@ -67,4 +65,4 @@ class Matches:
 
     async def record(self, match: str) -> bytes | None:
         packed = await self._database.call("GET", key("record", match), raw=True)
-        return zlib.decompress(packed) if packed else None
+        return unpack_record(packed) if packed else None

@@ -24,6 +24,25 @@ class Page(NamedTuple):
     horizon: float = inf
 
 
+class Shape(NamedTuple):
+    """A kind of party: so many entrants, and perhaps the house's bot."""
+
+    entrants: int
+    house: str = ""
+
+    def count_among(self, bots: Collection[str]) -> int:
+        if self.house:
+            return comb(len(bots) - 1, self.entrants) if self.house in bots else 0
+        return comb(len(bots), self.entrants)
+
+    def parties_among(self, bots: Collection[str]) -> list[Party]:
+        if self.house and self.house not in bots:
+            return []
+        house = [self.house] if self.house else []
+        entrants = sorted(bot for bot in bots if bot != self.house)
+        return [party_of([*each, *house]) for each in combinations(entrants, self.entrants)]
+
+
 class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -43,11 +62,11 @@ class Queue:
             after = f"({last}"
 
     async def pages_among(
-        self, bots: Collection[str], sizes: Collection[int]
+        self, bots: Collection[str], shapes: Collection[Shape]
     ) -> AsyncIterator[Page]:
-        """Like `pages`, but it may leave out any party that is not of these bots and sizes."""
+        """Like `pages`, but it may leave out any party that is not of these bots and shapes."""
         waiting = await self._database.call("ZCARD", key("queue"))
-        possible = sum(comb(len(bots), size) for size in sizes)
+        possible = sum(shape.count_among(bots) for shape in shapes)
         if possible > min(waiting, _PAGE):
             async for page in self.pages():
                 yield page
@@ -56,7 +75,7 @@ class Queue:
                     break
             else:
                 return
-        if parties := [party for size in sizes for party in combinations(sorted(bots), size)]:
+        if parties := sorted({party for shape in shapes for party in shape.parties_among(bots)}):
             ages = await self._database.call("ZMSCORE", key("queue"), *map(" ".join, parties))
             yield Page([party for party, age in zip(parties, ages, strict=True) if age is not None])
 

@@ -2,18 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from arena.errors import NotFound, quoted
+from arena.league import Void
 from arena.store.database import Database, key
 from arena.store.registry import Registry
-from arena.store.values import Fixture, FixtureTerms, Season, party_of
+from arena.store.values import Fixture, FixtureTerms, Season
 
 MOST_FIXTURES = 2**24 - 1
 """In one season, whatever limit is set: the queue orders fixtures by a number with no more room."""
 
 _MATCH_ID = re.compile(r"([1-9][0-9]{0,8})-([1-9][0-9]{0,8})")
+_PARKED_AT_ONCE = 2_000
+
+
+class Counts(NamedTuple):
+    """How far a season's fixtures have come. None of the numbers ever falls."""
+
+    written: int
+    settled: int
+    voids: int
+    replays: int
+    """Each is one of those written, and has a void for its original."""
+    open: bool
 
 
 class Seasons(Registry[Season]):
@@ -22,46 +36,77 @@ class Seasons(Registry[Season]):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
-        self._known: dict[str, Season] = {}
+        self._terms: dict[str, FixtureTerms] = {}
 
     async def add(self, season: Season) -> None:
         await self._add(season, ("SADD", key("seasons", "open"), season.id))
 
-    async def get(self, id: str) -> Season:
-        # Every match asks for its season, and a season never changes.
-        if id not in self._known:
-            self._known[id] = await super().get(id)
-        return self._known[id]
-
     async def terms_of(self, fixture: Fixture) -> FixtureTerms:
-        s = await self.get(fixture.season)
-        return FixtureTerms(
-            s.league, s.rules, s.conditions, s.games, s.mirrored, s.seating, s.house, s.id, s.name
-        )
+        # Every match asks, and this much of a season never changes.
+        if fixture.season not in self._terms:
+            season = await self.get(fixture.season)
+            self._terms[season.id] = FixtureTerms(
+                league=season.league,
+                rules=season.rules,
+                conditions=season.conditions,
+                games=season.games,
+                mirrored=season.mirrored,
+                seating=season.seating,
+                house=season.house,
+                season=season.id,
+                season_name=season.name,
+            )
+        return self._terms[fixture.season]
 
     async def open(self) -> list[Season]:
-        """Those that may still owe a match, oldest first."""
+        """Those that may still owe a match, oldest first. A void opens a season again."""
         ids = await self._database.call("SMEMBERS", key("seasons", "open"))
-        self._known = {id: season for id, season in self._known.items() if id in ids}
-        return [await self.get(id) for id in sorted(ids, key=int)]
+        return await self.get_many(sorted(ids, key=int))
 
-    async def close(self, season: Season) -> None:
-        await self._database.call("SREM", key("seasons", "open"), season.id)
+    async def close(self, season: Season, counts: Counts) -> None:
+        """Unless a fixture has been written or voided since it was counted."""
+        await self._database.run("close", season.id, counts.written, counts.voids)
+
+    async def counts(self, season: Season) -> Counts:
+        written, settled, voids, replays, open = await self._database.run("counts", season.id)
+        return Counts(written, settled, voids, replays, bool(open))
 
     async def written(self, season: Season) -> int:
         """How many of its fixtures have been written."""
-        return int(await self._database.call("HLEN", key("season", season.id, "fixtures")))
+        return (await self.counts(season)).written
 
     async def write(self, fixtures: Sequence[Fixture]) -> bool:
         """Write and queue the next fixtures of a season. False if they are not the next."""
-        rows = [
-            (each.match, " ".join((str(each.round), *each.bots)), " ".join(party_of(each.bots)))
-            for each in fixtures
-        ]
+        rows = msgspec.json.encode([_row(fixture) for fixture in fixtures])
         season, written = fixtures[0].season, fixtures[0].number - 1
-        return bool(
-            await self._database.run("schedule", season, written, msgspec.json.encode(rows))
-        )
+        return bool(await self._database.run("schedule", season, written, rows))
+
+    async def replay(self, fixture: Fixture, void: Void) -> str:
+        """Void a settled fixture, unless it is void, and write another in its place, only once.
+
+        Returns the new match. The season's opening fixtures must all have been written.
+        """
+        row = _row(fixture._replace(replays=fixture.match))
+        return str(await self._database.run("replay", void.match, msgspec.json.encode(void), row))
+
+    async def replays(self, season: str) -> dict[str, str]:
+        """The match that takes the place of each that is replayed."""
+        return dict(await self._database.call("HGETALL", key("season", season, "replays")))
+
+    async def park(self, season: Season) -> bool:
+        """Take some of its fixtures out of the queue if it is halted, or else put some back.
+
+        Returns whether more remain.
+        """
+        return bool(await self._database.run("park", season.id, _PARKED_AT_ONCE))
+
+    async def drawn_at(self, season: Season) -> str:
+        """What `note_drawn` was last told."""
+        return await self._database.call("GET", key("season", season.id, "drawn")) or ""
+
+    async def note_drawn(self, season: Season, moment: str) -> None:
+        """Note that at this moment of the season its format had no fixture to add."""
+        await self._database.call("SET", key("season", season.id, "drawn"), moment)
 
     async def owing(self, season: Season) -> set[str]:
         """The bots that have a fixture of this season still to settle."""
@@ -88,5 +133,11 @@ class Seasons(Registry[Season]):
 
 def read_fixture(match: str, row: str) -> Fixture:
     season, number = match.split("-")
-    round, *bots = row.split()
-    return Fixture(season, int(number), int(round), tuple(bots))
+    head, *bots = row.split()
+    round, _, replays = head.partition("/")
+    return Fixture(season, int(number), int(round), tuple(bots), replays)
+
+
+def _row(fixture: Fixture) -> str:
+    head = f"{fixture.round}/{fixture.replays}" if fixture.replays else str(fixture.round)
+    return " ".join((head, *fixture.bots))

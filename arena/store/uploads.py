@@ -1,12 +1,14 @@
 """Each bot's uploads, their trials, and what they have printed. The files are in `UploadFolder`."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from arena.errors import Unavailable
 from arena.files.uploads import Packed
 from arena.limits import limits
 from arena.store.database import Command, Database, key
@@ -14,6 +16,8 @@ from arena.store.database import Command, Database, key
 LABEL_LENGTH = 12
 
 _LONGEST_FAILURE = 1000
+_ARRIVAL_SECONDS = 20 * 60
+"""An upload that is not added this long after its receipt was lost with its referee."""
 
 
 class Upload(Struct, frozen=True):
@@ -35,6 +39,8 @@ class Upload(Struct, frozen=True):
     """What it printed in its trial."""
     games: tuple[str, ...] = ()
     """The built-in games that it plays, as its trial found; empty for all."""
+    times: tuple[float, ...] = ()
+    """When it was submitted or rolled back to: the first time, and the last 99."""
 
     @property
     def label(self) -> str:
@@ -60,6 +66,22 @@ class Uploads:
         self._database = database
         self._unanswered: list[str] = []
         """Claims that may each hold a trial, though no reply has said so."""
+
+    @asynccontextmanager
+    async def receiving(self) -> AsyncIterator[float]:
+        """Gives an upload's time of receipt. It is `arriving` until it is added or refused."""
+        receipt = secrets.token_hex(8)
+        try:
+            yield float(await self._change("receive", receipt, _ARRIVAL_SECONDS))
+        finally:
+            with suppress(Unavailable):
+                await self._database.call("ZREM", key("uploads", "arriving"), receipt)
+
+    async def arriving(self, received_by: float, now: float) -> int:
+        since = now - _ARRIVAL_SECONDS
+        return int(
+            await self._database.call("ZCOUNT", key("uploads", "arriving"), since, received_by)
+        )
 
     async def add(self, bot: str, packed: Packed, received: float) -> Upload | None:
         """Queue a trial of it, unless it has passed one, and so is made current at once.
@@ -89,6 +111,24 @@ class Uploads:
         """The last to be submitted comes last."""
         return await self._read(bot, await self._hashes(bot))
 
+    async def versions_of_many(self, bots: Sequence[str]) -> dict[str, list[Upload]]:
+        """Like `versions`, in two round trips, and without what they printed."""
+        names = [name for name in Upload.__struct_fields__ if name != "output"]
+        listed = await self._database.together(
+            [("ZRANGE", key("bot", bot, "uploads"), 0, -1) for bot in bots]
+        )
+        versions: dict[str, list[Upload]] = {bot: [] for bot in bots}
+        for values in await self._database.together(
+            [
+                ("HMGET", key("upload", bot, hash), *names)
+                for bot, hashes in zip(bots, listed, strict=True)
+                for hash in hashes
+            ]
+        ):
+            upload = read_upload({n: v for n, v in zip(names, values, strict=True) if v})
+            versions[upload.bot].append(upload)
+        return versions
+
     async def sizes(self, bots: Iterable[str]) -> list[int]:
         """Of every upload of these bots."""
         uploads = [key("upload", bot, hash) for bot in bots for hash in await self._hashes(bot)]
@@ -102,6 +142,10 @@ class Uploads:
     async def retire(self, bot: str) -> None:
         """Mark the bot, take it out of every league, and leave it no upload to play or to try."""
         await self._change("retire", bot)
+
+    async def erase(self, bot: str) -> None:
+        """Forget a retired bot's uploads, their trials and its logs. The files are left."""
+        await self._change("erase", bot)
 
     async def trials_waiting(self) -> int:
         return int(await self._database.call("ZCARD", key("trials")))
@@ -130,7 +174,7 @@ class Uploads:
     async def finish_trial(
         self, runner: str, upload: Upload, *, failure: str, output: str, games: Sequence[str]
     ) -> None:
-        """Free the slot. With no `failure` the upload is made current, unless a later one is.
+        """Free the slot. With no `failure` the upload is made current, unless a later choice is.
 
         It changes nothing if the trial is no longer this runner's.
         """
@@ -143,13 +187,9 @@ class Uploads:
         await self._change("release", runner, f"{upload.bot} {upload.hash}", cause)
 
     async def add_log(self, bot: str, match: str, game: int, seat: int, text: str) -> None:
-        if not text:
-            return
-        logs = key("bot", bot, "logs")
-        entry = msgspec.json.encode(Log(match, game, seat, _capped(text)))
-        await self._database.together(
-            [("LREM", logs, 0, entry), ("RPUSH", logs, entry), ("LTRIM", logs, -limits().logs, -1)]
-        )
+        if text:
+            entry = msgspec.json.encode(Log(match, game, seat, _capped(text)))
+            await self._change("log", bot, entry, limits().logs)
 
     async def logs(self, bot: str) -> list[Log]:
         """Oldest first. Those of a match that has not ended are withheld: they may show cards."""
@@ -175,14 +215,17 @@ def as_dict(reply: list[str]) -> dict[str, str]:
 
 
 def read_upload(fields: dict[str, str]) -> Upload:
-    games = msgspec.json.decode(fields.get("games", "[]"))
-    return msgspec.convert(fields | {"games": games}, Upload, strict=False)
+    lists = {name: msgspec.json.decode(fields.get(name, "[]")) for name in ("games", "times")}
+    return msgspec.convert(fields | lists, Upload, strict=False)
 
 
 def restoring_uploads(uploads: Sequence[Upload], current: dict[str, str]) -> Iterable[Command]:
     """What fills an empty store with uploads that are in the order of their submission."""
     for turn, upload in enumerate(uploads, 1):
-        fields = msgspec.structs.asdict(upload) | {"games": msgspec.json.encode(upload.games)}
+        fields = msgspec.structs.asdict(upload) | {
+            "games": msgspec.json.encode(upload.games),
+            "times": msgspec.json.encode([repr(time) for time in upload.times]),
+        }
         if upload.on_trial:
             fields["state"] = "waiting"
             yield "ZADD", key("trials"), turn, f"{upload.bot} {upload.hash}"

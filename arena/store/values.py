@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from arena.match import Conditions, Dealing, GameRecord, Player, Seating
+from arena.league.formats import Field, Format, RoundRobin
+from arena.match import Conditions, Dealing, GameRecord, Player, Seating, entrants_in_a_match
 from arena.rules import Ruleset
 
 
@@ -51,21 +52,71 @@ class League(Named, frozen=True):
     """Whether two bots of one owner may meet in a ladder match."""
 
 
+class Entry(Struct, frozen=True):
+    """What a bot that was expected in a season had submitted by its deadline."""
+
+    hash: str = ""
+    """Of the upload that counts, if any does."""
+    submitted: float | None = None
+    """When that was received, or rolled back to."""
+    left_out: str = ""
+    """Why it does not play, if it does not."""
+
+
 class Season(Named, frozen=True):
     """It keeps the rules and settings that its league had when it was created."""
 
     league: str
     rules: Ruleset
     conditions: Conditions
-    bots: tuple[str, ...]
     games: int
-    cycles: int
-    fixtures: int
     allowance_ms: int
     created: float
+    format: Format = RoundRobin()
     mirrored: bool = False
     seating: Seating = "team"
     house: str = ""
+    uploads_only: bool = False
+    start: float | None = None
+    deadline: float | None = None
+
+    named: tuple[str, ...] = ()
+    """The bots that were asked for; with none, those of the league."""
+    seeding: Literal["given", "rating", "random"] = "given"
+    challengers: tuple[str, ...] = ()
+    follows: str = ""
+    """The season whose divisions seed this one."""
+
+    bots: tuple[str, ...] = ()
+    """The entrants, top seed first. They are fixed when it begins, and until then it has none."""
+    entries: dict[str, Entry] = {}
+    """By bot, for all who were expected. Fixed with `bots`, if it has a deadline."""
+    qualified: tuple[str, ...] = ()
+    """The seeds of its play-off, once that is drawn."""
+
+    extensions: dict[str, float] = {}
+    """The later deadlines of some bots."""
+    withdrawn: dict[str, str] = {}
+    """The reason, by bot."""
+    halted: Literal["", "paused", "cancelled"] = ""
+    running_since: float = 0.0
+    """When it began or was last resumed. No allowance runs from earlier."""
+
+    @property
+    def field(self) -> Field:
+        return Field(self.bots, entrants_in_a_match(self.rules, self.seating))
+
+    @property
+    def due(self) -> float:
+        """It begins no sooner."""
+        return max(self.start or 0, self.deadline or 0, *self.extensions.values())
+
+    def deadline_of(self, bot: str) -> float:
+        return self.extensions.get(bot, self.deadline or 0)
+
+    def with_house(self, entrants: Iterable[str]) -> tuple[str, ...]:
+        """The bots of a fixture between these entrants."""
+        return (*entrants, self.house) if self.house else tuple(entrants)
 
 
 class FixtureTerms(Struct, frozen=True):
@@ -92,6 +143,8 @@ class Caller(Struct, frozen=True):
     match: str = ""
     fence: int = 0
     """With `match`, the one lease in which a runner's ticket may play for its bot."""
+    person: str = ""
+    """Who of a class list holds it. Their `owner` is looked up at each call: teams may change."""
 
 
 class Fixture(NamedTuple):
@@ -99,11 +152,18 @@ class Fixture(NamedTuple):
     number: int
     round: int
     bots: tuple[str, ...]
+    """The entrants, and then the house's bot if there is one."""
+    replays: str = ""
+    """The void match whose place it takes."""
 
     @property
     def match(self) -> str:
         """The id of its match."""
         return f"{self.season}-{self.number}"
+
+
+def season_of(match: str) -> str:
+    return match.partition("-")[0]
 
 
 Party = tuple[str, ...]

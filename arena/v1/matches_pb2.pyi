@@ -32,6 +32,10 @@ class _MatchStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchState
     MATCH_STATE_FINISHED: _MatchState.ValueType  # 3
     MATCH_STATE_SET_ASIDE: _MatchState.ValueType  # 4
     """The arena kept failing to host it. It counts for nobody."""
+    MATCH_STATE_VOID: _MatchState.ValueType  # 5
+    """The organiser has ruled that it counts for nothing. Its games and record can still be read."""
+    MATCH_STATE_CANCELLED: _MatchState.ValueType  # 6
+    """Its season was cancelled before it was played."""
 
 class MatchState(_MatchState, metaclass=_MatchStateEnumTypeWrapper): ...
 
@@ -41,6 +45,10 @@ MATCH_STATE_PLAYING: MatchState.ValueType  # 2
 MATCH_STATE_FINISHED: MatchState.ValueType  # 3
 MATCH_STATE_SET_ASIDE: MatchState.ValueType  # 4
 """The arena kept failing to host it. It counts for nobody."""
+MATCH_STATE_VOID: MatchState.ValueType  # 5
+"""The organiser has ruled that it counts for nothing. Its games and record can still be read."""
+MATCH_STATE_CANCELLED: MatchState.ValueType  # 6
+"""Its season was cancelled before it was played."""
 Global___MatchState: _TypeAlias = MatchState  # noqa: Y015
 
 @_typing.final
@@ -57,6 +65,9 @@ class Match(_message.Message):
     FAULTS_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    REPLAYS_FIELD_NUMBER: _builtins.int
+    REPLAYED_AS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     league: _builtins.str
     season: _builtins.str
@@ -65,7 +76,13 @@ class Match(_message.Message):
     digest: _builtins.str
     """The SHA-256 of its record."""
     reason: _builtins.str
-    """Why it was set aside or cut short."""
+    """Why it was voided, set aside or cut short."""
+    house: _builtins.str
+    """With house seating, the bot that partners both players."""
+    replays: _builtins.str
+    """The id of the void match whose place it takes."""
+    replayed_as: _builtins.str
+    """The id of the match that takes its place."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchPlayer]: ...
     @_builtins.property
@@ -87,10 +104,13 @@ class Match(_message.Message):
         faults: _abc.Iterable[Global___MatchFault] | None = ...,
         digest: _builtins.str = ...,
         reason: _builtins.str = ...,
+        house: _builtins.str = ...,
+        replays: _builtins.str = ...,
+        replayed_as: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "faults", b"faults", "games", b"games", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "round", b"round", "season", b"season", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "faults", b"faults", "games", b"games", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -338,3 +358,91 @@ class GetRecordResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetRecordResponse: _TypeAlias = GetRecordResponse  # noqa: Y015
+
+@_typing.final
+class VoidMatchRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    reason: _builtins.str
+    """It is published with the match."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VoidMatchRequest: _TypeAlias = VoidMatchRequest  # noqa: Y015
+
+@_typing.final
+class VoidMatchResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> Global___Match: ...
+    def __init__(
+        self,
+        *,
+        match: Global___Match | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VoidMatchResponse: _TypeAlias = VoidMatchResponse  # noqa: Y015
+
+@_typing.final
+class ReplayMatchRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    reason: _builtins.str
+    """It is published with the void match."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplayMatchRequest: _TypeAlias = ReplayMatchRequest  # noqa: Y015
+
+@_typing.final
+class ReplayMatchResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> Global___Match:
+        """The new one."""
+
+    def __init__(
+        self,
+        *,
+        match: Global___Match | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplayMatchResponse: _TypeAlias = ReplayMatchResponse  # noqa: Y015

@@ -51,6 +51,16 @@ class MatchServiceStub:
                 request_serializer=arena_dot_v1_dot_matches__pb2.GetRecordRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_matches__pb2.GetRecordResponse.FromString,
                 _registered_method=True)
+        self.VoidMatch = channel.unary_unary(
+                '/arena.v1.MatchService/VoidMatch',
+                request_serializer=arena_dot_v1_dot_matches__pb2.VoidMatchRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_matches__pb2.VoidMatchResponse.FromString,
+                _registered_method=True)
+        self.ReplayMatch = channel.unary_unary(
+                '/arena.v1.MatchService/ReplayMatch',
+                request_serializer=arena_dot_v1_dot_matches__pb2.ReplayMatchRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_matches__pb2.ReplayMatchResponse.FromString,
+                _registered_method=True)
 
 
 class MatchServiceServicer:
@@ -79,6 +89,20 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def VoidMatch(self, request, context):
+        """Takes a match that has ended out of the standings and the ratings, for good. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplayMatch(self, request, context):
+        """Voids a match, if it is not void, and has its bots play another. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MatchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -96,6 +120,16 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.GetRecord,
                     request_deserializer=arena_dot_v1_dot_matches__pb2.GetRecordRequest.FromString,
                     response_serializer=arena_dot_v1_dot_matches__pb2.GetRecordResponse.SerializeToString,
+            ),
+            'VoidMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.VoidMatch,
+                    request_deserializer=arena_dot_v1_dot_matches__pb2.VoidMatchRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_matches__pb2.VoidMatchResponse.SerializeToString,
+            ),
+            'ReplayMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayMatch,
+                    request_deserializer=arena_dot_v1_dot_matches__pb2.ReplayMatchRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_matches__pb2.ReplayMatchResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -181,6 +215,60 @@ class MatchService:
             '/arena.v1.MatchService/GetRecord',
             arena_dot_v1_dot_matches__pb2.GetRecordRequest.SerializeToString,
             arena_dot_v1_dot_matches__pb2.GetRecordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VoidMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.MatchService/VoidMatch',
+            arena_dot_v1_dot_matches__pb2.VoidMatchRequest.SerializeToString,
+            arena_dot_v1_dot_matches__pb2.VoidMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplayMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.MatchService/ReplayMatch',
+            arena_dot_v1_dot_matches__pb2.ReplayMatchRequest.SerializeToString,
+            arena_dot_v1_dot_matches__pb2.ReplayMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

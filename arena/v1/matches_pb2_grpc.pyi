@@ -41,6 +41,10 @@ class MatchServiceStub:
     """A season's matches in the order of their fixtures, without their games and faults."""
     GetRecord: _grpc.UnaryStreamMultiCallable[_matches_pb2.GetRecordRequest, _matches_pb2.GetRecordResponse]
     """The record of a finished match, in pieces: a JSON file with the secret and every move."""
+    VoidMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.VoidMatchRequest, _matches_pb2.VoidMatchResponse]
+    """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
+    ReplayMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.ReplayMatchRequest, _matches_pb2.ReplayMatchResponse]
+    """Voids a match, if it is not void, and has its bots play another. For the organiser."""
 
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
@@ -55,6 +59,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """A season's matches in the order of their fixtures, without their games and faults."""
     GetRecord: _aio.UnaryStreamMultiCallable[_matches_pb2.GetRecordRequest, _matches_pb2.GetRecordResponse]  # type: ignore[assignment]
     """The record of a finished match, in pieces: a JSON file with the secret and every move."""
+    VoidMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.VoidMatchRequest, _matches_pb2.VoidMatchResponse]  # type: ignore[assignment]
+    """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
+    ReplayMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.ReplayMatchRequest, _matches_pb2.ReplayMatchResponse]  # type: ignore[assignment]
+    """Voids a match, if it is not void, and has its bots play another. For the organiser."""
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
@@ -84,5 +92,21 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_matches_pb2.GetRecordResponse], _abc.AsyncIterator[_matches_pb2.GetRecordResponse]]:
         """The record of a finished match, in pieces: a JSON file with the secret and every move."""
+
+    @_abc_1.abstractmethod
+    def VoidMatch(
+        self,
+        request: _matches_pb2.VoidMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matches_pb2.VoidMatchResponse, _abc.Awaitable[_matches_pb2.VoidMatchResponse]]:
+        """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
+
+    @_abc_1.abstractmethod
+    def ReplayMatch(
+        self,
+        request: _matches_pb2.ReplayMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matches_pb2.ReplayMatchResponse, _abc.Awaitable[_matches_pb2.ReplayMatchResponse]]:
+        """Voids a match, if it is not void, and has its bots play another. For the organiser."""
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -3,6 +3,9 @@
 isort:skip_file
 Seasons and their standings."""
 
+from arena.v1 import formats_pb2 as _formats_pb2
+from arena.v1 import leagues_pb2 as _leagues_pb2
+from arena.v1 import plans_pb2 as _plans_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -28,13 +31,45 @@ class _SeasonStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SeasonSta
     SEASON_STATE_UNSPECIFIED: _SeasonState.ValueType  # 0
     SEASON_STATE_PLAYING: _SeasonState.ValueType  # 1
     SEASON_STATE_FINISHED: _SeasonState.ValueType  # 2
+    SEASON_STATE_SCHEDULED: _SeasonState.ValueType  # 3
+    """It has not begun, and who plays in it is not yet fixed."""
+    SEASON_STATE_PAUSED: _SeasonState.ValueType  # 4
+    SEASON_STATE_CANCELLED: _SeasonState.ValueType  # 5
 
 class SeasonState(_SeasonState, metaclass=_SeasonStateEnumTypeWrapper): ...
 
 SEASON_STATE_UNSPECIFIED: SeasonState.ValueType  # 0
 SEASON_STATE_PLAYING: SeasonState.ValueType  # 1
 SEASON_STATE_FINISHED: SeasonState.ValueType  # 2
+SEASON_STATE_SCHEDULED: SeasonState.ValueType  # 3
+"""It has not begun, and who plays in it is not yet fixed."""
+SEASON_STATE_PAUSED: SeasonState.ValueType  # 4
+SEASON_STATE_CANCELLED: SeasonState.ValueType  # 5
 Global___SeasonState: _TypeAlias = SeasonState  # noqa: Y015
+
+class _Seeding:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SeedingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Seeding.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SEEDING_UNSPECIFIED: _Seeding.ValueType  # 0
+    SEEDING_GIVEN: _Seeding.ValueType  # 1
+    """As they are named, or else as they were registered."""
+    SEEDING_RATING: _Seeding.ValueType  # 2
+    """By the league's ladder when the season begins. Those with no rating come last."""
+    SEEDING_RANDOM: _Seeding.ValueType  # 3
+
+class Seeding(_Seeding, metaclass=_SeedingEnumTypeWrapper):
+    """The order of a season's entrants, from which its format takes byes, groups and divisions."""
+
+SEEDING_UNSPECIFIED: Seeding.ValueType  # 0
+SEEDING_GIVEN: Seeding.ValueType  # 1
+"""As they are named, or else as they were registered."""
+SEEDING_RATING: Seeding.ValueType  # 2
+"""By the league's ladder when the season begins. Those with no rating come last."""
+SEEDING_RANDOM: Seeding.ValueType  # 3
+Global___Seeding: _TypeAlias = Seeding  # noqa: Y015
 
 @_typing.final
 class Season(_message.Message):
@@ -47,37 +82,70 @@ class Season(_message.Message):
     PLAYED_FIELD_NUMBER: _builtins.int
     SET_ASIDE_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
-    CYCLES_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
     ALLOWANCE_MS_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     ABSENT_FIELD_NUMBER: _builtins.int
     MIRRORED_FIELD_NUMBER: _builtins.int
     NEEDS_RUNNER_FIELD_NUMBER: _builtins.int
+    STAGES_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
+    SEATING_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    ADMIT_FIELD_NUMBER: _builtins.int
+    REMOTE_PAIRS_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
+    HELD_UP_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     league: _builtins.str
     state: Global___SeasonState.ValueType
     fixtures: _builtins.int
-    """The matches that it owes in all."""
+    """The matches that it owes in all, as far as is known. A replay takes the place of its original."""
     played: _builtins.int
     """The fixtures that are settled and counted in the standings."""
     set_aside: _builtins.int
     """Those of `played` that the arena could not host. They count for nobody."""
     games: _builtins.int
     """Games in each match."""
-    cycles: _builtins.int
     allowance_ms: _builtins.int
     mirrored: _builtins.bool
-    """As its league was when it began."""
+    """As its league was when it was created."""
     needs_runner: _builtins.bool
     """An uploaded bot owes a fixture, and no runner has any slots."""
+    voided: _builtins.int
+    """Those of `played` that the organiser has voided, and that are not played again."""
+    seating: _leagues_pb2.Seating.ValueType
+    house: _builtins.str
+    admit: _leagues_pb2.Admit.ValueType
+    remote_pairs: _builtins.bool
+    """A bot that may play remotely holds both seats of a pair, and so could look at both hands."""
+    start: _builtins.float
+    deadline: _builtins.float
+    held_up_by: _builtins.str
+    """Why it has not begun, though its time has come."""
+    @_builtins.property
+    def format(self) -> _formats_pb2.Format: ...
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
-        """Best first."""
+        """Best first, in the places that the format gives. They are final once it has finished."""
 
     @_builtins.property
     def absent(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The remote bots that owe a fixture and are not connected."""
 
+    @_builtins.property
+    def stages(self) -> _containers.RepeatedCompositeFieldContainer[_formats_pb2.Stage]:
+        """Its groups, divisions and bracket."""
+
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeasonEntry]:
+        """With a deadline, those who are expected. The organiser sees all, and others only their own."""
+
+    @_builtins.property
+    def withdrawn(self) -> _containers.RepeatedCompositeFieldContainer[Global___Withdrawal]: ...
     def __init__(
         self,
         *,
@@ -88,25 +156,43 @@ class Season(_message.Message):
         played: _builtins.int = ...,
         set_aside: _builtins.int = ...,
         games: _builtins.int = ...,
-        cycles: _builtins.int = ...,
+        format: _formats_pb2.Format | None = ...,
         allowance_ms: _builtins.int = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
         absent: _abc.Iterable[_builtins.str] | None = ...,
         mirrored: _builtins.bool = ...,
         needs_runner: _builtins.bool = ...,
+        stages: _abc.Iterable[_formats_pb2.Stage] | None = ...,
+        voided: _builtins.int = ...,
+        seating: _leagues_pb2.Seating.ValueType = ...,
+        house: _builtins.str = ...,
+        admit: _leagues_pb2.Admit.ValueType = ...,
+        remote_pairs: _builtins.bool = ...,
+        start: _builtins.float | None = ...,
+        deadline: _builtins.float | None = ...,
+        entries: _abc.Iterable[Global___SeasonEntry] | None = ...,
+        withdrawn: _abc.Iterable[Global___Withdrawal] | None = ...,
+        held_up_by: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_start", b"_start", "deadline", b"deadline", "format", b"format", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "fixtures", b"fixtures", "games", b"games", "league", b"league", "mirrored", b"mirrored", "name", b"name", "needs_runner", b"needs_runner", "played", b"played", "set_aside", b"set_aside", "standings", b"standings", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_start", b"_start", "absent", b"absent", "admit", b"admit", "allowance_ms", b"allowance_ms", "deadline", b"deadline", "entries", b"entries", "fixtures", b"fixtures", "format", b"format", "games", b"games", "held_up_by", b"held_up_by", "house", b"house", "league", b"league", "mirrored", b"mirrored", "name", b"name", "needs_runner", b"needs_runner", "played", b"played", "remote_pairs", b"remote_pairs", "seating", b"seating", "set_aside", b"set_aside", "stages", b"stages", "standings", b"standings", "start", b"start", "state", b"state", "voided", b"voided", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
+    _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
+    _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
+    _WhichOneofArgType__start: _TypeAlias = _typing.Literal["_start", b"_start"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deadline) -> _WhichOneofReturnType__deadline | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start) -> _WhichOneofReturnType__start | None: ...
 
 Global___Season: _TypeAlias = Season  # noqa: Y015
 
 @_typing.final
 class Standing(_message.Message):
-    """A bot's line in the table, counted in games. The order is by points, then points among the bots
-    that are tied, then score difference, then fewer faults.
+    """A bot's line in the table, counted in games. In a round robin the order is by points, then points
+    among the bots that are tied, then score difference, then fewer faults.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -119,6 +205,7 @@ class Standing(_message.Message):
     LOST_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     SCORE_DIFFERENCE_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
     place: _builtins.int
     """From 1. Bots that nothing separates share a place."""
     bot: _builtins.str
@@ -129,6 +216,8 @@ class Standing(_message.Message):
     lost: _builtins.int
     faults: _builtins.int
     score_difference: _builtins.int
+    luck: _builtins.float
+    """The games that its cards were worth, above the average. Only if the league takes luck out."""
     def __init__(
         self,
         *,
@@ -140,14 +229,78 @@ class Standing(_message.Message):
         lost: _builtins.int = ...,
         faults: _builtins.int = ...,
         score_difference: _builtins.int = ...,
+        luck: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_luck", b"_luck", "luck", b"luck"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_luck", b"_luck", "bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "luck", b"luck", "place", b"place", "points", b"points", "score_difference", b"score_difference", "won", b"won"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__luck: _TypeAlias = _typing.Literal["luck"]  # noqa: Y015
+    _WhichOneofArgType__luck: _TypeAlias = _typing.Literal["_luck", b"_luck"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__luck) -> _WhichOneofReturnType__luck | None: ...
+
+Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class SeasonEntry(_message.Message):
+    """What a bot has submitted in time for a season."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    SUBMITTED_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    deadline: _builtins.float
+    """Its own, which may have been extended."""
+    version: _builtins.str
+    """Of the upload that counts. Empty if none does."""
+    submitted: _builtins.float
+    """When that was received, or rolled back to."""
+    left_out: _builtins.str
+    """Why it does not play, if it does not."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        deadline: _builtins.float = ...,
+        version: _builtins.str = ...,
+        submitted: _builtins.float | None = ...,
+        left_out: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_submitted", b"_submitted", "submitted", b"submitted"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_submitted", b"_submitted", "bot", b"bot", "deadline", b"deadline", "left_out", b"left_out", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__submitted: _TypeAlias = _typing.Literal["submitted"]  # noqa: Y015
+    _WhichOneofArgType__submitted: _TypeAlias = _typing.Literal["_submitted", b"_submitted"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__submitted) -> _WhichOneofReturnType__submitted | None: ...
+
+Global___SeasonEntry: _TypeAlias = SeasonEntry  # noqa: Y015
+
+@_typing.final
+class Withdrawal(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "place", b"place", "points", b"points", "score_difference", b"score_difference", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Standing: _TypeAlias = Standing  # noqa: Y015
+Global___Withdrawal: _TypeAlias = Withdrawal  # noqa: Y015
 
 @_typing.final
 class CreateSeasonRequest(_message.Message):
@@ -157,23 +310,52 @@ class CreateSeasonRequest(_message.Message):
     LEAGUE_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
-    CYCLES_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
     ALLOWANCE_MS_FIELD_NUMBER: _builtins.int
+    SEEDING_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    ADMIT_FIELD_NUMBER: _builtins.int
+    SEATING_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    CHALLENGERS_FIELD_NUMBER: _builtins.int
+    FOLLOWS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique over all leagues."""
     league: _builtins.str
     """Empty for `main`."""
     games: _builtins.int
-    """Games in each match. Left out, each bot takes each side once. In a mirrored league it is a
-    multiple of the number of sides.
+    """Games in each match. Left out, each bot takes each side, or each partner, once. With mirrored
+    cards or mixed seating it is a multiple of that.
     """
-    cycles: _builtins.int
-    """How often the round robin is played. Left out, once."""
     allowance_ms: _builtins.int
     """How long a bot may stay away before it loses the fixtures that it owes. Left out, 5 minutes."""
+    seeding: Global___Seeding.ValueType
+    """Left out, as given."""
+    start: _builtins.float
+    """It begins no sooner. Left out, at its deadline or at once."""
+    deadline: _builtins.float
+    """Each uploaded bot plays by the last version that was received by then and passes its trial."""
+    admit: _leagues_pb2.Admit.ValueType
+    """Left out, only uploads if it has a deadline, and otherwise as its league."""
+    seating: _leagues_pb2.Seating.ValueType
+    """Left out, these two are as in its league."""
+    house: _builtins.str
+    follows: _builtins.str
+    """A finished season of divisions in this league, whose promotions and relegations seed this one."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Empty for all of the league's entrants that can play in it."""
+        """Empty for all of the league's entrants that can play in it when it begins."""
+
+    @_builtins.property
+    def format(self) -> _formats_pb2.Format:
+        """Left out, that of the season that it `follows`; a gauntlet if it has `challengers`; or else a
+        round robin.
+        """
+
+    @_builtins.property
+    def challengers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a gauntlet, the bots that meet all the others."""
 
     def __init__(
         self,
@@ -182,25 +364,37 @@ class CreateSeasonRequest(_message.Message):
         league: _builtins.str = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
         games: _builtins.int | None = ...,
-        cycles: _builtins.int | None = ...,
+        format: _formats_pb2.Format | None = ...,
         allowance_ms: _builtins.int | None = ...,
+        seeding: Global___Seeding.ValueType = ...,
+        start: _builtins.float | None = ...,
+        deadline: _builtins.float | None = ...,
+        admit: _leagues_pb2.Admit.ValueType = ...,
+        seating: _leagues_pb2.Seating.ValueType = ...,
+        house: _builtins.str = ...,
+        challengers: _abc.Iterable[_builtins.str] | None = ...,
+        follows: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_cycles", b"_cycles", "_games", b"_games", "allowance_ms", b"allowance_ms", "cycles", b"cycles", "games", b"games"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_deadline", b"_deadline", "_games", b"_games", "_start", b"_start", "allowance_ms", b"allowance_ms", "deadline", b"deadline", "format", b"format", "games", b"games", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_cycles", b"_cycles", "_games", b"_games", "allowance_ms", b"allowance_ms", "bots", b"bots", "cycles", b"cycles", "games", b"games", "league", b"league", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms", "_deadline", b"_deadline", "_games", b"_games", "_start", b"_start", "admit", b"admit", "allowance_ms", b"allowance_ms", "bots", b"bots", "challengers", b"challengers", "deadline", b"deadline", "follows", b"follows", "format", b"format", "games", b"games", "house", b"house", "league", b"league", "name", b"name", "seating", b"seating", "seeding", b"seeding", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__allowance_ms: _TypeAlias = _typing.Literal["allowance_ms"]  # noqa: Y015
     _WhichOneofArgType__allowance_ms: _TypeAlias = _typing.Literal["_allowance_ms", b"_allowance_ms"]  # noqa: Y015
-    _WhichOneofReturnType__cycles: _TypeAlias = _typing.Literal["cycles"]  # noqa: Y015
-    _WhichOneofArgType__cycles: _TypeAlias = _typing.Literal["_cycles", b"_cycles"]  # noqa: Y015
+    _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
+    _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
     _WhichOneofReturnType__games: _TypeAlias = _typing.Literal["games"]  # noqa: Y015
     _WhichOneofArgType__games: _TypeAlias = _typing.Literal["_games", b"_games"]  # noqa: Y015
+    _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
+    _WhichOneofArgType__start: _TypeAlias = _typing.Literal["_start", b"_start"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__allowance_ms) -> _WhichOneofReturnType__allowance_ms | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__cycles) -> _WhichOneofReturnType__cycles | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deadline) -> _WhichOneofReturnType__deadline | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__games) -> _WhichOneofReturnType__games | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start) -> _WhichOneofReturnType__start | None: ...
 
 Global___CreateSeasonRequest: _TypeAlias = CreateSeasonRequest  # noqa: Y015
 
@@ -297,3 +491,257 @@ class ListSeasonsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListSeasonsResponse: _TypeAlias = ListSeasonsResponse  # noqa: Y015
+
+@_typing.final
+class PlanSeasonRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___CreateSeasonRequest: ...
+    def __init__(
+        self,
+        *,
+        season: Global___CreateSeasonRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlanSeasonRequest: _TypeAlias = PlanSeasonRequest  # noqa: Y015
+
+@_typing.final
+class PlanSeasonResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    PLAN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___Season:
+        """Without standings."""
+
+    @_builtins.property
+    def plan(self) -> _plans_pb2.SeasonPlan: ...
+    def __init__(
+        self,
+        *,
+        season: Global___Season | None = ...,
+        plan: _plans_pb2.SeasonPlan | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlanSeasonResponse: _TypeAlias = PlanSeasonResponse  # noqa: Y015
+
+@_typing.final
+class PauseSeasonRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseSeasonRequest: _TypeAlias = PauseSeasonRequest  # noqa: Y015
+
+@_typing.final
+class PauseSeasonResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___Season: ...
+    def __init__(
+        self,
+        *,
+        season: Global___Season | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseSeasonResponse: _TypeAlias = PauseSeasonResponse  # noqa: Y015
+
+@_typing.final
+class ResumeSeasonRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeSeasonRequest: _TypeAlias = ResumeSeasonRequest  # noqa: Y015
+
+@_typing.final
+class ResumeSeasonResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___Season: ...
+    def __init__(
+        self,
+        *,
+        season: Global___Season | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeSeasonResponse: _TypeAlias = ResumeSeasonResponse  # noqa: Y015
+
+@_typing.final
+class CancelSeasonRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelSeasonRequest: _TypeAlias = CancelSeasonRequest  # noqa: Y015
+
+@_typing.final
+class CancelSeasonResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___Season: ...
+    def __init__(
+        self,
+        *,
+        season: Global___Season | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelSeasonResponse: _TypeAlias = CancelSeasonResponse  # noqa: Y015
+
+@_typing.final
+class WithdrawBotRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    bot: _builtins.str
+    reason: _builtins.str
+    """It is published with the standings."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawBotRequest: _TypeAlias = WithdrawBotRequest  # noqa: Y015
+
+@_typing.final
+class WithdrawBotResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___Season: ...
+    def __init__(
+        self,
+        *,
+        season: Global___Season | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawBotResponse: _TypeAlias = WithdrawBotResponse  # noqa: Y015
+
+@_typing.final
+class ExtendDeadlineRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    bot: _builtins.str
+    deadline: _builtins.float
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        deadline: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deadline", b"deadline", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtendDeadlineRequest: _TypeAlias = ExtendDeadlineRequest  # noqa: Y015
+
+@_typing.final
+class ExtendDeadlineResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def season(self) -> Global___Season: ...
+    def __init__(
+        self,
+        *,
+        season: Global___Season | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtendDeadlineResponse: _TypeAlias = ExtendDeadlineResponse  # noqa: Y015

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class SeasonServiceStub:
-    """A season is a round robin between some of a league's bots.
+    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    change one. Times are in seconds since 1970.
     """
 
     def __init__(self, channel):
@@ -40,6 +41,11 @@ class SeasonServiceStub:
                 request_serializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonResponse.FromString,
                 _registered_method=True)
+        self.PlanSeason = channel.unary_unary(
+                '/arena.v1.SeasonService/PlanSeason',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonResponse.FromString,
+                _registered_method=True)
         self.GetSeason = channel.unary_unary(
                 '/arena.v1.SeasonService/GetSeason',
                 request_serializer=arena_dot_v1_dot_seasons__pb2.GetSeasonRequest.SerializeToString,
@@ -50,14 +56,47 @@ class SeasonServiceStub:
                 request_serializer=arena_dot_v1_dot_seasons__pb2.ListSeasonsRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_seasons__pb2.ListSeasonsResponse.FromString,
                 _registered_method=True)
+        self.PauseSeason = channel.unary_unary(
+                '/arena.v1.SeasonService/PauseSeason',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.PauseSeasonRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.PauseSeasonResponse.FromString,
+                _registered_method=True)
+        self.ResumeSeason = channel.unary_unary(
+                '/arena.v1.SeasonService/ResumeSeason',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.ResumeSeasonRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.ResumeSeasonResponse.FromString,
+                _registered_method=True)
+        self.CancelSeason = channel.unary_unary(
+                '/arena.v1.SeasonService/CancelSeason',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.CancelSeasonRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.CancelSeasonResponse.FromString,
+                _registered_method=True)
+        self.WithdrawBot = channel.unary_unary(
+                '/arena.v1.SeasonService/WithdrawBot',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.WithdrawBotRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.WithdrawBotResponse.FromString,
+                _registered_method=True)
+        self.ExtendDeadline = channel.unary_unary(
+                '/arena.v1.SeasonService/ExtendDeadline',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.ExtendDeadlineRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.ExtendDeadlineResponse.FromString,
+                _registered_method=True)
 
 
 class SeasonServiceServicer:
-    """A season is a round robin between some of a league's bots.
+    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    change one. Times are in seconds since 1970.
     """
 
     def CreateSeason(self, request, context):
-        """Stores the season and returns at once; the workers schedule it. For the organiser.
+        """Stores the season and returns at once; the workers schedule it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlanSeason(self, request, context):
+        """What a season would come to if all who are expected played in it. Nothing is stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -71,7 +110,43 @@ class SeasonServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListSeasons(self, request, context):
-        """All seasons, oldest first, without their standings.
+        """All seasons, oldest first, without their standings, stages and entries.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PauseSeason(self, request, context):
+        """No more of its matches begin, and no allowance runs. Those in play finish and count.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeSeason(self, request, context):
+        """Every allowance starts afresh.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelSeason(self, request, context):
+        """A pause for good. What has been played stands.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawBot(self, request, context):
+        """The bot's results stand, it loses the fixtures that it owes, and it is placed last. Before the
+        season has begun, it is simply left out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExtendDeadline(self, request, context):
+        """Gives one bot a later deadline, for which the season waits. Only before it has begun.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -85,6 +160,11 @@ def add_SeasonServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonRequest.FromString,
                     response_serializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonResponse.SerializeToString,
             ),
+            'PlanSeason': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlanSeason,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonResponse.SerializeToString,
+            ),
             'GetSeason': grpc.unary_unary_rpc_method_handler(
                     servicer.GetSeason,
                     request_deserializer=arena_dot_v1_dot_seasons__pb2.GetSeasonRequest.FromString,
@@ -95,6 +175,31 @@ def add_SeasonServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_seasons__pb2.ListSeasonsRequest.FromString,
                     response_serializer=arena_dot_v1_dot_seasons__pb2.ListSeasonsResponse.SerializeToString,
             ),
+            'PauseSeason': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseSeason,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.PauseSeasonRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.PauseSeasonResponse.SerializeToString,
+            ),
+            'ResumeSeason': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeSeason,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.ResumeSeasonRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.ResumeSeasonResponse.SerializeToString,
+            ),
+            'CancelSeason': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelSeason,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.CancelSeasonRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.CancelSeasonResponse.SerializeToString,
+            ),
+            'WithdrawBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawBot,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.WithdrawBotRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.WithdrawBotResponse.SerializeToString,
+            ),
+            'ExtendDeadline': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExtendDeadline,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.ExtendDeadlineRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.ExtendDeadlineResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'arena.v1.SeasonService', rpc_method_handlers)
@@ -104,7 +209,8 @@ def add_SeasonServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SeasonService:
-    """A season is a round robin between some of a league's bots.
+    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    change one. Times are in seconds since 1970.
     """
 
     @staticmethod
@@ -124,6 +230,33 @@ class SeasonService:
             '/arena.v1.SeasonService/CreateSeason',
             arena_dot_v1_dot_seasons__pb2.CreateSeasonRequest.SerializeToString,
             arena_dot_v1_dot_seasons__pb2.CreateSeasonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlanSeason(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.SeasonService/PlanSeason',
+            arena_dot_v1_dot_seasons__pb2.PlanSeasonRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.PlanSeasonResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -178,6 +311,141 @@ class SeasonService:
             '/arena.v1.SeasonService/ListSeasons',
             arena_dot_v1_dot_seasons__pb2.ListSeasonsRequest.SerializeToString,
             arena_dot_v1_dot_seasons__pb2.ListSeasonsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseSeason(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.SeasonService/PauseSeason',
+            arena_dot_v1_dot_seasons__pb2.PauseSeasonRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.PauseSeasonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeSeason(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.SeasonService/ResumeSeason',
+            arena_dot_v1_dot_seasons__pb2.ResumeSeasonRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.ResumeSeasonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelSeason(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.SeasonService/CancelSeason',
+            arena_dot_v1_dot_seasons__pb2.CancelSeasonRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.CancelSeasonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.SeasonService/WithdrawBot',
+            arena_dot_v1_dot_seasons__pb2.WithdrawBotRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.WithdrawBotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExtendDeadline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.SeasonService/ExtendDeadline',
+            arena_dot_v1_dot_seasons__pb2.ExtendDeadlineRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.ExtendDeadlineResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,33 +27,67 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SeasonServiceStub:
-    """A season is a round robin between some of a league's bots."""
+    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    change one. Times are in seconds since 1970.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SeasonServiceAsyncStub: ...
     CreateSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.CreateSeasonRequest, _seasons_pb2.CreateSeasonResponse]
-    """Stores the season and returns at once; the workers schedule it. For the organiser."""
+    """Stores the season and returns at once; the workers schedule it."""
+    PlanSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.PlanSeasonRequest, _seasons_pb2.PlanSeasonResponse]
+    """What a season would come to if all who are expected played in it. Nothing is stored."""
     GetSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.GetSeasonRequest, _seasons_pb2.GetSeasonResponse]
     """One season, with its standings so far."""
     ListSeasons: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.ListSeasonsRequest, _seasons_pb2.ListSeasonsResponse]
-    """All seasons, oldest first, without their standings."""
+    """All seasons, oldest first, without their standings, stages and entries."""
+    PauseSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.PauseSeasonRequest, _seasons_pb2.PauseSeasonResponse]
+    """No more of its matches begin, and no allowance runs. Those in play finish and count."""
+    ResumeSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.ResumeSeasonRequest, _seasons_pb2.ResumeSeasonResponse]
+    """Every allowance starts afresh."""
+    CancelSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.CancelSeasonRequest, _seasons_pb2.CancelSeasonResponse]
+    """A pause for good. What has been played stands."""
+    WithdrawBot: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.WithdrawBotRequest, _seasons_pb2.WithdrawBotResponse]
+    """The bot's results stand, it loses the fixtures that it owes, and it is placed last. Before the
+    season has begun, it is simply left out.
+    """
+    ExtendDeadline: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.ExtendDeadlineRequest, _seasons_pb2.ExtendDeadlineResponse]
+    """Gives one bot a later deadline, for which the season waits. Only before it has begun."""
 
 @_typing.type_check_only
 class SeasonServiceAsyncStub(SeasonServiceStub):
-    """A season is a round robin between some of a league's bots."""
+    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    change one. Times are in seconds since 1970.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.CreateSeasonRequest, _seasons_pb2.CreateSeasonResponse]  # type: ignore[assignment]
-    """Stores the season and returns at once; the workers schedule it. For the organiser."""
+    """Stores the season and returns at once; the workers schedule it."""
+    PlanSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.PlanSeasonRequest, _seasons_pb2.PlanSeasonResponse]  # type: ignore[assignment]
+    """What a season would come to if all who are expected played in it. Nothing is stored."""
     GetSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.GetSeasonRequest, _seasons_pb2.GetSeasonResponse]  # type: ignore[assignment]
     """One season, with its standings so far."""
     ListSeasons: _aio.UnaryUnaryMultiCallable[_seasons_pb2.ListSeasonsRequest, _seasons_pb2.ListSeasonsResponse]  # type: ignore[assignment]
-    """All seasons, oldest first, without their standings."""
+    """All seasons, oldest first, without their standings, stages and entries."""
+    PauseSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.PauseSeasonRequest, _seasons_pb2.PauseSeasonResponse]  # type: ignore[assignment]
+    """No more of its matches begin, and no allowance runs. Those in play finish and count."""
+    ResumeSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.ResumeSeasonRequest, _seasons_pb2.ResumeSeasonResponse]  # type: ignore[assignment]
+    """Every allowance starts afresh."""
+    CancelSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.CancelSeasonRequest, _seasons_pb2.CancelSeasonResponse]  # type: ignore[assignment]
+    """A pause for good. What has been played stands."""
+    WithdrawBot: _aio.UnaryUnaryMultiCallable[_seasons_pb2.WithdrawBotRequest, _seasons_pb2.WithdrawBotResponse]  # type: ignore[assignment]
+    """The bot's results stand, it loses the fixtures that it owes, and it is placed last. Before the
+    season has begun, it is simply left out.
+    """
+    ExtendDeadline: _aio.UnaryUnaryMultiCallable[_seasons_pb2.ExtendDeadlineRequest, _seasons_pb2.ExtendDeadlineResponse]  # type: ignore[assignment]
+    """Gives one bot a later deadline, for which the season waits. Only before it has begun."""
 
 class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
-    """A season is a round robin between some of a league's bots."""
+    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    change one. Times are in seconds since 1970.
+    """
 
     @_abc_1.abstractmethod
     def CreateSeason(
@@ -61,7 +95,15 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _seasons_pb2.CreateSeasonRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_seasons_pb2.CreateSeasonResponse, _abc.Awaitable[_seasons_pb2.CreateSeasonResponse]]:
-        """Stores the season and returns at once; the workers schedule it. For the organiser."""
+        """Stores the season and returns at once; the workers schedule it."""
+
+    @_abc_1.abstractmethod
+    def PlanSeason(
+        self,
+        request: _seasons_pb2.PlanSeasonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_seasons_pb2.PlanSeasonResponse, _abc.Awaitable[_seasons_pb2.PlanSeasonResponse]]:
+        """What a season would come to if all who are expected played in it. Nothing is stored."""
 
     @_abc_1.abstractmethod
     def GetSeason(
@@ -77,6 +119,48 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _seasons_pb2.ListSeasonsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_seasons_pb2.ListSeasonsResponse, _abc.Awaitable[_seasons_pb2.ListSeasonsResponse]]:
-        """All seasons, oldest first, without their standings."""
+        """All seasons, oldest first, without their standings, stages and entries."""
+
+    @_abc_1.abstractmethod
+    def PauseSeason(
+        self,
+        request: _seasons_pb2.PauseSeasonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_seasons_pb2.PauseSeasonResponse, _abc.Awaitable[_seasons_pb2.PauseSeasonResponse]]:
+        """No more of its matches begin, and no allowance runs. Those in play finish and count."""
+
+    @_abc_1.abstractmethod
+    def ResumeSeason(
+        self,
+        request: _seasons_pb2.ResumeSeasonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_seasons_pb2.ResumeSeasonResponse, _abc.Awaitable[_seasons_pb2.ResumeSeasonResponse]]:
+        """Every allowance starts afresh."""
+
+    @_abc_1.abstractmethod
+    def CancelSeason(
+        self,
+        request: _seasons_pb2.CancelSeasonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_seasons_pb2.CancelSeasonResponse, _abc.Awaitable[_seasons_pb2.CancelSeasonResponse]]:
+        """A pause for good. What has been played stands."""
+
+    @_abc_1.abstractmethod
+    def WithdrawBot(
+        self,
+        request: _seasons_pb2.WithdrawBotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_seasons_pb2.WithdrawBotResponse, _abc.Awaitable[_seasons_pb2.WithdrawBotResponse]]:
+        """The bot's results stand, it loses the fixtures that it owes, and it is placed last. Before the
+        season has begun, it is simply left out.
+        """
+
+    @_abc_1.abstractmethod
+    def ExtendDeadline(
+        self,
+        request: _seasons_pb2.ExtendDeadlineRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_seasons_pb2.ExtendDeadlineResponse, _abc.Awaitable[_seasons_pb2.ExtendDeadlineResponse]]:
+        """Gives one bot a later deadline, for which the season waits. Only before it has begun."""
 
 def add_SeasonServiceServicer_to_server(servicer: SeasonServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

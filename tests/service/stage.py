@@ -4,16 +4,22 @@ from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
+from arena.client.seasons import season_request
 from arena.errors import AlreadyExists
 from arena.files.uploads import Packed
 from arena.rules import GAMES
-from arena.service import bots, leagues, seasons
+from arena.service import bots, leagues, new_season
 from arena.service.open_match import OpenMatch
 from arena.service.tasks import Task, perform
 from arena.store import Presence
 from arena.v1 import leagues_pb2
 
 MIRRORED = leagues_pb2.LeagueSettings(admit=leagues_pb2.ADMIT_UPLOADS, mirrored=True)
+
+
+async def create_season(store, name, league="", bots=(), **options):
+    """The options are those of the client."""
+    return await new_season.create(store, season_request(name, bots, league, **options))
 
 
 async def submit(store, bot, content):
@@ -64,7 +70,7 @@ class Stage:
             rules = replace(GAMES[game], name="short", max_deals=1)
             await leagues.create(self.store, game, rules, settings)
         await self.store.leagues.enter(await leagues.find(self.store, game), self.ids.values())
-        await seasons.create(self.store, name, game, list(names), **options)
+        await create_season(self.store, name, game, list(names), **options)
         await self.work(Task.SCHEDULE)
 
     async def connect(self, names, referee="r1", *, tables=1, draining=False):
@@ -121,7 +127,7 @@ class Stage:
             await self.work()
 
     async def log(self):
-        return [result for _, result in await self.store.results.after("0-0", 100_000)]
+        return [entry async for entry in self.store.results.entries()]
 
     async def _beat(self, referee):
         await self.store.referees.beat(referee, f"{referee}:1", self.referees[referee])

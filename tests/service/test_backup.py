@@ -36,9 +36,8 @@ async def uploads(store, folder, clock):
             await store.uploads.finish_trial(
                 "r1", trial, failure=failure, output="é", games=["standard"] * number
             )
-    versions = await store.uploads.versions("1")
-    await store.uploads.choose(versions[0])
-    return versions
+    await store.uploads.choose((await store.uploads.versions("1"))[0])
+    return await store.uploads.versions("1")
 
 
 async def test_versions_their_files_their_trials_and_their_owners_are_restored(

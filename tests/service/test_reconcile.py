@@ -77,7 +77,7 @@ async def test_outages_drains_and_crashes_that_are_not_its_doing_do_not_count_ag
 async def test_a_match_whose_saved_deals_cannot_be_read_is_set_aside_and_stops_nothing(
     stage, store, redis_server, absent
 ):
-    await stage.season("ab", allowance_ms=2000)
+    await stage.season("ab", allowance=2)
     redis_server.client.rpush("arena:match:1-1:steps", "damaged")
     await stage.connect("a" if absent else "ab")
     for _ in range(6):
@@ -99,7 +99,7 @@ async def test_a_match_whose_saved_deals_cannot_be_read_is_set_aside_and_stops_n
 async def test_a_match_that_never_began_is_not_a_draw_and_moves_no_rating(
     stage, store, game, entrants, here, table
 ):
-    await stage.season(entrants, game=game, allowance_ms=5000)
+    await stage.season(entrants, game=game, allowance=5)
     await stage.connect(here)
     await stage.wait(6)
     assert await stage.log() == []
@@ -111,7 +111,7 @@ async def test_a_match_that_never_began_is_not_a_draw_and_moves_no_rating(
 
 
 async def test_finished_games_stand_when_a_bot_does_not_come_back(stage, store):
-    await stage.season("ab", games=3, allowance_ms=2000)
+    await stage.season("ab", games=3, allowance=2)
     await stage.connect("ab")
     await stage.work()
     opened, match = await stage.begin((await stage.leases())[0])
@@ -129,7 +129,7 @@ async def test_finished_games_stand_when_a_bot_does_not_come_back(stage, store):
 async def test_an_allowance_runs_only_while_the_service_is_up_and_then_starts_again(
     stage, store, clock, mishap
 ):
-    await stage.season("ab", allowance_ms=10_000)
+    await stage.season("ab", allowance=10)
     await stage.connect("a")
     await stage.wait(9)
     if mishap == "outage":
@@ -158,17 +158,17 @@ async def test_a_worker_that_slept_through_an_outage_counts_none_of_it(store, cl
 
 
 async def test_an_allowance_does_not_run_while_a_bot_is_busy(stage):
-    await stage.season("abc", allowance_ms=2000)
+    await stage.season("abc", allowance=2)
     await stage.connect("abc")
     await stage.wait(20)
     assert await stage.log() == []
 
 
 async def test_each_season_gives_its_own_allowance_from_its_own_start(stage):
-    await stage.season("ab", allowance_ms=100_000)
+    await stage.season("ab", allowance=100)
     await stage.connect("a")
     await stage.wait(20)
-    await stage.season("ab", "summer", allowance_ms=5000)
+    await stage.season("ab", "summer", allowance=5)
     await stage.wait(5)
     assert await stage.log() == []
     await stage.wait(1)

@@ -7,12 +7,13 @@ from arena.errors import AlreadyExists, InvalidInput, NotFound, OverLimit, Refus
 from arena.league import schedule
 from arena.limits import Limits
 from arena.match import unseal
-from arena.service import bots, leagues, matches, scheduling, seasons
+from arena.service import bots, entrants, leagues, matches, scheduling, seasons
 from arena.service.access import ORGANISER
 from arena.service.tasks import Task
 from arena.store import LEASE_SECONDS, Store
 from arena.store.database import Database, connect
 from arena.v1 import seasons_pb2
+from tests.service.stage import create_season
 
 
 async def test_a_restart_in_mid_season_gives_the_same_pairings_each_counted_once(
@@ -20,7 +21,7 @@ async def test_a_restart_in_mid_season_gives_the_same_pairings_each_counted_once
 ):
     monkeypatch.setattr(scheduling, "_PER_WRITE", 4)
     await stage.register("abcde")
-    await seasons.create(stage.store, "spring", games=1)
+    await create_season(stage.store, "spring", games=1)
     await stage.connect("abcde")
     await scheduling.write_fixtures(stage.store)
     await stage.work(Task.PLACE)
@@ -73,36 +74,36 @@ async def test_seats_and_first_deals_are_balanced_whatever_the_order_of_registra
         ({"bots": ["ada", "ADA"]}, InvalidInput, "'ada' is named more than once"),
         ({"bots": ["ada", "left"]}, Refused, "'left' has not entered 'main'"),
         ({"bots": ["ada", "picky"]}, Refused, "'picky' does not play partnership"),
-        ({"league_name": "mian"}, NotFound, "no league named 'mian'; did you mean 'main'"),
+        ({"league": "mian"}, NotFound, "no league named 'mian'; did you mean 'main'"),
         ({"name": "TAKEN"}, AlreadyExists, "already a season named"),
         ({"name": " "}, InvalidInput, "cannot be empty"),
         ({"name": "x" * 41}, InvalidInput, "at most 40 characters"),
         ({"games": 0}, InvalidInput, "at least one game"),
-        ({"cycles": 0}, InvalidInput, "at least one cycle"),
-        ({"allowance_ms": 999}, InvalidInput, "at least 1 s"),
+        ({"cycles": 0}, InvalidInput, "cycles must be from 1"),
+        ({"allowance": 0.999}, InvalidInput, "at least 1 s"),
         ({"games": 10_001}, OverLimit, "at most 10,000 games"),
-        ({"cycles": 1_000_001}, OverLimit, "at most 1,000,000 fixtures, not 1,000,001"),
+        ({"cycles": 400_000, "bots": ["ada", "bob", "cy"]}, OverLimit, "not 1,200,000"),
     ],
 )
 async def test_a_bad_season_gets_one_line_and_nothing_is_written(
     stage, store, redis_server, asked, error, words
 ):
-    await stage.register(["ada", "bob", "left"])
+    await stage.register(["ada", "bob", "cy", "left"])
     await bots.register(store, "picky", ["two-handed"])
     await leagues.leave(store, ORGANISER, "main", ["left"])
-    await seasons.create(store, "taken")
+    await create_season(store, "taken")
     writes = redis_server.client.info("persistence")["rdb_changes_since_last_save"]
     with pytest.raises(error, match=words) as refusal:
-        await seasons.create(store, **{"name": "spring"} | asked)
+        await create_season(store, **{"name": "spring"} | asked)
     assert "\n" not in str(refusal.value)
     assert redis_server.client.info("persistence")["rdb_changes_since_last_save"] == writes
 
 
 async def test_no_setting_allows_more_fixtures_than_the_queue_can_order(stage, store, monkeypatch):
-    monkeypatch.setattr(seasons, "limits", lambda: Limits(fixtures=10**9))
-    await stage.register("ab")
+    monkeypatch.setattr(entrants, "limits", lambda: Limits(fixtures=10**9))
+    await stage.register("abcdefg")
     with pytest.raises(OverLimit, match="at most 16,777,215 fixtures"):
-        await seasons.create(store, "spring", cycles=2**24)
+        await create_season(store, "spring", cycles=10**6)
 
 
 async def test_a_seasons_matches_are_listed_in_pages(stage, store):

@@ -162,7 +162,7 @@ async def test_a_match_keeps_its_uploads_once_it_has_begun(stage, store, lease, 
 
 async def test_with_no_runner_uploaded_bots_wait_and_are_never_absent(stage, store):
     await stage.upload("ab")
-    await stage.season("abc", allowance_ms=1000)
+    await stage.season("abc", allowance=1)
     await stage.connect("c")
     await store.runners.beat("u1", "u1", 0, {}, "install bubblewrap")
     await stage.wait(4)

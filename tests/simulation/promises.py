@@ -1,21 +1,20 @@
 """What must hold after every write to the store, and of every frame that a referee sends."""
 
 import json
-import zlib
 from collections import Counter
 from pathlib import Path
 
 import msgspec
 
 from arena.league import Result
-from arena.match import GameRecord, unseal, verify
+from arena.match import GameRecord, unpack_record, unseal, verify
 from arena.v1 import game_pb2
 
 MIRRORED_LEAGUE = "mirrored"
 
 _SNAPSHOT = Path(__file__).with_name("snapshot.lua").read_text()
 _FENCED = ("open", "begin", "save", "finish", "release")
-_WRITES = (*_FENCED, "add", "schedule", "place", "reap", "runners", "uploads")
+_WRITES = (*_FENCED, "add", "schedule", "park", "replay", "place", "reap", "runners", "uploads")
 
 
 class Promises:
@@ -84,10 +83,11 @@ class Promises:
     def _check_whole(self, state):
         matches, logged = state["matches"], Counter(state["log"].values())
         waiting = Counter(id for queue in state["queues"].values() for id in queue)
+        parked = Counter(id for queue in state["parked"].values() for id in queue)
         leased = {id: match for id, match in matches.items() if "fence" in match}
         for id, match in matches.items():
             assert logged[id] <= 1, f"{id} is in the log twice"
-            places = waiting[id], id in leased, logged[id]
+            places = waiting[id] + parked[id], id in leased, logged[id]
             assert sum(places) == 1, f"{id} is (waiting, leased, settled) = {places}"
             assert state["log"].get(match["settled"]) == (id if logged[id] else None)
         assert state["depth"] == waiting.total(), "the queue's depth is wrong"
@@ -151,6 +151,8 @@ class Promises:
         if match.get("fence") not in (None, before.get("fence")):
             assert match["fence"] not in self._fences, "a fence was used twice"
             self._fences.add(match["fence"])
+            season = json.loads(self._client.hget("arena:seasons", id.split("-")[0]))
+            assert not season["halted"], f"{id} was placed during a pause"
         if int(match.get("failures", 0)) > int(before.get("failures", 0)):
             referee = self._world.hosts[before["referee"]]
             runner = self._world.runners.get(before.get("runner"))
@@ -204,4 +206,4 @@ class Promises:
 
     def _record(self, id):
         packed = self._client.execute_command("GET", f"arena:record:{id}", NEVER_DECODE=True)
-        return unseal(zlib.decompress(packed))
+        return unseal(unpack_record(packed))

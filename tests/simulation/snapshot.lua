@@ -9,7 +9,7 @@ local function paired(flat)
 end
 
 local state = {
-  matches = {}, queues = {}, leases = {}, tables = {}, owed = {}, log = {},
+  matches = {}, queues = {}, leases = {}, tables = {}, owed = {}, log = {}, parked = {},
   slots = {}, assignments = {},
   trials = paired(call('HGETALL', 'trials:playing')),
   tickets = paired(call('HGETALL', 'tickets')),
@@ -18,6 +18,9 @@ local state = {
 }
 for _, season in ipairs(call('HKEYS', 'seasons')) do
   state.owed[season] = paired(call('HGETALL', 'season:' .. season .. ':owed'))
+  local name = 'season:' .. season .. ':parked'
+  state.parked[season] = paired(call('ZRANGE', name, 0, -1, 'WITHSCORES'))
+  local settings = cjson.decode(call('HGET', 'seasons', season))
   for number, row in pairs(paired(call('HGETALL', 'season:' .. season .. ':fixtures'))) do
     local id = season .. '-' .. number
     local match = paired(call('HGETALL', 'match:' .. id))
@@ -25,7 +28,7 @@ for _, season in ipairs(call('HKEYS', 'seasons')) do
     match.bots = string.match(row, ' (.*)')
     match.settled = call('HGET', 'season:' .. season .. ':results', number)
     match.suspect = call('SISMEMBER', 'suspects', id) == 1
-    match.mirrored = cjson.decode(call('HGET', 'seasons', season)).mirrored
+    match.mirrored = settings.mirrored
     match.steps = ''
     for _, step in ipairs(call('LRANGE', 'match:' .. id .. ':steps', 0, -1)) do
       match.steps = match.steps .. string.sub(redis.sha1hex(step), 1, 8) .. ' '
@@ -55,6 +58,6 @@ for _, bot in ipairs(call('HKEYS', 'bots')) do
   end
 end
 for _, entry in ipairs(call('XRANGE', 'log', '-', '+')) do
-  state.log[entry[1]] = string.match(entry[2][2], '"match":"(.-)"')
+  state.log[entry[1]] = string.match(entry[2][2], '"kind":"result","match":"(.-)"')
 end
 return cjson.encode(state)

@@ -65,7 +65,7 @@ PLANTED = {
         "slots do not equal leases and trials",
     ),
     "a resumed match plays the newest uploads": (
-        ("place", "uploads[bot] or current_upload(bot)", "current_upload(bot)"),
+        ("place", "uploads[bot] or frozen_upload", "frozen_upload"),
         "has new uploads",
     ),
     "an absence is never over": (

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from random import Random
 from unittest import mock
@@ -10,17 +10,21 @@ from unittest import mock
 from structlog.testing import capture_logs
 
 from arena.errors import AlreadyExists, Unavailable
-from arena.league import head_to_head, rate, schedule, tally
+from arena.league import Result, Void, head_to_head, tally
+from arena.league.career import rate_shifts, unrate
+from arena.league.formats import Knockout, Swiss
 from arena.rules import GAMES
-from arena.service import bots, leagues, ratings, seasons
+from arena.service import bots, folding, leagues, seasons, standings
+from arena.service.history import read_history
 from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database
 from arena.v1 import leagues_pb2, seasons_pb2
-from tests.service.stage import MIRRORED, upload
+from tests.service.stage import MIRRORED, create_season, upload
 from tests.simulation.bots import Absent, Quitter, Rogue, Slow, Sound, Uploaded
 from tests.simulation.faults import Faults
 from tests.simulation.loop import Process, VirtualLoop
+from tests.simulation.organiser import meddle, resume_all
 from tests.simulation.parts import Referee, Worker
 from tests.simulation.promises import MIRRORED_LEAGUE, Promises
 from tests.simulation.runner import Runner
@@ -29,7 +33,7 @@ from tests.simulation.server import Link, Server
 STORM_SECONDS = 70
 CALM_SECONDS = 600
 """All seasons must end within this, once the faults have stopped."""
-_ALLOWANCE_MS = 20_000
+_ALLOWANCE_SECONDS = 20
 _SETTINGS = leagues_pb2.LeagueSettings(move_ms=1000, bank_ms=2000, absence_ms=6000)
 _GAMES = ("partnership", "two-handed", "three-handed")
 
@@ -79,6 +83,8 @@ class World:
         self.uploaded = []
         """The ids of the uploaded bots, which only odd seeds have."""
         self._has_uploads = seed % 2
+        self._has_rulings = seed % 4 == 2
+        """With them come formats that follow the results."""
         self.lossy = 0.0
         """The chance that a nudge goes astray."""
         self.cursed = self.random.choice([None, None, None, "1-2"])
@@ -124,14 +130,17 @@ class World:
             await leagues.create(self.store, game, rules, _SETTINGS)
             await self.store.leagues.enter(await leagues.find(self.store, game), self.bots)
         creating = self.organiser.spawn(self._create_seasons())
+        meddling = self.organiser.spawn(meddle(self, STORM_SECONDS * self._has_rulings))
         await Faults(self).rage(STORM_SECONDS)
         self.note("calm")
         try:
             async with asyncio.timeout(CALM_SECONDS):
                 await creating
+                await meddling
+                await resume_all(self.store)
                 await self._until_finished()
                 await self._check_the_tables()
-                await ratings.rebuild(self.store)
+                await folding.rebuild(self.store)
                 await self._check_the_tables()
         except TimeoutError:
             raise AssertionError("the seasons did not finish") from None
@@ -152,7 +161,7 @@ class World:
         rules = replace(GAMES["two-handed"], name="short", max_deals=self.random.randint(1, 2))
         await leagues.create(self.store, MIRRORED_LEAGUE, rules, MIRRORED)
         await self.store.leagues.enter(await leagues.find(self.store, MIRRORED_LEAGUE), self.bots)
-        await seasons.create(self.store, "mirrored season", MIRRORED_LEAGUE, games=4, cycles=2)
+        await create_season(self.store, "mirrored season", MIRRORED_LEAGUE, games=4, cycles=2)
 
     async def _register_bots(self):
         odd = self.random.sample([Slow, Rogue, Quitter, Absent], self.random.randint(0, 2))
@@ -170,11 +179,12 @@ class World:
             league, games = self.random.choice(_GAMES), self.random.randint(1, 3)
             size = 3 if league == "three-handed" else self.random.randint(3, min(len(names), 5))
             details = f"season {number + 1}", league, self.random.sample(names, size)
+            options = {"games": games, "allowance": _ALLOWANCE_SECONDS}
+            if self._has_rulings and league != "three-handed":
+                options["format"] = self.random.choice([Swiss(), Knockout()])
             while True:
                 try:
-                    await seasons.create(
-                        self.store, *details, games=games, allowance_ms=_ALLOWANCE_MS
-                    )
+                    await create_season(self.store, *details, **options)
                 except Unavailable:
                     await asyncio.sleep(1)
                     continue
@@ -194,24 +204,46 @@ class World:
             await asyncio.sleep(1)
 
     async def _check_the_tables(self):
-        """They are what a fold of the log gives, one result at a time."""
-        store, results = self.store, self.promises.results.values()
+        """They are what a fold of the log gives, one entry at a time."""
+        store, results = self.store, self.promises.results
+        log = [entry async for entry in store.results.entries()]
+        ladders, shifts = defaultdict(dict), {}
+        for entry in log:
+            result = results[entry.match]
+            if isinstance(entry, Result):
+                shifts[entry.match] = rate_shifts(ladders[result.league], result)
+            elif isinstance(entry, Void):
+                unrate(ladders[result.league], result, shifts[entry.match])
         for league in await store.leagues.all():
-            ladder = {}
-            for result in results:
-                if result.league == league.id:
-                    rate(ladder, result)
-            assert await store.tables.ladder(league.id) == ladder, "a ladder is not the log's"
+            stored = await store.tables.ladder(league.id)
+            assert stored == ladders[league.id], "a ladder is not the log's"
+        void = {entry.match for entry in log if isinstance(entry, Void)}
         for season in await store.seasons.all():
-            ours = [result for result in results if result.season == season.id]
-            owed = schedule(season.bots, season.rules.sides, season.cycles)
-            assert {each.match: tuple(e.bot for e in each.entrants) for each in ours} == {
-                f"{season.id}-{number}": seats for number, (_, seats) in enumerate(owed, 1)
-            }, "the pairings are not the schedule's"
-            totals, versus = Counter({ratings.SETTLED: len(ours)}), Counter()
-            for result in ours:
-                totals.update(tally(result))
-                totals[ratings.SET_ASIDE] += bool(result.set_aside)
-                versus.update(head_to_head(result))
+            await self._check_the_pairings(season)
+            totals, versus = Counter(), Counter()
+            for result in (each for each in results.values() if each.season == season.id):
+                totals.update({standings.SETTLED: 1, standings.VOID: result.match in void})
+                if result.match not in void:
+                    totals.update(tally(result))
+                    totals[standings.SET_ASIDE] += bool(result.set_aside)
+                    versus.update(head_to_head(result))
             assert await store.tables.totals(season.id) == totals, "standings are not the log's"
             assert await store.tables.versus(season.id, [season.bots]) == versus
+
+    async def _check_the_pairings(self, season):
+        seasons, format, field = self.store.seasons, season.format, season.field
+        fixtures = await seasons.fixtures(season.id, range(1, await seasons.written(season) + 1))
+        for fixture in fixtures:
+            entrants = self.promises.results[fixture.match].entrants
+            assert tuple(each.bot for each in entrants) == fixture.bots
+        drawn = [(each.round, each.bots) for each in fixtures if not each.replays]
+        opening = list(format.opening(field))
+        if not format.follows_results:
+            assert drawn == opening, "the pairings are not the schedule's"
+            return
+        assert drawn[: len(opening)] == opening
+        history = await read_history(self.store, season)
+        assert format.complete(field, history, len(drawn)), "a round was never written"
+        if isinstance(format, Swiss):
+            appearances = Counter((round, bot) for round, bots in drawn for bot in bots)
+            assert set(appearances.values()) == {1}, "a round was written twice"

@@ -13,13 +13,13 @@ from arena.store import Store
 from arena.store.database import Database
 from arena.v1 import leagues_pb2
 from tests.end_to_end.running_arena import eventually
-from tests.service.stage import play_a_deal
+from tests.service.stage import create_season, play_a_deal
 
 
 async def a_whole_life(stage):
     """Go through every script that writes."""
     store = stage.store
-    await stage.season("abc", allowance_ms=5000)
+    await stage.season("abc", allowance=5)
     await bots.introduce(store, "1", "2.0", [])
     await leagues.update(store, "main", leagues_pb2.LeagueSettings(move_ms=5))
     await store.nudges.claim("task", 1)
@@ -130,7 +130,7 @@ async def test_a_redis_that_cannot_write_can_still_be_read(stage, store, redis, 
     before = contents()
     redis.script_flush()
     with trouble(redis) as words:
-        for write in (bots.register(store, "d"), seasons.create(store, "summer")):
+        for write in (bots.register(store, "d"), create_season(store, "summer")):
             with pytest.raises(Unavailable, match=words):
                 await write
         assert any("play is paused" in warning for warning in await open_store(store))

@@ -1,11 +1,14 @@
 #!lua
 -- Settles a match: one that is held under the fence or, with a fence of 0, one that is waiting and
 -- has not been played since it was read. Returns 1 if `result` is the one that stands.
-local match, fence, attempts, party, result, record, keep_seconds = unpack(ARGV)
+local match, fence, attempts, result, record, keep_seconds = unpack(ARGV)
 
 local logged = logged_result(match)
 if logged then return logged == result and 1 or 0 end
 if (redis.call('HGET', key('match', match), 'attempts') or '0') ~= attempts then return 0 end
+local fixture = fixture_of(match)
+if not fixture then return 0 end
+local party = party_of(fixture)
 if holds(match, fence) then
   free_tables(match)
 elseif fence == '0' and is_waiting(match, party) then

@@ -4,7 +4,6 @@
 -- grow in this attempt.
 local match, fence = unpack(ARGV)
 
-local season, number = season_and_number(match)
 if holds(match, fence) then
   redis.call('HSET', key('match', match), 'opened', 1)
 elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
@@ -13,11 +12,21 @@ elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
 end
 local attempts, opening, runner, uploads =
   unpack(redis.call('HMGET', key('match', match), 'attempts', 'opening', 'runner', 'uploads'))
+local fixture = fixture_of(match)
+if not runner then
+  -- A walkover, too, is a result of the versions that its season has frozen.
+  local frozen = {}
+  if fence == '0' then
+    local season = read_season((season_and_number(match)))
+    for bot in bots_of(party_of(fixture)) do frozen[bot] = frozen_upload(season, bot) end
+  end
+  uploads = cjson.encode(frozen)
+end
 return {
-  redis.call('HGET', key('season', season, 'fixtures'), number),
+  fixture,
   attempts or 0,
   opening or '',
   redis.call('LRANGE', key('match', match, 'steps'), 0, -1),
   exact(now()),
-  runner and uploads or '{}',
+  uploads,
 }

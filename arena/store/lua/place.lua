@@ -20,8 +20,26 @@ local function is_retired(bot)
   return stored and cjson.decode(stored).retired
 end
 
+local seasons = {}
+
+local function season_of(match)
+  local id = season_and_number(match)
+  seasons[id] = seasons[id] or read_season(id)
+  return seasons[id]
+end
+
+local function may_begin(match, party)
+  local season = season_of(match)
+  for bot in bots_of(party) do
+    if season.withdrawn[bot] then return false end
+  end
+  return season.halted == ''
+end
+
 local function fits(match, party, referee, tables, uploaded)
-  if not (open[referee] and is_waiting(match, party)) then return false end
+  if not (open[referee] and is_waiting(match, party) and may_begin(match, party)) then
+    return false
+  end
   if suspects[match] and redis.call('XLEN', key('referee', referee, 'leases')) > 0 then
     return false
   end
@@ -53,7 +71,9 @@ end
 local function fix_uploads(match, bots)
   local attempts, before = unpack(redis.call('HMGET', key('match', match), 'attempts', 'uploads'))
   local uploads = attempts and before and cjson.decode(before) or {}
-  for _, bot in ipairs(bots) do uploads[bot] = uploads[bot] or current_upload(bot) end
+  for _, bot in ipairs(bots) do
+    uploads[bot] = uploads[bot] or frozen_upload(season_of(match), bot) or current_upload(bot)
+  end
   return cjson.encode(uploads)
 end
 

@@ -2,6 +2,7 @@
 --
 -- A match that is not settled is either waiting, in `queue:PARTY`, or leased: its hash `match:ID`
 -- has a referee and a fence, it is in `referee:ID:leases`, and in `bot:ID:tables` of each bot.
+-- While its season is halted, it waits in `season:ID:parked` instead, where no search meets it.
 -- With uploaded bots it also has a runner, and is in `runner:ID:leases` and `runner:ID:slots`.
 
 local SUSPECT_FAILURES = 3
@@ -41,6 +42,29 @@ local function season_and_number(match)
   return string.match(match, '(%d+)-(%d+)')
 end
 
+local function read_season(season)
+  return cjson.decode(redis.call('HGET', key('seasons'), season))
+end
+
+-- The upload to which a season's deadline has tied a bot, if any.
+local function frozen_upload(season, bot)
+  local entry = season.entries[bot]
+  return entry and entry.hash ~= '' and entry.hash or nil
+end
+
+-- A fixture is `ROUND BOT BOT`, or `ROUND/MATCH BOT BOT` if it is a replay.
+local function fixture_of(match)
+  local season, number = season_and_number(match)
+  return redis.call('HGET', key('season', season, 'fixtures'), number)
+end
+
+local function party_of(fixture)
+  local bots = {}
+  for bot in string.gmatch(fixture, ' (%S+)') do table.insert(bots, bot) end
+  table.sort(bots)
+  return table.concat(bots, ' ')
+end
+
 -- It follows the time, so that no fence is used again even if Redis loses its last writes.
 local function next_fence()
   local last = tonumber(redis.call('GET', key('fence')) or 0)
@@ -60,9 +84,24 @@ end
 local function enqueue(match, party)
   local season, number = season_and_number(match)
   local age = exact(season * FIXTURES_PER_SEASON + number)
+  if redis.call('HEXISTS', key('seasons', 'parked'), season) == 1 then
+    redis.call('ZADD', key('season', season, 'parked'), age, match)
+    redis.call('SREM', key('suspects'), match)
+    return
+  end
   redis.call('ZADD', key('queue', party), age, match)
   redis.call('ZADD', key('queue'), 'LT', age, party)
   redis.call('INCR', key('queue', 'depth'))
+end
+
+local function write_fixture(season, number, fixture)
+  local match, party = season .. '-' .. number, party_of(fixture)
+  redis.call('HSET', key('season', season, 'fixtures'), number, fixture)
+  local replayed = string.match(fixture, '/(%S+)')
+  if replayed then redis.call('HSET', key('season', season, 'replays'), replayed, match) end
+  for bot in bots_of(party) do redis.call('HINCRBY', key('season', season, 'owed'), bot, 1) end
+  enqueue(match, party)
+  return match
 end
 
 local function dequeue(match, party)
@@ -99,19 +138,38 @@ end
 
 -- `failure` is empty if the match is not to blame.
 local function release(match, failure)
-  enqueue(match, free_tables(match))
   if failure ~= '' then
     redis.call('HSET', key('match', match), 'failure', failure)
     if redis.call('HINCRBY', key('match', match), 'failures', 1) >= SUSPECT_FAILURES then
       redis.call('SADD', key('suspects'), match)
     end
   end
+  enqueue(match, free_tables(match))
 end
 
 local function logged_result(match)
   local season, number = season_and_number(match)
   local position = redis.call('HGET', key('season', season, 'results'), number)
   return position and redis.call('XRANGE', key('log'), position, position)[1][2][2]
+end
+
+-- Logs a void or a luck entry for a match that has a result. Returns whether `entry` is the one
+-- that stands.
+local function amend(match, kind, entry)
+  local logged = redis.call('HGET', key('log', kind), match)
+  if logged then return logged == entry end
+  if not logged_result(match) or redis.call('HEXISTS', key('log', 'void'), match) == 1 then
+    return false
+  end
+  redis.call('XADD', key('log'), '*', 'entry', entry)
+  redis.call('HSET', key('log', kind), match, entry)
+  if kind == 'void' then
+    local season = season_and_number(match)
+    redis.call('INCR', key('season', season, 'voids'))
+    -- It may leave a knockout's tie level, and so owing a match.
+    redis.call('SADD', key('seasons', 'open'), season)
+  end
+  return true
 end
 
 local function live_referees()

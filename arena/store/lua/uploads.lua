@@ -4,6 +4,8 @@
 -- An upload is `upload:BOT:HASH`, and its trial is known as `BOT HASH`. A trial is either waiting,
 -- in `trials`, or playing: in `trials:playing`, and in its runner's slots. `bot:ID:uploads` and
 -- `trials` are in the order of submission, which is counted in `uploads:count`.
+local TIMES_KEPT = 100
+
 local change = {}
 
 local function upload_of(trial)
@@ -12,6 +14,25 @@ end
 
 local function turn_of(bot, hash)
   return tonumber(redis.call('ZSCORE', key('bot', bot, 'uploads'), hash))
+end
+
+local function times_of(bot, hash)
+  return cjson.decode(redis.call('HGET', key('upload', bot, hash), 'times') or '[]')
+end
+
+-- Notes that the owner asked for this upload to play. The times are kept as text, to stay exact.
+local function note_time(bot, hash, time)
+  local times = times_of(bot, hash)
+  if tonumber(times[#times]) == tonumber(time) then return end
+  table.insert(times, time)
+  if #times > TIMES_KEPT then table.remove(times, 2) end
+  redis.call('HSET', key('upload', bot, hash), 'times', cjson.encode(times))
+end
+
+local function asked_for_later(bot, hash, other)
+  local ours = tonumber(table.remove(times_of(bot, hash))) or 0
+  local theirs = tonumber(table.remove(times_of(bot, other))) or 0
+  return ours > theirs or (ours == theirs and turn_of(bot, hash) > turn_of(bot, other))
 end
 
 local function read_bot(bot)
@@ -60,12 +81,20 @@ local function each_playing()
   return pairs(runners)
 end
 
+function change.receive(receipt, patience)
+  local time = exact(now())
+  redis.call('ZREMRANGEBYSCORE', key('uploads', 'arriving'), '-inf', exact(time - patience))
+  redis.call('ZADD', key('uploads', 'arriving'), 'NX', time, receipt)
+  return redis.call('ZSCORE', key('uploads', 'arriving'), receipt)
+end
+
 function change.add(bot, hash, received, ...)
   if read_bot(bot).retired then return end
   local upload = key('upload', bot, hash)
   local state = redis.call('HGET', upload, 'state')
   if not state then redis.call('HSET', upload, 'received', received, ...) end
   redis.call('HSET', upload, 'submitted', received)
+  note_time(bot, hash, received)
   redis.call('ZADD', key('bot', bot, 'uploads'), redis.call('INCR', key('uploads', 'count')), hash)
   if state == 'passed' then
     make_current(bot, hash)
@@ -115,13 +144,14 @@ function change.finish(runner, bot, hash, failure, output, games)
   if failure ~= '' then return fail(trial, failure) end
   redis.call('HSET', upload_of(trial), 'state', 'passed')
   local current = redis.call('HGET', key('uploads', 'current'), bot)
-  if not current or turn_of(bot, current) < turn_of(bot, hash) then make_current(bot, hash) end
+  if not current or asked_for_later(bot, hash, current) then make_current(bot, hash) end
 end
 
 function change.choose(bot, hash)
   if read_bot(bot).retired or redis.call('HGET', key('upload', bot, hash), 'state') ~= 'passed' then
     return 0
   end
+  note_time(bot, hash, exact(now()))
   make_current(bot, hash)
   return 1
 end
@@ -138,6 +168,27 @@ function change.retire(bot)
     local trial = bot .. ' ' .. hash
     if redis.call('ZREM', key('trials'), trial) == 1 then fail(trial, 'the bot was retired') end
   end
+end
+
+function change.erase(bot)
+  for _, hash in ipairs(redis.call('ZRANGE', key('bot', bot, 'uploads'), 0, -1)) do
+    local trial = bot .. ' ' .. hash
+    local runner = redis.call('HGET', key('trials', 'playing'), trial)
+    if runner then free_slot(runner, trial) end
+    redis.call('ZREM', key('trials'), trial)
+    redis.call('DEL', upload_of(trial))
+  end
+  redis.call('HDEL', key('uploads', 'current'), bot)
+  redis.call('DEL', key('bot', bot, 'uploads'), key('bot', bot, 'logs'))
+end
+
+-- A match may still be in play when its bot is erased.
+function change.log(bot, entry, kept)
+  if redis.call('EXISTS', key('bot', bot, 'uploads')) == 0 then return end
+  local logs = key('bot', bot, 'logs')
+  redis.call('LREM', logs, 0, entry)
+  redis.call('RPUSH', logs, entry)
+  redis.call('LTRIM', logs, -kept, -1)
 end
 
 return change[table.remove(ARGV, 1)](unpack(ARGV))

@@ -1,0 +1,94 @@
+"""Who plays in a season, and in what order of seeds."""
+
+import secrets
+from collections.abc import Sequence
+from random import Random
+
+from msgspec.structs import replace
+
+from arena.errors import OverLimit, Refused, quoted
+from arena.league.formats import Divisions, Gauntlet
+from arena.limits import limits
+from arena.service import leagues, ratings
+from arena.service.deadlines import freeze
+from arena.service.history import read_history
+from arena.store import MOST_FIXTURES, Bot, Season, Store
+
+
+async def expected(store: Store, season: Season) -> list[Bot]:
+    """Those who may yet play in a season that has not begun."""
+    ids = season.named
+    if not ids:
+        members = await store.leagues.entrants(await store.leagues.get(season.league))
+        gone = (await store.seasons.get(season.follows)).withdrawn if season.follows else {}
+        ids = tuple(bot for bot in members if bot not in gone)
+    ids = tuple(dict.fromkeys((*season.challengers, *ids)))
+    return await store.bots.get_many(
+        bot for bot in ids if bot != season.house and bot not in season.withdrawn
+    )
+
+
+async def begun(store: Store, season: Season, now: float) -> Season:
+    """The season as it would be if it began now. Refused, with the reason, if it cannot yet."""
+    bots = await expected(store, season)
+    if season.deadline is None:
+        league = replace(await store.leagues.get(season.league), uploads_only=season.uploads_only)
+        bots = await leagues.those_who_can_play(store, league, bots)
+    else:
+        # First, since an upload that stops arriving has a trial from then on.
+        last = max(season.deadline, *season.extensions.values(), 0)
+        if await store.uploads.arriving(last, now):
+            raise Refused("an upload that came in time is still being unpacked")
+        entries, trials = await freeze(store, season, bots)
+        if trials:
+            raise Refused(
+                f"the trials of {trials:,} of the uploads that came in time have not ended"
+            )
+        bots = [bot for bot in bots if not entries[bot.id].left_out]
+        season = replace(season, entries=entries)
+    return replace(await seeded(store, season, bots), running_since=now)
+
+
+async def seeded(store: Store, season: Season, bots: Sequence[Bot]) -> Season:
+    """The season with these entrants, if its format can be played by them."""
+    ids, format = await _in_order(store, season, [bot.id for bot in bots]), season.format
+    if season.follows and isinstance(format, Divisions):
+        last = await store.seasons.get(season.follows)
+        report = last.format.report(last.field, await read_history(store, last))
+        format, ids = format.following(report, ids, season.field.per_match)
+    if season.challengers and isinstance(format, Gauntlet):
+        if not (challengers := [bot for bot in season.challengers if bot in ids]):
+            raise Refused("none of its challengers can play")
+        format, ids = format.led_by(challengers, ids)
+    season = replace(season, format=format, bots=ids)
+    if season.uploads_only and len(ids) < (least := season.field.per_match):
+        raise Refused(
+            f"a season of {season.rules.name} needs at least {least} uploaded bots, not {len(ids)}"
+        )
+    format.check(season.field)
+    if (fixtures := format.most(season.field)) > (most := min(limits().fixtures, MOST_FIXTURES)):
+        raise OverLimit(f"a season has at most {most:,} fixtures, not {fixtures:,}")
+    if season.seating == "mixed":
+        _check_owners(bots)
+    return season
+
+
+async def _in_order(store: Store, season: Season, bots: list[str]) -> tuple[str, ...]:
+    if season.seeding == "random":
+        Random(secrets.randbits(128)).shuffle(bots)
+    elif season.seeding == "rating":
+        ladder = await ratings.ladder(store, await store.leagues.name(season.league))
+        names = await store.bots.names(bots)
+        places = {rung.bot: at for at, rung in enumerate(ladder.rungs)}
+        bots.sort(key=lambda bot: places.get(names[bot], len(places)))
+    return tuple(bots)
+
+
+def _check_owners(bots: Sequence[Bot]) -> None:
+    first_of: dict[str, Bot] = {}
+    for bot in bots:
+        if bot.owner and (other := first_of.setdefault(bot.owner, bot)) is not bot:
+            raise Refused(
+                f"{quoted(other.name)} and {quoted(bot.name)} have the same owner, and with mixed "
+                "seating could share their cards: leave one of them out"
+            )

@@ -1,0 +1,129 @@
+"""What the organiser can do to a season after creating it."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from arena.errors import InvalidInput, OverLimit, Refused, quoted
+from arena.league import Void
+from arena.names import is_printable
+from arena.service import entrants, matches, seasons
+from arena.service.access import ORGANISER
+from arena.service.new_season import check_time
+from arena.store import MOST_FIXTURES, Bot, Fixture, Season, Store
+from arena.v1 import matches_pb2, seasons_pb2
+
+_LONGEST_REASON = 500
+
+
+async def pause(store: Store, name: str) -> seasons_pb2.Season:
+    season = await _unfinished(store, name)
+    return await _change(store, season, lambda stored: replace(stored, halted="paused"))
+
+
+async def resume(store: Store, name: str) -> seasons_pb2.Season:
+    now = await store.now()
+
+    def resumed(season: Season) -> Season:
+        return replace(season, halted="", running_since=now) if season.halted else season
+
+    return await _change(store, await store.seasons.named(name), resumed)
+
+
+async def cancel(store: Store, name: str) -> seasons_pb2.Season:
+    season = await _unfinished(store, name)
+    await store.seasons.update(season.id, lambda stored: replace(stored, halted="cancelled"))
+    return await seasons.show(store, name, ORGANISER)
+
+
+async def withdraw(store: Store, name: str, bot_name: str, reason: str) -> seasons_pb2.Season:
+    season, bot = await store.seasons.named(name), await store.bots.named(bot_name)
+    reason = _check_reason(reason)
+    if bot.id not in season.withdrawn:
+        await _require_entrant(store, season, bot)
+    return await _change(
+        store, season, lambda stored: replace(stored, withdrawn=stored.withdrawn | {bot.id: reason})
+    )
+
+
+async def extend(store: Store, name: str, bot_name: str, deadline: float) -> seasons_pb2.Season:
+    season, bot = await store.seasons.named(name), await store.bots.named(bot_name)
+    if season.deadline is None:
+        raise Refused(f"{quoted(season.name)} has no deadline")
+    if check_time(deadline, "the deadline") < season.deadline:
+        raise InvalidInput("a bot's own deadline cannot be earlier than its season's")
+
+    def extended(stored: Season) -> Season:
+        if stored.bots:
+            raise Refused(f"{quoted(stored.name)} has begun, so its versions are frozen for good")
+        return replace(stored, extensions=stored.extensions | {bot.id: deadline})
+
+    if not season.bots:
+        await _require_entrant(store, season, bot)
+    return await _change(store, season, extended)
+
+
+async def void(store: Store, match: str, reason: str) -> matches_pb2.Match:
+    entry = Void(match, _check_reason(reason), await store.now())
+    await _settled(store, match)
+    if not await store.amendments.add(entry):
+        raise Refused(f"match {match} is void already")
+    return await matches.show(store, match)
+
+
+async def replay(store: Store, match: str, reason: str) -> matches_pb2.Match:
+    """Returns the new match."""
+    entry = Void(match, _check_reason(reason), await store.now(), replay=True)
+    fixture = await _settled(store, match)
+    season = await store.seasons.get(fixture.season)
+    _require_not_cancelled(season)
+    if other := (await store.seasons.replays(season.id)).get(match):
+        raise Refused(f"match {match} has been replayed already, as {other}")
+    # The opening is resumed by how many fixtures there are, so none may come between.
+    if (written := await store.seasons.written(season)) < season.format.count_opening(season.field):
+        raise Refused(f"the fixtures of {quoted(season.name)} are still being written: try again")
+    if written >= MOST_FIXTURES:
+        raise OverLimit(f"a season has at most {MOST_FIXTURES:,} fixtures")
+    return await matches.show(store, await store.seasons.replay(fixture, entry))
+
+
+async def _change(
+    store: Store, season: Season, change: Callable[[Season], Season]
+) -> seasons_pb2.Season:
+    def checked(stored: Season) -> Season:
+        _require_not_cancelled(stored)
+        return change(stored)
+
+    await store.seasons.update(season.id, checked)
+    return await seasons.show(store, season.name, ORGANISER)
+
+
+async def _unfinished(store: Store, name: str) -> Season:
+    season = await store.seasons.named(name)
+    if await seasons.is_finished(store, season):
+        raise Refused(f"{quoted(season.name)} has finished")
+    return season
+
+
+async def _settled(store: Store, match: str) -> Fixture:
+    fixture = await store.seasons.fixture(match)
+    if await store.results.of([fixture]) == [None]:
+        raise Refused(f"match {match} has not ended, so it has no result to void")
+    return fixture
+
+
+async def _require_entrant(store: Store, season: Season, bot: Bot) -> None:
+    if bot.id not in (season.bots or [each.id for each in await entrants.expected(store, season)]):
+        raise Refused(f"{quoted(bot.name)} is not an entrant of {quoted(season.name)}")
+
+
+def _require_not_cancelled(season: Season) -> None:
+    if season.halted == "cancelled":
+        raise Refused(f"{quoted(season.name)} has been cancelled")
+
+
+def _check_reason(text: str) -> str:
+    reason = " ".join(text.split())
+    if not 0 < len(reason) <= _LONGEST_REASON or not is_printable(reason):
+        raise InvalidInput(f"give a reason, of 1 to {_LONGEST_REASON} printable characters")
+    return reason

@@ -1,0 +1,10 @@
+#!lua flags=no-writes
+local season = ARGV[1]
+
+return {
+  redis.call('HLEN', key('season', season, 'fixtures')),
+  redis.call('HLEN', key('season', season, 'results')),
+  tonumber(redis.call('GET', key('season', season, 'voids')) or 0),
+  redis.call('HLEN', key('season', season, 'replays')),
+  redis.call('SISMEMBER', key('seasons', 'open'), season),
+}

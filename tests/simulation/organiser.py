@@ -1,0 +1,26 @@
+"""An organiser who keeps pausing seasons and voiding matches, in the thick of the storm."""
+
+import asyncio
+from contextlib import suppress
+
+from arena.errors import Refused, Unavailable
+from arena.service import rulings
+
+
+async def meddle(world, seconds):
+    store, random, until = world.store, world.random, world.loop.time() + seconds
+    while world.loop.time() < until:
+        await asyncio.sleep(random.uniform(1, 8))
+        with suppress(Refused, Unavailable):
+            seasons, played = await store.seasons.all(), list(world.promises.results)
+            ruling = random.choice([rulings.pause, rulings.resume, rulings.void, rulings.replay])
+            world.note("the organiser tries to", ruling.__name__)
+            if ruling in (rulings.pause, rulings.resume) and seasons:
+                await ruling(store, random.choice(seasons).name)
+            elif played:
+                await ruling(store, random.choice(played), "a whim")
+
+
+async def resume_all(store):
+    for season in await store.seasons.all():
+        await rulings.resume(store, season.name)
