@@ -1,5 +1,6 @@
-"""Who plays whom on a ladder: the matches that tell most about the ranking, with nobody left out."""
+"""Who plays whom on a ladder: the matches that tell most about the ranking, starving nobody."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from math import log, pi
 from random import Random
@@ -57,9 +58,7 @@ def pair(
     """
     if size not in (2, 3, 4):
         raise InvalidInput(f"a party has 2, 3 or 4 bots, not {size}")
-    overdue = PATIENCE * len(available)
-    bots = rng.sample(available, len(available))
-    bots.sort(key=lambda bot: (bot.waited * (bot.waited >= overdue), bot.error), reverse=True)
+    bots = _by_urgency(rng.sample(available, len(available)))
     pool = _Pool(bots, np.random.default_rng(rng.getrandbits(64)), same_owner)
     parties: list[tuple[str, ...]] = []
     for index, bot in enumerate(bots):
@@ -68,6 +67,19 @@ def pair(
         if not bot.sample and (party := pool.take_party(index, size)):
             parties.append(tuple(bots[member].bot for member in rng.sample(party, size)))
     return parties
+
+
+def _by_urgency(bots: list[Candidate]) -> list[Candidate]:
+    overdue, ratings = PATIENCE * len(bots), sorted(bot.rating for bot in bots)
+
+    def urgency(bot: Candidate) -> tuple[int, float]:
+        # A game narrows an interval by a share that grows as the square of its width, and
+        # rules out that share of the rivals within it.
+        rivals = bisect_right(ratings, bot.rating + bot.error)
+        rivals -= bisect_left(ratings, bot.rating - bot.error)
+        return bot.waited if bot.waited >= overdue else 0, bot.error**2 * rivals
+
+    return sorted(bots, key=urgency, reverse=True)
 
 
 class _Pool:

@@ -13,8 +13,9 @@ from enum import StrEnum
 
 from arena.errors import Unavailable
 from arena.service.folding import fold_results
+from arena.service.luck import luck_due, weigh_luck
 from arena.service.placement import place_fixtures
-from arena.service.ratings import fit_due, publish_fit
+from arena.service.ratings import fit_due, publish_due_fit
 from arena.service.reconcile import reconcile
 from arena.service.scheduling import write_fixtures
 from arena.store import Store
@@ -26,6 +27,7 @@ class Task(StrEnum):
     RATE = "arena.rate"
     RECONCILE = "arena.reconcile"
     FIT = "arena.slow.fit"
+    LUCK = "arena.slow.luck"
 
 
 Nudge = Callable[[Task], None]
@@ -35,9 +37,10 @@ _WORK = {
     Task.SCHEDULE: write_fixtures,
     Task.PLACE: place_fixtures,
     Task.RATE: fold_results,
-    Task.FIT: publish_fit,
+    Task.FIT: publish_due_fit,
+    Task.LUCK: weigh_luck,
 }
-SLOW = {Task.FIT: fit_due}
+SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due}
 """Each with a quick test of whether it has work, which `reconcile` makes."""
 _INCLUDES = {
     Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE),

@@ -1,0 +1,37 @@
+"""What the cards of a game were worth, as a share of a win.
+
+Each piece of luck is what some cards were worth, less what others would have been that were just
+as likely to come. The worth depends on nothing but those cards and what went before them, so the
+mean is zero whatever the bots do, and however poor the estimate. That holds only for the plain sum
+over every deal dealt: nothing here may be averaged, clipped or left out by how a game went.
+"""
+
+from random import Random
+
+import numpy as np
+
+from arena.league.luck.deals import Dealt, PlayOut, race_of
+from arena.league.luck.draws import luck_of_the_draws
+from arena.match import Record
+from arena.rules import cards
+
+USUAL_DEALS = 16
+"""How many fresh deals show what the cards are worth as a rule."""
+
+
+def luck_of_game(record: Record, number: int, play_out: PlayOut) -> tuple[float, ...]:
+    """For each entrant, the share of a win that the cards gave its side in that game (from 1)."""
+    terms, deals = record.terms, record.games[number - 1].deals
+    rules = terms.rules
+    race, luck = race_of(rules, play_out), np.zeros(rules.sides)
+    if rules.talon_size:
+        luck += luck_of_the_draws(race, deals)
+    elif deals:
+        # Fresh for each game, or their own luck would tilt every game the same way.
+        rng = Random(f"usual {record.dealing.secret} {terms.cards_of(number)}")
+        packs = [rng.sample(rules.pack, len(rules.pack)) for _ in range(USUAL_DEALS)]
+        dealt, scores = Dealt(race, play_out, packs), (0,) * rules.sides
+        for earlier, deal in enumerate(deals):
+            luck += dealt.luck(cards(deal.pack), scores, earlier)
+            scores = deal.scores
+    return tuple(round(float(luck[side]), 5) for side in terms.sides(number))

@@ -1,0 +1,79 @@
+import asyncio
+
+import pytest
+from msgspec.structs import replace
+
+from arena.errors import Unavailable
+from arena.league import Luck, Void
+from arena.league.luck import luck_of_game
+from arena.match import unseal
+from arena.service import leagues
+from arena.service.luck import luck_due, quick_play, weigh_luck
+from arena.service.tasks import Task
+
+
+@pytest.fixture(autouse=True)
+def _few_rollouts(monkeypatch):
+    monkeypatch.setattr("arena.league.luck.USUAL_DEALS", 2)
+
+
+async def played(stage, bots="abc"):
+    """A season's results, in a league that takes luck out only from now on."""
+    await stage.season(bots, games=4)
+    await stage.connect(bots, tables=4)
+    await stage.finish_all()
+    assert not await luck_due(stage.store)
+    league = await leagues.find(stage.store, "partnership")
+    await stage.store.leagues.update(league.id, lambda each: replace(each, luck=True))
+    return await stage.log()
+
+
+async def lucks(stage):
+    return [entry for entry in await stage.log() if isinstance(entry, Luck)]
+
+
+async def expected(store, result):
+    record, _ = unseal(await store.matches.record(result.match))
+    return Luck(result.match, tuple(luck_of_game(record, n, quick_play()) for n in (1, 2, 3, 4)))
+
+
+async def test_reconcile_has_every_match_weighed_once_the_league_asks(stage, store):
+    results = await played(stage)
+    await stage.work(Task.RECONCILE)
+    assert await lucks(stage) == [await expected(store, result) for result in results]
+    assert len(results) == 3
+    assert not await luck_due(store)
+
+
+async def test_a_long_match_is_weighed_in_slices_and_once_despite_kills_and_rivals(
+    stage, store, monkeypatch
+):
+    results = await played(stage)
+    monkeypatch.setattr("arena.service.luck._DEALS_PER_TASK", 3)
+    await weigh_luck(store)
+    assert await lucks(stage) == []
+
+    async def killed(*_):
+        raise Unavailable("killed")
+
+    while await luck_due(store):
+        with monkeypatch.context() as patch:
+            patch.setattr(store.luck, "advance", killed)
+            with pytest.raises(Unavailable):
+                await weigh_luck(store)
+        await asyncio.gather(weigh_luck(store), weigh_luck(store))
+    assert await lucks(stage) == [await expected(store, result) for result in results]
+
+
+async def test_a_match_that_is_void_expired_or_damaged_holds_up_no_other(stage, store, monkeypatch):
+    void, expired, damaged, *sound = await played(stage, "abcd")
+    await store.amendments.add(Void(void.match, "a test", 0))
+    stored, lost = store.matches.record, {expired.match: None, damaged.match: b"{}"}
+
+    async def record(match):
+        return lost[match] if match in lost else await stored(match)
+
+    monkeypatch.setattr(store.matches, "record", record)
+    await stage.work(Task.LUCK)
+    assert [luck.match for luck in await lucks(stage)] == [result.match for result in sound]
+    assert not await luck_due(store)
