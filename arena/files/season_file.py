@@ -13,6 +13,7 @@ from arena.files.times import read_moment, read_seconds, read_zone
 from arena.files.toml_text import parse_toml
 from arena.league.formats import FORMATS, Format
 from arena.match import Seating
+from arena.names import fold
 
 Settings = dict[str, Any]
 """By key. Each value has been checked alone, but not against the others."""
@@ -171,7 +172,7 @@ def _choice(text: str, choices: tuple[str, ...]) -> str:
 
 
 def _word(text: str) -> str:
-    return re.sub(r"[\s\u2010-\u2015-]+", "_", text.strip().lower())
+    return re.sub(r"[\s\u2010-\u2015-]+", "_", fold(text))
 
 
 def _either(words: list[str]) -> str:

@@ -7,14 +7,15 @@ from typing import Any
 
 from arena.errors import InvalidInput, quoted
 
+_FENCE = re.compile(r"(?m)^```\w*[ \t]*$")
 _OPENING_QUOTE = re.compile(r"""(?m)(^|[=\[,]) *[“”„«‘’‚]""")
 _CLOSING_QUOTE = re.compile(r"""(?m)[“”»‘’](?=[ \t]*($|[,\]#=]))""")
 
 
 def parse_toml(text: str, examples: str) -> dict[str, Any]:
     """`examples` are some good lines, for the message about a bad one."""
-    # Text pasted from a web page or a word processor has no-break spaces, and curly quotes.
-    text = text.replace("\xa0", " ")
+    # Text pasted from a web page or a word processor has no-break spaces, curly quotes, fences.
+    text = _FENCE.sub("", text.replace("\xa0", " "))
     try:
         with suppress(tomllib.TOMLDecodeError):
             return tomllib.loads(text)

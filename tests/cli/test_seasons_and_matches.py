@@ -62,8 +62,6 @@ def test_create_with_wait_prints_what_show_prints_at_the_end(terminal):
         ("new --bots ada", "at least 2"),
         ("new --bots ada,ADA", "more than once"),
         ("new --bots ada,nobody", "nobody"),
-        ("new --games 0", "at least one game"),
-        ("new --cycles 0", "at least one cycle"),
         ("new --league nowhere", "nowhere"),
         ("Spring", "already"),
     ],

@@ -38,6 +38,7 @@ def read(tmp_path):
         ('["ada", "bob"]', "[‘ada’, ‘bob’]", "utf-8"),
         ('["ada", "bob"]', '"ada, bob,"', "utf-8"),
         ("name", "[season]\nName", "utf-8"),
+        ("name", "```toml\nname", "utf-8"),
         ("swiss", "Swiss", "utf-8"),
         ("= 5", '= "5"', "utf-8"),
         ('"5m"', "300", "utf-8"),

@@ -1,0 +1,75 @@
+"""How long a season will take, and how much it will show."""
+
+from collections.abc import Mapping
+from math import ceil, log, sqrt
+from statistics import median
+from typing import NamedTuple
+
+from arena.league.formats import Field, Format, Groups, Knockout
+from arena.league.strength import Z_95
+from arena.match import Conditions
+from arena.rules import Ruleset
+
+_VARIANCE = {2: 4.0, 3: 8 / 3, 4: 16.0}
+"""Of a strength in logits, from one game among equals, by the entrants of a match.
+
+A game of three is two contests that are partly alike. In one of four, a bot is half of its side.
+"""
+
+
+class Room(NamedTuple):
+    """What limits the matches that are played at once."""
+
+    tables: Mapping[str, int]
+    """Of each remote entrant. The others are uploaded."""
+    slots: int
+    house_tables: int | None = None
+
+
+def at_once(field: Field, room: Room) -> int:
+    entrants = len(field.bots)
+    most = [sum(room.tables.get(bot, room.slots) for bot in field.bots) // field.per_match]
+    if uploaded := sum(bot not in room.tables for bot in field.bots):
+        all_remote = 1.0
+        for seat in range(field.per_match):
+            all_remote *= max(entrants - uploaded - seat, 0) / (entrants - seat)
+        most.append(int(room.slots / (1 - all_remote)))
+    if room.house_tables:
+        most.append(room.house_tables)
+    return max(1, min(most))
+
+
+def matches_on_end(format: Format, field: Field, room: Room, *, all_level: bool = False) -> int:
+    """A season's length, in that of a match. With `all_level`, ties take all their extra ones."""
+    width = at_once(field, room)
+    opening = max(
+        ceil(format.count_opening(field) / width),
+        *(
+            ceil(matches / room.tables.get(bot, room.slots))
+            for bot, matches in format.opening_matches(field).items()
+        ),
+    )
+    later = sum(ceil(matches / width) for matches in format.later_rounds(field))
+    if all_level and isinstance(format, Knockout):
+        opening *= 1 + format.extra_matches
+    if all_level and isinstance(format, Knockout | Groups):
+        later *= 1 + format.extra_matches
+    return opening + later
+
+
+def slowest_game(rules: Ruleset, conditions: Conditions, deals: float) -> float:
+    """In seconds: every move takes all its time, and every bank is spent."""
+    # Besides the cards: two turns each at bidding or melding, the pass, and melds from a talon.
+    moves = len(rules.pack) + 2 * rules.seats + 2 * rules.pass_cards + rules.talon_size // 2
+    return (deals * moves * conditions.move_ms + rules.seats * conditions.bank_ms) / 1000
+
+
+def typical_matches(format: Format, field: Field) -> float:
+    later = sum(format.later_rounds(field)) * field.per_match / len(field.bots)
+    return median(format.opening_matches(field).values()) + later
+
+
+def elo_error(field: Field, games: int) -> float:
+    """Half the width of a 95% interval about the field's mean, after so many games among equals."""
+    from_the_mean = 1 - 1 / len(field.bots)
+    return Z_95 * 400 / log(10) * from_the_mean * sqrt(_VARIANCE[field.per_match] / games)
