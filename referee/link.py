@@ -23,7 +23,7 @@ _FIELDS: dict[type[Message], str] = {
 }
 # With these, a frame stays well below the 4 MiB that gRPC clients accept by default.
 _NOTICE_BYTES = 500_000
-_EVENTS = 50_000
+_EVENT_BYTES = 1_000_000
 _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
 _FEW_TABLES = 8
@@ -177,6 +177,6 @@ class Link:
                 table.interrupt(error)
                 continue
             asked.append(table)
-            if events > _EVENTS:
+            if events > _EVENT_BYTES:
                 break
         return asked

@@ -7,8 +7,6 @@ from arena.rules.cards import Card, Suit
 
 
 class EventKind(IntEnum):
-    """The numbers are those of the protocol."""
-
     DEAL = 1
     """Deal `number` (from 1) begins: `seat` deals, at `scores`, and `points` is the target."""
     HAND = 2

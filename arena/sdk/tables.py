@@ -12,8 +12,9 @@ from arena.sdk.seat import Seat
 from arena.sdk.stream import Stream
 from arena.sdk.thinkers import Thinkers
 from arena.v1 import play_pb2
+from arena.wire.events import cards_from_wire, events_from_wire
 from arena.wire.terms import conditions_from_wire, rules_from_wire
-from arena.wire.turns import events_from_wire, hand_from_wire, legal_from_wire
+from arena.wire.turns import legal_from_wire
 
 _NONCE_BYTES = 16
 
@@ -46,7 +47,7 @@ class _Turn:
         self, turn: play_pb2.Turn, seat: Seat, entrant: Entrant, stream: Stream, now: float
     ) -> None:
         self.id = turn.id
-        self.hand = hand_from_wire(turn)
+        self.hand = cards_from_wire(turn.hand)
         self.legal = legal_from_wire(turn)
         self.due = now + turn.time_left
         self.charged = turn.time_charged

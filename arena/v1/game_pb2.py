@@ -24,19 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/game.proto\x12\x08\x61rena.v1\"\xa4\x01\n\x05\x45vent\x12!\n\x04kind\x18\x01 \x01(\x0e\x32\x13.arena.v1.EventKind\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x01(\x11\x12\x0c\n\x04suit\x18\x05 \x01(\t\x12\x0c\n\x04meld\x18\x06 \x01(\t\x12\x0e\n\x06number\x18\x07 \x01(\r\x12\x0e\n\x06scores\x18\x08 \x03(\x11\x12\x0f\n\x07seen_by\x18\t \x03(\r\"W\n\nConditions\x12\x0f\n\x07move_ms\x18\x01 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\r\x12\x13\n\x0b\x66\x61ult_limit\x18\x03 \x01(\r\x12\x12\n\nabsence_ms\x18\x04 \x01(\r*\xb8\x03\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x45VENT_KIND_DEAL\x10\x01\x12\x13\n\x0f\x45VENT_KIND_HAND\x10\x02\x12\x16\n\x12\x45VENT_KIND_TURN_UP\x10\x03\x12\x12\n\x0e\x45VENT_KIND_BID\x10\x04\x12\x13\n\x0f\x45VENT_KIND_PASS\x10\x05\x12\x17\n\x13\x45VENT_KIND_CONTRACT\x10\x06\x12\x14\n\x10\x45VENT_KIND_TRUMP\x10\x07\x12\x13\n\x0f\x45VENT_KIND_GIVE\x10\x08\x12\x13\n\x0f\x45VENT_KIND_MELD\x10\t\x12\x17\n\x13\x45VENT_KIND_EXCHANGE\x10\n\x12\x16\n\x12\x45VENT_KIND_DECLINE\x10\x0b\x12\x13\n\x0f\x45VENT_KIND_PLAY\x10\x0c\x12\x14\n\x10\x45VENT_KIND_TRICK\x10\r\x12\x13\n\x0f\x45VENT_KIND_DRAW\x10\x0e\x12\x14\n\x10\x45VENT_KIND_CLAIM\x10\x0f\x12\x16\n\x12\x45VENT_KIND_CONCEDE\x10\x10\x12\x16\n\x12\x45VENT_KIND_FORFEIT\x10\x11\x12\x14\n\x10\x45VENT_KIND_SCORE\x10\x12*\x87\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46\x41ULT_KIND_ILLEGAL\x10\x01\x12\x18\n\x14\x46\x41ULT_KIND_MALFORMED\x10\x02\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x03\x12\x14\n\x10\x46\x41ULT_KIND_ERROR\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/game.proto\x12\x08\x61rena.v1\"W\n\nConditions\x12\x0f\n\x07move_ms\x18\x01 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\r\x12\x13\n\x0b\x66\x61ult_limit\x18\x03 \x01(\r\x12\x12\n\nabsence_ms\x18\x04 \x01(\r*\x87\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46\x41ULT_KIND_ILLEGAL\x10\x01\x12\x18\n\x14\x46\x41ULT_KIND_MALFORMED\x10\x02\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x03\x12\x14\n\x10\x46\x41ULT_KIND_ERROR\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.game_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EVENTKIND']._serialized_start=290
-  _globals['_EVENTKIND']._serialized_end=730
-  _globals['_FAULTKIND']._serialized_start=733
-  _globals['_FAULTKIND']._serialized_end=868
-  _globals['_EVENT']._serialized_start=34
-  _globals['_EVENT']._serialized_end=198
-  _globals['_CONDITIONS']._serialized_start=200
-  _globals['_CONDITIONS']._serialized_end=287
+  _globals['_FAULTKIND']._serialized_start=123
+  _globals['_FAULTKIND']._serialized_end=258
+  _globals['_CONDITIONS']._serialized_start=33
+  _globals['_CONDITIONS']._serialized_end=120
 # @@protoc_insertion_point(module_scope)

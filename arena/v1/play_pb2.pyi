@@ -220,7 +220,9 @@ class Offer(_message.Message):
     def conditions(self) -> _game_pb2.Conditions: ...
     @_builtins.property
     def players(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The names of the match's bots."""
+        """The names of the match's bots. With house seating the last is the house's bot, which partners
+        the other two.
+        """
 
     def __init__(
         self,
@@ -293,21 +295,21 @@ class Turn(_message.Message):
     game: _builtins.int
     """The game's number in the match, from 1."""
     seat: _builtins.int
-    """In a game of pairs, a bot holds both seats of one pair."""
+    """In a game of pairs, a bot holds both seats of one pair; or, with house or mixed seating, one
+    seat, which changes from game to game.
+    """
+    events: _builtins.str
+    """What this seat has seen since its last turn, its own last move included, such as
+    "2 play AS, 3 play 9S, 2 trick 20". The top of game.proto has the notation.
+    """
     from_start: _builtins.bool
     """The events go back to the start of the game, and replace any that the bot has kept."""
+    hand: _builtins.str
+    """The seat's cards, with a space between them, such as "AS TH 9C"."""
     time_left: _builtins.float
     """Seconds until the answer is late: the time for a move, and what is left of the seat's bank."""
     time_charged: _builtins.float
     """Seconds that the seat was charged for its last move."""
-    @_builtins.property
-    def events(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Event]:
-        """What this seat has seen since its last turn, its own last move included."""
-
-    @_builtins.property
-    def hand(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The seat's cards, such as "AS", "TH" and "9C"."""
-
     @_builtins.property
     def legal(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The legal moves, bids apart; never empty. The first never bids, claims or concedes.
@@ -318,7 +320,7 @@ class Turn(_message.Message):
 
     @_builtins.property
     def bids(self) -> _containers.RepeatedCompositeFieldContainer[Global___BidRange]:
-        """The legal bids. To bid 260, answer "bid 260"."""
+        """The legal bids, if `legal` is "pass". To bid 260, answer "bid 260"."""
 
     def __init__(
         self,
@@ -327,9 +329,9 @@ class Turn(_message.Message):
         table: _builtins.int = ...,
         game: _builtins.int = ...,
         seat: _builtins.int = ...,
-        events: _abc.Iterable[_game_pb2.Event] | None = ...,
+        events: _builtins.str = ...,
         from_start: _builtins.bool = ...,
-        hand: _abc.Iterable[_builtins.str] | None = ...,
+        hand: _builtins.str = ...,
         legal: _abc.Iterable[_builtins.str] | None = ...,
         bids: _abc.Iterable[Global___BidRange] | None = ...,
         time_left: _builtins.float = ...,
@@ -469,13 +471,13 @@ class GameEnd(_message.Message):
     table: _builtins.int
     game: _builtins.int
     seat: _builtins.int
+    events: _builtins.str
+    """As in a turn."""
     from_start: _builtins.bool
     forfeit: _builtins.str
-    """Why the game was forfeited; empty if it was played out."""
-    @_builtins.property
-    def events(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Event]:
-        """As in a turn."""
-
+    """Why the game was forfeited; empty if it was played out. With mixed seating it counts against
+    the offender alone, whatever `places` says of its partner's side.
+    """
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """For each side; 1 is best. A seat's side is its number modulo the number of sides."""
@@ -488,7 +490,7 @@ class GameEnd(_message.Message):
         table: _builtins.int = ...,
         game: _builtins.int = ...,
         seat: _builtins.int = ...,
-        events: _abc.Iterable[_game_pb2.Event] | None = ...,
+        events: _builtins.str = ...,
         from_start: _builtins.bool = ...,
         places: _abc.Iterable[_builtins.int] | None = ...,
         scores: _abc.Iterable[_builtins.int] | None = ...,

@@ -17,15 +17,16 @@ export class Player {
     this.seat = seat;
   }
 
-  see({ kind, seat, suit, cards }) {
-    if (kind === "EVENT_KIND_DEAL") [this.bidder, this.trick] = [null, []];
-    if (kind === "EVENT_KIND_BID" || kind === "EVENT_KIND_CONTRACT") this.bidder = seat;
-    if (kind === "EVENT_KIND_TRUMP") this.trump = suit;
-    if (kind === "EVENT_KIND_PLAY") this.trick.push({ seat, card: cards[0] });
-    if (kind === "EVENT_KIND_TRICK") this.trick = [];
+  /** The top of game.proto lists the kinds of event, and the words that follow each. */
+  see(seat, kind, words) {
+    if (kind === "deal") [this.bidder, this.trick] = [null, []];
+    if (kind === "bid" || kind === "contract") this.bidder = seat;
+    if (kind === "trump") this.trump = words[0];
+    if (kind === "play") this.trick.push({ seat, card: words[0] });
+    if (kind === "trick") this.trick = [];
   }
 
-  move({ hand, legal, bids }) {
+  move(hand, legal, bids) {
     const after = (verb) =>
       legal.filter((move) => move.startsWith(verb)).map((move) => move.slice(verb.length));
     const [cards, gifts, trumps, melds] = ["play ", "give ", "trump ", "meld "].map(after);

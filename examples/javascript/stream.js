@@ -94,8 +94,11 @@ export class Stream {
         players.set(key, new this.#Player(offer.rules, turn.seat));
       }
       const player = players.get(key);
-      turn.events.forEach((event) => player.see(event));
-      return { turn: turn.id, move: player.move(turn) };
+      for (const event of turn.events.split(", ")) {
+        const [seat, kind, ...words] = event.split(" ");
+        player.see(Number(seat), kind, words);
+      }
+      return { turn: turn.id, move: player.move(turn.hand.split(" "), turn.legal, turn.bids) };
     } catch (error) {
       console.error(error);
       return { turn: turn.id, error: String(error) };

@@ -14,12 +14,12 @@ def online(club, bot):
 
 def test_a_bot_whose_stream_is_cut_in_mid_game_comes_back_and_finishes(club):
     def mid_deal(turn):
-        return len(turn.hand) == 6
+        return len(turn.hand.split()) == 6
 
     bot = club.bot(until(mid_deal))
     season = club.season(bot, club.bot())
     held = bot.held_turn(mid_deal)
-    seen = [event for turn in bot.got("turns") if turn.seat == held.seat for event in turn.events]
+    seen = ", ".join(turn.events for turn in bot.got("turns") if turn.seat == held.seat)
     bot.stream.cut()
     eventually(lambda: not online(club, bot))
     bot.script = first_legal
@@ -27,7 +27,7 @@ def test_a_bot_whose_stream_is_cut_in_mid_game_comes_back_and_finishes(club):
     match = club.match(season)
     again = bot.got("turns")[0]
     assert bot.frames[0].greeting.open_tables == [held.table] == [bot.got("offers")[0].table]
-    assert (again.id, again.from_start, list(again.events)) == (held.id, True, seen)
+    assert (again.id, again.from_start, again.events) == (held.id, True, seen)
     assert next(turn for turn in bot.got("turns") if turn.seat != held.seat).from_start
     assert not match.faults
     assert club.record(match).games[0].deals[0].attempt == 1

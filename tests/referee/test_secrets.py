@@ -7,7 +7,7 @@ import pytest
 from arena.errors import Refused
 from arena.match import replay
 from arena.rules import EventKind
-from arena.wire.turns import events_from_wire
+from arena.wire.events import events_from_wire
 from tests.referee.raw_bot import opening_with
 
 
@@ -78,12 +78,12 @@ def test_nothing_received_in_play_holds_the_secret_or_an_unseen_card(club, game,
         for turn, (number, seat, hand, history) in zip(turns, truth, strict=True):
             known = told.setdefault((number, seat), [])
             known += events_from_wire(turn.events)
-            assert (turn.game, turn.seat, turn.hand) == (number, seat, hand)
+            assert (turn.game, turn.seat, turn.hand.split()) == (number, seat, hand)
             assert known == seen_from(history, seat, rules)
             assert {m[-2:] for m in turn.legal if m.startswith(("play", "give"))} <= set(hand)
             hidden.update(event.kind for event in history if event not in known)
         for end in ends:
-            known = told[end.game, end.seat] + events_from_wire(end.events)
+            known = [*told[end.game, end.seat], *events_from_wire(end.events)]
             assert known[-1].kind is EventKind.SCORE
             assert all(end.seat in event.seen_by for event in known if event.seen_by)
     assert hidden[private]

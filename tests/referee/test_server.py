@@ -71,9 +71,9 @@ def test_reflection_lists_and_describes_every_service(club):
 def test_while_redis_is_full_the_referee_says_so_and_then_play_goes_on(club):
     referee, redis = club.referee, club.service.redis.client
     channel = channel_to(club, referee)
-    bot = club.bot(until(lambda turn: len(turn.hand) == 1))
+    bot = club.bot(until(lambda turn: len(turn.hand.split()) == 1))
     season = club.season(bot, club.bot())
-    bot.held_turn(lambda turn: len(turn.hand) == 1)
+    bot.held_turn(lambda turn: len(turn.hand.split()) == 1)
     redis.config_set("maxmemory", 1)
     try:
         bot.play_on()
@@ -125,7 +125,7 @@ def test_the_metrics_and_the_log_tell_of_a_match_and_of_no_card(club):
 
 def test_a_drain_finishes_the_deal_in_play_and_another_referee_goes_on_from_there(club):
     def mid_deal(turn):
-        return len(turn.hand) == 6
+        return len(turn.hand.split()) == 6
 
     referee = club.use_own_referee()
     channel = channel_to(club, referee)

@@ -7,8 +7,9 @@ import grpc
 
 from arena.match import Conditions
 from arena.rules import GAMES, Event, EventKind
-from arena.v1 import game_pb2, play_pb2, play_pb2_grpc
+from arena.v1 import play_pb2, play_pb2_grpc
 from arena.wire.channels import SERVER_OPTIONS
+from arena.wire.events import events_to_wire
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from tests.harness import free_port
 
@@ -32,18 +33,14 @@ def offer(table=1, *, match="m1", attempt=1, players=("ann", "bob")):
     )
 
 
-def on_wire(events):
-    return [game_pb2.Event(**event._asdict()) for event in events]
-
-
 def turn(number, table=1, events=(DEAL,), **fields):
-    usual = {"game": 1, "hand": ["AS", "9C"], "legal": ["play AS", "play 9C"], "time_left": 11}
-    return play_pb2.Turn(id=number, table=table, events=on_wire(events), **usual | fields)
+    usual = {"game": 1, "hand": "AS 9C", "legal": ["play AS", "play 9C"], "time_left": 11}
+    return play_pb2.Turn(id=number, table=table, events=events_to_wire(events), **usual | fields)
 
 
 def game_end(table=1, events=(), **fields):
     usual = {"game": 1, "places": [1, 2], "scores": [1510, -250]}
-    return play_pb2.GameEnd(table=table, events=on_wire(events), **usual | fields)
+    return play_pb2.GameEnd(table=table, events=events_to_wire(events), **usual | fields)
 
 
 async def until(condition):

@@ -5,7 +5,7 @@ import threading
 from arena.sdk import Bot
 from tests.sdk.scripted import offer
 
-STUCK = ["9H"]
+STUCK = "9H"
 """The hand with which a bot waits for its gate."""
 
 
@@ -15,7 +15,7 @@ def spy(gate=None):
 
         def move(self, view):
             self.calls.append((self, view, threading.current_thread()))
-            if list(view.hand) == STUCK:
+            if view.hand == (STUCK,):
                 gate.wait()
             return view.legal[-1]
 

@@ -150,7 +150,7 @@ async def test_what_cannot_be_read_harms_no_other_table(server, online, caplog):
     strange = offer(3)
     strange.rules.seats = 9
     from_the_future = turn(3, 2)
-    from_the_future.events.add(kind=99)
+    from_the_future.events += ", 1 sneeze 3"
     peer.send(
         offers=[strange],
         faults=[play_pb2.Fault(table=9)],

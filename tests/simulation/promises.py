@@ -8,7 +8,8 @@ import msgspec
 
 from arena.league import Result
 from arena.match import GameRecord, unpack_record, unseal, verify
-from arena.v1 import game_pb2
+from arena.rules import EventKind
+from arena.wire.events import events_from_wire
 
 MIRRORED_LEAGUE = "mirrored"
 
@@ -183,7 +184,8 @@ class Promises:
                 self._check_kept(match, game)
 
     def _check_deal(self, turn):
-        deals = [event.number for event in turn.events if event.kind == game_pb2.EVENT_KIND_DEAL]
+        events = events_from_wire(turn.events)
+        deals = [event.number for event in events if event.kind is EventKind.DEAL]
         if deals:
             offer = self._offers[turn.table]
             deal = offer.match, offer.attempt, turn.game, deals[-1]

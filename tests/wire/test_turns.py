@@ -3,10 +3,11 @@ import random
 import pytest
 
 from arena.match import Dealing, Player, Terms, TimedGame
-from arena.rules import GAMES, EventKind, MoveKind, visible
-from arena.v1 import game_pb2, play_pb2
+from arena.rules import GAMES, MoveKind, visible
+from arena.v1 import play_pb2
+from arena.wire.events import cards_from_wire, events_from_wire
 from arena.wire.terms import rules_from_wire, rules_to_wire
-from arena.wire.turns import add_turn, events_from_wire, hand_from_wire, legal_from_wire
+from arena.wire.turns import add_turn, legal_from_wire
 
 
 def turns(game, deals=3):
@@ -31,7 +32,7 @@ def test_the_wire_carries_exactly_what_a_seat_may_see_in_every_game(name):
     for turn, game in turns(name):
         told[turn.seat] += events_from_wire(turn.events)
         assert told[turn.seat] == visible(game.events, turn.seat)
-        assert hand_from_wire(turn) == game.hand(turn.seat)
+        assert cards_from_wire(turn.hand) == game.hand(turn.seat)
         assert legal_from_wire(turn) == game.legal
     assert all(told)
 
@@ -44,13 +45,3 @@ def test_bids_travel_as_ranges(name, ranges):
     turn, _ = next(turns(name))
     assert turn.legal == ["pass"]
     assert [(each.low, each.high, each.step) for each in turn.bids] == ranges
-
-
-def test_event_kinds_have_the_protocols_numbers():
-    ours = {f"EVENT_KIND_{kind.name}": kind.value for kind in EventKind}
-    assert dict(game_pb2.EventKind.items()) == {"EVENT_KIND_UNSPECIFIED": 0, **ours}
-
-
-def test_an_event_of_a_later_release_is_skipped():
-    events = events_from_wire([game_pb2.Event(kind=99), game_pb2.Event(kind=EventKind.PASS)])
-    assert [event.kind for event in events] == [EventKind.PASS]

@@ -14,8 +14,9 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from arena.errors import Unavailable
-from arena.v1 import game_pb2, play_pb2, play_pb2_grpc
+from arena.v1 import play_pb2, play_pb2_grpc
 from arena.v1.play_pb2 import PlayRequest, PlayResponse
+from arena.wire.events import SEPARATOR
 from workers.runner.doorway import MOST_A_TURN, Allowance, doorway
 from workers.runner.sandbox import URL
 
@@ -54,7 +55,8 @@ class Conversation(play_pb2_grpc.PlayServiceServicer):
         self._allowance = Allowance(self._offend)
         self._outbox: _Outbox | None = None
         self._offers: list[play_pb2.Offer] = []
-        self._events: list[game_pb2.Event] = []
+        self._events: list[str] = []
+        """What each turn has told the seat."""
         self._told = 0
         """How many of those the present stream has been sent."""
         self._turn: play_pb2.Turn | None = None
@@ -181,13 +183,13 @@ class Conversation(play_pb2_grpc.PlayServiceServicer):
     def _follow(self, news: play_pb2.Turn | play_pb2.GameEnd) -> None:
         if news.from_start:
             self._events, self._told = [], 0
-        self._events += news.events
+        if news.events:
+            self._events.append(news.events)
 
     def _address(self, news: play_pb2.Turn | play_pb2.GameEnd) -> None:
         """Make it fit for the present stream, which may have missed the start of the game."""
         news.table, news.from_start = _TABLE, not self._told
-        del news.events[:]
-        news.events.extend(self._events[self._told :])
+        news.events = SEPARATOR.join(self._events[self._told :])
         self._told = len(self._events)
 
     def _send_turn(self, turn: play_pb2.Turn, time_left: float) -> None:

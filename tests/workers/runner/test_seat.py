@@ -54,7 +54,7 @@ async def test_a_new_stream_is_told_the_game_from_its_start(bench):
         second = old.turn()
         again = (new := Line()).turn()
         assert again.id == second.id and again.from_start and not second.from_start
-        assert list(again.events) == [*first.events, *second.events]
+        assert again.events == first.events + ", " + second.events
         assert old.frames.code() == grpc.StatusCode.ABORTED
         new.answer(again)
         """)

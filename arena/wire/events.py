@@ -1,0 +1,89 @@
+"""Events as the protocol writes them: `2 play AS, 2 trick 20`. game.proto has the notation.
+
+Most events recur (there are only so many ways to play a card), so both directions are cached.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from arena.errors import InvalidInput, quoted
+from arena.rules import CARDS, Card, Event, EventKind, Suit
+
+SEPARATOR = ", "
+_CACHED = 4096
+
+_FIELDS: dict[EventKind, tuple[str, ...]] = {
+    EventKind.DEAL: ("number", "points", "scores"),
+    EventKind.HAND: ("cards",),
+    EventKind.TURN_UP: ("points", "cards"),
+    EventKind.BID: ("points",),
+    EventKind.PASS: (),
+    EventKind.CONTRACT: ("points",),
+    EventKind.TRUMP: ("suit",),
+    EventKind.GIVE: ("cards",),
+    EventKind.MELD: ("meld", "points", "number", "cards"),
+    EventKind.EXCHANGE: ("points", "cards"),
+    EventKind.DECLINE: (),
+    EventKind.PLAY: ("cards",),
+    EventKind.TRICK: ("points",),
+    EventKind.DRAW: ("cards",),
+    EventKind.CLAIM: ("points",),
+    EventKind.CONCEDE: (),
+    EventKind.FORFEIT: (),
+    EventKind.SCORE: ("scores",),
+}
+"""What follows the seat and the kind. A list takes all the words that are left."""
+_WORDS = {kind: kind.name.lower().replace("_", "-") for kind in EventKind}
+_KINDS = {word: kind for kind, word in _WORDS.items()}
+_card = {str(card): card for card in CARDS}.__getitem__
+_ONE: dict[str, Callable[[str], Any]] = {"number": int, "points": int, "suit": Suit, "meld": str}
+_MANY: dict[str, Callable[[str], Any]] = {"cards": _card, "scores": int}
+
+
+def events_to_wire(events: Iterable[Event]) -> str:
+    return SEPARATOR.join(map(_write, events))
+
+
+def events_from_wire(text: str) -> tuple[Event, ...]:
+    """Events of a kind that this release does not know are left out."""
+    return tuple(filter(None, map(_read, text.split(SEPARATOR)))) if text else ()
+
+
+def cards_from_wire(text: str) -> tuple[Card, ...]:
+    try:
+        return tuple(map(_card, text.split()))
+    except KeyError:
+        raise InvalidInput(f"{quoted(text)} is not a list of cards") from None
+
+
+@lru_cache(_CACHED)
+def _write(event: Event) -> str:
+    words = [str(event.seat), _WORDS[event.kind]]
+    for field in _FIELDS[event.kind]:
+        value = getattr(event, field)
+        if field == "cards":
+            words += value
+        else:
+            words += map(str, value if field in _MANY else [value])
+    for seat in event.seen_by:
+        words.append(f"@{seat}")
+    return " ".join(words)
+
+
+@lru_cache(_CACHED)
+def _read(text: str) -> Event | None:
+    try:
+        told, *seen_by = text.split(" @")
+        seat, word, *words = told.split()
+        if not (kind := _KINDS.get(word)):
+            return None
+        values = {}
+        for field in _FIELDS[kind]:
+            if field in _MANY:
+                values[field] = tuple(map(_MANY[field], words))
+            else:
+                values[field] = _ONE[field](words.pop(0))
+        return Event(kind, int(seat), **values, seen_by=tuple(map(int, seen_by)))
+    except (ValueError, LookupError):
+        raise InvalidInput(f"{quoted(text)} is not an event") from None
