@@ -22,7 +22,7 @@ app = typer.Typer()
 Name = Annotated[
     str,
     typer.Argument(
-        metavar="NAME", show_default=False, help="The bot. With its own token, it may be left out."
+        metavar="NAME", show_default=False, help="The bot. If you have only one, leave it out."
     ),
 ]
 
@@ -46,7 +46,7 @@ def submit(
             "--name",
             metavar="NAME",
             show_default=False,
-            help="The bot, which is registered if it is new. With its own token, leave this out.",
+            help="The bot, which is registered if it is new. Your only bot needs no name.",
         ),
     ] = "",
     entry: Annotated[
@@ -180,6 +180,8 @@ def retire(
 
     Example: arena bot retire ada
     """
+    if not name:  # The service would take it for the caller's only bot.
+        raise typer.BadParameter("no name was given", param_hint="NAME")
     with connect() as client:
         retired = client.retire(name)
     if as_json:

@@ -21,12 +21,13 @@ _DELIMITERS = "\t;,|"
 """Commas come late, since a list of one column may hold `Last, First` with no quotes."""
 _TITLE_LINES = 50
 _END = "\x00"
+_RULE = re.compile(r"[-=_*`~+|\s]*")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
 _ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
 _NOTHING = re.compile(r"[-–—?]*|n/a|none|null|tb[ad]|no (team|group)|unassigned", re.IGNORECASE)
 _NOT_A_PERSON = re.compile(
-    r"#|(points possible|(grand |sub)?total|count|exported|generated|printed|end of)\b"
-    r"|\d+ (students|people|rows|records)|student, test$|test student$",
+    r"# |(points possible|exported|generated|printed|end of|\d+ (students|people|rows))\b"
+    r"|((grand |sub)?total|count)([\W\d]|students|people|rows)*$|student, test$|test student$",
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv|phd)\.?", re.IGNORECASE)
@@ -100,7 +101,7 @@ def _lines(text: str, delimiter: str) -> Iterator[Line]:
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
-            if "".join(cells).strip():
+            if cells == [_END] or not _RULE.fullmatch("".join(cells)):
                 yield number, cells
     except csv.Error:
         raise InvalidInput(
@@ -177,7 +178,8 @@ def _values(
 
 
 def _clean(cell: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+    text = unicodedata.normalize("NFC", cell).translate(_INVISIBLE).replace("’", "'")
+    text = " ".join(text.split())
     # The two ways in which a CSV file tells a spreadsheet to keep a number's leading zeros.
     kept = re.fullmatch(r"""="(.*)"|'(\d+)""", text)
     return kept[1] or kept[2] or "" if kept else text
@@ -213,4 +215,4 @@ def _given_name_first(name: str) -> str:
     parts = [part.strip() for part in name.split(",") if part.strip()]
     suffixes = [part for part in parts[1:] if _SUFFIX.fullmatch(part)]
     names = [part for part in parts if part not in suffixes]
-    return " ".join([*names[1:], *names[:1], *suffixes])
+    return " ".join([*reversed(names), *suffixes]) if len(names) <= 2 else name

@@ -78,7 +78,7 @@ def plan(rows: Sequence[roster_pb2.RosterRow], census: Census, secret: str) -> P
     members = recognise(rows, census.people)
     entries: dict[str | int, Entry] = defaultdict(Entry)
     for member in members:
-        entries[fold(member.after.team) or member.number].members.append(member)
+        entries[_team_of(member.after) or member.number].members.append(member)
     bots = by_owner(census.bots)
     for entry in entries.values():
         entry.name = _wanted_name(entry)
@@ -114,6 +114,11 @@ def person_to_wire(person: Person, bot: str) -> roster_pb2.Person:
     )
 
 
+def _team_of(person: Person) -> str:
+    """`Red` and `red.` are one team, and so are `01` and `1`."""
+    return id_key(person.team.rstrip("."))
+
+
 def _wanted_name(entry: Entry) -> str:
     rows = [member.row for member in entry.members if member.row.bot]
     for row in rows:
@@ -129,7 +134,7 @@ def _keep_owners(
     entries: dict[str | int, Entry], unlisted: Sequence[Person], census: Census
 ) -> set[str]:
     """Give each entry an owner that it has already, if any. Returns all that still have people."""
-    teams = {fold(person.team): person.owner for person in census.people if person.team}
+    teams = {_team_of(person): person.owner for person in census.people if person.team}
     bots, kept = by_owner(census.bots), {person.owner for person in unlisted}
     for team, entry in entries.items():
         if isinstance(team, str) and team in teams:
@@ -171,7 +176,7 @@ def _name_bots(entries: Sequence[Entry], census: Census, secret: str) -> None:
 
 def _seed_of(entry: Entry) -> str:
     person = entry.members[0].after
-    return fold(person.team) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
+    return _team_of(person) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
 
 
 def _change(member: Member, entry: Entry) -> roster_pb2.RosterChange.ValueType:

@@ -30,7 +30,7 @@ class UploadServiceStub:
     It plays once it has passed a trial, and until then the last version plays on.
 
     GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, `bot` may be left empty.
+    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     def __init__(self, channel):
@@ -81,7 +81,7 @@ class UploadServiceServicer:
     It plays once it has passed a trial, and until then the last version plays on.
 
     GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, `bot` may be left empty.
+    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     def SubmitBot(self, request_iterator, context):
@@ -189,7 +189,7 @@ class UploadService:
     It plays once it has passed a trial, and until then the last version plays on.
 
     GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, `bot` may be left empty.
+    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     @staticmethod

@@ -31,7 +31,7 @@ class UploadServiceStub:
     It plays once it has passed a trial, and until then the last version plays on.
 
     GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, `bot` may be left empty.
+    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     @_typing.overload
@@ -65,7 +65,7 @@ class UploadServiceAsyncStub(UploadServiceStub):
     It plays once it has passed a trial, and until then the last version plays on.
 
     GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, `bot` may be left empty.
+    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -95,7 +95,7 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
     It plays once it has passed a trial, and until then the last version plays on.
 
     GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, `bot` may be left empty.
+    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     @_abc_1.abstractmethod

@@ -44,6 +44,7 @@ def workbook(**sheets):
     [
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace(",", ";").encode("cp1252"),
+        f"```\n{CLEAN}---,---\n```",
         "\ufeffsep=:\n" + CLEAN.replace(",", ":"),
         "Students\nClass, autumn\n\n" + CLEAN.replace("1\nBo", "1\n,,,\nBo") + "Total: 2,,,\n",
         CLEAN.replace("\nBo", "\nSection B\nName,Email,Student ID,Team\nBo"),
@@ -61,8 +62,8 @@ def test_a_list_is_the_same_however_it_was_saved(read, saved):
 
 
 def test_a_lone_column_of_names_keeps_its_commas(read):
-    names = [name for name, *_ in read("Name\nSample, Bo\nExample, Jr., Al\n")]
-    assert names == ["Bo Sample", "Al Example Jr."]
+    names = [name for name, *_ in read("Name\nSample, Bo\nExample, Jr., Al\nCount O’Dummy")]
+    assert names == ["Bo Sample", "Al Example Jr.", "Count O'Dummy"]
 
 
 def test_a_workbook_is_read_as_its_user_sees_it(read):

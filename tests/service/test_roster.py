@@ -86,7 +86,7 @@ async def test_corrections_and_latecomers_add_nobody_twice(store):
 async def test_a_token_follows_its_person_to_another_team(store):
     ada, bo, cy = await imported(store, ADA, BO, CY)
     red = (await store.tokens.caller(ada)).owner
-    await imported(store, BO | {"team": ""}, CY | {"team": "red", "bot": ""})
+    await imported(store, BO | {"team": ""}, CY | {"team": "red.", "bot": ""})
     assert [(await store.tokens.caller(t)).owner == red for t in (ada, bo, cy)] == [1, 0, 1]
     assert (await store.bots.named("specimen-bot")).retired
     assert len(await store.leagues.entrants(await store.leagues.named("main"))) == 2
