@@ -66,7 +66,7 @@ def race_of(rules: Ruleset, play_out: PlayOut) -> Race:
     rng = Random(0)
     packs = (rng.sample(rules.pack, len(rules.pack)) for _ in range(_TRIAL_DEALS))
     points = _points(rules, play_out, packs)
-    swing = max(1.0, float((points[:, 0] - points[:, 1]).std()))
+    swing = max(1.0, float(np.sqrt(np.mean((points[:, 0] - points[:, 1]) ** 2))))
     # Where contracts mostly fail the scores fall as a rule, and only swings reach the target.
     return Race(rules, max(float(points.mean()), swing / 4), _SWING * swing)
 

@@ -21,7 +21,7 @@ class Race(NamedTuple):
     pace: float
     """The points that a side makes in a deal, as a rule."""
     swing: float
-    """The standard deviation of what a deal adds to one side's lead over another."""
+    """How far a deal moves one side's lead over another, as a root mean square."""
 
     def chances(self, scores: Floats, deals: int) -> Floats:
         """Each side's chance of ending above another, after so many deals. Sides are the last axis.
