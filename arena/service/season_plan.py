@@ -34,6 +34,7 @@ async def plan(store: Store, season: Season) -> plans_pb2.SeasonPlan:
     slowest_game = forecast.slowest_game(season.rules, season.conditions, deals)
     slowest_match = season.games * slowest_game + season.conditions.absence_ms / 1000
     game_seconds = min(pace.seconds, slowest_game)
+    widest_round = max([format.count_opening(field), *format.later_rounds(field)])
     games_each = max(1, round(forecast.typical_matches(format, field) * season.games))
     return plans_pb2.SeasonPlan(
         fixtures=format.owed(field),
@@ -43,7 +44,7 @@ async def plan(store: Store, season: Season) -> plans_pb2.SeasonPlan:
             for number, bots in first
         ],
         seeds=[names[bot] for bot in field.bots],
-        at_once=min(forecast.at_once(field, room), format.owed(field)),
+        at_once=min(forecast.at_once(field, room), widest_round),
         likely_seconds=forecast.matches_on_end(format, field, room) * season.games * game_seconds,
         worst_seconds=forecast.matches_on_end(format, field, room, all_level=True) * slowest_match,
         game_seconds=game_seconds,

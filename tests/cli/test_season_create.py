@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import pytest
+
+from arena.rules import GAMES
 
 CUP = """
 name = "Spring cup"
+league = "short"
 bots = ["ada", "bob", "cy"]
 format = "knockout"
 extra_matches = 0
@@ -13,7 +18,9 @@ games = 4
 def bots(service):
     for name in ("ada", "bob", "cy"):
         service.start_bot(name)
-    service.client.update_league("main", move_time=30)
+    rules = replace(GAMES["partnership"], name="short", max_deals=1)
+    service.client.create_league("short", rules, move_time=30)
+    service.client.join_league("short", ["ada", "bob", "cy"])
 
 
 @pytest.fixture
@@ -25,6 +32,7 @@ def cup(tmp_path):
 def test_a_file_makes_a_season_and_a_flag_overrides_it(terminal, cup):
     season = terminal.json("season", "create", cup, "--games", 1, "--wait")
     assert (season["name"], season["state"], season["games"]) == ("Spring cup", "finished", 1)
+    assert (season["played"], season["set_aside"]) == (2, 0)
     first, final = season["stages"][0]["bracket"]
     assert (first["ties"][0]["winner"], first["ties"][0]["decided_by"]) == ("ada", "bye")
     assert final["ties"][0]["winner"] == season["standings"][0]["bot"]
