@@ -5,7 +5,7 @@ import pytest
 from arena.match import MOST_REPLAYS
 from arena.rules import EventKind
 from arena.v1 import matches_pb2
-from arena.wire.turns import events_from_wire
+from arena.wire.events import events_from_wire
 from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import RawBot, line_of, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload
@@ -45,7 +45,7 @@ def check_sees_only_its_own_seat(bot, record):
         number, seat, hand, history = truth
         known = told.setdefault((number, seat), [])
         known += events_from_wire(turn.events)
-        assert (turn.game, turn.seat, turn.hand) == (number, seat, hand)
+        assert (turn.game, turn.seat, turn.hand.split()) == (number, seat, hand)
         assert known == seen_from(history, seat, record.terms.rules)
     ends = bot.wait_for("game_ends", len(record.games))
     seats = [(number, game.lineup.index(offer.you)) for number, game in enumerate(record.games, 1)]
