@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
 from arena.errors import InvalidInput
 
@@ -21,7 +21,7 @@ Matrix: TypeAlias = "sparse.csr_array[np.float64, Any]"
 
 _LEAST_PRIOR = 1e-6
 """Too little to move any other rating, but it keeps that of an unbeaten entrant finite."""
-_CLOSE_ENOUGH = 1e-7
+_CLOSE_ENOUGH = 1e-5
 _MOST_STEPS = 100
 
 
@@ -34,7 +34,8 @@ class Model(NamedTuple):
     """The precision of a Gaussian prior on the strengths, around zero."""
 
     def chances(self, strengths: Floats) -> Floats:
-        return (1 + np.tanh(self.design @ strengths / 2)) / 2
+        leads = np.asarray(self.design @ strengths, np.float64)
+        return np.asarray((1 + np.tanh(leads / 2)) / 2)
 
     def information(self, strengths: Floats) -> Matrix:
         chances = self.chances(strengths)
@@ -44,25 +45,33 @@ class Model(NamedTuple):
     def solve(self, scores: Floats, start: Floats | None = None) -> Floats:
         """The likeliest strengths, given each pairing's total score, by Newton's method."""
         strengths = np.zeros(self.prior.shape[0]) if start is None else start
+        cost = self._cost(strengths, scores)
         for _ in range(_MOST_STEPS):
-            surprise = scores - self.games * self.chances(strengths)
-            slope = self.design.T @ surprise - self.prior @ strengths
-            information = self.information(strengths)
-            scaling = sparse.diags_array(1 / information.diagonal())
-            step, _ = cg(information, slope, rtol=1e-6, atol=1e-10, M=scaling)
-            # Far from the answer a whole step may overshoot. Near it, rounding hides the gain.
-            bar = self._cost(strengths, scores) + 1e-12 * self.games.sum()
-            while self._cost(strengths + step, scores) > bar and abs(step).max() > _CLOSE_ENOUGH:
-                step /= 2
-            strengths = strengths + step
+            step = self._step(strengths, scores)
             if abs(step).max() <= _CLOSE_ENOUGH:
                 break
-        return strengths
+            # Far from the answer a whole step may overshoot. Near it, rounding hides the gain.
+            bar = cost + 1e-12 * (1 + self.games.sum())
+            while (cost := self._cost(strengths + step, scores)) > bar:
+                step /= 2
+            strengths = strengths + step
+        return strengths + step
+
+    def _step(self, strengths: Floats, scores: Floats) -> Floats:
+        design, chances = self.design, self.chances(strengths)
+        weights = self.games * chances * (1 - chances)
+        slope = np.asarray(design.T @ (scores - self.games * chances) - self.prior @ strengths)
+        # Applying the information a few times costs less than multiplying it out.
+        information = LinearOperator(
+            self.prior.shape, lambda v: design.T @ (weights * (design @ v)) + self.prior @ v
+        )
+        scaling = sparse.diags_array(1 / (design.power(2).T @ weights + self.prior.diagonal()))
+        return cg(information, slope, rtol=1e-4, atol=1e-10, M=scaling)[0]
 
     def _cost(self, strengths: Floats, scores: Floats) -> float:
-        leads = self.design @ strengths
+        leads = np.asarray(self.design @ strengths)
         misfit = self.games @ np.logaddexp(0, leads) - scores @ leads
-        return float(misfit + strengths @ (self.prior @ strengths) / 2)
+        return float(misfit + strengths @ np.asarray(self.prior @ strengths) / 2)
 
 
 def fit_ratings(wins: Sequence[Sequence[float]] | ArrayLike, prior: float = 0) -> list[float]:

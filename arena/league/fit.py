@@ -1,7 +1,8 @@
 """The joint fit: the ratings that best explain all of a league's or a season's games at once."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import count
 from typing import TypeAlias
 
 import numpy as np
@@ -69,13 +70,18 @@ class _Pairings:
     """The sums of the evidence, as arrays."""
 
     def __init__(self, evidence: Evidence, ids: Sequence[str]) -> None:
-        alone = [name for name, sums in evidence.sums.items() if sums[0] and "|" not in name]
-        rows = {name: row for row, name in enumerate(alone)}
-        together = [name.split("|") for name in evidence.sums if "|" in name]
+        alone, together, sums = [], [], []
+        for name, each in evidence.sums.items():
+            if "|" in name:
+                together.append(name.split("|"))
+            elif each[0]:
+                alone.append(name)
+                sums += each
+        rows = {name: row for row, name in enumerate(alone)} if together else {}
         together = [both for both in together if both[0] in rows and both[1] in rows]
-        names = [*alone, *map("|".join, together)]
-        sums = np.fromiter(chain.from_iterable(evidence.sums[name] for name in names), float)
-        products = sums.reshape(-1, 4, 4) / UNITS
+        for both in together:
+            sums += evidence.sums["|".join(both)]
+        products = np.fromiter(sums, float, len(sums)).reshape(-1, 4, 4) / UNITS
         self.games, self.scores, self.luck = products[: len(alone), 0, 1:].T.copy()
         self.design = _design(alone, ids)
         self._products = products[:, 1:, 1:] / UNITS
@@ -102,17 +108,17 @@ class _Pairings:
 def _design(pairings: Sequence[str], ids: Sequence[str]) -> Matrix:
     """A side is as strong as the mean of its entrants."""
     columns = {id: column for column, id in enumerate(ids)}
-    numbers: dict[str, int] = {}
-    sides = [numbers.setdefault(side, len(numbers)) for side in " ".join(pairings).split()]
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    sides = np.fromiter(map(numbers.__getitem__, " ".join(pairings).split()), int)
     # A side of one entrant has it at both ends.
     ends = [
         [columns[side.partition("+")[0]] for side in numbers],
         [columns[side.rpartition("+")[2]] for side in numbers],
     ]
     each = sparse.eye_array(len(ids), format="csr")
-    strengths = (each[np.array(ends[0], int)] + each[np.array(ends[1], int)]) / 2
-    ours, theirs = np.array(sides, int).reshape(-1, 2).T
-    return sparse.csr_array(strengths[ours] - strengths[theirs])
+    strengths = sparse.csr_array(each[np.array(ends[0], int)] + each[np.array(ends[1], int)])
+    ours, theirs = sides.reshape(-1, 2).T
+    return sparse.csr_array((strengths[ours] - strengths[theirs]) / 2)
 
 
 def _prior(versions: Sequence[Version]) -> Matrix:
@@ -127,7 +133,7 @@ def _prior(versions: Sequence[Version]) -> Matrix:
 def _groups(model: Model, current: Indices) -> Indices:
     """The group of each current version, from 0 for the largest."""
     met = abs(model.design)
-    labels = connected_components(met.T @ met + abs(model.prior) > 0, directed=False)[1][current]
+    labels = connected_components(sparse.csr_array(met.T @ met + abs(model.prior)))[1][current]
     largest_first = np.argsort(-np.bincount(labels), kind="stable")
     return np.argsort(largest_first)[labels]
 
@@ -151,6 +157,6 @@ def _variances(
 
 def _blend(by_model: Floats, by_scatter: Floats, matches: Indices) -> Floats:
     trust = np.interp(matches, [_FEW_MATCHES, _MANY_MATCHES], [0, 1])
-    # Matches lie closer to their own fit than to the truth, and their scatter is itself uncertain.
-    widening = 1 + 4 / matches
+    # Matches lie closer to a fit that was made from them than to the truth.
+    widening = 1 + 2 / matches
     return (1 - trust) * by_model + trust * widening * by_scatter

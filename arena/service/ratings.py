@@ -39,13 +39,16 @@ async def fit_due(store: Store) -> bool:
     return await store.fits.any_due()
 
 
-async def publish_fit(store: Store) -> bool:
+async def publish_due_fit(store: Store) -> bool:
     """Fit the league or season that has waited longest. Returns whether another is due."""
     if scope := await store.fits.take_due():
-        stamp, evidence = await store.fits.evidence(scope)
-        ratings = _fit(evidence, await _labels(store, scope, evidence))
-        await store.fits.publish(scope, stamp, ratings)
+        await publish(store, scope)
     return await fit_due(store)
+
+
+async def publish(store: Store, scope: Scope) -> None:
+    stamp, evidence = await store.fits.evidence(scope)
+    await store.fits.publish(scope, stamp, _fit(evidence, await _labels(store, scope, evidence)))
 
 
 async def ladder(
@@ -119,7 +122,7 @@ async def _report(
     store: Store, league: League, ratings: Sequence[Fitted], most: int | None = None
 ) -> ladders_pb2.GetLadderResponse:
     names = await store.bots.names([rating.bot for rating in ratings])
-    report = ladders_pb2.GetLadderResponse(league=league.name, anchor=names.get(league.anchor))
+    report = ladders_pb2.GetLadderResponse(league=league.name, anchor=names.get(league.anchor, ""))
     for place, rating in ranked(anchored(ratings, league.anchor))[:most]:
         report.rungs.add(
             place=place,

@@ -119,12 +119,9 @@ def test_a_rebuilt_ladder_has_the_same_figures(terminal):
     ladder = terminal.json("ladder")
     assert [rung["elo"] for rung in ladder] == sorted((r["elo"] for r in ladder), reverse=True)
     last = ladder[-1]
-    assert terminal.rows("ladder")[-1][:4] == [
-        "3",
-        "rude",
-        str(round(last["elo"])),
-        str(last["games"]),
-    ]
+    *_, row, note = terminal.rows("ladder")
+    assert row[:5] == ["?", "rude", *(str(round(last[key])) for key in ("elo", "error", "games"))]
+    assert "provisional:" in note
     assert terminal.json("ladder", "--rebuild") == ladder
 
 

@@ -3,10 +3,13 @@ from random import Random
 
 import pytest
 
-from arena.league import rate
+from arena.league import Luck, Void, rate
+from arena.league.evidence import Evidence
+from arena.league.fit import fit
 from arena.service import folding, ratings, seasons
 from arena.service.tasks import Task
 from arena.store import Changes, Tables
+from arena.store.fits import FIT_SECONDS, Scope
 
 
 @pytest.fixture
@@ -24,11 +27,22 @@ async def send(played):
     await asyncio.gather(*(opened.finish(*outcome) for opened, *outcome in played))
 
 
+async def assert_the_ladder_is_the_fit_of(store, results, luck=()):
+    evidence = Evidence()
+    for result in results:
+        evidence.add(result, next((each for each in luck if each.match == result.match), None))
+    expected = {await store.bots.name(each.bot): round(each.elo, 1) for each in fit(evidence)}
+    own = await ratings.season_ladder(store, await store.seasons.named("spring"))
+    for ladder in (await ratings.ladder(store, "partnership"), own):
+        assert {rung.bot: rung.elo for rung in ladder.rungs} == expected
+
+
 async def assert_the_tables_are_the_logs(stage, count):
     ladder, log = {}, await stage.log()
     for result in log:
         rate(ladder, result)
     assert await stage.store.tables.ladder(log[0].league) == ladder
+    await assert_the_ladder_is_the_fit_of(stage.store, log)
     report = await seasons.show(stage.store, "spring")
     assert len(log) == report.played == count
     assert sum(line.won + line.drawn + line.lost for line in report.standings) == 2 * count
@@ -120,9 +134,68 @@ async def test_a_late_result_of_an_old_version_moves_only_that_versions_rating(s
     clock.seconds += 1
     await send([await stage.play(second, version="2")])
     await stage.work(Task.RATE)
-    before = await ratings.ladder(store, "partnership")
+    before = await store.tables.ladder(league := old[1].league)
     await send([old])
     await stage.work(Task.RATE)
-    assert await ratings.ladder(store, "partnership") == before
-    assert {rung.version for rung in before.rungs} == {"2"}
-    assert (await store.tables.ladder(old[1].league))["1"].versions["1"].games == 1
+    for bot, entry in (await store.tables.ladder(league)).items():
+        assert entry.versions["2"] == before[bot].versions["2"]
+        assert entry.versions["1"].games == 1
+    rungs = (await ratings.ladder(store, "partnership")).rungs
+    assert [(rung.version, rung.games) for rung in rungs] == [("2", 1)] * 2
+
+
+@pytest.mark.parametrize("per_task", [1, 100])
+async def test_luck_and_voids_reach_the_fit_the_running_elo_and_the_history(
+    stage, store, unsent, monkeypatch, per_task
+):
+    monkeypatch.setattr(folding, "_PER_TASK", per_task)
+    await send(unsent)
+    *kept, voided = await stage.log()
+    luck = [Luck(result.match, ((0.3, -0.3),)) for result in (kept[0], voided)]
+    for entry in (*luck, Void(voided.match, "a test", 0.0)):
+        assert await store.amendments.add(entry)
+    await stage.work(Task.RATE)
+    await assert_the_ladder_is_the_fit_of(store, kept, luck)
+
+    running, bot = {}, voided.entrants[0].bot
+    for result in kept:
+        rate(running, result)
+    rating = (await store.tables.ladder(voided.league))[bot].versions["1"]
+    assert (rating.elo, rating.games) == (pytest.approx(running[bot].versions["1"].elo), 5)
+    history = await ratings.history(store, voided.league, bot)
+    assert history.points[-1].elo == round(rating.elo, 1)
+    assert [each.won + each.drawn + each.lost for each in history.opponents] == [2, 2, 1]
+    assert (history.matches[0], len(history.matches)) == (voided.match, 6)
+
+
+async def test_a_large_ladder_is_read_as_a_worker_last_published_it(
+    stage, store, unsent, monkeypatch
+):
+    monkeypatch.setattr(ratings, "_FEW_SUMS", 0)
+    await send(unsent[:6])
+    await stage.work()
+    await stage.wait(FIT_SECONDS)
+    published = await ratings.ladder(store, "partnership")
+    assert sum(rung.games for rung in published.rungs) == 2 * 6
+    await send(unsent[6:])
+    await stage.work()
+    assert await ratings.ladder(store, "partnership") == published
+    exact = await ratings.season_ladder(store, await store.seasons.named("spring"), exact=True)
+    assert sum(rung.games for rung in exact.rungs) == 2 * 12
+    await stage.wait(FIT_SECONDS)
+    assert await ratings.ladder(store, "partnership") == exact
+    assert not await ratings.fit_due(store)
+
+
+async def test_a_fit_that_is_overtaken_by_results_is_made_again(stage, store, unsent):
+    await send(unsent[:6])
+    await stage.work(Task.RATE)
+    stamp, evidence = await store.fits.evidence(scope := Scope("league", unsent[0][1].league))
+    await send(unsent[6:])
+    await stage.wait(1 + FIT_SECONDS)
+    await store.fits.publish(scope, stamp, fit(evidence))
+    await stage.wait(FIT_SECONDS)
+
+    await stage.register("e")
+    current = await ratings.current_ratings(store, scope.id, await store.bots.all())
+    assert [current[stage.ids[name]].games for name in "abcde"] == [6, 6, 6, 6, 0]

@@ -1,0 +1,151 @@
+"""Whether the ladder's intervals cover the truth, in simulated leagues; and how long a fit takes.
+
+A game is settled by its cards and its play, both drawn at random, so that each side wins exactly as
+often as its true rating says. The results then go through the real evidence and the real fit.
+"""
+
+import time
+from collections.abc import Iterator
+from math import sqrt
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+import typer
+from scipy.special import expit, log_ndtr, ndtr, ndtri
+
+from arena.league import Entrant, GameResult, Luck, Result
+from arena.league.bradley_terry import ELO, Floats
+from arena.league.evidence import Evidence
+from arena.league.fit import fit
+
+_CARDS = 0.7
+"""The share of a game's variance that is dealt."""
+_PARTNERS = ((0, 0, 1, 1), (0, 1, 0, 1), (0, 1, 1, 0))
+_LIMIT_SECONDS = 2
+
+
+class Case(NamedTuple):
+    entrants: int = 2
+    games: int = 2
+    matches: int = 40
+    """Of each bot."""
+    spread: float = 150
+    """The standard deviation of the true ratings."""
+    mirrored: bool = False
+    luck: bool = False
+
+
+CASES = {
+    "team": Case(),
+    # The house is half of each side, which brings the sides closer.
+    "house": Case(spread=75),
+    "mixed": Case(4, 3),
+    "three-handed": Case(3, 3),
+    "mirrored": Case(mirrored=True),
+    "mirrored mixed": Case(4, 6, mirrored=True),
+    "mirrored three-handed": Case(3, 3, mirrored=True),
+    "luck": Case(luck=True),
+    "luck, mixed": Case(4, 3, luck=True),
+    "luck, three-handed": Case(3, 3, luck=True),
+    "luck, unequal bots": Case(spread=300, luck=True),
+    "few matches": Case(games=10, matches=8),
+}
+
+
+def run(
+    bots: Annotated[int, typer.Option(min=4, help="In each simulated league.")] = 40,
+    leagues: Annotated[int, typer.Option(min=1, help="For each case.")] = 40,
+    seed: int = 1,
+) -> dict[str, Any]:
+    """`ours` is the seconds for a fit of 1,000 bots with 200 matches each; `baseline` the limit."""
+    cases = {name: coverage(case, bots, leagues, seed) for name, case in CASES.items()}
+    evidence = simulate(Case(matches=200), 1_000, np.random.default_rng(seed))[1]
+    start = time.perf_counter()
+    fit(evidence)
+    seconds = time.perf_counter() - start
+    failures = [name for name, case in cases.items() if not 0.93 <= case.covered <= 0.97]
+    return {
+        "ours": round(seconds, 3),
+        "baseline": _LIMIT_SECONDS,
+        "ratio": round(seconds / _LIMIT_SECONDS, 3),
+        "intervals_a_case": bots * leagues,
+        "cases": {name: case._asdict() for name, case in cases.items()},
+        "failures": failures + ["the fit is too slow"] * (seconds > _LIMIT_SECONDS),
+    }
+
+
+class Coverage(NamedTuple):
+    covered: float
+    error: float
+    """The median."""
+
+
+def coverage(case: Case, bots: int, leagues: int, seed: int) -> Coverage:
+    rng, hits, errors = np.random.default_rng(seed), [], []
+    for _ in range(leagues):
+        truth, evidence = simulate(case, bots, rng)
+        ratings = fit(evidence)
+        misses = np.array([each.elo - truth[int(each.bot)] for each in ratings])
+        misses -= misses[[each.in_field for each in ratings]].mean()
+        errors += [each.error for each in ratings]
+        hits += [abs(miss) <= each.error for miss, each in zip(misses, ratings, strict=True)]
+    return Coverage(round(float(np.mean(hits)), 3), round(float(np.median(errors)), 1))
+
+
+def simulate(case: Case, bots: int, rng: np.random.Generator) -> tuple[Floats, Evidence]:
+    """The true ratings of a league, and what its matches show."""
+    truth, evidence = rng.normal(0, case.spread, bots), Evidence()
+    rounds = rng.permuted(np.tile(np.arange(bots), (case.matches, 1)), axis=1)
+    parties = rounds[:, : bots - bots % case.entrants].reshape(-1, case.entrants)
+    play = _three_sides if case.entrants == 3 else _two_sides
+    places, luck = play(case, truth[parties] / ELO, rng)
+    for result, lucky in _results(case, parties.tolist(), places.tolist(), luck.tolist()):
+        evidence.add(result, lucky if case.luck else None)
+    return truth, evidence
+
+
+def _two_sides(case: Case, strengths: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Places and luck, by match, game and entrant."""
+    signs = 1 - 2 * np.array([_sides(case, game) or (0, 1) for game in range(case.games)])
+    leads = strengths @ signs.T / (case.entrants // 2)
+    cards = rng.normal(size=leads.shape)
+    if case.mirrored:
+        cards[:, 1::2] = -cards[:, ::2]
+    won = ndtri(expit(leads)) + _with_play(cards, rng) > 0
+    return np.where(won[..., None] == (signs > 0), 1, 2), _worth(cards)[..., None] * signs
+
+
+def _three_sides(case: Case, strengths: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    cards = rng.normal(size=(len(strengths), case.games, 3))
+    if case.mirrored:
+        cards = np.stack([np.roll(cards[:, 0], game, axis=1) for game in range(case.games)], axis=1)
+    # With Gumbel noise, each two of the three meet as Bradley and Terry would have it.
+    shown = strengths[:, None] - np.log(-log_ndtr(_with_play(cards, rng)))
+    places = 1 + (shown[..., None] < shown[..., None, :]).sum(axis=-1)
+    return places, _worth((cards[..., None] - cards[..., None, :]) / sqrt(2)).sum(axis=-1) / 2
+
+
+def _with_play(cards: Floats, rng: np.random.Generator) -> Floats:
+    return sqrt(_CARDS) * cards + sqrt(1 - _CARDS) * rng.normal(size=cards.shape)
+
+
+def _worth(cards: Floats) -> Floats:
+    """The share of a win that they give, between equal bots."""
+    return ndtr(cards * sqrt(_CARDS / (1 - _CARDS))) - 0.5
+
+
+def _sides(case: Case, game: int) -> tuple[int, ...]:
+    return _PARTNERS[game // (1 + case.mirrored) % 3] if case.entrants == 4 else ()
+
+
+def _results(
+    case: Case, parties: list[list[int]], places: list[Any], luck: list[Any]
+) -> Iterator[tuple[Result, Luck]]:
+    zeros = (0,) * case.entrants
+    for party, placings, lucky in zip(parties, places, luck, strict=True):
+        entrants = tuple(Entrant(str(bot), "1") for bot in party)
+        games = tuple(
+            GameResult(tuple(placing), zeros, 1, True, _sides(case, game))
+            for game, placing in enumerate(placings)
+        )
+        yield Result("", "", "", entrants, games, zeros, 0, 0, ""), Luck("", lucky)

@@ -1,0 +1,31 @@
+import asyncio
+
+import psutil
+
+from arena.service.tasks import Task
+from arena.store.broker import celery_app, send_task
+from arena.store.nudges import SLOW_QUEUE
+from tests.end_to_end.running_arena import eventually
+from tests.harness import Service
+
+
+def test_a_slow_task_starts_a_process_that_ends_with_its_worker(tmp_path):
+    with Service(tmp_path, referees=0) as service:
+        [worker], redis = service.workers, service.redis
+        eventually(lambda: worker.logged("worker started"), "the worker")
+        assert not psutil.Process(worker.process.pid).children()
+
+        asyncio.run(send_task(celery_app(redis.url), Task.FIT))
+        [started] = eventually(lambda: worker.logged("slow worker started"), "the slow worker")
+        slow = psutil.Process(started["pid"])
+        eventually(lambda: not redis.client.llen(f"arena:celery:{SLOW_QUEUE}"), "its task")
+
+        worker.kill()
+        eventually(lambda: not alive(slow), "its end")
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
