@@ -28,7 +28,7 @@ async def _audit(redis_url: str) -> Audit:
     found: Counter[str] = Counter()
     async with Store.at(redis_url) as store:
         owed = sum(each.format.owed(each.field) for each in await store.seasons.all())
-        results = [result for _, result in await store.results.after("0-0", 2 * owed)]
+        results = [each async for each in store.results.entries() if isinstance(each, Result)]
         for result in results:
             found.update(_findings(result, await store.matches.record(result.match)))
     times = Counter(result.match for result in results)

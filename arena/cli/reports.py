@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arena.cli.options import command
 from arena.cli.output import err, out, print_json
@@ -40,8 +40,8 @@ def word(message: "Message", field: str) -> str:
     """The value of an enum as people say it, such as `set aside`."""
     from arena.wire.choices import words_of
 
-    words = words_of(message.DESCRIPTOR.fields_by_name[field].enum_type)
-    return words.get(getattr(message, field), "unspecified").replace("_", " ")
+    enum: Any = message.DESCRIPTOR.fields_by_name[field].enum_type
+    return words_of(enum).get(getattr(message, field), "unspecified").replace("_", " ")
 
 
 def so_many(number: int, one: str, many: str = "") -> str:

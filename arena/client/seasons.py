@@ -108,7 +108,7 @@ def season_request(
     """`cycles` is short for a round robin of so many."""
     if unknown := options.keys() - SeasonOptions.__optional_keys__:
         raise TypeError(f"a season has no option {min(unknown)!r}")
-    format = options.get("format")
+    format, start, deadline = options.get("format"), options.get("start"), options.get("deadline")
     if cycles is not None:
         if format:
             raise InvalidInput("give the cycles in the format, not beside it")
@@ -121,8 +121,8 @@ def season_request(
         format=format_to_wire(format) if format else None,
         allowance_ms=milliseconds(allowance, "the allowance"),
         seeding=choice_to_wire(seasons_pb2.Seeding, options.get("seeding")),
-        start=_seconds(options.get("start"), "the start"),
-        deadline=_seconds(options.get("deadline"), "the deadline"),
+        start=_seconds(start, "the start") if start else None,
+        deadline=_seconds(deadline, "the deadline") if deadline else None,
         admit=choice_to_wire(leagues_pb2.Admit, options.get("admit")),
         seating=choice_to_wire(leagues_pb2.Seating, options.get("seating")),
         house=text(options.get("house", "")),
@@ -131,7 +131,7 @@ def season_request(
     )
 
 
-def _seconds(time: datetime | None, what: str) -> float | None:
-    if time and time.utcoffset() is None:
+def _seconds(time: datetime, what: str) -> float:
+    if time.utcoffset() is None:
         raise InvalidInput(f"{what} needs a time zone")
-    return time.timestamp() if time else None
+    return time.timestamp()

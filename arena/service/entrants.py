@@ -41,9 +41,7 @@ async def begun(store: Store, season: Season, now: float) -> Season:
             raise Refused("an upload that came in time is still being unpacked")
         entries, trials = await freeze(store, season, bots)
         if trials:
-            raise Refused(
-                f"the trials of {trials:,} of the uploads that came in time have not ended"
-            )
+            raise Refused(f"uploads that came in time are still on trial ({trials:,} of them)")
         bots = [bot for bot in bots if not entries[bot.id].left_out]
         season = replace(season, entries=entries)
     return replace(await seeded(store, season, bots), running_since=now)

@@ -70,7 +70,11 @@ async def _reports(
             season=season.name,
             round=fixture.round,
             state=matches_pb2.MATCH_STATE_PLAYING if leased else idle,
-            players=[{"bot": names[bot]} for bot in fixture.bots if bot != season.house],
+            players=[
+                matches_pb2.MatchPlayer(bot=names[bot])
+                for bot in fixture.bots
+                if bot != season.house
+            ],
             house=names.get(season.house, ""),
             replays=fixture.replays,
             replayed_as=replays.get(fixture.match, ""),

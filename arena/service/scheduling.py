@@ -45,12 +45,8 @@ async def _begin(store: Store, season: Season) -> bool:
         return False
     try:
         ready = await begun(store, season, now)
-    except (
-        InvalidInput,
-        OverLimit,
-        Refused,
-    ):  # Its report says why, and the organiser can mend it.
-        return False
+    except (InvalidInput, OverLimit, Refused):
+        return False  # Its report says why, and the organiser can mend it.
     await store.seasons.replace(season, ready)
     return True
 

@@ -8,11 +8,13 @@ from arena.client.seasons import season_request
 from arena.errors import AlreadyExists
 from arena.files.uploads import Packed
 from arena.rules import GAMES
-from arena.service import bots, leagues, new_season
+from arena.service import bots, leagues, new_season, seasons
+from arena.service.access import ORGANISER
 from arena.service.open_match import OpenMatch
 from arena.service.tasks import Task, perform
 from arena.store import Presence
 from arena.v1 import leagues_pb2
+from arena.wire.plain import plain
 
 MIRRORED = leagues_pb2.LeagueSettings(admit=leagues_pb2.ADMIT_UPLOADS, mirrored=True)
 
@@ -102,7 +104,9 @@ class Stage:
 
     async def begin(self, lease, version="1"):
         opened = await OpenMatch.open(self.store, lease)
-        opened.propose([version] * len(opened.bots), [""] * len(opened.bots))
+        uploaded = opened.progress.uploads
+        versions = [bot.version if bot.id in uploaded else version for bot in opened.bots]
+        opened.propose(versions, [""] * len(opened.bots))
         match = opened.match()
         await opened.begin(match)
         return opened, match
@@ -125,6 +129,10 @@ class Stage:
             for lease in leases:
                 await self.finish(lease)
             await self.work()
+
+    async def show(self, name="spring"):
+        """The season as its organiser is told of it, in plain values."""
+        return plain(await seasons.show(self.store, name, ORGANISER))
 
     async def log(self):
         return [entry async for entry in self.store.results.entries()]

@@ -154,6 +154,7 @@ async def test_logs_are_capped_and_withheld_until_their_match_has_ended(store, s
     await stage.connect("ab")
     await stage.work()
     [lease], bot, most = await stage.leases(), stage.ids["a"], limits()
+    await stage.upload("a")
     for game in range(1, most.logs + 2):
         await store.uploads.add_log(bot, lease.match, game, 0, "my hand")
     for text in ("", *["first" + "é" * most.log_bytes + "last"] * 2):
@@ -165,3 +166,18 @@ async def test_logs_are_capped_and_withheld_until_their_match_has_ended(store, s
     text = logs[-1].text
     assert (text[:6], text[-5:]) == ("firsté", "élast")
     assert most.log_bytes - 10 < len(text.encode()) <= most.log_bytes
+
+
+async def test_an_erased_bot_keeps_nothing_and_is_given_nothing(store, stage, redis_server):
+    [bot] = await stage.upload("a")
+    on_trial = await store.uploads.add(bot, Packed("2" * 64, "bot.py", "", 1, 1), 1.0)
+    await stage.runner()
+    await store.uploads.claim_trial("u1")
+    await store.uploads.retire(bot)
+    await store.uploads.erase(bot)
+    await store.uploads.finish_trial("u1", on_trial, failure="", output="my name", games=())
+    await store.uploads.add_log(bot, "1-1", 1, 0, "my name")
+    assert (
+        redis_server.client.keys("arena:upload:*") + redis_server.client.keys("arena:bot:*") == []
+    )
+    assert [runner.taken for runner in await store.runners.live()] == [0]

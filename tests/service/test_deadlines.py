@@ -1,0 +1,166 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from arena.errors import InvalidInput, Refused
+from arena.service import rulings, seasons, uploads
+from arena.store import Caller
+from tests.service.stage import create_season, submit
+
+
+@pytest.fixture
+def course(stage, store, clock):
+    """Creates a season of `main`, with its deadline and its start so many seconds from now."""
+
+    async def create(deadline=10, start=None, **options):
+        for name, seconds in (("deadline", deadline), ("start", start)):
+            if seconds is not None:
+                options[name] = datetime.fromtimestamp(clock() + seconds, UTC)
+        await create_season(store, "spring", games=1, **options)
+
+    return create
+
+
+async def after(stage, seconds):
+    stage.clock.seconds += seconds
+    await stage.work()
+    return await stage.show()
+
+
+async def end_trial(store, failure=""):
+    await store.runners.beat("examiner", "examiner", 1, {})
+    upload = await store.uploads.claim_trial("examiner")
+    await store.uploads.finish_trial("examiner", upload, failure=failure, output="", games=())
+    await store.runners.leave("examiner")
+
+
+def column(season, name):
+    return {entry["bot"]: entry[name] for entry in season["entries"]}
+
+
+async def test_a_season_plays_the_versions_of_its_deadline_while_others_play_the_newest(
+    stage, store, clock, course
+):
+    await course(deadline=10, start=20)
+    received, frozen = clock(), await stage.upload("ab")
+    assert (await after(stage, 15))["state"] == "scheduled"
+    newest = await stage.upload("ab", "2")
+    await create_season(store, "summer", games=1)
+    season = await after(stage, 6)
+    assert set(column(season, "submitted").values()) == {received}
+    await stage.connect("")
+    await stage.runner(slots=2)
+    await stage.finish_all()
+    played = {r.season: {e.bot: e.version for e in r.entrants} for r in await stage.log()}
+    assert played == {
+        "1": {bot: hash[:12] for bot, hash in frozen.items()},
+        "2": {bot: hash[:12] for bot, hash in newest.items()},
+    }
+
+
+@pytest.mark.parametrize("failure", ["", "it crashed"])
+async def test_an_upload_counts_from_its_receipt_so_the_season_waits_for_its_trial(
+    stage, store, course, failure
+):
+    await course()
+    old = (await stage.upload("ab"))["1"]
+    await after(stage, 10)
+    new = await submit(store, "1", "on the stroke")
+    season = await after(stage, 60)
+    assert (season["state"], "on trial" in season["held_up_by"]) == ("scheduled", True)
+    await submit(store, "2", "too late to be waited for")
+    await end_trial(store, failure)
+    season = await after(stage, 0)
+    assert season["state"] == "playing"
+    assert column(season, "version")["a"] == (old[:12] if failure else new.label)
+
+
+async def test_a_season_waits_for_an_upload_that_is_being_unpacked_but_not_for_ever(
+    stage, store, course
+):
+    await course()
+    await stage.upload("ab")
+    async with store.uploads.receiving():
+        assert "being unpacked" in (await after(stage, 60))["held_up_by"]
+        assert (await after(stage, 3600))["state"] == "playing"
+
+
+async def test_a_rollback_counts_only_before_the_deadline(stage, store, clock, course):
+    await course(deadline=10, start=20)
+    first = await stage.upload("ab")
+    clock.seconds += 1
+    second = await stage.upload("ab", "2")
+    await submit(store, "1", "regretted while on trial")
+    clock.seconds += 1
+    await uploads.roll_back(store, await store.bots.named("a"))
+    await end_trial(store)
+    assert await store.uploads.current_of("1") == first["1"]
+    clock.seconds += 10
+    await uploads.roll_back(store, await store.bots.named("b"))
+    await stage.upload("a", "2")
+    season = await after(stage, 10)
+    assert column(season, "version") == {"a": first["1"][:12], "b": second["2"][:12]}
+
+
+async def test_all_who_were_expected_are_listed_with_why_they_do_not_play(stage, store, course):
+    await course(deadline=10, start=20)
+    await stage.upload("ab")
+    await stage.register(["idle", "broken", "late"])
+    await submit(store, stage.ids["broken"], "1")
+    await end_trial(store, "it crashed")
+    await after(stage, 11)
+    await stage.upload(["late"])
+    season = await after(stage, 10)
+    assert [line["bot"] for line in season["standings"]] == ["a", "b"]
+    assert column(season, "left_out") == {
+        "a": "",
+        "b": "",
+        "idle": "nothing was submitted",
+        "broken": "no upload in time passed its trial",
+        "late": "it was submitted late",
+    }
+    own = await seasons.show(store, "spring", Caller("bot", stage.ids["late"]))
+    assert [entry.bot for entry in own.entries] == ["late"]
+    assert not (await seasons.show(store, "spring")).entries
+
+
+async def test_an_extension_is_one_bots_alone_and_the_season_waits_for_it(
+    stage, store, clock, course
+):
+    await stage.register("abc")
+    await course(bots=["a", "b", "c"])
+    in_time = await stage.upload("a")
+    assert "at least 2 uploaded bots, not 1" in (await after(stage, 11))["held_up_by"]
+    await rulings.extend(store, "spring", "b", clock() + 10)
+    late = await stage.upload("abc", "2")
+    assert (await after(stage, 10))["state"] == "scheduled"
+    season = await after(stage, 1)
+    assert column(season, "version") == {"a": in_time["1"][:12], "b": late["2"][:12], "c": ""}
+    with pytest.raises(Refused, match="has begun"):
+        await rulings.extend(store, "spring", "c", clock())
+
+
+async def test_remote_bots_play_after_a_deadline_only_if_they_are_admitted(stage, course):
+    await stage.register("ab")
+    await course(admit="any")
+    season = await after(stage, 11)
+    assert (season["state"], season["remote_pairs"]) == ("playing", True)
+
+
+async def test_allowances_run_from_the_start_and_a_bot_withdrawn_before_it_is_left_out(
+    stage, store, course
+):
+    await stage.register("abc")
+    await create_season(store, "summer")
+    await course(deadline=None, start=5, allowance=3)
+    await rulings.withdraw(store, "spring", "c", "it has left")
+    await stage.connect("a")
+    await stage.wait(9)
+    assert ((await stage.show())["fixtures"], await stage.log()) == (1, [])
+    await stage.wait(1)
+    assert (await stage.show())["state"] == "finished"
+
+
+async def test_a_season_cannot_start_before_its_deadline(course):
+    with pytest.raises(InvalidInput, match="before its deadline"):
+        await course(deadline=10, start=5)
