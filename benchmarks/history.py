@@ -30,7 +30,7 @@ from arena.service.scheduling import write_fixtures
 from arena.service.setup import open_store
 from arena.stack import own_redis
 from arena.stack.process import GuardedProcess
-from arena.store import Lease, Presence, Store
+from arena.store import Fixture, Presence, Store
 from arena.store.database import Database, connect
 from arena.store.fits import Scope
 
@@ -107,24 +107,22 @@ class _Arena:
         leases = await store.referees.leases(_REFEREE, 0)
         if len(leases) != matches:
             raise RuntimeError(f"{len(leases)} of {matches} matches were placed")
-        results = await asyncio.gather(*(self._result(season.league, each) for each in leases))
+        fixtures = await store.seasons.fixtures(season.id, range(1, matches + 1))
+        results = {each.match: self._result(season.league, each) for each in fixtures}
         with self.timing("rate a result", matches):
             await asyncio.gather(
-                *(store.matches.finish(lease, 0, result, b"") for lease, result in results)
+                *(store.matches.finish(each, 0, results[each.match], b"") for each in leases)
             )
             while await fold_results(store):
                 pass
         await write_fixtures(store)  # This closes the season.
 
-    async def _result(self, league: str, lease: Lease) -> tuple[Lease, Result]:
-        fixture = await self.store.seasons.fixture(lease.match)
+    def _result(self, league: str, fixture: Fixture) -> Result:
         entrants = tuple(Entrant(bot, "1") for bot in fixture.bots)
         places = self.random.choices([(1, 2), (2, 1)], k=2)
         games = tuple(GameResult(each, (1_000, 1_000), 6, True) for each in places)
-        times = (time.time(),) * 2
-        return lease, Result(
-            lease.match, league, fixture.season, entrants, games, (0, 0), *times, ""
-        )
+        now = time.time()
+        return Result(fixture.match, league, fixture.season, entrants, games, (0, 0), now, now, "")
 
 
 @asynccontextmanager
@@ -132,7 +130,8 @@ async def _arena(results: int) -> AsyncIterator[_Arena]:
     async with _redis() as database:
         arena = _Arena(database)
         await open_store(store := arena.store)
-        await asyncio.gather(*(bots.register(store, name) for name in _BOTS))
+        for name in _BOTS:
+            await bots.register(store, name)
         for first in range(0, len(_BOTS), _FIRST_FIELD):
             await arena.play(_BOTS[first : first + _FIRST_FIELD])
         while missing := results - await store.results.count():
