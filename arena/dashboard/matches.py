@@ -63,9 +63,9 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
     async def draw() -> bytes:
         return rendering.json(scenes.deal(match, spot, open_hands=open_hands))
 
-    # A game that the house's bot spoils is dealt again. Else all that changes is what comes after.
-    since = (match.over, match.deals_in(spot.game), match.after(spot))
-    key = (match.heading.id, spot, match.attempt(spot), open_hands, since)
+    # A game that the house's bot spoils is dealt again. Else only what is around a deal changes.
+    around = (match.over, match.heading.bots, match.deals_in(spot.game), match.after(spot))
+    key = (match.heading.id, spot, match.attempt(spot), open_hands, around)
     return rendering.json_response(await visit.site.deals.get(key, draw))
 
 

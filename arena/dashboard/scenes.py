@@ -1,5 +1,6 @@
 """What to draw for each move of a deal. The page's script knows no rule, and no game's name."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -109,7 +110,7 @@ def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) ->
         seats=list(_seats(position)),
         sides=list(map(Side, scores, table.meld_points, table.points_taken)),
         lines=lines,
-        headline=". ".join(lines) if len(lines) <= 2 else _summary(position, lines),
+        headline=" · ".join(lines) if len(lines) <= 2 else _summary(position, lines),
         beats=max((_BEATS.get(event.kind, 1) for event in position.news), default=1),
         moved=position.seat,
         taker=table.tricks[-1].winner if table.tricks and not table.trick else None,
@@ -136,9 +137,15 @@ def _seats(position: Position) -> Iterator[Seat]:
                 if hand[:place].count(card) < shown.count(card)
             ],
             marks=list(_marks(table, seat)),
-            melds=[f"{meld.name.replace('-', ' ')} {meld.points}" for meld in table.melds[seat]],
+            melds=list(_melds(table, seat)),
             played=trick.get(seat),
         )
+
+
+def _melds(table: View, seat: int) -> Iterator[str]:
+    for (name, points), count in Counter((m.name, m.points) for m in table.melds[seat]).items():
+        label = f"{name.replace('-', ' ')} {points}"
+        yield label if count == 1 else f"{count} × {label}"
 
 
 def _marks(table: View, seat: int) -> Iterator[str]:
@@ -165,8 +172,8 @@ def _lines(position: Position, callings: Sequence[str], names: Sequence[str]) ->
 def _summary(position: Position, lines: Sequence[str]) -> str:
     """One line for a move of which there is much to tell."""
     if position.news[-1].kind is EventKind.MELD:
-        return f"{lines[0]}. The melds are shown"
-    return ". ".join(lines[-2:] if position.news[-1].kind is EventKind.SCORE else lines[:2])
+        return f"{lines[0]} · the melds are shown"
+    return " · ".join(lines[-2:] if position.news[-1].kind is EventKind.SCORE else lines[:2])
 
 
 def _line(event: Event, names: Sequence[str]) -> str:

@@ -99,11 +99,11 @@ def site_of(request: Request) -> Site:
 
 
 async def caller_of(request: Request) -> Caller | None:
-    """A bad bearer token is refused. A bad cookie is dropped, and its visitor is a stranger."""
+    """A bad bearer token is refused. A bad cookie is ignored, and its visitor is a stranger."""
     try:
         caller = await identify(site_of(request).store, _token_of(request))
     except Unauthenticated:
-        if "authorization" in request.headers:
+        if _bearer(request):
             raise
         caller = None
     request.state.caller = caller
@@ -119,8 +119,12 @@ async def identify(store: Store, token: str) -> Caller | None:
 
 
 def _token_of(request: Request) -> str:
+    return _bearer(request) or request.cookies.get(COOKIE, "")
+
+
+def _bearer(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE, "")
+    return token.strip() if scheme.lower() == "bearer" else ""
 
 
 async def _sight(store: Store, caller: Caller | None) -> Sight:
@@ -129,12 +133,11 @@ async def _sight(store: Store, caller: Caller | None) -> Sight:
 
 
 async def _shared_sight(site: Site, caller: Caller | None) -> Sight:
-    def of(viewer: Caller | None) -> Any:
-        return site.reads.get(("sight", viewer), lambda: _sight(site.store, viewer))
+    async def of(viewer: Caller | None) -> Sight:
+        return await site.reads.get(("sight", viewer), lambda: _sight(site.store, viewer))
 
     # With no private league, five hundred owners see what one stranger does.
-    whole: Sight = await of(access.ORGANISER)
+    whole = await of(access.ORGANISER)
     if caller != access.ORGANISER and not any(league.private for league in whole.leagues):
         return Sight(whole.leagues, organiser=False)
-    own: Sight = await of(caller)
-    return own
+    return await of(caller)

@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from arena.league import Result, tally
+from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
 from arena.service.open_match import OpenMatch
+from arena.service.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
 from arena.store.watching import Saved
 
-State = Literal["waiting", "playing", "finished", "set aside"]
+State = Literal["waiting", "playing", "finished", "void", "set aside", "cancelled"]
 
 _LISTED = 12
 _SEARCHED = 100
@@ -57,13 +58,13 @@ class Watched:
     record: Record | None = field(default=None, repr=False)
     """Until the match ends this is partial and secret: only `watching_deal` may give any of it out.
 
-    There is none if no card was dealt, or if the match was set aside or its record has expired.
+    There is none if no card was dealt, if the match was set aside or cancelled, or if it expired.
     """
     saved: Saved | None = field(default=None, repr=False)
 
     @property
     def over(self) -> bool:
-        return self.heading.state in ("finished", "set aside")
+        return self.heading.state not in ("waiting", "playing")
 
     @property
     def latest(self) -> Spot | None:
@@ -117,23 +118,34 @@ async def lately_finished(store: Store, leagues: Sequence[League]) -> list[Headi
 
 
 async def follow(store: Store, id: str, before: Watched | None = None) -> Watched:
-    """Given the match as it was `before`, this reads only what is new."""
-    if before and before.over:
-        return before
+    """Given the match as it was `before`, this reads no deal again."""
     fixture = before.fixture if before else await store.seasons.fixture(id)
-    league = before.league if before else (await store.seasons.terms_of(fixture)).league
+    terms = await store.seasons.terms_of(fixture)
     saved = await store.watching.saved(id, before.saved if before else None)
     # Read last: the steps are deleted as the result is written.
     [result] = await store.results.of([fixture])
     if result:
-        data = await store.matches.record(id)
-        record = (await asyncio.to_thread(unseal, data))[0] if data else None
-        return Watched(await _ended(store, fixture, result), fixture, league, record)
-    if before and saved == before.saved:
-        return before
+        heading = await _ended(store, fixture, result)
+        record = (before.record if before and before.over else None) or await _record(store, id)
+        return Watched(heading, fixture, terms.league, await _as_now(store, fixture, record))
+    season = await store.seasons.get(terms.season) if terms.season and not saved.leased else None
+    if season and season.halted == "cancelled":
+        return Watched(await _heading(store, fixture, "cancelled", 0), fixture, terms.league)
     state: State = "playing" if saved.leased else "waiting"
     heading = await _heading(store, fixture, state, len(saved.steps))
-    return Watched(heading, fixture, league, await _so_far(store, fixture, saved, before), saved)
+    if before and (heading, saved) == (before.heading, before.saved):
+        return before
+    record = await _as_now(store, fixture, await _so_far(store, fixture, saved, before))
+    return Watched(heading, fixture, terms.league, record, saved)
+
+
+async def _record(store: Store, id: str) -> Record | None:
+    data = await store.matches.record(id)
+    return (await asyncio.to_thread(unseal, data))[0] if data else None
+
+
+async def _as_now(store: Store, fixture: Fixture, record: Record | None) -> Record | None:
+    return record and with_names(record, list((await store.bots.names(fixture.bots)).values()))
 
 
 async def _so_far(
@@ -170,7 +182,8 @@ async def _ended(store: Store, fixture: Fixture, result: Result) -> Heading:
         return await _heading(store, fixture, "set aside", 0)
     totals, deals = tally(result), sum(game.deals for game in result.games)
     won = tuple(totals[entrant.bot, "won"] for entrant in result.entrants)
-    return await _heading(store, fixture, "finished", deals, won)
+    void = await store.amendments.of(Void, [fixture.match])
+    return await _heading(store, fixture, "void" if void else "finished", deals, won)
 
 
 async def _heading(

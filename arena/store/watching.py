@@ -5,16 +5,16 @@ from typing import NamedTuple
 import msgspec
 
 from arena.league import Result
-from arena.league.amendments import Luck, Void
 from arena.match import GameRecord
 from arena.store.database import Database, key
+from arena.store.results import Entry
 from arena.store.values import Opening
 
 _STEPS_AT_ONCE = 500
 """So that a long match does not hold Redis up."""
 
 _read_step = msgspec.json.Decoder(GameRecord).decode
-_read_entry = msgspec.json.Decoder(Result | Void | Luck).decode
+_read_entry = msgspec.json.Decoder(Entry).decode
 
 
 class Saved(NamedTuple):

@@ -1,11 +1,18 @@
+from types import SimpleNamespace
+
 import pytest
 
+from arena.match import Dealing
+from arena.service import open_match
 from tests.dashboard.site import serving
 from tests.service.stage import Stage
 
 
 @pytest.fixture
-def stage(store, clock):
+def stage(store, clock, monkeypatch):
+    """It deals the same cards in every run."""
+    secret = Dealing.from_seed(1, 0).secret
+    monkeypatch.setattr(open_match, "secrets", SimpleNamespace(token_hex=lambda _: secret))
     return Stage(store, clock)
 
 

@@ -22,7 +22,8 @@ from tests.service.stage import create_season
 
 
 class Site:
-    def __init__(self, port):
+    def __init__(self, port, database):
+        self.database = database
         self.port, self.url = port, f"http://127.0.0.1:{port}"
 
     def open(self, path, token="", form=None, **headers):
@@ -78,8 +79,9 @@ def serving(redis_url):
 
     def fresh_site(clock=None, beat=0.02):
         nonlocal app
-        app = create_app(Store(Database(redis, clock)), beat)
-        return Site(listener.getsockname()[1])
+        database = Database(redis, clock)
+        app = create_app(Store(database), beat)
+        return Site(listener.getsockname()[1], database)
 
     options = {"log_config": None, "lifespan": "off", "timeout_graceful_shutdown": 1}
     server = uvicorn.Server(uvicorn.Config(latest_app, **options))
@@ -109,7 +111,9 @@ class Staged:
         await stage.store.leagues.enter(
             await leagues.find(stage.store, league), [stage.ids[name] for name in names]
         )
-        await create_season(stage.store, f"cup {len(await stage.store.leagues.all())}", league, names, **season)
+        await create_season(
+            stage.store, f"cup {len(await stage.store.leagues.all())}", league, names, **season
+        )
         await stage.work(Task.SCHEDULE)
         await stage.connect(stage.ids, tables=10)
         await stage.work()
@@ -122,7 +126,7 @@ class Staged:
     async def resume(self):
         await self.stage.store.matches.release(self.lease)
         await self.stage.work()
-        [self.lease] = await self.stage.leases()
+        [self.lease] = [each for each in await self.stage.leases() if each.match == self.id]
         self.opened, self.match = await self.stage.begin(self.lease)
         self.saved = self.match.steps_kept
 

@@ -70,5 +70,8 @@ def test_without_redis_the_page_says_so_and_keeps_its_address_to_itself(service,
             get("/")
     finally:
         service.redis.start()
-    assert (refusal.value.code, refusal.value.read()) == (503, b"The arena cannot read its store.")
+    page = refusal.value.read().decode()
+    assert refusal.value.code == 503
+    assert "The arena cannot read its store." in page
+    assert "redis" not in page.lower()
     assert get("/").status == 200

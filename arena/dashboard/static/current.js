@@ -19,8 +19,15 @@ function listen() {
   stream.onerror = () => {
     stale.hidden = false;
     stream.close();
-    retry = setTimeout(listen, RETRY_MS);
+    retry = setTimeout(tryAgain, RETRY_MS);
   };
+}
+
+// A stream does not say why it was refused. If the visitor may no longer see the page, it goes.
+async function tryAgain() {
+  const response = await fetch(location.href, { method: "HEAD" }).catch(() => null);
+  if (response && !response.ok && response.status < 500) location.reload();
+  else listen();
 }
 
 function show(html) {

@@ -79,22 +79,34 @@ function told({ fault, lines, verdict }) {
   ].filter(Boolean);
 }
 
+/** Keeps what has not changed, since eighty cards are slow to draw. */
+function update(parent, children) {
+  const old = [...parent.childNodes];
+  children.forEach((child, place) => {
+    const was = old[place];
+    if (!was) parent.append(child);
+    else if (was.cloneNode().isEqualNode(child.cloneNode())) update(was, [...child.childNodes]);
+    else was.replaceWith(child);
+  });
+  old.slice(children.length).forEach((was) => was.remove());
+}
+
 export function draw(deal, move) {
   const scene = deal.scenes[move];
   const [game, number] = deal.spot;
   byId("felt").dataset.seats = deal.chairs.length;
-  byId("felt").replaceChildren(
-    ...[
-      ...scene.seats.map((_, seat) => seatOf(deal, scene, seat)),
-      trickOf(deal, scene, deal.scenes[move - 1]),
-      factsOf(scene),
-      talonOf(scene),
-      scene.verdict && make("p", "verdict", scene.verdict),
-    ].filter(Boolean),
-  );
+  const parts = [
+    ...scene.seats.map((_, seat) => seatOf(deal, scene, seat)),
+    trickOf(deal, scene, deal.scenes[move - 1]),
+    factsOf(scene),
+    talonOf(scene),
+    scene.verdict && make("p", "verdict", scene.verdict),
+  ];
+  update(byId("felt"), parts.filter(Boolean));
   byId("caption").textContent = scene.fault ?? scene.headline;
   byId("caption").classList.toggle("fault", Boolean(scene.fault));
-  byId("title").textContent = deal.title;
+  const tag = deal.over ? make("span", "tag", "Finished") : make("span", "tag live", "Live");
+  byId("title").replaceChildren(tag, ` ${deal.title}`);
   byId("where").textContent = `Game ${game} of ${deal.games}, deal ${number}`;
   byId("target").textContent = `To ${deal.target}`;
   byId("sides").replaceChildren(...scene.sides.map((side, i) => sideOf(deal.sides[i], side)));

@@ -45,7 +45,8 @@ function inOrder(matches) {
 
 async function startOf({ id, state }) {
   if (state !== "playing") return shown.get(id) ?? [1, 1];
-  return (await read(`/api/matches/${id}/live`))?.latest;
+  const now = await read(`/api/matches/${id}/live`);
+  return now?.match.state === "finished" ? [1, 1] : now?.latest;
 }
 
 function remember(id) {

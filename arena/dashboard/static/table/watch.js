@@ -5,8 +5,9 @@ import { Player } from "./player.js";
 
 const match = () => byId("match").dataset;
 const latest = () => match().latest.split("/").map(Number);
-const isOver = () => ["finished", "set aside"].includes(match().state);
+const isOver = () => !["waiting", "playing"].includes(match().state);
 const player = new Player("live", { onEnd: goOn, onShow: () => (waiting = false) });
+const beganHere = !match().latest;
 let waiting = true;
 
 async function goOn() {
@@ -21,7 +22,7 @@ async function goOn() {
 
 async function open(spot, move) {
   waiting = false;
-  // A game that the house's bot has spoilt is taken back.
+  // A game that the house's bot has spoiled is taken back.
   if (await player.open(match().id, spot, move)) return;
   player.deal = null;
   waiting = true;
@@ -34,7 +35,6 @@ function rest() {
   byId("caption").textContent = isOver() ? "The match is over." : "Waiting for the next deal…";
 }
 
-const beganHere = !match().latest;
 byId("latest").onclick = () => match().latest && open(latest());
 document.addEventListener("current", () => waiting && player.playing && !player.loading && goOn());
 player.play(true);
