@@ -12,6 +12,7 @@ from arena.store import Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import (
     bots_pb2_grpc,
+    exports_pb2_grpc,
     ladders_pb2_grpc,
     leagues_pb2_grpc,
     matches_pb2_grpc,
@@ -23,6 +24,7 @@ from arena.v1 import (
     uploads_pb2_grpc,
 )
 from referee.bot_service import BotService
+from referee.export_service import ExportService
 from referee.hall import Hall
 from referee.ladder_service import LadderService
 from referee.league_service import LeagueService
@@ -37,16 +39,8 @@ from referee.upload_service import UploadService
 SERVICES = [
     f"arena.v1.{name}Service"
     for name in (
-        "Play",
-        "Bot",
-        "League",
-        "Ladder",
-        "Roster",
-        "Season",
-        "Match",
-        "Status",
-        "Upload",
-        "Owner",
+        *("Play", "Bot", "Upload", "Owner", "Roster", "Status"),
+        *("League", "Ladder", "Season", "Match", "Export"),
     )
 ]
 
@@ -64,6 +58,7 @@ def add_services(
     owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
     ladders_pb2_grpc.add_LadderServiceServicer_to_server(LadderService(*parts), server)
     roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts, folder), server)
+    exports_pb2_grpc.add_ExportServiceServicer_to_server(ExportService(*parts, folder), server)
     uploads = UploadService(store, folder)
     uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
     checks = health.aio.HealthServicer()

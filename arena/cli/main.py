@@ -29,6 +29,7 @@ from arena.cli import (
     runtime,
     season,
     season_create,
+    season_export,
     status,
     token,
     up,
@@ -53,6 +54,7 @@ bots.add_typer(uploads.app)
 seasons = typer.Typer()
 seasons.add_typer(season_create.app)
 seasons.add_typer(season.app)
+seasons.add_typer(season_export.app)
 
 for commands in (
     *(up, ladder, status, doctor, backup),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from arena.client.exports import ExportCalls
 from arena.client.ladders import LadderCalls
 from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls
@@ -16,7 +17,14 @@ from arena.v1.status_pb2_grpc import StatusServiceStub
 
 
 class Client(
-    LadderCalls, LeagueCalls, MatchCalls, OwnerCalls, RosterCalls, SeasonCalls, UploadCalls
+    ExportCalls,
+    LadderCalls,
+    LeagueCalls,
+    MatchCalls,
+    OwnerCalls,
+    RosterCalls,
+    SeasonCalls,
+    UploadCalls,
 ):
     """A blocking client, found through the environment unless it is given an endpoint.
 

@@ -1,0 +1,5 @@
+"""`arena season export`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,7 @@
+"""The calls that export a season."""
+
+from arena.client.calls import Calls
+
+
+class ExportCalls(Calls):
+    pass
