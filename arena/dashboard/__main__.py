@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import uvicorn
 
 from arena.dashboard.app import create_app
@@ -8,14 +10,17 @@ from arena.store import Store
 
 def main() -> None:
     settings = Settings.from_environment()
-    uvicorn.run(
-        create_app(Store.at(settings.redis_url)),
+    config = uvicorn.Config(
+        create_app(Store.at(settings.redis_url), lambda: server.should_exit),
         host=settings.host,
         port=settings.http_port,
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=2,
     )
+    server: uvicorn.Server = uvicorn.Server(config)
+    with suppress(KeyboardInterrupt):
+        server.run()
 
 
 if __name__ == "__main__":

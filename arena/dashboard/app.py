@@ -1,6 +1,6 @@
 """The routes."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -25,8 +25,8 @@ from arena.errors import ArenaError
 from arena.store import Store
 
 
-def create_app(store: Store, beat: float = 1.0) -> ASGIApp:
-    """The app closes the store when it stops. Open pages are brought up to date every `beat` s."""
+def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) -> ASGIApp:
+    """Open pages are brought up to date every `beat` seconds, until the server is `stopping`."""
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -45,7 +45,7 @@ def create_app(store: Store, beat: float = 1.0) -> ASGIApp:
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), explain),
         lifespan=lifespan,
     )
-    app.state.site = Site.on(store, beat)
+    app.state.site = Site.on(store, beat, stopping)
     return with_headers(app)
 
 

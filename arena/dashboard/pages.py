@@ -59,7 +59,7 @@ class Page:
     async def _stream(self, request: Request, visit: Visit, last: bytes) -> AsyncIterator[bytes]:
         yield last
         quiet = 0
-        while request.method == "GET":
+        while request.method == "GET" and not visit.site.stopping():
             await asyncio.sleep(visit.site.beat)
             try:
                 event = await self._event(await renewed(visit, request))

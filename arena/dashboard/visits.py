@@ -1,6 +1,6 @@
 """Who is asking, and so what they may see."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -23,14 +23,15 @@ class Site:
     store: Store
     beat: float
     """The seconds between two looks at the store, for a page that stays current."""
+    stopping: Callable[[], bool]
     reads: Shared
     matches: Shared
     deals: Shared
 
     @classmethod
-    def on(cls, store: Store, beat: float) -> "Site":
+    def on(cls, store: Store, beat: float, stopping: Callable[[], bool]) -> "Site":
         # Matches and deals are large, and a deal that has been played never changes.
-        return cls(store, beat, Shared(beat, 10_000), Shared(beat, 128), Shared(600, 512))
+        return cls(store, beat, stopping, Shared(beat, 10_000), Shared(beat, 128), Shared(600, 512))
 
 
 class Sight(NamedTuple):

@@ -48,7 +48,7 @@ def _public(moment: Moment) -> Position:
     whole = moment.table
     table = View(whole.rules, _NO_SEAT, (), (), tuple(visible(list(whole.events), None)))
     hands = tuple(
-        (*cards, *[None] * (len(hand) - len(cards)))
+        (*[None] * (len(hand) - len(cards)), *cards)
         for cards, hand in zip(shown_cards(table), moment.hands, strict=True)
     )
     news = tuple(visible(list(whole.news), None))

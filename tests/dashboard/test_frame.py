@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from unittest.mock import Mock
 from urllib.parse import unquote
 
@@ -149,3 +150,11 @@ async def test_a_stream_outlasts_an_outage(site, monkeypatch):
             outage.setattr(matches.watching, "in_play", fail)
             assert next(events) == ("stale", {})
         assert next(events) == before
+
+
+def test_streams_end_when_the_server_is_stopping(fresh_site, store):
+    stopping = threading.Event()
+    with fresh_site(stopping=stopping.is_set).events("/live") as events:
+        next(events)
+        stopping.set()
+        assert list(events) == []

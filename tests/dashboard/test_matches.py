@@ -43,7 +43,7 @@ def leaks(text, record):
             shown = Counter(c for e in its if e.kind is not EventKind.PLAY for c in e.cards)
             faces = [card for card in drawn["hand"] if card]
             found |= set(Counter(faces) - (shown & Counter(hand)))
-            if drawn["hand"] != faces + [None] * (len(hand) - len(faces)):
+            if drawn["hand"] != [None] * (len(hand) - len(faces)) + faces:
                 found |= set(faces)
     return found
 
