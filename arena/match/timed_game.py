@@ -65,7 +65,7 @@ class TimedGame:
     def answer(self, text: str, took: float, error: str = "") -> Fault | None:
         """Make the move of the seat whose turn it is, or else charge it a fault."""
         seat = self.seat
-        if took > self._move_time + self._banks[seat]:
+        if took > self._move_time and took > self.time_left(seat):
             return self.time_out(took, text)
         if error:
             return self.fault(FaultKind.ERROR, text, error, took)

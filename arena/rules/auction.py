@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from arena.rules.deal import Deal, Ending, Stage, either
-from arena.rules.events import Event, EventKind
+from arena.rules.events import EventKind, recurring
 from arena.rules.hands import SUITS, add, cards_in, remove
 from arena.rules.melds import marriage
 from arena.rules.moves import Move, MoveKind
@@ -25,9 +25,9 @@ class Auction(Stage):
         deal, seat = self.deal, self.seat
         self._bidding = self._bidding[1:]
         if move is Move.PASS:
-            deal.events.append(Event(EventKind.PASS, seat))
+            deal.events.append(recurring(EventKind.PASS, seat))
         else:
-            deal.events.append(Event(EventKind.BID, seat, points=move.points))
+            deal.events.append(recurring(EventKind.BID, seat, points=move.points))
             deal.contract = move.points
             self._bidding += (seat,)
 
@@ -37,7 +37,7 @@ class Auction(Stage):
         elif len(self._bidding) == 1 and (deal.contract or deal.rules.all_pass == "stick"):
             deal.bidder = deal.leader = self._bidding[0]
             deal.contract = deal.contract or deal.rules.min_bid
-            deal.events.append(Event(EventKind.CONTRACT, deal.bidder, points=deal.contract))
+            deal.events.append(recurring(EventKind.CONTRACT, deal.bidder, points=deal.contract))
             self.legal = ()
         else:
             self.seat = self._bidding[0]
@@ -76,7 +76,7 @@ class NameTrump(Stage):
     def apply(self, move: Move) -> None:
         assert move.suit
         self.deal.trump = move.suit
-        self.deal.events.append(Event(EventKind.TRUMP, self.seat, suit=move.suit))
+        self.deal.events.append(recurring(EventKind.TRUMP, self.seat, suit=move.suit))
         self.legal = ()
 
     def objection(self, move: Move) -> str:
@@ -104,7 +104,7 @@ class PassCards(Stage):
         giver, taker = self._gifts[0]
         remove(self.deal.hands[giver], move.card)
         add(self.deal.hands[taker], move.card)
-        self.deal.events.append(Event(EventKind.GIVE, giver, (move.card,), seen_by=self._pair))
+        self.deal.events.append(recurring(EventKind.GIVE, giver, (move.card,), seen_by=self._pair))
         self._gifts = self._gifts[1:]
         self._ask()
 
@@ -136,10 +136,10 @@ class Forfeit(Stage):
         if move is Move.CONCEDE:
             _give_up(self.deal, EventKind.CONCEDE)
         else:
-            self.deal.events.append(Event(EventKind.DECLINE, self.seat))
+            self.deal.events.append(recurring(EventKind.DECLINE, self.seat))
         self.legal = ()
 
 
 def _give_up(deal: Deal, how: EventKind) -> None:
-    deal.events.append(Event(how, deal.leader))
+    deal.events.append(recurring(how, deal.leader))
     deal.ending = Ending.GIVEN_UP

@@ -1,6 +1,7 @@
 """What happens in a game, and who may see it. Views, turns and replays are all built from this."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from arena.rules.cards import Card, Suit
@@ -60,6 +61,10 @@ class Event(NamedTuple):
     """One for each side."""
     seen_by: tuple[int, ...] = ()
     """The only seats that may see it; empty if it is public."""
+
+
+recurring = lru_cache(maxsize=8192)(Event)
+"""As `Event`, for those that many deals share. It saves making them, and keeping many alike."""
 
 
 def visible(events: list[Event], seat: int | None) -> list[Event]:

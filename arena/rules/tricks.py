@@ -6,11 +6,12 @@ from functools import lru_cache
 from arena.errors import InvalidInput
 from arena.rules.cards import CARDS, Card, Suit
 from arena.rules.deal import Deal, Stage, either
-from arena.rules.events import Event, EventKind
+from arena.rules.events import Event, EventKind, recurring
 from arena.rules.hands import Hand, cards_in, hand_of, plays_in
 from arena.rules.moves import Move, MoveKind
 from arena.rules.ruleset import Heading, Ruleset
 
+_TRICK = EventKind.TRICK
 _PLAYED = [[Event(EventKind.PLAY, seat, (card,)) for card in CARDS] for seat in range(4)]
 
 
@@ -64,11 +65,6 @@ def ruled_out(card: Card, led: Suit, best: Card, trump: Suit, heading: Heading) 
     )
 
 
-@lru_cache(maxsize=1024)
-def _trick_taken(seat: int, points: int) -> Event:
-    return Event(EventKind.TRICK, seat, points=points)
-
-
 class Tricks(Stage):
     """Tricks are played until the hands are empty. The winner of each leads to the next."""
 
@@ -115,7 +111,7 @@ class Tricks(Stage):
         side = deal.rules.side_of(winner)
         deal.taken[side] += points
         deal.tricks[side] += 1
-        deal.events.append(_trick_taken(winner, points))
+        deal.events.append(recurring(_TRICK, winner, (), points))
 
     def objection(self, move: Move) -> str:
         hand, card = self.deal.hands[self.seat], move.card

@@ -1,11 +1,11 @@
 """What an author writes: a bot is one method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from arena.match import Conditions
 from arena.rules import Event, Move, Ruleset, View
@@ -65,9 +65,23 @@ class Bot(ABC):
     """Set before `start` is called."""
     _rng_seed: int | str | None = None
 
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        own = vars(cls)
+        if "move_many" in own and "move" not in own:
+            cls.move = _move_alone  # type: ignore[method-assign]
+
     @abstractmethod
     def move(self, view: View) -> Move | str:
         """One of `view.legal`, or its text, such as `"play AS"`."""
+
+    @classmethod
+    def move_many(cls, turns: Sequence[tuple[Self, View]]) -> Iterable[Move | str]:
+        """Write this in place of `move` to be given all the turns that are waiting, at once.
+
+        Each is a seat's object and its view. Return a move for each, in the same order.
+        """
+        return [bot.move(view) for bot, view in turns]
 
     @classmethod  # noqa: B027
     def load(cls) -> None:
@@ -83,3 +97,16 @@ class Bot(ABC):
     def rng(self) -> Random:
         """This seat's own source of chance. Local play seeds it, so that games can be repeated."""
         return Random(self._rng_seed)
+
+
+def moves_many(bot_class: type[Bot]) -> bool:
+    """Whether it is asked through `move_many`. Of the two methods, the nearer to it counts."""
+    for each in bot_class.__mro__:
+        if "move_many" in vars(each) or "move" in vars(each):
+            return each is not Bot and "move_many" in vars(each)
+    return False
+
+
+def _move_alone(self: Bot, view: View) -> Move | str:
+    [move] = self.move_many([(self, view)])
+    return move

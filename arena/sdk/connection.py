@@ -10,9 +10,10 @@ from arena.errors import InvalidInput, Replaced, Unavailable
 from arena.names import check_name
 from arena.sdk.bot import Bot
 from arena.sdk.failures import one_line
+from arena.sdk.jobs import Entrant
 from arena.sdk.loader import games_of, prepare, version_of
 from arena.sdk.stream import RETRY_SECONDS, Stream, reach
-from arena.sdk.tables import Entrant, Tables
+from arena.sdk.tables import Tables
 from arena.sdk.thinkers import Thinkers
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
@@ -148,6 +149,7 @@ class Connection:
                         if frame.HasField("greeting"):
                             self._greeted(link, frame.greeting)
                         self._tables[link.referee].take(frame, stream)
+                        await asyncio.sleep(0)  # Answers go out before the next read is set up.
                         frame = await stream.read()
                 except TimeoutError:
                     raise Unavailable("it sends no greeting") from None

@@ -159,8 +159,11 @@ def _check(bot_class: type[Bot]) -> None:
     if inspect.isabstract(bot_class):
         missing = ", ".join(sorted(bot_class.__abstractmethods__))
         raise InvalidInput(f"{name} does not define the method {missing}")
-    if inspect.iscoroutinefunction(bot_class.move):
-        raise InvalidInput(f"{name}.move must be a plain method, not `async`")
+    for method in ("move", "move_many"):
+        if inspect.iscoroutinefunction(getattr(bot_class, method)):
+            raise InvalidInput(f"{name}.{method} must be a plain method, not `async`")
+    if not inspect.ismethod(bot_class.move_many):
+        raise InvalidInput(f"{name}.move_many must be a class method: put @classmethod above it")
     try:
         inspect.signature(bot_class).bind()
     except TypeError as error:

@@ -1,13 +1,14 @@
 """One seat of one game. Every call to a `Bot` object is made here, in local play as online."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from time import perf_counter
+from typing import NamedTuple
 
 from arena.errors import InvalidInput
 from arena.rules import Card, Event, EventKind, Move, View
-from arena.sdk.bot import Bot, Outcome, Sitting
+from arena.sdk.bot import Bot, Outcome, Sitting, moves_many
 from arena.sdk.failures import Failure, one_line
 
 _DEAL = EventKind.DEAL
@@ -25,50 +26,44 @@ class Seat:
         self._bot_class = bot_class
         self._seed = seed
         self._bot: Bot | None = None
-        self._events: list[Event] = []
-        self._told = 0
+        self._moves_many = moves_many(bot_class)
+        self._earlier: list[Event] = []
+        """What the object was told of earlier deals."""
         self._deal: tuple[Event, ...] = ()
+        """What it was told of the present one."""
+        self._untold: tuple[Event, ...] = ()
 
     def follow(self, events: Sequence[Event], from_start: bool = False) -> None:
         """Add what the seat has seen. Events `from_start` are news only where they are new."""
         if not from_start:
-            self._events += events
+            self._untold += tuple(events)
             return
-        if list(events[: self._told]) != self._events[: self._told]:
+        told = [*self._earlier, *self._deal]
+        if list(events[: len(told)]) != told:
             # The object remembers a game that did not happen.
-            self._bot, self._told, self._deal = None, 0, ()
-        self._events = list(events)
+            self._bot, self._earlier, self._deal, told = None, [], (), []
+        self._untold = tuple(events[len(told) :])
 
     def afresh(self) -> "Seat":
         """The same seat with a new `Bot` object, to which the whole game will be news."""
         seat = Seat(self._bot_class, self.sitting, self._seed)
-        seat.follow(self._events)
+        seat.follow([*self._earlier, *self._deal, *self._untold])
         return seat
 
     def answer(
         self, hand: tuple[Card, ...], legal: tuple[Move, ...], time_left: float, time_charged: float
     ) -> str | Failure:
         """The bot's move. Whether it is legal, or a move at all, is for the referee to say."""
+        if self._moves_many:
+            return answer_many([Question(self, hand, legal, time_left, time_charged)])[0]
         try:
             bot = self._bot
             if bot is None:
                 began = perf_counter()
                 bot = self._start()
                 time_left -= perf_counter() - began
-            news, sitting = self._news(), self.sitting
-            move = bot.move(
-                View(
-                    sitting.rules,
-                    sitting.seat,
-                    hand,
-                    legal,
-                    self._deal,
-                    news,
-                    time_left if time_left > 0 else 0.0,
-                    time_charged,
-                )
-            )
-            return move if type(move) is Move else _as_answer(move)
+            move = bot.move(self._view(hand, legal, time_left, time_charged))
+            return move if type(move) is Move else _as_answer(move, "move")
         except BaseException as error:
             return _failure(error)
 
@@ -92,25 +87,85 @@ class Seat:
         self._bot = bot
         return bot
 
+    def _view(
+        self, hand: tuple[Card, ...], legal: tuple[Move, ...], time_left: float, time_charged: float
+    ) -> View:
+        news, sitting = self._news(), self.sitting
+        left = time_left if time_left > 0 else 0.0
+        return View(sitting.rules, sitting.seat, hand, legal, self._deal, news, left, time_charged)
+
     def _news(self) -> tuple[Event, ...]:
-        news = tuple(self._events[self._told :])
-        self._told += len(news)
+        news, self._untold = self._untold, ()
         self._deal += news
         for event in news:
             if event.kind is _DEAL:
-                self._deal = news[news.index(event) :]
+                deal = news[news.index(event) :]
+                self._earlier += self._deal[: -len(deal)]
+                self._deal = deal
         return news
 
 
-def _as_answer(returned: object) -> str | Failure:
+class Question(NamedTuple):
+    """A seat, and what its `answer` would be given."""
+
+    seat: Seat
+    hand: tuple[Card, ...]
+    legal: tuple[Move, ...]
+    time_left: float
+    time_charged: float
+
+
+def answer_many(questions: Sequence[Question]) -> list[str | Failure]:
+    """Ask seats of one bot with one call to its `move_many`. If that fails, they all do."""
+    began = perf_counter()
+    answers: dict[Seat, str | Failure] = {}
+    bots: dict[Seat, Bot] = {}
+    for seat, *_ in questions:
+        try:
+            bots[seat] = seat._start() if seat._bot is None else seat._bot
+        except BaseException as error:
+            answers[seat] = _failure(error)
+    spent = perf_counter() - began
+    turns = [
+        (bots[seat], seat._view(hand, legal, time_left - spent, time_charged))
+        for seat, hand, legal, time_left, time_charged in questions
+        if seat in bots
+    ]
+    if turns:
+        answers.update(zip(bots, _ask_many(turns), strict=True))
+    return [answers[question.seat] for question in questions]
+
+
+def _ask_many(turns: list[tuple[Bot, View]]) -> list[str | Failure]:
+    count = len(turns)
+    try:
+        returned = turns[0][0].move_many(turns)
+        if isinstance(returned, str) or not isinstance(returned, Iterable):
+            failure = Failure(one_line(f"move_many() returned {_what(returned)}, not a list"))
+        elif len(moves := list(returned)) != count:
+            failure = Failure(f"move_many() must return a move a turn: {count}, not {len(moves)}")
+        else:
+            return [move if type(move) is Move else _as_answer(move, "move_many") for move in moves]
+    except BaseException as error:
+        failure = _failure(error)
+    return [failure] * count
+
+
+def _as_answer(returned: object, method: str) -> str | Failure:
     if isinstance(returned, Card):
-        return Failure(f"move() returned the card {returned}: return Move.play(card) or the like")
+        return Failure(
+            f"{method}() returned the card {returned}: return Move.play(card) or the like"
+        )
     if isinstance(returned, str):
         with suppress(InvalidInput):
             return Move(returned)
         return one_line(returned)
-    what = "None" if returned is None else f"an object of type {type(returned).__name__}"
-    return Failure(one_line(f"move() returned {what}, not a Move: return one of view.legal"))
+    what = _what(returned)
+    return Failure(one_line(f"{method}() returned {what}, not a Move: return one of view.legal"))
+
+
+def _what(returned: object) -> str:
+    return "None" if returned is None else f"an object of type {type(returned).__name__}"
 
 
 def _failure(error: BaseException) -> Failure:

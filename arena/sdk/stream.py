@@ -96,10 +96,12 @@ class Stream:
             del self._readies[:_MOST_IN_FRAME]
         add = frame.answers.add
         for turn, answer in self._answers[:_MOST_IN_FRAME]:
+            message = add()  # Setting the fields is quicker than passing them.
+            message.turn = turn
             if isinstance(answer, str):
-                add(turn=turn, move=answer)
+                message.move = answer
             else:
-                add(turn=turn, error=answer.error)
+                message.error = answer.error
         del self._answers[:_MOST_IN_FRAME]
         if not self._readies and not self._answers:
             self._due.clear()

@@ -1,99 +1,22 @@
 """A bot's open tables at one referee. They outlive any one stream."""
 
-import asyncio
 import logging
 import secrets
 from time import perf_counter
 
 from arena.errors import InvalidInput
-from arena.sdk.bot import Bot, Sitting
-from arena.sdk.failures import Failure, Repeats, one_line
+from arena.sdk.bot import Sitting
+from arena.sdk.failures import Failure, one_line
+from arena.sdk.jobs import Entrant, Finish, Turn, where
 from arena.sdk.seat import Seat
 from arena.sdk.stream import Stream
-from arena.sdk.thinkers import Thinkers
 from arena.v1 import play_pb2
-from arena.wire.events import cards_from_wire, events_from_wire
+from arena.wire.events import events_from_wire
 from arena.wire.terms import conditions_from_wire, rules_from_wire
-from arena.wire.turns import legal_from_wire
 
 _NONCE_BYTES = 16
 
 _log = logging.getLogger("arena.sdk")
-
-
-class Entrant:
-    """What all of a bot's tables share, at whichever referee."""
-
-    def __init__(self, bot_class: type[Bot], thinkers: Thinkers) -> None:
-        self.bot_class = bot_class
-        self.thinkers = thinkers
-        self.finishing: set[asyncio.Future[None]] = set()
-        """The calls to `Bot.finish` that are queued or running."""
-        self._repeats = Repeats()
-
-    def report(self, seat: Seat, failure: Failure) -> None:
-        if text := self._repeats.describe(failure):
-            at = seat.sitting
-            _log.error("%s: %s", _where(at.match, at.game, at.seat), text)
-
-
-class _Turn:
-    """A turn on its way to a thinker and back."""
-
-    sequel: "_Finish | None" = None
-    """The end of its game, if that came while the bot was still thinking."""
-
-    def __init__(
-        self, turn: play_pb2.Turn, seat: Seat, entrant: Entrant, stream: Stream, now: float
-    ) -> None:
-        self.id = turn.id
-        self.hand = cards_from_wire(turn.hand)
-        self.legal = legal_from_wire(turn)
-        self.due = now + turn.time_left
-        self.charged = turn.time_charged
-        self.seat = seat
-        self.entrant = entrant
-        self.stream = stream
-        """The answer goes only to a stream that asked: a restarted referee may reuse an id."""
-        self.answer: str | Failure | None = None
-
-    def work(self, now: float) -> None:
-        self.answer = self.seat.answer(self.hand, self.legal, self.due - now, self.charged)
-
-    def deliver(self) -> None:
-        answer = self.answer
-        assert answer is not None
-        self.stream.answer(self.id, answer)
-        if isinstance(answer, Failure):
-            self.entrant.report(self.seat, answer)
-        if self.sequel:
-            self.sequel.submit()
-
-
-class _Finish:
-    """The end of a game, on its way to a thinker and back."""
-
-    def __init__(self, end: play_pb2.GameEnd, seat: Seat, entrant: Entrant) -> None:
-        self._events, self._from_start = events_from_wire(end.events), end.from_start
-        self._outcome = (tuple(end.places), tuple(end.scores), end.forfeit)
-        self._seat = seat
-        self._entrant = entrant
-        self._failure: Failure | None = None
-        self._returned: asyncio.Future[None] = asyncio.Future()
-
-    def submit(self) -> None:
-        self._entrant.finishing.add(self._returned)
-        self._entrant.thinkers.submit([self])
-
-    def work(self, now: float) -> None:
-        self._seat.follow(self._events, self._from_start)
-        self._failure = self._seat.finish(*self._outcome)
-
-    def deliver(self) -> None:
-        self._entrant.finishing.remove(self._returned)
-        self._returned.set_result(None)
-        if self._failure:
-            self._entrant.report(self._seat, self._failure)
 
 
 class _Table:
@@ -102,7 +25,7 @@ class _Table:
         self.rules = rules_from_wire(offer.rules)
         self.conditions = conditions_from_wire(offer.conditions)
         self.players, self.you = tuple(offer.players), offer.you
-        self.turns: dict[tuple[int, int], _Turn] = {}
+        self.turns: dict[tuple[int, int], Turn] = {}
         """The latest, by game and seat."""
         self.ended: set[tuple[int, int]] = set()
 
@@ -133,14 +56,14 @@ class Tables:
         for end in frame.game_ends:
             if finish := self._end_game(end):
                 finishes.append(finish)
-        for turn in frame.turns:
+        for turn in frame.turns[:]:
             try:
                 if job := self._take_turn(turn, stream, now):
                     jobs.append(job)
             except InvalidInput as error:
                 stream.answer(turn.id, Failure(one_line(f"cannot read the turn: {error}")))
         if jobs:
-            self._entrant.thinkers.submit(jobs)
+            self._entrant.turns.submit(jobs)
         for finish in finishes:  # After the turns, which are on the clock.
             finish.submit()
         for match_end in frame.match_ends:
@@ -158,15 +81,15 @@ class Tables:
                 return
         stream.ready(offer.table, secrets.token_bytes(_NONCE_BYTES))
 
-    def _take_turn(self, turn: play_pb2.Turn, stream: Stream, now: float) -> _Turn | None:
+    def _take_turn(self, turn: play_pb2.Turn, stream: Stream, now: float) -> Turn | None:
         table = self._open.get(turn.table)
         if table is None:
             raise InvalidInput(f"table {turn.table} was not offered")
-        key = (turn.game, turn.seat)
+        id, key = turn.id, (turn.game, turn.seat)
         last = table.turns.get(key)
         if last is None:
             seat = Seat(self._entrant.bot_class, table.sitting(*key))
-        elif last.id == turn.id:
+        elif last.id == id:
             last.stream = stream
             if last.answer is not None:
                 stream.answer(last.id, last.answer)
@@ -176,28 +99,28 @@ class Tables:
         else:
             seat = last.seat
         seat.follow(events_from_wire(turn.events), turn.from_start)
-        job = table.turns[key] = _Turn(turn, seat, self._entrant, stream, now)
+        job = table.turns[key] = Turn(turn, id, seat, self._entrant, stream, now)
         return job
 
-    def _end_game(self, end: play_pb2.GameEnd) -> _Finish | None:
+    def _end_game(self, end: play_pb2.GameEnd) -> Finish | None:
         table, key = self._open.get(end.table), (end.game, end.seat)
         if table is None or key in table.ended:
             return None
         table.ended.add(key)
         last = table.turns.pop(key, None)
         seat = last.seat if last else Seat(self._entrant.bot_class, table.sitting(*key))
-        finish = _Finish(end, seat, self._entrant)
+        finish = Finish(end, seat, self._entrant)
         if last and last.answer is None and not self._call_off(last):
             last.sequel = finish
             return None
         return finish
 
-    def _call_off(self, turn: _Turn) -> bool:
+    def _call_off(self, turn: Turn) -> bool:
         """Give up a turn that is over. Returns whether its `Bot` object is free for other use."""
-        thinkers = self._entrant.thinkers
-        if thinkers.withdraw(turn):
+        turns = self._entrant.turns
+        if turns.withdraw(turn):
             return True
-        stuck = Failure.stuck(thinkers.thread_of(turn))
+        stuck = Failure.stuck(turns.thread_of(turn))
         if turn.answer is None:
             self._entrant.report(turn.seat, stuck)
             return False
@@ -207,13 +130,13 @@ class Tables:
         if table := self._open.pop(number, None):
             for turn in table.turns.values():
                 if turn.answer is None:
-                    self._entrant.thinkers.withdraw(turn)
+                    self._entrant.turns.withdraw(turn)
 
     def _report_fault(self, fault: play_pb2.Fault) -> None:
         if table := self._open.get(fault.table):
             _log.warning(
                 "%s: fault %d of %d, charged %.3f s: %s",
-                _where(table.match, fault.game, fault.seat),
+                where(table.match, fault.game, fault.seat),
                 fault.count,
                 table.conditions.fault_limit,
                 fault.time_charged,
@@ -229,7 +152,3 @@ class Tables:
             line = f"match {table.match} against {' and '.join(others)}: "
             line += result if end.finished else "handed on"
             _log.info("%s", one_line(f"{line} ({end.reason})" if end.reason else line, 500))
-
-
-def _where(match: str, game: int, seat: int) -> str:
-    return f"match {one_line(match)}, game {game}, seat {seat}"

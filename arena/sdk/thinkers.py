@@ -1,8 +1,9 @@
 """The threads on which bots think, so that no bot holds up the event loop.
 
 A message costs ten times as much as a turn in it, and so does waking a thread. So one thinker takes
-all that is waiting, and wakes the loop only when nothing is left. Meanwhile the loop collects what
-is finished every few milliseconds, and brings in another thinker if the present ones are stuck.
+all that is waiting, and the loop stands by for a few milliseconds, which is all that a quick bot
+needs. After that it collects what is finished as often, and brings in another thinker if the
+present ones are stuck.
 """
 
 import asyncio
@@ -10,7 +11,8 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from time import perf_counter
 from typing import ClassVar, Protocol
 
@@ -49,9 +51,11 @@ class Thinkers:
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        # Only these two are shared with the threads, and a deque needs no lock.
+        # Only these four are shared with the threads, and none needs a lock.
         self._waiting: deque[Job] = deque()
         self._done: deque[Job] = deque()
+        self._rested: SimpleQueue[_Thinker] = SimpleQueue()
+        self._standing_by = False
         self._busy: list[_Thinker] = []
         self._idle: list[_Thinker] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -75,7 +79,18 @@ class Thinkers:
 
     def submit(self, jobs: Sequence[Job]) -> None:
         self._waiting.extend(jobs)
-        self._dispatch(len(self._waiting))
+        if self._busy or not self._idle or self._idle[-1].slow:
+            self._dispatch(len(self._waiting))
+            return
+        # Were the loop to run on, the two threads would fight for the interpreter.
+        self._standing_by = True
+        try:
+            self._wake(perf_counter())
+            with suppress(Empty):
+                self._rest(self._rested.get(timeout=_HOLD_SECONDS))
+        finally:
+            self._standing_by = False
+        self._collect()
 
     def withdraw(self, job: Job) -> bool:
         """Take back a job, unless a thinker has begun it."""
@@ -123,6 +138,8 @@ class Thinkers:
         if self._timer:
             self._timer.cancel()
             self._timer = None
+        while not self._rested.empty():
+            self._rest(self._rested.get())
         # Counted first: a thinker may yet finish one job and take the last, and wake nobody.
         waiting = len(self._waiting)
         done = self._done
@@ -134,7 +151,6 @@ class Thinkers:
     def _rest(self, thinker: _Thinker) -> None:
         self._busy.remove(thinker)
         self._idle.append(thinker)
-        self._collect()
 
     def _close(self) -> None:
         self._waiting.clear()
@@ -159,7 +175,10 @@ class Thinkers:
                 thinker.slow = now - began > _SLOW_SECONDS
             if not self._users:
                 return
+            self._rested.put(thinker)
+            if self._standing_by:
+                continue
             try:
-                self._loop.call_soon_threadsafe(self._rest, thinker)
+                self._loop.call_soon_threadsafe(self._collect)
             except RuntimeError:  # The loop has closed since.
                 return

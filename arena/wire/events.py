@@ -4,14 +4,13 @@ Most events recur (there are only so many ways to play a card), so both directio
 """
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any
 
 from arena.errors import InvalidInput, quoted
 from arena.rules import CARDS, Card, Event, EventKind, Suit
+from arena.wire.memo import memo
 
 SEPARATOR = ", "
-_CACHED = 4096
 
 _FIELDS: dict[EventKind, tuple[str, ...]] = {
     EventKind.DEAL: ("number", "points", "scores"),
@@ -57,7 +56,7 @@ def cards_from_wire(text: str) -> tuple[Card, ...]:
         raise InvalidInput(f"{quoted(text)} is not a list of cards") from None
 
 
-@lru_cache(_CACHED)
+@memo
 def _write(event: Event) -> str:
     words = [str(event.seat), _WORDS[event.kind]]
     for field in _FIELDS[event.kind]:
@@ -71,14 +70,14 @@ def _write(event: Event) -> str:
     return " ".join(words)
 
 
-@lru_cache(_CACHED)
+@memo
 def _read(text: str) -> Event | None:
     try:
         told, *seen_by = text.split(" @")
         seat, word, *words = told.split()
         if not (kind := _KINDS.get(word)):
             return None
-        values = {}
+        values: dict[str, Any] = {}
         for field in _FIELDS[kind]:
             if field in _MANY:
                 values[field] = tuple(map(_MANY[field], words))

@@ -6,9 +6,10 @@ from arena.match import FaultKind, TimedGame
 from arena.rules import Move, MoveKind
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.events import events_to_wire
+from arena.wire.memo import memo
 
 _BID = MoveKind.BID
-_move = lru_cache(1024)(Move)
+_move = memo(Move)
 
 
 def add_turn(
@@ -22,12 +23,13 @@ def add_turn(
 ) -> int:
     """Add the turn of the seat to move, which has `used` some time. Returns its events' length."""
     seat, game = timed.seat, timed.game
+    legal = game.legal
     # Setting the fields is quicker than passing them to `add`.
     message = frame.turns.add()
-    if game.legal[-1].kind is _BID:
-        message.MergeFromString(_bidding(game.legal))
+    if legal[-1].kind is _BID:
+        message.MergeFromString(_bidding(legal))
     else:
-        message.legal.extend(game.legal)
+        message.legal.extend(legal)
     message.events = events = events_to_wire(timed.news(seat, from_start=from_start))
     message.hand = " ".join(game.hand(seat))
     message.id = turn
@@ -58,8 +60,7 @@ def legal_from_wire(turn: play_pb2.Turn) -> tuple[Move, ...]:
     # A repeated field is read twice as quickly if it is sliced first.
     legal = tuple(map(_move, turn.legal[:]))
     if legal and legal[0] is Move.PASS:
-        for bids in turn.bids[:]:
-            legal += _bids(bids.low, bids.high, bids.step)
+        return _with_bids(tuple([(bids.low, bids.high, bids.step) for bids in turn.bids[:]]))
     return legal
 
 
@@ -86,5 +87,6 @@ def _ranges(bids: list[int]) -> list[play_pb2.BidRange]:
 
 
 @lru_cache(1024)
-def _bids(low: int, high: int, step: int) -> tuple[Move, ...]:
-    return tuple(map(Move.bid, range(low, high + 1, step)))
+def _with_bids(ranges: tuple[tuple[int, int, int], ...]) -> tuple[Move, ...]:
+    bids = (bid for low, high, step in ranges for bid in range(low, high + 1, step))
+    return (Move.PASS, *map(Move.bid, bids))
