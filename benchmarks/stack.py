@@ -49,15 +49,15 @@ class Arena:
     def played(self, season: str) -> int:
         return once_available(lambda: self.client.season(season), seconds=120).played
 
-    def total(self, metric: str) -> float:
-        """The sum of a metric's series over all the parts."""
+    def total(self, metric: str, **labels: str) -> float:
+        """The sum over all the parts of a metric's series that have these labels."""
         fetch = build_opener(ProxyHandler({})).open
         return sum(
             sample.value
             for url in self.stack.layout.metrics
             for family in text_string_to_metric_families(fetch(url).read().decode())
             for sample in family.samples
-            if sample.name == metric
+            if sample.name == metric and labels.items() <= sample.labels.items()
         )
 
 

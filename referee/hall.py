@@ -20,6 +20,8 @@ from referee.table import HandOn, RunnerFailed, Table
 STOPPING = "the referee is stopping"
 
 _SWEEP_SECONDS = 0.1
+_SWEPT_A_SECOND = 10_000
+"""Many tables are swept less often. That delays the news of a timeout, but excuses none."""
 _SLOW_STORE_SECONDS = 1.0
 _LONG_STALL_SECONDS = 1.5
 """After a stall of this length, keepalive may break streams that were sound."""
@@ -91,7 +93,7 @@ class Hall:
         """Act on a frame. Returns how many of its answers and readies were awaited."""
         line, turns, used = link.line, self.turns, 0
         now = link.heard_at = self.clock.now()
-        for answer in frame.answers:
+        for answer in frame.answers[:]:
             if table := turns.get(answer.turn):
                 try:
                     used += table.answer(line, answer, now)
@@ -193,7 +195,8 @@ class Hall:
         if self.clock.tick() > _LONG_STALL_SECONDS:
             self.trouble()
         now = self.clock.now()
-        if (elapsed := now - self._swept_at) >= _SWEEP_SECONDS:
+        elapsed = now - self._swept_at
+        if elapsed >= max(_SWEEP_SECONDS, len(self.tables) / _SWEPT_A_SECOND):
             self._swept_at = now
             for table in self.tables.values():
                 try:

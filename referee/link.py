@@ -104,8 +104,9 @@ class Link:
             self.fail(OverLimit(f"the bot has left more than {most:,} messages unread"))
 
     def ask(self, table: Asking) -> None:
+        if not self._due:
+            self._wanted.set()
         self._due[table] = None
-        self._wanted.set()
 
     def withdraw(self, table: Asking) -> None:
         self._due.pop(table, None)

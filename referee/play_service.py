@@ -68,6 +68,7 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
             if strays := link.unasked(len(frame.answers) + len(frame.readies) or 1):
                 self._count_strays(link, max(strays, frame.ByteSize() // _BYTES_A_STRAY))
             self._hall.receive(link, frame)
+            await asyncio.sleep(0)  # Turns go out before the next read is set up.
             frame = await context.read()
         link.close()
         await asyncio.wait([link.failure])  # Or until the writer has sent what is waiting.

@@ -1,6 +1,8 @@
 """A referee's process: its ports, its parts, and how it stops."""
 
 import asyncio
+import resource
+from contextlib import suppress
 from functools import partial
 
 import grpc
@@ -46,6 +48,7 @@ async def serve(settings: Settings) -> None:
         _export_metrics(hall, settings)
         stop = stop_signal()
         collect_seldom()
+        _allow_many_connections()
         await server.start()
         log.info("referee started", address=hall.address, tls=bool(certificate))
         async with asyncio.TaskGroup() as group:
@@ -59,6 +62,13 @@ async def serve(settings: Settings) -> None:
             link.close(Unavailable(STOPPING))
         await server.stop(grace=_FAREWELL_SECONDS)
     log.info("referee stopped")
+
+
+def _allow_many_connections() -> None:
+    """Each bot takes a file descriptor, and a process usually starts with leave to open 1,024."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS claims no limit, and then refuses that.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _server(gate: Gate) -> grpc.aio.Server:

@@ -62,6 +62,7 @@ class Table:
         self._uploaded = uploaded
         self.on_fault: Callable[[int, Fault], None] = lambda player, fault: None
         self._hall = hall
+        self._moves = hall.metrics.moves[offer.league]
         self._allowance = offer.conditions.absence_ms / 1000
         self._absent = [0.0] * len(lines)
         self._nonces: dict[int, str] | None = None
@@ -117,7 +118,7 @@ class Table:
         if self._sent_at is None or line != self.lines[self._player]:
             return False
         took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
-        self._hall.metrics.count_move(took)
+        self._moves.count(took)
         self._move_on(self._timed.answer(answer.move, took, answer.error), now)
         return True
 
