@@ -7,6 +7,7 @@ from itertools import islice
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.league import Result, Void, tally
 from arena.match import Record, unseal
+from arena.service.renaming import with_names
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
 from arena.wire.turns import fault_kind_to_wire
@@ -35,9 +36,14 @@ async def list_some(
     end = min(first + min(page_size or _PAGE, _PAGE), written + 1)
     fixtures = await store.seasons.fixtures(season.id, range(first, end))
     return matches_pb2.ListMatchesResponse(
-        matches=[report for report, _ in await _reports(store, fixtures)] if fixtures else [],
+        matches=await reports(store, fixtures),
         next_page_token=str(end) if fixtures and end <= written else "",
     )
+
+
+async def reports(store: Store, fixtures: Sequence[Fixture]) -> list[matches_pb2.Match]:
+    """Without their games and faults. The fixtures are all of one season."""
+    return [report for report, _ in await _reports(store, fixtures)] if fixtures else []
 
 
 async def record(store: Store, id: str) -> bytes:
@@ -52,7 +58,6 @@ async def record(store: Store, id: str) -> bytes:
 async def _reports(
     store: Store, fixtures: Sequence[Fixture]
 ) -> list[tuple[matches_pb2.Match, Result | None]]:
-    """The fixtures are all of one season."""
     season = await store.seasons.get(fixtures[0].season)
     league = await store.leagues.name(season.league)
     names = await store.bots.names({bot for fixture in fixtures for bot in fixture.bots})
@@ -100,22 +105,11 @@ def _add_result(report: matches_pb2.Match, result: Result) -> None:
 
 
 def _add_details(report: matches_pb2.Match, record: Record) -> None:
-    # The record has the names of its day, and an erased person's bot has been renamed since.
-    names = [*(player.bot for player in report.players), report.house]
-    renamed = {
-        player.name: name
-        for player, name in zip(record.terms.players, names, strict=False)
-        if player.name != name
-    }
-
-    def as_now(text: str) -> str:
-        for old, new in renamed.items():
-            text = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", new.replace("\\", r"\\"), text)
-        return text
-
-    report.reason = report.reason or as_now(record.reason)
+    names = [player.bot for player in report.players] + [report.house] * bool(report.house)
+    record = with_names(record, names)
+    report.reason = report.reason or record.reason
     for shown, game in zip(report.games, record.games, strict=True):
-        shown.forfeit = as_now(game.forfeit)
+        shown.forfeit = game.forfeit
     faults = (
         matches_pb2.MatchFault(
             bot=names[game.lineup[fault.seat]],

@@ -22,7 +22,7 @@ async def show(store: Store, name: str, caller: Caller | None = None) -> seasons
     """It has the entries of those bots that the caller manages."""
     season = await store.seasons.named(name)
     # Before the standings, so that those of a season that is called finished are final.
-    report = await _summary(store, season)
+    report = await summary(store, season)
     for bot, bot_name in (await store.bots.names(season.withdrawn)).items():
         report.withdrawn.add(bot=bot_name, reason=season.withdrawn[bot])
     if caller and season.deadline is not None:
@@ -36,11 +36,11 @@ async def show(store: Store, name: str, caller: Caller | None = None) -> seasons
 
 
 async def list_all(store: Store) -> list[seasons_pb2.Season]:
-    return [await _summary(store, season) for season in await store.seasons.all()]
+    return [await summary(store, season) for season in await store.seasons.all()]
 
 
 async def is_finished(store: Store, season: Season) -> bool:
-    return (await _summary(store, season)).state == seasons_pb2.SEASON_STATE_FINISHED
+    return (await summary(store, season)).state == seasons_pb2.SEASON_STATE_FINISHED
 
 
 async def show_draft(store: Store, season: Season) -> seasons_pb2.Season:
@@ -68,7 +68,8 @@ async def _settings(store: Store, season: Season) -> seasons_pb2.Season:
     )
 
 
-async def _summary(store: Store, season: Season) -> seasons_pb2.Season:
+async def summary(store: Store, season: Season) -> seasons_pb2.Season:
+    """Its settings, state and counts, without standings, stages and entries."""
     report, state = await _settings(store, season), str(season.halted or "scheduled")
     if season.bots:
         totals = await store.tables.totals(season.id, [SETTLED, SET_ASIDE, VOID])

@@ -78,11 +78,12 @@ PLANTED = {
     ),
 }
 FIRST_SEEDS = {
-    "a save needs no fence": 1,
+    "a save needs no fence": 7,
+    "a save is not idempotent": 1,
     "an outage counts against a match": 20,
     "a finished match keeps its slot": 1,
     "a resumed match plays the newest uploads": 1,
-    "an absence is never over": 4,
+    "an absence is never over": 8,
 }
 """Where a search starts that would be long from 0."""
 

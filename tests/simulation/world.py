@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 from unittest import mock
 
+import numpy.random  # noqa: F401  Loaded during a run, it would draw on that run's secrets.
 from structlog.testing import capture_logs
 
 from arena.errors import AlreadyExists, Unavailable
