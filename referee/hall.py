@@ -40,6 +40,9 @@ class Hall:
         """By line."""
         self.tables: dict[int, Table] = {}
         self.turns: dict[int, Table] = {}
+        self.ids = count(1 + secrets.randbits(52))
+        """Of tables and turns. From a random start, so that an answer meant for an earlier process
+        names nothing here."""
         self.changed = asyncio.Event()
         """Set whenever `presence` would say something new."""
         self.draining = False
@@ -50,8 +53,6 @@ class Hall:
         self._others: list[str] = []
         self._troubled_until = -inf
         self._swept_at = self.clock.now()
-        # From a random start, so that an answer meant for an earlier process names nothing here.
-        self._ids = count(1 + secrets.randbits(52))
 
     def remote_links(self) -> list[Link]:
         return [link for link in self.links.values() if not link.ticket]
@@ -123,7 +124,7 @@ class Hall:
         if not self._awake.is_set():
             self._awake.set()
             self.clock.tick()
-        table = Table(self, next(self._ids), lines, offer, uploaded)
+        table = Table(self, next(self.ids), lines, offer, uploaded)
         self.tables[table.id] = table
         for line in lines:
             self._tables_of[line][table.id] = table
@@ -138,11 +139,6 @@ class Hall:
             if (link := self.links.get(line)) and link.ticket:
                 link.leave()
             self._tidy(line)
-
-    def open_turn(self, table: Table) -> int:
-        turn = next(self._ids)
-        self.turns[turn] = table
-        return turn
 
     def name_others(self, addresses: list[str]) -> None:
         if addresses != self._others:

@@ -25,6 +25,9 @@ _BEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.25
 _REST_SECONDS = 0.02
 _RESCAN_SECONDS = 10
+_NUDGE_SECONDS_A_TABLE = 0.001
+"""A task costs as much as hundreds of moves, so a busy referee reports ended matches in lots."""
+_LONGEST_NUDGE_SECONDS = 0.5
 DRAIN_SECONDS = 30
 LEASE_ENDED = "the lease that this ticket was for has ended"
 
@@ -37,6 +40,7 @@ class Host:
         self._nudge = nudge
         self._record_days = record_days
         self._hosted: dict[Lease, tuple[Hosting, asyncio.Task[None]]] = {}
+        self._nudging: asyncio.TimerHandle | None = None
         self._oldest_fence = 0
         self._beaten = asyncio.Event()
         self._beating = asyncio.Lock()
@@ -157,10 +161,16 @@ class Host:
 
         def done(_: object) -> None:
             del self._hosted[lease]
-            self._nudge(Task.PLACE)
-            self._nudge(Task.RATE)
+            if not self._nudging:
+                pause = min(len(self._hosted) * _NUDGE_SECONDS_A_TABLE, _LONGEST_NUDGE_SECONDS)
+                self._nudging = task.get_loop().call_later(pause, self._tell_the_workers)
 
         task.add_done_callback(done)
+
+    def _tell_the_workers(self) -> None:
+        self._nudging = None
+        self._nudge(Task.PLACE)
+        self._nudge(Task.RATE)
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
         while True:

@@ -71,6 +71,7 @@ class Table:
         self._turn = 0
         """The id of the turn that awaits an answer, or 0."""
         self._seat = self._player = 0
+        self._line = ""
         self._asked_at = 0.0
         self._sent_at: float | None = None
         self._silent_since = -inf
@@ -115,7 +116,7 @@ class Table:
 
     def answer(self, line: str, answer: play_pb2.Answer, now: float) -> bool:
         """Take an answer to the present turn. Returns whether it was this bot's to give."""
-        if self._sent_at is None or line != self.lines[self._player]:
+        if self._sent_at is None or line != self._line:
             return False
         took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
         self._moves.count(took)
@@ -179,11 +180,14 @@ class Table:
     # The turn
 
     def _ask(self, now: float) -> None:
-        self._seat = self._timed.seat
-        self._player = self._timed.lineup[self._seat]
-        self._turn = self._hall.open_turn(self)
+        timed, hall = self._timed, self._hall
+        self._seat = seat = timed.seat
+        self._player = player = timed.lineup[seat]
+        self._line = line = self.lines[player]
+        self._turn = turn = next(hall.ids)
+        hall.turns[turn] = self
         self._asked_at, self._sent_at = now, None
-        if link := self._hall.links.get(self.lines[self._player]):
+        if link := hall.links.get(line):
             link.ask(self)
 
     def _move_on(self, fault: Fault | None, now: float) -> None:
@@ -199,7 +203,7 @@ class Table:
     def _end_turn(self) -> None:
         del self._hall.turns[self._turn]
         self._turn = 0
-        if link := self._hall.links.get(self.lines[self._player]):
+        if link := self._hall.links.get(self._line):
             link.withdraw(self)
 
     def _longest_wait(self) -> float:

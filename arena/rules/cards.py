@@ -38,12 +38,14 @@ class Card(str):
     Cards compare by rank, then by suit: `max(cards)` is one of the highest.
     """
 
-    __slots__ = ("number", "rank", "suit")
+    __slots__ = ("number", "rank", "suit", "suit_number")
 
     rank: Rank
     suit: Suit
     number: int
     """Its place in `CARDS`: by suit, and from the ace down."""
+    suit_number: int
+    """Its suit's place in `Suit`."""
 
     def __new__(cls, text: str) -> "Card":
         try:
@@ -79,6 +81,7 @@ def _make_cards() -> Iterable[Card]:
     for number, (rank, suit) in enumerate(parts):
         card = str.__new__(Card, rank.letter + suit)
         card.rank, card.suit, card.number = rank, suit, number
+        card.suit_number = number // len(Rank)
         yield card
 
 

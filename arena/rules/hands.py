@@ -24,7 +24,8 @@ class Holding:
         self.plays = tuple(map(Move.play, held))
         self.above = tuple(self.plays[: sum(card.rank > rank for card in held)] for rank in Rank)
         """For each rank, the plays that beat it."""
-        self.without: dict[Card, Holding] = {card: self.changed(card, -1) for card in held}
+        self.without: dict[int, Holding] = {card.number: self.changed(card, -1) for card in held}
+        """By the number of each of its cards."""
 
     def changed(self, card: Card, by: int) -> "Holding":
         counts = bytearray(self.counts)
@@ -40,35 +41,39 @@ def _holding(suit: Suit, counts: bytes) -> Holding:
     return Holding(suit, counts)
 
 
-Hand = dict[Suit, Holding]
+Hand = list[Holding]
+"""By `Card.suit_number`."""
 
 
 def hand_of(cards: Iterable[Card]) -> Hand:
     counts = bytes(counted(cards))
-    return {
-        SPADES: _holding(SPADES, counts[:8]),
-        HEARTS: _holding(HEARTS, counts[8:16]),
-        DIAMONDS: _holding(DIAMONDS, counts[16:24]),
-        CLUBS: _holding(CLUBS, counts[24:]),
-    }
+    return [
+        _holding(SPADES, counts[:8]),
+        _holding(HEARTS, counts[8:16]),
+        _holding(DIAMONDS, counts[16:24]),
+        _holding(CLUBS, counts[24:]),
+    ]
 
 
 def cards_in(hand: Hand) -> tuple[Card, ...]:
-    return hand[SPADES].cards + hand[HEARTS].cards + hand[DIAMONDS].cards + hand[CLUBS].cards
+    spades, hearts, diamonds, clubs = hand
+    return spades.cards + hearts.cards + diamonds.cards + clubs.cards
 
 
 def plays_in(hand: Hand) -> tuple[Move, ...]:
-    return hand[SPADES].plays + hand[HEARTS].plays + hand[DIAMONDS].plays + hand[CLUBS].plays
+    spades, hearts, diamonds, clubs = hand
+    return spades.plays + hearts.plays + diamonds.plays + clubs.plays
 
 
 def counts_in(hand: Hand) -> bytes:
     """How many the hand has of each card in `CARDS`."""
-    return hand[SPADES].counts + hand[HEARTS].counts + hand[DIAMONDS].counts + hand[CLUBS].counts
+    spades, hearts, diamonds, clubs = hand
+    return spades.counts + hearts.counts + diamonds.counts + clubs.counts
 
 
 def add(hand: Hand, card: Card) -> None:
-    hand[card.suit] = hand[card.suit].changed(card, +1)
+    hand[card.suit_number] = hand[card.suit_number].changed(card, +1)
 
 
 def remove(hand: Hand, card: Card) -> None:
-    hand[card.suit] = hand[card.suit].without[card]
+    hand[card.suit_number] = hand[card.suit_number].without[card.number]

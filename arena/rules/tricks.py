@@ -7,7 +7,7 @@ from arena.errors import InvalidInput
 from arena.rules.cards import CARDS, Card, Suit
 from arena.rules.deal import Deal, Stage, either
 from arena.rules.events import Event, EventKind, recurring
-from arena.rules.hands import Hand, cards_in, hand_of, plays_in
+from arena.rules.hands import SUITS, Hand, cards_in, hand_of, plays_in
 from arena.rules.moves import Move, MoveKind
 from arena.rules.ruleset import Heading, Ruleset
 
@@ -39,17 +39,18 @@ def legal_plays(
     if not trick:
         return cards_in(held)
     best = trick[trick_winner(trick, trump)]
-    plays = _following(held, trick[0].suit, best, trump, rules.heading)
+    plays = _following(held, trick[0].suit_number, best, SUITS.index(trump), rules.heading)
     return tuple(move.card for move in plays if move.card)
 
 
-def _following(
-    hand: Hand, led: Suit, best: Card, trump: Suit, heading: Heading
-) -> tuple[Move, ...]:
-    """Follow suit, else trump, else play anything; and take the lead if `heading` says so."""
+def _following(hand: Hand, led: int, best: Card, trump: int, heading: Heading) -> tuple[Move, ...]:
+    """Follow suit, else trump, else play anything; and take the lead if `heading` says so.
+
+    The suits are given by their numbers.
+    """
     suit = led if hand[led].plays else trump
     holding = hand[suit]
-    if heading != "never" and suit == best.suit and (heading == "always" or led == trump):
+    if suit == best.suit_number and heading != "never" and (heading == "always" or led == trump):
         return holding.above[best.rank] or holding.plays or plays_in(hand)
     return holding.plays or plays_in(hand)
 
@@ -57,18 +58,24 @@ def _following(
 @lru_cache(maxsize=16384)
 def ruled_out(card: Card, led: Suit, best: Card, trump: Suit, heading: Heading) -> tuple[Card, ...]:
     """The cards that a player who follows with `card` cannot hold: any would have forbidden it."""
+    duty = (SUITS.index(led), best, SUITS.index(trump), heading)
     return tuple(
         other
         for other in CARDS
         if other.suit in (led, trump)
-        and Move.play(card) not in _following(hand_of((card, other)), led, best, trump, heading)
+        and Move.play(card) not in _following(hand_of((card, other)), *duty)
     )
+
+
+_BEATS = [[[beats(card, best, trump) for card in CARDS] for best in CARDS] for trump in SUITS]
+"""By the numbers of trump, of the best card so far, and of the card that is played."""
 
 
 class Tricks(Stage):
     """Tricks are played until the hands are empty. The winner of each leads to the next."""
 
-    _led: Suit
+    _led: int
+    """The suit's number, as `_trump` is."""
     _best: Card
     _winner: int
 
@@ -78,19 +85,20 @@ class Tricks(Stage):
         """How many cards the present trick has."""
         self._points = 0
         self._card_points = deal.rules.card_points
+        self._trump = SUITS.index(deal.trump)
         self.legal = plays_in(deal.hands[self.seat])
 
     def apply(self, move: Move) -> None:
         deal, seat, card = self.deal, self.seat, move.card
         assert card is not None
-        rules, hand, suit = deal.rules, deal.hands[seat], card.suit
-        hand[suit] = hand[suit].without[card]
-        deal.events.append(_PLAYED[seat][card.number])
+        rules, hand, suit, number = deal.rules, deal.hands[seat], card.suit_number, card.number
+        hand[suit] = hand[suit].without[number]
+        deal.events.append(_PLAYED[seat][number])
         if not self._played:
             self._led, self._best, self._winner = suit, card, seat
-        elif beats(card, self._best, deal.trump):
+        elif _BEATS[self._trump][self._best.number][number]:
             self._best, self._winner = card, seat
-        self._points += self._card_points[card.number]
+        self._points += self._card_points[number]
         self._played += 1
 
         if self._played == rules.seats:
@@ -98,7 +106,7 @@ class Tricks(Stage):
         else:
             self.seat = seat = (seat + 1) % rules.seats
             self.legal = _following(
-                deal.hands[seat], self._led, self._best, deal.trump, rules.heading
+                deal.hands[seat], self._led, self._best, self._trump, rules.heading
             )
 
     def _take_trick(self) -> None:
@@ -120,8 +128,8 @@ class Tricks(Stage):
             return f"answered {move!r} but must play a card: {cards}"
         if card not in cards_in(hand):
             return f"played {card} but does not hold it"
-        if hand[self._led].cards and card.suit != self._led:
-            return f"played {card} but must follow {self._led.name.lower()}: {cards}"
-        if card.suit not in (self._led, self.deal.trump):
+        if hand[self._led].cards and card.suit_number != self._led:
+            return f"played {card} but must follow {SUITS[self._led].name.lower()}: {cards}"
+        if card.suit_number not in (self._led, self._trump):
             return f"played {card} but must play a trump: {cards}"
         return f"played {card} but must beat {self._best}: {cards}"

@@ -61,6 +61,6 @@ class OfferTurnedCard(Stage):
 
     def _ask(self, seat: int) -> None:
         # A seat with no dix is asked too: to skip it would show the others what it lacks.
-        has_dix = self._dix in self.deal.hands[seat][self.deal.trump].cards
+        has_dix = self._dix in self.deal.hands[seat][self._dix.suit_number].cards
         self.seat = seat
         self.legal = (Move.DECLINE, Move.EXCHANGE) if has_dix else (Move.DECLINE,)
