@@ -14,7 +14,8 @@ class BotService(Handlers, bots_pb2_grpc.BotServiceServicer):
         self, request: bots_pb2.RegisterBotRequest, context: Context
     ) -> bots_pb2.RegisterBotResponse:
         owner = await bots.check_may_register(self.store, caller.get(), request.owner)
-        return await bots.register(self.store, request.name, request.games, owner=owner)
+        # A new bot enters `main`, even if that is private.
+        return await bots.register(self.whole_store, request.name, request.games, owner=owner)
 
     async def ListBots(
         self, request: bots_pb2.ListBotsRequest, context: Context

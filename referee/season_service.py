@@ -17,12 +17,12 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
         self.nudge(Task.SCHEDULE)
         return seasons_pb2.CreateSeasonResponse(season=season)
 
-    async def PlanSeason(
-        self, request: seasons_pb2.PlanSeasonRequest, context: Context
-    ) -> seasons_pb2.PlanSeasonResponse:
+    async def GetSeasonPlan(
+        self, request: seasons_pb2.GetSeasonPlanRequest, context: Context
+    ) -> seasons_pb2.GetSeasonPlanResponse:
         require_organiser(caller.get())
         season = await new_season.draft(self.store, request.season)
-        return seasons_pb2.PlanSeasonResponse(
+        return seasons_pb2.GetSeasonPlanResponse(
             season=await seasons.show_draft(self.store, season),
             plan=await season_plan.plan(self.store, season),
         )

@@ -12,13 +12,15 @@ from arena.store import Bot, Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import uploads_pb2, uploads_pb2_grpc
 from referee.gate import Context, caller, check_size, first_message
+from referee.handlers import Reader
 
 _LEAST_CHUNK_BYTES = 1024
 
 
-class UploadService(uploads_pb2_grpc.UploadServiceServicer):
+class UploadService(Reader, uploads_pb2_grpc.UploadServiceServicer):
     def __init__(self, store: Store, folder: UploadFolder) -> None:
-        self._store = store
+        super().__init__(store)
+        # A name is taken even by a bot that is not seen, and a new bot enters a private `main`.
         self._intake = Intake(store, folder)
 
     async def SubmitBot(
@@ -36,42 +38,42 @@ class UploadService(uploads_pb2_grpc.UploadServiceServicer):
     async def GetVersion(
         self, request: uploads_pb2.GetVersionRequest, context: Context
     ) -> uploads_pb2.GetVersionResponse:
-        version = await uploads.show(self._store, await self._managed(request.bot), request.version)
+        version = await uploads.show(self.store, await self._managed(request.bot), request.version)
         return uploads_pb2.GetVersionResponse(version=version)
 
     async def ListVersions(
         self, request: uploads_pb2.ListVersionsRequest, context: Context
     ) -> uploads_pb2.ListVersionsResponse:
-        versions = await uploads.list_all(self._store, await self._managed(request.bot))
+        versions = await uploads.list_all(self.store, await self._managed(request.bot))
         return uploads_pb2.ListVersionsResponse(versions=versions)
 
     async def GetLogs(
         self, request: uploads_pb2.GetLogsRequest, context: Context
     ) -> uploads_pb2.GetLogsResponse:
-        logs = await uploads.logs(self._store, await self._managed(request.bot), request.match)
+        logs = await uploads.logs(self.store, await self._managed(request.bot), request.match)
         return uploads_pb2.GetLogsResponse(logs=logs)
 
     async def RollBack(
         self, request: uploads_pb2.RollBackRequest, context: Context
     ) -> uploads_pb2.RollBackResponse:
         bot = await self._managed(request.bot)
-        version = await uploads.roll_back(self._store, bot, request.version)
+        version = await uploads.roll_back(self.store, bot, request.version)
         return uploads_pb2.RollBackResponse(version=version)
 
     async def RetireBot(
         self, request: uploads_pb2.RetireBotRequest, context: Context
     ) -> uploads_pb2.RetireBotResponse:
         bot = await self._managed(request.bot)
-        await self._store.uploads.retire(bot.id)
+        await self.store.uploads.retire(bot.id)
         return uploads_pb2.RetireBotResponse(bot=bot.name)
 
     async def GetRuntime(
         self, request: uploads_pb2.GetRuntimeRequest, context: Context
     ) -> uploads_pb2.GetRuntimeResponse:
-        return await runtime.show(self._store)
+        return await runtime.show(self.store)
 
     async def _managed(self, name: str) -> Bot:
-        return await uploads.managed(self._store, require_token(caller.get()), name)
+        return await uploads.managed(self.store, require_token(caller.get()), name)
 
 
 async def _chunks(context: Context, size: int) -> AsyncIterator[bytes]:

@@ -6,12 +6,12 @@ from arena.cli.output import out, print_json, print_table
 from arena.cli.reports import so_many
 
 if TYPE_CHECKING:
-    from arena.v1.seasons_pb2 import PlanSeasonResponse
+    from arena.v1.seasons_pb2 import GetSeasonPlanResponse
 
 _UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60))
 
 
-def print_plan(answer: "PlanSeasonResponse", as_json: bool) -> None:
+def print_plan(answer: "GetSeasonPlanResponse", as_json: bool) -> None:
     from datetime import UTC, datetime
 
     from arena.wire.formats import format_from_wire

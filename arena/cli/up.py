@@ -126,7 +126,8 @@ def _play_opening(stack: "Stack", as_json: bool, always_print: bool) -> None:
     season = once_available(lambda: opening_season(stack.client), _OUTAGE_SECONDS)
     if not is_finished(season):
         _say("The sample bots are playing the opening season.")
-        season = wait_for_season(stack.onlooker, season.name, patience=float("inf"))
+        name = season.name
+        season = stack.read(lambda client: wait_for_season(client, name, patience=float("inf")))
     elif not always_print:
         return
     print_season(season, as_json)
@@ -136,7 +137,8 @@ def _invite(stack: "Stack", folder: Path, is_default: bool) -> None:
     from arena.stack import once_available
 
     out.print()
-    print_ladder(once_available(stack.onlooker.ladder, float("inf")), as_json=False)
+    ladder = stack.read(lambda client: once_available(client.ladder, float("inf")))
+    print_ladder(ladder, as_json=False)
 
     setup = ""
     scripts = sysconfig.get_path("scripts")

@@ -52,12 +52,12 @@ class SeasonCalls(Calls):
         cycles: int | None = None,
         allowance: float | None = None,
         **options: Unpack[SeasonOptions],
-    ) -> seasons_pb2.PlanSeasonResponse:
+    ) -> seasons_pb2.GetSeasonPlanResponse:
         """What `create_season` would come to. Nothing is stored."""
-        request = seasons_pb2.PlanSeasonRequest(
+        request = seasons_pb2.GetSeasonPlanRequest(
             season=season_request(name, bots, league, games, cycles, allowance, **options)
         )
-        return self._read(lambda channel: SeasonServiceStub(channel).PlanSeason, request)
+        return self._read(lambda channel: SeasonServiceStub(channel).GetSeasonPlan, request)
 
     def season(self, name: str) -> seasons_pb2.Season:
         request = seasons_pb2.GetSeasonRequest(name=text(name))

@@ -1,6 +1,26 @@
 """Who may know of a league. To anybody else a private one is as if it did not exist."""
 
-from arena.store import Caller, League, Store
+from copy import copy
+
+from arena.errors import NotFound, quoted
+from arena.store import Bot, Caller, Fixture, League, Season, Store
+from arena.store.people import Bots, Leagues
+from arena.store.registry import Registry, T
+from arena.store.seasons import Seasons
+
+
+def store_seen_by(store: Store, caller: Caller | None) -> Store:
+    """The store, in which no name, list or match id leads to what the caller may not know of.
+
+    What is stored still leads on by id, so a season that is seen can name all of its bots.
+    """
+    if caller and caller.role == "organiser":
+        return store
+    seen, sight = copy(store), _Sight(store, caller)
+    seen.leagues = _Leagues(store.leagues, sight)
+    seen.seasons = _Seasons(store.seasons, sight)
+    seen.bots = _Bots(store.bots, sight)
+    return seen
 
 
 async def leagues_seen_by(store: Store, caller: Caller | None) -> list[League]:
@@ -24,3 +44,58 @@ async def _bots_of(store: Store, caller: Caller | None) -> set[str]:
     if caller and caller.role == "owner":
         return {bot.id for bot in await store.bots.of_owner(caller.owner)}
     return {caller.bot} if caller and caller.role == "bot" else set()
+
+
+class _Sight:
+    """Most calls look nothing up, so nothing is read until one does."""
+
+    def __init__(self, store: Store, caller: Caller | None) -> None:
+        self._store = store
+        self._caller = caller
+        self._leagues: dict[str, League] | None = None
+
+    async def leagues(self) -> dict[str, League]:
+        if self._leagues is None:
+            seen = await leagues_seen_by(self._store, self._caller)
+            self._leagues = {league.id: league for league in seen}
+        return self._leagues
+
+    async def bots(self, bots: list[Bot]) -> list[Bot]:
+        """The caller's own, and those that have entered or played in a league that is seen."""
+        store = self._store
+        unseen = {bot.id for bot in bots} - await _bots_of(store, self._caller)
+        for league in (await self.leagues()).values() if unseen else ():
+            unseen.difference_update(await store.leagues.entrants(league))
+            unseen.difference_update(await store.tables.careers(league.id, unseen))
+            if not unseen:
+                break
+        return [bot for bot in bots if bot.id not in unseen]
+
+
+class _Sifted(Registry[T]):
+    def __init__(self, whole: Registry[T], sight: _Sight) -> None:
+        super().__init__(whole._database)
+        self._sight = sight
+
+
+class _Leagues(_Sifted[League], Leagues):
+    async def _sift(self, values: list[League]) -> list[League]:
+        seen = await self._sight.leagues()
+        return [league for league in values if league.id in seen]
+
+
+class _Seasons(_Sifted[Season], Seasons):
+    async def _sift(self, values: list[Season]) -> list[Season]:
+        seen = await self._sight.leagues()
+        return [season for season in values if season.league in seen]
+
+    async def fixture(self, match: str) -> Fixture:
+        fixture = await super().fixture(match)
+        if (await self.terms_of(fixture)).league not in await self._sight.leagues():
+            raise NotFound(f"there is no match {quoted(match)}")
+        return fixture
+
+
+class _Bots(_Sifted[Bot], Bots):
+    async def _sift(self, values: list[Bot]) -> list[Bot]:
+        return await self._sight.bots(values)

@@ -3,12 +3,13 @@
 import asyncio
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from arena.client import Client
-from arena.errors import Refused, Unavailable
+from arena.errors import Refused, Unauthenticated, Unavailable
 from arena.service import new_token, prepare
 from arena.settings import DataFolder, join_address
 from arena.stack.folder import bot_token_files, claimed, kept_token, write_endpoints
@@ -28,6 +29,8 @@ _START_SECONDS = 90
 _PATIENCE_ONCE_ONLINE = 150
 """Failed starts, about five minutes of them: what ran before may be waiting out a full disk."""
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Stack:
@@ -36,10 +39,20 @@ class Stack:
     layout: Layout
     client: Client
     """Calls as the organiser, until somebody rotates that token."""
-    onlooker: Client
-    """Calls with no token."""
     url: str
     """For bots, wherever they are."""
+    endpoint: Endpoint
+    folder: DataFolder
+
+    def read(self, calls: Callable[[Client], T]) -> T:
+        """With the organiser's present token, since `main` may be private; failing that, none."""
+        refused = set()
+        while True:
+            token = kept_token(self.folder.organiser_token, new_token)
+            endpoint = replace(self.endpoint, token="" if token in refused else token)
+            with suppress(Unauthenticated), Client(endpoint) as client:
+                return calls(client)
+            refused.add(token)
 
 
 @contextmanager
@@ -73,19 +86,18 @@ def running(
             try:
                 security = undo.enter_context(secured(folder, host, certificate))
                 endpoint = Endpoint(tuple(layout.referees), tls=security.tls)
-                onlooker = undo.enter_context(Client(endpoint))
                 redis_url, seconds = _start_redis(supervisor, folder, install, say)
                 organiser, bots = _accepted_tokens(folder, redis_url, seconds, say)
                 supervisor.start(
                     *service_parts(layout, redis_url, folder.path, security),
                     *(bot_part(name, replace(endpoint, token=bots[name])) for name in bots),
                 )
-                _await_parts(folder, layout, onlooker, redis_url, bots)
+                client = undo.enter_context(Client(replace(endpoint, token=organiser)))
+                _await_parts(folder, layout, client, redis_url, bots)
                 _announce(supervisor, folder, layout, security)
             except OSError as error:
                 raise Refused(f"cannot start the arena in {folder.path}: {error}") from None
-            client = undo.enter_context(Client(replace(endpoint, token=organiser)))
-            yield Stack(layout, client, onlooker, _public_url(layout, certificate))
+            yield Stack(layout, client, _public_url(layout, certificate), endpoint, folder)
         except Interrupted:
             if not interrupts.failure:
                 say("Stopping once the current deals are over. Ctrl-C again hurries.")

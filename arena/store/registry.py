@@ -52,16 +52,17 @@ class Registry(Generic[T]):
     async def named_many(self, names: Iterable[str]) -> list[T]:
         wanted = list(names)
         ids = await self._database.call("HMGET", self._names, *map(fold, wanted)) if wanted else []
-        if None in ids:
-            name = wanted[ids.index(None)]
-            hint = did_you_mean(name[:100], (each.name for each in await self.all()))
-            raise NotFound(f"there is no {self.kind} named {quoted(name)}{hint}")
-        return await self.get_many(ids)
+        found = {each.id: each for each in await self._sift(await self.get_many({*ids} - {None}))}
+        for name, id in zip(wanted, ids, strict=True):
+            if id not in found:
+                hint = did_you_mean(name[:100], (each.name for each in await self.all()))
+                raise NotFound(f"there is no {self.kind} named {quoted(name)}{hint}")
+        return [found[id] for id in ids]
 
     async def all(self) -> list[T]:
         """Oldest first."""
         values = map(self._decode, await self._database.call("HVALS", self._values))
-        return sorted(values, key=lambda value: int(value.id))
+        return await self._sift(sorted(values, key=lambda value: int(value.id)))
 
     async def update(self, id: str, change: Callable[[T], T]) -> T:
         """Apply a change, again if somebody else has made one meanwhile."""
@@ -77,6 +78,10 @@ class Registry(Generic[T]):
     async def replace(self, before: T, after: T) -> bool:
         """Make a change only if nobody has made another since `before` was read."""
         return await self.update(before.id, lambda now: after if now == before else now) == after
+
+    async def _sift(self, values: list[T]) -> list[T]:
+        """Those that can be found by name, or in a list. See `arena.service.privacy`."""
+        return values
 
     async def _add(
         self, value: T, *along_with: Command, script: str = "add", limit: Command = ()

@@ -5,6 +5,8 @@ Registering bots.
 
 In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`,
 but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
+A private league, and all that is in it, is NOT_FOUND and in no list, unless the token is that of
+the organiser, an entrant or an entrant's owner.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
   INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION,
   UNAUTHENTICATED (no token, or an unknown one), PERMISSION_DENIED (not this token's right),

@@ -60,7 +60,8 @@ class BotServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListBots(self, request, context):
-        """All bots, in the order of their registration.
+        """In the order of their registration: the caller's own, and those that have entered or played in
+        a league that the caller may see. The organiser is told of all.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

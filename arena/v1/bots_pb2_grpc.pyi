@@ -5,6 +5,8 @@ Registering bots.
 
 In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`,
 but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
+A private league, and all that is in it, is NOT_FOUND and in no list, unless the token is that of
+the organiser, an entrant or an entrant's owner.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
   INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION,
   UNAUTHENTICATED (no token, or an unknown one), PERMISSION_DENIED (not this token's right),
@@ -46,7 +48,9 @@ class BotServiceStub:
     owner within their quota.
     """
     ListBots: _grpc.UnaryUnaryMultiCallable[_bots_pb2.ListBotsRequest, _bots_pb2.ListBotsResponse]
-    """All bots, in the order of their registration."""
+    """In the order of their registration: the caller's own, and those that have entered or played in
+    a league that the caller may see. The organiser is told of all.
+    """
 
 @_typing.type_check_only
 class BotServiceAsyncStub(BotServiceStub):
@@ -58,7 +62,9 @@ class BotServiceAsyncStub(BotServiceStub):
     owner within their quota.
     """
     ListBots: _aio.UnaryUnaryMultiCallable[_bots_pb2.ListBotsRequest, _bots_pb2.ListBotsResponse]  # type: ignore[assignment]
-    """All bots, in the order of their registration."""
+    """In the order of their registration: the caller's own, and those that have entered or played in
+    a league that the caller may see. The organiser is told of all.
+    """
 
 class BotServiceServicer(metaclass=_abc_1.ABCMeta):
     """The bots that the arena knows."""
@@ -79,6 +85,8 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _bots_pb2.ListBotsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_bots_pb2.ListBotsResponse, _abc.Awaitable[_bots_pb2.ListBotsResponse]]:
-        """All bots, in the order of their registration."""
+        """In the order of their registration: the caller's own, and those that have entered or played in
+        a league that the caller may see. The organiser is told of all.
+        """
 
 def add_BotServiceServicer_to_server(servicer: BotServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

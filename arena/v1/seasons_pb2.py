@@ -27,17 +27,17 @@ from arena.v1 import leagues_pb2 as arena_dot_v1_dot_leagues__pb2
 from arena.v1 import plans_pb2 as arena_dot_v1_dot_plans__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/seasons.proto\x12\x08\x61rena.v1\x1a\x16\x61rena/v1/formats.proto\x1a\x16\x61rena/v1/leagues.proto\x1a\x14\x61rena/v1/plans.proto\"\xe8\x04\n\x06Season\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.SeasonState\x12\x10\n\x08\x66ixtures\x18\x04 \x01(\r\x12\x0e\n\x06played\x18\x05 \x01(\r\x12\x11\n\tset_aside\x18\x06 \x01(\r\x12\r\n\x05games\x18\x07 \x01(\r\x12 \n\x06\x66ormat\x18\x08 \x01(\x0b\x32\x10.arena.v1.Format\x12\x14\n\x0c\x61llowance_ms\x18\t \x01(\r\x12%\n\tstandings\x18\n \x03(\x0b\x32\x12.arena.v1.Standing\x12\x0e\n\x06\x61\x62sent\x18\x0b \x03(\t\x12\x10\n\x08mirrored\x18\x0c \x01(\x08\x12\x14\n\x0cneeds_runner\x18\r \x01(\x08\x12\x1f\n\x06stages\x18\x0e \x03(\x0b\x32\x0f.arena.v1.Stage\x12\x0e\n\x06voided\x18\x0f \x01(\r\x12\"\n\x07seating\x18\x10 \x01(\x0e\x32\x11.arena.v1.Seating\x12\r\n\x05house\x18\x11 \x01(\t\x12\x1e\n\x05\x61\x64mit\x18\x12 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x14\n\x0cremote_pairs\x18\x13 \x01(\x08\x12\x12\n\x05start\x18\x14 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08\x64\x65\x61\x64line\x18\x15 \x01(\x01H\x01\x88\x01\x01\x12&\n\x07\x65ntries\x18\x16 \x03(\x0b\x32\x15.arena.v1.SeasonEntry\x12\'\n\twithdrawn\x18\x17 \x03(\x0b\x32\x14.arena.v1.Withdrawal\x12\x12\n\nheld_up_by\x18\x18 \x01(\tB\x08\n\x06_startB\x0b\n\t_deadline\"\xa6\x01\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x01\x12\x0b\n\x03won\x18\x04 \x01(\r\x12\r\n\x05\x64rawn\x18\x05 \x01(\r\x12\x0c\n\x04lost\x18\x06 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x07 \x01(\r\x12\x18\n\x10score_difference\x18\x08 \x01(\x12\x12\x11\n\x04luck\x18\t \x01(\x01H\x00\x88\x01\x01\x42\x07\n\x05_luck\"u\n\x0bSeasonEntry\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x01\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x16\n\tsubmitted\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08left_out\x18\x05 \x01(\tB\x0c\n\n_submitted\")\n\nWithdrawal\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\x8c\x03\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0c\n\x04\x62ots\x18\x03 \x03(\t\x12\x12\n\x05games\x18\x04 \x01(\rH\x00\x88\x01\x01\x12 \n\x06\x66ormat\x18\x05 \x01(\x0b\x32\x10.arena.v1.Format\x12\x19\n\x0c\x61llowance_ms\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\"\n\x07seeding\x18\x07 \x01(\x0e\x32\x11.arena.v1.Seeding\x12\x12\n\x05start\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12\x15\n\x08\x64\x65\x61\x64line\x18\t \x01(\x01H\x03\x88\x01\x01\x12\x1e\n\x05\x61\x64mit\x18\n \x01(\x0e\x32\x0f.arena.v1.Admit\x12\"\n\x07seating\x18\x0b \x01(\x0e\x32\x11.arena.v1.Seating\x12\r\n\x05house\x18\x0c \x01(\t\x12\x13\n\x0b\x63hallengers\x18\r \x03(\t\x12\x0f\n\x07\x66ollows\x18\x0e \x01(\tB\x08\n\x06_gamesB\x0f\n\r_allowance_msB\x08\n\x06_startB\x0b\n\t_deadline\"8\n\x14\x43reateSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\" \n\x10GetSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"\x14\n\x12ListSeasonsRequest\"8\n\x13ListSeasonsResponse\x12!\n\x07seasons\x18\x01 \x03(\x0b\x32\x10.arena.v1.Season\"B\n\x11PlanSeasonRequest\x12-\n\x06season\x18\x01 \x01(\x0b\x32\x1d.arena.v1.CreateSeasonRequest\"Z\n\x12PlanSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\x12\"\n\x04plan\x18\x02 \x01(\x0b\x32\x14.arena.v1.SeasonPlan\"\"\n\x12PauseSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"7\n\x13PauseSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"#\n\x13ResumeSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"8\n\x14ResumeSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"#\n\x13\x43\x61ncelSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"8\n\x14\x43\x61ncelSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"?\n\x12WithdrawBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"7\n\x13WithdrawBotResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"D\n\x15\x45xtendDeadlineRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01\":\n\x16\x45xtendDeadlineResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season*\xb1\x01\n\x0bSeasonState\x12\x1c\n\x18SEASON_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14SEASON_STATE_PLAYING\x10\x01\x12\x19\n\x15SEASON_STATE_FINISHED\x10\x02\x12\x1a\n\x16SEASON_STATE_SCHEDULED\x10\x03\x12\x17\n\x13SEASON_STATE_PAUSED\x10\x04\x12\x1a\n\x16SEASON_STATE_CANCELLED\x10\x05*]\n\x07Seeding\x12\x17\n\x13SEEDING_UNSPECIFIED\x10\x00\x12\x11\n\rSEEDING_GIVEN\x10\x01\x12\x12\n\x0eSEEDING_RATING\x10\x02\x12\x12\n\x0eSEEDING_RANDOM\x10\x03\x32\xc4\x05\n\rSeasonService\x12M\n\x0c\x43reateSeason\x12\x1d.arena.v1.CreateSeasonRequest\x1a\x1e.arena.v1.CreateSeasonResponse\x12G\n\nPlanSeason\x12\x1b.arena.v1.PlanSeasonRequest\x1a\x1c.arena.v1.PlanSeasonResponse\x12\x44\n\tGetSeason\x12\x1a.arena.v1.GetSeasonRequest\x1a\x1b.arena.v1.GetSeasonResponse\x12J\n\x0bListSeasons\x12\x1c.arena.v1.ListSeasonsRequest\x1a\x1d.arena.v1.ListSeasonsResponse\x12J\n\x0bPauseSeason\x12\x1c.arena.v1.PauseSeasonRequest\x1a\x1d.arena.v1.PauseSeasonResponse\x12M\n\x0cResumeSeason\x12\x1d.arena.v1.ResumeSeasonRequest\x1a\x1e.arena.v1.ResumeSeasonResponse\x12M\n\x0c\x43\x61ncelSeason\x12\x1d.arena.v1.CancelSeasonRequest\x1a\x1e.arena.v1.CancelSeasonResponse\x12J\n\x0bWithdrawBot\x12\x1c.arena.v1.WithdrawBotRequest\x1a\x1d.arena.v1.WithdrawBotResponse\x12S\n\x0e\x45xtendDeadline\x12\x1f.arena.v1.ExtendDeadlineRequest\x1a .arena.v1.ExtendDeadlineResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/seasons.proto\x12\x08\x61rena.v1\x1a\x16\x61rena/v1/formats.proto\x1a\x16\x61rena/v1/leagues.proto\x1a\x14\x61rena/v1/plans.proto\"\xe8\x04\n\x06Season\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.SeasonState\x12\x10\n\x08\x66ixtures\x18\x04 \x01(\r\x12\x0e\n\x06played\x18\x05 \x01(\r\x12\x11\n\tset_aside\x18\x06 \x01(\r\x12\r\n\x05games\x18\x07 \x01(\r\x12 \n\x06\x66ormat\x18\x08 \x01(\x0b\x32\x10.arena.v1.Format\x12\x14\n\x0c\x61llowance_ms\x18\t \x01(\r\x12%\n\tstandings\x18\n \x03(\x0b\x32\x12.arena.v1.Standing\x12\x0e\n\x06\x61\x62sent\x18\x0b \x03(\t\x12\x10\n\x08mirrored\x18\x0c \x01(\x08\x12\x14\n\x0cneeds_runner\x18\r \x01(\x08\x12\x1f\n\x06stages\x18\x0e \x03(\x0b\x32\x0f.arena.v1.Stage\x12\x0e\n\x06voided\x18\x0f \x01(\r\x12\"\n\x07seating\x18\x10 \x01(\x0e\x32\x11.arena.v1.Seating\x12\r\n\x05house\x18\x11 \x01(\t\x12\x1e\n\x05\x61\x64mit\x18\x12 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x14\n\x0cremote_pairs\x18\x13 \x01(\x08\x12\x12\n\x05start\x18\x14 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08\x64\x65\x61\x64line\x18\x15 \x01(\x01H\x01\x88\x01\x01\x12&\n\x07\x65ntries\x18\x16 \x03(\x0b\x32\x15.arena.v1.SeasonEntry\x12\'\n\twithdrawn\x18\x17 \x03(\x0b\x32\x14.arena.v1.Withdrawal\x12\x12\n\nheld_up_by\x18\x18 \x01(\tB\x08\n\x06_startB\x0b\n\t_deadline\"\xa6\x01\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x01\x12\x0b\n\x03won\x18\x04 \x01(\r\x12\r\n\x05\x64rawn\x18\x05 \x01(\r\x12\x0c\n\x04lost\x18\x06 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x07 \x01(\r\x12\x18\n\x10score_difference\x18\x08 \x01(\x12\x12\x11\n\x04luck\x18\t \x01(\x01H\x00\x88\x01\x01\x42\x07\n\x05_luck\"u\n\x0bSeasonEntry\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x01\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x16\n\tsubmitted\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08left_out\x18\x05 \x01(\tB\x0c\n\n_submitted\")\n\nWithdrawal\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\x8c\x03\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0c\n\x04\x62ots\x18\x03 \x03(\t\x12\x12\n\x05games\x18\x04 \x01(\rH\x00\x88\x01\x01\x12 \n\x06\x66ormat\x18\x05 \x01(\x0b\x32\x10.arena.v1.Format\x12\x19\n\x0c\x61llowance_ms\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\"\n\x07seeding\x18\x07 \x01(\x0e\x32\x11.arena.v1.Seeding\x12\x12\n\x05start\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12\x15\n\x08\x64\x65\x61\x64line\x18\t \x01(\x01H\x03\x88\x01\x01\x12\x1e\n\x05\x61\x64mit\x18\n \x01(\x0e\x32\x0f.arena.v1.Admit\x12\"\n\x07seating\x18\x0b \x01(\x0e\x32\x11.arena.v1.Seating\x12\r\n\x05house\x18\x0c \x01(\t\x12\x13\n\x0b\x63hallengers\x18\r \x03(\t\x12\x0f\n\x07\x66ollows\x18\x0e \x01(\tB\x08\n\x06_gamesB\x0f\n\r_allowance_msB\x08\n\x06_startB\x0b\n\t_deadline\"8\n\x14\x43reateSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\" \n\x10GetSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"\x14\n\x12ListSeasonsRequest\"8\n\x13ListSeasonsResponse\x12!\n\x07seasons\x18\x01 \x03(\x0b\x32\x10.arena.v1.Season\"E\n\x14GetSeasonPlanRequest\x12-\n\x06season\x18\x01 \x01(\x0b\x32\x1d.arena.v1.CreateSeasonRequest\"]\n\x15GetSeasonPlanResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\x12\"\n\x04plan\x18\x02 \x01(\x0b\x32\x14.arena.v1.SeasonPlan\"\"\n\x12PauseSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"7\n\x13PauseSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"#\n\x13ResumeSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"8\n\x14ResumeSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"#\n\x13\x43\x61ncelSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"8\n\x14\x43\x61ncelSeasonResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"?\n\x12WithdrawBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"7\n\x13WithdrawBotResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\"D\n\x15\x45xtendDeadlineRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01\":\n\x16\x45xtendDeadlineResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season*\xb1\x01\n\x0bSeasonState\x12\x1c\n\x18SEASON_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14SEASON_STATE_PLAYING\x10\x01\x12\x19\n\x15SEASON_STATE_FINISHED\x10\x02\x12\x1a\n\x16SEASON_STATE_SCHEDULED\x10\x03\x12\x17\n\x13SEASON_STATE_PAUSED\x10\x04\x12\x1a\n\x16SEASON_STATE_CANCELLED\x10\x05*]\n\x07Seeding\x12\x17\n\x13SEEDING_UNSPECIFIED\x10\x00\x12\x11\n\rSEEDING_GIVEN\x10\x01\x12\x12\n\x0eSEEDING_RATING\x10\x02\x12\x12\n\x0eSEEDING_RANDOM\x10\x03\x32\xcd\x05\n\rSeasonService\x12M\n\x0c\x43reateSeason\x12\x1d.arena.v1.CreateSeasonRequest\x1a\x1e.arena.v1.CreateSeasonResponse\x12P\n\rGetSeasonPlan\x12\x1e.arena.v1.GetSeasonPlanRequest\x1a\x1f.arena.v1.GetSeasonPlanResponse\x12\x44\n\tGetSeason\x12\x1a.arena.v1.GetSeasonRequest\x1a\x1b.arena.v1.GetSeasonResponse\x12J\n\x0bListSeasons\x12\x1c.arena.v1.ListSeasonsRequest\x1a\x1d.arena.v1.ListSeasonsResponse\x12J\n\x0bPauseSeason\x12\x1c.arena.v1.PauseSeasonRequest\x1a\x1d.arena.v1.PauseSeasonResponse\x12M\n\x0cResumeSeason\x12\x1d.arena.v1.ResumeSeasonRequest\x1a\x1e.arena.v1.ResumeSeasonResponse\x12M\n\x0c\x43\x61ncelSeason\x12\x1d.arena.v1.CancelSeasonRequest\x1a\x1e.arena.v1.CancelSeasonResponse\x12J\n\x0bWithdrawBot\x12\x1c.arena.v1.WithdrawBotRequest\x1a\x1d.arena.v1.WithdrawBotResponse\x12S\n\x0e\x45xtendDeadline\x12\x1f.arena.v1.ExtendDeadlineRequest\x1a .arena.v1.ExtendDeadlineResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.seasons_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SEASONSTATE']._serialized_start=2378
-  _globals['_SEASONSTATE']._serialized_end=2555
-  _globals['_SEEDING']._serialized_start=2557
-  _globals['_SEEDING']._serialized_end=2650
+  _globals['_SEASONSTATE']._serialized_start=2384
+  _globals['_SEASONSTATE']._serialized_end=2561
+  _globals['_SEEDING']._serialized_start=2563
+  _globals['_SEEDING']._serialized_end=2656
   _globals['_SEASON']._serialized_start=107
   _globals['_SEASON']._serialized_end=723
   _globals['_STANDING']._serialized_start=726
@@ -58,30 +58,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTSEASONSREQUEST']._serialized_end=1622
   _globals['_LISTSEASONSRESPONSE']._serialized_start=1624
   _globals['_LISTSEASONSRESPONSE']._serialized_end=1680
-  _globals['_PLANSEASONREQUEST']._serialized_start=1682
-  _globals['_PLANSEASONREQUEST']._serialized_end=1748
-  _globals['_PLANSEASONRESPONSE']._serialized_start=1750
-  _globals['_PLANSEASONRESPONSE']._serialized_end=1840
-  _globals['_PAUSESEASONREQUEST']._serialized_start=1842
-  _globals['_PAUSESEASONREQUEST']._serialized_end=1876
-  _globals['_PAUSESEASONRESPONSE']._serialized_start=1878
-  _globals['_PAUSESEASONRESPONSE']._serialized_end=1933
-  _globals['_RESUMESEASONREQUEST']._serialized_start=1935
-  _globals['_RESUMESEASONREQUEST']._serialized_end=1970
-  _globals['_RESUMESEASONRESPONSE']._serialized_start=1972
-  _globals['_RESUMESEASONRESPONSE']._serialized_end=2028
-  _globals['_CANCELSEASONREQUEST']._serialized_start=2030
-  _globals['_CANCELSEASONREQUEST']._serialized_end=2065
-  _globals['_CANCELSEASONRESPONSE']._serialized_start=2067
-  _globals['_CANCELSEASONRESPONSE']._serialized_end=2123
-  _globals['_WITHDRAWBOTREQUEST']._serialized_start=2125
-  _globals['_WITHDRAWBOTREQUEST']._serialized_end=2188
-  _globals['_WITHDRAWBOTRESPONSE']._serialized_start=2190
-  _globals['_WITHDRAWBOTRESPONSE']._serialized_end=2245
-  _globals['_EXTENDDEADLINEREQUEST']._serialized_start=2247
-  _globals['_EXTENDDEADLINEREQUEST']._serialized_end=2315
-  _globals['_EXTENDDEADLINERESPONSE']._serialized_start=2317
-  _globals['_EXTENDDEADLINERESPONSE']._serialized_end=2375
-  _globals['_SEASONSERVICE']._serialized_start=2653
-  _globals['_SEASONSERVICE']._serialized_end=3361
+  _globals['_GETSEASONPLANREQUEST']._serialized_start=1682
+  _globals['_GETSEASONPLANREQUEST']._serialized_end=1751
+  _globals['_GETSEASONPLANRESPONSE']._serialized_start=1753
+  _globals['_GETSEASONPLANRESPONSE']._serialized_end=1846
+  _globals['_PAUSESEASONREQUEST']._serialized_start=1848
+  _globals['_PAUSESEASONREQUEST']._serialized_end=1882
+  _globals['_PAUSESEASONRESPONSE']._serialized_start=1884
+  _globals['_PAUSESEASONRESPONSE']._serialized_end=1939
+  _globals['_RESUMESEASONREQUEST']._serialized_start=1941
+  _globals['_RESUMESEASONREQUEST']._serialized_end=1976
+  _globals['_RESUMESEASONRESPONSE']._serialized_start=1978
+  _globals['_RESUMESEASONRESPONSE']._serialized_end=2034
+  _globals['_CANCELSEASONREQUEST']._serialized_start=2036
+  _globals['_CANCELSEASONREQUEST']._serialized_end=2071
+  _globals['_CANCELSEASONRESPONSE']._serialized_start=2073
+  _globals['_CANCELSEASONRESPONSE']._serialized_end=2129
+  _globals['_WITHDRAWBOTREQUEST']._serialized_start=2131
+  _globals['_WITHDRAWBOTREQUEST']._serialized_end=2194
+  _globals['_WITHDRAWBOTRESPONSE']._serialized_start=2196
+  _globals['_WITHDRAWBOTRESPONSE']._serialized_end=2251
+  _globals['_EXTENDDEADLINEREQUEST']._serialized_start=2253
+  _globals['_EXTENDDEADLINEREQUEST']._serialized_end=2321
+  _globals['_EXTENDDEADLINERESPONSE']._serialized_start=2323
+  _globals['_EXTENDDEADLINERESPONSE']._serialized_end=2381
+  _globals['_SEASONSERVICE']._serialized_start=2659
+  _globals['_SEASONSERVICE']._serialized_end=3376
 # @@protoc_insertion_point(module_scope)

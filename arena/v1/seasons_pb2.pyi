@@ -493,7 +493,7 @@ class ListSeasonsResponse(_message.Message):
 Global___ListSeasonsResponse: _TypeAlias = ListSeasonsResponse  # noqa: Y015
 
 @_typing.final
-class PlanSeasonRequest(_message.Message):
+class GetSeasonPlanRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
@@ -510,10 +510,10 @@ class PlanSeasonRequest(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlanSeasonRequest: _TypeAlias = PlanSeasonRequest  # noqa: Y015
+Global___GetSeasonPlanRequest: _TypeAlias = GetSeasonPlanRequest  # noqa: Y015
 
 @_typing.final
-class PlanSeasonResponse(_message.Message):
+class GetSeasonPlanResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
@@ -536,7 +536,7 @@ class PlanSeasonResponse(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlanSeasonResponse: _TypeAlias = PlanSeasonResponse  # noqa: Y015
+Global___GetSeasonPlanResponse: _TypeAlias = GetSeasonPlanResponse  # noqa: Y015
 
 @_typing.final
 class PauseSeasonRequest(_message.Message):

@@ -41,10 +41,10 @@ class SeasonServiceStub:
                 request_serializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonResponse.FromString,
                 _registered_method=True)
-        self.PlanSeason = channel.unary_unary(
-                '/arena.v1.SeasonService/PlanSeason',
-                request_serializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonRequest.SerializeToString,
-                response_deserializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonResponse.FromString,
+        self.GetSeasonPlan = channel.unary_unary(
+                '/arena.v1.SeasonService/GetSeasonPlan',
+                request_serializer=arena_dot_v1_dot_seasons__pb2.GetSeasonPlanRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_seasons__pb2.GetSeasonPlanResponse.FromString,
                 _registered_method=True)
         self.GetSeason = channel.unary_unary(
                 '/arena.v1.SeasonService/GetSeason',
@@ -95,7 +95,7 @@ class SeasonServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def PlanSeason(self, request, context):
+    def GetSeasonPlan(self, request, context):
         """What a season would come to if all who are expected played in it. Nothing is stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -160,10 +160,10 @@ def add_SeasonServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonRequest.FromString,
                     response_serializer=arena_dot_v1_dot_seasons__pb2.CreateSeasonResponse.SerializeToString,
             ),
-            'PlanSeason': grpc.unary_unary_rpc_method_handler(
-                    servicer.PlanSeason,
-                    request_deserializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonRequest.FromString,
-                    response_serializer=arena_dot_v1_dot_seasons__pb2.PlanSeasonResponse.SerializeToString,
+            'GetSeasonPlan': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSeasonPlan,
+                    request_deserializer=arena_dot_v1_dot_seasons__pb2.GetSeasonPlanRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_seasons__pb2.GetSeasonPlanResponse.SerializeToString,
             ),
             'GetSeason': grpc.unary_unary_rpc_method_handler(
                     servicer.GetSeason,
@@ -241,7 +241,7 @@ class SeasonService:
             _registered_method=True)
 
     @staticmethod
-    def PlanSeason(request,
+    def GetSeasonPlan(request,
             target,
             options=(),
             channel_credentials=None,
@@ -254,9 +254,9 @@ class SeasonService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/arena.v1.SeasonService/PlanSeason',
-            arena_dot_v1_dot_seasons__pb2.PlanSeasonRequest.SerializeToString,
-            arena_dot_v1_dot_seasons__pb2.PlanSeasonResponse.FromString,
+            '/arena.v1.SeasonService/GetSeasonPlan',
+            arena_dot_v1_dot_seasons__pb2.GetSeasonPlanRequest.SerializeToString,
+            arena_dot_v1_dot_seasons__pb2.GetSeasonPlanResponse.FromString,
             options,
             channel_credentials,
             insecure,

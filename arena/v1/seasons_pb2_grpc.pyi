@@ -37,7 +37,7 @@ class SeasonServiceStub:
     def __new__(cls, channel: _aio.Channel) -> SeasonServiceAsyncStub: ...
     CreateSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.CreateSeasonRequest, _seasons_pb2.CreateSeasonResponse]
     """Stores the season and returns at once; the workers schedule it."""
-    PlanSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.PlanSeasonRequest, _seasons_pb2.PlanSeasonResponse]
+    GetSeasonPlan: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.GetSeasonPlanRequest, _seasons_pb2.GetSeasonPlanResponse]
     """What a season would come to if all who are expected played in it. Nothing is stored."""
     GetSeason: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.GetSeasonRequest, _seasons_pb2.GetSeasonResponse]
     """One season, with its standings so far."""
@@ -65,7 +65,7 @@ class SeasonServiceAsyncStub(SeasonServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.CreateSeasonRequest, _seasons_pb2.CreateSeasonResponse]  # type: ignore[assignment]
     """Stores the season and returns at once; the workers schedule it."""
-    PlanSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.PlanSeasonRequest, _seasons_pb2.PlanSeasonResponse]  # type: ignore[assignment]
+    GetSeasonPlan: _aio.UnaryUnaryMultiCallable[_seasons_pb2.GetSeasonPlanRequest, _seasons_pb2.GetSeasonPlanResponse]  # type: ignore[assignment]
     """What a season would come to if all who are expected played in it. Nothing is stored."""
     GetSeason: _aio.UnaryUnaryMultiCallable[_seasons_pb2.GetSeasonRequest, _seasons_pb2.GetSeasonResponse]  # type: ignore[assignment]
     """One season, with its standings so far."""
@@ -98,11 +98,11 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stores the season and returns at once; the workers schedule it."""
 
     @_abc_1.abstractmethod
-    def PlanSeason(
+    def GetSeasonPlan(
         self,
-        request: _seasons_pb2.PlanSeasonRequest,
+        request: _seasons_pb2.GetSeasonPlanRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_seasons_pb2.PlanSeasonResponse, _abc.Awaitable[_seasons_pb2.PlanSeasonResponse]]:
+    ) -> _typing.Union[_seasons_pb2.GetSeasonPlanResponse, _abc.Awaitable[_seasons_pb2.GetSeasonPlanResponse]]:
         """What a season would come to if all who are expected played in it. Nothing is stored."""
 
     @_abc_1.abstractmethod

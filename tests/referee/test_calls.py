@@ -1,9 +1,11 @@
 """Every RPC, found from the descriptors, against every kind of caller and against odd requests."""
 
+import re
+from datetime import UTC, datetime
 from functools import cached_property
 from hashlib import sha256
 from importlib import import_module
-from itertools import count
+from itertools import count, product
 from pkgutil import iter_modules
 from types import SimpleNamespace
 
@@ -14,6 +16,8 @@ from grpc import StatusCode
 
 from arena import v1
 from arena.rules import GAMES
+from arena.service.access import new_token
+from arena.v1.roster_pb2 import RosterRow
 from arena.wire.channels import CHANNEL_OPTIONS
 from arena.wire.terms import rules_to_wire
 from tests.files.uploads.samples import BOT, zipped
@@ -46,6 +50,8 @@ ORGANISER =   (WHO, WHO,  WHO,    NO,     NO,        NO,  NO,          NO,    OK
 # fmt: on
 
 ARCHIVE = zipped({"bot.py": BOT})
+DEADLINE = datetime(2999, 1, 1, tzinfo=UTC)
+READS = ("Get", "List")
 _numbers = count(1)
 
 
@@ -55,6 +61,14 @@ def new_name():
 
 def submission(bot):
     return [{"header": {"bot": bot, "size": len(ARCHIVE)}}, {"chunk": ARCHIVE}]
+
+
+def class_list():
+    return {"part": {"total": 1, "rows": [{"name": new_name(), "token": new_token()}]}}
+
+
+def season(cast):
+    return {"name": new_name(), "bots": [cast.bot, cast.other]}
 
 
 # Who may make each call, and a sound request. "The bot" is uploaded, so its ticket plays for it.
@@ -71,12 +85,27 @@ ROWS = {
     "LeaveLeague": (MANAGERS, lambda c: {"league": c.season, "bots": [c.bot]}),
     "GetLadder": (ANYONE, lambda _: {}),
     "RebuildLadders": (ORGANISER, lambda _: {}),
-    "CreateSeason": (ORGANISER, lambda c: {"name": new_name(), "bots": [c.bot, c.other]}),
+    "CreateSeason": (ORGANISER, season),
+    "GetSeasonPlan": (ORGANISER, lambda c: {"season": season(c)}),
     "GetSeason": (ANYONE, lambda c: {"name": c.season}),
     "ListSeasons": (ANYONE, lambda _: {}),
+    "PauseSeason": (ORGANISER, lambda c: {"name": c.scheduled}),
+    "ResumeSeason": (ORGANISER, lambda c: {"name": c.scheduled}),
+    "CancelSeason": (ORGANISER, lambda c: {"name": c.doomed}),
+    "WithdrawBot": (ORGANISER, lambda c: {"name": c.scheduled, "bot": c.bot, "reason": "ill"}),
+    "ExtendDeadline": (
+        ORGANISER,
+        lambda c: {"name": c.scheduled, "bot": c.other, "deadline": DEADLINE.timestamp() + 1},
+    ),
+    "GetResults": (ANYONE, lambda c: {"season": c.season}),
+    "GetGrades": (ORGANISER, lambda c: {"season": c.season}),
+    "GetSources": (ORGANISER, lambda c: {"season": c.season}),
+    "GetArchive": (ANY_HOLDER, lambda c: {"season": c.season}),
     "GetMatch": (ANYONE, lambda c: {"id": c.match}),
     "ListMatches": (ANYONE, lambda c: {"season": c.season}),
     "GetRecord": (ANYONE, lambda c: {"id": c.match}),
+    "VoidMatch": (ORGANISER, lambda c: {"id": c.disputed, "reason": "a power cut"}),
+    "ReplayMatch": (ORGANISER, lambda c: {"id": c.disputed, "reason": "a power cut"}),
     "GetStatus": (ORGANISER, lambda _: {}),
     "SubmitBot": (MANAGERS, lambda c: submission(c.bot)),
     "SubmitBot with a new name": (ANY_OWNER, lambda _: submission(new_name())),
@@ -104,6 +133,10 @@ ROWS = {
         lambda c: {"holder": {"organiser": True}, "keep": c.tokens["the organiser"]},
     ),
     "ListActions": (ORGANISER, lambda _: {}),
+    "GetRosterPlan": (ORGANISER, lambda _: class_list()),
+    "ImportRoster": (ORGANISER, lambda _: class_list()),
+    "ListPeople": (ORGANISER, lambda _: {}),
+    "ErasePerson": (ORGANISER, lambda c: {"who": c.leaver}),
 }
 
 
@@ -117,7 +150,6 @@ class Cast:
 
     def __init__(self, world):
         self._world, self._service, client = world, world.service, world.service.client
-        self.season, self.match, self.code = world.season, world.match, world.code
         self.owner, stranger, self.bot, self.other = (new_name() for _ in range(4))
         self.tokens = {
             "no token": "",
@@ -132,6 +164,9 @@ class Cast:
         client.revoke_tokens(owner=self.owner, keep=self.tokens["the owner"])
         on_store(self._service, fail_waiting_trials)
         self.version = give_upload(self._service, self.bot).label
+
+    def __getattr__(self, name):
+        return getattr(self._world, name)
 
     def token(self, caller):
         return self._ticket if caller == "the bot's ticket" else self.tokens[caller]
@@ -149,12 +184,21 @@ class Cast:
 
 
 class World:
-    """A match that has been played, a runner, and a way to call anything."""
+    """Seasons in each state, one of them private, a runner, and a way to call anything."""
 
     def __init__(self, club):
         self.club, self.service, bot = club, club.service, club.bot()
-        self.season = club.season(bot, club.bot())
-        self.match = club.match(self.season).id
+        other, self.recluse = club.bot(), club.bot()
+        self.season, disputed = club.season(bot, other), club.season(bot, other)
+        self.private = club.season(bot, self.recluse, private=True)
+        self.match, self.disputed, self.private_match = (
+            club.match(each).id for each in (self.season, disputed, self.private)
+        )
+        club.client.leave_league("main", [self.recluse.name])
+        self.scheduled, self.doomed = (
+            club.client.create_season(new_name(), deadline=DEADLINE).name for _ in range(2)
+        )
+        self.leaver = club.client.add_owner("somebody who leaves").owner.name
         self.code = club.client.set_registration("invitation", quota=9).code
         self.uploaded = club.register()
         give_upload(self.service, self.uploaded.name)
@@ -163,6 +207,7 @@ class World:
         self.cast = Cast(self)
 
     def call(self, name, fields, metadata):
+        """Its code, and the text of its refusal or else of its replies."""
         method = METHODS[name]
         requests = [
             GetMessageClass(method.input_type)(**each).SerializeToString()
@@ -171,12 +216,13 @@ class World:
         rpc = self.channel.stream_stream(f"/{method.containing_service.full_name}/{name}")
         call = rpc(iter(requests), metadata=metadata, timeout=60)
         try:
-            list(call)
+            replies = map(GetMessageClass(method.output_type).FromString, list(call))
         except grpc.RpcError:
             assert call.details()
             assert len(call.details()) <= 500
             assert "\n" not in call.details()
-        return call.code(), call.details()
+            return call.code(), call.details()
+        return call.code(), "".join(map(str, replies))
 
     def call_as(self, caller, name, fields):
         return self.call(name, fields, bearer(self.cast.token(caller)))
@@ -201,7 +247,7 @@ def test_every_call_has_a_row():
 @pytest.mark.parametrize("row", ROWS)
 def test_each_call_is_open_to_its_own_callers_and_logged_if_it_is_the_organisers_change(world, row):
     name, codes = row.split()[0], {}
-    changes = not name.startswith(("Get", "List", "Play"))
+    changes = not name.startswith((*READS, "Play"))
     for caller in CALLERS:
         world.cast.token(caller)
         before = world.last_action().number
@@ -232,18 +278,76 @@ def test_tokens_are_stored_only_hashed_and_never_logged(world):
         assert token.partition(b"_")[2] not in written
 
 
-def text_fields():
-    for name, method in METHODS.items():
-        for field in method.input_type.fields:
-            if field.type == field.TYPE_STRING:
-                yield pytest.param(name, field, id=f"{name}.{field.name}")
+def text_fields(name):
+    return [field for field in METHODS[name].input_type.fields if field.type == field.TYPE_STRING]
 
 
-@pytest.mark.parametrize(("name", "field"), list(text_fields()))
+OUTSIDERS = ("no token", "the bot's ticket", "the bot", "the owner")
+LOOK_UPS = [name for name in METHODS if name.startswith((*READS, "Join", "Leave"))]
+
+
+@pytest.mark.parametrize("name", LOOK_UPS)
+def test_to_an_outsider_a_private_league_is_as_if_it_did_not_exist(world, name):
+    """Each near miss is answered as the real thing is, and nothing but an echo names that."""
+    hidden = {world.private: "x", world.recluse.name: "x", world.private_match: "99"}
+
+    def ask(caller, field=None, text=""):
+        change = {field.name: [text] if field.is_repeated else text} if field else {}
+        code, said = world.call_as(caller, name, world.sound(name) | change)
+        said = said.replace(repr(text), "that", 1)
+        assert not [each for each in hidden if repr(each) in said.replace('"', "'")], said
+        return code, said.partition("; did you mean")[0] if code != OK else ""
+
+    for caller in OUTSIDERS:
+        if ask(caller)[0] == OK:
+            for field, (real, tail) in product(text_fields(name), hidden.items()):
+                assert ask(caller, field, real) == ask(caller, field, real + tail)
+
+
+def test_an_entrant_of_a_private_league_is_shown_all_of_it(world):
+    private, match = world.private, world.private_match
+    for name, request, shown in [
+        ("ListLeagues", {}, private),
+        ("ListSeasons", {}, private),
+        ("ListBots", {}, world.recluse.name),
+        ("GetLadder", {"league": private}, private),
+        ("GetSeason", {"name": private}, world.recluse.name),
+        ("GetRecord", {"id": match}, world.recluse.name),
+    ]:
+        code, said = world.call(name, request, bearer(world.recluse.token))
+        assert (code, shown in said) == (OK, True), name
+
+
+def test_no_read_shows_a_person_to_anybody_else_but_the_organiser(world):
+    details = {"name": "Ada Example", "email": "ada@example.org", "student_id": "S-00123"}
+    details |= {"section": "Tuesday lab", "team": "Red Queens"}
+    ada = RosterRow(**details, token=new_token())
+    classmate = RosterRow(name="Bo Sample", email="bo@example.org", token=new_token())
+    world.service.client.import_roster([ada, classmate], world.season)
+
+    def shown_to(token):
+        reads = (name for name in METHODS if name.startswith(READS))
+        said = "".join(world.call(name, world.sound(name), bearer(token))[1] for name in reads)
+        return {column for column, detail in details.items() if detail in said}
+
+    assert shown_to(world.service.token) == details.keys()
+    for token in (classmate.token, *map(world.cast.token, OUTSIDERS)):
+        assert not shown_to(token)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        pytest.param(name, field, id=f"{name}.{field.name}")
+        for name in METHODS
+        for field in text_fields(name)
+    ],
+)
 def test_a_huge_or_odd_text_is_refused_in_one_short_line(world, name, field):
     sound = world.sound(name)
     values = ["x" * 1_000_000, "\x00\n{*}", "1-" + "9" * 5000, "²-²", "1-99999999999"]
-    if field.name == "name" and name.startswith(("Create", "Register", "SignUp")):
+    is_new = field.name == "name" and name.startswith(("Create", "Register", "SignUp"))
+    if is_new or field.name == "reason":
         del values[3:]
     refusals = {"code": [NO], "keep": [StatusCode.FAILED_PRECONDITION]}.get(
         field.name, [StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND]
@@ -253,6 +357,21 @@ def test_a_huge_or_odd_text_is_refused_in_one_short_line(world, name, field):
     for value in values:
         code, details = world.call_as("the organiser", name, sound | {field.name: value})
         assert code in refusals, (value[:20], details)
+
+
+@pytest.mark.parametrize("name", ["GetRosterPlan", "ImportRoster"])
+@pytest.mark.parametrize("column", ["name", "email", "bot", "student_id", "section", "team"])
+def test_a_huge_cell_in_a_class_list_is_refused_in_one_short_line(world, name, column):
+    request = class_list()
+    request["part"]["rows"][0][column] = "x" * 1_000_000
+    assert world.call_as("the organiser", name, request)[0] == StatusCode.INVALID_ARGUMENT
+
+
+@pytest.mark.parametrize("deadline", [0, -1, float("nan"), float("inf"), 1e15])
+@pytest.mark.parametrize("name", ["CreateSeason", "ExtendDeadline"])
+def test_an_absurd_deadline_is_refused(world, name, deadline):
+    request = world.sound(name) | {"deadline": deadline}
+    assert world.call_as("the organiser", name, request)[0] == StatusCode.INVALID_ARGUMENT
 
 
 @pytest.mark.parametrize("caller", ["no token", "the bot"])
@@ -285,9 +404,11 @@ def test_absurd_rules_are_refused(world, change):
     assert code == StatusCode.INVALID_ARGUMENT
 
 
-@pytest.mark.parametrize("field", ["games", "cycles"])
-def test_an_absurd_season_is_refused_by_a_stated_limit(world, field):
-    request = world.sound("CreateSeason") | {"name": "absurd", field: 2**32 - 1}
+@pytest.mark.parametrize(
+    "change", [{"games": 2**32 - 1}, {"format": {"round_robin": {"cycles": 2**32 - 1}}}], ids=str
+)
+def test_an_absurd_season_is_refused_by_a_stated_limit(world, change):
+    request = world.sound("CreateSeason") | change
     code, details = world.call_as("the organiser", "CreateSeason", request)
-    assert code == StatusCode.RESOURCE_EXHAUSTED
-    assert "at most" in details
+    assert code in (StatusCode.RESOURCE_EXHAUSTED, StatusCode.INVALID_ARGUMENT)
+    assert re.search(r"(at most|from 1 to) [\d,]+", details), details
