@@ -33,6 +33,12 @@ class Limits:
     """Fixtures in a season."""
     games: int = 10_000
     """Games in a league's match."""
+    challenges: int = 50
+    """Challenges by one bot in a day."""
+    challenge_games: int = 24
+    """Games in a challenge."""
+    open_challenges: int = 3
+    """Challenges to one bot that have not ended. A sample bot takes any number."""
     calls_per_second: int = 100
     """Calls by one bot's token, or from one host with no token. A stream of play is one call."""
     upload_bytes: int = 100 * MIB
