@@ -1,7 +1,10 @@
 import sys
 
+from arena import starting
+
 
 def main() -> None:
+    starting.begin()
     try:
         from arena.cli.main import main as run
     except KeyboardInterrupt:  # Once the command is loaded, it sees to Ctrl-C itself.

@@ -2,13 +2,16 @@ import os
 import sys
 import warnings
 
-from celery import signals
-from celery.exceptions import SecurityWarning
+from arena.starting import loading_a_part
 
-from arena.logs import run_part
-from arena.settings import Settings
-from workers.slow import FLAG, follow_parent
-from workers.worker import Worker
+with loading_a_part():
+    from celery import signals
+    from celery.exceptions import SecurityWarning
+
+    from arena.logs import run_part
+    from arena.settings import Settings
+    from workers.slow import FLAG, follow_parent
+    from workers.worker import Worker
 
 
 @signals.setup_logging.connect

@@ -3,15 +3,18 @@
 import io
 import logging
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from arena.cli.output import err
+from arena import starting
+from arena.cli import completion
+from arena.cli.notices import notify
 
 app = typer.Typer()
 
-_STYLES = {logging.WARNING: "yellow", logging.ERROR: "red"}
+_COLOURS = {logging.WARNING: "yellow", logging.ERROR: "red"}
 _INTERRUPTED = 130
 
 
@@ -22,6 +25,7 @@ def run(
         typer.Argument(
             metavar="BOT",
             help="A sample's name, a Python file, file.py:Class, module:Class or exec:COMMAND.",
+            autocompletion=completion.bots,
         ),
     ],
     tables: Annotated[
@@ -53,6 +57,8 @@ def run(
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A bot that prints a suit's symbol must not fail where the encoding has none.
         sys.stdout.reconfigure(errors="backslashreplace")
+    import_module("arena.sdk.connection")  # Now, while loading is cheap.
+    starting.settle()
     bot_class = sdk.load_bot(bot)
     log = logging.getLogger("arena.sdk")
     log.addHandler(_Notices())
@@ -66,4 +72,4 @@ def run(
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        err.print(record.getMessage(), style=_STYLES.get(record.levelno))
+        notify(record.getMessage(), _COLOURS.get(record.levelno))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import local_play
+from arena.cli import completion, local_play
 from arena.cli.output import Json, out, print_json, print_table
 from arena.cli.reports import so_many
 from arena.errors import Refused
@@ -19,10 +19,16 @@ app = typer.Typer()
 
 @app.command()
 def check(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help=local_play.BOT_HELP)],
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help=local_play.BOT_HELP, autocompletion=completion.bots)
+    ],
     game: Annotated[
         str | None,
-        typer.Option(metavar="GAME_OR_FILE", help="Only this; by default all that the bot plays."),
+        typer.Option(
+            metavar="GAME_OR_FILE",
+            help="Only this; by default all that the bot plays.",
+            autocompletion=completion.games,
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other cards.")] = 0,
     jobs: local_play.Jobs = None,

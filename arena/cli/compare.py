@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import local_play
-from arena.cli.options import Game
+from arena.cli import completion, local_play
+from arena.cli.options import Game, as_usage
 from arena.cli.output import Json, out, print_json
 from arena.cli.reports import so_many
 
@@ -17,8 +17,15 @@ app = typer.Typer()
 
 @app.command()
 def compare(
-    new: Annotated[str, typer.Argument(metavar="NEW", help=local_play.BOT_HELP)],
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot that it should beat.")],
+    new: Annotated[
+        str, typer.Argument(metavar="NEW", help=local_play.BOT_HELP, autocompletion=completion.bots)
+    ],
+    old: Annotated[
+        str,
+        typer.Argument(
+            metavar="OLD", help="The bot that it should beat.", autocompletion=completion.bots
+        ),
+    ],
     game: Game = "partnership",
     seed: local_play.Seed = None,
     max_games: Annotated[
@@ -50,7 +57,9 @@ def compare(
     from arena.league import Sprt
     from arena.local.setting import new_seed
 
-    rules, test = load_rules(game), Sprt(elo0, elo1, alpha, beta)
+    with as_usage():
+        test = Sprt(elo0, elo1, alpha, beta)
+    rules = load_rules(game)
     conditions = local_play.conditions_from(move_time, bank, fault_limit, absence)
     seed = new_seed() if seed is None else seed
     run = local_play.Run["Comparison"](_progress, seed)

@@ -3,14 +3,16 @@
 from contextlib import nullcontext
 from typing import Any
 
+import typer
 from rich.text import Text
 
+from arena import starting
 from arena.cli import story
 from arena.cli.narration import narrate, show_cards
 from arena.cli.options import command
 from arena.cli.output import out, print_json, print_table
 from arena.cli.reports import so_many
-from arena.errors import InvalidInput, NotFound
+from arena.errors import NotFound
 from arena.files.export import plain_view
 from arena.local.printed import printing_aside
 from arena.local.receipts import Receipt, Retrial, receipts, retry
@@ -45,7 +47,8 @@ def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_jso
         faults = so_many(sum(record.faults()), "fault")
         raise NotFound(f"there is no fault {number}: the match has {faults}")
     if bot and bot.startswith("exec:"):
-        raise InvalidInput("--bot takes a Python bot: for a program, --json gives the view")
+        raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
+    starting.settle()
     with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:

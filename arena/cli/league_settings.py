@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from arena.cli import completion
 from arena.cli.options import read_duration
 
 _PLAY, _ENTRY, _LADDER = "Play", "Who takes part", "The ladder"
@@ -33,7 +34,13 @@ _SETTINGS = {
         _PLAY,
         "Who is a bot's partner: itself, the house's bot, or each of three others in turn.",
     ),
-    "house": _option(str, _PLAY, "The house's sample bot, if not counter.", metavar="BOT"),
+    "house": _option(
+        str,
+        _PLAY,
+        "The house's sample bot, if not counter.",
+        metavar="BOT",
+        autocompletion=completion.sample_names,
+    ),
     "entry": _option(Literal["open", "closed"], _ENTRY, "Whether bots may join by themselves."),
     "admit": _option(Literal["any", "uploads"], _ENTRY, "Any bot, or only uploaded ones."),
     "private": _option(

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 import typer
 
-from arena.cli.options import duration_option
+from arena import starting
+from arena.cli.options import as_usage, duration_option
 from arena.cli.output import err
 from arena.errors import ArenaError
 
@@ -17,20 +18,36 @@ if TYPE_CHECKING:
 
 BOT_HELP = "A sample's name, a Python file, file.py:Class, module:Class or exec:COMMAND."
 
+
+def _few_enough(jobs: int | None) -> int | None:
+    if jobs is not None:
+        from arena.local.crew import MOST_JOBS
+
+        if jobs > MOST_JOBS:
+            raise typer.BadParameter(f"the number of jobs must be from 1 to {MOST_JOBS}")
+    return jobs
+
+
 Seed = Annotated[
     int | None, typer.Option(metavar="S", help="The same seed gives the same cards and luck.")
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option(min=1, metavar="N", help="The most processes to use.", show_default="all cores"),
+    typer.Option(
+        min=1,
+        callback=_few_enough,
+        metavar="N",
+        help="The most processes to use.",
+        show_default="all cores",
+    ),
 ]
-MoveTime = Annotated[float | None, duration_option("The time for each move; by default 1s.")]
-Bank = Annotated[float | None, duration_option("A seat's extra time for a game; by default 10s.")]
+MoveTime = Annotated[float | None, duration_option("The time for each move. Default: 1s.")]
+Bank = Annotated[float | None, duration_option("A seat's extra time for a game. Default: 10s.")]
 FaultLimit = Annotated[
-    int | None, typer.Option(metavar="N", help="Faults that forfeit a game; by default 3.")
+    int | None, typer.Option(metavar="N", help="Faults that forfeit a game. Default: 3.")
 ]
 Absence = Annotated[
-    float | None, duration_option("How long a bot may take to load or connect; by default 30s.")
+    float | None, duration_option("How long a bot may take to load or connect. Default: 30s.")
 ]
 
 _INTERRUPTED = 130
@@ -48,7 +65,8 @@ def conditions_from(
     given = {name: round(min(time, 1e9) * 1000) for name, time in times.items() if time is not None}
     if fault_limit is not None:
         given["fault_limit"] = fault_limit
-    return Conditions(**given)
+    with as_usage():
+        return Conditions(**given)
 
 
 class Run(Generic[_State]):
@@ -76,6 +94,7 @@ class Run(Generic[_State]):
         """Holds back an interruption or an error until `conclude`."""
         from arena.local import BotStopped
 
+        starting.settle()
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         if self._status:
             self._status.start()

@@ -3,11 +3,13 @@
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from arena.cli import completion
 from arena.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -15,8 +17,6 @@ if TYPE_CHECKING:
 
     from arena.client import Client
     from arena.wire.endpoint import Endpoint
-
-T = TypeVar("T")
 
 
 def league_name(text: str) -> str:
@@ -28,7 +28,9 @@ def league_name(text: str) -> str:
 
 GAME_HELP = "A built-in game, or a file of house rules."
 
-Game = Annotated[str, typer.Option(metavar="GAME_OR_FILE", help=GAME_HELP)]
+Game = Annotated[
+    str, typer.Option(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
+]
 League = Annotated[
     str, typer.Option("--league", metavar="LEAGUE", callback=league_name, help="The league.")
 ]
@@ -49,7 +51,8 @@ def read_duration(text: str) -> float:
     """In seconds, which is also the unit of a bare number."""
     from arena.files.times import read_seconds
 
-    return _as_usage(read_seconds, text)
+    with as_usage():
+        return read_seconds(text)
 
 
 def moment_option(help: str) -> Any:
@@ -58,14 +61,17 @@ def moment_option(help: str) -> Any:
     def read(text: str) -> "datetime":
         from arena.files.times import read_moment
 
-        return _as_usage(read_moment, text)
+        with as_usage():
+            return read_moment(text)
 
     return typer.Option(parser=read, metavar="WHEN", help=help)
 
 
-def _as_usage(read: Callable[[str], T], text: str) -> T:
+@contextmanager
+def as_usage() -> Iterator[None]:
+    """For checks of what was typed, and of nothing else: a failure is wrong usage, status 2."""
     try:
-        return read(text)
+        yield
     except InvalidInput as error:
         raise typer.BadParameter(str(error)) from None
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import local_play
-from arena.cli.options import Game, command
+from arena.cli import completion, local_play
+from arena.cli.options import Game, as_usage, command
 from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.reports import so_many
 
@@ -24,13 +24,20 @@ def play(
     bots: Annotated[
         list[str],
         typer.Argument(
-            metavar="BOT BOT [BOT]", help=f"{local_play.BOT_HELP} Or `you`, to take a seat."
+            metavar="BOT BOT [BOT]",
+            help=f"{local_play.BOT_HELP} Or `you`, to take a seat.",
+            autocompletion=completion.bots,
         ),
     ],
     game: Game = "partnership",
     games: Annotated[
         int | None,
-        typer.Option(min=1, max=10**9, metavar="N", help=f"By default {_GAMES}, or 1 with `you`."),
+        typer.Option(
+            min=1,
+            max=10**9,
+            metavar="N",
+            help=f"How many to play. Default: {_GAMES}, or 1 with `you`.",
+        ),
     ] = None,
     seed: local_play.Seed = None,
     record: Annotated[
@@ -40,7 +47,12 @@ def play(
         bool, typer.Option("--mirrored", help="Let each side play each game's cards in turn.")
     ] = False,
     partner: Annotated[
-        str, typer.Option(metavar="BOT", help="Who partners `you` in a game of pairs.")
+        str,
+        typer.Option(
+            metavar="BOT",
+            help="Who partners `you` in a game of pairs.",
+            autocompletion=completion.bots,
+        ),
     ] = "counter",
     jobs: local_play.Jobs = None,
     move_time: local_play.MoveTime = None,
@@ -59,6 +71,7 @@ def play(
     from arena.files.records import RECORD
     from arena.files.saving import saving
     from arena.local.entries import YOU
+    from arena.local.playing import check_match
     from arena.local.setting import new_seed
     from arena.match import seal
 
@@ -67,6 +80,8 @@ def play(
     if games is None:
         games = 1 if seated else _GAMES
         games += -games % rules.sides if mirrored else 0
+    with as_usage():
+        check_match(bots, rules, games, conditions, mirrored, partner)
     if record:
         _check_can_save(record)
     seed = new_seed() if seed is None else seed

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import GAME_HELP, Game
+from arena.cli import completion
+from arena.cli.options import GAME_HELP, Game, as_usage
 from arena.cli.output import Json, out, print_json, print_table
-from arena.errors import InvalidInput
 
-app = typer.Typer(help="The games, their rules, and what a hand melds.", no_args_is_help=True)
+app = typer.Typer()
 
 
 @app.command("list")
@@ -36,7 +36,9 @@ def list_games(as_json: Json = False) -> None:
 
 @app.command()
 def show(
-    game: Annotated[str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP)],
+    game: Annotated[
+        str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
+    ],
     as_json: Json = False,
 ) -> None:
     """Print a game's rules. For house rules, this is also the way to check the file.
@@ -69,8 +71,10 @@ def show(
 
 @app.command()
 def meld(
-    hand: Annotated[list[str], typer.Argument(help="Cards, such as AS TS KS or 10h,q♠.")],
-    trump: Annotated[str, typer.Option(help="S, H, D or C.")],
+    hand: Annotated[
+        list[str], typer.Argument(metavar="CARD...", help="Cards, such as AS TS KS or 10h,q♠.")
+    ],
+    trump: Annotated[str, typer.Option(metavar="SUIT", help="S, H, D or C.")],
     game: Game = "partnership",
     as_json: Json = False,
 ) -> None:
@@ -81,15 +85,17 @@ def meld(
     from arena.files import load_rules
     from arena.rules import cards, score_meld, suit
 
-    rules, held = load_rules(game), cards(" ".join(hand))
+    rules = load_rules(game)
+    with as_usage():
+        held, trumps = cards(" ".join(hand)), suit(trump)
     if not held:
-        raise InvalidInput('the hand has no cards: write one such as "AS TS KS QS JS"')
+        raise typer.BadParameter('the hand has no cards: write one such as "AS TS KS QS JS"')
     for card, count in Counter(held).items():
         if count > (most := rules.pack.count(card)):
-            raise InvalidInput(
+            raise typer.BadParameter(
                 f"the hand has {count} of {card}, but the pack of {rules.name} has {most}"
             )
-    score = score_meld(rules, held, suit(trump))
+    score = score_meld(rules, held, trumps)
     if as_json:
         print_json({"points": score.points, "melds": [each._asdict() for each in score.melds]})
         return

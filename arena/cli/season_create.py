@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.options import connect
+from arena.cli import completion
+from arena.cli.options import as_usage, connect
 from arena.cli.output import Json, err
 from arena.cli.reports import print_season, wait_for_season
 from arena.cli.season import Wait
 from arena.cli.season_plan import print_plan
-from arena.errors import InvalidInput
 
 app = typer.Typer()
 
@@ -51,7 +51,13 @@ def create(
         str | None, _option(_WHO, "HOW", "Who holds a pair's seats: team, house or mixed.")
     ] = None,
     house: Annotated[
-        str | None, _option(_WHO, "BOT", "The sample bot that is everybody's house partner.")
+        str | None,
+        typer.Option(
+            metavar="BOT",
+            help="The sample bot that is everybody's house partner.",
+            rich_help_panel=_WHO,
+            autocompletion=completion.sample_names,
+        ),
     ] = None,
     format: Annotated[
         str | None,
@@ -143,12 +149,10 @@ def _arguments(params: dict[str, Any], file: Path | None) -> dict[str, Any]:
     from arena.files.season_file import KEYS, checked, naming, read_season_file, season_arguments
 
     given = {key: params[key] for key in KEYS if params[key] not in (None, (), [])}
-    try:
+    with as_usage():
         flags = checked(given)
         if file is None:
             return season_arguments(flags)
-    except InvalidInput as error:
-        raise typer.BadParameter(str(error)) from None
     settings = read_season_file(file)
     with naming(file):
         return season_arguments(settings | flags)

@@ -1,11 +1,14 @@
 from contextlib import suppress
 
-import uvicorn
+from arena.starting import loading_a_part
 
-from arena.dashboard.app import create_app
-from arena.logs import run_part
-from arena.settings import Settings
-from arena.store import Store
+with loading_a_part():
+    import uvicorn
+
+    from arena.dashboard.app import create_app
+    from arena.logs import run_part
+    from arena.settings import Settings
+    from arena.store import Store
 
 
 def main() -> None:

@@ -70,6 +70,21 @@ class Played:
         self.forfeits += bool(game.forfeit)
 
 
+def check_match(
+    bots: Sequence[BotSpec],
+    rules: Ruleset,
+    games: int,
+    conditions: Conditions,
+    mirrored: bool,
+    partner: str,
+) -> None:
+    """Refuse wrong numbers before any bot is loaded."""
+    named = (Introduction(entry.name) for entry in entries_for(bots))
+    terms_for(named, rules, games, conditions, mirrored)
+    if [*bots, partner].count(YOU) > 1:
+        raise InvalidInput("a person can hold only one seat")
+
+
 def play(
     *bots: BotSpec,
     game: str | Ruleset = DEFAULT_GAME,
@@ -89,10 +104,7 @@ def play(
     `partner` completes.
     """
     rules, entries = rules_of(game), entries_for(bots)
-    # Now, so that wrong numbers are refused before any bot is loaded.
-    terms_for((Introduction(entry.name) for entry in entries), rules, games, conditions, mirrored)
-    if [*bots, partner].count(YOU) > 1:
-        raise InvalidInput("a person can hold only one seat")
+    check_match(bots, rules, games, conditions, mirrored, partner)
     if YOU not in bots:
         person = None
     elif rules.seats > rules.sides:
