@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from arena.cli.options import command
 from arena.cli.output import err, out, print_json
-from arena.cli.season_tables import moment, print_entries, print_stages
+from arena.cli.season_tables import print_entries, print_stages
 from arena.errors import Unavailable
+from arena.wire.times import moment
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message

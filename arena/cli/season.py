@@ -8,7 +8,7 @@ import typer
 from arena.cli.options import command, connect, moment_option
 from arena.cli.output import Json, out, print_table
 from arena.cli.reports import print_message, print_messages, print_season, wait_for_season, word
-from arena.cli.season_tables import moment
+from arena.wire.times import moment
 
 if TYPE_CHECKING:
     from arena.v1.seasons_pb2 import Season

@@ -1,21 +1,16 @@
 """A season's tables, bracket and entries, as people read them."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from arena.cli.output import out, print_table
+from arena.wire.times import moment
 
 if TYPE_CHECKING:
     from arena.v1.formats_pb2 import Group, GroupLine, Stage, Tie
     from arena.v1.seasons_pb2 import Season, Standing
 
 _COLUMNS = (">#", "Bot", ">Points", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-")
-
-
-def moment(seconds: float) -> str:
-    """In the reader's time zone."""
-    return datetime.fromtimestamp(seconds).astimezone().isoformat(" ", "seconds")
 
 
 def print_stages(season: "Season", *, final: bool) -> None:

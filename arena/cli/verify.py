@@ -1,11 +1,11 @@
-"""`arena verify`: checking a record, with no arena."""
+"""`arena verify`: checking a record or a season's archive, with no arena."""
 
 import re
 from typing import Annotated
 
 import typer
 
-from arena.cli.output import Json, out, print_json
+from arena.cli.output import Json, err, out, print_json
 from arena.cli.reports import so_many
 from arena.errors import quoted
 
@@ -21,19 +21,67 @@ def _read_digest(text: str) -> str:
 
 @app.command()
 def verify(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A match's record.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A match's record, or a season's archive.")
+    ],
     digest: Annotated[
         str | None,
-        typer.Option(
-            metavar="HEX", parser=_read_digest, help="The digest published with the result."
-        ),
+        typer.Option(metavar="HEX", parser=_read_digest, help="The digest that was published."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Check a match's record offline: its secret, and every deal, move and score.
+    """Check a match's record or a season's archive offline: every deal, move, score and place.
 
     Example: arena verify match.json
     """
+    from arena.files.season_archive import is_archive
+
+    (_verify_archive if is_archive(file) else _verify_record)(file, digest, as_json)
+
+
+def _verify_archive(file: str, digest: str | None, as_json: bool) -> None:
+    from msgspec.structs import asdict
+    from rich.progress import Progress
+
+    from arena.files.season_audit import audit
+
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
+        bar = progress.add_task("Replaying", total=None)
+        heading, found, report, own_digest = audit(
+            file, digest, lambda done, total: progress.update(bar, completed=done, total=total)
+        )
+    if as_json:
+        lines = [asdict(line) | {"bot": heading.names[line.bot]} for line in report.standings]
+        season = {"season": heading.name, "league": heading.league, "state": heading.state}
+        sealed = {"digest": own_digest, "published": digest is not None}
+        print_json(season | asdict(found) | {"standings": lines} | sealed)
+        return
+    title = f"{heading.format.title} of {so_many(len(heading.bots), 'bot')}"
+    out.print(f"Season {heading.name}, in league {heading.league}: {title}")
+    counts = ((found.fixtures, "fixture"), (found.games, "game"), (found.deals, "deal"))
+    replayed = ", ".join(so_many(*count) for count in counts)
+    out.print(f"It replays, and gives its standings: {replayed}.", style="green")
+    if heading.state != "finished":
+        out.print(f"It is {heading.state}, and has not finished.", style="yellow")
+    for number, what in (
+        (found.unplayed, "Not played"),
+        (found.walkovers, "Walkovers"),
+        (found.set_aside, "Set aside"),
+        (found.void, "Voided"),
+        (found.replays, "Played again"),
+        (len(heading.withdrawn), "Bots withdrawn"),
+        (found.renamed, "Records with a new digest, since a bot was renamed"),
+    ):
+        if number:
+            out.print(f"{what}: {number:,}")
+    out.print(f"Digest {own_digest}")
+    if digest:
+        out.print("That is the published digest.")
+    else:
+        out.print("To know that this is the published archive, give that digest with --digest.")
+
+
+def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
     from arena.cli import story
     from arena.files.records import load_record
     from arena.match import LOCAL_MATCH

@@ -1,7 +1,65 @@
 """The calls that export a season."""
 
-from arena.client.calls import Calls
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import grpc
+
+from arena.client.calls import SLOW, Calls
+from arena.client.values import text, texts
+from arena.files.saving import saving
+from arena.files.season_archive import ARCHIVE, compressing, digest_at
+from arena.files.season_sheets import Row
+from arena.files.season_sources import SOURCES, write_sources
+from arena.v1 import exports_pb2
+from arena.v1.exports_pb2_grpc import ExportServiceStub
+
+_END_BYTES = 200
+"""Enough for an archive's last line."""
 
 
 class ExportCalls(Calls):
-    pass
+    """A file takes as long as it takes, and is replaced only once it is whole."""
+
+    def results(self, season: str) -> exports_pb2.GetResultsResponse:
+        """Its standings, and the ratings from its own games."""
+        request = exports_pb2.GetResultsRequest(season=text(season))
+        return self._read(lambda channel: ExportServiceStub(channel).GetResults, request)
+
+    def grades(self, season: str, baselines: Iterable[str] = ()) -> list[exports_pb2.Grade]:
+        request = exports_pb2.GetGradesRequest(season=text(season), baselines=texts(baselines))
+
+        def fetch(channel: grpc.Channel) -> list[exports_pb2.Grade]:
+            replies = ExportServiceStub(channel).GetGrades(
+                request, timeout=self._timeout * SLOW, metadata=self.endpoint.metadata
+            )
+            return [reply.grade for reply in replies]
+
+        return self._connection.read(fetch)
+
+    def save_sources(self, season: str, path: str | PathLike[str]) -> list[Row]:
+        """Write a zip of the uploads that count. Returns the list that it holds."""
+        request = exports_pb2.GetSourcesRequest(season=text(season))
+
+        def fetch(channel: grpc.Channel) -> list[Row]:
+            with saving(Path(path), SOURCES, private=True) as file:
+                call = ExportServiceStub(channel).GetSources
+                replies = call(request, metadata=self.endpoint.metadata)
+                return write_sources(file, (reply.chunk or reply.source for reply in replies))
+
+        return self._connection.read(fetch)
+
+    def save_archive(self, season: str, path: str | PathLike[str]) -> str:
+        """Write the file that `arena verify` checks. Returns its digest."""
+        request = exports_pb2.GetArchiveRequest(season=text(season))
+
+        def fetch(channel: grpc.Channel) -> str:
+            with saving(Path(path), ARCHIVE) as file, compressing(file) as lines:
+                call, end = ExportServiceStub(channel).GetArchive, b""
+                for reply in call(request, metadata=self.endpoint.metadata):
+                    lines.write(reply.chunk)
+                    end = (end + reply.chunk)[-_END_BYTES:]
+                return digest_at(end)
+
+        return self._connection.read(fetch)

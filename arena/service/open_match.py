@@ -7,7 +7,8 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from arena.league import Entrant, GameResult, Result
+from arena.league import Entrant, Result
+from arena.league.from_record import as_recorded
 from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, entrants_in_a_match, seal
 from arena.store import Bot, Lease, Opening, Progress, Store
 from arena.store.values import FixtureTerms
@@ -103,21 +104,7 @@ class OpenMatch:
         """The result of the match, and its record."""
         record = match.end(absent, reason)
         data, digest = seal(record)
-        # When nobody is left, the game in play is lost by all, and says nothing of their strength.
-        terms = record.terms
-        deserted = len(absent) == len(terms.entrants)
-        games = tuple(
-            GameResult(
-                game.places,
-                game.scores,
-                len(game.deals),
-                rated=bool(game.deals) and not (deserted and game.forfeit == reason),
-                sides=terms.sides(number) if terms.seating == "mixed" else (),
-            )
-            for number, game in enumerate(record.games, 1)
-        )
-        faults = record.faults()[: len(terms.entrants)]
-        return replace(self._result(ended), games=games, faults=faults, digest=digest), data
+        return replace(as_recorded(self._result(ended), record), digest=digest), data
 
     async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
         """`keep_days` is for the record of a match that is no season's."""

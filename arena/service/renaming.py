@@ -19,10 +19,17 @@ def with_names(record: Record, names: Sequence[str]) -> Record:
     def as_now(text: str) -> str:
         return old.sub(lambda found: renamed[found[0]], text)
 
+    def forfeit(text: str) -> str:
+        """One for faults begins with a name, and the rest must stay as a replay would give it."""
+        if text == record.reason:
+            return as_now(text)
+        found = old.match(text)
+        return renamed[found[0]] + text[found.end() :] if found else text
+
     players = tuple(replace(player, name=name) for player, name in pairs)
     return replace(
         record,
         terms=replace(record.terms, players=players),
-        games=tuple(replace(game, forfeit=as_now(game.forfeit)) for game in record.games),
+        games=tuple(replace(game, forfeit=forfeit(game.forfeit)) for game in record.games),
         reason=as_now(record.reason),
     )

@@ -22,15 +22,39 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from arena.v1 import ladders_pb2 as arena_dot_v1_dot_ladders__pb2
+from arena.v1 import seasons_pb2 as arena_dot_v1_dot_seasons__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/exports.proto\x12\x08\x61rena.v12\x0f\n\rExportServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/exports.proto\x12\x08\x61rena.v1\x1a\x16\x61rena/v1/ladders.proto\x1a\x16\x61rena/v1/seasons.proto\"#\n\x11GetResultsRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"W\n\x12GetResultsResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\x12\x1f\n\x07ratings\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\"5\n\x10GetGradesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tbaselines\x18\x02 \x03(\t\"3\n\x11GetGradesResponse\x12\x1e\n\x05grade\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Grade\"\xf9\x01\n\x05Grade\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x12\n\nstudent_id\x18\x03 \x01(\t\x12\x0f\n\x07section\x18\x04 \x01(\t\x12\x0c\n\x04team\x18\x05 \x01(\t\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\x10\n\x08versions\x18\x07 \x03(\t\x12\x16\n\tsubmitted\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04note\x18\t \x01(\t\x12\x0e\n\x06voided\x18\n \x01(\r\x12\x11\n\tset_aside\x18\x0b \x01(\r\x12*\n\tbaselines\x18\x0c \x03(\x0b\x32\x17.arena.v1.BaselineScoreB\x0c\n\n_submitted\"?\n\rBaselineScore\x12\x10\n\x08\x62\x61seline\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\r\x12\r\n\x05score\x18\x03 \x01(\x01\"#\n\x11GetSourcesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"Q\n\x12GetSourcesResponse\x12\"\n\x06source\x18\x01 \x01(\x0b\x32\x10.arena.v1.SourceH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"l\n\x06Source\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x16\n\tsubmitted\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x65ntry\x18\x04 \x01(\t\x12\x0f\n\x07missing\x18\x05 \x01(\tB\x0c\n\n_submitted\"#\n\x11GetArchiveRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"#\n\x12GetArchiveResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xb6\x02\n\rExportService\x12G\n\nGetResults\x12\x1b.arena.v1.GetResultsRequest\x1a\x1c.arena.v1.GetResultsResponse\x12\x46\n\tGetGrades\x12\x1a.arena.v1.GetGradesRequest\x1a\x1b.arena.v1.GetGradesResponse0\x01\x12I\n\nGetSources\x12\x1b.arena.v1.GetSourcesRequest\x1a\x1c.arena.v1.GetSourcesResponse0\x01\x12I\n\nGetArchive\x12\x1b.arena.v1.GetArchiveRequest\x1a\x1c.arena.v1.GetArchiveResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.exports_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EXPORTSERVICE']._serialized_start=36
-  _globals['_EXPORTSERVICE']._serialized_end=51
+  _globals['_GETRESULTSREQUEST']._serialized_start=84
+  _globals['_GETRESULTSREQUEST']._serialized_end=119
+  _globals['_GETRESULTSRESPONSE']._serialized_start=121
+  _globals['_GETRESULTSRESPONSE']._serialized_end=208
+  _globals['_GETGRADESREQUEST']._serialized_start=210
+  _globals['_GETGRADESREQUEST']._serialized_end=263
+  _globals['_GETGRADESRESPONSE']._serialized_start=265
+  _globals['_GETGRADESRESPONSE']._serialized_end=316
+  _globals['_GRADE']._serialized_start=319
+  _globals['_GRADE']._serialized_end=568
+  _globals['_BASELINESCORE']._serialized_start=570
+  _globals['_BASELINESCORE']._serialized_end=633
+  _globals['_GETSOURCESREQUEST']._serialized_start=635
+  _globals['_GETSOURCESREQUEST']._serialized_end=670
+  _globals['_GETSOURCESRESPONSE']._serialized_start=672
+  _globals['_GETSOURCESRESPONSE']._serialized_end=753
+  _globals['_SOURCE']._serialized_start=755
+  _globals['_SOURCE']._serialized_end=863
+  _globals['_GETARCHIVEREQUEST']._serialized_start=865
+  _globals['_GETARCHIVEREQUEST']._serialized_end=900
+  _globals['_GETARCHIVERESPONSE']._serialized_start=902
+  _globals['_GETARCHIVERESPONSE']._serialized_end=937
+  _globals['_EXPORTSERVICE']._serialized_start=940
+  _globals['_EXPORTSERVICE']._serialized_end=1250
 # @@protoc_insertion_point(module_scope)

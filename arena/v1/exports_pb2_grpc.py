@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from arena.v1 import exports_pb2 as arena_dot_v1_dot_exports__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,7 @@ if _version_not_supported:
 
 
 class ExportServiceStub:
-    """For the organiser.
+    """Each call takes the name of a season. Times are in seconds since 1970.
     """
 
     def __init__(self, channel):
@@ -34,15 +35,84 @@ class ExportServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetResults = channel.unary_unary(
+                '/arena.v1.ExportService/GetResults',
+                request_serializer=arena_dot_v1_dot_exports__pb2.GetResultsRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_exports__pb2.GetResultsResponse.FromString,
+                _registered_method=True)
+        self.GetGrades = channel.unary_stream(
+                '/arena.v1.ExportService/GetGrades',
+                request_serializer=arena_dot_v1_dot_exports__pb2.GetGradesRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_exports__pb2.GetGradesResponse.FromString,
+                _registered_method=True)
+        self.GetSources = channel.unary_stream(
+                '/arena.v1.ExportService/GetSources',
+                request_serializer=arena_dot_v1_dot_exports__pb2.GetSourcesRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_exports__pb2.GetSourcesResponse.FromString,
+                _registered_method=True)
+        self.GetArchive = channel.unary_stream(
+                '/arena.v1.ExportService/GetArchive',
+                request_serializer=arena_dot_v1_dot_exports__pb2.GetArchiveRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_exports__pb2.GetArchiveResponse.FromString,
+                _registered_method=True)
 
 
 class ExportServiceServicer:
-    """For the organiser.
+    """Each call takes the name of a season. Times are in seconds since 1970.
     """
+
+    def GetResults(self, request, context):
+        """Its standings, and the ratings from its own games. For anybody who may see its league.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGrades(self, request, context):
+        """One for each student, and then for each other owner's bot. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSources(self, request, context):
+        """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetArchive(self, request, context):
+        """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
+        with a token who may see its league.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_ExportServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetResults': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetResults,
+                    request_deserializer=arena_dot_v1_dot_exports__pb2.GetResultsRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_exports__pb2.GetResultsResponse.SerializeToString,
+            ),
+            'GetGrades': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetGrades,
+                    request_deserializer=arena_dot_v1_dot_exports__pb2.GetGradesRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_exports__pb2.GetGradesResponse.SerializeToString,
+            ),
+            'GetSources': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetSources,
+                    request_deserializer=arena_dot_v1_dot_exports__pb2.GetSourcesRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_exports__pb2.GetSourcesResponse.SerializeToString,
+            ),
+            'GetArchive': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetArchive,
+                    request_deserializer=arena_dot_v1_dot_exports__pb2.GetArchiveRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_exports__pb2.GetArchiveResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'arena.v1.ExportService', rpc_method_handlers)
@@ -52,5 +122,113 @@ def add_ExportServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ExportService:
-    """For the organiser.
+    """Each call takes the name of a season. Times are in seconds since 1970.
     """
+
+    @staticmethod
+    def GetResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ExportService/GetResults',
+            arena_dot_v1_dot_exports__pb2.GetResultsRequest.SerializeToString,
+            arena_dot_v1_dot_exports__pb2.GetResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetGrades(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/arena.v1.ExportService/GetGrades',
+            arena_dot_v1_dot_exports__pb2.GetGradesRequest.SerializeToString,
+            arena_dot_v1_dot_exports__pb2.GetGradesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/arena.v1.ExportService/GetSources',
+            arena_dot_v1_dot_exports__pb2.GetSourcesRequest.SerializeToString,
+            arena_dot_v1_dot_exports__pb2.GetSourcesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetArchive(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/arena.v1.ExportService/GetArchive',
+            arena_dot_v1_dot_exports__pb2.GetArchiveRequest.SerializeToString,
+            arena_dot_v1_dot_exports__pb2.GetArchiveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -3,6 +3,7 @@
 isort:skip_file
 A season's results, to keep."""
 
+from arena.v1 import exports_pb2 as _exports_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -26,22 +27,74 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ExportServiceStub:
-    """For the organiser."""
+    """Each call takes the name of a season. Times are in seconds since 1970."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ExportServiceAsyncStub: ...
+    GetResults: _grpc.UnaryUnaryMultiCallable[_exports_pb2.GetResultsRequest, _exports_pb2.GetResultsResponse]
+    """Its standings, and the ratings from its own games. For anybody who may see its league."""
+    GetGrades: _grpc.UnaryStreamMultiCallable[_exports_pb2.GetGradesRequest, _exports_pb2.GetGradesResponse]
+    """One for each student, and then for each other owner's bot. For the organiser."""
+    GetSources: _grpc.UnaryStreamMultiCallable[_exports_pb2.GetSourcesRequest, _exports_pb2.GetSourcesResponse]
+    """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser."""
+    GetArchive: _grpc.UnaryStreamMultiCallable[_exports_pb2.GetArchiveRequest, _exports_pb2.GetArchiveResponse]
+    """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
+    with a token who may see its league.
+    """
 
 @_typing.type_check_only
 class ExportServiceAsyncStub(ExportServiceStub):
-    """For the organiser."""
+    """Each call takes the name of a season. Times are in seconds since 1970."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetResults: _aio.UnaryUnaryMultiCallable[_exports_pb2.GetResultsRequest, _exports_pb2.GetResultsResponse]  # type: ignore[assignment]
+    """Its standings, and the ratings from its own games. For anybody who may see its league."""
+    GetGrades: _aio.UnaryStreamMultiCallable[_exports_pb2.GetGradesRequest, _exports_pb2.GetGradesResponse]  # type: ignore[assignment]
+    """One for each student, and then for each other owner's bot. For the organiser."""
+    GetSources: _aio.UnaryStreamMultiCallable[_exports_pb2.GetSourcesRequest, _exports_pb2.GetSourcesResponse]  # type: ignore[assignment]
+    """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser."""
+    GetArchive: _aio.UnaryStreamMultiCallable[_exports_pb2.GetArchiveRequest, _exports_pb2.GetArchiveResponse]  # type: ignore[assignment]
+    """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
+    with a token who may see its league.
+    """
 
 class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
-    """For the organiser."""
+    """Each call takes the name of a season. Times are in seconds since 1970."""
 
-    ...
+    @_abc_1.abstractmethod
+    def GetResults(
+        self,
+        request: _exports_pb2.GetResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_exports_pb2.GetResultsResponse, _abc.Awaitable[_exports_pb2.GetResultsResponse]]:
+        """Its standings, and the ratings from its own games. For anybody who may see its league."""
+
+    @_abc_1.abstractmethod
+    def GetGrades(
+        self,
+        request: _exports_pb2.GetGradesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_exports_pb2.GetGradesResponse], _abc.AsyncIterator[_exports_pb2.GetGradesResponse]]:
+        """One for each student, and then for each other owner's bot. For the organiser."""
+
+    @_abc_1.abstractmethod
+    def GetSources(
+        self,
+        request: _exports_pb2.GetSourcesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_exports_pb2.GetSourcesResponse], _abc.AsyncIterator[_exports_pb2.GetSourcesResponse]]:
+        """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser."""
+
+    @_abc_1.abstractmethod
+    def GetArchive(
+        self,
+        request: _exports_pb2.GetArchiveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_exports_pb2.GetArchiveResponse], _abc.AsyncIterator[_exports_pb2.GetArchiveResponse]]:
+        """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
+        with a token who may see its league.
+        """
 
 def add_ExportServiceServicer_to_server(servicer: ExportServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,115 @@
+"""A season's standings and grades as rows, for a spreadsheet or for JSON."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from arena.files.saving import FileKind
+from arena.files.spreadsheet import csv_bytes
+from arena.v1.exports_pb2 import GetResultsResponse, Grade
+from arena.wire.plain import plain
+from arena.wire.times import moment
+
+Row = dict[str, Any]
+
+_POINTS = ("points", "won", "drawn", "lost", "faults", "score_difference")
+_RATING = ("elo", "elo_low", "elo_high", "elo_group")
+_PERSON = ("student_id", "name", "email", "section", "team")
+_SCORES = ("score", "games", "percent")
+
+
+class Sheet(NamedTuple):
+    kind: str
+    season: Row
+    """Its name, its state, and how far it has come."""
+    columns: Sequence[str]
+    rows: list[Row]
+
+    @property
+    def standing(self) -> str:
+        """How far the season has come, in words."""
+        if self.season["state"] == "finished":
+            return "finished"
+        return "UNFINISHED ({state}: {played} of {fixtures} played)".format(**self.season)
+
+    @property
+    def file_kind(self) -> FileKind:
+        first = '","'.join(self.columns[:5])
+        start = rf'"{first}"|\{{\s*"kind": "{self.kind}"'
+        return FileKind(f"an export of {self.kind}", start.encode())
+
+    def as_json(self) -> Row:
+        return {"kind": self.kind, **self.season, self.kind: self.rows}
+
+    def as_csv(self) -> bytes:
+        """Every row says whether the season has finished, since rows get copied about."""
+        mark = {"season": self.season["season"], "season_state": self.standing}
+        rows = [row | _flat(row.get("baselines", ())) | mark for row in self.rows]
+        return sheet([*self.columns, *mark], rows)
+
+
+def sheet(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
+    return csv_bytes(columns, [[row[column] for column in columns] for row in rows])
+
+
+def standings_sheet(results: GetResultsResponse) -> Sheet:
+    columns = ["place", "bot", "group", *_figures(results), "note"]
+    withdrawn = {each.bot: f"withdrawn: {each.reason}" for each in results.season.withdrawn}
+    rows = [
+        {column: line.get(column) for column in columns}
+        | {"note": withdrawn.get(bot, line["mark"])}
+        for bot, line in _lines(results).items()
+    ]
+    return Sheet("standings", _summary(results), columns, rows)
+
+
+def grades_sheet(results: GetResultsResponse, grades: Sequence[Grade]) -> Sheet:
+    lines = _lines(results)
+    rows: list[Row] = []
+    standing = ["place", "group", *_figures(results)]
+    for grade in grades:
+        line = lines.get(grade.bot, {})
+        rows.append(
+            {column: getattr(grade, column) for column in (*_PERSON, "bot")}
+            | {"version": " ".join(grade.versions)}
+            | {"submitted": moment(grade.submitted) if grade.HasField("submitted") else None}
+            | {"note": grade.note}
+            | {column: line.get(column) for column in standing}
+            | {"voided": grade.voided, "set_aside": grade.set_aside, "baselines": _scores(grade)}
+        )
+    columns = [*_PERSON, "bot", "version", "submitted", "note", *standing, "voided", "set_aside"]
+    columns += _flat(rows[0]["baselines"] if rows else ())
+    return Sheet("grades", _summary(results), columns, rows)
+
+
+def _summary(results: GetResultsResponse) -> Row:
+    season = plain(results.season)
+    counts = ("league", "state", "fixtures", "played", "voided", "set_aside")
+    return {"season": season["name"]} | {name: season[name] for name in counts}
+
+
+def _figures(results: GetResultsResponse) -> list[str]:
+    lucky = any(line.HasField("luck") for line in results.season.standings)
+    return [*_POINTS, *["luck"] * lucky, *_RATING]
+
+
+def _lines(results: GetResultsResponse) -> dict[str, Row]:
+    """By bot, best first."""
+    lines = {line.bot: plain(line) | {"mark": ""} for line in results.season.standings}
+    for group in (group for stage in results.season.stages for group in stage.groups):
+        for line in group.lines:
+            lines[line.bot] |= {"group": group.name, "mark": plain(line).get("mark", "")}
+    for rung in (rung for rung in results.ratings if rung.bot in lines):
+        ends = round(rung.elo - rung.error, 1), round(rung.elo + rung.error, 1)
+        lines[rung.bot].update(zip(_RATING, (rung.elo, *ends, rung.group), strict=True))
+    return lines
+
+
+def _scores(grade: Grade) -> list[Row]:
+    return [
+        plain(each) | {"percent": round(100 * each.score / each.games, 1) if each.games else None}
+        for each in grade.baselines
+    ]
+
+
+def _flat(scores: Iterable[Row]) -> Row:
+    return {f"{name} vs {each['baseline']}": each[name] for each in scores for name in _SCORES}

@@ -1,0 +1,107 @@
+"""A season's results, and the archive from which anybody can work them out again."""
+
+from collections.abc import AsyncIterator, Mapping
+
+from msgspec import Raw
+
+from arena.errors import Refused, quoted
+from arena.files.season_archive import NO_RECORD, Heading, Played, Sealer, Table
+from arena.match import seal, unseal
+from arena.service import ratings, seasons
+from arena.service.access import ORGANISER
+from arena.service.history import read_history
+from arena.service.ledger import Item, ledger
+from arena.service.renaming import with_names
+from arena.service.standings import SETTLED, VOID
+from arena.store import Caller, Season, Store
+from arena.store.seasons import Counts
+from arena.store.uploads import LABEL_LENGTH
+from arena.v1 import exports_pb2
+
+_MATCHES_BETWEEN_LOOKS = 100
+
+
+async def results(store: Store, name: str, caller: Caller | None) -> exports_pb2.GetResultsResponse:
+    season = await store.seasons.named(name)
+    # The standings first, so that the ratings of a season that is called finished are final.
+    report = await seasons.show(store, season.name)
+    ladder = await ratings.season_ladder(store, season, exact=caller == ORGANISER)
+    return exports_pb2.GetResultsResponse(season=report, ratings=ladder.rungs)
+
+
+async def archive(store: Store, name: str) -> AsyncIterator[bytes]:
+    """Its lines. The standings are the published ones, so the season must stand still meanwhile."""
+    season = await store.seasons.named(name)
+    if not season.bots:
+        raise Refused(f"{quoted(season.name)} has not begun, so there is nothing to archive")
+    counts = await store.seasons.counts(season)
+    await _require_still(store, season, counts)
+    heading, sealer = await _heading(store, season, counts), Sealer()
+    table = Table(season.format.report(season.field, await read_history(store, season)))
+    yield sealer.start(heading)
+    async for item in ledger(store, season):
+        if item.fixture.number % _MATCHES_BETWEEN_LOOKS == 0:
+            await _require_still(store, season, counts)
+        yield sealer.line(await _played(store, season, item, heading.names))
+    await _require_still(store, season, counts)
+    yield sealer.end(table)
+
+
+async def _require_still(store: Store, season: Season, counts: Counts) -> None:
+    totals = await store.tables.totals(season.id, [SETTLED, VOID])
+    now = await store.seasons.counts(season)
+    if (
+        (totals[SETTLED], totals[VOID]) != (counts.settled, counts.voids)
+        or now._replace(open=counts.open) != counts
+        or await store.seasons.get(season.id) != season
+    ):
+        raise Refused(
+            f"{quoted(season.name)} is still changing: archive it when it has finished, "
+            "or pause it and let its matches end"
+        )
+
+
+async def _heading(store: Store, season: Season, counts: Counts) -> Heading:
+    finished = await seasons.is_finished(store, season)
+    entries = {bot: season.entries[bot] for bot in season.bots if bot in season.entries}
+    return Heading(
+        id=season.id,
+        name=season.name,
+        league=await store.leagues.name(season.league),
+        state="finished" if finished else season.halted or "playing",
+        rules=season.rules,
+        conditions=season.conditions,
+        games=season.games,
+        mirrored=season.mirrored,
+        seating=season.seating,
+        format=season.format,
+        names=await store.bots.names(season.with_house(season.bots)),
+        bots=season.bots,
+        house=season.house,
+        frozen={bot: entry.hash[:LABEL_LENGTH] for bot, entry in entries.items() if entry.hash},
+        withdrawn=tuple(each for each in season.withdrawn.items() if each[0] in season.bots),
+        qualified=season.qualified,
+        fixtures=counts.written,
+    )
+
+
+async def _played(store: Store, season: Season, item: Item, names: Mapping[str, str]) -> Played:
+    fixture, result, void = item
+    data, renamed = await store.matches.record(fixture.match) if result else None, False
+    if data:
+        # The name that a bot had may be that of somebody who has since been erased.
+        record, _ = unseal(data)
+        present = with_names(record, [names[bot] for bot in fixture.bots])
+        if renamed := present != record:
+            data = seal(present).data
+    entrants = fixture.bots[: season.field.per_match]
+    return Played(
+        fixture.match,
+        fixture.round,
+        entrants,
+        fixture.replays,
+        result,
+        void,
+        renamed,
+        Raw(data) if data else NO_RECORD,
+    )

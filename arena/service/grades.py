@@ -1,0 +1,112 @@
+"""What each person's bot did in a season. Real wins count: luck is never taken out of a grade."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from arena.errors import Refused, quoted
+from arena.league import Result, head_to_head
+from arena.league.table import WIN
+from arena.service.ledger import ledger
+from arena.service.roster_plan import by_owner, main_bot
+from arena.service.sources import Part, parts
+from arena.store import Bot, Season, Store
+from arena.store.roster import Census, Person
+from arena.v1.exports_pb2 import Grade
+
+
+@dataclass
+class _Sums:
+    voided: Counter[str] = field(default_factory=Counter)
+    set_aside: Counter[str] = field(default_factory=Counter)
+    games: Counter[tuple[str, str]] = field(default_factory=Counter)
+    quarters: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Of a game. Both are by bot and baseline."""
+
+    def count(self, result: Result, baselines: Collection[str]) -> None:
+        bots, taken = [entrant.bot for entrant in result.entrants], head_to_head(result)
+        for ours, bot in enumerate(bots):
+            met = [bots[other] for game in result.games for other in game.opponents(ours)]
+            for baseline in set(met).intersection(baselines):
+                self.games[bot, baseline] += met.count(baseline)
+                # The standings share a game's point among the opponents, and here each is whole.
+                self.quarters[bot, baseline] += taken[bot, baseline] * len(met) // len(result.games)
+
+
+async def grades(store: Store, name: str, baseline_names: Sequence[str]) -> list[Grade]:
+    season = await store.seasons.named(name)
+    baselines = {bot.id: bot.name for bot in await store.bots.named_many(baseline_names)}
+    found = await parts(store, season)
+    for id, baseline in baselines.items():
+        if why := _not_playing(season, id, found.get(id)):
+            raise Refused(
+                f"{quoted(baseline)} cannot be a baseline, since it does not play in "
+                f"{quoted(season.name)}: {why}"
+            )
+    sums, graded = await _sums(store, season, baselines), []
+    for person, bot in _people(await store.roster.census(), found, baselines):
+        grade = _grade(season, bot, found.get(bot.id), sums) if bot else Grade(note="has no bot")
+        grade.name, grade.email, grade.student_id = person.name, person.email, person.student_id
+        grade.section, grade.team = person.section, person.team
+        for id, baseline in baselines.items():
+            pair = bot.id if bot else "", id
+            score = sums.quarters[pair] / WIN
+            grade.baselines.add(baseline=baseline, games=sums.games[pair], score=score)
+        graded.append(grade)
+    return graded
+
+
+def _not_playing(season: Season, bot: str, part: Part | None) -> str:
+    if bot in season.bots:
+        return ""
+    if bot == season.house:
+        return "it is the house's bot, which is nobody's opponent"
+    if bot in season.withdrawn:
+        return "it was withdrawn"
+    return part.left_out if part else "it is not an entrant"
+
+
+async def _sums(store: Store, season: Season, baselines: Collection[str]) -> _Sums:
+    sums, replayed = _Sums(), await store.seasons.replays(season.id)
+    async for fixture, result, void in ledger(store, season):
+        if void:
+            sums.voided.update(() if fixture.match in replayed else fixture.bots)
+        elif result and result.set_aside:
+            sums.set_aside.update(fixture.bots)
+        elif result and any(bot in baselines for bot in fixture.bots):
+            sums.count(result, baselines)
+    return sums
+
+
+def _people(
+    census: Census, expected: Collection[str], baselines: Collection[str]
+) -> Iterator[tuple[Person, Bot | None]]:
+    """Students, then other owners, each with their bots in the season or else the one they have."""
+    owned = by_owner(census.bots)
+    taking_part = by_owner([bot for bot in census.bots if bot.id in expected])
+    listed = {owner for person in census.people for owner in (person.owner, *person.former)}
+    others = [each for each in census.owners if each.id not in listed and not each.erased]
+    for person in (*census.people, *(Person("", each.name, owner=each.id) for each in others)):
+        if bots := taking_part.get(person.owner):
+            yield from ((person, bot) for bot in bots)
+        else:
+            yield person, main_bot(owned[person.owner]) if owned.get(person.owner) else None
+    # An organiser who has no owners has registered the entrants' bots for them.
+    if not any(taking_part.get(owner.id) for owner in census.owners):
+        for bot in census.bots:
+            if bot.id in expected and bot.id not in baselines:
+                yield Person("", ""), bot
+
+
+def _grade(season: Season, bot: Bot, part: Part | None, sums: _Sums) -> Grade:
+    if part is None:
+        return Grade(bot=bot.name, note="it was not entered")
+    withdrawn = season.withdrawn.get(bot.id)
+    return Grade(
+        bot=bot.name,
+        versions=[version.label for version in part.versions],
+        submitted=part.versions[-1].submitted if part.versions else None,
+        note=f"withdrawn: {withdrawn}" if withdrawn else part.left_out,
+        voided=sums.voided[bot.id],
+        set_aside=sums.set_aside[bot.id],
+    )
