@@ -33,6 +33,8 @@ class Settings:
     http_port: int = HTTP_PORT
     record_days: int = 30
     """How long the moves of a match outside any season are kept; 0 is for ever."""
+    matchmaking: bool = True
+    """Whether workers make ladder matches, in the leagues that want them."""
     uploads: str = ""
     """Where uploaded bots are kept: a path or an fsspec URL. By default, in the data folder."""
     runner_slots: int = 0
