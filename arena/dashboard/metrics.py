@@ -1,16 +1,29 @@
 """What the store knows, for Prometheus. Each referee exports its own moves and faults."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 
-from prometheus_client import generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
+from arena.dashboard.visits import Visit, visit_of
 from arena.service import folding, ratings, status
-from arena.store import Store
+from arena.store import Season, Store
+from arena.store.nudges import QUEUE, SLOW_QUEUE
+from arena.store.values import season_of
 
-_RUNGS = 100
-"""Of each ladder, so that the number of series does not grow with the number of bots."""
+LEAGUES, RUNGS = 50, 10
+"""The most that are named, so that the number of series does not grow with the arena."""
+_OTHERS = ""
+"""The label that private leagues share, and those past the most. It is there even with none."""
+_STATES = ("scheduled", "playing", "idle", "paused")
+_EVERY_TABLE = 2**31
 
 
 @dataclass
@@ -21,8 +34,22 @@ class _Collected(Collector):
         return self.metrics
 
 
-async def exposition(store: Store) -> bytes:
-    return generate_latest(_Collected(await _service(store) + await _leagues(store)))
+async def _metrics(request: Request) -> Response:
+    visit = await visit_of(request)
+    text = await visit.site.reads.get(("metrics", visit.sight.key), lambda: _exposition(visit))
+    return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+async def _exposition(visit: Visit) -> bytes:
+    store, names = visit.store, {league.id: league.name for league in visit.leagues[:LEAGUES]}
+    metrics = [
+        *await _service(store),
+        await _tasks(store),
+        await _matches(store, names),
+        await _seasons(store, names),
+        *await _ladders(store, names),
+    ]
+    return generate_latest(_Collected(metrics))
 
 
 async def _service(store: Store) -> list[Metric]:
@@ -36,7 +63,6 @@ async def _service(store: Store) -> list[Metric]:
             ("bots_uploaded", "Bots that play by an upload.", now.bots_uploaded),
             ("matches_playing", "Matches that are leased to a referee.", now.matches_playing),
             ("fixtures_waiting", "Fixtures that wait for a table.", now.fixtures_waiting),
-            ("tasks_queued", "Celery messages that no worker has taken.", now.tasks_queued),
             ("referees", "Referees whose leases are good.", len(now.referees)),
             ("workers", "Workers that have been heard from lately.", len(now.workers)),
             ("runners", "Runners that have been heard from lately.", len(now.runners)),
@@ -44,21 +70,62 @@ async def _service(store: Store) -> list[Metric]:
             ("runner_slots_taken", "Slots that hold a match or a trial.", taken),
             ("trials_waiting", "Uploads that wait to be tried.", now.trials_waiting),
             ("store_durable", "1 if Redis is set to keep all that it is given.", health.durable),
+            ("store_memory_bytes", "The memory that Redis uses.", health.memory_bytes),
         )
     ]
 
 
-async def _leagues(store: Store) -> list[Metric]:
-    matches = CounterMetricFamily("arena_matches", "Settled matches.", labels=["league", "ending"])
+async def _tasks(store: Store) -> Metric:
+    metric = GaugeMetricFamily(
+        "arena_tasks_queued", "Celery messages that no worker has taken.", labels=["queue"]
+    )
+    for queue in (QUEUE, SLOW_QUEUE):
+        metric.add_metric([queue], await store.nudges.queued(queue))
+    return metric
+
+
+async def _matches(store: Store, names: Mapping[str, str]) -> Metric:
+    counts = Counter[tuple[str, str]]()
+    for (league, ending), count in (await store.tables.matches()).items():
+        counts[names.get(league, _OTHERS), ending] += count
+    metric = CounterMetricFamily("arena_matches", "Settled matches.", labels=["league", "ending"])
+    for labels in product([*names.values(), _OTHERS], folding.ENDINGS):
+        metric.add_metric(labels, counts[labels])
+    return metric
+
+
+async def _seasons(store: Store, names: Mapping[str, str]) -> Metric:
+    in_play = set(map(season_of, await store.watching.in_play(_EVERY_TABLE)))
+    counts = Counter(
+        (names.get(season.league, _OTHERS), _state(season, season.id in in_play))
+        for season in await store.seasons.open()
+    )
+    metric = GaugeMetricFamily(
+        "arena_seasons",
+        "Seasons that have not ended. An idle one is under way, but has no match in play.",
+        labels=["league", "state"],
+    )
+    for labels in product([*names.values(), _OTHERS], _STATES):
+        metric.add_metric(labels, counts[labels])
+    return metric
+
+
+def _state(season: Season, in_play: bool) -> str:
+    if season.halted or not season.bots:
+        return season.halted or "scheduled"
+    return "playing" if in_play else "idle"
+
+
+async def _ladders(store: Store, names: Mapping[str, str]) -> list[Metric]:
     elo = GaugeMetricFamily("arena_ladder_elo", "A bot's rating.", labels=["league", "bot"])
     games = GaugeMetricFamily(
         "arena_ladder_games", "Rated games of a bot's present version.", labels=["league", "bot"]
     )
-    counts = await store.tables.matches()
-    for league in await store.leagues.all():
-        for ending in folding.ENDINGS:
-            matches.add_metric([league.name, ending], counts[league.id, ending])
-        for rung in (await ratings.ladder(store, league.name, _RUNGS)).rungs:
-            elo.add_metric([league.name, rung.bot], rung.elo)
-            games.add_metric([league.name, rung.bot], rung.games)
-    return [matches, elo, games]
+    for league in names.values():
+        for rung in (await ratings.ladder(store, league, RUNGS)).rungs:
+            elo.add_metric([league, rung.bot], rung.elo)
+            games.add_metric([league, rung.bot], rung.games)
+    return [elo, games]
+
+
+ROUTES = [Route("/metrics", _metrics)]
