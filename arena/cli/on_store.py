@@ -21,11 +21,15 @@ Data = Annotated[
 ]
 
 
+def require_unix() -> None:
+    if os.name == "nt":
+        raise Refused("this needs Linux or macOS: on Windows, run it in WSL (wsl --install)")
+
+
 def on_the_store(
     data: Path | None, work: Callable[["Store"], Awaitable[T]], *, create: bool = False
 ) -> T:
-    if os.name == "nt":
-        raise Refused("this needs Linux or macOS: on Windows, run it in WSL (wsl --install)")
+    require_unix()
 
     import asyncio
 

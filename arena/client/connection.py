@@ -13,7 +13,7 @@ from arena.wire.tls import diagnose
 
 Answer = TypeVar("Answer")
 
-_HEALTH_CHECK = "/grpc.health.v1.Health/Check"
+HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _NO_ANSWER = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -74,7 +74,7 @@ class Connection:
     def _reach(self, address: str) -> grpc.Channel | None:
         channel = self._channels.get(address) or open_channel(address, self.endpoint.tls)
         self._channels[address] = channel
-        check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(_HEALTH_CHECK)
+        check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(HEALTH_CHECK)
         try:
             check(b"", timeout=SILENCE_SECONDS)
         except grpc.RpcError as error:

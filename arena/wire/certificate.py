@@ -3,7 +3,9 @@
 import ipaddress
 import socket
 import ssl
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from tempfile import TemporaryFile
 from typing import Any, Self
 
@@ -13,7 +15,7 @@ from arena.errors import InvalidInput, quoted
 from arena.wire.pem import read_certificates, read_key
 from arena.wire.tls import Tls, objection
 
-_EVERYWHERE = ("0.0.0.0", "::")
+EVERYWHERE = ("0.0.0.0", "::")
 _HANDSHAKE_ROUNDS = 4
 
 
@@ -24,13 +26,15 @@ class Certificate:
         self._server = self._server_context(path, key_path)
         self._trusting = Tls(path).context()
         try:
-            entries = self._shown_for(None).get("subjectAltName", ())
+            shown = self._shown_for(None)
         except ssl.SSLCertVerificationError as error:
             raise InvalidInput(
                 f"the certificate {path} {objection(error, '', Tls(path))}"
             ) from None
-        self._names: list[str] = [name for kind, name in entries if kind in ("DNS", "IP Address")]
-        if not self._names:
+        self.expires = expiry_of(shown)
+        entries = shown.get("subjectAltName", ())
+        self.names: list[str] = [name for kind, name in entries if kind in ("DNS", "IP Address")]
+        if not self.names:
             raise InvalidInput(f"the certificate {path} names no host: give it a subjectAltName")
 
     @classmethod
@@ -53,12 +57,17 @@ class Certificate:
     def credentials(self) -> grpc.ServerCredentials:
         return grpc.ssl_server_credentials([(self.key.encode(), self.chain.encode())])
 
-    def name_for(self, host: str) -> str:
-        """The name by which clients can check a referee on `host`. It may begin with `*.`."""
+    def bears(self, host: str) -> bool:
         with suppress(ssl.SSLCertVerificationError, ValueError):
             self._shown_for(host)
+            return True
+        return False
+
+    def name_for(self, host: str) -> str:
+        """The name by which clients can check a referee on `host`. It may begin with `*.`."""
+        if self.bears(host):
             return host
-        return min(self._names, key=lambda name: (name.startswith("*"), _is_local(name)))
+        return min(self.names, key=lambda name: (name.startswith("*"), is_local(name)))
 
     def _server_context(self, path: str, key_path: str) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -91,9 +100,14 @@ class Certificate:
         return client.getpeercert() or {}
 
 
+def expiry_of(shown: Mapping[str, Any]) -> datetime:
+    """Of a certificate as a peer has shown it."""
+    return datetime.fromtimestamp(ssl.cert_time_to_seconds(shown["notAfter"]), UTC)
+
+
 def public_host(host: str, certificate: Certificate | None) -> str:
     """The name that a referee on `host` gives out: one that its certificate bears, if it can."""
-    own = socket.gethostname() if host in _EVERYWHERE else host
+    own = socket.gethostname() if host in EVERYWHERE else host
     if not certificate or is_loopback(host):
         return own
     name = certificate.name_for(own)
@@ -109,7 +123,8 @@ def is_loopback(host: str) -> bool:
     return all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
 
 
-def _is_local(name: str) -> bool:
+def is_local(name: str) -> bool:
+    """Whether the name means this machine wherever it is used. It is not looked up."""
     try:
         return ipaddress.ip_address(name).is_loopback
     except ValueError:

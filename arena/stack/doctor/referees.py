@@ -1,0 +1,114 @@
+"""Whether each referee answers at the address that it gives to bots. No token is sent."""
+
+import os
+import socket
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+import grpc
+from grpc_health.v1.health_pb2 import HealthCheckResponse
+
+from arena.client.connection import HEALTH_CHECK
+from arena.errors import ArenaError
+from arena.settings import DataFolder
+from arena.stack.doctor.certificates import check_expiry
+from arena.stack.doctor.findings import Check, Finding
+from arena.wire.certificate import EVERYWHERE, expiry_of, is_local
+from arena.wire.channels import open_channel
+from arena.wire.endpoint import Endpoint
+from arena.wire.tls import Tls, diagnose
+
+REFEREE = Check("referee")
+_SECONDS = 2
+_ADVERTISE = "set its ARENA_ADVERTISE to the host:port at which bots reach it"
+_OPEN = f"open that port in the firewall, or {_ADVERTISE}"
+
+
+def host_of(address: str) -> str:
+    return address.rpartition(":")[0].strip("[]")
+
+
+def check_referees(addresses: Sequence[str], folder: DataFolder) -> Iterator[Finding]:
+    if not addresses:
+        yield REFEREE.failed("no referee is running", "start one with `python -m referee`")
+        return
+    public = not all(is_local(host_of(address)) for address in addresses)
+    with ThreadPoolExecutor(len(addresses)) as threads:
+        yield from threads.map(partial(_check, folder=folder, public=public), addresses)
+
+
+def _check(address: str, folder: DataFolder, public: bool) -> Finding:
+    host = host_of(address)
+    if not host or host in EVERYWHERE:
+        return REFEREE.failed(f"{address} is not an address to connect to", _ADVERTISE)
+    if public and is_local(host):
+        return REFEREE.failed(f"{address} is of no use to bots on other machines", _ADVERTISE)
+    try:
+        own = _own_way(address, folder)
+        found = _visit(own.addresses[0], own.tls, address)
+        if found.state != "ok" or own.addresses[0] == address or is_local(host):
+            return found
+        # A container, or a machine behind NAT, may have no way to its own public address.
+        if _health(address, own.tls and replace(own.tls, name="")) is None:
+            return REFEREE.warning(
+                f"{address} does not answer from here, though {own.addresses[0]} does",
+                f"try it from another machine; if that fails too, {_OPEN}",
+            )
+    except ArenaError as error:
+        return REFEREE.failed(f"{address}: {error}", "check ARENA_URL and ARENA_TLS_CA")
+    return found
+
+
+def _own_way(address: str, folder: DataFolder) -> Endpoint:
+    """The way that a runner on this machine would take."""
+    if os.environ.get("ARENA_URL") or not folder.endpoints.exists():
+        return Endpoint.of_referee(address, "")
+    arena = Endpoint((), folder=folder).found_again()
+    return Endpoint((arena.route(address),), tls=arena.tls)
+
+
+def _visit(way: str, tls: Tls | None, address: str) -> Finding:
+    who = address if way == address else f"{address} (by way of {way})"
+    if (serving := _health(way, tls)) is None:
+        if mismatch := diagnose(way, tls):
+            return REFEREE.failed_with(mismatch, "set ARENA_TLS_CA to the CA that signed it")
+        return REFEREE.failed(f"{who} does not answer", _OPEN)
+    if not serving:
+        return REFEREE.warning(f"{who} is stopping, or cannot write to Redis", "see its log")
+    if tls:
+        try:
+            expires = _expiry(way, tls)
+        except OSError:
+            return REFEREE.failed(f"{who} answers only at times", "see its log")
+        return check_expiry(REFEREE, f"{who} answers, and its certificate", expires)
+    if is_local(host_of(address)):
+        return REFEREE.ok(f"{who} answers, to this machine alone")
+    return REFEREE.warning(
+        f"{who} answers without TLS, so tokens and cards can be read on the way",
+        "give it ARENA_TLS_CERT and ARENA_TLS_KEY",
+    )
+
+
+def _health(address: str, tls: Tls | None) -> bool | None:
+    """Whether it is serving, or None if no referee answers."""
+    with open_channel(address, tls) as channel:
+        check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(HEALTH_CHECK)
+        try:
+            answer = HealthCheckResponse.FromString(check(b"", timeout=_SECONDS))
+        except grpc.RpcError:
+            return None
+    return bool(answer.status == HealthCheckResponse.SERVING)
+
+
+def _expiry(address: str, tls: Tls) -> datetime:
+    """Of the certificate in use, which after a renewal is not the one in the file."""
+    host, context = host_of(address), tls.context()
+    context.set_alpn_protocols(["h2"])
+    with (
+        socket.create_connection((host, int(address.rpartition(":")[2])), _SECONDS) as plain,
+        context.wrap_socket(plain, server_hostname=tls.name or host) as secure,
+    ):
+        return expiry_of(secure.getpeercert() or {})
