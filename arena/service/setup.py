@@ -49,6 +49,16 @@ async def appoint_organiser(store: Store) -> str:
     return token
 
 
+async def enrol_sample(store: Store, name: str, token: str) -> Caller | None:
+    """Register a sample bot if it is new. None if it is retired, uploaded, or an owner's."""
+    with suppress(AlreadyExists):
+        await bot_service.register(store, name, token=token)
+    bot = await store.bots.named(name)
+    if bot.owner or bot.retired or await store.uploads.current_of(bot.id):
+        return None
+    return Caller("bot", bot.id)
+
+
 class Prepared(NamedTuple):
     warnings: list[str]
     revoked: set[str]
@@ -65,11 +75,8 @@ def prepare(redis_url: str, *, organiser_token: str, bots: Mapping[str, str]) ->
             warnings = await open_store(store)
             holders, playing = {organiser_token: ORGANISER}, []
             for name, token in bots.items():
-                with suppress(AlreadyExists):
-                    await bot_service.register(store, name, token=token)
-                bot = await store.bots.named(name)
-                if not (bot.owner or bot.retired or await store.uploads.current_of(bot.id)):
-                    holders[token] = Caller("bot", bot.id)
+                if holder := await enrol_sample(store, name, token):
+                    holders[token] = holder
                     playing.append(name)
             revoked = {
                 token
