@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from arena.league.contests import contests
 from arena.league.elo import BotRatings, Rating, rate, rating_before
-from arena.league.results import Result
+from arena.league.results import Conduct, Result
 
 MOST_POINTS = 100
 MOST_MATCHES = 20
@@ -37,9 +37,17 @@ class Career(Struct):
     changes: int = 0
     stride: int = 1
     """How many changes lie between two points."""
+    conduct: Conduct = Conduct()
+    faults: int = 0
 
     def played(self, match: str) -> None:
         self.matches = [match, *self.matches[: MOST_MATCHES - 1]]
+
+    def count(self, result: Result, entrant: int, times: int) -> None:
+        """With `times` at -1, take it back."""
+        self.faults += times * result.faults[entrant]
+        if result.conduct:
+            self.conduct = self.conduct.plus(result.conduct[entrant], times)
 
     def moved(self, at: float, elo: float) -> None:
         if (self.changes - 1) % self.stride:

@@ -4,6 +4,7 @@ They are stored as JSON for ever: a field may be added with a default, but never
 """
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from arena.errors import InvalidInput
 
@@ -49,6 +50,23 @@ class GameResult(Struct, frozen=True, omit_defaults=True):
         return 1.0 if ours < theirs else 0.5 if ours == theirs else 0.0
 
 
+class Conduct(Struct, frozen=True, array_like=True):
+    """How an entrant bid and used its time, summed over its seats."""
+
+    hands: int = 0
+    """One for each of its seats in each deal."""
+    made: int = 0
+    set: int = 0
+    """The contracts that it won at auction, by how they ended. One that is given up is set."""
+    spent_ms: int = 0
+    bank_ms: int = 0
+    """The part of `spent_ms` that came out of its bank."""
+
+    def plus(self, more: "Conduct", times: int = 1) -> "Conduct":
+        pairs = zip(astuple(self), astuple(more), strict=True)
+        return Conduct(*(ours + times * theirs for ours, theirs in pairs))
+
+
 class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="result"):
     """How a match ended."""
 
@@ -67,6 +85,8 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
     """Why the match was set aside, if it was. It then has no games, and counts for nothing."""
     rated: bool = True
     """False for a challenge, which moves no rating."""
+    conduct: tuple[Conduct, ...] = ()
+    """Each entrant's, unless no card was dealt."""
 
     def __post_init__(self) -> None:
         # Once in the log, an entry that cannot be counted would stop every later one.
@@ -75,6 +95,8 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
             raise InvalidInput(f"a result has 2, 3 or 4 entrants, not {count}")
         if len(self.faults) != count:
             raise InvalidInput(f"a result needs a count of faults for each of its {count} entrants")
+        if len(self.conduct) not in (0, count):
+            raise InvalidInput(f"a result has the conduct of all {count} entrants, or of none")
         if self.set_aside and self.games:
             raise InvalidInput("a match that was set aside has no games")
         for game in self.games:

@@ -121,6 +121,8 @@ def _weigh(result: Result, luck: Luck | None, times: int, changes: Changes) -> N
         evidence.add(result, luck, times)
     for (bot, opponent, outcome), games in meetings(result).items():
         changes.opponents[result.league, bot][opponent, outcome] += times * games
+    for place, entrant in enumerate(result.entrants):
+        changes.careers[result.league][entrant.bot].count(result, place, times)
 
 
 def _evidence(result: Result, changes: Changes) -> list[Evidence]:

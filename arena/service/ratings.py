@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from arena.league.career import Point
+from arena.league.career import Career, Point
 from arena.league.evidence import Evidence
 from arena.league.fitted import Fitted, anchored, ranked
+from arena.league.results import Conduct
 from arena.service import leagues
 from arena.store import Bot, League, Season, Store
 from arena.store.fits import Scope
@@ -33,6 +34,8 @@ class History(NamedTuple):
     """Its rated games against each, the most met first."""
     matches: list[str]
     """The ids of its latest, newest first."""
+    conduct: Conduct
+    faults: int
 
 
 async def fit_due(store: Store) -> bool:
@@ -57,6 +60,11 @@ async def ladder(
     league = await leagues.find(store, league_name)
     ratings = await _ratings(store, Scope("league", league.id))
     return await _report(store, league, ratings, most)
+
+
+def leaders(rungs: Iterable[ladders_pb2.Rung], most: int) -> list[ladders_pb2.Rung]:
+    """The best of the largest group, and those with a place before those without."""
+    return sorted((rung for rung in rungs if rung.group == 1), key=lambda r: r.provisional)[:most]
 
 
 async def season_ladder(
@@ -84,7 +92,7 @@ async def current_ratings(store: Store, league: str, bots: Iterable[Bot]) -> dic
 
 async def history(store: Store, league: str, bot: str) -> History:
     """Both are ids."""
-    career = (await store.tables.careers(league, [bot])).get(bot)
+    career = (await store.tables.careers(league, [bot])).get(bot, Career())
     games = +await store.tables.opponents(league, bot)
     names = await store.bots.names(sorted({opponent for opponent, _ in games}, key=int))
     opponents = [
@@ -92,7 +100,7 @@ async def history(store: Store, league: str, bot: str) -> History:
         for id, name in names.items()
     ]
     opponents.sort(key=lambda each: -(each.won + each.drawn + each.lost))
-    return History(career.points, opponents, career.matches) if career else History([], [], [])
+    return History(career.points, opponents, career.matches, career.conduct, career.faults)
 
 
 async def _ratings(store: Store, scope: Scope, *, exact: bool = False) -> list[Fitted]:
