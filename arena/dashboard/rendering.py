@@ -9,6 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from arena.dashboard import wording
+from arena.dashboard.charts import Scale, chart
 from arena.dashboard.urls import segment
 from arena.wire.plain import plain
 
@@ -21,7 +23,8 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["segment"] = segment
+_templates.filters.update(wording.FILTERS, segment=segment)
+_templates.globals.update(chart=chart, Scale=Scale)
 
 
 def html(
@@ -31,6 +34,7 @@ def html(
     frame = {
         "role": caller.role if caller else "",  # Not a name: an owner's may be an e-mail address.
         "path": request.scope["raw_path"].decode("latin-1"),
+        "origin": str(request.base_url).rstrip("/"),
         "current": current,
     }
     return HTMLResponse(_templates.get_template(template).render(data, frame=frame), status)
@@ -40,6 +44,10 @@ def current_block(name: str, data: Data) -> str:
     """The part of a page that changes. Those who watch share it, so it has no `frame`."""
     template = _templates.get_template(name)
     return "".join(template.blocks["current"](template.new_context(dict(data))))
+
+
+def svg(template: str, data: Data) -> Response:
+    return Response(_templates.get_template(template).render(data), media_type="image/svg+xml")
 
 
 def json(data: object) -> bytes:

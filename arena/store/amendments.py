@@ -27,3 +27,14 @@ class Amendments:
         entries = await self._database.call("HMGET", name, *matches) if matches else []
         decoded = (msgspec.json.decode(entry, type=kind) for entry in entries if entry)
         return {entry.match: entry for entry in decoded}
+
+    async def voids_in(self, season: str) -> list[Void]:
+        """The latest first."""
+        cursor, found = None, {}
+        while cursor != 0:
+            cursor, page = await self._database.call(
+                "HSCAN", key("log", "void"), cursor or 0, "MATCH", f"{season}-*", "COUNT", 5_000
+            )
+            found.update(page)
+        voids = (msgspec.json.decode(entry, type=Void) for entry in found.values())
+        return sorted(voids, key=lambda void: (-void.at, void.match))

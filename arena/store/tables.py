@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -121,6 +122,13 @@ class Tables:
         if sum(len(group) ** 2 for group in groups) > await self._database.call("HLEN", name):
             return await self._counter(name)
         return await self._counter(name, ((a, b) for group in groups for a in group for b in group))
+
+    async def between(
+        self, season: str, some: Sequence[str], others: Sequence[str]
+    ) -> Counter[Pair]:
+        """The head-to-head points of each of some bots with each of the others, both ways."""
+        pairs = {*product(some, others), *product(others, some)}
+        return await self._counter(self._key("versus", season), pairs)
 
     async def matches(self) -> Counter[Pair]:
         return await self._counter(self._key("matches"))

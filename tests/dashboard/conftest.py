@@ -4,6 +4,7 @@ import pytest
 
 from arena.match import Dealing
 from arena.service import open_match
+from arena.service.access import ORGANISER, new_token
 from tests.dashboard.site import serving
 from tests.service.stage import Stage
 
@@ -14,6 +15,12 @@ def stage(store, clock, monkeypatch):
     secret = Dealing.from_seed(1, 0).secret
     monkeypatch.setattr(open_match, "secrets", SimpleNamespace(token_hex=lambda _: secret))
     return Stage(store, clock)
+
+
+@pytest.fixture
+async def organiser(store):
+    await store.tokens.add(token := new_token(), ORGANISER)
+    return token
 
 
 @pytest.fixture(scope="session")

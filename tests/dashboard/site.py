@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 import uvicorn
 
 from arena.dashboard.app import create_app
+from arena.dashboard.urls import segment
 from arena.rules import GAMES, Move
 from arena.service import leagues
 from arena.service.tasks import Task
@@ -52,6 +53,16 @@ class Site:
         with self.open(f"/events{path}", token) as response:
             assert response.status == 200
             yield _events(response)
+
+
+def pages_of(league, season, bot):
+    """The front page, and then those that belong to a league."""
+    return [
+        "/",
+        f"/leagues/{segment(league)}",
+        *(f"/seasons/{segment(season)}{end}" for end in ("", "/cross-table", "/fixtures")),
+        f"/bots/{segment(bot)}?{urlencode({'league': league})}",
+    ]
 
 
 def _events(response):

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 from starlette.routing import Route
 
-from arena.dashboard import ladders, matches
+from arena.dashboard import front, matches
 from arena.dashboard.headers import POLICY
 from arena.dashboard.sharing import Shared
 from arena.dashboard.urls import segment
@@ -20,18 +20,12 @@ from tests.dashboard.site import Staged
 PRIVATE = leagues_pb2.LeagueSettings(private=True)
 
 
-@pytest.fixture
-async def organiser(store):
-    await store.tokens.add(token := new_token(), ORGANISER)
-    return token
-
-
 def test_every_response_has_the_policy_even_that_to_a_crash(site, monkeypatch):
     statuses = {"/": 200, "/api/": 200, "/static/arena.css": 200, "/nope": 404, "/sign-out": 405}
     for path, status in statuses.items():
         response = site.get(path)
         assert (response.status, response.headers["Content-Security-Policy"]) == (status, POLICY)
-    monkeypatch.setattr(ladders.ratings, "ladder", lambda *_: {}["a secret"])
+    monkeypatch.setattr(front.ratings, "ladder", lambda *_: {}["a secret"])
     crash = site.get("/")
     assert (crash.status, crash.headers["Content-Security-Policy"]) == (500, POLICY)
     assert "a secret" not in crash.text

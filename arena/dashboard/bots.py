@@ -1,0 +1,81 @@
+"""A bot in one of its leagues, and its badge."""
+
+from typing import NamedTuple
+
+from msgspec.structs import asdict
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from arena.dashboard import rendering
+from arena.dashboard.charts import Series
+from arena.dashboard.pages import page
+from arena.dashboard.paging import pager
+from arena.dashboard.rendering import Data
+from arena.dashboard.visits import Visit, visit_of
+from arena.errors import NotFound
+from arena.service import profiles, ratings
+from arena.store import Bot, League
+from arena.v1.ladders_pb2 import Rung
+
+_OPPONENTS, _VERSIONS = 25, 10
+
+
+class _Entrant(NamedTuple):
+    bot: Bot
+    league: League
+    leagues: list[League]
+    """All of its own that the visitor may see."""
+    rung: Rung | None
+
+
+@page("/bots/{bot:name}", "bot.html", current=True)
+async def bot(visit: Visit) -> Data:
+    store, (found, league, leagues, rung) = visit.store, await _entrant(visit)
+    history = await ratings.history(store, league.id, found.id)
+    versions = await profiles.versions(store, league, found)
+    of_opponents = pager(visit, len(history.opponents), _OPPONENTS, "opponents")
+    of_versions = pager(visit, len(versions), _VERSIONS, "versions")
+    return {
+        "bot": found.name,
+        "presence": await profiles.presence(store, found),
+        "version": found.version,
+        "league": league.name,
+        "private": league.private,
+        "has_auction": league.rules.has_auction,
+        "leagues": [each.name for each in leagues],
+        "rating": rung,
+        "history": [Series(found.name, history.points)] if history.points else [],
+        "conduct": asdict(history.conduct) | {"faults": history.faults},
+        "versions": of_versions.of(versions),
+        "version_pages": of_versions,
+        "opponents": [each._asdict() for each in of_opponents.of(history.opponents)],
+        "opponent_pages": of_opponents,
+        "matches": await profiles.outings(store, found, history.matches),
+    }
+
+
+async def _badge(request: Request) -> Response:
+    rung = (await _entrant(await visit_of(request))).rung
+    if rung is None:
+        words = "unrated"
+    elif rung.provisional:
+        words = f"{rung.elo:.0f} · provisional"
+    else:
+        words = f"{rung.elo:.0f} ± {rung.error:.0f} · #{rung.place}"
+    return rendering.svg("badge.svg", {"words": words, "ranked": bool(rung and rung.place)})
+
+
+async def _entrant(visit: Visit) -> _Entrant:
+    """A bot that is in none of the visitor's leagues is as if it did not exist."""
+    found = await visit.store.bots.named(visit.path["bot"])
+    leagues = await profiles.leagues_of(visit.store, found, visit.leagues)
+    asked = visit.query.get("league")
+    league = visit.league(asked) if asked else next(iter(leagues), None)
+    if league is None or league not in leagues:
+        raise NotFound
+    rungs = (await ratings.ladder(visit.store, league.name)).rungs
+    return _Entrant(found, league, leagues, next((r for r in rungs if r.bot == found.name), None))
+
+
+ROUTES = [*bot.routes(), Route("/bots/{bot:name}/badge.svg", _badge)]

@@ -1,0 +1,77 @@
+"""Where things go in a chart, in percent of its box, so that it fits any screen."""
+
+from collections.abc import Sequence
+from itertools import count
+from math import ceil, floor
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from arena.league.career import Point
+
+_MINUTE, _DAY = 60, 86_400
+_MOST_STEPS = 7
+
+
+class Series(Struct, frozen=True):
+    bot: str
+    points: list[Point]
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+    step: float = 1
+
+    @classmethod
+    def around(cls, low: float, high: float) -> "Scale":
+        """From one round figure to another."""
+        steps = (size * 10**power for power in count(1) for size in (1, 2, 5))
+        step = next(each for each in steps if high - low <= each * _MOST_STEPS)
+        first = floor(low / step)
+        return cls(first * step, max(ceil(high / step), first + 1) * step, step)
+
+    @property
+    def ticks(self) -> list[float]:
+        return [
+            self.low + n * self.step for n in range(int((self.high - self.low) / self.step) + 1)
+        ]
+
+    def at(self, value: float) -> float:
+        return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
+
+
+class Line(NamedTuple):
+    bot: str
+    elo: float
+    """Where it ends."""
+    spots: list[tuple[float, float]]
+
+
+class Chart(NamedTuple):
+    lines: list[Line]
+    elo: Scale
+    times: list[float]
+    """Those at its left, middle and right."""
+    form: str
+    """How to write them, so that they differ."""
+
+
+def chart(series: Sequence[Series]) -> Chart:
+    """Each of them has a point at least."""
+    times, elos = zip(*(point for each in series for point in each.points), strict=True)
+    time, elo = (
+        Scale(min(min(times), max(times) - 2), max(times)),
+        Scale.around(min(elos), max(elos)),
+    )
+    lines = [
+        Line(
+            each.bot,
+            each.points[-1].elo,
+            [(time.at(at), round(100 - elo.at(value), 2)) for at, value in each.points],
+        )
+        for each in series
+    ]
+    span = time.high - time.low
+    form = "day" if span > 2 * _DAY else "minute" if span > 3 * _MINUTE else "second"
+    return Chart(lines, elo, [time.low, time.low + span / 2, time.high], form)

@@ -1,0 +1,73 @@
+"""The front page, and the protos that it offers."""
+
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from arena.dashboard.pages import page
+from arena.dashboard.rendering import Data
+from arena.dashboard.seasons import summaries
+from arena.dashboard.visits import Visit
+from arena.service import ratings, watching
+from arena.store import League, Store
+
+_MATCHES, _SEASONS, _LEADERS = 3, 6, 5
+_THIS_MACHINE = ("127.", "localhost:", "[::1]:")
+
+
+@page("/", "front.html", current=True)
+async def front(visit: Visit) -> Data:
+    store, seen = visit.store, {league.id for league in visit.leagues}
+    seasons = [each for each in await store.seasons.open() if each.league in seen]
+    seasons = seasons or [each for each in await store.seasons.all() if each.league in seen][-3:]
+    playing = await watching.in_play(store, visit.leagues)
+    return {
+        "matches": (playing or await watching.lately_finished(store, visit.leagues))[:_MATCHES],
+        "seasons": await summaries(store, seasons[::-1][:_SEASONS]),
+        "leagues": [await _league(store, league) for league in visit.leagues],
+        "registration": (await store.owners.registration()).mode,
+        "address": await _address(store),
+    }
+
+
+async def _league(store: Store, league: League) -> Data:
+    rungs = (await ratings.ladder(store, league.name)).rungs
+    return {
+        "name": league.name,
+        "game": league.rules.name,
+        "private": league.private,
+        "bots": len(await store.leagues.entrants(league)),
+        "leaders": ratings.leaders(rungs, _LEADERS),
+    }
+
+
+async def _address(store: Store) -> str:
+    """Beyond this machine a referee insists on TLS, unless its operator has told it not to."""
+    address = min((referee.address for referee in await store.referees.live()), default="")
+    return address if not address or address.startswith(_THIS_MACHINE) else f"grpcs://{address}"
+
+
+def _protos(_: Request) -> Response:
+    headers = {"Content-Disposition": 'attachment; filename="pinochle-arena-protos.zip"'}
+    return Response(_zipped_protos(), media_type="application/zip", headers=headers)
+
+
+@cache
+def _zipped_protos() -> bytes:
+    # A wheel has them beside this file, and a checkout at its root.
+    here, zipped = Path(__file__).parent, BytesIO()
+    folder = next(
+        each / "proto" for each in (here, here.parent.parent) if (each / "proto").is_dir()
+    )
+    with ZipFile(zipped, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in sorted(folder.rglob("*.proto")):
+            archive.write(file, file.relative_to(folder.parent))
+    return zipped.getvalue()
+
+
+ROUTES = [*front.routes(), Route("/protos.zip", _protos)]

@@ -1,0 +1,69 @@
+"""A league: its ladder, its seasons and its settings."""
+
+from collections.abc import Sequence
+
+from arena.dashboard.charts import Scale, Series
+from arena.dashboard.pages import page
+from arena.dashboard.paging import pager
+from arena.dashboard.rendering import Data
+from arena.dashboard.seasons import summaries
+from arena.dashboard.visits import Visit
+from arena.rules.describe import describe
+from arena.service import leagues, ratings
+from arena.store import League, Store
+from arena.v1.ladders_pb2 import Rung
+from arena.wire.plain import plain
+from arena.wire.protections import protections
+
+_RUNGS, _LINES, _SEASONS, _UNRATED = 100, 6, 6, 100
+
+
+@page("/leagues/{league:name}", "league.html", current=True)
+async def league(visit: Visit) -> Data:
+    store, found = visit.store, visit.league(visit.path["league"])
+    report, ladder = await leagues.show(store, found.name), await ratings.ladder(store, found.name)
+    rungs = sorted(ladder.rungs, key=lambda rung: rung.group)
+    seasons = [each for each in reversed(await store.seasons.all()) if each.league == found.id]
+    of_rungs, of_seasons = (
+        pager(visit, len(rungs), _RUNGS),
+        pager(visit, len(seasons), _SEASONS, "seasons"),
+    )
+    rated, entrants = {rung.bot for rung in rungs}, list(report.entrants)
+    unrated, settings = [bot for bot in entrants if bot not in rated], plain(report)
+    del settings["entrants"]
+    return {
+        "league": settings,
+        "rules": describe(found.rules),
+        "protections": [{"holds": holds, "what": what} for holds, what in protections(report)],
+        "bots": len(entrants),
+        "ladder": of_rungs.of(rungs),
+        "ladder_pages": of_rungs,
+        "groups": len({rung.group for rung in rungs}),
+        "scale": _scale(of_rungs.of(rungs))._asdict() if rungs else None,
+        "unrated": unrated[:_UNRATED],
+        "unrated_count": len(unrated),
+        "history": await _history(store, found, ratings.leaders(rungs, _LINES)),
+        "seasons": await summaries(store, of_seasons.of(seasons)),
+        "season_pages": of_seasons,
+    }
+
+
+def _scale(rungs: Sequence[Rung]) -> Scale:
+    """A newcomer's interval may run off the edge, rather than squeeze all the others."""
+    settled = [rung for rung in rungs if not rung.provisional] or rungs
+    ends = [rung.elo + side * rung.error for rung in settled for side in (-1, 1)]
+    ends += [rung.elo for rung in rungs]
+    return Scale.around(min(ends), max(ends))
+
+
+async def _history(store: Store, league: League, rungs: Sequence[Rung]) -> list[Series]:
+    bots = await store.bots.named_many(rung.bot for rung in rungs)
+    careers = await store.tables.careers(league.id, [bot.id for bot in bots])
+    return [
+        Series(bot.name, career.points)
+        for bot in bots
+        if (career := careers.get(bot.id)) and career.points
+    ]
+
+
+ROUTES = league.routes()

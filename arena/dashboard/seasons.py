@@ -1,0 +1,122 @@
+"""A season: its standings, its cross-table and its fixtures."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from arena.dashboard.pages import page
+from arena.dashboard.paging import Pager, link, number, pager
+from arena.dashboard.rendering import Data
+from arena.dashboard.visits import Visit
+from arena.errors import NotFound
+from arena.service import matches, season_views, seasons, watching
+from arena.store import Season, Store
+from arena.v1 import formats_pb2, seasons_pb2
+from arena.wire.plain import plain
+
+_LINES, _CROSSED, _FIXTURES, _VOIDS, _MATCHES = 200, 16, 50, 20, 3
+
+
+@page("/seasons/{season:name}", "season.html", current=True)
+async def standings(visit: Visit) -> Data:
+    store, season = visit.store, await _season(visit)
+    report = await seasons.show(store, season.name)
+    luck = {line.bot: line.luck for line in report.standings if line.HasField("luck")}
+    lines = pager(visit, len(report.standings), _LINES)
+    places = [plain(line) for line in lines.of(report.standings)]
+    stages = [_part(stage, lines) for stage in report.stages]
+    voids = await store.amendments.voids_in(season.id)
+    of_voids = pager(visit, len(voids), _VOIDS, "voids")
+    voided = [await store.seasons.fixture(void.match) for void in of_voids.of(voids)]
+    playing = await watching.in_play(store, [visit.league(report.league)])
+    return {
+        "season": _heading(season, report),
+        "playing": [match for match in playing if match.season == season.name][:_MATCHES],
+        "standings": places,
+        "stages": stages,
+        "pages": lines,
+        "luck": luck,
+        "voids": [plain(each) for each in await matches.reports(store, voided)],
+        "void_pages": of_voids,
+    }
+
+
+@page("/seasons/{season:name}/cross-table", "cross_table.html", current=True)
+async def cross_table(visit: Visit) -> Data:
+    season = await _season(visit)
+    report = await seasons.show(visit.store, season.name)
+    order = [line.bot for line in report.standings]
+    down, across = (pager(visit, len(order), _CROSSED, way) for way in ("rows", "columns"))
+    rows, columns = down.of(order), across.of(order)
+    return {
+        "season": _heading(season, report),
+        "rows": rows,
+        "columns": columns,
+        "points": await season_views.cross_table(visit.store, season, rows, columns),
+        "row_pages": down,
+        "column_pages": across,
+    }
+
+
+@page("/seasons/{season:name}/fixtures", "fixtures.html", current=True)
+async def fixtures(visit: Visit) -> Data:
+    store, season = visit.store, await _season(visit)
+    counts, name = await store.seasons.counts(season), visit.query.get("bot", "").strip()
+    # While it is being played, it opens about where the play is.
+    playing = counts.settled // _FIXTURES * _FIXTURES if counts.settled < counts.written else 0
+    first = number(visit, "from", 1 if name else playing + 1)
+    bot, found = await _entrant(store, season, name), season_views.Found([], None)
+    if bot or not name:
+        found = await season_views.fixtures_from(store, season, first, _FIXTURES, bot)
+    last = min(found.next - 1 if found.next else counts.written, counts.written)
+    back = link(visit, "from", 1 if name else max(min(first, last + 1) - _FIXTURES, 1))
+    onward = link(visit, "from", found.next) if found.next else ""
+    return {
+        "season": _heading(season, await seasons.summary(store, season)),
+        "bot": name,
+        "fixtures": [plain(each) for each in await matches.reports(store, found.fixtures)],
+        "pages": Pager(min(first, last), last, counts.written, back if first > 1 else "", onward),
+    }
+
+
+async def summaries(store: Store, some: Iterable[Season]) -> list[Data]:
+    return [_heading(season, await seasons.summary(store, season)) for season in some]
+
+
+async def _season(visit: Visit) -> Season:
+    season = await visit.store.seasons.named(visit.path["season"])
+    visit.require_league(season.league)
+    return season
+
+
+async def _entrant(store: Store, season: Season, name: str) -> str:
+    """Its id. A bot of another league is answered as one that does not exist."""
+    with suppress(NotFound):
+        if name and (id := (await store.bots.named(name)).id) in season.bots:
+            return id
+    return ""
+
+
+def _heading(season: Season, report: seasons_pb2.Season) -> Data:
+    """This empties the report's tables, which are long."""
+    tables = ("standings", "stages", "entries")
+    for table in tables:
+        del getattr(report, table)[:]
+    facts = {name: value for name, value in plain(report).items() if name not in tables}
+    return facts | {"title": season.format.title, "bots": len(season.bots)}
+
+
+def _part(stage: formats_pb2.Stage, lines: Pager) -> Data:
+    """With only this page's share of the lines of its groups."""
+    groups, passed = [], 0
+    for group in stage.groups:
+        some: Sequence[formats_pb2.GroupLine] = group.lines[
+            max(lines.first - 1 - passed, 0) : max(lines.last - passed, 0)
+        ]
+        passed += len(group.lines)
+        if some:
+            groups.append({"name": group.name, "lines": [plain(line) for line in some]})
+    del stage.groups[:]
+    return plain(stage) | {"groups": groups}
+
+
+ROUTES = [route for each in (standings, cross_table, fixtures) for route in each.routes()]

@@ -1,0 +1,49 @@
+"""Figures and times as the templates write them."""
+
+from datetime import UTC, datetime
+
+from markupsafe import Markup
+
+_QUARTERS = {0: "", 1: "¼", 2: "½", 3: "¾"}
+_FORMS = {
+    "moment": "%d %b %Y, %H:%M UTC",
+    "day": "%d %b",
+    "minute": "%H:%M",
+    "second": "%H:%M:%S",
+}
+"""`times.js` has the same forms, for the visitor's own time zone."""
+
+
+def count(number: float, noun: str = "", plural: str = "") -> str:
+    return f"{number:,.0f} {noun if number == 1 else plural or (noun and noun + 's')}".rstrip()
+
+
+def points(number: float) -> str:
+    whole, quarters = divmod(round(number * 4), 4)
+    return f"{whole:,}{_QUARTERS[quarters]}" if whole or not quarters else _QUARTERS[quarters]
+
+
+def signed(number: float, places: int = 0) -> str:
+    return (
+        f"{number:+,.{places}f}".replace("-", "−") if round(number, places) else f"{0:.{places}f}"
+    )
+
+
+def percent(part: float, whole: float) -> str:
+    return f"{part / whole if whole else 0:.2%}"
+
+
+def duration(ms: float) -> str:
+    for unit, size in (("h", 3_600_000), ("min", 60_000), ("s", 1_000)):
+        if ms >= size:
+            return f"{round(ms / size, 2):g} {unit}"
+    return f"{ms:.3g} ms" if ms < 100 else f"{ms:.0f} ms"
+
+
+def moment(seconds: float, form: str = "moment") -> Markup:
+    at = datetime.fromtimestamp(int(seconds), UTC)
+    element = Markup('<time datetime="{}" data-form="{}">{}</time>')
+    return element.format(at.isoformat(), form, at.strftime(_FORMS[form]))
+
+
+FILTERS = {each.__name__: each for each in (count, points, signed, percent, duration, moment)}

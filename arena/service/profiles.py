@@ -1,0 +1,78 @@
+"""What may be told of a bot to anybody who may see its league. Its owner is no part of that."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from arena.league import Result, Void, tally
+from arena.service.floor import online
+from arena.store import Bot, League, Store
+
+Presence = Literal["retired", "uploaded", "online", "offline"]
+
+
+class Version(Struct, frozen=True):
+    label: str
+    elo: float
+    """Its running Elo, where that has come to."""
+    games: int
+
+
+class Outing(Struct, frozen=True):
+    """A match, from the side of one of its bots."""
+
+    match: str
+    state: Literal["finished", "walkover", "void", "set aside"]
+    season: str
+    ended: float
+    version: str
+    others: tuple[str, ...]
+    won: int
+    drawn: int
+    lost: int
+    faults: int
+
+
+async def leagues_of(store: Store, bot: Bot, leagues: Sequence[League]) -> list[League]:
+    """Those of these in which it has played, and then those that it has only entered."""
+    played = [each for each in leagues if await store.tables.careers(each.id, [bot.id])]
+    others = (each for each in leagues if each not in played)
+    return played + [each for each in others if bot.id in await store.leagues.entrants(each)]
+
+
+async def presence(store: Store, bot: Bot) -> Presence:
+    if bot.retired:
+        return "retired"
+    if await store.uploads.current_of(bot.id):
+        return "uploaded"
+    return "online" if bot.id in online(await store.referees.live()) else "offline"
+
+
+async def versions(store: Store, league: League, bot: Bot) -> list[Version]:
+    """Those that have played a rated game in the league, the newest first."""
+    entry = (await store.tables.ladder(league.id, [bot.id])).get(bot.id)
+    ratings = reversed(entry.versions.items()) if entry else ()
+    return [Version(label, round(each.elo, 1), each.games) for label, each in ratings if each.games]
+
+
+async def outings(store: Store, bot: Bot, matches: Sequence[str]) -> list[Outing]:
+    results, voids = await store.results.find(matches), await store.amendments.of(Void, matches)
+    names = await store.bots.names(each.bot for one in results.values() for each in one.entrants)
+    seasons = await store.seasons.names(one.season for one in results.values() if one.season)
+
+    def outing(result: Result) -> Outing:
+        totals, dealt = tally(result), any(game.deals for game in result.games)
+        return Outing(
+            result.match,
+            "void"
+            if result.match in voids
+            else ("set aside" if result.set_aside else "finished" if dealt else "walkover"),
+            seasons.get(result.season, ""),
+            result.ended,
+            next(each.version for each in result.entrants if each.bot == bot.id),
+            tuple(names[each.bot] for each in result.entrants if each.bot != bot.id),
+            *(totals[bot.id, column] for column in ("won", "drawn", "lost", "faults")),
+        )
+
+    return [outing(results[match]) for match in matches if match in results]

@@ -1,0 +1,182 @@
+import re
+from io import BytesIO
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import pytest
+
+from arena.dashboard import leagues, seasons
+from arena.dashboard.urls import segment
+from arena.league.formats import Divisions, Groups, Knockout, Swiss
+from arena.service import bots, owners, ratings, roster, rulings
+from arena.service.access import new_token
+from arena.service.leagues import update
+from arena.service.tasks import Task
+from arena.v1 import leagues_pb2, owners_pb2
+from arena.v1.roster_pb2 import RosterRow
+from arena.wire.plain import plain
+from tests.dashboard.site import pages_of
+
+PRIVATE = leagues_pb2.LeagueSettings(private=True)
+
+
+async def play(stage, names, **options):
+    await stage.season(names, **options)
+    await stage.connect(stage.ids, tables=10)
+    await stage.finish_all()
+
+
+async def test_a_ladder_is_paged_with_its_groups_apart(site, stage, monkeypatch):
+    monkeypatch.setattr(leagues, "_RUNGS", 3)
+    await play(stage, "abc")
+    await play(stage, "de", name="apart")
+    await stage.register("f")
+    first, last = (site.json(f"/leagues/partnership?page={page}") for page in (1, 9))
+    rungs = plain(await ratings.ladder(stage.store, "partnership"))["rungs"]
+    assert first["ladder"] == [rung for rung in rungs if rung["group"] == 1]
+    assert {rung["bot"] for rung in last["ladder"]} == {"d", "e"}
+    assert (first["ladder_pages"]["next"], last["ladder_pages"]["next"]) == ("?page=2", "")
+    assert {line["bot"] for line in first["history"]} == set("abc")
+    assert [season["name"] for season in first["seasons"]] == ["apart", "spring"]
+    assert "2 groups that have never met" in site.get("/leagues/partnership").text
+    assert site.json("/leagues/main")["unrated"] == list("abcdef")
+    for page in ("0", "-1", "x", "9" * 5000, "%D9%A3"):
+        assert site.get(f"/leagues/partnership?page={page}").status == 404
+
+
+@pytest.mark.parametrize(
+    ("format", "words"),
+    [
+        (Swiss(), "Byes:"),
+        (Knockout(), "Semi-finals"),
+        (Groups(groups=2, advance=1), "qualifies"),
+        (Divisions(), "relegated"),
+    ],
+)
+async def test_a_season_is_shown_by_its_format(site, stage, monkeypatch, format, words):
+    await play(stage, "abcde", format=format, games=1)
+    shown, told = site.json("/seasons/spring"), await stage.show()
+    assert (shown["standings"], shown["stages"]) == (told["standings"], told["stages"])
+    assert words in site.get("/seasons/spring").text
+
+    monkeypatch.setattr(seasons, "_LINES", 2)
+    parts = [site.json(f"/seasons/spring?page={page}")["stages"][0] for page in (1, 2, 3)]
+    lines = [line for part in parts for group in part["groups"] for line in group["lines"]]
+    assert lines == [line for group in told["stages"][0]["groups"] for line in group["lines"]]
+
+
+async def test_a_void_is_shown_with_its_reason_and_counts_nowhere(site, stage):
+    await play(stage, "abc")
+    void, *kept = await stage.log()
+    await rulings.void(stage.store, void.match, "the power failed")
+    await stage.work(Task.RATE)
+    assert re.search("Void</span> <bdi>the power failed", site.get("/seasons/spring").text)
+
+    cross, names = site.json("/seasons/spring/cross-table"), {v: k for k, v in stage.ids.items()}
+    points = [sum(score[0] for score in row if score) for row in cross["points"]]
+    assert points == [line["points"] for line in (await stage.show())["standings"]]
+    one, other = (cross["rows"].index(names[each.bot]) for each in void.entrants)
+    assert cross["points"][one][other] is None
+
+    id = void.entrants[0].bot
+    [conduct] = [r.conduct[n] for r in kept for n, each in enumerate(r.entrants) if each.bot == id]
+    bot = site.json(f"/bots/{names[id]}")
+    assert (bot["league"], bot["leagues"]) == ("partnership", ["partnership", "main"])
+    assert bot["conduct"] == {
+        "hands": 4,
+        "made": conduct.made,
+        "set": conduct.set,
+        "spent_ms": 0,
+        "bank_ms": 0,
+        "faults": 0,
+    }
+    assert [match["state"] for match in bot["matches"]] == ["finished", "void"]
+    assert [version["games"] for version in bot["versions"]] == [2]
+    assert len(bot["opponents"]) == 1
+
+
+async def test_following_next_gives_each_fixture_once(site, stage, monkeypatch):
+    def walk(link):
+        while link:
+            page = site.json(f"/seasons/spring/fixtures{link}")
+            yield from (match["id"] for match in page["fixtures"])
+            link = page["pages"]["next"]
+
+    await stage.season("abcdef")
+    whole = site.json("/seasons/spring/fixtures")["fixtures"]
+    monkeypatch.setattr(seasons, "_FIXTURES", 2)
+    monkeypatch.setattr(seasons.season_views, "_MOST_SEARCHED", 7)
+    assert list(walk("?from=1")) == [f"1-{number}" for number in range(1, 16)]
+    own = [match["id"] for match in whole if "c" in [each["bot"] for each in match["players"]]]
+    assert (list(walk("?bot=C")), len(own)) == (own, 5)
+    assert "Give its whole name" in site.get("/seasons/spring/fixtures?bot=nobody").text
+    assert "Go to the first" in site.get("/seasons/spring/fixtures?from=99").text
+
+
+async def test_a_season_says_what_holds_it_up(site, stage, organiser):
+    await stage.season("ab")
+    await stage.connect("a")
+    assert "Waiting for <bdi>b</bdi> to connect" in site.get("/seasons/spring").text
+    assert "not connected: b" in site.get("/operator", organiser).text
+    await rulings.pause(stage.store, "spring")
+    assert "arena season resume" in site.get("/seasons/spring").text
+    await rulings.cancel(stage.store, "spring")
+    assert "has cancelled" in site.get("/seasons/spring/fixtures").text
+
+
+async def test_the_operators_page_is_the_organisers_alone(site, store, organiser):
+    bot = (await bots.register(store, "a")).token
+    for way in ("", "/api", "/events"):
+        assert [site.get(f"{way}/operator", token).status for token in ("", bot)] == [403, 403]
+    assert "python -m workers" in site.get("/operator", organiser).text
+
+
+async def test_a_private_league_shows_on_no_page_of_a_stranger(site, stage, organiser):
+    await play(stage, "ab", name="hush", game="standard", settings=PRIVATE)
+    for way in ("", "/api", "/events"):
+        for path in pages_of("standard", "hush", "a")[1:]:
+            assert site.get(way + path).status == 404
+    for path in ("/", "/api/", "/bots/a", "/api/bots/a"):
+        assert "standard" in site.get(path, organiser).text
+        assert not re.search("standard|hush", site.get(path).text)
+    assert "unrated" in site.get("/bots/a/badge.svg").text
+    assert site.get("/bots/a/badge.svg?league=standard").status == 404
+
+    await update(stage.store, "main", PRIVATE)
+    hidden, missing = site.get("/api/bots/a"), site.get("/api/bots/z")
+    assert (hidden.status, hidden.text) == (404, missing.text)
+    assert site.get("/bots/a/badge.svg").status == 404
+
+
+async def test_no_page_shows_a_person_or_a_secret(site, stage, organiser):
+    row = RosterRow(place="row 2", token=new_token(), name="Ada Example", email="ada@example.org")
+    await roster.import_all(stage.store, [row], "", "secret")
+    code = await owners.set_registration(stage.store, owners_pb2.REGISTRATION_MODE_INVITATION, None)
+    [(_, bot)] = await roster.students(stage.store)
+    stage.ids[bot.name] = bot.id
+    await play(stage, [bot.name, "b"])
+    paths = [*pages_of("partnership", "spring", bot.name), "/operator"]
+    text = "".join(site.get(way + path, organiser).text for way in ("", "/api") for path in paths)
+    assert bot.name in text
+    assert "--code CODE" in text
+    assert not [each for each in (row.name, row.email, row.token, organiser, code) if each in text]
+
+
+async def test_the_line_for_a_readme_leads_to_the_badge(site, stage):
+    name = "](x) <a>/.."
+    await play(stage, [name, "b"])
+    page = site.get(f"/bots/{segment(name)}").text
+    badge, link = re.search(r"\[!\[Pinochle rating\]\(([^()\s]+)\)\]\(([^()\s]+)\)<", page).groups()
+    rating = site.json(link.removeprefix(site.url))["rating"]
+    image = site.get(badge.removeprefix(site.url))
+    assert image.headers.get_content_type() == "image/svg+xml"
+    label = ElementTree.fromstring(image.text).get("aria-label")
+    assert label == f"Pinochle Elo: {rating['elo']:.0f} · provisional"
+
+
+def test_the_protos_can_be_downloaded(site):
+    root = Path(__file__).parents[2]
+    with site.open("/protos.zip") as response, ZipFile(BytesIO(response.read())) as archive:
+        assert b"service PlayService" in archive.read("proto/arena/v1/play.proto")
+        assert len(archive.namelist()) == len(list(root.glob("proto/**/*.proto")))
