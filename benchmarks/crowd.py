@@ -4,6 +4,8 @@ import asyncio
 import sys
 from pathlib import Path
 
+import uvloop
+
 from arena.garbage import collect_seldom
 from arena.sdk.connection import Connection
 from arena.wire.endpoint import Endpoint
@@ -21,4 +23,4 @@ async def play(url: str, tables: int, tokens: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(play(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]).read_text().split()))
+    uvloop.run(play(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]).read_text().split()))

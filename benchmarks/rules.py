@@ -5,35 +5,38 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from random import Random
+from statistics import mean
 from typing import Any
 
 from arena.rules import GAMES, Game, Move
 from sample_bots.random_bot import BID_CHANCE
 
 _ROUNDS = 10
+_SPADES_PACK = 52
 
 
 def run(seconds: float = 20) -> dict[str, object]:
     """`partnership`, bid as by the `random` bot: were all bids as likely, no deal would be played.
 
-    On both sides dealing is timed, but only the players' moves are counted. Spades deals by 52
-    steps of chance; `ratio_counting_its_deals` counts those as moves too, and nothing more of ours.
+    On both sides a pack is shuffled and dealt on the clock, and only the players' moves count.
+    `ratio_to_its_usual_loop` has spades driven by the loop that suits any of OpenSpiel's games,
+    which picks each of the 52 steps of dealing from the legal actions. Those still do not count.
     """
     try:
         spades = import_module("pyspiel").load_game("spades")
     except ImportError:
         raise SystemExit("this benchmark needs OpenSpiel: pip install -e '.[benchmarks]'") from None
-    rng, share = Random(1), seconds / _ROUNDS / 2
-    ours = baseline = 0.0
-    for _ in range(_ROUNDS):  # By turns, since a shared machine's speed drifts.
-        ours += _moves_a_second(partial(_pinochle, rng), share) / _ROUNDS
-        baseline += _moves_a_second(partial(_spades, spades, rng), share) / _ROUNDS
-    steps_a_move = 1 + spades.max_chance_nodes_in_history() / spades.max_game_length()
+    rng = Random(1)
+    plays = partial(_pinochle, rng), partial(_spades, spades, rng), partial(_usual, spades, rng)
+    share = seconds / _ROUNDS / len(plays)
+    # By turns, since a shared machine's speed drifts.
+    rounds = [[_moves_a_second(play, share) for play in plays] for _ in range(_ROUNDS)]
+    ours, baseline, usual = map(mean, zip(*rounds, strict=True))
     return {
         "ours": round(ours),
         "baseline": round(baseline),
         "ratio": round(ours / baseline, 2),
-        "ratio_counting_its_deals": round(ours / baseline / steps_a_move, 2),
+        "ratio_to_its_usual_loop": round(ours / usual, 2),
     }
 
 
@@ -70,3 +73,11 @@ def _spades(spades: Any, rng: Random) -> int:
         state.apply_action(legal[int(random() * len(legal))])
         moves += 1
     return moves
+
+
+def _usual(spades: Any, rng: Random) -> int:
+    state, steps, random = spades.new_initial_state(), 0, rng.random
+    while legal := state.legal_actions():
+        state.apply_action(legal[int(random() * len(legal))])
+        steps += 1
+    return steps - _SPADES_PACK

@@ -58,7 +58,7 @@ class Season:
         return [f"{faults:.0f} faults were charged"] if faults else []
 
     def _moves(self) -> float:
-        return self.arena.total("arena_league_moves_total", league=NAME)
+        return self.arena.total("arena_moves_total")  # No other match is played on this stack.
 
     def _so_far(self) -> Spell:
         moves, now, cpu = self._moves(), time.perf_counter(), 0.0
@@ -72,7 +72,6 @@ class Season:
 def season(rules: Ruleset = GAMES["partnership"]) -> Iterator[Season]:
     """On a stack of its own, with the usual clock, and every deal saved to disk."""
     with arena() as running:
-        running.client.update_league("main", matchmaking=False)
         running.client.create_league(NAME, rules, matchmaking=False)
         yield Season(running)
 

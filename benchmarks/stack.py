@@ -50,11 +50,11 @@ class Arena:
         return once_available(lambda: self.client.season(season), seconds=120).played
 
     def total(self, metric: str, **labels: str) -> float:
-        """The sum over all the parts of a metric's series that have these labels."""
-        fetch = build_opener(ProxyHandler({})).open
+        """The sum over the referees of a metric's series that have these labels."""
+        fetch, layout = build_opener(ProxyHandler({})).open, self.stack.layout
         return sum(
             sample.value
-            for url in self.stack.layout.metrics
+            for url in layout.metrics[: len(layout.referees)]
             for family in text_string_to_metric_families(fetch(url).read().decode())
             for sample in family.samples
             if sample.name == metric and labels.items() <= sample.labels.items()
@@ -77,6 +77,7 @@ def python(arguments: list[str], environment: dict[str, str] | None = None) -> I
 def arena(referees: int = 1) -> Iterator[Arena]:
     # A benchmark must never write to, or kill, a Redis that somebody depends on.
     os.environ.pop("ARENA_REDIS_URL", None)
+    os.environ["ARENA_MATCHMAKING"] = "0"  # Ladder matches would share the cores with seasons.
     with TemporaryDirectory(prefix="arena-") as scratch, ExitStack() as undo:
         folder = DataFolder(Path(scratch))
         stack = undo.enter_context(

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from math import inf
@@ -19,6 +19,9 @@ from referee.table import HandOn, RunnerFailed, Table
 
 STOPPING = "the referee is stopping"
 
+_FRAMES_A_ROUND = 8
+"""Of the event loop. With a thousand bots' frames in each, the store's replies would seem lost.
+The others wait off the clock, and fill."""
 _SWEEP_SECONDS = 0.1
 _SWEPT_A_SECOND = 10_000
 """Many tables are swept less often. That delays the news of a timeout, but excuses none."""
@@ -30,11 +33,12 @@ _LONG_STALL_SECONDS = 1.5
 class Hall:
     """It knows nothing of the store or of gRPC."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, monotonic: Callable[[], float] | None = None) -> None:
+        """Bots are timed by `monotonic`, or else by the event loop's time."""
         self.id = secrets.token_hex(8)
         """Of this process, where the address is of whichever listens there."""
         self.address = address
-        self.clock = Clock(asyncio.get_running_loop().time)
+        self.clock = Clock(monotonic or asyncio.get_running_loop().time)
         self.metrics = Metrics(self)
         self.links: dict[str, Link] = {}
         """By line."""
@@ -49,6 +53,7 @@ class Hall:
         self.paused = False
         """Whether the store cannot be written."""
         self._tables_of: defaultdict[str, dict[int, Table]] = defaultdict(dict)
+        self._pace = asyncio.Semaphore(_FRAMES_A_ROUND)
         self._awake = asyncio.Event()
         self._others: list[str] = []
         self._troubled_until = -inf
@@ -68,7 +73,9 @@ class Hall:
             older.fail(Replaced("a newer stream with the same token has taken this one's place"))
             older.cut()
         open_tables = self._tables_of[line]
-        link = self.links[line] = Link(bot, tables or 1, open_tables, self.clock, ticket)
+        link = self.links[line] = Link(
+            bot, tables or 1, open_tables, self.clock, self._pace, ticket
+        )
         self._greet(link)
         for table in open_tables.values():
             table.rejoin(line)

@@ -60,9 +60,10 @@ class Link:
         most_tables: int,
         tables: Collection[object],
         clock: Clock,
+        pace: asyncio.Semaphore,
         ticket: Lease | None = None,
     ) -> None:
-        """`tables` is the live collection of the line's open tables."""
+        """`tables` is the live collection of the line's open tables. All links share one `pace`."""
         self.bot = bot
         self.ticket = ticket
         """The one lease in which it plays, if this is a runner's stream."""
@@ -74,6 +75,7 @@ class Link:
         """Why the stream must end at once, whatever is still to be sent."""
         self._tables = tables
         self._clock = clock
+        self._pace = pace
         self._greeting: play_pb2.Greeting | None = None
         self._notices: deque[Message] = deque()
         self._due: dict[Asking, None] = {}
@@ -140,6 +142,8 @@ class Link:
             due = len(self._due)
             if due < _TURNS and len(self._tables) > max(_FEW_TABLES, 2 * due):
                 await asyncio.sleep(_GATHER_SECONDS)
+            await self._pace.acquire()
+            asyncio.get_running_loop().call_soon(self._pace.release)
             if self._greeting or self._notices or self._due:
                 yield self._frame()
                 self._writing_since = inf
@@ -169,12 +173,12 @@ class Link:
 
     def _write_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
         asked: list[Asking] = []
-        events = 0
+        events, turns = 0, frame.turns  # Held, or protobuf would wrap it anew for each turn.
         for table in list(islice(self._due, _TURNS)):
             try:
                 events += table.write_turn(frame)
             except Exception as error:  # Ours, and it must harm no other table.
-                del frame.turns[len(asked) :]
+                del turns[len(asked) :]
                 table.interrupt(error)
                 continue
             asked.append(table)

@@ -1,7 +1,6 @@
 """What one referee has seen, for Prometheus. The dashboard exports what the store knows."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -22,44 +21,30 @@ if TYPE_CHECKING:
 _BOUNDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
 
-class Moves:
-    """Plain counts of one league's moves: the library's histogram takes two locks for each."""
-
-    def __init__(self) -> None:
-        self.buckets = [0] * (len(_BOUNDS) + 1)
-        self.seconds = 0.0
-
-    def count(self, seconds: float) -> None:
-        self.buckets[bisect_left(_BOUNDS, seconds)] += 1
-        self.seconds += seconds
-
-
 class Metrics(Collector):
+    """It keeps plain counts: the library's own histogram takes two locks for every move."""
+
     def __init__(self, hall: "Hall") -> None:
-        self.moves: defaultdict[str, Moves] = defaultdict(Moves)
-        """By the league's name."""
         self._hall = hall
+        self._moves = [0] * (len(_BOUNDS) + 1)
+        self._move_seconds = 0.0
         self._faults = dict.fromkeys(FaultKind, 0)
+
+    def count_move(self, seconds: float) -> None:
+        self._moves[bisect_left(_BOUNDS, seconds)] += 1
+        self._move_seconds += seconds
 
     def count_fault(self, kind: FaultKind) -> None:
         self._faults[kind] += 1
 
     def collect(self) -> Iterator[Metric]:
-        hall, leagues = self._hall, self.moves.copy()  # This runs on a thread of its own.
-        buckets = zip(Moves().buckets, *(each.buckets for each in leagues.values()), strict=True)
-        counts = list(accumulate(map(sum, buckets)))
+        hall, counts = self._hall, list(accumulate(self._moves))
         yield CounterMetricFamily("arena_moves", "Answers that bots gave to turns.", counts[-1])
-        by_league = CounterMetricFamily(
-            "arena_league_moves", "Answers, by league.", labels=["league"]
-        )
-        for league, moves in leagues.items():
-            by_league.add_metric([league], sum(moves.buckets))
-        yield by_league
         yield HistogramMetricFamily(
             "arena_move_duration_seconds",
             "The time charged for each answer.",
             buckets=list(zip([*map(str, _BOUNDS), "+Inf"], counts, strict=True)),
-            sum_value=sum(each.seconds for each in leagues.values()),
+            sum_value=self._move_seconds,
         )
         faults = CounterMetricFamily("arena_faults", "Faults charged to bots.", labels=["kind"])
         for kind, count in self._faults.items():

@@ -2,6 +2,7 @@
 
 import asyncio
 import resource
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -38,7 +39,7 @@ async def serve(settings: Settings) -> None:
     )
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
-        hall = Hall(settings.advertise)
+        hall = Hall(settings.advertise, time.monotonic)  # uvloop's own time is coarse.
         gate = Gate(store, hall.keeping_bots_out)
         server = _server(gate)
         hall.address = _listen(server, settings, certificate)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from arena.match import NONCE_BYTES, Fault, TimedGame
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
+from arena.wire.events import Transcript
 from arena.wire.turns import add_turn
+from referee.link import Link
 from referee.players import Players
 
 if TYPE_CHECKING:
@@ -62,16 +64,18 @@ class Table:
         self._uploaded = uploaded
         self.on_fault: Callable[[int, Fault], None] = lambda player, fault: None
         self._hall = hall
-        self._moves = hall.metrics.moves[offer.league]
         self._allowance = offer.conditions.absence_ms / 1000
         self._absent = [0.0] * len(lines)
         self._nonces: dict[int, str] | None = None
         """Of the players that are ready, while the table waits for the rest."""
         self._timed: TimedGame
+        self._transcript: Transcript
         self._turn = 0
         """The id of the turn that awaits an answer, or 0."""
         self._seat = self._player = 0
         self._line = ""
+        self._queued_in: Link | None = None
+        """The link that has yet to write the turn."""
         self._asked_at = 0.0
         self._sent_at: float | None = None
         self._silent_since = -inf
@@ -92,7 +96,7 @@ class Table:
 
     async def play(self, timed: TimedGame) -> None:
         """Play out the deal that has just been dealt."""
-        self._timed = timed
+        self._timed, self._transcript = timed, Transcript(timed.game.events)
         if not self._interruption:
             self._ask(self._hall.clock.now())
         await self._until_woken()
@@ -119,22 +123,18 @@ class Table:
         if self._sent_at is None or line != self._line:
             return False
         took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
-        self._moves.count(took)
+        self._hall.metrics.count_move(took)
         self._move_on(self._timed.answer(answer.move, took, answer.error), now)
         return True
 
     def write_turn(self, frame: play_pb2.PlayResponse) -> int:
         timed = self._timed
-        return add_turn(
-            frame,
-            timed,
-            turn=self._turn,
-            table=self.id,
-            from_start=self.players.catch_up(timed, self._seat),
-            used=0.0 if self._sent_at is None else self._hall.clock.now() - self._sent_at,
-        )
+        from_start = self.players.catch_up(timed, self._seat)
+        used = 0.0 if self._sent_at is None else self._hall.clock.now() - self._sent_at
+        return add_turn(frame, timed, self._turn, self.id, from_start, used, self._transcript)
 
     def start_clock(self, now: float) -> None:
+        self._queued_in = None
         if self._sent_at is None:  # Otherwise it is being sent again, and its clock runs on.
             self._sent_at = now
 
@@ -143,7 +143,8 @@ class Table:
         player = self.lines.index(line)
         self.players.offer(player)
         if self._turn and self._player == player:
-            self._hall.links[line].ask(self)
+            self._queued_in = self._hall.links[line]
+            self._queued_in.ask(self)
 
     def check(self, now: float, elapsed: float) -> None:
         """Act on any deadline that has passed in the `elapsed` seconds since the last check."""
@@ -187,7 +188,8 @@ class Table:
         self._turn = turn = next(hall.ids)
         hall.turns[turn] = self
         self._asked_at, self._sent_at = now, None
-        if link := hall.links.get(line):
+        self._queued_in = link = hall.links.get(line)
+        if link:
             link.ask(self)
 
     def _move_on(self, fault: Fault | None, now: float) -> None:
@@ -203,8 +205,8 @@ class Table:
     def _end_turn(self) -> None:
         del self._hall.turns[self._turn]
         self._turn = 0
-        if link := self._hall.links.get(self._line):
-            link.withdraw(self)
+        if self._queued_in:
+            self._queued_in.withdraw(self)
 
     def _longest_wait(self) -> float:
         return self._timed.time_left(self._timed.seat) + START_UP_SECONDS

@@ -1,6 +1,7 @@
 """One game of a match: the rules, with a clock on each seat and a count of each bot's faults."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from arena.errors import InvalidInput, tamed
 from arena.match.dealing import Dealing
@@ -10,6 +11,7 @@ from arena.rules import Event, Game, IllegalMove, Move, visible
 
 _KEPT_CHARACTERS = 200
 """Of a fault's texts. A replay compares them, so this is part of the record's format."""
+_move = lru_cache(1024)(Move)
 
 
 class TimedGame:
@@ -58,9 +60,13 @@ class TimedGame:
 
     def news(self, seat: int, *, from_start: bool = False) -> list[Event]:
         """What the seat has seen since it was last told."""
-        events = self.game.events
-        told, self._told[seat] = self._told[seat], len(events)
-        return visible(events if from_start else events[told:], seat)
+        told = self.tell(seat)
+        return visible(self.game.events[0 if from_start else told :], seat)
+
+    def tell(self, seat: int) -> int:
+        """Count all events as told to the seat. Returns how many were before."""
+        told, self._told[seat] = self._told[seat], len(self.game.events)
+        return told
 
     def answer(self, text: str, took: float, error: str = "") -> Fault | None:
         """Make the move of the seat whose turn it is, or else charge it a fault."""
@@ -70,7 +76,7 @@ class TimedGame:
         if error:
             return self.fault(FaultKind.ERROR, text, error, took)
         try:
-            self._make(seat, Move(text), took)
+            self._make(seat, _move(text), took)
         except IllegalMove as refusal:
             return self.fault(FaultKind.ILLEGAL, text, str(refusal), took)
         except InvalidInput as refusal:

@@ -9,7 +9,7 @@ from arena.rules.auction import Auction, Forfeit, NameTrump, PassCards
 from arena.rules.cards import Card, Suit, counted
 from arena.rules.deal import Deal, Stage, shallow_copy
 from arena.rules.events import Event, EventKind, visible
-from arena.rules.hands import cards_in
+from arena.rules.hands import cards_in, text_of
 from arena.rules.moves import IllegalMove, Move
 from arena.rules.ruleset import Ruleset
 from arena.rules.showing import ShowMelds, TricksWithLateMelds
@@ -111,6 +111,10 @@ class Game:
     def hand(self, seat: int) -> tuple[Card, ...]:
         """A seat's cards, arranged."""
         return cards_in(self._deal.hands[seat]) if self.events else ()
+
+    def hand_text(self, seat: int) -> str:
+        """The same as text, such as `"AS TH 9C"`."""
+        return text_of(self._deal.hands[seat]) if self.events else ""
 
     @property
     def pack(self) -> tuple[Card, ...]:

@@ -12,7 +12,7 @@ SUITS = SPADES, HEARTS, DIAMONDS, CLUBS = tuple(Suit)
 class Holding:
     """The cards that a hand has in one suit. There is one of these for each such set of cards."""
 
-    __slots__ = ("above", "cards", "counts", "plays", "suit", "without")
+    __slots__ = ("above", "cards", "counts", "plays", "suit", "text", "without")
 
     def __init__(self, suit: Suit, counts: bytes) -> None:
         ranks = zip(reversed(Rank), counts, strict=True)
@@ -21,6 +21,7 @@ class Holding:
         self.counts = counts
         """How many it has of each rank, from the ace down."""
         self.cards = tuple(card for card, count in held.items() for _ in range(count))
+        self.text = "".join(f" {card}" for card in self.cards)
         self.plays = tuple(map(Move.play, held))
         self.above = tuple(self.plays[: sum(card.rank > rank for card in held)] for rank in Rank)
         """For each rank, the plays that beat it."""
@@ -58,6 +59,11 @@ def hand_of(cards: Iterable[Card]) -> Hand:
 def cards_in(hand: Hand) -> tuple[Card, ...]:
     spades, hearts, diamonds, clubs = hand
     return spades.cards + hearts.cards + diamonds.cards + clubs.cards
+
+
+def text_of(hand: Hand) -> str:
+    spades, hearts, diamonds, clubs = hand
+    return f"{spades.text}{hearts.text}{diamonds.text}{clubs.text}"[1:]
 
 
 def plays_in(hand: Hand) -> tuple[Move, ...]:

@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from arena.garbage import collect_seldom
 from arena.sdk.bot import Bot
 
 if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
     from arena.wire.endpoint import Endpoint
 
 _log = logging.getLogger("arena.sdk")
@@ -30,7 +33,8 @@ def run(
 
     from arena.sdk.connection import Connection
 
-    connection = Connection(bot_class, endpoint or bots_endpoint(), tables=tables, version=version)
+    endpoint = endpoint or bots_endpoint()
+    connection = Connection(bot_class, endpoint, tables=tables, version=version)
     if tables > 1:
         collect_seldom()
     asked = False
@@ -46,7 +50,7 @@ def run(
             _log.warning("finishing %s; press Ctrl-C again to leave at once", matches)
         connection.leave()
 
-    with asyncio.Runner() as runner:
+    with asyncio.Runner(loop_factory=_quickest_loop(endpoint)) as runner:
         loop = runner.get_loop()
         playing = loop.create_task(connection.play())
         with _on_interrupt(lambda: loop.call_soon_threadsafe(leave, playing)):
@@ -66,6 +70,15 @@ def bots_endpoint() -> "Endpoint":
             "set ARENA_TOKEN to the bot's token, which `arena bot register NAME` prints"
         )
     return endpoint
+
+
+def _quickest_loop(endpoint: "Endpoint") -> "Callable[[], AbstractEventLoop] | None":
+    # A sandbox, which is reached by a Unix socket, lasts one game: a quick start counts for more.
+    if sys.platform == "win32" or endpoint.addresses[0].startswith("unix:"):
+        return None
+    import uvloop
+
+    return uvloop.new_event_loop
 
 
 @contextmanager

@@ -21,6 +21,7 @@ Command = Sequence[Argument]
 
 TIMEOUT_SECONDS = 3
 _BATCH = 256
+_MOST_ALONE = 8
 
 
 def key(*parts: str) -> str:
@@ -78,8 +79,9 @@ def connect(url: str) -> Redis:
 
 
 class _Call(NamedTuple):
-    script: Script
-    arguments: Command
+    command: Command
+    options: dict[str, Any]
+    script: Script | None
     reply: asyncio.Future[Any]
 
 
@@ -89,13 +91,22 @@ class Database:
         self._redis = redis
         self._clock = clock
         self._calls: list[_Call] = []
+        self._alone = 0
+        """How many commands are out on connections of their own."""
         self._sender: asyncio.Task[None] | None = None
 
     async def call(self, *command: Argument, raw: bool = False) -> Any:
         """Run one command. With `raw`, a string comes back as bytes."""
         options: dict[str, Any] = {"NEVER_DECODE": True} if raw else {}
-        with _redis_errors():
-            return await self._redis.execute_command(*command, **options)  # type: ignore[no-untyped-call]
+        # Thousands at once would wait for connections, until that looked like an outage.
+        if self._alone >= _MOST_ALONE and "BLOCK" not in command:
+            return await self._share(command, options)
+        self._alone += 1
+        try:
+            with _redis_errors():
+                return await self._redis.execute_command(*command, **options)  # type: ignore[no-untyped-call]
+        finally:
+            self._alone -= 1
 
     async def together(self, commands: Sequence[Command]) -> list[Any]:
         """Run commands in one round trip, with nothing else between them."""
@@ -107,18 +118,23 @@ class Database:
 
     async def run(self, script: str, *arguments: Argument) -> Any:
         """Run a script. All that are asked for at once share a round trip, and a write to disk."""
-        reply = asyncio.get_running_loop().create_future()
-        now = "" if self._clock is None else self._clock()
-        self._calls.append(_Call(_script(script), (*arguments, now), reply))
-        if self._sender is None or self._sender.done():
-            self._sender = asyncio.create_task(self._send_calls())
-        with _redis_errors():
-            return await reply
+        loaded, now = _script(script), "" if self._clock is None else self._clock()
+        return await self._share(("EVALSHA", loaded.sha, 0, *arguments, now), {}, loaded)
 
     async def close(self) -> None:
         if self._sender:
             self._sender.cancel()
         await self._redis.aclose()
+
+    async def _share(
+        self, command: Command, options: dict[str, Any], script: Script | None = None
+    ) -> Any:
+        reply = asyncio.get_running_loop().create_future()
+        self._calls.append(_Call(command, options, script, reply))
+        if self._sender is None or self._sender.done():
+            self._sender = asyncio.create_task(self._send_calls())
+        with _redis_errors():
+            return await reply
 
     async def _send_calls(self) -> None:
         while self._calls:
@@ -141,7 +157,7 @@ class Database:
         replies = await self._send(batch)
         missed = [i for i, each in enumerate(replies) if isinstance(each, exceptions.NoScriptError)]
         if missed:
-            for script in dict.fromkeys(batch[i].script for i in missed):
+            for script in filter(None, dict.fromkeys(batch[i].script for i in missed)):
                 await self._redis.script_load(script.source)
             # Not the others, whose second replies would say that there was nothing to do.
             for i, reply in zip(missed, await self._send([batch[i] for i in missed]), strict=True):
@@ -151,5 +167,5 @@ class Database:
     async def _send(self, batch: list[_Call]) -> list[Any]:
         pipeline = self._redis.pipeline(transaction=False)
         for call in batch:
-            pipeline.execute_command("EVALSHA", call.script.sha, 0, *call.arguments)
+            pipeline.execute_command(*call.command, **call.options)
         return await pipeline.execute(raise_on_error=False)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from arena.match import FaultKind, TimedGame
 from arena.rules import Move, MoveKind
 from arena.v1 import game_pb2, play_pb2
-from arena.wire.events import events_to_wire
+from arena.wire.events import Transcript, events_to_wire
 from arena.wire.memo import memo
 
 _BID = MoveKind.BID
@@ -15,29 +15,32 @@ _move = memo(Move)
 def add_turn(
     frame: play_pb2.PlayResponse,
     timed: TimedGame,
-    *,
     turn: int,
     table: int,
     from_start: bool,
     used: float = 0.0,
+    transcript: Transcript | None = None,
 ) -> int:
-    """Add the turn of the seat to move, which has `used` some time. Returns its events' length."""
+    """Add the turn of the seat to move, which has `used` some time. Returns its events' length.
+
+    It is quicker if all the turns of a game share a `transcript`.
+    """
     seat, game = timed.seat, timed.game
-    legal = game.legal
+    told, legal = timed.tell(seat), game.legal
     # Setting the fields is quicker than passing them to `add`.
     message = frame.turns.add()
+    if from_start:
+        message.from_start, told = True, 0
     if legal[-1].kind is _BID:
         message.MergeFromString(_bidding(legal))
     else:
         message.legal.extend(legal)
-    message.events = events = events_to_wire(timed.news(seat, from_start=from_start))
-    message.hand = " ".join(game.hand(seat))
+    message.events = events = (transcript or Transcript(game.events)).since(told, seat)
+    message.hand = game.hand_text(seat)
     message.id = turn
     message.table = table
     message.game = timed.number
     message.seat = seat
-    if from_start:
-        message.from_start = True
     message.time_left = timed.time_left(seat) - used
     message.time_charged = timed.charged[seat]
     return len(events)

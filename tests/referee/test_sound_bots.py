@@ -1,5 +1,7 @@
 """The limits that stop rough clients never stop a bot that is only large or slow."""
 
+import asyncio
+
 from arena.errors import OverLimit
 from arena.limits import limits
 from arena.v1 import play_pb2
@@ -55,3 +57,12 @@ async def test_turns_do_not_pile_up_for_a_bot_that_does_not_read(still):
     left.reading.set()
     await still.settle()
     assert len(left.got("turns")) == len(still.hall.turns) == 1
+
+
+async def test_a_crowd_is_written_to_a_few_at_a_time_so_that_the_store_is_heard(still):
+    guests = [still.connect(f"bot {number}") for number in range(100)]
+    await asyncio.sleep(0)
+    assert 0 < sum(len(guest.frames) for guest in guests) < 20
+    for _ in range(100):
+        await asyncio.sleep(0)
+    assert all(guest.frames for guest in guests)
