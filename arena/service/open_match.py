@@ -131,4 +131,5 @@ class OpenMatch:
             began=self.opening.began,
             ended=ended,
             digest="",
+            rated=self.agreed.rated,
         )
