@@ -103,6 +103,10 @@ class _Branch(TyperGroup):
 
 
 class Root(_Branch):
+    def get_params(self, ctx: "Context") -> list["_click.Parameter"]:
+        # What it installs for zsh loses to zsh's own completion of an old browser named arena.
+        return [each for each in super().get_params(ctx) if each.name != "install_completion"]
+
     def list_commands(self, ctx: "Context") -> list[str]:
         return list(ENTRIES)
 

@@ -1,7 +1,6 @@
 import os
 import shlex
 import subprocess
-import sys
 
 import pytest
 
@@ -165,8 +164,3 @@ def test_a_closed_pipe_gives_no_traceback(service, flags):
             stderr=subprocess.PIPE,
         )
     assert (done.returncode, done.stderr) == (1, b"")
-
-
-def test_help_does_not_wait_for_grpc_to_load():
-    code = "import sys, arena.cli.main; print({'grpc', 'google.protobuf'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"

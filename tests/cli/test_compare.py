@@ -35,5 +35,5 @@ def test_ctrl_c_prints_what_is_known(tmp_path):
 
 def test_a_test_that_makes_no_sense_is_refused():
     done = arena("compare", "counter", "greedy", "--elo0", 30)
-    assert (done.returncode, done.stdout) == (1, "")
+    assert (done.returncode, done.stdout) == (2, "")
     assert "elo0 must be below elo1" in done.stderr

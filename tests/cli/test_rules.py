@@ -4,7 +4,6 @@ import pytest
 from typer.testing import CliRunner
 
 from arena.cli.rules import app
-from arena.errors import ArenaError
 from arena.rules import GAMES
 
 
@@ -67,5 +66,6 @@ def test_meld_takes_cards_unquoted_and_another_game():
     ],
 )
 def test_a_hand_that_cannot_be_held_is_refused(hand, trump, message):
-    with pytest.raises(ArenaError, match=message):
-        run("meld", hand, "--trump", trump)
+    result = CliRunner().invoke(app, ["meld", hand, "--trump", trump], env={"COLUMNS": "200"})
+    assert result.exit_code == 2
+    assert message in result.stderr

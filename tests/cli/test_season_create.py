@@ -70,7 +70,7 @@ def test_there_is_no_notice_when_only_uploads_play(terminal):
 def test_a_mistake_in_a_flag_is_wrong_usage(terminal, line, cause):
     status, out, err = terminal.run("season", "create", *line.split())
     assert (status, out) == (2, "")
-    assert cause in " ".join(err.replace("│", "").split())
+    assert cause in err
 
 
 def test_a_mistake_in_a_file_is_refused_by_its_name(terminal, cup):

@@ -1,0 +1,124 @@
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from typer.core import TyperGroup
+
+import arena.cli
+from arena.cli.main import app, main
+from arena.cli.tree import ENTRIES, commands_in
+
+ROOT = typer.main.get_command(app)
+
+
+def walk(command=ROOT, words=()):
+    yield words, command
+    if isinstance(command, TyperGroup):
+        for name in command.list_commands(None):
+            yield from walk(command.get_command(None, name), (*words, name))
+
+
+COMMANDS = dict(walk())
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ARENA_DATA", str(tmp_path))
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["arena", *words])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+def parse(words):
+    """The names of the command that these words call. It is not run."""
+    command, called = ROOT, ()
+    while isinstance(command, TyperGroup):
+        name, *words = words
+        command, called = command.get_command(None, name), (*called, name)
+    command.make_context(called[-1], words)
+    return called
+
+
+@pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
+def test_every_command_has_help_with_an_example_that_parses(run, words):
+    status, out, err = run(*words, "--help")
+    assert (status, err) == (0, "")
+    assert out.startswith(" ".join(["Usage: arena", *words]))
+    assert not re.search(r"<\w+( range)?>|[{}]|\[default", out)
+    assert all(each.help for each in COMMANDS[words].params)
+    for example in re.search(r"^Examples?:\n((?:  .+\n)+)", out, re.MULTILINE)[1].splitlines():
+        typed = shlex.split(re.split(r" [|<>] ", example)[0])
+        assert parse(typed[typed.index("arena") + 1 :])[: len(words)] == words
+
+
+def test_no_command_is_left_out_of_the_tree():
+    modules = [
+        path.stem
+        for path in Path(arena.cli.__file__).parent.glob("*.py")
+        if path.stem != "main" and re.search("^app = ", path.read_text("utf-8"), re.MULTILINE)
+    ]
+    written = {(module, name) for module in modules for name in commands_in(module)}
+    reached = {
+        (module, words[-1])
+        for words in COMMANDS
+        if words
+        for module in ENTRIES[words[0]].modules.split()
+    }
+    assert len(written) > 50
+    assert written <= reached
+
+
+def test_help_says_who_each_command_is_for(run):
+    sections = dict(re.findall(r"^For (.+):\n((?:  .+\n)+)", run("-h")[1], re.MULTILINE))
+    assert "  play " in sections["authors of bots"]
+    assert "  season " in sections["organisers"]
+    assert "  up " in sections["operators"]
+
+
+def test_help_gives_choices_defaults_and_variables(run):
+    assert "--seating team|house|mixed" in run("league", "create", "-h")[1]
+    up = " ".join(run("up", "-h")[1].split())
+    assert "Default: 50051." in up
+    assert "Or set ARENA_TLS_KEY." in up
+
+
+@pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
+def test_an_unknown_option_is_wrong_usage(run, words):
+    status, out, err = run(*words, "--nonsense")
+    assert (status, out) == (2, "")
+    assert "--nonsense" in err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "For organisers"),
+        ("season", "create"),
+        ("sesaon", "did you mean 'season'?"),
+        ("bot rnu", "did you mean 'run'?"),
+        ("play random", "played by 2 bots, not 1"),
+        ("play random random random", "played by 2 bots, not 3"),
+        ("play you you", "only one seat"),
+        ("play random random --mirrored --games 3", "sets of 2"),
+        ("play random random --move-time 0", "the time for a move"),
+        ("check random --fault-limit 0", "the fault limit"),
+        ("check random --jobs 1000", "the number of jobs"),
+        ("compare random greedy --alpha 2", "alpha"),
+        ("rules meld ZZ --trump S", "ZZ"),
+        ("rules meld AS --trump X", "X"),
+        ("season create", "name"),
+    ],
+)
+def test_wrong_usage_exits_with_2_and_names_the_cause(run, line, cause):
+    status, out, err = run(*line.split())
+    assert (status, out) == (2, "")
+    assert cause in err
