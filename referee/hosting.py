@@ -94,7 +94,10 @@ class Hosting:
             absent = {bots[player].id for player in absence.players}.intersection(remote)
             if absent.intersection(await self._patiently(self._store.uploads.current)):
                 raise HandOn("a bot could not come back, as it now plays by an upload") from None
-            await self._finish(opened, match or opened.match(), absence.players, str(absence))
+            if opened.agreed.season or opened.attempts:
+                await self._finish(opened, match or opened.match(), absence.players, str(absence))
+            else:
+                await self._drop(str(absence), sorted(absent))
         else:
             await (self._finish(opened, match) if match.over else self._set_aside(opened, match))
 
@@ -143,6 +146,10 @@ class Hosting:
         await self._patiently(lambda: opened.set_aside(reason))
         self._log.error("match set aside", reason=reason)
         self._close_table(f"it is set aside, as {reason}")
+
+    async def _drop(self, reason: str, missing: Sequence[str]) -> None:
+        await self._patiently(lambda: self._store.casual.drop(self._lease, reason, missing))
+        self._close_table(f"it is dropped, as {reason}")
 
     async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
         self._close_table(reason)

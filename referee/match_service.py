@@ -2,8 +2,9 @@
 
 from collections.abc import AsyncIterator
 
-from arena.service import matches, rulings
-from arena.service.access import require_organiser
+from arena.errors import InvalidInput
+from arena.service import availability, challenges, matches, rulings
+from arena.service.access import require_organiser, require_token
 from arena.service.tasks import Task
 from arena.v1 import (
     matches_pb2,
@@ -24,6 +25,10 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     async def ListMatches(
         self, request: matches_pb2.ListMatchesRequest, context: Context
     ) -> matches_pb2.ListMatchesResponse:
+        if not request.season:
+            return await matches.list_casual(self.store, request.league, request.bot)
+        if request.league or request.bot:
+            raise InvalidInput("give either a season, or a league and a bot")
         return await matches.list_some(
             self.store, request.season, request.page_size, request.page_token
         )
@@ -51,3 +56,21 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
         self.nudge(Task.RATE)
         self.nudge(Task.PLACE)
         return matches_pb2.ReplayMatchResponse(match=match)
+
+    async def CreateChallenge(
+        self, request: matches_pb2.CreateChallengeRequest, context: Context
+    ) -> matches_pb2.CreateChallengeResponse:
+        store, asker = self.store, require_token(caller.get())
+        fixture = await challenges.create(
+            store, asker, request.league, request.bot, request.opponents, request.games
+        )
+        self.nudge(Task.MATCHMAKE)
+        return matches_pb2.CreateChallengeResponse(match=await matches.show(store, fixture.match))
+
+    async def GetAvailability(
+        self, request: matches_pb2.GetAvailabilityRequest, context: Context
+    ) -> matches_pb2.GetAvailabilityResponse:
+        store = self.store
+        bots = await availability.acted_for(store, require_token(caller.get()), request.bot)
+        reports = await availability.report(store, bots)
+        return matches_pb2.GetAvailabilityResponse(availabilities=reports)

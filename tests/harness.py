@@ -17,7 +17,7 @@ from arena.stack.ports import Ports
 from arena.stack.redis_server import own_redis
 from arena.wire.endpoint import Endpoint
 from tests.end_to_end.relay import Relay
-from tests.end_to_end.running_arena import eventually
+from tests.end_to_end.running_arena import NO_LADDER, eventually
 
 _ports = Ports("127.0.0.1")
 atexit.register(_ports.close)
@@ -83,7 +83,7 @@ class Service(ExitStack):
 
     def __init__(self, folder: Path, *, referees=1, workers=1, env=None, relayed=False):
         super().__init__()
-        self.folder, self._env, self._parts = folder, env or {}, 0
+        self.folder, self._env, self._parts = folder, NO_LADDER | (env or {}), 0
         self.redis = RedisServer(folder)
         self.callback(self.redis.kill)
         if relayed:

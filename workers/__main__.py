@@ -28,5 +28,5 @@ if __name__ == "__main__":
         follow_parent()
     run_part(
         "slow worker" if slow else "worker",
-        lambda: Worker(Settings.from_environment().redis_url, slow=slow).run(),
+        lambda: Worker(Settings.from_environment(), slow=slow).run(),
     )

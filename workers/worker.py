@@ -14,6 +14,7 @@ import structlog
 from arena.errors import Unavailable
 from arena.service.setup import wait_for_store
 from arena.service.tasks import SLOW, Nudger, Task, perform
+from arena.settings import Settings
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.nudges import QUEUE, SLOW_QUEUE
@@ -25,8 +26,9 @@ T = TypeVar("T")
 
 
 class Worker:
-    def __init__(self, redis_url: str, *, slow: bool = False) -> None:
+    def __init__(self, settings: Settings, *, slow: bool = False) -> None:
         """With `slow` it takes the slow tasks. Otherwise it starts another worker for those."""
+        self._settings, redis_url = settings, settings.redis_url
         self._slow = slow
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._loop = asyncio.new_event_loop()
@@ -73,7 +75,7 @@ class Worker:
     def _runner(self, task: Task) -> Any:
         def run() -> None:
             try:
-                self._wait_for(perform(self._store, task, self._nudger.nudge))
+                self._wait_for(perform(self._store, task, self._nudger.nudge, self._settings))
             except Unavailable as error:
                 if not self._paused:
                     log.warning("work is paused", reason=str(error))

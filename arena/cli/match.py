@@ -1,17 +1,16 @@
-"""`arena match`: a season's matches, and one match's games, faults and record, and its voiding."""
+"""`arena match`: lists of matches, one match's games, faults and record, and its voiding."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from arena.cli.options import command, connect, duration
+from arena.cli.match_casual import challenge, why
+from arena.cli.match_report import has_result, print_match
+from arena.cli.options import command, connect
 from arena.cli.output import Json, err, out, print_table
 from arena.cli.reports import print_message, print_messages, word
 from arena.cli.season import Reason
-
-if TYPE_CHECKING:
-    from arena.v1.matches_pb2 import Match, MatchGame
 
 app = typer.Typer()
 
@@ -20,33 +19,45 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="As `arena match list` giv
 
 @app.command("list")
 def list_matches(
-    season: Annotated[str, typer.Argument(metavar="SEASON", help="The season's name.")],
+    season: Annotated[
+        str | None, typer.Argument(metavar="[SEASON]", help="The season's name.")
+    ] = None,
+    league: Annotated[
+        str, typer.Option(metavar="NAME", help="With no season: the league, by default main.")
+    ] = "",
+    bot: Annotated[str, typer.Option(metavar="NAME", help="With no season: only this bot's.")] = "",
     as_json: Json = False,
 ) -> None:
-    """List a season's matches, in the order of their fixtures.
+    """List a season's matches, or else the latest ladder matches and challenges.
 
     Example: arena match list spring
     """
+    if season == "":
+        raise typer.BadParameter("no name was given", param_hint="SEASON")
+    if season and (league or bot):
+        raise typer.BadParameter("give either a season, or --league and --bot")
     with connect() as client:
-        matches = list(client.matches(season))
+        matches = list(client.matches(season)) if season else client.casual_matches(league, bot)
     if as_json:
         print_messages(matches)
     elif matches:
         print_table(
-            ["Match", ">Round", "Bots", "State", "Games won"],
+            ["Match", ">Round" if season else "Kind", "Bots", "State", "Games won"],
             [
                 (
                     match.id,
-                    match.round,
+                    match.round if season else "challenge" if match.challenge else "ladder",
                     ", ".join(player.bot for player in match.players),
                     word(match, "state") + f", see {match.replayed_as}" * bool(match.replayed_as),
-                    "-".join(str(each.won) for each in match.players) if _has_result(match) else "",
+                    "-".join(str(each.won) for each in match.players) if has_result(match) else "",
                 )
                 for match in matches
             ],
         )
-    else:
+    elif season:
         out.print(f"It has no fixtures yet. See why: {command('season show', season)}")
+    else:
+        out.print(f"No ladder match yet. See why: {command('match why', bot or 'BOT')}")
 
 
 @app.command()
@@ -74,7 +85,7 @@ def show(
     if as_json:
         print_message(match)
     else:
-        _print_match(match)
+        print_match(match)
 
 
 @app.command()
@@ -105,69 +116,5 @@ def replay(match_id: Id, reason: Reason, as_json: Json = False) -> None:
         out.print(f"Match {match.replays} is void, and match {match.id} takes its place.")
 
 
-def _has_result(match: "Match") -> bool:
-    return any(player.won or player.drawn or player.lost for player in match.players)
-
-
-def _print_match(match: "Match") -> None:
-    season = f", round {match.round} of season {match.season}" if match.season else ""
-    out.print(f"Match {match.id}{season}, in league {match.league}", style="bold")
-    reason = f": {match.reason}" if match.reason else "."
-    out.print(f"{word(match, 'state').capitalize()}{reason}")
-    for fact, words in (
-        (match.replays, "It takes the place of match {}."),
-        (match.replayed_as, "Match {} takes its place."),
-        (match.house, "Both bots are partnered by {}."),
-    ):
-        if fact:
-            out.print(words.format(fact))
-    if not _has_result(match):
-        out.print(f"Bots: {', '.join(player.bot for player in match.players)}")
-        return
-    out.print()
-    print_table(
-        ["Bot", "Version", ">Won", ">Drawn", ">Lost", ">Faults"],
-        [(p.bot, p.version, p.won, p.drawn, p.lost, p.faults) for p in match.players],
-    )
-    _print_games(match)
-    _print_faults(match)
-    if match.digest:
-        out.print(f"\nDigest {match.digest}")
-
-
-def _print_games(match: "Match") -> None:
-    if not match.games:
-        return
-    bots = [player.bot for player in match.players]
-    out.print()
-    print_table(
-        [">Game", *(f">{bot}" for bot in bots), ">Deals", "Result"],
-        [
-            (number, *(game.scores or [""] * len(bots)), game.deals, _result(game, bots))
-            for number, game in enumerate(match.games, 1)
-        ],
-    )
-
-
-def _result(game: "MatchGame", bots: list[str]) -> str:
-    first = [bot for bot, place in zip(bots, game.places, strict=True) if place == 1]
-    # Four bots play in pairs, so there two winners are no draw.
-    drawn = len(first) == 4 if len(bots) == 4 else len(first) > 1
-    outcome = f"{'drawn' if drawn else 'won'} by {', '.join(first) or 'nobody'}"
-    notes = (outcome, game.forfeit, "" if game.rated else "not rated")
-    return "; ".join(filter(None, notes))
-
-
-def _print_faults(match: "Match") -> None:
-    if not match.faults:
-        return
-    out.print("\nFaults", style="bold")
-    for fault in match.faults:
-        answer = f", answering {fault.answer!r}" if fault.answer else ""
-        out.print(
-            f"{fault.bot}, game {fault.game}, deal {fault.deal}, seat {fault.seat}: "
-            f"{word(fault, 'kind')} after {duration(fault.charged_ms)}{answer}: "
-            f"{fault.reason}"
-        )
-    if (more := sum(player.faults for player in match.players) - len(match.faults)) > 0:
-        out.print(f"and {more:,} more, which are in the record")
+app.command()(challenge)
+app.command()(why)

@@ -1,11 +1,11 @@
 """The calls about matches and their records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import grpc
 
 from arena.client.calls import SLOW, Calls
-from arena.client.values import count, text
+from arena.client.values import count, text, texts
 from arena.v1 import matches_pb2
 from arena.v1.matches_pb2_grpc import MatchServiceStub
 
@@ -26,6 +26,30 @@ class MatchCalls(Calls):
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
+
+    def casual_matches(self, league: str = "", bot: str = "") -> list[matches_pb2.Match]:
+        """The latest ladder matches and challenges of a league, or of a bot in it, newest first."""
+        request = matches_pb2.ListMatchesRequest(league=text(league), bot=text(bot))
+        page = self._read(lambda channel: MatchServiceStub(channel).ListMatches, request)
+        return list(page.matches)
+
+    def challenge(
+        self, opponents: Iterable[str], *, bot: str = "", league: str = "", games: int = 0
+    ) -> matches_pb2.Match:
+        """Ask for an unrated match. `bot` is the challenger, by default the token's own."""
+        request = matches_pb2.CreateChallengeRequest(
+            league=text(league),
+            bot=text(bot),
+            opponents=texts(opponents),
+            games=count(games, "the number of games"),
+        )
+        return self._write(lambda channel: MatchServiceStub(channel).CreateChallenge, request).match
+
+    def availability(self, bot: str = "") -> list[matches_pb2.Availability]:
+        """Why a bot is or is not given ladder matches, in each of its leagues."""
+        request = matches_pb2.GetAvailabilityRequest(bot=text(bot))
+        answer = self._read(lambda channel: MatchServiceStub(channel).GetAvailability, request)
+        return list(answer.availabilities)
 
     def record(self, id: str) -> bytes:
         """The record of a finished match, as its file."""

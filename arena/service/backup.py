@@ -1,7 +1,8 @@
 """Moving a whole service through one file.
 
-A match that has not ended is left out, and starts again after a restore. The old service may have
-gone on to finish it and to publish its secret, from which any bot could work out the cards.
+A match that has not ended is left out, and if it is a season's starts again after a restore. The
+old service may have gone on to finish it and to publish its secret, from which any bot could work
+out the cards.
 """
 
 import asyncio
@@ -21,6 +22,7 @@ from arena.store import Fixture, Lease, Season, Store
 from arena.store.backup import Directory
 from arena.store.results import START, Entry
 from arena.store.upload_folder import UploadFolder
+from arena.store.values import FixtureTerms
 
 T = TypeVar("T")
 
@@ -43,9 +45,13 @@ class Contents(NamedTuple):
         return cls(*named, results, len(directory.uploads))
 
 
-class _Settled(Struct):
+class _Settled(Struct, omit_defaults=True):
     entry: Entry
     record: Raw
+    casual: Fixture | None = None
+    """With a result of no season."""
+    keep_seconds: int = 0
+    """What was left of the record's life, if it is to expire."""
 
 
 async def back_up(store: Store, uploads: UploadFolder, path: Path) -> Contents:
@@ -74,7 +80,12 @@ def check_backup(path: Path) -> Contents:
         for hash in _hashes(directory):
             with file.read_upload(hash):
                 pass
-        return Contents.of(directory, sum(1 for _ in file.read(_RESULTS, _Settled)))
+        results = 0
+        for settled in file.read(_RESULTS, _Settled):
+            results += 1
+            if settled.casual:
+                _terms(directory, settled.casual)
+        return Contents.of(directory, results)
 
 
 async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
@@ -92,6 +103,8 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
                         f"the backup's fixtures are out of order at {batch[0].match}"
                     )
         for settled in _batches(file.read(_RESULTS, _Settled), _RESULTS_AT_ONCE):
+            casual = [each.casual for each in settled if each.casual]
+            await store.backups.reopen([(each, _terms(directory, each)) for each in casual])
             await asyncio.gather(*(_settle(store, each) for each in settled))
     while await fold_results(store):
         pass
@@ -102,6 +115,12 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
 def _hashes(directory: Directory) -> list[str]:
     """Bots with the same content share a file."""
     return sorted({upload.hash for upload in directory.uploads})
+
+
+def _terms(directory: Directory, casual: Fixture) -> FixtureTerms:
+    if casual.terms not in directory.casual.terms:
+        raise InvalidInput(f"the backup has match {casual.match}, but not its terms")
+    return directory.casual.terms[casual.terms]
 
 
 async def _fixtures(store: Store, seasons: Iterable[Season]) -> AsyncIterator[Fixture]:
@@ -119,7 +138,11 @@ async def _settled(store: Store, count: int) -> AsyncIterator[_Settled]:
         position = entries[-1][0]
         for _, entry in entries:
             record = await store.matches.record(entry.match) if isinstance(entry, Result) else None
-            yield _Settled(entry, Raw(record or _NO_RECORD))
+            settled = _Settled(entry, Raw(record or _NO_RECORD))
+            if isinstance(entry, Result) and not entry.season:
+                settled.casual = await store.seasons.fixture(entry.match)
+                settled.keep_seconds = await store.matches.record_kept_for(entry.match)
+            yield settled
 
 
 async def _settle(store: Store, settled: _Settled) -> None:
@@ -128,7 +151,9 @@ async def _settle(store: Store, settled: _Settled) -> None:
     if not isinstance(entry, Result):
         if not await store.amendments.add(entry):
             raise InvalidInput(f"the backup amends match {match}, but has no result for it")
-    elif not await store.matches.finish(Lease(match, 0), 0, entry, record):
+    elif not await store.matches.finish(
+        Lease(match, 0), 0, entry, record, keep_seconds=settled.keep_seconds
+    ):
         raise InvalidInput(f"the backup has a result for match {match}, but no such fixture")
 
 

@@ -1,6 +1,7 @@
 """Who is connected where and has a table free, and so where a match can be played."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from sys import maxsize
 from typing import Self
 
 from arena.errors import Forbidden, quoted
@@ -40,18 +41,19 @@ class Floor:
         runners: Sequence[Runner] = (),
         trials: int = 0,
     ) -> None:
-        self._uploaded = frozenset(uploaded)
+        self.uploaded = frozenset(uploaded)
         self._runners = runners
+        self.all_slots = sum(each.slots for each in runners)
         self._empty_slots = sum(max(each.slots - each.taken, 0) for each in runners)
         self.slots = max(self._empty_slots - trials, 0)
         """Those that are free for matches, since trials come first."""
-        self._present = online(referees) | self._uploaded
+        self.present = online(referees) | self.uploaded
         self._referees = [each for each in referees if not each.presence.draining]
         self._load = {each.id: each.tables for each in referees}
         self._tables: dict[str, int] = {}
         for referee in self._referees:
             for bot, tables in referee.presence.bots.items():
-                if bot not in self._uploaded:
+                if bot not in self.uploaded:
                     self._tables[bot] = min(tables, self._tables.get(bot, tables))
         self._free = {
             bot: most - taken[bot] for bot, most in self._tables.items() if most > taken[bot]
@@ -61,7 +63,7 @@ class Floor:
         self._cleared = {suspect.referee for suspect in suspects if suspect.referee}
         """The referees that take no ordinary match, as a suspect is there or waits to be."""
         self._suspect_on_a_runner = any(
-            suspect.referee and self._needs_slot(suspect.party) for suspect in suspects
+            suspect.referee and self.needs_slot(suspect.party) for suspect in suspects
         )
         for suspect in suspects:
             if self._may_be_next(suspect) and (hosts := self._hosts(suspect.party)):
@@ -79,7 +81,28 @@ class Floor:
 
     def free(self) -> list[str]:
         """The bots that could begin another match."""
-        return [*self._free, *(self._uploaded if self.slots else ())]
+        return [*self._free, *(self.uploaded if self.slots else ())]
+
+    def has_table(self, bot: str) -> bool:
+        return self._tables_free((bot,)) > 0
+
+    def needs_slot(self, party: Party) -> bool:
+        return not self.uploaded.isdisjoint(party)
+
+    def keep_for(self, party: Party, most: int = maxsize) -> None:
+        """Set aside what these bots need to play together, if all that they lack is to be free.
+
+        They could fill as many tables as the one of them that has fewest.
+        """
+        if not any(map(self.has_table, party)) or self._lacks_runner(party):
+            return
+        remote = self._remote(party)
+        tables = min((self._tables.get(bot, 0) for bot in remote), default=most)
+        if tables and self._hosts(party):
+            self._take(party, min(tables, most))
+
+    def keep_all(self, bots: Collection[str]) -> None:
+        self._take(tuple(bots), maxsize)
 
     def room(self, party: Party) -> int:
         """How many more ordinary matches these bots can play together."""
@@ -93,7 +116,7 @@ class Floor:
             idle = [id for id in self._hosts(suspect.party) if not self._load[id]]
             if idle and self._may_be_next(suspect) and self._tables_free(suspect.party):
                 self._cleared.add(idle[0])
-                self._suspect_on_a_runner |= self._needs_slot(suspect.party)
+                self._suspect_on_a_runner |= self.needs_slot(suspect.party)
                 placements.append(self._place(suspect.match, suspect.party, idle[0]))
         return placements
 
@@ -109,7 +132,7 @@ class Floor:
 
         if not self._referees:
             return "no referee is taking matches"
-        if away := those(bot for bot in party if bot not in self._present):
+        if away := those(bot for bot in party if bot not in self.present):
             return f"not connected: {away}"
         if leaving := those(bot for bot in party if self._tables.get(bot) == 0):
             return f"taking no more matches: {leaving}"
@@ -124,7 +147,7 @@ class Floor:
             )
         if busy := those(bot for bot in self._remote(party) if bot not in self._free):
             return f"no table free: {busy}"
-        if self._needs_slot(party) and not self.slots:
+        if self.needs_slot(party) and not self.slots:
             return "the free slots are kept for trials" if self._empty_slots else "no slot free"
         if not self._open_hosts(party):
             return "its referee is kept for a match that must be played alone"
@@ -136,20 +159,17 @@ class Floor:
             suspect.referee
             or suspect.failures >= MOST_FAILURES
             or self._lacks_runner(suspect.party)
-            or (self._suspect_on_a_runner and self._needs_slot(suspect.party))
+            or (self._suspect_on_a_runner and self.needs_slot(suspect.party))
         )
 
     def _remote(self, party: Party) -> list[str]:
-        return [bot for bot in party if bot not in self._uploaded]
-
-    def _needs_slot(self, party: Party) -> bool:
-        return not self._uploaded.isdisjoint(party)
+        return [bot for bot in party if bot not in self.uploaded]
 
     def _lacks_runner(self, party: Party) -> bool:
-        return self._needs_slot(party) and not any(each.slots for each in self._runners)
+        return self.needs_slot(party) and not any(each.slots for each in self._runners)
 
     def _tables_free(self, party: Party) -> int:
-        return min(self.slots if bot in self._uploaded else self._free.get(bot, 0) for bot in party)
+        return min(self.slots if bot in self.uploaded else self._free.get(bot, 0) for bot in party)
 
     def _open_hosts(self, party: Party) -> list[str]:
         return [id for id in self._hosts(party) if id not in self._cleared]
@@ -162,10 +182,15 @@ class Floor:
 
     def _place(self, match: str, party: Party, referee: str) -> Placement:
         self._load[referee] += 1
-        self.slots -= self._needs_slot(party)
+        self._take(party, 1)
         tables = {bot: self._tables[bot] for bot in self._remote(party)}
-        for bot in tables:
-            self._free[bot] -= 1
-            if not self._free[bot]:
-                del self._free[bot]
         return Placement(match, referee, tables, tuple(bot for bot in party if bot not in tables))
+
+    def _take(self, party: Party, tables: int) -> None:
+        if self.needs_slot(party):
+            self.slots = max(self.slots - tables, 0)
+        for bot in party:
+            if self._free.get(bot, 0) > tables:
+                self._free[bot] -= tables
+            else:
+                self._free.pop(bot, None)

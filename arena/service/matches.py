@@ -7,6 +7,7 @@ from itertools import islice
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.league import Result, Void, tally
 from arena.match import Record, unseal
+from arena.service import leagues
 from arena.service.renaming import with_names
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
@@ -20,7 +21,8 @@ async def show(store: Store, id: str) -> matches_pb2.Match:
     fixture = await store.seasons.fixture(id)
     [(report, result)] = await _reports(store, [fixture])
     for game in result.games if result else ():
-        report.games.add(places=game.places, scores=game.scores, deals=game.deals, rated=game.rated)
+        rated = game.rated and not report.challenge
+        report.games.add(places=game.places, scores=game.scores, deals=game.deals, rated=rated)
     if result and (data := await store.matches.record(id)):
         _add_details(report, unseal(data)[0])
     return report
@@ -41,14 +43,33 @@ async def list_some(
     )
 
 
+async def list_casual(
+    store: Store, league_name: str, bot_name: str = ""
+) -> matches_pb2.ListMatchesResponse:
+    league = await leagues.find(store, league_name)
+    bot = bot_name and (await store.bots.named(bot_name)).id
+    fixtures = await store.seasons.fixtures("", await store.casual.latest(league.id, bot))
+    return matches_pb2.ListMatchesResponse(matches=await reports(store, fixtures))
+
+
+async def cancelled(store: Store, fixtures: Sequence[Fixture]) -> dict[str, str]:
+    """Those that will not be played if they have not been, by match, each with any reason."""
+    if not (season := fixtures[0].season):
+        return await store.casual.dropped(fixtures)
+    halted = (await store.seasons.get(season)).halted
+    return {fixture.match: "" for fixture in fixtures if halted == "cancelled"}
+
+
 async def reports(store: Store, fixtures: Sequence[Fixture]) -> list[matches_pb2.Match]:
-    """Without their games and faults. The fixtures are all of one season."""
+    """Without their games and faults. The fixtures are all of one season, or else of one league."""
     return [report for report, _ in await _reports(store, fixtures)] if fixtures else []
 
 
 async def record(store: Store, id: str) -> bytes:
-    [result] = await store.results.of([await store.seasons.fixture(id)])
+    [result] = await store.results.of([fixture := await store.seasons.fixture(id)])
     if result is None:
+        if reason := (await store.casual.dropped([fixture])).get(id):
+            raise NotFound(f"match {id} has no record: {reason}")
         raise Refused(f"match {id} has not ended, and its record is secret until it does")
     if data := await store.matches.record(id):
         return data
@@ -58,32 +79,35 @@ async def record(store: Store, id: str) -> bytes:
 async def _reports(
     store: Store, fixtures: Sequence[Fixture]
 ) -> list[tuple[matches_pb2.Match, Result | None]]:
-    season = await store.seasons.get(fixtures[0].season)
-    league = await store.leagues.name(season.league)
+    season = fixtures[0].season
+    terms = [await store.seasons.terms_of(fixture) for fixture in fixtures]
+    league = await store.leagues.name(terms[0].league)
     names = await store.bots.names({bot for fixture in fixtures for bot in fixture.bots})
     ids = [fixture.match for fixture in fixtures]
     playing, results = await store.matches.playing(ids), await store.results.of(fixtures)
-    voids, replays = await store.amendments.of(Void, ids), await store.seasons.replays(season.id)
-    idle = matches_pb2.MATCH_STATE_WAITING
-    if season.halted == "cancelled":
-        idle = matches_pb2.MATCH_STATE_CANCELLED
+    voids, replays = await store.amendments.of(Void, ids), await store.seasons.replays(season)
+    called_off = await cancelled(store, fixtures)
     reports = []
-    for fixture, leased, result in zip(fixtures, playing, results, strict=True):
+    for fixture, agreed, leased, result in zip(fixtures, terms, playing, results, strict=True):
         report = matches_pb2.Match(
             id=fixture.match,
             league=league,
-            season=season.name,
+            season=agreed.season_name,
             round=fixture.round,
-            state=matches_pb2.MATCH_STATE_PLAYING if leased else idle,
+            state=matches_pb2.MATCH_STATE_PLAYING if leased else matches_pb2.MATCH_STATE_WAITING,
             players=[
                 matches_pb2.MatchPlayer(bot=names[bot])
                 for bot in fixture.bots
-                if bot != season.house
+                if bot != agreed.house
             ],
-            house=names.get(season.house, ""),
+            house=names.get(agreed.house, ""),
             replays=fixture.replays,
             replayed_as=replays.get(fixture.match, ""),
+            challenge=not agreed.rated,
         )
+        if fixture.match in called_off and not (leased or result):
+            report.state = matches_pb2.MATCH_STATE_CANCELLED
+            report.reason = called_off[fixture.match]
         if result:
             _add_result(report, result)
         if void := voids.get(fixture.match):

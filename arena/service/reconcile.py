@@ -1,7 +1,7 @@
 """Finding whatever a lost message, a dead process or an absent bot has left undone."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from contextlib import suppress
 
 import structlog
@@ -9,14 +9,16 @@ import structlog
 from arena.errors import Unavailable
 from arena.service.floor import MOST_FAILURES, online
 from arena.service.open_match import LeaseLost, OpenMatch
-from arena.store import Bot, Lease, Season, Store
+from arena.store import Bot, Fixture, Lease, Season, Store
 
 log = structlog.get_logger()
 
 _WALKOVERS_PER_TASK = 200
+CASUAL_ALLOWANCE_SECONDS = 60
+"""The least time for which an interrupted casual match waits for a bot that is away."""
 
 
-async def reconcile(store: Store) -> bool:
+async def reconcile(store: Store, *, record_days: int = 0) -> bool:
     """Returns whether it stopped short, with more to do."""
     await store.absences.awake()
     for address, matches in await store.referees.reap():
@@ -31,11 +33,13 @@ async def reconcile(store: Store) -> bool:
         # The house's bot is ours, so nobody loses or wins by its absence.
         if not season.halted and (bots := await store.seasons.owing(season) - {season.house})
     }
+    interrupted = [each.fixture for each in await store.casual.waiting() if each.begun]
+    entrants = {each: await _entrants(store, each) for each in interrupted}
 
     referees = await store.referees.live()
     reachable = any(not referee.presence.draining for referee in referees)
     # An uploaded bot is never away: if it cannot play, that is for want of a runner.
-    remote = {bot for _, bots in owing.values() for bot in bots}
+    remote = {bot for _, bots in owing.values() for bot in bots}.union(*entrants.values())
     remote.difference_update(await store.uploads.current())
     retired = {bot.id for bot in await store.bots.get_many(remote) if bot.retired}
     away = await store.absences.note(remote - online(referees) if reachable else ())
@@ -45,7 +49,19 @@ async def reconcile(store: Store) -> bool:
         overdue = {bot for bot in bots if min(away.get(bot, 0), running) > allowance}
         if overdue := overdue | (bots & {*retired, *season.withdrawn}):
             more |= await _walk_over(store, season, overdue)
+    left = _WALKOVERS_PER_TASK
+    for fixture, bots in entrants.items():
+        absence_ms = (await store.seasons.terms_of(fixture)).conditions.absence_ms
+        allowance = max(absence_ms / 1000, CASUAL_ALLOWANCE_SECONDS)
+        if overdue := {bot for bot in bots if bot in retired or away.get(bot, 0) > allowance}:
+            await _forfeit(store, fixture.match, overdue, allowance, record_days=record_days)
+            if not (left := left - 1):
+                return True
     return more
+
+
+async def _entrants(store: Store, fixture: Fixture) -> set[str]:
+    return set(fixture.bots) - {(await store.seasons.terms_of(fixture)).house}
 
 
 async def _set_aside_the_hopeless(store: Store) -> None:
@@ -66,35 +82,45 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
     async for page in store.queue.pages():
         parties = {party: left for party in page.parties if overdue.intersection(party)}
         for match, _ in await store.queue.heads(parties, season=season.id, most=left):
-            try:
-                await _forfeit(await OpenMatch.open(store, Lease(match, 0)), season, overdue)
-            except LeaseLost:
-                pass
-            except Unavailable:
-                raise
-            except Exception as error:  # It would fail again each second, and stop all other work.
-                log.exception("walkover failed", match=match)
-                await _set_aside(store, match, f"its walkover failed with {type(error).__name__}")
+            await _forfeit(store, match, overdue, season.allowance_ms / 1000, season.withdrawn)
             left -= 1
         if not left:
             return True
     return False
 
 
-async def _forfeit(opened: OpenMatch, season: Season, overdue: Collection[str]) -> None:
-    absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
-    reason = _why_absent([opened.bots[player] for player in absent], season)
-    await opened.finish(*opened.outcome(opened.match(), opened.progress.now, absent, reason))
-    log.info("walkover", match=opened.lease.match, reason=reason)
+async def _forfeit(
+    store: Store,
+    match: str,
+    overdue: Container[str],
+    allowance: float,
+    withdrawn: Container[str] = (),
+    *,
+    record_days: int = 0,
+) -> None:
+    try:
+        opened = await OpenMatch.open(store, Lease(match, 0))
+        absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
+        reason = _why_absent([opened.bots[player] for player in absent], allowance, withdrawn)
+        outcome = opened.outcome(opened.match(), opened.progress.now, absent, reason)
+        await opened.finish(*outcome, keep_days=record_days)
+        log.info("walkover", match=match, reason=reason)
+    except LeaseLost:
+        pass
+    except Unavailable:
+        raise
+    except Exception as error:  # It would fail again each second, and stop all other work.
+        log.exception("walkover failed", match=match)
+        await _set_aside(store, match, f"its walkover failed with {type(error).__name__}")
 
 
-def _why_absent(bots: Collection[Bot], season: Season) -> str:
+def _why_absent(bots: Collection[Bot], allowance: float, withdrawn: Container[str]) -> str:
     failings = defaultdict(list)
     for bot in bots:
-        if bot.id in season.withdrawn:
+        if bot.id in withdrawn:
             failings["withdrew"].append(bot.name)
         elif bot.retired:
             failings["retired"].append(bot.name)
         else:
-            failings[f"did not turn up within {season.allowance_ms / 1000:g} s"].append(bot.name)
+            failings[f"did not turn up within {allowance:g} s"].append(bot.name)
     return "; ".join(f"{' and '.join(names)} {what}" for what, names in failings.items())

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, OverLimit, Refused, quoted
 from arena.league import Void
 from arena.names import is_printable
-from arena.service import entrants, matches, seasons
+from arena.service import challenges, entrants, matches, seasons
 from arena.service.access import ORGANISER
 from arena.service.new_season import check_time
 from arena.store import MOST_FIXTURES, Bot, Fixture, Season, Store
@@ -75,6 +75,9 @@ async def replay(store: Store, match: str, reason: str) -> matches_pb2.Match:
     """Returns the new match."""
     entry = Void(match, _check_reason(reason), await store.now(), replay=True)
     fixture = await _settled(store, match)
+    if not fixture.season:
+        await store.amendments.add(entry)
+        return await matches.show(store, await challenges.replay(store, fixture))
     season = await store.seasons.get(fixture.season)
     _require_not_cancelled(season)
     if other := (await store.seasons.replays(season.id)).get(match):

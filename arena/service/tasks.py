@@ -10,20 +10,24 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 
 from arena.errors import Unavailable
 from arena.service.folding import fold_results
 from arena.service.luck import luck_due, weigh_luck
+from arena.service.matchmaking import make_matches
 from arena.service.placement import place_fixtures
 from arena.service.ratings import fit_due, publish_due_fit
 from arena.service.reconcile import reconcile
 from arena.service.scheduling import write_fixtures
+from arena.settings import Settings
 from arena.store import Store
 
 
 class Task(StrEnum):
     SCHEDULE = "arena.schedule"
     PLACE = "arena.place"
+    MATCHMAKE = "arena.matchmake"
     RATE = "arena.rate"
     RECONCILE = "arena.reconcile"
     FIT = "arena.slow.fit"
@@ -32,39 +36,45 @@ class Task(StrEnum):
 
 Nudge = Callable[[Task], None]
 
-_WORK = {
-    Task.RECONCILE: reconcile,
-    Task.SCHEDULE: write_fixtures,
-    Task.PLACE: place_fixtures,
-    Task.RATE: fold_results,
-    Task.FIT: publish_due_fit,
-    Task.LUCK: weigh_luck,
-}
+_DEFAULTS = Settings()
 SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due}
 """Each with a quick test of whether it has work, which `reconcile` makes."""
 _INCLUDES = {
     Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE),
     Task.RATE: (Task.RATE, Task.SCHEDULE),
-    Task.RECONCILE: tuple(task for task in _WORK if task not in SLOW),
+    Task.RECONCILE: (Task.RECONCILE, Task.SCHEDULE, Task.PLACE, Task.RATE, Task.MATCHMAKE),
 }
-_REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.RECONCILE: 0.5}
+_REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.MATCHMAKE: 0.5, Task.RECONCILE: 0.5}
 """The least time between two nudges from one process."""
 _CLAIM_SECONDS = 0.9
 """For how long a nudge that no worker has taken holds back the next."""
 
 
-async def perform(store: Store, task: Task, nudge: Nudge) -> None:
+async def perform(store: Store, task: Task, nudge: Nudge, settings: Settings = _DEFAULTS) -> None:
     """Do a task. Each is short: if it leaves work undone, it asks for another."""
     # The flag of `reconcile` is left to expire, which makes one timer of any number of senders.
     if task is not Task.RECONCILE:
         await store.nudges.clear(task)
+    work = _work(settings)
     for part in _INCLUDES.get(task, (task,)):
-        if await _WORK[part](store):
+        if await work[part](store):
             nudge(part)
     if task is Task.RECONCILE:
         for slow, due in SLOW.items():
             if await due(store):
                 nudge(slow)
+
+
+def _work(settings: Settings) -> dict[Task, Callable[[Store], Awaitable[bool]]]:
+    return {
+        Task.RECONCILE: partial(reconcile, record_days=settings.record_days),
+        Task.SCHEDULE: write_fixtures,
+        Task.PLACE: place_fixtures,
+        Task.MATCHMAKE: partial(make_matches, ladder=settings.matchmaking),
+        Task.RATE: fold_results,
+        Task.FIT: publish_due_fit,
+        Task.LUCK: weigh_luck,
+    }
 
 
 class Nudger:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
+from arena.service.matches import cancelled
 from arena.service.open_match import OpenMatch
 from arena.service.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
@@ -128,8 +129,7 @@ async def follow(store: Store, id: str, before: Watched | None = None) -> Watche
         heading = await _ended(store, fixture, result)
         record = (before.record if before and before.over else None) or await _record(store, id)
         return Watched(heading, fixture, terms.league, await _as_now(store, fixture, record))
-    season = await store.seasons.get(terms.season) if terms.season and not saved.leased else None
-    if season and season.halted == "cancelled":
+    if not saved.leased and await cancelled(store, [fixture]):
         return Watched(await _heading(store, fixture, "cancelled", 0), fixture, terms.league)
     state: State = "playing" if saved.leased else "waiting"
     heading = await _heading(store, fixture, state, len(saved.steps))

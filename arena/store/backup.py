@@ -8,9 +8,10 @@ import msgspec
 from arena.errors import Refused
 from arena.names import fold
 from arena.store.access_backup import Access, read_access, restoring_access
+from arena.store.casual_backup import Casual, read_casual, reopening, restoring_casual
 from arena.store.database import Command, Database, key
 from arena.store.uploads import Upload, as_dict, read_upload, restoring_uploads
-from arena.store.values import Bot, Caller, League, Named, Season
+from arena.store.values import Bot, Caller, Fixture, FixtureTerms, League, Named, Season
 
 RESTORING = "restoring"
 """In place of the format's number, so that nothing runs on a store that is half filled."""
@@ -36,6 +37,7 @@ class Directory(msgspec.Struct, frozen=True):
     current: dict[str, str] = msgspec.field(default_factory=dict)
     """The hash by which each uploaded bot plays."""
     access: Access = Access()
+    casual: Casual = Casual()
 
 
 class Snapshot(NamedTuple):
@@ -63,6 +65,7 @@ class Backups:
             list(map(read_upload, map(as_dict, uploads))),
             as_dict(current),
             await read_access(self._database),
+            await read_casual(self._database),
         )
         return Snapshot(directory, results)
 
@@ -78,11 +81,16 @@ class Backups:
             *(("SADD", key("seasons", "open"), season.id) for season in directory.seasons),
             *_registry("owners", directory.access.owners),
             *restoring_access(directory.access, directory.bots, directory.tokens),
+            *restoring_casual(directory.casual),
             *restoring_uploads(directory.uploads, directory.current),
         ]
         for league, bots in directory.entrants.items():
             commands += [("SADD", key("league", league, "entrants"), bot) for bot in bots]
         await self._database.together(commands)
+
+    async def reopen(self, casual: Sequence[tuple[Fixture, FixtureTerms]]) -> None:
+        """Have some casual matches wait for the results that are about to be restored."""
+        await self._database.together([command for each in casual for command in reopening(*each)])
 
     async def end_restore(self) -> None:
         await self._database.call("DEL", key("format"))

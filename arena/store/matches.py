@@ -66,3 +66,8 @@ class Matches:
     async def record(self, match: str) -> bytes | None:
         packed = await self._database.call("GET", key("record", match), raw=True)
         return unpack_record(packed) if packed else None
+
+    async def record_kept_for(self, match: str) -> int:
+        """The seconds until its record expires; 0 if it never does."""
+        left = int(await self._database.call("TTL", key("record", match)))
+        return 0 if left == -1 else max(left, 1)

@@ -115,8 +115,10 @@ class Queue:
         One with uploaded bots also takes a slot of the least busy runner. Returns how many were
         placed.
         """
-        rows = [
-            (each.match, " ".join(party_of([*each.tables, *each.uploaded])), *each[1:])
-            for each in placements
-        ]
+        rows = list(map(placement_row, placements))
         return int(await self._database.run("place", msgspec.json.encode(rows))) if rows else 0
+
+
+def placement_row(placement: Placement) -> tuple[object, ...]:
+    party = party_of([*placement.tables, *placement.uploaded])
+    return placement.match, " ".join(party), *placement[1:]

@@ -10,12 +10,12 @@ from arena.errors import NotFound, quoted
 from arena.league import Void
 from arena.store.database import Database, key
 from arena.store.registry import Registry
-from arena.store.values import Fixture, FixtureTerms, Season
+from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, season_of
 
 MOST_FIXTURES = 2**24 - 1
 """In one season, whatever limit is set: the queue orders fixtures by a number with no more room."""
 
-_MATCH_ID = re.compile(r"([1-9][0-9]{0,8})-([1-9][0-9]{0,8})")
+_MATCH_ID = re.compile(r"(0|[1-9][0-9]{0,8})-([1-9][0-9]{0,13})")
 _PARKED_AT_ONCE = 2_000
 
 
@@ -42,7 +42,9 @@ class Seasons(Registry[Season]):
         await self._add(season, ("SADD", key("seasons", "open"), season.id))
 
     async def terms_of(self, fixture: Fixture) -> FixtureTerms:
-        # Every match asks, and this much of a season never changes.
+        # Every match asks, and terms never change.
+        if not fixture.season:
+            return await self._casual_terms(fixture.terms)
         if fixture.season not in self._terms:
             season = await self.get(fixture.season)
             self._terms[season.id] = FixtureTerms(
@@ -77,7 +79,7 @@ class Seasons(Registry[Season]):
 
     async def write(self, fixtures: Sequence[Fixture]) -> bool:
         """Write and queue the next fixtures of a season. False if they are not the next."""
-        rows = msgspec.json.encode([_row(fixture) for fixture in fixtures])
+        rows = msgspec.json.encode([fixture_row(fixture) for fixture in fixtures])
         season, written = fixtures[0].season, fixtures[0].number - 1
         return bool(await self._database.run("schedule", season, written, rows))
 
@@ -86,12 +88,13 @@ class Seasons(Registry[Season]):
 
         Returns the new match. The season's opening fixtures must all have been written.
         """
-        row = _row(fixture._replace(replays=fixture.match))
+        row = fixture_row(fixture._replace(replays=fixture.match))
         return str(await self._database.run("replay", void.match, msgspec.json.encode(void), row))
 
     async def replays(self, season: str) -> dict[str, str]:
         """The match that takes the place of each that is replayed."""
-        return dict(await self._database.call("HGETALL", key("season", season, "replays")))
+        name = key("season", season or NO_SEASON, "replays")
+        return dict(await self._database.call("HGETALL", name))
 
     async def park(self, season: Season) -> bool:
         """Take some of its fixtures out of the queue if it is halted, or else put some back.
@@ -116,6 +119,7 @@ class Seasons(Registry[Season]):
         """Those of these numbers that have been written."""
         if not numbers:
             return []
+        season = season or NO_SEASON
         rows = await self._database.call("HMGET", key("season", season, "fixtures"), *numbers)
         return [
             read_fixture(f"{season}-{number}", row)
@@ -130,14 +134,21 @@ class Seasons(Registry[Season]):
             raise NotFound(f"there is no match {quoted(match)}")
         return found[0]
 
+    async def _casual_terms(self, id: str) -> FixtureTerms:
+        if (name := f"@{id}") not in self._terms:
+            stored = await self._database.call("HGET", key("casual", "terms"), id)
+            self._terms[name] = msgspec.json.decode(stored, type=FixtureTerms)
+        return self._terms[name]
+
 
 def read_fixture(match: str, row: str) -> Fixture:
-    season, number = match.split("-")
+    number = int(match.partition("-")[2])
     head, *bots = row.split()
+    head, _, terms = head.partition("@")
     round, _, replays = head.partition("/")
-    return Fixture(season, int(number), int(round), tuple(bots), replays)
+    return Fixture(season_of(match), number, int(round), tuple(bots), replays, terms)
 
 
-def _row(fixture: Fixture) -> str:
+def fixture_row(fixture: Fixture) -> str:
     head = f"{fixture.round}/{fixture.replays}" if fixture.replays else str(fixture.round)
-    return " ".join((head, *fixture.bots))
+    return " ".join((f"{head}@{fixture.terms}" if fixture.terms else head, *fixture.bots))

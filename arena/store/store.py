@@ -7,6 +7,7 @@ from arena.store.absences import Absences
 from arena.store.actions import Actions
 from arena.store.amendments import Amendments
 from arena.store.backup import RESTORING, Backups
+from arena.store.casual import CasualMatches
 from arena.store.database import Database, connect, key
 from arena.store.fits import Fits
 from arena.store.health import Health, read_health
@@ -54,6 +55,7 @@ class Store:
         self.luck = LuckProgress(database)
         self.roster = Roster(database)
         self.watching = Watching(database)
+        self.casual = CasualMatches(database)
         self.backups = Backups(database)
 
     @classmethod

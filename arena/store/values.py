@@ -109,7 +109,8 @@ class Season(Named, frozen=True):
     @property
     def due(self) -> float:
         """It begins no sooner."""
-        return max(self.start or 0, self.deadline or 0, *self.extensions.values())
+        extended = (time for bot, time in self.extensions.items() if bot not in self.withdrawn)
+        return max(self.start or 0, self.deadline or 0, *extended)
 
     def deadline_of(self, bot: str) -> float:
         return self.extensions.get(bot, self.deadline or 0)
@@ -132,6 +133,8 @@ class FixtureTerms(Struct, frozen=True):
     """With `house` seating, the bot that comes after the entrants in `Fixture.bots`."""
     season: str = ""
     season_name: str = ""
+    rated: bool = True
+    """False for a challenge."""
 
 
 class Caller(Struct, frozen=True):
@@ -147,23 +150,32 @@ class Caller(Struct, frozen=True):
     """Who of a class list holds it. Their `owner` is looked up at each call: teams may change."""
 
 
+NO_SEASON = "0"
+"""Stands for the season in the id of a casual match: a ladder match or a challenge."""
+
+
 class Fixture(NamedTuple):
     season: str
+    """Empty for a casual match."""
     number: int
     round: int
     bots: tuple[str, ...]
     """The entrants, and then the house's bot if there is one."""
     replays: str = ""
     """The void match whose place it takes."""
+    terms: str = ""
+    """The id of a casual match's terms."""
 
     @property
     def match(self) -> str:
         """The id of its match."""
-        return f"{self.season}-{self.number}"
+        return f"{self.season or NO_SEASON}-{self.number}"
 
 
 def season_of(match: str) -> str:
-    return match.partition("-")[0]
+    """Empty for a casual match."""
+    season = match.partition("-")[0]
+    return "" if season == NO_SEASON else season
 
 
 Party = tuple[str, ...]

@@ -25,43 +25,55 @@ _sym_db = _symbol_database.Default()
 from arena.v1 import game_pb2 as arena_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/matches.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\"\xae\x02\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0e\n\x06season\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\r\x12#\n\x05state\x18\x05 \x01(\x0e\x32\x14.arena.v1.MatchState\x12&\n\x07players\x18\x06 \x03(\x0b\x32\x15.arena.v1.MatchPlayer\x12\"\n\x05games\x18\x07 \x03(\x0b\x32\x13.arena.v1.MatchGame\x12$\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x14.arena.v1.MatchFault\x12\x0e\n\x06\x64igest\x18\t \x01(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12\r\n\x05house\x18\x0b \x01(\t\x12\x0f\n\x07replays\x18\x0c \x01(\t\x12\x13\n\x0breplayed_as\x18\r \x01(\t\"e\n\x0bMatchPlayer\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03won\x18\x03 \x01(\r\x12\r\n\x05\x64rawn\x18\x04 \x01(\r\x12\x0c\n\x04lost\x18\x05 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x06 \x01(\r\"Z\n\tMatchGame\x12\x0e\n\x06places\x18\x01 \x03(\r\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\r\n\x05\x64\x65\x61ls\x18\x03 \x01(\r\x12\r\n\x05rated\x18\x04 \x01(\x08\x12\x0f\n\x07\x66orfeit\x18\x05 \x01(\t\"\x9a\x01\n\nMatchFault\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12!\n\x04kind\x18\x05 \x01(\x0e\x32\x13.arena.v1.FaultKind\x12\x0e\n\x06\x61nswer\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x12\n\ncharged_ms\x18\x08 \x01(\r\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\"2\n\x10GetMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"K\n\x12ListMatchesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"P\n\x13ListMatchesResponse\x12 \n\x07matches\x18\x01 \x03(\x0b\x32\x0f.arena.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10GetRecordRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\"\n\x11GetRecordResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\".\n\x10VoidMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"3\n\x11VoidMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"0\n\x12ReplayMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"5\n\x13ReplayMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match*\xc1\x01\n\nMatchState\x12\x1b\n\x17MATCH_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13MATCH_STATE_WAITING\x10\x01\x12\x17\n\x13MATCH_STATE_PLAYING\x10\x02\x12\x18\n\x14MATCH_STATE_FINISHED\x10\x03\x12\x19\n\x15MATCH_STATE_SET_ASIDE\x10\x04\x12\x14\n\x10MATCH_STATE_VOID\x10\x05\x12\x19\n\x15MATCH_STATE_CANCELLED\x10\x06\x32\xf7\x02\n\x0cMatchService\x12\x41\n\x08GetMatch\x12\x19.arena.v1.GetMatchRequest\x1a\x1a.arena.v1.GetMatchResponse\x12J\n\x0bListMatches\x12\x1c.arena.v1.ListMatchesRequest\x1a\x1d.arena.v1.ListMatchesResponse\x12\x46\n\tGetRecord\x12\x1a.arena.v1.GetRecordRequest\x1a\x1b.arena.v1.GetRecordResponse0\x01\x12\x44\n\tVoidMatch\x12\x1a.arena.v1.VoidMatchRequest\x1a\x1b.arena.v1.VoidMatchResponse\x12J\n\x0bReplayMatch\x12\x1c.arena.v1.ReplayMatchRequest\x1a\x1d.arena.v1.ReplayMatchResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/matches.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\"\xc1\x02\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0e\n\x06season\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\r\x12#\n\x05state\x18\x05 \x01(\x0e\x32\x14.arena.v1.MatchState\x12&\n\x07players\x18\x06 \x03(\x0b\x32\x15.arena.v1.MatchPlayer\x12\"\n\x05games\x18\x07 \x03(\x0b\x32\x13.arena.v1.MatchGame\x12$\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x14.arena.v1.MatchFault\x12\x0e\n\x06\x64igest\x18\t \x01(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12\r\n\x05house\x18\x0b \x01(\t\x12\x0f\n\x07replays\x18\x0c \x01(\t\x12\x13\n\x0breplayed_as\x18\r \x01(\t\x12\x11\n\tchallenge\x18\x0e \x01(\x08\"e\n\x0bMatchPlayer\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03won\x18\x03 \x01(\r\x12\r\n\x05\x64rawn\x18\x04 \x01(\r\x12\x0c\n\x04lost\x18\x05 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x06 \x01(\r\"Z\n\tMatchGame\x12\x0e\n\x06places\x18\x01 \x03(\r\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\r\n\x05\x64\x65\x61ls\x18\x03 \x01(\r\x12\r\n\x05rated\x18\x04 \x01(\x08\x12\x0f\n\x07\x66orfeit\x18\x05 \x01(\t\"\x9a\x01\n\nMatchFault\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12!\n\x04kind\x18\x05 \x01(\x0e\x32\x13.arena.v1.FaultKind\x12\x0e\n\x06\x61nswer\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x12\n\ncharged_ms\x18\x08 \x01(\r\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\"2\n\x10GetMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"h\n\x12ListMatchesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06league\x18\x04 \x01(\t\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\"P\n\x13ListMatchesResponse\x12 \n\x07matches\x18\x01 \x03(\x0b\x32\x0f.arena.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10GetRecordRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\"\n\x11GetRecordResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\".\n\x10VoidMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"3\n\x11VoidMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"0\n\x12ReplayMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"5\n\x13ReplayMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"W\n\x16\x43reateChallengeRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\topponents\x18\x03 \x03(\t\x12\r\n\x05games\x18\x04 \x01(\r\"9\n\x17\x43reateChallengeResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"%\n\x16GetAvailabilityRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"I\n\x17GetAvailabilityResponse\x12.\n\x0e\x61vailabilities\x18\x01 \x03(\x0b\x32\x16.arena.v1.Availability\"\x9f\x01\n\x0c\x41vailability\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.LadderState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x13\n\x0bgames_today\x18\x05 \x01(\r\x12\x13\n\x0b\x64\x61ily_games\x18\x06 \x01(\r\x12\x12\n\nrenewed_at\x18\x07 \x01(\x01*\xc1\x01\n\nMatchState\x12\x1b\n\x17MATCH_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13MATCH_STATE_WAITING\x10\x01\x12\x17\n\x13MATCH_STATE_PLAYING\x10\x02\x12\x18\n\x14MATCH_STATE_FINISHED\x10\x03\x12\x19\n\x15MATCH_STATE_SET_ASIDE\x10\x04\x12\x14\n\x10MATCH_STATE_VOID\x10\x05\x12\x19\n\x15MATCH_STATE_CANCELLED\x10\x06*\xd6\x01\n\x0bLadderState\x12\x1c\n\x18LADDER_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14LADDER_STATE_PLAYING\x10\x01\x12\x18\n\x14LADDER_STATE_WAITING\x10\x02\x12\x16\n\x12LADDER_STATE_SPENT\x10\x03\x12\x17\n\x13LADDER_STATE_PAUSED\x10\x04\x12\x15\n\x11LADDER_STATE_AWAY\x10\x05\x12\x17\n\x13LADDER_STATE_BARRED\x10\x06\x12\x14\n\x10LADDER_STATE_OFF\x10\x07\x32\xa7\x04\n\x0cMatchService\x12\x41\n\x08GetMatch\x12\x19.arena.v1.GetMatchRequest\x1a\x1a.arena.v1.GetMatchResponse\x12J\n\x0bListMatches\x12\x1c.arena.v1.ListMatchesRequest\x1a\x1d.arena.v1.ListMatchesResponse\x12\x46\n\tGetRecord\x12\x1a.arena.v1.GetRecordRequest\x1a\x1b.arena.v1.GetRecordResponse0\x01\x12\x44\n\tVoidMatch\x12\x1a.arena.v1.VoidMatchRequest\x1a\x1b.arena.v1.VoidMatchResponse\x12J\n\x0bReplayMatch\x12\x1c.arena.v1.ReplayMatchRequest\x1a\x1d.arena.v1.ReplayMatchResponse\x12V\n\x0f\x43reateChallenge\x12 .arena.v1.CreateChallengeRequest\x1a!.arena.v1.CreateChallengeResponse\x12V\n\x0fGetAvailability\x12 .arena.v1.GetAvailabilityRequest\x1a!.arena.v1.GetAvailabilityResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.matches_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MATCHSTATE']._serialized_start=1231
-  _globals['_MATCHSTATE']._serialized_end=1424
+  _globals['_MATCHSTATE']._serialized_start=1703
+  _globals['_MATCHSTATE']._serialized_end=1896
+  _globals['_LADDERSTATE']._serialized_start=1899
+  _globals['_LADDERSTATE']._serialized_end=2113
   _globals['_MATCH']._serialized_start=58
-  _globals['_MATCH']._serialized_end=360
-  _globals['_MATCHPLAYER']._serialized_start=362
-  _globals['_MATCHPLAYER']._serialized_end=463
-  _globals['_MATCHGAME']._serialized_start=465
-  _globals['_MATCHGAME']._serialized_end=555
-  _globals['_MATCHFAULT']._serialized_start=558
-  _globals['_MATCHFAULT']._serialized_end=712
-  _globals['_GETMATCHREQUEST']._serialized_start=714
-  _globals['_GETMATCHREQUEST']._serialized_end=743
-  _globals['_GETMATCHRESPONSE']._serialized_start=745
-  _globals['_GETMATCHRESPONSE']._serialized_end=795
-  _globals['_LISTMATCHESREQUEST']._serialized_start=797
-  _globals['_LISTMATCHESREQUEST']._serialized_end=872
-  _globals['_LISTMATCHESRESPONSE']._serialized_start=874
-  _globals['_LISTMATCHESRESPONSE']._serialized_end=954
-  _globals['_GETRECORDREQUEST']._serialized_start=956
-  _globals['_GETRECORDREQUEST']._serialized_end=986
-  _globals['_GETRECORDRESPONSE']._serialized_start=988
-  _globals['_GETRECORDRESPONSE']._serialized_end=1022
-  _globals['_VOIDMATCHREQUEST']._serialized_start=1024
-  _globals['_VOIDMATCHREQUEST']._serialized_end=1070
-  _globals['_VOIDMATCHRESPONSE']._serialized_start=1072
-  _globals['_VOIDMATCHRESPONSE']._serialized_end=1123
-  _globals['_REPLAYMATCHREQUEST']._serialized_start=1125
-  _globals['_REPLAYMATCHREQUEST']._serialized_end=1173
-  _globals['_REPLAYMATCHRESPONSE']._serialized_start=1175
-  _globals['_REPLAYMATCHRESPONSE']._serialized_end=1228
-  _globals['_MATCHSERVICE']._serialized_start=1427
-  _globals['_MATCHSERVICE']._serialized_end=1802
+  _globals['_MATCH']._serialized_end=379
+  _globals['_MATCHPLAYER']._serialized_start=381
+  _globals['_MATCHPLAYER']._serialized_end=482
+  _globals['_MATCHGAME']._serialized_start=484
+  _globals['_MATCHGAME']._serialized_end=574
+  _globals['_MATCHFAULT']._serialized_start=577
+  _globals['_MATCHFAULT']._serialized_end=731
+  _globals['_GETMATCHREQUEST']._serialized_start=733
+  _globals['_GETMATCHREQUEST']._serialized_end=762
+  _globals['_GETMATCHRESPONSE']._serialized_start=764
+  _globals['_GETMATCHRESPONSE']._serialized_end=814
+  _globals['_LISTMATCHESREQUEST']._serialized_start=816
+  _globals['_LISTMATCHESREQUEST']._serialized_end=920
+  _globals['_LISTMATCHESRESPONSE']._serialized_start=922
+  _globals['_LISTMATCHESRESPONSE']._serialized_end=1002
+  _globals['_GETRECORDREQUEST']._serialized_start=1004
+  _globals['_GETRECORDREQUEST']._serialized_end=1034
+  _globals['_GETRECORDRESPONSE']._serialized_start=1036
+  _globals['_GETRECORDRESPONSE']._serialized_end=1070
+  _globals['_VOIDMATCHREQUEST']._serialized_start=1072
+  _globals['_VOIDMATCHREQUEST']._serialized_end=1118
+  _globals['_VOIDMATCHRESPONSE']._serialized_start=1120
+  _globals['_VOIDMATCHRESPONSE']._serialized_end=1171
+  _globals['_REPLAYMATCHREQUEST']._serialized_start=1173
+  _globals['_REPLAYMATCHREQUEST']._serialized_end=1221
+  _globals['_REPLAYMATCHRESPONSE']._serialized_start=1223
+  _globals['_REPLAYMATCHRESPONSE']._serialized_end=1276
+  _globals['_CREATECHALLENGEREQUEST']._serialized_start=1278
+  _globals['_CREATECHALLENGEREQUEST']._serialized_end=1365
+  _globals['_CREATECHALLENGERESPONSE']._serialized_start=1367
+  _globals['_CREATECHALLENGERESPONSE']._serialized_end=1424
+  _globals['_GETAVAILABILITYREQUEST']._serialized_start=1426
+  _globals['_GETAVAILABILITYREQUEST']._serialized_end=1463
+  _globals['_GETAVAILABILITYRESPONSE']._serialized_start=1465
+  _globals['_GETAVAILABILITYRESPONSE']._serialized_end=1538
+  _globals['_AVAILABILITY']._serialized_start=1541
+  _globals['_AVAILABILITY']._serialized_end=1700
+  _globals['_MATCHSERVICE']._serialized_start=2116
+  _globals['_MATCHSERVICE']._serialized_end=2667
 # @@protoc_insertion_point(module_scope)

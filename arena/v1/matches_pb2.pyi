@@ -35,7 +35,7 @@ class _MatchStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchState
     MATCH_STATE_VOID: _MatchState.ValueType  # 5
     """The organiser has ruled that it counts for nothing. Its games and record can still be read."""
     MATCH_STATE_CANCELLED: _MatchState.ValueType  # 6
-    """Its season was cancelled before it was played."""
+    """Its season was cancelled before it was played, or it is a casual match that never began."""
 
 class MatchState(_MatchState, metaclass=_MatchStateEnumTypeWrapper): ...
 
@@ -48,8 +48,49 @@ MATCH_STATE_SET_ASIDE: MatchState.ValueType  # 4
 MATCH_STATE_VOID: MatchState.ValueType  # 5
 """The organiser has ruled that it counts for nothing. Its games and record can still be read."""
 MATCH_STATE_CANCELLED: MatchState.ValueType  # 6
-"""Its season was cancelled before it was played."""
+"""Its season was cancelled before it was played, or it is a casual match that never began."""
 Global___MatchState: _TypeAlias = MatchState  # noqa: Y015
+
+class _LadderState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LadderStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LadderState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LADDER_STATE_UNSPECIFIED: _LadderState.ValueType  # 0
+    LADDER_STATE_PLAYING: _LadderState.ValueType  # 1
+    """It is in a match, of the ladder or not."""
+    LADDER_STATE_WAITING: _LadderState.ValueType  # 2
+    """For an opponent, a slot, or the other bots of a season's fixture."""
+    LADDER_STATE_SPENT: _LadderState.ValueType  # 3
+    """Its budget for today is spent."""
+    LADDER_STATE_PAUSED: _LadderState.ValueType  # 4
+    """It missed two matches running, and has not connected since."""
+    LADDER_STATE_AWAY: _LadderState.ValueType  # 5
+    """It is not connected."""
+    LADDER_STATE_BARRED: _LadderState.ValueType  # 6
+    """It cannot play in this league: it is retired, not uploaded, or does not play the game."""
+    LADDER_STATE_OFF: _LadderState.ValueType  # 7
+    """Matchmaking is switched off."""
+
+class LadderState(_LadderState, metaclass=_LadderStateEnumTypeWrapper): ...
+
+LADDER_STATE_UNSPECIFIED: LadderState.ValueType  # 0
+LADDER_STATE_PLAYING: LadderState.ValueType  # 1
+"""It is in a match, of the ladder or not."""
+LADDER_STATE_WAITING: LadderState.ValueType  # 2
+"""For an opponent, a slot, or the other bots of a season's fixture."""
+LADDER_STATE_SPENT: LadderState.ValueType  # 3
+"""Its budget for today is spent."""
+LADDER_STATE_PAUSED: LadderState.ValueType  # 4
+"""It missed two matches running, and has not connected since."""
+LADDER_STATE_AWAY: LadderState.ValueType  # 5
+"""It is not connected."""
+LADDER_STATE_BARRED: LadderState.ValueType  # 6
+"""It cannot play in this league: it is retired, not uploaded, or does not play the game."""
+LADDER_STATE_OFF: LadderState.ValueType  # 7
+"""Matchmaking is switched off."""
+Global___LadderState: _TypeAlias = LadderState  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
@@ -68,21 +109,25 @@ class Match(_message.Message):
     HOUSE_FIELD_NUMBER: _builtins.int
     REPLAYS_FIELD_NUMBER: _builtins.int
     REPLAYED_AS_FIELD_NUMBER: _builtins.int
+    CHALLENGE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     league: _builtins.str
     season: _builtins.str
+    """Empty for a casual match."""
     round: _builtins.int
     state: Global___MatchState.ValueType
     digest: _builtins.str
     """The SHA-256 of its record."""
     reason: _builtins.str
-    """Why it was voided, set aside or cut short."""
+    """Why it was voided, set aside, cancelled or cut short."""
     house: _builtins.str
     """With house seating, the bot that partners both players."""
     replays: _builtins.str
     """The id of the void match whose place it takes."""
     replayed_as: _builtins.str
     """The id of the match that takes its place."""
+    challenge: _builtins.bool
+    """Whether it is a challenge, and so moves no rating. The first player made it."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchPlayer]: ...
     @_builtins.property
@@ -107,10 +152,11 @@ class Match(_message.Message):
         house: _builtins.str = ...,
         replays: _builtins.str = ...,
         replayed_as: _builtins.str = ...,
+        challenge: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "faults", b"faults", "games", b"games", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "digest", b"digest", "faults", b"faults", "games", b"games", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -277,21 +323,29 @@ class ListMatchesRequest(_message.Message):
     SEASON_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LEAGUE_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
     season: _builtins.str
     page_size: _builtins.int
     """At most 1,000, which is also the default."""
     page_token: _builtins.str
     """The last page's `next_page_token`."""
+    league: _builtins.str
+    """In place of a season: the league, by default `main`, whose last 100 casual matches are wanted."""
+    bot: _builtins.str
+    """And the bot, if only its own are."""
     def __init__(
         self,
         *,
         season: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        league: _builtins.str = ...,
+        bot: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "league", b"league", "page_size", b"page_size", "page_token", b"page_token", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -446,3 +500,140 @@ class ReplayMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReplayMatchResponse: _TypeAlias = ReplayMatchResponse  # noqa: Y015
+
+@_typing.final
+class CreateChallengeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEAGUE_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    OPPONENTS_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    league: _builtins.str
+    """By default `main`. All the bots must be its entrants, and the match has its game and clock."""
+    bot: _builtins.str
+    """The challenger. It may be left out by a bot, or by an owner who has only one."""
+    games: _builtins.int
+    """Left at 0, as many as in a ladder match."""
+    @_builtins.property
+    def opponents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One; or two in a game for three, or three with mixed seating."""
+
+    def __init__(
+        self,
+        *,
+        league: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        opponents: _abc.Iterable[_builtins.str] | None = ...,
+        games: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "games", b"games", "league", b"league", "opponents", b"opponents"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateChallengeRequest: _TypeAlias = CreateChallengeRequest  # noqa: Y015
+
+@_typing.final
+class CreateChallengeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> Global___Match: ...
+    def __init__(
+        self,
+        *,
+        match: Global___Match | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateChallengeResponse: _TypeAlias = CreateChallengeResponse  # noqa: Y015
+
+@_typing.final
+class GetAvailabilityRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Empty for the caller's own bots."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAvailabilityRequest: _TypeAlias = GetAvailabilityRequest  # noqa: Y015
+
+@_typing.final
+class GetAvailabilityResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AVAILABILITIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def availabilities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Availability]: ...
+    def __init__(
+        self,
+        *,
+        availabilities: _abc.Iterable[Global___Availability] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["availabilities", b"availabilities"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAvailabilityResponse: _TypeAlias = GetAvailabilityResponse  # noqa: Y015
+
+@_typing.final
+class Availability(_message.Message):
+    """How a bot stands with the ladder of one league that it has entered."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    LEAGUE_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    GAMES_TODAY_FIELD_NUMBER: _builtins.int
+    DAILY_GAMES_FIELD_NUMBER: _builtins.int
+    RENEWED_AT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    league: _builtins.str
+    state: Global___LadderState.ValueType
+    reason: _builtins.str
+    """The same in words, with what to do about it."""
+    games_today: _builtins.int
+    """The games of the ladder matches that it has been given today."""
+    daily_games: _builtins.int
+    """Its budget; 0 for a sample bot, which has none."""
+    renewed_at: _builtins.float
+    """When the next day's budget begins, in seconds since 1970."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        league: _builtins.str = ...,
+        state: Global___LadderState.ValueType = ...,
+        reason: _builtins.str = ...,
+        games_today: _builtins.int = ...,
+        daily_games: _builtins.int = ...,
+        renewed_at: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "daily_games", b"daily_games", "games_today", b"games_today", "league", b"league", "reason", b"reason", "renewed_at", b"renewed_at", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Availability: _TypeAlias = Availability  # noqa: Y015

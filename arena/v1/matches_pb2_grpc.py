@@ -27,7 +27,8 @@ if _version_not_supported:
 
 class MatchServiceStub:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. Nothing of its cards or faults is told until it has ended.
+    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    Nothing of a match's cards or faults is told until it has ended.
     """
 
     def __init__(self, channel):
@@ -61,11 +62,22 @@ class MatchServiceStub:
                 request_serializer=arena_dot_v1_dot_matches__pb2.ReplayMatchRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_matches__pb2.ReplayMatchResponse.FromString,
                 _registered_method=True)
+        self.CreateChallenge = channel.unary_unary(
+                '/arena.v1.MatchService/CreateChallenge',
+                request_serializer=arena_dot_v1_dot_matches__pb2.CreateChallengeRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_matches__pb2.CreateChallengeResponse.FromString,
+                _registered_method=True)
+        self.GetAvailability = channel.unary_unary(
+                '/arena.v1.MatchService/GetAvailability',
+                request_serializer=arena_dot_v1_dot_matches__pb2.GetAvailabilityRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_matches__pb2.GetAvailabilityResponse.FromString,
+                _registered_method=True)
 
 
 class MatchServiceServicer:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. Nothing of its cards or faults is told until it has ended.
+    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    Nothing of a match's cards or faults is told until it has ended.
     """
 
     def GetMatch(self, request, context):
@@ -76,7 +88,8 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMatches(self, request, context):
-        """A season's matches in the order of their fixtures, without their games and faults.
+        """A season's matches in the order of their fixtures, or else a league's latest casual matches,
+        newest first. They are without their games and faults.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -98,6 +111,21 @@ class MatchServiceServicer:
 
     def ReplayMatch(self, request, context):
         """Voids a match, if it is not void, and has its bots play another. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateChallenge(self, request, context):
+        """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
+        its owner or the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAvailability(self, request, context):
+        """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -131,6 +159,16 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_matches__pb2.ReplayMatchRequest.FromString,
                     response_serializer=arena_dot_v1_dot_matches__pb2.ReplayMatchResponse.SerializeToString,
             ),
+            'CreateChallenge': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateChallenge,
+                    request_deserializer=arena_dot_v1_dot_matches__pb2.CreateChallengeRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_matches__pb2.CreateChallengeResponse.SerializeToString,
+            ),
+            'GetAvailability': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAvailability,
+                    request_deserializer=arena_dot_v1_dot_matches__pb2.GetAvailabilityRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_matches__pb2.GetAvailabilityResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'arena.v1.MatchService', rpc_method_handlers)
@@ -141,7 +179,8 @@ def add_MatchServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class MatchService:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. Nothing of its cards or faults is told until it has ended.
+    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    Nothing of a match's cards or faults is told until it has ended.
     """
 
     @staticmethod
@@ -269,6 +308,60 @@ class MatchService:
             '/arena.v1.MatchService/ReplayMatch',
             arena_dot_v1_dot_matches__pb2.ReplayMatchRequest.SerializeToString,
             arena_dot_v1_dot_matches__pb2.ReplayMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateChallenge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.MatchService/CreateChallenge',
+            arena_dot_v1_dot_matches__pb2.CreateChallengeRequest.SerializeToString,
+            arena_dot_v1_dot_matches__pb2.CreateChallengeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAvailability(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.MatchService/GetAvailability',
+            arena_dot_v1_dot_matches__pb2.GetAvailabilityRequest.SerializeToString,
+            arena_dot_v1_dot_matches__pb2.GetAvailabilityResponse.FromString,
             options,
             channel_credentials,
             insecure,

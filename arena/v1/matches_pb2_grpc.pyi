@@ -28,7 +28,8 @@ GRPC_VERSION: str
 
 class MatchServiceStub:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. Nothing of its cards or faults is told until it has ended.
+    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    Nothing of a match's cards or faults is told until it has ended.
     """
 
     @_typing.overload
@@ -38,35 +39,53 @@ class MatchServiceStub:
     GetMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.GetMatchRequest, _matches_pb2.GetMatchResponse]
     """One match, with its games and faults if it has ended."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_matches_pb2.ListMatchesRequest, _matches_pb2.ListMatchesResponse]
-    """A season's matches in the order of their fixtures, without their games and faults."""
+    """A season's matches in the order of their fixtures, or else a league's latest casual matches,
+    newest first. They are without their games and faults.
+    """
     GetRecord: _grpc.UnaryStreamMultiCallable[_matches_pb2.GetRecordRequest, _matches_pb2.GetRecordResponse]
     """The record of a finished match, in pieces: a JSON file with the secret and every move."""
     VoidMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.VoidMatchRequest, _matches_pb2.VoidMatchResponse]
     """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
     ReplayMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.ReplayMatchRequest, _matches_pb2.ReplayMatchResponse]
     """Voids a match, if it is not void, and has its bots play another. For the organiser."""
+    CreateChallenge: _grpc.UnaryUnaryMultiCallable[_matches_pb2.CreateChallengeRequest, _matches_pb2.CreateChallengeResponse]
+    """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
+    its owner or the organiser.
+    """
+    GetAvailability: _grpc.UnaryUnaryMultiCallable[_matches_pb2.GetAvailabilityRequest, _matches_pb2.GetAvailabilityResponse]
+    """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser."""
 
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. Nothing of its cards or faults is told until it has ended.
+    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    Nothing of a match's cards or faults is told until it has ended.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.GetMatchRequest, _matches_pb2.GetMatchResponse]  # type: ignore[assignment]
     """One match, with its games and faults if it has ended."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_matches_pb2.ListMatchesRequest, _matches_pb2.ListMatchesResponse]  # type: ignore[assignment]
-    """A season's matches in the order of their fixtures, without their games and faults."""
+    """A season's matches in the order of their fixtures, or else a league's latest casual matches,
+    newest first. They are without their games and faults.
+    """
     GetRecord: _aio.UnaryStreamMultiCallable[_matches_pb2.GetRecordRequest, _matches_pb2.GetRecordResponse]  # type: ignore[assignment]
     """The record of a finished match, in pieces: a JSON file with the secret and every move."""
     VoidMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.VoidMatchRequest, _matches_pb2.VoidMatchResponse]  # type: ignore[assignment]
     """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
     ReplayMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.ReplayMatchRequest, _matches_pb2.ReplayMatchResponse]  # type: ignore[assignment]
     """Voids a match, if it is not void, and has its bots play another. For the organiser."""
+    CreateChallenge: _aio.UnaryUnaryMultiCallable[_matches_pb2.CreateChallengeRequest, _matches_pb2.CreateChallengeResponse]  # type: ignore[assignment]
+    """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
+    its owner or the organiser.
+    """
+    GetAvailability: _aio.UnaryUnaryMultiCallable[_matches_pb2.GetAvailabilityRequest, _matches_pb2.GetAvailabilityResponse]  # type: ignore[assignment]
+    """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser."""
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. Nothing of its cards or faults is told until it has ended.
+    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    Nothing of a match's cards or faults is told until it has ended.
     """
 
     @_abc_1.abstractmethod
@@ -83,7 +102,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matches_pb2.ListMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matches_pb2.ListMatchesResponse, _abc.Awaitable[_matches_pb2.ListMatchesResponse]]:
-        """A season's matches in the order of their fixtures, without their games and faults."""
+        """A season's matches in the order of their fixtures, or else a league's latest casual matches,
+        newest first. They are without their games and faults.
+        """
 
     @_abc_1.abstractmethod
     def GetRecord(
@@ -108,5 +129,23 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_matches_pb2.ReplayMatchResponse, _abc.Awaitable[_matches_pb2.ReplayMatchResponse]]:
         """Voids a match, if it is not void, and has its bots play another. For the organiser."""
+
+    @_abc_1.abstractmethod
+    def CreateChallenge(
+        self,
+        request: _matches_pb2.CreateChallengeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matches_pb2.CreateChallengeResponse, _abc.Awaitable[_matches_pb2.CreateChallengeResponse]]:
+        """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
+        its owner or the organiser.
+        """
+
+    @_abc_1.abstractmethod
+    def GetAvailability(
+        self,
+        request: _matches_pb2.GetAvailabilityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matches_pb2.GetAvailabilityResponse, _abc.Awaitable[_matches_pb2.GetAvailabilityResponse]]:
+        """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser."""
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -17,6 +17,8 @@ from arena.wire.endpoint import Endpoint
 
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 90
+NO_LADDER = {"ARENA_MATCHMAKING": "0"}
+"""Tests count games, so they have no ladder matches unless they ask for them."""
 
 
 def eventually(condition, what="the condition", seconds=PATIENCE):
@@ -45,7 +47,8 @@ class RunningArena:
         self.folder = folder
         self.data = folder / "data"
         self.flags = flags
-        self.env = {**os.environ, "ARENA_DATA": str(self.data), "COLUMNS": "200", **(env or {})}
+        self.env = {**os.environ, "ARENA_DATA": str(self.data), "COLUMNS": "200", **NO_LADDER}
+        self.env.update(env or {})
         self._bots: list[subprocess.Popen] = []
 
     def __enter__(self):

@@ -12,6 +12,7 @@ from arena.service import bots, leagues, new_season, seasons
 from arena.service.access import ORGANISER
 from arena.service.open_match import OpenMatch
 from arena.service.tasks import Task, perform
+from arena.settings import Settings
 from arena.store import Presence
 from arena.v1 import leagues_pb2
 from arena.wire.plain import plain
@@ -43,6 +44,7 @@ async def upload(store, bot, content="1", games=()):
 class Stage:
     def __init__(self, store, clock):
         self.store, self.clock = store, clock
+        self.settings = Settings(matchmaking=False)
         self.ids = {}
         self.referees = {}
         """Those that are beating, and what they say."""
@@ -84,7 +86,7 @@ class Stage:
         """Do a task, and all that it asks for."""
         tasks = [task]
         while tasks:
-            await perform(self.store, tasks.pop(), tasks.append)
+            await perform(self.store, tasks.pop(), tasks.append, self.settings)
 
     async def wait(self, seconds):
         """Let time pass with the service up."""

@@ -1,17 +1,21 @@
-"""What a backup keeps of uploads and owners. The rest is tested on a running arena."""
+"""What a backup keeps of each kind of key. The commands are tested on a running arena."""
 
 import io
+import re
 import zipfile
 
 import pytest
 
 from arena.errors import InvalidInput, Unavailable
 from arena.files.uploads import repack
-from arena.service import bots
+from arena.league import Luck
+from arena.service import bots, matches, ratings, rulings
 from arena.service.backup import back_up, check_backup, restore
+from arena.store.casual import DAY_SECONDS
 from arena.store.owners import Owner
 from arena.store.upload_folder import UploadFolder
 from tests.files.uploads.samples import BOT, zipped
+from tests.service.ladder import LEAGUE, Ladder
 
 
 @pytest.fixture
@@ -67,6 +71,60 @@ async def test_versions_their_files_their_trials_and_their_owners_are_restored(
     assert (await store.uploads.claim_trial("r2")).hash == uploads[3].hash
     for upload in uploads:
         moved.fetch(upload.hash, tmp_path / "copy.zip")
+
+
+PASSING = re.compile(
+    r"arena:(tables:|referee|runner|awake|absent|fence|nudge|bot:\d+:tables|match:"
+    r"|casual:(forms|rests|challenged|misses)|season:\d+:drawn|luck$)"
+)
+"""What is derived; leases and timers; and notes whose loss only makes a worker look again."""
+
+
+async def test_ladder_matches_challenges_voids_luck_and_budgets_are_restored(
+    store, clock, redis_server, folder, tmp_path
+):
+    async def state():
+        ids = ["0-1", "0-2", "0-3", "0-4", "1-1"]
+        return (
+            await ladder.log(),
+            [await ladder.match(id) for id in ids],
+            [await matches.record(store, id) for id in ids],
+            await ratings.ladder(store, LEAGUE),
+            (await ladder.why("a"))["games_today"],
+            await store.casual.challenges_today(ladder.ids["a"], clock()),
+        )
+
+    await (ladder := Ladder(store, clock)).open("ab")
+    await ladder.season("ab")
+    await ladder.round()
+    await ladder.work()
+    opened, result, record = await ladder.play(*await ladder.leases())
+    await opened.finish(result, record, keep_days=3)
+    await store.amendments.add(Luck("0-1", ((0.25, -0.25),) * 4))
+    await ladder.round()
+    await ladder.challenge("a", "b")
+    await ladder.round()
+    await rulings.replay(store, "0-2", "a power cut")
+    await rulings.void(store, "1-1", "the wrong version")
+    while "0-4" not in [entry.match for entry in await ladder.log()]:
+        await ladder.round()
+    await ladder.work()
+    [unfinished] = await ladder.leased()
+
+    before, keys = await state(), set(redis_server.client.keys())
+    await back_up(store, folder, file := tmp_path / "arena.zip")
+    check_backup(file)
+    redis_server.client.flushall()
+    await restore(store, folder, file)
+
+    assert await state() == before
+    assert not [key for key in keys - set(redis_server.client.keys()) if not PASSING.match(key)]
+    assert 2 * DAY_SECONDS < await store.matches.record_kept_for("0-1") <= 3 * DAY_SECONDS
+    assert await store.matches.record_kept_for("0-2") == 0
+    assert "0-1" in [each.id for each in (await matches.list_casual(store, LEAGUE, "a")).matches]
+    await ladder.connect("ab")
+    await ladder.work()
+    assert await ladder.leased() == [f"0-{int(unfinished[2:]) + 1}"]
 
 
 async def test_no_backup_is_made_or_taken_that_lacks_an_upload(store, folder, uploads, tmp_path):

@@ -17,7 +17,8 @@ the season's allowance, and far enough from the next, for no sound bot to lose b
 
 
 class Faults:
-    def __init__(self, world):
+    def __init__(self, world, only=()):
+        """`only` names the kinds that are wanted, which then come thick and fast."""
         self._world = world
         self._random = world.random
         self._next_cut = 0.0
@@ -40,12 +41,15 @@ class Faults:
         self._kinds.append(self.hold_back_a_write)
         if world.uploaded:
             self._kinds += [self.kill_a_runner, self.cut_off_a_runner, self.submit]
+        self._gap = self._random.choice([1.5, 3, 6])
+        if only:
+            self._kinds, self._gap = [getattr(self, name) for name in only], 3
 
     async def rage(self, seconds):
         """Returns when the last fault is over."""
-        loop, gap = self._world.loop, self._random.choice([1.5, 3, 6])
+        loop = self._world.loop
         while loop.time() < seconds:
-            await asyncio.sleep(self._random.expovariate(1 / gap))
+            await asyncio.sleep(self._random.expovariate(1 / self._gap))
             fault = self._random.choice(self._kinds)
             self._world.note("fault", fault.__name__)
             fault()
@@ -64,15 +68,14 @@ class Faults:
     def hold_back_a_write(self):
         """Freeze a process that has decided on a write, until the others have moved on."""
         part = self._victim()
-
-        def spring():
-            part.struck = True
-            part.freeze(self._while(LEASE_SECONDS + 2, 20))
-
         by_referee = self._random.choice([["begin"], ["save"], ["save"], ["finish"]])
         by_worker = self._random.sample(["absent", "advance", "finish", "place", "reap", "swap"], 3)
         scripts = {Referee: by_referee, Worker: by_worker, Runner: ["runners"]}[type(part)]
-        part.link.ambush = scripts, spring
+        self._ambush(part, scripts)
+
+    def hold_back_a_save(self):
+        if isinstance(part := self._victim(), Referee):
+            self._ambush(part, ["save"])
 
     def drain(self):
         self._any(Referee).drain(self._while())
@@ -133,6 +136,13 @@ class Faults:
                 await self._world.store.rebuilt_tables.ask_for()
 
         self._world.organiser.spawn(ask())
+
+    def _ambush(self, part, scripts):
+        def spring():
+            part.struck = True
+            part.freeze(self._while(LEASE_SECONDS + 2, 20))
+
+        part.link.ambush = scripts, spring
 
     def _cut_off(self, part):
         world = self._world

@@ -1,10 +1,11 @@
-"""An organiser who keeps pausing seasons and voiding matches, in the thick of the storm."""
+"""An organiser who pauses seasons, voids matches and makes challenges, all through the storm."""
 
 import asyncio
 from contextlib import suppress
 
-from arena.errors import Refused, Unavailable
-from arena.service import rulings
+from arena.errors import OverLimit, Refused, Unavailable
+from arena.service import challenges, rulings
+from arena.service.access import ORGANISER
 
 
 async def meddle(world, seconds):
@@ -19,6 +20,15 @@ async def meddle(world, seconds):
                 await ruling(store, random.choice(seasons).name)
             elif played:
                 await ruling(store, random.choice(played), "a whim")
+
+
+async def challenge(world, seconds):
+    random, until = world.random, world.loop.time() + seconds
+    while world.loop.time() < until:
+        await asyncio.sleep(random.uniform(5, 30))
+        one, other = random.sample([bot.name for bot in world.bots.values() if bot.sound], 2)
+        with suppress(OverLimit, Refused, Unavailable):
+            await challenges.create(world.store, ORGANISER, "two-handed", one, [other], 1)
 
 
 async def resume_all(store):

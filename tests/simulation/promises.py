@@ -12,10 +12,14 @@ from arena.rules import EventKind
 from arena.wire.events import events_from_wire
 
 MIRRORED_LEAGUE = "mirrored"
+DAILY_GAMES = 8
 
 _SNAPSHOT = Path(__file__).with_name("snapshot.lua").read_text()
-_FENCED = ("open", "begin", "save", "finish", "release")
-_WRITES = (*_FENCED, "add", "schedule", "park", "replay", "place", "reap", "runners", "uploads")
+_FENCED = ("open", "begin", "save", "finish", "release", "drop")
+_WRITES = (
+    *_FENCED,
+    *("add", "schedule", "park", "replay", "ask_for", "place", "reap", "runners", "uploads"),
+)
 
 
 class Promises:
@@ -36,6 +40,11 @@ class Promises:
     def suspects(self):
         return [id for id, match in self._state["matches"].items() if match["suspect"]]
 
+    @property
+    def unsettled(self):
+        matches = self._state["matches"]
+        return [id for id, match in matches.items() if not (match["settled"] or match["dropped"])]
+
     def after(self, name, arguments, reply, *, again):
         verb = arguments[0] if name == "runners" else name
         if name not in _WRITES or verb == "beat" or (verb == "reap" and not reply):
@@ -54,6 +63,7 @@ class Promises:
         assert not again, f"{name} changed something when it was repeated"
         self._check_whole(state)
         self._check_slots(state)
+        self._check_the_ladder(state)
         for id, match in sorted(state["matches"].items()):
             if match != (earlier := before["matches"].get(id, match)):
                 self._world.note(name, id, match.get("fence"), match["steps"])
@@ -88,8 +98,9 @@ class Promises:
         leased = {id: match for id, match in matches.items() if "fence" in match}
         for id, match in matches.items():
             assert logged[id] <= 1, f"{id} is in the log twice"
-            places = waiting[id] + parked[id], id in leased, logged[id]
-            assert sum(places) == 1, f"{id} is (waiting, leased, settled) = {places}"
+            waits = waiting[id] + parked[id] + (id in state["casual"])
+            places = waits, id in leased, logged[id], match["dropped"]
+            assert sum(places) == 1, f"{id} is (waiting, leased, settled, dropped) = {places}"
             assert state["log"].get(match["settled"]) == (id if logged[id] else None)
         assert state["depth"] == waiting.total(), "the queue's depth is wrong"
         heads = {party: min(queue.values(), key=int) for party, queue in state["queues"].items()}
@@ -105,13 +116,26 @@ class Promises:
             (id.split("-")[0], bot)
             for id, match in matches.items()
             for bot in match["bots"].split()
-            if not logged[id]
+            if not logged[id] and not id.startswith("0-")
         )
         assert owed == {
             (season, bot): int(count)
             for season, bots in state["owed"].items()
             for bot, count in bots.items()
         }, "what the bots owe is wrong"
+
+    def _check_the_ladder(self, state):
+        spent = Counter()
+        for id, match in state["matches"].items():
+            if match["ladder"] and not match["dropped"]:
+                assert id not in state["casual"] or "attempts" in match, f"{id} waits to begin"
+                for bot in match["bots"].split():
+                    spent[f"{match['league']} {bot}"] += match["games"]
+        stored = {budget: int(games) for budget, games in state["spent"].items() if " " in budget}
+        assert spent == Counter(stored), "the budgets do not equal the ladder's matches"
+        assert max(spent.values(), default=0) <= DAILY_GAMES, "a bot is past its budget"
+        for bot in map(self._world.bots.get, state["misses"]):
+            assert not bot.sound, f"{bot.name} is said to have missed a match"
 
     def _check_slots(self, state):
         world, slots = self._world, state["slots"]
@@ -141,6 +165,9 @@ class Promises:
 
     def _check_change(self, id, before, match):
         assert not before["settled"], f"{id} changed after it was settled"
+        if match["dropped"]:
+            assert "attempts" not in before, f"{id} was dropped after it had begun"
+            return
         if match["settled"]:
             self._check_result(id, match["settled"], before)
             return
@@ -152,8 +179,8 @@ class Promises:
         if match.get("fence") not in (None, before.get("fence")):
             assert match["fence"] not in self._fences, "a fence was used twice"
             self._fences.add(match["fence"])
-            season = json.loads(self._client.hget("arena:seasons", id.split("-")[0]))
-            assert not season["halted"], f"{id} was placed during a pause"
+            if season := self._client.hget("arena:seasons", id.split("-")[0]):
+                assert not json.loads(season)["halted"], f"{id} was placed during a pause"
         if int(match.get("failures", 0)) > int(before.get("failures", 0)):
             referee = self._world.hosts[before["referee"]]
             runner = self._world.runners.get(before.get("runner"))

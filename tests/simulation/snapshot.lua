@@ -15,20 +15,31 @@ local state = {
   tickets = paired(call('HGETALL', 'tickets')),
   index = paired(call('ZRANGE', 'queue', 0, -1, 'WITHSCORES')),
   depth = tonumber(call('GET', 'queue:depth') or 0),
+  misses = paired(call('HGETALL', 'casual:misses')),
+  spent = {}, casual = {},
 }
-for _, season in ipairs(call('HKEYS', 'seasons')) do
+for _, id in ipairs(call('SMEMBERS', 'casual:waiting')) do state.casual[id] = true end
+for _, name in ipairs(redis.call('KEYS', 'arena:casual:day:*')) do
+  state.spent = paired(redis.call('HGETALL', name))
+end
+for _, season in ipairs({ '0', unpack(call('HKEYS', 'seasons')) }) do
   state.owed[season] = paired(call('HGETALL', 'season:' .. season .. ':owed'))
   local name = 'season:' .. season .. ':parked'
   state.parked[season] = paired(call('ZRANGE', name, 0, -1, 'WITHSCORES'))
-  local settings = cjson.decode(call('HGET', 'seasons', season))
+  local settings = season ~= '0' and cjson.decode(call('HGET', 'seasons', season))
   for number, row in pairs(paired(call('HGETALL', 'season:' .. season .. ':fixtures'))) do
     local id = season .. '-' .. number
     local match = paired(call('HGETALL', 'match:' .. id))
+    local terms = settings
+      or cjson.decode(call('HGET', 'casual:terms', string.match(row, '@(%S+)')))
+    match.dropped = call('EXISTS', 'match:' .. id .. ':dropped') == 1
+    match.ladder = not settings and terms.rated and not string.find(row, '/')
+    match.league, match.games = terms.league, terms.games
     match.opening = match.opening and redis.sha1hex(match.opening)
     match.bots = string.match(row, ' (.*)')
     match.settled = call('HGET', 'season:' .. season .. ':results', number)
     match.suspect = call('SISMEMBER', 'suspects', id) == 1
-    match.mirrored = settings.mirrored
+    match.mirrored = terms.mirrored
     match.steps = ''
     for _, step in ipairs(call('LRANGE', 'match:' .. id .. ':steps', 0, -1)) do
       match.steps = match.steps .. string.sub(redis.sha1hex(step), 1, 8) .. ' '

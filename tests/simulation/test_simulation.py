@@ -1,8 +1,10 @@
 import os
+import re
 import subprocess
 import sys
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -35,68 +37,82 @@ def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(client)
     assert digest in replay.stdout
 
 
+class Planted(NamedTuple):
+    edit: tuple[str, str, str]
+    complaint: str
+    only: tuple[str, ...] = ()
+    """The faults under which it shows on most seeds, so that the search needs no lucky one."""
+    seeds: range = range(1, 120, 6)
+    """These have uploads and no ladder."""
+
+
+REMOTE, LADDER = range(4, 240, 12), range(0, 240, 12)
 PLANTED = {
-    "a save needs no fence": (
+    "a save needs no fence": Planted(
         ("save", "if not holds(match, fence) then return 0 end", ""),
         "a stale fence",
+        ("hold_back_a_save",),
+        REMOTE,
     ),
-    "a save is not idempotent": (
+    "a save is not idempotent": Planted(
         ("save", "if saved ~= tonumber(index) then", "if false then"),
         "save changed something when it was repeated",
+        ("lose_replies",),
     ),
-    "an attempt is not counted": (
-        ("open", "attempts or 0,", "0,"),
-        "was dealt twice",
+    "an attempt is not counted": Planted(
+        ("open", "attempts or 0,", "0,"), "was dealt twice", ("kill",)
     ),
-    "a finished match keeps its tables": (
+    "a finished match keeps its tables": Planted(
         ("finish", "redis.call('SREM', key('bot', bot, 'tables'), match)", ""),
         "tables do not equal leases",
     ),
-    "a resumed match forgets its deals": (
-        ("begin", "if kept == '0' then", "if true then"),
-        "a saved deal of .* was lost",
+    "a resumed match forgets its deals": Planted(
+        ("begin", "if kept == '0' then", "if true then"), "a saved deal of .* was lost", ("drain",)
     ),
-    "an outage counts against a match": (
+    "an outage counts against a match": Planted(
         ("reap", "up > lease_seconds + GRACE_SECONDS", "true"),
         "an outage, a drain or a killed runner counted",
+        ("kill_everything", "rebuild", "rebuild"),
+        REMOTE,
     ),
-    "a finished match keeps its slot": (
+    "a finished match keeps its slot": Planted(
         ("finish", "redis.call('SREM', key('runner', runner, 'slots'), match)", ""),
         "slots do not equal leases and trials",
     ),
-    "a resumed match plays the newest uploads": (
+    "a resumed match plays the newest uploads": Planted(
         ("place", "uploads[bot] or frozen_upload", "frozen_upload"),
         "has new uploads",
+        ("submit", "submit", "kill_a_runner"),
     ),
-    "an absence is never over": (
+    "an absence is never over": Planted(
         (
             "absent",
             "redis.call('HSETNX', key('absent'), bot, exact(time))",
             "redis.call('HSET', key('absent'), bot, 0)",
         ),
         "lost .* did not turn up",
+        ("cut_off_from_bots",),
+        REMOTE,
+    ),
+    "a ladder match that has begun is dropped": Planted(
+        ("release", "and redis.call('HEXISTS', key('match', match), 'attempts') == 0", ""),
+        "was dropped after it had begun",
+        ("drain",),
+        LADDER,
     ),
 }
-FIRST_SEEDS = {
-    "a save needs no fence": 7,
-    "a save is not idempotent": 1,
-    "an outage counts against a match": 20,
-    "a finished match keeps its slot": 1,
-    "a resumed match plays the newest uploads": 1,
-    "an absence is never over": 8,
-}
-"""Where a search starts that would be long from 0."""
 
 
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_found_and_can_be_replayed(client, fault):
-    edit, complaint = PLANTED[fault]
-
-    def search():
-        first = FIRST_SEEDS.get(fault, 0)
-        for seed in range(first, first + 40):
-            simulate(seed, client, [edit])
-
-    with pytest.raises(Broken, match=complaint) as failure:
-        search()
-    assert "replay it with: python -m tests.simulation --seeds " in str(failure.value)
+    edit, complaint, only, seeds = PLANTED[fault]
+    for seed in seeds:
+        try:
+            simulate(seed, client, [edit], only)
+        except Broken as broken:
+            # One fault can break several promises, and any of them may be the first.
+            if re.search(complaint, told := str(broken)):
+                break
+    else:
+        pytest.fail(f"no seed complained that {complaint}")
+    assert f"replay it with: python -m tests.simulation --seeds {seed} " in told

@@ -25,35 +25,40 @@ from tests.service.stage import MIRRORED, create_season, upload
 from tests.simulation.bots import Absent, Quitter, Rogue, Slow, Sound, Uploaded
 from tests.simulation.faults import Faults
 from tests.simulation.loop import Process, VirtualLoop
-from tests.simulation.organiser import meddle, resume_all
+from tests.simulation.organiser import challenge, meddle, resume_all
 from tests.simulation.parts import Referee, Worker
-from tests.simulation.promises import MIRRORED_LEAGUE, Promises
+from tests.simulation.promises import DAILY_GAMES, MIRRORED_LEAGUE, Promises
 from tests.simulation.runner import Runner
 from tests.simulation.server import Link, Server
 
 STORM_SECONDS = 70
-CALM_SECONDS = 600
-"""All seasons must end within this, once the faults have stopped."""
+CALM_SECONDS = 900
+"""All matches must end within this, once the faults have stopped."""
+_LATEST_WRITE_SECONDS = 25
 _ALLOWANCE_SECONDS = 20
 _SETTINGS = leagues_pb2.LeagueSettings(move_ms=1000, bank_ms=2000, absence_ms=6000)
+_LADDER = leagues_pb2.LeagueSettings(matchmaking=True, daily_games=DAILY_GAMES)
+_NO_LADDER = leagues_pb2.LeagueSettings(matchmaking=False)
+_SETTINGS.MergeFrom(_NO_LADDER)
 _GAMES = ("partnership", "two-handed", "three-handed")
 
 
 class Broken(AssertionError):
-    def __init__(self, seed, cause, trace):
+    def __init__(self, seed, only, cause, trace):
+        options = [f"--seeds {seed}", *(f"--only {kind}" for kind in only), "--trace"]
         super().__init__(
             "\n".join(
                 [
                     *trace[-15:],
                     f"seed {seed}: {type(cause).__name__}: {cause}",
-                    f"replay it with: python -m tests.simulation --seeds {seed} --trace",
+                    f"replay it with: python -m tests.simulation {' '.join(options)}",
                 ]
             )
         )
         self.trace = trace
 
 
-def simulate(seed, client, edits=()):
+def simulate(seed, client, edits=(), only=()):
     """Run on the Redis of `client`, which is emptied first. Returns the trace."""
     world, source = World(seed), Random(f"secrets {seed}")
     seeded = mock.patch.multiple(
@@ -64,9 +69,9 @@ def simulate(seed, client, edits=()):
     )
     with seeded, capture_logs([world.hear_log]):
         try:
-            return world.loop.run(world.live(client, edits))
+            return world.loop.run(world.live(client, edits, only))
         except Exception as cause:
-            raise Broken(seed, cause, world.trace) from cause
+            raise Broken(seed, only, cause, world.trace) from cause
 
 
 class World:
@@ -86,6 +91,8 @@ class World:
         self._has_uploads = seed % 2
         self._has_rulings = seed % 4 == 2
         """With them come formats that follow the results."""
+        self._has_ladder = seed % 3 == 0
+        """And challenges."""
         self.lossy = 0.0
         """The chance that a nudge goes astray."""
         self.cursed = self.random.choice([None, None, None, "1-2"])
@@ -115,11 +122,12 @@ class World:
         if self.server.flaky:
             part.struck = True
 
-    async def live(self, client, edits):
+    async def live(self, client, edits, only):
         self.server = Server(self, client, edits)
         self.promises = Promises(self)
         self.store = Store(Database(Link(self)))
         await open_store(self.store)
+        await leagues.update(self.store, leagues.MAIN, _NO_LADDER)
         if self._has_uploads:
             await self._upload_bots()
         for kind in (Referee, Worker, Runner) if self._has_uploads else (Referee, Worker):
@@ -130,21 +138,26 @@ class World:
             rules = replace(GAMES[game], name="short", max_deals=self.random.randint(1, 3))
             await leagues.create(self.store, game, rules, _SETTINGS)
             await self.store.leagues.enter(await leagues.find(self.store, game), self.bots)
+        if self._has_ladder:
+            await leagues.update(self.store, self.random.choice(_GAMES), _LADDER)
         creating = self.organiser.spawn(self._create_seasons())
         meddling = self.organiser.spawn(meddle(self, STORM_SECONDS * self._has_rulings))
-        await Faults(self).rage(STORM_SECONDS)
+        challenging = self.organiser.spawn(challenge(self, STORM_SECONDS * self._has_ladder))
+        await Faults(self, only).rage(STORM_SECONDS)
         self.note("calm")
         try:
             async with asyncio.timeout(CALM_SECONDS):
                 await creating
                 await meddling
+                await challenging
                 await resume_all(self.store)
+                await self._stop_the_ladder()
                 await self._until_finished()
                 await self._check_the_tables()
                 await folding.rebuild(self.store)
                 await self._check_the_tables()
         except TimeoutError:
-            raise AssertionError("the seasons did not finish") from None
+            raise AssertionError("the matches did not all end") from None
         return list(self.trace)
 
     async def _register(self, kind, number):
@@ -161,6 +174,8 @@ class World:
             await upload(self.store, bot)
         rules = replace(GAMES["two-handed"], name="short", max_deals=self.random.randint(1, 2))
         await leagues.create(self.store, MIRRORED_LEAGUE, rules, MIRRORED)
+        settings = _LADDER if self._has_ladder else _NO_LADDER
+        await leagues.update(self.store, MIRRORED_LEAGUE, settings)
         await self.store.leagues.enter(await leagues.find(self.store, MIRRORED_LEAGUE), self.bots)
         await create_season(self.store, "mirrored season", MIRRORED_LEAGUE, games=4, cycles=2)
 
@@ -194,15 +209,26 @@ class World:
                 break
             await asyncio.sleep(self.random.uniform(0, STORM_SECONDS / 2))
 
+    async def _stop_the_ladder(self):
+        if self._has_ladder:
+            for league in await self.store.leagues.all():
+                await leagues.update(self.store, league.name, _NO_LADDER)
+            await asyncio.sleep(_LATEST_WRITE_SECONDS)
+
     async def _until_finished(self):
         while True:
             states = {season.state for season in await seasons.list_all(self.store)}
             if (
                 states == {seasons_pb2.SEASON_STATE_FINISHED}
                 and not await self.store.seasons.open()
+                and not self.promises.unsettled
+                and not await self.store.results.after(await self._folded(), 1)
             ):
                 return
             await asyncio.sleep(1)
+
+    async def _folded(self):
+        return (await self.store.tables.checkpoint()).position
 
     async def _check_the_tables(self):
         """They are what a fold of the log gives, one entry at a time."""

@@ -6,23 +6,19 @@ local match, fence, attempts, result, record, keep_seconds = unpack(ARGV)
 local logged = logged_result(match)
 if logged then return logged == result and 1 or 0 end
 if (redis.call('HGET', key('match', match), 'attempts') or '0') ~= attempts then return 0 end
-local fixture = fixture_of(match)
-if not fixture then return 0 end
-local party = party_of(fixture)
-if holds(match, fence) then
-  free_tables(match)
-elseif fence == '0' and is_waiting(match, party) then
-  dequeue(match, party)
-else
-  return 0
-end
+local party = take_out(match, fence)
+if not party then return 0 end
 
 local season, number = season_and_number(match)
 local position = redis.call('XADD', key('log'), '*', 'entry', result)
 redis.call('HSET', key('season', season, 'results'), number, position)
-for bot in bots_of(party) do
-  if redis.call('HINCRBY', key('season', season, 'owed'), bot, -1) <= 0 then
-    redis.call('HDEL', key('season', season, 'owed'), bot)
+if season == NO_SEASON then
+  end_casual(match, party)
+else
+  for bot in bots_of(party) do
+    if redis.call('HINCRBY', key('season', season, 'owed'), bot, -1) <= 0 then
+      redis.call('HDEL', key('season', season, 'owed'), bot)
+    end
   end
 end
 redis.call('SREM', key('suspects'), match)

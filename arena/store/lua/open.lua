@@ -7,7 +7,7 @@ local match, fence = unpack(ARGV)
 if holds(match, fence) then
   redis.call('HSET', key('match', match), 'opened', 1)
 elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
-  or logged_result(match) then
+  or logged_result(match) or (is_casual(match) and not is_waiting(match)) then
   return {}
 end
 local attempts, opening, runner, uploads =

@@ -1,6 +1,12 @@
 #!lua
 -- Leases waiting matches to referees, and reserves their tables and slots. Another worker may have
 -- been here since the placements were chosen, so each is checked again. Returns how many were made.
+--
+-- A match of the ladder never waits: it comes with the commands that make it, and those with the
+-- count of casual matches that their worker saw.
+local placements, count = unpack(ARGV)
+if count and (redis.call('GET', key('casual', 'count')) or '0') ~= count then return 0 end
+
 local open = {}
 for _, referee in ipairs(live_referees()) do open[referee] = true end
 
@@ -36,8 +42,8 @@ local function may_begin(match, party)
   return season.halted == ''
 end
 
-local function fits(match, party, referee, tables, uploaded)
-  if not (open[referee] and is_waiting(match, party) and may_begin(match, party)) then
+local function fits(match, party, referee, tables, uploaded, making)
+  if not (open[referee] and (making or is_waiting(match, party)) and may_begin(match, party)) then
     return false
   end
   if suspects[match] and redis.call('XLEN', key('referee', referee, 'leases')) > 0 then
@@ -86,12 +92,12 @@ local function assign(match, fence, referee, runner, uploads)
 end
 
 local placed = 0
-for _, placement in ipairs(cjson.decode(ARGV[1])) do
-  local match, party, referee, _, uploaded = unpack(placement)
+for _, placement in ipairs(cjson.decode(placements)) do
+  local match, party, referee, _, uploaded, making = unpack(placement)
   local runner = uploaded[1] and least_busy_runner()
   if (runner or not uploaded[1]) and fits(unpack(placement)) then
     local fence = next_fence()
-    dequeue(match, party)
+    if making then run_all(making) else dequeue(match, party) end
     redis.call('HSET', key('match', match), 'referee', referee, 'fence', fence, 'party', party)
     redis.call('XADD', key('referee', referee, 'leases'), fence .. '-0', 'match', match)
     for bot in bots_of(party) do redis.call('SADD', key('bot', bot, 'tables'), match) end

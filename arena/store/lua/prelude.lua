@@ -4,13 +4,17 @@
 -- has a referee and a fence, it is in `referee:ID:leases`, and in `bot:ID:tables` of each bot.
 -- While its season is halted, it waits in `season:ID:parked` instead, where no search meets it.
 -- With uploaded bots it also has a runner, and is in `runner:ID:leases` and `runner:ID:slots`.
+-- A casual match is numbered by season 0, and waits in `casual:waiting`. It may also be dropped.
 
+local NO_SEASON = '0'
 local SUSPECT_FAILURES = 3
 local FIXTURES_PER_SEASON = 2 ^ 24
 -- A longer gap between runs of `awake` is an outage. It is below a lease less a heartbeat.
 local OUTAGE_SECONDS = 3.5
 -- After an outage, the time that referees and runners are given to be heard from again.
 local GRACE_SECONDS = 2
+local LONGEST_REST_SECONDS = 300
+local REASON_KEPT_SECONDS = 24 * 60 * 60
 
 -- The last argument is the time, or empty for Redis's own.
 local given_time = table.remove(ARGV)
@@ -42,7 +46,17 @@ local function season_and_number(match)
   return string.match(match, '(%d+)-(%d+)')
 end
 
+local function is_casual(match)
+  return season_and_number(match) == NO_SEASON
+end
+
+-- Whether the ladder made it, and so may have to give its games back to the bots' budgets.
+local function is_ladders(match)
+  return redis.call('HEXISTS', key('match', match), 'refund') == 1
+end
+
 local function read_season(season)
+  if season == NO_SEASON then return { entries = {}, withdrawn = {}, halted = '' } end
   return cjson.decode(redis.call('HGET', key('seasons'), season))
 end
 
@@ -52,7 +66,8 @@ local function frozen_upload(season, bot)
   return entry and entry.hash ~= '' and entry.hash or nil
 end
 
--- A fixture is `ROUND BOT BOT`, or `ROUND/MATCH BOT BOT` if it is a replay.
+-- A fixture is `ROUND BOT BOT`, or `ROUND/MATCH BOT BOT` if it is a replay. A casual match
+-- has `@TERMS` after that first word.
 local function fixture_of(match)
   local season, number = season_and_number(match)
   return redis.call('HGET', key('season', season, 'fixtures'), number)
@@ -74,6 +89,7 @@ local function next_fence()
 end
 
 local function is_waiting(match, party)
+  if is_casual(match) then return redis.call('SISMEMBER', key('casual', 'waiting'), match) == 1 end
   return redis.call('ZSCORE', key('queue', party), match) ~= false
 end
 
@@ -83,6 +99,7 @@ end
 
 local function enqueue(match, party)
   local season, number = season_and_number(match)
+  if season == NO_SEASON then return redis.call('SADD', key('casual', 'waiting'), match) end
   local age = exact(season * FIXTURES_PER_SEASON + number)
   if redis.call('HEXISTS', key('seasons', 'parked'), season) == 1 then
     redis.call('ZADD', key('season', season, 'parked'), age, match)
@@ -105,6 +122,7 @@ local function write_fixture(season, number, fixture)
 end
 
 local function dequeue(match, party)
+  if is_casual(match) then return redis.call('SREM', key('casual', 'waiting'), match) end
   redis.call('ZREM', key('queue', party), match)
   local head = redis.call('ZRANGE', key('queue', party), 0, 0, 'WITHSCORES')
   if head[1] then
@@ -136,8 +154,44 @@ local function free_tables(match)
   return party
 end
 
+-- Takes a match from its lease or, with a fence of 0, from its wait. Returns the party if it did.
+local function take_out(match, fence)
+  if holds(match, fence) then return free_tables(match) end
+  local fixture = fence == '0' and fixture_of(match)
+  local party = fixture and party_of(fixture)
+  if not (party and is_waiting(match, party)) then return nil end
+  dequeue(match, party)
+  return party
+end
+
+-- After a match of the ladder, its bots may be left to wait for as long as it took.
+local function end_casual(match, party)
+  local asked = redis.call('SREM', key('casual', 'asked'), match) == 1
+  local took = now() - (redis.call('HGET', key('match', match), 'made') or now())
+  for bot in bots_of(party) do
+    if asked then
+      redis.call('SADD', key('casual', 'challenged'), bot)
+    elseif is_ladders(match) then
+      redis.call('SREM', key('casual', 'challenged'), bot)
+      redis.call(
+        'HSET', key('casual', 'rests'), bot, exact(now() + math.min(took, LONGEST_REST_SECONDS)))
+    end
+  end
+end
+
+local function drop(match, party, reason)
+  end_casual(match, party)
+  run_all(cjson.decode(redis.call('HGET', key('match', match), 'refund') or '[]'))
+  redis.call('SREM', key('suspects'), match)
+  redis.call('DEL', key('match', match))
+  redis.call('SET', key('match', match, 'dropped'), reason, 'EX', REASON_KEPT_SECONDS)
+end
+
 -- `failure` is empty if the match is not to blame.
 local function release(match, failure)
+  if is_ladders(match) and redis.call('HEXISTS', key('match', match), 'attempts') == 0 then
+    return drop(match, free_tables(match), failure ~= '' and failure or 'it could not begin')
+  end
   if failure ~= '' then
     redis.call('HSET', key('match', match), 'failure', failure)
     if redis.call('HINCRBY', key('match', match), 'failures', 1) >= SUSPECT_FAILURES then
@@ -163,7 +217,7 @@ local function amend(match, kind, entry)
   end
   redis.call('XADD', key('log'), '*', 'entry', entry)
   redis.call('HSET', key('log', kind), match, entry)
-  if kind == 'void' then
+  if kind == 'void' and not is_casual(match) then
     local season = season_and_number(match)
     redis.call('INCR', key('season', season, 'voids'))
     -- It may leave a knockout's tie level, and so owing a match.

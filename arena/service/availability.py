@@ -1,0 +1,133 @@
+"""Which bots the ladder may give a match, and why not the others."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from arena.errors import InvalidInput, Refused
+from arena.match import entrants_in_a_match
+from arena.match.seating import games_in_a_set
+from arena.service import leagues
+from arena.service.access import require_manager
+from arena.service.floor import Floor
+from arena.service.league_settings import is_sample
+from arena.service.placement import keep_for_seasons
+from arena.store import Bot, Caller, League, Store
+from arena.store.casual import DAY_SECONDS, Ledger
+from arena.store.values import FixtureTerms
+from arena.v1 import matches_pb2
+from arena.wire.choices import choice_to_wire
+
+MOST_MISSES = 2
+_GAMES_A_SIDE = 2
+
+
+def casual_terms(league: League, games: int = 0, *, rated: bool = True) -> FixtureTerms:
+    """By default a match is short, so that a season never waits long for its bots."""
+    if not games:
+        whole = games_in_a_set(league.rules, league.seating, league.mirrored)
+        games = _GAMES_A_SIDE * league.rules.sides
+        games = whole * ceil((min(games, league.daily_games) if rated else games) / whole)
+    return FixtureTerms(
+        league.id,
+        league.rules,
+        league.conditions,
+        games,
+        league.mirrored,
+        league.seating,
+        league.house,
+        rated=rated,
+    )
+
+
+def is_paused(bot: Bot, ledger: Ledger, floor: Floor) -> bool:
+    return ledger.misses[bot.id] >= MOST_MISSES and bot.id not in floor.uploaded
+
+
+def has_budget(bot: Bot, ledger: Ledger, league: League, games: int) -> bool:
+    """For a match of so many games. The first of a day is never too long."""
+    spent = ledger.spent[bot.id]
+    return is_sample(bot) or not spent or spent + games <= league.daily_games
+
+
+async def acted_for(store: Store, caller: Caller, name: str) -> list[Bot]:
+    """The bot of that name, or else the caller's own."""
+    if name:
+        require_manager(caller, bot := await store.bots.named(name))
+        return [bot]
+    if caller.role == "organiser":
+        raise InvalidInput("the organiser's token is no one bot's: name the bot")
+    if caller.role == "bot":
+        return [await store.bots.get(caller.bot)]
+    return [bot for bot in await store.bots.of_owner(caller.owner) if not bot.retired]
+
+
+async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availability]:
+    """For each bot, in each league that it has entered."""
+    floor, now, reports = await Floor.read(store), await store.now(), []
+    idle = set(floor.free())
+    await keep_for_seasons(store, floor)
+    kept = idle.difference(floor.free())
+    for league in await store.leagues.all():
+        entrants = set(await store.leagues.entrants(league))
+        for bot in (each for each in bots if each.id in entrants):
+            ledger = await store.casual.ledger(league.id, [bot.id], now)
+            state, reason = await _barred(store, league, bot, ledger, floor) or await _willing(
+                store, league, bot, floor, kept=bot.id in kept
+            )
+            reports.append(
+                matches_pb2.Availability(
+                    bot=bot.name,
+                    league=league.name,
+                    state=choice_to_wire(matches_pb2.LadderState, state),
+                    reason=reason,
+                    games_today=ledger.spent[bot.id],
+                    daily_games=0 if is_sample(bot) else league.daily_games,
+                    renewed_at=(now // DAY_SECONDS + 1) * DAY_SECONDS,
+                )
+            )
+    return reports
+
+
+async def _barred(
+    store: Store, league: League, bot: Bot, ledger: Ledger, floor: Floor
+) -> tuple[str, str] | None:
+    if await store.casual.switched_off():
+        return "off", "the organiser has switched matchmaking off in all leagues"
+    if not league.matchmaking:
+        return "off", "the league has no matchmaking"
+    try:
+        await leagues.check_they_can_play(store, league, [bot])
+    except Refused as refusal:
+        return "barred", str(refusal)
+    if bot.id not in floor.present:
+        return "away", "it is not connected"
+    if is_paused(bot, ledger, floor):
+        return "paused", f"it was not ready for {MOST_MISSES} matches running: connect it again"
+    if not has_budget(bot, ledger, league, casual_terms(league).games):
+        return "spent", "it has too few of today's games left; there are more at 00:00 UTC"
+    return None
+
+
+async def _willing(
+    store: Store, league: League, bot: Bot, floor: Floor, *, kept: bool
+) -> tuple[str, str]:
+    if (await store.queue.tables_taken([bot.id]))[bot.id]:
+        return "playing", "it is in a match"
+    if kept:
+        return "waiting", "it is kept free for a season"
+    if bot.id in floor.uploaded and not floor.slots:
+        return "waiting", "no runner has a slot free"
+    if is_sample(bot):
+        return "waiting", "a sample bot plays only when an entrant needs an opponent"
+    if league.house and league.house not in floor.free():
+        return "waiting", "the house's bot has no table free"
+    others = entrants_in_a_match(league.rules, league.seating) - 1
+    wanted = "an opponent" if others == 1 else f"{others} other bots"
+    return "waiting", f"it needs {wanted}" + (
+        "" if may_share_owner(league) else " of another owner"
+    )
+
+
+def may_share_owner(league: League) -> bool:
+    """With mixed seating, two bots of one owner could share their cards."""
+    return league.same_owner and league.seating != "mixed"

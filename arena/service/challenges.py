@@ -1,0 +1,144 @@
+"""Casual matches that somebody has asked for: challenges, and replays of void ones."""
+
+from collections.abc import Collection, Sequence
+from typing import Self
+
+from arena.errors import InvalidInput, OverLimit, Refused, quoted
+from arena.limits import limits
+from arena.match import entrants_in_a_match
+from arena.match.seating import check_games
+from arena.service import leagues
+from arena.service.availability import acted_for, casual_terms
+from arena.service.floor import Floor, online
+from arena.service.league_settings import is_sample
+from arena.store import Bot, Caller, Fixture, League, Lease, Placement, Store, party_of
+from arena.store.casual import Pending, terms_id
+
+WAIT_SECONDS = 600
+_SHARE_OF_SLOTS = 4
+"""They may hold one in so many."""
+
+
+async def create(
+    store: Store, caller: Caller, league_name: str, name: str, opponents: Sequence[str], games: int
+) -> Fixture:
+    league, own = await leagues.find(store, league_name), await acted_for(store, caller, name)
+    if len(own) != 1:
+        raise InvalidInput(f"you have {len(own)} bots: name the one that challenges")
+    if len(opponents) != (others := entrants_in_a_match(league.rules, league.seating) - 1):
+        raise InvalidInput(
+            f"a challenge in {quoted(league.name)} names {others} other "
+            f"{'bot' if others == 1 else 'bots'}, not {len(opponents)}"
+        )
+    if games > limits().challenge_games:
+        raise OverLimit(f"a challenge has at most {limits().challenge_games:,} games")
+    terms = casual_terms(league, games, rated=False)
+    check_games(league.rules, league.seating, league.mirrored, terms.games)
+    bots = own + await store.bots.named_many(opponents)
+    await _check_bots(store, league, bots)
+    ids = (*(bot.id for bot in bots), *filter(None, [league.house]))
+    while True:
+        count, now = await store.casual.count(), await store.now()
+        await _check_room(store, bots, now)
+        fixture = Fixture("", count + 1, 0, ids, terms=terms_id(terms))
+        if await store.casual.ask_for(fixture, terms, now, challenger=ids[0]):
+            return fixture
+
+
+async def replay(store: Store, void: Fixture) -> str:
+    """Have its bots play again on the same terms, only once. Returns the new match."""
+    terms = await store.seasons.terms_of(void)
+    while True:
+        fixture = void._replace(number=await store.casual.count() + 1, replays=void.match)
+        if other := (await store.seasons.replays("")).get(void.match):
+            raise Refused(f"match {void.match} has been replayed already, as {other}")
+        if await store.casual.ask_for(fixture, terms, await store.now()):
+            return fixture.match
+
+
+async def _check_bots(store: Store, league: League, bots: Sequence[Bot]) -> None:
+    entrants = await store.leagues.entrants(league)
+    present = online(await store.referees.live()).union(await store.uploads.current())
+    for bot in bots:
+        if bots.count(bot) > 1:
+            raise InvalidInput(f"{quoted(bot.name)} cannot play against itself")
+        if bot.id == league.house:
+            raise Refused(f"{quoted(bot.name)} is the house's bot, and partners both sides")
+        if bot.id not in entrants:
+            raise Refused(f"{quoted(bot.name)} is not an entrant of {quoted(league.name)}")
+    await leagues.check_they_can_play(store, league, bots)
+    if away := [quoted(bot.name) for bot in bots if bot.id not in present]:
+        raise Refused(f"not connected: {', '.join(away)}")
+
+
+async def _check_room(store: Store, bots: Sequence[Bot], now: float) -> None:
+    challenger, *opponents = bots
+    asked = [each.fixture for each in await store.casual.asked_for() if not each.fixture.replays]
+    if any(each.bots[0] == challenger.id for each in asked):
+        raise OverLimit(
+            f"a bot makes one challenge at a time, and the last of {quoted(challenger.name)} has "
+            "not ended"
+        )
+    if await store.casual.challenges_today(challenger.id, now) >= (most := limits().challenges):
+        raise OverLimit(f"a bot makes at most {most:,} challenges in a day, from 00:00 UTC")
+    most = limits().open_challenges
+    for bot in opponents:
+        if not is_sample(bot) and sum(bot.id in each.bots[1:] for each in asked) >= most:
+            raise OverLimit(f"{quoted(bot.name)} has {most:,} challenges to answer: try later")
+
+
+class Challenges:
+    """Those that wait. A bot plays one at a time, and by turns with its ladder matches."""
+
+    def __init__(
+        self,
+        floor: Floor,
+        asked: Sequence[Pending],
+        samples: Collection[str] = (),
+        last_challenged: Collection[str] = (),
+    ) -> None:
+        self._floor, self._samples = floor, samples
+        self._had_their_turn = {bot for bot in last_challenged if bot not in samples}
+        self._waiting = [each.fixture for each in asked if not (each.playing or each.begun)]
+        self._engaged: set[str] = set()
+        self._slots = max(floor.all_slots // _SHARE_OF_SLOTS, 1)
+        for each in asked:
+            if each.playing:
+                self._engage(each.fixture)
+
+    @classmethod
+    async def read(cls, store: Store, floor: Floor, now: float) -> Self:
+        """This drops those that have waited too long."""
+        asked = []
+        for each in await store.casual.asked_for():
+            if each.begun or each.playing or now - each.made <= WAIT_SECONDS:
+                asked.append(each)
+            else:
+                reason = f"its bots were not free together within {WAIT_SECONDS // 60} minutes"
+                await store.casual.drop(Lease(each.fixture.match, 0), reason)
+        if not asked:
+            return cls(floor, asked)
+        bots = await store.bots.get_many({bot for each in asked for bot in each.fixture.bots})
+        samples = {bot.id for bot in bots if is_sample(bot)}
+        return cls(floor, asked, samples, await store.casual.last_challenged())
+
+    def seat(self, *, before_the_ladder: bool) -> list[Placement]:
+        floor, placements = self._floor, []
+        for fixture in list(self._waiting):
+            party = party_of(fixture.bots)
+            if self._engaged.intersection(party) or (floor.needs_slot(party) and self._slots < 1):
+                continue
+            if before_the_ladder and self._had_their_turn.intersection(party):
+                continue
+            if placement := floor.seat(fixture.match, party):
+                placements.append(placement)
+                self._waiting.remove(fixture)
+                self._engage(fixture)
+            # Nobody is kept idle for a challenger that is itself busy.
+            elif before_the_ladder and floor.has_table(fixture.bots[0]):
+                floor.keep_for(party, most=1)
+        return placements
+
+    def _engage(self, fixture: Fixture) -> None:
+        self._engaged.update(bot for bot in fixture.bots if bot not in self._samples)
+        self._slots -= self._floor.needs_slot(fixture.bots)

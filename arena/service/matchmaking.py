@@ -1,0 +1,167 @@
+"""Giving ladder matches and challenges the tables that no season needs, a round at a time."""
+
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+from typing import Self
+
+from arena.league.fitted import Fitted
+from arena.match import entrants_in_a_match
+from arena.service import leagues, ratings
+from arena.service.availability import casual_terms, has_budget, is_paused, may_share_owner
+from arena.service.challenges import Challenges
+from arena.service.floor import Floor, online
+from arena.service.league_settings import is_sample
+from arena.service.placement import keep_for_seasons
+from arena.store import Bot, Fixture, League, Store, party_of
+from arena.store.casual import Form, LadderMatch, Ledger, terms_id
+
+_PASSES = 8
+"""A sample bot is in one party of each, and so may take this many opponents in a round."""
+_RECENT = 5
+
+
+async def make_matches(store: Store, *, ladder: bool = True) -> bool:
+    """One round, which never leaves more to do: the next needs a pool of bots to have gathered."""
+    if not ladder:
+        await store.casual.note_switched_off()
+    waiting = await store.casual.waiting()
+    bots = await _present(store) if ladder else {}
+    if not waiting and all(map(is_sample, bots.values())):
+        return False
+    count, now, floor = await store.casual.count(), await store.now(), await Floor.read(store)
+    await keep_for_seasons(store, floor)
+    for match in waiting:
+        if match.begun:
+            floor.keep_for(party_of(match.fixture.bots), most=1)
+    challenges = await Challenges.read(store, floor, now)
+    placements = challenges.seat(before_the_ladder=True)
+    matches = await _ladder_matches(store, floor, bots, count, now) if bots else []
+    await store.queue.place(placements + challenges.seat(before_the_ladder=False))
+    if matches:
+        await store.casual.start(matches, count, now)
+    return False
+
+
+async def _present(store: Store) -> dict[str, Bot]:
+    ids = online(await store.referees.live()).union(await store.uploads.current())
+    return {bot.id: bot for bot in await store.bots.get_many(sorted(ids))}
+
+
+async def _ladder_matches(
+    store: Store, floor: Floor, bots: Mapping[str, Bot], count: int, now: float
+) -> list[LadderMatch]:
+    wanted = [league for league in await store.leagues.all() if league.matchmaking]
+    # In no fixed order, or a bot with one table would play only in its first league.
+    (rng := Random(secrets.randbits(64))).shuffle(wanted)
+    # An uploaded bot has no tables of its own, and would take every slot.
+    taken = await store.queue.tables_taken(sorted(floor.uploaded))
+    busy = {bot for bot, tables in taken.items() if tables}
+    matches: list[LadderMatch] = []
+    for league in wanted:
+        if pool := await _Pool.gather(store, league, floor, bots, busy, now):
+            matches += pool.matches(count + len(matches), rng)
+    return matches
+
+
+class _Pool:
+    """The bots of one league that could begin a ladder match now."""
+
+    def __init__(
+        self,
+        league: League,
+        floor: Floor,
+        bots: Sequence[Bot],
+        busy: set[str],
+        ledger: Ledger,
+        rated: Mapping[str, Fitted],
+    ) -> None:
+        self._league, self._floor, self._busy, self._rated = league, floor, busy, rated
+        self._bots = {bot.id: bot for bot in bots}
+        self._forms = ledger.forms
+        self._pairings = max(form.pairing for form in ledger.forms.values())
+
+    @classmethod
+    async def gather(
+        cls,
+        store: Store,
+        league: League,
+        floor: Floor,
+        present: Mapping[str, Bot],
+        busy: set[str],
+        now: float,
+    ) -> Self | None:
+        """None if the league's round is not due."""
+        free = set(floor.free()) - busy
+        ids = await store.leagues.entrants(league)
+        bots = [present[id] for id in ids if id in present and id != league.house]
+        if not any(bot.id in free and not is_sample(bot) for bot in bots):
+            return None
+        ledger = await store.casual.ledger(league.id, [bot.id for bot in bots], now)
+        games = casual_terms(league).games
+        bots = [
+            bot
+            for bot in await leagues.those_who_can_play(store, league, bots)
+            if has_budget(bot, ledger, league, games) and not is_paused(bot, ledger, floor)
+        ]
+        entrants = [bot.id for bot in bots if not is_sample(bot)]
+        ready = free.intersection(entrants)
+        # Bots that were paired the moment that they came free would only ever meet each other.
+        if 2 * len(ready) <= len(entrants) and all(ledger.rests[bot] > now for bot in ready):
+            return None
+        bots = [bot for bot in bots if bot.id in free]
+        rated = await ratings.current_ratings(store, league.id, bots)
+        return cls(league, floor, bots, busy, ledger, rated)
+
+    def matches(self, count: int, rng: Random) -> list[LadderMatch]:
+        """At most one for each entrant, numbered from after `count`."""
+        terms, house = casual_terms(self._league), self._league.house
+        id, matches = terms_id(terms), list[LadderMatch]()
+        for _ in range(_PASSES):
+            before = len(matches)
+            for party in self._parties(rng):
+                bots = (*party, house) if house else party
+                fixture = Fixture("", count + len(matches) + 1, 0, bots, terms=id)
+                if placement := self._floor.seat(fixture.match, party_of(bots)):
+                    matches.append(LadderMatch(fixture, terms, placement, self._paired(party)))
+            # Parties that found no slot have let go of the remote bots in them.
+            if len(matches) == before:
+                break
+        return matches
+
+    def _parties(self, rng: Random) -> Iterator[tuple[str, ...]]:
+        from arena.league.pairing import Candidate, pair  # A referee never needs numpy.
+
+        league, floor, free = self._league, self._floor, set(self._floor.free())
+        bots = [bot for id, bot in self._bots.items() if id in free]
+        if league.house and league.house not in free:
+            return
+        candidates = []
+        for bot in bots:
+            rating, form = self._rated[bot.id], self._forms[bot.id]
+            candidates.append(
+                Candidate(
+                    bot.id,
+                    rating.elo,
+                    rating.error,
+                    bot.owner,
+                    waited=self._pairings - form.pairing,
+                    recent=form.recent,
+                    sample=is_sample(bot),
+                    group=-int(bot.id) if rating == Fitted(bot.id, bot.version) else rating.group,
+                )
+            )
+        size = entrants_in_a_match(league.rules, league.seating)
+        most = floor.slots + sum(bot.id not in floor.uploaded for bot in bots)
+        yield from pair(candidates, size, rng, most=most, same_owner=may_share_owner(league))
+
+    def _paired(self, party: tuple[str, ...]) -> dict[str, Form]:
+        self._pairings += 1
+        for bot in party:
+            others = tuple(other for other in party if other != bot)
+            self._forms[bot] = Form(self._pairings, (others, *self._forms[bot].recent)[:_RECENT])
+            if bot in self._floor.uploaded:
+                self._busy.add(bot)
+            if bot in self._busy or not is_sample(self._bots[bot]):
+                del self._bots[bot]
+        return {bot: self._forms[bot] for bot in party}

@@ -1,0 +1,211 @@
+"""Casual matches: those of the ladder and challenges, which belong to no season.
+
+They are numbered as if by a season 0, so that they are leased, saved, settled and found by the same
+scripts as any other. But they wait apart from the queue, and one that never begins is dropped.
+
+Whatever makes one names the `count` that it saw, and so all that it read before is still true.
+"""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+
+from arena.store.database import Command, Database, key
+from arena.store.queue import placement_row
+from arena.store.seasons import fixture_row, read_fixture
+from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Lease, Placement
+
+DAY_SECONDS = 24 * 60 * 60
+LATEST = 100
+"""How many of a league's casual matches are listed, and of each bot's in it."""
+_SWITCH_SECONDS = 5
+
+
+class Form(msgspec.Struct, frozen=True, array_like=True):
+    """What the ladder's pairing remembers of a bot in one league."""
+
+    pairing: int = 0
+    """The number of the last that it was in."""
+    recent: tuple[tuple[str, ...], ...] = ()
+
+
+class Ledger(NamedTuple):
+    """How some bots stand with one league's ladder, by id."""
+
+    forms: dict[str, Form]
+    spent: dict[str, int]
+    """Today's games."""
+    misses: dict[str, int]
+    """The ladder matches running for which each was not ready."""
+    rests: dict[str, float]
+    """Until when each may be left to wait for a better choice of opponents."""
+
+
+class Pending(NamedTuple):
+    """A casual match that has not ended."""
+
+    fixture: Fixture
+    made: float
+    begun: bool
+    playing: bool
+
+
+class LadderMatch(NamedTuple):
+    fixture: Fixture
+    terms: FixtureTerms
+    placement: Placement
+    forms: Mapping[str, Form]
+    """Of its entrants, from now on."""
+
+
+class CasualMatches:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def count(self) -> int:
+        """The highest number that has been given."""
+        return int(await self._database.call("GET", key("casual", "count")) or 0)
+
+    async def ledger(self, league: str, bots: Sequence[str], now: float) -> Ledger:
+        forms, spent, misses, rests = await self._database.together(
+            [
+                ("HMGET", key("casual", "forms", league), *bots),
+                ("HMGET", day_key(now), *(f"{league} {bot}" for bot in bots)),
+                ("HMGET", key("casual", "misses"), *bots),
+                ("HMGET", key("casual", "rests"), *bots),
+            ]
+        )
+        return Ledger(
+            {bot: _read_form(each or "[]") for bot, each in zip(bots, forms, strict=True)},
+            {bot: int(each or 0) for bot, each in zip(bots, spent, strict=True)},
+            {bot: int(each or 0) for bot, each in zip(bots, misses, strict=True)},
+            {bot: float(each or 0) for bot, each in zip(bots, rests, strict=True)},
+        )
+
+    async def forgive(self, bot: str) -> None:
+        """Forget the matches that it has missed."""
+        await self._database.call("HDEL", key("casual", "misses"), bot)
+
+    async def start(self, matches: Sequence[LadderMatch], count: int, now: float) -> int:
+        """Make and place each in one step, or else leave no trace of it. Returns how many."""
+        rows = [(*placement_row(each.placement), _starting(each, now)) for each in matches]
+        return int(await self._database.run("place", msgspec.json.encode(rows), count))
+
+    async def ask_for(
+        self, fixture: Fixture, terms: FixtureTerms, now: float, *, challenger: str = ""
+    ) -> bool:
+        """Have a match wait for its bots. False if its number is no longer the next."""
+        commands = [
+            *writing(fixture, terms),
+            ("HSET", key("match", fixture.match), "made", now),
+            ("SADD", key("casual", "asked"), fixture.match),
+            *(_spending([challenger], 1, now) if challenger else ()),
+        ]
+        row, encoded = fixture_row(fixture), msgspec.json.encode(_as_text(commands))
+        return bool(await self._database.run("ask_for", fixture.number, row, encoded))
+
+    async def challenges_today(self, bot: str, now: float) -> int:
+        return int(await self._database.call("HGET", day_key(now), bot) or 0)
+
+    async def waiting(self) -> list[Pending]:
+        """Oldest first: those that were interrupted, and those that somebody has asked for."""
+        return await self._pending("waiting")
+
+    async def asked_for(self) -> list[Pending]:
+        """Oldest first: the challenges and replays that wait or are being played."""
+        return await self._pending("asked")
+
+    async def last_challenged(self) -> set[str]:
+        """The bots whose last casual match was not the ladder's."""
+        return set(await self._database.call("SMEMBERS", key("casual", "challenged")))
+
+    async def drop(self, lease: Lease, reason: str, missing: Sequence[str] = ()) -> None:
+        """End a match that has not begun, with no result. The `missing` bots were not ready."""
+        await self._database.run("drop", *lease, reason, *missing)
+
+    async def dropped(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
+        """Why, by match, for those that have been dropped."""
+        matches = [fixture.match for fixture in fixtures if not fixture.season]
+        return dict(await self._database.run("dropped", *matches)) if matches else {}
+
+    async def latest(self, league: str, bot: str = "") -> list[int]:
+        """Their numbers, newest first."""
+        numbers = await self._database.call("LRANGE", _latest_key(league, bot), 0, -1)
+        return list(map(int, numbers))
+
+    async def note_switched_off(self) -> None:
+        """For some seconds, so that it is true only while some worker says so."""
+        await self._database.call("SET", key("casual", "off"), 1, "EX", _SWITCH_SECONDS)
+
+    async def switched_off(self) -> bool:
+        return bool(await self._database.call("EXISTS", key("casual", "off")))
+
+    async def _pending(self, among: str) -> list[Pending]:
+        pending = (
+            Pending(read_fixture(match, row), float(made), bool(begun), bool(playing))
+            for match, row, made, begun, playing in await self._database.run("pending", among)
+        )
+        return sorted(pending, key=lambda each: each.fixture.number)
+
+
+def terms_id(terms: FixtureTerms) -> str:
+    """Matches on the same terms share one copy of them."""
+    return sha256(msgspec.json.encode(terms)).hexdigest()[:12]
+
+
+def day_key(now: float) -> str:
+    return key("casual", "day", str(int(now // DAY_SECONDS)))
+
+
+def writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
+    """What is kept of a match for good, and its place in the lists of the latest."""
+    commands: list[Command] = [
+        ("HSETNX", key("casual", "terms"), fixture.terms, msgspec.json.encode(terms).decode()),
+        ("HSET", key("season", NO_SEASON, "fixtures"), fixture.number, fixture_row(fixture)),
+    ]
+    if fixture.replays:
+        commands.append(
+            ("HSET", key("season", NO_SEASON, "replays"), fixture.replays, fixture.match)
+        )
+    for bot in ("", *fixture.bots):
+        latest = _latest_key(terms.league, bot)
+        commands += [("LPUSH", latest, fixture.number), ("LTRIM", latest, 0, LATEST - 1)]
+    return commands
+
+
+def _starting(match: LadderMatch, now: float) -> list[list[str]]:
+    fixture, terms = match.fixture, match.terms
+    budgets = [f"{terms.league} {bot}" for bot in match.forms]
+    refund = msgspec.json.encode(_as_text(_spending(budgets, -terms.games, now))).decode()
+    forms = key("casual", "forms", terms.league)
+    return _as_text(
+        [
+            *writing(fixture, terms),
+            ("SET", key("casual", "count"), fixture.number),
+            ("HSET", key("match", fixture.match), "made", now, "refund", refund),
+            *_spending(budgets, terms.games, now),
+            *(
+                ("HSET", forms, bot, msgspec.json.encode(form).decode())
+                for bot, form in match.forms.items()
+            ),
+        ]
+    )
+
+
+def _spending(budgets: Sequence[str], amount: int, now: float) -> list[Command]:
+    day = day_key(now)
+    return [*(("HINCRBY", day, each, amount) for each in budgets), ("EXPIRE", day, DAY_SECONDS)]
+
+
+def _as_text(commands: Sequence[Command]) -> list[list[str]]:
+    """Lua would round a long number."""
+    return [[str(word) for word in command] for command in commands]
+
+
+def _latest_key(league: str, bot: str) -> str:
+    return key("casual", "latest", league, bot or "all")
+
+
+_read_form = msgspec.json.Decoder(Form).decode

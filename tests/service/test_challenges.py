@@ -1,0 +1,99 @@
+import pytest
+
+from arena.errors import Forbidden, InvalidInput, OverLimit, Refused
+from arena.limits import limits
+from arena.service import challenges, ratings
+from arena.store import Caller, Lease
+from tests.service.ladder import LEAGUE, Ladder
+
+
+@pytest.fixture
+def ladder(store, clock):
+    return Ladder(store, clock)
+
+
+async def test_a_challenge_is_played_with_no_ladder_and_moves_no_rating(ladder, store):
+    await ladder.open("ab", matchmaking=False)
+    id = await ladder.challenge("a", "b", games=3)
+    await ladder.round()
+    await ladder.work()
+    shown = await ladder.match(id)
+    assert (shown["state"], shown["challenge"]) == ("finished", True)
+    assert [game["rated"] for game in shown["games"]] == [False] * 3
+    assert not (await ratings.ladder(store, LEAGUE)).rungs
+    assert (await ladder.why("a"))["games_today"] == 0
+
+
+@pytest.mark.parametrize(
+    ("opponents", "games", "error", "cause"),
+    [
+        ("a", 0, InvalidInput, "against itself"),
+        ("bc", 0, InvalidInput, "names 1 other bot, not 2"),
+        ("b", 25, OverLimit, "at most 24 games"),
+        ("c", 0, Refused, "not connected: 'c'"),
+        ("z", 0, Refused, "not an entrant"),
+    ],
+)
+async def test_a_challenge_that_cannot_be_played_is_refused(ladder, opponents, games, error, cause):
+    await ladder.open("abc")
+    await ladder.register("z")
+    await ladder.connect("abz")
+    with pytest.raises(error, match=cause):
+        await ladder.challenge("a", *opponents, games=games)
+
+
+async def test_a_bot_challenges_only_for_itself(ladder, store):
+    await ladder.open("ab")
+    caller = Caller("bot", ladder.ids["a"])
+    with pytest.raises(Forbidden):
+        await challenges.create(store, caller, LEAGUE, "b", ["a"], 0)
+    assert (await challenges.create(store, caller, LEAGUE, "", ["b"], 0)).bots[0] == caller.bot
+
+
+async def test_challenges_are_bounded_and_take_one_table_of_a_bot(ladder, store):
+    await ladder.open("abcdv", tables=9, matchmaking=False)
+    for name in "abc":
+        await ladder.challenge(name, "v")
+    with pytest.raises(OverLimit, match="one challenge at a time"):
+        await ladder.challenge("a", "b")
+    with pytest.raises(OverLimit, match="has 3 challenges to answer"):
+        await ladder.challenge("d", "v")
+    await ladder.wait(2)
+    assert await ladder.leased() == ["0-1"]
+    for _ in range(limits().challenges):
+        await store.casual.drop(Lease(await ladder.challenge("d", "a"), 0), "a test")
+    with pytest.raises(OverLimit, match="at most 50 challenges in a day"):
+        await ladder.challenge("d", "a")
+
+
+async def test_seasons_go_first_and_then_challenges_take_turns_with_the_ladder(ladder):
+    await ladder.open("ab")
+    await ladder.challenge("a", "b")
+    await ladder.challenge("b", "a")
+    await ladder.season("ab")
+    for _ in range(4):
+        await ladder.round()
+    assert [result.match for result in await ladder.log()] == ["1-1", "0-1", "0-3", "0-2"]
+
+
+async def test_challenges_hold_a_quarter_of_the_slots(ladder):
+    await ladder.open("abcdef", connect=False, matchmaking=False)
+    await ladder.connect("")
+    await ladder.upload("abcdef")
+    await ladder.runner(slots=8)
+    for pair in ("ab", "cd", "ef"):
+        await ladder.challenge(*pair)
+    await ladder.wait(2)
+    assert await ladder.leased() == ["0-1", "0-2"]
+
+
+async def test_a_challenge_whose_bot_has_gone_is_dropped_in_the_end(ladder, clock):
+    await ladder.open("ab")
+    id = await ladder.challenge("a", "b")
+    await ladder.connect("a")
+    await ladder.wait(1)
+    assert (await ladder.match(id))["state"] == "waiting"
+    clock.seconds += challenges.WAIT_SECONDS
+    await ladder.wait(1)
+    shown = await ladder.match(id)
+    assert (shown["state"], "not free together" in shown["reason"]) == ("cancelled", True)
