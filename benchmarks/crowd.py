@@ -11,7 +11,8 @@ from arena.sdk.connection import Connection
 from arena.wire.endpoint import Endpoint
 from sample_bots.random_bot import RandomBot
 
-_APART_SECONDS = 0.002
+_APART_SECONDS = 0.01
+"""About what it takes the referee to sign two bots in."""
 
 
 async def play(url: str, tables: int, tokens: list[str]) -> None:
