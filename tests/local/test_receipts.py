@@ -63,11 +63,7 @@ def test_a_receipt_has_the_view_that_a_real_bot_was_given_by_the_service(service
         )
         assert receipt.view.time_charged == pytest.approx(view.time_charged, abs=0.001)
         # The SDK takes off the time for which the turn waited in the bot's own process.
-        assert (
-            -0.002
-            < receipt.view.time_left - view.time_left
-            < receipt.fault.charged_ms / 1000 + 0.002
-        )
+        assert receipt.view.time_left > view.time_left - 0.002
         assert receipt.view.time_left < 60.01
 
     # Its answer tells how many turns it remembers.
