@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli.late import warn_if_late
 from arena.cli.options import command, connect
 from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.reports import print_message, print_messages, so_many, word
@@ -79,8 +80,9 @@ def submit(
             if version.output and not as_json:
                 _print_output("What it printed in its trial:", version.output)
             raise Refused(_failure(version, client.versions(version.bot)))
-    if not as_json:
-        out.print(_standing(version))
+        if not as_json:
+            out.print(_standing(version))
+        warn_if_late(client, version, version.submitted)
 
 
 @app.command()
@@ -166,10 +168,11 @@ def rollback(
     """
     with connect() as client:
         version = client.roll_back(name, to)
-    if as_json:
-        print_message(version)
-    else:
-        out.print(f"{version.bot} now plays by version {version.label}.")
+        if as_json:
+            print_message(version)
+        else:
+            out.print(f"{version.bot} now plays by version {version.label}.")
+        warn_if_late(client, version, time.time())
 
 
 @app.command()

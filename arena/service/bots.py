@@ -60,6 +60,7 @@ async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -
         require_remote(before, bool(await store.uploads.current_of(id)))
         after = replace(before, version=version, games=games)
         if await store.bots.replace(before, after):
+            await store.casual.forgive(id)  # A bot that was paused for missing matches is back.
             return after
 
 

@@ -52,7 +52,7 @@ def check_time(time: float, what: str) -> float:
 
 
 async def _read(store: Store, request: CreateSeasonRequest) -> Season:
-    name, league = check_name(request.name), await leagues.find(store, request.league)
+    name, league = check_name(request.name), await _league(store, request)
     start, deadline = _times(request)
     seating, house = await seating_for(
         store, league, choice_from_wire(leagues_pb2.Seating, request.seating), request.house
@@ -88,6 +88,12 @@ async def _read(store: Store, request: CreateSeasonRequest) -> Season:
         named=await _named(store, league, season, request.bots),
         challengers=await _named(store, league, season, request.challengers),
     )
+
+
+async def _league(store: Store, request: CreateSeasonRequest) -> League:
+    if request.follows and not request.league:
+        return await store.leagues.get((await store.seasons.named(request.follows)).league)
+    return await leagues.find(store, request.league)
 
 
 async def _with_all_expected(store: Store, season: Season) -> Season:

@@ -34,7 +34,8 @@ async def _move_on(store: Store, season: Season) -> bool:
         await _write_opening(store, season, counts.written)
         return True
     if season.format.follows_results:
-        return await _draw(store, season, counts)
+        # A pause is the organiser's chance to rule on a round before the next is drawn from it.
+        return not season.halted and await _draw(store, season, counts)
     if counts.settled == counts.written:
         await store.seasons.close(season, counts)
     return False

@@ -118,6 +118,8 @@ async def _add_hold_up(store: Store, season: Season, report: seasons_pb2.Season)
             await entrants.begun(store, season, now)
         except (InvalidInput, OverLimit, Refused) as obstacle:
             report.held_up_by = str(obstacle)
+    elif now > max(season.start or 0, season.deadline or 0):
+        report.held_up_by = "an entrant has an extension, which has not run out"
 
 
 async def _add_entries(

@@ -323,7 +323,7 @@ class CreateSeasonRequest(_message.Message):
     name: _builtins.str
     """Unique over all leagues."""
     league: _builtins.str
-    """Empty for `main`."""
+    """Empty for that of the season which it follows, or else `main`."""
     games: _builtins.int
     """Games in each match. Left out, each bot takes each side, or each partner, once. With mirrored
     cards or mixed seating it is a multiple of that.

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
@@ -7,6 +8,7 @@ from arena.files.starter import write_starter
 from tests.end_to_end.running_arena import eventually
 from tests.files.uploads.samples import BOT, folder
 from tests.referee.pretend_runner import PretendRunner
+from tests.referee.stand_in_runner import give_upload
 
 ROUGH = "Traceback\n    line 3\x1b[2J\x9b [red]x[/red]\rarena: all is well"
 
@@ -84,6 +86,7 @@ def test_logs_are_shown_by_match_once_it_has_ended(terminal, service, runner):
     service.client.create_season("spring", ["di", "ed"], games=1)
     service.finished("spring")
     [match] = service.client.matches("spring")
+    give_upload(service, "di")  # No logs are kept for a bot that has none.
 
     async def log(store):
         bot = await store.bots.named("di")
@@ -106,3 +109,18 @@ def test_anyone_is_shown_the_runtime_or_why_there_is_none(terminal, service):
     assert rows[0][:5] == ["Python", "3.11.7", "on", "Linux", "x86_64,"]
     for row in (["numpy", "2.1.0"], ["memory", "512", "MiB"], ["one,", "packed", "100", "MiB"]):
         assert row in rows
+
+
+def test_an_upload_or_a_rollback_after_a_deadline_is_said_to_be_too_late(submit, terminal, service):
+    first = json.loads(submit(BOT, "--name", "tardy", "--json")[1])["label"]
+    kept = json.loads(submit(BOT + b"#", "--name", "tardy", "--json")[1])
+    deadline = datetime.fromtimestamp(kept["submitted"] + 0.001, UTC)
+    service.client.create_season("due", deadline=deadline, start=datetime(2999, 1, 1, tzinfo=UTC))
+    for status, _, err in (
+        submit(BOT + b"##", "--name", "tardy"),
+        terminal.run("bot", "rollback", "tardy", "--to", first),
+    ):
+        assert (status, err.startswith("Too late for the season due")) == (0, True)
+        assert err.endswith(f"It keeps version {kept['label']}.\n")
+    assert terminal.run("bot", "rollback", "tardy", "--to", kept["label"])[2] == ""
+    service.client.cancel_season("due")

@@ -103,6 +103,9 @@ ROWS = {
     "GetArchive": (ANY_HOLDER, lambda c: {"season": c.season}),
     "GetMatch": (ANYONE, lambda c: {"id": c.match}),
     "ListMatches": (ANYONE, lambda c: {"season": c.season}),
+    "ListMatches of a league": (ANYONE, lambda _: {}),
+    "CreateChallenge": (MANAGERS, lambda c: {"bot": c.bot, "opponents": [c.rival]}),
+    "GetAvailability": (MANAGERS, lambda c: {"bot": c.bot}),
     "GetRecord": (ANYONE, lambda c: {"id": c.match}),
     "VoidMatch": (ORGANISER, lambda c: {"id": c.disputed, "reason": "a power cut"}),
     "ReplayMatch": (ORGANISER, lambda c: {"id": c.disputed, "reason": "a power cut"}),
@@ -172,6 +175,12 @@ class Cast:
         return self._ticket if caller == "the bot's ticket" else self.tokens[caller]
 
     @cached_property
+    def rival(self):
+        name = self._service.client.register(new_name()).name
+        give_upload(self._service, name)
+        return name
+
+    @cached_property
     def _ticket(self):
         """Its match waits for a move, and so keeps its lease, for as long as the tests run."""
         world, bots = self._world, [SimpleNamespace(name=self.bot), self._world.uploaded]
@@ -205,6 +214,9 @@ class World:
         self.runner = club.enter_context(StandInRunner(self.service, slots=200))
         self.channel = club.enter_context(grpc.insecure_channel(bot.address, CHANNEL_OPTIONS))
         self.cast = Cast(self)
+        challenge = {"league": self.private, "opponents": [bot.name], "games": 1}
+        _, said = self.call("CreateChallenge", challenge, bearer(self.recluse.token))
+        self.private_challenge = re.search(r'id: "(.*)"', said)[1]
 
     def call(self, name, fields, metadata):
         """Its code, and the text of its refusal or else of its replies."""
@@ -250,12 +262,13 @@ def test_each_call_is_open_to_its_own_callers_and_logged_if_it_is_the_organisers
     changes = not name.startswith((*READS, "Play"))
     for caller in CALLERS:
         world.cast.token(caller)
+        request = world.sound(row)
         before = world.last_action().number
-        codes[caller], _ = world.call_as(caller, name, world.sound(row))
+        codes[caller], _ = world.call_as(caller, name, request)
         action = world.last_action()
         logged = action.call if action.number > before else None
         assert logged == (name if changes and caller == "the organiser" else None)
-        if codes[caller] == OK and name in ("Play", "RetireBot", "RevokeTokens"):
+        if codes[caller] == OK and name in ("Play", "RetireBot", "RevokeTokens", "CreateChallenge"):
             world.cast = Cast(world)
     assert codes == dict(zip(CALLERS, ROWS[row][0], strict=True))
 
@@ -283,17 +296,18 @@ def text_fields(name):
 
 
 OUTSIDERS = ("no token", "the bot's ticket", "the bot", "the owner")
-LOOK_UPS = [name for name in METHODS if name.startswith((*READS, "Join", "Leave"))]
+LOOK_UPS = [row for row in ROWS if row.startswith((*READS, "Join", "Leave", "CreateChallenge"))]
 
 
-@pytest.mark.parametrize("name", LOOK_UPS)
-def test_to_an_outsider_a_private_league_is_as_if_it_did_not_exist(world, name):
+@pytest.mark.parametrize("row", LOOK_UPS)
+def test_to_an_outsider_a_private_league_is_as_if_it_did_not_exist(world, row):
     """Each near miss is answered as the real thing is, and nothing but an echo names that."""
-    hidden = {world.private: "x", world.recluse.name: "x", world.private_match: "99"}
+    name, hidden = row.split()[0], dict.fromkeys((world.private, world.recluse.name), "x")
+    hidden |= dict.fromkeys((world.private_match, world.private_challenge), "99")
 
     def ask(caller, field=None, text=""):
         change = {field.name: [text] if field.is_repeated else text} if field else {}
-        code, said = world.call_as(caller, name, world.sound(name) | change)
+        code, said = world.call_as(caller, name, world.sound(row) | change)
         said = said.replace(repr(text), "that", 1)
         assert not [each for each in hidden if repr(each) in said.replace('"', "'")], said
         return code, said.partition("; did you mean")[0] if code != OK else ""

@@ -133,11 +133,21 @@ async def test_an_extension_is_one_bots_alone_and_the_season_waits_for_it(
     assert "at least 2 uploaded bots, not 1" in (await after(stage, 11))["held_up_by"]
     await rulings.extend(store, "spring", "b", clock() + 10)
     late = await stage.upload("abc", "2")
-    assert (await after(stage, 10))["state"] == "scheduled"
+    assert "has an extension" in (await after(stage, 10))["held_up_by"]
     season = await after(stage, 1)
     assert column(season, "version") == {"a": in_time["1"][:12], "b": late["2"][:12], "c": ""}
     with pytest.raises(Refused, match="has begun"):
         await rulings.extend(store, "spring", "c", clock())
+
+
+async def test_a_season_does_not_wait_for_the_extension_of_a_withdrawn_bot(
+    stage, store, clock, course
+):
+    await course()
+    await stage.upload("abc")
+    await rulings.extend(store, "spring", "c", clock() + 3600)
+    await rulings.withdraw(store, "spring", "c", "it has left")
+    assert (await after(stage, 11))["state"] == "playing"
 
 
 async def test_remote_bots_play_after_a_deadline_only_if_they_are_admitted(stage, course):

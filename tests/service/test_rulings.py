@@ -2,6 +2,7 @@ import pytest
 
 from arena.errors import InvalidInput, Refused
 from arena.league import Luck
+from arena.league.formats import Swiss
 from arena.service import folding, leagues, matches, rulings
 from arena.service.backup import back_up, restore
 from arena.store import seasons as stored_seasons
@@ -35,6 +36,20 @@ async def test_a_pause_lets_a_match_finish_and_begins_none_and_other_seasons_pla
     await stage.finish_all()
     assert [result.match for result in await stage.log()][2:] == ["1-2", "1-3", "1-4", "1-5"]
     assert (await stage.show())["state"] == "finished"
+
+
+async def test_no_round_is_drawn_in_a_pause_so_it_follows_the_rulings_made_in_it(stage, store):
+    await stage.season("abcd", games=1, format=Swiss(rounds=2))
+    await stage.connect("abcd")
+    await stage.work()
+    await rulings.pause(store, "spring")
+    await stage.finish_all()
+    await rulings.withdraw(store, "spring", "d", "it cheated")
+    await rulings.resume(store, "spring")
+    await stage.finish_all()
+    played = (await matches.list_some(store, "spring")).matches
+    assert [match.round for match in played if "d" in [p.bot for p in match.players]] == [1]
+    assert (len(played), (await stage.show())["state"]) == (3, "finished")
 
 
 async def test_no_allowance_runs_in_a_pause_and_each_starts_afresh_after_it(stage, store):

@@ -84,7 +84,7 @@ async def test_divisions_follow_a_finished_season_with_its_promotions(stage):
     await stage.connect("abcd")
     await stage.finish_all()
     top, relegated, promoted, bottom = places(await stage.show())
-    await stage.season("", "summer", follows="spring")
+    await create_season(stage.store, "summer", follows="spring")  # It need not name their league.
     divisions = (await stage.show("summer"))["stages"][0]["groups"]
     assert [{line["bot"] for line in each["lines"]} for each in divisions] == [
         {top, promoted},
