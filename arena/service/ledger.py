@@ -17,10 +17,12 @@ class Item(NamedTuple):
 
 async def ledger(store: Store, season: Season) -> AsyncIterator[Item]:
     """In the order in which they were written. It is read from the log, and never lags."""
-    numbers = range(1, await store.seasons.written(season) + 1)
+    counts = await store.seasons.counts(season)
+    numbers = range(1, counts.written + 1)
     for first in range(0, len(numbers), _PER_READ):
         fixtures = await store.seasons.fixtures(season.id, numbers[first : first + _PER_READ])
         results = await store.results.of(fixtures)
-        voids = await store.amendments.of(Void, [fixture.match for fixture in fixtures])
+        matches = [fixture.match for fixture in fixtures] if counts.voids else []
+        voids = await store.amendments.of(Void, matches)
         for fixture, result in zip(fixtures, results, strict=True):
             yield Item(fixture, result, voids.get(fixture.match))
