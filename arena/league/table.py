@@ -6,7 +6,9 @@ Scores can be negative: sum tallies with `Counter.update`, since `+` drops what 
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -31,37 +33,48 @@ class Standing(Struct, frozen=True):
     score_difference: int
 
 
-def tally(result: Result) -> Counter[tuple[str, str]]:
-    """What a result adds to the totals, by (bot, column).
+class _Share(NamedTuple):
+    """What one game gives one entrant."""
+
+    column: str
+    points: int
+    taken: dict[int, int]
+    """Those points, by opponent."""
+
+
+def tally(*results: Result) -> Counter[tuple[str, str]]:
+    """What some results add to the totals, by (bot, column).
 
     The columns are won, drawn, lost, faults, points (in quarters), score_for and score_against.
     The score against an entrant is that of its best opponent.
     """
-    totals: Counter[tuple[str, str]] = Counter()
-    if result.set_aside:
-        return totals
-    for ours, entrant in enumerate(result.entrants):
-        bot = entrant.bot
-        totals[bot, "faults"] += result.faults[ours]
-        for game in result.games:
-            opponents = game.opponents(ours)
-            points = sum(_points(game, ours, opponent) for opponent in opponents)
-            column = "lost" if game.places[ours] > 1 else "won" if points == WIN else "drawn"
-            totals[bot, column] += 1
-            totals[bot, "points"] += points
-            totals[bot, "score_for"] += game.scores[ours]
-            totals[bot, "score_against"] += max(game.scores[other] for other in opponents)
-    return totals
+    totals: defaultdict[tuple[str, str], int] = defaultdict(int)
+    for result in results:
+        games = [
+            (game.scores, _shares(game.places, game.rated, game.sides)) for game in result.games
+        ]
+        for ours, entrant in enumerate(() if result.set_aside else result.entrants):
+            bot = entrant.bot
+            totals[bot, "faults"] += result.faults[ours]
+            for scores, shares in games:
+                column, points, taken = shares[ours]
+                totals[bot, column] += 1
+                totals[bot, "points"] += points
+                totals[bot, "score_for"] += scores[ours]
+                totals[bot, "score_against"] += max(map(scores.__getitem__, taken))
+    return Counter(totals)
 
 
-def head_to_head(result: Result) -> Counter[tuple[str, str]]:
+def head_to_head(*results: Result) -> Counter[tuple[str, str]]:
     """The points of `tally`, by (bot, opponent from whom they were taken)."""
-    versus: Counter[tuple[str, str]] = Counter()
-    for ours, entrant in enumerate(result.entrants):
+    versus: defaultdict[tuple[str, str], int] = defaultdict(int)
+    for result in results:
         for game in result.games:
-            for opponent in game.opponents(ours):
-                versus[entrant.bot, result.entrants[opponent].bot] += _points(game, ours, opponent)
-    return versus
+            shares = _shares(game.places, game.rated, game.sides)
+            for entrant, share in zip(result.entrants, shares, strict=True):
+                for opponent, points in share.taken.items():
+                    versus[entrant.bot, result.entrants[opponent].bot] += points
+    return Counter(versus)
 
 
 def tied(bots: Sequence[str], totals: Totals) -> list[list[str]]:
@@ -115,6 +128,17 @@ def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Stand
             for bot in sharing
         )
     return table
+
+
+@cache  # A game can end in only so many ways, and a Swiss is tallied afresh for each reader.
+def _shares(places: tuple[int, ...], rated: bool, sides: tuple[int, ...]) -> list[_Share]:
+    game, shares = GameResult(places, (), 0, rated, sides), []
+    for ours, place in enumerate(places):
+        taken = {opponent: _points(game, ours, opponent) for opponent in game.opponents(ours)}
+        points = sum(taken.values())
+        column = "lost" if place > 1 else "won" if points == WIN else "drawn"
+        shares.append(_Share(column, points, taken))
+    return shares
 
 
 def _points(game: GameResult, ours: int, opponent: int) -> int:

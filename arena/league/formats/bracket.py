@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from arena.league.formats.seats import seat_balance, seated
-from arena.league.formats.tables import table_of
 from arena.league.formats.values import Meeting, Pairing, Round, Side, Tie
+from arena.league.table import WIN, tally
 
 _NAMES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
 
@@ -72,7 +72,8 @@ class Bracket:
 
     def _tie(self, round: int, at: int, upper: str, lower: str) -> Tie:
         played = self._meetings.get((round, upper), [])
-        points = {each.bot: each.points for each in table_of((upper, lower), played)}
+        totals = tally(*(each.result for each in played if each.result))
+        points = {bot: totals[bot, "points"] / WIN for bot in (upper, lower)}
         first, second = (Side(bot, self._seed.get(bot, 0), points[bot]) for bot in (upper, lower))
         tie = Tie((first, second), tuple(each.match for each in played))
         waiting = not (upper and lower and all(each.settled for each in played))

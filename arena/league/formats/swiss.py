@@ -10,9 +10,9 @@ from arena.errors import InvalidInput
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.matching import pair_off
 from arena.league.formats.seats import seat_balance, seated
-from arena.league.formats.tables import line, ranked, table_of
+from arena.league.formats.tables import line, ranked
 from arena.league.formats.values import Bye, Draw, Field, Group, History, Pairing, Report, Stage
-from arena.league.table import Standing
+from arena.league.table import Standing, standings, tally
 
 _SEAT_LEAD = 2
 """Two bots that have both had one seat this much more than the other are kept apart."""
@@ -115,9 +115,10 @@ def _byes(field: Field, history: History) -> list[Bye]:
 
 def _table(field: Field, history: History, byes: Sequence[Bye]) -> list[Standing]:
     """In seed order. A bye is worth as much as winning every game of a match."""
-    games = max((len(each.result.games) for each in history.meetings if each.result), default=0)
+    results = [each.result for each in history.meetings if each.result]
+    games = max((len(result.games) for result in results), default=0)
     sat_out = Counter(bye.bot for bye in byes)
-    table = {each.bot: each for each in table_of(field.bots, history.meetings)}
+    table = {each.bot: each for each in standings(field.bots, tally(*results), {})}
     return [
         replace(table[bot], points=table[bot].points + games * sat_out[bot]) for bot in field.bots
     ]

@@ -1,6 +1,5 @@
 """The tables of a part of a season."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 
@@ -15,13 +14,8 @@ Rank = tuple[float, ...]
 
 def table_of(bots: Iterable[str], meetings: Iterable[Meeting]) -> list[Standing]:
     """The standings of these meetings alone."""
-    totals: Counter[tuple[str, str]] = Counter()
-    versus: Counter[tuple[str, str]] = Counter()
-    for meeting in meetings:
-        if meeting.result:
-            totals.update(tally(meeting.result))
-            versus.update(head_to_head(meeting.result))
-    return standings(list(bots), totals, versus)
+    results = [meeting.result for meeting in meetings if meeting.result]
+    return standings(list(bots), tally(*results), head_to_head(*results))
 
 
 def ranked(table: Iterable[Standing], rank: Callable[[Standing], Rank]) -> tuple[Standing, ...]:
