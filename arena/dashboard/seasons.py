@@ -1,7 +1,9 @@
 """A season: its standings, its cross-table and its fixtures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+
+from google.protobuf.message import Message
 
 from arena.dashboard.pages import page
 from arena.dashboard.paging import Pager, link, number, pager
@@ -13,7 +15,9 @@ from arena.store import Season, Store
 from arena.v1 import formats_pb2, seasons_pb2
 from arena.wire.plain import plain
 
-_LINES, _CROSSED, _FIXTURES, _VOIDS, _MATCHES = 200, 16, 50, 20, 3
+_LINES, _TIES, _CROSSED, _FIXTURES, _VOIDS = 200, 60, 16, 50, 20
+"""How many of each a page has."""
+_MATCHES, _TREE_ROUNDS = 3, 4
 
 
 @page("/seasons/{season:name}", "season.html", current=True)
@@ -23,7 +27,7 @@ async def standings(visit: Visit) -> Data:
     luck = {line.bot: line.luck for line in report.standings if line.HasField("luck")}
     lines = pager(visit, len(report.standings), _LINES)
     places = [plain(line) for line in lines.of(report.standings)]
-    stages = [_part(stage, lines) for stage in report.stages]
+    stages = [_stage(visit, stage, lines) for stage in report.stages]
     voids = await store.amendments.voids_in(season.id)
     of_voids = pager(visit, len(voids), _VOIDS, "voids")
     voided = [await store.seasons.fixture(void.match) for void in of_voids.of(voids)]
@@ -105,18 +109,33 @@ def _heading(season: Season, report: seasons_pb2.Season) -> Data:
     return facts | {"title": season.format.title, "bots": len(season.bots)}
 
 
-def _part(stage: formats_pb2.Stage, lines: Pager) -> Data:
-    """With only this page's share of the lines of its groups."""
-    groups, passed = [], 0
-    for group in stage.groups:
-        some: Sequence[formats_pb2.GroupLine] = group.lines[
-            max(lines.first - 1 - passed, 0) : max(lines.last - passed, 0)
-        ]
-        passed += len(group.lines)
-        if some:
-            groups.append({"name": group.name, "lines": [plain(line) for line in some]})
-    del stage.groups[:]
-    return plain(stage) | {"groups": groups}
+def _stage(visit: Visit, stage: formats_pb2.Stage, lines: Pager) -> Data:
+    """The last rounds of a bracket make a tree. The earlier would be too tall, and are a list."""
+    early = [
+        (round.name, [tie for tie in round.ties if tie.matches])
+        for round in reversed(stage.bracket[:-_TREE_ROUNDS])
+    ]
+    ties = pager(visit, sum(len(each) for _, each in early), _TIES, "ties")
+    groups = ((group.name, group.lines) for group in stage.groups)
+    return {
+        "name": stage.name,
+        "groups": [{"name": name, "lines": some} for name, some in _on_page(groups, lines)],
+        "byes": [plain(bye) for bye in stage.byes],
+        "bracket": [plain(round) for round in stage.bracket[-_TREE_ROUNDS:]],
+        "earlier": [{"name": name, "ties": some} for name, some in _on_page(early, ties)],
+        "tie_pages": ties,
+    }
+
+
+def _on_page(
+    lists: Iterable[tuple[str, Sequence[Message]]], page: Pager
+) -> Iterator[tuple[str, list[Data]]]:
+    """Named lists are paged as if they were one."""
+    passed = 0
+    for name, items in lists:
+        if some := items[max(page.first - 1 - passed, 0) : max(page.last - passed, 0)]:
+            yield name, [plain(item) for item in some]
+        passed += len(items)
 
 
 ROUTES = [route for each in (standings, cross_table, fixtures) for route in each.routes()]

@@ -41,7 +41,7 @@ def test_the_page_shows_each_ladder_and_names_stay_text(service, get):
     page = response.read().decode()
     assert "&lt;b&gt;&#34;x&#34;\\&lt;/b&gt;" in page
     assert "<b>" not in page
-    assert all(f">{rung.elo:.0f}<" in page for rung in service.client.ladder().rungs)
+    assert all(f">{rung.elo:.0f} <" in page for rung in service.client.ladder().rungs)
     assert "No games yet" in page.partition("two-handed")[2]
     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
     assert get("/static/arena.css").headers.get_content_type() == "text/css"

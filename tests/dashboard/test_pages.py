@@ -57,13 +57,25 @@ async def test_a_ladder_is_paged_with_its_groups_apart(site, stage, monkeypatch)
 async def test_a_season_is_shown_by_its_format(site, stage, monkeypatch, format, words):
     await play(stage, "abcde", format=format, games=1)
     shown, told = site.json("/seasons/spring"), await stage.show()
-    assert (shown["standings"], shown["stages"]) == (told["standings"], told["stages"])
+    assert shown["standings"] == told["standings"]
+    for ours, theirs in zip(shown["stages"], told["stages"], strict=True):
+        assert theirs.items() <= ours.items()
     assert words in site.get("/seasons/spring").text
 
     monkeypatch.setattr(seasons, "_LINES", 2)
     parts = [site.json(f"/seasons/spring?page={page}")["stages"][0] for page in (1, 2, 3)]
     lines = [line for part in parts for group in part["groups"] for line in group["lines"]]
     assert lines == [line for group in told["stages"][0]["groups"] for line in group["lines"]]
+
+
+async def test_the_early_rounds_of_a_tall_bracket_are_a_paged_list(site, stage, monkeypatch):
+    monkeypatch.setattr(seasons, "_TREE_ROUNDS", 1)
+    monkeypatch.setattr(seasons, "_TIES", 1)
+    await play(stage, "abcde", format=Knockout(), games=1)
+    parts = [site.json(f"/seasons/spring?ties={page}")["stages"][0] for page in (1, 2, 3)]
+    names = [round["name"] for part in parts for round in part["earlier"]]
+    assert names == ["Semi-finals", "Semi-finals", "Quarter-finals"]
+    assert "Ties 1–1 of 3" in site.get("/seasons/spring").text
 
 
 async def test_a_void_is_shown_with_its_reason_and_counts_nowhere(site, stage):
