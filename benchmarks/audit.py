@@ -28,7 +28,8 @@ async def _audit(redis_url: str) -> Audit:
     found: Counter[str] = Counter()
     async with Store.at(redis_url) as store:
         owed = sum(each.format.owed(each.field) for each in await store.seasons.all())
-        results = [each async for each in store.results.entries() if isinstance(each, Result)]
+        log = store.results.entries()
+        results = [each async for each in log if isinstance(each, Result) and each.season]
         for result in results:
             found.update(_findings(result, await store.matches.record(result.match)))
     times = Counter(result.match for result in results)

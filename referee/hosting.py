@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _INQUEST_SECONDS = LEASE_SECONDS + 0.5
 """A runner that is still live so long after it failed a match did not simply die."""
+_NOT_READY = "not ready to play"
 
 
 class Patiently(Protocol):
@@ -148,7 +149,7 @@ class Hosting:
         self._close_table(f"it is set aside, as {reason}")
 
     async def _drop(self, reason: str, missing: Sequence[str]) -> None:
-        await self._patiently(lambda: self._store.casual.drop(self._lease, reason, missing))
+        await self._patiently(lambda: self._store.casual.drop(self._lease, _NOT_READY, missing))
         self._close_table(f"it is dropped, as {reason}")
 
     async def _hand_on(self, reason: str, *, blame: bool = False) -> None:

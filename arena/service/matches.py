@@ -54,10 +54,15 @@ async def list_casual(
 
 async def cancelled(store: Store, fixtures: Sequence[Fixture]) -> dict[str, str]:
     """Those that will not be played if they have not been, by match, each with any reason."""
-    if not (season := fixtures[0].season):
-        return await store.casual.dropped(fixtures)
-    halted = (await store.seasons.get(season)).halted
-    return {fixture.match: "" for fixture in fixtures if halted == "cancelled"}
+    if season := fixtures[0].season:
+        halted = (await store.seasons.get(season)).halted
+        return {fixture.match: "" for fixture in fixtures if halted == "cancelled"}
+    dropped = await store.casual.dropped(fixtures)
+    names = await store.bots.names(bot for _, missing in dropped.values() for bot in missing)
+    return {
+        match: f"{reason}: {', '.join(map(names.__getitem__, missing))}" if missing else reason
+        for match, (reason, missing) in dropped.items()
+    }
 
 
 async def reports(store: Store, fixtures: Sequence[Fixture]) -> list[matches_pb2.Match]:
@@ -68,7 +73,7 @@ async def reports(store: Store, fixtures: Sequence[Fixture]) -> list[matches_pb2
 async def record(store: Store, id: str) -> bytes:
     [result] = await store.results.of([fixture := await store.seasons.fixture(id)])
     if result is None:
-        if reason := (await store.casual.dropped([fixture])).get(id):
+        if reason := (await cancelled(store, [fixture])).get(id):
             raise NotFound(f"match {id} has no record: {reason}")
         raise Refused(f"match {id} has not ended, and its record is secret until it does")
     if data := await store.matches.record(id):

@@ -125,10 +125,11 @@ class CasualMatches:
         """End a match that has not begun, with no result. The `missing` bots were not ready."""
         await self._database.run("drop", *lease, reason, *missing)
 
-    async def dropped(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
-        """Why, by match, for those that have been dropped."""
+    async def dropped(self, fixtures: Sequence[Fixture]) -> dict[str, tuple[str, list[str]]]:
+        """Why, and which bots were missing, by match, for those that have been dropped."""
         matches = [fixture.match for fixture in fixtures if not fixture.season]
-        return dict(await self._database.run("dropped", *matches)) if matches else {}
+        rows = await self._database.run("dropped", *matches) if matches else []
+        return {match: (reason, missing.split()) for match, reason, missing in rows}
 
     async def latest(self, league: str, bot: str = "") -> list[int]:
         """Their numbers, newest first."""

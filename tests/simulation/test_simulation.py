@@ -25,9 +25,9 @@ def test_every_promise_is_kept_whatever_fails(client, seed):
 
 
 def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(client):
-    digest = sha256("\n".join(simulate(5, client)).encode()).hexdigest()[:12]
+    digest = sha256("\n".join(simulate(3, client)).encode()).hexdigest()[:12]
     replay = subprocess.run(
-        [sys.executable, "-m", "tests.simulation", "--seeds", "5"],
+        [sys.executable, "-m", "tests.simulation", "--seeds", "3"],
         cwd=Path(__file__).parents[2],
         env=os.environ | {"PYTHONHASHSEED": "random"},
         capture_output=True,

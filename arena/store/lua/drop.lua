@@ -9,5 +9,5 @@ if not party then return 0 end
 if is_ladders(match) then
   for i = 4, #ARGV do redis.call('HINCRBY', key('casual', 'misses'), ARGV[i], 1) end
 end
-drop(match, party, reason)
+drop(match, party, reason, table.concat(ARGV, ' ', 4))
 return 1

@@ -1,10 +1,10 @@
 #!lua flags=no-writes
--- Returns {match, why} for each of the casual matches that has been dropped.
+-- Returns {match, why, the bots that were missing} for each of the casual matches that has been dropped.
 local dropped = {}
 for _, match in ipairs(ARGV) do
   if redis.call('EXISTS', key('match', match)) == 0 and not logged_result(match) then
-    local reason = redis.call('GET', key('match', match, 'dropped'))
-    table.insert(dropped, { match, reason or 'it never began' })
+    local why = redis.call('HMGET', key('match', match, 'dropped'), 'reason', 'missing')
+    table.insert(dropped, { match, why[1] or 'it never began', why[2] or '' })
   end
 end
 return dropped

@@ -179,12 +179,14 @@ local function end_casual(match, party)
   end
 end
 
-local function drop(match, party, reason)
+-- The bots that were `missing` are kept by id, since they may be renamed.
+local function drop(match, party, reason, missing)
   end_casual(match, party)
   run_all(cjson.decode(redis.call('HGET', key('match', match), 'refund') or '[]'))
   redis.call('SREM', key('suspects'), match)
   redis.call('DEL', key('match', match))
-  redis.call('SET', key('match', match, 'dropped'), reason, 'EX', REASON_KEPT_SECONDS)
+  redis.call('HSET', key('match', match, 'dropped'), 'reason', reason, 'missing', missing or '')
+  redis.call('EXPIRE', key('match', match, 'dropped'), REASON_KEPT_SECONDS)
 end
 
 -- `failure` is empty if the match is not to blame.
