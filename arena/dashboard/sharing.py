@@ -43,8 +43,10 @@ class Shared:
     def _start(read: Callable[[], Awaitable[Any]]) -> _Read:
         started = _Read(asyncio.ensure_future(read()))
 
-        def note_end(_: object) -> None:
+        def note_end(task: asyncio.Future[Any]) -> None:
             started.ended = time.monotonic()
+            if not task.cancelled():
+                task.exception()  # If all its watchers have left, asyncio would log it as lost.
 
         started.task.add_done_callback(note_end)
         return started

@@ -14,6 +14,7 @@ NAME = '<b>"x"\\</b>'
 def get(service):
     port = free_port()
     service.start_part("arena.dashboard", ARENA_HTTP_PORT=port)
+    service.client.update_league("main", matchmaking=False)
     service.client.create_league("empty", "two-handed")
     service.start_bot(NAME, "greedy")
     service.start_bot("plain", "random")

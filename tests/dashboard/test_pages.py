@@ -17,6 +17,7 @@ from arena.v1 import leagues_pb2, owners_pb2
 from arena.v1.roster_pb2 import RosterRow
 from arena.wire.plain import plain
 from tests.dashboard.site import pages_of
+from tests.service.ladder import Ladder
 
 PRIVATE = leagues_pb2.LeagueSettings(private=True)
 
@@ -106,6 +107,19 @@ async def test_a_void_is_shown_with_its_reason_and_counts_nowhere(site, stage):
     assert [match["state"] for match in bot["matches"]] == ["finished", "void"]
     assert [version["games"] for version in bot["versions"]] == [2]
     assert len(bot["opponents"]) == 1
+
+
+async def test_a_ladder_match_is_shown_with_no_season(site, store, clock):
+    ladder = Ladder(store, clock)
+    await ladder.open("ab")
+    await ladder.round()
+    await ladder.connect("")
+    await ladder.work()
+    assert [(each["match"], each["season"]) for each in site.json("/bots/a")["matches"]] == [
+        ("0-1", "")
+    ]
+    assert ">the ladder<" in site.get("/bots/a").text
+    assert 'href="/matches/0-1"' in site.get("/").text
 
 
 async def test_following_next_gives_each_fixture_once(site, stage, monkeypatch):
