@@ -17,7 +17,9 @@ from benchmarks.filled import BOTS, Filled, filled
 from benchmarks.stack import python, say
 
 _ALLOWED_MS = 200
-_TRIES = 5
+_TRIES = 3
+_SHARED_SECONDS = 1
+"""So long the dashboard keeps a season's tables. Each round must find them gone."""
 _SEASONS = ("gauntlet", "knockout", "swiss", "class")
 _PAGES = (
     *("/", "/live", "/operator", "/leagues/main", "/leagues/main?page=10", "/bots/bot%200"),
@@ -50,7 +52,11 @@ async def _measure(results: int) -> dict[str, float]:
         await arena.store.tokens.add(token := new_token(), ORGANISER)
         with _dashboard(arena.url) as site:
             say("Asking for the pages ...")
-            return {path: _median_ms(site + path, token) for path in _PATHS}
+            rounds = []
+            for _ in range(_TRIES):
+                await asyncio.sleep(_SHARED_SECONDS)
+                rounds.append({path: _milliseconds(site + path, token) for path in _PATHS})
+            return {path: median(each[path] for each in rounds) for path in _PATHS}
 
 
 async def _play_large_seasons(arena: Filled) -> None:
@@ -77,13 +83,10 @@ def _dashboard(redis_url: str) -> Iterator[str]:
         yield f"http://{address[0]}:{address[1]}"
 
 
-def _median_ms(url: str, token: str) -> float:
+def _milliseconds(url: str, token: str) -> float:
     """As a browser asks. Any status but 200 raises."""
     request = Request(url, headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "gzip"})
-    fetch, seconds = build_opener(ProxyHandler({})).open, []
-    for _ in range(_TRIES):
-        start = time.perf_counter()
-        with fetch(request) as response:
-            response.read()
-        seconds.append(time.perf_counter() - start)
-    return round(median(seconds) * 1000, 1)
+    fetch, start = build_opener(ProxyHandler({})).open, time.perf_counter()
+    with fetch(request) as response:
+        response.read()
+    return round((time.perf_counter() - start) * 1000, 1)

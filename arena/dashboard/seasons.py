@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import deepcopy
+from functools import partial
 
 from google.protobuf.message import Message
 
@@ -23,7 +25,7 @@ _MATCHES, _TREE_ROUNDS = 3, 4
 @page("/seasons/{season:name}", "season.html", current=True)
 async def standings(visit: Visit) -> Data:
     store, season = visit.store, await _season(visit)
-    report = await seasons.show(store, season.name)
+    report = await _report(visit, season)
     luck = {line.bot: line.luck for line in report.standings if line.HasField("luck")}
     lines = pager(visit, len(report.standings), _LINES)
     places = [plain(line) for line in lines.of(report.standings)]
@@ -47,7 +49,7 @@ async def standings(visit: Visit) -> Data:
 @page("/seasons/{season:name}/cross-table", "cross_table.html", current=True)
 async def cross_table(visit: Visit) -> Data:
     season = await _season(visit)
-    report = await seasons.show(visit.store, season.name)
+    report = await _report(visit, season)
     order = [line.bot for line in report.standings]
     down, across = (pager(visit, len(order), _CROSSED, way) for way in ("rows", "columns"))
     rows, columns = down.of(order), across.of(order)
@@ -90,6 +92,20 @@ async def _season(visit: Visit) -> Season:
     season = await visit.store.seasons.named(visit.path["season"])
     visit.require_league(season.league)
     return season
+
+
+async def _report(visit: Visit, season: Season) -> seasons_pb2.Season:
+    """A Swiss or a bracket is worked out from all its results, so a crowd shares that work."""
+    show = partial(seasons.show, visit.store, season.name)
+    if not season.format.follows_results:
+        return await show()
+    key = (
+        season.id,
+        season.halted,
+        len(season.withdrawn),
+        await visit.store.seasons.counts(season),
+    )
+    return deepcopy(await visit.site.reads.get(key, show))
 
 
 async def _entrant(store: Store, season: Season, name: str) -> str:
