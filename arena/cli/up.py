@@ -38,7 +38,7 @@ Register it in another terminal, which prints the command that runs it:
 
 {setup}  arena bot register mine
 
-While it runs, give it a season:
+While it runs it plays ladder matches (`arena match list`). Or give it a season:
 
   arena season create first --bots mine,random,greedy,counter --wait
 

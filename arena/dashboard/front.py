@@ -25,9 +25,9 @@ async def front(visit: Visit) -> Data:
     store, seen = visit.store, {league.id for league in visit.leagues}
     seasons = [each for each in await store.seasons.open() if each.league in seen]
     seasons = seasons or [each for each in await store.seasons.all() if each.league in seen][-3:]
-    playing = await watching.in_play(store, visit.leagues)
+    playing = await watching.in_play(store, visit.leagues, _MATCHES)
     return {
-        "matches": (playing or await watching.lately_finished(store, visit.leagues))[:_MATCHES],
+        "matches": playing or await watching.lately_finished(store, visit.leagues, _MATCHES),
         "seasons": await summaries(store, seasons[::-1][:_SEASONS]),
         "leagues": [await _league(store, league) for league in visit.leagues],
         "registration": (await store.owners.registration()).mode,

@@ -91,7 +91,7 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
 async def _barred(
     store: Store, league: League, bot: Bot, ledger: Ledger, floor: Floor
 ) -> tuple[str, str] | None:
-    if await store.casual.switched_off():
+    if await store.casual.switched_off(await store.now()):
         return "off", "the organiser has switched matchmaking off in all leagues"
     if not league.matchmaking:
         return "off", "the league has no matchmaking"
@@ -123,9 +123,9 @@ async def _willing(
         return "waiting", "the house's bot has no table free"
     others = entrants_in_a_match(league.rules, league.seating) - 1
     wanted = "an opponent" if others == 1 else f"{others} other bots"
-    return "waiting", f"it needs {wanted}" + (
-        "" if may_share_owner(league) else " of another owner"
-    )
+    if bot.owner and not may_share_owner(league):
+        wanted += " of another owner"
+    return "waiting", f"it needs {wanted}"
 
 
 def may_share_owner(league: League) -> bool:

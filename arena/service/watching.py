@@ -96,16 +96,18 @@ class Watched:
         return games[game - 1].deals if 1 <= game <= len(games) else ()
 
 
-async def in_play(store: Store, leagues: Sequence[League]) -> list[Heading]:
+async def in_play(store: Store, leagues: Sequence[League], most: int = _LISTED) -> list[Heading]:
     """Some of the matches that these leagues are playing, those that began longest ago first."""
     playing = await store.watching.in_play(_SEARCHED)
     return [
         await _heading(store, fixture, "playing", playing[fixture.match])
-        async for fixture in _some_of(store, list(playing), leagues)
+        async for fixture in _some_of(store, list(playing), leagues, most)
     ]
 
 
-async def lately_finished(store: Store, leagues: Sequence[League]) -> list[Heading]:
+async def lately_finished(
+    store: Store, leagues: Sequence[League], most: int = _LISTED
+) -> list[Heading]:
     """The last few of these leagues' matches in which a card was dealt, newest first."""
     results = {
         result.match: result
@@ -114,7 +116,7 @@ async def lately_finished(store: Store, leagues: Sequence[League]) -> list[Headi
     }
     return [
         await _ended(store, fixture, results[fixture.match])
-        async for fixture in _some_of(store, list(results), leagues)
+        async for fixture in _some_of(store, list(results), leagues, most)
     ]
 
 
@@ -166,14 +168,14 @@ async def _so_far(
 
 
 async def _some_of(
-    store: Store, matches: Sequence[str], leagues: Sequence[League]
+    store: Store, matches: Sequence[str], leagues: Sequence[League], most: int
 ) -> AsyncIterator[Fixture]:
     wanted, found = {league.id for league in leagues}, 0
     for match in matches:
         fixture = await store.seasons.fixture(match)
         if (await store.seasons.terms_of(fixture)).league in wanted:
             yield fixture
-            if (found := found + 1) == _LISTED:
+            if (found := found + 1) == most:
                 return
 
 

@@ -138,10 +138,13 @@ class CasualMatches:
 
     async def note_switched_off(self) -> None:
         """For some seconds, so that it is true only while some worker says so."""
-        await self._database.call("SET", key("casual", "off"), 1, "EX", _SWITCH_SECONDS)
+        await self._database.call(
+            "HSET", key("awake"), "no ladder", await self._database.run("now")
+        )
 
-    async def switched_off(self) -> bool:
-        return bool(await self._database.call("EXISTS", key("casual", "off")))
+    async def switched_off(self, now: float) -> bool:
+        noted = await self._database.call("HGET", key("awake"), "no ladder")
+        return now - float(noted or 0) < _SWITCH_SECONDS
 
     async def _pending(self, among: str) -> list[Pending]:
         pending = (
