@@ -91,7 +91,7 @@ PLANTED = {
             "redis.call('HSET', key('absent'), bot, 0)",
         ),
         "lost .* did not turn up",
-        ("cut_off_from_bots",),
+        ("drop_a_stream", "drop_a_stream", "drop_a_stream", "cut_off_from_bots"),
         REMOTE,
     ),
     "a ladder match that has begun is dropped": Planted(
