@@ -21,10 +21,12 @@ from arena.errors import Unavailable
 from arena.league import Entrant, GameResult, Result
 from arena.league.formats import Format
 from arena.league.results import Conduct
-from arena.service import bots, leagues, new_season, ratings
-from arena.service.folding import fold_results
-from arena.service.placement import place_fixtures
-from arena.service.scheduling import write_fixtures
+from arena.service import bots, leagues
+from arena.service.play.placement import place_fixtures
+from arena.service.rating import ratings
+from arena.service.rating.folding import fold_results
+from arena.service.season import new_season
+from arena.service.season.scheduling import write_fixtures
 from arena.service.setup import open_store
 from arena.stack import own_redis
 from arena.stack.process import GuardedProcess

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.service import ratings
+from arena.service.rating import ratings
 from benchmarks.filled import BOTS, filled
 
 _FIELD = 20

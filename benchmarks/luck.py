@@ -14,7 +14,7 @@ from arena.league.luck import luck_of_game
 from arena.local import play
 from arena.rules import game_named
 from arena.sdk import Bot, Card, View
-from arena.service.luck import quick_play
+from arena.service.rating.luck import quick_play
 from sample_bots import Counter, Greedy, Player, RandomBot
 
 WITHIN_ELO = 20

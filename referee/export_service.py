@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from arena.limits import MIB
-from arena.service import exports, grades, sources
 from arena.service.access import require_organiser, require_token
+from arena.service.exporting import exports, grades, sources
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import exports_pb2, exports_pb2_grpc
 from referee.gate import Context, caller

@@ -17,8 +17,8 @@ from google.protobuf.message import DecodeError, Message
 
 from arena.errors import ArenaError, InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
-from arena.service import actions
 from arena.service.access import ORGANISER, identify
+from arena.service.people import actions
 from arena.store import Caller, Store
 from arena.store.tokens import holder_of
 from arena.wire.statuses import status_of

@@ -9,8 +9,8 @@ from typing import TypeVar
 import structlog
 
 from arena.errors import Forbidden, NotFound, Unauthenticated, Unavailable
-from arena.service.floor import require_remote
-from arena.service.open_match import LeaseLost
+from arena.service.play.floor import require_remote
+from arena.service.play.open_match import LeaseLost
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
 from referee.hall import STOPPING, Hall

@@ -10,7 +10,7 @@ import structlog
 
 from arena.league import Result, tally
 from arena.match import MOST_REPLAYS, Fault, FaultKind, Match, commitment_to
-from arena.service.open_match import LeaseLost, OpenMatch
+from arena.service.play.open_match import LeaseLost, OpenMatch
 from arena.store import LEASE_SECONDS, Bot, Lease, Store
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire

@@ -1,7 +1,7 @@
 """The calls about ladders."""
 
-from arena.service import folding, ratings
 from arena.service.access import require_organiser
+from arena.service.rating import folding, ratings
 from arena.v1 import ladders_pb2, ladders_pb2_grpc
 from referee.gate import Context, caller
 from referee.handlers import Handlers

@@ -3,9 +3,11 @@
 from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
-from arena.service import availability, challenges, matches, rulings
 from arena.service.access import require_organiser, require_token
+from arena.service.play import availability, challenges
+from arena.service.season import rulings
 from arena.service.tasks import Task
+from arena.service.viewing import matches
 from arena.v1 import (
     matches_pb2,
     matches_pb2_grpc,

@@ -1,7 +1,7 @@
 """The calls about owners, tokens and the organiser's actions."""
 
-from arena.service import actions, owners, tokens
 from arena.service.access import require_organiser, require_token
+from arena.service.people import actions, owners, tokens
 from arena.v1 import owners_pb2, owners_pb2_grpc
 from referee.gate import Context, caller, host_of, token_of
 from referee.handlers import Handlers

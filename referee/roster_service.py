@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from arena.errors import InvalidInput, OverLimit
 from arena.limits import limits
-from arena.service import erasure, roster
 from arena.service.access import require_organiser
+from arena.service.people import erasure, roster
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import roster_pb2, roster_pb2_grpc
 from referee.gate import Context, caller, token_of

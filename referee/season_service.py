@@ -1,7 +1,7 @@
 """The calls about seasons."""
 
-from arena.service import new_season, rulings, season_plan, seasons
 from arena.service.access import require_organiser
+from arena.service.season import new_season, rulings, season_plan, seasons
 from arena.service.tasks import Task
 from arena.v1 import seasons_pb2, seasons_pb2_grpc
 from referee.gate import Context, caller

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput, Unavailable
 from arena.limits import limits
-from arena.service import runtime, uploads
 from arena.service.access import require_token
-from arena.service.submission import Intake
+from arena.service.uploading import runtime, uploads
+from arena.service.uploading.submission import Intake
 from arena.store import Bot, Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import uploads_pb2, uploads_pb2_grpc

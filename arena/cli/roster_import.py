@@ -98,7 +98,7 @@ def _preview(rows: "list[RosterRow]", league: str) -> "RosterReport":
     try:
         endpoint = Endpoint.find()
     except Unavailable:
-        from arena.service.roster_plan import plan
+        from arena.service.people.roster_plan import plan
         from arena.store.roster import Census
 
         report = plan(rows, Census("", [], [], []), secret="").report()

@@ -14,7 +14,8 @@ from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, visit_of
 from arena.errors import NotFound
-from arena.service import profiles, ratings
+from arena.service.rating import ratings
+from arena.service.viewing import profiles
 from arena.store import Bot, League
 from arena.v1.ladders_pb2 import Rung
 

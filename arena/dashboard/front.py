@@ -13,7 +13,8 @@ from arena.dashboard.pages import page
 from arena.dashboard.rendering import Data
 from arena.dashboard.seasons import summaries
 from arena.dashboard.visits import Visit
-from arena.service import ratings, watching
+from arena.service.rating import ratings
+from arena.service.viewing import watching
 from arena.store import League, Store
 
 _MATCHES, _SEASONS, _LEADERS = 3, 6, 5

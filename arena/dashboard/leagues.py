@@ -9,7 +9,8 @@ from arena.dashboard.rendering import Data
 from arena.dashboard.seasons import summaries
 from arena.dashboard.visits import Visit
 from arena.rules.describe import describe
-from arena.service import leagues, ratings
+from arena.service import leagues
+from arena.service.rating import ratings
 from arena.store import League, Store
 from arena.v1.ladders_pb2 import Rung
 from arena.wire.plain import plain

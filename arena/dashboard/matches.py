@@ -14,8 +14,8 @@ from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, visit_of
 from arena.errors import NotFound
 from arena.match import Record
-from arena.service import watching
-from arena.service.watching import Spot, Watched
+from arena.service.viewing import watching
+from arena.service.viewing.watching import Spot, Watched
 
 _FAULTS_LISTED = 100
 

@@ -13,7 +13,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arena.dashboard.visits import Visit, visit_of
-from arena.service import folding, ratings, status
+from arena.service import status
+from arena.service.rating import folding, ratings
 from arena.store import Season, Store
 from arena.store.nudges import QUEUE, SLOW_QUEUE
 from arena.store.values import season_of

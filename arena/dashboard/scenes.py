@@ -8,8 +8,8 @@ from msgspec import Struct
 from arena.match import Record
 from arena.rules import Card, Event, EventKind, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
-from arena.service.watching import Spot, Watched
-from arena.service.watching_deal import Position, positions, shown_cards
+from arena.service.viewing.watching import Spot, Watched
+from arena.service.viewing.watching_deal import Position, positions, shown_cards
 
 _CHAIRS = {
     2: ("South", "North"),

@@ -12,7 +12,8 @@ from arena.dashboard.paging import Pager, link, number, pager
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit
 from arena.errors import NotFound
-from arena.service import matches, season_views, seasons, watching
+from arena.service.season import season_views, seasons
+from arena.service.viewing import matches, watching
 from arena.store import Season, Store
 from arena.v1 import formats_pb2, seasons_pb2
 from arena.wire.plain import plain

@@ -17,7 +17,7 @@ from msgspec import Raw, Struct
 from arena.errors import InvalidInput, Refused
 from arena.files.backup_file import BackupFile
 from arena.league import Result
-from arena.service.folding import fold_results
+from arena.service.rating.folding import fold_results
 from arena.store import Fixture, Lease, Season, Store
 from arena.store.backup import Directory
 from arena.store.results import START, Entry

@@ -10,9 +10,10 @@ import structlog
 
 from arena.errors import AlreadyExists, Unavailable
 from arena.rules import GAMES
-from arena.service import actions, leagues
 from arena.service import bots as bot_service
+from arena.service import leagues
 from arena.service.access import ORGANISER, new_token
+from arena.service.people import actions
 from arena.store import Caller, Store
 
 log = structlog.get_logger()

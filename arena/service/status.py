@@ -1,6 +1,6 @@
 """What is up, what is queued, and why."""
 
-from arena.service.floor import Floor, online
+from arena.service.play.floor import Floor, online
 from arena.store import Party, Store
 from arena.store.values import season_of
 from arena.v1 import status_pb2

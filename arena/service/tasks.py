@@ -13,13 +13,13 @@ from enum import StrEnum
 from functools import partial
 
 from arena.errors import Unavailable
-from arena.service.folding import fold_results
-from arena.service.luck import luck_due, weigh_luck
-from arena.service.matchmaking import make_matches
-from arena.service.placement import place_fixtures
-from arena.service.ratings import fit_due, publish_due_fit
-from arena.service.reconcile import reconcile
-from arena.service.scheduling import write_fixtures
+from arena.service.play.matchmaking import make_matches
+from arena.service.play.placement import place_fixtures
+from arena.service.play.reconcile import reconcile
+from arena.service.rating.folding import fold_results
+from arena.service.rating.luck import luck_due, weigh_luck
+from arena.service.rating.ratings import fit_due, publish_due_fit
+from arena.service.season.scheduling import write_fixtures
 from arena.settings import Settings
 from arena.store import Store
 

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from arena.match import Dealing
-from arena.service import open_match
 from arena.service.access import ORGANISER, new_token
+from arena.service.play import open_match
 from tests.dashboard.site import serving
 from tests.service.stage import Stage
 

@@ -11,8 +11,9 @@ from arena.dashboard.headers import POLICY
 from arena.dashboard.sharing import Shared
 from arena.dashboard.urls import segment
 from arena.errors import Unavailable
-from arena.service import bots, owners
+from arena.service import bots
 from arena.service.access import ORGANISER, new_token
+from arena.service.people import owners
 from arena.store import Caller
 from arena.v1 import leagues_pb2
 from tests.dashboard.site import Staged

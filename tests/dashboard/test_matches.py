@@ -7,8 +7,9 @@ import pytest
 from arena.files.records import read_record
 from arena.match import moments
 from arena.rules import GAMES, EventKind
-from arena.service import rulings, watching
-from arena.service.renaming import with_names
+from arena.service.season import rulings
+from arena.service.viewing import watching
+from arena.service.viewing.renaming import with_names
 from arena.store import watching as stored
 from arena.v1 import leagues_pb2
 from tests.dashboard.site import Staged

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from prometheus_client.parser import text_string_to_metric_families
 
 from arena.dashboard import metrics
-from arena.service import rulings
+from arena.service.season import rulings
 from arena.service.setup import appoint_organiser
 from arena.service.tasks import Task
 from arena.v1.leagues_pb2 import LeagueSettings

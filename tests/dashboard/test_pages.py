@@ -9,9 +9,12 @@ import pytest
 from arena.dashboard import leagues, seasons
 from arena.dashboard.urls import segment
 from arena.league.formats import Divisions, Groups, Knockout, Swiss
-from arena.service import bots, owners, ratings, roster, rulings
+from arena.service import bots
 from arena.service.access import new_token
 from arena.service.leagues import update
+from arena.service.people import owners, roster
+from arena.service.rating import ratings
+from arena.service.season import rulings
 from arena.service.tasks import Task
 from arena.v1 import leagues_pb2, owners_pb2
 from arena.v1.roster_pb2 import RosterRow

@@ -12,7 +12,7 @@ from arena.league.luck.race import Race
 from arena.match import Dealing, DealRecord, Match, Player, Terms, games_in_a_set
 from arena.rules import GAMES, Game, Rank
 from arena.rules.deal import receivers
-from arena.service.luck import quick_play
+from arena.service.rating.luck import quick_play
 from sample_bots import Greedy
 from tests.match.playing import play_deal, play_out, short
 

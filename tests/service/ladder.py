@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from arena.rules import GAMES
-from arena.service import availability, challenges, leagues, matches
+from arena.service import leagues
 from arena.service.access import ORGANISER
+from arena.service.play import availability, challenges
+from arena.service.viewing import matches
 from arena.settings import Settings
 from arena.store import Caller
 from arena.v1.leagues_pb2 import LeagueSettings

@@ -8,9 +8,10 @@ from arena.client.seasons import season_request
 from arena.errors import AlreadyExists
 from arena.files.uploads import Packed
 from arena.rules import GAMES
-from arena.service import bots, leagues, new_season, seasons
+from arena.service import bots, leagues
 from arena.service.access import ORGANISER
-from arena.service.open_match import OpenMatch
+from arena.service.play.open_match import OpenMatch
+from arena.service.season import new_season, seasons
 from arena.service.tasks import Task, perform
 from arena.settings import Settings
 from arena.store import Presence

@@ -4,8 +4,9 @@ import pytest
 
 from arena import limits
 from arena.errors import Forbidden, OverLimit, Unauthenticated
-from arena.service import actions, backup, bots, owners
+from arena.service import backup, bots
 from arena.service.access import ORGANISER
+from arena.service.people import actions, owners
 from arena.service.setup import appoint_organiser
 from arena.store import Caller
 from arena.store.upload_folder import UploadFolder

@@ -11,8 +11,9 @@ from arena.files.season_archive import is_archive
 from arena.files.season_audit import audit
 from arena.league.formats import Divisions, Gauntlet, Groups, Knockout, RoundRobin, Swiss
 from arena.limits import Limits
-from arena.service import exports, rulings
-from arena.service.open_match import OpenMatch
+from arena.service.exporting import exports
+from arena.service.play.open_match import OpenMatch
+from arena.service.season import rulings
 
 
 @pytest.fixture

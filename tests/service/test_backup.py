@@ -9,8 +9,11 @@ import pytest
 from arena.errors import InvalidInput, Unavailable
 from arena.files.uploads import repack
 from arena.league import Luck
-from arena.service import bots, matches, ratings, rulings
+from arena.service import bots
 from arena.service.backup import back_up, check_backup, restore
+from arena.service.rating import ratings
+from arena.service.season import rulings
+from arena.service.viewing import matches
 from arena.store.casual import DAY_SECONDS
 from arena.store.owners import Owner
 from arena.store.upload_folder import UploadFolder

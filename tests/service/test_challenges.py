@@ -2,7 +2,8 @@ import pytest
 
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused
 from arena.limits import limits
-from arena.service import challenges, ratings
+from arena.service.play import challenges
+from arena.service.rating import ratings
 from arena.store import Caller, Lease
 from tests.service.ladder import LEAGUE, Ladder
 

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.errors import InvalidInput, Refused
-from arena.service import rulings, seasons, uploads
+from arena.service.season import rulings, seasons
+from arena.service.uploading import uploads
 from arena.store import Caller
 from tests.service.stage import create_season, submit
 

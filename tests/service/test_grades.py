@@ -10,8 +10,10 @@ from arena.files.season_sheets import grades_sheet, standings_sheet
 from arena.files.season_sources import write_sources
 from arena.files.uploads import pack
 from arena.league import Luck
-from arena.service import erasure, exports, grades, roster, rulings, sources
 from arena.service.access import ORGANISER, new_token
+from arena.service.exporting import exports, grades, sources
+from arena.service.people import erasure, roster
+from arena.service.season import rulings
 from arena.store import Bot, Owner
 from arena.store.upload_folder import UploadFolder
 from arena.v1.leagues_pb2 import LeagueSettings

@@ -8,7 +8,7 @@ from arena.league import Luck, Void
 from arena.league.luck import luck_of_game
 from arena.match import unseal
 from arena.service import leagues
-from arena.service.luck import luck_due, quick_play, weigh_luck
+from arena.service.rating.luck import luck_due, quick_play, weigh_luck
 from arena.service.tasks import Task
 
 
@@ -49,7 +49,7 @@ async def test_a_long_match_is_weighed_in_slices_and_once_despite_kills_and_riva
     stage, store, monkeypatch
 ):
     results = await played(stage)
-    monkeypatch.setattr("arena.service.luck._DEALS_PER_TASK", 3)
+    monkeypatch.setattr("arena.service.rating.luck._DEALS_PER_TASK", 3)
     await weigh_luck(store)
     assert await lucks(stage) == []
 

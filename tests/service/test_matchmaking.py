@@ -6,9 +6,12 @@ from msgspec.structs import replace
 from arena.errors import NotFound, Refused
 from arena.league.pairing import PATIENCE
 from arena.match import unseal, verify
-from arena.service import bots, leagues, matches, ratings, rulings, watching
-from arena.service.matchmaking import make_matches
-from arena.service.reconcile import CASUAL_ALLOWANCE_SECONDS
+from arena.service import bots, leagues
+from arena.service.play.matchmaking import make_matches
+from arena.service.play.reconcile import CASUAL_ALLOWANCE_SECONDS
+from arena.service.rating import ratings
+from arena.service.season import rulings
+from arena.service.viewing import matches, watching
 from arena.settings import Settings
 from arena.store.casual import DAY_SECONDS
 from arena.v1 import leagues_pb2

@@ -3,7 +3,8 @@ from random import Random
 
 import pytest
 
-from arena.service import placement, status
+from arena.service import status
+from arena.service.play import placement
 from arena.service.tasks import Task
 from arena.store import queue
 

@@ -1,6 +1,7 @@
 from arena.rules import GAMES
-from arena.service import bots, leagues, owners
+from arena.service import bots, leagues
 from arena.service.access import ORGANISER
+from arena.service.people import owners
 from arena.service.privacy import leagues_seen_by
 from arena.store import Caller
 from arena.v1 import leagues_pb2

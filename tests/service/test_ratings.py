@@ -6,7 +6,8 @@ import pytest
 from arena.league import Luck, Void, rate
 from arena.league.evidence import Evidence
 from arena.league.fit import fit
-from arena.service import folding, ratings, seasons
+from arena.service.rating import folding, ratings
+from arena.service.season import seasons
 from arena.service.tasks import Task
 from arena.store import Changes, Tables
 from arena.store.fits import FIT_SECONDS, Scope

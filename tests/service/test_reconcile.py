@@ -2,8 +2,10 @@ import pytest
 
 from arena.errors import NotFound
 from arena.match import unseal, verify
-from arena.service import matches, ratings, seasons
-from arena.service.open_match import OpenMatch
+from arena.service.play.open_match import OpenMatch
+from arena.service.rating import ratings
+from arena.service.season import seasons
+from arena.service.viewing import matches
 from arena.store import LEASE_SECONDS
 from tests.service.stage import play_a_deal
 

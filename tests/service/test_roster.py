@@ -7,11 +7,12 @@ import pytest
 
 from arena.errors import ArenaError, NotFound, Refused, Unavailable
 from arena.files.uploads import repack
-from arena.service import actions, bots, owners, roster
+from arena.service import bots
 from arena.service.access import new_token
-from arena.service.aliases import alias, is_alias
 from arena.service.backup import back_up, restore
-from arena.service.erasure import erase
+from arena.service.people import actions, owners, roster
+from arena.service.people.aliases import alias, is_alias
+from arena.service.people.erasure import erase
 from arena.store.roster import Person
 from arena.store.upload_folder import UploadFolder
 from arena.v1.owners_pb2 import CreateOwnerRequest

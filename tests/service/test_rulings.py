@@ -3,8 +3,11 @@ import pytest
 from arena.errors import InvalidInput, Refused
 from arena.league import Luck
 from arena.league.formats import Swiss
-from arena.service import folding, leagues, matches, rulings
+from arena.service import leagues
 from arena.service.backup import back_up, restore
+from arena.service.rating import folding
+from arena.service.season import rulings
+from arena.service.viewing import matches
 from arena.store import seasons as stored_seasons
 from arena.store.upload_folder import UploadFolder
 from arena.v1.leagues_pb2 import LeagueSettings

@@ -5,8 +5,10 @@ import pytest
 
 from arena.errors import InvalidInput, Refused
 from arena.league.formats import Divisions, Groups, Knockout, Swiss
-from arena.service import bots, matches, rulings, scheduling
+from arena.service import bots
+from arena.service.season import rulings, scheduling
 from arena.service.tasks import Task, perform
+from arena.service.viewing import matches
 from arena.store import Owner
 from tests.service.stage import create_season
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from arena.league.formats import RoundRobin
-from arena.service import new_season, season_plan
+from arena.service.season import new_season, season_plan
 from arena.v1.seasons_pb2 import CreateSeasonRequest
 from arena.wire.formats import format_to_wire
 from tests.service.stage import Stage

@@ -7,9 +7,11 @@ from arena.errors import AlreadyExists, InvalidInput, NotFound, OverLimit, Refus
 from arena.league import schedule
 from arena.limits import Limits
 from arena.match import unseal
-from arena.service import bots, entrants, leagues, matches, scheduling, seasons
+from arena.service import bots, leagues
 from arena.service.access import ORGANISER
+from arena.service.season import entrants, scheduling, seasons
 from arena.service.tasks import Task
+from arena.service.viewing import matches
 from arena.store import LEASE_SECONDS, Store
 from arena.store.database import Database, connect
 from arena.v1 import seasons_pb2

@@ -6,8 +6,9 @@ from random import Random
 import pytest
 
 from arena.match import unseal, verify
-from arena.service import seasons, status
-from arena.service.open_match import OpenMatch
+from arena.service import status
+from arena.service.play.open_match import OpenMatch
+from arena.service.season import seasons
 from arena.service.tasks import Task
 from arena.store import LEASE_SECONDS, Caller, Placement, queue
 from tests.service.stage import MIRRORED, play_a_deal, submit

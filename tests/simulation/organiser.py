@@ -4,8 +4,9 @@ import asyncio
 from contextlib import suppress
 
 from arena.errors import OverLimit, Refused, Unavailable
-from arena.service import challenges, rulings
 from arena.service.access import ORGANISER
+from arena.service.play import challenges
+from arena.service.season import rulings
 
 
 async def meddle(world, seconds):

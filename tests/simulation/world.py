@@ -15,8 +15,10 @@ from arena.league import Result, Void, head_to_head, tally
 from arena.league.career import rate_shifts, unrate
 from arena.league.formats import Knockout, Swiss
 from arena.rules import GAMES
-from arena.service import bots, folding, leagues, seasons, standings
-from arena.service.history import read_history
+from arena.service import bots, leagues
+from arena.service.rating import folding, standings
+from arena.service.season import seasons
+from arena.service.season.history import read_history
 from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database

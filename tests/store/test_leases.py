@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from arena.errors import NotFound, Refused
-from arena.service import matches
-from arena.service.open_match import LeaseLost, OpenMatch
+from arena.service.play.open_match import LeaseLost, OpenMatch
+from arena.service.viewing import matches
 from arena.store import LEASE_SECONDS, Lease, Placement, Presence
 from arena.store.database import Database
 from tests.service.stage import play_a_deal

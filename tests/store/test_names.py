@@ -5,7 +5,8 @@ import pytest
 
 from arena.errors import AlreadyExists, Forbidden, NotFound, Unauthenticated
 from arena.rules import GAMES
-from arena.service import access, bots, leagues, seasons
+from arena.service import access, bots, leagues
+from arena.service.season import seasons
 
 ODD = ["{a}", "a b", "x:1:tables", "бот", "机器人", "*", "'\"\\", "%s]]--", "1", "season"]
 

@@ -7,8 +7,11 @@ from contextlib import contextmanager
 import pytest
 
 from arena.errors import Refused, Unavailable
-from arena.service import bots, leagues, matches, ratings, seasons, status
+from arena.service import bots, leagues, status
+from arena.service.rating import ratings
+from arena.service.season import seasons
 from arena.service.setup import open_store
+from arena.service.viewing import matches
 from arena.store import Store
 from arena.store.database import Database
 from arena.v1 import leagues_pb2

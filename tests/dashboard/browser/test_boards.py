@@ -5,8 +5,8 @@ from playwright.async_api import expect
 
 from arena.dashboard.urls import segment
 from arena.league.formats import Groups
-from arena.service import rulings
 from arena.service.access import ORGANISER, new_token
+from arena.service.season import rulings
 from tests.dashboard.site import Staged, pages_of
 from tests.service.stage import create_season
 

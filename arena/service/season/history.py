@@ -2,7 +2,7 @@
 
 from arena.league import standings, tied
 from arena.league.formats import History, Meeting
-from arena.service.ledger import ledger
+from arena.service.season.ledger import ledger
 from arena.store import Season, Store
 
 

@@ -8,9 +8,9 @@ from arena.limits import limits
 from arena.match import entrants_in_a_match
 from arena.match.seating import check_games
 from arena.service import leagues
-from arena.service.availability import acted_for, casual_terms
-from arena.service.floor import Floor, online
 from arena.service.league_settings import is_sample
+from arena.service.play.availability import acted_for, casual_terms
+from arena.service.play.floor import Floor, online
 from arena.store import Bot, Caller, Fixture, League, Lease, Placement, Store, party_of
 from arena.store.casual import Pending, terms_id
 

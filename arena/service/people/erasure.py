@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from arena.errors import NotFound, Refused, quoted
 from arena.names import fold
-from arena.service import actions
-from arena.service.aliases import alias, gives_away, is_alias
-from arena.service.roster import matching, owner_name
+from arena.service.people import actions
+from arena.service.people.aliases import alias, gives_away, is_alias
+from arena.service.people.roster import matching, owner_name
 from arena.store import Bot, Caller, Owner, Store
 from arena.store.roster import Census, Change, Person
 from arena.store.upload_folder import UploadFolder

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from arena.service.floor import Floor
+from arena.service.play.floor import Floor
 from arena.store import Party, Season, Store, party_of
 from arena.store.queue import Shape
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.errors import NotFound
 from arena.match import Fault, Moment, moments
 from arena.rules import Card, Event, EventKind, View, visible
-from arena.service.watching import Spot, Watched
+from arena.service.viewing.watching import Spot, Watched
 
 _NO_SEAT = -1
 

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, OverLimit, Refused, quoted
 from arena.league import Void
 from arena.names import is_printable
-from arena.service import challenges, entrants, matches, seasons
 from arena.service.access import ORGANISER
-from arena.service.new_season import check_time
+from arena.service.play import challenges
+from arena.service.season import entrants, seasons
+from arena.service.season.new_season import check_time
+from arena.service.viewing import matches
 from arena.store import MOST_FIXTURES, Bot, Fixture, Season, Store
 from arena.v1 import matches_pb2, seasons_pb2
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput, OverLimit, Refused
 from arena.league.formats import Pairing
-from arena.service.entrants import begun
-from arena.service.history import read_history
+from arena.service.season.entrants import begun
+from arena.service.season.history import read_history
 from arena.store import Fixture, Season, Store
 from arena.store.seasons import Counts
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from arena.league import Luck, Result, Void
 from arena.league.career import Career, meetings, rate_shifts, unrate
 from arena.league.evidence import Evidence
-from arena.service import standings
+from arena.service.rating import standings
 from arena.store import Changes, Checkpoint, Store, Tables
 from arena.store.fits import Scope
 from arena.store.results import Entry

@@ -7,12 +7,13 @@ from typing import Self
 
 from arena.league.fitted import Fitted
 from arena.match import entrants_in_a_match
-from arena.service import leagues, ratings
-from arena.service.availability import casual_terms, has_budget, is_paused, may_share_owner
-from arena.service.challenges import Challenges
-from arena.service.floor import Floor, online
+from arena.service import leagues
 from arena.service.league_settings import is_sample
-from arena.service.placement import keep_for_seasons
+from arena.service.play.availability import casual_terms, has_budget, is_paused, may_share_owner
+from arena.service.play.challenges import Challenges
+from arena.service.play.floor import Floor, online
+from arena.service.play.placement import keep_for_seasons
+from arena.service.rating import ratings
 from arena.store import Bot, Fixture, League, Store, party_of
 from arena.store.casual import Form, LadderMatch, Ledger, terms_id
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 import structlog
 
 from arena.errors import Unavailable
-from arena.service.floor import MOST_FAILURES, online
-from arena.service.open_match import LeaseLost, OpenMatch
+from arena.service.play.floor import MOST_FAILURES, online
+from arena.service.play.open_match import LeaseLost, OpenMatch
 from arena.store import Bot, Fixture, Lease, Season, Store
 
 log = structlog.get_logger()

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from arena.errors import Unavailable
 from arena.limits import MIB
-from arena.service import entrants
-from arena.service.deadlines import freeze
-from arena.service.ledger import ledger
+from arena.service.season import entrants
+from arena.service.season.deadlines import freeze
+from arena.service.season.ledger import ledger
 from arena.store import Season, Store, Upload
 from arena.store.upload_folder import UploadFolder
 from arena.store.uploads import LABEL_LENGTH

@@ -8,7 +8,7 @@ from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.league import Result, Void, tally
 from arena.match import Record, unseal
 from arena.service import leagues
-from arena.service.renaming import with_names
+from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
 from arena.wire.turns import fault_kind_to_wire

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from arena.errors import OverLimit, Refused, quoted
 from arena.league.formats import Divisions, Gauntlet
 from arena.limits import limits
-from arena.service import leagues, ratings
-from arena.service.deadlines import freeze
-from arena.service.history import read_history
+from arena.service import leagues
+from arena.service.rating import ratings
+from arena.service.season.deadlines import freeze
+from arena.service.season.history import read_history
 from arena.store import MOST_FIXTURES, Bot, Season, Store
 
 

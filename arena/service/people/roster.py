@@ -11,8 +11,8 @@ from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.names import fold
 from arena.service import leagues
 from arena.service.access import TOKEN_PREFIX
-from arena.service.roster_people import id_key
-from arena.service.roster_plan import Plan, by_owner, main_bot, person_to_wire, plan
+from arena.service.people.roster_people import id_key
+from arena.service.people.roster_plan import Plan, by_owner, main_bot, person_to_wire, plan
 from arena.store import Bot, League, Owner, Store
 from arena.store.roster import Census, Change, Person
 from arena.v1 import roster_pb2

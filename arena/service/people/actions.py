@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from arena.errors import ArenaError, InvalidInput, Unavailable, quoted
 from arena.service.access import TOKEN_PREFIX
-from arena.service.aliases import words
+from arena.service.people.aliases import words
 from arena.store import Action, Store
 from arena.v1 import owners_pb2
 

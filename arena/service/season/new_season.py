@@ -11,9 +11,10 @@ from arena.league.formats import Divisions, Format, Gauntlet
 from arena.limits import limits
 from arena.match import Seating, games_in_a_set
 from arena.names import check_name
-from arena.service import entrants, leagues, seasons
+from arena.service import leagues
 from arena.service.access import ORGANISER
 from arena.service.league_settings import seating_for
+from arena.service.season import entrants, seasons
 from arena.store import League, Season, Store
 from arena.v1 import leagues_pb2, seasons_pb2
 from arena.v1.seasons_pb2 import CreateSeasonRequest

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from arena.errors import AlreadyExists, InvalidInput, quoted
 from arena.names import fold
-from arena.service.aliases import alias, gives_away
-from arena.service.roster_people import Member, id_key, recognise
+from arena.service.people.aliases import alias, gives_away
+from arena.service.people.roster_people import Member, id_key, recognise
 from arena.store import Bot
 from arena.store.roster import Census, Person
 from arena.v1 import roster_pb2

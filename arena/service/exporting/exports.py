@@ -7,12 +7,13 @@ from msgspec import Raw
 from arena.errors import Refused, quoted
 from arena.files.season_archive import NO_RECORD, Heading, Played, Sealer, Table
 from arena.match import seal, unseal
-from arena.service import ratings, seasons
 from arena.service.access import ORGANISER
-from arena.service.history import read_history
-from arena.service.ledger import Item, ledger
-from arena.service.renaming import with_names
-from arena.service.standings import SETTLED, VOID
+from arena.service.rating import ratings
+from arena.service.rating.standings import SETTLED, VOID
+from arena.service.season import seasons
+from arena.service.season.history import read_history
+from arena.service.season.ledger import Item, ledger
+from arena.service.viewing.renaming import with_names
 from arena.store import Caller, Season, Store
 from arena.store.seasons import Counts
 from arena.store.uploads import LABEL_LENGTH

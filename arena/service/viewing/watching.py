@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
-from arena.service.matches import cancelled
-from arena.service.open_match import OpenMatch
-from arena.service.renaming import with_names
+from arena.service.play.open_match import OpenMatch
+from arena.service.viewing.matches import cancelled
+from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
 from arena.store.watching import Saved
 

@@ -8,9 +8,9 @@ from arena.match import entrants_in_a_match
 from arena.match.seating import games_in_a_set
 from arena.service import leagues
 from arena.service.access import require_manager
-from arena.service.floor import Floor
 from arena.service.league_settings import is_sample
-from arena.service.placement import keep_for_seasons
+from arena.service.play.floor import Floor
+from arena.service.play.placement import keep_for_seasons
 from arena.store import Bot, Caller, League, Store
 from arena.store.casual import DAY_SECONDS, Ledger
 from arena.store.values import FixtureTerms

@@ -18,9 +18,10 @@ from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable
 from arena.files.uploads import Packed, check_size
 from arena.limits import MIB, limits
 from arena.names import check_name, fold
-from arena.service import bots, runtime
+from arena.service import bots
 from arena.service.access import ORGANISER, require_in_play
-from arena.service.uploads import managed, report
+from arena.service.uploading import runtime
+from arena.service.uploading.uploads import managed, report
 from arena.store import Bot, Caller, Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1.uploads_pb2 import Submission, UploadHeader

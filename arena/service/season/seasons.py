@@ -5,12 +5,12 @@ from contextlib import suppress
 from msgspec.structs import asdict
 
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, Unauthenticated
-from arena.service import entrants
 from arena.service.access import require_manager
-from arena.service.deadlines import freeze
-from arena.service.floor import online
-from arena.service.history import read_history
-from arena.service.standings import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
+from arena.service.play.floor import online
+from arena.service.rating.standings import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
+from arena.service.season import entrants
+from arena.service.season.deadlines import freeze
+from arena.service.season.history import read_history
 from arena.store import Caller, Season, Store
 from arena.store.uploads import LABEL_LENGTH
 from arena.v1 import leagues_pb2, seasons_pb2

@@ -2,8 +2,8 @@
 
 from arena.errors import Forbidden, InvalidInput
 from arena.names import fold
-from arena.service import owners, roster
 from arena.service.access import ORGANISER, new_token, require_manager, require_organiser
+from arena.service.people import owners, roster
 from arena.store import Caller, Store
 from arena.v1 import owners_pb2
 

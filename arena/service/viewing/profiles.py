@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from arena.league import Result, Void, tally
-from arena.service.floor import online
+from arena.service.play.floor import online
 from arena.store import Bot, League, Store
 
 Presence = Literal["retired", "uploaded", "online", "offline"]

@@ -1,0 +1,1 @@
+"""Taking in uploads, and telling their owners of versions, trials and logs."""
