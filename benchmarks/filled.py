@@ -67,7 +67,7 @@ class Filled:
         self.seconds[step].append((time.perf_counter() - start) / times)
 
     async def begin(self, names: Sequence[str], name: str, format: Format | None = None) -> Season:
-        await new_season.create(self.store, season_request(name, names, "", format=format))
+        await new_season.create(self.store, season_request(name, names, format=format))
         await self._schedule()
         return await self.store.seasons.named(name)
 

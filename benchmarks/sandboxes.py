@@ -22,12 +22,12 @@ def run(seconds: float = 20, game: str = "partnership") -> dict[str, object]:
     with arena() as running:
         client = running.client
         client.update_league("main", matchmaking=False)
-        client.create_league("uploads", game, admit="uploads", mirror=True, matchmaking=False)
+        client.create_league("uploads", game, admit="uploads", mirrored=True, matchmaking=False)
         say("The trials ...")
         files = [_upload(client, running.folder.path, name) for name in _BOTS]
         client.join_league("uploads", _BOTS)
         say("The season ...")
-        client.create_season("speed", _BOTS, "uploads", games=2, cycles=1_000)
+        client.create_season("speed", _BOTS, league="uploads", games=2, cycles=1_000)
         # From the end of one match to the end of another, so that no part of one is lost.
         first, start = _next_end(client, 0)
         time.sleep(seconds)

@@ -38,7 +38,7 @@ class Season:
     def start(self, bots: Sequence[str], format: Format) -> None:
         """Returns at its first move."""
         self.arena.client.join_league(NAME, bots)
-        self.arena.client.create_season(NAME, bots, NAME, games=1, format=format)
+        self.arena.client.create_season(NAME, bots, league=NAME, games=1, format=format)
         wait_until(self._moves, "the first move")
 
     def start_duel(self, tables: int) -> None:

@@ -30,7 +30,7 @@ def register(
     """
     played = read_names(games, "--games")
     with connect() as client:
-        bot = client.register(name, played, owner=owner)
+        bot = client.register(name, games=played, owner=owner)
     if as_json:
         print_message(bot)
         return

@@ -27,9 +27,13 @@ app = typer.Typer()
 Name = Annotated[
     str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
 ]
-Bots = Annotated[list[str], typer.Argument(metavar="BOT...", help="Apart by spaces or commas.")]
-OwnBots = Annotated[
-    list[str] | None, typer.Argument(metavar="[BOT...]", help="Your own, if you are an owner.")
+Bots = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[BOT...]",
+        help="Apart by spaces or commas.",
+        show_default="the bot whose token is in ARENA_TOKEN",
+    ),
 ]
 
 
@@ -110,57 +114,34 @@ def set_league(
 
 
 @app.command()
-def join(name: Name, bots: OwnBots = None, as_json: Json = False) -> None:
-    """Enter your bots in a league, or the one whose token is in ARENA_TOKEN.
+def join(name: Name, bots: Bots = None, as_json: Json = False) -> None:
+    """Enter bots in a league, all or none.
 
-    Example: arena league join blitz ada
+    Example: arena league join blitz greedy counter
     """
     names = read_names(bots, "BOT")
-    with _connect_as_bot(command("league add", name, "BOT")) as client:
+    with _connect_for(names, command("league join", name, "BOT")) as client:
         _print_league(client.join_league(name, names), as_json)
 
 
 @app.command()
-def leave(name: Name, bots: OwnBots = None, as_json: Json = False) -> None:
-    """Take your bots out of a league, or the one whose token is in ARENA_TOKEN.
+def leave(name: Name, bots: Bots = None, as_json: Json = False) -> None:
+    """Take bots out of a league, all or none. Their ratings and fixtures stay.
 
-    Example: arena league leave blitz ada
+    Example: arena league leave blitz greedy
     """
     names = read_names(bots, "BOT")
-    with _connect_as_bot(command("league remove", name, "BOT")) as client:
+    with _connect_for(names, command("league leave", name, "BOT")) as client:
         _print_league(client.leave_league(name, names), as_json)
 
 
-@app.command()
-def add(name: Name, bots: Bots, as_json: Json = False) -> None:
-    """Enter bots in a league, as the organiser or their owner.
-
-    Example: arena league add blitz greedy counter
-    """
-    names = read_names(bots, "BOT")
-    with connect() as client:
-        _print_league(client.join_league(name, names), as_json)
-
-
-@app.command()
-def remove(name: Name, bots: Bots, as_json: Json = False) -> None:
-    """Take bots out of a league, as the organiser or their owner. Their ratings and fixtures stay.
-
-    Example: arena league remove blitz greedy
-    """
-    names = read_names(bots, "BOT")
-    with connect() as client:
-        _print_league(client.leave_league(name, names), as_json)
-
-
-def _connect_as_bot(organisers_way: str) -> "Client":
+def _connect_for(bots: list[str], with_a_name: str) -> "Client":
+    """With no bot named, the call is a bot's own."""
     from arena.wire.endpoint import Endpoint
 
-    endpoint = Endpoint.find(as_organiser=False)
-    if not endpoint.token:
-        raise Unauthenticated(
-            f"set ARENA_TOKEN to the bot's token, or as the organiser run: {organisers_way}"
-        )
+    endpoint = Endpoint.find(as_organiser=bool(bots))
+    if not (bots or endpoint.token):
+        raise Unauthenticated(f"set ARENA_TOKEN to the bot's token, or name the bot: {with_a_name}")
     return connect(endpoint)
 
 
@@ -206,4 +187,4 @@ def _print_league(league: "League", as_json: bool) -> None:
     ):
         out.print(f"{label:<12} {value}")
     if not league.entrants:
-        out.print(f"\nAdd some: {command('league add', league.name, 'BOT')}")
+        out.print(f"\nEnter some: {command('league join', league.name, 'BOT')}")

@@ -26,7 +26,7 @@ _SETTINGS = {
     "bank": _time("A seat's extra time for a whole game."),
     "fault_limit": _option(int, _PLAY, "This many faults in a game forfeit it.", metavar="N"),
     "absence": _time("How long a match waits for a bot that has gone."),
-    "mirror": _option(
+    "mirrored": _option(
         bool, _PLAY, "Have the bots take turns with the same cards. It needs --admit uploads."
     ),
     "seating": _option(

@@ -64,7 +64,7 @@ def login(
     check_can_save(Login.path())
     if name is not None:
         with connect(endpoint) as client:
-            endpoint = replace(endpoint, token=client.sign_up(name, code).token)
+            endpoint = replace(endpoint, token=client.sign_up(name, code=code).token)
         save_login(endpoint, is_bot=False)  # At once, since the arena will not tell it again.
     else:
         endpoint = replace(endpoint, token=_checked(token or _ask_for_token()))

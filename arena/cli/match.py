@@ -37,7 +37,11 @@ def list_matches(
     if season and (league or bot):
         raise typer.BadParameter("give either a season, or --league and --bot")
     with connect() as client:
-        matches = list(client.matches(season)) if season else client.casual_matches(league, bot)
+        matches = (
+            list(client.matches(season))
+            if season
+            else client.casual_matches(league=league, bot=bot)
+        )
     if as_json:
         print_messages(matches)
     elif matches:

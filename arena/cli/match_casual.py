@@ -40,7 +40,7 @@ def challenge(
     Example: arena match challenge greedy --bot ada --games 10 --wait
     """
     with connect() as client:
-        match = client.challenge(opponents, bot=bot, league=league, games=games or 0)
+        match = client.challenge(opponents, bot=bot, league=league, games=games)
         if wait:
             err.print(f"Waiting for match {match.id}. Ctrl-C stops the wait, but not the match.")
             match = _ended(client, match.id)

@@ -45,7 +45,7 @@ def add(
     Example: arena owner add "Team Dix" --quota 5
     """
     with connect() as client:
-        made = client.add_owner(name, quota)
+        made = client.add_owner(name, quota=quota)
     if as_json:
         from arena.wire.plain import plain
 
@@ -112,7 +112,7 @@ def registration(
         if mode is None and quota is None:
             terms, code = client.registration(), ""
         else:
-            changed = client.set_registration(mode, quota)
+            changed = client.set_registration(mode, quota=quota)
             terms, code = changed.registration, changed.code
     if as_json:
         shown = {"mode": word(terms, "mode"), "quota": terms.quota}

@@ -107,7 +107,7 @@ def _preview(rows: "list[RosterRow]", league: str) -> "RosterReport":
         )
         return report
     with connect(endpoint) as client:
-        return client.plan_roster(rows, league)
+        return client.plan_roster(rows, league=league)
 
 
 def _import(
@@ -123,14 +123,14 @@ def _import(
 
     earlier = file.unconfirmed()
     logins = {login.who: login for login in earlier}
-    for entry in client.plan_roster(rows, league).entries:
+    for entry in client.plan_roster(rows, league=league).entries:
         if new_tokens or entry.change == ROSTER_CHANGE_ADDED:
             login = _login(entry.person, new_token(), url)
             token = rows[entry.row].token = logins.get(login.who, login).token
             logins[login.who] = _login(entry.person, token, url)
     file.prepare(logins.values())
     try:
-        report = client.import_roster(rows, league)
+        report = client.import_roster(rows, league=league)
     except ArenaError as error:
         # Only a refusal says that nothing was stored.
         if type(error) in (ArenaError, Unavailable):

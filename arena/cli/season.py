@@ -99,16 +99,16 @@ def withdraw(name: Name, bot: Entrant, reason: Reason, as_json: Json = False) ->
 def extend(
     name: Name,
     bot: Entrant,
-    until: Annotated[datetime, moment_option("Its own deadline, with a time zone.")],
+    deadline: Annotated[datetime, moment_option("Its own deadline, with a time zone.")],
     as_json: Json = False,
 ) -> None:
     """Give one bot a later deadline. The season begins no sooner.
 
-    Example: arena season extend spring greedy --until "2030-05-03 17:00 Europe/Paris"
+    Example: arena season extend spring greedy --deadline "2030-05-03 17:00 Europe/Paris"
     """
     with connect() as client:
-        season = client.extend_deadline(name, bot, until)
-    words = f"{bot} has until {moment(until.timestamp())}, and {season.name} begins no sooner."
+        season = client.extend_deadline(name, bot, deadline)
+    words = f"{bot} has until {moment(deadline.timestamp())}, and {season.name} begins no sooner."
     _tell(season, as_json, words)
 
 

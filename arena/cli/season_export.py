@@ -24,7 +24,7 @@ def export(
     grades: Annotated[
         bool, typer.Option("--grades", help="A row for every student. For the organiser.")
     ] = False,
-    baseline: Annotated[
+    baselines: Annotated[
         list[str] | None,
         typer.Option(metavar="A,B", help="With --grades, entrants to score everybody against."),
     ] = None,
@@ -42,12 +42,12 @@ def export(
 ) -> None:
     """Export a season's standings as CSV or JSON; or its grades, its sources or its archive.
 
-    Example: arena season export final --grades --baseline easy,hard -o grades.csv
+    Example: arena season export final --grades --baselines easy,hard -o grades.csv
     """
     if grades + sources + archive > 1:
         raise typer.BadParameter("give only one of --grades, --sources and --archive")
-    if (baselines := read_names(baseline, "--baseline")) and not grades:
-        raise typer.BadParameter("it needs --grades", param_hint="--baseline")
+    if (against := read_names(baselines, "--baselines")) and not grades:
+        raise typer.BadParameter("it needs --grades", param_hint="--baselines")
     if output == Path("-"):
         if sources or archive:
             raise typer.BadParameter("--sources and --archive need a file", param_hint="--output")
@@ -66,7 +66,7 @@ def export(
         elif archive:
             _save_archive(client, name, output or Path(f"{stem}-archive.jsonl.gz"), as_json)
         elif grades:
-            _give(grades_sheet(results, client.grades(name, baselines)), output, as_json)
+            _give(grades_sheet(results, client.grades(name, baselines=against)), output, as_json)
         else:
             _give(standings_sheet(results), output, as_json)
     if not is_finished(season):

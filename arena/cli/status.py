@@ -26,7 +26,7 @@ def status(
     Example: arena status --fixtures 100
     """
     with connect() as client:
-        report = client.status(fixtures)
+        report = client.status(fixtures=fixtures)
     if as_json:
         print_message(report)
     else:

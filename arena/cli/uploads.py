@@ -141,7 +141,7 @@ def logs(
         if trial:
             _print_trial(client.version(name, trial), as_json)
             return
-        kept = client.logs(name, match)
+        kept = client.logs(name, match=match)
     if as_json:
         print_messages(kept)
         return
@@ -212,7 +212,7 @@ def _upload(client: "Client", path: Path, name: str, entry: str) -> "Submission"
         progress.update(bar, description="Uploading", completed=received, total=total)
 
     with progress:
-        return client.submit(path, name, entry, show)
+        return client.submit(path, name, entry=entry, progress=show)
 
 
 def _after_trial(client: "Client", version: "Version") -> "Version":

@@ -33,7 +33,7 @@ class Client(
     """
 
     def register(
-        self, name: str, games: Iterable[str] = (), *, owner: str = ""
+        self, name: str, *, games: Iterable[str] = (), owner: str = ""
     ) -> bots_pb2.RegisterBotResponse:
         """Make a bot that plays `games`, or all games. Its `token` is never told again."""
         request = bots_pb2.RegisterBotRequest(
@@ -45,7 +45,7 @@ class Client(
         request = bots_pb2.ListBotsRequest()
         return list(self._read(lambda channel: BotServiceStub(channel).ListBots, request).bots)
 
-    def status(self, fixtures: int = 20) -> status_pb2.GetStatusResponse:
+    def status(self, *, fixtures: int = 20) -> status_pb2.GetStatusResponse:
         """What is up and what is queued, and why the oldest waiting `fixtures` wait."""
         request = status_pb2.GetStatusRequest(fixtures=count(fixtures, "the number of fixtures"))
         return self._read(lambda channel: StatusServiceStub(channel).GetStatus, request)

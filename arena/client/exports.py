@@ -27,7 +27,7 @@ class ExportCalls(Calls):
         request = exports_pb2.GetResultsRequest(season=text(season))
         return self._read(lambda channel: ExportServiceStub(channel).GetResults, request)
 
-    def grades(self, season: str, baselines: Iterable[str] = ()) -> list[exports_pb2.Grade]:
+    def grades(self, season: str, *, baselines: Iterable[str] = ()) -> list[exports_pb2.Grade]:
         request = exports_pb2.GetGradesRequest(season=text(season), baselines=texts(baselines))
 
         def fetch(channel: grpc.Channel) -> list[exports_pb2.Grade]:

@@ -22,7 +22,7 @@ class LeagueSettings(TypedDict, total=False):
     absence: float | None
     entry: Literal["open", "closed"] | None
     admit: Literal["any", "uploads"] | None
-    mirror: bool | None
+    mirrored: bool | None
     seating: Literal["team", "house", "mixed"] | None
     house: str | None
     private: bool | None
@@ -36,13 +36,13 @@ class LeagueSettings(TypedDict, total=False):
 
 class LeagueCalls(Calls):
     def create_league(
-        self, name: str, rules_or_game: Ruleset | str, **settings: Unpack[LeagueSettings]
+        self, name: str, game: Ruleset | str = "partnership", **settings: Unpack[LeagueSettings]
     ) -> leagues_pb2.League:
         request = leagues_pb2.CreateLeagueRequest(name=text(name), settings=_to_wire(settings))
-        if isinstance(rules_or_game, str):
-            request.game = text(rules_or_game)
+        if isinstance(game, str):
+            request.game = text(game)
         else:
-            request.rules.CopyFrom(rules_to_wire(rules_or_game))
+            request.rules.CopyFrom(rules_to_wire(game))
         return self._write(lambda channel: LeagueServiceStub(channel).CreateLeague, request).league
 
     def league(self, name: str = "") -> leagues_pb2.League:
@@ -83,7 +83,7 @@ def _to_wire(settings: LeagueSettings) -> leagues_pb2.LeagueSettings:
         absence_ms=milliseconds(settings.get("absence"), "the allowance for absence"),
         entry=choice_to_wire(leagues_pb2.Entry, settings.get("entry")),
         admit=choice_to_wire(leagues_pb2.Admit, settings.get("admit")),
-        mirrored=_switch(settings.get("mirror"), "mirror"),
+        mirrored=_switch(settings.get("mirrored"), "mirrored"),
         seating=choice_to_wire(leagues_pb2.Seating, settings.get("seating")),
         house=house,
         private=_switch(settings.get("private"), "private"),

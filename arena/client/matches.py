@@ -27,14 +27,14 @@ class MatchCalls(Calls):
                 return
             request.page_token = page.next_page_token
 
-    def casual_matches(self, league: str = "", bot: str = "") -> list[matches_pb2.Match]:
+    def casual_matches(self, *, league: str = "", bot: str = "") -> list[matches_pb2.Match]:
         """The latest ladder matches and challenges of a league, or of a bot in it, newest first."""
         request = matches_pb2.ListMatchesRequest(league=text(league), bot=text(bot))
         page = self._read(lambda channel: MatchServiceStub(channel).ListMatches, request)
         return list(page.matches)
 
     def challenge(
-        self, opponents: Iterable[str], *, bot: str = "", league: str = "", games: int = 0
+        self, opponents: Iterable[str], *, bot: str = "", league: str = "", games: int | None = None
     ) -> matches_pb2.Match:
         """Ask for an unrated match. `bot` is the challenger, by default the token's own."""
         request = matches_pb2.CreateChallengeRequest(

@@ -19,12 +19,12 @@ _MODES = {
 class OwnerCalls(Calls):
     """Where a method takes a `bot`, an `owner` or a `person` and has none, it means the caller."""
 
-    def add_owner(self, name: str, quota: int | None = None) -> owners_pb2.CreateOwnerResponse:
+    def add_owner(self, name: str, *, quota: int | None = None) -> owners_pb2.CreateOwnerResponse:
         """Its `token` is never told again."""
         request = owners_pb2.CreateOwnerRequest(name=text(name), quota=count(quota, "a quota"))
         return self._write(lambda channel: OwnerServiceStub(channel).CreateOwner, request)
 
-    def sign_up(self, name: str, code: str = "") -> owners_pb2.SignUpResponse:
+    def sign_up(self, name: str, *, code: str = "") -> owners_pb2.SignUpResponse:
         request = owners_pb2.SignUpRequest(name=text(name), code=text(code))
         return self._write(lambda channel: OwnerServiceStub(channel).SignUp, request)
 
@@ -46,7 +46,7 @@ class OwnerCalls(Calls):
         return answer.registration
 
     def set_registration(
-        self, mode: str | None = None, quota: int | None = None
+        self, mode: str | None = None, *, quota: int | None = None
     ) -> owners_pb2.UpdateRegistrationResponse:
         """The mode `invitation` makes a new `code` each time, which is never told again."""
         if mode not in _MODES:

@@ -12,7 +12,7 @@ _ROWS_AT_ONCE = 100
 
 
 class RosterCalls(Calls):
-    def plan_roster(self, rows: Sequence[RosterRow], league: str = "") -> RosterReport:
+    def plan_roster(self, rows: Sequence[RosterRow], *, league: str = "") -> RosterReport:
         """What `import_roster` would do."""
         requests = [roster_pb2.GetRosterPlanRequest(part=part) for part in _parts(rows, league)]
         return self._connection.read(
@@ -21,7 +21,7 @@ class RosterCalls(Calls):
             )
         ).report
 
-    def import_roster(self, rows: Sequence[RosterRow], league: str = "") -> RosterReport:
+    def import_roster(self, rows: Sequence[RosterRow], *, league: str = "") -> RosterReport:
         """The row of each new person needs a `token`, which the caller has made and saved."""
         requests = [roster_pb2.ImportRosterRequest(part=part) for part in _parts(rows, league)]
         return self._connection.write(

@@ -17,7 +17,13 @@ from arena.wire.formats import format_to_wire
 class SeasonOptions(TypedDict, total=False):
     """Each is as in `CreateSeasonRequest`, but a choice is its word, and a time has a time zone."""
 
+    league: str
+    games: int | None
     format: Format | None
+    cycles: int | None
+    """Short for a round robin of so many."""
+    allowance: float | None
+    """In seconds."""
     seeding: str | None
     start: datetime | None
     deadline: datetime | None
@@ -30,33 +36,17 @@ class SeasonOptions(TypedDict, total=False):
 
 class SeasonCalls(Calls):
     def create_season(
-        self,
-        name: str,
-        bots: Iterable[str] = (),
-        league: str = "",
-        games: int | None = None,
-        cycles: int | None = None,
-        allowance: float | None = None,
-        **options: Unpack[SeasonOptions],
+        self, name: str, bots: Iterable[str] = (), **options: Unpack[SeasonOptions]
     ) -> seasons_pb2.Season:
         """Create a season of `bots`, or of all the league's entrants, and return at once."""
-        request = season_request(name, bots, league, games, cycles, allowance, **options)
+        request = season_request(name, bots, **options)
         return self._write(lambda channel: SeasonServiceStub(channel).CreateSeason, request).season
 
     def plan_season(
-        self,
-        name: str,
-        bots: Iterable[str] = (),
-        league: str = "",
-        games: int | None = None,
-        cycles: int | None = None,
-        allowance: float | None = None,
-        **options: Unpack[SeasonOptions],
+        self, name: str, bots: Iterable[str] = (), **options: Unpack[SeasonOptions]
     ) -> seasons_pb2.GetSeasonPlanResponse:
         """What `create_season` would come to. Nothing is stored."""
-        request = seasons_pb2.GetSeasonPlanRequest(
-            season=season_request(name, bots, league, games, cycles, allowance, **options)
-        )
+        request = seasons_pb2.GetSeasonPlanRequest(season=season_request(name, bots, **options))
         return self._read(lambda channel: SeasonServiceStub(channel).GetSeasonPlan, request)
 
     def season(self, name: str) -> seasons_pb2.Season:
@@ -97,29 +87,22 @@ class SeasonCalls(Calls):
 
 
 def season_request(
-    name: str,
-    bots: Iterable[str] = (),
-    league: str = "",
-    games: int | None = None,
-    cycles: int | None = None,
-    allowance: float | None = None,
-    **options: Unpack[SeasonOptions],
+    name: str, bots: Iterable[str] = (), **options: Unpack[SeasonOptions]
 ) -> seasons_pb2.CreateSeasonRequest:
-    """`cycles` is short for a round robin of so many."""
     if unknown := options.keys() - SeasonOptions.__optional_keys__:
         raise TypeError(f"a season has no option {min(unknown)!r}")
     format, start, deadline = options.get("format"), options.get("start"), options.get("deadline")
-    if cycles is not None:
+    if (cycles := options.get("cycles")) is not None:
         if format:
             raise InvalidInput("give the cycles in the format, not beside it")
         format = RoundRobin(count(cycles, "the number of cycles"))
     return seasons_pb2.CreateSeasonRequest(
         name=text(name),
-        league=text(league),
+        league=text(options.get("league", "")),
         bots=texts(bots),
-        games=count(games, "the number of games"),
+        games=count(options.get("games"), "the number of games"),
         format=format_to_wire(format) if format else None,
-        allowance_ms=milliseconds(allowance, "the allowance"),
+        allowance_ms=milliseconds(options.get("allowance"), "the allowance"),
         seeding=choice_to_wire(seasons_pb2.Seeding, options.get("seeding")),
         start=_seconds(start, "the start") if start else None,
         deadline=_seconds(deadline, "the deadline") if deadline else None,

@@ -1,4 +1,4 @@
-"""The client's calls about uploaded bots."""
+"""The calls about uploaded bots."""
 
 import dataclasses
 import time
@@ -32,7 +32,8 @@ class UploadCalls(Calls):
     def submit(
         self,
         path: str | PathLike[str],
-        name: str = "",
+        bot: str = "",
+        *,
         entry: str = "",
         progress: Progress = lambda received, size: None,
     ) -> uploads_pb2.Submission:
@@ -40,7 +41,7 @@ class UploadCalls(Calls):
 
         `progress` is told how many bytes have arrived, and of how many.
         """
-        header = uploads_pb2.UploadHeader(bot=text(name))
+        header = uploads_pb2.UploadHeader(bot=text(bot))
         within = dataclasses.replace(limits(), **plain(self.runtime().limits))
         try:
             with TemporaryFile() as file:
@@ -64,7 +65,7 @@ class UploadCalls(Calls):
         answer = self._read(lambda channel: UploadServiceStub(channel).ListVersions, request)
         return list(answer.versions)
 
-    def logs(self, bot: str = "", match: str = "") -> list[uploads_pb2.Log]:
+    def logs(self, bot: str = "", *, match: str = "") -> list[uploads_pb2.Log]:
         """What it printed in its latest games, or in one match, once that has ended."""
         request = uploads_pb2.GetLogsRequest(bot=text(bot), match=text(match))
         return list(self._read(lambda channel: UploadServiceStub(channel).GetLogs, request).logs)

@@ -65,7 +65,7 @@ def _changed(league: League, clock: dict[str, int], given: dict[str, Any]) -> Le
     if league.mirrored and not league.uploads_only:
         raise InvalidInput(
             "a league can be mirrored only if it admits only uploads, since a remote bot could "
-            "remember the cards: give --admit uploads or --no-mirror"
+            "remember the cards: give --admit uploads or --no-mirrored"
         )
     if league.daily_games < 1:
         raise InvalidInput("a bot has at least one game a day; for none, give --no-matchmaking")

@@ -10,11 +10,12 @@ from typing import TypeVar
 
 from arena.client import Client
 from arena.errors import Refused, Unauthenticated, Unavailable
+from arena.samples import samples
 from arena.service import new_token, prepare
 from arena.settings import DataFolder, join_address
 from arena.stack.folder import bot_token_files, claimed, kept_token, write_endpoints
 from arena.stack.interrupts import Interrupted, Interrupts
-from arena.stack.parts import Layout, bot_part, redis_part, sample_bots, service_parts
+from arena.stack.parts import Layout, bot_part, redis_part, service_parts
 from arena.stack.ports import Ports, is_listening, reachable
 from arena.stack.redis_server import find_server, own_redis
 from arena.stack.security import Security, key_file, secured
@@ -122,7 +123,7 @@ def _accepted_tokens(
     folder: DataFolder, redis_url: str, seconds: float, say: Callable[[str], None]
 ) -> tuple[str, dict[str, str]]:
     """The organiser's, and those of the sample bots that are to play. A revoked one is replaced."""
-    files = bot_token_files(folder, sample_bots())
+    files = bot_token_files(folder, list(samples()))
     while True:
         organiser = kept_token(folder.organiser_token, new_token)
         bots = {name: kept_token(path, new_token) for name, path in files.items()}

@@ -3,7 +3,6 @@
 import os
 import sys
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Self
 
@@ -59,10 +58,6 @@ class Layout:
 
     def _address(self, port: int) -> str:
         return join_address(reachable(self.host), port)
-
-
-def sample_bots() -> list[str]:
-    return sorted(metadata.entry_points(group="arena.sample_bots").names)
 
 
 def redis_part(command: list[str]) -> Part:

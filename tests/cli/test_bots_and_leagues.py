@@ -20,7 +20,7 @@ def test_a_bot_can_enter_only_the_games_that_it_plays(terminal):
     [bot] = [bot for bot in terminal.json("bot", "list") if bot["name"] == "picky"]
     assert (set(bot["games"]), bot["online"]) == ({"standard", "two-handed"}, False)
     terminal.text("league", "create", "trio", "--game", "three-handed")
-    assert "does not play three-handed" in terminal.refusal("league", "add", "trio", "picky")
+    assert "does not play three-handed" in terminal.refusal("league", "join", "trio", "picky")
 
 
 @pytest.mark.parametrize("name", ["[red]x[/]", ":smile:", "--x", "it's $HOME", "札" * 40])
@@ -77,16 +77,16 @@ def test_the_organiser_adds_and_removes_bots_all_or_none(terminal):
     for name in "abc":
         terminal.text("bot", "register", name)
     terminal.text("league", "create", "abc")
-    assert "nobody" in terminal.refusal("league", "add", "abc", "a,nobody")
+    assert "nobody" in terminal.refusal("league", "join", "abc", "a,nobody")
     assert terminal.json("league", "show", "abc")["entrants"] == []
-    assert terminal.json("league", "add", "abc", "a,b", "c")["entrants"] == ["a", "b", "c"]
-    assert terminal.json("league", "remove", "abc", "a", "c")["entrants"] == ["b"]
+    assert terminal.json("league", "join", "abc", "a,b", "c")["entrants"] == ["a", "b", "c"]
+    assert terminal.json("league", "leave", "abc", "a", "c")["entrants"] == ["b"]
 
 
 def test_joining_with_no_token_says_what_to_do_instead(terminal):
     line = terminal.refusal("league", "join", "main", token="")
     assert "ARENA_TOKEN" in line
-    assert "arena league add main BOT" in line
+    assert "arena league join main BOT" in line
 
 
 def test_a_name_is_taken_whatever_its_case(terminal):
@@ -138,7 +138,7 @@ def test_the_organisers_commands_take_no_other_token(terminal):
         "season create new --league ''",
         "league set main --bank soon",
         "league set main --entry ajar",
-        "league add main ,",
+        "league join main ,",
         "season create new --bots ,",
         "status --fixtures 0",
     ],

@@ -21,12 +21,12 @@ def protections(terminal, league):
 
 
 def test_only_a_league_of_uploads_can_be_mirrored(terminal):
-    assert "give --admit uploads" in terminal.refusal("league", "create", "glass", "--mirror")
-    league = terminal.json("league", "create", "glass", "--admit", "uploads", "--mirror")
+    assert "give --admit uploads" in terminal.refusal("league", "create", "glass", "--mirrored")
+    league = terminal.json("league", "create", "glass", "--admit", "uploads", "--mirrored")
     assert (league["admit"], league["mirrored"]) == ("uploads", True)
-    assert "--no-mirror" in terminal.refusal("league", "set", "glass", "--admit", "any")
+    assert "--no-mirrored" in terminal.refusal("league", "set", "glass", "--admit", "any")
     assert terminal.json("league", "set", "glass", "--bank", "1")["mirrored"]
-    league = terminal.json("league", "set", "glass", "--no-mirror")
+    league = terminal.json("league", "set", "glass", "--no-mirrored")
     assert (league["admit"], league["mirrored"]) == ("uploads", False)
 
 
@@ -35,27 +35,27 @@ def test_show_says_which_protections_hold(terminal):
     assert protections(terminal, "safe") == ["yes", "no", "no", "no"]
     terminal.text("league", "set", "safe", "--admit", "uploads")
     assert protections(terminal, "safe") == ["yes", "yes", "yes", "no"]
-    terminal.text("league", "create", "duel", "--game=two-handed", "--admit=uploads", "--mirror")
+    terminal.text("league", "create", "duel", "--game=two-handed", "--admit=uploads", "--mirrored")
     assert protections(terminal, "duel") == ["yes", "yes", "yes"]
 
 
 def test_a_league_of_uploads_refuses_other_bots_and_names_the_cause(terminal):
     terminal.text("league", "create", "club")
-    terminal.text("league", "add", "club", "ada", "far")
+    terminal.text("league", "join", "club", "ada", "far")
     terminal.text("league", "set", "club", "--admit", "uploads")
-    for command in ("league add club bo,", "season create no --league club --bots ada,"):
+    for command in ("league join club bo,", "season create no --league club --bots ada,"):
         assert "'far' has no upload" in terminal.refusal(*f"{command}far".split())
         assert "'old' has been retired" in terminal.refusal(*f"{command}old".split())
     assert "2 uploaded bots, not 1" in terminal.refusal("season", "create", "no", "--league=club")
 
 
 def test_a_mirrored_season_has_whole_sets_and_keeps_its_settings(terminal, service):
-    terminal.text("league", "create", "fair", "--admit", "uploads", "--mirror")
-    terminal.text("league", "add", "fair", "ada", "bo")
+    terminal.text("league", "create", "fair", "--admit", "uploads", "--mirrored")
+    terminal.text("league", "join", "fair", "ada", "bo")
     create = ("season", "create", "spring", "--league", "fair", "--games")
     assert "sets of 2: try 4, not 3" in terminal.refusal(*create, 3)
     terminal.text(*create, 4)
-    terminal.text("league", "set", "fair", "--admit", "any", "--no-mirror")
+    terminal.text("league", "set", "fair", "--admit", "any", "--no-mirrored")
     assert "4 mirrored games each" in terminal.text("season", "show", "spring")
     assert "Warning: no runner has a slot" in terminal.text("status")
     with StandInRunner(service) as runner:

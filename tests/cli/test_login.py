@@ -61,8 +61,8 @@ def test_an_owner_logs_in_from_standard_input_and_manages_bots(terminal, entrant
     assert stat.S_IMODE(Login.path().parent.stat().st_mode) == 0o700
     entrant.text("bot", "register", bot := f"bot {encoding}")
     assert "quota is 1 bot" in entrant.refusal("bot", "register", "more")
-    entrant.text("league", "remove", "main", bot)
-    assert bot in entrant.json("league", "add", "main", bot)["entrants"]
+    entrant.text("league", "leave", "main", bot)
+    assert bot in entrant.json("league", "join", "main", bot)["entrants"]
     assert "set ARENA_TOKEN to the bot's" in entrant.refusal("bot", "run", "greedy")
     assert terminal.json("owner", "set", encoding, "--quota", "2")["quota"] == 2
     who = {"url": url, "role": "owner", "name": encoding, "quota": 2, "bots": [bot]}

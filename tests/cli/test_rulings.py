@@ -41,7 +41,7 @@ def test_groups_and_a_bracket_are_shown_with_withdrawals_voids_and_replays(termi
 
 def test_a_deadline_is_extended_and_shown_with_who_has_submitted(terminal):
     terminal.text("season", "create", "course", "--deadline", "2999-05-01 12:00 UTC")
-    extend = "season", "extend", "course", "ada", "--until"
+    extend = "season", "extend", "course", "ada", "--deadline"
     assert "earlier than" in terminal.refusal(*extend, "2999-04-01 12:00 UTC")
     terminal.text(*extend, "2999-05-03 12:00 UTC")
     shown = terminal.text("season", "show", "course")

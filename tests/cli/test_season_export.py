@@ -41,7 +41,7 @@ def test_grades_and_sources_are_the_organisers(terminal, season, tmp_path, monke
 
 
 @pytest.mark.parametrize(
-    "options", ["--grades --archive", "--baseline ada", "--archive -o -", "-o grades.xlsx"]
+    "options", ["--grades --archive", "--baselines ada", "--archive -o -", "-o grades.xlsx"]
 )
 def test_options_that_make_no_sense_are_wrong_usage(terminal, options):
     assert terminal.run("season", "export", "a/b", *options.split())[0] == 2

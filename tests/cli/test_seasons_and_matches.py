@@ -101,7 +101,7 @@ def test_faults_are_shown_and_a_bot_cannot_drive_the_terminal_through_them(termi
 
 def test_a_first_place_that_two_of_three_share_is_a_draw_as_in_the_standings(terminal):
     terminal.text("league", "create", "trio", "--game", "three-handed", "--move-time", "30")
-    terminal.text("league", "add", "trio", "ada,bob,rude")
+    terminal.text("league", "join", "trio", "ada,bob,rude")
     season = terminal.json("season", "create", "of three", "--league", "trio", "--wait")
     assert [line["drawn"] for line in season["standings"]] == [9, 9, 0]
     first = terminal.json("match", "list", "of three")[0]

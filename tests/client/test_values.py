@@ -20,7 +20,7 @@ def client():
     "call",
     [
         lambda client: client.register(BAD_BYTES),
-        lambda client: client.register("ada", [BAD_BYTES]),
+        lambda client: client.register("ada", games=[BAD_BYTES]),
         lambda client: client.create_league(BAD_BYTES, "standard"),
         lambda client: client.create_league("club", BAD_BYTES),
         lambda client: client.league(BAD_BYTES),
@@ -61,7 +61,7 @@ def test_a_number_that_no_request_can_carry_is_refused(client, value, flaw):
         with pytest.raises(InvalidInput, match=flaw):
             client.update_league("club", **{option: value})
     with pytest.raises(InvalidInput, match=flaw):
-        client.status(value)
+        client.status(fixtures=value)
 
 
 def test_a_count_must_be_whole(client):

@@ -76,7 +76,7 @@ def play_a_season(arena, client):
     eventually(lambda: client.status().bots_uploaded, "the trial")
     client.create_league("quick", "single-pack")
     client.join_league("quick", ["first", "greedy"])
-    client.create_season("spring", ["first", "greedy"], "quick", games=2)
+    client.create_season("spring", ["first", "greedy"], league="quick", games=2)
     eventually(lambda: client.season("spring").played, "the season")
     assert [row.won + row.drawn + row.lost for row in client.season("spring").standings] == [2, 2]
 

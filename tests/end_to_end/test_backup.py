@@ -28,7 +28,7 @@ def saved(arena):
             arena.run("bot", "register", "mine", env=owner)
     token = arena.json("bot", "register", "läte [b]")["token"]
     arena.run("league", "create", "duel", "--game", "single-pack", "--entry", "closed")
-    arena.run("league", "add", "duel", "läte [b],greedy,counter")
+    arena.run("league", "join", "duel", "läte [b],greedy,counter")
     arena.run("season", "create", "half", "--league", "duel")
     eventually(lambda: arena.json("season", "show", "half")["played"] == 1)
     file = arena.folder / "arena.zip"

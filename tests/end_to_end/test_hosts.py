@@ -92,7 +92,7 @@ def test_a_referee_that_is_cut_off_loses_its_matches_to_the_other_and_no_bot_pay
         settings["BRAKE"] = tmp_path / "brake"
         hosts.start(hosts.hub, name, "arena", "bot", "run", BRAKED, "--tables", "4", **settings)
     arena("league", "create", "short", "--game", "single-pack", "--bank", "0")
-    arena("league", "add", "short", "a", "b")
+    arena("league", "join", "short", "a", "b")
     eventually(lambda: [referee["bots"] for referee in arena("status")["referees"]] == [2, 2])
 
     with applied(tmp_path / "brake"):

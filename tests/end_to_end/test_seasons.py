@@ -25,7 +25,7 @@ def test_each_fault_is_charged_to_the_bot_that_made_it(arena):
     with Relay((host, int(port))) as relay:
         env = {"ARENA_URL": relay.address, "BRAKE": str(brake)}
         arena.start_bot("dropper", BRAKED, "--tables", "4", **env)
-        arena.run("league", "add", "rough", "cheat,sleeper,dropper,greedy")
+        arena.run("league", "join", "rough", "cheat,sleeper,dropper,greedy")
 
         def dropper_is_playing():
             return any(

@@ -95,7 +95,9 @@ def assert_sound(matches):
 
 
 def logs_of(client, bot, match, number):
-    return eventually(lambda: len(logs := client.logs(bot, match.id)) == number and logs, "logs")
+    return eventually(
+        lambda: len(logs := client.logs(bot, match=match.id)) == number and logs, "logs"
+    )
 
 
 def test_uploads_of_each_kind_play_a_season_with_a_remote_bot(arena, client, tmp_path):
@@ -138,7 +140,7 @@ def test_what_a_bot_prints_reaches_its_owner_and_nobody_else(arena, client):
 
 def test_seats_of_one_bot_share_nothing_even_when_the_deals_are_mirrored(client):
     upload(client, one=BOTS / "conspirator.py", other=BOTS / "conspirator.py")
-    name = start_season(client, "one", "other", game="partnership", admit="uploads", mirror=True)
+    name = start_season(client, "one", "other", game="partnership", admit="uploads", mirrored=True)
     [match] = finished(client, name)
     assert_sound([match])
     record, _ = unseal(client.record(match.id))

@@ -153,7 +153,7 @@ class Club(ExitStack):
         rules = replace(GAMES[game], name="short", max_deals=deals)
         self.client.create_league(name, rules, **{"move_time": 60} | settings)
         self.client.join_league(name, names)
-        self.client.create_season(name, names, name, games, cycles)
+        self.client.create_season(name, names, league=name, games=games, cycles=cycles)
         return name
 
     def matches(self, season):

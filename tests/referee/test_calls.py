@@ -337,7 +337,7 @@ def test_no_read_shows_a_person_to_anybody_else_but_the_organiser(world):
     details |= {"section": "Tuesday lab", "team": "Red Queens"}
     ada = RosterRow(**details, token=new_token())
     classmate = RosterRow(name="Bo Sample", email="bo@example.org", token=new_token())
-    world.service.client.import_roster([ada, classmate], world.season)
+    world.service.client.import_roster([ada, classmate], league=world.season)
 
     def shown_to(token):
         reads = (name for name in METHODS if name.startswith(READS))

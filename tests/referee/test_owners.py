@@ -36,7 +36,7 @@ def client_of(service, token):
 
 
 def owner(service, name, quota=None):
-    return client_of(service, service.client.add_owner(name, quota).token)
+    return client_of(service, service.client.add_owner(name, quota=quota).token)
 
 
 def connect(service, token, referee=0):
@@ -68,9 +68,9 @@ def test_registration_is_closed_then_by_the_latest_code_then_open(service):
     old, code = (organiser.set_registration("invitation").code for _ in range(2))
     for wrong, cause in (("", "give the organiser's code"), (old, "renewed")):
         with pytest.raises(Forbidden, match=cause):
-            anyone.sign_up("Bo", wrong)
+            anyone.sign_up("Bo", code=wrong)
     assert not organiser.set_registration(quota=4).code
-    made = anyone.sign_up("Bo", code.upper().replace("-", " "))
+    made = anyone.sign_up("Bo", code=code.upper().replace("-", " "))
     assert client_of(service, made.token).whoami().owner == owners_pb2.Owner(name="Bo", quota=4)
     organiser.set_registration("open", quota=3)
     with pytest.raises(AlreadyExists, match="already an owner named"):
@@ -78,7 +78,7 @@ def test_registration_is_closed_then_by_the_latest_code_then_open(service):
     assert anyone.sign_up("Cy").owner.quota == 3
     organiser.set_registration("closed")
     with pytest.raises(Forbidden, match="closed"):
-        anyone.sign_up("Di", code)
+        anyone.sign_up("Di", code=code)
 
 
 def test_a_rotation_ends_the_old_tokens_streams_at_every_referee_and_no_others(service):
@@ -121,9 +121,9 @@ def test_revoking_an_owner_ends_their_upload_and_takes_their_bots_only_if_asked(
 def test_the_log_tells_what_came_of_each_action_and_holds_no_secret(service):
     organiser = service.client
     code = organiser.set_registration("invitation").code
-    token = organiser.register("logged [red]", ["standard"]).token
+    token = organiser.register("logged [red]", games=["standard"]).token
     organiser.revoke_tokens(bot="logged [red]", keep=token)
-    organiser.sign_up("Flo", code)
+    organiser.sign_up("Flo", code=code)
     for mistake in (token, "line\nbreak"):
         with pytest.raises(ValueError, match="a name"):
             organiser.register(mistake)

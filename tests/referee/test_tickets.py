@@ -65,7 +65,7 @@ def test_a_runner_keeps_its_bots_time_and_a_remote_bot_cannot(club, runner):
 
 def test_each_match_of_a_bot_has_its_own_stream_and_none_is_presence(club, runner):
     bots = uploaded(club), uploaded(club)
-    season = club.season(*bots, cycles=2, games=2, admit="uploads", mirror=True)
+    season = club.season(*bots, cycles=2, games=2, admit="uploads", mirrored=True)
     matches = runner.next_match(), runner.next_match()
     seats = [[runner.seat(each, bot, silent).connect() for bot in bots] for each in matches]
     for assignment, pair in zip(matches, seats, strict=True):

@@ -23,7 +23,7 @@ MIRRORED = leagues_pb2.LeagueSettings(admit=leagues_pb2.ADMIT_UPLOADS, mirrored=
 
 async def create_season(store, name, league="", bots=(), **options):
     """The options are those of the client."""
-    return await new_season.create(store, season_request(name, bots, league, **options))
+    return await new_season.create(store, season_request(name, bots, league=league, **options))
 
 
 async def submit(store, bot, content):

@@ -174,6 +174,6 @@ async def _named(
         if bot.id not in entered:
             raise Refused(
                 f"{quoted(bot.name)} has not entered {quoted(league.name)}: "
-                "add it with `arena league add`"
+                "enter it with `arena league join`"
             )
     return tuple(bot.id for bot in bots)
