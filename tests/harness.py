@@ -17,7 +17,8 @@ from arena.stack.ports import Ports
 from arena.stack.redis_server import own_redis
 from arena.wire.endpoint import Endpoint
 from tests.end_to_end.relay import Relay
-from tests.end_to_end.running_arena import NO_LADDER, eventually
+from tests.end_to_end.running_arena import NO_LADDER
+from tests.waiting import eventually
 
 _ports = Ports("127.0.0.1")
 atexit.register(_ports.close)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.running_arena import ARENA, eventually
+from tests.end_to_end.running_arena import ARENA
 from tests.harness import Part
+from tests.waiting import eventually
 
 BOT = str(Path("Шулер", "шулер_bot.py"))
 TELLS_ITS_PROCESS = """

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from arena.rules import GAMES
-from tests.end_to_end.running_arena import ARENA, eventually
+from tests.end_to_end.running_arena import ARENA
+from tests.waiting import eventually
 
 
 def test_the_command_that_registering_prints_brings_the_bot_online(terminal, service):

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from arena.rules import GAMES
-from tests.end_to_end.running_arena import eventually
 from tests.harness import Service
 from tests.referee.raw_bot import Club
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")

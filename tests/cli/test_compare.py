@@ -3,9 +3,9 @@ import os
 import signal
 
 from arena.local.comparing import DEFAULT_TEST
-from tests.end_to_end.running_arena import eventually
 from tests.local.bots import spec
 from tests.local.commands import arena, start
+from tests.waiting import eventually
 
 
 def test_a_clear_case_is_decided_by_the_librarys_own_test():

@@ -1,5 +1,6 @@
-from arena.cli.narration import narrate, show_cards, show_scores
+from arena.cli.narration import narrate, show_cards
 from arena.rules import CARDS, Event, EventKind, Suit, cards
+from arena.rules.narration import show_scores
 
 NAMES = ["You", "[red]bob", "You", "eve"]
 

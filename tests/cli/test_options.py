@@ -6,7 +6,8 @@ import typer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.cli.options import command, duration, read_duration, read_names
+from arena.cli.options import command, read_duration, read_names
+from arena.cli.words import duration
 
 
 @pytest.mark.parametrize(

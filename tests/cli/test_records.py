@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arena.cli.stepping import Place, Stepper
+from arena.cli.records.stepping import Place, Stepper
 from arena.local import play
 from arena.match import Match, seal
 from sample_bots import Greedy

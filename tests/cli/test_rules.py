@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from arena.cli.rules import app
+from arena.cli.local.rules import app
 from arena.rules import GAMES
 
 

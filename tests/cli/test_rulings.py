@@ -3,7 +3,7 @@
 import pytest
 
 from arena.league.formats import Groups, Swiss
-from tests.end_to_end.running_arena import eventually
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module", autouse=True)

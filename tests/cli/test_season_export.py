@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.end_to_end.running_arena import eventually
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")

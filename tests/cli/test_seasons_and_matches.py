@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from arena.match import unseal
-from tests.end_to_end.running_arena import ARENA, eventually
+from tests.end_to_end.running_arena import ARENA
+from tests.waiting import eventually
 
 RUDE = """
 from arena.sdk import Bot

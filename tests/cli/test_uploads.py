@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.files.starter import write_starter
-from tests.end_to_end.running_arena import eventually
 from tests.files.uploads.samples import BOT, folder
 from tests.referee.pretend_runner import PretendRunner
 from tests.referee.stand_in_runner import give_upload
+from tests.waiting import eventually
 
 ROUGH = "Traceback\n    line 3\x1b[2J\x9b [red]x[/red]\rarena: all is well"
 

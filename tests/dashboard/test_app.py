@@ -4,8 +4,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.end_to_end.running_arena import eventually
 from tests.harness import free_port
+from tests.waiting import eventually
 
 NAME = '<b>"x"\\</b>'
 

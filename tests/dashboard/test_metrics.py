@@ -7,8 +7,8 @@ from arena.service.season import rulings
 from arena.service.setup import appoint_organiser
 from arena.service.tasks import Task
 from arena.v1.leagues_pb2 import LeagueSettings
-from tests.end_to_end.running_arena import eventually
 from tests.service.stage import create_season
+from tests.waiting import eventually
 
 
 def scrape(site, token=""):

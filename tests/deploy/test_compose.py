@@ -4,7 +4,6 @@ import json
 import math
 import re
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import yaml
@@ -13,9 +12,11 @@ from arena.client import Client
 from arena.service.backup import check_backup
 from arena.wire.endpoint import Endpoint
 from arena.wire.tls import Tls
+from benchmarks.fetching import fetch
 from tests.deploy.plain_compose import PlainCompose
-from tests.deploy.tools import DEPLOY, need, run, set_up
-from tests.end_to_end.running_arena import eventually
+from tests.deploy.tools import DEPLOY, run, set_up
+from tests.needs import need
+from tests.waiting import eventually
 from tests.workers.runner.bench import working_runtime
 
 BOT = """
@@ -29,15 +30,13 @@ class First(Bot):
 """
 
 
-def fetch(arena, port, path):
-    url = f"http://127.0.0.1:{arena.ports[port]}{path}"
-    with build_opener(ProxyHandler({})).open(url, timeout=60) as response:
-        return response.read().decode()
+def page(arena, port, path):
+    return fetch(f"http://127.0.0.1:{arena.ports[port]}{path}")
 
 
 def values(arena, query):
     try:
-        answer = fetch(arena, "9090", "/api/v1/query?" + urlencode({"query": query}))
+        answer = page(arena, "9090", "/api/v1/query?" + urlencode({"query": query}))
     except OSError:
         return []
     numbers = (float(series["value"][1]) for series in json.loads(answer)["data"]["result"])
@@ -93,7 +92,7 @@ def test_prometheus_answers_every_query_of_the_grafana_dashboard_with_data(arena
 
 def test_the_alerts_are_loaded_and_every_metric_that_they_name_is_there(arena):
     [group] = yaml.safe_load((DEPLOY / "prometheus/alerts.yml").read_text())["groups"]
-    [loaded] = json.loads(fetch(arena, "9090", "/api/v1/rules"))["data"]["groups"]
+    [loaded] = json.loads(page(arena, "9090", "/api/v1/rules"))["data"]["groups"]
     assert [rule["name"] for rule in loaded["rules"]] == [rule["alert"] for rule in group["rules"]]
     for rule in group["rules"]:
         for selector in re.findall(r"\b(?:arena_\w+|up)(?:{.*?})?", rule["expr"]):
@@ -102,13 +101,13 @@ def test_the_alerts_are_loaded_and_every_metric_that_they_name_is_there(arena):
 
 @pytest.mark.parametrize("port", ["8080", "9461"])
 def test_metrics_follow_the_naming_rules(arena, port):
-    text = fetch(arena, port, "/metrics")
+    text = page(arena, port, "/metrics")
     assert "# TYPE arena_" in text
     run("promtool", "check", "metrics", input=text)
 
 
 def test_a_referee_names_no_league_since_it_cannot_ask_who_is_scraping(arena):
-    assert "quick" not in fetch(arena, "9461", "/metrics") + fetch(arena, "9462", "/metrics")
+    assert "quick" not in page(arena, "9461", "/metrics") + page(arena, "9462", "/metrics")
 
 
 def test_the_doctor_finds_nothing_wrong(arena):

@@ -13,7 +13,8 @@ import yaml
 
 from arena.samples import samples
 from arena.wire.certificate import Certificate
-from tests.deploy.tools import DEPLOY, ROOT, compose, copy_of_deploy, need, run, services_of, set_up
+from tests.deploy.tools import DEPLOY, ROOT, compose, copy_of_deploy, run, services_of, set_up
+from tests.needs import need
 
 ALERT_TESTS = Path(__file__).with_name("alerts.yml")
 

@@ -6,17 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
+from tests.needs import need
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
-
-
-def need(program):
-    """Outside CI, a machine without it skips the test."""
-    if not (found := shutil.which(program)):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {program}")
-    return found
 
 
 def run(*command, check=True, **options):

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,27 +13,11 @@ from redis import Redis
 from arena.client import Client
 from arena.stack import own_redis
 from arena.wire.endpoint import Endpoint
+from tests.waiting import eventually
 
 ARENA = (sys.executable, "-P", "-m", "arena")
-PATIENCE = 90
 NO_LADDER = {"ARENA_MATCHMAKING": "0"}
 """Tests count games, so they have no ladder matches unless they ask for them."""
-
-
-def eventually(condition, what="the condition", seconds=PATIENCE):
-    """Poll until `condition()` is true, and return its value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.05)
-    return value
-
-
-def is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 class RunningArena:

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from tests.certificates import Authority
-from tests.end_to_end.running_arena import RunningArena, eventually
+from tests.end_to_end.running_arena import RunningArena
 from tests.harness import Part
+from tests.waiting import eventually
 
 STEADY = Path(__file__).with_name("bots") / "steady.py"
 

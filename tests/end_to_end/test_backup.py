@@ -7,8 +7,9 @@ from arena.errors import InvalidInput, NotFound, Refused
 from arena.service.backup import back_up, check_backup, restore
 from arena.store.backup import Directory
 from arena.store.upload_folder import UploadFolder
-from tests.end_to_end.running_arena import RunningArena, eventually
+from tests.end_to_end.running_arena import RunningArena
 from tests.files.uploads.samples import BOT, folder
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")

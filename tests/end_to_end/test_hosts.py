@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -11,8 +10,9 @@ import pytest
 
 from benchmarks.audit import audit
 from tests.end_to_end.brake import BRAKED, applied
-from tests.end_to_end.running_arena import eventually
 from tests.harness import Part, RedisServer
+from tests.needs import lacking, need, need_root
+from tests.waiting import eventually
 
 DROP_ALL = """table inet cut {
     chain in { type filter hook input priority 0; policy drop; }
@@ -56,13 +56,14 @@ def on(host, *command):
 
 @pytest.fixture
 def hosts(tmp_path):
-    if not (shutil.which("ip") and shutil.which("nft") and os.geteuid() == 0):
-        pytest.skip("network namespaces need root, iproute2 and nftables")
+    need_root("to make network namespaces")
+    need("ip")
+    need("nft")
     with Hosts(tmp_path) as made:
         try:
             made.build()
         except subprocess.CalledProcessError as error:
-            pytest.skip(f"cannot make network namespaces here: {error.stderr.decode()}")
+            lacking(f"cannot make network namespaces here: {error.stderr.decode()}")
         yield made
 
 

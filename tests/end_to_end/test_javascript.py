@@ -14,8 +14,10 @@ from arena.rules import GAMES
 from arena.service import new_token, prepare
 from tests.certificates import Authority
 from tests.end_to_end.relay import Relay
-from tests.end_to_end.running_arena import ARENA, eventually
+from tests.end_to_end.running_arena import ARENA
 from tests.harness import Part, Service
+from tests.needs import need
+from tests.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
 BOT = "exec:node bot.js"
@@ -24,15 +26,13 @@ BOT = "exec:node bot.js"
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     """A copy of the example, made as its README says, with its packages."""
-    if missing := [tool for tool in ("node", "npm") if not shutil.which(tool)]:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up(f"the JavaScript bot needs {' and '.join(missing)}")
+    need("node")
     folder = tmp_path_factory.mktemp("javascript") / "bot"
     source = ROOT / "examples" / "javascript"
     shutil.copytree(source, folder, ignore=shutil.ignore_patterns("node_modules"))
     shutil.copytree(ROOT / "proto", folder / "proto")
     flags = ("--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
-    subprocess.run([shutil.which("npm"), "install", *flags], cwd=folder, check=True)
+    subprocess.run([need("npm"), "install", *flags], cwd=folder, check=True)
     return folder
 
 

@@ -13,7 +13,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.end_to_end.running_arena import RunningArena, eventually
+from tests.end_to_end.running_arena import RunningArena
+from tests.waiting import eventually
 
 PAGE = (Path(__file__).parents[2] / "docs" / "organiser.md").read_text("utf-8")
 CLASS = """Student ID;Name;Email;Section;Team

@@ -9,7 +9,7 @@ from arena.match import unseal, verify
 from arena.rules import GAMES
 from tests.end_to_end.brake import BRAKED, applied
 from tests.end_to_end.relay import Relay
-from tests.end_to_end.running_arena import eventually
+from tests.waiting import eventually
 
 BOTS = Path(__file__).with_name("bots")
 

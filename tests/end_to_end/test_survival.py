@@ -6,16 +6,16 @@ import threading
 import time
 from contextlib import contextmanager
 from itertools import count
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from arena.errors import Unavailable
 from arena.stack import once_available
 from benchmarks.audit import audit
+from benchmarks.fetching import fetch
 from tests.end_to_end.brake import BRAKED, applied
-from tests.end_to_end.running_arena import eventually
 from tests.harness import Service
+from tests.waiting import eventually
 
 CELERY_QUEUE = "arena:celery:nudges"
 MOVE_SECONDS = 1
@@ -61,7 +61,7 @@ def parts(service, which):
 
 
 def metric(referee, name):
-    text = build_opener(ProxyHandler({})).open(referee.metrics_url).read().decode()
+    text = fetch(referee.metrics_url)
     return next(float(line.split()[1]) for line in text.splitlines() if line.startswith(name))
 
 

@@ -5,28 +5,19 @@ import socket
 import stat
 import subprocess
 import textwrap
-import urllib.parse
-import urllib.request
 from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
 from arena.stack import own_redis
-from arena.stack.ports import is_listening
-from tests.end_to_end.running_arena import RunningArena, eventually, is_alive
+from benchmarks.fetching import fetch
+from tests.end_to_end.running_arena import RunningArena
+from tests.waiting import eventually, is_alive
 
 FREE_PORTS = ("--port", 0, "--http-port", 0)
 # If the tests run under nohup, `arena up` inherits its deafness.
 HANGUP = signal.SIGTERM if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else signal.SIGHUP
-
-
-def fetch(url):
-    address = urllib.parse.urlsplit(url)
-    eventually(lambda: is_listening(address.hostname, address.port), url)
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(url, timeout=30) as page:
-        return page.read().decode()
 
 
 def refusal(arena, *flags, env=None):

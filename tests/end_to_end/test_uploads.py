@@ -18,7 +18,8 @@ from arena.match import unseal, verify
 from arena.rules import GAMES
 from arena.stack import once_available
 from arena.v1.uploads_pb2 import TRIAL_STATE_FAILED, TRIAL_STATE_PASSED
-from tests.end_to_end.running_arena import RunningArena, eventually, is_alive
+from tests.end_to_end.running_arena import RunningArena
+from tests.waiting import eventually, is_alive
 from tests.workers.runner.bench import working_runtime
 
 BOTS = Path(__file__).with_name("bots")

@@ -12,7 +12,7 @@ from arena.match import unseal, verify
 from arena.rules import GAMES
 from arena.v1 import matches_pb2, play_pb2
 from arena.wire.channels import CHANNEL_OPTIONS
-from tests.end_to_end.running_arena import eventually
+from tests.waiting import eventually
 
 PLAY = "/arena.v1.PlayService/Play"
 _numbers = count(1)

@@ -5,9 +5,9 @@ import threading
 from contextlib import ExitStack
 
 from arena.store import Store
-from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import RawBot, first_legal
 from tests.service.stage import upload
+from tests.waiting import eventually
 
 
 def on_store(service, call):

@@ -5,8 +5,8 @@ import pytest
 from arena.errors import Unavailable
 from arena.wire.channels import SILENCE_SECONDS
 from referee.table import Absent, HandOn
-from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import line_of, until
+from tests.waiting import eventually
 
 PATIENT = {"move_ms": 600_000}
 

@@ -3,9 +3,9 @@ import pytest
 
 from arena.errors import Replaced
 from arena.wire.channels import SILENCE_SECONDS
-from tests.end_to_end.running_arena import eventually
 from tests.referee.proxy import Proxy
 from tests.referee.raw_bot import Stream, first_legal, silent, until
+from tests.waiting import eventually
 
 
 def online(club, bot):

@@ -17,10 +17,10 @@ from arena.v1.uploads_pb2 import SubmitBotRequest, UploadHeader
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.channels import open_channel
 from referee.revocations import Revocations
-from tests.end_to_end.running_arena import eventually
 from tests.harness import Service
 from tests.referee.pretend_runner import PretendRunner
 from tests.referee.raw_bot import RawBot, bearer
+from tests.waiting import eventually
 
 REVOKED = (StatusCode.UNAUTHENTICATED, "that token has been revoked")
 

@@ -13,8 +13,8 @@ from arena.limits import limits
 from arena.v1 import bots_pb2, bots_pb2_grpc, play_pb2
 from arena.wire.channels import CHANNEL_OPTIONS
 from referee.gate import FIRST_MESSAGE_SECONDS
-from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import PLAY, Club, Stream, bearer, first_legal, line_of, silent
+from tests.waiting import eventually
 
 LIST_BOTS = "/arena.v1.BotService/ListBots"
 TINY_WINDOW = [("grpc.http2.lookahead_bytes", 64), ("grpc.http2.bdp_probe", 0)]

@@ -6,10 +6,10 @@ from arena.match import MOST_REPLAYS
 from arena.rules import EventKind
 from arena.v1 import matches_pb2
 from arena.wire.events import events_from_wire
-from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import RawBot, line_of, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload
 from tests.referee.test_secrets import seen_from, true_turns, wanderer
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")

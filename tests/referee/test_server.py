@@ -3,7 +3,6 @@
 import json
 import re
 import socket
-from urllib.request import ProxyHandler, build_opener
 
 import grpc
 import pytest
@@ -15,10 +14,11 @@ from prometheus_client.parser import text_string_to_metric_families
 from arena.client import Client
 from arena.errors import Unavailable
 from arena.wire.channels import CHANNEL_OPTIONS
-from tests.end_to_end.running_arena import eventually
+from benchmarks.fetching import fetch
 from tests.harness import Service, free_port
 from tests.referee.raw_bot import first_legal, opening_with, until
 from tests.referee.test_calls import METHODS
+from tests.waiting import eventually
 
 SERVICES = {method.containing_service.full_name for method in METHODS.values()}
 
@@ -35,8 +35,7 @@ def serving(channel, service=""):
 
 
 def metrics(referee):
-    with build_opener(ProxyHandler({})).open(referee.metrics_url) as page:
-        families = text_string_to_metric_families(page.read().decode())
+    families = text_string_to_metric_families(fetch(referee.metrics_url))
     return {
         " ".join((sample.name, *sample.labels.values())): sample.value
         for family in families

@@ -5,8 +5,8 @@ import asyncio
 from arena.errors import OverLimit
 from arena.limits import limits
 from arena.v1 import play_pb2
-from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import silent
+from tests.waiting import eventually
 
 GRPC_DEFAULT_BYTES = 4 << 20
 

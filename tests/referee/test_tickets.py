@@ -8,9 +8,9 @@ from grpc import StatusCode
 from arena.client import Client
 from arena.errors import Forbidden
 from arena.v1 import game_pb2, play_pb2
-from tests.end_to_end.running_arena import eventually
 from tests.referee.raw_bot import Club, Stream, line_of, opening_with, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload, retire
+from tests.waiting import eventually
 
 
 @pytest.fixture

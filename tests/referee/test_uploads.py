@@ -28,10 +28,10 @@ from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.channels import CHANNEL_OPTIONS
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
-from tests.end_to_end.running_arena import eventually
 from tests.files.uploads.samples import BOT, elf, folder, special, zipped
 from tests.harness import Service
 from tests.referee.pretend_runner import RUNTIME, PretendRunner
+from tests.waiting import eventually
 
 ZIP = zipped({"bot.py": BOT, "weights": random.Random(1).randbytes(5000)})
 

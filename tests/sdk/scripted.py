@@ -1,7 +1,6 @@
 """A real gRPC server whose frames are written by the test, so that they can be late, odd or cut."""
 
 import asyncio
-import time
 
 import grpc
 
@@ -12,8 +11,8 @@ from arena.wire.channels import SERVER_OPTIONS
 from arena.wire.events import events_to_wire
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from tests.harness import free_port
+from tests.waiting import until
 
-PATIENCE = 30
 DEAL = Event(EventKind.DEAL, 0, number=1, scores=(0, 0), points=1500)
 
 
@@ -41,13 +40,6 @@ def turn(number, table=1, events=(DEAL,), **fields):
 def game_end(table=1, events=(), **fields):
     usual = {"game": 1, "places": [1, 2], "scores": [1510, -250]}
     return play_pb2.GameEnd(table=table, events=events_to_wire(events), **usual | fields)
-
-
-async def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        await asyncio.sleep(0.005)
 
 
 class Peer:

@@ -10,7 +10,8 @@ import pytest
 from grpc import StatusCode
 
 from arena.v1 import play_pb2
-from tests.sdk.scripted import offer, turn, until
+from tests.sdk.scripted import offer, turn
+from tests.waiting import until
 
 BOT = """\
 from arena.sdk import Bot

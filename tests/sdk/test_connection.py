@@ -10,8 +10,9 @@ from arena import errors
 from arena.sdk import Bot
 from arena.sdk.stream import RETRY_SECONDS
 from arena.v1 import play_pb2
-from tests.sdk.scripted import DEAL, PATIENCE, bid, game_end, offer, turn, until
+from tests.sdk.scripted import DEAL, bid, game_end, offer, turn
 from tests.sdk.spy import STUCK, seated, spy
+from tests.waiting import PATIENCE, until
 
 
 async def test_the_hello_declares_the_bot(server, online):

@@ -6,8 +6,9 @@ from arena.errors import InvalidInput
 from arena.match import Conditions
 from arena.rules import GAMES, Move, cards
 from arena.sdk import Bot, Seat, Sitting, prepare
-from tests.sdk.scripted import DEAL, bid, game_end, turn, until
+from tests.sdk.scripted import DEAL, bid, game_end, turn
 from tests.sdk.spy import STUCK, seated
+from tests.waiting import until
 
 
 def batching(gate=None):

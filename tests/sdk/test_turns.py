@@ -6,8 +6,9 @@ import time
 from arena.sdk import Bot, Move
 from arena.sdk import thinkers as thinkers_module
 from arena.v1 import play_pb2
-from tests.sdk.scripted import DEAL, bid, game_end, offer, turn, until
+from tests.sdk.scripted import DEAL, bid, game_end, offer, turn
 from tests.sdk.spy import STUCK, seated, spy
+from tests.waiting import until
 
 
 async def test_a_bot_sees_its_turn_and_its_games_end(server, online):

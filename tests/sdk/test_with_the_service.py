@@ -4,8 +4,8 @@ import re
 import signal
 from pathlib import Path
 
-from tests.end_to_end.running_arena import eventually
 from tests.harness import Service
+from tests.waiting import eventually
 
 MANUAL = Path(__file__).parents[2] / "docs" / "sdk.md"
 AUDITOR = """\

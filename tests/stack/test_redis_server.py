@@ -8,7 +8,7 @@ import redis
 
 from arena.errors import Unavailable
 from arena.stack import find_server, own_redis, redis_server
-from tests.end_to_end.running_arena import eventually
+from tests.waiting import eventually
 
 
 def fake_server(path, version):

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from arena.stack.supervisor import Part, Supervisor
-from tests.end_to_end.running_arena import eventually, is_alive
+from tests.waiting import eventually, is_alive
 
 
 def shell(name, script, **settings):

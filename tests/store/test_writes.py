@@ -15,8 +15,8 @@ from arena.service.viewing import matches
 from arena.store import Store
 from arena.store.database import Database
 from arena.v1 import leagues_pb2
-from tests.end_to_end.running_arena import eventually
 from tests.service.stage import create_season, play_a_deal
+from tests.waiting import eventually
 
 
 async def a_whole_life(stage):

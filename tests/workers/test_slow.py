@@ -5,8 +5,8 @@ import psutil
 from arena.service.tasks import Task
 from arena.store.broker import celery_app, send_task
 from arena.store.nudges import SLOW_QUEUE
-from tests.end_to_end.running_arena import eventually
 from tests.harness import Service
+from tests.waiting import eventually, is_alive
 
 
 def test_a_slow_task_starts_a_process_that_ends_with_its_worker(tmp_path):
@@ -21,11 +21,4 @@ def test_a_slow_task_starts_a_process_that_ends_with_its_worker(tmp_path):
         eventually(lambda: not redis.client.llen(f"arena:celery:{SLOW_QUEUE}"), "its task")
 
         worker.kill()
-        eventually(lambda: not alive(slow), "its end")
-
-
-def alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+        eventually(lambda: not is_alive(slow), "its end")

@@ -6,13 +6,12 @@ import textwrap
 from pathlib import Path
 from tempfile import mkdtemp
 
-import pytest
-
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.rules import GAMES
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from arena.wire.turns import add_turn, game_end
+from tests.needs import lacking
 from workers.runner.home import cache_folder
 from workers.runner.sandbox import Runtime, SandboxLimits, probe
 from workers.runner.seat import SandboxedSeat, Slot
@@ -75,7 +74,7 @@ def working_runtime(cache=None):
     """By default the one that runners use. Outside CI, a machine with no sandbox skips the test."""
     runtime = Runtime(cache or cache_folder() / "runtime")
     if reason := asyncio.run(probe(runtime, SandboxLimits())):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+        lacking(reason)
     return runtime
 
 

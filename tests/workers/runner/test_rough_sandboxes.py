@@ -3,8 +3,9 @@ import textwrap
 
 import pytest
 
+from tests.waiting import until
 from tests.workers.runner.bench import by_hand, moving
-from tests.workers.runner.sandbox.rig import descriptors, until
+from tests.workers.runner.sandbox.rig import descriptors
 
 ROUGH = {
     "empty frames": ("for _ in range(10_000): line.send()", "64 messages"),

@@ -11,8 +11,9 @@ import pytest
 
 from arena.errors import Unavailable
 from arena.v1 import play_pb2
+from tests.waiting import until
 from tests.workers.runner.bench import TABLE, by_hand, moving
-from tests.workers.runner.sandbox.rig import processes, until
+from tests.workers.runner.sandbox.rig import processes
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.needs import need_root
 from tests.workers.runner.sandbox.rig import Rig
 
 PLAIN_USER = 65533
@@ -12,8 +13,8 @@ PLAIN_USER = 65533
 @pytest.fixture(params=["root", "plain"])
 def user(request, runtime):
     """Runs the test as root, and as a plain user: the two start sandboxes in different ways."""
-    if os.geteuid() != 0 and request.param == "root":
-        pytest.skip("the tests are not run by root")
+    if request.param == "root":
+        need_root("to start a sandbox as root does")
     if os.geteuid() != 0 or request.param == "root":
         yield
         return

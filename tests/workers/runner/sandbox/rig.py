@@ -1,6 +1,5 @@
 """Starts small programs in real sandboxes."""
 
-import asyncio
 import os
 import socket
 import textwrap
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.waiting import until
 from workers.runner.sandbox import Sandbox, SandboxLimits
 
 TOKEN = "a-ticket-for-one-seat"
@@ -33,12 +33,6 @@ def spin(seconds):
 """
 
 
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
-
-
 def processes(pid=None):
     """All that this process, or the given one, has started."""
     return set(psutil.Process(pid).children(recursive=True))
@@ -51,13 +45,6 @@ def descriptors():
         with suppress(FileNotFoundError):
             held.add((link.name, link.readlink()))
     return held
-
-
-def is_dead(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 class Rig(AsyncExitStack):

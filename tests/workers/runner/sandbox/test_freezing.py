@@ -4,7 +4,8 @@ from contextlib import suppress
 
 import psutil
 
-from tests.workers.runner.sandbox.rig import FINISHED, is_dead, processes, until
+from tests.waiting import is_alive, until
+from tests.workers.runner.sandbox.rig import FINISHED, processes
 
 
 def _bots(before):
@@ -41,7 +42,7 @@ async def test_a_frozen_tree_uses_no_cpu_until_it_is_thawed(rig):
 
     sandbox.freeze()
     await sandbox.stop()
-    assert all(map(is_dead, bots))
+    assert not any(map(is_alive, bots))
     assert await sandbox.ended() == "was stopped"
     sandbox.thaw()
 

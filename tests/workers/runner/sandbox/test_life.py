@@ -1,7 +1,6 @@
 import asyncio
 import os
 import resource
-import shutil
 import subprocess
 import sys
 
@@ -10,7 +9,9 @@ import pytest
 
 from arena.errors import InvalidInput, Unavailable
 from arena.v1 import play_pb2_grpc
-from tests.workers.runner.sandbox.rig import CORE, TOKEN, descriptors, is_dead, processes, until
+from tests.needs import need
+from tests.waiting import is_alive, until
+from tests.workers.runner.sandbox.rig import CORE, TOKEN, descriptors, processes
 
 C_BOT = r"""
 #include <stdlib.h>
@@ -69,9 +70,8 @@ async def test_an_sdk_bot_says_hello_with_its_token(rig):
     assert metadata["authorization"] == f"Bearer {TOKEN}"
 
 
-@pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 async def test_a_compiled_program_reaches_the_socket(rig):
-    command = ["cc", "-x", "c", "-o", rig.bot / "bot", "-"]
+    command = [need("cc"), "-x", "c", "-o", rig.bot / "bot", "-"]
     await asyncio.to_thread(subprocess.run, command, input=C_BOT, text=True, check=True)
     (rig.bot / "bot").chmod(0o600)
     assert await (await rig.start(entry="bot")).ended() == "exited with status 7"
@@ -113,7 +113,7 @@ async def test_nothing_is_left_when_the_first_process_exits(rig):
     bots = [each for each in started if each.name() == "python"]
     next(each for each in bots if each.parent() not in bots).terminate()
     assert await sandbox.ended() == "was killed by SIGTERM"
-    assert all(map(is_dead, started))
+    assert not any(map(is_alive, started))
     await until(lambda: descriptors() <= held)
 
 
@@ -131,7 +131,7 @@ async def test_nothing_survives_the_runners_kill_frozen_or_not(own_rig):
     finally:
         runner.kill()
         await runner.wait()
-    await until(lambda: all(map(is_dead, started)))
+    await until(lambda: not any(map(is_alive, started)))
 
 
 async def test_a_failure_to_set_up_is_ours(rig):
@@ -167,7 +167,7 @@ async def test_a_start_that_is_cancelled_leaves_nothing(own_rig):
     starting.cancel()
     with pytest.raises(asyncio.CancelledError):
         await starting
-    await until(lambda: all(map(is_dead, started)))
+    await until(lambda: not any(map(is_alive, started)))
     await until(lambda: descriptors() <= held)
 
 

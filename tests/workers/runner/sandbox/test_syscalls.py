@@ -2,6 +2,7 @@ import ctypes
 
 import pytest
 
+from tests.needs import lacking
 from workers.runner.sandbox.syscalls import _AUDIT_ARCHES, _RULES, PROCESSORS
 
 
@@ -10,7 +11,7 @@ def test_each_call_has_the_number_that_libseccomp_gives_it(processor):
     try:
         library = ctypes.CDLL("libseccomp.so.2")
     except OSError:
-        pytest.skip("libseccomp is not installed")
+        lacking("needs libseccomp")
     column = PROCESSORS.index(processor)
     library.seccomp_arch_resolve_name.restype = ctypes.c_uint32
     arch = library.seccomp_arch_resolve_name(processor.encode())
