@@ -42,14 +42,15 @@ def test_a_bot_loads_little_but_the_sdk_and_its_garbage_is_collected(tmp_path):
         *("arena", "__main__", "bot", "run", "random"), ARENA_DATA=str(tmp_path), ARENA_TOKEN=""
     )
     assert {"arena.sdk.connection", "sample_bots.random_bot"} <= loaded
-    assert not loaded & {*NUMBERS, *SERVICE, "rich", "arena.client", "arena.local", "arena.cli.bot"}
+    assert not loaded & {*NUMBERS, *SERVICE, "rich", "arena.client", "arena.local"}
+    assert "arena.cli.bots.registry" not in loaded
     assert collects
 
 
 def test_a_call_to_the_service_loads_no_other_command(tmp_path):
     loaded, _ = after("arena", "__main__", "ladder", ARENA_DATA=str(tmp_path))
     assert "arena.client" in loaded
-    assert not loaded & {*NUMBERS, *SERVICE, "arena.local", "arena.sdk", "arena.cli.season"}
+    assert not loaded & {*NUMBERS, *SERVICE, "arena.local", "arena.sdk", "arena.cli.seasons"}
 
 
 @pytest.mark.parametrize(

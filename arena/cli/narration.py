@@ -6,9 +6,7 @@ from rich.text import Text
 
 from arena.cli.output import out
 from arena.rules import Card, Event, EventKind, Suit
-from arena.rules.narration import SYMBOLS, show_scores, tell
-
-__all__ = ["narrate", "show_cards", "show_scores", "show_suit"]
+from arena.rules.narration import SYMBOLS, tell
 
 # Down a pipe, Windows writes in a code page that has no suits.
 _SYMBOLS = SYMBOLS if out.encoding.startswith("utf") else {suit: suit.value for suit in Suit}

@@ -26,6 +26,10 @@ def league_name(text: str) -> str:
     return text
 
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
+BOT_HELP = "A sample's name, a Python file, file.py:Class, module:Class or exec:COMMAND."
 GAME_HELP = "A built-in game, or a file of house rules."
 
 Game = Annotated[
@@ -34,6 +38,7 @@ Game = Annotated[
 League = Annotated[
     str, typer.Option("--league", metavar="LEAGUE", callback=league_name, help="The league.")
 ]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is published.")]
 
 
 def connect(endpoint: "Endpoint | None" = None) -> "Client":
@@ -74,14 +79,6 @@ def as_usage() -> Iterator[None]:
         yield
     except InvalidInput as error:
         raise typer.BadParameter(str(error)) from None
-
-
-def duration(ms: int) -> str:
-    """A time as `read_duration` takes it, in the largest unit that keeps it whole."""
-    for unit, size in (("h", 3_600_000), ("m", 60_000), ("s", 1000)):
-        if ms and ms % size == 0:
-            return f"{ms // size}{unit}"
-    return f"{ms}ms" if ms else "0s"
 
 
 def read_names(words: Iterable[str] | None, option: str) -> list[str]:

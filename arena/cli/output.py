@@ -2,13 +2,17 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+    from rich.progress import Progress, ProgressColumn
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else.")]
 
@@ -21,6 +25,18 @@ err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+def print_message(message: "Message") -> None:
+    from arena.wire.plain import plain
+
+    print_json(plain(message))
+
+
+def print_messages(messages: Iterable["Message"]) -> None:
+    from arena.wire.plain import plain
+
+    print_json([plain(message) for message in messages])
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
@@ -38,3 +54,17 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title:
     # Down a pipe there is no edge to fold at, and a folded name would be lost to grep.
     plain = Console(width=10_000, markup=False, emoji=False, highlight=False)
     (out if out.is_terminal else plain).print(table, soft_wrap=False)
+
+
+def progress_line(*columns: "ProgressColumn") -> "Progress":
+    """A task's description and these columns. Only a terminal is shown it, and for a while."""
+    from rich.progress import Progress, TextColumn
+
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        *columns,
+        console=err,
+        transient=True,
+        redirect_stdout=False,
+        disable=not err.is_terminal,
+    )

@@ -25,41 +25,49 @@ class Entry(NamedTuple):
 
 AUDIENCES = {
     "For authors of bots": {
-        "new": Entry("Write a working bot and its test into a new folder.", "new"),
-        "rules": Entry("Read the rules, and score a hand.", "rules", "show partnership"),
-        "check": Entry("Try a bot in every kind of decision.", "check"),
-        "play": Entry("Play a match on this machine, with no server.", "play"),
-        "compare": Entry("Find out whether one bot is better than another.", "compare"),
-        "replay": Entry("Step through a match, or look into its faults.", "replay"),
-        "export": Entry("Write matches' decisions as JSON Lines, to learn from.", "export"),
-        "login": Entry("Keep an arena's address and your token.", "login"),
-        "logout": Entry("Forget the login.", "login"),
-        "whoami": Entry("Say which arena the commands reach, and as whom.", "login"),
+        "new": Entry("Write a working bot and its test into a new folder.", "local.new"),
+        "rules": Entry("Read the rules, and score a hand.", "local.rules", "show partnership"),
+        "check": Entry("Try a bot in every kind of decision.", "local.check"),
+        "play": Entry("Play a match on this machine, with no server.", "local.play"),
+        "compare": Entry("Find out whether one bot is better than another.", "local.compare"),
+        "replay": Entry("Step through a match, or look into its faults.", "records.replay"),
+        "export": Entry("Write matches' decisions as JSON Lines, to learn from.", "records.export"),
+        "login": Entry("Keep an arena's address and your token.", "people.login"),
+        "logout": Entry("Forget the login.", "people.login"),
+        "whoami": Entry("Say which arena the commands reach, and as whom.", "people.login"),
         "bot": Entry(
-            "Register bots, run them, and upload them.", "bot bot_run uploads", "register ada"
+            "Register bots, run them, and upload them.",
+            "bots.registry bots.run bots.uploads",
+            "register ada",
         ),
-        "runtime": Entry("Show what an uploaded bot gets to run on.", "runtime"),
-        "ladder": Entry("Show a league's ratings.", "ladder"),
+        "runtime": Entry("Show what an uploaded bot gets to run on.", "bots.runtime"),
+        "ladder": Entry("Show a league's ratings.", "leagues.ladder"),
     },
     "For organisers": {
-        "league": Entry("Create leagues, and say who plays in them.", "league", "show main"),
+        "league": Entry(
+            "Create leagues, and say who plays in them.", "leagues.league", "show main"
+        ),
         "season": Entry(
             "Start seasons, follow them, and export their results.",
-            "season_create season season_export",
+            "seasons.create seasons.season seasons.export",
             "create spring --bots random,greedy --wait",
         ),
-        "match": Entry("Look at matches, fetch their records, void them.", "match", "list opening"),
-        "roster": Entry("Import a class list, and erase a person.", "roster", "import class.csv"),
-        "owner": Entry("Say who may enter bots.", "owner", "registration invitation"),
-        "token": Entry("Make, rotate and revoke tokens.", "token", "rotate --bot ada"),
-        "verify": Entry("Check a match's record or a season's archive, offline.", "verify"),
+        "match": Entry(
+            "Look at matches, fetch their records, void them.", "matches.match", "list opening"
+        ),
+        "roster": Entry(
+            "Import a class list, and erase a person.", "people.roster", "import class.csv"
+        ),
+        "owner": Entry("Say who may enter bots.", "people.owner", "registration invitation"),
+        "token": Entry("Make, rotate and revoke tokens.", "people.token", "rotate --bot ada"),
+        "verify": Entry("Check a match's record or a season's archive, offline.", "records.verify"),
     },
     "For operators": {
-        "up": Entry("Run a whole arena on this machine.", "up"),
-        "status": Entry("Say what is up, what is queued, and why it waits.", "status"),
-        "doctor": Entry("Check the set-up, and print each fix.", "doctor"),
-        "backup": Entry("Save the whole arena in one file.", "backup"),
-        "restore": Entry("Fill a new arena from a backup.", "backup"),
+        "up": Entry("Run a whole arena on this machine.", "operating.up"),
+        "status": Entry("Say what is up, what is queued, and why it waits.", "operating.status"),
+        "doctor": Entry("Check the set-up, and print each fix.", "operating.doctor"),
+        "backup": Entry("Save the whole arena in one file.", "operating.backup"),
+        "restore": Entry("Fill a new arena from a backup.", "operating.backup"),
     },
 }
 ENTRIES = {name: entry for entries in AUDIENCES.values() for name, entry in entries.items()}
@@ -132,9 +140,9 @@ class Group(_Branch):
         return list(self._commands())
 
     def get_command(self, ctx: "Context", cmd_name: str) -> "_click.Command | None":
-        # A command with a module to itself, such as `bot_run`, need not wait for the others.
-        own = f"{self.name}_{cmd_name}"
-        return (commands_in(own) if own in self._modules else self._commands()).get(cmd_name)
+        # A command with a module to itself, such as `bots.run`, need not wait for the others.
+        own = next((each for each in self._modules if each.endswith(f".{cmd_name}")), None)
+        return (commands_in(own) if own else self._commands()).get(cmd_name)
 
     def sections(self, ctx: "Context") -> Sections:
         commands = self._commands().items()

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
-from arena.local.chairs import Contestant
-from arena.local.crew import gather
 from arena.local.entries import BotSpec, entries_for
-from arena.local.mishaps import Mishap
 from arena.local.post_mortem import BotStopped
+from arena.local.processes.crew import gather
 from arena.local.setting import DEFAULT_CONDITIONS, rules_of, terms_for
-from arena.local.table import Table
+from arena.local.tables.chairs import Contestant
+from arena.local.tables.mishaps import Mishap
+from arena.local.tables.table import Table
 from arena.match import Conditions, Dealing
 from arena.rules import GAMES, Game, Move, Ruleset, View
 from arena.sdk import Failure

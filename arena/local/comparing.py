@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput
 from arena.league import Z_95, Estimate, Sprt, Verdict, estimate
-from arena.local.chairs import Contestant
-from arena.local.crew import gather
 from arena.local.entries import BotSpec, entries_for
-from arena.local.mishaps import Complaints, Mishap
+from arena.local.processes.crew import gather
 from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
-from arena.local.table import Table
+from arena.local.tables.chairs import Contestant
+from arena.local.tables.mishaps import Complaints, Mishap
+from arena.local.tables.table import Table
 from arena.match import Conditions, Dealing, Terms
 from arena.rules import Ruleset
 

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput, Refused
 from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
-from arena.local.chairs import Ask, Contestant
-from arena.local.crew import gather
 from arena.local.entries import YOU, BotSpec, Entry, Introduction, entries_for
-from arena.local.mishaps import Complaints
+from arena.local.processes.crew import gather
 from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
-from arena.local.table import PlayedGame, Table
+from arena.local.tables.chairs import Ask, Contestant
+from arena.local.tables.mishaps import Complaints
+from arena.local.tables.table import PlayedGame, Table
 from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
 from arena.rules import Ruleset
 

@@ -62,9 +62,9 @@ def test_every_command_has_help_with_an_example_that_parses(run, words):
 
 def test_no_command_is_left_out_of_the_tree():
     modules = [
-        path.stem
-        for path in Path(arena.cli.__file__).parent.glob("*.py")
-        if path.stem != "main" and re.search("^app = ", path.read_text("utf-8"), re.MULTILINE)
+        f"{path.parent.name}.{path.stem}"
+        for path in Path(arena.cli.__file__).parent.glob("*/*.py")
+        if re.search("^app = ", path.read_text("utf-8"), re.MULTILINE)
     ]
     written = {(module, name) for module in modules for name in commands_in(module)}
     reached = {

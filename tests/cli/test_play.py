@@ -5,13 +5,13 @@ import signal
 import psutil
 import pytest
 
-from arena.cli.person import read_move
+from arena.cli.local.person import read_move
 from arena.errors import InvalidInput
 from arena.match import unseal, verify
 from arena.rules import GAMES, Move, View, cards
-from tests.end_to_end.running_arena import eventually
 from tests.local.bots import spec
 from tests.local.commands import arena, start
+from tests.waiting import eventually
 
 
 def gone(pid):

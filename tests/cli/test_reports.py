@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 from rich.console import Console
 
-from arena.cli import reports
+from arena.cli import output, waiting
+from arena.cli.seasons.report import print_season
 from arena.errors import NotFound, Unavailable
 from arena.v1.seasons_pb2 import SEASON_STATE_FINISHED, SEASON_STATE_PLAYING, Season, Standing
 
@@ -22,7 +23,7 @@ def wait(monkeypatch):
     """Wait for a season whose polls give these answers, a second apart by a clock of our own."""
     clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
     clock.sleep = lambda _: setattr(clock, "now", clock.now + 1)
-    monkeypatch.setattr(reports, "time", clock)
+    monkeypatch.setattr(waiting, "time", clock)
 
     def wait(answers, name="spring", **options):
         answers = iter(answers)
@@ -32,7 +33,7 @@ def wait(monkeypatch):
                 raise answer
             return answer
 
-        return reports.wait_for_season(SimpleNamespace(season=season), name, **options)
+        return waiting.wait_for_season(SimpleNamespace(season=season), name, **options)
 
     return wait
 
@@ -67,24 +68,24 @@ def test_absent_bots_are_named_once(wait, capsys):
 
 def test_a_terminal_gets_a_progress_bar_with_the_name_as_it_is(wait, monkeypatch):
     screen = io.StringIO()
-    monkeypatch.setattr(reports, "err", Console(file=screen, force_terminal=True, _environ={}))
+    monkeypatch.setattr(output, "err", Console(file=screen, force_terminal=True, _environ={}))
     wait([playing(), FINISHED], name="[/]:smile:")
     assert "[/]:smile:" in screen.getvalue()
     assert "1/3" in screen.getvalue()
 
 
 def test_a_long_list_of_absent_bots_is_cut_short(capsys):
-    reports.print_season(playing(*"abcdefghijkl"), as_json=False)
+    print_season(playing(*"abcdefghijkl"), as_json=False)
     assert "Waiting for a, b, c, d, e, f, g, h, i, j and 2 more" in capsys.readouterr().out
 
 
 def test_points_are_printed_exactly_and_with_no_idle_zeros(capsys):
     lines = [Standing(bot="ada", points=points) for points in (1234567.75, 100, 2.5, 0)]
-    reports.print_season(Season(state=SEASON_STATE_FINISHED, standings=lines), as_json=False)
+    print_season(Season(state=SEASON_STATE_FINISHED, standings=lines), as_json=False)
     rows = [line.split() for line in capsys.readouterr().out.splitlines() if "ada" in line]
     assert [row[2] for row in rows] == ["1234567.75", "100", "2.5", "0"]
 
 
 def test_fixtures_that_were_set_aside_are_pointed_out(capsys):
-    reports.print_season(Season(name="spring", set_aside=1), as_json=False)
+    print_season(Season(name="spring", set_aside=1), as_json=False)
     assert "1 fixture set aside" in capsys.readouterr().out

@@ -123,7 +123,7 @@ def test_time_in_which_the_process_was_frozen_is_not_charged():
     ],
 )
 def test_a_bot_that_never_returns_is_named_with_its_place(bot, cause, monkeypatch):
-    monkeypatch.setattr("arena.local.worker_handle.GRACE_SECONDS", 0.5)
+    monkeypatch.setattr("arena.local.processes.worker_handle.GRACE_SECONDS", 0.5)
     # The allowance is also the time to load in, which a busy machine must not use up.
     brisk = Conditions(move_ms=100, bank_ms=0, absence_ms=3000 if bot == "NeverLoads" else 60_000)
     with pytest.raises(BotStopped, match=f"^{bot} .*{cause}"):

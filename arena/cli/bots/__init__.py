@@ -1,0 +1,1 @@
+"""`arena bot` and `arena runtime`."""

@@ -1,0 +1,67 @@
+"""`arena bot register` and `arena bot list`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import command, connect, read_names
+from arena.cli.output import Json, out, print_message, print_messages, print_table
+
+app = typer.Typer()
+
+
+@app.command()
+def register(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
+    games: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="The games that it plays.", show_default="all"),
+    ] = None,
+    owner: Annotated[
+        str, typer.Option(metavar="NAME", help="As the organiser: whose bot it is to be.")
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Register a bot, and print its token.
+
+    Example: arena bot register ada --games partnership,standard
+    """
+    played = read_names(games, "--games")
+    with connect() as client:
+        bot = client.register(name, games=played, owner=owner)
+    if as_json:
+        print_message(bot)
+        return
+    variables = replace(client.endpoint, token=bot.token).variables
+    out.print(f"Registered {bot.name}. Keep its token, which is shown only this once:\n")
+    out.print(f"  {bot.token}\n", style="bold")
+    out.print("Run it, with your own file or a sample such as `greedy` in place of my_bot.py:\n")
+    out.print(f"  {command('bot run my_bot.py', variables=variables)}")
+
+
+@app.command("list")
+def list_bots(as_json: Json = False) -> None:
+    """List the bots, and say which are online.
+
+    Example: arena bot list
+    """
+    with connect() as client:
+        bots = client.bots()
+    if as_json:
+        print_messages(bots)
+    elif bots:
+        print_table(
+            ["Bot", "Online", "Version", "Games"],
+            [
+                (
+                    bot.name,
+                    "retired" if bot.retired else "yes" if bot.online else "no",
+                    bot.version,
+                    ", ".join(bot.games) or "all",
+                )
+                for bot in bots
+            ],
+        )
+    else:
+        out.print(f"No bots yet. Register one: {command('bot register NAME')}")

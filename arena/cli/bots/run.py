@@ -1,0 +1,66 @@
+"""`arena bot run`: put a bot online."""
+
+import logging
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from arena import starting
+from arena.cli import completion
+from arena.cli.notices import notify
+from arena.cli.options import BOT_HELP, INTERRUPTED
+
+app = typer.Typer()
+
+_COLOURS = {logging.WARNING: "yellow", logging.ERROR: "red"}
+
+
+@app.command()
+def run(
+    bot: Annotated[
+        str,
+        typer.Argument(metavar="BOT", help=BOT_HELP, autocompletion=completion.bots),
+    ],
+    tables: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many matches to play at once.")
+    ] = 1,
+    version: Annotated[
+        str,
+        typer.Option(
+            metavar="LABEL",
+            help="What to rate it as; by default its own label, or a hash of its file.",
+        ),
+    ] = "",
+    quiet: Annotated[bool, typer.Option("--quiet", help="Report only what goes wrong.")] = False,
+) -> None:
+    """Play as the bot whose token is in ARENA_TOKEN.
+
+    Ctrl-C finishes the open matches and takes no more. A second one leaves at once.
+
+    Example: arena bot run my_bot.py --tables 4
+    """
+    from arena import sdk
+    from arena.sdk.program import Program
+    from arena.sdk.running import bots_endpoint
+
+    if program := Program.named_by(bot):
+        if tables != 1 or version:
+            raise typer.BadParameter("an exec: program declares its own tables and version")
+        program.become(bots_endpoint())
+    import_module("arena.sdk.connection")  # Now, while loading is cheap.
+    starting.settle()
+    bot_class = sdk.load_bot(bot)
+    log = logging.getLogger("arena.sdk")
+    log.addHandler(_Notices())
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    log.propagate = False
+    try:
+        sdk.run(bot_class, tables=tables, version=version)
+    except KeyboardInterrupt:
+        raise typer.Exit(INTERRUPTED) from None
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notify(record.getMessage(), _COLOURS.get(record.levelno))

@@ -1,0 +1,44 @@
+"""`arena runtime`."""
+
+import typer
+
+from arena.cli.options import connect
+from arena.cli.output import Json, out, print_message, print_table
+from arena.cli.words import size
+
+app = typer.Typer()
+
+
+@app.command()
+def runtime(as_json: Json = False) -> None:
+    """Show the Python, the packages and the limits that an uploaded bot gets.
+
+    Example: arena runtime
+    """
+    with connect() as client:
+        told = client.runtime()
+    if as_json:
+        print_message(told)
+        return
+    if told.problem:
+        out.print(f"{told.problem[0].upper()}{told.problem[1:]}\n", style="yellow")
+    for each in told.runtimes:
+        out.print(f"Python {each.python} on Linux {each.processor}, {each.libc}\n", style="bold")
+        print_table(["Package", "Version"], [(one.name, one.version) for one in each.packages])
+        out.print()
+        print_table(["A sandbox", ">Limit"], [_limit(one.name, one.value) for one in each.limits])
+        out.print()
+    print_table(
+        ["Uploads", ">Limit"],
+        [
+            ("one, packed", size(told.limits.upload_bytes)),
+            ("one, unpacked", size(told.limits.unpacked_bytes)),
+            ("files in one", f"{told.limits.upload_files:,}"),
+            ("all of an owner's", size(told.limits.stored_bytes)),
+        ],
+    )
+
+
+def _limit(name: str, value: int) -> tuple[str, str]:
+    shown = size(value) if name.endswith("_bytes") else f"{value:,}"
+    return name.removesuffix("_bytes").replace("_", " "), shown

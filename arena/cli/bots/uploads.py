@@ -1,0 +1,285 @@
+"""`arena bot submit`, `versions`, `logs`, `rollback` and `retire`."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.bots.late import warn_if_late
+from arena.cli.options import command, connect
+from arena.cli.output import (
+    Json,
+    out,
+    print_json,
+    print_message,
+    print_messages,
+    print_table,
+    progress_line,
+)
+from arena.cli.waiting import PATIENCE_SECONDS
+from arena.cli.words import size, so_many, word
+from arena.errors import Refused, Unavailable
+from arena.wire.times import moment
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.v1.uploads_pb2 import Submission, Version
+
+app = typer.Typer()
+
+Name = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME", show_default=False, help="The bot. If you have only one, leave it out."
+    ),
+]
+
+_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.1, 2.0
+
+
+@app.command()
+def submit(
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH",
+            readable=False,
+            help="A Python file, a Linux executable, a folder or a zip.",
+        ),
+    ],
+    name: Annotated[
+        str,
+        typer.Option(
+            "--name",
+            metavar="NAME",
+            show_default=False,
+            help="The bot, which is registered if it is new. Your only bot needs no name.",
+        ),
+    ] = "",
+    entry: Annotated[
+        str,
+        typer.Option(
+            metavar="FILE", show_default=False, help="The file that starts it, if that is in doubt."
+        ),
+    ] = "",
+    wait: Annotated[bool, typer.Option(help="Wait for its trial.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Upload a bot for the arena to run. It plays once it has passed a trial.
+
+    Example: arena bot submit my_bot.py --name ada
+    """
+    from arena.wire.plain import plain
+
+    with connect() as client:
+        submission = _upload(client, path, name, entry)
+        version = submission.version
+        if not as_json:
+            _print_submission(submission)
+        try:
+            if wait:
+                version = _after_trial(client, version)
+        finally:
+            if as_json:  # Even after Ctrl-C, since a new token is told only once.
+                print_json(plain(version) | {"token": submission.token})
+        if word(version, "state") == "failed":
+            if version.output and not as_json:
+                _print_output("What it printed in its trial:", version.output)
+            raise Refused(_failure(version, client.versions(version.bot)))
+        if not as_json:
+            out.print(_standing(version))
+        warn_if_late(client, version, version.submitted)
+
+
+@app.command()
+def versions(name: Name = "", as_json: Json = False) -> None:
+    """List a bot's uploads, and say which one plays.
+
+    Example: arena bot versions ada
+    """
+    from arena.sdk.failures import one_line
+
+    with connect() as client:
+        uploads = client.versions(name)
+    if as_json:
+        print_messages(uploads)
+    elif uploads:
+        print_table(
+            ["Version", "Submitted", "Entry", ">Size", "Trial", "Note"],
+            [
+                (
+                    each.label,
+                    moment(each.submitted),
+                    one_line(each.entry),
+                    size(each.size),
+                    word(each, "state"),
+                    "plays now" if each.current else one_line(each.failure),
+                )
+                for each in uploads
+            ],
+        )
+    else:
+        submit = command("bot submit PATH", name=name) if name else command("bot submit PATH")
+        out.print(f"No uploads yet. Submit one: {submit}")
+
+
+@app.command()
+def logs(
+    name: Name = "",
+    match: Annotated[
+        str, typer.Option(metavar="ID", show_default=False, help="Only in this match.")
+    ] = "",
+    trial: Annotated[
+        str,
+        typer.Option(metavar="VERSION", show_default=False, help="In this version's trial."),
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Show what an uploaded bot printed in its latest games, once their matches have ended.
+
+    Example: arena bot logs ada --match 3-17
+    """
+    if match and trial:
+        raise typer.BadParameter("it cannot be given with --match", param_hint="--trial")
+    with connect() as client:
+        if trial:
+            _print_trial(client.version(name, trial), as_json)
+            return
+        kept = client.logs(name, match=match)
+    if as_json:
+        print_messages(kept)
+        return
+    for log in kept:
+        _print_output(f"Match {log.match}, game {log.game}, seat {log.seat}:", log.text)
+    if not kept:
+        out.print("Nothing that it printed is kept. A match's logs are shown once it has ended.")
+
+
+@app.command()
+def rollback(
+    name: Name = "",
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="VERSION", show_default="the one before", help="Any version that has passed."
+        ),
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Go back to a version that passed its trial.
+
+    Example: arena bot rollback ada
+    """
+    with connect() as client:
+        version = client.roll_back(name, to)
+        if as_json:
+            print_message(version)
+        else:
+            out.print(f"{version.bot} now plays by version {version.label}.")
+        warn_if_late(client, version, time.time())
+
+
+@app.command()
+def retire(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The bot.")], as_json: Json = False
+) -> None:
+    """Take a bot out of play for good. Its name and its results stay.
+
+    Example: arena bot retire ada
+    """
+    if not name:  # The service would take it for the caller's only bot.
+        raise typer.BadParameter("no name was given", param_hint="NAME")
+    with connect() as client:
+        retired = client.retire(name)
+    if as_json:
+        print_json({"bot": retired})
+    else:
+        out.print(f"{retired} is retired. Its results stay.")
+
+
+def _upload(client: "Client", path: Path, name: str, entry: str) -> "Submission":
+    from rich.progress import BarColumn, DownloadColumn, TransferSpeedColumn
+
+    progress = progress_line(BarColumn(), DownloadColumn(binary_units=True), TransferSpeedColumn())
+    bar = progress.add_task("Packing", total=None)
+
+    def show(received: int, total: int) -> None:
+        progress.update(bar, description="Uploading", completed=received, total=total)
+
+    with progress:
+        return client.submit(path, name, entry=entry, progress=show)
+
+
+def _after_trial(client: "Client", version: "Version") -> "Version":
+    """The version once its trial is over. The arena or its runners may be away for a while."""
+    from rich.progress import SpinnerColumn, TimeElapsedColumn
+
+    progress = progress_line(SpinnerColumn("line"), TimeElapsedColumn())
+    line, heard, pause = progress.add_task(""), time.monotonic(), _FIRST_POLL_SECONDS
+    with progress:
+        while (state := word(version, "state")) in ("waiting", "playing"):
+            time.sleep(pause)
+            pause = min(pause * 1.2, _LONGEST_POLL_SECONDS)  # A whole class may be waiting.
+            try:
+                version = client.version(version.bot, version.hash)
+                hitch = client.runtime().problem
+            except Unavailable as error:
+                hitch = str(error)
+            progress.update(line, description=hitch or f"Its trial is {state}")
+            if not hitch:
+                heard = time.monotonic()
+            elif time.monotonic() - heard > PATIENCE_SECONDS:
+                raise Unavailable(f"the upload is kept, but its trial is held up: {hitch}")
+    return version
+
+
+def _print_submission(submission: "Submission") -> None:
+    from arena.sdk.failures import one_line
+
+    version = submission.version
+    if submission.token:
+        out.print(f"Registered {version.bot}. Its own token is shown only this once:\n")
+        out.print(f"  {submission.token}\n", style="bold")
+    again = ", as it was before" if version.submitted != version.received else ""
+    out.print(
+        f"Uploaded version {version.label} of {version.bot}{again}: "
+        f"{so_many(version.files, 'file')}, {size(version.size)}, "
+        f"starting at {one_line(version.entry)}."
+    )
+
+
+def _standing(version: "Version") -> str:
+    if word(version, "state") != "passed":
+        return f"See how its trial goes: {command('bot versions', version.bot)}"
+    if version.current:
+        return f"It passed its trial, and {version.bot} now plays by it."
+    return f"It passed its trial, but {version.bot} plays by a version that was submitted later."
+
+
+def _failure(version: "Version", others: list["Version"]) -> str:
+    from arena.sdk.failures import one_line
+
+    current = next((each for each in others if each.current), None)
+    rest = f"Version {current.label} plays on" if current else "Nothing has changed"
+    cause = one_line(version.failure, 1000).removesuffix(".")
+    return f"version {version.label} failed its trial: {cause}. {rest}"
+
+
+def _print_trial(version: "Version", as_json: bool) -> None:
+    from arena.sdk.failures import one_line
+
+    if as_json:
+        print_message(version)
+        return
+    cause = f": {one_line(version.failure, 1000)}" if version.failure else ""
+    _print_output(f"Trial of {version.label}, {word(version, 'state')}{cause}", version.output)
+
+
+def _print_output(title: str, text: str) -> None:
+    """Set in, so that no line of a bot's can pass for one of ours."""
+    from arena.sdk.failures import harmless
+
+    out.print(title, style="bold")
+    for line in text.rstrip().splitlines():
+        out.print(f"  {harmless(line.expandtabs())}")

@@ -1,0 +1,1 @@
+"""`arena league` and `arena ladder`."""

@@ -1,0 +1,66 @@
+"""`arena ladder`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import League, command, connect
+from arena.cli.output import Json, err, out, print_messages, print_table
+from arena.cli.words import so_many
+
+if TYPE_CHECKING:
+    from arena.v1.ladders_pb2 import GetLadderResponse
+
+app = typer.Typer()
+
+
+@app.command()
+def ladder(
+    league: League = "main",
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="First compute all ladders afresh from the results.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Show a league's ratings, each with its 95% interval.
+
+    Example: arena ladder --league blitz
+    """
+    with connect() as client:
+        found = client.ladder(league)
+        if rebuild:
+            err.print(f"Rebuilt from {so_many(client.rebuild_ladders(), 'result')}.")
+            found = client.ladder(league)
+    print_ladder(found, as_json)
+
+
+def print_ladder(ladder: "GetLadderResponse", as_json: bool) -> None:
+    if as_json:
+        print_messages(ladder.rungs)
+    elif ladder.rungs:
+        _print_groups(ladder)
+    else:
+        out.print(
+            f"No rated game has been played in league {ladder.league}. "
+            f"Start a season: {command('season create NAME', league=ladder.league)}"
+        )
+
+
+def _print_groups(ladder: "GetLadderResponse") -> None:
+    groups = sorted({rung.group for rung in ladder.rungs})
+    for group in groups:
+        print_table(
+            [">#", "Bot", ">Elo", ">±", ">Games", "Version"],
+            [
+                (r.place or "?", r.bot, round(r.elo), round(r.error), r.games, r.version)
+                for r in ladder.rungs
+                if r.group == group
+            ],
+            title=f"Ladder of league {ladder.league}" + (f", group {group}" if groups[1:] else ""),
+        )
+    if ladder.anchor:
+        out.print(f"{ladder.anchor} is the anchor: its rating is held still.")
+    if any(rung.provisional for rung in ladder.rungs):
+        out.print("? is provisional: it needs more games before it has a place.")
+    if groups[1:]:
+        out.print("The groups have never met, so their ratings cannot be compared.")

@@ -1,0 +1,183 @@
+"""`arena league`: leagues, their settings and their entrants."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.cli.leagues.settings import with_settings
+from arena.cli.options import Game, command, connect, league_name, read_names
+from arena.cli.output import Json, out, print_message, print_messages, print_table
+from arena.cli.words import duration, so_many, word
+from arena.errors import Unauthenticated
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.v1.leagues_pb2 import League
+
+app = typer.Typer()
+
+Name = Annotated[
+    str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
+]
+Bots = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[BOT...]",
+        help="Apart by spaces or commas.",
+        show_default="the bot whose token is in ARENA_TOKEN",
+    ),
+]
+
+
+@app.command()
+@with_settings
+def create(
+    name: Name,
+    game: Game = "partnership",
+    as_json: Json = False,
+    **settings: Any,
+) -> None:
+    """Create a league.
+
+    Example: arena league create blitz --game two-handed --move-time 250ms
+    """
+    from arena.files import load_rules
+
+    rules = load_rules(game)
+    with connect() as client:
+        league = client.create_league(name, rules, **settings)
+    _print_league(league, as_json)
+
+
+@app.command("list")
+def list_leagues(as_json: Json = False) -> None:
+    """List the leagues.
+
+    Example: arena league list
+    """
+    with connect() as client:
+        leagues = client.leagues()
+    if as_json:
+        print_messages(leagues)
+        return
+    print_table(
+        ["League", "Game", ">Move", ">Bank", "Entry", "Admits", ">Bots"],
+        [
+            (
+                league.name,
+                _game(league),
+                duration(league.conditions.move_ms),
+                duration(league.conditions.bank_ms),
+                word(league, "entry"),
+                _admits(league),
+                len(league.entrants),
+            )
+            for league in leagues
+        ],
+    )
+
+
+@app.command()
+def show(name: Name = "main", as_json: Json = False) -> None:
+    """Show a league's game, settings, entrants and protections.
+
+    Example: arena league show blitz
+    """
+    with connect() as client:
+        _print_league(client.league(name), as_json)
+
+
+@app.command("set")
+@with_settings
+def set_league(
+    name: Name,
+    as_json: Json = False,
+    **settings: Any,
+) -> None:
+    """Change a league's settings. Seasons that have begun keep the old ones.
+
+    Example: arena league set blitz --bank 5s --entry closed
+    """
+    if set(settings.values()) == {None}:
+        raise typer.BadParameter("give a setting to change, such as --move-time; see --help")
+    with connect() as client:
+        league = client.update_league(name, **settings)
+    _print_league(league, as_json)
+
+
+@app.command()
+def join(name: Name, bots: Bots = None, as_json: Json = False) -> None:
+    """Enter bots in a league, all or none.
+
+    Example: arena league join blitz greedy counter
+    """
+    names = read_names(bots, "BOT")
+    with _connect_for(names, command("league join", name, "BOT")) as client:
+        _print_league(client.join_league(name, names), as_json)
+
+
+@app.command()
+def leave(name: Name, bots: Bots = None, as_json: Json = False) -> None:
+    """Take bots out of a league, all or none. Their ratings and fixtures stay.
+
+    Example: arena league leave blitz greedy
+    """
+    names = read_names(bots, "BOT")
+    with _connect_for(names, command("league leave", name, "BOT")) as client:
+        _print_league(client.leave_league(name, names), as_json)
+
+
+def _connect_for(bots: list[str], with_a_name: str) -> "Client":
+    """With no bot named, the call is a bot's own."""
+    from arena.wire.endpoint import Endpoint
+
+    endpoint = Endpoint.find(as_organiser=bool(bots))
+    if not (bots or endpoint.token):
+        raise Unauthenticated(f"set ARENA_TOKEN to the bot's token, or name the bot: {with_a_name}")
+    return connect(endpoint)
+
+
+def _game(league: "League") -> str:
+    rules = league.rules
+    return rules.name if rules.name == rules.base else f"{rules.name} (from {rules.base})"
+
+
+def _admits(league: "League") -> str:
+    return word(league, "admit") + (", mirrored" if league.mirrored else "")
+
+
+def _matchmaking(league: "League") -> str:
+    if not league.matchmaking:
+        return "off"
+    kin = ", also between one owner's bots" if league.same_owner else ""
+    return f"{so_many(league.daily_games, 'game')} a day for each bot{kin}"
+
+
+def _print_league(league: "League", as_json: bool) -> None:
+    from arena.wire.protections import protections
+
+    if as_json:
+        print_message(league)
+        return
+    out.print(f"League {league.name}", style="bold")
+    holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
+    for label, value in (
+        ("Game", f"{_game(league)}, to {league.rules.target}"),
+        ("Move time", duration(league.conditions.move_ms)),
+        ("Bank", duration(league.conditions.bank_ms)),
+        ("Fault limit", league.conditions.fault_limit),
+        ("Absence", duration(league.conditions.absence_ms)),
+        ("Entry", word(league, "entry")),
+        ("Admits", _admits(league)),
+        ("Seating", word(league, "seating") + (league.house and f", with {league.house}")),
+        ("Seen by", "its entrants and the organiser" if league.private else "everybody"),
+        ("Matchmaking", _matchmaking(league)),
+        ("Luck", "taken out of the ratings" if league.luck else "left in the ratings"),
+        ("Anchor", league.anchor or "none"),
+        *zip_longest(["Protections"], holding, fillvalue=""),
+        ("Bots", ", ".join(league.entrants) or "none"),
+    ):
+        out.print(f"{label:<12} {value}")
+    if not league.entrants:
+        out.print(f"\nEnter some: {command('league join', league.name, 'BOT')}")

@@ -1,0 +1,1 @@
+"""Commands for an author's own machine, which need no arena."""

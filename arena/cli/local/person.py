@@ -1,0 +1,165 @@
+"""A person's seat in the terminal: what they are shown, and how their moves are read."""
+
+import sys
+
+from rich.console import Console
+from rich.text import Text
+
+from arena.cli.narration import narrate, show_cards, show_suit
+from arena.errors import InvalidInput, quoted
+from arena.local import Question
+from arena.local.entries import YOU
+from arena.rules import Card, Move, MoveKind, Phase, View, suit
+from arena.rules.narration import show_scores
+from arena.sdk import Outcome
+
+_PROMPTS = {
+    Phase.BID: "Bid",
+    Phase.TRUMP: "Name trump",
+    Phase.GIVE: "Give your partner a card",
+    Phase.CONCEDE: "Concede, or decline and play on",
+    Phase.EXCHANGE: "Exchange the dix",
+    Phase.MELD: "Announce",
+    Phase.PLAY: "Play",
+}
+_HELP = "Type a number from the list, a card (AS, 10h), a bid (250), a suit, a move, or quit."
+
+
+class Left(BaseException):
+    """The person has left the table."""
+
+
+class Terminal:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def ask(self, question: Question) -> str:
+        names, view = _distinct(question.names), question.view
+        for event in view.news:
+            self._console.print(narrate(event, names))
+        if question.outcome:
+            self._console.print(f"{_result(question.outcome)}\n", style="bold")
+            return ""
+        if _offered(view) == (Move.DECLINE,):
+            return Move.DECLINE
+        self._show_table(view, names)
+        while True:
+            try:
+                return read_move(self._read(_PROMPTS[view.phase]), view)
+            except InvalidInput as error:
+                self._console.print(str(error), style="yellow")
+
+    def _show_table(self, view: View, names: list[str]) -> None:
+        rows: dict[str, str | Text] = {"Score": show_scores(view.scores, names)}
+        if view.running_scores != view.scores:
+            rows["So far"] = show_scores(view.running_scores, names)
+        if view.bidder is not None:
+            rows["Bid"] = f"{view.contract}, by {names[view.bidder]}"
+        if view.trump:
+            rows["Trump"] = show_suit(view.trump)
+        if view.turned_card:
+            talon = f", under a talon of {view.talon_size}" if view.talon_size else ""
+            rows["Turned"] = show_cards([view.turned_card]) + talon
+        if view.trick and view.winning is not None:
+            rows["Trick"] = show_cards(view.trick) + f" (best so far: {names[view.winning]})"
+        rows["Hand"] = show_cards(view.hand)
+        rows["Moves"] = _choices(view)
+        self._console.print()
+        for label, text in rows.items():
+            self._console.print(Text.assemble((f"  {label:<7}", "dim"), text))
+
+    def _read(self, prompt: str) -> str:
+        self._console.print(f"{prompt}> ", end="", style="bold")
+        try:
+            line = sys.stdin.readline()
+        except UnicodeDecodeError:
+            raise InvalidInput(f"That is not text. {_HELP}") from None
+        if not line or not sys.stdin.isatty():
+            self._console.print()
+        text = line.lstrip("\ufeff").strip()
+        if not line or text.lower() in ("quit", "q", "exit"):
+            self._console.print("You left the table.")
+            raise Left
+        return text
+
+
+def read_move(text: str, view: View) -> Move:
+    """The legal move that a person means by the text."""
+    legal = _offered(view)
+    if not text and len(legal) == 1:
+        return legal[0]
+    if text.lower() in ("", "?", "help"):
+        raise InvalidInput(_HELP)
+    if view.phase is Phase.BID:
+        move = _read_bid(text)
+    elif text.isascii() and text.isdecimal():
+        if len(text) > 3 or not 1 <= int(text) <= len(legal):
+            raise InvalidInput(f"The list runs from 1 to {len(legal)}.")
+        move = legal[int(text) - 1]
+    elif named := [
+        each for each in legal if each.meld and each.meld == "-".join(text.lower().split())
+    ]:
+        move = named[0] if len(named) == 1 else Move(f"meld {text}")
+    elif text.split()[0].lower() in set(MoveKind):
+        move = Move(text)
+    elif view.phase is Phase.TRUMP:
+        move = Move.trump(suit(text))
+    elif view.playable:
+        move = Move(f"{legal[0].kind} {Card(text)}")
+    else:
+        raise InvalidInput(f"{quoted(text)} is not one of the moves. {_HELP}")
+    if move not in view.legal:
+        raise InvalidInput(_objection(move, view))
+    return move
+
+
+def _offered(view: View) -> tuple[Move, ...]:
+    """A claim that would lose the game must be spelt out: it is never one slip of a key away."""
+    short = view.running_scores[view.side] < view.target
+    return tuple(move for move in view.legal if not (short and move is Move.CLAIM))
+
+
+def _read_bid(text: str) -> Move:
+    if text.lower() == "p":
+        return Move.PASS
+    return Move(f"bid {text}" if text.isdecimal() else text)
+
+
+def _objection(move: Move, view: View) -> str:
+    if move.card and move.card not in view.hand:
+        return f"You do not hold {move.card}."
+    return f"You cannot {move} now. Your moves: {_choices(view).plain}"
+
+
+def _choices(view: View) -> Text:
+    if view.phase is Phase.BID:
+        bids = [str(move.points) for move in view.legal[1:]]
+        shown = bids if len(bids) <= 4 else [*bids[:3], f"… {bids[-1]}"]
+        return Text(", ".join(["pass", *shown]))
+    return Text("  ").join(
+        Text.assemble((f"{number}:", "dim"), _shown(move))
+        for number, move in enumerate(_offered(view), 1)
+    )
+
+
+def _shown(move: Move) -> Text:
+    if move.card:
+        return show_cards([move.card])
+    return show_suit(move.suit) if move.kind is MoveKind.TRUMP and move.suit else Text(move)
+
+
+def _distinct(names: tuple[str, ...]) -> list[str]:
+    """A bot that holds both seats of a pair is told apart by where it sits."""
+    you = names.index(YOU)
+    return [
+        f"{name} ({'left' if seat == (you + 1) % len(names) else 'right'})"
+        if names.count(name) > 1
+        else name
+        for seat, name in enumerate(names)
+    ]
+
+
+def _result(outcome: Outcome) -> str:
+    first = outcome.places[outcome.side] == 1
+    result = "You won" if outcome.won else "You drew" if first else "You lost"
+    return f"{result}: {outcome.forfeit}." if outcome.forfeit else f"{result}."

@@ -1,0 +1,105 @@
+"""`arena rules`: the games, their rules, and what a hand melds."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from arena.cli import completion
+from arena.cli.options import GAME_HELP, Game, as_usage
+from arena.cli.output import Json, out, print_json, print_table
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_games(as_json: Json = False) -> None:
+    """List the built-in games.
+
+    Example: arena rules list
+    """
+    from arena.rules import GAMES
+    from arena.rules.describe import players
+
+    if as_json:
+        print_json([asdict(rules) for rules in GAMES.values()])
+        return
+    print_table(
+        ["Game", "Players", ">Cards", ">Talon", "Trump from", ">Target"],
+        [
+            (name, players(r), len(r.pack), r.talon_size, r.trump_from.replace("-", " "), r.target)
+            for name, r in GAMES.items()
+        ],
+    )
+
+
+@app.command()
+def show(
+    game: Annotated[
+        str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
+    ],
+    as_json: Json = False,
+) -> None:
+    """Print a game's rules. For house rules, this is also the way to check the file.
+
+    Example: arena rules show double-deck
+    """
+    from arena.files import load_rules
+    from arena.rules.describe import describe, meld_values
+
+    rules = load_rules(game)
+    if as_json:
+        print_json({**asdict(rules), "description": describe(rules)})
+        return
+    origin = "" if rules.name == rules.base else f" (house rules for {rules.base})"
+    out.print(rules.name + origin, style="bold")
+    for title, paragraph in describe(rules).items():
+        out.print(f"\n{title}", style="bold")
+        out.print(paragraph, soft_wrap=False, width=100)
+    out.print()
+    print_table(
+        ["Meld", *(">Single", ">Double", ">Triple", ">Quadruple")[: rules.copies]],
+        [(name, *values) for name, values in meld_values(rules).items()],
+    )
+    out.print()
+    print_table(
+        ["Taken in a trick", ">Points"],
+        [(name.replace("_", " "), n) for name, n in asdict(rules.card_values).items() if n],
+    )
+
+
+@app.command()
+def meld(
+    hand: Annotated[
+        list[str], typer.Argument(metavar="CARD...", help="Cards, such as AS TS KS or 10h,q♠.")
+    ],
+    trump: Annotated[str, typer.Option(metavar="SUIT", help="S, H, D or C.")],
+    game: Game = "partnership",
+    as_json: Json = False,
+) -> None:
+    """Explain what a hand scores in melds.
+
+    Example: arena rules meld "AS TS KS QS JS 9S" --trump S
+    """
+    from arena.files import load_rules
+    from arena.rules import cards, score_meld, suit
+
+    rules = load_rules(game)
+    with as_usage():
+        held, trumps = cards(" ".join(hand)), suit(trump)
+    if not held:
+        raise typer.BadParameter('the hand has no cards: write one such as "AS TS KS QS JS"')
+    for card, count in Counter(held).items():
+        if count > (most := rules.pack.count(card)):
+            raise typer.BadParameter(
+                f"the hand has {count} of {card}, but the pack of {rules.name} has {most}"
+            )
+    score = score_meld(rules, held, trumps)
+    if as_json:
+        print_json({"points": score.points, "melds": [each._asdict() for each in score.melds]})
+        return
+    rows = [(each.name, " ".join(each.cards), each.points) for each in score.melds]
+    print_table(["Meld", "Cards", ">Points"], [*rows, ("total", "", score.points)])
+    if rules.talon_size:
+        out.print(f"That is all at once; in {rules.name}, melds are announced one a trick.")

@@ -1,0 +1,1 @@
+"""The operator's commands, which start, examine and save an arena."""

@@ -1,0 +1,63 @@
+"""`arena backup` and `arena restore`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.operating.on_store import Data, on_the_store
+from arena.cli.output import Json, out, print_json
+
+if TYPE_CHECKING:
+    from arena.service.backup import Contents
+    from arena.store.upload_folder import UploadFolder
+
+
+app = typer.Typer()
+
+File = Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="The backup.")]
+
+
+@app.command()
+def backup(file: File, data: Data = None, as_json: Json = False) -> None:
+    """Save the whole arena in one file. It may be running, and goes on playing.
+
+    Example: arena backup arena.zip
+    """
+    from arena.service.backup import back_up
+
+    contents = on_the_store(data, lambda store: back_up(store, _uploads(data), file))
+    _report("Saved", contents, as_json)
+
+
+@app.command()
+def restore(file: File, data: Data = None, as_json: Json = False) -> None:
+    """Fill a new data folder, or an empty Redis, from a backup. Then start the arena.
+
+    Example: arena restore arena.zip --data ./moved
+    """
+    from arena.service import backup
+
+    contents = backup.check_backup(file)
+    on_the_store(data, lambda store: backup.restore(store, _uploads(data), file), create=True)
+    _report("Restored", contents, as_json)
+
+
+def _uploads(data: Path | None) -> "UploadFolder":
+    from arena.settings import DataFolder
+    from arena.store.upload_folder import UploadFolder
+
+    return UploadFolder(
+        os.environ.get("ARENA_UPLOADS", "").strip() or DataFolder.find(data).uploads
+    )
+
+
+def _report(verb: str, contents: "Contents", as_json: bool) -> None:
+    if as_json:
+        print_json(contents._asdict())
+    else:
+        counts = (
+            f"{n:,} {name[: -1 if n == 1 else None]}" for name, n in contents._asdict().items()
+        )
+        out.print(f"{verb} {', '.join(counts)}.")

@@ -1,0 +1,88 @@
+"""`arena status`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import connect
+from arena.cli.output import Json, out, print_message, print_table
+from arena.cli.words import so_many
+
+if TYPE_CHECKING:
+    from arena.v1.status_pb2 import GetStatusResponse, RunnerStatus
+
+app = typer.Typer()
+
+
+@app.command()
+def status(
+    fixtures: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many waiting fixtures to explain.")
+    ] = 20,
+    as_json: Json = False,
+) -> None:
+    """Say what is up, what is queued, and why each waiting fixture waits.
+
+    Example: arena status --fixtures 100
+    """
+    with connect() as client:
+        report = client.status(fixtures=fixtures)
+    if as_json:
+        print_message(report)
+    else:
+        _print_parts(report)
+        _print_warnings(report)
+        _print_waiting(report)
+
+
+def _print_parts(report: "GetStatusResponse") -> None:
+    referees = [
+        f"{referee.address}, {so_many(referee.tables, 'table')}, {so_many(referee.bots, 'bot')}"
+        + (", draining" if referee.draining else "")
+        for referee in report.referees
+    ]
+    for label, lines in (
+        ("Store", [f"{report.store.server}, {report.store.memory_bytes / 2**20:,.1f} MiB"]),
+        ("Referees", referees),
+        ("Workers", report.workers),
+        ("Runners", [f"{runner.name}, {_slots(runner)}" for runner in report.runners]),
+        ("Bots", [f"{report.bots_online:,} online, {report.bots_uploaded:,} uploaded"]),
+        ("Matches", [f"{report.matches_playing:,} playing, {report.fixtures_waiting:,} waiting"]),
+        ("Trials", [f"{report.trials_waiting:,} waiting"]),
+        ("Tasks", [f"{report.tasks_queued:,} queued"]),
+    ):
+        for number, line in enumerate(lines or ["none"]):
+            out.print(f"{'' if number else label:<9} {line}")
+
+
+def _slots(runner: "RunnerStatus") -> str:
+    if runner.problem:
+        return f"cannot run bots: {runner.problem}"
+    if not runner.slots:
+        return f"draining, {so_many(runner.slots_taken, 'slot')} taken"
+    return f"{runner.slots_taken:,} of {so_many(runner.slots, 'slot')} taken"
+
+
+def _print_warnings(report: "GetStatusResponse") -> None:
+    warnings = list(report.store.warnings)
+    if not report.workers:
+        warnings.append("no worker is running, so no match will start and no result be counted")
+    needs_runner = report.bots_uploaded or report.trials_waiting
+    if needs_runner and not any(runner.slots for runner in report.runners):
+        warnings.append("no runner has a slot, so no uploaded bot will play or be tried")
+    if warnings:
+        out.print()
+    for warning in warnings:
+        out.print(f"Warning: {warning}", style="yellow")
+
+
+def _print_waiting(report: "GetStatusResponse") -> None:
+    if not report.waiting:
+        return
+    out.print()
+    print_table(
+        ["Match", "Season", "Bots", "Why it waits"],
+        [(each.match, each.season, ", ".join(each.bots), each.reason) for each in report.waiting],
+    )
+    if (more := report.fixtures_waiting - len(report.waiting)) > 0:
+        out.print(f"and {more:,} more; --fixtures N shows N of them")

@@ -1,0 +1,1 @@
+"""Commands about who may do what: logins, owners, tokens and class lists."""

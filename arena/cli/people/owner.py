@@ -1,0 +1,155 @@
+"""`arena owner`: the organiser's commands about owners."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from arena.cli.options import command, connect
+from arena.cli.output import Json, out, print_json, print_message, print_messages, print_table
+from arena.cli.words import so_many, word
+from arena.wire.times import moment
+
+if TYPE_CHECKING:
+    from arena.v1.owners_pb2 import Owner
+
+app = typer.Typer()
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")]
+
+_TERMS = {
+    "closed": "closed: the organiser adds owners",
+    "invitation": "by invitation code",
+    "open": "open to anyone",
+}
+
+
+@app.command()
+def add(
+    name: Name,
+    quota: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="How many bots.", show_default="the usual quota"),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Add an owner, and print their token.
+
+    Example: arena owner add "Team Dix" --quota 5
+    """
+    with connect() as client:
+        made = client.add_owner(name, quota=quota)
+    if as_json:
+        from arena.wire.plain import plain
+
+        print_json(plain(made.owner) | {"token": made.token})
+        return
+    out.print(f"Added {made.owner.name}. Give them this token, which is shown only this once:\n")
+    out.print(f"  {made.token}\n", style="bold")
+    out.print(f"They log in at the arena's public address: {command('login URL')}")
+
+
+@app.command("list")
+def list_owners(as_json: Json = False) -> None:
+    """List the owners, with their quotas and bots.
+
+    Example: arena owner list
+    """
+    with connect() as client:
+        owners = client.owners()
+    if as_json:
+        print_messages(owners)
+    elif owners:
+        _print_owners(owners)
+    else:
+        out.print(f"No owners yet. Add one: {command('owner add NAME')}")
+
+
+@app.command("set")
+def set_quota(
+    name: Name,
+    quota: Annotated[
+        str, typer.Option(metavar="N", help="How many bots, or `usual` to follow registration's.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Set an owner's quota. Bots that are past it stay.
+
+    Example: arena owner set "Team Dix" --quota 10
+    """
+    if quota != "usual" and not (quota.isdecimal() and len(quota) < 20):
+        raise typer.BadParameter("give a whole number, or `usual`", param_hint="--quota")
+    with connect() as client:
+        owner = client.set_quota(name, None if quota == "usual" else int(quota))
+    if as_json:
+        print_message(owner)
+    else:
+        _print_owners([owner])
+
+
+@app.command()
+def registration(
+    mode: Annotated[
+        Literal["closed", "invitation", "open"] | None,
+        typer.Argument(help="`invitation` makes a new code, in place of the last."),
+    ] = None,
+    quota: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="The usual quota of bots.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show or set who may sign up as an owner.
+
+    Example: arena owner registration invitation --quota 2
+    """
+    with connect() as client:
+        if mode is None and quota is None:
+            terms, code = client.registration(), ""
+        else:
+            changed = client.set_registration(mode, quota=quota)
+            terms, code = changed.registration, changed.code
+    if as_json:
+        shown = {"mode": word(terms, "mode"), "quota": terms.quota}
+        print_json(shown | ({"code": code} if code else {}))
+        return
+    out.print(f"Registration is {_TERMS[word(terms, 'mode')]}.")
+    out.print(f"The usual quota is {so_many(terms.quota, 'bot')}.")
+    if code:
+        out.print("\nEntrants sign up with this code, which is shown only this once:\n")
+        out.print(f"  {command('login URL --name NAME', code=code)}", style="bold")
+
+
+@app.command()
+def actions(
+    last: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """Show what the organiser has changed, newest first.
+
+    Example: arena owner actions --last 200
+    """
+    with connect() as client:
+        found = list(islice(client.actions(page_size=min(last, 1000)), min(last, 1 << 31)))
+    if as_json:
+        print_messages(found)
+    elif found:
+        print_table(
+            ["Time", "Call", "Outcome", "Request"],
+            [
+                (
+                    moment(each.time),
+                    each.call,
+                    word(each, "outcome") if each.outcome else "unfinished",
+                    each.summary,
+                )
+                for each in found
+            ],
+        )
+    else:
+        out.print("The organiser has changed nothing yet.")
+
+
+def _print_owners(owners: "list[Owner]") -> None:
+    headers = ["Owner", ">Quota", "Bots", "People"][: 4 if any(o.people for o in owners) else 3]
+    rows = [(o.name, o.quota, ", ".join(o.bots), ", ".join(o.people)) for o in owners]
+    print_table(headers, [row[: len(headers)] for row in rows])

@@ -1,0 +1,1 @@
+"""Commands that read finished matches: `replay`, `export` and `verify`."""

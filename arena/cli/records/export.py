@@ -1,0 +1,77 @@
+"""`arena export`: finished matches as JSON Lines, to learn from."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import connect
+from arena.cli.output import err
+from arena.cli.records.sources import fetch_record, find_record
+from arena.cli.words import so_many
+from arena.errors import Refused
+
+if TYPE_CHECKING:
+    from arena.match import Record
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SOURCE]...", help="Matches' ids, and files of records."),
+    ] = None,
+    season: Annotated[
+        str | None, typer.Option(metavar="SEASON", help="Add this season's finished matches.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", readable=False, help="In place of standard output."
+        ),
+    ] = None,
+) -> None:
+    """Write finished matches as JSON Lines: each decision's view, move and outcome.
+
+    Example: arena export --season spring --output spring.jsonl
+    """
+    from arena.files.export import EXPORT, export_lines
+    from arena.files.saving import saving
+    from arena.files.text import shown
+
+    if not sources and season is None:
+        raise typer.BadParameter("name a match, a record's file or a --season")
+    sources = sources or []
+    if output and output.resolve() in (Path(source).resolve() for source in sources):
+        raise Refused(f"{shown(output)} is one of the records: write the export to another file")
+    matches = lines = 0
+    with saving(output, EXPORT) if output else nullcontext(sys.stdout.buffer) as file:
+        for record in _records(sources, season):
+            matches += 1
+            for line in export_lines(record):
+                file.write(line)
+                lines += 1
+        file.flush()
+    err.print(f"Exported {so_many(lines, 'decision')} of {so_many(matches, 'match', 'matches')}.")
+
+
+def _records(sources: list[str], season: str | None) -> Iterator["Record"]:
+    yield from map(find_record, sources)
+    if season is None:
+        return
+    from arena.v1.matches_pb2 import MATCH_STATE_FINISHED
+
+    left_out = 0
+    with connect() as client:
+        for match in client.matches(season):
+            if match.state == MATCH_STATE_FINISHED:
+                yield fetch_record(client, match.id)
+            else:
+                left_out += 1
+    if left_out:
+        err.print(f"Left out {so_many(left_out, 'match', 'matches')} with no result.")

@@ -1,0 +1,142 @@
+"""The receipts for a match's faults, as `arena replay` prints them."""
+
+from contextlib import nullcontext
+from typing import Any
+
+import typer
+from rich.text import Text
+
+from arena import starting
+from arena.cli.narration import narrate, show_cards
+from arena.cli.options import command
+from arena.cli.output import out, print_json, print_table
+from arena.cli.records import story
+from arena.cli.words import so_many
+from arena.errors import NotFound
+from arena.files.export import plain_view
+from arena.local.processes.printed import printing_aside
+from arena.local.receipts import Receipt, Retrial, receipts, retry
+from arena.match import Record
+from arena.rules import MoveKind, View
+from arena.sdk import Failure, load_bot
+
+
+def list_faults(
+    record: Record, source: str, game: int | None, deal: int | None, as_json: bool
+) -> None:
+    chosen = [
+        receipt
+        for receipt in receipts(record)
+        if game in (None, receipt.sitting.game) and deal in (None, receipt.view.deal_number)
+    ]
+    if as_json:
+        print_json(list(map(_summary, chosen)))
+    elif not chosen:
+        out.print("There were no faults.")
+    else:
+        columns = (">Fault", "Bot", ">Game", ">Deal", ">Seat", "Kind", "Reason")
+        keys = [column.removeprefix(">").lower() for column in columns]
+        print_table(columns, [[row[key] for key in keys] for row in map(_summary, chosen)])
+        example = command("replay", source, fault=str(chosen[0].number))
+        out.print(f"\nFor a receipt: {example}")
+
+
+def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_json: bool) -> None:
+    receipt = next((each for each in receipts(record) if each.number == number), None)
+    if receipt is None:
+        faults = so_many(sum(record.faults()), "fault")
+        raise NotFound(f"there is no fault {number}: the match has {faults}")
+    if bot and bot.startswith("exec:"):
+        raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
+    starting.settle()
+    with printing_aside() if as_json else nullcontext():
+        bot_class = None if bot is None else load_bot(bot)
+        if not as_json:
+            _print_receipt(receipt, story.seat_names(record, receipt.sitting.game))
+        retrial = retry(receipt, bot_class, debug=debug) if bot_class else None
+    view = receipt.view
+    if as_json:
+        clock = {"time_left": view.time_left, "time_charged": view.time_charged}
+        now = {"retrial": _plain_retrial(retrial, view)} if retrial else {}
+        print_json(_summary(receipt) | {"view": plain_view(view) | clock} | now)
+    elif retrial:
+        _print_retrial(retrial, receipt, timed=not debug)
+
+
+def _summary(receipt: Receipt) -> dict[str, Any]:
+    fault = receipt.fault
+    return {
+        "fault": receipt.number,
+        "bot": receipt.bot,
+        "game": receipt.sitting.game,
+        "deal": receipt.view.deal_number,
+        "turn": fault.move + 1,
+        "seat": fault.seat,
+        "kind": fault.kind,
+        "answer": fault.answer,
+        "reason": fault.reason,
+        "charged_ms": fault.charged_ms,
+        "move": receipt.move or None,
+    }
+
+
+def _plain_retrial(retrial: Retrial, view: View) -> dict[str, Any]:
+    answer = retrial.answer
+    failure = answer if isinstance(answer, Failure) else None
+    return {
+        "answer": None if failure else answer,
+        "legal": answer in view.legal,
+        "error": failure and failure.error,
+        "traceback": failure and failure.traceback,
+        "seconds": retrial.seconds,
+        "differences": retrial.differences,
+    }
+
+
+def _print_receipt(receipt: Receipt, names: list[str]) -> None:
+    fault, view = receipt.fault, receipt.view
+    place = f"game {receipt.sitting.game}, deal {view.deal_number}, turn {fault.move + 1}"
+    out.print(f"Fault {receipt.number}, of {names[fault.seat]}: {place}", style="bold")
+    out.print("\nWhat it had seen (+ since its last turn)")
+    old = view.events[: max(0, len(view.events) - len(view.news))]
+    for mark, events in (("  ", old), ("+ ", view.news)):
+        for event in events:
+            out.print(Text(mark) + narrate(event, names))
+    out.print()
+    for label, value in (
+        ("Hand", show_cards(view.hand)),
+        ("Legal", _legal(view)),
+        ("Time left", f"{view.time_left:.3f} s"),
+        ("Answer", repr(fault.answer) if fault.answer else "none"),
+        ("Charged", f"{fault.charged_ms / 1000:.3f} s"),
+        ("Fault", f"{fault.kind}: {fault.reason}"),
+        (
+            "Then",
+            f"the referee chose {receipt.move!r}" if receipt.move else "it forfeited the game",
+        ),
+    ):
+        out.print(Text.assemble((f"{label:<11}", "bold"), value))
+
+
+def _legal(view: View) -> str:
+    bids = [move for move in view.legal if move.kind is MoveKind.BID]
+    others = view.legal[: len(view.legal) - len(bids)]
+    return ", ".join([*others, *(bids if len(bids) < 5 else [*bids[:2], "...", bids[-1]])])
+
+
+def _print_retrial(retrial: Retrial, receipt: Receipt, *, timed: bool) -> None:
+    answer, view = retrial.answer, receipt.view
+    out.print()
+    if receipt.earlier:
+        out.print(f"Your bot was first given {so_many(len(receipt.earlier), 'earlier turn')}.")
+    if retrial.differences:
+        out.print(f"At {retrial.differences:,} of them it did not answer as in the match.")
+    took = f" after {retrial.seconds:.3f} s" if timed else ""
+    if isinstance(answer, Failure):
+        out.print(f"It now fails{took}: {answer.error}", style="red")
+        out.print(answer.traceback, end="")
+        return
+    legal, late = answer in view.legal, timed and retrial.seconds > view.time_left
+    verdict = "not legal" if not legal else "legal but too late" if late else "legal"
+    style = "green" if legal and not late else "red"
+    out.print(f"It now answers {answer!r}{took}, which is {verdict}.", style=style)

@@ -1,0 +1,132 @@
+"""`arena replay`: a finished match move by move, and the receipts for its faults."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.output import Json, out, print_json
+from arena.cli.records.sources import find_record
+from arena.cli.words import so_many
+from arena.errors import NotFound
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from arena.match import Moment, Record
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    source: Annotated[
+        str, typer.Argument(metavar="ID_OR_FILE", help="A match's id, or its record's file.")
+    ],
+    game: Annotated[int | None, typer.Option(metavar="N", min=1, help="Go to this game.")] = None,
+    deal: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Go to this deal of the game.")
+    ] = None,
+    faults: Annotated[bool, typer.Option("--faults", help="List the faults.")] = False,
+    fault: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Show this fault's receipt.")
+    ] = None,
+    bot: Annotated[
+        str | None,
+        typer.Option("--bot", metavar="BOT", help="Give the fault's view to this bot of yours."),
+    ] = None,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Stop in a debugger as that bot starts its move.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Step through a match with all hands open, or look into its faults.
+
+    Example: arena replay 1-2 --fault 1 --bot my_bot.py --debug
+    """
+    for wrong, why in (
+        (bot is not None and not fault, "--bot needs --fault N"),
+        (debug and bot is None, "--debug needs --bot BOT"),
+        (debug and as_json, "--debug cannot go with --json"),
+        (fault and (faults or game or deal), "--fault cannot go with --faults, --game or --deal"),
+    ):
+        if wrong:
+            raise typer.BadParameter(why)
+    record = find_record(source)
+    game = game or (1 if deal else None)
+    _check_place(record, game, deal)
+    games = [game] if game else list(range(1, len(record.games) + 1))
+    if fault:
+        from arena.cli.records.faults import show_fault
+
+        show_fault(record, fault, bot, debug, as_json)
+    elif faults:
+        from arena.cli.records.faults import list_faults
+
+        list_faults(record, source, game, deal, as_json)
+    elif as_json:
+        _print_plain(record, games, deal)
+    elif sys.stdin.isatty() and sys.stdout.isatty() and record.games[games[0] - 1].deals:
+        from arena.cli.records.stepping import step_through
+
+        step_through(record, games[0], deal or 1)
+    else:
+        _print_story(record, games, deal)
+
+
+def _check_place(record: "Record", game: int | None, deal: int | None) -> None:
+    if game and game > (games := len(record.games)):
+        raise NotFound(f"there is no game {game}: the match has {so_many(games, 'game')}")
+    if game and deal and deal > (deals := len(record.games[game - 1].deals)):
+        raise NotFound(f"there is no deal {deal}: game {game} has {so_many(deals, 'deal')}")
+
+
+def _deals(record: "Record", game: int, only: int | None) -> "Iterator[tuple[int, list[Moment]]]":
+    from arena.cli.records import story
+
+    return ((number, deal) for number, deal in story.deals(record, game) if only in (None, number))
+
+
+def _print_story(record: "Record", games: list[int], only: int | None) -> None:
+    from rich.text import Text
+
+    from arena.cli.records import story
+
+    faults = story.fault_numbers(record)
+    out.print(story.title(record))
+    for game in games:
+        names = story.seat_names(record, game)
+        out.print(f"\nGame {game}: {', '.join(names)}", style="bold")
+        for line in story.replays(record, game):
+            out.print(line)
+        for number, deal in _deals(record, game, only):
+            told = [
+                line
+                for turn, moment in enumerate(deal)
+                for line in story.lines(moment, names, faults.get((game, number, turn)))
+            ]
+            out.print(Text("\n").join([Text(), *told]))
+        out.print(story.result(record, game))
+
+
+def _print_plain(record: "Record", games: list[int], only: int | None) -> None:
+    from arena.cli.records.story import plain_moment
+
+    def plain_game(number: int) -> dict[str, object]:
+        game = record.games[number - 1]
+        return {
+            "game": number,
+            "lineup": game.lineup,
+            "places": game.places,
+            "scores": game.scores,
+            "forfeit": game.forfeit,
+            "deals": [
+                {"deal": each, "moments": list(map(plain_moment, deal))}
+                for each, deal in _deals(record, number, only)
+            ],
+        }
+
+    terms = record.terms
+    bots = [player.name for player in terms.players]
+    heading = {"match": terms.match, "rules": terms.rules.name, "bots": bots}
+    print_json({**heading, "seating": terms.seating, "games": list(map(plain_game, games))})

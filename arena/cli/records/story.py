@@ -1,0 +1,125 @@
+"""A recorded match, told with all hands open: as lines, as JSON, and as a table to look at."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
+from rich.text import Text
+
+from arena.cli.narration import narrate, show_cards, show_suit
+from arena.files.export import plain_event
+from arena.match import Fault, Moment, Record, moments
+from arena.rules import EventKind
+from arena.rules.narration import show_scores
+
+
+def seat_names(record: Record, game: int) -> list[str]:
+    """One bot may hold two seats, so each name has its seat's number."""
+    return [f"{name}[{seat}]" for seat, name in enumerate(record.names(game))]
+
+
+def deals(record: Record, game: int) -> Iterator[tuple[int, list[Moment]]]:
+    """Each deal of a game: its number, and its positions."""
+    for number, deal in groupby(moments(record, game), lambda moment: moment.table.deal_number):
+        yield number, list(deal)
+
+
+def title(record: Record) -> Text:
+    terms = record.terms
+    names = [entrant.name for entrant in terms.entrants]
+    players = " against ".join(names)
+    if terms.seating == "mixed":
+        players = f"{_listed(names)}, changing partners"
+    elif terms.house:
+        players += f", each partnered by {terms.players[terms.house].name}"
+    return Text(f"Match {terms.match}, {terms.rules.name}: {players}", "bold")
+
+
+def result(record: Record, number: int) -> Text:
+    game, terms = record.games[number - 1], record.terms
+    first = [entrant for entrant, place in enumerate(game.places) if place == 1]
+    sides = {terms.sides(number)[entrant] for entrant in first}
+    drawn = len(sides) > 1 and not (terms.seating == "mixed" and game.forfeit)
+    names = _listed([terms.players[entrant].name for entrant in first]) or "nobody"
+    line = f"Game {number} was {'drawn' if drawn else 'won'} by {names}"
+    return Text(f"{line}: {game.forfeit}" if game.forfeit else line, "bold")
+
+
+def replays(record: Record, number: int | None = None) -> Iterator[Text]:
+    """A line for each time that a game, or that one game, was spoiled."""
+    for each in record.discarded:
+        if each.game.spoiled and number in (None, each.number):
+            fault = each.game.deals[-1].faults[-1]
+            culprit = seat_names(record, each.number)[fault.seat]
+            yield Text(
+                f"Game {each.number} was played again after a fault of the house's bot, "
+                f"{culprit}, in deal {len(each.game.deals)}: {_describe(fault)}",
+                "yellow",
+            )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _describe(fault: Fault) -> str:
+    answer = f", answering {fault.answer!r}" if fault.answer else ""
+    return f"{fault.kind} after {fault.charged_ms / 1000:.3f} s{answer}: {fault.reason}"
+
+
+def fault_numbers(record: Record) -> dict[tuple[int, int, int], int]:
+    """By game, deal and turn: the numbers that the faults' receipts have."""
+    places = (
+        (game_number, deal_number, fault.move + 1)
+        for game_number, game in enumerate(record.games, 1)
+        for deal_number, deal in enumerate(game.deals, 1)
+        for fault in deal.faults
+    )
+    return {place: number for number, place in enumerate(places, 1)}
+
+
+def lines(moment: Moment, names: Sequence[str], fault_number: int | None) -> Iterator[Text]:
+    """What has just happened."""
+    if fault := moment.fault:
+        yield Text(f"Fault {fault_number}, of {names[fault.seat]}: {_describe(fault)}", "yellow")
+    for event in moment.table.news:
+        yield narrate(event, names)
+
+
+def picture(moment: Moment, names: Sequence[str]) -> Iterator[Text]:
+    """The scores, and for each seat its card in the trick and its hand."""
+    table = moment.table
+    scores = table.events[-1].scores if table.events[-1].kind is EventKind.SCORE else table.scores
+    yield Text(f"Score   {show_scores(scores, names)}")
+    yield Text(f"Meld    {show_scores(table.meld_points, names)}")
+    yield Text(f"Taken   {show_scores(table.points_taken, names)}")
+    facts = [show_suit(table.trump) if table.trump else Text("not yet named")]
+    if table.bidder is not None:
+        facts.append(Text(f"{names[table.bidder]} has the bid at {table.contract}"))
+    if table.turned_card:
+        facts.append(show_cards([table.turned_card]) + " lies turned up")
+    if table.talon_size:
+        facts.append(Text(f"{table.talon_size} to draw"))
+    yield Text("Trump   ") + Text("; ").join(facts)
+    yield Text()
+
+    # A finished trick stays on the table until the next lead.
+    plays = [event for event in table.events if event.kind is EventKind.PLAY]
+    shown = {play.seat: play.cards for play in plays[-(len(table.trick) or len(names)) :]}
+    width = max(Text(name).cell_len for name in names)
+    for seat, hand in enumerate(moment.hands):
+        name = Text(names[seat], "reverse" if seat == moment.seat else "")
+        padding = " " * (width - name.cell_len + 2)
+        card = show_cards(shown[seat]) if seat in shown else "  "
+        yield Text.assemble(name, padding, card, "  |  ", show_cards(hand))
+
+
+def plain_moment(moment: Moment) -> dict[str, Any]:
+    return {
+        "seat": moment.seat,
+        "move": moment.move or None,
+        "fault": msgspec.to_builtins(moment.fault),
+        "events": list(map(plain_event, moment.table.news)),
+        "hands": moment.hands,
+    }

@@ -1,0 +1,159 @@
+"""`arena season create`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli import completion
+from arena.cli.options import as_usage, connect
+from arena.cli.output import Json, err
+from arena.cli.seasons.plan import print_plan
+from arena.cli.seasons.report import print_season
+from arena.cli.seasons.season import Wait
+from arena.cli.waiting import wait_for_season
+
+app = typer.Typer()
+
+_WHO, _FORMAT, _WHEN = "Who plays", "The format", "When"
+_REMOTE_PAIRS = (
+    "Note: a remote bot holds both seats of its pair, and can look at both hands; "
+    "--seating house, --seating mixed or --admit uploads prevents that."
+)
+
+
+def _option(panel: str, metavar: str, help: str, default: str | bool = False) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=default, rich_help_panel=panel)
+
+
+@app.command()
+def create(
+    context: typer.Context,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="NAME", help="The season's name, or a .toml file of its settings."),
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option("--file", metavar="FILE", help="A TOML file of settings. Flags override it."),
+    ] = None,
+    league: Annotated[str | None, _option(_WHO, "LEAGUE", "The league.", "main")] = None,
+    bots: Annotated[
+        list[str] | None, _option(_WHO, "A,B,C", "Who plays.", "all the league's bots")
+    ] = None,
+    admit: Annotated[
+        str | None, _option(_WHO, "any|uploads", "Which bots may play.", "uploads, with a deadline")
+    ] = None,
+    seeding: Annotated[
+        str | None,
+        _option(_WHO, "HOW", "The order of the seeds: given, rating or random.", "given"),
+    ] = None,
+    seating: Annotated[
+        str | None, _option(_WHO, "HOW", "Who holds a pair's seats: team, house or mixed.")
+    ] = None,
+    house: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BOT",
+            help="The sample bot that is everybody's house partner.",
+            rich_help_panel=_WHO,
+            autocompletion=completion.sample_names,
+        ),
+    ] = None,
+    format: Annotated[
+        str | None,
+        _option(
+            _FORMAT,
+            "KIND",
+            "One of round-robin, gauntlet, swiss, knockout, groups and divisions.",
+            "round-robin",
+        ),
+    ] = None,
+    games: Annotated[
+        int | None, _option(_FORMAT, "N", "Games in each match.", "one for each side")
+    ] = None,
+    cycles: Annotated[
+        int | None, _option(_FORMAT, "N", "How often a round robin or gauntlet is played.", "once")
+    ] = None,
+    challengers: Annotated[
+        list[str] | None, _option(_FORMAT, "A,B", "Who runs the gauntlet.", "the top seed")
+    ] = None,
+    rounds: Annotated[
+        int | None, _option(_FORMAT, "N", "Rounds of a Swiss.", "as many as a knockout's")
+    ] = None,
+    extra_matches: Annotated[
+        int | None,
+        _option(_FORMAT, "N", "More matches for a level tie, before the higher seed wins.", "2"),
+    ] = None,
+    groups: Annotated[
+        int | None, _option(_FORMAT, "N", "Groups before the play-off.", "one for every four bots")
+    ] = None,
+    advance: Annotated[
+        int | None, _option(_FORMAT, "N", "How many of each group reach the play-off.", "2")
+    ] = None,
+    divisions: Annotated[int | None, _option(_FORMAT, "N", "How many divisions.", "2")] = None,
+    sizes: Annotated[
+        str | None, _option(_FORMAT, "N,N", "The size of each division, from the top.", "even")
+    ] = None,
+    promote: Annotated[
+        int | None, _option(_FORMAT, "N", "How many go up from each division.", "1")
+    ] = None,
+    follows: Annotated[
+        str | None, _option(_FORMAT, "SEASON", "Take the divisions from its final tables.")
+    ] = None,
+    start: Annotated[
+        str | None, _option(_WHEN, "WHEN", "When play begins.", "at the deadline, or now")
+    ] = None,
+    deadline: Annotated[
+        str | None, _option(_WHEN, "WHEN", "When versions freeze: '2030-03-14 23:59 Europe/Paris'.")
+    ] = None,
+    timezone: Annotated[
+        str | None, _option(_WHEN, "ZONE", "For a start or a deadline that names none.")
+    ] = None,
+    allowance: Annotated[
+        str | None,
+        _option(_WHEN, "TIME", "How long a bot may stay away before it loses its fixtures.", "5m"),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show fixtures and estimates, and store nothing.")
+    ] = False,
+    wait: Wait = False,
+    as_json: Json = False,
+) -> None:
+    """Create a season, from flags or from a TOML file whose keys have the same names.
+
+    Example: arena season create spring --bots random,greedy,counter --games 10 --wait
+
+    Example: arena season create spring.toml --dry-run
+    """
+    if dry_run and wait:
+        raise typer.BadParameter("a dry run has no end to wait for", param_hint="--wait")
+    if name and not file and name.lower().endswith(".toml"):
+        file, name = Path(name), None
+    arguments = _arguments(context.params | {"name": name}, file)
+    with connect() as client:
+        if dry_run:
+            answer = client.plan_season(**arguments)
+            season = answer.season
+        else:
+            season = client.create_season(**arguments)
+        if season.remote_pairs:
+            err.print(_REMOTE_PAIRS, style="yellow")
+        if dry_run:
+            print_plan(answer, as_json)
+        else:
+            print_season(wait_for_season(client, season.name) if wait else season, as_json)
+
+
+def _arguments(params: dict[str, Any], file: Path | None) -> dict[str, Any]:
+    """A mistake in a flag is wrong usage, and one in a file is a refusal."""
+    from arena.files.season_file import KEYS, checked, naming, read_season_file, season_arguments
+
+    given = {key: params[key] for key in KEYS if params[key] not in (None, (), [])}
+    with as_usage():
+        flags = checked(given)
+        if file is None:
+            return season_arguments(flags)
+    settings = read_season_file(file)
+    with naming(file):
+        return season_arguments(settings | flags)

@@ -1,0 +1,83 @@
+"""Waiting for the end of a season or a match, through any restart of the arena."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from arena.cli.output import err, progress_line
+from arena.cli.seasons.report import has_ended, held_up
+from arena.cli.words import word
+from arena.errors import Unavailable
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.v1.matches_pb2 import Match
+    from arena.v1.seasons_pb2 import Season
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 300.0
+"""How long the arena may be away on end."""
+_POLL_SECONDS = 0.1
+_SLOW_POLL_SECONDS = 0.5
+_NEARLY_OVER = 100
+"""With more fixtures to go than this, a referee has better things to do than to be asked."""
+_NOTICE_SECONDS = 3.0
+"""A hitch that is over sooner than this, such as bots that are still connecting, is not told."""
+
+
+def wait_for_season(client: "Client", name: str, *, patience: float = PATIENCE_SECONDS) -> "Season":
+    from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
+
+    answers, hitches = _answers(partial(client.season, name), patience), _Hitches()
+    with progress_line(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as progress:
+        bar = progress.add_task(name, total=None)
+        while not ((season := next(answers)) and has_ended(season)):
+            rest = _POLL_SECONDS
+            if season is None:
+                hitches.note("Waiting for the arena, which is not answering.")
+            else:
+                progress.update(bar, completed=season.played, total=season.fixtures)
+                hitches.note(held_up(season))
+                if not season.fixtures or season.fixtures - season.played > _NEARLY_OVER:
+                    rest = _SLOW_POLL_SECONDS
+            time.sleep(rest)
+    return season
+
+
+def wait_for_match(client: "Client", id: str) -> "Match":
+    answers = _answers(partial(client.match, id), PATIENCE_SECONDS)
+    while (match := next(answers)) is None or word(match, "state") in ("waiting", "playing"):
+        time.sleep(_POLL_SECONDS)
+    return match
+
+
+def _answers(ask: Callable[[], T], patience: float) -> Iterator[T | None]:
+    """Without end, and None for each time that the arena is away."""
+    heard = time.monotonic()
+    while True:
+        try:
+            answer: T | None = ask()
+            heard = time.monotonic()
+        except Unavailable:
+            if time.monotonic() - heard > patience:
+                raise
+            answer = None
+        yield answer
+
+
+class _Hitches:
+    """Tells each thing that holds up a wait once, and only if it lasts."""
+
+    def __init__(self) -> None:
+        self._hitch = ""
+        self._due: float | None = None
+
+    def note(self, hitch: str) -> None:
+        now = time.monotonic()
+        if hitch != self._hitch:
+            self._hitch, self._due = hitch, now + _NOTICE_SECONDS
+        if hitch and self._due is not None and now >= self._due:
+            err.print(hitch, style="yellow")
+            self._due = None
