@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.request import ProxyHandler, build_opener
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -16,6 +15,7 @@ from arena.client import Client
 from arena.settings import DataFolder
 from arena.stack import Stack, once_available, own_redis, running
 from arena.stack.process import GuardedProcess
+from benchmarks.fetching import fetch
 
 
 def say(notice: str) -> None:
@@ -51,11 +51,11 @@ class Arena:
 
     def total(self, metric: str, **labels: str) -> float:
         """The sum over the referees of a metric's series that have these labels."""
-        fetch, layout = build_opener(ProxyHandler({})).open, self.stack.layout
+        layout = self.stack.layout
         return sum(
             sample.value
             for url in layout.metrics[: len(layout.referees)]
-            for family in text_string_to_metric_families(fetch(url).read().decode())
+            for family in text_string_to_metric_families(fetch(url))
             for sample in family.samples
             if sample.name == metric and labels.items() <= sample.labels.items()
         )

@@ -98,7 +98,7 @@ class Hosting:
             if opened.agreed.season or opened.attempts:
                 await self._finish(opened, match or opened.match(), absence.players, str(absence))
             else:
-                await self._drop(str(absence), sorted(absent))
+                await self._drop(str(absence), [bots[player].id for player in absence.players])
         else:
             await (self._finish(opened, match) if match.over else self._set_aside(opened, match))
 

@@ -14,11 +14,11 @@ from typing import TypeVar
 from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
 from arena.names import check_name
 from arena.rules import GAMES
+from arena.samples import samples
 from arena.sdk.bot import Bot
 from arena.sdk.bot_file import import_file, read_source, search_in
 from arena.sdk.failures import Failure, one_line
 
-_SAMPLES = "arena.sample_bots"
 _T = TypeVar("_T")
 
 
@@ -75,17 +75,14 @@ def version_of(bot_class: type[Bot]) -> str:
 
 
 def _sample(name: str) -> tuple[str, str]:
-    from importlib.metadata import entry_points  # Slow to import, and only samples need it.
-
-    samples = entry_points(group=_SAMPLES)
-    if name in samples.names:
-        return samples[name].module, samples[name].attr
+    if name in samples():
+        return samples()[name]
     if name and Path(name).is_dir():
         raise _a_folder(name)
     files = [path.name for path in Path().glob("*.py")]
     raise NotFound(
-        f"there is no bot {quoted(name)}: name a sample ({', '.join(sorted(samples.names))}), "
-        f"a .py file or module:Class{did_you_mean(name, [*samples.names, *files])}"
+        f"there is no bot {quoted(name)}: name a sample ({', '.join(samples())}), "
+        f"a .py file or module:Class{did_you_mean(name, [*samples(), *files])}"
     )
 
 
