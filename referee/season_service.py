@@ -74,6 +74,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
         self, request: seasons_pb2.ExtendDeadlineRequest, context: Context
     ) -> seasons_pb2.ExtendDeadlineResponse:
         require_organiser(caller.get())
-        season = await rulings.extend(self.store, request.name, request.bot, request.deadline)
+        bot = request.bot if request.HasField("bot") else None
+        season = await rulings.extend(self.store, request.name, bot, request.deadline)
         self.nudge(Task.SCHEDULE)
         return seasons_pb2.ExtendDeadlineResponse(season=season)

@@ -33,7 +33,7 @@ class UploadService(Reader, uploads_pb2_grpc.UploadServiceServicer):
         check_size(first, "header")
         size = first.header.size
         submission = await self._intake.submit(sender, first.header, _chunks(context, size))
-        yield uploads_pb2.SubmitBotResponse(received=size, submission=submission)
+        yield uploads_pb2.SubmitBotResponse(received_bytes=size, submission=submission)
 
     async def GetVersion(
         self, request: uploads_pb2.GetVersionRequest, context: Context
@@ -82,7 +82,7 @@ async def _chunks(context: Context, size: int) -> AsyncIterator[bytes]:
     while left := size - received:
         try:
             async with asyncio.timeout(seconds):
-                await context.write(uploads_pb2.SubmitBotResponse(received=received))
+                await context.write(uploads_pb2.SubmitBotResponse(received_bytes=received))
                 request = await context.read()
         except TimeoutError:
             raise Unavailable(f"the upload stalled: nothing came for {seconds} s") from None

@@ -13,7 +13,7 @@ class Void(Struct, frozen=True, tag_field="kind", tag="void"):
     reason: str
     at: float
     replay: bool = False
-    """Whether its season owes the fixture again."""
+    """Whether a replay was ordered with it. One may also be ordered later."""
 
 
 class Luck(Struct, frozen=True, tag_field="kind", tag="luck"):

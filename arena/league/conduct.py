@@ -12,7 +12,9 @@ def conduct_in(record: Record) -> tuple[Conduct, ...]:
     terms, rules = record.terms, record.terms.rules
     counts: list[Counter[str]] = [Counter() for _ in terms.players]
     for game in record.games:
+        moves = sum(deal.moves.count(",") + 1 for deal in game.deals if deal.moves)
         for seat, player in enumerate(game.lineup if game.deals else ()):
+            counts[player]["moves"] += moves // rules.seats
             counts[player]["hands"] += len(game.deals)
             counts[player]["spent_ms"] += sum(deal.spent_ms[seat] for deal in game.deals)
             counts[player]["bank_ms"] += terms.conditions.bank_ms - game.deals[-1].bank_ms[seat]

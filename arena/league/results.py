@@ -61,6 +61,8 @@ class Conduct(Struct, frozen=True, array_like=True):
     spent_ms: int = 0
     bank_ms: int = 0
     """The part of `spent_ms` that came out of its bank."""
+    moves: int = 0
+    """Its seats' even share of each game's moves, since a record does not say whose each was."""
 
     def plus(self, more: "Conduct", times: int = 1) -> "Conduct":
         pairs = zip(astuple(self), astuple(more), strict=True)
@@ -87,6 +89,11 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
     """False for a challenge, which moves no rating."""
     conduct: tuple[Conduct, ...] = ()
     """Each entrant's, unless no card was dealt."""
+
+    @property
+    def dealt(self) -> bool:
+        """Whether any card was. If not, the match is a walkover or was set aside."""
+        return any(game.deals for game in self.games)
 
     def __post_init__(self) -> None:
         # Once in the log, an entry that cannot be counted would stop every later one.

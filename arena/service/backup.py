@@ -6,7 +6,7 @@ out the cards.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from arena.errors import InvalidInput, Refused
 from arena.files.backup_file import BackupFile
 from arena.league import Result
 from arena.service.rating.folding import fold_results
-from arena.store import Fixture, Lease, Season, Store
+from arena.store import Fixture, Lease, Store
 from arena.store.backup import Directory
 from arena.store.results import START, Entry
 from arena.store.upload_folder import UploadFolder
@@ -57,12 +57,12 @@ class _Settled(Struct, omit_defaults=True):
 async def back_up(store: Store, uploads: UploadFolder, path: Path) -> Contents:
     """Write the service as it is at this moment. It may go on playing."""
     await store.check_format(mark=False)
-    directory, results = await store.backups.snapshot()
+    directory, results, written = await store.backups.snapshot()
     if not directory.leagues:
         raise Refused("this Redis holds no arena, so there is nothing to back up")
     with BackupFile.create(path) as file:
         file.write_one(_DIRECTORY, directory)
-        await file.write(_FIXTURES, _fixtures(store, directory.seasons))
+        await file.write(_FIXTURES, _fixtures(store, written))
         await file.write(_RESULTS, _settled(store, results))
         with TemporaryDirectory() as scratch:
             for hash in _hashes(directory):
@@ -123,11 +123,10 @@ def _terms(directory: Directory, casual: Fixture) -> FixtureTerms:
     return directory.casual.terms[casual.terms]
 
 
-async def _fixtures(store: Store, seasons: Iterable[Season]) -> AsyncIterator[Fixture]:
-    for season in seasons:
-        written = range(1, await store.seasons.written(season) + 1)
-        for numbers in _batches(written, _FIXTURES_AT_ONCE):
-            for fixture in await store.seasons.fixtures(season.id, numbers):
+async def _fixtures(store: Store, written: Mapping[str, int]) -> AsyncIterator[Fixture]:
+    for season in sorted(written, key=int):
+        for numbers in _batches(range(1, written[season] + 1), _FIXTURES_AT_ONCE):
+            for fixture in await store.seasons.fixtures(season, numbers):
                 yield fixture
 
 

@@ -44,6 +44,8 @@ class Snapshot(NamedTuple):
     directory: Directory
     results: int
     """How long the log was. It only grows, and what it refers to never changes."""
+    fixtures: dict[str, int]
+    """How many each season had. A later one may rest on a result or a void that came later too."""
 
 
 class Backups:
@@ -52,7 +54,7 @@ class Backups:
 
     async def snapshot(self) -> Snapshot:
         reply = await self._database.run("backup")
-        bots, leagues, seasons, entrants, tokens, uploads, current, results = reply
+        bots, leagues, seasons, entrants, tokens, uploads, current, results, written = reply
         directory = Directory(
             [msgspec.json.decode(each, type=Bot) for each in bots],
             [msgspec.json.decode(each, type=League) for each in leagues],
@@ -67,13 +69,15 @@ class Backups:
             await read_access(self._database),
             await read_casual(self._database),
         )
-        return Snapshot(directory, results)
+        return Snapshot(directory, results, dict(written))
 
     async def begin_restore(self, directory: Directory) -> None:
         """Fill an empty store, or one whose restore was cut short, with a directory."""
         if refusal := await self._database.run("restore", RESTORING):
             raise Refused(_REFUSALS[refusal])
         await self._clear()
+        # A call whose script is not loaded is sent again, and would reach the log out of turn.
+        await self._database.load("finish", "amend")
         commands = [
             *_registry("bots", directory.bots),
             *_registry("leagues", directory.leagues),

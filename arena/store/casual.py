@@ -15,7 +15,7 @@ import msgspec
 from arena.store.database import Command, Database, key
 from arena.store.queue import placement_row
 from arena.store.seasons import fixture_row, read_fixture
-from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Lease, Placement
+from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement
 
 DAY_SECONDS = 24 * 60 * 60
 LATEST = 100
@@ -31,12 +31,14 @@ class Form(msgspec.Struct, frozen=True, array_like=True):
     recent: tuple[tuple[str, ...], ...] = ()
 
 
-class Ledger(NamedTuple):
+class Accounts(NamedTuple):
     """How some bots stand with one league's ladder, by id."""
 
     forms: dict[str, Form]
     spent: dict[str, int]
-    """Today's games."""
+    """Today's games of its present version."""
+    spent_in_all: dict[str, int]
+    """And of all its versions."""
     misses: dict[str, int]
     """The ladder matches running for which each was not ready."""
     rests: dict[str, float]
@@ -58,6 +60,7 @@ class LadderMatch(NamedTuple):
     placement: Placement
     forms: Mapping[str, Form]
     """Of its entrants, from now on."""
+    entrants: Sequence[Bot]
 
 
 class CasualMatches:
@@ -68,18 +71,21 @@ class CasualMatches:
         """The highest number that has been given."""
         return int(await self._database.call("GET", key("casual", "count")) or 0)
 
-    async def ledger(self, league: str, bots: Sequence[str], now: float) -> Ledger:
+    async def accounts(self, league: str, entrants: Sequence[Bot], now: float) -> Accounts:
+        bots = [bot.id for bot in entrants]
+        budgets = [budget for bot in entrants for budget in _budgets(league, bot)]
         forms, spent, misses, rests = await self._database.together(
             [
                 ("HMGET", key("casual", "forms", league), *bots),
-                ("HMGET", day_key(now), *(f"{league} {bot}" for bot in bots)),
+                ("HMGET", day_key(now), *budgets),
                 ("HMGET", key("casual", "misses"), *bots),
                 ("HMGET", key("casual", "rests"), *bots),
             ]
         )
-        return Ledger(
+        return Accounts(
             {bot: _read_form(each or "[]") for bot, each in zip(bots, forms, strict=True)},
-            {bot: int(each or 0) for bot, each in zip(bots, spent, strict=True)},
+            {bot: int(each or 0) for bot, each in zip(bots, spent[::2], strict=True)},
+            {bot: int(each or 0) for bot, each in zip(bots, spent[1::2], strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, misses, strict=True)},
             {bot: float(each or 0) for bot, each in zip(bots, rests, strict=True)},
         )
@@ -122,7 +128,10 @@ class CasualMatches:
         return set(await self._database.call("SMEMBERS", key("casual", "challenged")))
 
     async def drop(self, lease: Lease, reason: str, missing: Sequence[str] = ()) -> None:
-        """End a match that has not begun, with no result. The `missing` bots were not ready."""
+        """End a match that has not begun, with no result.
+
+        Its games go back to the budgets of all but the `missing` bots, which were not ready.
+        """
         await self._database.run("drop", *lease, reason, *missing)
 
     async def dropped(self, fixtures: Sequence[Fixture]) -> dict[str, tuple[str, list[str]]]:
@@ -181,21 +190,27 @@ def writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
 
 def _starting(match: LadderMatch, now: float) -> list[list[str]]:
     fixture, terms = match.fixture, match.terms
-    budgets = [f"{terms.league} {bot}" for bot in match.forms]
-    refund = msgspec.json.encode(_as_text(_spending(budgets, -terms.games, now))).decode()
+    budgets = {bot.id: _budgets(terms.league, bot) for bot in match.entrants}
+    refunds = {bot: _as_text(_spending(own, -terms.games, now)) for bot, own in budgets.items()}
+    refund = msgspec.json.encode(refunds).decode()
     forms = key("casual", "forms", terms.league)
     return _as_text(
         [
             *writing(fixture, terms),
             ("SET", key("casual", "count"), fixture.number),
             ("HSET", key("match", fixture.match), "made", now, "refund", refund),
-            *_spending(budgets, terms.games, now),
+            *_spending([each for own in budgets.values() for each in own], terms.games, now),
             *(
                 ("HSET", forms, bot, msgspec.json.encode(form).decode())
                 for bot, form in match.forms.items()
             ),
         ]
     )
+
+
+def _budgets(league: str, bot: Bot) -> tuple[str, str]:
+    """That of its present version, and that of all its versions."""
+    return f"{league} {bot.id} {bot.version}", f"{league} {bot.id}"
 
 
 def _spending(budgets: Sequence[str], amount: int, now: float) -> list[Command]:

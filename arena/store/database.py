@@ -121,6 +121,10 @@ class Database:
         loaded, now = _script(script), "" if self._clock is None else self._clock()
         return await self._share(("EVALSHA", loaded.sha, 0, *arguments, now), {}, loaded)
 
+    async def load(self, *scripts: str) -> None:
+        for name in scripts:
+            await self.call("SCRIPT", "LOAD", _script(name).source)
+
     async def close(self) -> None:
         if self._sender:
             self._sender.cancel()

@@ -7,7 +7,9 @@ from arena.store.database import Database, key
 from arena.store.results import START
 
 
-class Weighed(Struct, frozen=True):
+class Weighed(Struct, frozen=True, omit_defaults=True):
+    """It is compared as text, which a new field with a default must leave as it is."""
+
     position: str = START
     """Of the last entry that is done with."""
     games: tuple[tuple[float, ...], ...] = ()

@@ -47,7 +47,7 @@ class League(Named, frozen=True):
     """The bot, if any, whose rating is held still."""
     matchmaking: bool = True
     daily_games: int = 1_000
-    """How many games of ladder matches one bot is given in a day."""
+    """How many games of ladder matches one version of a bot is given in a day."""
     same_owner: bool = False
     """Whether two bots of one owner may meet in a ladder match."""
 
@@ -192,6 +192,8 @@ class Presence(Struct, frozen=True):
     bots: dict[str, int]
     """The connected bots, and how many tables each will take."""
     draining: bool = False
+    tls: bool = False
+    """Whether it speaks TLS at its address."""
 
 
 class Referee(NamedTuple):

@@ -7,6 +7,8 @@ In every service, a call that changes anything needs the metadata `authorization
 but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
 A private league, and all that is in it, is NOT_FOUND and in no list, unless the token is that of
 the organiser, an entrant or an entrant's owner.
+A moment is a `double`, in seconds since 1970. A duration is a whole number of milliseconds, and
+its name ends in `_ms`.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
   INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION,
   UNAUTHENTICATED (no token, or an unknown one), PERMISSION_DENIED (not this token's right),
@@ -30,6 +32,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Bot(_message.Message):
+    """A bot, as anybody who may see it is told of it."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -38,11 +42,13 @@ class Bot(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     RETIRED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Unique in the arena."""
     online: _builtins.bool
     """Whether it is connected to a referee and takes matches, or is uploaded and has a runner."""
     version: _builtins.str
     """That of its current upload, or else the one with which it last connected; empty if neither."""
     retired: _builtins.bool
+    """Whether it has been taken out of play for good."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The built-in games that it plays, as it last said. Empty for all."""
@@ -66,6 +72,8 @@ Global___Bot: _TypeAlias = Bot  # noqa: Y015
 
 @_typing.final
 class RegisterBotRequest(_message.Message):
+    """For RegisterBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -96,11 +104,14 @@ Global___RegisterBotRequest: _TypeAlias = RegisterBotRequest  # noqa: Y015
 
 @_typing.final
 class RegisterBotResponse(_message.Message):
+    """From RegisterBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """As it was stored."""
     token: _builtins.str
     """Shown only here: the arena keeps nothing but its hash."""
     def __init__(
@@ -119,6 +130,8 @@ Global___RegisterBotResponse: _TypeAlias = RegisterBotResponse  # noqa: Y015
 
 @_typing.final
 class ListBotsRequest(_message.Message):
+    """For ListBots."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -134,11 +147,15 @@ Global___ListBotsRequest: _TypeAlias = ListBotsRequest  # noqa: Y015
 
 @_typing.final
 class ListBotsResponse(_message.Message):
+    """From ListBots."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def bots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bot]: ...
+    def bots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bot]:
+        """In the order of their registration."""
+
     def __init__(
         self,
         *,

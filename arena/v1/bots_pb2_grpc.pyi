@@ -7,6 +7,8 @@ In every service, a call that changes anything needs the metadata `authorization
 but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
 A private league, and all that is in it, is NOT_FOUND and in no list, unless the token is that of
 the organiser, an entrant or an entrant's owner.
+A moment is a `double`, in seconds since 1970. A duration is a whole number of milliseconds, and
+its name ends in `_ms`.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
   INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION,
   UNAUTHENTICATED (no token, or an unknown one), PERMISSION_DENIED (not this token's right),

@@ -22,10 +22,13 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GetResultsRequest(_message.Message):
+    """For GetResults."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     season: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -41,12 +44,16 @@ Global___GetResultsRequest: _TypeAlias = GetResultsRequest  # noqa: Y015
 
 @_typing.final
 class GetResultsResponse(_message.Message):
+    """From GetResults."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     RATINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> _seasons_pb2.Season: ...
+    def season(self) -> _seasons_pb2.Season:
+        """With its standings."""
+
     @_builtins.property
     def ratings(self) -> _containers.RepeatedCompositeFieldContainer[_ladders_pb2.Rung]:
         """Of the bots that have played a rated game in it. For any but the organiser, those of a large
@@ -69,11 +76,14 @@ Global___GetResultsResponse: _TypeAlias = GetResultsResponse  # noqa: Y015
 
 @_typing.final
 class GetGradesRequest(_message.Message):
+    """For GetGrades."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     BASELINES_FIELD_NUMBER: _builtins.int
     season: _builtins.str
+    """The season's name."""
     @_builtins.property
     def baselines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Entrants, against each of which every bot is scored."""
@@ -94,11 +104,15 @@ Global___GetGradesRequest: _TypeAlias = GetGradesRequest  # noqa: Y015
 
 @_typing.final
 class GetGradesResponse(_message.Message):
+    """From GetGrades."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     GRADE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def grade(self) -> Global___Grade: ...
+    def grade(self) -> Global___Grade:
+        """The next one."""
+
     def __init__(
         self,
         *,
@@ -133,18 +147,23 @@ class Grade(_message.Message):
     name: _builtins.str
     """The student's, or else the owner's. Empty for a bot of the organiser's."""
     email: _builtins.str
+    """Their e-mail address, if the class list has one."""
     student_id: _builtins.str
+    """Their student id, if the class list has one."""
     section: _builtins.str
+    """Their section of the class, if any."""
     team: _builtins.str
+    """Their team, if any."""
     bot: _builtins.str
     """Empty for an owner who has none."""
     submitted: _builtins.float
-    """Of the last of those, if it is an upload."""
+    """When the last of those was submitted, if it is an upload."""
     note: _builtins.str
     """Why it does not play, or why it was withdrawn."""
     voided: _builtins.int
-    """Its matches that are void and not played again, and those that were set aside."""
+    """Its matches that are void and not played again."""
     set_aside: _builtins.int
+    """Its matches that were set aside."""
     @_builtins.property
     def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The frozen one, or else all that have played, oldest first."""
@@ -189,7 +208,9 @@ class BaselineScore(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     baseline: _builtins.str
+    """The baseline's name."""
     games: _builtins.int
+    """How many there were."""
     score: _builtins.float
     """1 for each in which it was placed above the baseline, and a half for each that was level."""
     def __init__(
@@ -209,10 +230,13 @@ Global___BaselineScore: _TypeAlias = BaselineScore  # noqa: Y015
 
 @_typing.final
 class GetSourcesRequest(_message.Message):
+    """For GetSources."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     season: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -228,13 +252,18 @@ Global___GetSourcesRequest: _TypeAlias = GetSourcesRequest  # noqa: Y015
 
 @_typing.final
 class GetSourcesResponse(_message.Message):
+    """From GetSources."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SOURCE_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
+    """The next piece of the last source's zip."""
     @_builtins.property
-    def source(self) -> Global___Source: ...
+    def source(self) -> Global___Source:
+        """The next version."""
+
     def __init__(
         self,
         *,
@@ -253,6 +282,8 @@ Global___GetSourcesResponse: _TypeAlias = GetSourcesResponse  # noqa: Y015
 
 @_typing.final
 class Source(_message.Message):
+    """One version of a bot that counts in a season."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -261,8 +292,11 @@ class Source(_message.Message):
     ENTRY_FIELD_NUMBER: _builtins.int
     MISSING_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     version: _builtins.str
+    """Its label. Empty if the bot has none that counts."""
     submitted: _builtins.float
+    """When it was submitted, if it is an upload."""
     entry: _builtins.str
     """The file that starts the bot."""
     missing: _builtins.str
@@ -288,10 +322,13 @@ Global___Source: _TypeAlias = Source  # noqa: Y015
 
 @_typing.final
 class GetArchiveRequest(_message.Message):
+    """For GetArchive."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     season: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -307,10 +344,13 @@ Global___GetArchiveRequest: _TypeAlias = GetArchiveRequest  # noqa: Y015
 
 @_typing.final
 class GetArchiveResponse(_message.Message):
+    """From GetArchive."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     CHUNK_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
+    """The next piece of the file."""
     def __init__(
         self,
         *,

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class ExportServiceStub:
-    """Each call takes the name of a season. Times are in seconds since 1970.
+    """Each call takes the name of a season.
     """
 
     def __init__(self, channel):
@@ -58,7 +58,7 @@ class ExportServiceStub:
 
 
 class ExportServiceServicer:
-    """Each call takes the name of a season. Times are in seconds since 1970.
+    """Each call takes the name of a season.
     """
 
     def GetResults(self, request, context):
@@ -122,7 +122,7 @@ def add_ExportServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ExportService:
-    """Each call takes the name of a season. Times are in seconds since 1970.
+    """Each call takes the name of a season.
     """
 
     @staticmethod

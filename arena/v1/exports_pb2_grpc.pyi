@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ExportServiceStub:
-    """Each call takes the name of a season. Times are in seconds since 1970."""
+    """Each call takes the name of a season."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -46,7 +46,7 @@ class ExportServiceStub:
 
 @_typing.type_check_only
 class ExportServiceAsyncStub(ExportServiceStub):
-    """Each call takes the name of a season. Times are in seconds since 1970."""
+    """Each call takes the name of a season."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetResults: _aio.UnaryUnaryMultiCallable[_exports_pb2.GetResultsRequest, _exports_pb2.GetResultsResponse]  # type: ignore[assignment]
@@ -61,7 +61,7 @@ class ExportServiceAsyncStub(ExportServiceStub):
     """
 
 class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Each call takes the name of a season. Times are in seconds since 1970."""
+    """Each call takes the name of a season."""
 
     @_abc_1.abstractmethod
     def GetResults(

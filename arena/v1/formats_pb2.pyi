@@ -26,18 +26,29 @@ class _Mark:
 class _MarkEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mark.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     MARK_UNSPECIFIED: _Mark.ValueType  # 0
+    """Not given."""
     MARK_QUALIFIES: _Mark.ValueType  # 1
+    """It reaches the play-off."""
     MARK_PROMOTED: _Mark.ValueType  # 2
+    """It goes up a division."""
     MARK_RELEGATED: _Mark.ValueType  # 3
+    """It goes down a division."""
     MARK_WITHDRAWN: _Mark.ValueType  # 4
+    """It has been withdrawn."""
 
-class Mark(_Mark, metaclass=_MarkEnumTypeWrapper): ...
+class Mark(_Mark, metaclass=_MarkEnumTypeWrapper):
+    """What becomes of a bot by its place in a table."""
 
 MARK_UNSPECIFIED: Mark.ValueType  # 0
+"""Not given."""
 MARK_QUALIFIES: Mark.ValueType  # 1
+"""It reaches the play-off."""
 MARK_PROMOTED: Mark.ValueType  # 2
+"""It goes up a division."""
 MARK_RELEGATED: Mark.ValueType  # 3
+"""It goes down a division."""
 MARK_WITHDRAWN: Mark.ValueType  # 4
+"""It has been withdrawn."""
 Global___Mark: _TypeAlias = Mark  # noqa: Y015
 
 class _DecidedBy:
@@ -47,22 +58,35 @@ class _DecidedBy:
 class _DecidedByEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DecidedBy.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     DECIDED_BY_UNSPECIFIED: _DecidedBy.ValueType  # 0
+    """Not given."""
     DECIDED_BY_PLAY: _DecidedBy.ValueType  # 1
+    """Its first match."""
     DECIDED_BY_EXTRA_MATCH: _DecidedBy.ValueType  # 2
+    """A later match, as the first was level."""
     DECIDED_BY_SEED: _DecidedBy.ValueType  # 3
+    """It stayed level, so the higher seed goes on."""
     DECIDED_BY_BYE: _DecidedBy.ValueType  # 4
+    """There was no opponent."""
     DECIDED_BY_WITHDRAWAL: _DecidedBy.ValueType  # 5
+    """The opponent was withdrawn."""
     DECIDED_BY_EARLIER_RESULT: _DecidedBy.ValueType  # 6
     """A match was voided or replayed after the winner's next tie had been drawn, which stands."""
 
-class DecidedBy(_DecidedBy, metaclass=_DecidedByEnumTypeWrapper): ...
+class DecidedBy(_DecidedBy, metaclass=_DecidedByEnumTypeWrapper):
+    """What settled a tie."""
 
 DECIDED_BY_UNSPECIFIED: DecidedBy.ValueType  # 0
+"""Not given."""
 DECIDED_BY_PLAY: DecidedBy.ValueType  # 1
+"""Its first match."""
 DECIDED_BY_EXTRA_MATCH: DecidedBy.ValueType  # 2
+"""A later match, as the first was level."""
 DECIDED_BY_SEED: DecidedBy.ValueType  # 3
+"""It stayed level, so the higher seed goes on."""
 DECIDED_BY_BYE: DecidedBy.ValueType  # 4
+"""There was no opponent."""
 DECIDED_BY_WITHDRAWAL: DecidedBy.ValueType  # 5
+"""The opponent was withdrawn."""
 DECIDED_BY_EARLIER_RESULT: DecidedBy.ValueType  # 6
 """A match was voided or replayed after the winner's next tie had been drawn, which stands."""
 Global___DecidedBy: _TypeAlias = DecidedBy  # noqa: Y015
@@ -80,17 +104,29 @@ class Format(_message.Message):
     GROUPS_FIELD_NUMBER: _builtins.int
     DIVISIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def round_robin(self) -> Global___RoundRobin: ...
+    def round_robin(self) -> Global___RoundRobin:
+        """Everybody meets everybody."""
+
     @_builtins.property
-    def gauntlet(self) -> Global___Gauntlet: ...
+    def gauntlet(self) -> Global___Gauntlet:
+        """A few meet all the others."""
+
     @_builtins.property
-    def swiss(self) -> Global___Swiss: ...
+    def swiss(self) -> Global___Swiss:
+        """Rounds that are paired by points."""
+
     @_builtins.property
-    def knockout(self) -> Global___Knockout: ...
+    def knockout(self) -> Global___Knockout:
+        """A bracket."""
+
     @_builtins.property
-    def groups(self) -> Global___Groups: ...
+    def groups(self) -> Global___Groups:
+        """Groups, and then a bracket."""
+
     @_builtins.property
-    def divisions(self) -> Global___Divisions: ...
+    def divisions(self) -> Global___Divisions:
+        """Round robins, with promotion and relegation."""
+
     def __init__(
         self,
         *,
@@ -323,8 +359,11 @@ class Stage(_message.Message):
     BYES_FIELD_NUMBER: _builtins.int
     BRACKET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Its heading."""
     @_builtins.property
-    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___Group]: ...
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___Group]:
+        """Its tables."""
+
     @_builtins.property
     def byes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bye]:
         """Those of a Swiss. A bracket shows its own."""
@@ -358,6 +397,7 @@ class Group(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     LINES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Empty for the whole field."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupLine]:
         """Best first."""
@@ -393,15 +433,23 @@ class GroupLine(_message.Message):
     MARK_FIELD_NUMBER: _builtins.int
     TIE_BREAK_FIELD_NUMBER: _builtins.int
     place: _builtins.int
+    """Within the group, from 1."""
     bot: _builtins.str
+    """The bot's name."""
     points: _builtins.float
+    """1 for a win, and a half for a draw or for the second place of three."""
     won: _builtins.int
+    """The games that it won."""
     drawn: _builtins.int
+    """The games that it drew."""
     lost: _builtins.int
+    """The games that it lost."""
     faults: _builtins.int
+    """The faults that it was charged."""
     score_difference: _builtins.int
+    """Its scores, less those of its best opponent in each game."""
     mark: Global___Mark.ValueType
-    """What becomes of the bot if the table ends like this."""
+    """What becomes of the bot if the table ends like this. Left out, nothing."""
     tie_break: _builtins.float
     """In a Swiss, the sum of its opponents' points."""
     def __init__(
@@ -430,12 +478,16 @@ Global___GroupLine: _TypeAlias = GroupLine  # noqa: Y015
 
 @_typing.final
 class Bye(_message.Message):
+    """A round of a Swiss that a bot sits out."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ROUND_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     round: _builtins.int
+    """From 1."""
     bot: _builtins.str
+    """The bot's name."""
     def __init__(
         self,
         *,
@@ -459,8 +511,11 @@ class BracketRound(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     TIES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Its heading."""
     @_builtins.property
-    def ties(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tie]: ...
+    def ties(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tie]:
+        """From the top of the bracket."""
+
     def __init__(
         self,
         *,
@@ -488,6 +543,7 @@ class Tie(_message.Message):
     winner: _builtins.str
     """Empty until it is decided."""
     decided_by: Global___DecidedBy.ValueType
+    """Left out until it is decided."""
     @_builtins.property
     def sides(self) -> _containers.RepeatedCompositeFieldContainer[Global___TieSide]:
         """Always two."""
@@ -516,6 +572,8 @@ Global___Tie: _TypeAlias = Tie  # noqa: Y015
 
 @_typing.final
 class TieSide(_message.Message):
+    """One of the two bots of a tie."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -524,6 +582,7 @@ class TieSide(_message.Message):
     bot: _builtins.str
     """Empty while it is not known, and opposite a bye."""
     seed: _builtins.int
+    """From 1; or 0 while there is no bot."""
     points: _builtins.float
     """Over all of the tie's matches."""
     def __init__(

@@ -20,10 +20,13 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GetLadderRequest(_message.Message):
+    """For GetLadder."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     league: _builtins.str
+    """The league's name."""
     def __init__(
         self,
         *,
@@ -39,16 +42,21 @@ Global___GetLadderRequest: _TypeAlias = GetLadderRequest  # noqa: Y015
 
 @_typing.final
 class GetLadderResponse(_message.Message):
+    """From GetLadder."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     RUNGS_FIELD_NUMBER: _builtins.int
     ANCHOR_FIELD_NUMBER: _builtins.int
     league: _builtins.str
+    """The league's name."""
     anchor: _builtins.str
     """The bot that is held at 1500. If there is none, the field's mean is."""
     @_builtins.property
-    def rungs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rung]: ...
+    def rungs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rung]:
+        """Best first."""
+
     def __init__(
         self,
         *,
@@ -81,7 +89,9 @@ class Rung(_message.Message):
     place: _builtins.int
     """Within its group, from 1; or 0 if it is provisional."""
     bot: _builtins.str
+    """The bot's name."""
     version: _builtins.str
+    """The label of the version that is rated."""
     elo: _builtins.float
     """From one joint fit of all the games."""
     games: _builtins.int
@@ -114,6 +124,8 @@ Global___Rung: _TypeAlias = Rung  # noqa: Y015
 
 @_typing.final
 class RebuildLaddersRequest(_message.Message):
+    """For RebuildLadders."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -129,6 +141,8 @@ Global___RebuildLaddersRequest: _TypeAlias = RebuildLaddersRequest  # noqa: Y015
 
 @_typing.final
 class RebuildLaddersResponse(_message.Message):
+    """From RebuildLadders."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     RESULTS_FIELD_NUMBER: _builtins.int

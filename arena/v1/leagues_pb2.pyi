@@ -28,6 +28,7 @@ class _Seating:
 class _SeatingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Seating.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SEATING_UNSPECIFIED: _Seating.ValueType  # 0
+    """Not given."""
     SEATING_TEAM: _Seating.ValueType  # 1
     """One bot holds both."""
     SEATING_HOUSE: _Seating.ValueType  # 2
@@ -39,6 +40,7 @@ class Seating(_Seating, metaclass=_SeatingEnumTypeWrapper):
     """Who holds the two seats of a pair. A game that is not played in pairs is always `team`."""
 
 SEATING_UNSPECIFIED: Seating.ValueType  # 0
+"""Not given."""
 SEATING_TEAM: Seating.ValueType  # 1
 """One bot holds both."""
 SEATING_HOUSE: Seating.ValueType  # 2
@@ -54,7 +56,9 @@ class _Admit:
 class _AdmitEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Admit.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     ADMIT_UNSPECIFIED: _Admit.ValueType  # 0
+    """Not given."""
     ADMIT_ANY: _Admit.ValueType  # 1
+    """Remote bots and uploaded ones."""
     ADMIT_UPLOADS: _Admit.ValueType  # 2
     """Only those that play by an upload, and so in a fresh sandbox for each seat and game."""
 
@@ -62,7 +66,9 @@ class Admit(_Admit, metaclass=_AdmitEnumTypeWrapper):
     """Which bots may play in a league."""
 
 ADMIT_UNSPECIFIED: Admit.ValueType  # 0
+"""Not given."""
 ADMIT_ANY: Admit.ValueType  # 1
+"""Remote bots and uploaded ones."""
 ADMIT_UPLOADS: Admit.ValueType  # 2
 """Only those that play by an upload, and so in a fresh sandbox for each seat and game."""
 Global___Admit: _TypeAlias = Admit  # noqa: Y015
@@ -74,6 +80,7 @@ class _Entry:
 class _EntryEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Entry.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     ENTRY_UNSPECIFIED: _Entry.ValueType  # 0
+    """Not given."""
     ENTRY_OPEN: _Entry.ValueType  # 1
     """Any bot that plays its game may join."""
     ENTRY_CLOSED: _Entry.ValueType  # 2
@@ -83,6 +90,7 @@ class Entry(_Entry, metaclass=_EntryEnumTypeWrapper):
     """Who may enter a league."""
 
 ENTRY_UNSPECIFIED: Entry.ValueType  # 0
+"""Not given."""
 ENTRY_OPEN: Entry.ValueType  # 1
 """Any bot that plays its game may join."""
 ENTRY_CLOSED: Entry.ValueType  # 2
@@ -91,6 +99,8 @@ Global___Entry: _TypeAlias = Entry  # noqa: Y015
 
 @_typing.final
 class League(_message.Message):
+    """A league, with its settings and its entrants."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -109,11 +119,15 @@ class League(_message.Message):
     DAILY_GAMES_FIELD_NUMBER: _builtins.int
     SAME_OWNER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Unique in the arena."""
     entry: Global___Entry.ValueType
+    """Who may enter a bot."""
     admit: Global___Admit.ValueType
+    """Which bots may play."""
     mirrored: _builtins.bool
     """Its games come in sets, in which the bots take turns with the same cards."""
     seating: Global___Seating.ValueType
+    """Who holds the two seats of a pair."""
     house: _builtins.str
     """The sample bot that partners every entrant, if the seating is `house`."""
     private: _builtins.bool
@@ -125,13 +139,19 @@ class League(_message.Message):
     matchmaking: _builtins.bool
     """Its bots are given ladder matches when no season needs them."""
     daily_games: _builtins.int
-    """How many games of ladder matches one bot is given in a day."""
+    """How many games of ladder matches one version of a bot is given in a day. All of a bot's
+    versions together are given at most ten times as many.
+    """
     same_owner: _builtins.bool
     """Two bots of one owner may meet in a ladder match."""
     @_builtins.property
-    def rules(self) -> _rules_pb2.Ruleset: ...
+    def rules(self) -> _rules_pb2.Ruleset:
+        """Its game, which never changes."""
+
     @_builtins.property
-    def conditions(self) -> _game_pb2.Conditions: ...
+    def conditions(self) -> _game_pb2.Conditions:
+        """Its clock, and its allowances for faults and absence."""
+
     @_builtins.property
     def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of its bots."""
@@ -187,23 +207,35 @@ class LeagueSettings(_message.Message):
     DAILY_GAMES_FIELD_NUMBER: _builtins.int
     SAME_OWNER_FIELD_NUMBER: _builtins.int
     move_ms: _builtins.int
+    """The time for each move."""
     bank_ms: _builtins.int
+    """The time that a seat has in each game, for moves that take longer."""
     fault_limit: _builtins.int
+    """The number of the fault that forfeits a game."""
     absence_ms: _builtins.int
+    """How long a bot may be disconnected in a match."""
     entry: Global___Entry.ValueType
+    """Who may enter a bot."""
     admit: Global___Admit.ValueType
+    """Which bots may play."""
     mirrored: _builtins.bool
     """Only where only uploads are admitted."""
     seating: Global___Seating.ValueType
+    """Who holds the two seats of a pair."""
     house: _builtins.str
     """A sample bot. Left out, it is `counter`."""
     private: _builtins.bool
+    """As in `League`."""
     luck: _builtins.bool
+    """As in `League`."""
     anchor: _builtins.str
     """Empty for none."""
     matchmaking: _builtins.bool
+    """As in `League`."""
     daily_games: _builtins.int
+    """As in `League`; at least 1."""
     same_owner: _builtins.bool
+    """As in `League`."""
     def __init__(
         self,
         *,
@@ -280,6 +312,8 @@ Global___LeagueSettings: _TypeAlias = LeagueSettings  # noqa: Y015
 
 @_typing.final
 class CreateLeagueRequest(_message.Message):
+    """For CreateLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -287,6 +321,7 @@ class CreateLeagueRequest(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """1 to 40 printable characters, with no comma."""
     game: _builtins.str
     """The name of a built-in game."""
     @_builtins.property
@@ -294,7 +329,9 @@ class CreateLeagueRequest(_message.Message):
         """House rules, in full."""
 
     @_builtins.property
-    def settings(self) -> Global___LeagueSettings: ...
+    def settings(self) -> Global___LeagueSettings:
+        """Those that are to differ from a new league's."""
+
     def __init__(
         self,
         *,
@@ -315,11 +352,15 @@ Global___CreateLeagueRequest: _TypeAlias = CreateLeagueRequest  # noqa: Y015
 
 @_typing.final
 class CreateLeagueResponse(_message.Message):
+    """From CreateLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def league(self) -> Global___League: ...
+    def league(self) -> Global___League:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -335,10 +376,13 @@ Global___CreateLeagueResponse: _TypeAlias = CreateLeagueResponse  # noqa: Y015
 
 @_typing.final
 class GetLeagueRequest(_message.Message):
+    """For GetLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The league's name."""
     def __init__(
         self,
         *,
@@ -354,11 +398,15 @@ Global___GetLeagueRequest: _TypeAlias = GetLeagueRequest  # noqa: Y015
 
 @_typing.final
 class GetLeagueResponse(_message.Message):
+    """From GetLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def league(self) -> Global___League: ...
+    def league(self) -> Global___League:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -374,6 +422,8 @@ Global___GetLeagueResponse: _TypeAlias = GetLeagueResponse  # noqa: Y015
 
 @_typing.final
 class ListLeaguesRequest(_message.Message):
+    """For ListLeagues."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -389,11 +439,15 @@ Global___ListLeaguesRequest: _TypeAlias = ListLeaguesRequest  # noqa: Y015
 
 @_typing.final
 class ListLeaguesResponse(_message.Message):
+    """From ListLeagues."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def leagues(self) -> _containers.RepeatedCompositeFieldContainer[Global___League]: ...
+    def leagues(self) -> _containers.RepeatedCompositeFieldContainer[Global___League]:
+        """Oldest first."""
+
     def __init__(
         self,
         *,
@@ -409,13 +463,18 @@ Global___ListLeaguesResponse: _TypeAlias = ListLeaguesResponse  # noqa: Y015
 
 @_typing.final
 class UpdateLeagueRequest(_message.Message):
+    """For UpdateLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The league's name."""
     @_builtins.property
-    def settings(self) -> Global___LeagueSettings: ...
+    def settings(self) -> Global___LeagueSettings:
+        """Those that are to change."""
+
     def __init__(
         self,
         *,
@@ -432,11 +491,15 @@ Global___UpdateLeagueRequest: _TypeAlias = UpdateLeagueRequest  # noqa: Y015
 
 @_typing.final
 class UpdateLeagueResponse(_message.Message):
+    """From UpdateLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def league(self) -> Global___League: ...
+    def league(self) -> Global___League:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -452,11 +515,14 @@ Global___UpdateLeagueResponse: _TypeAlias = UpdateLeagueResponse  # noqa: Y015
 
 @_typing.final
 class JoinLeagueRequest(_message.Message):
+    """For JoinLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     league: _builtins.str
+    """The league's name."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty for the bot whose token this is."""
@@ -477,11 +543,15 @@ Global___JoinLeagueRequest: _TypeAlias = JoinLeagueRequest  # noqa: Y015
 
 @_typing.final
 class JoinLeagueResponse(_message.Message):
+    """From JoinLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def league(self) -> Global___League: ...
+    def league(self) -> Global___League:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -497,11 +567,14 @@ Global___JoinLeagueResponse: _TypeAlias = JoinLeagueResponse  # noqa: Y015
 
 @_typing.final
 class LeaveLeagueRequest(_message.Message):
+    """For LeaveLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     league: _builtins.str
+    """The league's name."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty for the bot whose token this is."""
@@ -522,11 +595,15 @@ Global___LeaveLeagueRequest: _TypeAlias = LeaveLeagueRequest  # noqa: Y015
 
 @_typing.final
 class LeaveLeagueResponse(_message.Message):
+    """From LeaveLeague."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def league(self) -> Global___League: ...
+    def league(self) -> Global___League:
+        """As it now stands."""
+
     def __init__(
         self,
         *,

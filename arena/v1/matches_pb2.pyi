@@ -27,9 +27,13 @@ class _MatchState:
 class _MatchStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     MATCH_STATE_UNSPECIFIED: _MatchState.ValueType  # 0
+    """Not given."""
     MATCH_STATE_WAITING: _MatchState.ValueType  # 1
+    """For its bots, a referee or a runner. It may have begun, and been interrupted."""
     MATCH_STATE_PLAYING: _MatchState.ValueType  # 2
+    """A referee has it."""
     MATCH_STATE_FINISHED: _MatchState.ValueType  # 3
+    """It has a result, by play or by walkover."""
     MATCH_STATE_SET_ASIDE: _MatchState.ValueType  # 4
     """The arena kept failing to host it. It counts for nobody."""
     MATCH_STATE_VOID: _MatchState.ValueType  # 5
@@ -37,12 +41,17 @@ class _MatchStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchState
     MATCH_STATE_CANCELLED: _MatchState.ValueType  # 6
     """Its season was cancelled before it was played, or it is a casual match that never began."""
 
-class MatchState(_MatchState, metaclass=_MatchStateEnumTypeWrapper): ...
+class MatchState(_MatchState, metaclass=_MatchStateEnumTypeWrapper):
+    """How far a match has come."""
 
 MATCH_STATE_UNSPECIFIED: MatchState.ValueType  # 0
+"""Not given."""
 MATCH_STATE_WAITING: MatchState.ValueType  # 1
+"""For its bots, a referee or a runner. It may have begun, and been interrupted."""
 MATCH_STATE_PLAYING: MatchState.ValueType  # 2
+"""A referee has it."""
 MATCH_STATE_FINISHED: MatchState.ValueType  # 3
+"""It has a result, by play or by walkover."""
 MATCH_STATE_SET_ASIDE: MatchState.ValueType  # 4
 """The arena kept failing to host it. It counts for nobody."""
 MATCH_STATE_VOID: MatchState.ValueType  # 5
@@ -58,6 +67,7 @@ class _LadderState:
 class _LadderStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LadderState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     LADDER_STATE_UNSPECIFIED: _LadderState.ValueType  # 0
+    """Not given."""
     LADDER_STATE_PLAYING: _LadderState.ValueType  # 1
     """It is in a match, of the ladder or not."""
     LADDER_STATE_WAITING: _LadderState.ValueType  # 2
@@ -73,9 +83,11 @@ class _LadderStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LadderSta
     LADDER_STATE_OFF: _LadderState.ValueType  # 7
     """Matchmaking is switched off."""
 
-class LadderState(_LadderState, metaclass=_LadderStateEnumTypeWrapper): ...
+class LadderState(_LadderState, metaclass=_LadderStateEnumTypeWrapper):
+    """Why a bot is, or is not, in a ladder match."""
 
 LADDER_STATE_UNSPECIFIED: LadderState.ValueType  # 0
+"""Not given."""
 LADDER_STATE_PLAYING: LadderState.ValueType  # 1
 """It is in a match, of the ladder or not."""
 LADDER_STATE_WAITING: LadderState.ValueType  # 2
@@ -94,6 +106,8 @@ Global___LadderState: _TypeAlias = LadderState  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
+    """A match, in any state."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
@@ -110,14 +124,19 @@ class Match(_message.Message):
     REPLAYS_FIELD_NUMBER: _builtins.int
     REPLAYED_AS_FIELD_NUMBER: _builtins.int
     CHALLENGE_FIELD_NUMBER: _builtins.int
+    WALKOVER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """Such as "3-17"."""
     league: _builtins.str
+    """The league's name."""
     season: _builtins.str
     """Empty for a casual match."""
     round: _builtins.int
+    """Of its season, from 1; or 0 for a casual match."""
     state: Global___MatchState.ValueType
+    """How far it has come."""
     digest: _builtins.str
-    """The SHA-256 of its record."""
+    """The SHA-256 of its record, in hex, once it has ended."""
     reason: _builtins.str
     """Why it was voided, set aside, cancelled or cut short."""
     house: _builtins.str
@@ -128,10 +147,16 @@ class Match(_message.Message):
     """The id of the match that takes its place."""
     challenge: _builtins.bool
     """Whether it is a challenge, and so moves no rating. The first player made it."""
+    walkover: _builtins.bool
+    """Whether it ended with no card dealt, as a bot was absent or withdrawn. It moves no rating."""
     @_builtins.property
-    def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchPlayer]: ...
+    def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchPlayer]:
+        """Its entrants, and so never the house's bot."""
+
     @_builtins.property
-    def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchGame]: ...
+    def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchGame]:
+        """In the order of play, once it has ended."""
+
     @_builtins.property
     def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchFault]:
         """The first 1,000."""
@@ -153,10 +178,11 @@ class Match(_message.Message):
         replays: _builtins.str = ...,
         replayed_as: _builtins.str = ...,
         challenge: _builtins.bool = ...,
+        walkover: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "digest", b"digest", "faults", b"faults", "games", b"games", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "digest", b"digest", "faults", b"faults", "games", b"games", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state", "walkover", b"walkover"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -175,11 +201,17 @@ class MatchPlayer(_message.Message):
     LOST_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     version: _builtins.str
+    """The label of the version that played."""
     won: _builtins.int
+    """The games that it won."""
     drawn: _builtins.int
+    """The games that it drew."""
     lost: _builtins.int
+    """The games that it lost."""
     faults: _builtins.int
+    """The faults that it was charged."""
     def __init__(
         self,
         *,
@@ -200,6 +232,8 @@ Global___MatchPlayer: _TypeAlias = MatchPlayer  # noqa: Y015
 
 @_typing.final
 class MatchGame(_message.Message):
+    """How one game of a match ended."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     PLACES_FIELD_NUMBER: _builtins.int
@@ -208,8 +242,9 @@ class MatchGame(_message.Message):
     RATED_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
     deals: _builtins.int
+    """How many were dealt; 0 if it never began."""
     rated: _builtins.bool
-    """A game that never began counts in the standings, but moves no rating."""
+    """Whether it moves ratings. One that never began does not, nor does one of a challenge."""
     forfeit: _builtins.str
     """Why it was forfeited; empty if it was played out."""
     @_builtins.property
@@ -217,7 +252,9 @@ class MatchGame(_message.Message):
         """For each of the match's players, in their order; 1 is best."""
 
     @_builtins.property
-    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each of the match's players: its side's."""
+
     def __init__(
         self,
         *,
@@ -237,6 +274,8 @@ Global___MatchGame: _TypeAlias = MatchGame  # noqa: Y015
 
 @_typing.final
 class MatchFault(_message.Message):
+    """A turn to which a bot gave no legal answer in time."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -248,15 +287,21 @@ class MatchFault(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     CHARGED_MS_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     game: _builtins.int
     """From 1."""
     deal: _builtins.int
+    """Of that game, from 1."""
     seat: _builtins.int
+    """From 0."""
     kind: _game_pb2.FaultKind.ValueType
+    """What went wrong."""
     answer: _builtins.str
     """What the bot answered, cut short if it was long."""
     reason: _builtins.str
+    """The same in words."""
     charged_ms: _builtins.int
+    """The time that the turn was charged."""
     def __init__(
         self,
         *,
@@ -279,10 +324,13 @@ Global___MatchFault: _TypeAlias = MatchFault  # noqa: Y015
 
 @_typing.final
 class GetMatchRequest(_message.Message):
+    """For GetMatch."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The match's id."""
     def __init__(
         self,
         *,
@@ -298,11 +346,15 @@ Global___GetMatchRequest: _TypeAlias = GetMatchRequest  # noqa: Y015
 
 @_typing.final
 class GetMatchResponse(_message.Message):
+    """From GetMatch."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def match(self) -> Global___Match: ...
+    def match(self) -> Global___Match:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -318,6 +370,8 @@ Global___GetMatchResponse: _TypeAlias = GetMatchResponse  # noqa: Y015
 
 @_typing.final
 class ListMatchesRequest(_message.Message):
+    """For ListMatches."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
@@ -326,6 +380,7 @@ class ListMatchesRequest(_message.Message):
     LEAGUE_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     season: _builtins.str
+    """The season's name; empty for casual matches."""
     page_size: _builtins.int
     """At most 1,000, which is also the default."""
     page_token: _builtins.str
@@ -353,6 +408,8 @@ Global___ListMatchesRequest: _TypeAlias = ListMatchesRequest  # noqa: Y015
 
 @_typing.final
 class ListMatchesResponse(_message.Message):
+    """From ListMatches."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCHES_FIELD_NUMBER: _builtins.int
@@ -360,7 +417,9 @@ class ListMatchesResponse(_message.Message):
     next_page_token: _builtins.str
     """Empty on the last page."""
     @_builtins.property
-    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]: ...
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
+        """Without their games and faults."""
+
     def __init__(
         self,
         *,
@@ -377,10 +436,13 @@ Global___ListMatchesResponse: _TypeAlias = ListMatchesResponse  # noqa: Y015
 
 @_typing.final
 class GetRecordRequest(_message.Message):
+    """For GetRecord."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The match's id."""
     def __init__(
         self,
         *,
@@ -396,10 +458,13 @@ Global___GetRecordRequest: _TypeAlias = GetRecordRequest  # noqa: Y015
 
 @_typing.final
 class GetRecordResponse(_message.Message):
+    """From GetRecord."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     CHUNK_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
+    """The next piece of the file."""
     def __init__(
         self,
         *,
@@ -415,11 +480,14 @@ Global___GetRecordResponse: _TypeAlias = GetRecordResponse  # noqa: Y015
 
 @_typing.final
 class VoidMatchRequest(_message.Message):
+    """For VoidMatch."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The match's id."""
     reason: _builtins.str
     """It is published with the match."""
     def __init__(
@@ -438,11 +506,15 @@ Global___VoidMatchRequest: _TypeAlias = VoidMatchRequest  # noqa: Y015
 
 @_typing.final
 class VoidMatchResponse(_message.Message):
+    """From VoidMatch."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def match(self) -> Global___Match: ...
+    def match(self) -> Global___Match:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -458,11 +530,14 @@ Global___VoidMatchResponse: _TypeAlias = VoidMatchResponse  # noqa: Y015
 
 @_typing.final
 class ReplayMatchRequest(_message.Message):
+    """For ReplayMatch."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The match's id."""
     reason: _builtins.str
     """It is published with the void match."""
     def __init__(
@@ -481,6 +556,8 @@ Global___ReplayMatchRequest: _TypeAlias = ReplayMatchRequest  # noqa: Y015
 
 @_typing.final
 class ReplayMatchResponse(_message.Message):
+    """From ReplayMatch."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
@@ -503,6 +580,8 @@ Global___ReplayMatchResponse: _TypeAlias = ReplayMatchResponse  # noqa: Y015
 
 @_typing.final
 class CreateChallengeRequest(_message.Message):
+    """For CreateChallenge."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LEAGUE_FIELD_NUMBER: _builtins.int
@@ -537,11 +616,15 @@ Global___CreateChallengeRequest: _TypeAlias = CreateChallengeRequest  # noqa: Y0
 
 @_typing.final
 class CreateChallengeResponse(_message.Message):
+    """From CreateChallenge."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def match(self) -> Global___Match: ...
+    def match(self) -> Global___Match:
+        """It waits for its bots to be free."""
+
     def __init__(
         self,
         *,
@@ -557,6 +640,8 @@ Global___CreateChallengeResponse: _TypeAlias = CreateChallengeResponse  # noqa: 
 
 @_typing.final
 class GetAvailabilityRequest(_message.Message):
+    """For GetAvailability."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -577,11 +662,15 @@ Global___GetAvailabilityRequest: _TypeAlias = GetAvailabilityRequest  # noqa: Y0
 
 @_typing.final
 class GetAvailabilityResponse(_message.Message):
+    """From GetAvailability."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     AVAILABILITIES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def availabilities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Availability]: ...
+    def availabilities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Availability]:
+        """One for each bot and each league that it has entered."""
+
     def __init__(
         self,
         *,
@@ -607,18 +696,21 @@ class Availability(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     GAMES_TODAY_FIELD_NUMBER: _builtins.int
     DAILY_GAMES_FIELD_NUMBER: _builtins.int
-    RENEWED_AT_FIELD_NUMBER: _builtins.int
+    RENEWAL_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     league: _builtins.str
+    """The league's name."""
     state: Global___LadderState.ValueType
+    """Whether it is given ladder matches."""
     reason: _builtins.str
     """The same in words, with what to do about it."""
     games_today: _builtins.int
-    """The games of the ladder matches that it has been given today."""
+    """The games of the ladder matches that its present version has been given today."""
     daily_games: _builtins.int
-    """Its budget; 0 for a sample bot, which has none."""
-    renewed_at: _builtins.float
-    """When the next day's budget begins, in seconds since 1970."""
+    """The budget of each version; 0 for a sample bot, which has none."""
+    renewal: _builtins.float
+    """When the next day's budget begins."""
     def __init__(
         self,
         *,
@@ -628,11 +720,11 @@ class Availability(_message.Message):
         reason: _builtins.str = ...,
         games_today: _builtins.int = ...,
         daily_games: _builtins.int = ...,
-        renewed_at: _builtins.float = ...,
+        renewal: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "daily_games", b"daily_games", "games_today", b"games_today", "league", b"league", "reason", b"reason", "renewed_at", b"renewed_at", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "daily_games", b"daily_games", "games_today", b"games_today", "league", b"league", "reason", b"reason", "renewal", b"renewal", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,9 @@ if _version_not_supported:
 
 class MatchServiceStub:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    and that of its fixture. A casual match belongs to no season, and has 0 there. It is either a
+    ladder match, which the workers make and which is rated, or a challenge, which is asked for and
+    is not.
     Nothing of a match's cards or faults is told until it has ended.
     """
 
@@ -76,7 +78,9 @@ class MatchServiceStub:
 
 class MatchServiceServicer:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    and that of its fixture. A casual match belongs to no season, and has 0 there. It is either a
+    ladder match, which the workers make and which is rated, or a challenge, which is asked for and
+    is not.
     Nothing of a match's cards or faults is told until it has ended.
     """
 
@@ -179,7 +183,9 @@ def add_MatchServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class MatchService:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    and that of its fixture. A casual match belongs to no season, and has 0 there. It is either a
+    ladder match, which the workers make and which is rated, or a challenge, which is asked for and
+    is not.
     Nothing of a match's cards or faults is told until it has ended.
     """
 

@@ -28,7 +28,9 @@ GRPC_VERSION: str
 
 class MatchServiceStub:
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    and that of its fixture. A casual match belongs to no season, and has 0 there. It is either a
+    ladder match, which the workers make and which is rated, or a challenge, which is asked for and
+    is not.
     Nothing of a match's cards or faults is told until it has ended.
     """
 
@@ -58,7 +60,9 @@ class MatchServiceStub:
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    and that of its fixture. A casual match belongs to no season, and has 0 there. It is either a
+    ladder match, which the workers make and which is rated, or a challenge, which is asked for and
+    is not.
     Nothing of a match's cards or faults is told until it has ended.
     """
 
@@ -84,7 +88,9 @@ class MatchServiceAsyncStub(MatchServiceStub):
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
-    and that of its fixture. A casual match, which is the ladder's or a challenge, has season 0.
+    and that of its fixture. A casual match belongs to no season, and has 0 there. It is either a
+    ladder match, which the workers make and which is rated, or a challenge, which is asked for and
+    is not.
     Nothing of a match's cards or faults is told until it has ended.
     """
 

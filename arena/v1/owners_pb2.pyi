@@ -26,20 +26,25 @@ class _RegistrationMode:
 class _RegistrationModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RegistrationMode.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     REGISTRATION_MODE_UNSPECIFIED: _RegistrationMode.ValueType  # 0
+    """Not given."""
     REGISTRATION_MODE_CLOSED: _RegistrationMode.ValueType  # 1
     """Only the organiser adds owners. An arena starts so."""
     REGISTRATION_MODE_INVITATION: _RegistrationMode.ValueType  # 2
     """Anyone with the invitation code may sign up."""
     REGISTRATION_MODE_OPEN: _RegistrationMode.ValueType  # 3
+    """Anyone may sign up."""
 
-class RegistrationMode(_RegistrationMode, metaclass=_RegistrationModeEnumTypeWrapper): ...
+class RegistrationMode(_RegistrationMode, metaclass=_RegistrationModeEnumTypeWrapper):
+    """Who may become an owner."""
 
 REGISTRATION_MODE_UNSPECIFIED: RegistrationMode.ValueType  # 0
+"""Not given."""
 REGISTRATION_MODE_CLOSED: RegistrationMode.ValueType  # 1
 """Only the organiser adds owners. An arena starts so."""
 REGISTRATION_MODE_INVITATION: RegistrationMode.ValueType  # 2
 """Anyone with the invitation code may sign up."""
 REGISTRATION_MODE_OPEN: RegistrationMode.ValueType  # 3
+"""Anyone may sign up."""
 Global___RegistrationMode: _TypeAlias = RegistrationMode  # noqa: Y015
 
 class _ActionOutcome:
@@ -51,16 +56,19 @@ class _ActionOutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ActionO
     ACTION_OUTCOME_UNSPECIFIED: _ActionOutcome.ValueType  # 0
     """The call is under way, or was cut off."""
     ACTION_OUTCOME_DONE: _ActionOutcome.ValueType  # 1
+    """The change was made."""
     ACTION_OUTCOME_REFUSED: _ActionOutcome.ValueType  # 2
     """Nothing was changed."""
     ACTION_OUTCOME_FAILED: _ActionOutcome.ValueType  # 3
     """The change may or may not have been made."""
 
-class ActionOutcome(_ActionOutcome, metaclass=_ActionOutcomeEnumTypeWrapper): ...
+class ActionOutcome(_ActionOutcome, metaclass=_ActionOutcomeEnumTypeWrapper):
+    """How a call of the organiser's ended."""
 
 ACTION_OUTCOME_UNSPECIFIED: ActionOutcome.ValueType  # 0
 """The call is under way, or was cut off."""
 ACTION_OUTCOME_DONE: ActionOutcome.ValueType  # 1
+"""The change was made."""
 ACTION_OUTCOME_REFUSED: ActionOutcome.ValueType  # 2
 """Nothing was changed."""
 ACTION_OUTCOME_FAILED: ActionOutcome.ValueType  # 3
@@ -69,6 +77,8 @@ Global___ActionOutcome: _TypeAlias = ActionOutcome  # noqa: Y015
 
 @_typing.final
 class Owner(_message.Message):
+    """A person or a team that has bots."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -76,6 +86,7 @@ class Owner(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     PEOPLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Unique among owners."""
     quota: _builtins.int
     """How many bots they may have."""
     @_builtins.property
@@ -104,11 +115,14 @@ Global___Owner: _TypeAlias = Owner  # noqa: Y015
 
 @_typing.final
 class Registration(_message.Message):
+    """The terms on which people become owners."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MODE_FIELD_NUMBER: _builtins.int
     QUOTA_FIELD_NUMBER: _builtins.int
     mode: Global___RegistrationMode.ValueType
+    """Who may become one."""
     quota: _builtins.int
     """The quota of an owner who has none of their own."""
     def __init__(
@@ -136,8 +150,11 @@ class Holder(_message.Message):
     ORGANISER_FIELD_NUMBER: _builtins.int
     PERSON_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """A bot's name."""
     owner: _builtins.str
+    """An owner's name."""
     organiser: _builtins.bool
+    """True for the organiser."""
     person: _builtins.str
     """Somebody on a class list, whose tokens act for their owner. In a request, their e-mail
     address, student id or name; in a response, their name.
@@ -162,6 +179,8 @@ Global___Holder: _TypeAlias = Holder  # noqa: Y015
 
 @_typing.final
 class Action(_message.Message):
+    """An entry of the log of the organiser's actions."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NUMBER_FIELD_NUMBER: _builtins.int
@@ -170,13 +189,15 @@ class Action(_message.Message):
     SUMMARY_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     number: _builtins.int
+    """A later one has a higher number."""
     time: _builtins.float
-    """In seconds since 1970."""
+    """When the call began."""
     call: _builtins.str
     """The RPC's name, or the operator's command."""
     summary: _builtins.str
     """The start of the request, without its secrets."""
     outcome: Global___ActionOutcome.ValueType
+    """How it ended."""
     def __init__(
         self,
         *,
@@ -196,6 +217,8 @@ Global___Action: _TypeAlias = Action  # noqa: Y015
 
 @_typing.final
 class CreateOwnerRequest(_message.Message):
+    """For CreateOwner."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -222,6 +245,8 @@ Global___CreateOwnerRequest: _TypeAlias = CreateOwnerRequest  # noqa: Y015
 
 @_typing.final
 class CreateOwnerResponse(_message.Message):
+    """From CreateOwner."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     OWNER_FIELD_NUMBER: _builtins.int
@@ -229,7 +254,9 @@ class CreateOwnerResponse(_message.Message):
     token: _builtins.str
     """Shown only here: the arena keeps nothing but its hash."""
     @_builtins.property
-    def owner(self) -> Global___Owner: ...
+    def owner(self) -> Global___Owner:
+        """The new owner."""
+
     def __init__(
         self,
         *,
@@ -246,11 +273,14 @@ Global___CreateOwnerResponse: _TypeAlias = CreateOwnerResponse  # noqa: Y015
 
 @_typing.final
 class SignUpRequest(_message.Message):
+    """For SignUp."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """1 to 40 printable characters, with no comma."""
     code: _builtins.str
     """Its case, spaces and hyphens do not matter. A host has few wrong guesses a minute."""
     def __init__(
@@ -269,13 +299,18 @@ Global___SignUpRequest: _TypeAlias = SignUpRequest  # noqa: Y015
 
 @_typing.final
 class SignUpResponse(_message.Message):
+    """From SignUp."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     OWNER_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     token: _builtins.str
+    """Shown only here: the arena keeps nothing but its hash."""
     @_builtins.property
-    def owner(self) -> Global___Owner: ...
+    def owner(self) -> Global___Owner:
+        """The new owner."""
+
     def __init__(
         self,
         *,
@@ -292,6 +327,8 @@ Global___SignUpResponse: _TypeAlias = SignUpResponse  # noqa: Y015
 
 @_typing.final
 class ListOwnersRequest(_message.Message):
+    """For ListOwners."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -307,11 +344,15 @@ Global___ListOwnersRequest: _TypeAlias = ListOwnersRequest  # noqa: Y015
 
 @_typing.final
 class ListOwnersResponse(_message.Message):
+    """From ListOwners."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     OWNERS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def owners(self) -> _containers.RepeatedCompositeFieldContainer[Global___Owner]: ...
+    def owners(self) -> _containers.RepeatedCompositeFieldContainer[Global___Owner]:
+        """Oldest first."""
+
     def __init__(
         self,
         *,
@@ -327,13 +368,17 @@ Global___ListOwnersResponse: _TypeAlias = ListOwnersResponse  # noqa: Y015
 
 @_typing.final
 class UpdateOwnerRequest(_message.Message):
+    """For UpdateOwner."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     QUOTA_FIELD_NUMBER: _builtins.int
     USUAL_QUOTA_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The owner's name."""
     quota: _builtins.int
+    """How many bots they may have."""
     usual_quota: _builtins.bool
     """The owner is to follow the registration's quota again."""
     def __init__(
@@ -355,11 +400,15 @@ Global___UpdateOwnerRequest: _TypeAlias = UpdateOwnerRequest  # noqa: Y015
 
 @_typing.final
 class UpdateOwnerResponse(_message.Message):
+    """From UpdateOwner."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     OWNER_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def owner(self) -> Global___Owner: ...
+    def owner(self) -> Global___Owner:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -375,6 +424,8 @@ Global___UpdateOwnerResponse: _TypeAlias = UpdateOwnerResponse  # noqa: Y015
 
 @_typing.final
 class GetRegistrationRequest(_message.Message):
+    """For GetRegistration."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -390,11 +441,15 @@ Global___GetRegistrationRequest: _TypeAlias = GetRegistrationRequest  # noqa: Y0
 
 @_typing.final
 class GetRegistrationResponse(_message.Message):
+    """From GetRegistration."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     REGISTRATION_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def registration(self) -> Global___Registration: ...
+    def registration(self) -> Global___Registration:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -419,6 +474,7 @@ class UpdateRegistrationRequest(_message.Message):
     mode: Global___RegistrationMode.ValueType
     """INVITATION makes a new code each time, and any mode ends the last one."""
     quota: _builtins.int
+    """That of an owner who has none of their own."""
     def __init__(
         self,
         *,
@@ -437,6 +493,8 @@ Global___UpdateRegistrationRequest: _TypeAlias = UpdateRegistrationRequest  # no
 
 @_typing.final
 class UpdateRegistrationResponse(_message.Message):
+    """From UpdateRegistration."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     REGISTRATION_FIELD_NUMBER: _builtins.int
@@ -444,7 +502,9 @@ class UpdateRegistrationResponse(_message.Message):
     code: _builtins.str
     """The new invitation code, if any. Shown only here: the arena keeps nothing but its hash."""
     @_builtins.property
-    def registration(self) -> Global___Registration: ...
+    def registration(self) -> Global___Registration:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -461,6 +521,8 @@ Global___UpdateRegistrationResponse: _TypeAlias = UpdateRegistrationResponse  # 
 
 @_typing.final
 class GetCallerRequest(_message.Message):
+    """For GetCaller."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -476,12 +538,16 @@ Global___GetCallerRequest: _TypeAlias = GetCallerRequest  # noqa: Y015
 
 @_typing.final
 class GetCallerResponse(_message.Message):
+    """From GetCaller."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     HOLDER_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def holder(self) -> Global___Holder: ...
+    def holder(self) -> Global___Holder:
+        """Whose the token is."""
+
     @_builtins.property
     def owner(self) -> Global___Owner:
         """If the token is an owner's or a person's."""
@@ -502,11 +568,15 @@ Global___GetCallerResponse: _TypeAlias = GetCallerResponse  # noqa: Y015
 
 @_typing.final
 class CreateTokenRequest(_message.Message):
+    """For CreateToken."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     HOLDER_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def holder(self) -> Global___Holder: ...
+    def holder(self) -> Global___Holder:
+        """Left out, the caller."""
+
     def __init__(
         self,
         *,
@@ -522,13 +592,18 @@ Global___CreateTokenRequest: _TypeAlias = CreateTokenRequest  # noqa: Y015
 
 @_typing.final
 class CreateTokenResponse(_message.Message):
+    """From CreateToken."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     HOLDER_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     token: _builtins.str
+    """Shown only here: the arena keeps nothing but its hash."""
     @_builtins.property
-    def holder(self) -> Global___Holder: ...
+    def holder(self) -> Global___Holder:
+        """Whose the token is."""
+
     def __init__(
         self,
         *,
@@ -545,6 +620,8 @@ Global___CreateTokenResponse: _TypeAlias = CreateTokenResponse  # noqa: Y015
 
 @_typing.final
 class RevokeTokensRequest(_message.Message):
+    """For RevokeTokens."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     HOLDER_FIELD_NUMBER: _builtins.int
@@ -560,7 +637,9 @@ class RevokeTokensRequest(_message.Message):
     it finds another there.
     """
     @_builtins.property
-    def holder(self) -> Global___Holder: ...
+    def holder(self) -> Global___Holder:
+        """Left out, the caller."""
+
     def __init__(
         self,
         *,
@@ -579,10 +658,13 @@ Global___RevokeTokensRequest: _TypeAlias = RevokeTokensRequest  # noqa: Y015
 
 @_typing.final
 class RevokeTokensResponse(_message.Message):
+    """From RevokeTokens."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     REVOKED_FIELD_NUMBER: _builtins.int
     revoked: _builtins.int
+    """How many tokens were."""
     def __init__(
         self,
         *,
@@ -598,6 +680,8 @@ Global___RevokeTokensResponse: _TypeAlias = RevokeTokensResponse  # noqa: Y015
 
 @_typing.final
 class ListActionsRequest(_message.Message):
+    """For ListActions."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
@@ -622,6 +706,8 @@ Global___ListActionsRequest: _TypeAlias = ListActionsRequest  # noqa: Y015
 
 @_typing.final
 class ListActionsResponse(_message.Message):
+    """From ListActions."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ACTIONS_FIELD_NUMBER: _builtins.int
@@ -629,7 +715,9 @@ class ListActionsResponse(_message.Message):
     next_page_token: _builtins.str
     """Empty after the oldest."""
     @_builtins.property
-    def actions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Action]: ...
+    def actions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Action]:
+        """Newest first."""
+
     def __init__(
         self,
         *,

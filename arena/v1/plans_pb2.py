@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/plans.proto\x12\x08\x61rena.v1\"\x97\x02\n\nSeasonPlan\x12\x10\n\x08\x66ixtures\x18\x01 \x01(\r\x12\x15\n\rmost_fixtures\x18\x02 \x01(\r\x12\'\n\x05\x66irst\x18\x03 \x03(\x0b\x32\x18.arena.v1.PlannedFixture\x12\r\n\x05seeds\x18\x04 \x03(\t\x12\x0f\n\x07\x61t_once\x18\x05 \x01(\r\x12\x16\n\x0elikely_seconds\x18\x06 \x01(\x01\x12\x15\n\rworst_seconds\x18\x07 \x01(\x01\x12\x14\n\x0cgame_seconds\x18\x08 \x01(\x01\x12\x16\n\x0egames_measured\x18\t \x01(\r\x12\x12\n\ngames_each\x18\n \x01(\r\x12\x11\n\telo_error\x18\x0b \x01(\x01\x12\x13\n\x0b\x61ssumptions\x18\x0c \x03(\t\"-\n\x0ePlannedFixture\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0c\n\x04\x62ots\x18\x02 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/plans.proto\x12\x08\x61rena.v1\"\x88\x02\n\nSeasonPlan\x12\x10\n\x08\x66ixtures\x18\x01 \x01(\r\x12\x15\n\rmost_fixtures\x18\x02 \x01(\r\x12\'\n\x05\x66irst\x18\x03 \x03(\x0b\x32\x18.arena.v1.PlannedFixture\x12\r\n\x05seeds\x18\x04 \x03(\t\x12\x0f\n\x07\x61t_once\x18\x05 \x01(\r\x12\x11\n\tlikely_ms\x18\x06 \x01(\x04\x12\x10\n\x08worst_ms\x18\x07 \x01(\x04\x12\x0f\n\x07game_ms\x18\x08 \x01(\x04\x12\x16\n\x0egames_measured\x18\t \x01(\r\x12\x12\n\ngames_each\x18\n \x01(\r\x12\x11\n\telo_error\x18\x0b \x01(\x01\x12\x13\n\x0b\x61ssumptions\x18\x0c \x03(\t\"-\n\x0ePlannedFixture\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0c\n\x04\x62ots\x18\x02 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,7 +32,7 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.plans_pb2', _globa
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SEASONPLAN']._serialized_start=35
-  _globals['_SEASONPLAN']._serialized_end=314
-  _globals['_PLANNEDFIXTURE']._serialized_start=316
-  _globals['_PLANNEDFIXTURE']._serialized_end=361
+  _globals['_SEASONPLAN']._serialized_end=299
+  _globals['_PLANNEDFIXTURE']._serialized_start=301
+  _globals['_PLANNEDFIXTURE']._serialized_end=346
 # @@protoc_insertion_point(module_scope)

@@ -20,6 +20,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class SeasonPlan(_message.Message):
+    """The size and the length of a season, and how much it will show."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     FIXTURES_FIELD_NUMBER: _builtins.int
@@ -27,25 +29,27 @@ class SeasonPlan(_message.Message):
     FIRST_FIELD_NUMBER: _builtins.int
     SEEDS_FIELD_NUMBER: _builtins.int
     AT_ONCE_FIELD_NUMBER: _builtins.int
-    LIKELY_SECONDS_FIELD_NUMBER: _builtins.int
-    WORST_SECONDS_FIELD_NUMBER: _builtins.int
-    GAME_SECONDS_FIELD_NUMBER: _builtins.int
+    LIKELY_MS_FIELD_NUMBER: _builtins.int
+    WORST_MS_FIELD_NUMBER: _builtins.int
+    GAME_MS_FIELD_NUMBER: _builtins.int
     GAMES_MEASURED_FIELD_NUMBER: _builtins.int
     GAMES_EACH_FIELD_NUMBER: _builtins.int
     ELO_ERROR_FIELD_NUMBER: _builtins.int
     ASSUMPTIONS_FIELD_NUMBER: _builtins.int
     fixtures: _builtins.int
-    """If nobody draws a tie or withdraws."""
+    """How many it will have, if no tie is level and nobody withdraws."""
     most_fixtures: _builtins.int
+    """How many it could have."""
     at_once: _builtins.int
     """How many matches the present runners and the bots' tables can hold at once."""
-    likely_seconds: _builtins.float
-    """From the start of play. It takes a game to last `game_seconds`."""
-    worst_seconds: _builtins.float
+    likely_ms: _builtins.int
+    """From the start of play. It takes a game to last `game_ms`."""
+    worst_ms: _builtins.int
     """If every bot uses all of its clock, in games of the usual length."""
-    game_seconds: _builtins.float
+    game_ms: _builtins.int
+    """How long a game is taken to last."""
     games_measured: _builtins.int
-    """The league's recent games from which `game_seconds` comes. With none, it is a default."""
+    """The league's recent games from which `game_ms` comes. With none, it is a default."""
     games_each: _builtins.int
     """The rated games of a typical bot."""
     elo_error: _builtins.float
@@ -70,9 +74,9 @@ class SeasonPlan(_message.Message):
         first: _abc.Iterable[Global___PlannedFixture] | None = ...,
         seeds: _abc.Iterable[_builtins.str] | None = ...,
         at_once: _builtins.int = ...,
-        likely_seconds: _builtins.float = ...,
-        worst_seconds: _builtins.float = ...,
-        game_seconds: _builtins.float = ...,
+        likely_ms: _builtins.int = ...,
+        worst_ms: _builtins.int = ...,
+        game_ms: _builtins.int = ...,
         games_measured: _builtins.int = ...,
         games_each: _builtins.int = ...,
         elo_error: _builtins.float = ...,
@@ -80,7 +84,7 @@ class SeasonPlan(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumptions", b"assumptions", "at_once", b"at_once", "elo_error", b"elo_error", "first", b"first", "fixtures", b"fixtures", "game_seconds", b"game_seconds", "games_each", b"games_each", "games_measured", b"games_measured", "likely_seconds", b"likely_seconds", "most_fixtures", b"most_fixtures", "seeds", b"seeds", "worst_seconds", b"worst_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumptions", b"assumptions", "at_once", b"at_once", "elo_error", b"elo_error", "first", b"first", "fixtures", b"fixtures", "game_ms", b"game_ms", "games_each", b"games_each", "games_measured", b"games_measured", "likely_ms", b"likely_ms", "most_fixtures", b"most_fixtures", "seeds", b"seeds", "worst_ms", b"worst_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -88,11 +92,14 @@ Global___SeasonPlan: _TypeAlias = SeasonPlan  # noqa: Y015
 
 @_typing.final
 class PlannedFixture(_message.Message):
+    """A match that the season would owe."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ROUND_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     round: _builtins.int
+    """From 1."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In seat order."""

@@ -26,20 +26,31 @@ class _RosterChange:
 class _RosterChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RosterChange.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     ROSTER_CHANGE_UNSPECIFIED: _RosterChange.ValueType  # 0
+    """Not given."""
     ROSTER_CHANGE_ADDED: _RosterChange.ValueType  # 1
+    """They are new."""
     ROSTER_CHANGE_CORRECTED: _RosterChange.ValueType  # 2
+    """Their details, their bot or its name change."""
     ROSTER_CHANGE_UNCHANGED: _RosterChange.ValueType  # 3
+    """Nothing changes."""
 
-class RosterChange(_RosterChange, metaclass=_RosterChangeEnumTypeWrapper): ...
+class RosterChange(_RosterChange, metaclass=_RosterChangeEnumTypeWrapper):
+    """What an import does to a person."""
 
 ROSTER_CHANGE_UNSPECIFIED: RosterChange.ValueType  # 0
+"""Not given."""
 ROSTER_CHANGE_ADDED: RosterChange.ValueType  # 1
+"""They are new."""
 ROSTER_CHANGE_CORRECTED: RosterChange.ValueType  # 2
+"""Their details, their bot or its name change."""
 ROSTER_CHANGE_UNCHANGED: RosterChange.ValueType  # 3
+"""Nothing changes."""
 Global___RosterChange: _TypeAlias = RosterChange  # noqa: Y015
 
 @_typing.final
 class Person(_message.Message):
+    """Somebody on a class list."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -49,12 +60,17 @@ class Person(_message.Message):
     SECTION_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """As the class list has it."""
     email: _builtins.str
+    """Their e-mail address, if the class list has one."""
     bot: _builtins.str
     """Their owner's oldest bot that is not retired, or else its newest."""
     student_id: _builtins.str
+    """Their student id, if the class list has one."""
     section: _builtins.str
+    """Their section of the class, if any."""
     team: _builtins.str
+    """Their team, if any."""
     def __init__(
         self,
         *,
@@ -94,10 +110,13 @@ class RosterRow(_message.Message):
     name: _builtins.str
     """It is required."""
     email: _builtins.str
+    """Their e-mail address, if the class list has one."""
     bot: _builtins.str
     """If no row of a new team or person has one, their bot is given an alias."""
     student_id: _builtins.str
+    """Their student id, if the class list has one."""
     section: _builtins.str
+    """Their section of the class, if any."""
     team: _builtins.str
     """If it is given and empty, the person is in no team."""
     token: _builtins.str
@@ -140,7 +159,9 @@ class RosterPart(_message.Message):
     total: _builtins.int
     """In the first part: how many rows all the parts have."""
     @_builtins.property
-    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterRow]: ...
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterRow]:
+        """The next of them."""
+
     def __init__(
         self,
         *,
@@ -158,6 +179,8 @@ Global___RosterPart: _TypeAlias = RosterPart  # noqa: Y015
 
 @_typing.final
 class RosterEntry(_message.Message):
+    """What an import makes of one row."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ROW_FIELD_NUMBER: _builtins.int
@@ -166,8 +189,11 @@ class RosterEntry(_message.Message):
     row: _builtins.int
     """Which of the rows it is, from 0. A row that only repeats another has no entry."""
     change: Global___RosterChange.ValueType
+    """How that differs from before."""
     @_builtins.property
-    def person(self) -> Global___Person: ...
+    def person(self) -> Global___Person:
+        """As the import leaves them."""
+
     def __init__(
         self,
         *,
@@ -185,12 +211,16 @@ Global___RosterEntry: _TypeAlias = RosterEntry  # noqa: Y015
 
 @_typing.final
 class RosterReport(_message.Message):
+    """What an import does."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ENTRIES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterEntry]: ...
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterEntry]:
+        """In the order of the rows."""
+
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the organiser should check, in words."""
@@ -211,11 +241,15 @@ Global___RosterReport: _TypeAlias = RosterReport  # noqa: Y015
 
 @_typing.final
 class GetRosterPlanRequest(_message.Message):
+    """For GetRosterPlan."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     PART_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def part(self) -> Global___RosterPart: ...
+    def part(self) -> Global___RosterPart:
+        """The next part of the class list."""
+
     def __init__(
         self,
         *,
@@ -231,11 +265,15 @@ Global___GetRosterPlanRequest: _TypeAlias = GetRosterPlanRequest  # noqa: Y015
 
 @_typing.final
 class GetRosterPlanResponse(_message.Message):
+    """From GetRosterPlan."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     REPORT_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def report(self) -> Global___RosterReport: ...
+    def report(self) -> Global___RosterReport:
+        """What would be done."""
+
     def __init__(
         self,
         *,
@@ -251,11 +289,15 @@ Global___GetRosterPlanResponse: _TypeAlias = GetRosterPlanResponse  # noqa: Y015
 
 @_typing.final
 class ImportRosterRequest(_message.Message):
+    """For ImportRoster."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     PART_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def part(self) -> Global___RosterPart: ...
+    def part(self) -> Global___RosterPart:
+        """The next part of the class list."""
+
     def __init__(
         self,
         *,
@@ -271,11 +313,15 @@ Global___ImportRosterRequest: _TypeAlias = ImportRosterRequest  # noqa: Y015
 
 @_typing.final
 class ImportRosterResponse(_message.Message):
+    """From ImportRoster."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     REPORT_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def report(self) -> Global___RosterReport: ...
+    def report(self) -> Global___RosterReport:
+        """What was done."""
+
     def __init__(
         self,
         *,
@@ -291,6 +337,8 @@ Global___ImportRosterResponse: _TypeAlias = ImportRosterResponse  # noqa: Y015
 
 @_typing.final
 class ListPeopleRequest(_message.Message):
+    """For ListPeople."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -306,11 +354,15 @@ Global___ListPeopleRequest: _TypeAlias = ListPeopleRequest  # noqa: Y015
 
 @_typing.final
 class ListPeopleResponse(_message.Message):
+    """From ListPeople."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     PEOPLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def people(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]: ...
+    def people(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]:
+        """In the order of their import."""
+
     def __init__(
         self,
         *,
@@ -326,6 +378,8 @@ Global___ListPeopleResponse: _TypeAlias = ListPeopleResponse  # noqa: Y015
 
 @_typing.final
 class ErasePersonRequest(_message.Message):
+    """For ErasePerson."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     WHO_FIELD_NUMBER: _builtins.int
@@ -346,6 +400,8 @@ Global___ErasePersonRequest: _TypeAlias = ErasePersonRequest  # noqa: Y015
 
 @_typing.final
 class ErasePersonResponse(_message.Message):
+    """From ErasePerson."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     RETIRED_FIELD_NUMBER: _builtins.int

@@ -58,9 +58,11 @@ class Ruleset(_message.Message):
     LATE_MELDS_FIELD_NUMBER: _builtins.int
     FIRST_CARD_MELDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """That of a built-in game, or of the house rules."""
     base: _builtins.str
     """The built-in game that this is, or that these house rules start from."""
     seats: _builtins.int
+    """How many players there are."""
     sides: _builtins.int
     """A seat's side is its number modulo this."""
     lowest_rank: _builtins.str
@@ -70,23 +72,33 @@ class Ruleset(_message.Message):
     trump_from: _builtins.str
     """"auction" or "turned-card"."""
     target: _builtins.int
+    """The score that ends a game."""
     max_deals: _builtins.int
+    """A game ends after so many, if nobody has reached the target."""
     heading: _builtins.str
     """When a player must take the lead in a trick, if able: "never", "trump-lead" or "always"."""
     run_extras: _builtins.str
     """What adds to a run: any spare trump king or queen ("cards"), or only both ("marriage")."""
     meld_needs_trick: _builtins.bool
+    """Whether a side's meld counts only if it takes a trick."""
     min_bid: _builtins.int
+    """The lowest bid."""
     max_bid: _builtins.int
+    """The highest bid."""
     bid_step: _builtins.int
+    """Bids are multiples of this."""
     high_bid: _builtins.int
     """Above this, bids are multiples of `high_bid_step`; 0 if the step never changes."""
     high_bid_step: _builtins.int
+    """The step above `high_bid`."""
     all_pass: _builtins.str
     """When all others pass, the dealer must take the bid ("stick") or may pass too ("redeal")."""
     needs_marriage: _builtins.bool
+    """Whether the bidder must hold a marriage in trumps."""
     pass_cards: _builtins.int
+    """How many cards the bidder and its partner give each other."""
     may_concede: _builtins.bool
+    """Whether the bidder may give a deal up unplayed."""
     min_meld: _builtins.int
     """A side's meld counts only if it is at least this."""
     min_trick_points: _builtins.int
@@ -96,6 +108,7 @@ class Ruleset(_message.Message):
     free_dix: _builtins.bool
     """Whether a dix may be announced as well as a meld, in one turn."""
     may_claim: _builtins.bool
+    """Whether a player may claim to have reached the target during a deal."""
     late_melds: _builtins.bool
     """Whether a player's meld is shown only after that player's first card."""
     first_card_melds: _builtins.bool
@@ -105,9 +118,13 @@ class Ruleset(_message.Message):
         """How many cards each player is given in each round of dealing. The rest are the talon."""
 
     @_builtins.property
-    def card_values(self) -> Global___CardValues: ...
+    def card_values(self) -> Global___CardValues:
+        """What cards count in tricks."""
+
     @_builtins.property
-    def meld_values(self) -> Global___MeldValues: ...
+    def meld_values(self) -> Global___MeldValues:
+        """What melds score."""
+
     def __init__(
         self,
         *,
@@ -165,12 +182,19 @@ class CardValues(_message.Message):
     NINE_FIELD_NUMBER: _builtins.int
     LAST_TRICK_FIELD_NUMBER: _builtins.int
     ace: _builtins.int
+    """Each ace."""
     ten: _builtins.int
+    """Each ten."""
     king: _builtins.int
+    """Each king."""
     queen: _builtins.int
+    """Each queen."""
     jack: _builtins.int
+    """Each jack."""
     nine: _builtins.int
+    """Each nine."""
     last_trick: _builtins.int
+    """The last trick, besides its cards."""
     def __init__(
         self,
         *,
@@ -208,20 +232,35 @@ class MeldValues(_message.Message):
     PINOCHLE_FIELD_NUMBER: _builtins.int
     DIX_FIELD_NUMBER: _builtins.int
     royal_marriage: _builtins.int
+    """The king and queen of trumps."""
     marriage: _builtins.int
+    """The king and queen of another suit."""
     dix: _builtins.int
+    """The lowest trump."""
     @_builtins.property
-    def run(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def run(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The ace, ten, king, queen and jack of trumps."""
+
     @_builtins.property
-    def aces_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def aces_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """An ace of each suit."""
+
     @_builtins.property
-    def kings_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def kings_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A king of each suit."""
+
     @_builtins.property
-    def queens_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def queens_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A queen of each suit."""
+
     @_builtins.property
-    def jacks_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def jacks_around(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A jack of each suit."""
+
     @_builtins.property
-    def pinochle(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def pinochle(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The queen of spades and the jack of diamonds."""
+
     def __init__(
         self,
         *,

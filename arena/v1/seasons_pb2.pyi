@@ -29,22 +29,33 @@ class _SeasonState:
 class _SeasonStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SeasonState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SEASON_STATE_UNSPECIFIED: _SeasonState.ValueType  # 0
+    """Not given."""
     SEASON_STATE_PLAYING: _SeasonState.ValueType  # 1
+    """It has begun, and owes a match or has a result still to count."""
     SEASON_STATE_FINISHED: _SeasonState.ValueType  # 2
+    """It owes no match, and all its results are counted."""
     SEASON_STATE_SCHEDULED: _SeasonState.ValueType  # 3
     """It has not begun, and who plays in it is not yet fixed."""
     SEASON_STATE_PAUSED: _SeasonState.ValueType  # 4
+    """No match begins until it is resumed."""
     SEASON_STATE_CANCELLED: _SeasonState.ValueType  # 5
+    """No match of it will ever begin."""
 
-class SeasonState(_SeasonState, metaclass=_SeasonStateEnumTypeWrapper): ...
+class SeasonState(_SeasonState, metaclass=_SeasonStateEnumTypeWrapper):
+    """How far a season has come."""
 
 SEASON_STATE_UNSPECIFIED: SeasonState.ValueType  # 0
+"""Not given."""
 SEASON_STATE_PLAYING: SeasonState.ValueType  # 1
+"""It has begun, and owes a match or has a result still to count."""
 SEASON_STATE_FINISHED: SeasonState.ValueType  # 2
+"""It owes no match, and all its results are counted."""
 SEASON_STATE_SCHEDULED: SeasonState.ValueType  # 3
 """It has not begun, and who plays in it is not yet fixed."""
 SEASON_STATE_PAUSED: SeasonState.ValueType  # 4
+"""No match begins until it is resumed."""
 SEASON_STATE_CANCELLED: SeasonState.ValueType  # 5
+"""No match of it will ever begin."""
 Global___SeasonState: _TypeAlias = SeasonState  # noqa: Y015
 
 class _Seeding:
@@ -54,25 +65,31 @@ class _Seeding:
 class _SeedingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Seeding.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SEEDING_UNSPECIFIED: _Seeding.ValueType  # 0
+    """Not given."""
     SEEDING_GIVEN: _Seeding.ValueType  # 1
     """As they are named, or else as they were registered."""
     SEEDING_RATING: _Seeding.ValueType  # 2
     """By the league's ladder when the season begins. Those with no rating come last."""
     SEEDING_RANDOM: _Seeding.ValueType  # 3
+    """By lot, when the season begins."""
 
 class Seeding(_Seeding, metaclass=_SeedingEnumTypeWrapper):
     """The order of a season's entrants, from which its format takes byes, groups and divisions."""
 
 SEEDING_UNSPECIFIED: Seeding.ValueType  # 0
+"""Not given."""
 SEEDING_GIVEN: Seeding.ValueType  # 1
 """As they are named, or else as they were registered."""
 SEEDING_RATING: Seeding.ValueType  # 2
 """By the league's ladder when the season begins. Those with no rating come last."""
 SEEDING_RANDOM: Seeding.ValueType  # 3
+"""By lot, when the season begins."""
 Global___Seeding: _TypeAlias = Seeding  # noqa: Y015
 
 @_typing.final
 class Season(_message.Message):
+    """A season's settings, how far it has come, and its standings."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -100,8 +117,11 @@ class Season(_message.Message):
     WITHDRAWN_FIELD_NUMBER: _builtins.int
     HELD_UP_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Unique over all leagues."""
     league: _builtins.str
+    """The league's name."""
     state: Global___SeasonState.ValueType
+    """How far it has come."""
     fixtures: _builtins.int
     """The matches that it owes in all, as far as is known. A replay takes the place of its original."""
     played: _builtins.int
@@ -111,6 +131,7 @@ class Season(_message.Message):
     games: _builtins.int
     """Games in each match."""
     allowance_ms: _builtins.int
+    """How long a bot may stay away before it loses the fixtures that it owes."""
     mirrored: _builtins.bool
     """As its league was when it was created."""
     needs_runner: _builtins.bool
@@ -118,16 +139,23 @@ class Season(_message.Message):
     voided: _builtins.int
     """Those of `played` that the organiser has voided, and that are not played again."""
     seating: _leagues_pb2.Seating.ValueType
+    """Who holds the two seats of a pair."""
     house: _builtins.str
+    """With house seating, the sample bot that partners every entrant."""
     admit: _leagues_pb2.Admit.ValueType
+    """Which bots may play."""
     remote_pairs: _builtins.bool
     """A bot that may play remotely holds both seats of a pair, and so could look at both hands."""
     start: _builtins.float
+    """It begins no sooner."""
     deadline: _builtins.float
+    """By when an upload must be received to count, unless its bot has an extension."""
     held_up_by: _builtins.str
     """Why it has not begun, though its time has come."""
     @_builtins.property
-    def format(self) -> _formats_pb2.Format: ...
+    def format(self) -> _formats_pb2.Format:
+        """Who meets whom."""
+
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
         """Best first, in the places that the format gives. They are final once it has finished."""
@@ -145,7 +173,9 @@ class Season(_message.Message):
         """With a deadline, those who are expected. The organiser sees all, and others only their own."""
 
     @_builtins.property
-    def withdrawn(self) -> _containers.RepeatedCompositeFieldContainer[Global___Withdrawal]: ...
+    def withdrawn(self) -> _containers.RepeatedCompositeFieldContainer[Global___Withdrawal]:
+        """The bots that the organiser has taken out."""
+
     def __init__(
         self,
         *,
@@ -209,13 +239,19 @@ class Standing(_message.Message):
     place: _builtins.int
     """From 1. Bots that nothing separates share a place."""
     bot: _builtins.str
+    """The bot's name."""
     points: _builtins.float
     """1 for a win, and a half for a draw or for the second place of three."""
     won: _builtins.int
+    """The games that it won."""
     drawn: _builtins.int
+    """The games that it drew."""
     lost: _builtins.int
+    """The games that it lost."""
     faults: _builtins.int
+    """The faults that it was charged."""
     score_difference: _builtins.int
+    """Its scores, less those of its best opponent in each game."""
     luck: _builtins.float
     """The games that its cards were worth, above the average. Only if the league takes luck out."""
     def __init__(
@@ -253,6 +289,7 @@ class SeasonEntry(_message.Message):
     SUBMITTED_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     deadline: _builtins.float
     """Its own, which may have been extended."""
     version: _builtins.str
@@ -282,12 +319,16 @@ Global___SeasonEntry: _TypeAlias = SeasonEntry  # noqa: Y015
 
 @_typing.final
 class Withdrawal(_message.Message):
+    """A bot that the organiser has taken out of a season."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     reason: _builtins.str
+    """As the organiser gave it."""
     def __init__(
         self,
         *,
@@ -304,6 +345,8 @@ Global___Withdrawal: _TypeAlias = Withdrawal  # noqa: Y015
 
 @_typing.final
 class CreateSeasonRequest(_message.Message):
+    """For CreateSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -339,8 +382,9 @@ class CreateSeasonRequest(_message.Message):
     admit: _leagues_pb2.Admit.ValueType
     """Left out, only uploads if it has a deadline, and otherwise as its league."""
     seating: _leagues_pb2.Seating.ValueType
-    """Left out, these two are as in its league."""
+    """Left out, as in its league."""
     house: _builtins.str
+    """With house seating, a sample bot. Left out, its league's, or else `counter`."""
     follows: _builtins.str
     """A finished season of divisions in this league, whose promotions and relegations seed this one."""
     @_builtins.property
@@ -400,11 +444,15 @@ Global___CreateSeasonRequest: _TypeAlias = CreateSeasonRequest  # noqa: Y015
 
 @_typing.final
 class CreateSeasonResponse(_message.Message):
+    """From CreateSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -420,10 +468,13 @@ Global___CreateSeasonResponse: _TypeAlias = CreateSeasonResponse  # noqa: Y015
 
 @_typing.final
 class GetSeasonRequest(_message.Message):
+    """For GetSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -439,11 +490,15 @@ Global___GetSeasonRequest: _TypeAlias = GetSeasonRequest  # noqa: Y015
 
 @_typing.final
 class GetSeasonResponse(_message.Message):
+    """From GetSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -459,6 +514,8 @@ Global___GetSeasonResponse: _TypeAlias = GetSeasonResponse  # noqa: Y015
 
 @_typing.final
 class ListSeasonsRequest(_message.Message):
+    """For ListSeasons."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -474,11 +531,15 @@ Global___ListSeasonsRequest: _TypeAlias = ListSeasonsRequest  # noqa: Y015
 
 @_typing.final
 class ListSeasonsResponse(_message.Message):
+    """From ListSeasons."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def seasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Season]: ...
+    def seasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Season]:
+        """Oldest first."""
+
     def __init__(
         self,
         *,
@@ -494,11 +555,15 @@ Global___ListSeasonsResponse: _TypeAlias = ListSeasonsResponse  # noqa: Y015
 
 @_typing.final
 class GetSeasonPlanRequest(_message.Message):
+    """For GetSeasonPlan."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___CreateSeasonRequest: ...
+    def season(self) -> Global___CreateSeasonRequest:
+        """What would be asked for."""
+
     def __init__(
         self,
         *,
@@ -514,6 +579,8 @@ Global___GetSeasonPlanRequest: _TypeAlias = GetSeasonPlanRequest  # noqa: Y015
 
 @_typing.final
 class GetSeasonPlanResponse(_message.Message):
+    """From GetSeasonPlan."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
@@ -523,7 +590,9 @@ class GetSeasonPlanResponse(_message.Message):
         """Without standings."""
 
     @_builtins.property
-    def plan(self) -> _plans_pb2.SeasonPlan: ...
+    def plan(self) -> _plans_pb2.SeasonPlan:
+        """What it would come to."""
+
     def __init__(
         self,
         *,
@@ -540,10 +609,13 @@ Global___GetSeasonPlanResponse: _TypeAlias = GetSeasonPlanResponse  # noqa: Y015
 
 @_typing.final
 class PauseSeasonRequest(_message.Message):
+    """For PauseSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -559,11 +631,15 @@ Global___PauseSeasonRequest: _TypeAlias = PauseSeasonRequest  # noqa: Y015
 
 @_typing.final
 class PauseSeasonResponse(_message.Message):
+    """From PauseSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -579,10 +655,13 @@ Global___PauseSeasonResponse: _TypeAlias = PauseSeasonResponse  # noqa: Y015
 
 @_typing.final
 class ResumeSeasonRequest(_message.Message):
+    """For ResumeSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -598,11 +677,15 @@ Global___ResumeSeasonRequest: _TypeAlias = ResumeSeasonRequest  # noqa: Y015
 
 @_typing.final
 class ResumeSeasonResponse(_message.Message):
+    """From ResumeSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -618,10 +701,13 @@ Global___ResumeSeasonResponse: _TypeAlias = ResumeSeasonResponse  # noqa: Y015
 
 @_typing.final
 class CancelSeasonRequest(_message.Message):
+    """For CancelSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The season's name."""
     def __init__(
         self,
         *,
@@ -637,11 +723,15 @@ Global___CancelSeasonRequest: _TypeAlias = CancelSeasonRequest  # noqa: Y015
 
 @_typing.final
 class CancelSeasonResponse(_message.Message):
+    """From CancelSeason."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -657,13 +747,17 @@ Global___CancelSeasonResponse: _TypeAlias = CancelSeasonResponse  # noqa: Y015
 
 @_typing.final
 class WithdrawBotRequest(_message.Message):
+    """For WithdrawBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The season's name."""
     bot: _builtins.str
+    """The bot's name."""
     reason: _builtins.str
     """It is published with the standings."""
     def __init__(
@@ -683,11 +777,15 @@ Global___WithdrawBotRequest: _TypeAlias = WithdrawBotRequest  # noqa: Y015
 
 @_typing.final
 class WithdrawBotResponse(_message.Message):
+    """From WithdrawBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -703,36 +801,47 @@ Global___WithdrawBotResponse: _TypeAlias = WithdrawBotResponse  # noqa: Y015
 
 @_typing.final
 class ExtendDeadlineRequest(_message.Message):
+    """For ExtendDeadline."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The season's name."""
     bot: _builtins.str
+    """The bot's name. Left out, the season's own deadline moves, and with it any earlier start."""
     deadline: _builtins.float
+    """No earlier than the season's."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
-        bot: _builtins.str = ...,
+        bot: _builtins.str | None = ...,
         deadline: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "bot", b"bot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deadline", b"deadline", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "bot", b"bot", "deadline", b"deadline", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
+    _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
 
 Global___ExtendDeadlineRequest: _TypeAlias = ExtendDeadlineRequest  # noqa: Y015
 
 @_typing.final
 class ExtendDeadlineResponse(_message.Message):
+    """From ExtendDeadline."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def season(self) -> Global___Season: ...
+    def season(self) -> Global___Season:
+        """As it now stands."""
+
     def __init__(
         self,
         *,

@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class SeasonServiceStub:
     """A season is a competition between some of a league's bots. Only the organiser may plan, create or
-    change one. Times are in seconds since 1970.
+    change one.
     """
 
     def __init__(self, channel):
@@ -85,7 +85,7 @@ class SeasonServiceStub:
 
 class SeasonServiceServicer:
     """A season is a competition between some of a league's bots. Only the organiser may plan, create or
-    change one. Times are in seconds since 1970.
+    change one.
     """
 
     def CreateSeason(self, request, context):
@@ -146,7 +146,7 @@ class SeasonServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExtendDeadline(self, request, context):
-        """Gives one bot a later deadline, for which the season waits. Only before it has begun.
+        """Gives one bot, or all, a later deadline, for which the season waits. Only before it has begun.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -210,7 +210,7 @@ def add_SeasonServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class SeasonService:
     """A season is a competition between some of a league's bots. Only the organiser may plan, create or
-    change one. Times are in seconds since 1970.
+    change one.
     """
 
     @staticmethod

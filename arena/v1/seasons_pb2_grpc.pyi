@@ -28,7 +28,7 @@ GRPC_VERSION: str
 
 class SeasonServiceStub:
     """A season is a competition between some of a league's bots. Only the organiser may plan, create or
-    change one. Times are in seconds since 1970.
+    change one.
     """
 
     @_typing.overload
@@ -54,12 +54,12 @@ class SeasonServiceStub:
     season has begun, it is simply left out.
     """
     ExtendDeadline: _grpc.UnaryUnaryMultiCallable[_seasons_pb2.ExtendDeadlineRequest, _seasons_pb2.ExtendDeadlineResponse]
-    """Gives one bot a later deadline, for which the season waits. Only before it has begun."""
+    """Gives one bot, or all, a later deadline, for which the season waits. Only before it has begun."""
 
 @_typing.type_check_only
 class SeasonServiceAsyncStub(SeasonServiceStub):
     """A season is a competition between some of a league's bots. Only the organiser may plan, create or
-    change one. Times are in seconds since 1970.
+    change one.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -82,11 +82,11 @@ class SeasonServiceAsyncStub(SeasonServiceStub):
     season has begun, it is simply left out.
     """
     ExtendDeadline: _aio.UnaryUnaryMultiCallable[_seasons_pb2.ExtendDeadlineRequest, _seasons_pb2.ExtendDeadlineResponse]  # type: ignore[assignment]
-    """Gives one bot a later deadline, for which the season waits. Only before it has begun."""
+    """Gives one bot, or all, a later deadline, for which the season waits. Only before it has begun."""
 
 class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
     """A season is a competition between some of a league's bots. Only the organiser may plan, create or
-    change one. Times are in seconds since 1970.
+    change one.
     """
 
     @_abc_1.abstractmethod
@@ -161,6 +161,6 @@ class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _seasons_pb2.ExtendDeadlineRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_seasons_pb2.ExtendDeadlineResponse, _abc.Awaitable[_seasons_pb2.ExtendDeadlineResponse]]:
-        """Gives one bot a later deadline, for which the season waits. Only before it has begun."""
+        """Gives one bot, or all, a later deadline, for which the season waits. Only before it has begun."""
 
 def add_SeasonServiceServicer_to_server(servicer: SeasonServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

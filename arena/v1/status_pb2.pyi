@@ -20,6 +20,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GetStatusRequest(_message.Message):
+    """For GetStatus."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     FIXTURES_FIELD_NUMBER: _builtins.int
@@ -40,6 +42,8 @@ Global___GetStatusRequest: _TypeAlias = GetStatusRequest  # noqa: Y015
 
 @_typing.final
 class GetStatusResponse(_message.Message):
+    """From GetStatus."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     STORE_FIELD_NUMBER: _builtins.int
@@ -56,7 +60,9 @@ class GetStatusResponse(_message.Message):
     bots_online: _builtins.int
     """The remote bots that are connected."""
     matches_playing: _builtins.int
+    """At all referees, casual matches too."""
     fixtures_waiting: _builtins.int
+    """Of the seasons that are playing."""
     tasks_queued: _builtins.int
     """Celery messages that no worker has taken yet."""
     bots_uploaded: _builtins.int
@@ -64,17 +70,25 @@ class GetStatusResponse(_message.Message):
     trials_waiting: _builtins.int
     """Uploads that wait for a slot in which to be tried."""
     @_builtins.property
-    def store(self) -> Global___StoreStatus: ...
+    def store(self) -> Global___StoreStatus:
+        """Redis."""
+
     @_builtins.property
-    def referees(self) -> _containers.RepeatedCompositeFieldContainer[Global___RefereeStatus]: ...
+    def referees(self) -> _containers.RepeatedCompositeFieldContainer[Global___RefereeStatus]:
+        """Those that are up, by address."""
+
     @_builtins.property
     def workers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The workers that have been heard from lately, as host and process id."""
 
     @_builtins.property
-    def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingFixture]: ...
+    def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingFixture]:
+        """The oldest of those."""
+
     @_builtins.property
-    def runners(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunnerStatus]: ...
+    def runners(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunnerStatus]:
+        """Those that are up, by name."""
+
     def __init__(
         self,
         *,
@@ -100,6 +114,8 @@ Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
 
 @_typing.final
 class StoreStatus(_message.Message):
+    """How Redis is doing."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SERVER_FIELD_NUMBER: _builtins.int
@@ -108,6 +124,7 @@ class StoreStatus(_message.Message):
     server: _builtins.str
     """Such as "redis 7.0.15"."""
     memory_bytes: _builtins.int
+    """The memory that it uses."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Whatever puts the data at risk, or keeps the store from writing."""
@@ -129,6 +146,8 @@ Global___StoreStatus: _TypeAlias = StoreStatus  # noqa: Y015
 
 @_typing.final
 class RefereeStatus(_message.Message):
+    """A referee that is up."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ADDRESS_FIELD_NUMBER: _builtins.int
@@ -136,8 +155,11 @@ class RefereeStatus(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     DRAINING_FIELD_NUMBER: _builtins.int
     address: _builtins.str
+    """Where bots connect to it, as host and port."""
     tables: _builtins.int
+    """The matches that it is playing."""
     bots: _builtins.int
+    """The remote bots that are connected to it."""
     draining: _builtins.bool
     """It is stopping, and takes no more matches."""
     def __init__(
@@ -158,6 +180,8 @@ Global___RefereeStatus: _TypeAlias = RefereeStatus  # noqa: Y015
 
 @_typing.final
 class RunnerStatus(_message.Message):
+    """A runner that is up."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -165,9 +189,11 @@ class RunnerStatus(_message.Message):
     SLOTS_TAKEN_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """What it calls itself."""
     slots: _builtins.int
     """Each holds a match or a trial. A runner has none if it is stopping or has a `problem`."""
     slots_taken: _builtins.int
+    """How many of them are in use."""
     problem: _builtins.str
     """Why it cannot run bots, and the fix."""
     def __init__(
@@ -188,6 +214,8 @@ Global___RunnerStatus: _TypeAlias = RunnerStatus  # noqa: Y015
 
 @_typing.final
 class WaitingFixture(_message.Message):
+    """A fixture that has no table."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
@@ -195,10 +223,15 @@ class WaitingFixture(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     match: _builtins.str
+    """The match's id."""
     season: _builtins.str
+    """Its season's name."""
     reason: _builtins.str
+    """Why it waits."""
     @_builtins.property
-    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their names, with the house's bot if there is one."""
+
     def __init__(
         self,
         *,

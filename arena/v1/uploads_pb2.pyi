@@ -26,22 +26,35 @@ class _TrialState:
 class _TrialStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TrialState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     TRIAL_STATE_UNSPECIFIED: _TrialState.ValueType  # 0
+    """Not given."""
     TRIAL_STATE_WAITING: _TrialState.ValueType  # 1
+    """For a runner's slot."""
     TRIAL_STATE_PLAYING: _TrialState.ValueType  # 2
+    """A runner has it."""
     TRIAL_STATE_PASSED: _TrialState.ValueType  # 3
+    """The upload may play."""
     TRIAL_STATE_FAILED: _TrialState.ValueType  # 4
+    """It may not, and `failure` says why."""
 
-class TrialState(_TrialState, metaclass=_TrialStateEnumTypeWrapper): ...
+class TrialState(_TrialState, metaclass=_TrialStateEnumTypeWrapper):
+    """How far an upload's trial has come."""
 
 TRIAL_STATE_UNSPECIFIED: TrialState.ValueType  # 0
+"""Not given."""
 TRIAL_STATE_WAITING: TrialState.ValueType  # 1
+"""For a runner's slot."""
 TRIAL_STATE_PLAYING: TrialState.ValueType  # 2
+"""A runner has it."""
 TRIAL_STATE_PASSED: TrialState.ValueType  # 3
+"""The upload may play."""
 TRIAL_STATE_FAILED: TrialState.ValueType  # 4
+"""It may not, and `failure` says why."""
 Global___TrialState: _TypeAlias = TrialState  # noqa: Y015
 
 @_typing.final
 class Version(_message.Message):
+    """One upload of a bot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -58,6 +71,7 @@ class Version(_message.Message):
     OUTPUT_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     label: _builtins.str
     """The first 12 digits of the hash: its name in results."""
     hash: _builtins.str
@@ -67,11 +81,13 @@ class Version(_message.Message):
     size: _builtins.int
     """In bytes, packed."""
     files: _builtins.int
+    """How many it holds."""
     received: _builtins.float
-    """When its last byte first came, in seconds since 1970."""
+    """When its last byte first came."""
     submitted: _builtins.float
     """When it last came: the same content again is the same version."""
     state: Global___TrialState.ValueType
+    """Of its trial."""
     current: _builtins.bool
     """Whether the bot plays by it now."""
     failure: _builtins.str
@@ -109,6 +125,8 @@ Global___Version: _TypeAlias = Version  # noqa: Y015
 
 @_typing.final
 class SubmitBotRequest(_message.Message):
+    """For SubmitBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     HEADER_FIELD_NUMBER: _builtins.int
@@ -118,7 +136,9 @@ class SubmitBotRequest(_message.Message):
     carries in a second, or keepalive pings may wait behind it until they end the connection.
     """
     @_builtins.property
-    def header(self) -> Global___UploadHeader: ...
+    def header(self) -> Global___UploadHeader:
+        """Only in the first request."""
+
     def __init__(
         self,
         *,
@@ -137,12 +157,15 @@ Global___SubmitBotRequest: _TypeAlias = SubmitBotRequest  # noqa: Y015
 
 @_typing.final
 class UploadHeader(_message.Message):
+    """What is about to be sent."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name, which may be new."""
     size: _builtins.int
     """Of the zip, in bytes."""
     entry: _builtins.str
@@ -164,11 +187,13 @@ Global___UploadHeader: _TypeAlias = UploadHeader  # noqa: Y015
 
 @_typing.final
 class SubmitBotResponse(_message.Message):
+    """From SubmitBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
-    RECEIVED_FIELD_NUMBER: _builtins.int
+    RECEIVED_BYTES_FIELD_NUMBER: _builtins.int
     SUBMISSION_FIELD_NUMBER: _builtins.int
-    received: _builtins.int
+    received_bytes: _builtins.int
     """How many bytes have come."""
     @_builtins.property
     def submission(self) -> Global___Submission:
@@ -177,12 +202,12 @@ class SubmitBotResponse(_message.Message):
     def __init__(
         self,
         *,
-        received: _builtins.int = ...,
+        received_bytes: _builtins.int = ...,
         submission: Global___Submission | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["submission", b"submission"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["received", b"received", "submission", b"submission"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["received_bytes", b"received_bytes", "submission", b"submission"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -190,6 +215,8 @@ Global___SubmitBotResponse: _TypeAlias = SubmitBotResponse  # noqa: Y015
 
 @_typing.final
 class Submission(_message.Message):
+    """What became of an upload."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
@@ -216,11 +243,14 @@ Global___Submission: _TypeAlias = Submission  # noqa: Y015
 
 @_typing.final
 class GetVersionRequest(_message.Message):
+    """For GetVersion."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     version: _builtins.str
     """A label or a hash."""
     def __init__(
@@ -239,11 +269,15 @@ Global___GetVersionRequest: _TypeAlias = GetVersionRequest  # noqa: Y015
 
 @_typing.final
 class GetVersionResponse(_message.Message):
+    """From GetVersion."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def version(self) -> Global___Version: ...
+    def version(self) -> Global___Version:
+        """As it now stands."""
+
     def __init__(
         self,
         *,
@@ -259,10 +293,13 @@ Global___GetVersionResponse: _TypeAlias = GetVersionResponse  # noqa: Y015
 
 @_typing.final
 class ListVersionsRequest(_message.Message):
+    """For ListVersions."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     def __init__(
         self,
         *,
@@ -278,11 +315,15 @@ Global___ListVersionsRequest: _TypeAlias = ListVersionsRequest  # noqa: Y015
 
 @_typing.final
 class ListVersionsResponse(_message.Message):
+    """From ListVersions."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Version]: ...
+    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Version]:
+        """The last to be submitted comes last."""
+
     def __init__(
         self,
         *,
@@ -298,11 +339,14 @@ Global___ListVersionsResponse: _TypeAlias = ListVersionsResponse  # noqa: Y015
 
 @_typing.final
 class GetLogsRequest(_message.Message):
+    """For GetLogs."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     match: _builtins.str
     """A match's id. Empty for all that are kept."""
     def __init__(
@@ -321,11 +365,15 @@ Global___GetLogsRequest: _TypeAlias = GetLogsRequest  # noqa: Y015
 
 @_typing.final
 class GetLogsResponse(_message.Message):
+    """From GetLogs."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     LOGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def logs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Log]: ...
+    def logs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Log]:
+        """Oldest first."""
+
     def __init__(
         self,
         *,
@@ -350,10 +398,13 @@ class Log(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     match: _builtins.str
+    """The match's id."""
     game: _builtins.int
     """From 1."""
     seat: _builtins.int
+    """From 0."""
     text: _builtins.str
+    """The bot's own text: take care in showing it."""
     def __init__(
         self,
         *,
@@ -372,11 +423,14 @@ Global___Log: _TypeAlias = Log  # noqa: Y015
 
 @_typing.final
 class RollBackRequest(_message.Message):
+    """For RollBack."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     version: _builtins.str
     """A label or a hash. Empty for the last that passed, of those submitted before the current one."""
     def __init__(
@@ -395,11 +449,15 @@ Global___RollBackRequest: _TypeAlias = RollBackRequest  # noqa: Y015
 
 @_typing.final
 class RollBackResponse(_message.Message):
+    """From RollBack."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def version(self) -> Global___Version: ...
+    def version(self) -> Global___Version:
+        """The one that is now current."""
+
     def __init__(
         self,
         *,
@@ -415,10 +473,13 @@ Global___RollBackResponse: _TypeAlias = RollBackResponse  # noqa: Y015
 
 @_typing.final
 class RetireBotRequest(_message.Message):
+    """For RetireBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
+    """The bot's name."""
     def __init__(
         self,
         *,
@@ -434,6 +495,8 @@ Global___RetireBotRequest: _TypeAlias = RetireBotRequest  # noqa: Y015
 
 @_typing.final
 class RetireBotResponse(_message.Message):
+    """From RetireBot."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -454,6 +517,8 @@ Global___RetireBotResponse: _TypeAlias = RetireBotResponse  # noqa: Y015
 
 @_typing.final
 class GetRuntimeRequest(_message.Message):
+    """For GetRuntime."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -469,6 +534,8 @@ Global___GetRuntimeRequest: _TypeAlias = GetRuntimeRequest  # noqa: Y015
 
 @_typing.final
 class GetRuntimeResponse(_message.Message):
+    """From GetRuntime."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     RUNTIMES_FIELD_NUMBER: _builtins.int
@@ -481,7 +548,9 @@ class GetRuntimeResponse(_message.Message):
         """One for each kind of runner that is up. A bot may be run by any of them."""
 
     @_builtins.property
-    def limits(self) -> Global___UploadLimits: ...
+    def limits(self) -> Global___UploadLimits:
+        """Past one of these an upload is refused."""
+
     def __init__(
         self,
         *,
@@ -499,6 +568,8 @@ Global___GetRuntimeResponse: _TypeAlias = GetRuntimeResponse  # noqa: Y015
 
 @_typing.final
 class Runtime(_message.Message):
+    """What one kind of sandbox holds."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     PYTHON_FIELD_NUMBER: _builtins.int
@@ -511,8 +582,11 @@ class Runtime(_message.Message):
     processor: _builtins.str
     """As `uname -m` names it."""
     libc: _builtins.str
+    """The C library, and its version."""
     @_builtins.property
-    def packages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Package]: ...
+    def packages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Package]:
+        """Those that a bot in Python may import."""
+
     @_builtins.property
     def limits(self) -> _containers.RepeatedCompositeFieldContainer[Global___SandboxLimit]:
         """What one sandbox may use."""
@@ -536,12 +610,16 @@ Global___Runtime: _TypeAlias = Runtime  # noqa: Y015
 
 @_typing.final
 class Package(_message.Message):
+    """An installed Python distribution."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """As it is installed."""
     version: _builtins.str
+    """The one that is installed."""
     def __init__(
         self,
         *,
@@ -558,6 +636,8 @@ Global___Package: _TypeAlias = Package  # noqa: Y015
 
 @_typing.final
 class SandboxLimit(_message.Message):
+    """One of the limits on a sandbox."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -565,6 +645,7 @@ class SandboxLimit(_message.Message):
     name: _builtins.str
     """Such as `memory_bytes`."""
     value: _builtins.int
+    """In the unit that the name gives, or else a count."""
     def __init__(
         self,
         *,
@@ -581,6 +662,8 @@ Global___SandboxLimit: _TypeAlias = SandboxLimit  # noqa: Y015
 
 @_typing.final
 class UploadLimits(_message.Message):
+    """The limits on uploads."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     UPLOAD_BYTES_FIELD_NUMBER: _builtins.int
@@ -590,7 +673,9 @@ class UploadLimits(_message.Message):
     upload_bytes: _builtins.int
     """Of one upload, packed."""
     unpacked_bytes: _builtins.int
+    """Of one upload's files."""
     upload_files: _builtins.int
+    """How many files one upload may hold."""
     stored_bytes: _builtins.int
     """Of all an owner's uploads."""
     def __init__(

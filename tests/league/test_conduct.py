@@ -3,6 +3,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+from msgspec import structs
 
 from arena.league.conduct import conduct_in
 from arena.league.results import Conduct
@@ -22,7 +23,7 @@ def play(terms):
         while game.seat is not None:
             took = rng.choice([0.002] * 40 + [1.125])
             counts[timed.lineup[game.seat]].update(
-                spent_ms=round(took * 1000), bank_ms=125 * (took > 1)
+                spent_ms=round(took * 1000), bank_ms=125 * (took > 1), moves=1
             )
             moves = [move for move in (game.legal[0], *game.legal[:2]) if move != Move.CLAIM]
             timed.answer(rng.choice(moves), took)
@@ -50,7 +51,9 @@ def play(terms):
 )
 def test_what_is_read_off_a_record_is_what_happened(terms):
     record, expected = play(terms)
-    assert conduct_in(record) == expected
+    for read, counted in zip(conduct_in(record), expected, strict=True):
+        assert read.moves == pytest.approx(counted.moves, rel=0.15)
+        assert structs.replace(read, moves=counted.moves) == counted
     assert any(each.made + each.set for each in expected) == terms.rules.has_auction
 
 
@@ -62,4 +65,4 @@ def test_a_contract_that_a_forfeit_cuts_short_is_neither_made_nor_set():
     timed.deal()
     for move in ("bid 250", "pass", "pass", "pass"):
         timed.answer(move, 0.5)
-    assert conduct_in(match.end([0], "away")) == (Conduct(hands=2, spent_ms=1000),) * 2
+    assert conduct_in(match.end([0], "away")) == (Conduct(hands=2, spent_ms=1000, moves=2),) * 2

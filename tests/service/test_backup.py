@@ -130,6 +130,44 @@ async def test_ladder_matches_challenges_voids_luck_and_budgets_are_restored(
     assert await ladder.leased() == [f"0-{int(unfinished[2:]) + 1}"]
 
 
+async def test_a_replay_that_is_ordered_during_a_backup_is_left_out_with_its_void(
+    stage, store, redis_server, folder, tmp_path, monkeypatch
+):
+    async def and_then_a_replay():
+        taken = await snapshot()
+        await rulings.replay(store, "1-1", "a power cut")
+        return taken
+
+    await stage.season("ab")
+    await stage.connect("ab")
+    await stage.finish_all()
+    before, snapshot = await stage.show(), store.backups.snapshot
+    monkeypatch.setattr(store.backups, "snapshot", and_then_a_replay)
+    await back_up(store, folder, file := tmp_path / "arena.zip")
+    redis_server.client.flushall()
+    await restore(store, folder, file)
+    assert await stage.show() == before
+
+
+async def test_a_void_keeps_its_place_in_the_log_on_a_redis_that_knows_no_script(
+    stage, store, redis_server, folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("arena.service.backup._RESULTS_AT_ONCE", 2)
+    await stage.season("abc")
+    await stage.connect("abc", tables=2)
+    await stage.work()
+    for number, lease in enumerate(await stage.leases()):
+        if number == 2:
+            await rulings.void(store, "1-1", "the wrong version")
+        await stage.finish(lease)
+    before = await stage.log()
+    await back_up(store, folder, file := tmp_path / "arena.zip")
+    redis_server.client.flushall()
+    redis_server.client.script_flush()
+    await restore(store, folder, file)
+    assert await stage.log() == before
+
+
 async def test_no_backup_is_made_or_taken_that_lacks_an_upload(store, folder, uploads, tmp_path):
     file, changed = tmp_path / "arena.zip", tmp_path / "changed.zip"
     with pytest.raises(Unavailable, match="ARENA_UPLOADS"):

@@ -141,6 +141,22 @@ async def test_an_extension_is_one_bots_alone_and_the_season_waits_for_it(
         await rulings.extend(store, "spring", "c", clock())
 
 
+async def test_a_deadline_is_put_off_for_everybody(stage, store, clock, course):
+    await stage.register("abc")
+    await course(bots=["a", "b", "c"], start=12)
+    for bot, seconds in (("a", 11), ("b", 15)):
+        await rulings.extend(store, "spring", bot, clock() + seconds)
+    season = await rulings.extend(store, "spring", None, moved := clock() + 14)
+    assert (season.deadline, season.start) == (moved, moved)
+    assert [entry.deadline for entry in season.entries] == [moved, moved + 1, moved]
+    with pytest.raises(InvalidInput, match="earlier than"):
+        await rulings.extend(store, "spring", None, moved - 1)
+    clock.seconds += 13
+    late = await stage.upload("abc")
+    versions = column(await after(stage, 3), "version")
+    assert list(versions.values()) == [hash[:12] for hash in late.values()]
+
+
 async def test_a_season_does_not_wait_for_the_extension_of_a_withdrawn_bot(
     stage, store, clock, course
 ):

@@ -7,6 +7,8 @@ from arena.errors import NotFound, Refused
 from arena.league.pairing import PATIENCE
 from arena.match import unseal, verify
 from arena.service import bots, leagues
+from arena.service.play.availability import BUDGETS_A_DAY
+from arena.service.play.challenges import WAIT_SECONDS
 from arena.service.play.matchmaking import make_matches
 from arena.service.play.reconcile import CASUAL_ALLOWANCE_SECONDS
 from arena.service.rating import ratings
@@ -48,6 +50,17 @@ async def test_a_ladder_match_is_rated_listed_verified_and_voided_like_any_other
     await ladder.connect("ab")
     await ladder.round()
     assert (await ladder.log())[-1].match == "0-2"
+
+
+async def test_a_replay_that_never_begins_can_be_ordered_again(ladder, store, clock):
+    await ladder.open("ab")
+    await ladder.round()
+    await ladder.connect("")
+    await rulings.replay(store, "0-1", "a power cut")
+    clock.seconds += WAIT_SECONDS
+    await ladder.wait(1)
+    assert (await ladder.match("0-2"))["state"] == "cancelled"
+    assert (await rulings.replay(store, "0-1", "a power cut")).id == "0-3"
 
 
 async def test_terms_are_fixed_when_a_match_is_made(ladder, store):
@@ -130,6 +143,19 @@ async def test_a_bot_plays_no_more_than_its_budget_until_the_next_day(ladder, cl
     assert len(await ladder.round()) == 1
 
 
+async def test_a_new_version_has_a_new_budget_but_not_without_end(ladder, store):
+    await ladder.open(["a", "greedy"], daily_games=1)
+    played = []
+    for version in range(BUDGETS_A_DAY + 1):
+        await bots.introduce(store, ladder.ids["a"], str(version), [])
+        played.append(len(await ladder.round()))
+        if not version:
+            assert not await ladder.round()
+            assert "for a new version" in (await ladder.why("a"))["reason"]
+    assert played == [1] * BUDGETS_A_DAY + [0]
+    assert "share at most 10 games" in (await ladder.why("a"))["reason"]
+
+
 async def test_a_bot_that_misses_two_matches_running_is_paused_until_it_reconnects(ladder, store):
     async def miss():
         await ladder.wait(1)
@@ -144,7 +170,8 @@ async def test_a_bot_that_misses_two_matches_running_is_paused_until_it_reconnec
     await miss()
     assert await ladder.round() == []
     why = await ladder.why("a")
-    assert (why["state"], why["games_today"], len(await ladder.log())) == ("paused", 4, 1)
+    assert (why["state"], why["games_today"], len(await ladder.log())) == ("paused", 16, 1)
+    assert (await ladder.why("b"))["games_today"] == 4
     await bots.introduce(store, ladder.ids["a"], "2", ())
     assert await ladder.round() == [{"a", "b"}]
 

@@ -27,7 +27,7 @@ async def plan(stage, names, cycles=1):
 async def test_a_plan_takes_its_pace_from_the_leagues_results_and_its_width_from_tables(stage):
     await stage.season("ab", games=2)
     before = await plan(stage, "ab", cycles=6)
-    assert (before.at_once, before.games_measured, before.likely_seconds) == (1, 0, 6 * 10 * 2)
+    assert (before.at_once, before.games_measured, before.likely_ms) == (1, 0, 6 * 10 * 2000)
     assert "not connected (2)" in before.assumptions[0]
 
     await stage.connect("ab", tables=3)
@@ -36,9 +36,9 @@ async def test_a_plan_takes_its_pace_from_the_leagues_results_and_its_width_from
     await opened.finish(replace(result, ended=result.began + 14), record)
     after = await plan(stage, "ab", cycles=6)
     assert (after.at_once, after.games_measured, after.assumptions) == (3, 2, [])
-    assert after.likely_seconds == pytest.approx(2 * 10 * 7)
+    assert after.likely_ms == 2 * 10 * 7000
     # One deal of 48 cards and 8 bids at 1 s, four banks of 10 s, and 30 s to reconnect.
-    assert after.worst_seconds == 2 * (10 * (56 + 40) + 30)
+    assert after.worst_ms == 1000 * 2 * (10 * (56 + 40) + 30)
 
 
 async def test_a_huge_season_of_uploads_shows_its_first_page_and_shares_the_slots(stage):
@@ -48,4 +48,4 @@ async def test_a_huge_season_of_uploads_shows_its_first_page_and_shares_the_slot
     await stage.runner(slots=16)
     huge = await plan(stage, "ab", cycles=1_000_000)
     assert (huge.fixtures, len(huge.first), huge.at_once) == (1_000_000, 50, 16)
-    assert huge.likely_seconds == 1_000_000 / 16 * 10 * 2
+    assert huge.likely_ms == 1_000_000 / 16 * 10 * 2000

@@ -99,7 +99,7 @@ async def _played(store: Store, season: Season) -> defaultdict[str, dict[str, fl
     """By bot, when each version first played a match that counts."""
     first: defaultdict[str, dict[str, float]] = defaultdict(dict)
     async for _, result, void in ledger(store, season):
-        if result and not void and any(game.deals for game in result.games):
+        if result and not void and result.dealt:
             for each in result.entrants:
                 since = first[each.bot].get(each.version, result.began)
                 first[each.bot][each.version] = min(since, result.began)

@@ -12,12 +12,14 @@ from arena.service.league_settings import is_sample
 from arena.service.play.floor import Floor
 from arena.service.play.placement import keep_for_seasons
 from arena.store import Bot, Caller, League, Store
-from arena.store.casual import DAY_SECONDS, Ledger
+from arena.store.casual import DAY_SECONDS, Accounts
 from arena.store.values import FixtureTerms
 from arena.v1 import matches_pb2
 from arena.wire.choices import choice_to_wire
 
 MOST_MISSES = 2
+BUDGETS_A_DAY = 10
+"""Each version has a budget of its own, but a new label costs nothing to declare."""
 _GAMES_A_SIDE = 2
 
 
@@ -39,14 +41,20 @@ def casual_terms(league: League, games: int = 0, *, rated: bool = True) -> Fixtu
     )
 
 
-def is_paused(bot: Bot, ledger: Ledger, floor: Floor) -> bool:
-    return ledger.misses[bot.id] >= MOST_MISSES and bot.id not in floor.uploaded
+def is_paused(bot: Bot, accounts: Accounts, floor: Floor) -> bool:
+    return accounts.misses[bot.id] >= MOST_MISSES and bot.id not in floor.uploaded
 
 
-def has_budget(bot: Bot, ledger: Ledger, league: League, games: int) -> bool:
-    """For a match of so many games. The first of a day is never too long."""
-    spent = ledger.spent[bot.id]
-    return is_sample(bot) or not spent or spent + games <= league.daily_games
+def overspent(bot: Bot, accounts: Accounts, league: League, games: int) -> str:
+    """Why a match of so many games would be too long, if it would. A day's first never is."""
+    if is_sample(bot):
+        return ""
+    spent, in_all = accounts.spent[bot.id], accounts.spent_in_all[bot.id]
+    if in_all and in_all + games > (most := BUDGETS_A_DAY * league.daily_games):
+        return f"its versions share at most {most:,} games a day; there are more at 00:00 UTC"
+    if spent and spent + games > league.daily_games:
+        return "it has had today's games; there are more at 00:00 UTC, or for a new version"
+    return ""
 
 
 async def acted_for(store: Store, caller: Caller, name: str) -> list[Bot]:
@@ -70,8 +78,8 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
     for league in await store.leagues.all():
         entrants = set(await store.leagues.entrants(league))
         for bot in (each for each in bots if each.id in entrants):
-            ledger = await store.casual.ledger(league.id, [bot.id], now)
-            state, reason = await _barred(store, league, bot, ledger, floor) or await _willing(
+            accounts = await store.casual.accounts(league.id, [bot], now)
+            state, reason = await _barred(store, league, bot, accounts, floor) or await _willing(
                 store, league, bot, floor, kept=bot.id in kept
             )
             reports.append(
@@ -80,16 +88,16 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
                     league=league.name,
                     state=choice_to_wire(matches_pb2.LadderState, state),
                     reason=reason,
-                    games_today=ledger.spent[bot.id],
+                    games_today=accounts.spent[bot.id],
                     daily_games=0 if is_sample(bot) else league.daily_games,
-                    renewed_at=(now // DAY_SECONDS + 1) * DAY_SECONDS,
+                    renewal=(now // DAY_SECONDS + 1) * DAY_SECONDS,
                 )
             )
     return reports
 
 
 async def _barred(
-    store: Store, league: League, bot: Bot, ledger: Ledger, floor: Floor
+    store: Store, league: League, bot: Bot, accounts: Accounts, floor: Floor
 ) -> tuple[str, str] | None:
     if await store.casual.switched_off(await store.now()):
         return "off", "the organiser has switched matchmaking off in all leagues"
@@ -101,10 +109,10 @@ async def _barred(
         return "barred", str(refusal)
     if bot.id not in floor.present:
         return "away", "it is not connected"
-    if is_paused(bot, ledger, floor):
+    if is_paused(bot, accounts, floor):
         return "paused", f"it was not ready for {MOST_MISSES} matches running: connect it again"
-    if not has_budget(bot, ledger, league, casual_terms(league).games):
-        return "spent", "it has too few of today's games left; there are more at 00:00 UTC"
+    if why := overspent(bot, accounts, league, casual_terms(league).games):
+        return "spent", why
     return None
 
 

@@ -9,13 +9,13 @@ from arena.league.fitted import Fitted
 from arena.match import entrants_in_a_match
 from arena.service import leagues
 from arena.service.league_settings import is_sample
-from arena.service.play.availability import casual_terms, has_budget, is_paused, may_share_owner
+from arena.service.play.availability import casual_terms, is_paused, may_share_owner, overspent
 from arena.service.play.challenges import Challenges
 from arena.service.play.floor import Floor, online
 from arena.service.play.placement import keep_for_seasons
 from arena.service.rating import ratings
 from arena.store import Bot, Fixture, League, Store, party_of
-from arena.store.casual import Form, LadderMatch, Ledger, terms_id
+from arena.store.casual import Accounts, Form, LadderMatch, terms_id
 
 _PASSES = 8
 """A sample bot is in one party of each, and so may take this many opponents in a round."""
@@ -74,13 +74,13 @@ class _Pool:
         floor: Floor,
         bots: Sequence[Bot],
         busy: set[str],
-        ledger: Ledger,
+        accounts: Accounts,
         rated: Mapping[str, Fitted],
     ) -> None:
         self._league, self._floor, self._busy, self._rated = league, floor, busy, rated
         self._bots = {bot.id: bot for bot in bots}
-        self._forms = ledger.forms
-        self._pairings = max(form.pairing for form in ledger.forms.values())
+        self._forms = accounts.forms
+        self._pairings = max(form.pairing for form in accounts.forms.values())
 
     @classmethod
     async def gather(
@@ -98,21 +98,21 @@ class _Pool:
         bots = [present[id] for id in ids if id in present and id != league.house]
         if not any(bot.id in free and not is_sample(bot) for bot in bots):
             return None
-        ledger = await store.casual.ledger(league.id, [bot.id for bot in bots], now)
+        accounts = await store.casual.accounts(league.id, bots, now)
         games = casual_terms(league).games
         bots = [
             bot
             for bot in await leagues.those_who_can_play(store, league, bots)
-            if has_budget(bot, ledger, league, games) and not is_paused(bot, ledger, floor)
+            if not (overspent(bot, accounts, league, games) or is_paused(bot, accounts, floor))
         ]
         entrants = [bot.id for bot in bots if not is_sample(bot)]
         ready = free.intersection(entrants)
         # Bots that were paired the moment that they came free would only ever meet each other.
-        if 2 * len(ready) <= len(entrants) and all(ledger.rests[bot] > now for bot in ready):
+        if 2 * len(ready) <= len(entrants) and all(accounts.rests[bot] > now for bot in ready):
             return None
         bots = [bot for bot in bots if bot.id in free]
         rated = await ratings.current_ratings(store, league.id, bots)
-        return cls(league, floor, bots, busy, ledger, rated)
+        return cls(league, floor, bots, busy, accounts, rated)
 
     def matches(self, count: int, rng: Random) -> list[LadderMatch]:
         """At most one for each entrant, numbered from after `count`."""
@@ -124,7 +124,9 @@ class _Pool:
                 bots = (*party, house) if house else party
                 fixture = Fixture("", count + len(matches) + 1, 0, bots, terms=id)
                 if placement := self._floor.seat(fixture.match, party_of(bots)):
-                    matches.append(LadderMatch(fixture, terms, placement, self._paired(party)))
+                    entrants = [self._bots[bot] for bot in party]
+                    forms = self._paired(party)
+                    matches.append(LadderMatch(fixture, terms, placement, forms, entrants))
             # Parties that found no slot have let go of the remote bots in them.
             if len(matches) == before:
                 break

@@ -80,8 +80,7 @@ async def _before(tables: Tables, results: Iterable[Result]) -> Changes:
 
 
 def _count(result: Result, changes: Changes) -> None:
-    played = any(game.deals for game in result.games)
-    ending = "set_aside" if result.set_aside else "played" if played else "walkover"
+    ending = "set_aside" if result.set_aside else "played" if result.dealt else "walkover"
     changes.matches[result.league, ending] += 1
     for entrant in result.entrants:
         changes.careers[result.league][entrant.bot].played(result.match)

@@ -48,19 +48,28 @@ async def withdraw(store: Store, name: str, bot_name: str, reason: str) -> seaso
     )
 
 
-async def extend(store: Store, name: str, bot_name: str, deadline: float) -> seasons_pb2.Season:
-    season, bot = await store.seasons.named(name), await store.bots.named(bot_name)
-    if season.deadline is None:
-        raise Refused(f"{quoted(season.name)} has no deadline")
-    if check_time(deadline, "the deadline") < season.deadline:
-        raise InvalidInput("a bot's own deadline cannot be earlier than its season's")
+async def extend(
+    store: Store, name: str, bot_name: str | None, deadline: float
+) -> seasons_pb2.Season:
+    """With no bot, the season's own deadline moves."""
+    season = await store.seasons.named(name)
+    bot = None if bot_name is None else await store.bots.named(bot_name)
+    check_time(deadline, "the deadline")
 
     def extended(stored: Season) -> Season:
+        if stored.deadline is None:
+            raise Refused(f"{quoted(stored.name)} has no deadline")
+        if deadline < stored.deadline:
+            raise InvalidInput("the new deadline cannot be earlier than the season's")
         if stored.bots:
             raise Refused(f"{quoted(stored.name)} has begun, so its versions are frozen for good")
-        return replace(stored, extensions=stored.extensions | {bot.id: deadline})
+        if bot:
+            return replace(stored, extensions=stored.extensions | {bot.id: deadline})
+        later = {id: own for id, own in stored.extensions.items() if own > deadline}
+        start = stored.start and max(stored.start, deadline)
+        return replace(stored, deadline=deadline, start=start, extensions=later)
 
-    if not season.bots:
+    if bot and not season.bots:
         await _require_entrant(store, season, bot)
     return await _change(store, season, extended)
 

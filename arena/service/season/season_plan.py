@@ -34,6 +34,8 @@ async def plan(store: Store, season: Season) -> plans_pb2.SeasonPlan:
     slowest_game = forecast.slowest_game(season.rules, season.conditions, deals)
     slowest_match = season.games * slowest_game + season.conditions.absence_ms / 1000
     game_seconds = min(pace.seconds, slowest_game)
+    likely = forecast.matches_on_end(format, field, room) * season.games * game_seconds
+    worst = forecast.matches_on_end(format, field, room, all_level=True) * slowest_match
     widest_round = max([format.count_opening(field), *format.later_rounds(field)])
     games_each = max(1, round(forecast.typical_matches(format, field) * season.games))
     return plans_pb2.SeasonPlan(
@@ -45,14 +47,19 @@ async def plan(store: Store, season: Season) -> plans_pb2.SeasonPlan:
         ],
         seeds=[names[bot] for bot in field.bots],
         at_once=min(forecast.at_once(field, room), widest_round),
-        likely_seconds=forecast.matches_on_end(format, field, room) * season.games * game_seconds,
-        worst_seconds=forecast.matches_on_end(format, field, room, all_level=True) * slowest_match,
-        game_seconds=game_seconds,
+        likely_ms=_in_ms(likely),
+        worst_ms=_in_ms(worst),
+        game_ms=_in_ms(game_seconds),
         games_measured=pace.measured,
         games_each=games_each,
         elo_error=forecast.elo_error(field, games_each),
         assumptions=assumptions,
     )
+
+
+def _in_ms(seconds: float) -> int:
+    """The longest clocks and the most games together would overflow the field."""
+    return min(max(round(seconds * 1000), 0), 2**63)
 
 
 async def _room(store: Store, season: Season) -> tuple[forecast.Room, list[str]]:

@@ -126,6 +126,7 @@ def _add_result(report: matches_pb2.Match, result: Result) -> None:
         matches_pb2.MATCH_STATE_SET_ASIDE if result.set_aside else matches_pb2.MATCH_STATE_FINISHED
     )
     report.digest, report.reason = result.digest, result.set_aside
+    report.walkover = not (result.dealt or result.set_aside)
     totals = tally(result)
     for player, entrant in zip(report.players, result.entrants, strict=True):
         player.version = entrant.version

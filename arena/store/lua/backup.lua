@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- Returns the bots, leagues, seasons, entrants, tokens and uploads, and the log's length, at one
--- moment.
+-- Returns the bots, leagues, seasons, entrants, tokens and uploads, the log's length and each
+-- season's count of fixtures, at one moment.
 local entrants = {}
 for i, league in ipairs(redis.call('HKEYS', key('leagues'))) do
   entrants[i] = redis.call('SMEMBERS', key('league', league, 'entrants'))
@@ -15,6 +15,10 @@ for _, bot in ipairs(redis.call('HKEYS', key('bots'))) do
 end
 table.sort(submitted, function(a, b) return a.turn < b.turn end)
 for i, upload in ipairs(submitted) do uploads[i] = redis.call('HGETALL', upload.key) end
+local written = {}
+for i, season in ipairs(redis.call('HKEYS', key('seasons'))) do
+  written[i] = { season, redis.call('HLEN', key('season', season, 'fixtures')) }
+end
 return {
   redis.call('HVALS', key('bots')),
   redis.call('HVALS', key('leagues')),
@@ -24,4 +28,5 @@ return {
   uploads,
   redis.call('HGETALL', key('uploads', 'current')),
   redis.call('XLEN', key('log')),
+  written,
 }

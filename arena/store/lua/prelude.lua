@@ -73,6 +73,10 @@ local function fixture_of(match)
   return redis.call('HGET', key('season', season, 'fixtures'), number)
 end
 
+local function replayed_by(fixture)
+  return string.match(fixture, '/([%d-]+)')
+end
+
 local function party_of(fixture)
   local bots = {}
   for bot in string.gmatch(fixture, ' (%S+)') do table.insert(bots, bot) end
@@ -114,7 +118,7 @@ end
 local function write_fixture(season, number, fixture)
   local match, party = season .. '-' .. number, party_of(fixture)
   redis.call('HSET', key('season', season, 'fixtures'), number, fixture)
-  local replayed = string.match(fixture, '/(%S+)')
+  local replayed = replayed_by(fixture)
   if replayed then redis.call('HSET', key('season', season, 'replays'), replayed, match) end
   for bot in bots_of(party) do redis.call('HINCRBY', key('season', season, 'owed'), bot, 1) end
   enqueue(match, party)
@@ -179,10 +183,15 @@ local function end_casual(match, party)
   end
 end
 
--- The bots that were `missing` are kept by id, since they may be renamed.
+-- The bots that were `missing` are kept by id, since they may be renamed. They get no refund, or
+-- one that is never ready would be given matches without end.
 local function drop(match, party, reason, missing)
   end_casual(match, party)
-  run_all(cjson.decode(redis.call('HGET', key('match', match), 'refund') or '[]'))
+  local refunds = cjson.decode(redis.call('HGET', key('match', match), 'refund') or '{}')
+  for bot in bots_of(missing or '') do refunds[bot] = nil end
+  for _, commands in pairs(refunds) do run_all(commands) end
+  local replayed = replayed_by(fixture_of(match))
+  if replayed then redis.call('HDEL', key('season', NO_SEASON, 'replays'), replayed) end
   redis.call('SREM', key('suspects'), match)
   redis.call('DEL', key('match', match))
   redis.call('HSET', key('match', match, 'dropped'), 'reason', reason, 'missing', missing or '')
