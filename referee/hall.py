@@ -38,6 +38,7 @@ class Hall:
         self.id = secrets.token_hex(8)
         """Of this process, where the address is of whichever listens there."""
         self.address = address
+        self.tls = False
         self.clock = Clock(monotonic or asyncio.get_running_loop().time)
         self.metrics = Metrics(self)
         self.links: dict[str, Link] = {}
@@ -64,7 +65,7 @@ class Hall:
 
     def presence(self) -> Presence:
         tables = {link.bot.id: link.most_tables for link in self.remote_links()}
-        return Presence(tables, self.draining)
+        return Presence(tables, self.draining, self.tls)
 
     def connect(self, bot: Bot, tables: int, ticket: Lease | None = None) -> Link:
         """A runner's stream, with its `ticket`, may come before its table is open or after."""

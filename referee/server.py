@@ -42,7 +42,7 @@ async def serve(settings: Settings) -> None:
         hall = Hall(settings.advertise, time.monotonic)  # uvloop's own time is coarse.
         gate = Gate(store, hall.keeping_bots_out)
         server = _server(gate)
-        hall.address = _listen(server, settings, certificate)
+        hall.address, hall.tls = _listen(server, settings, certificate), bool(certificate)
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         host = Host(store, hall, nudger.nudge, settings.record_days)
         checks = add_services(server, store, hall, nudger, settings)
@@ -51,7 +51,7 @@ async def serve(settings: Settings) -> None:
         collect_seldom()
         _allow_many_connections()
         await server.start()
-        log.info("referee started", address=hall.address, tls=bool(certificate))
+        log.info("referee started", address=hall.address, tls=hall.tls)
         async with asyncio.TaskGroup() as group:
             chores = [host.run(), nudger.run(), gate.revocations.run(), report_health(checks, hall)]
             running = [group.create_task(chore) for chore in chores]
