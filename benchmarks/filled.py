@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 from arena.client.seasons import season_request
 from arena.errors import Unavailable
+from arena.garbage import collect_seldom
 from arena.league import Entrant, GameResult, Result
 from arena.league.formats import Format
 from arena.league.results import Conduct
@@ -38,7 +39,7 @@ BOTS = [f"bot {number}" for number in range(1_000)]
 
 _FIRST_FIELD = 10
 _REFEREE = "referee"
-_CONDUCT = (Conduct(hands=24, made=4, set=2, spent_ms=900),) * 2
+_CONDUCT = (Conduct(hands=24, made=4, set=2, spent_ms=900, moves=330),) * 2
 _COPY = """
 local season, count = ARGV[1], tonumber(ARGV[2])
 local shift = redis.call('HRANDFIELD', 'arena:tables:shifts', 1, 'WITHVALUES')[2]
@@ -121,8 +122,10 @@ class Filled:
 
 
 @asynccontextmanager
-async def filled(results: int) -> AsyncIterator[Filled]:
-    async with _redis() as (database, url):
+async def filled(results: int, *, durable: bool = True) -> AsyncIterator[Filled]:
+    """Where only reads are timed, it need not be `durable`."""
+    collect_seldom()
+    async with scratch_redis() as (database, url):
         arena = Filled(database, url)
         await open_store(store := arena.store)
         for name in BOTS:
@@ -132,14 +135,15 @@ async def filled(results: int) -> AsyncIterator[Filled]:
         while (missing := results - await store.results.count()) > 0:
             await database.call("EVAL", _COPY, 0, 10**6 + missing, min(missing, _COPIES_AT_ONCE))
         await arena.publish()
-        await database.call("CONFIG", "SET", "appendonly", "yes")
+        if durable:
+            await database.call("CONFIG", "SET", "appendonly", "yes")
         while (await database.call("INFO", "persistence"))["aof_rewrite_in_progress"]:  # noqa: ASYNC110
             await asyncio.sleep(0.1)
         yield arena
 
 
 @asynccontextmanager
-async def _redis() -> AsyncIterator[tuple[Database, str]]:
+async def scratch_redis() -> AsyncIterator[tuple[Database, str]]:
     """It writes nothing to the disk until it is told to, so that it can be filled quickly."""
     with TemporaryDirectory(prefix="arena-") as scratch:
         command, url = own_redis(Path(scratch))

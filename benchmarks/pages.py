@@ -7,19 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from statistics import median
 from typing import Annotated, Any
-from urllib.request import ProxyHandler, Request, build_opener
 
 import typer
 
 from arena.league.formats import Gauntlet, Knockout, Swiss
 from arena.service.access import ORGANISER, new_token
+from benchmarks.fetching import get
 from benchmarks.filled import BOTS, Filled, filled
 from benchmarks.stack import python, say
 
 _ALLOWED_MS = 200
 _TRIES = 3
-_SHARED_SECONDS = 1
-"""So long the dashboard keeps a season's tables. Each round must find them gone."""
 _SEASONS = ("gauntlet", "knockout", "swiss", "class")
 _PAGES = (
     *("/", "/live", "/operator", "/leagues/main", "/leagues/main?page=10", "/bots/bot%200"),
@@ -32,7 +30,10 @@ _PATHS = (*_PAGES, *(f"/api{path}" for path in _PAGES), "/bots/bot%200/badge.svg
 def run(
     results: Annotated[int, typer.Option(min=0, help="In the log.")] = 1_000_000,
 ) -> dict[str, Any]:
-    """`ours` is the median milliseconds of the slowest page, and `baseline` what is allowed."""
+    """`ours` is the median milliseconds of the slowest page, and `baseline` what is allowed.
+
+    The dashboard keeps no page, so each try is worked out afresh.
+    """
     times = asyncio.run(_measure(results))
     slowest = max(times, key=times.__getitem__)
     return {
@@ -46,17 +47,16 @@ def run(
 
 async def _measure(results: int) -> dict[str, float]:
     say("Filling the store ...")
-    async with filled(results) as arena:
+    async with filled(results, durable=False) as arena:
         say("Playing the large seasons ...")
         await _play_large_seasons(arena)
         await arena.store.tokens.add(token := new_token(), ORGANISER)
         with _dashboard(arena.url) as site:
             say("Asking for the pages ...")
-            rounds = []
-            for _ in range(_TRIES):
-                await asyncio.sleep(_SHARED_SECONDS)
-                rounds.append({path: _milliseconds(site + path, token) for path in _PATHS})
-            return {path: median(each[path] for each in rounds) for path in _PATHS}
+            return {
+                path: median(_milliseconds(site + path, token) for _ in range(_TRIES))
+                for path in _PATHS
+            }
 
 
 async def _play_large_seasons(arena: Filled) -> None:
@@ -85,8 +85,7 @@ def _dashboard(redis_url: str) -> Iterator[str]:
 
 def _milliseconds(url: str, token: str) -> float:
     """As a browser asks. Any status but 200 raises."""
-    request = Request(url, headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "gzip"})
-    fetch, start = build_opener(ProxyHandler({})).open, time.perf_counter()
-    with fetch(request) as response:
+    start = time.perf_counter()
+    with get(url, {"Authorization": f"Bearer {token}", "Accept-Encoding": "gzip"}) as response:
         response.read()
     return round((time.perf_counter() - start) * 1000, 1)

@@ -6,6 +6,8 @@ with loading_a_part():
     import uvicorn
 
     from arena.dashboard.app import create_app
+    from arena.dashboard.rendering import load_templates
+    from arena.garbage import collect_seldom
     from arena.logs import run_part
     from arena.settings import Settings
     from arena.store import Store
@@ -22,6 +24,8 @@ def main() -> None:
         timeout_graceful_shutdown=2,
     )
     server: uvicorn.Server = uvicorn.Server(config)
+    load_templates()
+    collect_seldom()
     with suppress(KeyboardInterrupt):
         server.run()
 

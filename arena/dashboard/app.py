@@ -21,7 +21,7 @@ from arena.store import Store
 
 
 def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) -> ASGIApp:
-    """Open pages are brought up to date every `beat` seconds, until the server is `stopping`."""
+    """Open pages are brought up to date at most every `beat` seconds, until `stopping`."""
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.league.career import Point
+from arena.v1.ladders_pb2 import Rung
 
 _MINUTE, _DAY = 60, 86_400
 _MOST_STEPS = 7
@@ -39,6 +40,14 @@ class Scale(NamedTuple):
 
     def at(self, value: float) -> float:
         return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
+
+
+def scale_of(rungs: Sequence[Rung]) -> Scale:
+    """A newcomer's interval may run off the edge, rather than squeeze all the others."""
+    settled = [rung for rung in rungs if not rung.provisional] or rungs
+    ends = [rung.elo + side * rung.error for rung in settled for side in (-1, 1)]
+    ends += [rung.elo for rung in rungs]
+    return Scale.around(min(ends), max(ends))
 
 
 class Line(NamedTuple):

@@ -18,7 +18,6 @@ from arena.service.viewing import watching
 from arena.store import League, Store
 
 _MATCHES, _SEASONS, _LEADERS = 3, 6, 5
-_THIS_MACHINE = ("127.", "localhost:", "[::1]:")
 
 
 @page("/", "front.html", current=True)
@@ -28,11 +27,12 @@ async def front(visit: Visit) -> Data:
     seasons = seasons or [each for each in await store.seasons.all() if each.league in seen][-3:]
     playing = await watching.in_play(store, visit.leagues, _MATCHES)
     return {
-        "matches": playing or await watching.lately_finished(store, visit.leagues, _MATCHES),
+        "playing": playing,
+        "finished": await watching.lately_finished(store, visit.leagues, _MATCHES - len(playing)),
         "seasons": await summaries(store, seasons[::-1][:_SEASONS]),
         "leagues": [await _league(store, league) for league in visit.leagues],
         "registration": (await store.owners.registration()).mode,
-        "address": await _address(store),
+        "url": await _url(store),
     }
 
 
@@ -47,10 +47,12 @@ async def _league(store: Store, league: League) -> Data:
     }
 
 
-async def _address(store: Store) -> str:
-    """Beyond this machine a referee insists on TLS, unless its operator has told it not to."""
-    address = min((referee.address for referee in await store.referees.live()), default="")
-    return address if not address or address.startswith(_THIS_MACHINE) else f"grpcs://{address}"
+async def _url(store: Store) -> str:
+    """For `arena login`. Any referee will do."""
+    referees = await store.referees.live()
+    return min(
+        (f"grpcs://{r.address}" if r.presence.tls else r.address for r in referees), default=""
+    )
 
 
 def _protos(_: Request) -> Response:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.dashboard.charts import Scale, Series
+from arena.dashboard.charts import Series
 from arena.dashboard.pages import page
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
@@ -40,21 +40,12 @@ async def league(visit: Visit) -> Data:
         "ladder": of_rungs.of(rungs),
         "ladder_pages": of_rungs,
         "groups": len({rung.group for rung in rungs}),
-        "scale": _scale(of_rungs.of(rungs))._asdict() if rungs else None,
         "unrated": unrated[:_UNRATED],
         "unrated_count": len(unrated),
         "history": await _history(store, found, ratings.leaders(rungs, _LINES)),
         "seasons": await summaries(store, of_seasons.of(seasons)),
         "season_pages": of_seasons,
     }
-
-
-def _scale(rungs: Sequence[Rung]) -> Scale:
-    """A newcomer's interval may run off the edge, rather than squeeze all the others."""
-    settled = [rung for rung in rungs if not rung.provisional] or rungs
-    ends = [rung.elo + side * rung.error for rung in settled for side in (-1, 1)]
-    ends += [rung.elo for rung in rungs]
-    return Scale.around(min(ends), max(ends))
 
 
 async def _history(store: Store, league: League, rungs: Sequence[Rung]) -> list[Series]:

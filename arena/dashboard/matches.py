@@ -14,7 +14,7 @@ from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, visit_of
 from arena.errors import NotFound
 from arena.match import Record
-from arena.service.viewing import watching
+from arena.service.viewing import watching, watching_deal
 from arena.service.viewing.watching import Spot, Watched
 
 _FAULTS_LISTED = 100
@@ -59,14 +59,15 @@ async def replay(visit: Visit) -> Data:
 async def _deal(request: Request, *, open_hands: bool) -> Response:
     visit = await visit_of(request, shared=True)
     match, spot = await _match(visit), Spot(visit.path["game"], visit.path["deal"])
+    watching_deal.require_deal(match, spot, open_hands=open_hands)
 
-    async def draw() -> bytes:
-        return rendering.json(scenes.deal(match, spot, open_hands=open_hands))
+    async def draw() -> scenes.Drawn:
+        return scenes.draw(match, spot, open_hands=open_hands)
 
-    # A game that the house's bot spoils is dealt again. Else only what is around a deal changes.
-    around = (match.over, match.heading.bots, match.deals_in(spot.game), match.after(spot))
-    key = (match.heading.id, spot, match.attempt(spot), open_hands, around)
-    return rendering.json_response(await visit.site.deals.get(key, draw))
+    # A game that the house's bot spoils is dealt again, and a bot may be renamed.
+    state = (match.attempt(spot), match.ends_game(spot), match.heading.bots)
+    drawn = await visit.site.deals.get((match.heading.id, spot, open_hands, state), draw)
+    return rendering.json_response(rendering.json(scenes.deal(match, spot, drawn)))
 
 
 async def _record(request: Request) -> Response:

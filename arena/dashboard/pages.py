@@ -7,7 +7,6 @@ The data are also served as JSON under `/api`, so they hold nothing that the pag
 With `current`, they are streamed under `/events`, and so is the template's block of that name.
 """
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +24,7 @@ API, EVENTS = "/api", "/events"
 
 Reader = Callable[[Visit], Awaitable[Data]]
 
-_QUIET_BEATS = 15
+_QUIET_ROUNDS = 10
 """After so many with nothing to say, a stream says something, or a proxy would cut it."""
 
 
@@ -59,8 +58,7 @@ class Page:
     async def _stream(self, request: Request, visit: Visit, last: bytes) -> AsyncIterator[bytes]:
         yield last
         quiet = 0
-        while request.method == "GET" and not visit.site.stopping():
-            await asyncio.sleep(visit.site.beat)
+        while request.method == "GET" and await visit.site.pace.next_round():
             try:
                 event = await self._event(await renewed(visit, request))
             except Unavailable:
@@ -68,7 +66,7 @@ class Page:
             except ArenaError:
                 yield b"event: closed\ndata: {}\n\n"
                 return
-            quiet = (quiet + 1) % _QUIET_BEATS if event == last else 0
+            quiet = (quiet + 1) % _QUIET_ROUNDS if event == last else 0
             if not quiet:
                 yield b":\n\n" if event == last else event
             last = event

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from arena.dashboard import wording
-from arena.dashboard.charts import Scale, chart
+from arena.dashboard.charts import chart, scale_of
 from arena.dashboard.urls import segment
 from arena.wire.plain import plain
 
@@ -20,11 +20,18 @@ _templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
+    auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,
 )
 _templates.filters.update(wording.FILTERS, segment=segment)
-_templates.globals.update(chart=chart, Scale=Scale)
+_templates.globals.update(chart=chart, scale_of=scale_of)
+
+
+def load_templates() -> None:
+    """So that no visitor waits while one is compiled."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
 
 
 def html(

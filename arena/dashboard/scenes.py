@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Raw, Struct, json
 
 from arena.match import Record
 from arena.rules import Card, Event, EventKind, Suit, View
@@ -17,6 +18,7 @@ _CHAIRS = {
     4: ("South", "West", "North", "East"),
 }
 _BEATS = {EventKind.DEAL: 2, EventKind.TRICK: 2, EventKind.MELD: 4, EventKind.SCORE: 5}
+_VERDICT_BEATS = 8
 
 
 class Seat(Struct):
@@ -69,19 +71,31 @@ class Deal(Struct):
     chairs: Sequence[str]
     names: Sequence[str]
     sides: Sequence[str]
-    scenes: list[Scene]
+    scenes: Raw
 
 
-def deal(match: Watched, spot: Spot, *, open_hands: bool) -> Deal:
+class Drawn(NamedTuple):
+    """The part of a deal that is slow to make, and that later play does not change."""
+
+    target: int
+    scenes: Raw
+    """A list of `Scene`, as JSON."""
+
+
+def draw(match: Watched, spot: Spot, *, open_hands: bool) -> Drawn:
     each_move = list(positions(match, spot, open_hands=open_hands))
     assert match.record
-    record, heading = match.record, match.heading
-    names, rules = record.names(spot.game), record.terms.rules
+    names = match.record.names(spot.game)
     callings = _callings(names)
     scenes = [_scene(position, callings, names) for position in each_move]
-    game = record.games[spot.game - 1]
-    if last_of_game := bool(game.places) and spot.deal == len(game.deals):
-        scenes[-1].verdict, scenes[-1].beats = _verdict(record, spot.game), 8
+    if match.ends_game(spot):
+        scenes[-1].verdict, scenes[-1].beats = _verdict(match.record, spot.game), _VERDICT_BEATS
+    return Drawn(each_move[0].table.target, Raw(json.encode(scenes)))
+
+
+def deal(match: Watched, spot: Spot, drawn: Drawn) -> Deal:
+    assert match.record
+    heading, names, rules = match.heading, match.record.names(spot.game), match.record.terms.rules
     return Deal(
         match=heading.id,
         title=" · ".join(
@@ -91,14 +105,14 @@ def deal(match: Watched, spot: Spot, *, open_hands: bool) -> Deal:
         before=match.before(spot),
         after=match.after(spot),
         games=heading.games,
-        deals=len(game.deals),
-        last_of_game=last_of_game,
+        deals=match.deals_in(spot.game),
+        last_of_game=match.ends_game(spot),
         over=match.over,
-        target=each_move[0].table.target,
+        target=drawn.target,
         chairs=_CHAIRS[rules.seats],
         names=names,
         sides=side_names(names, rules.sides),
-        scenes=scenes,
+        scenes=drawn.scenes,
     )
 
 
@@ -113,7 +127,7 @@ def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) ->
         headline=" · ".join(lines) if len(lines) <= 2 else _summary(position, lines),
         beats=max((_BEATS.get(event.kind, 1) for event in position.news), default=1),
         moved=position.seat,
-        taker=table.tricks[-1].winner if table.tricks and not table.trick else None,
+        taker=table.leader if table.played and not table.trick else None,
         trump=table.trump,
         bid=table.contract or table.high_bid,
         talon=position.talon,

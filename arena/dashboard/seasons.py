@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from copy import deepcopy
-from functools import partial
 
 from google.protobuf.message import Message
 
@@ -26,7 +24,7 @@ _MATCHES, _TREE_ROUNDS = 3, 4
 @page("/seasons/{season:name}", "season.html", current=True)
 async def standings(visit: Visit) -> Data:
     store, season = visit.store, await _season(visit)
-    report = await _report(visit, season)
+    report = await seasons.show(store, season.name)
     luck = {line.bot: line.luck for line in report.standings if line.HasField("luck")}
     lines = pager(visit, len(report.standings), _LINES)
     places = [plain(line) for line in lines.of(report.standings)]
@@ -34,13 +32,12 @@ async def standings(visit: Visit) -> Data:
     voids = await store.amendments.voids_in(season.id)
     of_voids = pager(visit, len(voids), _VOIDS, "voids")
     voided = [await store.seasons.fixture(void.match) for void in of_voids.of(voids)]
-    playing = await watching.in_play(store, [visit.league(report.league)])
     return {
         "season": _heading(season, report),
-        "playing": [match for match in playing if match.season == season.name][:_MATCHES],
+        "playing": await watching.in_play(store, visit.leagues, _MATCHES, season.id),
         "standings": places,
         "stages": stages,
-        "pages": lines,
+        "standing_pages": lines,
         "luck": luck,
         "voids": [plain(each) for each in await matches.reports(store, voided)],
         "void_pages": of_voids,
@@ -50,7 +47,7 @@ async def standings(visit: Visit) -> Data:
 @page("/seasons/{season:name}/cross-table", "cross_table.html", current=True)
 async def cross_table(visit: Visit) -> Data:
     season = await _season(visit)
-    report = await _report(visit, season)
+    report = await seasons.show(visit.store, season.name)
     order = [line.bot for line in report.standings]
     down, across = (pager(visit, len(order), _CROSSED, way) for way in ("rows", "columns"))
     rows, columns = down.of(order), across.of(order)
@@ -74,14 +71,15 @@ async def fixtures(visit: Visit) -> Data:
     bot, found = await _entrant(store, season, name), season_views.Found([], None)
     if bot or not name:
         found = await season_views.fixtures_from(store, season, first, _FIXTURES, bot)
-    last = min(found.next - 1 if found.next else counts.written, counts.written)
+    last = found.next - 1 if found.next else counts.written
     back = link(visit, "from", 1 if name else max(min(first, last + 1) - _FIXTURES, 1))
     onward = link(visit, "from", found.next) if found.next else ""
+    pages = Pager(min(first, last), last, counts.written, back if first > 1 else "", onward)
     return {
         "season": _heading(season, await seasons.summary(store, season)),
         "bot": name,
         "fixtures": [plain(each) for each in await matches.reports(store, found.fixtures)],
-        "pages": Pager(min(first, last), last, counts.written, back if first > 1 else "", onward),
+        "fixture_pages": pages,
     }
 
 
@@ -93,20 +91,6 @@ async def _season(visit: Visit) -> Season:
     season = await visit.store.seasons.named(visit.path["season"])
     visit.require_league(season.league)
     return season
-
-
-async def _report(visit: Visit, season: Season) -> seasons_pb2.Season:
-    """A Swiss or a bracket is worked out from all its results, so a crowd shares that work."""
-    show = partial(seasons.show, visit.store, season.name)
-    if not season.format.follows_results:
-        return await show()
-    key = (
-        season.id,
-        season.halted,
-        len(season.withdrawn),
-        await visit.store.seasons.counts(season),
-    )
-    return deepcopy(await visit.site.reads.get(key, show))
 
 
 async def _entrant(store: Store, season: Season, name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from starlette.requests import Request
 
+from arena.dashboard.pace import Pace
 from arena.dashboard.sharing import Shared
 from arena.errors import Forbidden, NotFound, Unauthenticated
 from arena.names import fold
@@ -21,17 +22,16 @@ class Site:
     """What all requests share."""
 
     store: Store
-    beat: float
-    """The seconds between two looks at the store, for a page that stays current."""
-    stopping: Callable[[], bool]
+    pace: Pace
     reads: Shared
     matches: Shared
     deals: Shared
 
     @classmethod
     def on(cls, store: Store, beat: float, stopping: Callable[[], bool]) -> "Site":
-        # Matches and deals are large, and a deal that has been played never changes.
-        return cls(store, beat, stopping, Shared(beat, 10_000), Shared(beat, 128), Shared(600, 512))
+        # A read must be gone by the next round, but a deal that has been played never changes.
+        reads, matches, deals = Shared(beat / 2, 10_000), Shared(beat, 128), Shared(600, 512)
+        return cls(store, Pace(beat, stopping), reads, matches, deals)
 
 
 class Sight(NamedTuple):

@@ -103,6 +103,7 @@ async def test_a_void_is_shown_with_its_reason_and_counts_nowhere(site, stage):
         "hands": 4,
         "made": conduct.made,
         "set": conduct.set,
+        "moves": conduct.moves,
         "spent_ms": 0,
         "bank_ms": 0,
         "faults": 0,
@@ -118,7 +119,7 @@ async def test_a_ladder_match_is_shown_with_no_season(site, store, clock):
     await ladder.round()
     await ladder.connect("")
     await ladder.work()
-    assert [(each["match"], each["season"]) for each in site.json("/bots/a")["matches"]] == [
+    assert [(each["id"], each["season"]) for each in site.json("/bots/a")["matches"]] == [
         ("0-1", "")
     ]
     assert ">the ladder<" in site.get("/bots/a").text
@@ -130,7 +131,7 @@ async def test_following_next_gives_each_fixture_once(site, stage, monkeypatch):
         while link:
             page = site.json(f"/seasons/spring/fixtures{link}")
             yield from (match["id"] for match in page["fixtures"])
-            link = page["pages"]["next"]
+            link = page["fixture_pages"]["next"]
 
     await stage.season("abcdef")
     whole = site.json("/seasons/spring/fixtures")["fixtures"]

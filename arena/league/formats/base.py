@@ -18,6 +18,8 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
     title: ClassVar[str]
     follows_results: ClassVar[bool] = False
     """If not, the opening is the whole season, and no result need ever be read."""
+    reports_from_totals: ClassVar[bool] = True
+    """Whether `report` can do with a history's standings, and without its meetings' results."""
 
     def check_match(self, per_match: int) -> None:
         """Refuse matches of that many entrants, if they make no sense in this format."""

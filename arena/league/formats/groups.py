@@ -17,6 +17,7 @@ Tables = Sequence[Sequence[Standing]]
 class Groups(BaseFormat, frozen=True, tag="groups"):
     title = "groups and a play-off"
     follows_results = True
+    reports_from_totals = False
 
     groups: int | None = None
     """If not given, as many as give every group at least four bots."""

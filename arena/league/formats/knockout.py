@@ -13,6 +13,7 @@ MOST_EXTRA_MATCHES = 100
 class Knockout(BaseFormat, frozen=True, tag="knockout"):
     title = "knockout"
     follows_results = True
+    reports_from_totals = False
 
     extra_matches: int = 2
     """How many more matches a level tie gets, one at a time, before the higher seed goes on."""

@@ -115,10 +115,12 @@ def _byes(field: Field, history: History) -> list[Bye]:
 
 def _table(field: Field, history: History, byes: Sequence[Bye]) -> list[Standing]:
     """In seed order. A bye is worth as much as winning every game of a match."""
-    results = [each.result for each in history.meetings if each.result]
-    games = max((len(result.games) for result in results), default=0)
-    sat_out = Counter(bye.bot for bye in byes)
-    table = {each.bot: each for each in standings(field.bots, tally(*results), {})}
+    lines, games = history.standings, history.games
+    if not lines:
+        results = [each.result for each in history.meetings if each.result]
+        lines = standings(field.bots, tally(*results), {})
+        games = max((len(result.games) for result in results), default=0)
+    table, sat_out = {each.bot: each for each in lines}, Counter(bye.bot for bye in byes)
     return [
         replace(table[bot], points=table[bot].points + games * sat_out[bot]) for bot in field.bots
     ]

@@ -39,7 +39,9 @@ class History(NamedTuple):
     meetings: Sequence[Meeting] = ()
     """All of them, in the order written. Only a format that `follows_results` reads them."""
     standings: Sequence[Standing] = ()
-    """The table of the whole season. Only the other formats read it."""
+    """The table of the whole season. A format that `reports_from_totals` may be given it."""
+    games: int = 0
+    """In a match. It comes with `standings`, which do not tell what a bye is worth."""
     withdrawn: frozenset[str] = frozenset()
     qualified: tuple[str, ...] = ()
     """What the last `Draw` said."""

@@ -15,12 +15,17 @@ class Item(NamedTuple):
     void: Void | None
 
 
-async def ledger(store: Store, season: Season) -> AsyncIterator[Item]:
-    """In the order in which they were written. It is read from the log, and never lags."""
-    counts = await store.seasons.counts(season)
-    numbers = range(1, counts.written + 1)
+async def fixtures_of(store: Store, season: Season) -> AsyncIterator[list[Fixture]]:
+    """In the order in which they were written."""
+    numbers = range(1, await store.seasons.written(season) + 1)
     for first in range(0, len(numbers), _PER_READ):
-        fixtures = await store.seasons.fixtures(season.id, numbers[first : first + _PER_READ])
+        yield await store.seasons.fixtures(season.id, numbers[first : first + _PER_READ])
+
+
+async def ledger(store: Store, season: Season) -> AsyncIterator[Item]:
+    """In the same order. It is read from the log, and never lags."""
+    counts = await store.seasons.counts(season)
+    async for fixtures in fixtures_of(store, season):
         results = await store.results.of(fixtures)
         matches = [fixture.match for fixture in fixtures] if counts.voids else []
         voids = await store.amendments.of(Void, matches)

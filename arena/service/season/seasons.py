@@ -10,7 +10,7 @@ from arena.service.play.floor import online
 from arena.service.rating.standings import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
 from arena.service.season import entrants
 from arena.service.season.deadlines import freeze
-from arena.service.season.history import read_history
+from arena.service.season.history import read_for_report
 from arena.store import Caller, Season, Store
 from arena.store.uploads import LABEL_LENGTH
 from arena.v1 import leagues_pb2, seasons_pb2
@@ -88,7 +88,7 @@ async def summary(store: Store, season: Season) -> seasons_pb2.Season:
 
 
 async def _add_standings(store: Store, season: Season, report: seasons_pb2.Season) -> None:
-    history = await read_history(store, season)
+    history = await read_for_report(store, season)
     names, tables = await store.bots.names(season.bots), season.format.report(season.field, history)
     luck = None
     if (await store.leagues.get(season.league)).luck:

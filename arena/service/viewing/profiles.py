@@ -13,7 +13,7 @@ Presence = Literal["retired", "uploaded", "online", "offline"]
 
 
 class Version(Struct, frozen=True):
-    label: str
+    version: str
     elo: float
     """Its running Elo, where that has come to."""
     games: int
@@ -22,8 +22,10 @@ class Version(Struct, frozen=True):
 class Outing(Struct, frozen=True):
     """A match, from the side of one of its bots."""
 
-    match: str
-    state: Literal["finished", "walkover", "void", "set aside"]
+    id: str
+    state: Literal["finished", "void", "set_aside"]
+    walkover: bool
+    challenge: bool
     season: str
     ended: float
     version: str
@@ -62,12 +64,12 @@ async def outings(store: Store, bot: Bot, matches: Sequence[str]) -> list[Outing
     seasons = await store.seasons.names(one.season for one in results.values() if one.season)
 
     def outing(result: Result) -> Outing:
-        totals, dealt = tally(result), any(game.deals for game in result.games)
+        totals = tally(result)
         return Outing(
             result.match,
-            "void"
-            if result.match in voids
-            else ("set aside" if result.set_aside else "finished" if dealt else "walkover"),
+            "void" if result.match in voids else "set_aside" if result.set_aside else "finished",
+            not (result.dealt or result.set_aside),
+            not result.rated,
             seasons.get(result.season, ""),
             result.ended,
             next(each.version for each in result.entrants if each.bot == bot.id),

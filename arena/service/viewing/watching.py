@@ -13,9 +13,10 @@ from arena.service.play.open_match import OpenMatch
 from arena.service.viewing.matches import cancelled
 from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
+from arena.store.values import season_of
 from arena.store.watching import Saved
 
-State = Literal["waiting", "playing", "finished", "void", "set aside", "cancelled"]
+State = Literal["waiting", "playing", "finished", "void", "set_aside", "cancelled"]
 
 _LISTED = 12
 _SEARCHED = 100
@@ -81,6 +82,10 @@ class Watched:
         deals = self._deals(spot.game)
         return deals[spot.deal - 1].attempt if 1 <= spot.deal <= len(deals) else 0
 
+    def ends_game(self, spot: Spot) -> bool:
+        last = spot.deal == self.deals_in(spot.game)
+        return bool(last and self.record and self.record.games[spot.game - 1].places)
+
     def before(self, spot: Spot) -> Spot | None:
         if spot.deal > 1:
             return Spot(spot.game, spot.deal - 1)
@@ -96,12 +101,15 @@ class Watched:
         return games[game - 1].deals if 1 <= game <= len(games) else ()
 
 
-async def in_play(store: Store, leagues: Sequence[League], most: int = _LISTED) -> list[Heading]:
-    """Some of the matches that these leagues are playing, those that began longest ago first."""
+async def in_play(
+    store: Store, leagues: Sequence[League], most: int = _LISTED, season: str = ""
+) -> list[Heading]:
+    """Some of the matches in play in these leagues, or in one of their seasons, oldest first."""
     playing = await store.watching.in_play(_SEARCHED)
+    matches = [match for match in playing if not season or season_of(match) == season]
     return [
         await _heading(store, fixture, "playing", playing[fixture.match])
-        async for fixture in _some_of(store, list(playing), leagues, most)
+        async for fixture in _some_of(store, matches, leagues, most)
     ]
 
 
@@ -109,11 +117,8 @@ async def lately_finished(
     store: Store, leagues: Sequence[League], most: int = _LISTED
 ) -> list[Heading]:
     """The last few of these leagues' matches in which a card was dealt, newest first."""
-    results = {
-        result.match: result
-        for result in await store.watching.ended(_SEARCHED)
-        if any(game.deals for game in result.games)
-    }
+    ended = await store.watching.ended(_SEARCHED) if most else []
+    results = {result.match: result for result in ended if result.dealt}
     return [
         await _ended(store, fixture, results[fixture.match])
         async for fixture in _some_of(store, list(results), leagues, most)
@@ -181,7 +186,7 @@ async def _some_of(
 
 async def _ended(store: Store, fixture: Fixture, result: Result) -> Heading:
     if result.set_aside:
-        return await _heading(store, fixture, "set aside", 0)
+        return await _heading(store, fixture, "set_aside", 0)
     totals, deals = tally(result), sum(game.deals for game in result.games)
     won = tuple(totals[entrant.bot, "won"] for entrant in result.entrants)
     void = await store.amendments.of(Void, [fixture.match])

@@ -5,7 +5,7 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from arena.errors import NotFound
-from arena.match import Fault, Moment, moments
+from arena.match import Fault, Moment, Record, moments
 from arena.rules import Card, Event, EventKind, View, visible
 from arena.service.viewing.watching import Spot, Watched
 
@@ -30,15 +30,18 @@ class Position(NamedTuple):
     fault: Fault | None
 
 
-def positions(match: Watched, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
-    """Without `open_hands`, only what every seat can see. With it, all, of a match that is over."""
+def require_deal(match: Watched, spot: Spot, *, open_hands: bool) -> Record:
     if open_hands and not match.over:
         raise NotFound("the hands are secret until the match ends")
     if not (match.record and match.attempt(spot)):
         raise NotFound(f"game {spot.game} has no deal {spot.deal}")
-    onwards = dropwhile(
-        lambda each: each.table.deal_number < spot.deal, moments(match.record, spot.game)
-    )
+    return match.record
+
+
+def positions(match: Watched, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
+    """Without `open_hands`, only what every seat can see. With it, all, of a match that is over."""
+    record = require_deal(match, spot, open_hands=open_hands)
+    onwards = dropwhile(lambda each: each.table.deal_number < spot.deal, moments(record, spot.game))
     for moment in takewhile(lambda each: each.table.deal_number == spot.deal, onwards):
         public = _public(moment)
         yield _opened(public, moment) if open_hands else public
