@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from arena.match import NONCE_BYTES, Fault, TimedGame
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
-from arena.wire.events import Transcript
 from arena.wire.turns import add_turn
 from referee.link import Link
 from referee.players import Players
@@ -69,7 +68,6 @@ class Table:
         self._nonces: dict[int, str] | None = None
         """Of the players that are ready, while the table waits for the rest."""
         self._timed: TimedGame
-        self._transcript: Transcript
         self._turn = 0
         """The id of the turn that awaits an answer, or 0."""
         self._seat = self._player = 0
@@ -96,9 +94,9 @@ class Table:
 
     async def play(self, timed: TimedGame) -> None:
         """Play out the deal that has just been dealt."""
-        self._timed, self._transcript = timed, Transcript(timed.game.events)
+        self._timed = timed
         if not self._interruption:
-            self._ask(self._hall.clock.now())
+            self._ask(timed.seat, self._hall.clock.now())
         await self._until_woken()
 
     # What the hall and the links call
@@ -131,7 +129,7 @@ class Table:
         timed = self._timed
         from_start = self.players.catch_up(timed, self._seat)
         used = 0.0 if self._sent_at is None else self._hall.clock.now() - self._sent_at
-        return add_turn(frame, timed, self._turn, self.id, from_start, used, self._transcript)
+        return add_turn(frame, timed, self._turn, self.id, from_start, used)
 
     def start_clock(self, now: float) -> None:
         self._queued_in = None
@@ -180,10 +178,10 @@ class Table:
 
     # The turn
 
-    def _ask(self, now: float) -> None:
-        timed, hall = self._timed, self._hall
-        self._seat = seat = timed.seat
-        self._player = player = timed.lineup[seat]
+    def _ask(self, seat: int, now: float) -> None:
+        hall = self._hall
+        self._seat = seat
+        self._player = player = self._timed.lineup[seat]
         self._line = line = self.lines[player]
         self._turn = turn = next(hall.ids)
         hall.turns[turn] = self
@@ -197,10 +195,10 @@ class Table:
             self.on_fault(self._player, fault)
             self.players.report(self._timed, self._turn, fault)
         self._end_turn()
-        if self._timed.game.seat is None:
+        if (seat := self._timed.game.seat) is None:
             self._wake_if_in_touch(now)
         else:
-            self._ask(now)
+            self._ask(seat, now)
 
     def _end_turn(self) -> None:
         del self._hall.turns[self._turn]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from arena.errors import InvalidInput, tamed
 from arena.match.dealing import Dealing
@@ -12,6 +13,7 @@ from arena.rules import Event, Game, IllegalMove, Move, visible
 _KEPT_CHARACTERS = 200
 """Of a fault's texts. A replay compares them, so this is part of the record's format."""
 _move = lru_cache(1024)(Move)
+_is_private = attrgetter("seen_by")
 
 
 class TimedGame:
@@ -60,23 +62,19 @@ class TimedGame:
 
     def news(self, seat: int, *, from_start: bool = False) -> list[Event]:
         """What the seat has seen since it was last told."""
-        told = self.tell(seat)
-        return visible(self.game.events[0 if from_start else told :], seat)
-
-    def tell(self, seat: int) -> int:
-        """Count all events as told to the seat. Returns how many were before."""
-        told, self._told[seat] = self._told[seat], len(self.game.events)
-        return told
+        events, told = self.game.events, self._told
+        news = events[0 if from_start else told[seat] :]
+        told[seat] = len(events)
+        return visible(news, seat) if any(map(_is_private, news)) else news
 
     def answer(self, text: str, took: float, error: str = "") -> Fault | None:
         """Make the move of the seat whose turn it is, or else charge it a fault."""
-        seat = self.seat
-        if took > self._move_time and took > self.time_left(seat):
+        if took > self._move_time and took > self.time_left(self.seat):
             return self.time_out(took, text)
         if error:
             return self.fault(FaultKind.ERROR, text, error, took)
         try:
-            self._make(seat, _move(text), took)
+            self._make(_move(text), took)
         except IllegalMove as refusal:
             return self.fault(FaultKind.ILLEGAL, text, str(refusal), took)
         except InvalidInput as refusal:
@@ -110,7 +108,7 @@ class TimedGame:
             self.spoiled = True
             self.award((), "")
         elif self.faults[player] < self._terms.conditions.fault_limit:
-            self._make(seat, self.game.legal[0], took)
+            self._make(self.game.legal[0], took)
         else:
             self._charge(seat, took)
             name = self._terms.players[player].name
@@ -149,11 +147,12 @@ class TimedGame:
             return forfeit_places(len(sides), self.losers)
         return tuple(self.game.places[side] for side in sides)
 
-    def _make(self, seat: int, move: Move, took: float) -> None:
-        self.game.apply(move)
+    def _make(self, move: Move, took: float) -> None:
+        game, seat = self.game, self.seat
+        game.apply(move)
         self._deal.moves.append(move)
         self._charge(seat, took)
-        if self.game.seat is None:
+        if game.seat is None:
             self._close_deal()
 
     def _charge(self, seat: int, took: float) -> None:

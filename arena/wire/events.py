@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from arena.errors import InvalidInput, quoted
-from arena.rules import CARDS, Card, Event, EventKind, Suit, visible
+from arena.rules import CARDS, Card, Event, EventKind, Suit
 from arena.wire.memo import memo
 
 SEPARATOR = ", "
@@ -38,32 +38,6 @@ _KINDS = {word: kind for kind, word in _WORDS.items()}
 _card = {str(card): card for card in CARDS}.__getitem__
 _ONE: dict[str, Callable[[str], Any]] = {"number": int, "points": int, "suit": Suit, "meld": str}
 _MANY: dict[str, Callable[[str], Any]] = {"cards": _card, "scores": int}
-
-
-class Transcript:
-    """A game's events, written once for all its seats as far back as the last private one."""
-
-    __slots__ = ("_events", "_first", "_public")
-
-    def __init__(self, events: list[Event]) -> None:
-        """`events` is the game's own list, which grows."""
-        self._events = events
-        self._first = len(events)
-        self._public: list[str] = []
-        """The events from `_first` on."""
-
-    def since(self, told: int, seat: int) -> str:
-        """What the seat may see of the events from that index on."""
-        events, public = self._events, self._public
-        for event in events[self._first + len(public) :]:
-            if event.seen_by:
-                self._first += len(public) + 1
-                public.clear()
-            else:
-                public.append(_write(event))
-        if told < self._first:
-            return events_to_wire(visible(events[told:], seat))
-        return SEPARATOR.join(public[told - self._first :])
 
 
 def events_to_wire(events: Iterable[Event]) -> str:

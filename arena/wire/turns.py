@@ -5,7 +5,7 @@ from functools import lru_cache
 from arena.match import FaultKind, TimedGame
 from arena.rules import Move, MoveKind
 from arena.v1 import game_pb2, play_pb2
-from arena.wire.events import Transcript, events_to_wire
+from arena.wire.events import events_to_wire
 from arena.wire.memo import memo
 
 _BID = MoveKind.BID
@@ -19,23 +19,20 @@ def add_turn(
     table: int,
     from_start: bool,
     used: float = 0.0,
-    transcript: Transcript | None = None,
 ) -> int:
-    """Add the turn of the seat to move, which has `used` some time. Returns its events' length.
-
-    It is quicker if all the turns of a game share a `transcript`.
-    """
-    seat, game = timed.seat, timed.game
-    told, legal = timed.tell(seat), game.legal
+    """Add the turn of the seat to move, which has `used` some time. Returns its events' length."""
+    game = timed.game
+    seat, legal = game.seat, game.legal
+    assert seat is not None
     # Setting the fields is quicker than passing them to `add`.
     message = frame.turns.add()
     if from_start:
-        message.from_start, told = True, 0
+        message.from_start = True
     if legal[-1].kind is _BID:
         message.MergeFromString(_bidding(legal))
     else:
         message.legal.extend(legal)
-    message.events = events = (transcript or Transcript(game.events)).since(told, seat)
+    message.events = events = events_to_wire(timed.news(seat, from_start=from_start))
     message.hand = game.hand_text(seat)
     message.id = turn
     message.table = table

@@ -5,7 +5,7 @@ import pytest
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.rules import GAMES, MoveKind, visible
 from arena.v1 import play_pb2
-from arena.wire.events import Transcript, cards_from_wire, events_from_wire
+from arena.wire.events import cards_from_wire, events_from_wire
 from arena.wire.terms import rules_from_wire, rules_to_wire
 from arena.wire.turns import add_turn, legal_from_wire
 
@@ -17,10 +17,9 @@ def turns(game, deals=3):
     timed = TimedGame(terms, Dealing.from_seed(1, rules.sides), 1)
     while len(timed.deals) < deals and not timed.game.over:
         timed.deal()
-        transcript = Transcript(timed.game.events)
         while timed.game.seat is not None:
             frame = play_pb2.PlayResponse()
-            add_turn(frame, timed, turn=1, table=1, from_start=False, transcript=transcript)
+            add_turn(frame, timed, turn=1, table=1, from_start=False)
             yield play_pb2.PlayResponse.FromString(frame.SerializeToString()).turns[0], timed.game
             moves = [move for move in timed.game.legal[:8] if move.kind is not MoveKind.CLAIM]
             timed.answer(rng.choice(moves), 0)
