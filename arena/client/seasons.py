@@ -77,9 +77,12 @@ class SeasonCalls(Calls):
         )
         return self._write(lambda channel: SeasonServiceStub(channel).WithdrawBot, request).season
 
-    def extend_deadline(self, season: str, bot: str, deadline: datetime) -> seasons_pb2.Season:
+    def extend_deadline(
+        self, season: str, deadline: datetime, *, bot: str | None = None
+    ) -> seasons_pb2.Season:
+        """For one bot; with none, for everybody."""
         request = seasons_pb2.ExtendDeadlineRequest(
-            name=text(season), bot=text(bot), deadline=_seconds(deadline, "the deadline")
+            name=text(season), bot=bot and text(bot), deadline=_seconds(deadline, "the deadline")
         )
         return self._write(
             lambda channel: SeasonServiceStub(channel).ExtendDeadline, request

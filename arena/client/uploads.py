@@ -100,10 +100,10 @@ class UploadCalls(Calls):
         response, began = uploads_pb2.SubmitBotResponse(), 0.0
         try:
             for response in call:
-                progress(response.received, header.size)
+                progress(response.received_bytes, header.size)
                 began = began or time.monotonic()
-                chunk = _chunk_bytes(response.received, time.monotonic() - began)
-                while file.tell() < min(response.received + 2 * chunk, header.size):
+                chunk = _chunk_bytes(response.received_bytes, time.monotonic() - began)
+                while file.tell() < min(response.received_bytes + 2 * chunk, header.size):
                     outbox.put(uploads_pb2.SubmitBotRequest(chunk=file.read(chunk)))
         finally:
             call.cancel()

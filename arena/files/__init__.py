@@ -1,4 +1,4 @@
-"""Files that people write, keep or send: house rules, records, exports, backups and uploads.
+"""Files that people write, keep or send: settings, rosters, records, exports, backups, uploads.
 
 `text` reads a file however it was saved, and `saving` writes one whole or not at all.
 """

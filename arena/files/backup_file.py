@@ -13,20 +13,17 @@ import msgspec
 
 from arena.errors import InvalidInput, NotFound
 from arena.files.saving import FileKind, saving
-from arena.files.text import shown
+from arena.files.text import naming, shown
 from arena.files.uploads import hash_of
+from arena.match.label import Label
 
 T = TypeVar("T")
 
-FORMAT = 1
-_LABEL = "pinochle-arena.json"
+LABEL = Label("pinochle-arena backup", 1)
+_LABEL_PART = "pinochle-arena.json"
 _LONGEST_LINE = 1 << 30
-_BACKUP = FileKind("a backup of an arena", rb"PK\x03\x04.{0,26}" + _LABEL.encode())
+_BACKUP = FileKind("a backup of an arena", rb"PK\x03\x04.{0,26}" + _LABEL_PART.encode())
 """A zip begins with the header of its first part, which is the label."""
-
-
-class _Label(msgspec.Struct):
-    format: int
 
 
 class BackupFile:
@@ -40,7 +37,7 @@ class BackupFile:
             saving(path, _BACKUP, private=True) as file,
             ZipFile(file, "w", ZIP_DEFLATED) as archive,
         ):
-            archive.writestr(_LABEL, msgspec.json.encode(_Label(FORMAT)))
+            archive.writestr(_LABEL_PART, msgspec.json.encode(LABEL))
             yield cls(archive)
 
     @classmethod
@@ -56,14 +53,12 @@ class BackupFile:
         except (BadZipFile, NotImplementedError, ValueError):
             raise InvalidInput(f"{name} is not a backup of an arena, or it is cut short") from None
         with archive:
-            if _LABEL not in archive.namelist():
+            if _LABEL_PART not in archive.namelist():
                 raise InvalidInput(f"{name} is a zip, but not a backup of an arena")
             backup = cls(archive)
-            if (found := backup.read_one(_LABEL, _Label).format) != FORMAT:
-                raise InvalidInput(
-                    f"{name} has format {found}, and this release reads only format {FORMAT}: "
-                    "upgrade Pinochle Arena"
-                )
+            label = backup.read_one(_LABEL_PART, Label)
+            with naming(path):
+                label.check(LABEL, _BACKUP.name)
             yield backup
 
     def write_one(self, part: str, value: object) -> None:

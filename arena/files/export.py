@@ -9,9 +9,14 @@ import msgspec
 from arena.errors import InvalidInput
 from arena.files.saving import FileKind
 from arena.match import Decision, Record, decisions
+from arena.match.label import Label
 from arena.rules import GAMES, Card, Event, EventKind, Move, Ruleset, Suit, View
 
-EXPORT = FileKind("an export", rb'\{"match":"[^"]*","game":\d+,"deal":')
+__all__ = ["export_lines", "view_of"]
+
+LABEL = Label("pinochle-arena decision", 1)
+"""Every line has it, since lines get shuffled and files joined."""
+EXPORT = FileKind("an export", rb'\{"kind":"%s"' % LABEL.kind.encode())
 
 _encode = msgspec.json.Encoder().encode
 
@@ -25,6 +30,8 @@ def export_lines(record: Record) -> Iterator[bytes]:
             view = decision.view
             player = record.terms.players[record.games[game - 1].lineup[view.seat]]
             line = {
+                "kind": LABEL.kind,
+                "format": LABEL.format,
                 "match": record.terms.match,
                 "game": game,
                 "deal": view.deal_number,
@@ -69,6 +76,7 @@ def view_of(line: str | bytes | Mapping[str, Any]) -> View:
     """The view in an exported line, which may have been parsed already. It has no time limit."""
     try:
         fields = msgspec.json.decode(line) if isinstance(line, str | bytes) else line
+        Label(fields["kind"], fields["format"]).check(LABEL, "a line of an export")
         view, house_rules = fields["view"], fields["house_rules"]
         return View(
             msgspec.convert(house_rules, Ruleset) if house_rules else GAMES[fields["rules"]],
@@ -78,8 +86,10 @@ def view_of(line: str | bytes | Mapping[str, Any]) -> View:
             tuple(map(_event, view["events"])),
             tuple(map(_event, view["news"])),
         )
+    except InvalidInput:
+        raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise InvalidInput(f"this is not a line of an export: {error!r:.200}") from None
+        raise InvalidInput(f"it is not a line of an export: {error!r:.200}") from None
 
 
 def _event(fields: Mapping[str, Any]) -> Event:

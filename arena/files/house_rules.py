@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
-from arena.files.text import read_text, shown
+from arena.files.text import naming, read_text, shown
 from arena.files.toml_text import parse_toml
 from arena.names import check_name, fold
 from arena.rules import GAMES, CardValues, MeldValues, Ruleset, idle_options
@@ -31,10 +31,8 @@ def load_rules(game_or_file: str) -> Ruleset:
     except NotFound:
         hint = which_game(game_or_file)
         raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
-    try:
+    with naming(game_or_file):
         return _ruleset(parse_toml(text, _EXAMPLES), Path(game_or_file).stem)
-    except InvalidInput as error:
-        raise InvalidInput(f"in {shown(game_or_file)}: {error}") from None
 
 
 def _ruleset(given: dict[str, Any], stem: str) -> Ruleset:

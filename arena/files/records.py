@@ -7,9 +7,9 @@ from arena.errors import InvalidInput
 from arena.files.saving import FileKind
 from arena.files.text import read_text, shown
 from arena.match import Record, unseal, verify
-from arena.match.record_file import KIND
+from arena.match.record_file import LABEL
 
-RECORD = FileKind("a match's record", rb'\{\s*"kind"\s*:\s*"%s"' % KIND.encode())
+RECORD = FileKind("a match's record", rb'\{\s*"kind"\s*:\s*"%s"' % LABEL.kind.encode())
 
 
 class Verified(NamedTuple):

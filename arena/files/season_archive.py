@@ -24,12 +24,12 @@ from arena.league import Result, Void
 from arena.league.formats import Field, Format, Report
 from arena.limits import limits
 from arena.match import Conditions, Seating, entrants_in_a_match
+from arena.match.label import Label
 from arena.rules import Ruleset
 
 T = TypeVar("T")
 
-KIND = "pinochle-arena season"
-FORMAT = 1
+LABEL = Label("pinochle-arena season", 1)
 NO_RECORD = Raw()
 """It is left out of a line only if it is this very object."""
 
@@ -38,11 +38,6 @@ _INNER_NAME = "pinochle-arena-season.jsonl"
 _LONGEST_LABEL = 200
 
 ARCHIVE = FileKind("a season's archive", _GZIP + b".{0,8}" + _INNER_NAME.encode())
-
-
-class _Label(Struct):
-    kind: str = ""
-    format: int = 0
 
 
 class _Line(Struct, frozen=True, tag_field="line", forbid_unknown_fields=True):
@@ -113,9 +108,9 @@ class Sealer:
         self._hash = sha256()
 
     def start(self, heading: Heading) -> bytes:
-        return self.line(_Label(KIND, FORMAT)) + self.line(heading)
+        return self.line(LABEL) + self.line(heading)
 
-    def line(self, value: _Label | Line) -> bytes:
+    def line(self, value: Label | Line) -> bytes:
         data = msgspec.json.encode(value) + b"\n"
         self._hash.update(data)
         return data
@@ -143,7 +138,7 @@ def is_archive(path: str | PathLike[str]) -> bool:
             start = file.readline(_LONGEST_LABEL)
     except (OSError, ValueError):
         return False
-    return start.startswith(_GZIP) or _label(start).kind == KIND
+    return start.startswith(_GZIP) or _label(start).kind == LABEL.kind
 
 
 class Reader:
@@ -151,14 +146,7 @@ class Reader:
 
     def __init__(self, file: BufferedIOBase) -> None:
         self._file, self._hash, self._lines = file, sha256(), 0
-        label = _label(self._line(_LONGEST_LABEL))
-        if label.kind != KIND or label.format < 1:
-            raise InvalidInput("it is not a season's archive")
-        if label.format > FORMAT:
-            raise InvalidInput(
-                f"the archive's format is newer than {FORMAT}, the latest that this release "
-                "reads: upgrade Pinochle Arena"
-            )
+        _label(self._line(_LONGEST_LABEL)).check(LABEL, ARCHIVE.name)
 
     @classmethod
     @contextmanager
@@ -209,8 +197,8 @@ class Reader:
 _decode = msgspec.json.Decoder(Line).decode
 
 
-def _label(data: bytes) -> _Label:
+def _label(data: bytes) -> Label:
     try:
-        return msgspec.json.decode(data.removeprefix(BOM_UTF8), type=_Label)
+        return msgspec.json.decode(data.removeprefix(BOM_UTF8), type=Label)
     except ValueError:
-        return _Label()
+        return Label()

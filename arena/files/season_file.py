@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from arena.errors import InvalidInput, did_you_mean, quoted
-from arena.files.text import read_text, shown
+from arena.files.text import naming, read_text
 from arena.files.times import read_moment, read_seconds, read_zone
 from arena.files.toml_text import parse_toml
 from arena.league.formats import FORMATS, Format
@@ -51,15 +51,6 @@ def read_season_file(path: str | Path) -> Settings:
         if not given:
             raise InvalidInput(f"there are no settings: write lines such as {_EXAMPLES}")
         return checked(given)
-
-
-@contextmanager
-def naming(path: str | Path) -> Iterator[None]:
-    """Say in which file a mistake is."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"in {shown(path)}: {error}") from None
 
 
 def checked(given: Mapping[str, object]) -> Settings:

@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -57,6 +59,15 @@ def text_of(data: bytes, path: str | PathLike[str]) -> str:
 def shown(path: str | PathLike[str]) -> str:
     """A file's name as it stands in a one-line message."""
     return quoted(str(path), most=200)
+
+
+@contextmanager
+def naming(path: str | PathLike[str]) -> Iterator[None]:
+    """Say in which file a mistake is."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"in {shown(path)}: {error}") from None
 
 
 def decoded(data: bytes) -> str | None:

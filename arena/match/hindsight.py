@@ -1,5 +1,6 @@
 """One game of a verified record, seen again: as each seat saw it, or with all hands open."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -53,8 +54,8 @@ def decisions(record: Record, game: int) -> Iterator[Decision]:
             yield Decision(view, turn, move, fault, fresh)
 
 
-def moments(record: Record, game: int) -> Iterator[Moment]:
-    """Every position of the game of that number (from 1)."""
+def moments(record: Record, game: int, *, first_deal: int = 1) -> Iterator[Moment]:
+    """Every position of the game of that number, from that deal on. Both count from 1."""
     timed = TimedGame(record.terms, record.dealing, game)
     rules, events = record.terms.rules, timed.game.events
 
@@ -63,7 +64,10 @@ def moments(record: Record, game: int) -> Iterator[Moment]:
         table = View(rules, 0, hands[0], (), tuple(events[first:]), tuple(events[told:]))
         return Moment(table, hands, seat, move, fault)
 
-    for deal in record.games[game - 1].deals:
+    deals = record.games[game - 1].deals
+    for deal in deals[: first_deal - 1]:
+        deque(_turns(record, timed, deal), maxlen=0)
+    for deal in deals[first_deal - 1 :]:
         first = told = len(events)
         last_turn: tuple[int | None, str, Fault | None] = (None, "", None)
         for move, fault in _turns(record, timed, deal):

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.errors import InvalidInput, tamed
+from arena.match.label import Label
 from arena.match.record import Record
 
-KIND = "pinochle-arena match"
-FORMAT = 1
+LABEL = Label("pinochle-arena match", 1)
 
 
 class Sealed(NamedTuple):
@@ -17,16 +17,9 @@ class Sealed(NamedTuple):
     digest: str
 
 
-class _Label(msgspec.Struct):
-    """Read first and alone, so that no memory is spent on a large file of some other kind."""
-
-    kind: str = ""
-    format: int = 0
-
-
 def seal(record: Record) -> Sealed:
     """The record's file, and the digest that is published with its result."""
-    content = {"kind": KIND, "format": FORMAT, **msgspec.to_builtins(record)}
+    content = msgspec.to_builtins(LABEL) | msgspec.to_builtins(record)
     digest = _digest(content)
     return Sealed(msgspec.json.encode({**content, "digest": digest}), digest)
 
@@ -49,20 +42,14 @@ def _check_label(data: bytes | str) -> None:
     if not data or data.isspace():
         raise InvalidInput("it is empty")
     try:
-        label = msgspec.json.decode(data, type=_Label)
+        label = msgspec.json.decode(data, type=Label)
     except msgspec.ValidationError:
-        label = _Label()
+        label = Label()
     except (ValueError, RecursionError) as error:
         if "truncated" in str(error):
             raise InvalidInput("it is cut short") from None
         raise InvalidInput(f"it is not a match record ({tamed(str(error))})") from None
-    if label.kind != KIND or label.format < 1:
-        raise InvalidInput("it is not a match record")
-    if label.format > FORMAT:
-        raise InvalidInput(
-            f"the record's format is newer than {FORMAT}, the latest that this release reads: "
-            "upgrade Pinochle Arena"
-        )
+    label.check(LABEL, "a match record")
 
 
 def _digest(content: dict[str, Any]) -> str:

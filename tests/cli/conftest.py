@@ -7,14 +7,14 @@ from arena.cli.main import main
 
 
 class Terminal:
-    """Runs `arena` in this process, as the organiser unless a command is given a `token`."""
+    """Runs `arena` in this process, as any `service`'s organiser unless it is given a `token`."""
 
     def __init__(self, service, monkeypatch, capsys):
         self._service, self._monkeypatch, self._capsys = service, monkeypatch, capsys
 
     def run(self, *args, token=None):
         """The exit status, standard output and standard error."""
-        for name, value in self._service.env(token).items():
+        for name, value in self._service.env(token).items() if self._service else ():
             self._monkeypatch.setenv(name, value)
         self._monkeypatch.setattr(sys, "argv", ["arena", *map(str, args)])
         with pytest.raises(SystemExit) as ended:
@@ -37,6 +37,14 @@ class Terminal:
         status, out, err = self.run(*args, **options)
         assert (status, out, len(err.splitlines())) == (1, "", 1), err
         return err
+
+
+@pytest.fixture
+def offline(monkeypatch, capsys, tmp_path):
+    """A terminal in the empty folder `tmp_path`, where no arena runs."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ARENA_DATA", str(tmp_path))
+    return Terminal(None, monkeypatch, capsys)
 
 
 @pytest.fixture

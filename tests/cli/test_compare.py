@@ -1,18 +1,16 @@
-import json
 import os
 import signal
 
 from arena.local.comparing import DEFAULT_TEST
 from tests.local.bots import spec
-from tests.local.commands import arena, start
+from tests.local.commands import start
 from tests.waiting import eventually
 
 
-def test_a_clear_case_is_decided_by_the_librarys_own_test():
-    words = ("--game", "single-pack", "--seed", 1, "--jobs", 1, "--json")
-    done = arena("compare", "counter", "random", *words)
-    report = json.loads(done.stdout)
-    assert (done.returncode, report["verdict"]) == (0, "better")
+def test_a_clear_case_is_decided_by_the_librarys_own_test(offline):
+    words = ("--game", "single-pack", "--seed", 1, "--jobs", 1)
+    report = offline.json("compare", "counter", "random", *words)
+    assert report["verdict"] == "better"
     assert report["elo"] > report["error"] > 0
     assert report["points_a_deal"] > report["points_a_deal_error"] > 0
     assert report["games"] == 2 * sum(report["pairs"])
@@ -33,7 +31,7 @@ def test_ctrl_c_prints_what_is_known(tmp_path):
     assert "Points a deal" in out
 
 
-def test_a_test_that_makes_no_sense_is_refused():
-    done = arena("compare", "counter", "greedy", "--elo0", 30)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "elo0 must be below elo1" in done.stderr
+def test_a_test_that_makes_no_sense_is_refused(offline):
+    status, out, err = offline.run("compare", "counter", "greedy", "--elo0", 30)
+    assert (status, out) == (2, "")
+    assert "elo0 must be below elo1" in err

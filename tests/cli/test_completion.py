@@ -2,7 +2,6 @@
 
 import os
 import select
-import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from arena.cli import completion
+from tests.needs import need
 
 pty = pytest.importorskip("pty")
 
@@ -47,8 +47,7 @@ def type_into(command, keys, env):
 
 
 def environment(shell, folder):
-    if not shutil.which(shell):
-        pytest.skip(f"{shell} is not installed")
+    need(shell)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     return {"PATH": path, "HOME": str(folder), "TERM": "xterm"}
 

@@ -1,6 +1,5 @@
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 import arena.cli
-from arena.cli.main import app, main
+from arena.cli.main import app
 from arena.cli.tree import ENTRIES, commands_in
 
 ROOT = typer.main.get_command(app)
@@ -25,17 +24,8 @@ COMMANDS = dict(walk())
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("ARENA_DATA", str(tmp_path))
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["arena", *words])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
+def run(offline):
+    return offline.run
 
 
 def parse(words):

@@ -3,13 +3,13 @@ import os
 import shlex
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.cli.main import main
 from arena.errors import InvalidInput
 from arena.files.starter import write_starter
 from arena.local import play
@@ -46,17 +46,8 @@ AWKWARD_NAMES = [
 
 
 @pytest.fixture
-def new(tmp_path, monkeypatch, capsys):
-    """Runs `arena new` in an empty folder, and returns the exit status and the two outputs."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*args):
-        monkeypatch.setattr(sys, "argv", ["arena", "new", *args])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
+def new(offline):
+    return partial(offline.run, "new")
 
 
 def python(*args, cwd):

@@ -21,11 +21,10 @@ def gone(pid):
         return True
 
 
-def test_the_seed_that_is_printed_gives_the_same_json_again(tmp_path):
-    words = ("play", "random", "random", "--game", "single-pack", "--games", 4, "--json")
-    first = arena(*words, "--record", tmp_path / "match.json")
-    report = json.loads(first.stdout)
-    assert arena(*words, "--seed", report["seed"]).stdout == first.stdout
+def test_the_seed_that_is_printed_gives_the_same_json_again(offline, tmp_path):
+    words = ("play", "random", "random", "--game", "single-pack", "--games", 4, "--jobs", 1)
+    report = offline.json(*words, "--record", "match.json")
+    assert offline.json(*words, "--seed", report["seed"]) == report
     assert {line["bot"] for line in report["standings"]} == {"random", "random#2"}
     assert {"won", "drawn", "lost", "faults"} <= report["standings"][0].keys()
     assert verify(unseal((tmp_path / "match.json").read_bytes())[0])
@@ -39,23 +38,21 @@ def test_a_bot_that_prints_does_not_spoil_the_json():
     assert done.stderr.count("through the descriptor") == 4
 
 
-def test_forfeits_are_told_with_the_way_to_their_faults(tmp_path):
-    done = arena("play", spec("Cheats"), "greedy", "--games", 2, "--record", "m.json", cwd=tmp_path)
-    assert "2 games forfeited, for 3 faults" in done.stdout
-    assert "arena replay --faults m.json" in done.stderr
+def test_forfeits_are_told_with_the_way_to_their_faults(offline):
+    _, out, err = offline.run("play", spec("Cheats"), "greedy", "--games", 2, "--record", "m.json")
+    assert "2 games forfeited, for 3 faults" in out
+    assert "arena replay --faults m.json" in err
 
 
-def test_a_record_that_cannot_be_saved_is_refused_before_any_game(tmp_path):
-    done = arena("play", spec("Sleeps"), "greedy", "--record", tmp_path / "no" / "match.json")
-    assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr.startswith("arena: cannot write")
+def test_a_record_that_cannot_be_saved_is_refused_before_any_game(offline):
+    refusal = offline.refusal("play", spec("Sleeps"), "greedy", "--record", "no/match.json")
+    assert refusal.startswith("arena: cannot write")
 
 
-def test_a_record_never_replaces_a_bots_source(tmp_path):
+def test_a_record_never_replaces_a_bots_source(offline, tmp_path):
     (tmp_path / "my_bot.py").write_text("my work")
-    done = arena("play", "--record", "my_bot.py", "greedy", "random", cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "'my_bot.py' is already there, and is not a match's record" in done.stderr
+    refusal = offline.refusal("play", "--record", "my_bot.py", "greedy", "random")
+    assert "'my_bot.py' is already there, and is not a match's record" in refusal
     assert (tmp_path / "my_bot.py").read_text() == "my work"
 
 

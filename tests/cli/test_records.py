@@ -46,38 +46,38 @@ def printed(*words, **options):
     return done.stdout
 
 
-def test_verify_reports_what_it_checked(terminal, file):
-    assert "It replays: 2 games, 6 deals" in terminal.text("verify", file)
-    report = terminal.json("verify", file, "--digest", DIGEST.upper())
+def test_verify_reports_what_it_checked(offline, file):
+    assert "It replays: 2 games, 6 deals" in offline.text("verify", file)
+    report = offline.json("verify", file, "--digest", DIGEST.upper())
     assert (report["digest"], report["published"], report["faults"]) == (DIGEST, True, FAULTS)
-    assert "not the published" in terminal.refusal("verify", file, "--digest", "0" * 64)
-    assert terminal.run("verify", file, "--digest", "")[0] == 2
+    assert "not the published" in offline.refusal("verify", file, "--digest", "0" * 64)
+    assert offline.run("verify", file, "--digest", "")[0] == 2
 
 
-def test_verify_advises_a_published_digest_only_where_there_can_be_one(terminal, file):
-    assert "--digest" in terminal.text("verify", file)
+def test_verify_advises_a_published_digest_only_where_there_can_be_one(offline, file):
+    assert "--digest" in offline.text("verify", file)
     file.write_bytes(seal(play(Greedy, Greedy, game="single-pack", games=1).record).data)
-    report = terminal.text("verify", file)
+    report = offline.text("verify", file)
     assert "local play" in report
     assert "--digest" not in report
 
 
 @pytest.mark.parametrize("command", ["verify", "replay", "export"])
-def test_a_cut_record_is_refused_in_one_line(terminal, file, command):
+def test_a_cut_record_is_refused_in_one_line(offline, file, command):
     file.write_bytes(DATA[:-50])
-    assert "match.json': it is cut short" in terminal.refusal(command, file)
+    assert "match.json': it is cut short" in offline.refusal(command, file)
 
 
-def test_down_a_pipe_replay_tells_the_whole_story_with_all_hands_open(terminal, file):
-    story = terminal.text("replay", file)
+def test_down_a_pipe_replay_tells_the_whole_story_with_all_hands_open(offline, file):
+    story = offline.text("replay", file)
     moves = [move for game in RECORD.games for deal in game.deals for move in deal.each_move()]
     assert story.count("picked up") == 6 * 4
     assert story.count("] played ") == sum(move.startswith("play") for move in moves)
     assert f"Fault {FAULTS}, of" in story
-    one = terminal.text("replay", file, "--game", 2, "--deal", 3)
+    one = offline.text("replay", file, "--game", 2, "--deal", 3)
     assert (one.count("Deal "), one.count("Deal 3"), one.count("Game 1")) == (1, 1, 0)
-    assert "game 2 has 3 deals" in terminal.refusal("replay", file, "--game", 2, "--deal", 4)
-    assert "the match has 2 games" in terminal.refusal("replay", file, "--game", 3)
+    assert "game 2 has 3 deals" in offline.refusal("replay", file, "--game", 2, "--deal", 4)
+    assert "the match has 2 games" in offline.refusal("replay", file, "--game", 3)
 
 
 def test_suits_are_letters_where_the_output_has_no_symbols(file):
@@ -86,19 +86,19 @@ def test_suits_are_letters_where_the_output_has_no_symbols(file):
     assert "\\u" not in story
 
 
-def test_replay_as_json_has_every_move(terminal, file):
-    [game] = terminal.json("replay", file, "--game", 2)["games"]
+def test_replay_as_json_has_every_move(offline, file):
+    [game] = offline.json("replay", file, "--game", 2)["games"]
     assert [[each["move"] for each in deal["moments"][1:]] for deal in game["deals"]] == [
         deal.each_move() for deal in RECORD.games[1].deals
     ]
 
 
-def test_a_walkover_has_a_story_and_nothing_to_export(terminal, file):
+def test_a_walkover_has_a_story_and_nothing_to_export(offline, file):
     terms = terms_of()
     file.write_bytes(seal(Match(terms, dealing_for(terms)).end([0], "ann stayed away")).data)
-    assert "Game 2 was won by bob: ann stayed away" in terminal.text("replay", file)
-    assert terminal.text("replay", file, "--faults") == "There were no faults.\n"
-    assert terminal.text("export", file) == ""
+    assert "Game 2 was won by bob: ann stayed away" in offline.text("replay", file)
+    assert offline.text("replay", file, "--faults") == "There were no faults.\n"
+    assert offline.text("export", file) == ""
 
 
 def test_keys_step_by_move_trick_deal_game_and_fault():
@@ -131,27 +131,27 @@ def test_keys_step_by_move_trick_deal_game_and_fault():
     assert (stepper.place[:2], tricks) == ((2, 3), plays / 4)
 
 
-def test_faults_are_listed_by_number_and_each_has_a_receipt(terminal, file):
-    listed = terminal.json("replay", file, "--faults")
+def test_faults_are_listed_by_number_and_each_has_a_receipt(offline, file):
+    listed = offline.json("replay", file, "--faults")
     assert [row["fault"] for row in listed] == list(range(1, FAULTS + 1))
-    assert listed[-1]["reason"] in terminal.text("replay", file, "--faults", "--game", 2)
-    receipt = terminal.json("replay", file, "--fault", 2)
+    assert listed[-1]["reason"] in offline.text("replay", file, "--faults", "--game", 2)
+    receipt = offline.json("replay", file, "--fault", 2)
     assert receipt.items() >= listed[1].items()
     assert receipt["move"] == receipt["view"]["legal"][0]
-    text = terminal.text("replay", file, "--fault", 2)
+    text = offline.text("replay", file, "--fault", 2)
     assert receipt["reason"] in text
     assert text.count("picked up") == 1
-    assert f"has {FAULTS} faults" in terminal.refusal("replay", file, "--fault", 999)
+    assert f"has {FAULTS} faults" in offline.refusal("replay", file, "--fault", 999)
 
 
-def test_a_local_bot_is_given_the_view_and_its_answer_or_traceback_is_shown(terminal, file, broken):
+def test_a_local_bot_is_given_the_view_and_its_answer_or_traceback_is_shown(offline, file, broken):
     asking = ("replay", file, "--fault", 2, "--bot")
-    assert "which is legal." in terminal.text(*asking, "counter")
-    assert "return {}[self.turns]" in terminal.text(*asking, broken)
-    retrial = terminal.json(*asking, broken)["retrial"]
+    assert "which is legal." in offline.text(*asking, "counter")
+    assert "return {}[self.turns]" in offline.text(*asking, broken)
+    retrial = offline.json(*asking, broken)["retrial"]
     assert retrial["error"].startswith("KeyError")
     assert not retrial["legal"]
-    assert "no file" in terminal.refusal(*asking, "missing.py")
+    assert "no file" in offline.refusal(*asking, "missing.py")
 
 
 def test_a_bot_that_writes_to_the_descriptor_does_not_spoil_the_json(file):
@@ -176,38 +176,19 @@ def test_debug_stops_at_the_start_of_that_move_and_again_where_it_raises(file, b
 @pytest.mark.parametrize(
     "flags", [["--bot", "random"], ["--fault", 1, "--debug"], ["--fault", 1, "--faults"]]
 )
-def test_flags_that_do_not_go_together_are_wrong_usage(terminal, file, flags):
-    assert terminal.run("replay", file, *flags)[0] == 2
+def test_flags_that_do_not_go_together_are_wrong_usage(offline, file, flags):
+    assert offline.run("replay", file, *flags)[0] == 2
 
 
-def test_an_export_replaces_no_other_kind_of_file(terminal, file, broken):
-    assert "is not an export" in terminal.refusal("export", file, "--output", broken)
+def test_an_export_replaces_no_other_kind_of_file(offline, file, broken):
+    assert "is not an export" in offline.refusal("export", file, "--output", broken)
     assert broken.read_text("utf-8") == BROKEN
 
 
-def test_a_failed_export_loses_no_file(terminal, file, tmp_path):
+def test_a_failed_export_loses_no_file(offline, file, tmp_path):
     output = tmp_path / "old.jsonl"
-    terminal.text("export", file, "--output", output)
+    offline.text("export", file, "--output", output)
     old = output.read_bytes()
-    assert "no file" in terminal.refusal("export", file, "missing.json", "--output", output)
-    assert "one of the records" in terminal.refusal("export", file, "--output", file)
+    assert "no file" in offline.refusal("export", file, "missing.json", "--output", output)
+    assert "one of the records" in offline.refusal("export", file, "--output", file)
     assert (output.read_bytes(), file.read_bytes()) == (old, DATA)
-
-
-def test_a_real_season_is_replayed_and_exported_by_id(service, terminal, tmp_path):
-    for name in ("ann", "bob"):
-        service.start_bot(name, "greedy")
-    service.client.create_league("quick", "single-pack")
-    service.client.join_league("quick", ["ann", "bob"])
-    service.client.create_season("spring", ["ann", "bob"], league="quick", games=1, cycles=2)
-    service.finished("spring")
-    ids = [match.id for match in service.client.matches("spring")]
-    assert f"Match {ids[0]}, single-pack" in terminal.text("replay", ids[0], "--deal", 1)
-    terminal.text("export", "--season", "spring", "--output", tmp_path / "spring.jsonl")
-    text = (tmp_path / "spring.jsonl").read_text("utf-8")
-    assert text == terminal.text("export", *ids)
-    assert {json.loads(line)["match"] for line in text.splitlines()} == set(ids)
-    assert "is not a match's record" in terminal.refusal(
-        "match", "show", ids[0], "--record", tmp_path / "spring.jsonl"
-    )
-    assert "99-1" in terminal.refusal("replay", "99-1")

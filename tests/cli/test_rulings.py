@@ -47,3 +47,5 @@ def test_a_deadline_is_extended_and_shown_with_who_has_submitted(terminal):
     shown = terminal.text("season", "show", "course")
     assert "Scheduled" in shown
     assert (shown.count("nothing was submitted"), shown.count("has until 2999-05-0")) == (4, 1)
+    assert "Everybody has" in terminal.text(*extend[:3], "--deadline", "2999-06-15 12:00 UTC")
+    assert "Deadline: 2999-06-1" in terminal.text("season", "show", "course")

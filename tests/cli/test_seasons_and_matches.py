@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -92,6 +93,17 @@ def test_a_match_shows_its_games_and_saves_its_record(terminal, tmp_path):
         assert [*map(str, (number, *game["scores"], game["deals"])), "won", "by", winner] in rows
 
 
+def test_a_season_is_replayed_and_exported_by_id(terminal, tmp_path):
+    ids, file = [each["id"] for each in terminal.json("match", "list", "spring")], tmp_path / "out"
+    assert f"Match {ids[0]}, partnership" in terminal.text("replay", ids[0], "--deal", 1)
+    terminal.text("export", "--season", "spring", "--output", file)
+    text = file.read_text("utf-8")
+    assert text == terminal.text("export", *ids)
+    assert {json.loads(line)["match"] for line in text.splitlines()} == set(ids)
+    assert "is not a match's record" in terminal.refusal("match", "show", ids[0], "--record", file)
+    assert "99-1" in terminal.refusal("replay", "99-1")
+
+
 def test_faults_are_shown_and_a_bot_cannot_drive_the_terminal_through_them(terminal):
     shown = terminal.text("match", "show", match_of(terminal, "ada", "rude"))
     faults = [line for line in shown.splitlines() if line.startswith("rude, game ")]
@@ -112,6 +124,7 @@ def test_a_first_place_that_two_of_three_share_is_a_draw_as_in_the_standings(ter
 def test_a_walkover_is_shown_as_not_rated(terminal):
     terminal.text("season", "create", "wet", "--bots", "ada,away", "--allowance", "1", "--wait")
     [match] = terminal.json("match", "list", "wet")
+    assert terminal.rows("match", "list", "wet")[-1][-2:] == ["walkover", "2-0"]
     games = terminal.text("match", "show", match["id"]).splitlines()
     assert sum("won by ada" in line and "not rated" in line for line in games) == 2
 

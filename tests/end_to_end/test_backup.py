@@ -30,7 +30,7 @@ def saved(arena):
     token = arena.json("bot", "register", "läte [b]")["token"]
     arena.run("league", "create", "duel", "--game", "single-pack", "--entry", "closed")
     arena.run("league", "join", "duel", "läte [b],greedy,counter")
-    arena.run("season", "create", "half", "--league", "duel")
+    arena.run("season", "create", "half", "--league", "duel", "--games", 1)
     eventually(lambda: arena.json("season", "show", "half")["played"] == 1)
     file = arena.folder / "arena.zip"
     contents = arena.json("backup", file)
@@ -53,7 +53,7 @@ def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
         assert [new.ladder(name) for name in ("main", "duel")] == [
             old.ladder(name) for name in ("main", "duel")
         ]
-        assert new.record("1-7") == old.record("1-7")
+        assert new.record("1-1") == old.record("1-1")
         assert (new.owners(), new.registration()) == (old.owners(), old.registration())
         assert new.versions("mine") == old.versions("mine")
         assert uploaded_files(moved) == uploaded_files(arena)
@@ -117,8 +117,8 @@ def test_a_file_that_is_cut_changed_or_foreign_is_refused(saved, tmp_path):
             check_backup(file)
     for part, text, cause in (
         ("notes.txt", "", "not a backup"),
-        ("pinochle-arena.json", '{"format": 2}', "upgrade"),
-        ("pinochle-arena.json", '{"format": 1}', "missing"),
+        ("pinochle-arena.json", '{"kind": "pinochle-arena backup", "format": 2}', "upgrade"),
+        ("pinochle-arena.json", '{"kind": "pinochle-arena backup", "format": 1}', "missing"),
     ):
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr(part, text)

@@ -64,3 +64,9 @@ def test_a_built_in_game_is_only_named_and_a_forfeiting_turn_has_no_move():
 def test_a_line_of_something_else_is_refused(line):
     with pytest.raises(InvalidInput, match="not a line of an export"):
         view_of(line)
+
+
+def test_a_line_of_a_later_format_is_refused():
+    line = json.loads(next(export_lines(record_of("standard", 0))))
+    with pytest.raises(InvalidInput, match=r"newer than 1.*upgrade"):
+        view_of(line | {"format": 2})

@@ -151,7 +151,7 @@ def _matchmaking(league: "League") -> str:
     if not league.matchmaking:
         return "off"
     kin = ", also between one owner's bots" if league.same_owner else ""
-    return f"{so_many(league.daily_games, 'game')} a day for each bot{kin}"
+    return f"{so_many(league.daily_games, 'game')} a day for each version{kin}"
 
 
 def _print_league(league: "League", as_json: bool) -> None:

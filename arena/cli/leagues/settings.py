@@ -47,7 +47,7 @@ _SETTINGS = {
         bool, _ENTRY, "Show it only to its entrants and the organiser.", "--private/--public"
     ),
     "matchmaking": _option(bool, _LADDER, "Pair the bots that no season needs."),
-    "daily_games": _option(int, _LADDER, "Ladder games a day for each bot.", metavar="N"),
+    "daily_games": _option(int, _LADDER, "Ladder games a day for each version.", metavar="N"),
     "same_owner": _option(bool, _LADDER, "Pair bots of one owner too."),
     "luck": _option(bool, _LADDER, "Take the luck of the cards out of the ratings."),
     "anchor": _option(str, _LADDER, "Hold this bot's rating still; '' for none.", metavar="BOT"),

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from arena.cli.matches.casual import challenge, why
-from arena.cli.matches.report import has_result, print_match
+from arena.cli.matches.report import has_result, print_match, state_of
 from arena.cli.options import Reason, command, connect
 from arena.cli.output import Json, err, out, print_message, print_messages, print_table
-from arena.cli.words import word
 
 app = typer.Typer()
 
@@ -51,7 +50,7 @@ def list_matches(
                     match.id,
                     match.round if season else "challenge" if match.challenge else "ladder",
                     ", ".join(player.bot for player in match.players),
-                    word(match, "state") + f", see {match.replayed_as}" * bool(match.replayed_as),
+                    state_of(match) + f", see {match.replayed_as}" * bool(match.replayed_as),
                     "-".join(str(each.won) for each in match.players) if has_result(match) else "",
                 )
                 for match in matches

@@ -13,13 +13,18 @@ def has_result(match: "Match") -> bool:
     return any(player.won or player.drawn or player.lost for player in match.players)
 
 
+def state_of(match: "Match") -> str:
+    state = word(match, "state")
+    return "walkover" if state == "finished" and match.walkover else state
+
+
 def print_match(match: "Match") -> None:
     occasion = "a challenge" if match.challenge else "on the ladder"
     if match.season:
         occasion = f"round {match.round} of season {match.season}"
     out.print(f"Match {match.id}, {occasion}, in league {match.league}", style="bold")
     reason = f": {match.reason}" if match.reason else "."
-    out.print(f"{word(match, 'state').capitalize()}{reason}")
+    out.print(f"{state_of(match).capitalize()}{reason}")
     for fact, words in (
         (match.replays, "It takes the place of match {}."),
         (match.replayed_as, "Match {} takes its place."),

@@ -46,18 +46,21 @@ def export(
 
     if not sources and season is None:
         raise typer.BadParameter("name a match, a record's file or a --season")
-    sources = sources or []
+    sources, output = sources or [], None if output == Path("-") else output
     if output and output.resolve() in (Path(source).resolve() for source in sources):
         raise Refused(f"{shown(output)} is one of the records: write the export to another file")
-    matches = lines = 0
+    matches = lines = discarded = 0
     with saving(output, EXPORT) if output else nullcontext(sys.stdout.buffer) as file:
         for record in _records(sources, season):
             matches += 1
+            discarded += len(record.discarded)
             for line in export_lines(record):
                 file.write(line)
                 lines += 1
         file.flush()
     err.print(f"Exported {so_many(lines, 'decision')} of {so_many(matches, 'match', 'matches')}.")
+    if discarded:
+        err.print(f"Left out {so_many(discarded, 'game')} that had to be played again.")
 
 
 def _records(sources: list[str], season: str | None) -> Iterator["Record"]:

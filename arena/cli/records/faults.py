@@ -22,7 +22,12 @@ from arena.sdk import Failure, load_bot
 
 
 def list_faults(
-    record: Record, source: str, game: int | None, deal: int | None, as_json: bool
+    record: Record,
+    source: str,
+    discarded: int | None,
+    game: int | None,
+    deal: int | None,
+    as_json: bool,
 ) -> None:
     chosen = [
         receipt
@@ -37,7 +42,8 @@ def list_faults(
         columns = (">Fault", "Bot", ">Game", ">Deal", ">Seat", "Kind", "Reason")
         keys = [column.removeprefix(">").lower() for column in columns]
         print_table(columns, [[row[key] for key in keys] for row in map(_summary, chosen)])
-        example = command("replay", source, fault=str(chosen[0].number))
+        words = f"replay --discarded {discarded}" if discarded else "replay"
+        example = command(words, source, fault=str(chosen[0].number))
         out.print(f"\nFor a receipt: {example}")
 
 
@@ -110,10 +116,7 @@ def _print_receipt(receipt: Receipt, names: list[str]) -> None:
         ("Answer", repr(fault.answer) if fault.answer else "none"),
         ("Charged", f"{fault.charged_ms / 1000:.3f} s"),
         ("Fault", f"{fault.kind}: {fault.reason}"),
-        (
-            "Then",
-            f"the referee chose {receipt.move!r}" if receipt.move else "it forfeited the game",
-        ),
+        ("Then", f"the referee chose {receipt.move!r}" if receipt.move else "the game was over"),
     ):
         out.print(Text.assemble((f"{label:<11}", "bold"), value))
 

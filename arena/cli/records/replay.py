@@ -27,6 +27,12 @@ def replay(
     deal: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Go to this deal of the game.")
     ] = None,
+    discarded: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Take the Nth of the games that had to be played again."
+        ),
+    ] = None,
     faults: Annotated[bool, typer.Option("--faults", help="List the faults.")] = False,
     fault: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Show this fault's receipt.")
@@ -47,12 +53,15 @@ def replay(
     for wrong, why in (
         (bot is not None and not fault, "--bot needs --fault N"),
         (debug and bot is None, "--debug needs --bot BOT"),
+        (discarded and game, "--discarded cannot go with --game"),
         (debug and as_json, "--debug cannot go with --json"),
         (fault and (faults or game or deal), "--fault cannot go with --faults, --game or --deal"),
     ):
         if wrong:
             raise typer.BadParameter(why)
     record = find_record(source)
+    if discarded:
+        record, game = _only_discarded(record, discarded)
     game = game or (1 if deal else None)
     _check_place(record, game, deal)
     games = [game] if game else list(range(1, len(record.games) + 1))
@@ -63,7 +72,7 @@ def replay(
     elif faults:
         from arena.cli.records.faults import list_faults
 
-        list_faults(record, source, game, deal, as_json)
+        list_faults(record, source, discarded, game, deal, as_json)
     elif as_json:
         _print_plain(record, games, deal)
     elif sys.stdin.isatty() and sys.stdout.isatty() and record.games[games[0] - 1].deals:
@@ -72,6 +81,21 @@ def replay(
         step_through(record, games[0], deal or 1)
     else:
         _print_story(record, games, deal)
+
+
+def _only_discarded(record: "Record", nth: int) -> "tuple[Record, int]":
+    """A record that has that game in its old place and no deal in any other; and its number."""
+    from msgspec.structs import replace
+
+    if nth > len(record.discarded):
+        games = so_many(len(record.discarded), "discarded game")
+        raise NotFound(f"there is no discarded game {nth}: the match has {games}")
+    chosen = record.discarded[nth - 1]
+    in_place = tuple(
+        chosen.game if number == chosen.number else replace(game, deals=())
+        for number, game in enumerate(record.games, 1)
+    )
+    return replace(record, games=in_place, discarded=()), chosen.number
 
 
 def _check_place(record: "Record", game: int | None, deal: int | None) -> None:
@@ -129,4 +153,6 @@ def _print_plain(record: "Record", games: list[int], only: int | None) -> None:
     terms = record.terms
     bots = [player.name for player in terms.players]
     heading = {"match": terms.match, "rules": terms.rules.name, "bots": bots}
-    print_json({**heading, "seating": terms.seating, "games": list(map(plain_game, games))})
+    discarded = [each.number for each in record.discarded]
+    played = {"games": list(map(plain_game, games)), "discarded": discarded}
+    print_json({**heading, "seating": terms.seating, **played})

@@ -38,6 +38,8 @@ def title(record: Record) -> Text:
 
 def result(record: Record, number: int) -> Text:
     game, terms = record.games[number - 1], record.terms
+    if game.spoiled:
+        return Text(f"Game {number} was broken off by that fault of the house's bot", "bold")
     first = [entrant for entrant, place in enumerate(game.places) if place == 1]
     sides = {terms.sides(number)[entrant] for entrant in first}
     drawn = len(sides) > 1 and not (terms.seating == "mixed" and game.forfeit)
@@ -48,13 +50,14 @@ def result(record: Record, number: int) -> Text:
 
 def replays(record: Record, number: int | None = None) -> Iterator[Text]:
     """A line for each time that a game, or that one game, was spoiled."""
-    for each in record.discarded:
+    for nth, each in enumerate(record.discarded, 1):
         if each.game.spoiled and number in (None, each.number):
             fault = each.game.deals[-1].faults[-1]
             culprit = seat_names(record, each.number)[fault.seat]
             yield Text(
                 f"Game {each.number} was played again after a fault of the house's bot, "
-                f"{culprit}, in deal {len(each.game.deals)}: {_describe(fault)}",
+                f"{culprit}, in deal {len(each.game.deals)}: {_describe(fault)} "
+                f"(arena replay --discarded {nth})",
                 "yellow",
             )
 

@@ -147,7 +147,8 @@ def create(
 
 def _arguments(params: dict[str, Any], file: Path | None) -> dict[str, Any]:
     """A mistake in a flag is wrong usage, and one in a file is a refusal."""
-    from arena.files.season_file import KEYS, checked, naming, read_season_file, season_arguments
+    from arena.files.season_file import KEYS, checked, read_season_file, season_arguments
+    from arena.files.text import naming
 
     given = {key: params[key] for key in KEYS if params[key] not in (None, (), [])}
     with as_usage():

@@ -39,10 +39,10 @@ def print_plan(answer: "GetSeasonPlanResponse", as_json: bool) -> None:
     if plan.games_measured:
         source = f"the mean of the league's last {so_many(plan.games_measured, 'game')}"
     out.print(
-        f"\nLikely: {_about(plan.likely_seconds)}, with "
-        f"{so_many(plan.at_once, 'match', 'matches')} at once and {plan.game_seconds:.3g} s a game "
-        f"({source}).\n"
-        f"At worst: {_about(plan.worst_seconds)}, if every bot uses all of its clock.\n"
+        f"\nLikely: {_about(plan.likely_ms)}, with "
+        f"{so_many(plan.at_once, 'match', 'matches')} at once and "
+        f"{plan.game_ms / 1000:.3g} s a game ({source}).\n"
+        f"At worst: {_about(plan.worst_ms)}, if every bot uses all of its clock.\n"
         f"Ratings: about ±{plan.elo_error:.0f} Elo (95%), "
         f"from a typical bot's {so_many(plan.games_each, 'game')}."
     )
@@ -51,7 +51,8 @@ def print_plan(answer: "GetSeasonPlanResponse", as_json: bool) -> None:
     out.print("Nothing was stored.")
 
 
-def _about(seconds: float) -> str:
+def _about(ms: int) -> str:
+    seconds = ms / 1000
     for unit, size in _UNITS:
         if seconds >= 2 * size:
             return f"{seconds / size:,.{1 if seconds < 10 * size else 0}f} {unit}"

@@ -99,17 +99,20 @@ def withdraw(name: Name, bot: Entrant, reason: Reason, as_json: Json = False) ->
 @app.command()
 def extend(
     name: Name,
-    bot: Entrant,
-    deadline: Annotated[datetime, moment_option("Its own deadline, with a time zone.")],
+    deadline: Annotated[datetime, moment_option("The new one, with a time zone.")],
+    bot: Annotated[
+        str | None, typer.Argument(metavar="[BOT]", help="An entrant.", show_default="everybody")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Give one bot a later deadline. The season begins no sooner.
+    """Give one bot a later deadline, or everybody. The season begins no sooner.
 
     Example: arena season extend spring greedy --deadline "2030-05-03 17:00 Europe/Paris"
     """
     with connect() as client:
-        season = client.extend_deadline(name, bot, deadline)
-    words = f"{bot} has until {moment(deadline.timestamp())}, and {season.name} begins no sooner."
+        season = client.extend_deadline(name, deadline, bot=bot)
+    until = moment(deadline.timestamp())
+    words = f"{bot or 'Everybody'} has until {until}, and {season.name} begins no sooner."
     _tell(season, as_json, words)
 
 
