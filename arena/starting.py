@@ -6,6 +6,7 @@ and again as they load, and once more at the exit, which is a quarter of a short
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,8 @@ def settle() -> None:
 @contextmanager
 def loading_a_part() -> Iterator[None]:
     """For the imports of a referee, a worker, a runner or the dashboard."""
+    # Parts fork only to start a program. gRPC would start up again in the child, and may abort it.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     hidden = [name for name in _UNUSED_BY_THE_SERVICE if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None fails an import.
     begin()

@@ -67,3 +67,10 @@ def test_a_part_of_the_service_loads_only_what_it_needs(part, unwanted):
     assert "arena.store" in loaded
     assert not loaded & {*NUMBERS, *unwanted, "rich", "yaml", "typer", "pydantic"}
     assert collects
+
+
+@pytest.mark.parametrize("part", ["referee", "workers.runner"])
+def test_grpc_keeps_out_of_the_programs_that_a_part_starts(part, monkeypatch):
+    monkeypatch.delenv("GRPC_ENABLE_FORK_SUPPORT")
+    ask = f"import {part}.__main__, grpc; print(grpc._cython.cygrpc.is_fork_support_enabled())"
+    assert subprocess.check_output([sys.executable, "-c", ask], text=True) == "False\n"

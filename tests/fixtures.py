@@ -1,0 +1,46 @@
+"""The fixtures that any test may ask for."""
+
+import pytest
+
+from arena.service.setup import open_store
+from arena.store import Store
+from arena.store.database import Database, connect
+from tests.harness import RedisServer, Service
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    """A real Redis, referee and worker, shared by the tests of a module."""
+    with Service(tmp_path_factory.mktemp("service")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    server = RedisServer(tmp_path_factory.mktemp("redis"), "--appendfsync", "no")
+    yield server
+    server.kill()
+
+
+class Time:
+    """A clock that moves only when a test moves it."""
+
+    def __init__(self):
+        self.seconds = 1_800_000_000.0
+
+    def __call__(self):
+        return self.seconds
+
+
+@pytest.fixture
+def clock():
+    return Time()
+
+
+@pytest.fixture
+async def store(redis_server, clock):
+    """An empty store on a real Redis, whose time is `clock`."""
+    redis_server.client.flushall()
+    async with Store(Database(connect(redis_server.url), clock)) as opened:
+        await open_store(opened)
+        yield opened
