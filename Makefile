@@ -10,8 +10,9 @@ INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet -c c
 up: .venv/installed
 	exec $(BIN)/arena up $(ARGS)
 
+# More workers than cores, since many tests wait for a lease or a clock to run out.
 test: .venv/installed-dev
-	exec $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	exec $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -17,8 +17,16 @@ from arena.stack.ports import Ports
 from arena.stack.redis_server import own_redis
 from arena.wire.endpoint import Endpoint
 from tests.end_to_end.relay import Relay
-from tests.end_to_end.running_arena import NO_LADDER
 from tests.waiting import eventually
+
+NO_LADDER = {"ARENA_MATCHMAKING": "0"}
+"""Tests count games, so they have no ladder matches unless they ask for them."""
+
+_WORKER_WITHOUT_FITS = """
+import runpy, workers.slow
+workers.slow._LOOK_SECONDS *= 10**6
+runpy.run_module("workers", run_name="__main__")
+"""
 
 _ports = Ports("127.0.0.1")
 atexit.register(_ports.close)
@@ -27,6 +35,13 @@ atexit.register(_ports.close)
 def free_port():
     """A port that stays ours, so that nothing takes it while its server starts or is down."""
     return _ports.reserve(0, "port")
+
+
+def answers(client: redis.Redis):
+    try:
+        return client.ping()
+    except redis.RedisError:
+        return False
 
 
 class Part:
@@ -55,7 +70,8 @@ class Part:
 
     def logged(self, event):
         """The lines of its log that report this event."""
-        lines = [line for line in self.log_file.read_text().splitlines() if line.startswith("{")]
+        *whole, _being_written = self.log_file.read_text(errors="replace").split("\n")
+        lines = [line for line in whole if line.startswith("{")]
         return [entry for entry in map(json.loads, lines) if entry["event"] == event]
 
 
@@ -67,22 +83,17 @@ class RedisServer(Part):
 
     def start(self):
         super().start()
-        eventually(self._answers, "Redis")
-
-    def _answers(self):
-        try:
-            return self.client.ping()
-        except redis.RedisError:
-            return False
+        eventually(lambda: answers(self.client), "Redis")
 
 
 class Service(ExitStack):
     """A Redis, referees and a worker, with no bots.
 
     `env` is added to each part's environment. If `relayed`, they reach Redis through `relay`.
+    Without `fits` no slow worker is started, which would cost more than all the other parts.
     """
 
-    def __init__(self, folder: Path, *, referees=1, workers=1, env=None, relayed=False):
+    def __init__(self, folder: Path, *, referees=1, workers=1, env=None, relayed=False, fits=True):
         super().__init__()
         self.folder, self._env, self._parts = folder, NO_LADDER | (env or {}), 0
         self.redis = RedisServer(folder)
@@ -92,7 +103,8 @@ class Service(ExitStack):
             self._env = {"ARENA_REDIS_URL": f"redis://{self.relay.address}", **self._env}
         self.token = new_token()
         prepare(self.redis.url, organiser_token=self.token, bots={})
-        self.workers = [self.start_part("workers") for _ in range(workers)]
+        worker = ["-m", "workers"] if fits else ["-c", _WORKER_WITHOUT_FITS]
+        self.workers = [self._start("workers", worker, {}) for _ in range(workers)]
         self.referees = [self.start_referee() for _ in range(referees)]
         self.client = self.enter_context(Client(self.endpoint()))
 
@@ -107,18 +119,13 @@ class Service(ExitStack):
 
     def start_part(self, module, *args, **env):
         """Run `python -m module` against this service, until the service ends."""
-        self._parts += 1
-        part = Part(
-            [sys.executable, "-P", "-m", module, *map(str, args)],
-            self.folder / f"{self._parts}-{module}.log",
-            {"ARENA_REDIS_URL": self.redis.url, "ARENA_DATA": self.folder, **self._env, **env},
-        )
-        self.callback(part.kill)
-        return part
+        return self._start(module, ["-m", module, *map(str, args)], env)
 
-    def start_referee(self):
+    def start_referee(self, **env):
         port, metrics_port = free_port(), free_port()
-        referee = self.start_part("referee", ARENA_PORT=port, ARENA_METRICS_PORT=metrics_port)
+        referee = self.start_part(
+            "referee", ARENA_PORT=port, ARENA_METRICS_PORT=metrics_port, **env
+        )
         referee.address = f"127.0.0.1:{port}"
         referee.metrics_url = f"http://127.0.0.1:{metrics_port}/metrics"
         return referee
@@ -145,3 +152,13 @@ class Service(ExitStack):
             return report.played == report.fixtures and report
 
         return eventually(done, f"the end of the season {season!r}")
+
+    def _start(self, name, arguments, env):
+        self._parts += 1
+        part = Part(
+            [sys.executable, "-P", *arguments],
+            self.folder / f"{self._parts}-{name}.log",
+            {"ARENA_REDIS_URL": self.redis.url, "ARENA_DATA": self.folder, **self._env, **env},
+        )
+        self.callback(part.kill)
+        return part

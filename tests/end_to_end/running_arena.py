@@ -1,23 +1,33 @@
 """A real `arena up` for tests, and the commands and bots that they point at it."""
 
+import asyncio
 import json
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
+import pytest
 from redis import Redis
 
+from arena.cli.main import main
 from arena.client import Client
+from arena.samples import samples as all_samples
+from arena.service import bots
+from arena.service.setup import open_store
 from arena.stack import own_redis
+from arena.store import Store
 from arena.wire.endpoint import Endpoint
+from tests.harness import NO_LADDER, answers
+from tests.service.stage import create_season
 from tests.waiting import eventually
 
 ARENA = (sys.executable, "-P", "-m", "arena")
-NO_LADDER = {"ARENA_MATCHMAKING": "0"}
-"""Tests count games, so they have no ladder matches unless they ask for them."""
+TWO_SAMPLES = ("random", "greedy")
 
 
 class RunningArena:
@@ -33,6 +43,17 @@ class RunningArena:
         self.env = {**os.environ, "ARENA_DATA": str(self.data), "COLUMNS": "200", **NO_LADDER}
         self.env.update(env or {})
         self._bots: list[subprocess.Popen] = []
+
+    def with_a_short_opening(self, samples=TWO_SAMPLES):
+        """Lay out the data folder, as `shorten_the_opening` says."""
+        command, url = own_redis(self.data / "redis")
+        self.data.chmod(0o700)
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, umask=0o077) as redis:
+            try:
+                shorten_the_opening(url, samples)
+            finally:
+                redis.terminate()
+        return self
 
     def __enter__(self):
         self.start()
@@ -92,14 +113,8 @@ class RunningArena:
 
     def run(self, *args, check=True, env=None) -> subprocess.CompletedProcess[str]:
         """Run an `arena` command as the organiser; it must succeed unless `check` is false."""
-        done = subprocess.run(
-            [*ARENA, *map(str, args)],
-            env={**self.env, **(env or {})},
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=150,
-        )
+        words, env = [*map(str, args)], self.env | (env or {})
+        done = (_in_a_process if words[0] == "up" else in_this_process)(words, self.folder, env)
         assert not check or done.returncode == 0, f"arena {args} failed: {done.stderr}"
         return done
 
@@ -138,3 +153,40 @@ class RunningArena:
     def _await(self, condition, what) -> None:
         eventually(lambda: condition() or self.process.poll() is not None, what)
         assert condition(), f"arena up ended before {what}:\n{self.output}"
+
+
+def shorten_the_opening(redis_url, samples=TWO_SAMPLES):
+    """The first `arena up` on this Redis will start only these samples, and play one game."""
+
+    async def lay_out():
+        async with Store.at(redis_url) as store:
+            await open_store(store)
+            for name in all_samples():
+                await bots.register(store, name)
+                if name not in samples:
+                    await store.uploads.retire((await store.bots.named(name)).id)
+            await create_season(store, "opening", bots=samples[:2], games=1)
+
+    with Redis.from_url(redis_url) as client:
+        eventually(lambda: answers(client), "Redis")
+    asyncio.run(lay_out())
+
+
+def in_this_process(words, folder, env) -> subprocess.CompletedProcess[str]:
+    """Run an `arena` command without the half second that a new process takes to load."""
+    streams = out, err = [TextIOWrapper(BytesIO(), "utf-8", write_through=True) for _ in range(2)]
+    with (
+        chdir(folder),
+        patch.dict(os.environ, env, clear=True),
+        patch.object(sys, "argv", ["arena", *words]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    printed = (stream.buffer.getvalue().decode() for stream in streams)
+    return subprocess.CompletedProcess(words, ended.value.code, *printed)
+
+
+def _in_a_process(words, folder, env):
+    return subprocess.run([*ARENA, *words], cwd=folder, env=env, capture_output=True, text=True)

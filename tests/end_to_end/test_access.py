@@ -1,31 +1,25 @@
 """`arena up` with TLS, and the tokens in its data folder from one start to the next."""
 
 import re
-import shutil
 import sys
 from pathlib import Path
 
 from tests.certificates import Authority
 from tests.end_to_end.running_arena import RunningArena
 from tests.harness import Part
-from tests.waiting import eventually
+from tests.waiting import PATIENCE, eventually
 
 STEADY = Path(__file__).with_name("bots") / "steady.py"
 
 
-def reopened(opened_folder, folder, *flags):
-    arena = RunningArena(folder, *flags)
-    shutil.copytree(opened_folder, arena.data)
-    return arena
-
-
 def test_everyone_plays_over_tls_though_the_certificate_names_only_the_public_host(
-    opened_folder, tmp_path
+    tmp_path, monkeypatch
 ):
+    monkeypatch.setattr("arena.wire.tls._PROBE_SECONDS", PATIENCE)
     ca = Authority(tmp_path / "ca")
     cert, key = ca.issue("arena.test")
     flags = ("--tls-cert", cert, "--tls-key", key, "--referees", "2")
-    with reopened(opened_folder, tmp_path, *flags) as arena:
+    with RunningArena(tmp_path, *flags).with_a_short_opening() as arena:
         address = arena.endpoints["grpc"]
         assert address.startswith("127.0.0.1:")
         plain = arena.run("ladder", check=False, env={"ARENA_URL": address})
@@ -71,10 +65,9 @@ def test_nothing_listens_beyond_loopback_in_the_clear_unasked(tmp_path):
     assert "ARENA_INSECURE=1" in referee.log_file.read_text()
 
 
-def test_a_token_that_was_replaced_or_revoked_stays_dead_at_the_next_start(opened_folder, tmp_path):
-    arena = reopened(opened_folder, tmp_path)
+def test_a_token_that_was_replaced_or_revoked_stays_dead_at_the_next_start(tmp_path):
+    arena = RunningArena(tmp_path).with_a_short_opening(("random", "greedy", "counter"))
     file, samples = arena.data / "organiser.token", arena.data / "bots" / "greedy.token"
-    first, greedys = file.read_text(), samples.read_text()
 
     def is_good(token):
         return not arena.run("whoami", check=False, env={"ARENA_TOKEN": token}).returncode
@@ -83,6 +76,8 @@ def test_a_token_that_was_replaced_or_revoked_stays_dead_at_the_next_start(opene
         return [bot["name"] for bot in arena.json("bot", "list") if bot["online"]]
 
     with arena:
+        arena.wait_for_opening()
+        first, greedys = file.read_text(), samples.read_text()
         arena.run("token", "rotate")
         assert (rotated := file.read_text()) != first
         arena.run("token", "revoke", "--bot", "greedy")
@@ -93,7 +88,7 @@ def test_a_token_that_was_replaced_or_revoked_stays_dead_at_the_next_start(opene
     file.unlink()
     with arena:
         assert [is_good(token) for token in (first, rotated, greedys)] == [False] * 3
-        eventually(lambda: online() == ["greedy", "random", "search"], "all but the retired bot")
+        eventually(lambda: online() == ["greedy", "random"], "all but the retired bots")
         revoked = file.read_text()
         arena.run("token", "revoke", "--organiser")
 

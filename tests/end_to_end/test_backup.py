@@ -38,6 +38,10 @@ def saved(arena):
     return file, token
 
 
+def tables(client):
+    return client.season("opening"), client.ladder("main"), client.ladder("duel")
+
+
 def uploaded_files(arena):
     return {file.name: file.read_bytes() for file in arena.data.glob("uploads/*")}
 
@@ -49,10 +53,7 @@ def test_a_running_arena_moves_through_one_file(arena, saved, tmp_path):
     moved.run("restore", file)
     with moved, moved.client() as new, arena.client() as old:
         assert new.leagues() == old.leagues()
-        assert new.season("opening") == old.season("opening")
-        assert [new.ladder(name) for name in ("main", "duel")] == [
-            old.ladder(name) for name in ("main", "duel")
-        ]
+        eventually(lambda: tables(new) == tables(old), "the workers to rate the same")
         assert new.record("1-1") == old.record("1-1")
         assert (new.owners(), new.registration()) == (old.owners(), old.registration())
         assert new.versions("mine") == old.versions("mine")
@@ -79,7 +80,10 @@ def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, sa
     redis_server.client.flushall()
     arena.run("restore", saved[0], env={"ARENA_REDIS_URL": redis_server.url})
     # `tokens:kept` tells of the old data folder's files: restored, it would revoke their tokens.
-    missing = kinds(arena.redis()) - kinds(redis_server.client) - {"arena:tokens:kept"}
+    # `fits` are made again by a worker.
+    missing = (
+        kinds(arena.redis()) - kinds(redis_server.client) - {"arena:tokens:kept", "arena:fits"}
+    )
     passing = r"arena:(celery|nudge|referees?|runners?|workers|awake|absent|fence)\b.*"
     assert [kind for kind in missing if not re.fullmatch(passing, kind)] == []
 

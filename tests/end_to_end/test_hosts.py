@@ -1,17 +1,22 @@
 """Referees on hosts of their own, which are network namespaces, and a partition between them."""
 
-import json
 import os
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
+from arena.rules import GAMES
+from arena.service import leagues, new_token, prepare
+from arena.v1.leagues_pb2 import LeagueSettings
 from benchmarks.audit import audit
 from tests.end_to_end.brake import BRAKED, applied
-from tests.harness import Part, RedisServer
+from tests.harness import NO_LADDER, Part, RedisServer
 from tests.needs import lacking, need, need_root
+from tests.referee.stand_in_runner import on_store
+from tests.service.stage import create_season
 from tests.waiting import eventually
 
 DROP_ALL = """table inet cut {
@@ -69,43 +74,54 @@ def hosts(tmp_path):
 
 def test_a_referee_that_is_cut_off_loses_its_matches_to_the_other_and_no_bot_pays(hosts, tmp_path):
     listening = ("--port", "6379", "--protected-mode", "no")
-    redis = RedisServer(tmp_path, *listening, prefix=on(hosts.hub))
+    redis = hosts.redis = RedisServer(tmp_path, *listening, prefix=on(hosts.hub))
     hosts.callback(redis.kill)
-    env = {"ARENA_REDIS_URL": "redis://127.0.0.1"}
+    tokens = {name: new_token() for name in "ab"}
+    prepare(redis.url, organiser_token=new_token(), bots=tokens)
 
-    def arena(*args):
-        command = on(hosts.hub, sys.executable, "-P", "-m", "arena", *args, "--json")
-        done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+    def live():
+        found = on_store(hosts, lambda store: store.referees.live())
+        return sorted(found, key=lambda referee: referee.address)
+
+    def both_have_both_bots():
+        return [len(referee.presence.bots) for referee in live()] == [2, 2]
 
     referees = []
     for n, spoke in enumerate(hosts.spokes, 1):
         settings = {"ARENA_REDIS_URL": f"redis://10.0.{n}.1", "ARENA_HOST": f"10.0.{n}.2"}
-        settings["ARENA_INSECURE"] = "1"
+        settings |= {"ARENA_INSECURE": "1", **NO_LADDER}
         hosts.start(spoke, f"worker-{n}", "workers", **settings)
         referees.append(hosts.start(spoke, f"referee-{n}", "referee", **settings))
-    env |= {"ARENA_TOKEN": arena("token", "organiser")["token"], "ARENA_URL": "10.0.2.2"}
-    eventually(lambda: all(referee.logged("referee started") for referee in referees))
-    for name in "ab":
-        # Told only of the referee that will be cut off, they must learn of the other from it.
-        settings = {"ARENA_TOKEN": arena("bot", "register", name)["token"], "ARENA_URL": "10.0.1.2"}
-        settings["BRAKE"] = tmp_path / "brake"
+    for name, token in tokens.items():
+        # Told only of one referee, they must learn of the other from it.
+        settings = {"ARENA_TOKEN": token, "ARENA_URL": "10.0.1.2", "BRAKE": tmp_path / "brake"}
         hosts.start(hosts.hub, name, "arena", "bot", "run", BRAKED, "--tables", "4", **settings)
-    arena("league", "create", "short", "--game", "single-pack", "--bank", "0")
-    arena("league", "join", "short", "a", "b")
-    eventually(lambda: [referee["bots"] for referee in arena("status")["referees"]] == [2, 2])
+    eventually(both_have_both_bots)
 
     with applied(tmp_path / "brake"):
-        arena("season", "create", "split", "--league", "short", "--cycles", "4", "--games", "6")
+        on_store(hosts, start_season)
         eventually(lambda: len(redis.client.keys("arena:match:*:steps")) == 4, "saved deals")
-        subprocess.run(on(hosts.spokes[0], "nft", "-f", "-"), input=DROP_ALL, text=True, check=True)
-    assert arena("season", "show", "split", "--wait")["played"] == 4
-    assert [referee["address"] for referee in arena("status")["referees"]] == ["10.0.2.2:50051"]
+        before = live()
+        cut = max((0, 1), key=lambda n: before[n].tables)
+        subprocess.run(
+            on(hosts.spokes[cut], "nft", "-f", "-"), input=DROP_ALL, text=True, check=True
+        )
+    eventually(lambda: on_store(hosts, lambda store: store.results.count()) == 4, "the results")
+    assert [referee.address for referee in live()] == [f"10.0.{2 - cut}.2:50051"]
 
-    subprocess.run(on(hosts.spokes[0], "nft", "flush", "ruleset"), check=True)
-    eventually(lambda: [referee["bots"] for referee in arena("status")["referees"]] == [2, 2])
+    subprocess.run(on(hosts.spokes[cut], "nft", "flush", "ruleset"), check=True)
+    eventually(both_have_both_bots)
     counted, resumed, wrongs = audit(redis.url)
-    assert (counted, resumed) == (4, 2)
+    assert counted == 4
+    assert resumed >= before[cut].tables > 0
     assert not any(wrongs.values()), wrongs
-    assert not referees[0].logged("match finished")
+    assert not referees[cut].logged("match finished")
+
+
+async def start_season(store):
+    """A move's time is less than that in which a partition is noticed, and there is no bank."""
+    rules = replace(GAMES["single-pack"], name="short", max_deals=3)
+    league = await leagues.create(store, "short", rules, LeagueSettings(move_ms=3000, bank_ms=0))
+    ids = [(await store.bots.named(name)).id for name in "ab"]
+    await store.leagues.enter(await leagues.find(store, league.name), ids)
+    await create_season(store, "split", league.name, games=2, cycles=4)

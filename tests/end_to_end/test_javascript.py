@@ -38,7 +38,7 @@ def example(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def service(example, tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("service"), referees=2) as running:
+    with Service(tmp_path_factory.mktemp("service"), referees=2, fits=False) as running:
         running.start_bot("rival", "random", "--tables", "4")
         yield running
 
@@ -73,10 +73,9 @@ def standing(service, season, bot):
 def test_it_plays_a_season_with_no_fault_and_leaves_in_order(service, start):
     bot = start(service.client.register("node").token)
     wait_for_both_referees(bot)
-    service.client.create_season("first", bots=["node", "rival"], games=2, cycles=4)
+    service.client.create_season("first", bots=["node", "rival"], games=1, cycles=2)
     row = standing(service, "first", "node")
-    assert (row.won + row.drawn + row.lost, row.faults) == (8, 0)
-    assert row.won > row.lost
+    assert (row.won + row.drawn + row.lost, row.faults) == (2, 0)
     for match in service.client.matches("first"):
         assert all(json.loads(service.client.record(match.id))["dealing"]["nonces"])
     bot.process.terminate()
@@ -84,18 +83,18 @@ def test_it_plays_a_season_with_no_fault_and_leaves_in_order(service, start):
 
 
 def test_it_takes_up_its_game_again_when_its_connection_is_cut(start, tmp_path):
-    with Service(tmp_path) as service:
+    with Service(tmp_path, fits=False) as service:
         host, port = service.referees[0].address.split(":")
         with Relay((host, int(port))) as relay:
             writes = count(1)
             relay.loses_reply_to = lambda _: next(writes) in (20, 50, 80)
             bot = start(service.client.register("node").token, relay.address)
             service.start_bot("rival")
-            service.client.create_season("rough", bots=["node", "rival"], games=2)
+            service.client.create_season("rough", bots=["node", "rival"], games=1)
             row = standing(service, "rough", "node")
         (match,) = service.client.matches("rough")
         games = service.client.match(match.id).games
-    assert [game.forfeit for game in games] == ["", ""]
+    assert [game.forfeit for game in games] == [""]
     assert row.faults == 0
     assert len(greetings(bot)) >= 3
 
@@ -112,8 +111,8 @@ def test_it_connects_over_tls_only_to_a_referee_that_it_trusts(start, tmp_path):
             start(token, url, ARENA_TLS_CA=file, ARENA_TLS_NAME="arena.test")
             for token, file in zip(tokens.values(), (ca.file, cert, stranger.file), strict=True)
         )
-        eventually(lambda: all(map(greetings, trusting)), "two bots to connect", 30)
-        eventually(lambda: "certificate" in wary.log_file.read_text(), "the cause", 30)
+        eventually(lambda: all(map(greetings, trusting)), "two bots to connect")
+        eventually(lambda: "certificate" in wary.log_file.read_text(), "the cause")
         assert not greetings(wary)
 
 

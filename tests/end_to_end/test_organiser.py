@@ -3,9 +3,7 @@
 import csv
 import re
 import shlex
-import shutil
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from math import ceil
 from pathlib import Path
@@ -67,9 +65,9 @@ def hand_in(arena, mail, source):
 
 
 @pytest.mark.timeout(400)
-def test_the_guide_takes_a_class_from_its_list_to_its_grades(opened_folder, tmp_path):
-    arena, source = RunningArena(tmp_path), blocks("3.", "python")
-    shutil.copytree(opened_folder, arena.data)
+def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
+    arena = RunningArena(tmp_path).with_a_short_opening(("random", "counter"))
+    source = blocks("3.", "python")
     (tmp_path / "class.csv").write_text(CLASS, "utf-16")
     (tmp_path / "short.toml").write_text('base = "partnership"\nname = "short"\nmax_deals = 1\n')
     (tmp_path / "baseline.py").write_text(source)
@@ -78,12 +76,10 @@ def test_the_guide_takes_a_class_from_its_list_to_its_grades(opened_folder, tmp_
         client.update_league("course", matchmaking=False)  # Practice would only take time.
         follow(arena, "2.")
         _, bo, cy, _ = rows(tmp_path / "class-logins.csv")
-        with ThreadPoolExecutor() as threads:
-            work = (bo, source.replace("Baseline", "Ours")), (cy, MEEK)
-            handed_in = [threads.submit(hand_in, arena, *each) for each in work]
-            follow(arena, "3.")
-            for each in handed_in:
-                each.result()
+        work = (bo, source.replace("Baseline", "Ours")), (cy, MEEK)
+        for mail, code in work:
+            hand_in(arena, mail, code)
+        follow(arena, "3.")
         deadline = datetime.fromtimestamp(ceil(time.time()), UTC)
         follow(arena, "4.", deadline.isoformat())
         eventually(lambda: time.time() > deadline.timestamp(), "the deadline")

@@ -16,9 +16,8 @@ BOTS = Path(__file__).with_name("bots")
 
 def test_each_fault_is_charged_to_the_bot_that_made_it(arena):
     host, port = arena.endpoints["grpc"].split(":")
-    arena.run(
-        "league", "create", "rough", "--game", "partnership", "--move-time", "2", "--bank", "0"
-    )
+    (arena.folder / "short.toml").write_text('base = "partnership"\nmax_deals = 3\n')
+    arena.run("league", "create", "rough", "--game", "short.toml", "--move-time", 3, "--bank", 0)
     arena.start_bot("cheat", f"{BOTS / 'rough.py'}:Cheat", "--tables", "4")
     arena.start_bot("sleeper", f"{BOTS / 'rough.py'}:Sleeper", "--tables", "4")
     brake = arena.folder / "brake"

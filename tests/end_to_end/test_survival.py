@@ -5,28 +5,32 @@ import socket
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 
 import pytest
 
 from arena.errors import Unavailable
+from arena.rules import GAMES
 from arena.stack import once_available
 from benchmarks.audit import audit
 from benchmarks.fetching import fetch
 from tests.end_to_end.brake import BRAKED, applied
 from tests.harness import Service
-from tests.waiting import eventually
+from tests.waiting import PATIENCE, eventually
 
 CELERY_QUEUE = "arena:celery:nudges"
-MOVE_SECONDS = 1
+MOVE_SECONDS = 3
+FREEZE_SECONDS = MOVE_SECONDS + 1
+TWO_DEALS = replace(GAMES["single-pack"], name="short", max_deals=2)
 numbers = count(1)
 
 
 @contextmanager
 def arena_with_two_bots(folder, **options):
-    with Service(folder, env={"BRAKE": folder / "brake"}, **options) as service:
+    with Service(folder, env={"BRAKE": folder / "brake"}, fits=False, **options) as service:
         # With no bank, any time that is wrongly charged shows as a fault.
-        service.client.create_league("short", "single-pack", move_time=MOVE_SECONDS, bank=0)
+        service.client.create_league("short", TWO_DEALS, move_time=MOVE_SECONDS, bank=0)
         service.bots = [service.start_bot(name, BRAKED, "--tables", "2") for name in "ab"]
         service.client.join_league("short", ["a", "b"])
         yield service
@@ -46,7 +50,7 @@ def in_mid_season(service):
         service.client.create_season(name, league="short", games=2, cycles=3)
         eventually(lambda: matches_with_a_saved_deal(service), "a saved deal")
         yield
-    season = once_available(lambda: service.finished(name), seconds=60)
+    season = once_available(lambda: service.finished(name), PATIENCE)
     assert [row.won + row.drawn + row.lost for row in season.standings] == [6, 6]
     assert not any(audit(service.redis.url).wrongs.values()), audit(service.redis.url)
 
@@ -79,7 +83,7 @@ def test_a_season_survives_a_freeze(service, which):
     with in_mid_season(service):
         for part in parts(service, which):
             part.freeze()
-        time.sleep(4 * MOVE_SECONDS)
+        time.sleep(FREEZE_SECONDS)
         for part in parts(service, which):
             part.thaw()
 
@@ -146,9 +150,9 @@ def test_a_season_survives_lost_replies_from_redis(tmp_path):
 
     with arena_with_two_bots(tmp_path, relayed=True) as service:
         service.relay.loses_reply_to = loses_reply_to
-        with in_mid_season(service):
-            pass
-    assert len(lost) >= 5
+        while len(lost) < 15:
+            with in_mid_season(service):
+                pass
 
 
 def test_the_other_referee_takes_over_and_a_frozen_one_that_wakes_cannot_write(tmp_path):

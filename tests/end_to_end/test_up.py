@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -12,7 +13,7 @@ import pytest
 
 from arena.stack import own_redis
 from benchmarks.fetching import fetch
-from tests.end_to_end.running_arena import RunningArena
+from tests.end_to_end.running_arena import RunningArena, shorten_the_opening
 from tests.waiting import eventually, is_alive
 
 FREE_PORTS = ("--port", 0, "--http-port", 0)
@@ -42,11 +43,10 @@ def closed_port():
         yield holder.getsockname()[1]
 
 
-def test_the_first_start_plays_a_hundred_games_and_publishes_the_ladder(arena):
-    assert assert_whole_and_faultless(arena.json("season", "show", "opening")) >= 100
+def test_after_the_opening_the_ladder_is_printed_and_on_the_web(arena):
     assert "Ladder of league main" in arena.output
     assert arena.endpoints["http"] in arena.output
-    assert "counter" in fetch(arena.endpoints["http"])
+    assert "greedy" in fetch(arena.endpoints["http"])
     for url in arena.endpoints["metrics"]:
         assert "arena_" in fetch(url)
 
@@ -111,12 +111,22 @@ def test_every_kind_of_part_comes_back_in_its_place(arena):
     eventually(all_replaced)
     eventually(lambda: arena.run("ladder", check=False).returncode == 0)
     assert arena.endpoints | {"pids": None} == before | {"pids": None}
-    season = arena.json("season", "create", "after", "--bots", "random,greedy,counter", "--wait")
+    bots = ("--bots", "random,greedy,counter")
+    season = arena.json("season", "create", "after", *bots, "--games", 1, "--wait")
     assert_whole_and_faultless(season)
 
 
+def test_the_opening_is_played_only_once(arena):
+    """The last test of the shared arena, since it stops that."""
+    season = arena.json("season", "show", "opening")
+    arena.stop()
+    again = arena.run("up", "--once", "--json", *FREE_PORTS)
+    assert json.loads(again.stdout)["standings"] == season["standings"]
+    assert "playing the opening season" not in again.stderr
+
+
 @pytest.mark.timeout(400)
-def test_the_opening_outlasts_every_kind_of_stop_and_is_played_only_once(tmp_path):
+def test_the_opening_of_a_hundred_games_outlasts_every_kind_of_stop(tmp_path):
     arena = RunningArena(tmp_path / "it's a club")
     arena.folder.mkdir()
     for module in ("referee", "workers"):
@@ -139,13 +149,13 @@ def test_the_opening_outlasts_every_kind_of_stop_and_is_played_only_once(tmp_pat
 
     season = arena.json("up", "--once", *FREE_PORTS)
     assert assert_whole_and_faultless(season) >= 100
-    assert arena.json("up", "--once", *FREE_PORTS) == season
 
 
 def test_two_referees_share_an_outside_redis(tmp_path):
     command, url = own_redis(tmp_path / "outside")
     with subprocess.Popen([*command, "--appendonly", "no"], stdout=subprocess.DEVNULL) as redis:
         try:
+            shorten_the_opening(url)
             with RunningArena(tmp_path, "--referees", "2", env={"ARENA_REDIS_URL": url}) as arena:
                 eventually(lambda: len(arena.json("status")["referees"]) == 2)
                 endpoints, status = arena.endpoints, arena.json("status")
@@ -168,9 +178,10 @@ def test_an_outside_redis_that_does_not_answer_is_named_without_its_password(tmp
 
 
 def test_a_part_that_can_never_start_stops_everything_with_its_reason(tmp_path):
-    line = refusal(RunningArena(tmp_path), env={"ARENA_RECORD_DAYS": "many"})
-    assert "cannot start" in line
-    assert "ARENA_RECORD_DAYS must be a whole number" in line
+    arena = RunningArena(tmp_path).with_a_short_opening()
+    line = refusal(arena, env={"ARENA_SANDBOX_PROCESSES": "many"})
+    assert "runner cannot start" in line
+    assert "ARENA_SANDBOX_PROCESSES must be a whole number" in line
 
 
 def test_no_install_ends_with_advice_on_a_machine_without_redis(tmp_path):

@@ -19,7 +19,7 @@ from arena.rules import GAMES
 from arena.stack import once_available
 from arena.v1.uploads_pb2 import TRIAL_STATE_FAILED, TRIAL_STATE_PASSED
 from tests.end_to_end.running_arena import RunningArena
-from tests.waiting import eventually, is_alive
+from tests.waiting import PATIENCE, eventually, is_alive
 from tests.workers.runner.bench import working_runtime
 
 BOTS = Path(__file__).with_name("bots")
@@ -38,16 +38,16 @@ class Plain(Bot):
         time.sleep({pause} * (self.sitting.match != "trial"))
         return view.legal[0]
 """
+MOVE_SECONDS = 3
 numbers = count(1)
 
 
 @pytest.fixture(scope="module")
-def arena(opened_folder, tmp_path_factory):
+def arena(tmp_path_factory):
     working_runtime()
     small = {"ARENA_SANDBOX_MEMORY_BYTES": str(128 << 20), "ARENA_SANDBOX_SCRATCH_BYTES": "4194304"}
     running = RunningArena(tmp_path_factory.mktemp("uploads"), env=small)
-    shutil.copytree(opened_folder, running.data)
-    with running:
+    with running.with_a_short_opening():
         (running.folder / "plain.py").write_text(PLAIN.format(pause=0))
         running.token = running.json("bot", "submit", "plain.py", "--name", "plain")["token"]
         yield running
@@ -75,7 +75,7 @@ def start_season(client, *bots, game="single-pack", games=2, **settings):
     """In a league of its own, whose games have two deals. With no bank, a wrong charge shows."""
     name = f"season {next(numbers)}"
     rules = replace(GAMES[game], name="short", max_deals=2)
-    client.create_league(name, rules, **{"move_time": 1, "bank": 0} | settings)
+    client.create_league(name, rules, **{"move_time": MOVE_SECONDS, "bank": 0} | settings)
     client.join_league(name, bots)
     client.create_season(name, league=name, games=games)
     return name
@@ -170,7 +170,7 @@ def test_bots_that_misbehave_lose_their_own_games_and_harm_no_other(arena, clien
     (folder / "wanted.txt").write_text(str(outside))
     upload(client, **dict.fromkeys(causes, folder))
 
-    clocks = {bot: {"move_time": 1 if bot == "loop" else 5, "fault_limit": 1} for bot in causes}
+    clocks = {bot: {"move_time": 1 if bot == "loop" else 30, "fault_limit": 1} for bot in causes}
     seasons = {bot: start_season(client, bot, "plain", games=1, **clocks[bot]) for bot in causes}
     assert_sound(finished(client, start_season(client, "plain", "greedy", "random")))
     for bot, cause in causes.items():
@@ -201,8 +201,9 @@ def sandboxes(arena):
 
 @pytest.fixture(scope="module")
 def slow(arena):
-    """A bot that is nearly always thinking."""
-    (file := arena.folder / "slow.py").write_text(PLAIN.format(pause=0.03))
+    """A bot that thinks for some seconds in a match's second deal."""
+    pause = "0.2 * ((self.sitting.game, view.deal_number) == (1, 2))"
+    (file := arena.folder / "slow.py").write_text(PLAIN.format(pause=pause))
     with arena.client() as client:
         upload(client, slow=file)
     return "slow"
@@ -212,7 +213,7 @@ def slow(arena):
 def mid_match(arena, client, slow):
     """The test runs while a match is being played. Afterwards it must end with nobody charged."""
     eventually(lambda: client.runtime().runtimes and not sandboxes(arena), "an idle runner")
-    name = start_season(client, slow, "random", move_time=0.5)
+    name = start_season(client, slow, "random")
     with arena.redis() as redis:
         eventually(lambda: redis.keys("arena:match:*:steps"), "a saved deal")
     yield name
@@ -230,7 +231,7 @@ def test_a_killed_runner_charges_nobody_and_leaves_nothing(arena, mid_match):
 
 def test_a_runner_that_is_frozen_for_longer_than_a_move_charges_nobody(arena, mid_match):
     with frozen(runner_of(arena)):
-        time.sleep(1.5)
+        time.sleep(MOVE_SECONDS + 1)
 
 
 def test_a_runner_that_is_frozen_until_it_is_given_up_charges_nobody(arena, client, mid_match):
@@ -240,7 +241,7 @@ def test_a_runner_that_is_frozen_until_it_is_given_up_charges_nobody(arena, clie
 
 def test_the_death_of_redis_charges_nobody(arena, client, mid_match):
     psutil.Process(arena.endpoints["pids"]["redis"][0]).kill()
-    once_available(lambda: finished(client, mid_match), seconds=60)
+    once_available(lambda: finished(client, mid_match), PATIENCE)
 
 
 def test_a_runner_that_is_stopped_hands_its_match_on_after_the_deal(arena, client, mid_match):

@@ -5,15 +5,15 @@ from tests.referee.raw_bot import Club
 from tests.referee.still_hall import StillHall
 
 
-@pytest.fixture(scope="session")
-def shared_service(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("referee")) as running:
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("referee"), fits=False) as running:
         yield running
 
 
 @pytest.fixture
-def club(shared_service):
-    with Club(shared_service) as own:
+def club(service):
+    with Club(service) as own:
         yield own
 
 

@@ -15,6 +15,10 @@ from arena.wire.channels import CHANNEL_OPTIONS
 from tests.waiting import eventually
 
 PLAY = "/arena.v1.PlayService/Play"
+SHORT = 3
+"""Seconds for a limit that one bot is to miss. The others must keep it, even on a slow machine."""
+PATIENT = [("grpc.keepalive_timeout_ms", 60_000), ("grpc.http2.ping_timeout_ms", 60_000)]
+"""These bots do not reconnect, so they must not hang up on a referee that is slow with a ping."""
 _numbers = count(1)
 
 
@@ -41,11 +45,15 @@ def until(condition):
     return lambda bot, turn: None if condition(turn) else turn.legal[0]
 
 
+def channel_to(address, options=()):
+    return grpc.insecure_channel(address, [*dict([*CHANNEL_OPTIONS, *PATIENT, *options]).items()])
+
+
 class Stream:
     """One call of Play, on a connection of its own. It is sent frames or bytes."""
 
     def __init__(self, address, token, options=()):
-        self.channel = grpc.insecure_channel(address, [*options, *CHANNEL_OPTIONS])
+        self.channel = channel_to(address, options)
         self._outbox = queue.SimpleQueue()
         play = self.channel.stream_stream(PLAY, None, play_pb2.PlayResponse.FromString)
         self.call = play(iter(self._outbox.get, None), metadata=bearer(token))
@@ -129,9 +137,9 @@ class Club(ExitStack):
         self.service, self.client = service, service.client
         self.referee = service.referees[0]
 
-    def use_own_referee(self):
+    def use_own_referee(self, **env):
         """Start a referee for the bots that are made from now on."""
-        referee = self.referee = self.service.start_referee()
+        referee = self.referee = self.service.start_referee(**env)
         self.callback(referee.kill)
         eventually(lambda: referee.logged("referee started"), "a referee")
         return referee

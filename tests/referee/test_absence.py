@@ -5,7 +5,7 @@ import pytest
 from arena.errors import Unavailable
 from arena.wire.channels import SILENCE_SECONDS
 from referee.table import Absent, HandOn
-from tests.referee.raw_bot import line_of, until
+from tests.referee.raw_bot import SHORT, line_of, until
 from tests.waiting import eventually
 
 PATIENT = {"move_ms": 600_000}
@@ -13,14 +13,14 @@ PATIENT = {"move_ms": 600_000}
 
 def test_absence_past_the_allowance_is_a_rated_loss_and_finished_games_stand(club):
     bot, other = club.bot(until(lambda turn: turn.game == 2)), club.bot()
-    season = club.season(bot, other, games=3, absence=1)
+    season = club.season(bot, other, games=3, absence=SHORT)
     bot.held_turn(lambda turn: turn.game == 2)
     first = bot.got("game_ends")[0]
     bot.stream.cut()
     # Any frame shows the referee that it is not the one who is cut off.
     eventually(lambda: other.stream.send(b"") or other.got("match_ends"))
     match = club.match(season)
-    assert match.reason == f"{bot.name} was away for more than 1 s"
+    assert match.reason == f"{bot.name} was away for more than {SHORT} s"
     assert [(game.rated, bool(game.forfeit)) for game in match.games] == [
         (True, False),
         (True, True),
@@ -34,9 +34,9 @@ def test_absence_past_the_allowance_is_a_rated_loss_and_finished_games_stand(clu
 
 def test_a_bot_that_is_not_ready_gives_an_unrated_walkover(club):
     bot, other = club.bot(ready=False), club.bot()
-    season = club.season(bot, other, games=2, absence=1)
+    season = club.season(bot, other, games=2, absence=SHORT)
     match = club.match(season)
-    assert match.reason == f"{bot.name} did not get ready within 1 s"
+    assert match.reason == f"{bot.name} did not get ready within {SHORT} s"
     assert (line_of(bot, match), line_of(other, match)) == ((0, 0, 2, 0), (2, 0, 0, 0))
     assert not any(game.rated for game in match.games)
     assert not club.client.ladder(season).rungs

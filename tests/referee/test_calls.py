@@ -18,12 +18,12 @@ from arena import v1
 from arena.rules import GAMES
 from arena.service.access import new_token
 from arena.v1.roster_pb2 import RosterRow
-from arena.wire.channels import CHANNEL_OPTIONS
 from arena.wire.terms import rules_to_wire
 from tests.files.uploads.samples import BOT, zipped
 from tests.harness import Service
-from tests.referee.raw_bot import Club, bearer, silent
+from tests.referee.raw_bot import Club, bearer, channel_to, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload, on_store
+from tests.waiting import PATIENCE
 
 METHODS = {
     method.name: method
@@ -212,7 +212,7 @@ class World:
         self.uploaded = club.register()
         give_upload(self.service, self.uploaded.name)
         self.runner = club.enter_context(StandInRunner(self.service, slots=200))
-        self.channel = club.enter_context(grpc.insecure_channel(bot.address, CHANNEL_OPTIONS))
+        self.channel = club.enter_context(channel_to(bot.address))
         self.cast = Cast(self)
         challenge = {"league": self.private, "opponents": [bot.name], "games": 1}
         _, said = self.call("CreateChallenge", challenge, bearer(self.recluse.token))
@@ -225,8 +225,13 @@ class World:
             GetMessageClass(method.input_type)(**each).SerializeToString()
             for each in (fields if isinstance(fields, list) else [fields])
         ]
-        rpc = self.channel.stream_stream(f"/{method.containing_service.full_name}/{name}")
-        call = rpc(iter(requests), metadata=metadata, timeout=60)
+        path = f"/{method.containing_service.full_name}/{name}"
+        if len(requests) == 1:  # The same on the wire, and it needs no thread.
+            call = self.channel.unary_stream(path)(*requests, metadata=metadata, timeout=PATIENCE)
+        else:
+            call = self.channel.stream_stream(path)(
+                iter(requests), metadata=metadata, timeout=PATIENCE
+            )
         try:
             replies = map(GetMessageClass(method.output_type).FromString, list(call))
         except grpc.RpcError:
@@ -242,13 +247,17 @@ class World:
     def sound(self, row):
         return ROWS[row][1](self.cast)
 
-    def last_action(self):
-        return next(self.service.client.actions(page_size=1))
+    def actions_logged(self):
+        return self.service.redis.client.get("arena:actions:count")
 
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("calls")) as service, Club(service) as club:
+    env = {"ARENA_MAX_CALLS_PER_SECOND": 100_000}  # A quick machine would meet the usual limit.
+    with (
+        Service(tmp_path_factory.mktemp("calls"), env=env, fits=False) as service,
+        Club(service) as club,
+    ):
         yield World(club)
 
 
@@ -263,11 +272,11 @@ def test_each_call_is_open_to_its_own_callers_and_logged_if_it_is_the_organisers
     for caller in CALLERS:
         world.cast.token(caller)
         request = world.sound(row)
-        before = world.last_action().number
+        before = world.actions_logged()
         codes[caller], _ = world.call_as(caller, name, request)
-        action = world.last_action()
-        logged = action.call if action.number > before else None
-        assert logged == (name if changes and caller == "the organiser" else None)
+        assert (world.actions_logged() != before) == (changes and caller == "the organiser")
+        if changes and caller == "the organiser":
+            assert next(world.service.client.actions(page_size=1)).call == name
         if codes[caller] == OK and name in ("Play", "RetireBot", "RevokeTokens", "CreateChallenge"):
             world.cast = Cast(world)
     assert codes == dict(zip(CALLERS, ROWS[row][0], strict=True))

@@ -6,7 +6,7 @@ import pytest
 
 from arena.match.clock import TICK_SECONDS, Clock
 from arena.v1 import game_pb2
-from tests.referee.raw_bot import line_of, opening_with
+from tests.referee.raw_bot import SHORT, line_of, opening_with
 
 
 def test_the_clock_follows_time_while_it_is_ticked(clock):
@@ -28,7 +28,7 @@ def test_the_clock_stands_still_in_a_stall_even_before_the_tick_that_ends_it(clo
     assert ours.now() == pytest.approx(before, abs=1e-6)
 
 
-def test_a_referee_frozen_for_three_times_the_limit_charges_no_fault(club):
+def test_a_referee_that_was_frozen_charges_none_of_that_time(club):
     referee = club.use_own_referee()
     frozen = threading.Event()
 
@@ -38,15 +38,14 @@ def test_a_referee_frozen_for_three_times_the_limit_charges_no_fault(club):
             frozen.set()
         return turn.legal[0]
 
-    # These bots cannot reconnect, so they must not hang up on a referee that misses a ping.
-    patient = [("grpc.keepalive_timeout_ms", 60_000), ("grpc.http2.ping_timeout_ms", 60_000)]
-    bots = [club.register(freeze_it_and_answer).connect(options=patient) for _ in range(2)]
-    season = club.season(*bots, move_time=0.5, bank=0)
+    bots = [club.bot(freeze_it_and_answer) for _ in range(2)]
+    season = club.season(*bots, game="single-pack")
     assert frozen.wait(60)
     time.sleep(1.5)  # No longer, or the referee will wake to find that its own pings timed out.
     referee.thaw()
     match = club.match(season)
-    assert not match.faults
+    [first, second, *_] = min((bot.got("turns") for bot in bots), key=lambda turns: turns[0].id)
+    assert first.time_charged == 0 < second.time_charged < 1.5
     assert club.record(match).games[0].deals[0].attempt == 1
 
 
@@ -75,13 +74,13 @@ async def test_a_legal_move_after_the_deadline_is_a_timeout(still):
 
 def test_a_late_answer_is_one_timeout_and_no_move_in_a_later_turn(club):
     bot, other = club.bot(opening_with(None)), club.bot()
-    season = club.season(bot, other, move_time=2, bank=0)
+    season = club.season(bot, other, move_time=SHORT, bank=0)
     [fault] = bot.wait_for("faults")
     late = bot.got("turns")[0]
     bot.answer(late)
     match = club.match(season)
     assert (fault.kind, fault.turn) == (game_pb2.FAULT_KIND_TIMEOUT, late.id)
-    assert fault.time_charged > 2
+    assert fault.time_charged > SHORT
     assert [each.bot for each in match.faults] == [bot.name]
     assert line_of(other, match)[3] == 0
 

@@ -2,7 +2,7 @@ import grpc
 import pytest
 
 from arena.errors import Replaced
-from arena.wire.channels import SILENCE_SECONDS
+from arena.wire.channels import CHANNEL_OPTIONS, SILENCE_SECONDS
 from tests.referee.proxy import Proxy
 from tests.referee.raw_bot import Stream, first_legal, silent, until
 from tests.waiting import eventually
@@ -62,11 +62,11 @@ def test_a_connection_that_goes_silent_is_noticed_by_both_ends_within_seconds(cl
     bot = club.register()
     proxy = club.enter_context(Proxy(bot.address))
     bot.address = proxy.address
-    bot.connect()
+    bot.connect(options=CHANNEL_OPTIONS)
     eventually(lambda: online(club, bot))
     proxy.silent = True
     eventually(
-        lambda: bot.stream.call.done() and not online(club, bot), seconds=2 * SILENCE_SECONDS
+        lambda: bot.stream.call.done() and not online(club, bot), seconds=6 * SILENCE_SECONDS
     )
     assert bot.stream.call.code() == grpc.StatusCode.UNAVAILABLE
 

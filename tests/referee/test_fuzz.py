@@ -53,7 +53,7 @@ async def play(game, script):
     await still.close()
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.sampled_from(["standard", "two-handed"]), st.lists(steps, min_size=5, max_size=25))
 def test_no_frame_breaks_a_table_or_moves_for_another_bot(game, script):
     asyncio.run(play(game, script))

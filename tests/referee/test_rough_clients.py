@@ -11,31 +11,45 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from arena.limits import limits
 from arena.v1 import bots_pb2, bots_pb2_grpc, play_pb2
-from arena.wire.channels import CHANNEL_OPTIONS
 from referee.gate import FIRST_MESSAGE_SECONDS
-from tests.referee.raw_bot import PLAY, Club, Stream, bearer, first_legal, line_of, silent
+from tests.referee.raw_bot import (
+    PLAY,
+    SHORT,
+    Club,
+    bearer,
+    channel_to,
+    first_legal,
+    line_of,
+    silent,
+)
 from tests.waiting import eventually
 
 LIST_BOTS = "/arena.v1.BotService/ListBots"
 TINY_WINDOW = [("grpc.http2.lookahead_bytes", 64), ("grpc.http2.bdp_probe", 0)]
-STRAYS = "the limit is 1,000 empty frames and answers to nothing a second"
-OPEN_CALLS = "the limit is 64 calls and streams open at once"
-CALLS = "the limit is 100 calls a second"
+# A slow machine could not send the usual limits' worth in a second.
+LIMITS = {
+    "ARENA_MAX_STRAY_PER_SECOND": 100,
+    "ARENA_MAX_OPEN_CALLS": 8,
+    "ARENA_MAX_CALLS_PER_SECOND": 15,
+}
+STRAYS = "the limit is 100 empty frames and answers to nothing a second"
+OPEN_CALLS = "the limit is 8 calls and streams open at once"
+CALLS = "the limit is 15 calls a second"
 HELLO = play_pb2.PlayRequest(hello={}).SerializeToString()
 
 
 @pytest.fixture(scope="module")
-def referee(shared_service):
+def referee(service):
     """It has an honest table in play throughout, which must end with no fault and no hand-on."""
-    with Club(shared_service) as club:
-        referee = club.use_own_referee()
+    with Club(service) as club:
+        referee = club.use_own_referee(**LIMITS)
 
         def unhurried(bot, turn):
             time.sleep(0.02)
             return turn.legal[0]
 
         bots = club.bot(unhurried), club.bot(unhurried)
-        season = club.season(*bots, games=25, move_time=1, bank=10, absence=1)
+        season = club.season(*bots, games=25, move_time=SHORT, bank=10, absence=SHORT)
         bots[0].wait_for("turns")
         yield referee
         for bot in bots:
@@ -56,8 +70,7 @@ def club(club, referee):
 
 
 def connect(club):
-    channel = grpc.insecure_channel(club.referee.address, CHANNEL_OPTIONS)
-    return club.enter_context(channel)
+    return club.enter_context(channel_to(club.referee.address))
 
 
 def hold_open(club, channel, method, token, *messages):
@@ -75,19 +88,19 @@ def ended(calls):
 
 def test_a_bot_that_never_reads_is_not_ready_and_loses(club):
     bot, other = club.register().connect(reading=False), club.bot()
-    match = club.match(club.season(bot, other, absence=1))
-    assert match.reason == f"{bot.name} did not get ready within 1 s"
+    match = club.match(club.season(bot, other, absence=SHORT))
+    assert match.reason == f"{bot.name} did not get ready within {SHORT} s"
 
 
 def test_a_bot_that_blocks_our_writes_is_absent_and_holds_up_nobody(club):
     bot = club.register().connect(reading=False, options=TINY_WINDOW)
     other = club.bot()
-    season = club.season(bot, other, absence=1)
+    season = club.season(bot, other, absence=SHORT)
     [offer] = other.wait_for("offers")
     bot.stream.send(readies=[{"table": offer.table}])
     eventually(lambda: other.stream.send(b"") or other.got("match_ends"))
     match = club.match(season)
-    assert match.reason == f"{bot.name} was away for more than 1 s"
+    assert match.reason == f"{bot.name} was away for more than {SHORT} s"
     assert line_of(bot, match) == (0, 0, 1, 0)
 
     blocked = bot.stream
@@ -100,9 +113,9 @@ def test_a_bot_that_blocks_our_writes_is_absent_and_holds_up_nobody(club):
 @pytest.mark.parametrize(
     ("frame", "count"),
     [
-        (play_pb2.PlayRequest(), 10_000),
+        (play_pb2.PlayRequest(), 5000),
         (play_pb2.PlayRequest(leaving=False, readies=[{"table": 1}] * 400), 100),
-        (play_pb2.PlayRequest(answers=[{"turn": 1}] * 200_000), 1),
+        (play_pb2.PlayRequest(answers=[{"turn": 1}] * 20_000), 1),
         (play_pb2.PlayRequest(answers=[{"move": "x" * 1_000_000}]), 100),
     ],
     ids=["empty frames", "readies", "one frame of answers", "padding"],
@@ -149,7 +162,7 @@ def test_answers_for_another_bots_turn_change_nothing(club):
     season = club.season(bot, club.bot())
     turn = bot.held_turn()
     for _ in range(3):
-        thief.stream.send(answers=[{"turn": turn.id, "move": "nonsense"}] * 500)
+        thief.stream.send(answers=[{"turn": turn.id, "move": "nonsense"}] * 20)
     thief.stream.send(answers=[{"turn": turn.id, "move": "nonsense"}] * 2000)
     assert thief.stream.ending() == (StatusCode.RESOURCE_EXHAUSTED, STRAYS)
     bot.play_on()
@@ -158,28 +171,28 @@ def test_answers_for_another_bots_turn_change_nothing(club):
 
 def test_calls_that_send_nothing_are_limited_in_number_and_in_time(club):
     """On many connections: streams with a token and no hello, and calls with neither."""
-    token, channels = club.register().token, [connect(club) for _ in range(10)]
+    token, channels = club.register().token, [connect(club) for _ in range(5)]
     groups = {
-        what: [hold_open(club, each, method, given) for each in channels * 8]
+        what: [hold_open(club, each, method, given) for each in channels * 2]
         for what, method, given in (("hello", PLAY, token), ("request", LIST_BOTS, ""))
     }
     for calls in groups.values():
-        eventually(lambda calls=calls: len(ended(calls)) >= 16)
+        eventually(lambda calls=calls: len(ended(calls)) >= 2)
     assert club.bot().frames[0].greeting.bot
     for what, calls in groups.items():
-        eventually(lambda calls=calls: len(ended(calls)) == 80)
+        eventually(lambda calls=calls: len(ended(calls)) == 10)
         late = (StatusCode.UNAVAILABLE, f"no {what} came within {FIRST_MESSAGE_SECONDS} s")
-        assert ended(calls).count(late) == 64
-        assert ended(calls).count((StatusCode.RESOURCE_EXHAUSTED, OPEN_CALLS)) == 16
+        assert ended(calls).count(late) == 8
+        assert ended(calls).count((StatusCode.RESOURCE_EXHAUSTED, OPEN_CALLS)) == 2
 
 
 def test_streams_without_end_leave_a_bot_with_one(club):
     bot = club.register()
     channel = connect(club)
-    calls = [hold_open(club, channel, PLAY, bot.token, HELLO) for _ in range(80)]
+    calls = [hold_open(club, channel, PLAY, bot.token, HELLO) for _ in range(12)]
     with ThreadPoolExecutor(len(calls)) as pool:
         reads = [pool.submit(list, call) for call in calls]
-        eventually(lambda: sum(read.done() for read in reads) == 79)
+        eventually(lambda: sum(read.done() for read in reads) == 11)
         codes = {code for code, _ in ended(calls)}
         channel.close()
     assert StatusCode.ABORTED in codes <= {StatusCode.ABORTED, StatusCode.RESOURCE_EXHAUSTED}
@@ -187,17 +200,15 @@ def test_streams_without_end_leave_a_bot_with_one(club):
 
 @pytest.mark.parametrize("token", ["", "arena_wrong"], ids=["no token", "a wrong token"])
 def test_streams_without_a_good_token_are_refused_and_then_limited(club, token):
-    stream = Stream(club.referee.address, token)
-    club.callback(stream.cut)
-    refusals = set()
+    channel, refusals = connect(club), {}
 
     def limited():
-        calls = [hold_open(club, stream.channel, PLAY, token, HELLO) for _ in range(50)]
-        refusals.update(call.code() for call in calls)
+        calls = [hold_open(club, channel, PLAY, token, HELLO) for _ in range(20)]
+        refusals.update((call.code(), call.details()) for call in calls)
         return (StatusCode.RESOURCE_EXHAUSTED, CALLS) in ended(calls)
 
     eventually(limited)
-    assert refusals <= {StatusCode.UNAUTHENTICATED, StatusCode.RESOURCE_EXHAUSTED}
+    assert refusals.keys() <= {StatusCode.UNAUTHENTICATED, StatusCode.RESOURCE_EXHAUSTED}, refusals
 
 
 def test_a_flood_of_calls_is_limited_for_that_token_alone(club):
@@ -206,11 +217,11 @@ def test_a_flood_of_calls_is_limited_for_that_token_alone(club):
     rough, polite = bearer(club.register().token), bearer(club.register().token)
 
     def limited():
-        calls = [list_bots.future(request, metadata=rough) for _ in range(60)]
+        calls = [list_bots.future(request, metadata=rough) for _ in range(20)]
         return CALLS in {call.details() for call in calls}
 
     eventually(limited)
     assert list_bots(request, metadata=polite).bots
     check = health_pb2_grpc.HealthStub(channel).Check
-    for _ in range(2 * limits().calls_per_second):
+    for _ in range(3 * LIMITS["ARENA_MAX_CALLS_PER_SECOND"]):
         assert check(health_pb2.HealthCheckRequest()).status

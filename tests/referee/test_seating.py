@@ -6,15 +6,15 @@ from arena.match import MOST_REPLAYS
 from arena.rules import EventKind
 from arena.v1 import matches_pb2
 from arena.wire.events import events_from_wire
-from tests.referee.raw_bot import RawBot, line_of, silent
+from tests.referee.raw_bot import SHORT, RawBot, line_of, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload
 from tests.referee.test_secrets import seen_from, true_turns, wanderer
 from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")
-def house_token(shared_service):
-    return shared_service.client.register("counter").token
+def house_token(service):
+    return service.client.register("counter").token
 
 
 @pytest.fixture
@@ -108,7 +108,7 @@ def test_a_house_that_keeps_failing_has_the_match_set_aside(club, house):
 def test_when_the_house_is_absent_the_match_is_handed_on_and_no_entrant_pays(club, house):
     house.ready = FromTheSecondOffer(house)
     bots = club.bot(), club.bot()
-    season = club.season(*bots, seating="house", absence=1)
+    season = club.season(*bots, seating="house", absence=SHORT)
     # Any frame shows the referee that it is not the one who is cut off.
     [end, *_] = eventually(lambda: bots[0].stream.send(b"") or bots[0].got("match_ends"))
     assert not end.finished
@@ -144,7 +144,7 @@ def test_a_mixed_forfeit_for_faults_counts_against_the_offender_alone(club):
 
 def test_absence_from_a_mixed_match_counts_against_the_absentee_alone(club):
     absentee, others = club.bot(silent), [club.bot() for _ in range(3)]
-    season = club.season(absentee, *others, games=3, seating="mixed", absence=1)
+    season = club.season(absentee, *others, games=3, seating="mixed", absence=SHORT)
     seat = absentee.held_turn().seat
     absentee.stream.cut()
     eventually(lambda: others[0].stream.send(b"") or others[0].got("match_ends"))

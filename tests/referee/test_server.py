@@ -13,18 +13,17 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from arena.client import Client
 from arena.errors import Unavailable
-from arena.wire.channels import CHANNEL_OPTIONS
 from benchmarks.fetching import fetch
 from tests.harness import Service, free_port
-from tests.referee.raw_bot import first_legal, opening_with, until
+from tests.referee.raw_bot import channel_to, first_legal, opening_with, until
 from tests.referee.test_calls import METHODS
 from tests.waiting import eventually
 
 SERVICES = {method.containing_service.full_name for method in METHODS.values()}
 
 
-def channel_to(club, referee):
-    return club.enter_context(grpc.insecure_channel(referee.address, CHANNEL_OPTIONS))
+def connect(club, referee):
+    return club.enter_context(channel_to(referee.address))
 
 
 def serving(channel, service=""):
@@ -44,7 +43,7 @@ def metrics(referee):
 
 
 def test_every_service_is_healthy_and_an_unknown_one_is_not_found(club):
-    channel = channel_to(club, club.referee)
+    channel = connect(club, club.referee)
     eventually(lambda: all(serving(channel, service) for service in ("", *SERVICES)))
     with pytest.raises(grpc.RpcError, match="NOT_FOUND"):
         serving(channel, "arena.v1.Nothing")
@@ -53,7 +52,7 @@ def test_every_service_is_healthy_and_an_unknown_one_is_not_found(club):
 def test_reflection_lists_and_describes_every_service(club):
     ask = reflection_pb2.ServerReflectionRequest
     listed, *described = reflection_pb2_grpc.ServerReflectionStub(
-        channel_to(club, club.referee)
+        connect(club, club.referee)
     ).ServerReflectionInfo(
         iter([ask(list_services=""), *(ask(file_containing_symbol=each) for each in SERVICES)])
     )
@@ -69,7 +68,7 @@ def test_reflection_lists_and_describes_every_service(club):
 
 def test_while_redis_is_full_the_referee_says_so_and_then_play_goes_on(club):
     referee, redis = club.referee, club.service.redis.client
-    channel = channel_to(club, referee)
+    channel = connect(club, referee)
     bot = club.bot(until(lambda turn: len(turn.hand.split()) == 1))
     season = club.season(bot, club.bot())
     bot.held_turn(lambda turn: len(turn.hand.split()) == 1)
@@ -127,7 +126,7 @@ def test_a_drain_finishes_the_deal_in_play_and_another_referee_goes_on_from_ther
         return len(turn.hand.split()) == 6
 
     referee = club.use_own_referee()
-    channel = channel_to(club, referee)
+    channel = connect(club, referee)
     bots = bot, _ = club.bot(until(mid_deal)), club.bot()
     season = club.season(*bots, game="four-handed", deals=2)
     bot.held_turn(mid_deal)

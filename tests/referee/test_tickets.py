@@ -8,15 +8,9 @@ from grpc import StatusCode
 from arena.client import Client
 from arena.errors import Forbidden
 from arena.v1 import game_pb2, play_pb2
-from tests.referee.raw_bot import Club, Stream, line_of, opening_with, silent
+from tests.referee.raw_bot import SHORT, Stream, line_of, opening_with, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload, retire
 from tests.waiting import eventually
-
-
-@pytest.fixture
-def club(service):
-    with Club(service) as own:
-        yield own
 
 
 @pytest.fixture
@@ -43,18 +37,18 @@ def refusal(address, token):
 def test_a_runner_keeps_its_bots_time_and_a_remote_bot_cannot(club, runner):
     def dawdling(bot, turn):
         if len(bot.got("turns")) == 1:
-            return {"move": turn.legal[0], "time_taken": 2.5}
+            return {"move": turn.legal[0], "time_taken": SHORT + 0.5}
         if len(bot.got("turns")) == 2:
-            time.sleep(2.3)
+            time.sleep(SHORT + 0.5)
         return {"move": turn.legal[0], "time_taken": 0.25}
 
     ours = uploaded(club)
     remote = club.bot(lambda bot, turn: {"move": turn.legal[0], "time_taken": 99})
-    season = club.season(ours, remote, move_time=2, bank=0)
+    season = club.season(ours, remote, move_time=SHORT, bank=0)
     seat = runner.seat(runner.next_match(), ours, dawdling).connect("claimed")
     match = club.match(season)
     assert [(each.bot, each.kind, each.charged_ms) for each in match.faults] == [
-        (ours.name, game_pb2.FAULT_KIND_TIMEOUT, 2500)
+        (ours.name, game_pb2.FAULT_KIND_TIMEOUT, SHORT * 1000 + 500)
     ]
     assert seat.got("turns")[-1].time_charged == 0.25
     assert {each.bot: each.version for each in match.players}[ours.name] == ours.label
@@ -145,7 +139,7 @@ def test_a_bot_that_is_uploaded_or_retired_ends_its_match_and_is_seen_off(club, 
 
 def test_a_bot_that_cannot_come_back_because_it_was_uploaded_is_not_absent(club, runner):
     bot, other = club.bot(silent), club.bot()
-    season = club.season(bot, other, absence=1)
+    season = club.season(bot, other, absence=SHORT)
     bot.held_turn()
     give_upload(club.service, bot.name)
     bot.stream.cut()

@@ -45,7 +45,7 @@ def service(tmp_path_factory):
         "ARENA_MAX_UPLOAD_BYTES": 3 * MIB,
         "ARENA_MAX_UPLOAD_FILES": 5,
         "ARENA_MAX_STORED_BYTES": 5 * MIB,
-        "ARENA_MAX_STALL_SECONDS": 3,
+        "ARENA_MAX_STALL_SECONDS": 5,
         "ARENA_MAX_OPEN_UPLOADS": 2,
     }
     with Service(root, workers=0, env=env) as running:

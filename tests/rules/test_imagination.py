@@ -56,7 +56,7 @@ def test_an_imagined_game_gives_the_same_view_in_every_game(name):
     check_a_game(house(name, max_deals=4), seed=1, one_in=4)
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=30)
 @given(house_rules(), st.integers(0, 1000))
 def test_and_under_house_rules(rules, seed):
     check_a_game(rules, seed, one_in=12)

@@ -11,7 +11,7 @@ from grpc import StatusCode
 
 from arena.v1 import play_pb2
 from tests.sdk.scripted import offer, turn
-from tests.waiting import until
+from tests.waiting import PATIENCE, until
 
 BOT = """\
 from arena.sdk import Bot
@@ -51,7 +51,7 @@ def command(server, tmp_path):
 
 
 async def status(process):
-    return await asyncio.to_thread(process.wait, 30)
+    return await asyncio.to_thread(process.wait, PATIENCE)
 
 
 async def test_the_author_is_told_what_happens_and_ctrl_c_finishes_the_match(server, command):

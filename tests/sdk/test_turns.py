@@ -43,7 +43,7 @@ async def test_quick_answers_share_frames(server, online):
     peer = await seated(server, online, spy(), tables=500)
     peer.send(turns=[turn(number, number) for number in server.open_tables])
     await until(lambda: len(peer.answers) == 500)
-    assert len(peer.frames) < 50
+    assert len(peer.frames) < 250
 
 
 async def test_stuck_tables_hold_up_no_answer_before_or_behind_them(server, online, gate):

@@ -43,7 +43,7 @@ def test_the_manuals_bot_plays_a_season_and_leaves(service, tmp_path):
 
 def test_a_bot_given_one_referee_plays_on_at_the_other_when_it_dies(tmp_path):
     (tmp_path / "auditor.py").write_text(AUDITOR, "utf-8")
-    with Service(tmp_path, referees=2) as service:
+    with Service(tmp_path, referees=2, fits=False) as service:
         first, second = service.referees
         bots = []
         for name in ("ann", "bob"):

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import msgspec
 
-from arena.league import Result
 from arena.match import GameRecord, unpack_record, unseal, verify
 from arena.rules import EventKind
+from arena.store.log_entries import unpack_entry
 from arena.wire.events import events_from_wire
 
 MIRRORED_LEAGUE = "mirrored"
@@ -27,7 +28,8 @@ class Promises:
         self._world = world
         self._client = world.server.client
         self._snapshot = self._client.register_script(_SNAPSHOT)
-        self._state = json.loads(self._snapshot())
+        self._logged = cache(self._read_entry)
+        self._state = self._look()
         self._fences = set()
         self._offers = {}
         self._dealt = {}
@@ -51,7 +53,7 @@ class Promises:
             return
         if (name, verb) == ("runners", "reap"):
             self._struck_off |= {runner for runner, _ in reply}
-        before, state = self._state, json.loads(self._snapshot())
+        before, state = self._state, self._look()
         self._state = state
         if name in _FENCED:
             id, fence = arguments[:2]
@@ -90,6 +92,16 @@ class Promises:
 
     def match_at(self, table):
         return self._offers[table].match
+
+    def _look(self):
+        state = json.loads(self._snapshot())
+        return state | {"log": {at: self._logged(at).match for at in state["log"]}}
+
+    def _read_entry(self, position):
+        [(_, fields)] = self._client.execute_command(
+            "XRANGE", "arena:log", position, position, NEVER_DECODE=True
+        )
+        return unpack_entry(fields[b"entry"])
 
     def _check_whole(self, state):
         matches, logged = state["matches"], Counter(state["log"].values())
@@ -131,9 +143,16 @@ class Promises:
                 assert id not in state["casual"] or "attempts" in match, f"{id} waits to begin"
                 for bot in match["bots"].split():
                     spent[f"{match['league']} {bot}"] += match["games"]
-        stored = {budget: int(games) for budget, games in state["spent"].items() if " " in budget}
-        assert spent == Counter(stored), "the budgets do not equal the ladder's matches"
-        assert max(spent.values(), default=0) <= DAILY_GAMES, "a bot is past its budget"
+        stored = Counter({budget: int(games) for budget, games in state["spent"].items()})
+        for budget in {*spent, *stored}:
+            match budget.split(" ", 2):
+                case [_, bot]:  # One that was not ready for a match pays for it.
+                    unplayed = stored[budget] - spent[budget]
+                    assert unplayed == 0 or (unplayed > 0 and not self._world.bots[bot].sound), (
+                        "the budgets do not equal the ladder's matches"
+                    )
+                case [_, _, _]:
+                    assert stored[budget] <= DAILY_GAMES, "a version is past its budget"
         for bot in map(self._world.bots.get, state["misses"]):
             assert not bot.sound, f"{bot.name} is said to have missed a match"
 
@@ -190,8 +209,7 @@ class Promises:
             )
 
     def _check_result(self, id, position, before):
-        [(_, fields)] = self._client.xrange("arena:log", position, position)
-        result = self.results[id] = msgspec.json.decode(fields["entry"], type=Result)
+        result = self.results[id] = self._logged(position)
         if result.set_aside:
             assert id == self._world.cursed, f"{id} is sound, and was set aside: {result.set_aside}"
             return

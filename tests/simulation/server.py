@@ -153,8 +153,8 @@ class _Pipeline:
         self._link = link
         self._commands = []
 
-    def execute_command(self, *command):
-        self._commands.append((command, {}))
+    def execute_command(self, *command, **options):
+        self._commands.append((command, options))
 
     async def execute(self, raise_on_error=True):
         replies = await self._link.round_trip(self._commands)

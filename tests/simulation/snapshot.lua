@@ -69,6 +69,6 @@ for _, bot in ipairs(call('HKEYS', 'bots')) do
   end
 end
 for _, entry in ipairs(call('XRANGE', 'log', '-', '+')) do
-  state.log[entry[1]] = string.match(entry[2][2], '"kind":"result","match":"(.-)"')
+  state.log[entry[1]] = string.byte(entry[2][2]) == 1 or nil
 end
 return cjson.encode(state)

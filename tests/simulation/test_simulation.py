@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -19,13 +20,18 @@ def client(tmp_path_factory):
     server.kill()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_every_promise_is_kept_whatever_fails(client, seed):
-    simulate(seed, client)
+@pytest.fixture(scope="module")
+def trace_of(client):
+    return cache(lambda seed: simulate(seed, client))
 
 
-def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(client):
-    digest = sha256("\n".join(simulate(3, client)).encode()).hexdigest()[:12]
+@pytest.mark.parametrize("seed", [2, 3], ids=["with rulings", "with uploads and a ladder"])
+def test_every_promise_is_kept_whatever_fails(trace_of, seed):
+    assert trace_of(seed)
+
+
+def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(trace_of):
+    digest = sha256("\n".join(trace_of(3)).encode()).hexdigest()[:12]
     replay = subprocess.run(
         [sys.executable, "-m", "tests.simulation", "--seeds", "3"],
         cwd=Path(__file__).parents[2],

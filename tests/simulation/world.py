@@ -272,7 +272,7 @@ class World:
             return
         assert drawn[: len(opening)] == opening
         history = await read_history(self.store, season)
-        assert format.complete(field, history, len(drawn)), "a round was never written"
+        assert len(drawn) >= format.owed(field, history), "a round was never written"
         if isinstance(format, Swiss):
             appearances = Counter((round, bot) for round, bots in drawn for bot in bots)
             assert set(appearances.values()) == {1}, "a round was written twice"

@@ -20,6 +20,7 @@ from arena.wire.pem import read_certificates
 from arena.wire.tls import Mismatch, Tls
 from sample_bots import Greedy
 from tests.certificates import Authority
+from tests.waiting import PATIENCE
 
 
 @pytest.fixture
@@ -47,12 +48,17 @@ def serve():
         server.stop(0).wait()
 
 
+@pytest.fixture(autouse=True)
+def patient_probe(monkeypatch):
+    monkeypatch.setattr("arena.wire.tls._PROBE_SECONDS", PATIENCE)
+
+
 def refusal(endpoint):
     """The line that a command gives. A bot must stop with the same."""
     with Client(endpoint) as client, pytest.raises(ArenaError) as told:
         client.bots()
     with pytest.raises(ArenaError) as stopped:
-        asyncio.run(asyncio.wait_for(Connection(Greedy, endpoint).play(), 30))
+        asyncio.run(asyncio.wait_for(Connection(Greedy, endpoint).play(), PATIENCE))
     assert str(told.value) == str(stopped.value)
     assert "\n" not in str(told.value)
     return str(told.value)

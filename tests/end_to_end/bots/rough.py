@@ -1,10 +1,12 @@
 """Bots that each go wrong in one way."""
 
+import logging
 import time
 
 from sample_bots import Greedy
 
-slept_in = set()
+slept_in, said = set(), []
+logging.getLogger("arena.sdk").addFilter(lambda line: said.append(line.getMessage()) or True)
 
 
 class Cheat(Greedy):
@@ -20,10 +22,14 @@ class Cheat(Greedy):
 
 
 class Sleeper(Greedy):
-    """It sleeps through its first move of a match."""
+    """It sleeps through its first move of a match.
+
+    No length of sleep would be sure to, since the referee gives back the time of its own stalls.
+    """
 
     def move(self, view):
         if self.sitting.match not in slept_in:
             slept_in.add(self.sitting.match)
-            time.sleep(view.time_left + 0.3)
+            while not any(self.sitting.match in line and "fault" in line for line in said):
+                time.sleep(0.02)
         return super().move(view)

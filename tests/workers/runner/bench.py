@@ -3,6 +3,7 @@
 import asyncio
 import os
 import textwrap
+from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -70,9 +71,10 @@ class Line:
 """
 
 
-def working_runtime(cache=None):
-    """By default the one that runners use. Outside CI, a machine with no sandbox skips the test."""
-    runtime = Runtime(cache or cache_folder() / "runtime")
+@cache
+def working_runtime():
+    """The one that runners use, which is built only once."""
+    runtime = Runtime(cache_folder() / "runtime")
     if reason := asyncio.run(probe(runtime, SandboxLimits())):
         lacking(reason)
     return runtime

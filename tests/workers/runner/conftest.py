@@ -1,6 +1,4 @@
-import tempfile
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 import pytest
 
@@ -9,9 +7,10 @@ from tests.workers.runner.bench import Bench, working_runtime
 
 @pytest.fixture(scope="session")
 def runtime():
-    with tempfile.TemporaryDirectory() as cache:
-        Path(cache).chmod(0o755)  # Some tests run as another user.
-        yield working_runtime(Path(cache))
+    built = working_runtime()
+    for folder in (built.cache, *built.cache.parents[:2]):
+        folder.chmod(0o755)  # Some tests run as another user.
+    return built
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ async def store(service):
         yield opened
 
 
-async def until(read, wanted):
+async def reading(read, wanted):
     async with asyncio.timeout(60):
         while not wanted(value := await read()):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
@@ -48,7 +48,7 @@ async def test_with_no_sandbox_a_runner_says_why_and_runs_nothing(service, store
     mark = tmp_path / "it ran"
     upload = await submit(store, tmp_path, f"open({str(mark)!r}, 'w')", tmp_path / "uploads")
     part = service.start_part("workers.runner", PATH=tmp_path)
-    [runner] = await until(store.runners.live, lambda live: live and live[0].problem != STARTING)
+    [runner] = await reading(store.runners.live, lambda live: live and live[0].problem != STARTING)
     assert runner.slots == 0
     assert "install bubblewrap" in runner.problem or "sandboxes need Linux" in runner.problem
     part.process.terminate()
@@ -60,7 +60,7 @@ async def test_a_runner_that_is_stopped_gives_its_trial_back(service, store, tmp
     await asyncio.to_thread(working_runtime)
     upload = await submit(store, tmp_path, "import time; time.sleep(60)", tmp_path / "uploads")
     part = service.start_part("workers.runner", ARENA_RUNNER_SLOTS=1)
-    await until(upload, lambda now: now.state == "playing")
+    await reading(upload, lambda now: now.state == "playing")
     assert [(each.slots, each.taken) for each in await store.runners.live()] == [(1, 1)]
     part.process.terminate()
     assert await asyncio.to_thread(part.process.wait) == 0
@@ -74,7 +74,7 @@ async def test_a_runner_that_cannot_reach_the_uploads_stands_down_until_it_can(
     code = "import sample_bots.random_bot as r\nclass B(r.RandomBot): games = ['single-pack']"
     upload = await submit(store, tmp_path, code, tmp_path / "elsewhere")
     service.start_part("workers.runner")
-    await until(store.runners.live, lambda live: live and "ARENA_UPLOADS" in live[0].problem)
+    await reading(store.runners.live, lambda live: live and "ARENA_UPLOADS" in live[0].problem)
     assert (await store.runners.live())[0].slots == 0
     (tmp_path / "elsewhere").rename(tmp_path / "uploads")
-    assert (await until(upload, lambda now: not now.on_trial)).state == "passed"
+    assert (await reading(upload, lambda now: not now.on_trial)).state == "passed"

@@ -33,8 +33,8 @@ ROUGH = {
 async def test_a_sandbox_that_floods_its_socket_loses_its_game(bench, kind):
     code, limit = ROUGH[kind]
     game = bench.game(by_hand(f"(line := Line()).turn()\n{textwrap.dedent(code)}"))
-    assert limit in (await game.turn(10)).error
-    assert limit in (await game.turn(10)).error
+    assert limit in (await game.turn()).error
+    assert limit in (await game.turn()).error
 
 
 @pytest.fixture

@@ -134,13 +134,13 @@ async def test_a_sandbox_that_cannot_be_started_is_our_failure(bench):
 
 
 async def test_the_runners_stall_is_not_charged(bench):
-    game = bench.game(moving("print('asked'); time.sleep(0.1)"))
-    turn = asyncio.create_task(game.turn(1))
+    game = bench.game(moving("print('asked'); time.sleep(0.3)"))
+    turn = asyncio.create_task(game.turn(2))
     await until(lambda: "asked" in game.seat.output)
-    time.sleep(1.5)  # noqa: ASYNC251
+    time.sleep(2.5)  # noqa: ASYNC251
     answer = await turn
     assert answer.move
-    assert answer.time_taken < 1
+    assert answer.time_taken < 2
 
 
 async def test_a_wait_for_the_core_is_not_charged(bench, no_stalls):

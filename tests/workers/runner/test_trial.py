@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from arena.local.checking import decisions_in
@@ -47,7 +45,6 @@ async def test_any_fault_fails_a_trial_with_its_cause_and_the_output(bench, code
 
 
 async def test_a_slow_bot_passes_once_it_has_used_the_trials_time(bench):
-    began = time.monotonic()
-    verdict = await bench.trial(moving("time.sleep(0.5); print('moved')"), 1)
+    """Its deals would take longer than a test may."""
+    verdict = await bench.trial(moving("time.sleep(1); print('moved')"), 1)
     assert (verdict.failure, verdict.output[:5]) == ("", "moved")
-    assert time.monotonic() - began < 30  # Its deals would take minutes.

@@ -23,12 +23,12 @@ async def test_a_frozen_tree_uses_no_cpu_until_it_is_thawed(rig):
             refused(os.setsid), refused(os.setpgid, 0, 0)
             if os.fork():
                 os._exit(0)
-            threading.Thread(target=spin, args=[10]).start()
+            threading.Thread(target=spin, args=[60]).start()
             print("ready")
         else:
             os.wait()
             print("orphaned")
-        spin(10)
+        spin(60)
     """)
     await until(lambda: "orphaned" in sandbox.output)
     first, orphan = bots = _bots(before)

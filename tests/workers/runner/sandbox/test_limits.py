@@ -12,7 +12,7 @@ async def test_memory_is_counted_over_all_processes(rig):
         """
         os.fork(), os.fork()
         held = b"x" * (20 << 20)
-        time.sleep(10)
+        time.sleep(60)
         """,
         memory_bytes=80 * MIB,
     )
@@ -26,7 +26,7 @@ async def test_memory_is_counted_after_the_first_thread_has_ended(own_rig):
             while "zombie" not in open("/proc/self/status").read():
                 time.sleep(0.01)
             held = b"x" * (80 << 20)
-            time.sleep(10)
+            time.sleep(60)
             os._exit(0)
         threading.Thread(target=hoard).start()
         libc.pthread_exit(None)
@@ -85,7 +85,7 @@ async def test_empty_files_are_counted(rig):
     code = """
         for number in range(101):
             open(f"/tmp/{number}", "w").close()
-        time.sleep(10)
+        time.sleep(60)
     """
     sandbox = await rig.start(code, scratch_files=100)
     assert await sandbox.ended() == "made more than 100 files"

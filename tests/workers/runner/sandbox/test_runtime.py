@@ -48,7 +48,10 @@ async def test_it_holds_the_whole_sdk_with_bytecode_and_nothing_of_the_service(o
 async def test_extra_packages_are_installed_once_however_the_file_was_saved(own_rig, wheels):
     requirements = wheels / "requirements.txt"
     requirements.write_text("# für Bots\r\ntally\r\n", encoding="utf-16")
-    own_rig.runtime = replace(own_rig.runtime, requirements=requirements)
+    (cache := wheels / "cache").mkdir()
+    for layer in (*own_rig.runtime.cache.glob("python-*"), *own_rig.runtime.cache.glob("sdk-*")):
+        (cache / layer.name).symlink_to(layer)
+    own_rig.runtime = replace(own_rig.runtime, cache=cache, requirements=requirements)
     assert await own_rig.run("import tally; print(tally.PINOCHLE)") == "40\n"
 
     next(wheels.glob("*.whl")).unlink()
@@ -58,7 +61,7 @@ async def test_extra_packages_are_installed_once_however_the_file_was_saved(own_
     requirements.write_text("tally==2")
     with pytest.raises(Unavailable, match=r"^pip cannot install .*requirements.txt: .*tally==2.*$"):
         replace(own_rig.runtime).describe()
-    assert not list(own_rig.runtime.cache.glob("*-draft"))
+    assert not list(own_rig.runtime.cache.glob("extras-draft"))
 
 
 def test_a_cache_that_cannot_be_written_is_named(runtime, tmp_path):
