@@ -6,6 +6,7 @@ often as its true rating says. The results then go through the real evidence and
 
 import time
 from collections.abc import Iterator
+from itertools import combinations
 from math import sqrt
 from typing import Annotated, Any, NamedTuple
 
@@ -14,8 +15,9 @@ import typer
 from scipy.special import expit, log_ndtr, ndtr, ndtri
 
 from arena.league import Entrant, GameResult, Luck, Result
-from arena.league.bradley_terry import ELO, Floats
-from arena.league.evidence import Evidence
+from arena.league.bradley_terry import Floats
+from arena.league.elo import ELO
+from arena.league.evidence import UNITS, Evidence
 from arena.league.fit import fit
 
 _CARDS = 0.7
@@ -57,9 +59,9 @@ def run(
     leagues: Annotated[int, typer.Option(min=1, help="For each case.")] = 40,
     seed: int = 1,
 ) -> dict[str, Any]:
-    """`ours` is the seconds for a fit of 1,000 bots with 200 matches each; `baseline` the limit."""
+    """`ours` is the seconds for a fit of 1,000 bots that have all met; `baseline` the limit."""
     cases = {name: coverage(case, bots, leagues, seed) for name, case in CASES.items()}
-    evidence = simulate(Case(matches=200), 1_000, np.random.default_rng(seed))[1]
+    evidence = _all_met(1_000, np.random.default_rng(seed))
     start = time.perf_counter()
     fit(evidence)
     seconds = time.perf_counter() - start
@@ -102,6 +104,17 @@ def simulate(case: Case, bots: int, rng: np.random.Generator) -> tuple[Floats, E
     for result, lucky in _results(case, parties.tolist(), places.tolist(), luck.tolist()):
         evidence.add(result, lucky if case.luck else None)
     return truth, evidence
+
+
+def _all_met(bots: int, rng: np.random.Generator) -> Evidence:
+    """A match of two games for every pair. Each copies the sums of a real one with its score."""
+    evidence = simulate(Case(matches=1), bots, rng)[1]
+    ids, truth = sorted(evidence.versions), rng.normal(0, Case().spread, bots)
+    by_wins = {sums[2] // UNITS: sums for sums in evidence.sums.values()}
+    wins = rng.binomial(2, expit((truth[:, None] - truth) / ELO)).tolist()
+    pairs = combinations(range(bots), 2)
+    sums = {f"{ids[one]} {ids[other]}": [*by_wins[wins[one][other]]] for one, other in pairs}
+    return Evidence(evidence.versions, sums)
 
 
 def _two_sides(case: Case, strengths: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -1,10 +1,7 @@
 """The calls about bots."""
 
 from arena.service import bots
-from arena.v1 import (
-    bots_pb2,
-    bots_pb2_grpc,
-)
+from arena.v1 import bots_pb2, bots_pb2_grpc
 from referee.gate import Context, caller
 from referee.handlers import Handlers
 

@@ -3,10 +3,7 @@
 from arena.rules import game_named
 from arena.service import leagues
 from arena.service.access import require_organiser, require_token
-from arena.v1 import (
-    leagues_pb2,
-    leagues_pb2_grpc,
-)
+from arena.v1 import leagues_pb2, leagues_pb2_grpc
 from arena.wire.terms import rules_from_wire
 from referee.gate import Context, caller
 from referee.handlers import Handlers

@@ -3,19 +3,15 @@
 from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
+from arena.limits import MIB
 from arena.service.access import require_organiser, require_token
 from arena.service.play import availability, challenges
 from arena.service.season import rulings
 from arena.service.tasks import Task
 from arena.service.viewing import matches
-from arena.v1 import (
-    matches_pb2,
-    matches_pb2_grpc,
-)
+from arena.v1 import matches_pb2, matches_pb2_grpc
 from referee.gate import Context, caller
 from referee.handlers import Handlers
-
-_CHUNK_BYTES = 1 << 20
 
 
 class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
@@ -39,8 +35,8 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
         self, request: matches_pb2.GetRecordRequest, context: Context
     ) -> AsyncIterator[matches_pb2.GetRecordResponse]:
         data = await matches.record(self.store, request.id)
-        for start in range(0, len(data), _CHUNK_BYTES):
-            yield matches_pb2.GetRecordResponse(chunk=data[start : start + _CHUNK_BYTES])
+        for start in range(0, len(data), MIB):
+            yield matches_pb2.GetRecordResponse(chunk=data[start : start + MIB])
 
     async def VoidMatch(
         self, request: matches_pb2.VoidMatchRequest, context: Context

@@ -2,10 +2,7 @@
 
 from arena.service import status
 from arena.service.access import require_organiser
-from arena.v1 import (
-    status_pb2,
-    status_pb2_grpc,
-)
+from arena.v1 import status_pb2, status_pb2_grpc
 from referee.gate import Context, caller
 from referee.handlers import Handlers
 

@@ -4,7 +4,7 @@ Strengths are in those natural units here, of about 174 Elo each.
 """
 
 from collections.abc import Sequence
-from math import inf, log
+from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,8 +13,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from arena.errors import InvalidInput
-
-ELO = 400 / log(10)
+from arena.league.elo import ELO
 
 Floats: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = "sparse.csr_array[np.float64, Any]"

@@ -12,6 +12,8 @@ from arena.league.results import Entrant, Result
 
 K = 16
 """The most that one game can move a rating."""
+ELO = 400 / log(10)
+"""A lead of this many points multiplies the odds of a win by e."""
 
 
 class Rating(Struct, frozen=True):
@@ -34,7 +36,7 @@ class BotRatings(Struct):
 def expected_score(lead: float) -> float:
     """The mean score, from 0 to 1, of a bot that is `lead` Elo above its opponent."""
     # This is 1 / (1 + 10 ** (-lead / 400)), in a form that cannot overflow.
-    return (1 + tanh(lead * log(10) / 800)) / 2
+    return (1 + tanh(lead / ELO / 2)) / 2
 
 
 def elo_lead(score: float) -> float:

@@ -7,7 +7,7 @@ same however many came before.
 from collections import defaultdict
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from operator import add
 
 from msgspec import Struct
@@ -46,9 +46,9 @@ class Evidence:
     sums: dict[str, Sums] = field(default_factory=dict)
     """A *pairing* is two sides, written with the ids of their versions: `a b`, or `a+b c+d`.
 
-    A match gives each of its pairings four figures: 1, games, the first side's score, and its luck.
-    The 16 products of those of P with those of Q are summed under `P|Q`, or under `P` if they are
-    the same. From these the scatter of the matches can be found, around any ratings at all.
+    A match gives each of its pairings three figures: games, the first side's score, and its luck.
+    Under `P` are summed 1, those three, and their six products. Under `P|Q` are the nine products
+    of P's with Q's. From these the scatter of the matches can be found, around any ratings at all.
     """
 
     def add(self, result: Result, luck: Luck | None = None, times: int = 1) -> None:
@@ -56,7 +56,7 @@ class Evidence:
         ids = [_id(entrant) for entrant in result.entrants]
         # A game of three makes three contests, but tells only as much as 2¼ separate ones.
         weight = UNITS * 3 // 4 if len(ids) == 3 else UNITS
-        figures: defaultdict[str, Sums] = defaultdict(lambda: [1, 0, 0, 0])
+        figures: defaultdict[str, Sums] = defaultdict(lambda: [0, 0, 0])
         games: defaultdict[int, set[int]] = defaultdict(set)
         for contest in contests(result):
             sides = contest.ours, contest.theirs
@@ -65,14 +65,17 @@ class Evidence:
             if theirs < ours:
                 ours, theirs, score, lucky = theirs, ours, 1 - score, -lucky
             pairing = figures[f"{ours} {theirs}"]
-            pairing[1] += weight
-            pairing[2] += round(weight * score)
-            pairing[3] += round(weight * lucky)
+            pairing[0] += weight
+            pairing[1] += round(weight * score)
+            pairing[2] += round(weight * lucky)
             for each in contest.ours + contest.theirs:
                 games[each].add(contest.game)
-        for one, other in combinations_with_replacement(sorted(figures), 2):
+        for name, own in figures.items():
+            products = [a * b for a, b in combinations_with_replacement(own, 2)]
+            self._add_sums(name, [times * each for each in (1, *own, *products)])
+        for one, other in combinations(sorted(figures), 2):
             products = [times * a * b for a in figures[one] for b in figures[other]]
-            self._add_sums(one if one == other else f"{one}|{other}", products)
+            self._add_sums(f"{one}|{other}", products)
         for each, played in games.items():
             entrant, span = result.entrants[each], (result.began, result.began)
             version = Version(entrant.bot, entrant.version, *span, times, times * len(played))

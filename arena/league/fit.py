@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import chain, compress, count
 from typing import TypeAlias
 
 import numpy as np
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from arena.league.bradley_terry import ELO, Floats, Matrix, Model
-from arena.league.evidence import UNITS, Evidence, Version
+from arena.league.bradley_terry import Floats, Matrix, Model
+from arena.league.elo import ELO
+from arena.league.evidence import UNITS, Evidence, Sums, Version
 from arena.league.fitted import BOT_SPREAD, CENTRE, VERSION_SPREAD, Fitted
 from arena.league.strength import Z_95
 
@@ -21,6 +22,8 @@ _FIELD_ERROR = 100
 """A bot that is known less well is left out of the field's mean, or it would blur all the rest."""
 _FEW_MATCHES, _MANY_MATCHES = 10, 30
 """Between these, a version's interval passes from the model's variance to that observed."""
+_SQUARE = [[4, 5, 6], [5, 7, 8], [6, 8, 9]]
+"""Where in a pairing's sums each product of its three figures is."""
 _BLOCK = 2_000
 """The most versions whose errors are found together. That takes a dense matrix."""
 
@@ -70,27 +73,21 @@ class _Pairings:
     """The sums of the evidence, as arrays."""
 
     def __init__(self, evidence: Evidence, ids: Sequence[str]) -> None:
-        alone, together, sums = [], [], []
-        for name, each in evidence.sums.items():
-            if "|" in name:
-                together.append(name.split("|"))
-            elif each[0]:
-                alone.append(name)
-                sums += each
-        rows = {name: row for row, name in enumerate(alone)} if together else {}
-        together = [both for both in together if both[0] in rows and both[1] in rows]
-        for both in together:
-            sums += evidence.sums["|".join(both)]
-        products = np.fromiter(sums, float, len(sums)).reshape(-1, 4, 4) / UNITS
-        self.games, self.scores, self.luck = products[: len(alone), 0, 1:].T.copy()
+        played = [each[0] and "|" not in name for name, each in evidence.sums.items()]
+        alone = list(compress(evidence.sums, played))
+        joint = [name.split("|") for name in evidence.sums if "|" in name]
+        rows = {name: row for row, name in enumerate(alone)} if joint else {}
+        joint = [both for both in joint if both[0] in rows and both[1] in rows]
+        own = _table(list(compress(evidence.sums.values(), played)), 10) / UNITS
+        self.games, self.scores, self.luck = own[:, 1:4].T.copy()
         self.design = _design(alone, ids)
-        self._products = products[:, 1:, 1:] / UNITS
-        # Each stands for itself and its mirror image, and these are their own.
-        self._products[: len(alone)] /= 2
-        self._ones, self._others = (
-            np.array([*range(len(alone)), *(rows[both[end]] for both in together)], int)
-            for end in (0, 1)
+        shared = _table([evidence.sums["|".join(both)] for both in joint], 9) / UNITS
+        # Each stands for itself and its mirror image, and a pairing's own are their own.
+        self._products = (
+            np.concatenate([own[:, np.array(_SQUARE)] / 2, shared.reshape(-1, 3, 3)]) / UNITS
         )
+        ends = np.array([(rows[one], rows[other]) for one, other in joint], int).reshape(-1, 2)
+        self._ones, self._others = (np.concatenate([np.arange(len(own)), end]) for end in ends.T)
 
     def scatter(self, chances: Floats, sway: Floats) -> Matrix:
         """The sum over matches of the square of each one's pull on the strengths.
@@ -103,6 +100,10 @@ class _Pairings:
         between = sparse.csr_array((squares, (ones, others)), shape=(len(chances),) * 2)
         half = self.design.T @ (between @ self.design)
         return sparse.csr_array(half + half.T)
+
+
+def _table(sums: Sequence[Sums], width: int) -> Floats:
+    return np.fromiter(chain.from_iterable(sums), float, len(sums) * width).reshape(-1, width)
 
 
 def _design(pairings: Sequence[str], ids: Sequence[str]) -> Matrix:

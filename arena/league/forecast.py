@@ -1,10 +1,11 @@
 """How long a season will take, and how much it will show."""
 
 from collections.abc import Mapping
-from math import ceil, log, sqrt
+from math import ceil, sqrt
 from statistics import median
 from typing import NamedTuple
 
+from arena.league.elo import ELO
 from arena.league.formats import Field, Format, Groups, Knockout
 from arena.league.strength import Z_95
 from arena.match import Conditions
@@ -72,4 +73,4 @@ def typical_matches(format: Format, field: Field) -> float:
 def elo_error(field: Field, games: int) -> float:
     """Half the width of a 95% interval about the field's mean, after so many games among equals."""
     from_the_mean = 1 - 1 / len(field.bots)
-    return Z_95 * 400 / log(10) * from_the_mean * sqrt(_VARIANCE[field.per_match] / games)
+    return Z_95 * ELO * from_the_mean * sqrt(_VARIANCE[field.per_match] / games)

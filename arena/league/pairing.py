@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from math import log, pi
+from math import pi
 from random import Random
 from typing import NamedTuple
 
@@ -10,14 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InvalidInput
+from arena.league.elo import ELO
+from arena.league.strength import Z_95
 
 PATIENCE = 2
 """A bot is overdue once it has waited for so many pairings for each bot that is available."""
 
-_LOG_ODDS = log(10) / 400
-"""Of one Elo."""
-_ERRORS = 1.96
-"""Standard errors in half a 95% interval."""
 _STALE = 0.5
 """What is left of a match's worth for each recent meeting of the same two bots."""
 _WHIM = 0.2
@@ -89,8 +87,8 @@ class _Pool:
         self._bots, self._rng = bots, rng
         self._index = {bot.bot: index for index, bot in enumerate(bots)}
         self._free = np.ones(len(bots), bool)
-        self._rating = np.array([bot.rating for bot in bots]) * _LOG_ODDS
-        self._variance = (np.array([bot.error for bot in bots]) * _LOG_ODDS / _ERRORS) ** 2
+        self._rating = np.array([bot.rating for bot in bots]) / ELO
+        self._variance = (np.array([bot.error for bot in bots]) / ELO / Z_95) ** 2
         self._sample = np.array([bot.sample for bot in bots], bool)
         self._group = np.array([bot.group for bot in bots])
         owned = {bot.owner: i for i, bot in enumerate(bots) if bot.owner and not same_owner}

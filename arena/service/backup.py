@@ -20,7 +20,8 @@ from arena.league import Result
 from arena.service.rating.folding import fold_results
 from arena.store import Fixture, Lease, Store
 from arena.store.backup import Directory
-from arena.store.results import START, Entry
+from arena.store.log_entries import LogEntry
+from arena.store.results import START
 from arena.store.upload_folder import UploadFolder
 from arena.store.values import FixtureTerms
 
@@ -46,7 +47,7 @@ class Contents(NamedTuple):
 
 
 class _Settled(Struct, omit_defaults=True):
-    entry: Entry
+    entry: LogEntry
     record: Raw
     casual: Fixture | None = None
     """With a result of no season."""

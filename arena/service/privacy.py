@@ -4,7 +4,8 @@ from copy import copy
 
 from arena.errors import NotFound, quoted
 from arena.store import Bot, Caller, Fixture, League, Season, Store
-from arena.store.people import Bots, Leagues
+from arena.store.bots import Bots
+from arena.store.leagues import Leagues
 from arena.store.registry import Registry, T
 from arena.store.seasons import Seasons
 

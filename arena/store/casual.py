@@ -1,4 +1,4 @@
-"""Casual matches: those of the ladder and challenges, which belong to no season.
+"""Casual matches, which belong to no season: ladder matches, challenges, and replays of either.
 
 They are numbered as if by a season 0, so that they are leased, saved, settled and found by the same
 scripts as any other. But they wait apart from the queue, and one that never begins is dropped.

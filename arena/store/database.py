@@ -78,6 +78,10 @@ def connect(url: str) -> Redis:
     return Redis.from_pool(pool)
 
 
+def _options(raw: bool) -> dict[str, Any]:
+    return {"NEVER_DECODE": True} if raw else {}
+
+
 class _Call(NamedTuple):
     command: Command
     options: dict[str, Any]
@@ -97,7 +101,7 @@ class Database:
 
     async def call(self, *command: Argument, raw: bool = False) -> Any:
         """Run one command. With `raw`, a string comes back as bytes."""
-        options: dict[str, Any] = {"NEVER_DECODE": True} if raw else {}
+        options = _options(raw)
         # Thousands at once would wait for connections, until that looked like an outage.
         if self._alone >= _MOST_ALONE and "BLOCK" not in command:
             return await self._share(command, options)
@@ -116,10 +120,10 @@ class Database:
         with _redis_errors():
             return await pipeline.execute()
 
-    async def run(self, script: str, *arguments: Argument) -> Any:
+    async def run(self, script: str, *arguments: Argument, raw: bool = False) -> Any:
         """Run a script. All that are asked for at once share a round trip, and a write to disk."""
         loaded, now = _script(script), "" if self._clock is None else self._clock()
-        return await self._share(("EVALSHA", loaded.sha, 0, *arguments, now), {}, loaded)
+        return await self._share(("EVALSHA", loaded.sha, 0, *arguments, now), _options(raw), loaded)
 
     async def load(self, *scripts: str) -> None:
         for name in scripts:

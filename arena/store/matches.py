@@ -7,6 +7,7 @@ import msgspec
 from arena.league import Result
 from arena.match import GameRecord, pack_record, unpack_record
 from arena.store.database import Database, key
+from arena.store.log_entries import pack_result
 from arena.store.seasons import read_fixture
 from arena.store.values import Lease, Opening, Progress
 
@@ -51,7 +52,7 @@ class Matches:
         The record expires after `keep_seconds`, unless that is 0. True if this is the result that
         stands, whether this call stored it or an earlier one.
         """
-        entry, packed = msgspec.json.encode(result), record and pack_record(record)
+        entry, packed = pack_result(result), record and pack_record(record)
         return bool(
             await self._database.run("finish", *lease, attempts, entry, packed, keep_seconds)
         )

@@ -2,20 +2,14 @@
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 
-import msgspec
-
-from arena.league import Luck, Result, Void
+from arena.league import Result
 from arena.store.database import Database, key
+from arena.store.log_entries import LogEntry, unpack_entry
 from arena.store.values import Fixture
-
-Entry = Result | Void | Luck
 
 START = "0-0"
 """The position before the first entry."""
 _PAGE = 1_000
-
-_read_entry = msgspec.json.Decoder(Entry).decode
-_read_result = msgspec.json.Decoder(Result).decode
 
 
 class Results:
@@ -28,14 +22,16 @@ class Results:
         """Of all its entries."""
         return int(await self._database.call("XLEN", key("log")))
 
-    async def after(self, position: str, most: int) -> list[tuple[str, Entry]]:
+    async def after(self, position: str, most: int) -> list[tuple[str, LogEntry]]:
         """The next entries, each with its position."""
-        entries = await self._database.call(
-            "XRANGE", key("log"), f"({position}", "+", "COUNT", most
-        )
-        return [(id, _read_entry(fields["entry"])) for id, fields in entries]
+        return await self._range("XRANGE", f"({position}", "+", most)
 
-    async def entries(self) -> AsyncIterator[Entry]:
+    async def latest(self, most: int) -> list[Result]:
+        """The results among the last entries, newest first."""
+        entries = await self._range("XREVRANGE", "+", "-", most)
+        return [entry for _, entry in entries if isinstance(entry, Result)]
+
+    async def entries(self) -> AsyncIterator[LogEntry]:
         """All of them, oldest first."""
         position = START
         while page := await self.after(position, _PAGE):
@@ -50,5 +46,12 @@ class Results:
     async def find(self, matches: Iterable[str]) -> dict[str, Result]:
         """By match, for those that have one."""
         wanted = sorted(matches)
-        entries = await self._database.run("results", *wanted) if wanted else []
-        return {result.match: result for result in map(_read_result, filter(None, entries))}
+        entries = await self._database.run("results", *wanted, raw=True) if wanted else []
+        found = map(unpack_entry, filter(None, entries))
+        return {entry.match: entry for entry in found if isinstance(entry, Result)}
+
+    async def _range(
+        self, command: str, first: str, last: str, most: int
+    ) -> list[tuple[str, LogEntry]]:
+        rows = await self._database.call(command, key("log"), first, last, "COUNT", most, raw=True)
+        return [(id.decode(), unpack_entry(fields[b"entry"])) for id, fields in rows]

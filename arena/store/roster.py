@@ -11,9 +11,10 @@ from typing import NamedTuple
 import msgspec
 
 from arena.names import fold
+from arena.store.bots import Bots
 from arena.store.database import Command, Database, key
+from arena.store.leagues import entrants_key
 from arena.store.owners import Owner, Owners
-from arena.store.people import Bots, entrants_key
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
 

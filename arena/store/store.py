@@ -7,15 +7,16 @@ from arena.store.absences import Absences
 from arena.store.actions import Actions
 from arena.store.amendments import Amendments
 from arena.store.backup import RESTORING, Backups
+from arena.store.bots import Bots
 from arena.store.casual import CasualMatches
 from arena.store.database import Database, connect, key
 from arena.store.fits import Fits
 from arena.store.health import Health, read_health
+from arena.store.leagues import Leagues
 from arena.store.luck import LuckProgress
 from arena.store.matches import Matches
 from arena.store.nudges import Nudges
 from arena.store.owners import Owners
-from arena.store.people import Bots, Leagues
 from arena.store.queue import Queue
 from arena.store.referees import Referees
 from arena.store.results import Results

@@ -12,6 +12,7 @@ from arena.errors import Unavailable
 from arena.files.uploads import Packed
 from arena.limits import limits
 from arena.store.database import Command, Database, key
+from arena.store.results import Results
 
 LABEL_LENGTH = 12
 
@@ -195,8 +196,8 @@ class Uploads:
         """Oldest first. Those of a match that has not ended are withheld: they may show cards."""
         entries = await self._database.call("LRANGE", key("bot", bot, "logs"), 0, -1)
         logs = [msgspec.json.decode(entry, type=Log) for entry in entries]
-        results = await self._database.run("results", *(log.match for log in logs))
-        return [log for log, result in zip(logs, results, strict=True) if result]
+        ended = await Results(self._database).find({log.match for log in logs})
+        return [log for log in logs if log.match in ended]
 
     async def _change(self, name: str, *arguments: str | bytes | float) -> Any:
         return await self._database.run("uploads", name, *arguments)

@@ -52,7 +52,7 @@ class League(Named, frozen=True):
     """Whether two bots of one owner may meet in a ladder match."""
 
 
-class Entry(Struct, frozen=True):
+class SeasonEntry(Struct, frozen=True):
     """What a bot that was expected in a season had submitted by its deadline."""
 
     hash: str = ""
@@ -89,7 +89,7 @@ class Season(Named, frozen=True):
 
     bots: tuple[str, ...] = ()
     """The entrants, top seed first. They are fixed when it begins, and until then it has none."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, SeasonEntry] = {}
     """By bot, for all who were expected. Fixed with `bots`, if it has a deadline."""
     qualified: tuple[str, ...] = ()
     """The seeds of its play-off, once that is drawn."""

@@ -6,15 +6,14 @@ import msgspec
 
 from arena.league import Result
 from arena.match import GameRecord
-from arena.store.database import Database, key
-from arena.store.results import Entry
+from arena.store.database import Database
+from arena.store.results import Results
 from arena.store.values import Opening
 
 _STEPS_AT_ONCE = 500
 """So that a long match does not hold Redis up."""
 
 _read_step = msgspec.json.Decoder(GameRecord).decode
-_read_entry = msgspec.json.Decoder(Entry).decode
 
 
 class Saved(NamedTuple):
@@ -36,9 +35,7 @@ class Watching:
 
     async def ended(self, most: int) -> list[Result]:
         """The results among the last entries of the log, newest first."""
-        entries = await self._database.call("XREVRANGE", key("log"), "+", "-", "COUNT", most)
-        read = (_read_entry(fields["entry"]) for _, fields in entries)
-        return [entry for entry in read if isinstance(entry, Result)]
+        return await Results(self._database).latest(most)
 
     async def saved(self, match: str, known: Saved | None = None) -> Saved:
         """What is `known` is not read again, unless a new attempt may have taken some back."""

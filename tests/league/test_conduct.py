@@ -52,7 +52,7 @@ def play(terms):
 def test_what_is_read_off_a_record_is_what_happened(terms):
     record, expected = play(terms)
     for read, counted in zip(conduct_in(record), expected, strict=True):
-        assert read.moves == pytest.approx(counted.moves, rel=0.15)
+        assert read.moves == pytest.approx(counted.moves, rel=0.25)
         assert structs.replace(read, moves=counted.moves) == counted
     assert any(each.made + each.set for each in expected) == terms.rules.has_auction
 

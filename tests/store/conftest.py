@@ -19,6 +19,6 @@ def contents(redis):
         "set": redis.smembers,
         "zset": lambda key: redis.zrange(key, 0, -1, withscores=True),
         "list": lambda key: redis.lrange(key, 0, -1),
-        "stream": redis.xrange,
+        "stream": lambda key: redis.execute_command("XRANGE", key, "-", "+", NEVER_DECODE=True),
     }
     return lambda: {key: read[redis.type(key)](key) for key in redis.scan_iter()}

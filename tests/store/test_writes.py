@@ -53,8 +53,8 @@ _WRITERS = {
 async def test_every_write_changes_nothing_when_it_is_repeated(stage, contents, monkeypatch):
     run, seen = Database.run, set()
 
-    async def twice(database, script, *arguments):
-        reply = await run(database, script, *arguments)
+    async def twice(database, script, *arguments, **options):
+        reply = await run(database, script, *arguments, **options)
         if script in _WRITERS:
             seen.add(script)
             once = contents()
@@ -72,9 +72,10 @@ async def test_every_write_changes_nothing_when_it_is_repeated(stage, contents, 
 async def test_no_write_does_harm_by_landing_after_the_season(stage, contents, monkeypatch):
     run, sent = Database.run, []
 
-    async def noted(database, script, *arguments):
-        sent.append((database, script, *arguments))
-        return await run(database, script, *arguments)
+    async def noted(database, script, *arguments, **options):
+        if not options:  # Only reads have any.
+            sent.append((database, script, *arguments))
+        return await run(database, script, *arguments, **options)
 
     monkeypatch.setattr(Database, "run", noted)
     await a_whole_life(stage)
@@ -111,14 +112,14 @@ async def test_a_redis_that_cannot_write_refuses_each_script_whole(
 ):
     run, seen = Database.run, set()
 
-    async def refused_at_first(database, script, *arguments):
+    async def refused_at_first(database, script, *arguments, **options):
         if script in _WRITERS - seen:
             seen.add(script)
             before = contents()
             with trouble(redis) as words, pytest.raises(Unavailable, match=words):
                 await run(database, script, *arguments)
             assert contents() == before, script
-        return await run(database, script, *arguments)
+        return await run(database, script, *arguments, **options)
 
     monkeypatch.setattr(Database, "run", refused_at_first)
     await a_whole_life(stage)

@@ -15,7 +15,7 @@ from arena.service.season.ledger import ledger
 from arena.store import Season, Store, Upload
 from arena.store.upload_folder import UploadFolder
 from arena.store.uploads import LABEL_LENGTH
-from arena.store.values import Entry
+from arena.store.values import SeasonEntry
 from arena.v1.exports_pb2 import Source
 
 
@@ -83,15 +83,15 @@ async def _fetch(folder: UploadFolder, upload: Upload, to: Path) -> str:
     return ""
 
 
-async def _entries(store: Store, season: Season) -> dict[str, Entry]:
+async def _entries(store: Store, season: Season) -> dict[str, SeasonEntry]:
     if season.bots:
-        entries = dict.fromkeys(season.bots, Entry()) | season.entries
+        entries = dict.fromkeys(season.bots, SeasonEntry()) | season.entries
         others = [bot for bot in season.withdrawn if bot not in entries]
     else:
         entries = {}
         others = [*(bot.id for bot in await entrants.expected(store, season)), *season.withdrawn]
     if season.deadline is None:
-        return entries | dict.fromkeys(others, Entry())
+        return entries | dict.fromkeys(others, SeasonEntry())
     return entries | (await freeze(store, season, await store.bots.get_many(others))).entries
 
 

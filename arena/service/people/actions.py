@@ -12,6 +12,7 @@ from arena.service.access import TOKEN_PREFIX
 from arena.service.people.aliases import words
 from arena.store import Action, Store
 from arena.v1 import owners_pb2
+from arena.wire.choices import choice_to_wire
 
 _PAGE, _LARGEST_PAGE = 100, 1000
 _SUMMARY_LENGTH, _PART_LENGTH, _MOST_LISTED = 400, 150, 10
@@ -105,11 +106,10 @@ def _shown(field: Any, value: Any) -> str:
 
 
 def _report(action: Action) -> owners_pb2.Action:
-    outcome = action.outcome.upper() or "UNSPECIFIED"
     return owners_pb2.Action(
         number=action.number,
         time=action.time,
         call=action.call,
         summary=action.summary,
-        outcome=owners_pb2.ActionOutcome.Value(f"ACTION_OUTCOME_{outcome}"),
+        outcome=choice_to_wire(owners_pb2.ActionOutcome, action.outcome or None),
     )

@@ -2,22 +2,17 @@
 
 import re
 import secrets
-from typing import Literal
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, InvalidInput, OverLimit
+from arena.errors import Forbidden, OverLimit
 from arena.limits import limits
 from arena.names import check_name, fold
 from arena.service.access import new_token
 from arena.store import Owner, Registration, Store
 from arena.v1 import owners_pb2
+from arena.wire.choices import choice_from_wire, choice_to_wire
 
-_MODES: dict[int, Literal["closed", "invitation", "open"]] = {
-    owners_pb2.REGISTRATION_MODE_CLOSED: "closed",
-    owners_pb2.REGISTRATION_MODE_INVITATION: "invitation",
-    owners_pb2.REGISTRATION_MODE_OPEN: "open",
-}
 _CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 """None that is mistaken for another on a whiteboard. A code's 16 are 79 bits."""
 
@@ -75,17 +70,16 @@ async def report(store: Store, owner: Owner) -> owners_pb2.Owner:
 async def registration(store: Store) -> owners_pb2.Registration:
     stored = await store.owners.registration()
     return owners_pb2.Registration(
-        mode=owners_pb2.RegistrationMode.Value(f"REGISTRATION_MODE_{stored.mode.upper()}"),
+        mode=choice_to_wire(owners_pb2.RegistrationMode, stored.mode),
         quota=stored.quota,
     )
 
 
 async def set_registration(store: Store, mode: int, quota: int | None) -> str:
     """Returns the new invitation code, if the mode is one that has a code."""
-    if mode and mode not in _MODES:
-        raise InvalidInput(f"there is no mode of registration number {mode}")
-    code = _new_code() if mode == owners_pb2.REGISTRATION_MODE_INVITATION else ""
-    await store.owners.set_registration(_MODES.get(mode), _plain(code) if mode else None, quota)
+    chosen = choice_from_wire(owners_pb2.RegistrationMode, mode)
+    code = _new_code() if chosen == "invitation" else ""
+    await store.owners.set_registration(chosen, _plain(code) if chosen else None, quota)
     return code
 
 

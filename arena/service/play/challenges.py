@@ -88,7 +88,10 @@ async def _check_room(store: Store, bots: Sequence[Bot], now: float) -> None:
 
 
 class Challenges:
-    """Those that wait. A bot plays one at a time, and by turns with its ladder matches."""
+    """The challenges and replays that wait.
+
+    A bot plays one at a time, and by turns with its ladder matches.
+    """
 
     def __init__(
         self,

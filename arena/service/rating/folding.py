@@ -10,7 +10,7 @@ from arena.league.evidence import Evidence
 from arena.service.rating import standings
 from arena.store import Changes, Checkpoint, Store, Tables
 from arena.store.fits import Scope
-from arena.store.results import Entry
+from arena.store.log_entries import LogEntry
 
 ENDINGS = ("played", "walkover", "set_aside")
 """The ways in which a league's matches are counted."""
@@ -47,7 +47,7 @@ async def _fold(store: Store, tables: Tables) -> Checkpoint | None:
     return start._replace(position=end) if at_the_end else None
 
 
-async def _changes(store: Store, tables: Tables, entries: Sequence[Entry]) -> Changes:
+async def _changes(store: Store, tables: Tables, entries: Sequence[LogEntry]) -> Changes:
     results = {entry.match: entry for entry in entries if isinstance(entry, Result)}
     results |= await store.results.find({entry.match for entry in entries} - results.keys())
     voided = [entry.match for entry in entries if isinstance(entry, Void)]

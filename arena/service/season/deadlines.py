@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.store import Bot, Season, Store, Upload
-from arena.store.values import Entry
+from arena.store.values import SeasonEntry
 
 
 class Freeze(NamedTuple):
-    entries: dict[str, Entry]
+    entries: dict[str, SeasonEntry]
     trials: int
     """Those that have not ended, and could change an entry."""
 
@@ -36,16 +36,16 @@ def _in_time(uploads: Sequence[Upload], deadline: float) -> list[tuple[float, Up
 
 def _entry(
     season: Season, bot: Bot, uploads: Sequence[Upload], in_time: Sequence[tuple[float, Upload]]
-) -> Entry:
+) -> SeasonEntry:
     unable, barred = f"it does not play {season.rules.base}", "it was retired" * bot.retired
     if passed := [(time, upload) for time, upload in in_time if upload.state == "passed"]:
         time, upload = passed[-1]
         plays = not upload.games or season.rules.base in upload.games
-        return Entry(upload.hash, time, barred or ("" if plays else unable))
+        return SeasonEntry(upload.hash, time, barred or ("" if plays else unable))
     if not season.uploads_only and all(upload.state == "failed" for upload in uploads):
-        return Entry(left_out=barred or ("" if bot.plays(season.rules) else unable))
+        return SeasonEntry(left_out=barred or ("" if bot.plays(season.rules) else unable))
     if any(upload.on_trial for _, upload in in_time):
-        return Entry(left_out="its trial has not ended")
+        return SeasonEntry(left_out="its trial has not ended")
     if in_time:
-        return Entry(left_out="no upload in time passed its trial")
-    return Entry(left_out="it was submitted late" if uploads else "nothing was submitted")
+        return SeasonEntry(left_out="no upload in time passed its trial")
+    return SeasonEntry(left_out="it was submitted late" if uploads else "nothing was submitted")

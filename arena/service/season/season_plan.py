@@ -89,7 +89,7 @@ async def _pace(store: Store, season: Season) -> _Pace:
     """From matches that were played out, since a walkover's time says nothing."""
     played = [
         result
-        for result in await store.watching.ended(_RECENT_ENTRIES)
+        for result in await store.results.latest(_RECENT_ENTRIES)
         if result.league == season.league and all(game.deals for game in result.games)
     ]
     games = [game for result in played for game in result.games]

@@ -5,13 +5,7 @@ from arena.service.access import require_in_play, require_manager
 from arena.store import Bot, Caller, Store
 from arena.store.uploads import Upload
 from arena.v1 import uploads_pb2
-
-_STATES = {
-    "waiting": uploads_pb2.TRIAL_STATE_WAITING,
-    "playing": uploads_pb2.TRIAL_STATE_PLAYING,
-    "passed": uploads_pb2.TRIAL_STATE_PASSED,
-    "failed": uploads_pb2.TRIAL_STATE_FAILED,
-}
+from arena.wire.choices import choice_to_wire
 
 
 async def managed(store: Store, caller: Caller, name: str) -> Bot:
@@ -70,7 +64,7 @@ def report(bot: Bot, upload: Upload, current: str) -> uploads_pb2.Version:
         files=upload.files,
         received=upload.received,
         submitted=upload.submitted,
-        state=_STATES[upload.state],
+        state=choice_to_wire(uploads_pb2.TrialState, upload.state),
         current=upload.hash == current,
         failure=upload.failure,
         output=upload.output,

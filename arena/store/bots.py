@@ -1,9 +1,10 @@
-"""Bots, and the leagues that they have entered."""
+"""Bots, and whose they are."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from arena.limits import limits
 from arena.store.database import key
+from arena.store.leagues import entrants_key
 from arena.store.registry import Registry
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
@@ -26,25 +27,3 @@ class Bots(Registry[Bot]):
         """Oldest first, with those that are retired."""
         ids = await self._database.call("SMEMBERS", key("owner", owner, "bots"))
         return await self.get_many(sorted(ids, key=int))
-
-
-class Leagues(Registry[League]):
-    kind = "league"
-    value_type = League
-
-    async def add(self, league: League) -> None:
-        await self._add(league)
-
-    async def entrants(self, league: League) -> list[str]:
-        """In the order of their registration."""
-        return sorted(await self._database.call("SMEMBERS", entrants_key(league)), key=int)
-
-    async def enter(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SADD", entrants_key(league), *bots)
-
-    async def withdraw(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SREM", entrants_key(league), *bots)
-
-
-def entrants_key(league: League) -> str:
-    return key("league", league.id, "entrants")
