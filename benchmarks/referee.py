@@ -9,10 +9,10 @@ from benchmarks.stack import say
 _WARM_UP_SECONDS = 3
 
 
-def run(seconds: float = 20, tables: int = 512) -> dict[str, object]:
+def run(seconds: float = 30, tables: int = 1024) -> dict[str, object]:
     """Two random bots, each in its own process, with clocks on and every deal saved to disk."""
     say("The echo ...")
-    before = echo.round_trips_a_second(clients=2, in_flight=64, seconds=seconds / 4)
+    before = echo.round_trips_a_second(clients=2, in_flight=64, seconds=seconds / 6)
     say("The season ...")
     with season() as played:
         played.start_duel(tables)
@@ -21,7 +21,7 @@ def run(seconds: float = 20, tables: int = 512) -> dict[str, object]:
         matches, failures = played.arena.played(NAME), played.failures()
     # A shared machine's speed drifts, so the baseline is taken on both sides of the season.
     say("The echo again ...")
-    baseline = (before + echo.round_trips_a_second(2, 64, seconds / 4)) / 2
+    baseline = (before + echo.round_trips_a_second(2, 64, seconds / 6)) / 2
     ours = spell.moves / spell.seconds
     return {
         "ours": round(ours),

@@ -28,7 +28,9 @@ _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
 _FEW_TABLES = 8
 _TURNS = 128
-"""In a frame. With no limit the tables fall into step, and bots and referee take turns to idle."""
+_FRAMES_IN_FLIGHT = 4
+"""A frame holds so many turns, or that share of the bot's tables. With no limit the tables fall
+into step, and bots and referee take turns to idle."""
 _BLOCKED_SECONDS = 0.5
 """However busy we are, a write takes longer than this only if the bot is not reading."""
 
@@ -140,7 +142,7 @@ class Link:
             # A message costs ten times what a turn does. So while most of a busy bot's tables are
             # still out, it pays to wait a moment for them. A bot with few tables never waits.
             due = len(self._due)
-            if due < _TURNS and len(self._tables) > max(_FEW_TABLES, 2 * due):
+            if due < self._most_turns() and len(self._tables) > max(_FEW_TABLES, 2 * due):
                 await asyncio.sleep(_GATHER_SECONDS)
             await self._pace.acquire()
             asyncio.get_running_loop().call_soon(self._pace.release)
@@ -153,6 +155,9 @@ class Link:
                 return
             if not (self._greeting or self._notices or self._due or self._closing):
                 self._wanted.clear()
+
+    def _most_turns(self) -> int:
+        return max(_TURNS, len(self._tables) // _FRAMES_IN_FLIGHT)
 
     def _frame(self) -> play_pb2.PlayResponse:
         frame = play_pb2.PlayResponse(greeting=self._greeting)
@@ -174,7 +179,7 @@ class Link:
     def _write_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
         asked: list[Asking] = []
         events, turns = 0, frame.turns  # Held, or protobuf would wrap it anew for each turn.
-        for table in list(islice(self._due, _TURNS)):
+        for table in list(islice(self._due, self._most_turns())):
             try:
                 events += table.write_turn(frame)
             except Exception as error:  # Ours, and it must harm no other table.

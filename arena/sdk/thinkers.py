@@ -18,7 +18,8 @@ from typing import ClassVar, Protocol
 
 MOST_THINKERS = 256
 _HOLD_SECONDS = 0.004
-"""How long a finished answer may wait for others to share its frame."""
+_HOLD_SECONDS_A_JOB = 0.000_04
+"""A finished answer may wait so long for others to share its frame: whichever is longer."""
 _SLOW_SECONDS = 0.05
 
 _log = logging.getLogger("arena.sdk")
@@ -87,7 +88,8 @@ class Thinkers:
         try:
             self._wake(perf_counter())
             with suppress(Empty):
-                self._rest(self._rested.get(timeout=_HOLD_SECONDS))
+                hold = max(_HOLD_SECONDS, len(jobs) * _HOLD_SECONDS_A_JOB)
+                self._rest(self._rested.get(timeout=hold))
         finally:
             self._standing_by = False
         self._collect()
