@@ -4,8 +4,7 @@ modules:
 lint:
   use:
     - STANDARD
-    - COMMENT_SERVICE
-    - COMMENT_RPC
+    - COMMENTS
 breaking:
   use:
     - FILE

@@ -54,6 +54,7 @@ class _FaultKind:
 class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     FAULT_KIND_UNSPECIFIED: _FaultKind.ValueType  # 0
+    """Never sent."""
     FAULT_KIND_ILLEGAL: _FaultKind.ValueType  # 1
     """The answer was a move, but not a legal one."""
     FAULT_KIND_MALFORMED: _FaultKind.ValueType  # 2
@@ -63,9 +64,11 @@ class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.V
     FAULT_KIND_ERROR: _FaultKind.ValueType  # 4
     """The bot reported an error."""
 
-class FaultKind(_FaultKind, metaclass=_FaultKindEnumTypeWrapper): ...
+class FaultKind(_FaultKind, metaclass=_FaultKindEnumTypeWrapper):
+    """The ways in which a turn can go without a legal answer."""
 
 FAULT_KIND_UNSPECIFIED: FaultKind.ValueType  # 0
+"""Never sent."""
 FAULT_KIND_ILLEGAL: FaultKind.ValueType  # 1
 """The answer was a move, but not a legal one."""
 FAULT_KIND_MALFORMED: FaultKind.ValueType  # 2

@@ -45,9 +45,13 @@ class PlayRequest(_message.Message):
         """In the first frame, and only there."""
 
     @_builtins.property
-    def readies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ready]: ...
+    def readies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ready]:
+        """One for each offer."""
+
     @_builtins.property
-    def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Answer]: ...
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Answer]:
+        """One for each turn, in any order."""
+
     def __init__(
         self,
         *,
@@ -81,15 +85,25 @@ class PlayResponse(_message.Message):
         """In the first frame, and again whenever the other referees change."""
 
     @_builtins.property
-    def offers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Offer]: ...
+    def offers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Offer]:
+        """Each needs a Ready."""
+
     @_builtins.property
-    def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]: ...
+    def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]:
+        """This bot's own."""
+
     @_builtins.property
-    def game_ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameEnd]: ...
+    def game_ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameEnd]:
+        """They need no reply."""
+
     @_builtins.property
-    def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Turn]: ...
+    def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Turn]:
+        """Each needs an Answer. Its clock started as this frame was written."""
+
     @_builtins.property
-    def match_ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchEnd]: ...
+    def match_ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchEnd]:
+        """They need no reply."""
+
     def __init__(
         self,
         *,
@@ -110,6 +124,8 @@ Global___PlayResponse: _TypeAlias = PlayResponse  # noqa: Y015
 
 @_typing.final
 class Hello(_message.Message):
+    """What a bot says of itself."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
@@ -142,6 +158,8 @@ Global___Hello: _TypeAlias = Hello  # noqa: Y015
 
 @_typing.final
 class Greeting(_message.Message):
+    """What a referee says of itself."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
@@ -202,6 +220,7 @@ class Offer(_message.Message):
     match: _builtins.str
     """The match's id, as `arena match show` takes it."""
     league: _builtins.str
+    """The league's name."""
     season: _builtins.str
     """Empty if the match is no season's."""
     games: _builtins.int
@@ -215,9 +234,13 @@ class Offer(_message.Message):
     saved deal, with new cards.
     """
     @_builtins.property
-    def rules(self) -> _rules_pb2.Ruleset: ...
+    def rules(self) -> _rules_pb2.Ruleset:
+        """In full, so that house rules need no look-up."""
+
     @_builtins.property
-    def conditions(self) -> _game_pb2.Conditions: ...
+    def conditions(self) -> _game_pb2.Conditions:
+        """The clock and the allowances."""
+
     @_builtins.property
     def players(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the match's bots. With house seating the last is the house's bot, which partners
@@ -249,11 +272,14 @@ Global___Offer: _TypeAlias = Offer  # noqa: Y015
 
 @_typing.final
 class Ready(_message.Message):
+    """The bot will play the match that it was offered."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_FIELD_NUMBER: _builtins.int
     NONCE_FIELD_NUMBER: _builtins.int
     table: _builtins.int
+    """The offer's `table`."""
     nonce: _builtins.bytes
     """Mixed into every shuffle, so that the referee cannot choose the cards. Only the first 64 bytes
     are used, and only those of the match's first attempt.
@@ -292,6 +318,7 @@ class Turn(_message.Message):
     id: _builtins.int
     """An answer must name it. A turn that is sent again on a new stream keeps its id."""
     table: _builtins.int
+    """The offer's `table`."""
     game: _builtins.int
     """The game's number in the match, from 1."""
     seat: _builtins.int
@@ -355,8 +382,11 @@ class BidRange(_message.Message):
     HIGH_FIELD_NUMBER: _builtins.int
     STEP_FIELD_NUMBER: _builtins.int
     low: _builtins.int
+    """The least bid."""
     high: _builtins.int
+    """The greatest bid."""
     step: _builtins.int
+    """At least 1."""
     def __init__(
         self,
         *,
@@ -383,7 +413,9 @@ class Answer(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     TIME_TAKEN_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
+    """The turn's `id`."""
     move: _builtins.str
+    """One of its `legal` moves, or a bid."""
     error: _builtins.str
     """Set it when the bot has failed to find a move. That is a fault, but spares the wait for a
     timeout. Its first 200 characters stand in the match's public record.
@@ -425,11 +457,17 @@ class Fault(_message.Message):
     TIME_CHARGED_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     table: _builtins.int
+    """The offer's `table`."""
     game: _builtins.int
+    """As in a turn."""
     seat: _builtins.int
+    """As in a turn."""
     turn: _builtins.int
+    """The turn's `id`."""
     kind: _game_pb2.FaultKind.ValueType
+    """What went wrong."""
     reason: _builtins.str
+    """The same, in words for the author."""
     time_charged: _builtins.float
     """Seconds."""
     count: _builtins.int
@@ -469,11 +507,15 @@ class GameEnd(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
     table: _builtins.int
+    """The offer's `table`."""
     game: _builtins.int
+    """As in a turn."""
     seat: _builtins.int
+    """As in a turn."""
     events: _builtins.str
     """As in a turn."""
     from_start: _builtins.bool
+    """As in a turn."""
     forfeit: _builtins.str
     """Why the game was forfeited; empty if it was played out. With mixed seating it counts against
     the offender alone, whatever `places` says of its partner's side.
@@ -483,7 +525,9 @@ class GameEnd(_message.Message):
         """For each side; 1 is best. A seat's side is its number modulo the number of sides."""
 
     @_builtins.property
-    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each side."""
+
     def __init__(
         self,
         *,
@@ -518,6 +562,7 @@ class MatchEnd(_message.Message):
     DRAWN_FIELD_NUMBER: _builtins.int
     LOST_FIELD_NUMBER: _builtins.int
     table: _builtins.int
+    """The offer's `table`."""
     finished: _builtins.bool
     """If not, the match was handed on, and will be offered again here or by another referee."""
     reason: _builtins.str
@@ -525,9 +570,11 @@ class MatchEnd(_message.Message):
     digest: _builtins.str
     """The digest of its record, if it is finished."""
     won: _builtins.int
-    """This bot's games, if it is finished."""
+    """The games that this bot won, if the match is finished."""
     drawn: _builtins.int
+    """Those that it drew."""
     lost: _builtins.int
+    """Those that it lost."""
     def __init__(
         self,
         *,
