@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import sha256, shake_256
+from struct import unpack
 
 from msgspec import Struct
 
@@ -36,5 +37,5 @@ class Dealing(Struct, frozen=True):
         """
         source = f"{self.secret}/{','.join(self.nonces)}/{attempt}/{game}/{deal}"
         stream = shake_256(source.encode()).digest(_KEY_BYTES * len(pack))
-        keys = [stream[start : start + _KEY_BYTES] for start in range(0, len(stream), _KEY_BYTES)]
+        keys = list(unpack(f"{_KEY_BYTES}s" * len(pack), stream))
         return [pack[place] for place in sorted(range(len(pack)), key=keys.__getitem__)]

@@ -7,14 +7,14 @@ is what one seat knows of them. Each deal runs through a short list of stages, c
 
 from arena.rules.cards import CARDS, Card, Rank, Suit, arranged, cards, suit
 from arena.rules.events import Event, EventKind, visible
+from arena.rules.following import beats, legal_plays, trick_winner
 from arena.rules.game import Game
 from arena.rules.games import GAMES, game_named
 from arena.rules.imagination import imagine, imagine_many
 from arena.rules.melds import Meld, MeldScore, meld_table, score_meld
 from arena.rules.moves import IllegalMove, Move, MoveKind
-from arena.rules.playable import idle_options
 from arena.rules.ruleset import CardValues, MeldValues, Ruleset
-from arena.rules.tricks import beats, legal_plays, trick_winner
+from arena.rules.ruleset_checks import idle_options as idle_options
 from arena.rules.view import Bid, Phase, Trick, View
 
 __all__ = [
@@ -42,7 +42,6 @@ __all__ = [
     "beats",
     "cards",
     "game_named",
-    "idle_options",
     "imagine",
     "imagine_many",
     "legal_plays",

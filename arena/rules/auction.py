@@ -2,12 +2,15 @@
 
 from functools import lru_cache
 
-from arena.rules.deal import Deal, Ending, Stage, either
+from arena.rules.deal import Deal, Ending
 from arena.rules.events import EventKind, recurring
 from arena.rules.hands import SUITS, add, cards_in, remove
 from arena.rules.melds import marriage
 from arena.rules.moves import Move, MoveKind
+from arena.rules.ruleset import Ruleset
+from arena.rules.stage import Stage, either
 
+_PASS = EventKind.PASS
 _TRUMPS = tuple(map(Move.trump, SUITS))
 
 
@@ -16,7 +19,7 @@ class Auction(Stage):
 
     def __init__(self, deal: Deal) -> None:
         super().__init__(deal)
-        self._choices = _choices(deal.rules.bids)
+        self._choices = _choices(deal.rules)
         self._bidding = deal.order
         """Those who have not passed, the one to speak first."""
         self.legal = self._choices[0]
@@ -25,7 +28,7 @@ class Auction(Stage):
         deal, seat = self.deal, self.seat
         self._bidding = self._bidding[1:]
         if move is Move.PASS:
-            deal.events.append(recurring(EventKind.PASS, seat))
+            deal.events.append(recurring(_PASS, seat))
         else:
             deal.events.append(recurring(EventKind.BID, seat, points=move.points))
             deal.contract = move.points
@@ -55,10 +58,10 @@ class Auction(Stage):
 
 
 @lru_cache(maxsize=16)
-def _choices(bids: tuple[int, ...]) -> dict[int, tuple[Move, ...]]:
+def _choices(rules: Ruleset) -> dict[int, tuple[Move, ...]]:
     """The legal moves after each bid, and under 0 those before any."""
-    moves = tuple(map(Move.bid, bids))
-    return {last: (Move.PASS, *moves[place:]) for place, last in enumerate((0, *bids))}
+    moves = tuple(map(Move.bid, rules.bids))
+    return {last: (Move.PASS, *moves[place:]) for place, last in enumerate((0, *rules.bids))}
 
 
 class NameTrump(Stage):

@@ -1,4 +1,4 @@
-"""One deal: the state that its stages share, and what a stage is."""
+"""One deal: its cards as they are dealt, and the state that its stages share."""
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -9,10 +9,11 @@ from typing import Self, TypeVar
 from arena.rules.cards import Card, Suit
 from arena.rules.events import Event, EventKind
 from arena.rules.hands import cards_in, hand_of
-from arena.rules.moves import Move
 from arena.rules.ruleset import Ruleset
 
 _T = TypeVar("_T")
+_Share = Callable[[Sequence[Card]], Sequence[Card]]
+_HAND = EventKind.HAND
 
 
 class Ending(Enum):
@@ -47,7 +48,7 @@ class Deal:
         self.events = events
         """The whole game's list."""
 
-        self.order = (*range(dealer + 1, rules.seats), *range(dealer + 1))
+        self.order, shares = _dealing(rules, dealer)
         """The seats from the dealer's left round to the dealer."""
         self.leader = self.order[0]
         self.talon: tuple[Card, ...] = ()
@@ -64,10 +65,9 @@ class Deal:
         self.taken = [0] * rules.sides
         self.tricks = [0] * rules.sides
 
-        shares = _shares(rules.seats, rules.packets)
-        self.hands = [hand_of(shares[seat - self.leader](pack)) for seat in range(rules.seats)]
+        self.hands = [hand_of(share(pack)) for share in shares]
         for seat in self.order:
-            events.append(Event(EventKind.HAND, seat, cards_in(self.hands[seat]), seen_by=(seat,)))
+            events.append(Event(_HAND, seat, cards_in(self.hands[seat]), seen_by=(seat,)))
 
     def points(self, side: int) -> int:
         """All that a side has made so far, whether or not it will count."""
@@ -84,51 +84,22 @@ class Deal:
 
 def receivers(rules: Ruleset, dealer: int) -> list[int]:
     """The seat that is dealt each card, from the top of the pack."""
-    return [(dealer + 1 + player) % rules.seats for player in _players(rules.seats, rules.packets)]
+    order = _order(rules, dealer)
+    return [seat for size in rules.packets for seat in order for _ in range(size)]
 
 
-def _players(seats: int, packets: tuple[int, ...]) -> list[int]:
-    return [player for size in packets for player in range(seats) for _ in range(size)]
+def _order(rules: Ruleset, dealer: int) -> tuple[int, ...]:
+    return (*range(dealer + 1, rules.seats), *range(dealer + 1))
 
 
-@lru_cache(maxsize=64)
-def _shares(
-    seats: int, packets: tuple[int, ...]
-) -> tuple[Callable[[Sequence[Card]], Sequence[Card]], ...]:
-    """For each player from the dealer's left, what picks that player's cards out of a pack."""
-    players = _players(seats, packets)
-    return tuple(
-        itemgetter(*(place for place, each in enumerate(players) if each == player))
-        for player in range(seats)
+@lru_cache(maxsize=256)
+def _dealing(rules: Ruleset, dealer: int) -> tuple[tuple[int, ...], tuple[_Share, ...]]:
+    """The order of the seats; and by seat, what picks its cards out of a pack."""
+    seats = receivers(rules, dealer)
+    return _order(rules, dealer), tuple(
+        itemgetter(*(place for place, receiver in enumerate(seats) if receiver == seat))
+        for seat in range(rules.seats)
     )
-
-
-class Stage:
-    """A part of a deal. It begins when it is made, and is over when it has no legal moves.
-
-    Whatever a stage keeps beside its deal is immutable, so that a shallow copy is a whole one.
-    """
-
-    seat: int
-    legal: tuple[Move, ...]
-
-    def __init__(self, deal: Deal) -> None:
-        self.deal = deal
-        self.seat = deal.leader
-        self.legal = ()
-
-    def apply(self, move: Move) -> None:
-        """Make one of the legal moves."""
-        raise NotImplementedError
-
-    def objection(self, move: Move) -> str:
-        """Why a move is not legal, to follow the seat's name. It names no other seat's cards."""
-        return f"answered {move!r} but must choose {either([repr(m) for m in self.legal])}"
-
-    def copy(self, deal: Deal) -> Self:
-        twin = shallow_copy(self)
-        twin.deal = deal
-        return twin
 
 
 def shallow_copy(original: _T) -> _T:
@@ -136,9 +107,3 @@ def shallow_copy(original: _T) -> _T:
     twin = object.__new__(type(original))
     twin.__dict__ = original.__dict__.copy()
     return twin
-
-
-def either(choices: Sequence[object]) -> str:
-    """`A, B or C`."""
-    *some, last = map(str, choices)
-    return f"{', '.join(some)} or {last}" if some else last

@@ -7,12 +7,13 @@ from arena.errors import InvalidInput, Refused
 from arena.rules import scoring
 from arena.rules.auction import Auction, Forfeit, NameTrump, PassCards
 from arena.rules.cards import Card, Suit, counted
-from arena.rules.deal import Deal, Stage, shallow_copy
+from arena.rules.deal import Deal, shallow_copy
 from arena.rules.events import Event, EventKind, visible
 from arena.rules.hands import cards_in, text_of
 from arena.rules.moves import IllegalMove, Move
 from arena.rules.ruleset import Ruleset
 from arena.rules.showing import ShowMelds, TricksWithLateMelds
+from arena.rules.stage import Stage
 from arena.rules.talon import TricksWithTalon
 from arena.rules.tricks import Tricks
 from arena.rules.turned_card import OfferTurnedCard, TurnUp
@@ -60,8 +61,8 @@ class Game:
         self.deals = 0
         """How many have been dealt."""
         self.over = False
-        self.places = scoring.places(self.scores)
-        """Each side's place, from 1; until the game is over, by score."""
+        self._winner: int | None = None
+        self._forfeited: frozenset[int] = frozenset()
         self._whole_pack = counted(rules.pack)
         self._stages = tuple(_stages(rules))
         self._first_event = 0
@@ -86,27 +87,28 @@ class Game:
 
     def apply(self, move: str) -> None:
         """Make a move for the seat whose turn it is, or raise `IllegalMove` and change nothing."""
-        legal = self.legal
-        try:
-            move = legal[legal.index(move)]
-        except ValueError:
-            raise IllegalMove(self._objection(move)) from None
+        if move not in self.legal:
+            raise IllegalMove(self._objection(move))
         stage = self._stage
-        stage.apply(move)
-        if stage.legal:
-            self.seat, self.legal = stage.seat, stage.legal
-        else:
+        stage.apply(move if type(move) is Move else self.legal[self.legal.index(move)])
+        self.seat, self.legal = stage.seat, stage.legal
+        if not self.legal:
             self._next_stage()
 
     def forfeit(self, sides: Iterable[int]) -> None:
         """End the game now, with these sides last and the others placed by score."""
-        last = set(sides)
+        last = frozenset(sides)
         if self.over:
             raise Refused("the game is over")
         if not last <= set(range(self.rules.sides)):
             raise InvalidInput(f"the sides of {self.rules.name} are 0 to {self.rules.sides - 1}")
-        self.places = scoring.places(self.scores, last=last)
+        self._forfeited = last
         self.seat, self.legal, self.over = None, (), True
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """Each side's place, from 1; until the game is over, by score."""
+        return scoring.places(self.scores, self._winner, self._forfeited)
 
     def hand(self, seat: int) -> tuple[Card, ...]:
         """A seat's cards, arranged."""
@@ -159,14 +161,14 @@ class Game:
         self._score()
 
     def _score(self) -> None:
+        deal = self._deal
         self.seat, self.legal = None, ()
-        self.scores = scoring.totals(self._deal)
-        self.events.append(Event(EventKind.SCORE, self._deal.dealer, scores=self.scores))
-        winner = scoring.winner(self._deal, self.scores, self.target)
-        self.places = scoring.places(self.scores, first=winner)
-        self.over = winner is not None or self.deals == self.rules.max_deals
+        self.scores = scores = scoring.totals(deal)
+        self.events.append(Event(EventKind.SCORE, deal.dealer, scores=scores))
+        self._winner = scoring.winner(deal, scores, self.target)
+        self.over = self._winner is not None or self.deals == self.rules.max_deals
         if not self.over:
-            self.target = scoring.raised(self.target, self.rules.target_step, self.scores)
+            self.target = scoring.raised(self.target, self.rules.target_step, scores)
 
     def _objection(self, text: str) -> str:
         if self.seat is None:

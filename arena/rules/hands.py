@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from arena.rules.cards import Card, Rank, Suit, counted
+from arena.rules.cards import CARDS, Card, Rank, Suit
 from arena.rules.moves import Move
 
-SUITS = SPADES, HEARTS, DIAMONDS, CLUBS = tuple(Suit)
+SUITS = tuple(Suit)
+ANY_RANK = len(Rank)
+"""In place of a rank to beat, when there is none."""
 
 
 class Holding:
     """The cards that a hand has in one suit. There is one of these for each such set of cards."""
 
-    __slots__ = ("above", "cards", "counts", "plays", "suit", "text", "without")
+    __slots__ = ("against", "cards", "counts", "minus", "plays", "plus", "suit", "text")
 
     def __init__(self, suit: Suit, counts: bytes) -> None:
         ranks = zip(reversed(Rank), counts, strict=True)
@@ -23,10 +25,15 @@ class Holding:
         self.cards = tuple(card for card, count in held.items() for _ in range(count))
         self.text = "".join(f" {card}" for card in self.cards)
         self.plays = tuple(map(Move.play, held))
-        self.above = tuple(self.plays[: sum(card.rank > rank for card in held)] for rank in Rank)
-        """For each rank, the plays that beat it."""
-        self.without: dict[int, Holding] = {card.number: self.changed(card, -1) for card in held}
-        """By the number of each of its cards."""
+        higher = [self.plays[: sum(card.rank > rank for card in held)] for rank in Rank]
+        self.against = (*(plays or self.plays for plays in higher), self.plays)
+        """For each rank, the plays that beat it, or all if none does; and all for `ANY_RANK`."""
+        self.minus: dict[int, Holding] = {card.number: self.changed(card, -1) for card in held}
+        """By the number of each of its cards, the holding with one fewer."""
+        self.plus: list[Holding | None] = [None] * len(CARDS)
+        """By number, the holding with one more. Each is filled in when that holding is made."""
+        for number, smaller in self.minus.items():
+            smaller.plus[number] = self
 
     def changed(self, card: Card, by: int) -> "Holding":
         counts = bytearray(self.counts)
@@ -45,15 +52,13 @@ def _holding(suit: Suit, counts: bytes) -> Holding:
 Hand = list[Holding]
 """By `Card.suit_number`."""
 
+_EMPTY = [_holding(suit, bytes(len(Rank))) for suit in SUITS]
+
 
 def hand_of(cards: Iterable[Card]) -> Hand:
-    counts = bytes(counted(cards))
-    return [
-        _holding(SPADES, counts[:8]),
-        _holding(HEARTS, counts[8:16]),
-        _holding(DIAMONDS, counts[16:24]),
-        _holding(CLUBS, counts[24:]),
-    ]
+    hand = _EMPTY.copy()
+    add(hand, *cards)
+    return hand
 
 
 def cards_in(hand: Hand) -> tuple[Card, ...]:
@@ -77,9 +82,11 @@ def counts_in(hand: Hand) -> bytes:
     return spades.counts + hearts.counts + diamonds.counts + clubs.counts
 
 
-def add(hand: Hand, card: Card) -> None:
-    hand[card.suit_number] = hand[card.suit_number].changed(card, +1)
+def add(hand: Hand, *cards: Card) -> None:
+    for card in cards:
+        suit = card.suit_number
+        hand[suit] = hand[suit].plus[card.number] or hand[suit].changed(card, +1)
 
 
 def remove(hand: Hand, card: Card) -> None:
-    hand[card.suit_number] = hand[card.suit_number].without[card.number]
+    hand[card.suit_number] = hand[card.suit_number].minus[card.number]

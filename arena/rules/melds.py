@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from arena.rules.cards import Card, Rank, Suit, arranged, counted
@@ -59,11 +60,14 @@ class _Pattern:
             for more, points in enumerate(values)
         )
         self.cards = tuple(cards)
-        self.numbers = tuple(card.number for card in cards)
+        self.first, self.last = cards[0].number, cards[-1].number
+        # With one card twice, since an itemgetter of one item gives no tuple.
+        self._counts = itemgetter(self.first, *(card.number for card in cards))
         self.melds = cache(self._melds)
 
     def copies_in(self, held: Sequence[int]) -> int:
-        return min(map(held.__getitem__, self.numbers))
+        copies: int = min(self._counts(held))
+        return copies
 
     def _melds(self, copies: int) -> tuple[Meld, ...]:
         """What so many copies score as. A double replaces its singles."""
@@ -120,19 +124,15 @@ class MeldTable:
                 kings, queens = kings - runs, queens - runs
             melds += self._royal.melds(min(kings, queens))
         for pattern in self._others:
-            for number in pattern.numbers:
-                if not held[number]:
-                    break
-            else:
+            # Two cards rule out most hands, and quickly.
+            if held[pattern.first] and held[pattern.last]:
                 melds += pattern.melds(pattern.copies_in(held))
         return melds
 
 
-_table = lru_cache(maxsize=256)(MeldTable)
-
-
+@lru_cache(maxsize=256)
 def meld_table(rules: Ruleset, trump: Suit) -> MeldTable:
-    return _table(rules.meld_values, rules.dix(trump), rules.run_extras == "cards")
+    return MeldTable(rules.meld_values, rules.dix(trump), rules.run_extras == "cards")
 
 
 def marriage(suit: Suit) -> tuple[Card, Card]:

@@ -1,5 +1,6 @@
 """What a player can do, and how it is written."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 from typing import ClassVar, NoReturn
@@ -89,6 +90,11 @@ class Move(str):
 
     def __reduce__(self) -> tuple[type["Move"], tuple[str]]:
         return Move, (str(self),)
+
+
+def announcing(meld: str, cards: Sequence[Card]) -> Move:
+    """The move that announces these cards as that meld."""
+    return Move.announce(meld, cards[0].suit if meld == "marriage" else None)
 
 
 def _make(

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from arena.rules.cards import CARDS, Card, Rank, Suit
-from arena.rules.playable import check_playable
+from arena.rules.ruleset_checks import check_ruleset
 
 Heading = Literal["never", "trump-lead", "always"]
 
@@ -109,7 +109,11 @@ class Ruleset:
     """Whether that first card still counts in the meld."""
 
     def __post_init__(self) -> None:
-        check_playable(self)
+        check_ruleset(self)
+
+    def __hash__(self) -> int:
+        # Tables are looked up by ruleset in every deal, and to hash every option is slow.
+        return hash(self.name)
 
     def side_of(self, seat: int) -> int:
         return seat % self.sides

@@ -7,7 +7,7 @@ from arena.rules.deal import Deal, Ending
 
 def totals(deal: Deal) -> tuple[int, ...]:
     """Each side's score once this deal is over."""
-    return tuple(score + _made(deal, side) for side, score in enumerate(deal.scores))
+    return tuple([score + _made(deal, side) for side, score in enumerate(deal.scores)])
 
 
 def _made(deal: Deal, side: int) -> int:
@@ -30,6 +30,8 @@ def winner(deal: Deal, scores: Sequence[int], target: int) -> int | None:
     if deal.claimant is not None:
         right = scores[rules.side_of(deal.claimant)] >= target
         return rules.side_of(deal.claimant if right else rules.left_of(deal.claimant))
+    if max(scores) < target:
+        return None
     there = [side for side, score in enumerate(scores) if score >= target]
     if deal.bidder is not None and rules.side_of(deal.bidder) in there:
         return rules.side_of(deal.bidder)
@@ -42,9 +44,7 @@ def raised(target: int, step: int, scores: Sequence[int]) -> int:
     return target if best < target else target + ((best - target) // step + 1) * step
 
 
-def places(
-    scores: Sequence[int], *, first: int | None = None, last: Collection[int] = ()
-) -> tuple[int, ...]:
+def places(scores: Sequence[int], first: int | None, last: Collection[int]) -> tuple[int, ...]:
     """Each side's place by score, but for a winner and any who forfeit. Equals share a place."""
     merits = [
         (-1, 0) if side in last else (int(side == first), score)

@@ -1,14 +1,17 @@
 """Melds that the referee finds and shows, in the games that have no talon."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
-from arena.rules.deal import Deal, Stage
-from arena.rules.events import Event, EventKind
+from arena.rules.cards import Card
+from arena.rules.deal import Deal
+from arena.rules.events import EventKind, recurring
 from arena.rules.hands import counts_in
 from arena.rules.melds import Meld, meld_table
 from arena.rules.moves import Move
+from arena.rules.stage import Stage
 from arena.rules.tricks import Tricks
+
+_MELD = EventKind.MELD
 
 
 class ShowMelds(Stage):
@@ -33,25 +36,26 @@ class TricksWithLateMelds(Tricks):
         held = _meldable(deal, seat)
         # A dix scores for the player to whom it was dealt, whatever becomes of it.
         if not rules.first_card_melds and card is not rules.dix(deal.trump):
-            held[card.number] -= 1
+            held = _without(held, card)
         super().apply(move)
         _show(deal, seat, meld_table(rules, deal.trump).best(held))
 
 
-def _meldable(deal: Deal, seat: int) -> bytearray:
-    held = bytearray(counts_in(deal.hands[seat]))
+def _meldable(deal: Deal, seat: int) -> bytes:
+    held = counts_in(deal.hands[seat])
     if seat == deal.dealer and deal.dealers_dix_is_spent:
-        held[deal.rules.dix(deal.trump).number] -= 1
+        return _without(held, deal.rules.dix(deal.trump))
     return held
+
+
+def _without(held: bytes, card: Card) -> bytes:
+    fewer = bytearray(held)
+    fewer[card.number] -= 1
+    return bytes(fewer)
 
 
 def _show(deal: Deal, seat: int, melds: Iterable[Meld]) -> None:
     side = deal.rules.side_of(seat)
-    for meld in melds:
-        deal.meld[side] += meld.points
-        deal.events.append(_shown(seat, meld))
-
-
-@lru_cache(maxsize=1024)
-def _shown(seat: int, meld: Meld) -> Event:
-    return Event(EventKind.MELD, seat, meld.cards, meld.points, meld=meld.name)
+    for name, cards, points in melds:
+        deal.meld[side] += points
+        deal.events.append(recurring(_MELD, seat, cards, points, None, name))

@@ -3,12 +3,13 @@
 from collections import Counter
 
 from arena.rules.cards import arranged
-from arena.rules.deal import Deal, Ending, Stage
-from arena.rules.events import Event, EventKind
+from arena.rules.deal import Deal, Ending
+from arena.rules.events import Event, EventKind, recurring
 from arena.rules.face_up import FaceUp, after_playing, announce
 from arena.rules.hands import add, cards_in, counts_in, plays_in
 from arena.rules.melds import Meld, meld_table
-from arena.rules.moves import Move, MoveKind
+from arena.rules.moves import Move, MoveKind, announcing
+from arena.rules.stage import Stage
 from arena.rules.tricks import Tricks
 from arena.rules.turned_card import exchange_dix, turned_card
 
@@ -21,7 +22,8 @@ class TricksWithTalon(Tricks):
         rules = deal.rules
         deal.talon = (*deal.pack[len(deal.pack) - rules.talon_size + 1 :], turned_card(deal))
         self._face_up: tuple[FaceUp, ...] = ((), ())
-        self._melds = {_announcing(meld): meld for meld in meld_table(rules, deal.trump).melds}
+        melds = meld_table(rules, deal.trump).melds
+        self._melds = {announcing(meld.name, meld.cards): meld for meld in melds}
         self._claim = (Move.CLAIM,) if rules.may_claim else ()
         self.legal += self._claim
 
@@ -32,7 +34,7 @@ class TricksWithTalon(Tricks):
             case MoveKind.CLAIM:
                 self._claim_game()
             case MoveKind.DECLINE:
-                self.deal.events.append(Event(EventKind.DECLINE, self.seat))
+                self.deal.events.append(recurring(EventKind.DECLINE, self.seat))
                 self._draw()
             case MoveKind.EXCHANGE:
                 dix = exchange_dix(self.deal, self.seat, self.deal.talon[-1])
@@ -53,7 +55,7 @@ class TricksWithTalon(Tricks):
         assert move.card
         self._lay(after_playing(move.card, self._face_up[self.seat]))
         super().apply(move)
-        if self.deal.talon and self._played:
+        if self.deal.talon and self.seat != self._leader:
             self.legal = plays_in(self.deal.hands[self.seat])
         elif self.deal.talon:
             self._ask_for_meld()
@@ -114,7 +116,3 @@ class TricksWithTalon(Tricks):
     def _lay(self, face_up: FaceUp) -> None:
         first, second = self._face_up
         self._face_up = (first, face_up) if self.seat else (face_up, second)
-
-
-def _announcing(meld: Meld) -> Move:
-    return Move.announce(meld.name, meld.cards[0].suit if meld.name == "marriage" else None)

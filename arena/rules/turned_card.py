@@ -1,10 +1,11 @@
 """Trump from a turned card, and the exchange of the dix when there is no talon."""
 
 from arena.rules.cards import Card
-from arena.rules.deal import Deal, Stage
-from arena.rules.events import Event, EventKind
+from arena.rules.deal import Deal
+from arena.rules.events import Event, EventKind, recurring
 from arena.rules.hands import add, remove
 from arena.rules.moves import Move
+from arena.rules.stage import Stage
 
 
 def turned_card(deal: Deal) -> Card:
@@ -55,7 +56,7 @@ class OfferTurnedCard(Stage):
             add(deal.hands[deal.dealer], exchange_dix(deal, self.seat, turned))
             deal.dealers_dix_is_spent = True
         else:
-            deal.events.append(Event(EventKind.DECLINE, self.seat))
+            deal.events.append(recurring(EventKind.DECLINE, self.seat))
             if (seat := deal.rules.left_of(self.seat)) != deal.dealer:
                 self._ask(seat)
 

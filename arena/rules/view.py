@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from arena.rules.cards import Card, Suit, arranged, counted
 from arena.rules.events import Event, EventKind
+from arena.rules.following import trick_winner
 from arena.rules.known import face_up_cards, known_cards
 from arena.rules.melds import Meld
 from arena.rules.moves import Move, MoveKind
 from arena.rules.ruleset import Ruleset
-from arena.rules.tricks import trick_winner
 
 
 class Phase(StrEnum):

@@ -8,10 +8,10 @@ from random import Random
 from arena.rules.cards import CARDS, Card, Suit, counted
 from arena.rules.deal import receivers
 from arena.rules.events import Event, EventKind
+from arena.rules.following import beats, ruled_out
 from arena.rules.imagination.sharing import Combination, Limits, Sharing
 from arena.rules.melds import MELD_CLASSES, Meld, MeldClass, MeldTable, marriage, meld_table
 from arena.rules.moves import Move
-from arena.rules.tricks import beats, ruled_out
 from arena.rules.view import View
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from random import Random
 
 from arena.errors import InvalidInput
-from arena.rules import scoring
 from arena.rules.events import Event, EventKind
 from arena.rules.game import Game
 from arena.rules.imagination.hidden_draws import HiddenDraws
 from arena.rules.imagination.hidden_hands import HiddenHands
-from arena.rules.moves import Move, MoveKind
+from arena.rules.moves import Move, MoveKind, announcing
 from arena.rules.ruleset import Ruleset
 from arena.rules.view import View
 
@@ -45,7 +44,6 @@ def imagine_many(view: View, rng: Random) -> Iterator[Game]:
 
     start = Game(rules)
     start.scores, start.target, start.deals = view.scores, view.target, view.deal_number - 1
-    start.places = scoring.places(view.scores)
     moves = [move for event in view.events if (move := _move_behind(event, rules))]
     # The only moves that a seat can miss are the gifts that follow the naming of trump.
     gap = next((n for n, move in enumerate(moves, 1) if move.kind is MoveKind.TRUMP), 0)
@@ -69,6 +67,5 @@ def _move_behind(event: Event, rules: Ruleset) -> Move | None:
         case EventKind.TRUMP if rules.has_auction and event.suit:
             return Move.trump(event.suit)
         case EventKind.MELD if rules.talon_size:
-            suit = event.cards[0].suit if event.meld == "marriage" else None
-            return Move.announce(event.meld, suit)
+            return announcing(event.meld, event.cards)
     return _PLAIN_MOVES.get(event.kind)

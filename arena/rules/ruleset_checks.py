@@ -35,7 +35,7 @@ _AUCTION_OPTIONS = (
 )
 
 
-def check_playable(rules: Ruleset) -> None:
+def check_ruleset(rules: Ruleset) -> None:
     """Raise `InvalidInput` with the first reason why these rules cannot be played, if any."""
     # Each check may rely on those before it.
     for check in (_values, _names, _table, _idle_options, _melds, _auction, _ending):
