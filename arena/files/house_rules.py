@@ -8,8 +8,9 @@ from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
 from arena.files.text import naming, read_text, shown
 from arena.files.toml_text import parse_toml
 from arena.names import check_name, fold
-from arena.rules import GAMES, CardValues, MeldValues, Ruleset, idle_options
+from arena.rules import GAMES, CardValues, MeldValues, Ruleset
 from arena.rules.games import which_game
+from arena.rules.ruleset_checks import idle_options
 
 # Bots declare the base games that they play, so these must be what the base game's name promises.
 _FIXED = ("seats", "sides", "lowest_rank", "copies", "packets", "trump_from")
