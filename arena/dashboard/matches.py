@@ -25,6 +25,7 @@ async def live(visit: Visit) -> Data:
     only = visit.query.get("league")
     leagues = [visit.league(only)] if only else visit.leagues
     return {
+        "league": leagues[0].name if only else "",
         "playing": await watching.in_play(visit.store, leagues),
         "finished": await watching.lately_finished(visit.store, leagues),
     }

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Raw, Struct, json
 
 from arena.match import Record
-from arena.rules import Card, Event, EventKind, Suit, View
+from arena.rules import Card, Event, EventKind, Meld, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
 from arena.service.viewing.watching import Spot, Watched
 from arena.service.viewing.watching_deal import Position, positions, shown_cards
@@ -27,7 +28,7 @@ class Seat(Struct):
     raised: list[int]
     """The places in the hand of the cards that are being shown to all."""
     marks: list[str]
-    melds: list[str]
+    melds: tuple[str, ...]
     played: str | None
     """Its card in the trick. A trick that has been taken lies there until the next lead."""
 
@@ -148,18 +149,18 @@ def _seats(position: Position) -> Iterator[Seat]:
             raised=[
                 place
                 for place, card in enumerate(hand)
-                if hand[:place].count(card) < shown.count(card)
+                if card in shown and hand[:place].count(card) < shown.count(card)
             ],
             marks=list(_marks(table, seat)),
-            melds=list(_melds(table, seat)),
+            melds=_melds(table.melds[seat]),
             played=trick.get(seat),
         )
 
 
-def _melds(table: View, seat: int) -> Iterator[str]:
-    for (name, points), count in Counter((m.name, m.points) for m in table.melds[seat]).items():
-        label = f"{name.replace('-', ' ')} {points}"
-        yield label if count == 1 else f"{count} × {label}"
+@lru_cache(maxsize=64)  # They stay the same for most of a deal.
+def _melds(melds: tuple[Meld, ...]) -> tuple[str, ...]:
+    labels = Counter(f"{meld.name.replace('-', ' ')} {meld.points}" for meld in melds)
+    return tuple(label if count == 1 else f"{count} × {label}" for label, count in labels.items())
 
 
 def _marks(table: View, seat: int) -> Iterator[str]:

@@ -1,9 +1,9 @@
 from urllib.error import HTTPError, URLError
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks import fetching
 from tests.harness import free_port
 from tests.waiting import eventually
 
@@ -25,7 +25,7 @@ def get(service):
     eventually(lambda: service.client.status().fixtures_waiting == 3)
 
     def fetch(path):
-        return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}")
+        return fetching.get(f"http://127.0.0.1:{port}{path}")
 
     def is_up():
         try:

@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from arena.dashboard import front, matches
 from arena.dashboard.headers import POLICY
+from arena.dashboard.pace import beats_to_rest
 from arena.dashboard.sharing import Shared
 from arena.dashboard.urls import segment
 from arena.errors import Unavailable
@@ -114,7 +115,7 @@ def test_many_watchers_cost_redis_what_one_does(fresh_site, store):
     reads = []
     for _ in range(20):
         with site.events("/live") as events:
-            assert next(events)[1] == {"playing": [], "finished": []}
+            assert next(events)[1] == {"league": "", "playing": [], "finished": []}
         reads.append(sum(spy.call_count for spy in spies))
     assert reads[-1] == reads[0] > 0
 
@@ -133,6 +134,10 @@ async def test_a_shared_read_is_made_once_even_if_it_fails_or_its_first_asker_le
     go.set()
     answers = await asyncio.gather(*others, return_exceptions=True)
     assert (len(reads), {type(answer) for answer in answers}) == (1, {Unavailable})
+
+
+def test_streams_rest_longer_after_more_work_but_not_for_ever():
+    assert [beats_to_rest(work, beat=1) for work in (0, 0.02, 0.08, 60)] == [1, 1, 3, 5]
 
 
 async def test_a_stream_outlasts_an_outage(site, monkeypatch):

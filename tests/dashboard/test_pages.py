@@ -15,7 +15,9 @@ from arena.service.leagues import update
 from arena.service.people import owners, roster
 from arena.service.rating import ratings
 from arena.service.season import rulings
+from arena.service.season.history import read_for_report, read_history
 from arena.service.tasks import Task
+from arena.store import Presence
 from arena.v1 import leagues_pb2, owners_pb2
 from arena.v1.roster_pb2 import RosterRow
 from arena.wire.plain import plain
@@ -203,6 +205,36 @@ async def test_the_line_for_a_readme_leads_to_the_badge(site, stage):
     assert image.headers.get_content_type() == "image/svg+xml"
     label = ElementTree.fromstring(image.text).get("aria-label")
     assert label == f"Pinochle Elo: {rating['elo']:.0f} · provisional"
+
+
+@pytest.mark.parametrize(
+    ("address", "tls", "url"),
+    [
+        ("arena.example.org:1", False, "arena.example.org:1"),
+        ("localhost:1", True, "grpcs://localhost:1"),
+    ],
+)
+async def test_the_login_line_has_tls_only_if_the_referee_does(site, store, address, tls, url):
+    await store.referees.beat("r", address, Presence({}, tls=tls))
+    assert f"arena login {url}<" in site.get("/").text
+
+
+async def test_a_swiss_has_the_same_report_from_its_totals_as_from_its_results(stage):
+    async def agree():
+        await stage.work(Task.RATE)
+        season = await stage.store.seasons.named("spring")
+        quick, full = [await read(stage.store, season) for read in (read_for_report, read_history)]
+        assert quick.meetings
+        assert not any(meeting.result for meeting in quick.meetings)
+        assert season.format.report(season.field, quick) == season.format.report(season.field, full)
+
+    await stage.season("abcde", format=Swiss())
+    await agree()
+    await stage.connect(stage.ids, tables=10)
+    await stage.finish_all()
+    await agree()
+    await rulings.void(stage.store, "1-1", "the power failed")
+    await agree()
 
 
 def test_the_protos_can_be_downloaded(site):

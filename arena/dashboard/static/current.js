@@ -30,13 +30,18 @@ async function tryAgain() {
   else listen();
 }
 
+/** A page may link to one bot many times, and the keyboard must keep its place among them. */
+function alike({ tagName, href }) {
+  return [...current.querySelectorAll("a, .scroll")].filter((each) => each.tagName === tagName && each.href === href);
+}
+
 function show(html) {
-  const links = () => [...current.querySelectorAll("a")];
-  const focused = links().find((link) => link === document.activeElement)?.href;
+  const { activeElement: focused } = document;
+  const place = alike(focused).indexOf(focused);
   const scrolled = [...current.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
   current.innerHTML = html; // The server's template has escaped it.
   current.querySelectorAll(".scroll").forEach((box, i) => (box.scrollLeft = scrolled[i] ?? 0));
-  links().find((link) => link.href === focused)?.focus({ preventScroll: true });
+  alike(focused)[place]?.focus({ preventScroll: true });
   stale.hidden = true;
   document.dispatchEvent(new Event("current"));
 }

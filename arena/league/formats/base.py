@@ -10,7 +10,7 @@ from arena.league.formats.values import Draw, Field, History, Pairing, Report
 
 
 class BaseFormat(Struct, frozen=True, tag_field="kind"):
-    """A season's fixtures are its `opening`, and then whatever `draw` gives until it is complete.
+    """A season's fixtures are its `opening`, and then whatever `draw` gives until none is owed.
 
     Formats are stored as JSON: a field may be added, with a default.
     """
@@ -60,10 +60,6 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
     def later_rounds(self, field: Field) -> list[int]:
         """The matches in each round after the opening, if nobody draws or withdraws."""
         return []
-
-    def complete(self, field: Field, history: History, settled: int) -> bool:
-        """Whether nothing is left to play, with that many fixtures settled."""
-        return settled >= self.owed(field, history)
 
     def report(self, field: Field, history: History) -> Report:
         raise NotImplementedError

@@ -40,11 +40,11 @@ class History(NamedTuple):
     """All of them, in the order written. Only a format that `follows_results` reads them."""
     standings: Sequence[Standing] = ()
     """The table of the whole season. A format that `reports_from_totals` may be given it."""
-    games: int = 0
-    """In a match. It comes with `standings`, which do not tell what a bye is worth."""
     withdrawn: frozenset[str] = frozenset()
     qualified: tuple[str, ...] = ()
     """What the last `Draw` said."""
+    games: int = 0
+    """In a match. It comes with `standings`, which do not tell what a bye is worth."""
 
 
 class Draw(NamedTuple):

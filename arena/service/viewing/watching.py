@@ -30,6 +30,7 @@ class Heading(Struct, frozen=True):
     state: State
     league: str
     season: str
+    challenge: bool
     game: str
     seating: Seating
     bots: tuple[str, ...]
@@ -204,6 +205,7 @@ async def _heading(
         state=state,
         league=await store.leagues.name(terms.league),
         season=terms.season_name,
+        challenge=not terms.rated,
         game=terms.rules.name,
         seating=terms.seating,
         bots=tuple(names),

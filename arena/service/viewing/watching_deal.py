@@ -1,7 +1,7 @@
 """One deal of a watched match, move by move. Only here are its cards given out."""
 
 from collections.abc import Iterator
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from arena.errors import NotFound
@@ -41,7 +41,7 @@ def require_deal(match: Watched, spot: Spot, *, open_hands: bool) -> Record:
 def positions(match: Watched, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
     """Without `open_hands`, only what every seat can see. With it, all, of a match that is over."""
     record = require_deal(match, spot, open_hands=open_hands)
-    onwards = dropwhile(lambda each: each.table.deal_number < spot.deal, moments(record, spot.game))
+    onwards = moments(record, spot.game, first_deal=spot.deal)
     for moment in takewhile(lambda each: each.table.deal_number == spot.deal, onwards):
         public = _public(moment)
         yield _opened(public, moment) if open_hands else public
@@ -55,10 +55,11 @@ def _public(moment: Moment) -> Position:
         for cards, hand in zip(shown_cards(table), moment.hands, strict=True)
     )
     news = tuple(visible(list(whole.news), None))
-    turned = whole.turned_card if whole.talon_size else None
+    talon = whole.rules.talon_size and whole.talon_size
+    turned = whole.turned_card if talon else None
     gave = any(event.kind is EventKind.GIVE for event in whole.news)
     # A fault is told only to the seat that made it, since its reason may name that seat's cards.
-    return Position(table, news, hands, whole.talon_size, turned, moment.seat, gave, fault=None)
+    return Position(table, news, hands, talon, turned, moment.seat, gave, fault=None)
 
 
 def _opened(public: Position, moment: Moment) -> Position:

@@ -1,24 +1,19 @@
 """One real Chromium for the session. Mark a test that uses it `asyncio(loop_scope="session")`."""
 
-import os
-import shutil
-
-import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database, connect
+from tests.needs import need
 
 _PATIENCE_MS = 60_000
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    if not (chromium := shutil.which("chromium")):
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("the dashboard's pages are tested in chromium, which is not on the PATH")
+    chromium = need("chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     async with async_playwright() as playwright:
         flags = ["--no-proxy-server"]

@@ -48,6 +48,14 @@ async def test_a_season_is_reached_by_keyboard_and_stays_current(page, stage):
     await expect(page.get_by_label("Bot", exact=True)).to_have_value("half typed")
 
     await page.goto("/leagues/partnership")
+    in_legend = page.locator(".legend a").last
+    await in_legend.focus()
+    await stage.register("c")
+    await stage.store.leagues.enter(
+        await stage.store.leagues.named("partnership"), [stage.ids["c"]]
+    )
+    await expect(page.get_by_text("Yet to play")).to_be_visible()
+    await expect(in_legend).to_be_focused()
     lines = page.locator(".plot polyline")
     dashes = await lines.evaluate_all("all => all.map(e => getComputedStyle(e).strokeDasharray)")
     assert len(set(dashes)) == 2

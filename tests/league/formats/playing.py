@@ -58,7 +58,7 @@ class Season:
     @property
     def complete(self):
         settled = sum(each.settled for each in self.meetings)
-        return self.format.complete(self.field, self.history, settled)
+        return settled >= self.format.owed(self.field, self.history)
 
     def report(self):
         return self.format.report(self.field, self.history)
