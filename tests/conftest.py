@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import gettempdir
 from uuid import uuid4
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.fixtures"]
@@ -35,11 +36,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
-    """Else each full collection goes through all that was imported, and stalls a test's bots."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Else the collector goes through all that is imported again and again, and stalls bots."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name not in ("end_to_end", "deploy", "referee"))
+    """Long tests have longer, and go first, so that no worker is left alone with one at the end."""
+    long = {item for item in items if item.path.parent.name in ("end_to_end", "deploy")}
+    for item in long:
+        item.add_marker(pytest.mark.timeout(400))
+    items.sort(key=lambda item: (item not in long, item.path.parent.name != "referee"))

@@ -9,8 +9,6 @@ from math import ceil
 from pathlib import Path
 from zipfile import ZipFile
 
-import pytest
-
 from tests.end_to_end.running_arena import RunningArena
 from tests.waiting import eventually
 
@@ -64,7 +62,6 @@ def hand_in(arena, mail, source):
         student.run(*shlex.split(mail[column])[1:])
 
 
-@pytest.mark.timeout(400)
 def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
     arena = RunningArena(tmp_path).with_a_short_opening(("random", "counter"))
     source = blocks("3.", "python")

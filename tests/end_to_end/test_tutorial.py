@@ -8,8 +8,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from tests.end_to_end.running_arena import ARENA
 
 PAGE = Path(__file__).parents[2] / "docs" / "tutorial.md"
@@ -89,7 +87,6 @@ def shows(printed, sample):
     return re.fullmatch(".*".join(parts), outline(printed))
 
 
-@pytest.mark.timeout(400)
 def test_the_tutorial_takes_a_newcomer_to_the_ladder(service, tmp_path):
     for sample in ("greedy", "counter"):
         service.start_bot(sample, sample)

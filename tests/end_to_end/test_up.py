@@ -9,7 +9,6 @@ import textwrap
 from contextlib import contextmanager, suppress
 
 import psutil
-import pytest
 
 from arena.stack import own_redis
 from benchmarks.fetching import fetch
@@ -125,7 +124,6 @@ def test_the_opening_is_played_only_once(arena):
     assert "playing the opening season" not in again.stderr
 
 
-@pytest.mark.timeout(400)
 def test_the_opening_of_a_hundred_games_outlasts_every_kind_of_stop(tmp_path):
     arena = RunningArena(tmp_path / "it's a club")
     arena.folder.mkdir()

@@ -4,7 +4,8 @@ from dataclasses import asdict, replace
 
 from hypothesis import strategies as st
 
-from arena.rules import GAMES, CardValues, MeldValues, idle_options
+from arena.rules import GAMES, CardValues, MeldValues
+from arena.rules.ruleset_checks import idle_options
 
 
 @st.composite
