@@ -14,7 +14,6 @@ from arena.rules.imagination import imagine, imagine_many
 from arena.rules.melds import Meld, MeldScore, meld_table, score_meld
 from arena.rules.moves import IllegalMove, Move, MoveKind
 from arena.rules.ruleset import CardValues, MeldValues, Ruleset
-from arena.rules.ruleset_checks import idle_options as idle_options
 from arena.rules.view import Bid, Phase, Trick, View
 
 __all__ = [
