@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from arena.cli.main import main
+from tests.harness import Service
 
 
 class Terminal:
@@ -37,6 +38,14 @@ class Terminal:
         status, out, err = self.run(*args, **options)
         assert (status, out, len(err.splitlines())) == (1, "", 1), err
         return err
+
+
+@pytest.fixture(scope="module")
+def service(request, tmp_path_factory):
+    """With any options that the module has in `SERVICE`."""
+    options = {"fits": False} | getattr(request.module, "SERVICE", {})
+    with Service(tmp_path_factory.mktemp("service"), **options) as running:
+        yield running
 
 
 @pytest.fixture

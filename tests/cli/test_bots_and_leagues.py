@@ -8,6 +8,8 @@ from arena.rules import GAMES
 from tests.end_to_end.running_arena import ARENA
 from tests.waiting import eventually
 
+SERVICE = {"workers": 0}
+
 
 def test_the_command_that_registering_prints_brings_the_bot_online(terminal, service):
     line = terminal.text("bot", "register", "ada").splitlines()[-1]
@@ -28,7 +30,7 @@ def test_a_bot_can_enter_only_the_games_that_it_plays(terminal):
 def test_a_name_is_printed_as_it_is_and_its_suggested_commands_work(terminal, name):
     assert f"Registered {name}." in terminal.text("bot", "register", "--", name)
     assert name in terminal.text("bot", "list")
-    advice = terminal.text("league", "create", "--", name).partition("Add some: arena")[2]
+    advice = terminal.text("league", "create", "--", name).partition("Enter some: arena")[2]
     assert name in terminal.text("league", "list")
     added = terminal.text(*shlex.split(advice)[:-1], name).splitlines()
     assert (added[0], added[-1].split(maxsplit=1)) == (f"League {name}", ["Bots", name])

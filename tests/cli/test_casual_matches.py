@@ -1,17 +1,10 @@
 from dataclasses import replace
 
-import pytest
-
 from arena.rules import GAMES
-from tests.harness import Service
 from tests.referee.raw_bot import Club
 from tests.waiting import eventually
 
-
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("ladder"), env={"ARENA_MATCHMAKING": "1"}) as running:
-        yield running
+SERVICE = {"fits": True, "env": {"ARENA_MATCHMAKING": "1"}}
 
 
 def test_a_bot_is_paused_comes_back_climbs_the_ladder_and_challenges(service, terminal, tmp_path):

@@ -17,6 +17,8 @@ from tests.cli.conftest import Terminal
 from tests.end_to_end.relay import Relay
 from tests.test_portability import Windows
 
+SERVICE = {"workers": 0}
+
 
 class Entrant(Terminal):
     """On a machine with no variables set and no arena of its own."""
@@ -79,7 +81,7 @@ def test_an_entrant_signs_up_with_the_code(terminal, entrant, url):
     assert "--code" in entrant.refusal("login", url, "--name", "Zoë")
     assert entrant.json("login", url, "--name", "Zoë", "--code", code)["name"] == "Zoë"
     assert entrant.json("whoami")["quota"] == 2
-    assert terminal.rows("owner", "actions", "--last", "1")[2][3:5] == [
+    assert terminal.rows("owner", "actions", "--last", "1")[2][2:4] == [
         "UpdateRegistration",
         "done",
     ]

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -31,7 +32,7 @@ def test_the_seed_that_is_printed_gives_the_same_json_again(offline, tmp_path):
 
 
 def test_a_bot_that_prints_does_not_spoil_the_json():
-    done = arena("play", spec("Chatters"), "greedy", "--games", 2, "--json")
+    done = arena("play", spec("Chatters"), "greedy", "--games", 2, "--jobs", 1, "--json")
     assert json.loads(done.stdout)["games"] == 2
     assert done.stderr.count("prints to standard output") == 1
     assert "loading ♠" in done.stderr
@@ -74,8 +75,10 @@ def test_no_process_outlives_the_command_and_finished_games_are_kept(number, tmp
 
 
 def test_a_person_plays_a_whole_game_beside_a_partner(tmp_path):
-    words = ("--seed", 1, "--partner", "greedy", "--record", tmp_path / "match.json")
-    done = arena("play", "you", "counter", *words, typed="nonsense\n" + "pass\n1\n" * 2000)
+    (tmp_path / "short.toml").write_text('base = "partnership"\nmax_deals = 2')
+    words = ("--game", "short.toml", "--seed", 1, "--partner", "greedy", "--record", "match.json")
+    typed = "nonsense\n" + "pass\n1\n" * 200
+    done = arena("play", "you", "counter", *words, typed=typed, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     for shown in ("Hand", "Trump", "Trick", "partner played", "counter (left)", "'nonsense' is"):
         assert shown in done.stdout
@@ -85,17 +88,19 @@ def test_a_person_plays_a_whole_game_beside_a_partner(tmp_path):
     assert record.faults() == (0, 0)
 
 
-def test_a_person_can_leave():
-    done = arena("play", "counter", "you", "--game", "two-handed", typed="quit\n")
-    assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.endswith("You left the table.\n")
+def test_a_person_can_leave(offline, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+    status, out, err = offline.run("play", "counter", "you", "--game", "two-handed")
+    assert (status, err) == (0, "")
+    assert out.endswith("You left the table.\n")
 
 
-def test_a_person_whose_input_ends_leaves_and_the_json_is_still_printed():
-    done = arena("play", "you", "counter", "--json", typed="x\n")
-    report = json.loads(done.stdout)
-    assert (done.returncode, report["games"], report["standings"]) == (0, 0, [])
-    assert done.stderr.endswith("You left the table.\n")
+def test_a_person_whose_input_ends_leaves_and_the_json_is_still_printed(offline, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("x\n"))
+    status, out, err = offline.run("play", "you", "counter", "--json")
+    report = json.loads(out)
+    assert (status, report["games"], report["standings"]) == (0, 0, [])
+    assert err.endswith("You left the table.\n")
 
 
 def asked(legal):

@@ -9,15 +9,9 @@ import pytest
 from arena.client import Client
 from arena.errors import Forbidden, Unauthenticated, Unavailable
 from arena.v1.roster_pb2 import RosterRow
-from tests.harness import Service
 
 HEADERS = "Name,Email,Student ID,Team\n"
-
-
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("roster"), workers=0) as running:
-        yield running
+SERVICE = {"workers": 0}
 
 
 def class_list(folder, *rows):
@@ -77,9 +71,9 @@ def test_teammates_tokens_are_their_own(terminal, tmp_path):
 def test_a_lost_call_or_reply_loses_no_token(terminal, tmp_path, monkeypatch, arrives):
     path, real = class_list(tmp_path, f"Lost {arrives},,30{arrives:d},"), Client.import_roster
 
-    def lost(*arguments):
+    def lost(*arguments, **options):
         if arrives:
-            real(*arguments)
+            real(*arguments, **options)
         raise Unavailable("lost the connection")
 
     monkeypatch.setattr(Client, "import_roster", lost)

@@ -10,6 +10,7 @@ from arena.match import unseal
 from tests.end_to_end.running_arena import ARENA
 from tests.waiting import eventually
 
+SERVICE = {"fits": True}
 RUDE = """
 from arena.sdk import Bot
 

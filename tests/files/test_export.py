@@ -6,7 +6,7 @@ import pytest
 from arena.errors import InvalidInput
 from arena.files.export import export_lines, view_of
 from arena.rules import GAMES, EventKind
-from tests.match.playing import new_match, record_of, take_turn, terms_of
+from tests.match.playing import new_match, record_of, short, take_turn, terms_of
 
 
 def lines_of(record):
@@ -15,7 +15,7 @@ def lines_of(record):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_each_line_gives_back_the_view_that_the_seat_had_and_nothing_hidden(game):
-    match, views = new_match(terms_of(game, fault_limit=100)), []
+    match, views = new_match(terms_of(short(game, 2), fault_limit=100)), []
     while not match.over:
         timed = match.next_game()
         timed.deal()

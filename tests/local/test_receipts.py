@@ -11,6 +11,7 @@ from arena.match import Match
 from arena.rules import EventKind
 from arena.sdk import Bot, load_bot
 from tests.match.playing import new_match, play_deal, play_out, record_of, terms_of
+from tests.rules.positions import house
 
 DIARIST = """\
 import pickle, time
@@ -47,7 +48,8 @@ def test_a_receipt_has_the_view_that_a_real_bot_was_given_by_the_service(service
     file.write_text(DIARIST, "utf-8")
     service.start_bot(names[0], file)
     service.start_bot(names[1], "greedy")
-    service.client.create_league(game, game, move_time=0.05, bank=60, fault_limit=8)
+    rules = house(game, max_deals=3)
+    service.client.create_league(game, rules, move_time=0.05, bank=60, fault_limit=8)
     service.client.join_league(game, names)
     service.client.create_season(game, names, league=game, games=2)
     service.finished(game)

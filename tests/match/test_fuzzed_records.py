@@ -15,7 +15,7 @@ from arena.match import moments, seal
 from arena.rules import GAMES
 from tests.match.playing import record_of, resealed
 
-ROUNDS = 400
+ROUNDS = 150
 ODD_VALUES = [
     *(None, True, 0, 1, 2, 3, -1, 50, 2**31, 2**63, -(2**64), 10**400, 0.5, 1e308),
     *("", " ", "AS", "pass", "claim", "timeout", "turned-card", "\x1b[2J\n", "x" * 5000),

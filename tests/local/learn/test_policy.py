@@ -20,36 +20,27 @@ ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_live_bot_is_given_just_what_the_environment_showed(name, tmp_path):
+def test_a_live_bot_is_given_just_what_the_environment_showed(name):
     rules = house(name, max_deals=2)
     table = env(rules)
     table.reset(seed=7)
     first, _ = play_episode(table, Random(1))
     table.reset()
     second, _ = play_episode(table, Random(2))
-    # The bot runs in a process of its own, so it takes its moves from a file and leaves a log.
-    moves, log, bot = (tmp_path / each for each in ("moves.json", "log", "echo.py"))
-    moves.write_text(
-        json.dumps([[(turn[0], turn[-1]) for turn in game] for game in (first, second)])
-    )
-    bot.write_text(f"""
-import json
-from arena.local.learn import PolicyBot
+    given = []
 
-class Echo(PolicyBot):
-    def start(self):
-        with open({str(moves)!r}) as file:
-            turns = json.load(file)[self.sitting.game - 1]
-        self.actions = (action for agent, action in turns if int(agent[-1]) == self.sitting.seat)
+    class Echo(PolicyBot):
+        def start(self):
+            self.agent = f"seat_{self.sitting.seat}"
+            turns = (first, second)[self.sitting.game - 1]
+            self.actions = (turn[-1] for turn in turns if turn[0] == self.agent)
 
-    def policy(self, observation, mask):
-        with open({str(log)!r}, "a") as file:
-            print(self.sitting.seat, observation.tobytes().hex(), mask.tobytes().hex(), file=file)
-        return next(self.actions)
-""")
-    play(*[str(bot)] * rules.sides, game=rules, games=2, seed=7, jobs=1)
-    given = [line.split() for line in log.read_text().splitlines()]
-    assert given == [[agent[-1], seen.hex(), mask.hex()] for agent, seen, mask, _ in first + second]
+        def policy(self, observation, mask):
+            given.append((self.agent, observation.tobytes(), mask.tobytes()))
+            return next(self.actions)
+
+    play(*[Echo] * rules.sides, game=rules, games=2, seed=7)
+    assert given == [(agent, seen, mask) for agent, seen, mask, _ in first + second]
     assert table.view("seat_0").deal_number == 2
 
 
@@ -83,7 +74,7 @@ def test_the_example_trains_and_its_bot_enters_as_it_is(tmp_path):
     weights = np.load(tmp_path / "weights.npy")
     assert np.isfinite(weights).all()
     assert weights.any()
-    command = "-m arena play bot.py random --game single-pack --games 2 --seed 1 --json"
+    command = "-m arena play bot.py random --game single-pack --games 2 --jobs 1 --seed 1 --json"
     standings = json.loads(python(*command.split(), folder=tmp_path))["standings"]
     (ours,) = (row for row in standings if row["bot"] != "random")
     assert (ours["won"] + ours["drawn"] + ours["lost"], ours["faults"]) == (2, 0)
