@@ -41,7 +41,7 @@ class MatchCalls(Calls):
             league=text(league),
             bot=text(bot),
             opponents=texts(opponents),
-            games=count(games, "the number of games"),
+            games=count(games or 0, "the number of games"),
         )
         return self._write(lambda channel: MatchServiceStub(channel).CreateChallenge, request).match
 

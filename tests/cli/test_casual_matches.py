@@ -16,7 +16,8 @@ def test_a_bot_is_paused_comes_back_climbs_the_ladder_and_challenges(service, te
 
     client, rules = service.client, replace(GAMES["two-handed"], name="short", max_deals=1)
     client.update_league("main", matchmaking=False)
-    client.create_league("quick", rules, move_time=60, absence=1, daily_games=4)
+    # Enough for the two matches that it misses, which are charged, and for one more.
+    client.create_league("quick", rules, move_time=60, absence=1, daily_games=12)
     with Club(service) as club:
         late, other = club.bot(ready=False), club.bot()
         client.join_league("quick", [late.name, other.name])
