@@ -80,10 +80,10 @@ def test_the_organiser_adds_and_removes_bots_all_or_none(terminal):
     for name in "abc":
         terminal.text("bot", "register", name)
     terminal.text("league", "create", "abc")
-    assert "nobody" in terminal.refusal("league", "join", "abc", "a,nobody")
+    assert "nobody" in terminal.refusal("league", "add", "abc", "a,nobody")
     assert terminal.json("league", "show", "abc")["entrants"] == []
-    assert terminal.json("league", "join", "abc", "a,b", "c")["entrants"] == ["a", "b", "c"]
-    assert terminal.json("league", "leave", "abc", "a", "c")["entrants"] == ["b"]
+    assert terminal.json("league", "add", "abc", "a,b", "c")["entrants"] == ["a", "b", "c"]
+    assert terminal.json("league", "remove", "abc", "a", "c")["entrants"] == ["b"]
 
 
 def test_joining_with_no_token_says_what_to_do_instead(terminal):

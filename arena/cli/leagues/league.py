@@ -20,6 +20,9 @@ app = typer.Typer()
 Name = Annotated[
     str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
 ]
+NamedBots = Annotated[
+    list[str], typer.Argument(metavar="BOT...", help="Apart by spaces or commas.")
+]
 Bots = Annotated[
     list[str] | None,
     typer.Argument(
@@ -128,6 +131,24 @@ def leave(name: Name, bots: Bots = None, as_json: Json = False) -> None:
         _print_league(client.leave_league(name, names), as_json)
 
 
+@app.command()
+def add(name: Name, bots: NamedBots, as_json: Json = False) -> None:
+    """Enter other people's bots in a league, as its organiser.
+
+    Example: arena league add blitz greedy counter
+    """
+    join(name, bots, as_json)
+
+
+@app.command()
+def remove(name: Name, bots: NamedBots, as_json: Json = False) -> None:
+    """Take other people's bots out of a league, as its organiser.
+
+    Example: arena league remove blitz greedy
+    """
+    leave(name, bots, as_json)
+
+
 def _connect_for(bots: list[str], with_a_name: str) -> "Client":
     """With no bot named, the call is a bot's own."""
     from arena.wire.endpoint import Endpoint
@@ -180,4 +201,4 @@ def _print_league(league: "League", as_json: bool) -> None:
     ):
         out.print(f"{label:<12} {value}")
     if not league.entrants:
-        out.print(f"\nEnter some: {command('league join', league.name, 'BOT')}")
+        out.print(f"\nEnter some: {command('league add', league.name, 'BOT')}")
