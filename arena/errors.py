@@ -47,6 +47,11 @@ class Unavailable(ArenaError):
     """A part of the service cannot be reached or cannot write. Trying again may work."""
 
 
+def first_of(error: BaseException) -> BaseException:
+    """The error itself, or the first in a group, such as a `TaskGroup` raises."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """The tail of a message about a misspelt word; empty if no choice is near it."""
     near = get_close_matches(word, list(choices), n=1)

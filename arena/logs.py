@@ -7,18 +7,20 @@ from collections.abc import Callable
 
 import structlog
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, first_of
 
 
 def run_part(part: str, main: Callable[[], object]) -> None:
-    """Run a process of the service. If it cannot start, the last line of its log says why."""
+    """Run a process of the service. If it cannot start or go on, its log's last line says why."""
     # gRPC's C core writes lines of its own, which are not JSON, for each connection that it loses.
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     _start_logging(part)
     try:
         main()
-    except ArenaError as error:
-        structlog.get_logger().error(str(error))
+    except (ArenaError, ExceptionGroup) as error:
+        if not isinstance(cause := first_of(error), ArenaError):
+            raise
+        structlog.get_logger().error(str(cause))
         sys.exit(1)
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from arena.errors import Unavailable
+from arena.errors import ArenaError, Unavailable
 from arena.service.setup import wait_for_store
 from arena.service.tasks import SLOW, Nudger, Task, perform
 from arena.settings import Settings
@@ -23,6 +23,8 @@ from workers.slow import keep_slow_worker
 log = structlog.get_logger()
 
 T = TypeVar("T")
+
+_BEAT_SECONDS = 2
 
 
 class Worker:
@@ -44,7 +46,7 @@ class Worker:
         self._app.conf.broker_transport_options["ack_emulation"] = False
         # A nudge is sent from another thread than the one that takes tasks, so by another app.
         self._nudger = Nudger(self._store, partial(send_task, celery_app(redis_url)))
-        self._paused = False
+        self._paused = self._stopped = False
         for task in Task:
             self._app.task(name=task.value)(self._runner(task))
 
@@ -57,8 +59,14 @@ class Worker:
         else:
             chores = [self._nudger.run(), self._keep_beating(), keep_slow_worker(self._store)]
         for chore in chores:
-            asyncio.run_coroutine_threadsafe(chore, self._loop)
+            asyncio.run_coroutine_threadsafe(self._see_to(chore), self._loop)
         log.info("worker started", name=self._name)
+        try:
+            self._take_tasks()
+        finally:
+            self._stopped = True
+
+    def _take_tasks(self) -> None:
         # One task at a time is enough, as none waits for anything but Redis.
         self._app.worker_main(
             [
@@ -90,8 +98,18 @@ class Worker:
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
+    async def _see_to(self, chore: Coroutine[Any, Any, None]) -> None:
+        """Nobody awaits a chore. If one fails, the worker ends, and so is started again."""
+        try:
+            await chore
+        except Exception as error:
+            if not self._stopped:  # Afterwards, Python refuses it a thread.
+                known = isinstance(error, ArenaError)
+                log.error(str(error) if known else "a chore failed", exc_info=not known)
+                os._exit(1)  # Every task may be cut short.
+
     async def _keep_beating(self) -> None:
         while True:
             with suppress(Unavailable):
                 await self._store.nudges.beat(self._name)
-            await asyncio.sleep(2)
+            await asyncio.sleep(_BEAT_SECONDS)

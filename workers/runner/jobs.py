@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import structlog
 
-from arena.errors import ArenaError, Unavailable
+from arena.errors import ArenaError, Unavailable, first_of
 from arena.store import Store
 from arena.store.runners import Assignment
 from arena.store.uploads import Log, Upload
@@ -52,9 +52,9 @@ class Jobs:
                 await asyncio.wait(list(map(group.create_task, agents)))
                 watch.cancel()
         except* HandedOn as ended:
-            log.info("match handed on", match=match, reason=str(_first(ended)))
+            log.info("match handed on", match=match, reason=str(first_of(ended)))
         except* ArenaError as failed:
-            log.warning("match given up", match=match, reason=str(_first(failed)))
+            log.warning("match given up", match=match, reason=str(first_of(failed)))
             self.failed.set()
 
     async def try_out(self, upload: Upload, slot: Slot) -> None:
@@ -101,7 +101,3 @@ class Jobs:
     def _keep(self, bot: str, entry: Log) -> None:
         if entry.text and not self.unsaved_logs.full():
             self.unsaved_logs.put_nowait((bot, entry))
-
-
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
