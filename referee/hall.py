@@ -61,7 +61,8 @@ class Hall:
         self._swept_at = self.clock.now()
 
     def remote_links(self) -> list[Link]:
-        return [link for link in self.links.values() if not link.ticket]
+        """It goes through a copy, since Prometheus's client calls it from another thread."""
+        return [link for link in self.links.copy().values() if not link.ticket]
 
     def presence(self) -> Presence:
         tables = {link.bot.id: link.most_tables for link in self.remote_links()}

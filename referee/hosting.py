@@ -57,7 +57,7 @@ class Hosting:
         except HandOn as reason:
             await self._hand_on(str(reason))
         except RunnerFailed as reason:
-            self._close_table(str(reason))
+            self._let_go(str(reason))
             # Were the slot freed at once, a dead or broken runner would be given match after match.
             await asyncio.sleep(_INQUEST_SECONDS)
             await self._patiently(partial(self._store.runners.give_up, self._lease, str(reason)))
@@ -150,16 +150,21 @@ class Hosting:
 
     async def _drop(self, reason: str, missing: Sequence[str]) -> None:
         await self._patiently(lambda: self._store.casual.drop(self._lease, _NOT_READY, missing))
+        self._log.info("match dropped", reason=reason)
         self._close_table(f"it is dropped, as {reason}")
 
     async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
-        self._close_table(reason)
+        self._let_go(reason)
         failure = reason if blame else ""
         await self._patiently(lambda: self._store.matches.release(self._lease, failure))
 
-    def _close_table(self, reason: str) -> None:
+    def _let_go(self, reason: str) -> None:
         if self._table:
             self._log.info("match handed on", reason=reason)
+        self._close_table(reason)
+
+    def _close_table(self, reason: str) -> None:
+        if self._table:
             ends = [play_pb2.MatchEnd(reason=reason) for _ in self._table.lines]
             self._hall.close_table(self._table, ends)
 

@@ -24,6 +24,7 @@ _FIELDS: dict[type[Message], str] = {
 # With these, a frame stays well below the 4 MiB that gRPC clients accept by default.
 _NOTICE_BYTES = 500_000
 _EVENT_BYTES = 1_000_000
+_MOST_TURNS = 2048
 _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
 _FEW_TABLES = 8
@@ -157,7 +158,7 @@ class Link:
                 self._wanted.clear()
 
     def _most_turns(self) -> int:
-        return max(_TURNS, len(self._tables) // _FRAMES_IN_FLIGHT)
+        return max(_TURNS, min(len(self._tables) // _FRAMES_IN_FLIGHT, _MOST_TURNS))
 
     def _frame(self) -> play_pb2.PlayResponse:
         frame = play_pb2.PlayResponse(greeting=self._greeting)

@@ -22,7 +22,10 @@ _BOUNDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
 
 class Metrics(Collector):
-    """It keeps plain counts: the library's own histogram takes two locks for every move."""
+    """It keeps plain counts: the library's own histogram takes two locks for every move.
+
+    `collect` runs on the library's threads, so it must not go through anything that can grow.
+    """
 
     def __init__(self, hall: "Hall") -> None:
         self._hall = hall
