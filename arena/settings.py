@@ -96,5 +96,10 @@ class DataFolder:
         return self.path / "organiser.token"
 
 
+def cache_folder() -> Path:
+    """For what can be fetched or built again."""
+    return platformdirs.user_cache_path("pinochle-arena", appauthor=False)
+
+
 def _default_folder() -> Path:
     return platformdirs.user_data_path("pinochle-arena", appauthor=False)

@@ -1,6 +1,7 @@
 """One stream to one referee: reaching it, and writing to it."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -16,6 +17,7 @@ from arena.wire.statuses import error_of
 from arena.wire.tls import Tls, diagnose
 
 RETRY_SECONDS = 0.5
+_NONCE_BYTES = 16
 _MOST_IN_FRAME = 1000
 """So many readies and answers, each with the longest error, stay within a frame's 1 MiB."""
 _FINAL = {
@@ -50,8 +52,8 @@ class Stream:
             raise Unavailable(details or code.name.lower()) from None
         return frame if isinstance(frame, play_pb2.PlayResponse) else None
 
-    def ready(self, table: int, nonce: bytes) -> None:
-        self._readies.append(play_pb2.Ready(table=table, nonce=nonce))
+    def ready(self, table: int) -> None:
+        self._readies.append(ready_for(table))
         self._due.set()
 
     def answer(self, turn: int, answer: str | Failure) -> None:
@@ -106,6 +108,10 @@ class Stream:
         if not self._readies and not self._answers:
             self._due.clear()
         return frame
+
+
+def ready_for(table: int) -> play_pb2.Ready:
+    return play_pb2.Ready(table=table, nonce=secrets.token_bytes(_NONCE_BYTES))
 
 
 @asynccontextmanager

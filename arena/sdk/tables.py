@@ -1,7 +1,6 @@
 """A bot's open tables at one referee. They outlive any one stream."""
 
 import logging
-import secrets
 from time import perf_counter
 
 from arena.errors import InvalidInput
@@ -13,8 +12,6 @@ from arena.sdk.stream import Stream
 from arena.v1 import play_pb2
 from arena.wire.events import events_from_wire
 from arena.wire.terms import conditions_from_wire, rules_from_wire
-
-_NONCE_BYTES = 16
 
 _log = logging.getLogger("arena.sdk")
 
@@ -79,7 +76,7 @@ class Tables:
                 problem = one_line(f"cannot play match {offer.match}: {error}", 500)
                 _log.error("%s; a newer release of Pinochle Arena may", problem)
                 return
-        stream.ready(offer.table, secrets.token_bytes(_NONCE_BYTES))
+        stream.ready(offer.table)
 
     def _take_turn(self, turn: play_pb2.Turn, stream: Stream, now: float) -> Turn | None:
         table = self._open.get(turn.table)

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import platformdirs
 from filelock import FileLock
 
 from arena.errors import Refused, Unavailable
+from arena.settings import cache_folder
+from arena.store.health import OLDEST_VERSION
 
-OLDEST_VERSION = 7
 _MISSING = f"found no redis-server or valkey-server {OLDEST_VERSION} or later on PATH"
 _ADVICE = (
     "install one (`apt install redis-server`, `dnf install valkey`, `brew install valkey`), "
@@ -34,7 +34,7 @@ def find_server(install: bool = True, say: Callable[[str], None] = lambda _: Non
             if (found := shutil.which(name, path=folder)) and _is_recent(Path(found)):
                 return Path(found).absolute()
 
-    cache = platformdirs.user_cache_path("pinochle-arena", appauthor=False)
+    cache = cache_folder()
     prefix = cache / "valkey"
     server, complete = prefix / "bin" / "valkey-server", prefix / "complete"
     if complete.exists() and _is_recent(server):

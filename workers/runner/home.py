@@ -1,16 +1,11 @@
-"""A runner's folders: the runtime, which a user's runners share, and one that is its own."""
+"""The folder that is one runner's own."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock, Timeout
-
-
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("pinochle-arena", appauthor=False)
 
 
 @contextmanager

@@ -14,12 +14,12 @@ from arena.errors import Unavailable
 from arena.limits import limits
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger, Task
-from arena.settings import Settings
+from arena.settings import Settings, cache_folder
 from arena.signals import stop_signal
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder
-from workers.runner.home import cache_folder, own_folder
+from workers.runner.home import own_folder
 from workers.runner.runner import Runner
 from workers.runner.sandbox import Runtime, SandboxLimits, probe
 from workers.runner.seat import Slot

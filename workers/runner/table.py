@@ -1,7 +1,6 @@
 """A match's uploaded bots at its referee: one stream for each, behind which are its sandboxes."""
 
 import asyncio
-import secrets
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
@@ -10,7 +9,7 @@ import structlog
 
 from arena.errors import Unavailable
 from arena.sdk.failures import one_line
-from arena.sdk.stream import RETRY_SECONDS, reach
+from arena.sdk.stream import RETRY_SECONDS, reach, ready_for
 from arena.store.uploads import LABEL_LENGTH, Log
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.v1.play_pb2 import PlayRequest, PlayResponse
@@ -21,7 +20,6 @@ from workers.runner.shelf import Shelf, Unpacked
 log = structlog.get_logger()
 
 _Call = grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]
-_NONCE_BYTES = 16
 _WRITE_ERRORS = (grpc.aio.AioRpcError, asyncio.InvalidStateError)
 """Why a write failed is for the reader to learn, from the stream's status."""
 
@@ -99,8 +97,7 @@ class Agent:
     async def _take(self, frame: PlayResponse, bot: Unpacked) -> None:
         for offer in frame.offers:
             self._offer = offer
-            ready = play_pb2.Ready(table=offer.table, nonce=secrets.token_bytes(_NONCE_BYTES))
-            self._outbox.put_nowait(PlayRequest(readies=[ready]))
+            self._outbox.put_nowait(PlayRequest(readies=[ready_for(offer.table)]))
         for fault in frame.faults:
             if seat := self._seats.get((fault.game, fault.seat)):
                 seat.rebuke(fault)

@@ -9,11 +9,11 @@ from tempfile import mkdtemp
 
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.rules import GAMES
+from arena.settings import cache_folder
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 from arena.wire.turns import add_turn, game_end
 from tests.needs import lacking
-from workers.runner.home import cache_folder
 from workers.runner.sandbox import Runtime, SandboxLimits, probe
 from workers.runner.seat import SandboxedSeat, Slot
 from workers.runner.shelf import Unpacked

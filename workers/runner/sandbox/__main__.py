@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from arena.errors import ArenaError
-from workers.runner.home import cache_folder
+from arena.settings import cache_folder
 from workers.runner.sandbox import Runtime, SandboxLimits, probe
 
 if __name__ == "__main__":
