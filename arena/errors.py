@@ -6,6 +6,19 @@ The referee turns each class into a gRPC status, and the client turns it back.
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+__all__ = [
+    "AlreadyExists",
+    "ArenaError",
+    "Forbidden",
+    "InvalidInput",
+    "NotFound",
+    "OverLimit",
+    "Refused",
+    "Replaced",
+    "Unauthenticated",
+    "Unavailable",
+]
+
 
 class ArenaError(Exception):
     """Something was refused or failed, for the reason in the message."""

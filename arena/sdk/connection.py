@@ -19,6 +19,8 @@ from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from arena.wire.tls import Mismatch
 
+__all__ = ["Connection"]
+
 _GREETING_SECONDS = 10
 _FINISH_SECONDS = 10
 """How long a bot that is leaving may spend in its last calls to `finish`."""
