@@ -33,7 +33,7 @@ _KEEP_DAYS = 30
 
 
 def run(
-    games: Annotated[int, typer.Option(min=100, help="In each case.")] = 1_000,
+    games: Annotated[int, typer.Option(min=100, help="In each case.")] = 400,
     luck: Annotated[bool, typer.Option(help="Whether the league takes luck out.")] = False,
 ) -> dict[str, Any]:
     """`ours` is the bytes of a game in the worst case, and `baseline` the limit."""

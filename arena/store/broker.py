@@ -33,6 +33,8 @@ def celery_app(url: str) -> Celery:
             "global_keyprefix": BROKER_PREFIX,
             "socket_timeout": TIMEOUT_SECONDS,
             "socket_connect_timeout": TIMEOUT_SECONDS,
+            # Otherwise a worker whose connection has gone silent takes no task for up to 51 s.
+            "health_check_interval": 2,
         },
     )
     return app

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arena.errors import Refused, Unavailable
 from arena.store.database import Database
 
-_OLDEST_VERSION = 7
+OLDEST_VERSION = 7
 
 
 class Health(NamedTuple):
@@ -23,8 +23,10 @@ async def read_health(database: Database) -> Health:
         raise Unavailable("Redis is still loading its data")
     name = info.get("server_name", "redis")
     version = str(info.get(f"{name}_version", info["redis_version"]))
-    if int(version.split(".")[0]) < _OLDEST_VERSION:
-        raise Refused(f"the arena needs Redis {_OLDEST_VERSION} or later, and this is {version}")
+    if int(version.split(".")[0]) < OLDEST_VERSION:
+        raise Refused(f"the arena needs Redis {OLDEST_VERSION} or later, and this is {version}")
+    if info.get("cluster_enabled"):  # The scripts build their keys, which a cluster forbids.
+        raise Refused("the arena cannot use Redis Cluster: set ARENA_REDIS_URL to a single server")
     risks = list(_risks(info))
     return Health(f"{name} {version}", info["used_memory"], not risks, [*risks, *_blocks(info)])
 

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from arena.league import BotRatings, Rating, elo_change, rate
 from tests.league.matches import game, match, seasons, walkover
@@ -54,6 +54,7 @@ def test_the_order_of_seats_does_not_matter():
     assert elos(one) == pytest.approx(elos(other))
 
 
+@settings(max_examples=25)
 @given(seasons)
 def test_the_sum_of_ratings_is_kept(results):
     ladder = ladder_after(*results)

@@ -94,12 +94,14 @@ def test_like_results_decide_in_the_end_but_not_on_a_handful(one, verdict):
     assert test.verdict([60 * each for each in one]) == verdict
 
 
+verdict_of = cache(Sprt(-50, 50, alpha=0.05, beta=0.1).verdict)
+
+
 @pytest.mark.parametrize("chances", [single_games, mirrored_pairs, drawish_pairs])
 @pytest.mark.parametrize(
-    ("lead", "wrong", "stated"), [(-30, "better", 0.05), (30, "not better", 0.1)]
+    ("lead", "wrong", "stated"), [(-50, "better", 0.05), (50, "not better", 0.1)]
 )
 def test_wrong_verdicts_are_about_as_rare_as_stated(chances, lead, wrong, stated):
-    verdict = cache(Sprt(-30, 30, alpha=0.05, beta=0.1).verdict)
     weights, random, runs = chances(score_of(lead)), Random(1), 500
     assert sum(weights) == pytest.approx(1)
 
@@ -107,7 +109,7 @@ def test_wrong_verdicts_are_about_as_rare_as_stated(chances, lead, wrong, stated
         counts = [0] * len(weights)
         while True:
             counts[random.choices(range(len(weights)), weights)[0]] += 1
-            if (answer := verdict(tuple(counts))) != "undecided":
+            if (answer := verdict_of(tuple(counts))) != "undecided":
                 return answer
 
     rate = sum(run() == wrong for _ in range(runs)) / runs

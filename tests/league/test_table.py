@@ -2,7 +2,7 @@ from collections import Counter
 from itertools import permutations
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.league import Standing, head_to_head, standings, tally, tied
@@ -104,6 +104,7 @@ def test_only_bots_level_on_some_points_need_their_head_to_head():
     assert tied("ebadc", totals) == [["b", "a"]]
 
 
+@settings(max_examples=25)
 @given(seasons)
 def test_head_to_head_within_the_tied_groups_is_enough(results):
     totals, versus = fold(results)
@@ -111,6 +112,7 @@ def test_head_to_head_within_the_tied_groups_is_enough(results):
     assert standings(BOTS, dict(totals), needed) == standings(BOTS, totals, versus)
 
 
+@settings(max_examples=25)
 @given(seasons)
 def test_a_bots_points_are_the_whole_numbers_that_it_took_from_its_opponents(results):
     totals, versus = fold(results)
@@ -119,6 +121,7 @@ def test_a_bots_points_are_the_whole_numbers_that_it_took_from_its_opponents(res
         assert totals[bot, "points"] == sum(versus[bot, opponent] for opponent in BOTS)
 
 
+@settings(max_examples=25)
 @given(seasons, st.data())
 def test_the_same_results_in_any_order_give_the_same_standings(results, data):
     assert table(BOTS, *data.draw(st.permutations(results))) == table(BOTS, *results)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from itertools import pairwise
 
 from arena.client.seasons import season_request
 from arena.errors import AlreadyExists
@@ -90,9 +91,10 @@ class Stage:
             await perform(self.store, tasks.pop(), tasks.append, self.settings)
 
     async def wait(self, seconds):
-        """Let time pass with the service up."""
-        for _ in range(seconds):
-            self.clock.seconds += 1
+        """Let time pass with the service up, in strides that are just too short for an outage."""
+        ticks = [*range(1, seconds, 3), seconds] if seconds else []
+        for last, tick in pairwise([0, *ticks]):
+            self.clock.seconds += tick - last
             for referee in self.referees:
                 await self._beat(referee)
             for runner, slots in self.runners.items():

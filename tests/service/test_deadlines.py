@@ -182,7 +182,8 @@ async def test_allowances_run_from_the_start_and_a_bot_withdrawn_before_it_is_le
     await course(deadline=None, start=5, allowance=3)
     await rulings.withdraw(store, "spring", "c", "it has left")
     await stage.connect("a")
-    await stage.wait(9)
+    await stage.wait(6)
+    await stage.wait(3)
     assert ((await stage.show())["fixtures"], await stage.log()) == (1, [])
     await stage.wait(1)
     assert (await stage.show())["state"] == "finished"

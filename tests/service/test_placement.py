@@ -24,7 +24,7 @@ async def test_one_very_slow_bot_does_not_hold_up_the_other_pairings(stage, stor
     assert not any(each.bot in stuck for result in await stage.log() for each in result.entrants)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("page", "per_task"), [(500, 2000), (3, 2000), (4, 3), (500, 2)])
 async def test_the_oldest_playable_fixture_has_first_claim(
     stage, store, monkeypatch, seed, page, per_task

@@ -14,11 +14,21 @@ def redis(redis_server):
 def contents(redis):
     """A function that returns everything in Redis."""
     read = {
-        "string": lambda key: redis.execute_command("GET", key, NEVER_DECODE=True),
-        "hash": redis.hgetall,
-        "set": redis.smembers,
-        "zset": lambda key: redis.zrange(key, 0, -1, withscores=True),
-        "list": lambda key: redis.lrange(key, 0, -1),
-        "stream": lambda key: redis.execute_command("XRANGE", key, "-", "+", NEVER_DECODE=True),
+        "string": ("GET",),
+        "hash": ("HGETALL",),
+        "set": ("SMEMBERS",),
+        "zset": ("ZRANGE", 0, -1, "WITHSCORES"),
+        "list": ("LRANGE", 0, -1),
+        "stream": ("XRANGE", "-", "+"),
     }
-    return lambda: {key: read[redis.type(key)](key) for key in redis.scan_iter()}
+
+    def everything():
+        keys, pipeline = redis.keys(), redis.pipeline(transaction=False)
+        for key in keys:
+            pipeline.type(key)
+        for key, kind in zip(keys, pipeline.execute(), strict=True):
+            command, *arguments = read[kind]
+            pipeline.execute_command(command, key, *arguments, NEVER_DECODE=True)
+        return dict(zip(keys, pipeline.execute(), strict=True))
+
+    return everything
