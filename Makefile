@@ -21,6 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy --platform win32 -p arena.sdk -p arena.local -p arena.client -p sample_bots
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
+	for image in tests/released/*/protos.binpb; do $(BIN)/buf breaking --against $$image || exit; done
 
 generate: .venv/installed-dev
 	sh proto/generate.sh $(BIN)

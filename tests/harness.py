@@ -1,5 +1,6 @@
 """Real parts for tests: a Redis, and referees and workers on it, each in its own process."""
 
+import asyncio
 import atexit
 import json
 import os
@@ -7,14 +8,17 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import redis
 
 from arena.client import Client
-from arena.service import new_token, prepare
+from arena.rules import GAMES
+from arena.service import leagues, new_token, prepare
 from arena.stack.ports import Ports
 from arena.stack.redis_server import own_redis
+from arena.store import Store
 from arena.wire.endpoint import Endpoint
 from tests.end_to_end.relay import Relay
 from tests.waiting import eventually
@@ -42,6 +46,18 @@ def answers(client: redis.Redis):
         return client.ping()
     except redis.RedisError:
         return False
+
+
+def create_short_main(redis_url, deals):
+    """A whole game is hundreds of round trips, which a busy machine makes very slowly."""
+    rules = replace(GAMES[leagues.DEFAULT_GAME], name="short", max_deals=deals)
+
+    async def create():
+        async with Store.at(redis_url) as store:
+            await store.check_format()
+            await leagues.create(store, leagues.MAIN, rules)
+
+    asyncio.run(create())
 
 
 class Part:
@@ -91,9 +107,12 @@ class Service(ExitStack):
 
     `env` is added to each part's environment. If `relayed`, they reach Redis through `relay`.
     Without `fits` no slow worker is started, which would cost more than all the other parts.
+    With `deals`, the games of the main league have only so many.
     """
 
-    def __init__(self, folder: Path, *, referees=1, workers=1, env=None, relayed=False, fits=True):
+    def __init__(
+        self, folder: Path, *, referees=1, workers=1, env=None, relayed=False, fits=True, deals=None
+    ):
         super().__init__()
         self.folder, self._env, self._parts = folder, NO_LADDER | (env or {}), 0
         self.redis = RedisServer(folder)
@@ -102,6 +121,8 @@ class Service(ExitStack):
             self.relay = self.enter_context(Relay(self.redis.url.removeprefix("unix://")))
             self._env = {"ARENA_REDIS_URL": f"redis://{self.relay.address}", **self._env}
         self.token = new_token()
+        if deals:
+            create_short_main(self.redis.url, deals)
         prepare(self.redis.url, organiser_token=self.token, bots={})
         worker = ["-m", "workers"] if fits else ["-c", _WORKER_WITHOUT_FITS]
         self.workers = [self._start("workers", worker, {}) for _ in range(workers)]

@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-PATIENCE = 90
+PATIENCE = 150
 
 
 def eventually(condition, what="the condition", seconds=PATIENCE):

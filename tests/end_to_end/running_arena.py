@@ -18,11 +18,10 @@ from arena.cli.main import main
 from arena.client import Client
 from arena.samples import samples as all_samples
 from arena.service import bots
-from arena.service.setup import open_store
 from arena.stack import own_redis
 from arena.store import Store
 from arena.wire.endpoint import Endpoint
-from tests.harness import NO_LADDER, answers
+from tests.harness import NO_LADDER, answers, create_short_main
 from tests.service.stage import create_season
 from tests.waiting import eventually
 
@@ -156,11 +155,13 @@ class RunningArena:
 
 
 def shorten_the_opening(redis_url, samples=TWO_SAMPLES):
-    """The first `arena up` on this Redis will start only these samples, and play one game."""
+    """The first `arena up` on this Redis will start only these samples, and play one game.
+
+    The games of its main league have two deals.
+    """
 
     async def lay_out():
         async with Store.at(redis_url) as store:
-            await open_store(store)
             for name in all_samples():
                 await bots.register(store, name)
                 if name not in samples:
@@ -169,6 +170,7 @@ def shorten_the_opening(redis_url, samples=TWO_SAMPLES):
 
     with Redis.from_url(redis_url) as client:
         eventually(lambda: answers(client), "Redis")
+    create_short_main(redis_url, deals=2)
     asyncio.run(lay_out())
 
 

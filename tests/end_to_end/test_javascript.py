@@ -38,7 +38,7 @@ def example(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def service(example, tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("service"), referees=2, fits=False) as running:
+    with Service(tmp_path_factory.mktemp("service"), referees=2, fits=False, deals=3) as running:
         running.start_bot("rival", "random", "--tables", "4")
         yield running
 

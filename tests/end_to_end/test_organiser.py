@@ -28,6 +28,12 @@ class Meek(Bot):
 """
 SMALLER = {"partnership": "short.toml", "40": "2", "1s": "60s"}
 """Games of one deal, few of them, and a bank that a busy machine cannot use up."""
+SHORT = 'base = "{}"\nname = "short"\nmax_deals = 1\n'
+
+
+def for_one_game(source):
+    """A trial starts a sandbox for each seat of each game that a bot plays."""
+    return source.replace("):\n", '):\n    games = ["single-pack"]\n', 1)
 
 
 def blocks(heading, language="sh"):
@@ -64,16 +70,16 @@ def hand_in(arena, mail, source):
 
 def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
     arena = RunningArena(tmp_path).with_a_short_opening(("random", "counter"))
-    source = blocks("3.", "python")
+    source = for_one_game(blocks("3.", "python"))
     (tmp_path / "class.csv").write_text(CLASS, "utf-16")
-    (tmp_path / "short.toml").write_text('base = "partnership"\nname = "short"\nmax_deals = 1\n')
+    (tmp_path / "short.toml").write_text(SHORT.format("single-pack"))
     (tmp_path / "baseline.py").write_text(source)
     with arena, arena.client() as client:
         follow(arena, "1.")
         client.update_league("course", matchmaking=False)  # Practice would only take time.
         follow(arena, "2.")
         _, bo, cy, _ = rows(tmp_path / "class-logins.csv")
-        work = (bo, source.replace("Baseline", "Ours")), (cy, MEEK)
+        work = (bo, source.replace("Baseline", "Ours")), (cy, for_one_game(MEEK))
         for mail, code in work:
             hand_in(arena, mail, code)
         follow(arena, "3.")
@@ -85,6 +91,7 @@ def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
         verdict = follow(arena, "5.")
         final = {line.bot: line for line in client.season("final").standings}
         graded = {line.bot: line for line in client.season("graded").standings}
+        (tmp_path / "short.toml").write_text(SHORT.format("partnership"))
         follow(arena, "A club")
 
     places, grades = rows(tmp_path / "places.csv"), rows(tmp_path / "grades.csv")

@@ -4,6 +4,8 @@ import re
 import signal
 from pathlib import Path
 
+import pytest
+
 from tests.harness import Service
 from tests.waiting import eventually
 
@@ -26,6 +28,12 @@ class Auditor(Bot):
 """
 
 
+@pytest.fixture
+def service(tmp_path):
+    with Service(tmp_path, fits=False, deals=2) as running:
+        yield running
+
+
 def test_the_manuals_bot_plays_a_season_and_leaves(service, tmp_path):
     example = re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
     (tmp_path / "high_card.py").write_text(example, "utf-8")
@@ -38,12 +46,12 @@ def test_the_manuals_bot_plays_a_season_and_leaves(service, tmp_path):
     result = f"against rival: won {row.won}, drew {row.drawn}, lost {row.lost}"
     eventually(lambda: result in mine.log_file.read_text(), "the match's line")
     mine.process.send_signal(signal.SIGINT)
-    assert mine.process.wait(30) == 0
+    assert mine.process.wait(60) == 0
 
 
 def test_a_bot_given_one_referee_plays_on_at_the_other_when_it_dies(tmp_path):
     (tmp_path / "auditor.py").write_text(AUDITOR, "utf-8")
-    with Service(tmp_path, referees=2, fits=False) as service:
+    with Service(tmp_path, referees=2, fits=False, deals=4) as service:
         first, second = service.referees
         bots = []
         for name in ("ann", "bob"):

@@ -1,11 +1,7 @@
-"""A sound bot, slow enough that a test can strike while it plays."""
-
-import time
+"""A sound bot to upload. It plays one game, so that its trial is short."""
 
 from sample_bots import Greedy
 
 
 class Steady(Greedy):
-    def move(self, view):
-        time.sleep(0.002)
-        return super().move(view)
+    games = ("partnership",)
