@@ -119,7 +119,9 @@ script = "trap '' HUP TERM; sleep 100 & echo ready; wait"
 part = GuardedProcess(["/bin/sh", "-c", script], os.environ, 1, litter=sys.argv[1:])
 time.sleep(100)
 """
-    with subprocess.Popen([sys.executable, "-c", program, litter], stdout=subprocess.PIPE) as top:
+    # The kernel wakes a frozen group only if whoever adopts it is in another session.
+    command = [sys.executable, "-c", program, litter]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as top:
         top.stdout.readline()
         family = psutil.Process(top.pid).children(recursive=True)
         assert len(family) == 3
@@ -128,5 +130,5 @@ time.sleep(100)
                 process.suspend()
             eventually(lambda: all(each.status() == psutil.STATUS_STOPPED for each in family))
         top.kill()
-    eventually(lambda: not any(map(is_alive, family)), seconds=30)
+    eventually(lambda: not any(map(is_alive, family)))
     assert not litter.exists()
