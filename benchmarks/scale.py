@@ -9,14 +9,15 @@ from statistics import mean
 
 from arena.league.formats import Divisions
 from arena.rules import GAMES, Ruleset
-from benchmarks.season import Season, season, wait_until
+from benchmarks.season import Season, Spell, season, wait_until
 from benchmarks.stack import python, say
 
 _TABLES_A_BOT = 20
 _DIVISION = 10
 _PROCESSES = 2
 _FULL = 0.98
-_WARM_UP_SECONDS = 2
+_WARM_UP_MOVES = 10
+"""At each table. A seat's first turn is dear, as it makes the bot's object."""
 _MOST_MEGABYTES = 500
 _LONG_SECONDS = 600
 _READINGS = 20
@@ -24,7 +25,7 @@ _MOST_GROWTH = 1.05
 _SHORT_GAMES = replace(GAMES["partnership"], name="short", max_deals=4)
 
 
-def run(bots: int = 1000, seconds: float = 8, long: bool = False) -> dict[str, object]:
+def run(bots: int = 1000, seconds: float = 5, long: bool = False) -> dict[str, object]:
     """In microseconds, over all processes. The bots share two, and there are ten tables to a bot.
 
     --long goes on for ten minutes. A table keeps its game's history, so there the games are cut to
@@ -34,14 +35,14 @@ def run(bots: int = 1000, seconds: float = 8, long: bool = False) -> dict[str, o
         raise SystemExit(f"--bots must be a multiple of {10 * _DIVISION}")
     rules, cycles = (_SHORT_GAMES, 50_000 // bots) if long else (GAMES["partnership"], 4)
     with _crowded(bots // 10, rules, cycles) as played:
-        small, failures = played.watch(seconds), played.failures()
+        small, failures = played.watch(_LONG_SECONDS / 20 if long else seconds), played.failures()
     with _crowded(bots, rules, cycles) as played:
-        large, memory = played.watch(seconds), [_megabytes(played)]
-        for _ in range(_READINGS if long else 0):
-            time.sleep(_LONG_SECONDS / _READINGS)
+        spells, memory = [], []
+        for _ in range(_READINGS if long else 1):
+            spells.append(played.watch(_LONG_SECONDS / _READINGS if long else seconds))
             memory.append(_megabytes(played))
             say(f"{memory[-1]} MB at {_tables(played)} tables")
-        tables = _tables(played)
+        large, tables = Spell.total(spells), _tables(played)
         timeouts = played.arena.total("arena_faults_total", kind="timeout")
         failures += played.failures()
     if tables < 0.8 * bots * _TABLES_A_BOT / 2:
@@ -63,7 +64,7 @@ def run(bots: int = 1000, seconds: float = 8, long: bool = False) -> dict[str, o
     if long:
         # The first quarter is left out, as the tables' games are all young then.
         quarter = _READINGS // 4
-        growth = mean(memory[-quarter:]) / mean(memory[quarter + 1 : 2 * quarter + 1])
+        growth = mean(memory[-quarter:]) / mean(memory[quarter : 2 * quarter])
         figures |= {"referee_mb": memory, "growth": round(growth, 3)}
         if growth > _MOST_GROWTH:
             failures.append(f"the referee's memory grew by {growth - 1:.0%}")
@@ -88,7 +89,7 @@ def _crowded(bots: int, rules: Ruleset, cycles: int) -> Iterator[Season]:
         wait_until(lambda: running.total("arena_referee_bots") >= online, "the bots to connect")
         played.start(names, Divisions(divisions=bots // _DIVISION, promote=0, cycles=cycles))
         wait_until(lambda: _tables(played) >= _FULL * tables, "the tables to fill")
-        time.sleep(_WARM_UP_SECONDS)
+        wait_until(lambda: played.moves() >= _WARM_UP_MOVES * tables, "the first moves")
         yield played
 
 

@@ -1,9 +1,9 @@
 """A real season of random bots, and the counting of its moves and of what they cost."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import psutil
 
@@ -25,6 +25,10 @@ class Spell(NamedTuple):
     """The seconds of all processes: the referee, the bots, the worker and Redis."""
     referee_cpu: float
 
+    @classmethod
+    def total(cls, spells: Iterable[Self]) -> Self:
+        return cls(*map(sum, zip(*spells, strict=True)))
+
     def each_move(self, seconds: float) -> float:
         """In microseconds."""
         return round(seconds / self.moves * 1e6, 1)
@@ -39,7 +43,7 @@ class Season:
         """Returns at its first move."""
         self.arena.client.join_league(NAME, bots)
         self.arena.client.create_season(NAME, bots, league=NAME, games=1, format=format)
-        wait_until(self._moves, "the first move")
+        wait_until(self.moves, "the first move")
 
     def start_duel(self, tables: int) -> None:
         """Two bots, each in its own process."""
@@ -57,11 +61,11 @@ class Season:
         faults = self.arena.total("arena_faults_total")
         return [f"{faults:.0f} faults were charged"] if faults else []
 
-    def _moves(self) -> float:
+    def moves(self) -> float:
         return self.arena.total("arena_moves_total")  # No other match is played on this stack.
 
     def _so_far(self) -> Spell:
-        moves, now, cpu = self._moves(), time.perf_counter(), 0.0
+        moves, now, cpu = self.moves(), time.perf_counter(), 0.0
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 cpu += sum(process.cpu_times()[:2])

@@ -35,9 +35,7 @@ def run(seconds: float = 30, watchers: int = 500, tables: int = 512) -> dict[str
         crowd = _Crowd(played, watchers)
         spells = [crowd.turn(seconds / _TURNS / 2) for _ in range(_TURNS)]
         failures = played.failures()
-    alone, watched = (
-        Spell(*map(sum, zip(*each, strict=True))) for each in zip(*spells, strict=True)
-    )
+    alone, watched = map(Spell.total, zip(*spells, strict=True))
     ours, baseline = watched.moves / watched.seconds, alone.moves / alone.seconds
     return {
         "ours": round(ours),

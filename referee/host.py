@@ -87,7 +87,8 @@ class Host:
                 self._nudge(Task.PLACE)
             await asyncio.sleep(_REST_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(hall.changed.wait(), _BEAT_SECONDS)
+                async with asyncio.timeout(_BEAT_SECONDS):  # `wait_for` can lose a cancellation.
+                    await hall.changed.wait()
 
     async def _beat(self) -> None:
         hall, first = self._hall, not self._oldest_fence
