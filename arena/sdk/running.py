@@ -78,7 +78,8 @@ def bots_endpoint() -> "Endpoint":
     endpoint = Endpoint.find(as_organiser=False)
     if not endpoint.token:
         raise Unauthenticated(
-            "set ARENA_TOKEN to the bot's token, which `arena bot register NAME` prints"
+            "set ARENA_TOKEN to the bot's token, which `arena bot register NAME` prints; "
+            "for a bot that you have already, `arena token rotate --bot NAME` prints a new one"
         )
     return endpoint
 

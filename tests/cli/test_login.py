@@ -65,7 +65,9 @@ def test_an_owner_logs_in_from_standard_input_and_manages_bots(terminal, entrant
     assert "quota is 1 bot" in entrant.refusal("bot", "register", "more")
     entrant.text("league", "leave", "main", bot)
     assert bot in entrant.json("league", "join", "main", bot)["entrants"]
-    assert "set ARENA_TOKEN to the bot's" in entrant.refusal("bot", "run", "greedy")
+    refusal = entrant.refusal("bot", "run", "greedy")
+    assert "set ARENA_TOKEN to the bot's" in refusal
+    assert "`arena token rotate --bot NAME`" in refusal
     assert terminal.json("owner", "set", encoding, "--quota", "2")["quota"] == 2
     who = {"url": url, "role": "owner", "name": encoding, "quota": 2, "bots": [bot]}
     assert entrant.json("whoami") == who | {"token_in": str(Login.path())}
