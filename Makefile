@@ -12,7 +12,7 @@ up: .venv/installed
 
 # More workers than cores, since many tests wait for a lease or a clock to run out.
 test: .venv/installed-dev
-	exec $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	exec $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder -m "not long" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

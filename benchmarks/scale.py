@@ -1,6 +1,5 @@
 """The CPU that a move costs with 1,000 bots at 10,000 tables, against a tenth as many."""
 
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager

@@ -14,6 +14,8 @@ from tests.end_to_end.running_arena import ARENA
 from tests.harness import Part
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 BOT = str(Path("Шулер", "шулер_bot.py"))
 TELLS_ITS_PROCESS = """
 import multiprocessing, os, pathlib, time

@@ -161,6 +161,7 @@ def test_every_command_says_whom_a_stalled_season_waits_for(terminal, service, t
     assert not file.exists()
 
 
+@pytest.mark.long
 def test_a_wait_outlasts_the_referee_and_ends_quietly_at_ctrl_c(service):
     service.client.register("gone")
     service.client.create_season("long", ["bob", "gone"])

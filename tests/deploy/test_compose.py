@@ -19,6 +19,8 @@ from tests.needs import need
 from tests.waiting import eventually
 from tests.workers.runner.bench import working_runtime
 
+pytestmark = pytest.mark.long
+
 BOT = """
 from arena.sdk import Bot
 

@@ -4,10 +4,14 @@ import re
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.certificates import Authority
 from tests.end_to_end.running_arena import RunningArena
 from tests.harness import Part
 from tests.waiting import PATIENCE, eventually
+
+pytestmark = pytest.mark.long
 
 STEADY = Path(__file__).with_name("bots") / "steady.py"
 

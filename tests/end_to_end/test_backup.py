@@ -11,6 +11,8 @@ from tests.end_to_end.running_arena import RunningArena
 from tests.files.uploads.samples import BOT, folder
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def saved(arena):

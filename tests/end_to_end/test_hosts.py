@@ -19,6 +19,8 @@ from tests.referee.stand_in_runner import on_store
 from tests.service.stage import create_season
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 DROP_ALL = """table inet cut {
     chain in { type filter hook input priority 0; policy drop; }
     chain out { type filter hook output priority 0; policy drop; }

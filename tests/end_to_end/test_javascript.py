@@ -19,6 +19,8 @@ from tests.harness import Part, Service
 from tests.needs import need
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 ROOT = Path(__file__).parents[2]
 BOT = "exec:node bot.js"
 

@@ -9,8 +9,12 @@ from math import ceil
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
+
 from tests.end_to_end.running_arena import RunningArena
 from tests.waiting import eventually
+
+pytestmark = pytest.mark.long
 
 PAGE = (Path(__file__).parents[2] / "docs" / "organiser.md").read_text("utf-8")
 CLASS = """Student ID;Name;Email;Section;Team

@@ -19,6 +19,8 @@ from tests.end_to_end.brake import BRAKED, applied
 from tests.harness import Service
 from tests.waiting import PATIENCE, eventually
 
+pytestmark = pytest.mark.long
+
 CELERY_QUEUE = "arena:celery:nudges"
 MOVE_SECONDS = 3
 FREEZE_SECONDS = MOVE_SECONDS + 1
@@ -149,10 +151,11 @@ def test_a_season_survives_lost_replies_from_redis(tmp_path):
         return False
 
     with arena_with_two_bots(tmp_path, relayed=True) as service:
-        service.relay.loses_reply_to = loses_reply_to
         while len(lost) < 15:
+            # A command that loses two replies running is rightly told that its fate is unknown.
+            service.relay.loses_reply_to = lambda request: False
             with in_mid_season(service):
-                pass
+                service.relay.loses_reply_to = loses_reply_to
 
 
 def test_the_other_referee_takes_over_and_a_frozen_one_that_wakes_cannot_write(tmp_path):

@@ -9,11 +9,14 @@ import textwrap
 from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 
 from arena.stack import own_redis
 from benchmarks.fetching import fetch
 from tests.end_to_end.running_arena import RunningArena, shorten_the_opening
 from tests.waiting import eventually, is_alive
+
+pytestmark = pytest.mark.long
 
 FREE_PORTS = ("--port", 0, "--http-port", 0)
 # If the tests run under nohup, `arena up` inherits its deafness.

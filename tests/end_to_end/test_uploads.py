@@ -22,6 +22,8 @@ from tests.end_to_end.running_arena import RunningArena
 from tests.waiting import PATIENCE, eventually, is_alive
 from tests.workers.runner.bench import working_runtime
 
+pytestmark = pytest.mark.long
+
 BOTS = Path(__file__).with_name("bots")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLAIN = """\

@@ -19,7 +19,7 @@ def fail(*_, **__):
     raise RuntimeError(HIDDEN)
 
 
-@pytest.mark.parametrize("where", ["answer", "tell", "time_out"])
+@pytest.mark.parametrize("where", ["answer", "news", "time_out"])
 async def test_an_exception_at_one_table_harms_no_other(still, where):
     left, dealer, broken, sound = await still.start(tables=2, bank_ms=0)
     setattr(broken.timed, where, fail)

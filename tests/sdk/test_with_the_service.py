@@ -49,6 +49,7 @@ def test_the_manuals_bot_plays_a_season_and_leaves(service, tmp_path):
     assert mine.process.wait(60) == 0
 
 
+@pytest.mark.long
 def test_a_bot_given_one_referee_plays_on_at_the_other_when_it_dies(tmp_path):
     (tmp_path / "auditor.py").write_text(AUDITOR, "utf-8")
     with Service(tmp_path, referees=2, fits=False, deals=4) as service:

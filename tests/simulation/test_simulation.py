@@ -30,6 +30,7 @@ def test_every_promise_is_kept_whatever_fails(trace_of, seed):
     assert trace_of(seed)
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(trace_of):
     digest = sha256("\n".join(trace_of(3)).encode()).hexdigest()[:12]
     replay = subprocess.run(
@@ -109,6 +110,7 @@ PLANTED = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_found_and_can_be_replayed(client, fault):
     edit, complaint, only, seeds = PLANTED[fault]
