@@ -7,4 +7,6 @@ rm -f arena/v1/*_pb2*
 PATH="$tools:$PATH" python -m grpc_tools.protoc --proto_path=proto \
     --python_out=. --grpc_python_out=. --mypy_out=quiet:. --mypy_grpc_out=quiet:. \
     proto/arena/v1/*.proto
-rm arena/v1/game_pb2_grpc.* arena/v1/rules_pb2_grpc.*  # these two protos have no service
+for proto in $(grep -L '^service ' proto/arena/v1/*.proto); do
+    rm "arena/v1/$(basename "$proto" .proto)_pb2_grpc".*
+done
