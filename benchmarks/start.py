@@ -70,7 +70,7 @@ def _to_play(arena: Arena, bots: int) -> tuple[int, float]:
     arena.client.join_league(NAME, names)
     began = time.perf_counter()
     arena.client.create_season(NAME, names, league=NAME)
-    seconds = _since(began, lambda: arena.total("arena_league_moves_total", league=NAME))
+    seconds = _since(began, lambda: arena.total("arena_moves_total"))
     return arena.client.season(NAME).fixtures, seconds
 
 
