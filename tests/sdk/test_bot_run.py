@@ -36,7 +36,7 @@ def command(server, tmp_path):
             process = subprocess.Popen(
                 [sys.executable, "-m", "arena", "bot", "run", *arguments],
                 cwd=tmp_path,
-                env=os.environ | variables,
+                env=os.environ | variables | {"PYTHONUNBUFFERED": ""},
                 stdout=subprocess.DEVNULL,
                 stderr=stderr,
             )

@@ -1,8 +1,10 @@
 """`arena bot run`: put a bot online."""
 
+import io
 import logging
+import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -50,6 +52,7 @@ def run(
         program.become(bots_endpoint())
     import_module("arena.sdk.connection")  # Now, while loading is cheap.
     starting.settle()
+    sys.stdout, sys.stderr = _unbuffered(sys.stdout), _unbuffered(sys.stderr)
     bot_class = sdk.load_bot(bot)
     log = logging.getLogger("arena.sdk")
     log.addHandler(_Notices())
@@ -59,6 +62,14 @@ def run(
         sdk.run(bot_class, tables=tables, version=version)
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
+
+
+def _unbuffered(stream: TextIO) -> TextIO:
+    """A move that is still printing at the end would hold a buffer's lock, and abort the exit."""
+    if not (raw := getattr(getattr(stream, "buffer", None), "raw", None)):
+        return stream
+    stream.flush()
+    return io.TextIOWrapper(raw, stream.encoding, stream.errors, write_through=True)
 
 
 class _Notices(logging.Handler):

@@ -1,10 +1,10 @@
 import asyncio
-import os
 import resource
 import subprocess
 import sys
 
 import grpc
+import psutil
 import pytest
 
 from arena.errors import InvalidInput, Unavailable
@@ -174,8 +174,8 @@ async def test_a_start_that_is_cancelled_leaves_nothing(own_rig):
 async def test_a_sandbox_killed_from_outside_is_not_the_bots_failure(own_rig):
     before = processes()
     sandbox = await own_rig.start("time.sleep(30)")
-    for each in processes() - before:
-        if each.ppid() == os.getpid() and each.name() == "bwrap":
-            each.kill()
+    started = set(psutil.Process().children()) - before
+    for each in [each for each in started if each.name() == "bwrap"]:
+        each.kill()
     with pytest.raises(Unavailable, match="killed from outside"):
         await sandbox.ended()
