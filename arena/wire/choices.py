@@ -1,5 +1,7 @@
 """Enums of the protocol, as the words that people use for them: `ENTRY_OPEN` is `open`."""
 
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from google.protobuf.descriptor import EnumDescriptor
@@ -7,7 +9,8 @@ from google.protobuf.descriptor import EnumDescriptor
 from arena.errors import InvalidInput, quoted
 
 
-def words_of(enum: EnumDescriptor) -> dict[int, str]:
+@cache
+def words_of(enum: EnumDescriptor) -> Mapping[int, str]:
     """By number. 0 is `unspecified`."""
     prefix = enum.values_by_number[0].name.removesuffix("UNSPECIFIED")
     return {value.number: value.name.removeprefix(prefix).lower() for value in enum.values}
