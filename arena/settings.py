@@ -39,8 +39,6 @@ class Settings:
     """Where uploaded bots are kept: a path or an fsspec URL. By default, in the data folder."""
     runner_slots: int = 0
     """How many tables a runner plays at once. By default, one for each core."""
-    requirements: str = ""
-    """A requirements file, of the packages that a runner adds to its sandboxes."""
 
     @classmethod
     def from_environment(cls) -> "Settings":

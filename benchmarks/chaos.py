@@ -6,14 +6,18 @@ import signal
 import time
 from collections import Counter
 from contextlib import suppress
+from math import comb
 
 from arena.errors import ArenaError
 from arena.stack import once_available
 from benchmarks.audit import audit
+from benchmarks.sandboxes import greedy_file, upload
 from benchmarks.stack import Arena, arena, say
 
-_BOTS = ["random", "greedy", "counter"]
-_PARTS = ("referee", "worker", "redis")
+_UPLOADS = ["north", "east"]
+"""A runner referees their matches with each other and with samples, and relays the visitor's."""
+_BOTS = ["random", "greedy", "counter", "visitor", *_UPLOADS]
+_PARTS = ("referee", "worker", "redis", "runner")
 _STUCK_SECONDS = 120
 
 
@@ -22,7 +26,10 @@ def run(matches: int = 2000, kills: int = 100, seed: int = 0) -> dict[str, objec
     rng, blows, seasons = random.Random(seed), Counter[str](), list[str]()
     start, longest_wait = time.monotonic(), 0.0
     with arena(referees=2) as running:
-        cycles = -(-matches // len(_BOTS))
+        running.start_bot("visitor", "random", tables=4)
+        for name in _UPLOADS:
+            upload(running.client, greedy_file(running.folder.path, name), name)
+        cycles = -(-matches // comb(len(_BOTS), 2))
         owed = played = 0
         while played < max(owed, matches) or _kills(blows) < kills:
             if played == owed:  # The first season, or one more because the kills are not done.
@@ -66,7 +73,7 @@ def _create(running: Arena, name: str, cycles: int) -> int:
 
 def _strike(running: Arena, rng: random.Random) -> str:
     pids = running.pids()
-    part = rng.choices([*_PARTS, "all"], weights=[4, 2, 3, 1])[0]
+    part = rng.choices([*_PARTS, "all"], weights=[4, 2, 3, 4, 1])[0]
     candidates = [pid for each in _PARTS if part in (each, "all") for pid in pids[each]]
     victims = candidates if part == "all" or not candidates else [rng.choice(candidates)]
     if rng.random() < 0.85:

@@ -7,8 +7,10 @@ RUN python -m venv /opt/arena \
     && /opt/arena/bin/pip install --no-cache-dir -c /source/constraints.txt /source
 
 FROM base
+# The runner builds uploads with these. An image without one simply refuses its language.
+ARG TOOLCHAINS="gcc g++ libc6-dev rustc default-jdk-headless nodejs"
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap \
+    && apt-get install -y --no-install-recommends bubblewrap libseccomp2 $TOOLCHAINS \
     && rm -rf /var/lib/apt/lists/*
 # A new volume takes the owner of the folder that it covers.
 RUN useradd --uid 10001 --user-group --create-home arena \

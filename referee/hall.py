@@ -10,12 +10,15 @@ from math import inf
 
 from arena.errors import ArenaError, Replaced, Unavailable
 from arena.match.clock import TICK_SECONDS, Clock
+from arena.service.league_settings import is_sample
+from arena.service.play.counts import PlayCounts
+from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
 from referee.link import Link, line_of
 from referee.metrics import Metrics
-from referee.table import HandOn, RunnerFailed, Table
+from referee.table import Table
 
 STOPPING = "the referee is stopping"
 
@@ -40,6 +43,7 @@ class Hall:
         self.address = address
         self.tls = False
         self.clock = Clock(monotonic or asyncio.get_running_loop().time)
+        self.counts = PlayCounts()
         self.metrics = Metrics(self)
         self.links: dict[str, Link] = {}
         """By line."""
@@ -65,8 +69,11 @@ class Hall:
         return [link for link in self.links.copy().values() if not link.ticket]
 
     def presence(self) -> Presence:
-        tables = {link.bot.id: link.most_tables for link in self.remote_links()}
-        return Presence(tables, self.draining, self.tls)
+        links = self.remote_links()
+        tables = {link.bot.id: link.most_tables for link in links}
+        bots = (link.bot for link in links if is_sample(link.bot))
+        samples = {bot.id: (bot.name, bot.version) for bot in bots}
+        return Presence(tables, self.draining, self.tls, samples)
 
     def connect(self, bot: Bot, tables: int, ticket: Lease | None = None) -> Link:
         """A runner's stream, with its `ticket`, may come before its table is open or after."""

@@ -10,12 +10,12 @@ import structlog
 
 from arena.errors import Forbidden, NotFound, Unauthenticated, Unavailable
 from arena.service.play.floor import require_remote
+from arena.service.play.hosting import HandOn, HostedMatch
 from arena.service.play.open_match import LeaseLost
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
 from referee.hall import STOPPING, Hall
-from referee.hosting import Hosting
-from referee.table import HandOn
+from referee.hosting import RefereesVenue
 
 log = structlog.get_logger()
 
@@ -39,7 +39,7 @@ class Host:
         self._hall = hall
         self._nudge = nudge
         self._record_days = record_days
-        self._hosted: dict[Lease, tuple[Hosting, asyncio.Task[None]]] = {}
+        self._hosted: dict[Lease, tuple[RefereesVenue, asyncio.Task[None]]] = {}
         self._nudging: asyncio.TimerHandle | None = None
         self._oldest_fence = 0
         self._beaten = asyncio.Event()
@@ -100,9 +100,9 @@ class Host:
                 )
         if renewal.oldest_fence != self._oldest_fence:
             self._oldest_fence = renewal.oldest_fence
-            for lease, (hosting, _) in self._hosted.items():
+            for lease, (venue, _) in self._hosted.items():
                 if lease.fence < renewal.oldest_fence:
-                    hosting.interrupt(LeaseLost())
+                    venue.interrupt(LeaseLost())
         hall.name_others(renewal.others)
         if hall.paused:
             log.info("play goes on")
@@ -133,12 +133,12 @@ class Host:
     async def _drop_ended_leases(self) -> None:
         """A runner's leases end when it is struck off, though this referee lives."""
         tickets = [(link.ticket, link) for link in self._hall.links.values() if link.ticket]
-        hostings = {lease: each for lease, (each, _) in self._hosted.items() if each.uploads}
-        leases = sorted({*hostings, *(lease for lease, _ in tickets)})
+        venues = {lease: each for lease, (each, _) in self._hosted.items() if each.uploads}
+        leases = sorted({*venues, *(lease for lease, _ in tickets)})
         held = await asyncio.gather(*map(self._store.runners.holds, leases))
         ended = {lease for lease, holds in zip(leases, held, strict=True) if not holds}
-        for lease in ended.intersection(hostings):
-            hostings[lease].interrupt(LeaseLost())
+        for lease in ended.intersection(venues):
+            venues[lease].interrupt(LeaseLost())
         for lease, link in tickets:
             if lease in ended:
                 self._hall.see_off(link, Unauthenticated(LEASE_ENDED))
@@ -156,9 +156,10 @@ class Host:
                 self._hall.see_off(link, refusal)
 
     def _start(self, lease: Lease) -> None:
-        hosting = Hosting(lease, self._store, self._hall, self._patiently, self._record_days)
-        task = asyncio.create_task(hosting.run())
-        self._hosted[lease] = (hosting, task)
+        venue, counts = RefereesVenue(self._hall, lease), self._hall.counts
+        match = HostedMatch(lease, self._store, venue, self._patiently, counts, self._record_days)
+        task = asyncio.create_task(match.run())
+        self._hosted[lease] = (venue, task)
 
         def done(_: object) -> None:
             del self._hosted[lease]

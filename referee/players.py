@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from arena.match import Fault, TimedGame
 from arena.v1 import play_pb2
-from arena.wire.turns import fault_kind_to_wire, game_end
+from arena.wire.turns import fault_to_wire, game_end
 from referee.link import Link
 
 
@@ -50,20 +50,8 @@ class Players:
         return True
 
     def report(self, timed: TimedGame, turn: int, fault: Fault) -> None:
-        player = timed.lineup[fault.seat]
-        if link := self.link(player):
-            link.tell(
-                play_pb2.Fault(
-                    table=self._table,
-                    game=timed.number,
-                    seat=fault.seat,
-                    turn=turn,
-                    kind=fault_kind_to_wire(fault.kind),
-                    reason=fault.reason,
-                    time_charged=fault.charged_ms / 1000,
-                    count=timed.faults[player],
-                )
-            )
+        if link := self.link(timed.lineup[fault.seat]):
+            link.tell(fault_to_wire(timed, fault, table=self._table, turn=turn))
 
     def announce(self, timed: TimedGame) -> None:
         """Tell each seat how a game ended."""

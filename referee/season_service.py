@@ -21,11 +21,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
         self, request: seasons_pb2.GetSeasonPlanRequest, context: Context
     ) -> seasons_pb2.GetSeasonPlanResponse:
         require_organiser(caller.get())
-        season = await new_season.draft(self.store, request.season)
-        return seasons_pb2.GetSeasonPlanResponse(
-            season=await seasons.show_draft(self.store, season),
-            plan=await season_plan.plan(self.store, season),
-        )
+        return await season_plan.dry_run(self.store, request)
 
     async def GetSeason(
         self, request: seasons_pb2.GetSeasonRequest, context: Context

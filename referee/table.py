@@ -6,6 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from arena.match import NONCE_BYTES, Fault, TimedGame
+from arena.service.play.hosting import Absent, RunnerFailed
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
 from arena.wire.turns import add_turn
@@ -21,22 +22,6 @@ START_UP_SECONDS = 40
 _READING_SECONDS = 0.1
 """An answer is not given up for lost until this long after it was due, as it may be in our own
 buffers."""
-
-
-class HandOn(Exception):
-    """The match cannot go on here, through no fault of its own. The deal in play is dropped."""
-
-
-class RunnerFailed(Exception):
-    """The runner of the table's uploaded bots has let it down. No bot is charged for that."""
-
-
-class Absent(Exception):
-    """Some players have used up their allowance, and lose what is left of the match."""
-
-    def __init__(self, players: Sequence[int], reason: str) -> None:
-        super().__init__(reason)
-        self.players = players
 
 
 class Table:
@@ -121,7 +106,7 @@ class Table:
         if self._sent_at is None or line != self._line:
             return False
         took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
-        self._hall.metrics.count_move(took)
+        self._hall.counts.count_move(took)
         self._move_on(self._timed.answer(answer.move, took, answer.error), now)
         return True
 

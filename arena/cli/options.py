@@ -29,7 +29,10 @@ def league_name(text: str) -> str:
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
 
-BOT_HELP = "A sample's name, a Python file, file.py:Class, module:Class or exec:COMMAND."
+BOT_HELP = (
+    "A sample's name, a source file, a folder, file.py:Class, module:Class, pipe:COMMAND or "
+    "exec:COMMAND."
+)
 GAME_HELP = "A built-in game, or a file of house rules."
 
 Game = Annotated[

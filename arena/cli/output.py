@@ -68,3 +68,12 @@ def progress_line(*columns: "ProgressColumn") -> "Progress":
         redirect_stdout=False,
         disable=not err.is_terminal,
     )
+
+
+def print_log(title: str, text: str) -> None:
+    """Set in, so that no line of a bot's can pass for one of ours."""
+    from arena.sdk.failures import harmless
+
+    out.print(title, style="bold")
+    for line in text.rstrip().splitlines():
+        out.print(f"  {harmless(line.expandtabs())}")

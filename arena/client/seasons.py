@@ -43,10 +43,20 @@ class SeasonCalls(Calls):
         return self._write(lambda channel: SeasonServiceStub(channel).CreateSeason, request).season
 
     def plan_season(
-        self, name: str, bots: Iterable[str] = (), **options: Unpack[SeasonOptions]
+        self,
+        name: str,
+        bots: Iterable[str] = (),
+        *,
+        slots: int = 0,
+        entrants: int = 0,
+        **options: Unpack[SeasonOptions],
     ) -> seasons_pb2.GetSeasonPlanResponse:
-        """What `create_season` would come to. Nothing is stored."""
-        request = seasons_pb2.GetSeasonPlanRequest(season=season_request(name, bots, **options))
+        """What `create_season` would come to, perhaps with so many `slots` and `entrants`."""
+        request = seasons_pb2.GetSeasonPlanRequest(
+            season=season_request(name, bots, **options),
+            slots=count(slots, "slots"),
+            entrants=count(entrants, "entrants"),
+        )
         return self._read(lambda channel: SeasonServiceStub(channel).GetSeasonPlan, request)
 
     def season(self, name: str) -> seasons_pb2.Season:

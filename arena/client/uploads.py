@@ -14,6 +14,7 @@ import grpc
 from arena.client.calls import Calls
 from arena.client.values import text
 from arena.errors import ArenaError, Refused
+from arena.files.languages import offered_by
 from arena.files.uploads import pack
 from arena.limits import limits
 from arena.v1 import uploads_pb2
@@ -37,15 +38,19 @@ class UploadCalls(Calls):
         entry: str = "",
         progress: Progress = lambda received, size: None,
     ) -> uploads_pb2.Submission:
-        """Upload a Python file, an executable, a folder or a zip. It does not wait for the trial.
+        """Upload a source file, an executable, a folder or a zip. It does not wait for the trial.
 
         `progress` is told how many bytes have arrived, and of how many.
         """
         header = uploads_pb2.UploadHeader(bot=text(bot))
-        within = dataclasses.replace(limits(), **plain(self.runtime().limits))
+        told = self.runtime()
+        within, known = (
+            dataclasses.replace(limits(), **plain(told.limits)),
+            offered_by(told.runtimes),
+        )
         try:
             with TemporaryFile() as file:
-                packed = pack(Path(path).expanduser(), file, text(entry), within)
+                packed = pack(Path(path).expanduser(), file, text(entry), within, known)
                 header.size, header.entry = packed.size, packed.entry
                 file.seek(0)
                 return self._connection.write(

@@ -1,10 +1,11 @@
-"""What the store knows, for Prometheus. Each referee exports its own moves and faults."""
+"""What the store knows, for Prometheus. Referees export their own moves and faults."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 
+import msgspec
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
@@ -14,6 +15,7 @@ from starlette.routing import Route
 
 from arena.dashboard.visits import Visit, visit_of
 from arena.service import status
+from arena.service.play.counts import PlayCounts, as_metrics
 from arena.service.rating import folding, ratings
 from arena.store import Season, Store
 from arena.store.nudges import QUEUE, SLOW_QUEUE
@@ -45,6 +47,7 @@ async def _exposition(visit: Visit) -> bytes:
     store, names = visit.store, {league.id: league.name for league in visit.leagues[:LEAGUES]}
     metrics = [
         *await _service(store),
+        *await _runners(store),
         await _tasks(store),
         await _matches(store, names),
         await _seasons(store, names),
@@ -62,7 +65,11 @@ async def _service(store: Store) -> list[Metric]:
         for name, meaning, value in (
             ("bots_online", "Bots that are connected to a referee.", now.bots_online),
             ("bots_uploaded", "Bots that play by an upload.", now.bots_uploaded),
-            ("matches_playing", "Matches that are leased to a referee.", now.matches_playing),
+            (
+                "matches_playing",
+                "Matches that are leased to a referee or a runner.",
+                now.matches_playing,
+            ),
             ("fixtures_waiting", "Fixtures that wait for a table.", now.fixtures_waiting),
             ("referees", "Referees whose leases are good.", len(now.referees)),
             ("workers", "Workers that have been heard from lately.", len(now.workers)),
@@ -74,6 +81,16 @@ async def _service(store: Store) -> list[Metric]:
             ("store_memory_bytes", "The memory that Redis uses.", health.memory_bytes),
         )
     ]
+
+
+async def _runners(store: Store) -> list[Metric]:
+    """The matches that runners referee. They listen on no port, and so tell the store."""
+    counted = {
+        (runner.id,): msgspec.json.decode(runner.counts, type=PlayCounts)
+        for runner in await store.runners.live()
+        if runner.counts
+    }
+    return list(as_metrics(counted, "runner")) if counted else []
 
 
 async def _tasks(store: Store) -> Metric:

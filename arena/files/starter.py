@@ -1,17 +1,20 @@
-"""A new author's folder: a bot that works, and its test."""
+"""A new author's folder: a bot that works and, in Python, its test."""
 
 import re
 import shutil
 import unicodedata
 from dataclasses import dataclass
 from importlib import resources
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from string import Template
 
 from arena.errors import AlreadyExists, InvalidInput, Refused, quoted
+from arena.files.languages import SourceKind, language_named, languages
 from arena.files.text import shown
 from arena.names import MAX_LENGTH, check_name
 
+_PYTHON = SourceKind(title="Python", suffixes=(".py",))
 _DEVICES_OF_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -19,17 +22,18 @@ _DEVICES_OF_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 class Starter:
     folder: Path
     bot: Path
-    test: Path
+    test: Path | None
 
 
-def write_starter(name: str, parent: Path = Path()) -> Starter:
+def write_starter(name: str, parent: Path = Path(), language: str = "python") -> Starter:
     """Make a folder for the bot of that name. One that exists is refused, and left as it is."""
-    starter = _plan(name, parent)
+    starter = _plan(name, parent, _suffix(language))
     try:
         starter.folder.mkdir()
         try:
             for path, template in ((starter.bot, "bot"), (starter.test, "test_bot")):
-                path.write_text(_filled(template, starter), encoding="utf-8")
+                if path:
+                    path.write_text(_filled(template, starter), encoding="utf-8")
         except OSError:
             shutil.rmtree(starter.folder, ignore_errors=True)
             raise
@@ -42,7 +46,15 @@ def write_starter(name: str, parent: Path = Path()) -> Starter:
     return starter
 
 
-def _plan(text: str, parent: Path) -> Starter:
+def _suffix(language: str) -> str:
+    known = {"python": _PYTHON, **languages()}
+    row = known[language_named(language, known)]
+    if not _template("bot", row.suffixes[0]).is_file():
+        raise InvalidInput(f"there is no starter in {row.title}: docs/lines.md says what to write")
+    return row.suffixes[0]
+
+
+def _plan(text: str, parent: Path, suffix: str) -> Starter:
     if re.search(r"[/\\]|^\s*\.\.?\s*$", text):
         raise InvalidInput(
             f"{quoted(text)} is a path: go to where the bot's folder should be, and give a name"
@@ -51,7 +63,8 @@ def _plan(text: str, parent: Path) -> Starter:
     folder = parent / (f"{words}_bot" if _DEVICES_OF_WINDOWS.fullmatch(words) else words)
     # With this ending, the file hides no other module, and is no keyword or device.
     stem = words.lower().replace("-", "_").removesuffix("_bot") + "_bot"
-    return Starter(folder, folder / f"{stem}.py", folder / f"test_{stem}.py")
+    test = folder / f"test_{stem}.py" if suffix == ".py" else None
+    return Starter(folder, folder / f"{stem}{suffix}", test)
 
 
 def _words(name: str) -> str:
@@ -62,6 +75,10 @@ def _words(name: str) -> str:
     return "_".join(kept.split()).strip("-_")
 
 
+def _template(name: str, suffix: str) -> Traversable:
+    return resources.files("arena.files") / "templates" / f"{name}{suffix}.tmpl"
+
+
 def _filled(template: str, starter: Starter) -> str:
-    file = resources.files("arena.files") / "templates" / f"{template}.py.tmpl"
+    file = _template(template, starter.bot.suffix)
     return Template(file.read_text(encoding="utf-8")).substitute(bot_file=starter.bot.name)

@@ -11,6 +11,9 @@ from arena.league.strength import Z_95
 from arena.match import Conditions
 from arena.rules import Ruleset
 
+USUAL_DEALS = 8
+"""In a game."""
+
 _VARIANCE = {2: 4.0, 3: 8 / 3, 4: 16.0}
 """Of a strength in logits, from one game among equals, by the entrants of a match.
 
@@ -60,9 +63,13 @@ def matches_on_end(format: Format, field: Field, room: Room, *, all_level: bool 
 
 def slowest_game(rules: Ruleset, conditions: Conditions, deals: float) -> float:
     """In seconds: every move takes all its time, and every bank is spent."""
+    moves = deals * moves_in_a_deal(rules)
+    return (moves * conditions.move_ms + rules.seats * conditions.bank_ms) / 1000
+
+
+def moves_in_a_deal(rules: Ruleset) -> int:
     # Besides the cards: two turns each at bidding or melding, the pass, and melds from a talon.
-    moves = len(rules.pack) + 2 * rules.seats + 2 * rules.pass_cards + rules.talon_size // 2
-    return (deals * moves * conditions.move_ms + rules.seats * conditions.bank_ms) / 1000
+    return len(rules.pack) + 2 * rules.seats + 2 * rules.pass_cards + rules.talon_size // 2
 
 
 def typical_matches(format: Format, field: Field) -> float:

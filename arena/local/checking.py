@@ -1,21 +1,35 @@
-"""Trying a bot in every kind of decision of its games."""
+"""Trying a bot in every kind of decision of its games.
+
+Each game's examination begins with a few opening deals. Those alone can fail an upload's trial.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
+from math import inf
+from time import monotonic
+from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from arena.errors import InvalidInput
 from arena.local.entries import BotSpec, entries_for
 from arena.local.post_mortem import BotStopped
-from arena.local.processes.crew import gather
+from arena.local.processes.crew import Crew, gather
 from arena.local.setting import DEFAULT_CONDITIONS, rules_of, terms_for
 from arena.local.tables.chairs import Contestant
-from arena.local.tables.mishaps import Mishap
+from arena.local.tables.room import Room
 from arena.local.tables.table import Table
 from arena.match import Conditions, Dealing
 from arena.rules import GAMES, Game, Move, Ruleset, View
 from arena.sdk import Failure
+from arena.sdk.program import PREFIXES
 
+OPPONENTS = ("random", "counter", "greedy")
+
+_OPENING_DEALS, _MOST_OPENING_DEALS = 2, 6
+"""It has more than the least only until the bot has won an auction."""
 _WHOLE_GAMES = 4
 _ENOUGH = 5
 """Real choices of each kind."""
@@ -42,6 +56,8 @@ class Problem:
     """Or "finish"."""
     failure: Failure
     position: str = ""
+    verdict: str = ""
+    """Why it would fail an upload's trial, if it is a fault in the opening deals."""
 
 
 @dataclass
@@ -53,6 +69,8 @@ class Trial:
     problems: list[Problem] = field(default_factory=list)
     bank_used: float = 0.0
     """The most seconds that one seat took from its bank in one game."""
+    times: list[float] = field(default_factory=list)
+    """The seconds that each move took."""
 
 
 @dataclass
@@ -64,10 +82,27 @@ class Checked:
     trials: list[Trial] = field(default_factory=list)
     stopped: str = ""
     """Why the check could not go on, if the bot hung or its process ended."""
+    output: str = ""
+    """What it printed, if it was in a sandbox."""
 
     @property
     def faults(self) -> int:
         return sum(len(trial.problems) for trial in self.trials) + bool(self.stopped)
+
+    @property
+    def trial_failure(self) -> str:
+        """Why an upload's trial would fail, going by what was found; empty if it would pass."""
+        verdicts = (problem.verdict for trial in self.trials for problem in trial.problems)
+        return next(filter(None, verdicts), self.stopped)
+
+
+class Plan(NamedTuple):
+    conditions: Conditions
+    seed: int
+    upload: str = ""
+    """An upload's hash. It is always dealt the same opening, so a failure can be seen again."""
+    seconds: tuple[float, float] = (inf, inf)
+    """For the openings and for all the rest. The games share each."""
 
 
 def check(
@@ -78,21 +113,44 @@ def check(
     conditions: Conditions = DEFAULT_CONDITIONS,
     jobs: int | None = None,
     progress: Callable[[Checked], object] | None = None,
+    sandbox: bool = False,
 ) -> Checked:
-    """Try the bot in that game, or in each that it plays. `progress` follows each trial."""
-    chosen = [] if game is None else [rules_of(game)]
-    entries = entries_for([bot, "random", "counter"])
-    with gather(entries, conditions, jobs) as crew:
-        own = crew.introductions[0].games
-        games = chosen or [rules for name, rules in GAMES.items() if not own or name in own]
-        checked = Checked(entries[0].name, conditions, len(games))
-        try:
-            for trial in crew.map(partial(_try_game, seed, conditions), games):
-                checked.trials.append(trial)
-                if progress:
-                    progress(checked)
-        except BotStopped as error:
-            checked.stopped = str(error)
+    """Try the bot in that game, or in each that it plays. `progress` follows each trial.
+
+    With `sandbox`, the bot is a path, and is packed, built and tried as an upload would be.
+    """
+    rules = None if game is None else rules_of(game)
+    if sandbox:
+        from arena.local.trial import check_in_sandbox
+
+        if not isinstance(bot, str) or bot.startswith(PREFIXES):
+            raise InvalidInput("a sandbox takes what can be uploaded: name a file or a folder")
+        return check_in_sandbox(bot, rules, seed, conditions, progress)
+    with gather(entries_for([bot, *OPPONENTS]), conditions, jobs) as crew:
+        return examine(crew, Plan(conditions, seed), rules, progress)
+
+
+def examine(
+    bots: Crew | Room,
+    plan: Plan,
+    rules: Ruleset | None,
+    progress: Callable[[Checked], object] | None,
+) -> Checked:
+    """The first of the bots is tried, and the others are the `OPPONENTS`."""
+    own = bots.introductions[0]
+    played = [each for name, each in GAMES.items() if not own.games or name in own.games]
+    games = [rules] if rules else played
+    checked = Checked(own.name, plan.conditions, len(games))
+    opening, further = (seconds / max(len(games), 1) for seconds in plan.seconds)
+    try:
+        for trial in bots.map(partial(_try_game, plan._replace(seconds=(opening, further))), games):
+            checked.trials.append(trial)
+            if progress:
+                progress(checked)
+            if plan.upload and checked.trial_failure:
+                break
+    except BotStopped as error:
+        checked.stopped = str(error)
     return checked
 
 
@@ -122,42 +180,81 @@ def _decision(game: Game, seat: int) -> str:
     return View(game.rules, seat, (), game.legal, ()).phase.value
 
 
-def _try_game(
-    seed: int, conditions: Conditions, bots: Sequence[Contestant], rules: Ruleset
-) -> Trial:
-    return _Examiner(rules, seed, conditions, bots).examine()
+def _try_game(plan: Plan, bots: Sequence[Contestant], rules: Ruleset) -> Trial:
+    return _Examiner(rules, plan, bots).examine()
 
 
 class _Examiner:
-    def __init__(
-        self, rules: Ruleset, seed: int, conditions: Conditions, bots: Sequence[Contestant]
-    ) -> None:
-        self._bot, self._random, self._counter = bots
+    def __init__(self, rules: Ruleset, plan: Plan, bots: Sequence[Contestant]) -> None:
+        self._bot, self._random, self._counter, self._greedy = bots
+        self._plan = plan
         seated = [bot.introduction for bot in bots[: rules.sides]]
         games = _WHOLE_GAMES + _SEARCHED_GAMES * len(decisions_in(rules))
-        self._terms = terms_for(seated, rules, games, conditions)
-        self._dealing = Dealing.from_seed(seed, rules.sides)
+        self._terms = terms_for(seated, rules, games, plan.conditions)
+        if plan.upload:
+            self._terms = replace(self._terms, match="trial")
+        self._dealing = Dealing.from_seed(plan.seed, rules.sides)
         self._numbers = count(1)
         self._trial = Trial(rules.name, {kind: Decisions() for kind in decisions_in(rules)})
         self._thought = 0.0
+        self._deadline = inf
+        self._in_opening = False
 
     def examine(self) -> Trial:
+        opening, further = self._plan.seconds
+        self._deadline = monotonic() + opening
+        self._play_opening()
+        if self._plan.upload and any(problem.verdict for problem in self._trial.problems):
+            return self._trial
+        self._deadline = monotonic() + further
+        # With little time, the rare decisions matter more than whole games do.
+        stages = [self._play_whole_games, self._set_up_each_decision]
+        for stage in reversed(stages) if self._plan.upload else stages:
+            stage()
+        return self._trial
+
+    def _play_opening(self) -> None:
+        """Against `greedy`, which bids in the first deal, and then leaves the bot to win."""
+        rules, trump = self._terms.rules, self._trial.decisions.get("trump")
+        players = [self._bot, *[self._greedy] * (rules.sides - 1)]
+        seated = terms_for((each.introduction for each in players), rules, 1, self._plan.conditions)
+        secret = self._plan.upload or f"opening {self._plan.seed}"
+        dealing = Dealing(secret, ("",) * rules.sides)
+        table = Table(replace(seated, match=self._terms.match), dealing, 1, players)
+        timed, game, self._in_opening = table.timed, table.timed.game, True
+        while not (game.over or self._trial.problems or (self._trial.times and self._tired())):
+            # Naming trump, and all that follows from it, is asked only of the highest bidder.
+            must_win = trump is not None and not trump.asked
+            if game.deals > (_MOST_OPENING_DEALS if must_win else _OPENING_DEALS):
+                break
+            yielding = must_win and game.deals > 1 and timed.lineup[timed.seat] != 0
+            if yielding and Move.PASS in game.legal:
+                table.turn(Move.PASS)
+            else:
+                self._turn(table)
+        self._in_opening = False
+        self._finish(table)
+
+    def _play_whole_games(self) -> None:
         for opponent in [self._random, self._counter] * (_WHOLE_GAMES // 2):
             if not self._tired():
                 self._play_whole_game(opponent)
-        for kind, tried in list(self._trial.decisions.items()):
-            for _ in range(_SEARCHED_GAMES):
-                if tried.choices >= (1 if self._tired() else _ENOUGH):
-                    break
-                self._set_up(kind)
-        return self._trial
 
     def _play_whole_game(self, opponent: Contestant) -> None:
         table = self._table([self._bot, opponent, opponent])
         # A bot that draws on its bank plays on, since it may yet run out.
-        while not table.timed.game.over and (self._trial.bank_used or not self._tired()):
+        while not table.timed.game.over and not self._out_of_time():
+            if self._tired() and not self._trial.bank_used:
+                break
             self._turn(table)
         self._finish(table)
+
+    def _set_up_each_decision(self) -> None:
+        for kind, tried in list(self._trial.decisions.items()):
+            for _ in range(_SEARCHED_GAMES):
+                if tried.choices >= (1 if self._tired() else _ENOUGH) or self._out_of_time():
+                    break
+                self._set_up(kind)
 
     def _set_up(self, kind: str) -> None:
         """Let others play until the bot's side faces that decision, and give it the seats there.
@@ -190,7 +287,7 @@ class _Examiner:
         if timed.lineup[seat] != 0:
             table.turn()
             return
-        kind, view = _decision(timed.game, seat), timed.game.view(seat)
+        kind, view, deal = _decision(timed.game, seat), timed.game.view(seat), timed.game.deals
         table.mishaps.clear()
         table.turn()
         took, clock = timed.charged[seat], self._terms.conditions
@@ -200,30 +297,34 @@ class _Examiner:
         tried.faults += len(table.mishaps)
         tried.seconds += took
         tried.slowest = max(tried.slowest, took)
+        trial.times.append(took)
         self._thought += took
         if took > clock.move_ms / 1000:
             used = (clock.move_ms + clock.bank_ms) / 1000 - timed.time_left(seat)
             trial.bank_used = max(trial.bank_used, used)
-        self._note(table.mishaps, kind, view)
+        for mishap in table.mishaps:
+            verdict = ""
+            if self._in_opening and (fault := mishap.fault):
+                verdict = f"a fault ({fault.kind}) in {trial.game}, deal {deal}: {fault.reason}"
+            trial.problems.append(Problem(kind, mishap.failure, _position(view), verdict))
 
     def _finish(self, table: Table) -> None:
         if not table.timed.game.over:
             table.timed.award([], "the check has seen enough of this game")
         table.mishaps.clear()
         table.finish()
-        self._note(table.mishaps, "finish")
-
-    def _note(self, mishaps: list[Mishap], kind: str, view: View | None = None) -> None:
-        for mishap in mishaps:
-            self._trial.problems.append(Problem(kind, mishap.failure, _position(view)))
+        self._trial.problems += (Problem("finish", mishap.failure) for mishap in table.mishaps)
 
     def _tired(self) -> bool:
-        return self._thought > _THINKING_SECONDS
+        """An upload's opening is bounded by its time alone."""
+        bounded = self._in_opening and self._plan.upload
+        return self._out_of_time() or (self._thought > _THINKING_SECONDS and not bounded)
+
+    def _out_of_time(self) -> bool:
+        return monotonic() > self._deadline
 
 
-def _position(view: View | None) -> str:
-    if view is None:
-        return ""
+def _position(view: View) -> str:
     legal = view.legal if len(view.legal) <= 12 else (*view.legal[:3], "…", view.legal[-1])
     parts = {
         "hand": " ".join(view.hand),

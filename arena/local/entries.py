@@ -10,6 +10,7 @@ from arena.errors import Refused
 from arena.names import MAX_LENGTH, fold
 from arena.rules import Ruleset
 from arena.sdk import Bot
+from arena.sdk.program import PREFIXES
 
 BotSpec = str | type[Bot]
 """A `Bot` class, or a bot as the command line names it."""
@@ -58,8 +59,8 @@ def entries_for(bots: Sequence[BotSpec]) -> tuple[Entry, ...]:
 def _label(bot: BotSpec, *, with_folder: bool = False) -> str:
     if not isinstance(bot, str):
         text = getattr(bot, "__name__", type(bot).__name__)
-    elif bot.startswith("exec:"):
-        words = [word.strip("'\"") for word in bot.removeprefix("exec:").split()] or [""]
+    elif bot.startswith(PREFIXES):
+        words = [word.strip("'\"") for word in bot.partition(":")[2].split()] or [""]
         script = next((word for word in words[1:] if re.search(r"\.[a-z]+$", word)), words[0])
         text = _tail(script, with_folder)
     elif ":" in bot and (class_name := bot.rpartition(":")[2]).isidentifier():

@@ -70,7 +70,7 @@ class TimedGame:
     def answer(self, text: str, took: float, error: str = "") -> Fault | None:
         """Make the move of the seat whose turn it is, or else charge it a fault."""
         if took > self._move_time and took > self.time_left(self.seat):
-            return self.time_out(took, text)
+            return self.time_out(took, text, error)
         if error:
             return self.fault(FaultKind.ERROR, text, error, took)
         try:
@@ -81,10 +81,11 @@ class TimedGame:
             return self.fault(FaultKind.MALFORMED, text, str(refusal), took)
         return None
 
-    def time_out(self, took: float, late_answer: str = "") -> Fault:
+    def time_out(self, took: float, late_answer: str = "", error: str = "") -> Fault:
         """Charge a fault for an answer that came late, or that has not come in `took` seconds."""
         allowed = self.time_left(self.seat)
         reason = f"seat {self.seat} had {allowed:.3f} s, and gave no answer until {took:.3f} s"
+        reason += f": {error}" if error else ""
         return self.fault(FaultKind.TIMEOUT, late_answer, reason, took)
 
     def fault(self, kind: FaultKind, answer: str, reason: str, took: float) -> Fault:

@@ -78,7 +78,8 @@ class Move(str):
 
     @staticmethod
     def bid(points: int) -> "Move":
-        return Move(f"bid {points}")
+        sound = type(points) is int and 0 < points < 10**_BID_DIGITS
+        return _bid(points) if sound else Move(f"bid {points}")
 
     @staticmethod
     def announce(meld: str, suit: Suit | None = None) -> "Move":

@@ -2,9 +2,11 @@
 
 import importlib
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -16,20 +18,28 @@ from arena.names import check_name
 from arena.rules import GAMES
 from arena.samples import samples
 from arena.sdk.bot import Bot
-from arena.sdk.bot_file import import_file, read_source, search_in
 from arena.sdk.failures import Failure, one_line
+from arena.sdk.home import Home, home_of, homes
 
 _T = TypeVar("_T")
+_MODULE = r"(\w+(\.\w+)*)?"
 
 
-def load_bot(spec: str) -> type[Bot]:
-    """The bot named by a sample's name, `file.py`, `file.py:Class` or `module:Class`."""
+def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
+    """The bot named by a sample's name, `file.py`, `file.py:Class`, a folder or `module:Class`.
+
+    A file is run in `folder`, which by default is where its relative paths lead to data.
+    """
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():  # A Windows path has a colon too.
         source, name = spec, ""
-    if source.lower().endswith(".py") or not re.fullmatch(r"(\w+(\.\w+)*)?", source):
-        module = _from_file(source)
+    home = None
+    is_folder = not name and os.path.isdir(source) and source not in samples()  # noqa: PTH112
+    if source.lower().endswith((".py", ".ipynb")) or is_folder or not re.fullmatch(_MODULE, source):
+        module, home = _from_file(source, folder)
     elif name:
+        from arena.sdk.bot_file import search_in
+
         search_in(Path.cwd())
         module = _from_module(source)
     else:
@@ -37,6 +47,9 @@ def load_bot(spec: str) -> type[Bot]:
         module = _from_module(source)
     bot_class = _named(module, name, source) if name else _only_bot(module, source)
     _check(bot_class)
+    if home and not _is_ours(bot_class):
+        homes[bot_class] = home
+        home.modules.append(sys.modules.get(bot_class.__module__, module))
     return bot_class
 
 
@@ -44,7 +57,8 @@ def load_bot(spec: str) -> type[Bot]:
 def prepare(bot_class: type[Bot]) -> None:
     """Check the class and call its `load`, once in a process."""
     _check(bot_class)
-    _attempt(bot_class.load, f"{bot_class.__name__}.load() failed")
+    with home.loading() if (home := home_of(bot_class)) else nullcontext():
+        _attempt(bot_class.load, f"{bot_class.__name__}.load() failed")
 
 
 def games_of(bot_class: type[Bot]) -> tuple[str, ...]:
@@ -69,6 +83,8 @@ def version_of(bot_class: type[Bot]) -> str:
     file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
     if not file or not Path(file).is_file():
         return ""
+    from arena.sdk.bot_file import read_source
+
     # An editor that tidies the ends of lines must not cost a bot its rating.
     lines = filter(None, map(str.rstrip, read_source(Path(file)).splitlines()))
     return sha256("\n".join([bot_class.__name__, *lines]).encode()).hexdigest()[:8]
@@ -77,8 +93,6 @@ def version_of(bot_class: type[Bot]) -> str:
 def _sample(name: str) -> tuple[str, str]:
     if name in samples():
         return samples()[name]
-    if name and Path(name).is_dir():
-        raise _a_folder(name)
     files = [path.name for path in Path().glob("*.py")]
     raise NotFound(
         f"there is no bot {quoted(name)}: name a sample ({', '.join(samples())}), "
@@ -86,22 +100,36 @@ def _sample(name: str) -> tuple[str, str]:
     )
 
 
-def _from_file(text: str) -> ModuleType:
+def _from_file(text: str, folder: Path | None) -> tuple[ModuleType, Home]:
+    from arena.files.uploads.entry import notebook_refusal
+    from arena.sdk.bot_file import import_file, read_source
+
     path = Path(text).expanduser()
     try:
         if path.is_dir():
-            raise _a_folder(text)
+            path, folder = _in_folder(path, folder)
         if not path.exists():
             near = did_you_mean(path.name, (each.name for each in path.parent.glob("*.py")))
             raise NotFound(f"there is no file {quoted(text, 200)}{near}")
     except OSError as error:
         raise InvalidInput(f"cannot read {quoted(text)}: {error.strerror}") from None
+    if path.suffix.lower() == ".ipynb":
+        raise notebook_refusal(text)
     source = read_source(path)
-    return _attempt(lambda: import_file(path, source), f"{text} does not import")
+    return _attempt(lambda: import_file(path, source, folder), f"{text} does not import")
 
 
-def _a_folder(text: str) -> InvalidInput:
-    return InvalidInput(f"{quoted(text)} is a folder: name the bot's .py file")
+def _in_folder(path: Path, folder: Path | None) -> tuple[Path, Path]:
+    """The entry and the working folder that it would have as an upload."""
+    from arena.files.uploads import entry_in, layout
+
+    root, entry = entry_in(path.absolute())
+    if not entry.lower().endswith(".py"):
+        raise InvalidInput(
+            f"the bot in {quoted(str(path))} is {quoted(entry)}, which is not in Python: name an "
+            "executable as pipe:COMMAND if it reads lines, or as exec:COMMAND if it speaks gRPC"
+        )
+    return root / entry, folder or layout.working_folder(root, entry, layout.read_sources(root))
 
 
 def _from_module(name: str) -> ModuleType:
@@ -122,6 +150,10 @@ def _is_bot(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Bot)
 
 
+def _is_ours(bot_class: type[Bot]) -> bool:
+    return bot_class.__module__.partition(".")[0] in ("arena", "sample_bots")
+
+
 def _named(module: ModuleType, name: str, source: str) -> type[Bot]:
     if not hasattr(module, name):
         bots = [each for each, value in vars(module).items() if _is_bot(value)]
@@ -131,11 +163,11 @@ def _named(module: ModuleType, name: str, source: str) -> type[Bot]:
 
 
 def _only_bot(module: ModuleType, source: str) -> type[Bot]:
-    own: list[type[Bot]] = [
-        value
-        for value in vars(module).values()
-        if _is_bot(value) and value.__module__ == module.__name__
+    named: list[type[Bot]] = [
+        value for value in vars(module).values() if _is_bot(value) and not _is_ours(value)
     ]
+    # With none of its own, it is an entry that imports its class.
+    own = [bot for bot in named if bot.__module__ == module.__name__] or named
     # A base class with no `move` is not a second bot; if it is all there is, `_check` says why not.
     bots = list(dict.fromkeys(bot for bot in own if not inspect.isabstract(bot))) or own[-1:]
     if not bots:
@@ -162,7 +194,11 @@ def _check(bot_class: type[Bot]) -> None:
     if not inspect.ismethod(bot_class.move_many):
         raise InvalidInput(f"{name}.move_many must be a class method: put @classmethod above it")
     try:
-        inspect.signature(bot_class).bind()
+        # Reading a built-in signature would be a quarter of a sandboxed bot's start.
+        if any(
+            "__init__" in vars(each) or "__new__" in vars(each) for each in bot_class.__mro__[:-1]
+        ):
+            inspect.signature(bot_class).bind()
     except TypeError as error:
         raise InvalidInput(f"{name} must be made with no arguments: {error}") from None
     games_of(bot_class)

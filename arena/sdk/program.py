@@ -1,4 +1,4 @@
-"""Bots that are programs of their own, in any language: `exec:COMMAND`."""
+"""Bots that are programs of their own, in any language: `pipe:COMMAND` and `exec:COMMAND`."""
 
 import os
 import shlex
@@ -7,25 +7,34 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass
-from typing import NoReturn
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 from arena.errors import InvalidInput, NotFound, quoted
-from arena.wire.endpoint import VARIABLES, Endpoint
 
-_PREFIX = "exec:"
+if TYPE_CHECKING:
+    from arena.wire.endpoint import Endpoint
+
+PREFIXES = ("exec:", "pipe:")
 
 
 @dataclass(frozen=True)
 class Program:
     arguments: tuple[str, ...]
     """The first is the path of the program."""
+    reads_lines: bool = False
+    """Or else it speaks gRPC."""
+    folder: Path | None = None
+    """Its working directory."""
+    label: str = ""
 
     @classmethod
     def named_by(cls, spec: str) -> "Program | None":
-        """The program of `exec:COMMAND`, split into words with no shell; None for other bots."""
-        if not spec.startswith(_PREFIX):
+        """The program of such a command, split into words with no shell; None for other bots."""
+        if not spec.startswith(PREFIXES):
             return None
-        command = spec.removeprefix(_PREFIX)
+        kind, _, command = spec.partition(":")
         words = shlex.shlex(command, posix=True)
         words.whitespace_split, words.commenters = True, ""
         if sys.platform == "win32":
@@ -35,18 +44,29 @@ class Program:
         except ValueError as error:
             raise InvalidInput(f"cannot read {quoted(spec)}: {str(error).lower()}") from None
         if not name:
-            raise InvalidInput('exec: needs a command, as in "exec:node bot.js"')
+            raise InvalidInput(f'{kind}: needs a command, as in "{kind}:node bot.js"')
         if not (path := shutil.which(name)):
-            raise NotFound(f"there is no program {quoted(name, 200)}, or it may not be run")
-        return cls((path, *rest))
+            here = f": for the one here, write ./{name}" if os.access(name, os.X_OK) else ""
+            raise NotFound(f"there is no program {quoted(name, 200)}, or it may not be run{here}")
+        return cls((str(Path(path).absolute()), *rest), kind == "pipe", Path.cwd())
+
+    @property
+    def version(self) -> str:
+        """Its label, or else a short hash of the last file that its command names."""
+        if self.label:
+            return self.label
+        paths = (Path(self.folder or "", word) for word in reversed(self.arguments))
+        return sha256(next(filter(os.path.isfile, paths)).read_bytes()).hexdigest()[:8]
 
     @staticmethod
-    def environment(endpoint: Endpoint) -> dict[str, str]:
+    def environment(endpoint: "Endpoint") -> dict[str, str]:
         """This process's variables, with those by which a program finds the arena."""
+        from arena.wire.endpoint import VARIABLES  # It loads gRPC.
+
         others = {name: value for name, value in os.environ.items() if name not in VARIABLES}
         return others | endpoint.variables
 
-    def become(self, endpoint: Endpoint) -> NoReturn:
+    def become(self, endpoint: "Endpoint") -> NoReturn:
         """Run in place of this process: signals go to the program, and its exit status is ours."""
         environment = self.environment(endpoint)
         try:

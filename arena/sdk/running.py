@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from arena.errors import Unauthenticated
 from arena.garbage import collecting_seldom
 from arena.sdk.bot import Bot
+from arena.sdk.home import coming_back
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -64,7 +65,8 @@ def run(
         with asyncio.Runner(loop_factory=lambda: loop):
             loop.run_until_complete(playing)
 
-    with _on_interrupt(interrupt), collecting_seldom() if tables > 1 else nullcontext():
+    seldom = collecting_seldom() if tables > 1 else nullcontext()
+    with _on_interrupt(interrupt), seldom, coming_back(bot_class):
         try:
             _clear_of_any_loop(play)
         except asyncio.CancelledError:

@@ -152,6 +152,8 @@ def _ask_many(turns: list[tuple[Bot, View]]) -> list[str | Failure]:
 
 
 def _as_answer(returned: object, method: str) -> str | Failure:
+    if isinstance(returned, Failure):
+        return returned
     if isinstance(returned, Card):
         return Failure(
             f"{method}() returned the card {returned}: return Move.play(card) or the like"

@@ -27,7 +27,8 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
         ],
         workers=await store.nudges.workers(),
         bots_online=len(online(referees)),
-        matches_playing=sum(referee.tables for referee in referees),
+        matches_playing=sum(each.tables for each in referees)
+        + sum(each.tables for each in runners),
         fixtures_waiting=await store.queue.depth(),
         tasks_queued=await store.nudges.queued(),
         runners=[

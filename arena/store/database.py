@@ -173,6 +173,13 @@ class Database:
         return replies
 
     async def _send(self, batch: list[_Call]) -> list[Any]:
+        if (
+            len(batch) == 1
+        ):  # The usual case at a runner, where a pipeline would cost twice as much.
+            try:
+                return [await self._redis.execute_command(*batch[0].command, **batch[0].options)]  # type: ignore[no-untyped-call]
+            except exceptions.ResponseError as refusal:
+                return [refusal]
         pipeline = self._redis.pipeline(transaction=False)
         for call in batch:
             pipeline.execute_command(*call.command, **call.options)

@@ -27,6 +27,10 @@ class Runner(NamedTuple):
     runtime: dict[str, Any]
     problem: str
     """Why it has no slots, if that is not because it is stopping."""
+    tables: int = 0
+    """How many of its matches it referees itself."""
+    counts: str = ""
+    """What it has judged, in JSON."""
 
 
 class Assignment(NamedTuple):
@@ -34,7 +38,7 @@ class Assignment(NamedTuple):
 
     lease: Lease
     referee: str
-    """The address."""
+    """The address. Empty if the runner is to referee it."""
     uploads: dict[str, str]
     """Each uploaded bot of the match, and the hash by which it plays."""
 
@@ -44,16 +48,32 @@ class Runners:
         self._database = database
 
     async def beat(
-        self, runner: str, name: str, slots: int, runtime: Mapping[str, Any], problem: str = ""
+        self,
+        runner: str,
+        name: str,
+        slots: int,
+        runtime: Mapping[str, Any],
+        problem: str = "",
+        counts: bytes = b"",
     ) -> None:
         """Keep a runner live for `LEASE_SECONDS`. With no slots it keeps only what it has."""
-        await self._change("beat", runner, name, slots, msgspec.json.encode(runtime), problem)
+        told = msgspec.json.encode(runtime), problem, " ".join(runtime.get("languages", ())), counts
+        await self._change("beat", runner, name, slots, *told)
 
     async def live(self) -> list[Runner]:
         rows = await self._database.run("live_runners")
         return [
-            Runner(id, name, int(slots), taken, msgspec.json.decode(runtime), problem)
-            for id, name, slots, runtime, problem, taken in rows
+            Runner(
+                id,
+                name,
+                int(slots),
+                taken,
+                msgspec.json.decode(runtime),
+                problem,
+                tables,
+                counts or "",
+            )
+            for id, taken, tables, name, slots, runtime, problem, counts in rows
         ]
 
     async def assignments(self, runner: str, after: int, wait: float = 0) -> list[Assignment]:
@@ -68,7 +88,7 @@ class Runners:
         return bool(await self.referee_of(lease))
 
     async def referee_of(self, lease: Lease) -> str:
-        """The id of the referee that holds the lease; empty if it has ended."""
+        """The id of the referee or runner that holds the lease; empty if it has ended."""
         return str(await self._database.run("holder", *lease))
 
     async def ticket(self, lease: Lease, bot: str) -> str | None:

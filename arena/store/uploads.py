@@ -17,6 +17,7 @@ from arena.store.results import Results
 LABEL_LENGTH = 12
 
 _LONGEST_FAILURE = 1000
+_IN_JSON = ("games", "times", "built", "reads_lines", "warnings", "pace")
 _ARRIVAL_SECONDS = 20 * 60
 """An upload that is not added this long after its receipt was lost with its referee."""
 
@@ -42,6 +43,16 @@ class Upload(Struct, frozen=True):
     """The built-in games that it plays, as its trial found; empty for all."""
     times: tuple[float, ...] = ()
     """When it was submitted or rolled back to: the first time, and the last 99."""
+    language: str = ""
+    """That of source which is built; empty for Python and for an executable."""
+    built: bool = False
+    """Whether the trial that is playing has got past the build."""
+    reads_lines: bool = False
+    """As its trial found. An executable that does not speaks gRPC."""
+    warnings: tuple[str, ...] = ()
+    """What else its trial found."""
+    pace: dict[str, list[float]] = {}
+    """How long its moves took in its trial, by game: see `arena.local.trial.Verdict`."""
 
     @property
     def label(self) -> str:
@@ -89,7 +100,16 @@ class Uploads:
 
         None if the bot is retired.
         """
-        fields = ("bot", bot, "hash", packed.hash, "entry", packed.entry)
+        fields = (
+            "bot",
+            bot,
+            "hash",
+            packed.hash,
+            "entry",
+            packed.entry,
+            "language",
+            packed.language,
+        )
         sizes = ("size", packed.size, "files", packed.files)
         reply = await self._change("add", bot, packed.hash, received, *fields, *sizes)
         return read_upload(as_dict(reply)) if reply else None
@@ -97,6 +117,10 @@ class Uploads:
     async def current(self) -> dict[str, str]:
         """The hash by which each uploaded bot plays."""
         return dict(await self._database.call("HGETALL", key("uploads", "current")))
+
+    async def languages(self) -> dict[str, str]:
+        """That of each bot whose current upload is built from source."""
+        return dict(await self._database.call("HGETALL", key("uploads", "languages")))
 
     async def current_of(self, bot: str) -> str:
         """Empty if it has no upload that plays."""
@@ -151,6 +175,10 @@ class Uploads:
     async def trials_waiting(self) -> int:
         return int(await self._database.call("ZCARD", key("trials")))
 
+    async def trials_ahead_of(self, upload: Upload) -> int:
+        trial = f"{upload.bot} {upload.hash}"
+        return int(await self._database.call("ZRANK", key("trials"), trial) or 0)
+
     async def trials_of(self, bot: str) -> int:
         """How many are waiting or playing."""
         waiting, playing = await self._database.together(
@@ -172,14 +200,23 @@ class Uploads:
             raise
         return read_upload(as_dict(reply)) if reply else None
 
+    async def note_built(self, runner: str, upload: Upload) -> None:
+        await self._change("built", runner, f"{upload.bot} {upload.hash}")
+
     async def finish_trial(
-        self, runner: str, upload: Upload, *, failure: str, output: str, games: Sequence[str]
+        self, runner: str, upload: Upload, *, failure: str, output: str, **found: object
     ) -> None:
         """Free the slot. With no `failure` the upload is made current, unless a later choice is.
 
-        It changes nothing if the trial is no longer this runner's.
+        `found` are more of its fields. Nothing changes if the trial is no longer this runner's.
         """
-        verdict = _storable(failure[:_LONGEST_FAILURE]), _capped(output), msgspec.json.encode(games)
+        verdict: list[str | bytes] = [
+            _storable(failure[:_LONGEST_FAILURE]),
+            "output",
+            _capped(output),
+        ]
+        for name, value in found.items():
+            verdict += [name, msgspec.json.encode(value)]
         await self._change("finish", runner, upload.bot, upload.hash, *verdict)
 
     async def release_trial(self, runner: str, upload: Upload, failure: str = "") -> None:
@@ -216,17 +253,18 @@ def as_dict(reply: list[str]) -> dict[str, str]:
 
 
 def read_upload(fields: dict[str, str]) -> Upload:
-    lists = {name: msgspec.json.decode(fields.get(name, "[]")) for name in ("games", "times")}
-    return msgspec.convert(fields | lists, Upload, strict=False)
+    values = {name: msgspec.json.decode(fields[name]) for name in _IN_JSON if name in fields}
+    return msgspec.convert(fields | values, Upload, strict=False)
 
 
 def restoring_uploads(uploads: Sequence[Upload], current: dict[str, str]) -> Iterable[Command]:
     """What fills an empty store with uploads that are in the order of their submission."""
     for turn, upload in enumerate(uploads, 1):
-        fields = msgspec.structs.asdict(upload) | {
-            "games": msgspec.json.encode(upload.games),
-            "times": msgspec.json.encode([repr(time) for time in upload.times]),
-        }
+        fields = msgspec.structs.asdict(upload)
+        fields |= {"times": [repr(time) for time in upload.times], "built": False}
+        fields |= {name: msgspec.json.encode(fields[name]) for name in _IN_JSON}
+        if upload.language and current.get(upload.bot) == upload.hash:
+            yield "HSET", key("uploads", "languages"), upload.bot, upload.language
         if upload.on_trial:
             fields["state"] = "waiting"
             yield "ZADD", key("trials"), turn, f"{upload.bot} {upload.hash}"

@@ -194,6 +194,8 @@ class Presence(Struct, frozen=True):
     draining: bool = False
     tls: bool = False
     """Whether it speaks TLS at its address."""
+    samples: dict[str, tuple[str, str]] = {}
+    """The name and version of each of its bots that is one of the arena's samples."""
 
 
 class Referee(NamedTuple):
@@ -208,6 +210,7 @@ class Referee(NamedTuple):
 class Placement(NamedTuple):
     match: str
     referee: str
+    """Empty if the runner is to referee it."""
     tables: dict[str, int]
     """Each of the match's remote bots, and how many tables it will take."""
     uploaded: tuple[str, ...] = ()

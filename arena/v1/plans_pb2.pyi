@@ -47,7 +47,7 @@ class SeasonPlan(_message.Message):
     worst_ms: _builtins.int
     """If every bot uses all of its clock, in games of the usual length."""
     game_ms: _builtins.int
-    """How long a game is taken to last."""
+    """How long a game is taken to last, with its start-up and its share of the wait between matches."""
     games_measured: _builtins.int
     """The league's recent games from which `game_ms` comes. With none, it is a default."""
     games_each: _builtins.int

@@ -560,6 +560,14 @@ class GetSeasonPlanRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
+    SLOTS_FIELD_NUMBER: _builtins.int
+    ENTRANTS_FIELD_NUMBER: _builtins.int
+    slots: _builtins.int
+    """Plan for so many slots of runners. 0 for those that there now are."""
+    entrants: _builtins.int
+    """Plan for so many entrants: the first of those that there are, and then uploads that are yet
+    to come. 0 for just those that there are.
+    """
     @_builtins.property
     def season(self) -> Global___CreateSeasonRequest:
         """What would be asked for."""
@@ -568,10 +576,12 @@ class GetSeasonPlanRequest(_message.Message):
         self,
         *,
         season: Global___CreateSeasonRequest | None = ...,
+        slots: _builtins.int = ...,
+        entrants: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "season", b"season", "slots", b"slots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -70,6 +70,9 @@ class Version(_message.Message):
     FAILURE_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    WAITING_FOR_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name."""
     label: _builtins.str
@@ -94,9 +97,19 @@ class Version(_message.Message):
     """Why its trial failed. This and `output` are the bot's own text: take care in showing them."""
     output: _builtins.str
     """What it printed in its trial."""
+    language: _builtins.str
+    """The name of its language, if it is source that is built."""
+    waiting_for: _builtins.str
+    """What its trial is waiting for, in words that follow "waiting for". Only GetVersion gives it."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The built-in games that it plays, once it has passed. Empty for all."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What its trial found that did not fail it, and each of the bot's leagues that it is too slow
+        for. They may hold the bot's own text. A list of versions has them only for the current one.
+        """
 
     def __init__(
         self,
@@ -114,10 +127,13 @@ class Version(_message.Message):
         failure: _builtins.str = ...,
         output: _builtins.str = ...,
         games: _abc.Iterable[_builtins.str] | None = ...,
+        language: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        waiting_for: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "current", b"current", "entry", b"entry", "failure", b"failure", "files", b"files", "games", b"games", "hash", b"hash", "label", b"label", "output", b"output", "received", b"received", "size", b"size", "state", b"state", "submitted", b"submitted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "current", b"current", "entry", b"entry", "failure", b"failure", "files", b"files", "games", b"games", "hash", b"hash", "label", b"label", "language", b"language", "output", b"output", "received", b"received", "size", b"size", "state", b"state", "submitted", b"submitted", "waiting_for", b"waiting_for", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -577,6 +593,7 @@ class Runtime(_message.Message):
     LIBC_FIELD_NUMBER: _builtins.int
     PACKAGES_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
     python: _builtins.str
     """Python's version."""
     processor: _builtins.str
@@ -591,6 +608,10 @@ class Runtime(_message.Message):
     def limits(self) -> _containers.RepeatedCompositeFieldContainer[Global___SandboxLimit]:
         """What one sandbox may use."""
 
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Language]:
+        """Those whose source it builds."""
+
     def __init__(
         self,
         *,
@@ -599,14 +620,55 @@ class Runtime(_message.Message):
         libc: _builtins.str = ...,
         packages: _abc.Iterable[Global___Package] | None = ...,
         limits: _abc.Iterable[Global___SandboxLimit] | None = ...,
+        languages: _abc.Iterable[Global___Language] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["libc", b"libc", "limits", b"limits", "packages", b"packages", "processor", b"processor", "python", b"python"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["languages", b"languages", "libc", b"libc", "limits", b"limits", "packages", b"packages", "processor", b"processor", "python", b"python"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Runtime: _TypeAlias = Runtime  # noqa: Y015
+
+@_typing.final
+class Language(_message.Message):
+    """A language whose source can be uploaded."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    SUFFIXES_FIELD_NUMBER: _builtins.int
+    MAIN_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """One lower-case word, such as `cpp`."""
+    title: _builtins.str
+    """As people write it, such as `C++`."""
+    version: _builtins.str
+    """What its compiler or interpreter says of itself."""
+    main: _builtins.str
+    """A regular expression, found in the source file that starts a program."""
+    @_builtins.property
+    def suffixes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of its source files, each with its dot."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        title: _builtins.str = ...,
+        version: _builtins.str = ...,
+        suffixes: _abc.Iterable[_builtins.str] | None = ...,
+        main: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["main", b"main", "name", b"name", "suffixes", b"suffixes", "title", b"title", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Language: _TypeAlias = Language  # noqa: Y015
 
 @_typing.final
 class Package(_message.Message):

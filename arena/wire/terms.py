@@ -5,9 +5,9 @@ from functools import lru_cache
 import msgspec
 
 from arena.errors import InvalidInput
-from arena.match import Conditions
+from arena.match import Conditions, Terms
 from arena.rules import Ruleset
-from arena.v1 import game_pb2, rules_pb2
+from arena.v1 import game_pb2, play_pb2, rules_pb2
 from arena.wire.plain import plain
 
 
@@ -34,3 +34,17 @@ def conditions_to_wire(conditions: Conditions) -> game_pb2.Conditions:
 
 def conditions_from_wire(message: game_pb2.Conditions) -> Conditions:
     return Conditions(**plain(message))
+
+
+def offer_of(terms: Terms, *, you: int = 0, attempt: int = 1) -> play_pb2.Offer:
+    return play_pb2.Offer(
+        match=terms.match,
+        league=terms.league,
+        season=terms.season,
+        rules=rules_to_wire(terms.rules),
+        conditions=conditions_to_wire(terms.conditions),
+        games=terms.games,
+        players=[player.name for player in terms.players],
+        you=you,
+        attempt=attempt,
+    )

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from arena.match import FaultKind, TimedGame
+from arena.match import Fault, FaultKind, TimedGame
 from arena.rules import Move, MoveKind
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.events import events_to_wire
@@ -41,6 +41,26 @@ def add_turn(
     message.time_left = timed.time_left(seat) - used
     message.time_charged = timed.charged[seat]
     return len(events)
+
+
+def legal_to_wire(legal: tuple[Move, ...]) -> play_pb2.Turn:
+    """A turn that holds only the moves, with any bids as ranges."""
+    if legal[-1].kind is _BID:
+        return play_pb2.Turn.FromString(_bidding(legal))
+    return play_pb2.Turn(legal=legal)
+
+
+def fault_to_wire(timed: TimedGame, fault: Fault, *, table: int, turn: int) -> play_pb2.Fault:
+    return play_pb2.Fault(
+        table=table,
+        game=timed.number,
+        seat=fault.seat,
+        turn=turn,
+        kind=fault_kind_to_wire(fault.kind),
+        reason=fault.reason,
+        time_charged=fault.charged_ms / 1000,
+        count=timed.faults[timed.lineup[fault.seat]],
+    )
 
 
 def game_end(timed: TimedGame, seat: int, *, table: int, from_start: bool) -> play_pb2.GameEnd:

@@ -124,3 +124,24 @@ def test_an_upload_or_a_rollback_after_a_deadline_is_said_to_be_too_late(submit,
         assert err.endswith(f"It keeps version {kept['label']}.\n")
     assert terminal.run("bot", "rollback", "tardy", "--to", kept["label"])[2] == ""
     service.client.cancel_season("due")
+
+
+def test_a_language_that_no_runner_has_is_refused_at_once(terminal, runner, tmp_path):
+    assert ["C", ".c", "cc", "12"] in terminal.rows("runtime")
+    refusal = terminal.refusal("bot", "submit", folder(tmp_path, {"a.rs": b""}), "--name", "rusty")
+    assert "'a.rs' is in Rust, and no runner" in refusal
+    assert "They take Python, C and Linux executables" in refusal
+
+
+def test_a_trials_warnings_are_shown_then_and_later(submit, terminal):
+    status, _, err = submit(BOT, "--name", "dee", warnings=["a fault\x1b in standard"])
+    assert status == 0
+    assert "Warning: a fault\ufffd in standard\n" in err
+    assert "Warning: a fault" in terminal.run("bot", "versions", "dee")[2]
+
+
+def test_a_slow_upload_is_warned_when_it_joins_a_league_that_is_too_quick(submit, terminal):
+    assert "Warning" not in submit(BOT, "--name", "eve", pace={"partnership": [0.3] * 21})[2]
+    terminal.text("league", "create", "blitz", "--game", "partnership", "--move-time", "30ms")
+    status, _, err = terminal.run("league", "join", "blitz", "eve")
+    assert (status, "of eve: it is too slow for the league 'blitz'" in err) == (0, True)

@@ -16,8 +16,8 @@ from benchmarks.fetching import fetch
 from tests.deploy.plain_compose import PlainCompose
 from tests.deploy.tools import DEPLOY, run, set_up
 from tests.needs import need
+from tests.sandbox.bench import working_runtime
 from tests.waiting import eventually
-from tests.workers.runner.bench import working_runtime
 
 pytestmark = pytest.mark.long
 

@@ -4,23 +4,28 @@ import json
 import shutil
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
 import psutil
 import pytest
 
+from arena.files.starter import write_starter
 from arena.local.learn import Encoding
 from arena.match import unseal, verify
 from arena.rules import GAMES
 from arena.stack import once_available
 from arena.v1.uploads_pb2 import TRIAL_STATE_FAILED, TRIAL_STATE_PASSED
-from tests.end_to_end.running_arena import RunningArena
+from tests.end_to_end.running_arena import ARENA, RunningArena
+from tests.files.uploads.samples import folder
+from tests.harness import Part
+from tests.programs.sources import PYTHON_LAYOUTS, STARTERS, need_toolchain
+from tests.sandbox.bench import working_runtime
 from tests.waiting import PATIENCE, eventually, is_alive
-from tests.workers.runner.bench import working_runtime
 
 pytestmark = pytest.mark.long
 
@@ -103,12 +108,11 @@ def logs_of(client, bot, match, number):
     )
 
 
-def test_uploads_of_each_kind_play_a_season_with_a_remote_bot(arena, client, tmp_path):
-    folder, encoding = tmp_path / "learnt", Encoding("single-pack")
-    folder.mkdir()
-    shutil.copy(EXAMPLES / "learning" / "bot.py", folder)
-    np.save(folder / "weights.npy", np.ones((len(encoding.moves), encoding.size)))
-    upload(client, learnt=folder, program=shutil.copy(BOTS / "program.py", tmp_path / "program"))
+def test_uploads_of_each_kind_play_a_season_with_a_sample(arena, client, tmp_path):
+    learnt, encoding = folder(tmp_path / "learnt", {}), Encoding("single-pack")
+    shutil.copy(EXAMPLES / "learning" / "bot.py", learnt)
+    np.save(learnt / "weights.npy", np.ones((len(encoding.moves), encoding.size)))
+    upload(client, learnt=learnt, program=shutil.copy(BOTS / "program.py", tmp_path / "program"))
 
     name = start_season(client, "learnt", "program", "greedy")
     assert_sound(finished(client, name))
@@ -116,6 +120,31 @@ def test_uploads_of_each_kind_play_a_season_with_a_remote_bot(arena, client, tmp
     rungs = {rung.bot: rung for rung in ladder}
     for bot in ("learnt", "program"):
         assert rungs[bot].version == client.versions(bot)[0].label
+
+
+def test_each_starter_and_a_package_play_a_mirrored_season(arena, client, tmp_path):
+    for language in STARTERS:
+        need_toolchain(language)
+    bots = {name: write_starter(name, tmp_path, name).bot for name in STARTERS}
+    bots["package"] = folder(tmp_path / "package", PYTHON_LAYOUTS["src"][0])
+    upload(client, **bots)
+    name = start_season(client, *bots, admit="uploads", mirrored=True)
+    assert_sound(finished(client, name))
+    assert set(STARTERS) <= {each.name for each in client.runtime().runtimes[0].languages}
+    with urlopen(f"{arena.endpoints['http']}/metrics") as page:
+        assert 'arena_moves_total{runner="' in page.read().decode()
+
+
+def test_an_upload_plays_a_bot_that_is_remote_through_a_referee(arena, client, visitor):
+    assert_sound(finished(client, start_season(client, "plain", visitor)))
+
+
+def test_a_compilers_errors_reach_the_author(arena):
+    need_toolchain("c")
+    (arena.folder / "typo.c").write_text("int main(void) { return nothing; }")
+    done = arena.run("bot", "submit", "typo.c", "--name", "typo", check=False)
+    assert "failed its trial: it did not compile" in done.stderr
+    assert "typo.c:1" in done.stdout
 
 
 def test_a_failed_upload_says_why_and_the_old_version_plays_on(arena, client):
@@ -198,7 +227,12 @@ def frozen(process):
 
 
 def sandboxes(arena):
-    return list(filter(is_alive, runner_of(arena).children(recursive=True)))
+    """Their processes, which lie below bubblewrap, its init and a fork server."""
+    runner, found = runner_of(arena), []
+    for process in filter(is_alive, runner.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            found += [process] * (len(process.parents()) > len(runner.parents()) + 3)
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -211,11 +245,22 @@ def slow(arena):
     return "slow"
 
 
-@pytest.fixture
-def mid_match(arena, client, slow):
+@pytest.fixture(scope="module")
+def visitor(arena):
+    """A remote bot that is no sample, so that a referee holds its matches."""
+    with arena.client() as client:
+        token = client.register("visitor").token
+    env = {"ARENA_URL": ",".join(arena.endpoints["referees"]), "ARENA_TOKEN": token}
+    part = Part([*ARENA, "bot", "run", "random"], arena.folder / "visitor.log", env)
+    yield "visitor"
+    part.kill()
+
+
+@pytest.fixture(params=["random", "visitor"], ids=["at the runner", "at a referee"])
+def mid_match(request, arena, client, slow, visitor):
     """The test runs while a match is being played. Afterwards it must end with nobody charged."""
     eventually(lambda: client.runtime().runtimes and not sandboxes(arena), "an idle runner")
-    name = start_season(client, slow, "random")
+    name = start_season(client, slow, request.param)
     with arena.redis() as redis:
         eventually(lambda: redis.keys("arena:match:*:steps"), "a saved deal")
     yield name
@@ -223,7 +268,8 @@ def mid_match(arena, client, slow):
 
 
 def test_a_killed_runner_charges_nobody_and_leaves_nothing(arena, mid_match):
-    left, runner = eventually(lambda: sandboxes(arena)), runner_of(arena)
+    eventually(lambda: sandboxes(arena))
+    left = (runner := runner_of(arena)).children(recursive=True)
     held = [Path(each.path).parent for each in runner.open_files()]
     [folder] = [each for each in held if each.parent.name == "runners"]
     runner.kill()

@@ -10,6 +10,7 @@ RUNTIME = {
     "processor": "x86_64",
     "libc": "glibc 2.36",
     "packages": {"numpy": "2.1.0"},
+    "languages": {"c": {"title": "C", "version": "cc 12", "suffixes": [".c"], "main": "main"}},
     "limits": {"memory_bytes": 512 << 20, "processes": 64},
 }
 
@@ -38,7 +39,7 @@ class PretendRunner:
 
         return asyncio.run(run())
 
-    def judge(self, failure="", output=""):
+    def judge(self, failure="", output="", **found):
         """End every trial that is waiting, and return how many there were."""
 
         async def work(store):
@@ -47,7 +48,7 @@ class PretendRunner:
             while upload := await store.uploads.claim_trial("pretend"):
                 count += 1
                 await store.uploads.finish_trial(
-                    "pretend", upload, failure=failure, output=output, games=()
+                    "pretend", upload, failure=failure, output=output, games=(), **found
                 )
             return count
 

@@ -3,8 +3,8 @@
 import pytest
 
 from arena.errors import Unavailable
+from arena.service.play.hosting import Absent, HandOn
 from arena.wire.channels import SILENCE_SECONDS
-from referee.table import Absent, HandOn
 from tests.referee.raw_bot import SHORT, line_of, until
 from tests.waiting import eventually
 

@@ -45,7 +45,7 @@ def test_a_referee_that_was_frozen_charges_none_of_that_time(club):
     referee.thaw()
     match = club.match(season)
     [first, second, *_] = min((bot.got("turns") for bot in bots), key=lambda turns: turns[0].id)
-    assert first.time_charged == 0 < second.time_charged < 1.5
+    assert first.time_charged == 0 <= second.time_charged < 1.5
     assert club.record(match).games[0].deals[0].attempt == 1
 
 

@@ -4,7 +4,8 @@ from math import inf, nan
 
 import pytest
 
-from referee.table import START_UP_SECONDS, Absent, HandOn, RunnerFailed
+from arena.service.play.hosting import Absent, HandOn, RunnerFailed
+from referee.table import START_UP_SECONDS
 from tests.referee.still_hall import LEASE
 
 

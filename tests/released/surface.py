@@ -20,9 +20,10 @@ from arena.cli.main import app as command_line
 from arena.dashboard.app import create_app
 from arena.league.formats import FORMATS
 from arena.limits import Limits
+from arena.sandbox.limits import SandboxLimits
+from arena.service.play.counts import PlayCounts
 from arena.settings import Settings
 from referee.metrics import Metrics
-from workers.runner.sandbox.limits import SandboxLimits
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("arena", "referee", "workers", "sample_bots")
@@ -198,7 +199,7 @@ async def _metrics(dashboard):
     of_the_store = text_string_to_metric_families(b"".join(parts).decode())
     return [
         f"metric {sample.name} {family.type} {label}".rstrip()
-        for family in (*of_the_store, *Metrics(MagicMock()).collect())
+        for family in (*of_the_store, *Metrics(MagicMock(counts=PlayCounts())).collect())
         for sample in family.samples
         for label in ("", *sample.labels)
     ]

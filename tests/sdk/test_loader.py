@@ -23,7 +23,7 @@ def bot(name="Mine", body="pass"):
 def _imports_are_undone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr(bot_file, "_homes", {})
+    monkeypatch.setattr(bot_file, "_origins", {})
     yield
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__")).startswith(str(tmp_path)):
@@ -130,13 +130,14 @@ def test_a_faulty_file_gets_one_line_that_names_the_cause(text, cause):
         ("json:JSONDecoder", "JSONDecoder is not a subclass"),
         ("absent:Mine", "No module named 'absent'$"),
         (r"C:\bots\absent.py", "no file 'C:"),
-        (".", "is a folder"),
+        ("notes.ipynb", "is a notebook: export it with `jupyter nbconvert"),
         ("", "no bot ''"),
         ("x" * 5000 + ".py", "xxx…"),
     ],
 )
 def test_a_faulty_name_gets_one_line_that_names_the_cause(spec, cause):
     save("mine.py", HEAD + bot())
+    save("notes.ipynb", "{}")
     with pytest.raises(ArenaError, match=cause):
         load_bot(spec)
 

@@ -27,18 +27,20 @@ async def create_season(store, name, league="", bots=(), **options):
     return await new_season.create(store, season_request(name, bots, league=league, **options))
 
 
-async def submit(store, bot, content):
+async def submit(store, bot, content, language=""):
     """Queue the trial of an upload that has no file."""
-    packed = Packed(sha256(f"{bot} {content}".encode()).hexdigest(), "bot.py", "", 1, 1)
+    packed = Packed(sha256(f"{bot} {content}".encode()).hexdigest(), "bot.py", "", 1, 1, language)
     return await store.uploads.add(bot, packed, await store.now())
 
 
-async def upload(store, bot, content="1", games=()):
+async def upload(store, bot, content="1", games=(), language="", **found):
     """Give a bot a current upload, by a trial on a runner that then leaves."""
-    submitted = await submit(store, bot, content)
+    submitted = await submit(store, bot, content, language)
     await store.runners.beat("examiner", "examiner", 1, {})
     await store.uploads.claim_trial("examiner")
-    await store.uploads.finish_trial("examiner", submitted, failure="", output="", games=games)
+    await store.uploads.finish_trial(
+        "examiner", submitted, failure="", output="", games=games, **found
+    )
     await store.runners.leave("examiner")
     return submitted
 
@@ -52,6 +54,7 @@ class Stage:
         """Those that are beating, and what they say."""
         self.runners = {}
         """Those that are beating, and their slots."""
+        self._runtimes = {}
 
     async def register(self, names):
         for name in names:
@@ -59,15 +62,16 @@ class Stage:
                 await bots.register(self.store, name)
                 self.ids[name] = (await self.store.bots.named(name)).id
 
-    async def upload(self, names, content="1"):
+    async def upload(self, names, content="1", **details):
         """Returns the hash of each bot's new upload, by id."""
         await self.register(names)
-        uploads = [await upload(self.store, self.ids[name], content) for name in names]
+        uploads = [await upload(self.store, self.ids[name], content, **details) for name in names]
         return {each.bot: each.hash for each in uploads}
 
-    async def runner(self, runner="u1", slots=1):
+    async def runner(self, runner="u1", slots=1, **runtime):
         self.runners[runner] = slots
-        await self.store.runners.beat(runner, runner, slots, {})
+        told = self._runtimes[runner] = runtime or self._runtimes.get(runner, {})
+        await self.store.runners.beat(runner, runner, slots, told)
 
     async def season(self, names, name="spring", game="partnership", settings=None, **options):
         """A season of one-deal games, with its fixtures written. Each letter may be a name."""
@@ -79,9 +83,13 @@ class Stage:
         await create_season(self.store, name, game, list(names), **options)
         await self.work(Task.SCHEDULE)
 
-    async def connect(self, names, referee="r1", *, tables=1, draining=False):
+    async def connect(self, names, referee="r1", *, tables=1, draining=False, samples=()):
         """Have exactly these bots at the referee."""
-        self.referees[referee] = Presence({self.ids[name]: tables for name in names}, draining)
+        self.referees[referee] = Presence(
+            {self.ids[name]: tables for name in names},
+            draining,
+            samples={self.ids[name]: (name, version) for name, version in dict(samples).items()},
+        )
         await self._beat(referee)
 
     async def work(self, task=Task.RECONCILE):

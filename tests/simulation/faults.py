@@ -41,6 +41,7 @@ class Faults:
         self._kinds.append(self.hold_back_a_write)
         if world.uploaded:
             self._kinds += [self.kill_a_runner, self.cut_off_a_runner, self.submit]
+            self._kinds.append(self.break_a_sandbox)
         self._gap = self._random.choice([1.5, 3, 6])
         if only:
             self._kinds, self._gap = [getattr(self, name) for name in only], 3
@@ -55,6 +56,7 @@ class Faults:
             fault()
         for part in self._world.parts.values():
             part.link.trap = part.link.ambush = None
+            part.broken = False
         await asyncio.sleep(self._over_at - loop.time())
 
     def kill(self):
@@ -70,7 +72,9 @@ class Faults:
         part = self._victim()
         by_referee = self._random.choice([["begin"], ["save"], ["save"], ["finish"]])
         by_worker = self._random.sample(["absent", "advance", "finish", "place", "reap", "swap"], 3)
-        scripts = {Referee: by_referee, Worker: by_worker, Runner: ["runners"]}[type(part)]
+        scripts = {Referee: by_referee, Worker: by_worker, Runner: ["runners", *by_referee]}[
+            type(part)
+        ]
         self._ambush(part, scripts)
 
     def hold_back_a_save(self):
@@ -93,6 +97,10 @@ class Faults:
 
     def kill_a_runner(self):
         self._any(Runner).kill(self._while())
+
+    def break_a_sandbox(self):
+        if not self._world.promises.suspects:
+            self._any(Runner).broken = True
 
     def submit(self):
         async def send():

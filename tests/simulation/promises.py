@@ -118,7 +118,9 @@ class Promises:
         heads = {party: min(queue.values(), key=int) for party, queue in state["queues"].items()}
         assert state["index"] == heads, "the queue's index is wrong"
         assert state["leases"] == {
-            f"{match['referee']} {match['fence']}-0": id for id, match in leased.items()
+            f"{match['referee']} {match['fence']}-0": id
+            for id, match in leased.items()
+            if match["referee"]
         }, "the referees' leases are not the matches'"
         tables = [(bot, id) for id, match in leased.items() for bot in match["bots"].split()]
         assert set(state["tables"]) == set(map(" ".join, tables)), "tables do not equal leases"
@@ -198,15 +200,19 @@ class Promises:
         if match.get("fence") not in (None, before.get("fence")):
             assert match["fence"] not in self._fences, "a fence was used twice"
             self._fences.add(match["fence"])
+            if not match["referee"]:
+                self._world.note("a runner referees", id)
+                remote = set(match["bots"].split()).difference(self._world.uploaded)
+                assert not remote, f"{id} has a remote bot, and no referee"
             if season := self._client.hget("arena:seasons", id.split("-")[0]):
                 assert not json.loads(season)["halted"], f"{id} was placed during a pause"
         if int(match.get("failures", 0)) > int(before.get("failures", 0)):
-            referee = self._world.hosts[before["referee"]]
+            referee = self._world.hosts[before["referee"]] if before["referee"] else None
             runner = self._world.runners.get(before.get("runner"))
-            streams_broke = runner and (runner.faltered or referee.faltered)
-            assert referee.struck or streams_broke or int(match.get("deaths", 0)) > 5, (
-                f"an outage, a drain or a killed runner counted against {id}"
-            )
+            streams_broke = runner and (runner.faltered or (referee and referee.faltered))
+            assert (
+                (referee and referee.struck) or streams_broke or int(match.get("deaths", 0)) > 5
+            ), f"an outage, a drain or a killed runner counted against {id}"
 
     def _check_result(self, id, position, before):
         result = self.results[id] = self._logged(position)

@@ -1,13 +1,53 @@
-"""A stand-in for a runner: it treats the store and referees as one does, but has no sandboxes."""
+"""A runner with no sandboxes. It referees by the real code, and has a stand-in for its relay."""
 
 import asyncio
 import secrets
 from contextlib import suppress
 
 from arena.errors import Unavailable
+from arena.programs.turns import Answer
 from arena.service.setup import wait_for_store
+from arena.service.tasks import Task
 from arena.v1 import play_pb2
 from tests.simulation.parts import Part
+from workers.runner.jobs import Jobs
+
+_RUNTIME = {"samples": {}}
+
+
+class _Jobs(Jobs):
+    def __init__(self, runner):
+        super().__init__(runner.id, runner.store, None, asyncio.Event(), runner.nudger.nudge)
+        self._part = runner
+
+    async def _seats(self, assignment, slot, bot, offer, stack):
+        offer.table = assignment.lease.fence
+        return _Seats(self._part, self._part.world.bots[bot], offer)
+
+
+class _Seats:
+    """What they are told is held to the same promises as a referee's frames."""
+
+    def __init__(self, runner, bot, offer):
+        self._runner, self._bot, self._table = runner, bot, offer.table
+        runner.world.overhear(runner, play_pb2.PlayResponse(offers=[offer]))
+
+    async def answer(self, turn):
+        runner, told = self._runner, self._told("turns", turn.to_wire())
+        if runner.broken:
+            runner.broken, runner.faltered = False, True
+            raise Unavailable("a sandbox was killed from outside")
+        seconds, [answer] = self._bot.think(told)
+        await asyncio.sleep(seconds)
+        return Answer(answer["move"], "", seconds)
+
+    async def finish(self, end):
+        self._told("game_ends", end)
+
+    def _told(self, field, message):
+        message.table = self._table
+        self._runner.world.overhear(self._runner, play_pb2.PlayResponse(**{field: [message]}))
+        return message
 
 
 class Runner(Part):
@@ -17,6 +57,8 @@ class Runner(Part):
         self.slots = world.random.randint(1, 3)
         self.faltered = False
         """Whether it has failed and lived, which its matches may be suspected of causing."""
+        self.broken = False
+        """Whether its next sandbox fails."""
         world.runners[self.id] = self
 
     def freeze(self, seconds):
@@ -27,16 +69,20 @@ class Runner(Part):
         await wait_for_store(self.store)
         self.spawn(self._beat())
         self.spawn(self._hold_trials())
-        after = 0
+        self.spawn(self.nudger.run([Task.PLACE, Task.RATE]))
+        jobs, after = _Jobs(self), 0
         while True:
             for match in await self._patiently(self.store.runners.assignments, self.id, after, 1):
                 after = match.lease.fence
+                if not match.referee:
+                    self.spawn(jobs.play(match, slot=None))
+                    continue
                 for bot in sorted(match.uploads):
                     self.spawn(self._play_for(bot, match))
 
     async def _beat(self):
         while True:
-            await self._patiently(self.store.runners.beat, self.id, self.id, self.slots, {})
+            await self._patiently(self.store.runners.beat, self.id, self.id, self.slots, _RUNTIME)
             await asyncio.sleep(1)
 
     async def _hold_trials(self):

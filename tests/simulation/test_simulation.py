@@ -30,6 +30,10 @@ def test_every_promise_is_kept_whatever_fails(trace_of, seed):
     assert trace_of(seed)
 
 
+def test_runners_referee_some_of_its_matches(trace_of):
+    assert any("a runner referees" in line for line in trace_of(3))
+
+
 @pytest.mark.long
 def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(trace_of):
     digest = sha256("\n".join(trace_of(3)).encode()).hexdigest()[:12]
@@ -85,6 +89,15 @@ PLANTED = {
     "a finished match keeps its slot": Planted(
         ("finish", "redis.call('SREM', key('runner', runner, 'slots'), match)", ""),
         "slots do not equal leases and trials",
+    ),
+    "a dead runner keeps the matches that it referees": Planted(
+        (
+            "runners",
+            "do let_go(lease[2][2]) end",
+            "do if lease[2][4] ~= '' then let_go(lease[2][2]) end end",
+        ),
+        "the runners' leases are not the matches'",
+        ("kill_a_runner",),
     ),
     "a resumed match plays the newest uploads": Planted(
         ("place", "uploads[bot] or frozen_upload", "frozen_upload"),

@@ -1,5 +1,5 @@
 """The process that runs uploaded bots, each seat and game in a sandbox of its own.
 
-`runner` takes `jobs` from the store: a `trial`, or a match's `table`. Both ask a `seat` for moves,
-which holds a `conversation` with its `sandbox` through a `doorway`, and times it by a `stopwatch`.
+`runner` takes `jobs` from the store: a `trial`, or a match. It referees that at its own `table`,
+unless a bot is remote, when it is a `relay` between its seats and a referee.
 """

@@ -2,20 +2,31 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import partial
+from contextlib import AsyncExitStack
+from functools import cache, partial
 from typing import TypeVar
 
 import structlog
 
 from arena.errors import ArenaError, Unavailable, first_of
+from arena.local.trial import Verdict
+from arena.programs.seat import Launcher
+from arena.programs.toolchains import BuildFailed
+from arena.samples import samples
+from arena.sandbox import SandboxLauncher, Slot, sample
+from arena.sdk import load_bot, version_of
+from arena.service.play.counts import PlayCounts
+from arena.service.play.hosting import HostedMatch
+from arena.service.tasks import Nudge, Task
 from arena.store import Store
 from arena.store.runners import Assignment
-from arena.store.uploads import Log, Upload
+from arena.store.uploads import LABEL_LENGTH, Log, Upload
+from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
-from workers.runner.seat import Slot
-from workers.runner.shelf import Shelf
-from workers.runner.table import Agent, HandedOn, Table
-from workers.runner.trial import Trial
+from workers.runner.relay import Agent, HandedOn
+from workers.runner.table import RunnersVenue, Seating, Seats
+from workers.runner.trial import try_apart
+from workers.runner.upload_cache import UploadCache
 
 log = structlog.get_logger()
 
@@ -35,21 +46,40 @@ async def patiently(call: Callable[[], Awaitable[T]]) -> T:
             await asyncio.sleep(_RETRY_SECONDS)
 
 
+@cache
+def sample_versions() -> dict[str, str]:
+    return {name: version_of(load_bot(name)) for name in samples()}
+
+
 class Jobs:
-    def __init__(self, runner: str, store: Store, shelf: Shelf, stopping: asyncio.Event) -> None:
-        self._runner, self._store, self._shelf, self._stopping = runner, store, shelf, stopping
+    def __init__(
+        self,
+        runner: str,
+        store: Store,
+        uploads: UploadCache,
+        stopping: asyncio.Event,
+        nudge: Nudge,
+        record_days: int = 0,
+    ) -> None:
+        self._runner, self._store, self._uploads, self._stopping = runner, store, uploads, stopping
+        self._nudge, self._record_days = nudge, record_days
+        self.counts = PlayCounts()
         self.failed = asyncio.Event()
         """Set when a job fails through no fault of a bot's."""
         self.unsaved_logs: asyncio.Queue[tuple[str, Log]] = asyncio.Queue(_MOST_UNSAVED_LOGS)
 
     async def play(self, assignment: Assignment, slot: Slot) -> None:
-        """Play for the match's uploaded bots, until it ends or its lease does."""
-        table, match = Table(slot, self._shelf, self._stopping), assignment.lease.match
+        """Referee the match or play for its uploaded bots, until it ends or its lease does."""
+        seating, match = partial(self._seats, assignment, slot), assignment.lease.match
+        if assignment.referee:
+            core = asyncio.Lock()
+            work = [self._play_for(bot, assignment, seating, core) for bot in assignment.uploads]
+        else:
+            work = [self._referee(assignment, seating)]
         try:
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(self._watch_lease(assignment))
-                agents = [self._play_for(bot, assignment, table) for bot in assignment.uploads]
-                await asyncio.wait(list(map(group.create_task, agents)))
+                await asyncio.wait(list(map(group.create_task, work)))
                 watch.cancel()
         except* HandedOn as ended:
             log.info("match handed on", match=match, reason=str(first_of(ended)))
@@ -62,8 +92,7 @@ class Jobs:
         uploads, runner = self._store.uploads, self._runner
         try:
             name = (await patiently(partial(self._store.bots.get, upload.bot))).name
-            async with self._shelf.holding(upload.hash) as bot:
-                verdict = await Trial(slot, bot, name, upload.hash).run()
+            verdict = await self._verdict(upload, name, slot)
         except Exception as error:
             known = isinstance(error, ArenaError)
             reason = str(error) if known else f"the runner failed with {type(error).__name__}"
@@ -82,12 +111,56 @@ class Jobs:
             await patiently(partial(self._store.uploads.add_log, bot, *place, entry.text))
             self.unsaved_logs.task_done()
 
-    async def _play_for(self, bot: str, assignment: Assignment, table: Table) -> None:
+    async def _verdict(self, upload: Upload, name: str, slot: Slot) -> Verdict:
+        try:
+            async with self._uploads.holding(upload, slot) as bot:
+                await patiently(partial(self._store.uploads.note_built, self._runner, upload))
+                return await try_apart(slot, bot, name, upload.hash)
+        except BuildFailed as failed:
+            return Verdict(str(failed), failed.output)
+
+    async def _referee(self, assignment: Assignment, seating: Seating) -> None:
+        venue = RunnersVenue(seating, sample_versions(), self.counts, self._stopping, self.failed)
+        match = HostedMatch(
+            assignment.lease, self._store, venue, patiently, self.counts, self._record_days
+        )
+        # The next match is then being placed while this one's bots finish.
+        match.on_finish = partial(self._nudge, Task.PLACE)
+        try:
+            await match.run()
+        finally:
+            await venue.close()
+        self._nudge(Task.RATE)
+
+    async def _play_for(
+        self, bot: str, assignment: Assignment, seating: Seating, core: asyncio.Lock
+    ) -> None:
         ticket = await patiently(partial(self._store.runners.ticket, assignment.lease, bot))
         if not ticket:
             raise HandedOn("its lease ended before it began")
-        agent = Agent(table, assignment.uploads[bot], partial(self._keep, bot))
+        agent = Agent(bot, assignment.uploads[bot], seating, core, self._stopping)
         await agent.play(Endpoint.of_referee(assignment.referee, ticket))
+
+    async def _seats(
+        self,
+        assignment: Assignment,
+        slot: Slot,
+        bot: str,
+        offer: play_pb2.Offer,
+        stack: AsyncExitStack,
+    ) -> Seats:
+        launcher = await self._launcher(assignment.uploads.get(bot, ""), slot, bot, stack)
+        stack.push_async_callback((seats := Seats(launcher, offer, partial(self._keep, bot))).close)
+        return seats
+
+    async def _launcher(self, hash: str, slot: Slot, bot: str, stack: AsyncExitStack) -> Launcher:
+        if not hash:
+            name = await patiently(partial(self._store.bots.name, bot))
+            return SandboxLauncher(slot, sample(slot, name))
+        if not (upload := await patiently(partial(self._store.uploads.get, bot, hash))):
+            raise Unavailable(f"the upload {hash[:LABEL_LENGTH]} has been erased")
+        prepared = await stack.enter_async_context(self._uploads.holding(upload, slot))
+        return SandboxLauncher(slot, prepared)
 
     async def _watch_lease(self, assignment: Assignment) -> None:
         """For when the referee can no longer tell us."""

@@ -3,15 +3,18 @@
 import asyncio
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import structlog
 
 from arena.errors import Unavailable
+from arena.files.languages import languages
 from arena.limits import limits
+from arena.programs.toolchains import toolchains
+from arena.sandbox import Runtime, SandboxLimits, Slot, probe
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger, Task
 from arena.settings import Settings, cache_folder
@@ -20,10 +23,9 @@ from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder
 from workers.runner.home import own_folder
+from workers.runner.jobs import sample_versions
 from workers.runner.runner import Runner
-from workers.runner.sandbox import Runtime, SandboxLimits, probe
-from workers.runner.seat import Slot
-from workers.runner.shelf import Shelf
+from workers.runner.upload_cache import UploadCache
 
 log = structlog.get_logger()
 
@@ -33,13 +35,14 @@ _LARGEST_UPLOADS_KEPT = 4
 async def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
     allowed, uploads = SandboxLimits.from_environment(), UploadFolder(settings.uploads)
+    languages()  # A file of them that cannot be read stops it here.
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
-        runner, stop = Runner(store, nudger.nudge), stop_signal()
+        runner, stop = Runner(store, nudger.nudge, settings.record_days), stop_signal()
         async with asyncio.TaskGroup() as group:
             work = _work(runner, settings, allowed, uploads)
-            chores = [runner.keep_beating(), nudger.run([Task.PLACE]), work]
+            chores = [runner.keep_beating(), nudger.run([Task.PLACE, Task.RATE]), work]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
             await runner.drain()
@@ -52,10 +55,9 @@ async def serve(settings: Settings) -> None:
 async def _work(
     runner: Runner, settings: Settings, allowed: SandboxLimits, uploads: UploadFolder
 ) -> None:
-    requirements = Path(settings.requirements) if settings.requirements else None
-    runtime = Runtime(cache_folder() / "runtime", requirements)
-    told = {"limits": asdict(allowed)}
-    with ExitStack() as stack:
+    runtime = Runtime.from_environment()
+    told: dict[str, Any] = {"limits": asdict(allowed)}
+    async with AsyncExitStack() as stack:
         try:
             own = own_folder(cache_folder() / "runners", runner.id)
             folder = await asyncio.to_thread(stack.enter_context, own)
@@ -67,16 +69,32 @@ async def _work(
             runner.refuse(told, problem)
             return
         slots = [Slot(core, runtime, allowed, folder) for core in _cores(settings.runner_slots)]
-        shelf = Shelf(uploads, folder, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
+        for slot in slots:
+            stack.push_async_callback(slot.aclose)
+        cache = UploadCache(uploads, folder, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
         told |= asdict(await asyncio.to_thread(runtime.describe))
+        told |= {"languages": await asyncio.to_thread(_languages), "samples": sample_versions()}
         log.info("runner started", cores=[slot.core for slot in slots])
-        await runner.work(slots, told, shelf, partial(_check, slots[0], uploads))
+        await runner.work(slots, told, cache, partial(_check, slots[0], uploads))
+
+
+def _languages() -> dict[str, dict[str, object]]:
+    return {
+        name: {
+            "title": row.title,
+            "version": found.version,
+            "suffixes": row.suffixes,
+            "main": row.main,
+        }
+        for name, found in toolchains().items()
+        if (row := found.language)
+    }
 
 
 async def _check(slot: Slot, uploads: UploadFolder) -> str:
     try:
         await asyncio.to_thread(uploads.check)
-        if shutil.disk_usage(slot.sockets).free < limits().upload_bytes + limits().unpacked_bytes:
+        if shutil.disk_usage(slot.folder).free < limits().upload_bytes + limits().unpacked_bytes:
             return f"the disk of {cache_folder()} has no room for an upload: free some"
     except Unavailable as error:
         return str(error)

@@ -1,6 +1,7 @@
 """A runner's standing with the store: its heartbeat, the work that it takes, and draining."""
 
 import asyncio
+import os
 import secrets
 import socket
 import time
@@ -9,15 +10,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import msgspec
 import structlog
 
 from arena.errors import Unavailable
+from arena.match.clock import TICK_SECONDS
+from arena.sandbox import Slot
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
 from arena.store.uploads import Upload
 from workers.runner.jobs import Jobs, patiently
-from workers.runner.seat import Slot
-from workers.runner.shelf import Shelf
+from workers.runner.upload_cache import UploadCache
 
 log = structlog.get_logger()
 
@@ -31,20 +34,25 @@ _WAIT_SECONDS = 2.0
 _RESCAN_SECONDS = 10
 _CHECK_SECONDS = 5
 _PARTING_SECONDS = 2
+_CROWD_CHECK_SECONDS = 0.1
 
 
 class Runner:
-    def __init__(self, store: Store, nudge: Nudge) -> None:
+    def __init__(self, store: Store, nudge: Nudge, record_days: int = 0) -> None:
         self.id = secrets.token_hex(8)
-        self._store, self._nudge = store, nudge
+        self._store, self._nudge, self._record_days = store, nudge, record_days
         self._cores = 0
         self._runtime: dict[str, Any] = {}
         self._problem = STARTING
         self._free: asyncio.Queue[Slot] = asyncio.Queue()
+        self._busy: set[int] = set()
+        self._pinned = asyncio.Event()
         self._matches: dict[Lease, asyncio.Task[None]] = {}
         self._trials: dict[asyncio.Task[None], Upload] = {}
         self._stopping = asyncio.Event()
         self._changed = asyncio.Event()
+        self._news = False
+        """Whether the next beat may let a worker place something that it could not."""
         self._jobs: Jobs | None = None
 
     @property
@@ -55,7 +63,7 @@ class Runner:
         """Also takes trials, of which nothing else would tell us."""
         reachable = True
         while True:
-            news = self._changed.is_set()
+            news, self._news = self._news, False
             self._changed.clear()
             try:
                 await self._beat()
@@ -80,21 +88,25 @@ class Runner:
         self._report(problem)
 
     async def work(
-        self, slots: Sequence[Slot], runtime: dict[str, Any], shelf: Shelf, check: Check
+        self, slots: Sequence[Slot], runtime: dict[str, Any], uploads: UploadCache, check: Check
     ) -> None:
         """Offer the slots, and use them until cancelled."""
-        jobs = self._jobs = Jobs(self.id, self._store, shelf, self._stopping)
+        jobs = self._jobs = Jobs(
+            self.id, self._store, uploads, self._stopping, self._nudge, self._record_days
+        )
         for slot in slots:
             self._free.put_nowait(slot)
         self._cores, self._runtime = len(slots), runtime
+        self._all_cores = os.sched_getaffinity(0)
         self._report("")
         async with asyncio.TaskGroup() as group:
             group.create_task(jobs.save_logs())
+            group.create_task(self._leave_crowded_cores())
             group.create_task(self._stand_down_while_unwell(jobs, check))
             await self._take_matches(jobs)
 
     async def drain(self) -> None:
-        """Take no more, and let the referees hand on our matches after the deals in play."""
+        """Take no more, and let our matches be handed on after the deals in play."""
         log.info("draining", matches=len(self._matches), trials=len(self._trials))
         self._stopping.set()
         self._changed.set()
@@ -120,7 +132,8 @@ class Runner:
                 await self._store.runners.leave(self.id)
 
     async def _beat(self) -> None:
-        told = (self._slots, self._runtime, self._problem)
+        counts = msgspec.json.encode(self._jobs.counts) if self._jobs else b""
+        told = (self._slots, self._runtime, self._problem, counts)
         await self._store.runners.beat(self.id, socket.gethostname(), *told)
 
     async def _take_trial(self, jobs: Jobs) -> bool:
@@ -134,6 +147,7 @@ class Runner:
         task = self._start(partial(jobs.try_out, upload))
         self._trials[task] = upload
         task.add_done_callback(self._trials.pop)
+        task.add_done_callback(lambda _: self._nudge(Task.PLACE))
         return True
 
     async def _take_matches(self, jobs: Jobs) -> None:
@@ -162,7 +176,7 @@ class Runner:
             self._report("")
 
     def _report(self, problem: str) -> None:
-        self._problem = problem
+        self._problem, self._news = problem, True
         self._changed.set()
 
     def _play(self, lease: Lease, job: Callable[[Slot], Awaitable[None]]) -> None:
@@ -173,12 +187,30 @@ class Runner:
         async def run() -> None:
             # The store frees a slot as its match ends, a moment before its sandboxes have gone.
             slot = await self._free.get()
+            self._keep_to(self._busy | {slot.core})
             try:
                 await job(slot)
             except Exception:
                 log.exception("a job failed")
             finally:
                 self._free.put_nowait(slot)
+                self._keep_to(self._busy - {slot.core})
                 self._changed.set()
 
         return asyncio.create_task(run())
+
+    def _keep_to(self, cores: set[int]) -> None:
+        """Run where the bots do: to wake another core at every move would double a game's time."""
+        self._busy = cores
+        os.sched_setaffinity(0, cores or self._all_cores)
+        (self._pinned.set if cores else self._pinned.clear)()
+
+    async def _leave_crowded_cores(self) -> None:
+        """A bot is not charged while we are stalled, so it must not be able to crowd us out."""
+        now = asyncio.get_running_loop().time
+        while await self._pinned.wait():
+            due = now() + _CROWD_CHECK_SECONDS
+            await asyncio.sleep(_CROWD_CHECK_SECONDS)
+            if now() > due + TICK_SECONDS:
+                os.sched_setaffinity(0, self._all_cores)
+                self._pinned.clear()

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from contextlib import ExitStack
 from importlib import import_module
 from typing import Annotated, TextIO
 
@@ -12,6 +13,7 @@ from arena import starting
 from arena.cli import completion
 from arena.cli.notices import notify
 from arena.cli.options import BOT_HELP, INTERRUPTED
+from arena.samples import samples
 
 app = typer.Typer()
 
@@ -43,25 +45,35 @@ def run(
     Example: arena bot run my_bot.py --tables 4
     """
     from arena import sdk
-    from arena.sdk.program import Program
     from arena.sdk.running import bots_endpoint
 
-    if program := Program.named_by(bot):
+    program = None
+    if bot not in samples():
+        from arena.programs.building import program_for
+
+        program = program_for(bot)
+    if program and not program.reads_lines:
         if tables != 1 or version:
             raise typer.BadParameter("an exec: program declares its own tables and version")
         program.become(bots_endpoint())
     import_module("arena.sdk.connection")  # Now, while loading is cheap.
     starting.settle()
     sys.stdout, sys.stderr = _unbuffered(sys.stdout), _unbuffered(sys.stderr)
-    bot_class = sdk.load_bot(bot)
     log = logging.getLogger("arena.sdk")
     log.addHandler(_Notices())
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     log.propagate = False
-    try:
-        sdk.run(bot_class, tables=tables, version=version)
-    except KeyboardInterrupt:
-        raise typer.Exit(INTERRUPTED) from None
+    with ExitStack() as stack:
+        if program:
+            from arena.programs.online import as_bot
+
+            bot_class = stack.enter_context(as_bot(program, tables))
+        else:
+            bot_class = sdk.load_bot(bot)
+        try:
+            sdk.run(bot_class, tables=tables, version=version)
+        except KeyboardInterrupt:
+            raise typer.Exit(INTERRUPTED) from None
 
 
 def _unbuffered(stream: TextIO) -> TextIO:

@@ -11,7 +11,7 @@ app = typer.Typer()
 
 @app.command()
 def runtime(as_json: Json = False) -> None:
-    """Show the Python, the packages and the limits that an uploaded bot gets.
+    """Show the Python, the packages, the other languages and the limits that an uploaded bot gets.
 
     Example: arena runtime
     """
@@ -26,6 +26,10 @@ def runtime(as_json: Json = False) -> None:
         out.print(f"Python {each.python} on Linux {each.processor}, {each.libc}\n", style="bold")
         print_table(["Package", "Version"], [(one.name, one.version) for one in each.packages])
         out.print()
+        if each.languages:
+            rows = [(one.title, " ".join(one.suffixes), one.version) for one in each.languages]
+            print_table(["Language", "Files", "Toolchain"], rows)
+            out.print()
         print_table(["A sandbox", ">Limit"], [_limit(one.name, one.value) for one in each.limits])
         out.print()
     print_table(

@@ -10,8 +10,10 @@ from arena.cli.bots.late import warn_if_late
 from arena.cli.options import command, connect
 from arena.cli.output import (
     Json,
+    err,
     out,
     print_json,
+    print_log,
     print_message,
     print_messages,
     print_table,
@@ -36,6 +38,7 @@ Name = Annotated[
 ]
 
 _FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.1, 2.0
+_QUIET_SECONDS = 1.0
 
 
 @app.command()
@@ -45,7 +48,7 @@ def submit(
         typer.Argument(
             metavar="PATH",
             readable=False,
-            help="A Python file, a Linux executable, a folder or a zip.",
+            help="A source file, a Linux executable, a folder or a zip.",
         ),
     ],
     name: Annotated[
@@ -85,10 +88,11 @@ def submit(
                 print_json(plain(version) | {"token": submission.token})
         if word(version, "state") == "failed":
             if version.output and not as_json:
-                _print_output("What it printed in its trial:", version.output)
+                print_log("What it printed in its trial:", version.output)
             raise Refused(_failure(version, client.versions(version.bot)))
         if not as_json:
             out.print(_standing(version))
+        _warn(version)
         warn_if_late(client, version, version.submitted)
 
 
@@ -119,6 +123,8 @@ def versions(name: Name = "", as_json: Json = False) -> None:
                 for each in uploads
             ],
         )
+        for each in uploads:
+            _warn(each)
     else:
         submit = command("bot submit PATH", name=name) if name else command("bot submit PATH")
         out.print(f"No uploads yet. Submit one: {submit}")
@@ -151,7 +157,7 @@ def logs(
         print_messages(kept)
         return
     for log in kept:
-        _print_output(f"Match {log.match}, game {log.game}, seat {log.seat}:", log.text)
+        print_log(f"Match {log.match}, game {log.game}, seat {log.seat}:", log.text)
     if not kept:
         out.print("Nothing that it printed is kept. A match's logs are shown once it has ended.")
 
@@ -217,8 +223,9 @@ def _after_trial(client: "Client", version: "Version") -> "Version":
 
     progress = progress_line(SpinnerColumn("line"), TimeElapsedColumn())
     line, heard, pause = progress.add_task(""), time.monotonic(), _FIRST_POLL_SECONDS
+    told, due = "", heard + _QUIET_SECONDS
     with progress:
-        while (state := word(version, "state")) in ("waiting", "playing"):
+        while word(version, "state") in ("waiting", "playing"):
             time.sleep(pause)
             pause = min(pause * 1.2, _LONGEST_POLL_SECONDS)  # A whole class may be waiting.
             try:
@@ -226,7 +233,10 @@ def _after_trial(client: "Client", version: "Version") -> "Version":
                 hitch = client.runtime().problem
             except Unavailable as error:
                 hitch = str(error)
-            progress.update(line, description=hitch or f"Its trial is {state}")
+            news = hitch or (version.waiting_for and f"Waiting for {version.waiting_for}")
+            progress.update(line, description=news)
+            if news and news != told and not err.is_terminal and time.monotonic() > due:
+                err.print(told := news)
             if not hitch:
                 heard = time.monotonic()
             elif time.monotonic() - heard > PATIENCE_SECONDS:
@@ -247,6 +257,13 @@ def _print_submission(submission: "Submission") -> None:
         f"{so_many(version.files, 'file')}, {size(version.size)}, "
         f"starting at {one_line(version.entry)}."
     )
+
+
+def _warn(version: "Version") -> None:
+    from arena.sdk.failures import one_line
+
+    for warning in version.warnings:
+        err.print(f"Warning: {one_line(warning, 1000)}", style="yellow")
 
 
 def _standing(version: "Version") -> str:
@@ -273,13 +290,4 @@ def _print_trial(version: "Version", as_json: bool) -> None:
         print_message(version)
         return
     cause = f": {one_line(version.failure, 1000)}" if version.failure else ""
-    _print_output(f"Trial of {version.label}, {word(version, 'state')}{cause}", version.output)
-
-
-def _print_output(title: str, text: str) -> None:
-    """Set in, so that no line of a bot's can pass for one of ours."""
-    from arena.sdk.failures import harmless
-
-    out.print(title, style="bold")
-    for line in text.rstrip().splitlines():
-        out.print(f"  {harmless(line.expandtabs())}")
+    print_log(f"Trial of {version.label}, {word(version, 'state')}{cause}", version.output)

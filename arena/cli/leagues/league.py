@@ -1,5 +1,6 @@
 """`arena league`: leagues, their settings and their entrants."""
 
+from contextlib import suppress
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,15 +8,17 @@ import typer
 
 from arena.cli.leagues.settings import with_settings
 from arena.cli.options import Game, command, connect, league_name, read_names
-from arena.cli.output import Json, out, print_message, print_messages, print_table
+from arena.cli.output import Json, err, out, print_message, print_messages, print_table
 from arena.cli.words import duration, so_many, word
-from arena.errors import Unauthenticated
+from arena.errors import ArenaError, Unauthenticated, quoted
 
 if TYPE_CHECKING:
     from arena.client import Client
     from arena.v1.leagues_pb2 import League
 
 app = typer.Typer()
+
+_MOST_WARNED_OF = 20
 
 Name = Annotated[
     str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
@@ -117,7 +120,8 @@ def join(name: Name, bots: Bots = None, as_json: Json = False) -> None:
     """
     names = read_names(bots, "BOT")
     with _connect_for(names, command("league join", name, "BOT")) as client:
-        _print_league(client.join_league(name, names), as_json)
+        _print_league(league := client.join_league(name, names), as_json)
+        _warn_of_slow_uploads(client, league.name, names)
 
 
 @app.command()
@@ -202,3 +206,12 @@ def _print_league(league: "League", as_json: bool) -> None:
         out.print(f"{label:<12} {value}")
     if not league.entrants:
         out.print(f"\nEnter some: {command('league add', league.name, 'BOT')}")
+
+
+def _warn_of_slow_uploads(client: "Client", league: str, bots: list[str]) -> None:
+    for bot in (bots or [""])[:_MOST_WARNED_OF]:
+        with suppress(ArenaError):  # They have joined, whatever else may be asked of them.
+            for version in client.versions(bot):
+                for warning in version.warnings:
+                    if f"too slow for the league {quoted(league)}" in warning:
+                        err.print(f"Warning, of {version.bot}: {warning}", style="yellow")

@@ -9,7 +9,7 @@ import typer
 from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP
-from arena.cli.output import Json, out, print_json, print_table
+from arena.cli.output import Json, out, print_json, print_log, print_table
 from arena.cli.words import so_many
 from arena.errors import Refused
 
@@ -33,6 +33,9 @@ def check(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other cards.")] = 0,
+    sandbox: Annotated[
+        bool, typer.Option("--sandbox", help="Build and try it as an arena tries an upload.")
+    ] = False,
     jobs: shared.Jobs = None,
     move_time: shared.MoveTime = None,
     bank: shared.Bank = None,
@@ -55,16 +58,34 @@ def check(
     checked = None
     with run.followed():
         checked = local.check(
-            bot, game=game, seed=seed, conditions=conditions, jobs=jobs, progress=run.progress
+            bot,
+            game=game,
+            seed=seed,
+            conditions=conditions,
+            jobs=jobs,
+            progress=run.progress,
+            sandbox=sandbox,
         )
     run.conclude()
     assert checked
     if as_json:
-        print_json(_as_json(checked))
-    elif checked.trials:
-        _print(checked)
+        in_sandbox = {"output": checked.output, "trial_failure": checked.trial_failure}
+        print_json(_as_json(checked) | (in_sandbox if sandbox else {}))
+    else:
+        if checked.output:
+            print_log("What it printed:", checked.output)
+        if checked.trials:
+            _print(checked)
+        if sandbox and checked.trials:
+            out.print(_verdict(checked))
     if checked.faults:
         raise Refused(checked.stopped or f"{checked.bot} made {so_many(checked.faults, 'fault')}")
+
+
+def _verdict(checked: "Checked") -> str:
+    if checked.trial_failure:
+        return f"As an upload it would fail its trial, for {checked.trial_failure}"
+    return f"As an upload it would pass its trial{', with warnings' * bool(checked.faults)}."
 
 
 def _problems(checked: "Checked") -> list[dict[str, object]]:

@@ -17,8 +17,10 @@ from arena.files.export import plain_view
 from arena.local.processes.printed import printing_aside
 from arena.local.receipts import Receipt, Retrial, receipts, retry
 from arena.match import Record
+from arena.programs.building import program_for
 from arena.rules import MoveKind, View
 from arena.sdk import Failure, load_bot
+from arena.sdk.home import coming_back
 
 
 def list_faults(
@@ -52,14 +54,15 @@ def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_jso
     if receipt is None:
         faults = so_many(sum(record.faults()), "fault")
         raise NotFound(f"there is no fault {number}: the match has {faults}")
-    if bot and bot.startswith("exec:"):
+    if bot and program_for(bot):
         raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
     starting.settle()
     with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:
             _print_receipt(receipt, story.seat_names(record, receipt.sitting.game))
-        retrial = retry(receipt, bot_class, debug=debug) if bot_class else None
+        with coming_back(bot_class or object):
+            retrial = retry(receipt, bot_class, debug=debug) if bot_class else None
     view = receipt.view
     if as_json:
         clock = {"time_left": view.time_left, "time_charged": view.time_charged}

@@ -117,6 +117,12 @@ def create(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show fixtures and estimates, and store nothing.")
     ] = False,
+    slots: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Make the dry run for so many slots.")
+    ] = None,
+    entrants: Annotated[
+        int | None, typer.Option(min=2, metavar="N", help="Make the dry run for so many bots.")
+    ] = None,
     wait: Wait = False,
     as_json: Json = False,
 ) -> None:
@@ -128,12 +134,15 @@ def create(
     """
     if dry_run and wait:
         raise typer.BadParameter("a dry run has no end to wait for", param_hint="--wait")
+    if (slots or entrants) and not dry_run:
+        hint = "--slots" if slots else "--entrants"
+        raise typer.BadParameter("it is only for --dry-run", param_hint=hint)
     if name and not file and name.lower().endswith(".toml"):
         file, name = Path(name), None
     arguments = _arguments(context.params | {"name": name}, file)
     with connect() as client:
         if dry_run:
-            answer = client.plan_season(**arguments)
+            answer = client.plan_season(**arguments, slots=slots or 0, entrants=entrants or 0)
             season = answer.season
         else:
             season = client.create_season(**arguments)

@@ -7,6 +7,7 @@ from arena.files.uploads.archive import (
     File,
     Packed,
     check_size,
+    entry_in,
     hash_of,
     opened,
     pack,
@@ -14,4 +15,14 @@ from arena.files.uploads.archive import (
     unpack,
 )
 
-__all__ = ["File", "Packed", "check_size", "hash_of", "opened", "pack", "repack", "unpack"]
+__all__ = [
+    "File",
+    "Packed",
+    "check_size",
+    "entry_in",
+    "hash_of",
+    "opened",
+    "pack",
+    "repack",
+    "unpack",
+]

@@ -14,6 +14,7 @@ from typing import IO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from arena.errors import NotFound, OverLimit
+from arena.files.languages import Languages, languages
 from arena.files.text import shown
 from arena.files.uploads.entry import find_entry
 from arena.files.uploads.folders import member_at, read_folder, unreadable
@@ -35,10 +36,18 @@ class Packed(NamedTuple):
     size: int
     """Of the zip."""
     files: int
+    language: str = ""
+    """That of source which must be built; empty for Python and for an executable."""
 
 
-def pack(path: Path, to: File, entry: str = "", within: Limits | None = None) -> Packed:
-    """Make the canonical zip of a Python file, an executable, a folder or a zip."""
+def pack(
+    path: Path,
+    to: File,
+    entry: str = "",
+    within: Limits | None = None,
+    known: Languages | None = None,
+) -> Packed:
+    """Make the canonical zip of a source file, an executable, a folder or a zip."""
     within = within or limits()
     try:
         status = path.stat()
@@ -52,16 +61,34 @@ def pack(path: Path, to: File, entry: str = "", within: Limits | None = None) ->
     except OSError as error:
         raise unreadable(error.filename or path, error) from None
     if archive is None:
-        return _write(tidy(found, within), entry, to, within)
+        return _write(tidy(found, within), entry, to, within, known)
     with archive:
-        return repack(archive, to, entry, within)
+        return repack(archive, to, entry, within, known)
 
 
-def repack(archive: IO[bytes], to: File, entry: str = "", within: Limits | None = None) -> Packed:
+def entry_in(folder: Path) -> tuple[Path, str]:
+    """What would be the top of the folder's upload, and the entry's path from there."""
+    try:
+        found = read_folder(folder, limits())
+    except OSError as error:
+        raise unreadable(error.filename or folder, error) from None
+    entry = find_entry(members := tidy(found, limits()), "", languages()).path
+    member = next(each for each in members if each.path == entry)
+    whole = next(each.parts for each in found if each.read is member.read)
+    return folder.joinpath(*whole[: -len(member.parts)]), entry
+
+
+def repack(
+    archive: IO[bytes],
+    to: File,
+    entry: str = "",
+    within: Limits | None = None,
+    known: Languages | None = None,
+) -> Packed:
     """Make the canonical zip of any zip."""
     within = within or limits()
     with read_zip(archive, within) as (found, _):
-        return _write(tidy(found, within), entry, to, within)
+        return _write(tidy(found, within), entry, to, within, known)
 
 
 def unpack(archive: Path, into: Path) -> str:
@@ -102,8 +129,11 @@ def _is_zip(file: Member) -> bool:
     return file.path.lower().endswith(".zip") or file.head(4) in MAGIC
 
 
-def _write(members: Sequence[Member], given: str, to: File, within: Limits) -> Packed:
-    entry = find_entry(members, given)
+def _write(
+    members: Sequence[Member], given: str, to: File, within: Limits, known: Languages | None
+) -> Packed:
+    # An arena's own rows come first, and stand in place of ours.
+    entry = find_entry(members, given, {**known, **languages(), **known} if known else languages())
 
     def copied(member: Member) -> Iterator[bytes]:
         with archive.open(member.path, "w", force_zip64=member.size > 1024 * MIB) as copy:
@@ -117,7 +147,7 @@ def _write(members: Sequence[Member], given: str, to: File, within: Limits) -> P
             archive.comment = entry.path.encode()
             hash = _hash(entry.path, ((each.path, copied(each)) for each in members))
         check_size(size := file.seek(0, os.SEEK_END), within)
-    return Packed(hash, entry.path, entry.processor, size, len(members))
+    return Packed(hash, entry.path, entry.processor, size, len(members), entry.language)
 
 
 def _hash(entry: str, files: Iterable[tuple[str, Iterable[bytes]]]) -> str:

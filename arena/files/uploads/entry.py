@@ -7,24 +7,29 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.files.languages import Languages, language_of
 from arena.files.text import decoded
+from arena.files.uploads.layout import NOT_ITS_OWN
 from arena.files.uploads.members import Member, parts_of
 from arena.files.uploads.programs import HEAD_BYTES, SCRIPT, Program, program_in
 from arena.limits import MIB
 
-_USUAL = ("bot.py", "main.py")
-_TEST = re.compile(r"(.*/)?(tests?/.*|test_[^/]*|[^/]*_test\.py|conftest\.py)")
+_USUAL = (r"bot\.py", r"main\.py")
+_USUAL_SOURCE = tuple(rf"(?i)(src/)?{name}\.\w+" for name in ("bot", "main", "index"))
 _BOT_OF_OURS = re.compile(r"arena\.(.+\.)?\w*Bot|Bot|sample_bots\..+")
 _LOOKS_LIKE_A_BOT = re.compile(r"^class\b.{0,200}Bot\b|^from sample_bots\b", re.MULTILINE)
 _LONGEST_PARSED = MIB // 4
 """A syntax tree can be hundreds of times the size of its source."""
 _LONGEST_READ, _ALL_READ = 4 * MIB, 16 * MIB
 
+_Texts = list[tuple[Member, str]]
+
 
 class Entry(NamedTuple):
     path: str
     processor: str = ""
     """Empty if it runs on any."""
+    language: str = ""
 
 
 class _Class(NamedTuple):
@@ -34,23 +39,22 @@ class _Class(NamedTuple):
     """With the modules that they were imported from."""
 
 
-def find_entry(members: Sequence[Member], given: str = "") -> Entry:
+def find_entry(members: Sequence[Member], given: str, known: Languages) -> Entry:
     if not members:
         raise InvalidInput("the upload holds no files")
     if given:
-        return _entry(_named(members, given))
+        return _entry(_named(members, given), known)
     if len(members) == 1:
-        return _entry(members[0])
-    own = [each for each in members if not _TEST.fullmatch(each.path)]
-    bots = _python_bots([each for each in own if _is_python(each)])
-    usual = [each for name in _USUAL for each in bots or own if each.path == name]
-    match usual[:1] or bots or _programs(own):
+        return _entry(members[0], known)
+    match _candidates([each for each in members if not NOT_ITS_OWN.fullmatch(each.path)], known):
         case [only]:
-            return _entry(only)
+            return _entry(only, known)
         case []:
+            if notebook := next(filter(_is_notebook, members), None):
+                raise notebook_refusal(notebook.path)
             raise InvalidInput(
                 "the upload holds no bot: no Python file with a subclass of Bot, no bot.py or "
-                "main.py, and no executable. Name its file with --entry"
+                "main.py, no source with a main, and no executable. Name its file with --entry"
             )
         case several:
             names = ", ".join(quoted(each.path) for each in several[:4])
@@ -70,13 +74,58 @@ def _named(members: Sequence[Member], given: str) -> Member:
     raise InvalidInput(f"the upload has no file {quoted(given)} to be its entry{near}")
 
 
-def _entry(member: Member) -> Entry:
+def _candidates(own: Sequence[Member], known: Languages) -> list[Member]:
+    python = _read([each for each in own if _is_python(each)])
+    if bots := _python_bots(python):
+        return _usual(bots, _USUAL) or (bots if len(bots) == 1 else _choosing(python, bots) or bots)
+    sources = _read([each for each in own if language_of(each.path, known)])
+    mains = [
+        each for each, text in sources if re.search(known[language_of(each.path, known)].main, text)
+    ]
+    mains = _usual(mains, _USUAL_SOURCE) or mains
+    # Source that reads lines comes before a copy that was built from it, or a script beside it.
+    if mains and any("isready" in text for _, text in sources):
+        return mains
+    scripts = [each for each, text in python if "isready" in text]
+    return _usual(scripts, _USUAL) or _usual(own, _USUAL) or _programs(own) or scripts or mains
+
+
+def _usual(members: Sequence[Member], names: Sequence[str]) -> list[Member]:
+    return [each for name in names for each in members if re.fullmatch(name, each.path)][:1]
+
+
+def _choosing(python: _Texts, bots: Sequence[Member]) -> list[Member]:
+    """A file of the usual name that only imports its class, from one of several."""
+    modules = "|".join(re.escape(each.parts[-1][:-3]) for each in bots)
+    imports = re.compile(rf"^from +[\w.]*\b({modules}) +import\b", re.MULTILINE)
+    return _usual([each for each, text in python if imports.search(text)], _USUAL)
+
+
+def notebook_refusal(path: str) -> InvalidInput:
+    name = quoted(path, 200)
+    return InvalidInput(
+        f"{name} is a notebook: export it with `jupyter nbconvert --to script {name}` or, in "
+        "Colab, File > Download > Download .py, keep only the bot's own cells, and name that file"
+    )
+
+
+def _is_notebook(member: Member) -> bool:
+    return member.path.lower().endswith(".ipynb")
+
+
+def _entry(member: Member, known: Languages) -> Entry:
     if _is_python(member):
         return Entry(member.path)
+    if _is_notebook(member):
+        raise notebook_refusal(member.path)
     name = quoted(member.path)
+    if language := language_of(member.path, known):
+        return Entry(member.path, language=language)
     if not (program := _program(member)):
+        suffixes = ", ".join(each.suffixes[0] for each in known.values())
         raise InvalidInput(
-            f"{name} is no bot: submit a .py file, a Linux executable, a folder or a zip"
+            f"{name} is no bot: submit a .py file, source ({suffixes}), a Linux executable, a "
+            "folder or a zip"
         )
     if program.system != "Linux":
         raise InvalidInput(
@@ -104,21 +153,27 @@ def _programs(members: Sequence[Member]) -> list[Member]:
     )
 
 
-def _python_bots(files: Sequence[Member]) -> list[Member]:
-    """The files with a subclass of Bot. Those nearest to the top are read first."""
-    classes: list[_Class] = []
-    found: set[str] = set()
-    room = _ALL_READ
+def _read(files: Sequence[Member]) -> _Texts:
+    """As many as there is room for. Those nearest to the top are read first."""
+    texts, room = [], _ALL_READ
     for file in sorted(files, key=lambda each: len(each.parts)):
         if (room := room - min(file.size, _LONGEST_READ)) < 0:
             break
-        source = decoded(file.head(_LONGEST_READ)) or ""
+        texts.append((file, decoded(file.head(_LONGEST_READ)) or ""))
+    return sorted(texts, key=lambda each: each[0].path)
+
+
+def _python_bots(python: _Texts) -> list[Member]:
+    """The files with a subclass of Bot."""
+    classes: list[_Class] = []
+    found: set[str] = set()
+    for file, source in python:
         if len(source) <= _LONGEST_PARSED and (tree := _parsed(source)):
             classes += _classes(file.path, tree)
         elif _LOOKS_LIKE_A_BOT.search(source):
             found.add(file.path)  # Or else a slip in it would have an old copy beside it play.
     found |= {bot.file for bot in _bots_among(classes)}
-    return [file for file in files if file.path in found]
+    return [file for file, _ in python if file.path in found]
 
 
 def _parsed(source: str) -> ast.Module | None:

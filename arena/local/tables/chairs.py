@@ -9,6 +9,7 @@ from arena.local.stopwatch import Call, Stopwatch
 from arena.match import Fault, Terms, TimedGame
 from arena.rules import View
 from arena.sdk import Bot, Failure, Outcome, Seat
+from arena.sdk.home import home_of
 
 
 class Chair(Protocol):
@@ -40,6 +41,7 @@ class PythonBot:
         self.bot_class = bot_class
         self.index = index
         self.stopwatch = stopwatch
+        self.home = home_of(bot_class)
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
         sitting = sitting_at(terms, timed.number, seat)
@@ -48,7 +50,7 @@ class PythonBot:
 
 class _PythonChair:
     def __init__(self, bot: PythonBot, seat: Seat, timed: TimedGame) -> None:
-        self._index, self._stopwatch = bot.index, bot.stopwatch
+        self._index, self._stopwatch, self._home = bot.index, bot.stopwatch, bot.home
         self._seat, self._number = seat, seat.sitting.seat
         self._timed = timed
         seat.follow(timed.news(self._number, from_start=True))
@@ -57,6 +59,8 @@ class _PythonChair:
         timed, number = self._timed, self._number
         self._seat.follow(timed.news(number))
         hand, left = timed.game.hand(number), timed.time_left(number)
+        if self._home:
+            self._home.visit()
         self._stopwatch.enter(Call.MOVE, self._index, timed.number, left)
         answer = self._seat.answer(hand, timed.game.legal, left, timed.charged[number])
         return answer, self._stopwatch.leave()
@@ -68,6 +72,8 @@ class _PythonChair:
         timed = self._timed
         self._seat.follow(timed.news(self._number))
         allowed = self._seat.sitting.conditions.absence_ms / 1000
+        if self._home:
+            self._home.visit()
         self._stopwatch.enter(Call.FINISH, self._index, timed.number, allowed)
         failure = self._seat.finish(timed.game.places, timed.game.scores, timed.forfeit)
         self._stopwatch.leave()

@@ -18,8 +18,8 @@ from arena.sdk.failures import one_line
 from arena.sdk.program import Program
 from arena.v1 import play_pb2
 from arena.v1.play_pb2 import PlayRequest, PlayResponse
-from arena.wire.terms import conditions_to_wire, rules_to_wire
-from arena.wire.turns import add_turn, fault_kind_to_wire, game_end
+from arena.wire.terms import offer_of
+from arena.wire.turns import add_turn, fault_to_wire, game_end
 
 _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 0.2
@@ -30,16 +30,8 @@ class _Table:
 
     def __init__(self, number: int, terms: Terms, you: int) -> None:
         self.rules = terms.rules
-        self.offer = play_pb2.Offer(
-            table=number,
-            match=terms.match,
-            rules=rules_to_wire(terms.rules),
-            conditions=conditions_to_wire(terms.conditions),
-            games=terms.games,
-            players=[player.name for player in terms.players],
-            you=you,
-            attempt=1,
-        )
+        self.offer = offer_of(terms, you=you)
+        self.offer.table = number
         self.end = play_pb2.MatchEnd(table=number, finished=True)
         self._games = 0
         self._present: TimedGame | None = None
@@ -76,7 +68,7 @@ class ProgramBot:
         environment = program.environment(self.server.endpoint)
         try:
             self._process = subprocess.Popen(
-                program.arguments, env=environment, stdin=subprocess.DEVNULL
+                program.arguments, env=environment, stdin=subprocess.DEVNULL, cwd=program.folder
             )
         except OSError as error:
             name = quoted(program.arguments[0], 200)
@@ -169,16 +161,8 @@ class _ProgramsChair:
         return Failure(one_line(answers[0].error)) if answers[0].error else answers[0].move, took
 
     def rebuke(self, fault: Fault) -> None:
-        message = play_pb2.Fault(
-            table=self._id,
-            game=self._game,
-            seat=self._seat,
-            turn=self._turn,
-            kind=fault_kind_to_wire(fault.kind),
-            reason=fault.reason,
-            time_charged=fault.charged_ms / 1000,
-            count=self._timed.faults[self._timed.lineup[self._seat]],
-        )
+        message = fault_to_wire(self._timed, fault, table=self._id, turn=self._turn)
+        message.game = self._game
         self._bot.server.send(PlayResponse(faults=[message]))
 
     def finish(self) -> None:

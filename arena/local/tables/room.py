@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from arena.errors import InvalidInput
@@ -12,7 +13,9 @@ from arena.local.stopwatch import Call, Pulse, Stopwatch
 from arena.local.tables.chairs import Ask, Contestant, Person, PythonBot
 from arena.local.tables.table import seed_shared_generators
 from arena.match import Conditions
+from arena.programs.building import program_for
 from arena.sdk import games_of, load_bot, prepare, version_of
+from arena.sdk.home import coming_back
 from arena.sdk.program import Program
 
 Item = TypeVar("Item")
@@ -30,7 +33,10 @@ class Room:
         return tuple(contestant.introduction for contestant in self.contestants)
 
     def map(self, task: Task[Item, Done], items: Sequence[Item]) -> Iterator[Done]:
-        return (task(self.contestants, item) for item in items)
+        for item in items:
+            with coming_back():
+                done = task(self.contestants, item)
+            yield done
 
 
 @contextmanager
@@ -43,13 +49,11 @@ def open_room(
         stopwatch = stack.enter_context(Stopwatch(pulse))
         loaded: dict[int, Contestant] = {}
         for index, entry in enumerate(entries):
-            if isinstance(entry.bot, str) and (program := Program.named_by(entry.bot)):
-                from arena.local.tables.program_bot import ProgramBot  # Only it needs gRPC.
-
-                running = stack.enter_context(closing(ProgramBot(entry.name, stopwatch)))
-                running.start(program, conditions)
-                loaded[index] = running
-            elif entry.bot != YOU:
+            if entry.bot == YOU:
+                continue
+            if isinstance(entry.bot, str) and (program := program_for(entry.bot)):
+                loaded[index] = _start(entry.name, program, conditions, stopwatch, stack)
+            else:
                 loaded[index] = _load(entry, index, conditions, stopwatch)
         for index, entry in enumerate(entries):
             if index not in loaded:
@@ -57,6 +61,24 @@ def open_room(
                     raise InvalidInput(f"{YOU!r} is a person, who can take a seat only in `play`")
                 loaded[index] = Person(Introduction(entry.name), ask, loaded.get(len(entries) - 1))
         yield Room([loaded[index] for index in range(len(entries))])
+
+
+def _start(
+    name: str, program: Program, conditions: Conditions, stopwatch: Stopwatch, stack: ExitStack
+) -> Contestant:
+    """What programs need is slow to import, so only they pay for it."""
+    if program.reads_lines:
+        from arena.local.tables.piped import PipedBot
+        from arena.programs.pipe import LoopThread, PipeLauncher
+
+        launcher = partial(PipeLauncher, program, conditions.absence_ms / 1000)
+        piped = PipedBot(name, launcher, stack.enter_context(LoopThread()), program.version)
+        return stack.enter_context(closing(piped))
+    from arena.local.tables.program_bot import ProgramBot
+
+    running = stack.enter_context(closing(ProgramBot(name, stopwatch)))
+    running.start(program, conditions)
+    return running
 
 
 def _load(entry: Entry, index: int, conditions: Conditions, stopwatch: Stopwatch) -> PythonBot:

@@ -42,11 +42,11 @@ class Table:
         self.finish()
         return PlayedGame(self.timed.record(), self.mishaps)
 
-    def turn(self) -> None:
-        """Ask the seat whose turn it is, and deal again if that ends a deal."""
+    def turn(self, move: str = "") -> None:
+        """Ask the seat whose turn it is, or make that move for it. Deal again if a deal ends."""
         timed = self.timed
         seat = timed.seat
-        answer, took = self._chairs[seat].answer()
+        answer, took = (move, 0.0) if move else self._chairs[seat].answer()
         if isinstance(answer, Failure):
             fault, failure = timed.answer("", took, answer.error), answer
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from sys import maxsize
-from typing import Self
+from typing import Any, Self
 
 from arena.errors import Forbidden, quoted
 from arena.service.access import require_in_play
@@ -11,6 +11,8 @@ from arena.store.runners import Runner
 
 MOST_FAILURES = 5
 """A match is set aside at this many failures running. The last two are when it is played alone."""
+_ITS_RUNNER = ""
+"""In place of a referee."""
 
 
 def online(referees: Iterable[Referee]) -> set[str]:
@@ -26,10 +28,25 @@ def require_remote(bot: Bot, uploaded: bool) -> None:
         )
 
 
+def _played_by_runners(
+    referees: Iterable[Referee], runtimes: Sequence[Mapping[str, Any]], uploaded: frozenset[str]
+) -> frozenset[str]:
+    """The uploads, and each sample that is connected in just the version that all runners have."""
+    if not runtimes or not all("samples" in each for each in runtimes):  # Release 0.1.0 tells none.
+        return frozenset()
+    return uploaded.union(
+        bot
+        for referee in referees
+        for bot, (name, version) in referee.presence.samples.items()
+        if all(each["samples"].get(name) == version for each in runtimes)
+    )
+
+
 class Floor:
     """A picture of the store at one moment, which `seat` keeps up to date.
 
     An uploaded bot is at every referee and has no tables of its own: its matches each take a slot.
+    Its runner referees a match if it can play all the seats: those of uploads and of samples.
     """
 
     def __init__(
@@ -40,16 +57,24 @@ class Floor:
         uploaded: Collection[str] = (),
         runners: Sequence[Runner] = (),
         trials: int = 0,
+        languages: Mapping[str, str] | None = None,
     ) -> None:
         self.uploaded = frozenset(uploaded)
         self._runners = runners
+        working = [each.runtime for each in runners if each.slots]
+        offered = {language for each in working for language in each.get("languages", ())}
+        self._stranded = {
+            bot: each for bot, each in (languages or {}).items() if each not in offered
+        }
+        """The uploaded bots whose language no runner has."""
+        self._at_runners = _played_by_runners(referees, working, self.uploaded)
         self.all_slots = sum(each.slots for each in runners)
         self._empty_slots = sum(max(each.slots - each.taken, 0) for each in runners)
         self.slots = max(self._empty_slots - trials, 0)
         """Those that are free for matches, since trials come first."""
         self.present = online(referees) | self.uploaded
         self._referees = [each for each in referees if not each.presence.draining]
-        self._load = {each.id: each.tables for each in referees}
+        self._load = {_ITS_RUNNER: 0} | {each.id: each.tables for each in referees}
         self._tables: dict[str, int] = {}
         for referee in self._referees:
             for bot, tables in referee.presence.bots.items():
@@ -77,11 +102,12 @@ class Floor:
         if not uploaded:
             return cls(referees, taken, suspects)
         runners, trials = await store.runners.live(), await store.uploads.trials_waiting()
-        return cls(referees, taken, suspects, uploaded, runners, trials)
+        languages = await store.uploads.languages()
+        return cls(referees, taken, suspects, uploaded, runners, trials, languages)
 
     def free(self) -> list[str]:
         """The bots that could begin another match."""
-        return [*self._free, *(self.uploaded if self.slots else ())]
+        return [*self._free, *(self.uploaded.difference(self._stranded) if self.slots else ())]
 
     def has_table(self, bot: str) -> bool:
         return self._tables_free((bot,)) > 0
@@ -98,7 +124,7 @@ class Floor:
             return
         remote = self._remote(party)
         tables = min((self._tables.get(bot, 0) for bot in remote), default=most)
-        if tables and self._hosts(party):
+        if tables and (self._hosts(party) or self._needs_no_referee(party)):
             self._take(party, min(tables, most))
 
     def keep_all(self, bots: Collection[str]) -> None:
@@ -130,14 +156,17 @@ class Floor:
         def those(bots: Iterable[str]) -> str:
             return ", ".join(names[bot] for bot in bots)
 
-        if not self._referees:
+        needs_referee = match in self._suspects or not self._needs_no_referee(party)
+        if needs_referee and not self._referees:
             return "no referee is taking matches"
         if away := those(bot for bot in party if bot not in self.present):
             return f"not connected: {away}"
         if leaving := those(bot for bot in party if self._tables.get(bot) == 0):
             return f"taking no more matches: {leaving}"
-        if not self._hosts(party):
+        if needs_referee and not self._hosts(party):
             return "no one referee has all of its bots"
+        if self.all_slots and (lacking := {self._stranded.get(bot, "") for bot in party} - {""}):
+            return f"no runner has a toolchain for {' and '.join(sorted(lacking))}"
         if self._lacks_runner(party):
             problem = next((f": {each.problem}" for each in self._runners if each.problem), "")
             return f"no runner is taking uploaded bots{problem}"
@@ -166,12 +195,20 @@ class Floor:
         return [bot for bot in party if bot not in self.uploaded]
 
     def _lacks_runner(self, party: Party) -> bool:
-        return self.needs_slot(party) and not any(each.slots for each in self._runners)
+        stranded = not self._stranded.keys().isdisjoint(party)
+        return stranded or (self.needs_slot(party) and not self.all_slots)
+
+    def _needs_no_referee(self, party: Party) -> bool:
+        return self.needs_slot(party) and self._at_runners.issuperset(party)
 
     def _tables_free(self, party: Party) -> int:
+        if not self._stranded.keys().isdisjoint(party):
+            return 0
         return min(self.slots if bot in self.uploaded else self._free.get(bot, 0) for bot in party)
 
     def _open_hosts(self, party: Party) -> list[str]:
+        if self._needs_no_referee(party):
+            return [_ITS_RUNNER]
         return [id for id in self._hosts(party) if id not in self._cleared]
 
     def _hosts(self, party: Party) -> list[str]:

@@ -50,7 +50,7 @@ async def begun(store: Store, season: Season, now: float) -> Season:
 
 async def seeded(store: Store, season: Season, bots: Sequence[Bot]) -> Season:
     """The season with these entrants, if its format can be played by them."""
-    ids, format = await _in_order(store, season, [bot.id for bot in bots]), season.format
+    ids, format = await _in_order(store, season, bots), season.format
     if season.follows and isinstance(format, Divisions):
         last = await store.seasons.get(season.follows)
         report = last.format.report(last.field, await read_history(store, last))
@@ -72,15 +72,15 @@ async def seeded(store: Store, season: Season, bots: Sequence[Bot]) -> Season:
     return season
 
 
-async def _in_order(store: Store, season: Season, bots: list[str]) -> tuple[str, ...]:
+async def _in_order(store: Store, season: Season, given: Sequence[Bot]) -> tuple[str, ...]:
+    bots = list(given)
     if season.seeding == "random":
         Random(secrets.randbits(128)).shuffle(bots)
     elif season.seeding == "rating":
         ladder = await ratings.ladder(store, await store.leagues.name(season.league))
-        names = await store.bots.names(bots)
         places = {rung.bot: at for at, rung in enumerate(ladder.rungs)}
-        bots.sort(key=lambda bot: places.get(names[bot], len(places)))
-    return tuple(bots)
+        bots.sort(key=lambda bot: places.get(bot.name, len(places)))
+    return tuple(bot.id for bot in bots)
 
 
 def _check_owners(bots: Sequence[Bot]) -> None:

@@ -15,7 +15,7 @@ from arena.service import leagues
 from arena.service.access import ORGANISER
 from arena.service.league_settings import seating_for
 from arena.service.season import entrants, seasons
-from arena.store import League, Season, Store
+from arena.store import Bot, League, Season, Store
 from arena.v1 import leagues_pb2, seasons_pb2
 from arena.v1.seasons_pb2 import CreateSeasonRequest
 from arena.wire.choices import choice_from_wire
@@ -38,9 +38,18 @@ async def create(store: Store, request: CreateSeasonRequest) -> seasons_pb2.Seas
     return await seasons.show(store, season.name, ORGANISER)
 
 
-async def draft(store: Store, request: CreateSeasonRequest) -> Season:
-    """The season that would be played if all who are expected came. It has no id."""
+async def draft(store: Store, request: CreateSeasonRequest, size: int = 0) -> Season:
+    """The season that would be played if all who are expected came. It has no id.
+
+    With a `size`, it has so many entrants: any that it lacks are stand-ins, whose ids are names.
+    """
     season = await _read(store, request)
+    if size > (most := limits().roster_rows):
+        raise OverLimit(f"a dry run takes at most {most:,} entrants, not {size:,}")
+    if size:
+        bots = (await entrants.expected(store, season))[:size]
+        names = (f"entrant {number + 1}" for number in range(len(bots), size))
+        return await entrants.seeded(store, season, [*bots, *(Bot(name, name) for name in names)])
     if season.deadline is None:
         return await entrants.begun(store, season, season.created)
     return await _with_all_expected(store, season)

@@ -1,40 +1,70 @@
 """What a season would come to, on the present runners and tables. Nothing is written."""
 
 import asyncio
+from bisect import bisect
+from collections.abc import Sequence
 from itertools import islice
+from statistics import fmean
 from typing import NamedTuple
 
-from arena.league import forecast
+from arena.league import Result, forecast
+from arena.service.season import new_season, seasons
 from arena.store import Season, Store
 from arena.v1 import plans_pb2
+from arena.v1.seasons_pb2 import GetSeasonPlanRequest, GetSeasonPlanResponse
 
 FIRST_FIXTURES = 50
 DEFAULT_GAME_SECONDS = 2.0
-DEFAULT_DEALS = 8
 _RECENT_ENTRIES = 1_000
+_RUNNER_MOVES_A_SECOND = 10_000
+_LONGEST_START_SECONDS = 30
+"""Of a sandbox."""
+_LONGEST_GAP_SECONDS = 1.0
+"""Between one match's end and the next one's start. A longer one is no wait for a worker."""
 
 
 class _Pace(NamedTuple):
     """A game's mean length."""
 
     seconds: float = DEFAULT_GAME_SECONDS
-    deals: float = DEFAULT_DEALS
+    deals: float = forecast.USUAL_DEALS
     measured: int = 0
 
 
-async def plan(store: Store, season: Season) -> plans_pb2.SeasonPlan:
+async def dry_run(store: Store, request: GetSeasonPlanRequest) -> GetSeasonPlanResponse:
+    season = await new_season.draft(store, request.season, request.entrants)
+    return GetSeasonPlanResponse(
+        season=await seasons.show_draft(store, season),
+        plan=await plan(store, season, request.slots),
+    )
+
+
+async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.SeasonPlan:
     format, field = season.format, season.field
     format.check(field)
-    room, assumptions = await _room(store, season)
-    pace, names = await _pace(store, season), await store.bots.names(field.bots)
+    room, assumptions = await _room(store, season, slots)
+    pace, names = await _pace(store, season), {bot: bot for bot in field.bots}
+    names |= await store.bots.names(filter(str.isdecimal, field.bots))
     # A schedule for thousands of bots takes a while to begin, and tables share this event loop.
     first = await asyncio.to_thread(lambda: list(islice(format.opening(field), FIRST_FIXTURES)))
 
     deals = min(pace.deals, season.rules.max_deals)
     slowest_game = forecast.slowest_game(season.rules, season.conditions, deals)
+    game_seconds = pace.seconds if pace.measured else min(pace.seconds, slowest_game)
+    # Sandboxes start off the clock, and take no longer over that than a whole game now does.
+    start_up = game_seconds if len(room.tables) < len(field.bots) else 0
+    slowest_game = max(slowest_game + start_up, game_seconds)
     slowest_match = season.games * slowest_game + season.conditions.absence_ms / 1000
-    game_seconds = min(pace.seconds, slowest_game)
     likely = forecast.matches_on_end(format, field, room) * season.games * game_seconds
+    if not room.tables:
+        moves = format.owed(field) * season.games * deals * forecast.moves_in_a_deal(season.rules)
+        runners = max(1, sum(bool(each.slots) for each in await store.runners.live()))
+        if (refereeing := moves / (runners * _RUNNER_MOVES_A_SECOND)) > likely and room.slots > 1:
+            likely = refereeing
+            assumptions.append(
+                f"A runner handles about {_RUNNER_MOVES_A_SECOND:,} moves a second, whatever its "
+                "slots: more runners would be quicker."
+            )
     worst = forecast.matches_on_end(format, field, room, all_level=True) * slowest_match
     widest_round = max([format.count_opening(field), *format.later_rounds(field)])
     games_each = max(1, round(forecast.typical_matches(format, field) * season.games))
@@ -62,7 +92,7 @@ def _in_ms(seconds: float) -> int:
     return min(max(round(seconds * 1000), 0), 2**63)
 
 
-async def _room(store: Store, season: Season) -> tuple[forecast.Room, list[str]]:
+async def _room(store: Store, season: Season, slots: int) -> tuple[forecast.Room, list[str]]:
     """With what had to be assumed of those that are not here."""
     connected = {
         bot: tables
@@ -72,7 +102,8 @@ async def _room(store: Store, season: Season) -> tuple[forecast.Room, list[str]]
     }
     bots, uploaded = season.field.bots, await store.uploads.current()
     remote = [] if season.uploads_only else [bot for bot in bots if bot not in uploaded]
-    slots = sum(runner.slots for runner in await store.runners.live())
+    remote = list(filter(str.isdecimal, remote))
+    slots = slots or sum(runner.slots for runner in await store.runners.live())
 
     assumptions = []
     if away := sum(bot not in connected for bot in remote):
@@ -95,5 +126,20 @@ async def _pace(store: Store, season: Season) -> _Pace:
     games = [game for result in played for game in result.games]
     if not games:
         return _Pace()
-    seconds = sum(result.ended - result.began for result in played if result.games)
+    seconds = sum(min(each.ended - each.began, _longest(season, each)) for each in played)
+    seconds += len(played) * _usual_gap(played)
     return _Pace(seconds / len(games), sum(game.deals for game in games) / len(games), len(games))
+
+
+def _longest(season: Season, result: Result) -> float:
+    """A match that took longer than this was held up by something that is not play."""
+    rules, clock = season.rules, season.conditions
+    playing = (forecast.slowest_game(rules, clock, game.deals) for game in result.games)
+    return sum(playing) + len(result.games) * rules.seats * _LONGEST_START_SECONDS
+
+
+def _usual_gap(played: Sequence[Result]) -> float:
+    """For how long a table or a slot stands empty before its next match."""
+    ends = sorted(each.ended for each in played)
+    gaps = (each.began - ends[at - 1] for each in played if (at := bisect(ends, each.began)))
+    return fmean([gap for gap in gaps if gap < _LONGEST_GAP_SECONDS] or [0])

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, Unauthenticated
 from arena.service.access import require_manager
@@ -48,7 +48,10 @@ async def show_draft(store: Store, season: Season) -> seasons_pb2.Season:
     report = await _settings(store, season)
     report.state = seasons_pb2.SEASON_STATE_SCHEDULED
     report.fixtures = season.format.owed(season.field)
-    report.remote_pairs = await _has_remote_pairs(store, season)
+    known = tuple(filter(str.isdecimal, season.bots))  # A stand-in is taken to be an upload.
+    report.remote_pairs = bool(known) and await _has_remote_pairs(
+        store, replace(season, bots=known)
+    )
     return report
 
 

@@ -56,6 +56,10 @@ def _runtime(told: dict[str, Any]) -> uploads_pb2.Runtime:
             uploads_pb2.SandboxLimit(name=name, value=value)
             for name, value in told.get("limits", {}).items()
         ],
+        languages=[
+            uploads_pb2.Language(name=name, **row)
+            for name, row in told.get("languages", {}).items()
+        ],
     )
 
 

@@ -14,14 +14,17 @@ from tempfile import TemporaryFile
 from typing import IO
 from weakref import WeakValueDictionary
 
+import msgspec
+
 from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable, quoted
+from arena.files.languages import Languages, offered_by, require_offered
 from arena.files.uploads import Packed, check_size
 from arena.limits import MIB, limits
 from arena.names import check_name, fold
 from arena.service import bots
 from arena.service.access import ORGANISER, require_in_play
 from arena.service.uploading import runtime
-from arena.service.uploading.uploads import managed, report
+from arena.service.uploading.uploads import in_full, managed
 from arena.store import Bot, Caller, Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1.uploads_pb2 import Submission, UploadHeader
@@ -50,6 +53,7 @@ class Intake:
             check_size(header.size, limits())
             if (runners := await runtime.show(self._store, _RUNNER_START_SECONDS)).problem:
                 raise Refused(runners.problem)
+            require_offered(header.entry, offered := offered_by(runners.runtimes))
             await self._check_room(bot, 1)
             turn = self._turns.setdefault(bot.owner or f"bot {fold(bot.name)}", asyncio.Lock())
             with _scratch() as sent, _scratch() as canonical:
@@ -57,7 +61,8 @@ class Intake:
                     await asyncio.to_thread(sent.write, chunk)
                 async with self._store.uploads.receiving() as received, turn:
                     async with self._repacks:
-                        packed = await _repack(sent, canonical, header.entry)
+                        packed = await _repack(sent, canonical, header.entry, offered)
+                    require_offered(packed.entry, offered)
                     _check_processor(packed, {each.processor for each in runners.runtimes})
                     return await _to_the_end(
                         asyncio.create_task(
@@ -107,8 +112,7 @@ class Intake:
             bot = await store.bots.named(name)
         if not (upload := await store.uploads.add(bot.id, packed, received)):
             raise Refused(f"{quoted(bot.name)} has just been retired")
-        current = await store.uploads.current_of(bot.id)
-        return Submission(version=report(bot, upload, current), token=token)
+        return Submission(version=await in_full(store, bot, upload), token=token)
 
     @contextmanager
     def _counted(self, caller: Caller) -> Iterator[None]:
@@ -130,12 +134,13 @@ def _scratch() -> Iterator[IO[bytes]]:
         raise Unavailable(f"the referee cannot take in an upload: {error.strerror}") from None
 
 
-async def _repack(sent: IO[bytes], canonical: IO[bytes], entry: str) -> Packed:
+async def _repack(sent: IO[bytes], canonical: IO[bytes], entry: str, known: Languages) -> Packed:
     """In a process, since a thread that parses a zip or Python would hold up the tables."""
     sent.flush()
     files = (sent.fileno(), canonical.fileno())
+    wanted = msgspec.json.encode((entry, known)).decode()
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "arena.files.uploads", *map(str, files), json.dumps(entry)),
+        *(sys.executable, "-P", "-m", "arena.files.uploads", *map(str, files), wanted),
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         pass_fds=files,

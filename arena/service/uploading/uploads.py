@@ -2,6 +2,7 @@
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.service.access import require_in_play, require_manager
+from arena.service.uploading import pace
 from arena.store import Bot, Caller, Store
 from arena.store.uploads import Upload
 from arena.v1 import uploads_pb2
@@ -21,14 +22,25 @@ async def managed(store: Store, caller: Caller, name: str) -> Bot:
 
 
 async def show(store: Store, bot: Bot, version: str) -> uploads_pb2.Version:
-    # In this order, so that a version that has just passed is not taken for one that is outdated.
-    upload = await _find(store, bot, version)
-    return report(bot, upload, await store.uploads.current_of(bot.id))
+    return await in_full(store, bot, await _find(store, bot, version))
+
+
+async def in_full(store: Store, bot: Bot, upload: Upload) -> uploads_pb2.Version:
+    # After the upload was read, so that one that has just passed is not taken to be outdated.
+    version = report(bot, upload, await store.uploads.current_of(bot.id))
+    if upload.on_trial:
+        version.waiting_for = await _waiting_for(store, upload)
+    elif upload.state == "passed":
+        version.warnings.extend([*await pace.warnings(store, upload), *upload.warnings])
+    return version
 
 
 async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
     uploads, current = await store.uploads.versions(bot.id), await store.uploads.current_of(bot.id)
-    versions = [report(bot, upload, current) for upload in uploads]
+    versions = [
+        await in_full(store, bot, each) if each.hash == current else report(bot, each, current)
+        for each in uploads
+    ]
     for version in versions:
         version.ClearField("output")
     return versions
@@ -69,7 +81,21 @@ def report(bot: Bot, upload: Upload, current: str) -> uploads_pb2.Version:
         failure=upload.failure,
         output=upload.output,
         games=upload.games,
+        language=upload.language,
     )
+
+
+async def _waiting_for(store: Store, upload: Upload) -> str:
+    if upload.state == "playing":
+        return "its build" if upload.language and not upload.built else "its trial's games"
+    runners = await store.runners.live()
+    if not (slots := sum(each.slots for each in runners)):
+        return "a runner"
+    if ahead := await store.uploads.trials_ahead_of(upload):
+        return f"a slot, behind {ahead:,} other {'trial' if ahead == 1 else 'trials'}"
+    if sum(each.taken for each in runners) >= slots:
+        return "a slot, as each is taken by a match or a trial"
+    return "a runner to take it up"
 
 
 async def _find(store: Store, bot: Bot, version: str) -> Upload:

@@ -1,9 +1,10 @@
 """Whether uploaded bots can be run: by the runners' own word, or with none, by a trial here."""
 
-import subprocess
-import sys
+import asyncio
 from collections.abc import Iterator, Sequence
 
+from arena.errors import ArenaError
+from arena.sandbox import Runtime, SandboxLimits, probe
 from arena.stack.doctor.findings import Check, Finding
 from arena.store.runners import Runner
 
@@ -28,14 +29,10 @@ def check_runners(runners: Sequence[Runner]) -> Iterator[Finding]:
 
 
 def try_here() -> Finding:
-    # In a process, since the library never imports the programs.
-    trial = subprocess.run(
-        [sys.executable, "-P", "-m", "workers.runner.sandbox"],
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    if not trial.returncode:
+    try:
+        problem = asyncio.run(probe(Runtime.from_environment(), SandboxLimits.from_environment()))
+    except ArenaError as error:
+        problem = str(error)
+    if not problem:
         return SANDBOX.ok("one starts on this machine")
-    reason = trial.stderr.strip().rpartition("\n")[2] or f"its trial ended with {trial.returncode}"
-    return SANDBOX.failed_with(f"none starts on this machine, as {reason}", _SEE)
+    return SANDBOX.failed_with(f"none starts on this machine, as {problem}", _SEE)

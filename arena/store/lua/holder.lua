@@ -1,4 +1,6 @@
 #!lua flags=no-writes
 local match, fence = unpack(ARGV)
 
-return holds(match, fence) and redis.call('HGET', key('match', match), 'referee') or ''
+if not holds(match, fence) then return '' end
+local referee, runner = unpack(redis.call('HMGET', key('match', match), 'referee', 'runner'))
+return referee ~= '' and referee or runner

@@ -43,7 +43,9 @@ local function may_begin(match, party)
 end
 
 local function fits(match, party, referee, tables, uploaded, making)
-  if not (open[referee] and (making or is_waiting(match, party)) and may_begin(match, party)) then
+  -- With no referee, its runner referees it.
+  local hosted = open[referee] or (referee == '' and not suspects[match])
+  if not (hosted and (making or is_waiting(match, party)) and may_begin(match, party)) then
     return false
   end
   if suspects[match] and redis.call('XLEN', key('referee', referee, 'leases')) > 0 then
@@ -60,14 +62,19 @@ local function fits(match, party, referee, tables, uploaded, making)
 end
 
 -- Nothing, unless a slot would be left for each trial that waits.
-local function least_busy_runner()
+local function least_busy_runner(uploads)
+  local languages, able = {}, {}
+  for bot, hash in pairs(uploads) do
+    languages[#languages + 1] = language_of(key('upload', bot, hash))
+  end
+  for _, runner in ipairs(runners_for(languages)) do able[runner] = true end
   local best, least, free = nil, 1, 0
   for _, runner in ipairs(live_runners()) do
     local slots = tonumber(redis.call('HGET', key('runner', runner), 'slots'))
     local taken = redis.call('SCARD', key('runner', runner, 'slots'))
     if taken < slots then
       free = free + slots - taken
-      if taken / slots < least then best, least = runner, taken / slots end
+      if able[runner] and taken / slots < least then best, least = runner, taken / slots end
     end
   end
   return free > redis.call('ZCARD', key('trials')) and best
@@ -80,30 +87,39 @@ local function fix_uploads(match, bots)
   for _, bot in ipairs(bots) do
     uploads[bot] = uploads[bot] or frozen_upload(season_of(match), bot) or current_upload(bot)
   end
-  return cjson.encode(uploads)
+  return uploads
 end
 
 local function assign(match, fence, referee, runner, uploads)
-  local address = redis.call('HGET', key('referee', referee), 'address')
+  local address = redis.call('HGET', key('referee', referee), 'address') or ''
   redis.call('HSET', key('match', match), 'runner', runner, 'uploads', uploads)
   redis.call('SADD', key('runner', runner, 'slots'), match)
   redis.call('XADD', key('runner', runner, 'leases'), fence .. '-0',
     'match', match, 'referee', address, 'uploads', uploads)
 end
 
+local function lease(match, party, referee, runner, uploads, making)
+  local fence = next_fence()
+  if making then run_all(making) else dequeue(match, party) end
+  redis.call('HSET', key('match', match), 'referee', referee, 'fence', fence, 'party', party)
+  if referee ~= '' then
+    redis.call('XADD', key('referee', referee, 'leases'), fence .. '-0', 'match', match)
+  end
+  for bot in bots_of(party) do redis.call('SADD', key('bot', bot, 'tables'), match) end
+  if runner then assign(match, fence, referee, runner, cjson.encode(uploads)) end
+  if suspects[match] then open[referee] = nil end
+end
+
 local placed = 0
 for _, placement in ipairs(cjson.decode(placements)) do
   local match, party, referee, _, uploaded, making = unpack(placement)
-  local runner = uploaded[1] and least_busy_runner()
-  if (runner or not uploaded[1]) and fits(unpack(placement)) then
-    local fence = next_fence()
-    if making then run_all(making) else dequeue(match, party) end
-    redis.call('HSET', key('match', match), 'referee', referee, 'fence', fence, 'party', party)
-    redis.call('XADD', key('referee', referee, 'leases'), fence .. '-0', 'match', match)
-    for bot in bots_of(party) do redis.call('SADD', key('bot', bot, 'tables'), match) end
-    if runner then assign(match, fence, referee, runner, fix_uploads(match, uploaded)) end
-    if suspects[match] then open[referee] = nil end
-    placed = placed + 1
+  if fits(unpack(placement)) then
+    local uploads = uploaded[1] and fix_uploads(match, uploaded)
+    local runner = uploads and least_busy_runner(uploads)
+    if runner or not uploads then
+      lease(match, party, referee, runner, uploads, making)
+      placed = placed + 1
+    end
   end
 end
 return placed

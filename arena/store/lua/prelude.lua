@@ -4,6 +4,7 @@
 -- has a referee and a fence, it is in `referee:ID:leases`, and in `bot:ID:tables` of each bot.
 -- While its season is halted, it waits in `season:ID:parked` instead, where no search meets it.
 -- With uploaded bots it also has a runner, and is in `runner:ID:leases` and `runner:ID:slots`.
+-- If the runner referees it too, its referee is empty.
 -- A casual match is numbered by season 0, and waits in `casual:waiting`. It may also be dropped.
 
 local NO_SEASON = '0'
@@ -152,7 +153,7 @@ local function free_tables(match)
   local referee, fence, party, runner =
     unpack(redis.call('HMGET', key('match', match), 'referee', 'fence', 'party', 'runner'))
   if runner then free_slot_and_tickets(match, fence, runner) end
-  redis.call('XDEL', key('referee', referee, 'leases'), fence .. '-0')
+  if referee ~= '' then redis.call('XDEL', key('referee', referee, 'leases'), fence .. '-0') end
   for bot in bots_of(party) do redis.call('SREM', key('bot', bot, 'tables'), match) end
   redis.call('HDEL', key('match', match), 'referee', 'fence', 'opened')
   return party
@@ -243,6 +244,25 @@ end
 
 local function live_runners()
   return redis.call('ZRANGE', key('runners'), exact(now()), '+inf', 'BYSCORE')
+end
+
+-- The runners that can build uploads in all these languages. If none can, any will do: it fails
+-- with the reason, where waiting would hold up whatever is next.
+local function runners_for(languages)
+  local live, able = live_runners(), {}
+  for _, runner in ipairs(live) do
+    local has, lacks = redis.call('HGET', key('runner', runner), 'languages') or '', false
+    for _, language in ipairs(languages) do
+      lacks = lacks or not string.find(' ' .. has .. ' ', ' ' .. language .. ' ', 1, true)
+    end
+    if not lacks then table.insert(able, runner) end
+  end
+  return able[1] and able or live
+end
+
+local function language_of(upload)
+  local language = redis.call('HGET', upload, 'language')
+  return language ~= '' and language or nil
 end
 
 -- For how long the service has been up without a break; nil if this is an outage. Each script that

@@ -12,8 +12,10 @@ local function no_recent_outage()
 end
 
 local function release_from_the_dead(match)
-  local blamed = no_recent_outage()
-    and redis.call('EXISTS', key('match', match, 'tickets')) == 1
+  local referee, opened = unpack(redis.call('HMGET', key('match', match), 'referee', 'opened'))
+  local taken_up = redis.call('EXISTS', key('match', match, 'tickets')) == 1
+    or (referee == '' and opened)
+  local blamed = no_recent_outage() and taken_up
     and redis.call('HINCRBY', key('match', match), 'deaths', 1) > DEATHS_OVERLOOKED
   release(match, blamed and 'its runner died or froze, time after time' or '')
 end
@@ -28,10 +30,10 @@ local function strike_off(runner, let_go)
   return #leases
 end
 
-function change.beat(runner, label, slots, runtime, problem)
+function change.beat(runner, label, slots, runtime, problem, languages, counts)
   redis.call('ZADD', key('runners'), exact(now() + lease_seconds), runner)
-  redis.call('HSET', key('runner', runner),
-    'name', label, 'slots', slots, 'runtime', runtime, 'problem', problem)
+  redis.call('HSET', key('runner', runner), 'name', label, 'slots', slots, 'runtime', runtime,
+    'problem', problem, 'languages', languages, 'counts', counts)
 end
 
 function change.ticket(match, fence, bot, hash, bearer)

@@ -5,6 +5,7 @@
 -- in `trials`, or playing: in `trials:playing`, and in its runner's slots. `bot:ID:uploads` and
 -- `trials` are in the order of submission, which is counted in `uploads:count`.
 local TIMES_KEPT = 100
+local TRIALS_LOOKED_AT = 100
 
 local change = {}
 
@@ -51,6 +52,12 @@ local function make_current(bot, hash)
   value.games = cjson.decode(redis.call('HGET', key('upload', bot, hash), 'games'))
   write_bot(value)
   redis.call('HSET', key('uploads', 'current'), bot, hash)
+  local language = language_of(key('upload', bot, hash))
+  if language then
+    redis.call('HSET', key('uploads', 'languages'), bot, language)
+  else
+    redis.call('HDEL', key('uploads', 'languages'), bot)
+  end
 end
 
 local function queue_trial(trial)
@@ -71,7 +78,7 @@ local function free_slot(runner, trial)
   if redis.call('HGET', key('trials', 'playing'), trial) ~= runner then return false end
   redis.call('SREM', key('runner', runner, 'slots'), 'trial ' .. trial)
   redis.call('HDEL', key('trials', 'playing'), trial)
-  redis.call('HDEL', upload_of(trial), 'claim')
+  redis.call('HDEL', upload_of(trial), 'claim', 'built')
   return true
 end
 
@@ -79,6 +86,14 @@ local function each_playing()
   local flat, runners = redis.call('HGETALL', key('trials', 'playing')), {}
   for i = 1, #flat, 2 do runners[flat[i]] = flat[i + 1] end
   return pairs(runners)
+end
+
+local function oldest_trial_for(runner)
+  for _, trial in ipairs(redis.call('ZRANGE', key('trials'), 0, TRIALS_LOOKED_AT)) do
+    for _, able in ipairs(runners_for({ language_of(upload_of(trial)) })) do
+      if able == runner then return trial end
+    end
+  end
 end
 
 function change.receive(receipt, patience)
@@ -128,18 +143,25 @@ function change.claim(runner, claim)
   if not is_live(runner) or redis.call('SCARD', key('runner', runner, 'slots')) >= slots then
     return
   end
-  local trial = redis.call('ZPOPMIN', key('trials'))[1]
+  local trial = oldest_trial_for(runner)
   if not trial then return end
+  redis.call('ZREM', key('trials'), trial)
   redis.call('SADD', key('runner', runner, 'slots'), 'trial ' .. trial)
   redis.call('HSET', key('trials', 'playing'), trial, runner)
   redis.call('HSET', upload_of(trial), 'state', 'playing', 'claim', claim)
   return redis.call('HGETALL', upload_of(trial))
 end
 
-function change.finish(runner, bot, hash, failure, output, games)
+function change.built(runner, trial)
+  if redis.call('HGET', key('trials', 'playing'), trial) ~= runner then return end
+  redis.call('HSET', upload_of(trial), 'built', 'true')
+end
+
+-- The rest of the arguments are what the trial found, as names and values.
+function change.finish(runner, bot, hash, failure, ...)
   local trial = bot .. ' ' .. hash
   if not free_slot(runner, trial) then return end
-  redis.call('HSET', upload_of(trial), 'output', output, 'games', games)
+  redis.call('HSET', upload_of(trial), ...)
   if read_bot(bot).retired then failure = 'the bot was retired' end
   if failure ~= '' then return fail(trial, failure) end
   redis.call('HSET', upload_of(trial), 'state', 'passed')
@@ -161,6 +183,7 @@ function change.retire(bot)
   value.retired = true
   write_bot(value)
   redis.call('HDEL', key('uploads', 'current'), bot)
+  redis.call('HDEL', key('uploads', 'languages'), bot)
   for _, league in ipairs(redis.call('HKEYS', key('leagues'))) do
     redis.call('SREM', key('league', league, 'entrants'), bot)
   end
@@ -179,6 +202,7 @@ function change.erase(bot)
     redis.call('DEL', upload_of(trial))
   end
   redis.call('HDEL', key('uploads', 'current'), bot)
+  redis.call('HDEL', key('uploads', 'languages'), bot)
   redis.call('DEL', key('bot', bot, 'uploads'), key('bot', bot, 'logs'))
 end
 

@@ -41,8 +41,5 @@ class Conspirator(Bot):
                 )
             ],
         }
-        bots = sum(
-            b"play.py" in each.read_bytes() and b"bwrap" not in each.read_bytes()
-            for each in Path("/proc").glob("[0-9]*/cmdline")
-        )
+        bots = len(list(Path("/proc").glob("[0-9]*"))) - 1  # The other is its init.
         json.dump({"found": found, "bots": bots, "token": os.environ["ARENA_TOKEN"]}, sys.stdout)

@@ -105,3 +105,32 @@ def test_nothing_in_an_upload_is_run(tmp_path):
     root = folder(tmp_path / "mine", {"a.py": BOT + f"open({str(mark)!r}, 'w')".encode(), **HELPER})
     assert pack(root, io.BytesIO()).entry == "a.py"
     assert not mark.exists()
+
+
+C_BOT = b'int main(void) { return !"isready"; }'
+
+
+@pytest.mark.parametrize(
+    ("files", "entry", "language"),
+    [
+        ({"Mine.CPP": b""}, "Mine.CPP", "cpp"),
+        ({"a.c": C_BOT, "util.c": b"int f;", "a.out": elf(), "main.py": b"1"}, "a.c", "c"),
+        ({"bot.c": C_BOT, "train.c": b"int main() {}"}, "bot.c", "c"),
+        ({"grpc.c": b"int main() {}", "built": elf()}, "built", ""),
+        ({"mine.py": BOT, "fast.c": C_BOT}, "mine.py", ""),
+        (
+            {"a.js": b"isready", "b.js": b"", "node_modules/x/i.js": b"isready"},
+            "a.js",
+            "javascript",
+        ),
+        ({"lines.py": b"'isready'", "util.py": b""}, "lines.py", ""),
+    ],
+)
+def test_source_that_reads_lines_is_found_by_its_main(files, entry, language):
+    assert (packed(files).entry, packed(files).language) == (entry, language)
+
+
+@pytest.mark.parametrize("others", [{}, {"weights.json": b"1"}])
+def test_a_notebook_is_told_how_to_export_itself(others):
+    with pytest.raises(InvalidInput, match=r"`jupyter nbconvert --to script 'my.ipynb'`"):
+        packed({"my.ipynb": b"{}", **others})

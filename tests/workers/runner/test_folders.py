@@ -1,12 +1,18 @@
 import asyncio
+import os
+from contextlib import aclosing
+from functools import partial
 
 import pytest
 
 from arena.errors import Unavailable
 from arena.files.uploads import pack
+from arena.sandbox import SandboxLimits, Slot
+from arena.store import Upload
 from arena.store.upload_folder import UploadFolder
+from tests.sandbox.bench import working_runtime
 from workers.runner.home import own_folder
-from workers.runner.shelf import Shelf
+from workers.runner.upload_cache import UploadCache
 
 SIZE = 100_000
 
@@ -17,10 +23,12 @@ def uploads(tmp_path):
 
 
 @pytest.fixture
-def shelf(uploads, tmp_path):
+async def cache(uploads, tmp_path):
     """It has room for two."""
-    (tmp_path / "shelf").mkdir()
-    return Shelf(uploads, tmp_path / "shelf", int(2.5 * SIZE))
+    (tmp_path / "cache").mkdir()
+    runtime, core = await asyncio.to_thread(working_runtime), max(os.sched_getaffinity(0))
+    async with aclosing(Slot(core, runtime, SandboxLimits(), tmp_path / "cache")) as slot:
+        yield partial(UploadCache(uploads, slot.folder, int(2.5 * SIZE)).holding, slot=slot)
 
 
 @pytest.fixture
@@ -29,37 +37,37 @@ def put(uploads, tmp_path):
         (tmp_path / "bot.py").write_text(f"# {letter * SIZE}\n")
         hash = pack(tmp_path / "bot.py", tmp_path / "bot.zip").hash
         uploads.put(hash, tmp_path / "bot.zip")
-        return hash
+        return Upload("1", hash, "bot.py", 1, 1, 0, 0, "passed")
 
     return put
 
 
-async def use(shelf, hash):
-    async with shelf.holding(hash) as bot:
-        assert (bot.folder / bot.entry).exists()
-        return bot.folder
+async def use(cache, upload):
+    async with cache(upload) as bot:
+        assert (bot.launch.files / "bot.py").exists()
+        return bot.launch.files
 
 
-async def test_an_upload_is_unpacked_once_however_many_want_it(shelf, put):
-    hash = put("a")
-    assert len({*await asyncio.gather(*(use(shelf, hash) for _ in range(3)))}) == 1
+async def test_an_upload_is_unpacked_once_however_many_want_it(cache, put):
+    upload = put("a")
+    assert len({*await asyncio.gather(*(use(cache, upload) for _ in range(3)))}) == 1
 
 
-async def test_a_full_shelf_drops_the_longest_idle_but_none_in_use(shelf, put):
-    async with shelf.holding(put("a")) as held:
-        folders = [held.folder, await use(shelf, put("b")), await use(shelf, put("c"))]
+async def test_a_full_cache_drops_the_longest_idle_but_none_in_use(cache, put):
+    async with cache(put("a")) as held:
+        folders = [held.launch.files, await use(cache, put("b")), await use(cache, put("c"))]
         assert [folder.exists() for folder in folders] == [True, False, True]
-    folders.append(await use(shelf, put("b")))
+    folders.append(await use(cache, put("b")))
     assert [folder.exists() for folder in folders] == [False, False, True, True]
 
 
-async def test_a_failed_fetch_leaves_nothing_and_is_tried_again(shelf, put, tmp_path):
-    hash = put("a")
-    (tmp_path / "uploads" / f"{hash}.zip").unlink()
+async def test_a_failed_fetch_leaves_nothing_and_is_tried_again(cache, put, tmp_path):
+    upload = put("a")
+    (tmp_path / "uploads" / f"{upload.hash}.zip").unlink()
     with pytest.raises(Unavailable, match="it is not there"):
-        await use(shelf, hash)
-    assert not list((tmp_path / "shelf").iterdir())
-    await use(shelf, put("a"))
+        await use(cache, upload)
+    assert not list((tmp_path / "cache").iterdir())
+    await use(cache, put("a"))
 
 
 def test_a_runner_clears_the_litter_of_the_dead_and_not_of_the_living(tmp_path):

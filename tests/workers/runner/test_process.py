@@ -10,7 +10,7 @@ from arena.service import bots
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
 from tests.harness import Service
-from tests.workers.runner.bench import working_runtime
+from tests.sandbox.bench import working_runtime
 from workers.runner.runner import STARTING
 
 

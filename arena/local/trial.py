@@ -1,0 +1,164 @@
+"""An upload's trial: `check`, with the bot's seats in sandboxes, and a verdict on what it finds."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from arena.errors import InvalidInput, NotFound, Unavailable
+from arena.files.uploads import pack, unpack
+from arena.local.checking import OPPONENTS, Checked, Plan, examine
+from arena.local.entries import entries_for
+from arena.local.setting import DEFAULT_CONDITIONS
+from arena.local.stopwatch import Pulse
+from arena.local.tables.piped import PipedBot
+from arena.local.tables.room import Room, open_room
+from arena.match import Conditions
+from arena.programs.pipe import FailedToStart, LoopThread
+from arena.programs.toolchains import BuildFailed
+from arena.rules import GAMES, Ruleset, game_named
+from arena.sandbox import Prepared, Runtime, SandboxLauncher, SandboxLimits, Slot, prepare, probe
+
+OPENING_SECONDS = 60.0
+"""Shared among the games. A bot that has used a game's share without a fault has passed it."""
+FURTHER_SECONDS = 10.0
+
+_MOST_WARNINGS = 10
+_PACE_STEPS = 20
+
+
+class Verdict(NamedTuple):
+    failure: str
+    """Empty if it passed."""
+    output: str
+    games: tuple[str, ...] = ()
+    """Those that it says it plays; empty for all."""
+    warnings: tuple[str, ...] = ()
+    pace: dict[str, list[float]] = {}  # noqa: RUF012
+    """By game: the mean seconds of each twentieth of its moves, rising, and then the slowest."""
+    reads_lines: bool = False
+
+
+def hold_trial(
+    slot: Slot,
+    bot: Prepared,
+    name: str,
+    hash: str,
+    seconds: tuple[float, float] = (OPENING_SECONDS, FURTHER_SECONDS),
+) -> Verdict:
+    """Raises an `ArenaError` if the failure is ours. The slot's sandboxes end with it."""
+    plan = Plan(DEFAULT_CONDITIONS, 0, hash, seconds)
+    with _loop_for(slot) as loop:
+        try:
+            checked, piped, bot = _examine(loop, slot, bot, name, plan, None, None)
+        except FailedToStart as failed:
+            return Verdict(f"it{str(failed).removeprefix(name)}", failed.output)
+    return Verdict(
+        checked.trial_failure,
+        piped.output,
+        tuple(game for game in GAMES if game in piped.introduction.games),
+        () if checked.trial_failure else _warnings(checked),
+        {trial.game: _pace(trial.times) for trial in checked.trials if trial.times},
+        bot.reads_lines,
+    )
+
+
+def check_in_sandbox(
+    path: str,
+    rules: Ruleset | None,
+    seed: int,
+    conditions: Conditions,
+    progress: Callable[[Checked], object] | None,
+) -> Checked:
+    """Pack, build and try it on this machine, as an arena would."""
+    name = entries_for([path])[0].name
+    with _own_slot() as slot, _loop_for(slot) as loop:
+        packed = pack(Path(path).expanduser(), slot.folder / "bot.zip")
+        unpack(slot.folder / "bot.zip", files := slot.folder / "bot")
+        plan = Plan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
+        try:
+            bot = loop.call(prepare(slot, files, packed.entry, packed.language))
+            checked, piped, _ = _examine(loop, slot, bot, name, plan, rules, progress)
+        except (BuildFailed, FailedToStart) as failed:
+            return Checked(name, conditions, 0, stopped=str(failed), output=failed.output)
+    return replace(checked, output=piped.output)
+
+
+@contextmanager
+def _loop_for(slot: Slot) -> Iterator[LoopThread]:
+    with LoopThread() as loop:
+        try:
+            yield loop
+        finally:
+            loop.call(slot.aclose())
+
+
+@contextmanager
+def _own_slot() -> Iterator[Slot]:
+    runtime, limits = Runtime.from_environment(), SandboxLimits.from_environment()
+    with LoopThread() as loop:
+        problem = loop.call(probe(runtime, limits))
+    if problem:
+        raise Unavailable(f"this machine cannot make a sandbox, as {problem}")
+    with TemporaryDirectory(prefix="arena-") as folder:
+        yield Slot(max(os.sched_getaffinity(0)), runtime, limits, Path(folder))
+
+
+def _examine(
+    loop: LoopThread,
+    slot: Slot,
+    bot: Prepared,
+    name: str,
+    plan: Plan,
+    rules: Ruleset | None,
+    progress: Callable[[Checked], object] | None,
+) -> tuple[Checked, PipedBot, Prepared]:
+    piped, bot = _start(loop, slot, bot, name)
+    with ExitStack() as stack:
+        stack.callback(piped.close)
+        others = entries_for(OPPONENTS)
+        opponents = stack.enter_context(open_room(others, plan.conditions, Pulse(), None))
+        return examine(Room([piped, *opponents.contestants]), plan, rules, progress), piped, bot
+
+
+def _start(loop: LoopThread, slot: Slot, bot: Prepared, name: str) -> tuple[PipedBot, Prepared]:
+    """Nothing in an executable says what it speaks. One that reads lines ends with no input."""
+    try:
+        piped = PipedBot(name, lambda _: SandboxLauncher(slot, bot), loop)
+    except FailedToStart as over_grpc:
+        if bot.reads_lines or bot.launch.style != "command":
+            raise
+        try:
+            return _start(loop, slot, bot._replace(reads_lines=True), name)
+        except FailedToStart as over_lines:
+            grpc = str(over_grpc).partition(": the bot ")[2]
+            message = f"{over_lines}. Started to speak gRPC, it {grpc}"
+            raise FailedToStart(message, over_lines.output) from None
+    try:
+        games = tuple(game_named(game).name for game in piped.introduction.games)
+    except (InvalidInput, NotFound) as error:
+        raise FailedToStart(f"{name} names a game that it cannot play: {error}") from None
+    piped.introduction = replace(piped.introduction, games=games)
+    return piped, bot
+
+
+def _warnings(checked: Checked) -> tuple[str, ...]:
+    firsts: dict[tuple[str, str], str] = {}
+    for trial in checked.trials:
+        for problem in trial.problems:
+            found = f"a fault in {trial.game}, asked to {problem.decision}: {problem.failure.error}"
+            position = f" ({problem.position})" if problem.position else ""
+            firsts.setdefault((problem.failure.kind, problem.decision), found + position)
+    return tuple(firsts.values())[:_MOST_WARNINGS]
+
+
+def _pace(times: list[float]) -> list[float]:
+    ordered, count = sorted(times), len(times)
+    starts = [step * count // _PACE_STEPS for step in range(_PACE_STEPS + 1)]
+    steps = (ordered[start : max(end, start + 1)] for start, end in pairwise(starts))
+    return [round(seconds, 5) for seconds in (*map(fmean, steps), ordered[-1])]

@@ -1,0 +1,170 @@
+"""The arena's side of the lines that a bot reads and writes. docs/lines.md is the reference."""
+
+from collections.abc import Callable, Iterable
+
+from arena.errors import quoted
+from arena.programs.turns import Answer, Turn
+from arena.rules import CARDS, Move, MoveKind
+from arena.sdk.failures import one_line
+from arena.sdk.lines import options_of
+from arena.v1 import game_pb2, play_pb2
+from arena.wire.choices import choice_from_wire
+from arena.wire.events import SEPARATOR
+from arena.wire.memo import memo
+from arena.wire.terms import rules_from_wire
+from arena.wire.turns import legal_to_wire
+
+MOST_A_TURN = {"lines": 64, "bytes": 64 * 1024}
+
+_USUAL = {
+    f"{prefix}{move}\n".encode(): Answer(move)
+    for move in (Move.PASS, *map(Move.play, CARDS))
+    for prefix in ("", "move ")
+}
+"""Nearly every answer is one of these, whole and alone."""
+_MOVES = frozenset(MoveKind)
+_LOG = "only answers go to standard output, and a log goes to standard error"
+_FLUSH = "a line counts only once it is ended and standard output is flushed"
+
+
+class LineSession:
+    """One process's seat in one game. It does no I/O of its own.
+
+    Answers do not name their turns. So once one is late, or something else comes in its place, the
+    session is `out_of_step` for good.
+    """
+
+    START = "answer `isready` with `ready`"
+    TAKE_SEAT = "take its seat"
+
+    def __init__(
+        self, changed: Callable[[], None], *, seed: int | None = None, flushes: bool = False
+    ) -> None:
+        """`flushes` is for our own player, whose silence cannot come of a buffer."""
+        self._send: Callable[[bytes], None] = lambda data: None
+        self._hang_up: Callable[[], None] = lambda: None
+        self.hello: play_pb2.Hello | None = None
+        self.ready = False
+        self.answer: Answer | None = None
+        self.offence = ""
+        self.out_of_step = False
+        self.advice = "" if flushes else _FLUSH
+        self._changed, self._seed = changed, seed
+        self._declared = play_pb2.Hello()
+        self._offer: play_pb2.Offer | None = None
+        self._asking = False
+        self._unasked = ""
+        self._unended = b""
+        self._lines = self._bytes = 0
+
+    def begin(self, send: Callable[[bytes], None], hang_up: Callable[[], None]) -> None:
+        self._send, self._hang_up = send, hang_up
+        send(b"isready\n")
+
+    def offer(self, offer: play_pb2.Offer) -> None:
+        self._offer, self.ready = offer, True
+
+    def ask(self, turn: Turn) -> None:
+        self.answer, self._asking = None, True
+        if self._unasked:
+            self._stray(f"{quoted(self._unasked, 50)} when it was not asked")
+            return
+        self._lines = self._bytes = 0
+        game, seat, events, hand, legal, left, charged = turn
+        question = f"hand {hand}\n{_moves(legal)}go {int(left * 1000)} {round(charged * 1000)}\n"
+        self._send((self._news(game, seat, events) + question).encode())
+
+    def stop_asking(self) -> None:
+        self.out_of_step |= self._asking
+        self._asking = False
+
+    def rebuke(self, fault: play_pb2.Fault) -> None:
+        kind = choice_from_wire(game_pb2.FaultKind, fault.kind)
+        self._send(f"fault {kind} {one_line(fault.reason)}\n".encode())
+
+    def end(self, end: play_pb2.GameEnd) -> None:
+        forfeit = f"forfeit {one_line(end.forfeit)}\n" if end.forfeit else ""
+        result = f"scores {_words(end.scores)}\nplaces {_words(end.places)}\n"
+        self._send(f"{self._news(end.game, end.seat, end.events)}{forfeit}{result}end\n".encode())
+        self._hang_up()
+
+    def hear(self, data: bytes) -> None:
+        """Take in some of what the bot has written to standard output."""
+        if self._asking and not self._unended and (usual := _USUAL.get(data)):
+            self.answer, self._asking = usual, False
+            self._changed()
+            return
+        self._lines += data.count(b"\n")
+        self._bytes += len(data)
+        if self._lines > MOST_A_TURN["lines"] or self._bytes > MOST_A_TURN["bytes"]:
+            unit = "lines" if self._lines > MOST_A_TURN["lines"] else "bytes"
+            most = f"{MOST_A_TURN[unit]:,} {unit}"
+            self.offence = f"flooded its output, with more than {most} in one turn: {_LOG}"
+        else:
+            *lines, self._unended = (self._unended + data).split(b"\n")
+            for line in lines:
+                if text := line.decode(errors="replace").lstrip("\ufeff").strip():
+                    self._take(text)
+        self._changed()
+
+    def _take(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        if self.hello is None:
+            self._take_before_ready(line, word, rest)
+        elif not self._asking:
+            self._unasked = self._unasked or line
+        elif word.lower() in _MOVES:
+            self.answer, self._asking = Answer(move=line), False
+        elif word == "move":
+            self.answer, self._asking = Answer(move=rest), False
+        elif word == "error" and rest:
+            self.answer, self._asking = Answer(error=one_line(rest)), False
+        else:
+            self._stray(f"{quoted(line, 50)}, which is not a move")
+
+    def _take_before_ready(self, line: str, word: str, rest: str) -> None:
+        if line == "ready":
+            self.hello = self._declared
+        elif word == "games":
+            self._declared.games.extend(rest.replace(",", " ").split())
+        elif word == "version":
+            self._declared.version = rest
+        else:
+            self.offence = self.offence or f"wrote {quoted(line, 50)} in place of `ready`: {_LOG}"
+
+    def _stray(self, what: str) -> None:
+        self.answer = Answer(error=f"the bot wrote {what}: {_LOG}")
+        self._asking, self.out_of_step = False, True
+
+    def _news(self, game: int, seat: int, events: str) -> str:
+        text = ""
+        if offer := self._offer:
+            text, self._offer = _sitting(offer, game, seat, self._seed), None
+        if events:
+            text += "event " + events.replace(SEPARATOR, "\nevent ") + "\n"
+        return text
+
+
+def _sitting(offer: play_pb2.Offer, game: int, seat: int, seed: int | None) -> str:
+    clock = offer.conditions
+    lines = [
+        *(f"match {offer.match}", f"game {game}", f"seat {seat}", f"you {offer.you}"),
+        *(f"player {number} {name}" for number, name in enumerate(offer.players)),
+        f"clock {clock.move_ms} {clock.bank_ms} {clock.fault_limit} {clock.absence_ms}",
+        *([] if seed is None else [f"seed {seed % 2**31}"]),
+        *(f"rule {option}" for option in options_of(rules_from_wire(offer.rules))),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+@memo
+def _moves(legal: tuple[Move, ...]) -> str:
+    if legal[-1].kind is not MoveKind.BID:
+        return f"legal {SEPARATOR.join(legal)}\n"
+    told = legal_to_wire(legal)
+    bids = "".join(f"bids {each.low} {each.high} {each.step}\n" for each in told.bids)
+    return f"legal {SEPARATOR.join(told.legal)}\n{bids}"
+
+
+def _words(numbers: Iterable[int]) -> str:
+    return " ".join(map(str, numbers))

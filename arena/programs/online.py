@@ -1,0 +1,101 @@
+"""A program that reads lines, as the `Bot` that `arena bot run` puts online."""
+
+import weakref
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+from arena.match import Conditions
+from arena.programs.pipe import LoopThread, PipeLauncher, introduce
+from arena.programs.seat import ProgramSeat
+from arena.programs.turns import Turn
+from arena.rules import View
+from arena.sdk import Bot, Failure, Outcome
+from arena.sdk.program import Program
+from arena.v1 import play_pb2
+from arena.wire.events import events_to_wire
+from arena.wire.terms import conditions_to_wire, rules_to_wire
+
+_SEATS_A_TABLE = 2
+_MOST_SPARES = 32
+
+
+class _Seats:
+    """A referee's clock allows for no start-up, so some processes are always ready beforehand."""
+
+    def __init__(self, loop: LoopThread, launcher: PipeLauncher, spares: int) -> None:
+        self.loop, self._launcher = loop, launcher
+        self._open: set[ProgramSeat] = set()
+        self._spares = deque(self._start() for _ in range(spares))
+        for spare in self._spares:
+            spare.result()
+
+    def take(self) -> ProgramSeat:
+        self._spares.append(self._start())
+        return self._spares.popleft().result()
+
+    def give_back(self, seat: ProgramSeat) -> None:
+        if seat in self._open:
+            self._open.discard(seat)
+            self.loop.start(seat.close())
+
+    def close(self) -> None:
+        for spare in self._spares:
+            spare.exception()
+        while self._open:
+            self.loop.call(self._open.pop().close())
+
+    def _start(self) -> Future[ProgramSeat]:
+        async def start() -> ProgramSeat:
+            await seat.hello()
+            return seat
+
+        self._open.add(seat := ProgramSeat(self._launcher, "bot"))
+        return self.loop.start(start())
+
+
+class _Piped(Bot):
+    seats: _Seats
+
+    def start(self) -> None:
+        at = self.sitting
+        self._offer = play_pb2.Offer(
+            match=at.match,
+            rules=rules_to_wire(at.rules),
+            conditions=conditions_to_wire(at.conditions),
+            players=at.players,
+            you=at.you,
+        )
+        self._seat = self.seats.take()
+        # A bot is not told of a match that is handed on: it is just let go.
+        self._leave = weakref.finalize(self, self.seats.give_back, self._seat)
+
+    def move(self, view: View) -> str | Failure:  # type: ignore[override]
+        turn = Turn.of_view(view, self.sitting.game)
+        answer = self.seats.loop.call(self._seat.answer(self._offer, turn))
+        return Failure(answer.error) if answer.error else answer.move
+
+    def finish(self, outcome: Outcome) -> None:
+        end = play_pb2.GameEnd(
+            events=events_to_wire(outcome.news),
+            places=outcome.places,
+            scores=outcome.scores,
+            forfeit=outcome.forfeit,
+        )
+        self.seats.loop.call(self._seat.finish(end))
+        self._leave()
+
+
+@contextmanager
+def as_bot(program: Program, tables: int) -> Iterator[type[Bot]]:
+    """Raises an `ArenaError` if the program does not start."""
+    launcher = PipeLauncher(program, Conditions().absence_ms / 1000, detached=True)
+    with LoopThread() as loop:
+        version, games = loop.call(introduce(launcher, "the program"))
+        seats = _Seats(loop, launcher, min(2 * _SEATS_A_TABLE * tables, _MOST_SPARES))
+        try:
+            own = {"seats": seats, "games": games, "version": version or program.version}
+            yield type("Piped", (_Piped,), own)
+        finally:
+            seats.close()

@@ -1,0 +1,233 @@
+"""One seat of one game, played by a process of its own."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from math import inf
+from typing import Protocol
+
+from arena.match.clock import TICK_SECONDS
+from arena.programs.stopwatch import Stopwatch, Usage
+from arena.programs.turns import Answer, Turn
+from arena.v1 import play_pb2
+from arena.wire.events import SEPARATOR
+
+_FINISH_SECONDS = 0.5
+_READING_SECONDS = 0.1
+"""An answer is awaited for this long after it is due, as the kernel reports a wait only later."""
+_LOOK_SECONDS = 0.1
+_QUICK_SECONDS = 0.001
+_FLOOD_SECONDS = 0.05
+"""A stray line may be the first of a flood, which shows in this time."""
+
+
+class Session(Protocol):
+    """What is said to a process and heard from it, in lines or over gRPC. It never waits."""
+
+    START: str
+    """What the bot must do to give its `hello`."""
+    TAKE_SEAT: str
+    """What it must do, once it has an offer, to be `ready`."""
+    advice: str
+    """For the author of a bot that stays silent."""
+    hello: play_pb2.Hello | None
+    ready: bool
+    answer: Answer | None
+    """To the last turn."""
+    offence: str
+    """What the bot did, after which it is no longer heard."""
+    out_of_step: bool
+    """Whether its next answer could not be told from something older."""
+
+    def offer(self, offer: play_pb2.Offer) -> None: ...
+
+    def ask(self, turn: Turn) -> None: ...
+
+    def stop_asking(self) -> None: ...
+
+    def rebuke(self, fault: play_pb2.Fault) -> None: ...
+
+    def end(self, end: play_pb2.GameEnd) -> None: ...
+
+
+class Process(Protocol):
+    @property
+    def output(self) -> str: ...
+
+    def freeze(self) -> None: ...
+
+    def thaw(self) -> None: ...
+
+    def listen(self, *, patiently: bool) -> None:
+        """Take in whatever it has written. If `patiently`, first let it have our core a moment."""
+
+    def usage(self) -> Usage: ...
+
+    async def ended(self) -> str:
+        """Wait for its end, and say why it came. Raises an `ArenaError` if that is our doing."""
+
+
+class Launcher(Protocol):
+    @property
+    def start_seconds(self) -> float: ...
+
+    async def launch(
+        self, name: str, changed: Callable[[], None], resources: AsyncExitStack
+    ) -> tuple[Session, Process]:
+        """Start a process, which ends with `resources`. Its session tells of news by `changed`."""
+
+
+class ProgramSeat:
+    """Its process starts when it is first needed, and is thawed only while a call here is awaited.
+
+    One that falls out of step gives way to another, which is told the game from its start.
+    A call raises an `ArenaError` if the failure is ours. The bot's own become its answers.
+    """
+
+    def __init__(self, launcher: Launcher, name: str) -> None:
+        self.failure = ""
+        """Why the bot can answer no more."""
+        self._launcher, self._name = launcher, name
+        self._resources = AsyncExitStack()
+        self._talk: Session | None = None
+        self._processes: list[Process] = []
+        """The first and the latest."""
+        self._events: list[str] = []
+        self._took = inf
+        self._woken: asyncio.Future[None] | None = None
+
+    @property
+    def output(self) -> str:
+        """The bot's log."""
+        return "".join(process.output for process in self._processes)
+
+    async def hello(self) -> play_pb2.Hello | None:
+        """Start the bot. None if it fails to."""
+        if self.failure:
+            return None
+        talk = self._talk or await self._start()
+        await self._start_up(talk, talk.START, lambda: talk.hello is not None)
+        return None if self.failure else talk.hello
+
+    async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer:
+        """With its `time_taken`, which is past the turn's limit if no answer came."""
+        self._events.append(turn.events)
+        if not (self._talk and self._talk.ready):
+            await self._take_seat(offer)
+            turn = turn._replace(events=SEPARATOR.join(filter(None, self._events)))
+        if not (talk := self._talk):
+            return Answer(error=self.failure)
+        talk.ask(turn)
+        self._let_run()
+        if talk.answer:
+            self._process.freeze()
+            took = self._took = self._stopwatch.read()
+        else:
+            allowed = turn.time_left + _READING_SECONDS
+            took = self._took = await self._wait(talk, lambda: talk.answer is not None, allowed)
+        talk.stop_asking()
+        given = talk.answer
+        if given and talk.out_of_step:
+            await self._run_into_any_flood()
+            given = None if talk.offence else given
+        if talk.offence or self._ended.done():
+            await self._fail(talk.offence or self._ended.result())
+        elif talk.out_of_step:
+            await self.close()
+        move, error, _ = given or Answer(error=self.failure or talk.advice)
+        return Answer(move, error, took)
+
+    def rebuke(self, fault: play_pb2.Fault) -> None:
+        if self._talk:
+            self._talk.rebuke(fault)
+
+    async def finish(self, end: play_pb2.GameEnd) -> None:
+        """Tell the bot how the game ended, and give it a moment in which to exit."""
+        if (talk := self._talk) and talk.ready:
+            talk.end(end)
+            await self._run(talk, lambda: False, _FINISH_SECONDS)
+
+    async def close(self) -> None:
+        self._talk = None
+        await self._resources.aclose()
+
+    async def _take_seat(self, offer: play_pb2.Offer) -> None:
+        if await self.hello() is not None and (talk := self._talk):
+            talk.offer(offer)
+            await self._start_up(talk, talk.TAKE_SEAT, lambda: talk.ready)
+
+    async def _start(self) -> Session:
+        self._talk, process = await self._launcher.launch(self._name, self._wake, self._resources)
+        self._process, self._processes = process, [*self._processes[:1], process]
+        self._start_up_left = self._launcher.start_seconds
+        self._stopwatch = Stopwatch(process.usage)
+        self._ended = asyncio.create_task(process.ended())
+        self._ended.add_done_callback(self._note_end)
+        process.freeze()
+        return self._talk
+
+    def _note_end(self, ended: asyncio.Task[str]) -> None:
+        if not ended.cancelled():
+            ended.exception()  # It matters only if the bot is needed again.
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._woken and not self._woken.done():
+            self._woken.set_result(None)
+
+    async def _start_up(self, talk: Session, task: str, done: Callable[[], bool]) -> None:
+        if not done():
+            self._start_up_left -= await self._run(talk, done, self._start_up_left)
+        if talk.offence:
+            await self._run_into_any_flood()
+        if talk.offence or self._ended.done():
+            await self._fail(talk.offence or self._ended.result())
+        elif not done():
+            advice = f": {talk.advice}" if talk.advice else ""
+            await self._fail(f"did not {task} within {self._launcher.start_seconds:g} s{advice}")
+
+    async def _run_into_any_flood(self) -> None:
+        self._process.thaw()
+        await asyncio.wait([self._ended], timeout=_FLOOD_SECONDS)
+        self._process.freeze()
+
+    def _let_run(self) -> None:
+        """If it shares our core and is quick, it has answered when this returns."""
+        self._stopwatch.start()
+        self._process.thaw()
+        self._process.listen(patiently=self._took < _QUICK_SECONDS)
+
+    async def _run(self, talk: Session, done: Callable[[], bool], allowed: float) -> float:
+        self._let_run()
+        return await self._wait(talk, done, allowed)
+
+    async def _wait(self, talk: Session, done: Callable[[], bool], allowed: float) -> float:
+        """Freeze the bot once it is `done`, has ended or is late. Returns the time to charge."""
+        process, stopwatch = self._process, self._stopwatch
+        look_at = min(_LOOK_SECONDS, allowed)
+        while not (done() or talk.offence or self._ended.done()):
+            if (elapsed := stopwatch.elapsed()) > look_at:
+                if (took := stopwatch.read()) > allowed:
+                    process.freeze()
+                    return took
+                look_at = elapsed + min(_LOOK_SECONDS, allowed - took)
+            loop = asyncio.get_running_loop()
+            self._woken = loop.create_future()
+            ticking = loop.call_later(TICK_SECONDS, self._wake)
+            await self._woken
+            ticking.cancel()
+            stopwatch.tick()
+        process.freeze()
+        return stopwatch.read()
+
+    async def _fail(self, reason: str) -> None:
+        self.failure = f"the bot {reason}"
+        await self.close()
+
+
+def ending_in_words(status: int) -> str:
+    """Of a process, by an exit status that is negative for a signal."""
+    with suppress(ValueError):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"exited with status {status}"

@@ -1,0 +1,120 @@
+"""A warm Python under bubblewrap, from which sandboxes are forked: see `inside/serve.py`."""
+
+import asyncio
+import json
+import os
+import shutil
+import socket
+import subprocess
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from arena.errors import Unavailable
+from arena.sandbox import layers
+from arena.sandbox.command import is_root
+from arena.sandbox.output import Output
+from arena.sandbox.syscalls import seccomp_filters
+from arena.sdk.failures import one_line
+
+NO_BUBBLEWRAP = "bubblewrap is not installed: install it, as with `apt install bubblewrap`"
+
+_START_SECONDS = 60
+_OUTPUT_BYTES = 4096
+
+
+class ForkServer:
+    """It ends with this process, however that ends, and takes all of its sandboxes with it."""
+
+    def __init__(self, control: socket.socket, resources: ExitStack) -> None:
+        self._control, self._resources = control, resources
+
+    @classmethod
+    async def start(cls, options: Sequence[str | Path], modules: Sequence[str], core: int) -> Self:
+        """Raises `Unavailable` or `OSError`. It lives no longer than the thread that calls this."""
+        if not (bubblewrap := shutil.which("bwrap")):
+            raise Unavailable(NO_BUBBLEWRAP)
+        with ExitStack() as resources:
+            output = Output(_OUTPUT_BYTES)
+            resources.callback(output.close)
+            with ExitStack() as theirs:
+                (info, its_info), (gate, its_gate), (control, its_control) = (
+                    socket_pair(resources, theirs, kind)
+                    for kind in (socket.SOCK_STREAM, socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
+                )
+                wait = "--userns-block-fd" if is_root() else "--block-fd"
+                words = [bubblewrap, "--info-fd", its_info, wait, its_gate, *options, "--"]
+                words += [layers.PYTHON, "-Pm", "_inside.serve", its_control, *modules]
+                for rules in seccomp_filters():
+                    control.send(rules)
+                process = subprocess.Popen(  # noqa: ASYNC220
+                    list(map(str, words)),
+                    env={},
+                    stdin=subprocess.DEVNULL,
+                    stdout=output.writer,
+                    stderr=output.writer,
+                    pass_fds=(its_info, its_gate, its_control),
+                    start_new_session=True,
+                    umask=0o077,
+                )
+            resources.callback(process.wait)
+            resources.callback(process.kill)
+            try:
+                async with asyncio.timeout(_START_SECONDS):
+                    await _set_up(info, gate, core)
+                    await _hear(control)
+            except (OSError, EOFError) as error:
+                resources.close()
+                raise failure_to_start(error, str(output)) from None
+            return cls(control, resources.pop_all())
+
+    @property
+    def is_running(self) -> bool:
+        with suppress(BlockingIOError):
+            return self._control.fileno() >= 0 and bool(self._control.recv(1))
+        return True
+
+    def fork(self, line: int) -> None:
+        """Have it make a sandbox, which will speak on that descriptor."""
+        socket.send_fds(self._control, [b"."], [line])
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+def failure_to_start(error: Exception, output: str = "") -> Unavailable:
+    last_words = output.strip().rpartition("\n")[2]
+    cause = last_words or str(error) or "bubblewrap gave no answer"
+    return Unavailable(f"cannot start a sandbox: {one_line(cause, 400)}")
+
+
+def socket_pair(ours: ExitStack, theirs: ExitStack, kind: int) -> tuple[socket.socket, int]:
+    near, far = socket.socketpair(type=kind)
+    near.setblocking(False)
+    return ours.enter_context(near), theirs.enter_context(far).fileno()
+
+
+async def _set_up(info: socket.socket, gate: socket.socket, core: int) -> None:
+    """Adjust bubblewrap's first process in the namespaces, from which all the others descend."""
+    report = b""
+    while not report.rstrip().endswith(b"}"):
+        report += await _hear(info)
+    first = json.loads(report)["child-pid"]
+    os.sched_setaffinity(first, {core})
+    _adjust(Path(f"/proc/{first}"))
+    gate.send(b".")
+
+
+def _adjust(process: Path) -> None:
+    (process / "oom_score_adj").write_text("1000")  # If the machine runs out, a bot goes first.
+    if is_root():  # Bubblewrap would map root alone, and leave no other uid to become.
+        for name in ("uid_map", "gid_map"):
+            ranges = map(str.split, Path("/proc/self", name).read_text().splitlines())
+            (process / name).write_text("".join(f"{at} {at} {size}\n" for at, _, size in ranges))
+
+
+async def _hear(connection: socket.socket) -> bytes:
+    if heard := await asyncio.get_running_loop().sock_recv(connection, 4096):
+        return heard
+    raise EOFError

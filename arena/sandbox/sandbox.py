@@ -1,0 +1,198 @@
+"""One program, running in one sandbox."""
+
+import asyncio
+import os
+import signal
+import socket
+import struct
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from arena.errors import Unavailable
+from arena.programs.seat import ending_in_words
+from arena.programs.stopwatch import Usage
+from arena.sandbox.fork_server import ForkServer, failure_to_start, socket_pair
+from arena.sandbox.inside.order import Order
+from arena.sandbox.limits import SandboxLimits
+from arena.sandbox.output import Output
+from arena.sandbox.pipes import Pipes
+from arena.sandbox.watch import Watch
+
+_SET_UP_SECONDS = 30
+_WATCH_SECONDS = 0.05
+_CREDENTIALS = struct.Struct("iII")
+_TWO_DESCRIPTORS = struct.Struct("ii")
+
+
+class Sandbox:
+    """Made by `start`, thawed. As an async context manager, it is stopped at the block's end."""
+
+    def __init__(
+        self,
+        line: socket.socket,
+        group: int,
+        watch: Watch,
+        output: Output,
+        pipes: Pipes | None,
+        resources: ExitStack,
+    ) -> None:
+        self._line, self._group, self._watch = line, group, watch
+        self._output, self._pipes = output, pipes
+        self._reason: str | Unavailable = ""
+        self._over = False
+        self._looking = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._look)
+        self._life = asyncio.create_task(self._live(resources))
+
+    @classmethod
+    async def start(
+        cls,
+        server: ForkServer,
+        order: Order,
+        limits: SandboxLimits,
+        hear: Callable[[bytes], None] | None = None,
+    ) -> Self:
+        """With `hear`, that is given its standard output, and `write` is its standard input.
+
+        Raises `Unavailable` or `OSError` if the failure is ours. The bot's are told by `ended`.
+        """
+        with ExitStack() as resources:
+            output = Output(limits.output_bytes)
+            resources.callback(output.close)
+            with ExitStack() as theirs:
+                line, its_line = socket_pair(resources, theirs, socket.SOCK_SEQPACKET)
+                line.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+                if pipes := Pipes(hear, resources, theirs) if hear else None:
+                    streams = pipes.theirs
+                else:
+                    nothing = theirs.enter_context(Path(os.devnull).open("rb"))  # noqa: ASYNC230
+                    streams = (nothing.fileno(), output.writer)
+                socket.send_fds(line, [msgspec.json.encode(order)], [*streams, output.writer])
+                server.fork(its_line)
+            try:
+                async with asyncio.timeout(_SET_UP_SECONDS):
+                    group, proc, scratch = await _greeting(line, resources)
+            except (OSError, EOFError) as error:
+                resources.close()
+                raise failure_to_start(error, str(output)) from None
+            watch = Watch(proc, scratch, limits)
+            return cls(line, group, watch, output, pipes, resources.pop_all())
+
+    @property
+    def output(self) -> str:
+        """Its log so far, with the middle left out if that passes the limit."""
+        return str(self._output)
+
+    @property
+    def is_gone(self) -> bool:
+        return self._life.done()
+
+    def hold_scratch(self) -> int:
+        """A descriptor of its scratch space, which keeps that from going when the sandbox does."""
+        return os.dup(self._watch.scratch)
+
+    def write(self, data: bytes) -> None:
+        if self._pipes:
+            self._pipes.write(data)
+
+    def listen(self, *, patiently: bool) -> None:
+        if self._pipes and not self._over and not self._pipes.read() and patiently:
+            os.sched_yield()
+            self._pipes.read()
+
+    def close_input(self) -> None:
+        if self._pipes:
+            self._pipes.close_input()
+
+    def usage(self) -> Usage:
+        """Nothing is known of it after its end."""
+        try:
+            return Usage(0.0, {}) if self._over else self._watch.usage()
+        except OSError as error:
+            raise Unavailable(f"cannot watch a sandbox: {error}") from None
+
+    def freeze(self) -> None:
+        """Stop every process and thread. Like `thaw`, it is harmless twice, or after the end."""
+        self._signal(signal.SIGSTOP)
+        self._watch.note_freeze()
+
+    def thaw(self) -> None:
+        self._watch.note_thaw()
+        self._signal(signal.SIGCONT)
+
+    async def ended(self) -> str:
+        """Wait until nothing of it is left, and say why, as in "exited with status 1".
+
+        Raises `Unavailable` if it was ended by a failure of ours.
+        """
+        await asyncio.shield(self._life)
+        if isinstance(self._reason, Unavailable):
+            raise self._reason
+        return self._reason
+
+    async def stop(self) -> None:
+        """Kill it, frozen or not, and wait until nothing of it is left."""
+        self._end("was stopped")
+        await asyncio.shield(self._life)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.stop()
+
+    def _signal(self, number: int) -> None:
+        if not self._over:
+            try:  # noqa: SIM105 (twice a move)
+                os.killpg(self._group, number)
+            except ProcessLookupError:
+                pass
+
+    def _end(self, reason: str | Unavailable) -> None:
+        if not self._over:
+            self._signal(signal.SIGSTOP)  # Or its init might have to wait long for the core.
+            self._over, self._reason = True, reason
+            self._looking.cancel()
+            self._line.shutdown(socket.SHUT_WR)
+
+    def _look(self) -> None:
+        self._looking = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._look)
+        try:
+            if offence := self._watch.offence():
+                self._end(offence)
+        except OSError as error:
+            self._end(Unavailable(f"cannot watch a sandbox: {error}"))
+
+    async def _live(self, resources: ExitStack) -> None:
+        with resources:
+            try:
+                status = await asyncio.get_running_loop().sock_recv(self._line, 16)
+            finally:
+                self._over = True
+                self._looking.cancel()
+        # Its init and the fork server are out of the bot's reach.
+        from_outside = Unavailable("a sandbox was killed from outside")
+        self._reason = self._reason or (ending_in_words(int(status)) if status else from_outside)
+
+
+async def _greeting(line: socket.socket, resources: ExitStack) -> tuple[int, int, int]:
+    """The bot's process id as we see it, and descriptors of its /proc and its scratch space."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(line.fileno(), readable.set)
+    try:
+        await readable.wait()
+    finally:
+        loop.remove_reader(line.fileno())
+    room = socket.CMSG_SPACE(_CREDENTIALS.size) + socket.CMSG_SPACE(_TWO_DESCRIPTORS.size)
+    _, extras, _, _ = line.recvmsg(16, room, socket.MSG_CMSG_CLOEXEC)
+    told = {kind: data for _, kind, data in extras}
+    descriptors = memoryview(told.get(socket.SCM_RIGHTS, b"")).cast("i").tolist()
+    for descriptor in descriptors:
+        resources.callback(os.close, descriptor)
+    if len(descriptors) != 2:
+        raise EOFError
+    proc, scratch = descriptors
+    return _CREDENTIALS.unpack(told[socket.SCM_CREDENTIALS])[0], proc, scratch

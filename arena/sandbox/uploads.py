@@ -1,0 +1,207 @@
+"""An unpacked upload in sandboxes: building it once, and then starting it for each seat."""
+
+import asyncio
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from arena.errors import InvalidInput, Unavailable, quoted
+from arena.files.uploads import layout
+from arena.limits import MIB
+from arena.match.clock import TICK_SECONDS
+from arena.programs.lines import LineSession
+from arena.programs.seat import Session
+from arena.programs.stopwatch import Stopwatch
+from arena.programs.toolchains import BuildFailed, Toolchain, in_utf8, toolchain
+from arena.sandbox.inside.order import BOT, BUILD, SCRATCH
+from arena.sandbox.layers import open_to_all
+from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.slot import Launch, Slot
+
+_BUILD_SCRATCH_BYTES = 512 * MIB
+_BUILD_OPEN_FILES = 1024
+_TICKS_A_LOOK = 10
+_MOST_COMPILED = 100
+"""Python files. Their names must fit into one message."""
+_FINISHED = "exited with status 0"
+
+
+class Prepared(NamedTuple):
+    """An upload that is ready to run."""
+
+    launch: Launch
+    reads_lines: bool
+    """Or else it speaks gRPC, on a socket."""
+
+
+@dataclass(frozen=True)
+class SandboxLauncher:
+    slot: Slot
+    bot: Prepared
+
+    @property
+    def start_seconds(self) -> float:
+        return self.slot.limits.start_seconds
+
+    async def launch(
+        self, name: str, changed: Callable[[], None], resources: AsyncExitStack
+    ) -> tuple[Session, Sandbox]:
+        slot, launch = self.slot, self.bot.launch
+        if self.bot.reads_lines:
+            lines = LineSession(changed, flushes=launch.style != "command")
+            sandbox = await slot.start(launch, hear=lines.hear, token=secrets.token_hex(16))
+            lines.begin(sandbox.write, sandbox.close_input)
+            return lines, await resources.enter_async_context(sandbox)
+
+        from arena.sandbox.play_server import PlayServer  # Only it needs gRPC.
+
+        server = PlayServer(name, changed)
+        try:
+            socket = await resources.enter_async_context(server.listening(slot.folder))
+        except OSError as error:
+            raise Unavailable(f"cannot make a socket in {slot.folder}: {error}") from None
+        sandbox = await slot.start(launch, socket=socket, token=server.token)
+        return server, await resources.enter_async_context(sandbox)
+
+
+def sample(slot: Slot, name: str) -> Prepared:
+    """One of the sample bots, which every runtime holds."""
+    try:
+        (nothing := slot.folder / "no files").mkdir(exist_ok=True)
+        open_to_all(nothing)
+    except OSError as error:
+        raise Unavailable(f"cannot write to {slot.folder}: {error.strerror}") from None
+    return Prepared(Launch("bot", (name,), nothing), reads_lines=True)
+
+
+async def prepare(slot: Slot, files: Path, entry: str, language: str = "") -> Prepared:
+    """Build it, if it is in a `language`, into a folder beside its `files`.
+
+    An executable is taken to speak gRPC. Raises `BuildFailed` if the source is at fault,
+    `InvalidInput` if there is no such entry, and `Unavailable` if the failure is ours.
+    """
+    try:
+        await asyncio.to_thread(_check_and_open, files, entry)
+        if not language:
+            bot, sources = await asyncio.to_thread(_as_it_is, slot, files, entry)
+            if sources:  # Or each seat would compile them anew.
+                with suppress(BuildFailed):
+                    await _compile(slot, Launch("bytecode", sources, files), files)
+            return bot
+        if not (tools := await asyncio.to_thread(toolchain, language)):
+            raise Unavailable(f"this runner has no toolchain for {language}")
+        return Prepared(await _built(slot, files, entry, tools), reads_lines=True)
+    except OSError as error:
+        raise Unavailable(f"cannot make an upload ready to run: {error}") from None
+
+
+def _check_and_open(files: Path, entry: str) -> None:
+    name = Path(entry)
+    within = not name.is_absolute() and ".." not in name.parts
+    found = os.path.isfile(files / name)  # noqa: PTH113 (pathlib's would raise for a long name)
+    if not (within and found and (files / name).resolve().is_relative_to(files.resolve())):
+        raise InvalidInput(f"there is no file {quoted(entry)} in the bot's folder")
+    open_to_all(files)
+
+
+def _as_it_is(slot: Slot, files: Path, entry: str) -> tuple[Prepared, tuple[str, ...]]:
+    """With its sources in Python, if that is what it is in."""
+    command = (f"{BOT}/{entry}",)
+    if not entry.lower().endswith(".py"):
+        (files / entry).chmod(0o755)  # A zip loses that.
+        return Prepared(Launch("command", command, files), reads_lines=False), ()
+    sources = layout.read_sources(files) | {entry: layout.read_source(files / entry)}
+    style = layout.python_style(entry, sources)
+    wanted = layout.imported_by(sources)
+    if any("arena.local.learn" in source for source in sources.values()):
+        wanted |= {"numpy", "arena.local.learn"}
+    # A module of its own comes before the runtime's namesake.
+    own = {name.removesuffix(".py") for path in sources for name in path.split("/")}
+    modules = tuple(sorted(wanted & slot.runtime.modules - own))
+    folder = _working_folder(files, entry, sources)
+    launch = Launch(style, command, files, folder, modules=modules)
+    return Prepared(launch, style != "grpc bot"), tuple(sources)[:_MOST_COMPILED]
+
+
+async def _built(slot: Slot, files: Path, entry: str, tools: Toolchain) -> Launch:
+    limits, build = slot.limits, files.with_name("build")
+    memory = (limits.build_memory_bytes, limits.memory_bytes)
+
+    def plan() -> tuple[Launch, Launch]:
+        sources = layout.read_sources(files, tools.language.suffixes)
+        sources[entry] = layout.read_source(files / entry)
+        in_utf8(files, sources)
+        building, running = (
+            tools.commands(entry, sources, PurePosixPath(BOT), PurePosixPath(place), memory)
+            for place in (f"{SCRATCH}{BUILD}", BUILD)
+        )
+        folders = dict.fromkeys(str(each.parent) for each in tools.programs.values())
+        path = {"PATH": ":".join([*folders, "/usr/bin", "/bin"])}
+        folder = _working_folder(files, entry, sources)
+        return (
+            Launch("build", building.build, files, tools=tools.files_to_build(), environment=path),
+            Launch("command", running.run, files, folder, build, tools.files_to_run()),
+        )
+
+    building, running = await asyncio.to_thread(plan)
+    if not building.command:
+        return replace(running, build=None)
+    await _compile(slot, building, build)
+    return running
+
+
+async def _compile(slot: Slot, launch: Launch, build: Path) -> None:
+    limits = replace(
+        slot.limits,
+        memory_bytes=slot.limits.build_memory_bytes,
+        scratch_bytes=_BUILD_SCRATCH_BYTES,
+        open_files=max(slot.limits.open_files, _BUILD_OPEN_FILES),
+    )
+    async with AsyncExitStack() as stack:
+        sandbox = await stack.enter_async_context(await slot.start(launch, limits=limits))
+        stack.callback(os.close, scratch := sandbox.hold_scratch())
+        ending = await _within(sandbox, limits.build_seconds)
+        if ending != _FINISHED:
+            cause = "" if ending.startswith("exited") else f", as the compiler {ending}"
+            raise BuildFailed(f"it did not compile{cause}", sandbox.output)
+        await asyncio.to_thread(_copy_out, Path(f"/proc/self/fd/{scratch}{BUILD}"), build)
+
+
+async def _within(sandbox: Sandbox, seconds: int) -> str:
+    """How it ends. It is timed as a bot is, so that a busy machine fails no build."""
+    stopwatch, ended = Stopwatch(sandbox.usage), asyncio.ensure_future(sandbox.ended())
+    try:
+        for ticks in count():
+            if (await asyncio.wait([ended], timeout=TICK_SECONDS))[0]:
+                break
+            stopwatch.tick()
+            if not ticks % _TICKS_A_LOOK and stopwatch.read() > seconds:
+                return f"took more than {seconds} s"
+        return ended.result()
+    finally:
+        ended.cancel()
+
+
+def _copy_out(made: Path, to: Path) -> None:
+    """Only folders and plain files: a link would lead to a file of ours."""
+    to.mkdir(exist_ok=True)
+    to.chmod(0o755)
+    for path in made.iterdir() if made.is_dir() and not made.is_symlink() else ():
+        mode = path.lstat().st_mode
+        if stat.S_ISDIR(mode):
+            _copy_out(path, to / path.name)
+        elif stat.S_ISREG(mode):
+            shutil.copyfile(path, to / path.name)
+            (to / path.name).chmod(0o755 if mode & stat.S_IXUSR else 0o644)
+
+
+def _working_folder(files: Path, entry: str, sources: layout.Sources) -> str:
+    folder = layout.working_folder(files, entry, sources)
+    return str(PurePosixPath(BOT, folder.relative_to(files)))

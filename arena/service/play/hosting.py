@@ -1,0 +1,240 @@
+"""The life of a leased match: offered, played and saved, then finished or handed on.
+
+A referee lives it, or a runner if no bot is remote. The `Venue` is all that differs.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
+from traceback import format_tb
+from typing import Protocol, TypeVar
+
+import structlog
+
+from arena.league import Result, tally
+from arena.match import MOST_REPLAYS, Fault, FaultKind, Match, TimedGame, commitment_to
+from arena.service.play.counts import PlayCounts
+from arena.service.play.open_match import LeaseLost, OpenMatch
+from arena.store import LEASE_SECONDS, Bot, Lease, Store
+from arena.v1 import play_pb2
+from arena.wire.terms import offer_of
+
+T = TypeVar("T")
+
+_INQUEST_SECONDS = LEASE_SECONDS + 0.5
+"""A runner that is still live so long after it failed a match did not simply die."""
+_NOT_READY = "not ready to play"
+
+
+class Patiently(Protocol):
+    """Makes a call to the store, again and again until the store takes it."""
+
+    def __call__(self, call: Callable[[], Awaitable[T]], /) -> Awaitable[T]: ...
+
+
+class HandOn(Exception):
+    """The match cannot go on here, through no fault of its own. The deal in play is dropped."""
+
+
+class RunnerFailed(Exception):
+    """The runner of the table's uploaded bots has let it down. No bot is charged for that."""
+
+
+class Absent(Exception):
+    """Some players have used up their allowance, and lose what is left of the match."""
+
+    def __init__(self, players: Sequence[int], reason: str) -> None:
+        super().__init__(reason)
+        self.players = players
+
+
+class Venue(Protocol):
+    """Where one match's bots are asked for their moves. Any call may raise one of those three."""
+
+    name: str
+
+    def admit(self, opened: OpenMatch) -> list[Bot]:
+        """The match's bots, as they now are."""
+
+    async def gather(
+        self, bots: Sequence[Bot], offer: play_pb2.Offer, on_fault: Callable[[int, Fault], None]
+    ) -> list[str]:
+        """Offer the match, and return each player's nonce once all are ready."""
+
+    def check_may_deal(self) -> None: ...
+
+    async def play(self, timed: TimedGame) -> None:
+        """Play out the deal that has just been dealt."""
+
+    async def announce(self, timed: TimedGame) -> None:
+        """Tell each seat how a game ended."""
+
+    async def close(self, ends: Sequence[play_pb2.MatchEnd]) -> None:
+        """Tell each player that the table is closed."""
+
+
+class HostedMatch:
+    def __init__(
+        self,
+        lease: Lease,
+        store: Store,
+        venue: Venue,
+        patiently: Patiently,
+        counts: PlayCounts,
+        record_days: int,
+    ) -> None:
+        self.on_finish: Callable[[], object] = lambda: None
+        """Called as soon as the result is stored."""
+        self._lease = lease
+        self._store = store
+        self._venue = venue
+        self._patiently = patiently
+        self._counts = counts
+        self._record_days = record_days
+        self._seated = 0
+        """How many players have been offered the match, and not yet told that it is closed."""
+        self._log = structlog.get_logger().bind(match=lease.match)
+
+    async def run(self) -> None:
+        try:
+            await self._host(
+                await self._patiently(lambda: OpenMatch.open(self._store, self._lease))
+            )
+        except HandOn as reason:
+            await self._hand_on(str(reason))
+        except RunnerFailed as reason:
+            await self._let_go(str(reason))
+            # Were the slot freed at once, a dead or broken runner would be given match after match.
+            await asyncio.sleep(_INQUEST_SECONDS)
+            await self._patiently(partial(self._store.runners.give_up, self._lease, str(reason)))
+        except LeaseLost:
+            await self._hand_on(f"the {self._venue.name}'s lease on the match ran out")
+        except Exception as error:
+            # Not its message, which could hold a hidden card or the secret.
+            failure = f"the {self._venue.name} failed with {type(error).__name__}"
+            self._log.error(
+                "match failed", reason=failure, traceback="".join(format_tb(error.__traceback__))
+            )
+            await self._hand_on(failure, blame=True)
+
+    async def _host(self, opened: OpenMatch) -> None:
+        bots = self._venue.admit(opened)
+        remote = [bot.id for bot in bots if bot.id not in opened.progress.uploads]
+        terms, versions, match = opened.terms, [bot.version for bot in bots], None
+        try:
+            if unable := [each for each, bot in enumerate(bots) if not bot.plays(terms.rules)]:
+                names = " and ".join(bots[player].name for player in unable)
+                raise Absent(unable, f"{names} no longer plays {terms.rules.base}")
+            opened.propose(versions, nonces=await self._gather(opened, bots))
+            match = opened.match()
+            await self._play(opened, match)
+        except Absent as absence:
+            if terms.house in absence.players:
+                # With blame, so that a house that is never ready does not hold the match for ever.
+                await self._hand_on(f"the house's bot failed: {absence}", blame=True)
+                return
+            absent = {bots[player].id for player in absence.players}.intersection(remote)
+            if absent.intersection(await self._patiently(self._store.uploads.current)):
+                raise HandOn("a bot could not come back, as it now plays by an upload") from None
+            if opened.agreed.season or opened.attempts:
+                await self._finish(opened, match or opened.match(), absence.players, str(absence))
+            else:
+                await self._drop(str(absence), [bots[player].id for player in absence.players])
+        else:
+            await (self._finish(opened, match) if match.over else self._set_aside(opened, match))
+
+    async def _play(self, opened: OpenMatch, match: Match) -> None:
+        """Until the match is over or hopeless."""
+        await self._patiently(lambda: opened.begin(match))
+        step = match.steps_kept
+        while True:
+            self._venue.check_may_deal()
+            timed = match.next_game()
+            timed.deal(opened.attempts)
+            await self._venue.play(timed)
+            if match.over or match.hopeless:
+                return
+            await self._patiently(partial(opened.save, step, match))
+            step += 1
+            if timed.spoiled:
+                # A new attempt brings fresh cards, and makes every bot forget the game.
+                raise HandOn(f"the house's bot was at fault: game {timed.number} is played again")
+            if timed.game.over:
+                await self._venue.announce(timed)
+
+    async def _finish(
+        self, opened: OpenMatch, match: Match, absent: Collection[int] = (), reason: str = ""
+    ) -> None:
+        in_play = match.over or (match.present.game.seat is not None)
+        ended = await self._patiently(self._store.now)
+        result, record = opened.outcome(match, ended, absent, reason)
+        await self._patiently(lambda: opened.finish(result, record, keep_days=self._record_days))
+        self.on_finish()
+        self._log.info(
+            "match finished", games=len(result.games), faults=result.faults, reason=reason
+        )
+        if self._seated and in_play:
+            await self._venue.announce(match.present)
+        await self._close(_ends(result, opened.bots, reason))
+
+    async def _set_aside(self, opened: OpenMatch, match: Match) -> None:
+        house, game = opened.bots[-1].name, match.present.number
+        reason = (
+            f"the house's bot, {house}, spoiled game {game} with a fault {MOST_REPLAYS + 1} times"
+        )
+        await self._patiently(lambda: opened.set_aside(reason))
+        self._log.error("match set aside", reason=reason)
+        await self._close_table(f"it is set aside, as {reason}")
+
+    async def _drop(self, reason: str, missing: Sequence[str]) -> None:
+        await self._patiently(lambda: self._store.casual.drop(self._lease, _NOT_READY, missing))
+        self._log.info("match dropped", reason=reason)
+        await self._close_table(f"it is dropped, as {reason}")
+
+    async def _hand_on(self, reason: str, *, blame: bool = False) -> None:
+        await self._let_go(reason)
+        failure = reason if blame else ""
+        await self._patiently(lambda: self._store.matches.release(self._lease, failure))
+
+    async def _let_go(self, reason: str) -> None:
+        if self._seated:
+            self._log.info("match handed on", reason=reason)
+        await self._close_table(reason)
+
+    async def _close_table(self, reason: str) -> None:
+        await self._close([play_pb2.MatchEnd(reason=reason) for _ in range(self._seated)])
+
+    async def _close(self, ends: Sequence[play_pb2.MatchEnd]) -> None:
+        if self._seated:
+            self._seated = 0
+            await self._venue.close(ends)
+
+    async def _gather(self, opened: OpenMatch, bots: Sequence[Bot]) -> list[str]:
+        offer = offer_of(opened.terms, attempt=opened.attempts + 1)
+        offer.commitment = commitment_to(opened.opening.dealing.secret)
+        logged: set[tuple[int, FaultKind]] = set()
+
+        def note(player: int, fault: Fault) -> None:
+            self._counts.count_fault(fault.kind)
+            if (player, fault.kind) not in logged:
+                logged.add((player, fault.kind))
+                # Not the reason, which may name cards that are still in the bot's hand.
+                self._log.info("first fault", bot=offer.players[player], kind=fault.kind)
+
+        self._seated = len(bots)
+        return await self._venue.gather(bots, offer, note)
+
+
+def _ends(result: Result, bots: Sequence[Bot], reason: str) -> list[play_pb2.MatchEnd]:
+    totals = tally(result)
+    return [
+        play_pb2.MatchEnd(
+            finished=True,
+            reason=reason,
+            digest=result.digest,
+            won=totals[bot.id, "won"],
+            drawn=totals[bot.id, "drawn"],
+            lost=totals[bot.id, "lost"],
+        )
+        for bot in bots
+    ]

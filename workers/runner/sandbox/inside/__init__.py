@@ -1,1 +1,0 @@
-"""Scripts that are copied into the runtime and run in a sandbox, where `workers` is absent."""

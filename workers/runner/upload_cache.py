@@ -1,0 +1,87 @@
+"""The uploads that a runner has unpacked and built."""
+
+import asyncio
+import secrets
+import shutil
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import Unavailable
+from arena.files.uploads import unpack
+from arena.sandbox import Prepared, Slot, prepare
+from arena.store import Upload
+from arena.store.upload_folder import UploadFolder
+
+_BLOCK_BYTES = 4096
+
+
+class _Kept(NamedTuple):
+    bot: Prepared
+    place: Path
+    size: int
+
+
+class UploadCache:
+    """Each is fetched and built once. Past `most_bytes`, those idle for longest go."""
+
+    def __init__(self, uploads: UploadFolder, folder: Path, most_bytes: int) -> None:
+        self._uploads, self._folder, self._most_bytes = uploads, folder, most_bytes
+        self._kept: dict[str, asyncio.Task[_Kept]] = {}
+        """By hash; the last to be wanted comes last."""
+        self._users: Counter[str] = Counter()
+
+    @asynccontextmanager
+    async def holding(self, upload: Upload, slot: Slot) -> AsyncIterator[Prepared]:
+        """Raises `BuildFailed`, or another `ArenaError` if it cannot be fetched or unpacked."""
+        hash = upload.hash
+        getting = self._kept.pop(hash, None) or asyncio.create_task(self._get(upload, slot))
+        self._kept[hash] = getting
+        self._users[hash] += 1
+        try:
+            # If this match cannot wait for a slow download, its next attempt will find it done.
+            bot = (await asyncio.shield(getting)).bot
+            yield bot._replace(reads_lines=True) if upload.reads_lines else bot
+        finally:
+            self._users -= Counter([hash])
+
+    async def _get(self, upload: Upload, slot: Slot) -> _Kept:
+        place = self._folder / secrets.token_hex(8)
+        try:
+            entry = await asyncio.to_thread(self._unpack, upload.hash, place)
+            bot = await prepare(slot, place / "bot", entry, upload.language)
+            kept = _Kept(bot, place, await asyncio.to_thread(_size_of, place))
+        except BaseException as error:
+            del self._kept[upload.hash]
+            await asyncio.to_thread(shutil.rmtree, place, ignore_errors=True)
+            if isinstance(error, OSError):
+                cause = error.strerror
+                raise Unavailable(f"cannot unpack the upload {upload.label}: {cause}") from None
+            raise
+        for old in self._make_room(kept.size):
+            await asyncio.to_thread(shutil.rmtree, old.place, ignore_errors=True)
+        return kept
+
+    def _make_room(self, size: int) -> list[_Kept]:
+        there = {hash: task.result() for hash, task in self._kept.items() if task.done()}
+        excess = size + sum(each.size for each in there.values()) - self._most_bytes
+        going = []
+        for hash, kept in there.items():
+            if excess > 0 and not self._users[hash]:
+                del self._kept[hash]
+                excess -= kept.size
+                going.append(kept)
+        return going
+
+    def _unpack(self, hash: str, place: Path) -> str:
+        place.mkdir(mode=0o700)
+        self._uploads.fetch(hash, archive := place / "upload.zip")
+        entry = unpack(archive, place / "bot")
+        archive.unlink()
+        return entry
+
+
+def _size_of(folder: Path) -> int:
+    return sum(_BLOCK_BYTES + path.stat().st_size for path in folder.rglob("*"))
