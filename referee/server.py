@@ -15,10 +15,12 @@ from arena.garbage import collect_seldom
 from arena.limits import limits
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger
+from arena.service.uploading.arrivals import finish_arrivals
 from arena.settings import Settings, join_address
 from arena.signals import stop_signal
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
+from arena.store.upload_folder import UploadFolder
 from arena.wire.certificate import Certificate, public_host
 from arena.wire.channels import SERVER_OPTIONS
 from referee.gate import Gate
@@ -54,6 +56,7 @@ async def serve(settings: Settings) -> None:
         log.info("referee started", address=hall.address, tls=hall.tls)
         async with asyncio.TaskGroup() as group:
             chores = [host.run(), nudger.run(), gate.revocations.run(), report_health(checks, hall)]
+            chores.append(finish_arrivals(store, UploadFolder(settings.uploads)))
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
             await host.drain()
