@@ -73,7 +73,7 @@ class Hall:
         tables = {link.bot.id: link.most_tables for link in links}
         bots = (link.bot for link in links if is_sample(link.bot))
         samples = {bot.id: (bot.name, bot.version) for bot in bots}
-        return Presence(tables, self.draining, self.tls, samples)
+        return Presence(tables, self.draining, self.tls, samples, self.clock.stalled)
 
     def connect(self, bot: Bot, tables: int, ticket: Lease | None = None) -> Link:
         """A runner's stream, with its `ticket`, may come before its table is open or after."""

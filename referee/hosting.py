@@ -49,9 +49,11 @@ class RefereesVenue:
         if self._table and self.uploads and self._table.players.runner_leaving():
             raise HandOn("the runner is stopping")
 
-    async def play(self, timed: TimedGame) -> None:
+    async def play(self, timed: TimedGame) -> float:
         assert self._table
+        before = self._hall.clock.stalled_so_far()
         await self._table.play(timed)
+        return self._hall.clock.stalled_so_far() - before
 
     async def announce(self, timed: TimedGame) -> None:
         if self._table:

@@ -111,11 +111,20 @@ class Service(ExitStack):
     """
 
     def __init__(
-        self, folder: Path, *, referees=1, workers=1, env=None, relayed=False, fits=True, deals=None
+        self,
+        folder: Path,
+        *,
+        referees=1,
+        workers=1,
+        env=None,
+        relayed=False,
+        fits=True,
+        deals=None,
+        redis_flags=(),
     ):
         super().__init__()
         self.folder, self._env, self._parts = folder, NO_LADDER | (env or {}), 0
-        self.redis = RedisServer(folder)
+        self.redis = RedisServer(folder, *redis_flags)
         self.callback(self.redis.kill)
         if relayed:
             self.relay = self.enter_context(Relay(self.redis.url.removeprefix("unix://")))

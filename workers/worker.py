@@ -5,15 +5,15 @@ import os
 import socket
 import threading
 from collections.abc import Coroutine
-from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 import structlog
 
-from arena.errors import ArenaError, Unavailable
+from arena.errors import ArenaError
 from arena.service.setup import wait_for_store
-from arena.service.tasks import SLOW, Nudger, Task, perform
+from arena.service.shift import Shift
+from arena.service.tasks import SLOW, Nudger, Task
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
@@ -24,13 +24,11 @@ log = structlog.get_logger()
 
 T = TypeVar("T")
 
-_BEAT_SECONDS = 2
-
 
 class Worker:
     def __init__(self, settings: Settings, *, slow: bool = False) -> None:
         """With `slow` it takes the slow tasks. Otherwise it starts another worker for those."""
-        self._settings, redis_url = settings, settings.redis_url
+        redis_url = settings.redis_url
         self._slow = slow
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._loop = asyncio.new_event_loop()
@@ -46,7 +44,8 @@ class Worker:
         self._app.conf.broker_transport_options["ack_emulation"] = False
         # A nudge is sent from another thread than the one that takes tasks, so by another app.
         self._nudger = Nudger(self._store, partial(send_task, celery_app(redis_url)))
-        self._paused = self._stopped = False
+        self._shift = Shift(self._store, self._name, self._nudger.nudge, settings)
+        self._stopped = False
         for task in Task:
             self._app.task(name=task.value)(self._runner(task))
 
@@ -57,7 +56,12 @@ class Worker:
         if self._slow:
             chores = [self._nudger.run(SLOW)]
         else:
-            chores = [self._nudger.run(), self._keep_beating(), keep_slow_worker(self._store)]
+            chores = [
+                self._nudger.run(),
+                self._shift.keep_beating(),
+                self._shift.keep_reconciling(),
+                keep_slow_worker(self._store),
+            ]
         for chore in chores:
             asyncio.run_coroutine_threadsafe(self._see_to(chore), self._loop)
         log.info("worker started", name=self._name)
@@ -82,16 +86,7 @@ class Worker:
 
     def _runner(self, task: Task) -> Any:
         def run() -> None:
-            try:
-                self._wait_for(perform(self._store, task, self._nudger.nudge, self._settings))
-            except Unavailable as error:
-                if not self._paused:
-                    log.warning("work is paused", reason=str(error))
-                self._paused = True
-            else:
-                if self._paused:
-                    log.info("work goes on")
-                self._paused = False
+            self._wait_for(self._shift.do(task))
 
         return run
 
@@ -107,9 +102,3 @@ class Worker:
                 known = isinstance(error, ArenaError)
                 log.error(str(error) if known else "a chore failed", exc_info=not known)
                 os._exit(1)  # Every task may be cut short.
-
-    async def _keep_beating(self) -> None:
-        while True:
-            with suppress(Unavailable):
-                await self._store.nudges.beat(self._name)
-            await asyncio.sleep(_BEAT_SECONDS)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 
-import msgspec
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
@@ -15,7 +14,7 @@ from starlette.routing import Route
 
 from arena.dashboard.visits import Visit, visit_of
 from arena.service import status
-from arena.service.play.counts import PlayCounts, as_metrics
+from arena.service.play.counts import as_metrics, counts_of
 from arena.service.rating import folding, ratings
 from arena.store import Season, Store
 from arena.store.nudges import QUEUE, SLOW_QUEUE
@@ -73,6 +72,7 @@ async def _service(store: Store) -> list[Metric]:
             ("fixtures_waiting", "Fixtures that wait for a table.", now.fixtures_waiting),
             ("referees", "Referees whose leases are good.", len(now.referees)),
             ("workers", "Workers that have been heard from lately.", len(now.workers)),
+            ("worker_pass_seconds", "The slowest worker's look at the store.", now.pass_ms / 1000),
             ("runners", "Runners that have been heard from lately.", len(now.runners)),
             ("runner_slots", "Slots that runners offer for matches and trials.", slots),
             ("runner_slots_taken", "Slots that hold a match or a trial.", taken),
@@ -80,15 +80,14 @@ async def _service(store: Store) -> list[Metric]:
             ("store_durable", "1 if Redis is set to keep all that it is given.", health.durable),
             ("store_memory_bytes", "The memory that Redis uses.", health.memory_bytes),
         )
+        if health.known or not name.startswith("store_")
     ]
 
 
 async def _runners(store: Store) -> list[Metric]:
     """The matches that runners referee. They listen on no port, and so tell the store."""
     counted = {
-        (runner.id,): msgspec.json.decode(runner.counts, type=PlayCounts)
-        for runner in await store.runners.live()
-        if runner.counts
+        (runner.id,): counts_of(runner) for runner in await store.runners.live() if runner.counts
     }
     return list(as_metrics(counted, "runner")) if counted else []
 

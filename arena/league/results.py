@@ -89,6 +89,8 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
     """False for a challenge, which moves no rating."""
     conduct: tuple[Conduct, ...] = ()
     """Each entrant's, unless no card was dealt."""
+    given_back_ms: int = 0
+    """For how long its referee was stalled while a bot was to move. Nobody was charged for that."""
 
     @property
     def dealt(self) -> bool:

@@ -26,6 +26,10 @@ class Clock:
             self._read = real
         return self._read - self.stalled
 
+    def stalled_so_far(self) -> float:
+        """Like `stalled`, with the stall that the next tick will end, if there is one."""
+        return self.stalled + self._stall_at(self._monotonic())
+
     def rest(self) -> None:
         """Run on with no ticks until the next, which ends no stall however late it comes."""
         self._ticked = inf
@@ -33,7 +37,10 @@ class Clock:
     def tick(self) -> float:
         """Returns the length of the stall that has just ended, if one has."""
         real = self._monotonic()
-        stall = real - self._read if real - self._ticked > _STALL_SECONDS else 0.0
+        stall = self._stall_at(real)
         self.stalled += stall
         self._ticked = self._read = real
         return stall
+
+    def _stall_at(self, real: float) -> float:
+        return real - self._read if real - self._ticked > _STALL_SECONDS else 0.0

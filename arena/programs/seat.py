@@ -88,6 +88,8 @@ class ProgramSeat:
     def __init__(self, launcher: Launcher, name: str) -> None:
         self.failure = ""
         """Why the bot can answer no more."""
+        self.given_back = 0.0
+        """The seconds of its last turn for which we were stalled."""
         self._launcher, self._name = launcher, name
         self._resources = AsyncExitStack()
         self._talk: Session | None = None
@@ -113,6 +115,7 @@ class ProgramSeat:
     async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer:
         """With its `time_taken`, which is past the turn's limit if no answer came."""
         self._events.append(turn.events)
+        self.given_back = 0.0
         if not (self._talk and self._talk.ready):
             await self._take_seat(offer)
             turn = turn._replace(events=SEPARATOR.join(filter(None, self._events)))
@@ -126,6 +129,7 @@ class ProgramSeat:
         else:
             allowed = turn.time_left + _READING_SECONDS
             took = self._took = await self._wait(talk, lambda: talk.answer is not None, allowed)
+        self.given_back = self._stopwatch.stalled()
         talk.stop_asking()
         given = talk.answer
         if given and talk.out_of_step:

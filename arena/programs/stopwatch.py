@@ -54,6 +54,10 @@ class Stopwatch:
     def tick(self) -> None:
         self._clock.tick()
 
+    def stalled(self) -> float:
+        """The runner's stalls since `start`, with one that no tick has ended yet."""
+        return self._clock.stalled_so_far()
+
     def elapsed(self) -> float:
         """No less than `read`, and much cheaper."""
         return self._clock.now() - self._started

@@ -1,5 +1,6 @@
 """What is up, what is queued, and why."""
 
+from arena.service.play.counts import counts_of
 from arena.service.play.floor import Floor, online
 from arena.store import Party, Store
 from arena.store.values import season_of
@@ -22,6 +23,7 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
                 tables=referee.tables,
                 bots=len(referee.presence.bots),
                 draining=referee.presence.draining,
+                given_back_ms=round(referee.presence.stalled * 1000),
             )
             for referee in sorted(referees, key=lambda referee: referee.address)
         ],
@@ -33,12 +35,17 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
         tasks_queued=await store.nudges.queued(),
         runners=[
             status_pb2.RunnerStatus(
-                name=each.name, slots=each.slots, slots_taken=each.taken, problem=each.problem
+                name=each.name,
+                slots=each.slots,
+                slots_taken=each.taken,
+                problem=each.problem,
+                given_back_ms=round(counts_of(each).given_back * 1000),
             )
             for each in runners
         ],
         bots_uploaded=len(await store.uploads.current()),
         trials_waiting=await store.uploads.trials_waiting(),
+        pass_ms=round(await store.nudges.longest_pass() * 1000),
     )
 
 

@@ -1,7 +1,7 @@
 """The workers' tasks, and the nudges that set them going.
 
-A Celery message says only "look at the store". So one that is lost costs a second, until the next
-`reconcile`; one that is doubled costs nothing; and a thousand can be sent as one.
+A Celery message says only "look at the store". So one that is lost costs a second, until a worker's
+next `reconcile`; one that is doubled costs nothing; and a thousand can be sent as one.
 
 Slow tasks have a queue and a process of their own, so that they never hold up the others.
 """
@@ -44,15 +44,15 @@ _INCLUDES = {
     Task.RATE: (Task.RATE, Task.SCHEDULE),
     Task.RECONCILE: (Task.RECONCILE, Task.SCHEDULE, Task.PLACE, Task.RATE, Task.MATCHMAKE),
 }
-_REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.MATCHMAKE: 0.5, Task.RECONCILE: 0.5}
+_REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.MATCHMAKE: 0.5}
 """The least time between two nudges from one process."""
-_CLAIM_SECONDS = 0.9
+CLAIM_SECONDS = 0.9
 """For how long a nudge that no worker has taken holds back the next."""
 
 
 async def perform(store: Store, task: Task, nudge: Nudge, settings: Settings = _DEFAULTS) -> None:
     """Do a task. Each is short: if it leaves work undone, it asks for another."""
-    # The flag of `reconcile` is left to expire, which makes one timer of any number of senders.
+    # The flag of `reconcile` is left to expire, which makes one timer of any number of workers.
     if task is not Task.RECONCILE:
         await store.nudges.clear(task)
     work = _work(settings)
@@ -78,7 +78,7 @@ def _work(settings: Settings) -> dict[Task, Callable[[Store], Awaitable[bool]]]:
 
 
 class Nudger:
-    """Sends nudges in the background, and `reconcile` about once a second."""
+    """Sends nudges in the background."""
 
     def __init__(self, store: Store, send: Callable[[Task], Awaitable[None]]) -> None:
         self._store = store
@@ -93,10 +93,9 @@ class Nudger:
 
     async def _keep_sending(self, task: Task) -> None:
         while True:
-            if task is not Task.RECONCILE:
-                await self._wanted[task].wait()
-                self._wanted[task].clear()
+            await self._wanted[task].wait()
+            self._wanted[task].clear()
             with suppress(Unavailable):
-                if await self._store.nudges.claim(task, _CLAIM_SECONDS):
+                if await self._store.nudges.claim(task, CLAIM_SECONDS):
                     await self._send(task)
             await asyncio.sleep(_REST_SECONDS.get(task, 0))

@@ -56,7 +56,13 @@ def _broker_url(url: str) -> str:
 
 
 async def send_task(app: Celery, task: str) -> None:
-    try:
-        await asyncio.to_thread(app.send_task, str(task), ignore_result=True)
-    except (OperationalError, RedisError, OSError) as error:
-        raise Unavailable(f"Redis did not take a task: {error}") from error
+    await asyncio.to_thread(_send, app, str(task))
+
+
+def _send(app: Celery, task: str) -> None:
+    with app.producer_or_acquire() as producer:
+        try:
+            app.send_task(task, ignore_result=True, producer=producer)
+        except (OperationalError, RedisError, OSError) as error:
+            producer.connection.collect()  # After a failover, only a new one finds the primary.
+            raise Unavailable(f"Redis did not take a task: {error}") from error

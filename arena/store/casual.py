@@ -6,7 +6,7 @@ scripts as any other. But they wait apart from the queue, and one that never beg
 Whatever makes one names the `count` that it saw, and so all that it read before is still true.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -52,6 +52,8 @@ class Pending(NamedTuple):
     made: float
     begun: bool
     playing: bool
+    gave_way: bool = False
+    """Whether it stopped for a season or a trial, and has not gone on since."""
 
 
 class LadderMatch(NamedTuple):
@@ -123,6 +125,21 @@ class CasualMatches:
         """Oldest first: the challenges and replays that wait or are being played."""
         return await self._pending("asked")
 
+    async def ladder_parties(self) -> list[tuple[str, ...]]:
+        """The bots of each ladder match that is being played."""
+        return [each.fixture.bots for each in await self._pending("ladder") if each.playing]
+
+    async def ask_for_way(self, bots: Collection[str], slots: int) -> None:
+        """In place of what was last asked: a table of each bot, and so many slots.
+
+        They are given up by the first ladder matches that save a deal.
+        """
+        await self._database.run("ask_for_way", slots, *bots)
+
+    async def give_way(self, lease: Lease) -> bool:
+        """Whether a match that has just saved a deal is to be released, as way was asked for."""
+        return bool(await self._database.run("give_way", *lease))
+
     async def last_challenged(self) -> set[str]:
         """The bots whose last casual match was not the ladder's."""
         return set(await self._database.call("SMEMBERS", key("casual", "challenged")))
@@ -147,9 +164,7 @@ class CasualMatches:
 
     async def note_switched_off(self) -> None:
         """For some seconds, so that it is true only while some worker says so."""
-        await self._database.call(
-            "HSET", key("awake"), "no ladder", await self._database.run("now")
-        )
+        await self._database.run("no_ladder")
 
     async def switched_off(self, now: float) -> bool:
         noted = await self._database.call("HGET", key("awake"), "no ladder")
@@ -157,8 +172,8 @@ class CasualMatches:
 
     async def _pending(self, among: str) -> list[Pending]:
         pending = (
-            Pending(read_fixture(match, row), float(made), bool(begun), bool(playing))
-            for match, row, made, begun, playing in await self._database.run("pending", among)
+            Pending(read_fixture(match, row), float(made), *map(bool, flags))
+            for match, row, made, *flags in await self._database.run("pending", among)
         )
         return sorted(pending, key=lambda each: each.fixture.number)
 
@@ -198,6 +213,7 @@ def _starting(match: LadderMatch, now: float) -> list[list[str]]:
         [
             *writing(fixture, terms),
             ("SET", key("casual", "count"), fixture.number),
+            ("SADD", key("casual", "ladder"), fixture.match),
             ("HSET", key("match", fixture.match), "made", now, "refund", refund),
             *_spending([each for own in budgets.values() for each in own], terms.games, now),
             *(

@@ -1,8 +1,8 @@
 """The connection to Redis, and the running of the scripts in lua/."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from hashlib import sha1
 from importlib import resources
@@ -13,7 +13,7 @@ from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from arena.errors import InvalidInput, Unavailable
+from arena.errors import ArenaError, InvalidInput, Unavailable
 
 Clock = Callable[[], float]
 Argument = str | bytes | int | float
@@ -42,22 +42,21 @@ def _script(name: str) -> Script:
     return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
 
 
-@contextmanager
-def _redis_errors() -> Iterator[None]:
-    try:
-        yield
-    except exceptions.AuthenticationError as error:
-        raise InvalidInput(f"Redis refuses the password in ARENA_REDIS_URL: {error}") from error
-    except exceptions.OutOfMemoryError as error:
-        raise Unavailable("Redis is full: raise its maxmemory") from error
-    except exceptions.ReadOnlyError as error:
-        raise Unavailable("Redis is read-only") from error
-    except exceptions.ResponseError as error:
-        if "master -> replica" in str(error):  # How a blocked read is told.
-            raise Unavailable("Redis is read-only") from error
-        raise Unavailable(f"Redis refuses: {error}") from error
-    except (exceptions.RedisError, OSError) as error:
-        raise Unavailable(f"Redis does not answer: {error}") from error
+def _is_read_only(error: Exception) -> bool:
+    # The second is how a blocked read is told.
+    return isinstance(error, exceptions.ReadOnlyError) or "master -> replica" in str(error)
+
+
+def _explained(error: Exception) -> ArenaError:
+    if isinstance(error, exceptions.AuthenticationError):
+        return InvalidInput(f"Redis refuses the password in ARENA_REDIS_URL: {error}")
+    if isinstance(error, exceptions.OutOfMemoryError):
+        return Unavailable("Redis is full: raise its maxmemory")
+    if _is_read_only(error):
+        return Unavailable("Redis is read-only")
+    if isinstance(error, exceptions.ResponseError):
+        return Unavailable(f"Redis refuses: {error}")
+    return Unavailable(f"Redis does not answer: {error}")
 
 
 def connect(url: str) -> Redis:
@@ -107,8 +106,7 @@ class Database:
             return await self._share(command, options)
         self._alone += 1
         try:
-            with _redis_errors():
-                return await self._redis.execute_command(*command, **options)  # type: ignore[no-untyped-call]
+            return await self._await(self._redis.execute_command(*command, **options))  # type: ignore[no-untyped-call]
         finally:
             self._alone -= 1
 
@@ -117,8 +115,7 @@ class Database:
         pipeline = self._redis.pipeline(transaction=True)
         for command in commands:
             pipeline.execute_command(*command)
-        with _redis_errors():
-            return await pipeline.execute()
+        return list(await self._await(pipeline.execute()))
 
     async def run(self, script: str, *arguments: Argument, raw: bool = False) -> Any:
         """Run a script. All that are asked for at once share a round trip, and a write to disk."""
@@ -128,6 +125,28 @@ class Database:
     async def load(self, *scripts: str) -> None:
         for name in scripts:
             await self.call("SCRIPT", "LOAD", _script(name).source)
+
+    async def info(self) -> dict[str, Any]:
+        """What INFO says, or for a user that may not ask, as much of it as HELLO does."""
+        try:
+            return dict(await self.call("INFO"))
+        except Unavailable as error:
+            if not isinstance(error.__cause__, exceptions.NoPermissionError):
+                raise
+        hello = await self.call("HELLO")
+        return {
+            "server_name": hello["server"],
+            "redis_version": hello["version"],
+            "cluster_enabled": hello["mode"] == "cluster",
+            "role": hello["role"],
+        }
+
+    async def reconnect(self) -> None:
+        """Drop each connection once it is idle: after a failover, the address leads elsewhere."""
+        pool = self._redis.connection_pool
+        await pool.update_active_connections_for_reconnect()  # type: ignore[no-untyped-call]
+        with suppress(exceptions.RedisError, OSError):
+            await pool.disconnect(inuse_connections=False)
 
     async def close(self) -> None:
         if self._sender:
@@ -141,8 +160,15 @@ class Database:
         self._calls.append(_Call(command, options, script, reply))
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send_calls())
-        with _redis_errors():
+        return await self._await(reply)
+
+    async def _await(self, reply: Awaitable[Any]) -> Any:
+        try:
             return await reply
+        except (exceptions.RedisError, OSError) as error:
+            if _is_read_only(error):
+                await self.reconnect()
+            raise _explained(error) from error
 
     async def _send_calls(self) -> None:
         while self._calls:
@@ -173,9 +199,8 @@ class Database:
         return replies
 
     async def _send(self, batch: list[_Call]) -> list[Any]:
-        if (
-            len(batch) == 1
-        ):  # The usual case at a runner, where a pipeline would cost twice as much.
+        # The usual case at a runner, where a pipeline would cost twice as much.
+        if len(batch) == 1:
             try:
                 return [await self._redis.execute_command(*batch[0].command, **batch[0].options)]  # type: ignore[no-untyped-call]
             except exceptions.ResponseError as refusal:

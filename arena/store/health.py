@@ -7,6 +7,10 @@ from arena.errors import Refused, Unavailable
 from arena.store.database import Database
 
 OLDEST_VERSION = 7
+_UNKNOWN = (
+    "Redis's user may not call INFO, so nothing here can see whether it has `appendonly yes` and "
+    "`maxmemory-policy noeviction`: grant it `+info`"
+)
 
 
 class Health(NamedTuple):
@@ -14,11 +18,13 @@ class Health(NamedTuple):
     memory_bytes: int
     durable: bool
     warnings: list[str]
+    known: bool = True
+    """False if Redis would not tell of its memory and its settings."""
 
 
 async def read_health(database: Database) -> Health:
-    # Hosted servers often forbid CONFIG, but never INFO.
-    info = await database.call("INFO")
+    # Hosted servers often forbid CONFIG, and `-@dangerous` forbids INFO too.
+    info = await database.info()
     if info.get("loading"):  # Until it has finished, it says that it has no append-only file.
         raise Unavailable("Redis is still loading its data")
     name = info.get("server_name", "redis")
@@ -27,6 +33,10 @@ async def read_health(database: Database) -> Health:
         raise Refused(f"the arena needs Redis {OLDEST_VERSION} or later, and this is {version}")
     if info.get("cluster_enabled"):  # The scripts build their keys, which a cluster forbids.
         raise Refused("the arena cannot use Redis Cluster: set ARENA_REDIS_URL to a single server")
+    if info.get("role", "master") != "master":
+        await database.reconnect()
+    if "used_memory" not in info:
+        return Health(f"{name} {version}", 0, False, [_UNKNOWN, *_blocks(info)], known=False)
     risks = list(_risks(info))
     return Health(f"{name} {version}", info["used_memory"], not risks, [*risks, *_blocks(info)])
 

@@ -22,7 +22,7 @@ class Matches:
         """Without `saved`, the opening and the steps are left unread, in case they cannot be."""
         if not (reply := await self._database.run("open", *lease)):
             return None
-        fixture, attempts, opening, steps, now, uploads = reply
+        fixture, attempts, opening, steps, now, uploads, given_back_ms = reply
         return Progress(
             read_fixture(lease.match, fixture),
             int(attempts),
@@ -30,6 +30,7 @@ class Matches:
             [_read_step(step) for step in steps if saved],
             float(now),
             msgspec.json.decode(uploads),
+            int(given_back_ms),
         )
 
     async def begin(self, lease: Lease, attempt: int, opening: Opening, steps_kept: int) -> bool:
@@ -38,11 +39,18 @@ class Matches:
         return bool(await self._database.run("begin", *lease, attempt, encoded, steps_kept))
 
     async def save(
-        self, lease: Lease, index: int, step: GameRecord, *, for_good: bool = True
+        self,
+        lease: Lease,
+        index: int,
+        step: GameRecord,
+        *,
+        for_good: bool = True,
+        given_back_ms: int = 0,
     ) -> bool:
         """A step that is not `for_good` may yet be played again, and so is no sign of progress."""
         encoded = msgspec.json.encode(step)
-        return bool(await self._database.run("save", *lease, index, encoded, int(for_good)))
+        told = index, encoded, int(for_good), given_back_ms
+        return bool(await self._database.run("save", *lease, *told))
 
     async def finish(
         self, lease: Lease, attempts: int, result: Result, record: bytes, *, keep_seconds: int = 0

@@ -20,14 +20,24 @@ class Nudges:
         queue = BROKER_PREFIX + (SLOW_QUEUE if task.startswith(SLOW_PREFIX) else QUEUE)
         return bool(await self._database.run("nudge", task, seconds, queue, _LONGEST_QUEUE))
 
+    async def take_turn(self, task: str, seconds: float) -> bool:
+        """Like `claim`, for a worker that will do the task itself, whatever is queued."""
+        return bool(await self._database.run("nudge", task, seconds))
+
     async def clear(self, task: str) -> None:
         await self._database.call("DEL", key("nudge", task))
 
     async def queued(self, queue: str = QUEUE) -> int:
         return int(await self._database.call("LLEN", BROKER_PREFIX + queue))
 
-    async def beat(self, worker: str) -> None:
-        await self._database.run("worker_beat", worker, _WORKER_SECONDS)
+    async def beat(self, worker: str, pass_seconds: float = 0) -> None:
+        await self._database.run("worker_beat", worker, _WORKER_SECONDS, pass_seconds)
+
+    async def longest_pass(self) -> float:
+        """The seconds that the slowest live worker has taken over its last `reconcile`, or this."""
+        live = await self.workers()
+        passes = await self._database.call("HMGET", key("workers", "passes"), *live) if live else []
+        return max((float(each or 0) for each in passes), default=0.0)
 
     async def workers(self) -> list[str]:
         return sorted(await self._database.run("workers"))

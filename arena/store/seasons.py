@@ -28,6 +28,8 @@ class Counts(NamedTuple):
     replays: int
     """Each is one of those written, and has a void for its original."""
     open: bool
+    parked: bool = False
+    """Whether a halt has taken any out of the queue, or may have."""
 
 
 class Seasons(Registry[Season]):
@@ -65,13 +67,25 @@ class Seasons(Registry[Season]):
         ids = await self._database.call("SMEMBERS", key("seasons", "open"))
         return await self.get_many(sorted(ids, key=int))
 
+    async def due(self) -> list[Season]:
+        """Like `open`, but without those that have been put off."""
+        stored = await self._database.run("due")
+        return sorted(map(self._decode, stored), key=lambda season: int(season.id))
+
+    async def put_off(self, season: Season, until: float) -> None:
+        """It is not `due` before that time, unless it is changed, or has been since it was read."""
+        stored = await self._database.call("HGET", self._values, season.id)
+        if self._decode(stored) == season:
+            await self._database.run("put_off", season.id, stored, until)
+
     async def close(self, season: Season, counts: Counts) -> None:
         """Unless a fixture has been written or voided since it was counted."""
         await self._database.run("close", season.id, counts.written, counts.voids)
 
     async def counts(self, season: Season) -> Counts:
-        written, settled, voids, replays, open = await self._database.run("counts", season.id)
-        return Counts(written, settled, voids, replays, bool(open))
+        *numbers, open, parked = await self._database.run("counts", season.id)
+        written, settled, voids, replays = numbers
+        return Counts(written, settled, voids, replays, bool(open), bool(parked))
 
     async def written(self, season: Season) -> int:
         """How many of its fixtures have been written."""
@@ -114,6 +128,11 @@ class Seasons(Registry[Season]):
     async def owing(self, season: Season) -> set[str]:
         """The bots that have a fixture of this season still to settle."""
         return set(await self._database.call("HKEYS", key("season", season.id, "owed")))
+
+    async def owing_each(self, seasons: Sequence[Season]) -> list[set[str]]:
+        """In one round trip."""
+        reads = [("HKEYS", key("season", season.id, "owed")) for season in seasons]
+        return list(map(set, await self._database.together(reads))) if reads else []
 
     async def fixtures(self, season: str, numbers: Sequence[int]) -> list[Fixture]:
         """Those of these numbers that have been written."""

@@ -196,6 +196,8 @@ class Presence(Struct, frozen=True):
     """Whether it speaks TLS at its address."""
     samples: dict[str, tuple[str, str]] = {}
     """The name and version of each of its bots that is one of the arena's samples."""
+    stalled: float = 0.0
+    """The seconds for which it has stood still with a table open, since it started."""
 
 
 class Referee(NamedTuple):
@@ -244,6 +246,7 @@ class Progress(NamedTuple):
     """When this was read."""
     uploads: dict[str, str]
     """The hash by which each uploaded bot plays in this lease."""
+    given_back_ms: int = 0
 
 
 class Suspect(NamedTuple):

@@ -125,6 +125,7 @@ class Match(_message.Message):
     REPLAYED_AS_FIELD_NUMBER: _builtins.int
     CHALLENGE_FIELD_NUMBER: _builtins.int
     WALKOVER_FIELD_NUMBER: _builtins.int
+    GIVEN_BACK_MS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Such as "3-17"."""
     league: _builtins.str
@@ -149,6 +150,10 @@ class Match(_message.Message):
     """Whether it is a challenge, and so moves no rating. The first player made it."""
     walkover: _builtins.bool
     """Whether it ended with no card dealt, as a bot was absent or withdrawn. It moves no rating."""
+    given_back_ms: _builtins.int
+    """Once it has ended: for how long its referee was stalled while a bot was to move. No bot was
+    charged for that time, so a move may have been late by that much and gone unpunished.
+    """
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchPlayer]:
         """Its entrants, and so never the house's bot."""
@@ -179,10 +184,11 @@ class Match(_message.Message):
         replayed_as: _builtins.str = ...,
         challenge: _builtins.bool = ...,
         walkover: _builtins.bool = ...,
+        given_back_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "digest", b"digest", "faults", b"faults", "games", b"games", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state", "walkover", b"walkover"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "digest", b"digest", "faults", b"faults", "games", b"games", "given_back_ms", b"given_back_ms", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state", "walkover", b"walkover"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -57,6 +57,7 @@ class GetStatusResponse(_message.Message):
     RUNNERS_FIELD_NUMBER: _builtins.int
     BOTS_UPLOADED_FIELD_NUMBER: _builtins.int
     TRIALS_WAITING_FIELD_NUMBER: _builtins.int
+    PASS_MS_FIELD_NUMBER: _builtins.int
     bots_online: _builtins.int
     """The remote bots that are connected."""
     matches_playing: _builtins.int
@@ -69,6 +70,8 @@ class GetStatusResponse(_message.Message):
     """The bots that play by an upload."""
     trials_waiting: _builtins.int
     """Uploads that wait for a slot in which to be tried."""
+    pass_ms: _builtins.int
+    """How long the slowest worker takes to look through the store, which it should do each second."""
     @_builtins.property
     def store(self) -> Global___StoreStatus:
         """Redis."""
@@ -103,10 +106,11 @@ class GetStatusResponse(_message.Message):
         runners: _abc.Iterable[Global___RunnerStatus] | None = ...,
         bots_uploaded: _builtins.int = ...,
         trials_waiting: _builtins.int = ...,
+        pass_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "bots_uploaded", b"bots_uploaded", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "referees", b"referees", "runners", b"runners", "store", b"store", "tasks_queued", b"tasks_queued", "trials_waiting", b"trials_waiting", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "bots_uploaded", b"bots_uploaded", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "pass_ms", b"pass_ms", "referees", b"referees", "runners", b"runners", "store", b"store", "tasks_queued", b"tasks_queued", "trials_waiting", b"trials_waiting", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,6 +158,7 @@ class RefereeStatus(_message.Message):
     TABLES_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     DRAINING_FIELD_NUMBER: _builtins.int
+    GIVEN_BACK_MS_FIELD_NUMBER: _builtins.int
     address: _builtins.str
     """Where bots connect to it, as host and port."""
     tables: _builtins.int
@@ -162,6 +167,8 @@ class RefereeStatus(_message.Message):
     """The remote bots that are connected to it."""
     draining: _builtins.bool
     """It is stopping, and takes no more matches."""
+    given_back_ms: _builtins.int
+    """Since it started: for how long it has stood still with a table open, and charged no bot."""
     def __init__(
         self,
         *,
@@ -169,10 +176,11 @@ class RefereeStatus(_message.Message):
         tables: _builtins.int = ...,
         bots: _builtins.int = ...,
         draining: _builtins.bool = ...,
+        given_back_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "bots", b"bots", "draining", b"draining", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "bots", b"bots", "draining", b"draining", "given_back_ms", b"given_back_ms", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -188,6 +196,7 @@ class RunnerStatus(_message.Message):
     SLOTS_FIELD_NUMBER: _builtins.int
     SLOTS_TAKEN_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    GIVEN_BACK_MS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What it calls itself."""
     slots: _builtins.int
@@ -196,6 +205,8 @@ class RunnerStatus(_message.Message):
     """How many of them are in use."""
     problem: _builtins.str
     """Why it cannot run bots, and the fix."""
+    given_back_ms: _builtins.int
+    """Since it started: the time of its stalls that bots had free, in the matches that it refereed."""
     def __init__(
         self,
         *,
@@ -203,10 +214,11 @@ class RunnerStatus(_message.Message):
         slots: _builtins.int = ...,
         slots_taken: _builtins.int = ...,
         problem: _builtins.str = ...,
+        given_back_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "problem", b"problem", "slots", b"slots", "slots_taken", b"slots_taken"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["given_back_ms", b"given_back_ms", "name", b"name", "problem", b"problem", "slots", b"slots", "slots_taken", b"slots_taken"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,7 +9,8 @@ class Relay:
     """Listens on loopback, and connects each client to `target`: a (host, port) or a path."""
 
     def __init__(self, target):
-        self._target = target
+        self.target = target
+        """A change leaves the connections that are open as they are."""
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self.loses_reply_to = lambda request: False
@@ -39,7 +40,7 @@ class Relay:
                 threading.Thread(target=self._serve, args=(client,), daemon=True).start()
 
     def _serve(self, client):
-        server = socket.socket(socket.AF_UNIX if isinstance(self._target, str) else socket.AF_INET)
+        server = socket.socket(socket.AF_UNIX if isinstance(self.target, str) else socket.AF_INET)
         self._open += [client, server]
         doomed = threading.Event()
 
@@ -50,7 +51,7 @@ class Relay:
             _hang_up(client, server)
 
         with suppress(OSError):
-            server.connect(self._target)
+            server.connect(self.target)
             threading.Thread(target=replies, daemon=True).start()
             while data := client.recv(1 << 16):
                 if self.loses_reply_to(data):

@@ -47,6 +47,7 @@ def test_a_referee_that_was_frozen_charges_none_of_that_time(club):
     [first, second, *_] = min((bot.got("turns") for bot in bots), key=lambda turns: turns[0].id)
     assert first.time_charged == 0 <= second.time_charged < 1.5
     assert club.record(match).games[0].deals[0].attempt == 1
+    assert match.given_back_ms > 1400
 
 
 @pytest.mark.parametrize("tick_comes_first", [True, False])

@@ -153,7 +153,7 @@ async def test_the_runners_stall_is_not_charged(bench):
     time.sleep(2.5)  # noqa: ASYNC251
     answer = await turn
     assert answer.move
-    assert answer.time_taken < 2
+    assert answer.time_taken < 2 < game.seat.given_back
 
 
 async def test_a_wait_for_the_core_is_not_charged(bench, no_stalls):

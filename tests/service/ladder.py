@@ -18,11 +18,11 @@ LEAGUE = "partnership"
 
 
 class Ladder(Stage):
-    async def open(self, names, game=LEAGUE, *, connect=True, tables=1, **settings):
+    async def open(self, names, game=LEAGUE, *, connect=True, tables=1, deals=1, **settings):
         self.settings = Settings()
         await self.register(names)
         await leagues.update(self.store, "main", LeagueSettings(matchmaking=False))
-        rules = replace(GAMES[game], name="short", max_deals=1)
+        rules = replace(GAMES[game], name="short", max_deals=deals)
         await leagues.create(self.store, game, rules, LeagueSettings(**settings))
         league = await leagues.find(self.store, game)
         await self.store.leagues.enter(league, [self.ids[name] for name in names])

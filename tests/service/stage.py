@@ -94,6 +94,8 @@ class Stage:
 
     async def work(self, task=Task.RECONCILE):
         """Do a task, and all that it asks for."""
+        if task is Task.RECONCILE:
+            await self.store.absences.awake()
         tasks = [task]
         while tasks:
             await perform(self.store, tasks.pop(), tasks.append, self.settings)

@@ -78,7 +78,7 @@ async def test_versions_their_files_their_trials_and_their_owners_are_restored(
 
 PASSING = re.compile(
     r"arena:(tables:|referee|runner|awake|absent|fence|nudge|bot:\d+:tables|match:"
-    r"|casual:(forms|rests|challenged|misses)|season:\d+:drawn|luck$)"
+    r"|casual:(forms|rests|challenged|misses|ladder)|season:\d+:drawn|seasons:later|luck$)"
 )
 """What is derived; leases and timers; and notes whose loss only makes a worker look again."""
 

@@ -175,3 +175,16 @@ async def test_each_season_gives_its_own_allowance_from_its_own_start(stage):
     assert await stage.log() == []
     await stage.wait(1)
     assert [result.match for result in await stage.log()] == ["2-1"]
+
+
+async def test_time_that_was_given_back_adds_up_over_a_matchs_attempts(stage, store):
+    await stage.season("ab", games=2)
+    await stage.connect("ab")
+    await stage.work()
+    opened, match = await stage.begin((await stage.leases())[0])
+    play_a_deal(opened, match)
+    opened.given_back_ms += 250
+    await opened.save(0, match)
+    await store.matches.release(opened.lease)
+    await stage.finish_all()
+    assert (await matches.show(store, "1-1")).given_back_ms == 250

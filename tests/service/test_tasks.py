@@ -18,17 +18,21 @@ async def test_nudges_coalesce_until_a_worker_takes_one_or_it_is_given_up_for_lo
 
 async def test_nudges_do_not_pile_up_while_no_worker_takes_them(store, redis_server):
     redis_server.client.lpush("arena:celery:nudges", *range(32))
-    assert not await store.nudges.claim(Task.RECONCILE, 1)
+    assert not await store.nudges.claim(Task.PLACE, 1)
+    assert await store.nudges.take_turn(Task.RECONCILE, 1)
 
 
-async def test_reconcile_is_still_sent_after_the_broker_has_failed(store, clock):
+async def test_nudges_are_still_sent_after_the_broker_has_failed(store, clock):
     sent = asyncio.Queue()
 
     async def send(task):
         sent.put_nowait(task)
         clock.seconds += 1
+        nudger.nudge(task)
         raise Unavailable("Redis is down")
 
-    running = asyncio.create_task(Nudger(store, send).run())
-    assert [await sent.get(), await sent.get()] == [Task.RECONCILE] * 2
+    nudger = Nudger(store, send)
+    running = asyncio.create_task(nudger.run())
+    nudger.nudge(Task.PLACE)
+    assert [await sent.get(), await sent.get()] == [Task.PLACE] * 2
     running.cancel()

@@ -3,10 +3,12 @@
 import asyncio
 from contextlib import suppress
 
-from arena.errors import ArenaError, Unavailable
+from arena.errors import ArenaError
 from arena.service.access import identify
 from arena.service.setup import wait_for_store
-from arena.service.tasks import Nudger, Task, perform
+from arena.service.shift import Shift
+from arena.service.tasks import Nudger, Task
+from arena.settings import Settings
 from arena.store import Store
 from arena.store.database import Database
 from arena.store.nudges import BROKER_PREFIX, QUEUE
@@ -59,7 +61,9 @@ class Part(Process):
 class Worker(Part):
     async def main(self):
         await wait_for_store(self.store)
-        self.spawn(self.nudger.run())
+        shift = Shift(self.store, self.name, self.nudger.nudge, Settings())
+        for chore in (self.nudger.run, shift.keep_beating, shift.keep_reconciling):
+            self.spawn(chore())
         while True:
             try:
                 task = await self.link.block(1, "RPOP", BROKER_PREFIX + QUEUE)
@@ -67,8 +71,7 @@ class Worker(Part):
                 await asyncio.sleep(0.5)
                 continue
             if task:
-                with suppress(Unavailable):
-                    await perform(self.store, Task(task), self.nudger.nudge)
+                await shift.do(Task(task))
 
 
 class Referee(Part):

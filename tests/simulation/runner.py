@@ -41,6 +41,9 @@ class _Seats:
         await asyncio.sleep(seconds)
         return Answer(answer["move"], "", seconds)
 
+    def given_back(self, turn):
+        return 0.0
+
     async def finish(self, end):
         self._told("game_ends", end)
 

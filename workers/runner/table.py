@@ -40,6 +40,10 @@ class Seats:
             self._open[place] = ProgramSeat(self._launcher, offer.players[offer.you])
         return self._open[place].answer(offer, turn)
 
+    def given_back(self, turn: Turn) -> float:
+        """In the turn that has just been answered."""
+        return self._open[turn.game, turn.seat].given_back
+
     def rebuke(self, fault: play_pb2.Fault) -> None:
         if seat := self._open.get((fault.game, fault.seat)):
             seat.rebuke(fault)
@@ -106,8 +110,8 @@ class RunnersVenue:
         if self._stopping.is_set():
             raise HandOn(STOPPING)
 
-    async def play(self, timed: TimedGame) -> None:
-        now, rest_at = asyncio.get_running_loop().time, 0.0
+    async def play(self, timed: TimedGame) -> float:
+        now, rest_at, given_back = asyncio.get_running_loop().time, 0.0, 0.0
         with self._as_our_failure():
             while (seat := timed.game.seat) is not None:
                 if now() > rest_at:
@@ -115,11 +119,13 @@ class RunnersVenue:
                     rest_at = now() + _RUN_SECONDS
                 player = timed.lineup[seat]
                 seats = self._players[player]
-                move, error, took = await seats.answer(Turn.next_in(timed))
+                move, error, took = await seats.answer(turn := Turn.next_in(timed))
+                given_back += seats.given_back(turn)
                 self._counts.count_move(took)
                 if fault := timed.answer(move, took, error):
                     self._on_fault(player, fault)
                     seats.rebuke(fault_to_wire(timed, fault, table=0, turn=0))
+        return given_back
 
     async def announce(self, timed: TimedGame) -> None:
         ends = (

@@ -42,6 +42,11 @@ def print_match(match: "Match") -> None:
     )
     _print_games(match)
     _print_faults(match)
+    if match.given_back_ms:
+        out.print(
+            f"\nIts referee stalled for {match.given_back_ms / 1000:,.2f} s in all, which was "
+            "given back to whichever bot was to move."
+        )
     if match.digest:
         out.print(f"\nDigest {match.digest}")
 

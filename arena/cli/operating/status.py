@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_SLOW_PASS_MS = 3_000
+
 
 @app.command()
 def status(
@@ -39,13 +41,19 @@ def _print_parts(report: "GetStatusResponse") -> None:
     referees = [
         f"{referee.address}, {so_many(referee.tables, 'table')}, {so_many(referee.bots, 'bot')}"
         + (", draining" if referee.draining else "")
+        + _given_back(referee.given_back_ms)
         for referee in report.referees
     ]
+    runners = [
+        f"{runner.name}, {_slots(runner)}{_given_back(runner.given_back_ms)}"
+        for runner in report.runners
+    ]
+    mebibytes = report.store.memory_bytes / 2**20
     for label, lines in (
-        ("Store", [f"{report.store.server}, {report.store.memory_bytes / 2**20:,.1f} MiB"]),
+        ("Store", [report.store.server + (f", {mebibytes:,.1f} MiB" if mebibytes else "")]),
         ("Referees", referees),
         ("Workers", report.workers),
-        ("Runners", [f"{runner.name}, {_slots(runner)}" for runner in report.runners]),
+        ("Runners", runners),
         ("Bots", [f"{report.bots_online:,} online, {report.bots_uploaded:,} uploaded"]),
         ("Matches", [f"{report.matches_playing:,} playing, {report.fixtures_waiting:,} waiting"]),
         ("Trials", [f"{report.trials_waiting:,} waiting"]),
@@ -53,6 +61,10 @@ def _print_parts(report: "GetStatusResponse") -> None:
     ):
         for number, line in enumerate(lines or ["none"]):
             out.print(f"{'' if number else label:<9} {line}")
+
+
+def _given_back(ms: int) -> str:
+    return f", {ms / 1000:,.2f} s of stalls given back to bots" if ms else ""
 
 
 def _slots(runner: "RunnerStatus") -> str:
@@ -67,6 +79,11 @@ def _print_warnings(report: "GetStatusResponse") -> None:
     warnings = list(report.store.warnings)
     if not report.workers:
         warnings.append("no worker is running, so no match will start and no result be counted")
+    if report.pass_ms > _SLOW_PASS_MS:
+        warnings.append(
+            f"a worker takes {report.pass_ms / 1000:,.1f} s to look through the store, so matches "
+            "resume and walkovers come that much later: is Redis far away, or the worker starved?"
+        )
     needs_runner = report.bots_uploaded or report.trials_waiting
     if needs_runner and not any(runner.slots for runner in report.runners):
         warnings.append("no runner has a slot, so no uploaded bot will play or be tried")

@@ -72,6 +72,7 @@ class Floor:
         self._empty_slots = sum(max(each.slots - each.taken, 0) for each in runners)
         self.slots = max(self._empty_slots - trials, 0)
         """Those that are free for matches, since trials come first."""
+        self.trials_without_slots = max(trials - self._empty_slots, 0)
         self.present = online(referees) | self.uploaded
         self._referees = [each for each in referees if not each.presence.draining]
         self._load = {_ITS_RUNNER: 0} | {each.id: each.tables for each in referees}
@@ -120,12 +121,14 @@ class Floor:
 
         They could fill as many tables as the one of them that has fewest.
         """
-        if not any(map(self.has_table, party)) or self._lacks_runner(party):
-            return
-        remote = self._remote(party)
-        tables = min((self._tables.get(bot, 0) for bot in remote), default=most)
-        if tables and (self._hosts(party) or self._needs_no_referee(party)):
-            self._take(party, min(tables, most))
+        if any(map(self.has_table, party)) and self.could_play(party):
+            self._take(party, min([most, *(self._tables[bot] for bot in self._remote(party))]))
+
+    def could_play(self, party: Party) -> bool:
+        """Whether all that these bots may lack, to play together, is to be free."""
+        if self._lacks_runner(party) or not all(map(self._tables.get, self._remote(party))):
+            return False
+        return self._needs_no_referee(party) or bool(self._hosts(party))
 
     def keep_all(self, bots: Collection[str]) -> None:
         self._take(tuple(bots), maxsize)

@@ -63,8 +63,8 @@ class Venue(Protocol):
 
     def check_may_deal(self) -> None: ...
 
-    async def play(self, timed: TimedGame) -> None:
-        """Play out the deal that has just been dealt."""
+    async def play(self, timed: TimedGame) -> float:
+        """Play out the deal that has just been dealt. Returns the seconds given back for stalls."""
 
     async def announce(self, timed: TimedGame) -> None:
         """Tell each seat how a game ended."""
@@ -146,12 +146,14 @@ class HostedMatch:
     async def _play(self, opened: OpenMatch, match: Match) -> None:
         """Until the match is over or hopeless."""
         await self._patiently(lambda: opened.begin(match))
-        step = match.steps_kept
+        step, casual = match.steps_kept, not opened.agreed.season
         while True:
             self._venue.check_may_deal()
             timed = match.next_game()
             timed.deal(opened.attempts)
-            await self._venue.play(timed)
+            given_back = await self._venue.play(timed)
+            opened.given_back_ms += round(given_back * 1000)
+            self._counts.given_back += given_back
             if match.over or match.hopeless:
                 return
             await self._patiently(partial(opened.save, step, match))
@@ -161,6 +163,8 @@ class HostedMatch:
                 raise HandOn(f"the house's bot was at fault: game {timed.number} is played again")
             if timed.game.over:
                 await self._venue.announce(timed)
+            if casual and await self._patiently(partial(self._store.casual.give_way, self._lease)):
+                raise HandOn("it gives way to a season or a trial, and will go on later")
 
     async def _finish(
         self, opened: OpenMatch, match: Match, absent: Collection[int] = (), reason: str = ""

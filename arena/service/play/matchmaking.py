@@ -12,10 +12,10 @@ from arena.service.league_settings import is_sample
 from arena.service.play.availability import casual_terms, is_paused, may_share_owner, overspent
 from arena.service.play.challenges import Challenges
 from arena.service.play.floor import Floor, online
-from arena.service.play.placement import keep_for_seasons
+from arena.service.play.placement import ask_for_way, keep_for_seasons
 from arena.service.rating import ratings
 from arena.store import Bot, Fixture, League, Store, party_of
-from arena.store.casual import Accounts, Form, LadderMatch, terms_id
+from arena.store.casual import Accounts, Form, LadderMatch, Pending, terms_id
 
 _PASSES = 8
 """A sample bot is in one party of each, and so may take this many opponents in a round."""
@@ -31,10 +31,9 @@ async def make_matches(store: Store, *, ladder: bool = True) -> bool:
     if not waiting and all(map(is_sample, bots.values())):
         return False
     count, now, floor = await store.casual.count(), await store.now(), await Floor.read(store)
+    await ask_for_way(store, floor)
     await keep_for_seasons(store, floor)
-    for match in waiting:
-        if match.begun:
-            floor.keep_for(party_of(match.fixture.bots), most=1)
+    await _resume(store, floor, [match for match in waiting if match.begun])
     challenges = await Challenges.read(store, floor, now)
     placements = challenges.seat(before_the_ladder=True)
     matches = await _ladder_matches(store, floor, bots, count, now) if bots else []
@@ -42,6 +41,18 @@ async def make_matches(store: Store, *, ladder: bool = True) -> bool:
     if matches:
         await store.casual.start(matches, count, now)
     return False
+
+
+async def _resume(store: Store, floor: Floor, interrupted: Sequence[Pending]) -> None:
+    """Those that gave way go on in the room that is left. All the rest have room kept for them."""
+    placements = []
+    for match in interrupted:
+        party = party_of(match.fixture.bots)
+        if match.gave_way and (placement := floor.seat(match.fixture.match, party)):
+            placements.append(placement)
+        else:
+            floor.keep_for(party, most=1)
+    await store.queue.place(placements)
 
 
 async def _present(store: Store) -> dict[str, Bot]:

@@ -32,6 +32,7 @@ class OpenMatch:
     opening: Opening
     """Until the first attempt has begun, this is only proposed, and has no nonces."""
     attempts: int
+    given_back_ms: int = 0
 
     @classmethod
     async def open(cls, store: Store, lease: Lease, *, saved: bool = True) -> Self:
@@ -54,7 +55,8 @@ class OpenMatch:
             Dealing(secrets.token_hex(SECRET_BYTES), nonces=("",) * len(bots)),
             began=progress.now,
         )
-        return cls(store, lease, progress, agreed, league_name, bots, opening, progress.attempts)
+        so_far = progress.attempts, progress.given_back_ms
+        return cls(store, lease, progress, agreed, league_name, bots, opening, *so_far)
 
     @property
     def terms(self) -> Terms:
@@ -95,7 +97,9 @@ class OpenMatch:
         terms, timed = match.terms, match.present
         set_over = timed.game.over and terms.cards_of(timed.number + 1) > timed.number
         for_good = set_over or timed.spoiled or not terms.mirrored
-        if not await self.store.matches.save(self.lease, index, match.step(), for_good=for_good):
+        if not await self.store.matches.save(
+            self.lease, index, match.step(), for_good=for_good, given_back_ms=self.given_back_ms
+        ):
             raise LeaseLost
 
     def outcome(
@@ -132,4 +136,5 @@ class OpenMatch:
             ended=ended,
             digest="",
             rated=self.agreed.rated,
+            given_back_ms=self.given_back_ms,
         )

@@ -1,6 +1,7 @@
 """Giving waiting fixtures a referee and tables. The oldest that can be played has first claim."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
+from itertools import chain
 
 from arena.service.play.floor import Floor
 from arena.store import Party, Season, Store, party_of
@@ -14,7 +15,7 @@ _LOOKED_AT = 10_000
 async def place_fixtures(store: Store) -> bool:
     """Place what can be played now. Returns whether it stopped short, with more to do."""
     depth, casual = await store.queue.depth(), await store.casual.waiting()
-    interrupted = [each.fixture for each in casual if each.begun]
+    interrupted = [each.fixture for each in casual if each.begun and not each.gave_way]
     if not (depth or casual):
         return False
     floor = await Floor.read(store)
@@ -24,7 +25,7 @@ async def place_fixtures(store: Store) -> bool:
     placed = await store.queue.place([*placements, *filter(None, resumed)])
     if not depth:
         return False
-    shapes = _shapes(await store.seasons.open())
+    shapes = _shapes(await store.seasons.due())
     # When the last slot goes, so do all uploaded bots, and the search starts again among the rest.
     for with_slots in (True, False) if floor.slots else (False,):
         async for page in store.queue.pages_among(floor.free(), shapes):
@@ -49,23 +50,61 @@ async def keep_for_seasons(store: Store, floor: Floor) -> None:
 
     Bots seldom come free at the same moment, so the first must be kept idle until the last does.
     """
-    if not await store.queue.depth():
-        return
-    seasons = [season for season in await store.seasons.open() if not season.halted]
-    owing = floor.present & {bot for each in seasons for bot in await store.seasons.owing(each)}
+    owing, shapes = await _owing(store, floor)
     if owing.isdisjoint(floor.free()):
         return
-    shapes, seen = _shapes(seasons), set[Party]()
-    few = sum(shape.count_among(owing) for shape in shapes) <= _LOOKED_AT
-    async for page in store.queue.pages_among(owing, shapes) if few else store.queue.pages():
-        for party in page.parties:
-            if party not in seen:
-                seen.add(party)
-                floor.keep_for(party)
-        if len(seen) > _LOOKED_AT:
+    async for parties, too_many in _waiting_parties(store, owing, shapes):
+        for party in parties:
+            floor.keep_for(party)
+        if too_many:
             floor.keep_all(owing)
         if owing.isdisjoint(floor.free()):
             return
+
+
+async def ask_for_way(store: Store, floor: Floor) -> None:
+    """Say which tables and how many slots the ladder's matches must give up, as their deals end.
+
+    A bot is asked for one table at a time, and only while it has none free.
+    """
+    tables, slots = set[str](), floor.trials_without_slots
+    wanted_by_fixtures = await store.queue.depth() > 0
+    if playing := await store.casual.ladder_parties() if slots or wanted_by_fixtures else []:
+        owing, shapes = await _owing(store, floor)
+        in_the_way = (owing - floor.uploaded - {*floor.free()}).intersection(chain(*playing))
+        short_of_slots = not floor.slots and floor.needs_slot(tuple(owing))
+        most_slots = sum(map(floor.needs_slot, playing)) if short_of_slots else 0
+        if in_the_way or most_slots:
+            async for parties, too_many in _waiting_parties(store, owing, shapes):
+                for party in filter(floor.could_play, parties):
+                    tables.update(in_the_way.intersection(party))
+                    slots += short_of_slots and floor.needs_slot(party)
+                if too_many:
+                    tables, slots = in_the_way, slots + most_slots
+                if tables == in_the_way and slots >= most_slots:
+                    break
+    await store.casual.ask_for_way(tables, slots)
+
+
+async def _owing(store: Store, floor: Floor) -> tuple[set[str], set[Shape]]:
+    """The bots that are here and have fixtures to settle, and the shapes of their parties."""
+    if not await store.queue.depth():
+        return set(), set()
+    seasons = [season for season in await store.seasons.due() if not season.halted]
+    return floor.present.intersection(chain(*await store.seasons.owing_each(seasons))), _shapes(
+        seasons
+    )
+
+
+async def _waiting_parties(
+    store: Store, bots: Collection[str], shapes: Collection[Shape]
+) -> AsyncIterator[tuple[list[Party], bool]]:
+    """Pages of parties, those of these bots among them; and whether too many have been seen."""
+    few, seen = sum(shape.count_among(bots) for shape in shapes) <= _LOOKED_AT, set[Party]()
+    async for page in store.queue.pages_among(bots, shapes) if few else store.queue.pages():
+        new = [party for party in page.parties if party not in seen]
+        seen.update(new)
+        yield new, len(seen) > _LOOKED_AT
 
 
 def _shapes(seasons: Iterable[Season]) -> set[Shape]:

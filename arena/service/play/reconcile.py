@@ -1,60 +1,63 @@
 """Finding whatever a lost message, a dead process or an absent bot has left undone."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container
+from collections.abc import AsyncIterator, Collection, Container
 from contextlib import suppress
+from itertools import combinations, islice
+from math import comb
 
 import structlog
 
 from arena.errors import Unavailable
 from arena.service.play.floor import MOST_FAILURES, online
 from arena.service.play.open_match import LeaseLost, OpenMatch
-from arena.store import Bot, Fixture, Lease, Season, Store
+from arena.store import Bot, Fixture, Lease, Party, Season, Store, party_of
 
 log = structlog.get_logger()
 
 _WALKOVERS_PER_TASK = 200
+_PAGE = 500
 CASUAL_ALLOWANCE_SECONDS = 60
 """The least time for which an interrupted casual match waits for a bot that is away."""
 
 
 async def reconcile(store: Store, *, record_days: int = 0) -> bool:
     """Returns whether it stopped short, with more to do."""
-    await store.absences.awake()
     for address, matches in await store.referees.reap():
         log.warning("a referee is gone, and its matches wait again", at=address, matches=matches)
     for name, matches in await store.runners.reap():
         log.warning("a runner is gone, and its matches wait again", runner=name, matches=matches)
     await _set_aside_the_hopeless(store)
 
-    owing = {
-        season.id: (season, bots)
-        for season in await store.seasons.open()
-        # The house's bot is ours, so nobody loses or wins by its absence.
-        if not season.halted and (bots := await store.seasons.owing(season) - {season.house})
-    }
-    interrupted = [each.fixture for each in await store.casual.waiting() if each.begun]
-    entrants = {each: await _entrants(store, each) for each in interrupted}
+    seasons = [season for season in await store.seasons.due() if not season.halted]
+    # The house's bot is ours, so nobody loses or wins by its absence.
+    owing = [
+        (season, bots - {season.house})
+        for season, bots in zip(seasons, await store.seasons.owing_each(seasons), strict=True)
+    ]
+    interrupted = [each for each in await store.casual.waiting() if each.begun]
+    entrants = {each: await _entrants(store, each.fixture) for each in interrupted}
 
     referees = await store.referees.live()
     reachable = any(not referee.presence.draining for referee in referees)
     # An uploaded bot is never away: if it cannot play, that is for want of a runner.
-    remote = {bot for _, bots in owing.values() for bot in bots}.union(*entrants.values())
+    remote = {bot for _, bots in owing for bot in bots}.union(*entrants.values())
     remote.difference_update(await store.uploads.current())
     retired = {bot.id for bot in await store.bots.get_many(remote) if bot.retired}
     away = await store.absences.note(remote - online(referees) if reachable else ())
     now, more = await store.now(), False
-    for season, bots in owing.values():
+    for season, bots in owing:
         allowance, running = season.allowance_ms / 1000, now - season.running_since
         overdue = {bot for bot in bots if min(away.get(bot, 0), running) > allowance}
         if overdue := overdue | (bots & {*retired, *season.withdrawn}):
             more |= await _walk_over(store, season, overdue)
     left = _WALKOVERS_PER_TASK
-    for fixture, bots in entrants.items():
-        absence_ms = (await store.seasons.terms_of(fixture)).conditions.absence_ms
+    for match, bots in entrants.items():
+        absence_ms = (await store.seasons.terms_of(match.fixture)).conditions.absence_ms
         allowance = max(absence_ms / 1000, CASUAL_ALLOWANCE_SECONDS)
         if overdue := {bot for bot in bots if bot in retired or away.get(bot, 0) > allowance}:
-            await _forfeit(store, fixture.match, overdue, allowance, record_days=record_days)
+            id, excused = match.fixture.match, match.gave_way
+            await _forfeit(store, id, overdue, allowance, record_days=record_days, excused=excused)
             if not (left := left - 1):
                 return True
     return more
@@ -79,14 +82,34 @@ async def _set_aside(store: Store, match: str, reason: str) -> None:
 
 async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
     left = _WALKOVERS_PER_TASK
-    async for page in store.queue.pages():
-        parties = {party: left for party in page.parties if overdue.intersection(party)}
-        for match, _ in await store.queue.heads(parties, season=season.id, most=left):
+    async for parties in _parties_with(store, season, overdue):
+        wanted = dict.fromkeys(parties, left)
+        for match, _ in await store.queue.heads(wanted, season=season.id, most=left):
             await _forfeit(store, match, overdue, season.allowance_ms / 1000, season.withdrawn)
             left -= 1
         if not left:
             return True
     return False
+
+
+async def _parties_with(store: Store, season: Season, bots: set[str]) -> AsyncIterator[list[Party]]:
+    """Pages of the parties in which the season may have one of these bots play.
+
+    They are all that could be, unless it has fewer fixtures than one bot could have parties.
+    """
+    others, written = season.field.per_match - 1, await store.seasons.written(season)
+    if comb(len(season.bots) - 1, others) <= written:
+        parties = (
+            party_of(season.with_house((bot, *rest)))
+            for bot in sorted(bots)
+            for rest in combinations((each for each in season.bots if each != bot), others)
+        )
+        while page := list(islice(parties, _PAGE)):
+            yield page
+        return
+    for end in range(written, 0, -_PAGE):  # Those that wait are the latest.
+        fixtures = await store.seasons.fixtures(season.id, range(max(end - _PAGE, 0) + 1, end + 1))
+        yield [party_of(each.bots) for each in fixtures if bots.intersection(each.bots)]
 
 
 async def _forfeit(
@@ -97,11 +120,16 @@ async def _forfeit(
     withdrawn: Container[str] = (),
     *,
     record_days: int = 0,
+    excused: bool = False,
 ) -> None:
+    """A match that is `excused` waited for our sake. All leave it, which moves no rating."""
     try:
         opened = await OpenMatch.open(store, Lease(match, 0))
         absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
         reason = _why_absent([opened.bots[player] for player in absent], allowance, withdrawn)
+        if excused:
+            absent = list(range(len(opened.terms.entrants)))
+            reason = f"it gave way to a season or a trial, and then {reason}"
         outcome = opened.outcome(opened.match(), opened.progress.now, absent, reason)
         await opened.finish(*outcome, keep_days=record_days)
         log.info("walkover", match=match, reason=reason)

@@ -1,7 +1,10 @@
 """Moving seasons on: beginning them, writing their fixtures, and closing them."""
 
+import asyncio
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import inf
 
 from msgspec.structs import replace
 
@@ -14,17 +17,19 @@ from arena.store.seasons import Counts
 
 _PER_WRITE = 1_000
 _WRITES_PER_TASK = 20
+_SKIPPED_AT_ONCE = 10_000
 
 
 async def write_fixtures(store: Store) -> bool:
-    """Take each open season a step further. Returns whether there may be more to do or to place."""
-    return any([await _move_on(store, season) for season in await store.seasons.open()])
+    """Take each due season a step further. Returns whether there may be more to do or to place."""
+    seasons = await store.seasons.due()
+    counts = await asyncio.gather(*map(store.seasons.counts, seasons))
+    return any([await _move_on(store, *each) for each in zip(seasons, counts, strict=True)])
 
 
-async def _move_on(store: Store, season: Season) -> bool:
-    if await store.seasons.park(season):
+async def _move_on(store: Store, season: Season, counts: Counts) -> bool:
+    if (season.halted or counts.parked) and await store.seasons.park(season):
         return True
-    counts = await store.seasons.counts(season)
     if season.halted == "cancelled":
         await store.seasons.close(season, counts)
         return False
@@ -43,6 +48,7 @@ async def _move_on(store: Store, season: Season) -> bool:
 
 async def _begin(store: Store, season: Season) -> bool:
     if season.halted or (now := await store.now()) <= season.due:
+        await store.seasons.put_off(season, inf if season.halted else season.due)
         return False
     try:
         ready = await begun(store, season, now)
@@ -53,7 +59,11 @@ async def _begin(store: Store, season: Season) -> bool:
 
 
 async def _write_opening(store: Store, season: Season, written: int) -> None:
-    rest = _numbered(season, islice(season.format.opening(season.field), written, None), written)
+    pairings = season.format.opening(season.field)
+    for skipped in range(0, written, _SKIPPED_AT_ONCE):
+        deque(islice(pairings, min(written - skipped, _SKIPPED_AT_ONCE)), maxlen=0)
+        await asyncio.sleep(0)  # The worker's heartbeat shares this loop.
+    rest = _numbered(season, pairings, written)
     # The first write is enough for play to start, so it does not wait for the others.
     for _ in range(_WRITES_PER_TASK if written else 1):
         batch = list(islice(rest, _PER_WRITE))

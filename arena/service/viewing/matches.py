@@ -127,6 +127,7 @@ def _add_result(report: matches_pb2.Match, result: Result) -> None:
     )
     report.digest, report.reason = result.digest, result.set_aside
     report.walkover = not (result.dealt or result.set_aside)
+    report.given_back_ms = result.given_back_ms
     totals = tally(result)
     for player, entrant in zip(report.players, result.entrants, strict=True):
         player.version = entrant.version

@@ -5,10 +5,11 @@ local referee, address, presence, seconds = unpack(ARGV)
 -- Any further arguments are the referees whose place it has taken.
 for i = 5, #ARGV do redis.call('ZADD', key('referees'), 'XX', 0, ARGV[i]) end
 
-if redis.call('ZADD', key('referees'), exact(now() + seconds), referee) == 1 then
+local busy = redis.call('XLEN', key('referee', referee, 'leases')) > 0
+if renew('referees', referee, seconds, busy) then
   redis.call('HSET', key('referee', referee), 'address', address, 'joined', next_fence())
 end
-redis.call('HSET', key('referee', referee), 'presence', presence)
+set_changed(key('referee', referee), { presence = presence })
 
 local reply = { redis.call('HGET', key('referee', referee), 'joined') }
 for _, other in ipairs(live_referees()) do

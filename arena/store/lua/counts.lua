@@ -7,4 +7,6 @@ return {
   tonumber(redis.call('GET', key('season', season, 'voids')) or 0),
   redis.call('HLEN', key('season', season, 'replays')),
   redis.call('SISMEMBER', key('seasons', 'open'), season),
+  redis.call('HEXISTS', key('seasons', 'parked'), season)
+    + redis.call('EXISTS', key('season', season, 'parked')),
 }

@@ -1,7 +1,7 @@
 #!lua
--- Returns a match's fixture, attempts, opening and steps, the time, and the lease's uploads; or
--- nothing if the lease is lost. A fence of 0 opens only a match that is waiting, whose steps cannot
--- grow in this attempt.
+-- Returns a match's fixture, attempts, opening and steps, the time, the lease's uploads and the time
+-- given back; or nothing if the lease is lost. A fence of 0 opens only a match that is waiting,
+-- whose steps cannot grow in this attempt.
 local match, fence = unpack(ARGV)
 
 if holds(match, fence) then
@@ -10,8 +10,8 @@ elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
   or logged_result(match) or (is_casual(match) and not is_waiting(match)) then
   return {}
 end
-local attempts, opening, runner, uploads =
-  unpack(redis.call('HMGET', key('match', match), 'attempts', 'opening', 'runner', 'uploads'))
+local attempts, opening, runner, uploads, given_back = unpack(redis.call(
+  'HMGET', key('match', match), 'attempts', 'opening', 'runner', 'uploads', 'given back'))
 local fixture = fixture_of(match)
 if not runner then
   -- A walkover, too, is a result of the versions that its season has frozen.
@@ -29,4 +29,5 @@ return {
   redis.call('LRANGE', key('match', match, 'steps'), 0, -1),
   exact(now()),
   uploads,
+  given_back or 0,
 }

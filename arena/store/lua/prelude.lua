@@ -39,6 +39,30 @@ local function run_all(commands)
   for _, command in ipairs(commands) do redis.call(unpack(command)) end
 end
 
+-- For what is said again within seconds, and so is not worth a write to disk or to a replica.
+local function unsaved(...)
+  redis.set_repl(redis.REPL_NONE)
+  local reply = redis.call(...)
+  redis.set_repl(redis.REPL_ALL)
+  return reply
+end
+
+-- Redis writes a field to disk even if it has that value already.
+local function set_changed(hash, fields)
+  for field, value in pairs(fields) do
+    if redis.call('HGET', hash, field) ~= value then redis.call('HSET', hash, field, value) end
+  end
+end
+
+-- Keeps a referee or a runner live, and returns whether it is new. Only one that is `busy` has
+-- anything to lose if Redis restarts, and has not heard from it lately.
+local function renew(kind, id, seconds, busy)
+  local new = not redis.call('ZSCORE', key(kind), id)
+  local write = (new or busy) and redis.call or unsaved
+  write('ZADD', key(kind), exact(now() + seconds), id)
+  return new
+end
+
 local function bots_of(party)
   return string.gmatch(party, '%S+')
 end
@@ -171,6 +195,7 @@ end
 
 -- After a match of the ladder, its bots may be left to wait for as long as it took.
 local function end_casual(match, party)
+  redis.call('SREM', key('casual', 'ladder'), match)
   local asked = redis.call('SREM', key('casual', 'asked'), match) == 1
   local took = now() - (redis.call('HGET', key('match', match), 'made') or now())
   for bot in bots_of(party) do

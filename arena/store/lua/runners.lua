@@ -31,9 +31,11 @@ local function strike_off(runner, let_go)
 end
 
 function change.beat(runner, label, slots, runtime, problem, languages, counts)
-  redis.call('ZADD', key('runners'), exact(now() + lease_seconds), runner)
-  redis.call('HSET', key('runner', runner), 'name', label, 'slots', slots, 'runtime', runtime,
-    'problem', problem, 'languages', languages, 'counts', counts)
+  local busy = redis.call('EXISTS', key('runner', runner, 'slots')) == 1
+  renew('runners', runner, lease_seconds, busy)
+  set_changed(key('runner', runner), {
+    name = label, slots = slots, runtime = runtime, problem = problem, languages = languages,
+    counts = counts })
 end
 
 function change.ticket(match, fence, bot, hash, bearer)

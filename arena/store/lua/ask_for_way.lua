@@ -1,0 +1,8 @@
+#!lua
+-- Says how many slots the ladder's matches are to give up, and then which bots' tables.
+local wanted, slots = key('casual', 'wanted'), table.remove(ARGV, 1)
+
+unsaved('DEL', wanted)
+if slots ~= '0' then unsaved('HSET', wanted, 'slots', slots) end
+for _, bot in ipairs(ARGV) do unsaved('HSET', wanted, bot, 1) end
+return 1

@@ -1,0 +1,2 @@
+#!lua
+return unsaved('HSET', key('awake'), 'no ladder', exact(now()))
