@@ -1,6 +1,9 @@
+import threading
 from dataclasses import replace
 
+from arena.client import Client
 from arena.rules import GAMES
+from arena.v1.status_pb2 import GetStatusResponse
 from tests.referee.raw_bot import Club
 from tests.waiting import eventually
 
@@ -44,3 +47,41 @@ def test_a_bot_is_paused_comes_back_climbs_the_ladder_and_challenges(service, te
         rows = terminal.rows("match", "list", "--league", "quick")
         assert [match["id"], "challenge"] in [row[:2] for row in rows]
         eventually(lambda: [each.games for each in client.ladder("quick").rungs] == [4, 4])
+
+
+def test_a_ladder_match_gives_way_to_a_season_and_goes_on_afterwards(service, terminal):
+    client, rules = service.client, replace(GAMES["two-handed"], name="short", max_deals=2)
+    client.update_league("main", matchmaking=False)
+    client.create_league("slow", rules, move_time=60, daily_games=4)
+    thinking, asked = threading.Event(), threading.Event()
+
+    def think(bot, turn):
+        thinking.set()
+        asked.wait(60)
+        return turn.legal[0]
+
+    with Club(service) as club:
+        bots = [club.bot(think, tables=1).name for _ in range(2)]
+        client.join_league("slow", bots)
+        assert thinking.wait(60)
+        [ladder] = terminal.json("match", "list", "--league", "slow")
+        client.create_season("urgent", league="slow", bots=bots, games=1)
+        eventually(lambda: service.redis.client.exists("arena:casual:wanted"), "the request")
+        asked.set()
+        service.finished("urgent")
+        eventually(lambda: client.match(ladder["id"]).digest, "the end of the ladder match")
+        [handed_on] = service.referees[0].logged("match handed on")[-1:]
+        assert "gives way" in handed_on["reason"]
+        ended = [each["match"] for each in service.referees[0].logged("match finished")]
+        assert ended[-2:] == [next(client.matches("urgent")).id, ladder["id"]]
+        match = client.match(ladder["id"])
+        assert ([game.rated for game in match.games], list(match.faults)) == ([True] * 4, [])
+
+
+def test_status_tells_of_slow_passes_and_of_time_given_back(terminal, monkeypatch):
+    report = GetStatusResponse(workers=["w"], pass_ms=4_200)
+    report.referees.add(address="there:1", given_back_ms=1_500)
+    monkeypatch.setattr(Client, "status", lambda *_, **__: report)
+    said = " ".join(terminal.text("status").split())
+    assert "a worker takes 4.2 s to look through the store" in said
+    assert "there:1, 0 tables, 0 bots, 1.50 s of stalls given back to bots" in said

@@ -7,6 +7,7 @@ import pytest
 from arena.match.clock import TICK_SECONDS, Clock
 from arena.v1 import game_pb2
 from tests.referee.raw_bot import SHORT, line_of, opening_with
+from tests.waiting import eventually
 
 
 def test_the_clock_follows_time_while_it_is_ticked(clock):
@@ -48,6 +49,7 @@ def test_a_referee_that_was_frozen_charges_none_of_that_time(club):
     assert first.time_charged == 0 <= second.time_charged < 1.5
     assert club.record(match).games[0].deals[0].attempt == 1
     assert match.given_back_ms > 1400
+    eventually(lambda: max(each.given_back_ms for each in club.client.status().referees) > 1400)
 
 
 @pytest.mark.parametrize("tick_comes_first", [True, False])

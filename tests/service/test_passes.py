@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from arena.league.formats import Swiss
 from arena.service import shift, status
 from arena.service.play.reconcile import reconcile
 from arena.service.season import rulings, scheduling
@@ -79,13 +80,13 @@ async def test_a_season_that_was_put_off_begins_on_time_and_heeds_rulings(stage,
 
 
 @pytest.mark.parametrize(
-    ("game", "options"),
-    [("partnership", {}), ("three-handed", {"format": "swiss", "rounds": 1})],
+    "options",
+    [{}, {"format": Swiss(1)}],
     ids=["by its parties", "by its fixtures"],
 )
-async def test_a_walkover_costs_the_same_beside_a_long_season(stage, store, calls, game, options):
+async def test_a_walkover_costs_the_same_beside_a_long_season(stage, store, calls, options):
     async def walkovers(name):
-        await stage.season("uvwxyz", name, game, allowance=1, **options)
+        await stage.season("uvwxyz", name, allowance=1, **options)
         await stage.connect("uvwxy", tables=0)
         await stage.wait(1)
         before = len(await stage.log())
@@ -194,6 +195,7 @@ async def test_an_idle_arena_writes_nothing_to_disk(tmp_path, clock, ladder):
             await stage.connect(["greedy", "random"])
             await stage.finish_all()
             await stage.runner(python="3")
+            await stage.wait(30)  # For the last fits.
 
             async def idle():
                 for _ in range(3):
