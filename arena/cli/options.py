@@ -63,14 +63,14 @@ def read_duration(text: str) -> float:
         return read_seconds(text)
 
 
-def moment_option(help: str) -> Any:
+def deadline_option(help: str) -> Any:
     """A date and a time of day, with a time zone."""
 
     def read(text: str) -> "datetime":
-        from arena.files.times import read_moment
+        from arena.files.times import read_deadline
 
         with as_usage():
-            return read_moment(text)
+            return read_deadline(text)
 
     return typer.Option(parser=read, metavar="WHEN", help=help)
 

@@ -29,7 +29,8 @@ from arena.rules import Ruleset
 
 T = TypeVar("T")
 
-LABEL = Label("pinochle-arena season", 1)
+LABEL = Label("pinochle-arena season", 2)
+"""A season with no later rules than the first is still written as format 1, which all can read."""
 NO_RECORD = Raw()
 """It is left out of a line only if it is this very object."""
 
@@ -108,7 +109,8 @@ class Sealer:
         self._hash = sha256()
 
     def start(self, heading: Heading) -> bytes:
-        return self.line(LABEL) + self.line(heading)
+        label = LABEL if heading.format.has_later_rules else Label(LABEL.kind, 1)
+        return self.line(label) + self.line(heading)
 
     def line(self, value: Label | Line) -> bytes:
         data = msgspec.json.encode(value) + b"\n"

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from arena.errors import InvalidInput, did_you_mean, quoted
 from arena.files.text import naming, read_text
-from arena.files.times import read_moment, read_seconds, read_zone
+from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
 from arena.files.toml_text import parse_toml
 from arena.league.formats import FORMATS, Format
 from arena.match import Seating
@@ -20,7 +20,7 @@ Settings = dict[str, Any]
 
 _TEXTS = ("name", "league", "house", "follows")
 _NAMES = ("bots", "challengers")
-_TIMES = ("start", "deadline")
+_TIMES = {"start": read_moment, "deadline": read_deadline}
 _LEAST = {
     **dict.fromkeys(("games", "cycles", "rounds", "groups", "advance", "divisions"), 1),
     **dict.fromkeys(("extra_matches", "promote"), 0),
@@ -33,7 +33,7 @@ _CHOICES = {
 }
 KEYS = (*_TEXTS, *_NAMES, *_TIMES, *_LEAST, *_CHOICES, "sizes", "allowance", "timezone")
 
-_OPTIONS = {kind: set(format.__struct_fields__) for kind, format in FORMATS.items()}
+_OPTIONS = {kind: format().options.keys() - {"kind"} for kind, format in FORMATS.items()}
 _OPTIONS["divisions"].add("follows")
 # TOML would refuse `deadline = 2030-03-14 23:59` for its lack of seconds, and `allowance = 5m`.
 _BARE_TIME = re.compile(
@@ -74,10 +74,10 @@ def season_arguments(settings: Settings) -> dict[str, Any]:
         raise InvalidInput("the season has no name")
     options = set().union(*_OPTIONS.values()) - {"challengers", "follows"}
     arguments = {key: settings[key] for key in settings.keys() - options - {"timezone"}}
-    for key in _TIMES:
+    for key, read in _TIMES.items():
         if key in settings:
             with _about(key):
-                arguments[key] = read_moment(settings[key], settings.get("timezone"))
+                arguments[key] = read(settings[key], settings.get("timezone"))
     return arguments | {"format": _format(settings)}
 
 

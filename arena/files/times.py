@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.wire.times import END_OF_SECOND
 
 _DURATION = re.compile(r"(\d+\.?\d*|\.\d+) *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hours?|)")
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
@@ -78,6 +79,15 @@ def read_moment(text: str, zone: tzinfo | None = None) -> datetime:
             f"write {early:%Y-%m-%d %H:%M %z} or {late:%Y-%m-%d %H:%M %z}"
         )
     return early
+
+
+def read_deadline(text: str, zone: tzinfo | None = None) -> datetime:
+    """A moment whose seconds, if it has any, are covered to their end.
+
+    So only one with no seconds is on a whole minute, which the arena takes to cover that minute.
+    """
+    moment, parts = read_moment(text, zone), _MOMENT.fullmatch(_plain(text))
+    return moment + timedelta(seconds=END_OF_SECOND) if parts and parts["second"] else moment
 
 
 def _plain(text: str) -> str:

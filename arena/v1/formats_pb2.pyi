@@ -71,6 +71,8 @@ class _DecidedByEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DecidedBy.V
     """The opponent was withdrawn."""
     DECIDED_BY_EARLIER_RESULT: _DecidedBy.ValueType  # 6
     """A match was voided or replayed after the winner's next tie had been drawn, which stands."""
+    DECIDED_BY_ATTENDANCE: _DecidedBy.ValueType  # 7
+    """It stayed level, and the higher seed had come to no match, so the other goes on."""
 
 class DecidedBy(_DecidedBy, metaclass=_DecidedByEnumTypeWrapper):
     """What settled a tie."""
@@ -89,6 +91,8 @@ DECIDED_BY_WITHDRAWAL: DecidedBy.ValueType  # 5
 """The opponent was withdrawn."""
 DECIDED_BY_EARLIER_RESULT: DecidedBy.ValueType  # 6
 """A match was voided or replayed after the winner's next tie had been drawn, which stands."""
+DECIDED_BY_ATTENDANCE: DecidedBy.ValueType  # 7
+"""It stayed level, and the higher seed had come to no match, so the other goes on."""
 Global___DecidedBy: _TypeAlias = DecidedBy  # noqa: Y015
 
 @_typing.final

@@ -149,7 +149,7 @@ class Season(_message.Message):
     start: _builtins.float
     """It begins no sooner."""
     deadline: _builtins.float
-    """By when an upload must be received to count, unless its bot has an extension."""
+    """The last moment at which an upload is received in time, unless its bot has an extension."""
     held_up_by: _builtins.str
     """Why it has not begun, though its time has come."""
     @_builtins.property
@@ -378,7 +378,9 @@ class CreateSeasonRequest(_message.Message):
     start: _builtins.float
     """It begins no sooner. Left out, at its deadline or at once."""
     deadline: _builtins.float
-    """Each uploaded bot plays by the last version that was received by then and passes its trial."""
+    """Each uploaded bot plays by the last version that was received by then and passes its trial.
+    One on a whole minute covers that minute, and the season has the minute's end.
+    """
     admit: _leagues_pb2.Admit.ValueType
     """Left out, only uploads if it has a deadline, and otherwise as its league."""
     seating: _leagues_pb2.Seating.ValueType
@@ -823,7 +825,7 @@ class ExtendDeadlineRequest(_message.Message):
     bot: _builtins.str
     """The bot's name. Left out, the season's own deadline moves, and with it any earlier start."""
     deadline: _builtins.float
-    """No earlier than the season's."""
+    """No earlier than the season's. One on a whole minute covers that minute."""
     def __init__(
         self,
         *,

@@ -14,7 +14,7 @@ from arena.wire.plain import plain
 
 
 def format_to_wire(format: Format) -> formats_pb2.Format:
-    options = msgspec.to_builtins(format)
+    options = format.options
     return formats_pb2.Format(**{options.pop("kind"): options})
 
 

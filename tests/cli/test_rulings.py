@@ -1,5 +1,7 @@
 """What the organiser types to run a season, and is shown."""
 
+import re
+
 import pytest
 
 from arena.league.formats import Groups, Swiss
@@ -47,5 +49,8 @@ def test_a_deadline_is_extended_and_shown_with_who_has_submitted(terminal):
     shown = terminal.text("season", "show", "course")
     assert "Scheduled" in shown
     assert (shown.count("nothing was submitted"), shown.count("has until 2999-05-0")) == (4, 1)
-    assert "Everybody has" in terminal.text(*extend[:3], "--deadline", "2999-06-15 12:00 UTC")
-    assert "Deadline: 2999-06-1" in terminal.text("season", "show", "course")
+    said = terminal.text(*extend[:3], "--deadline", "2999-06-15 12:00 UTC")
+    assert re.search(r"Everybody has until 2999-06-1. ..:..:59", said)
+    assert re.search(r"Deadline: 2999-06-1. ..:..:59", terminal.text("season", "show", "course"))
+    terminal.text(*extend[:3], "--deadline", "2999-06-15 12:01:00 UTC")
+    assert re.search(r"Deadline: 2999-06-1. ..:..:00", terminal.text("season", "show", "course"))

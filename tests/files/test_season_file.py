@@ -6,6 +6,7 @@ from arena.errors import InvalidInput
 from arena.files.season_file import read_season_file, season_arguments
 from arena.files.times import read_moment, read_zone
 from arena.league.formats import Divisions, Gauntlet, Groups, RoundRobin, Swiss
+from arena.wire.times import closing_time
 
 CLEAN = """name = "Café cup"
 bots = ["ada", "bob"]
@@ -45,7 +46,7 @@ def read(tmp_path):
         ('"5m"', "5 minutes # or so", "utf-8"),
         ('timezone = "America/New_York"', "time-zone = america/new york", "utf-8"),
         ('"2030-03-14 23:59"', "2030-03-14 23:59", "utf-8"),
-        ('"2030-03-14 23:59"', "2030-03-15T03:59:00Z", "utf-8"),
+        ('"2030-03-14 23:59"', "2030-03-15T03:59Z", "utf-8"),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_season(read, old, new, encoding):
@@ -56,6 +57,18 @@ def test_a_file_as_people_save_it_gives_the_same_season(read, old, new, encoding
         "allowance": 300,
         "deadline": DEADLINE,
     }
+
+
+@pytest.mark.parametrize(
+    ("typed", "covered"),
+    [("23:59", 60), ("11:59 pm", 60), ("23:59:00", 1), ("23:59:30", 31), ("23:59:59", 60)],
+)
+def test_a_deadline_covers_its_minute_or_second_and_a_start_is_as_typed(read, typed, covered):
+    times = f"2030-03-14T{typed}\nstart = 2030-03-14 {typed}"
+    season = read(CLEAN.replace('"2030-03-14 23:59"', times))
+    closes = closing_time(season["deadline"].timestamp()) - DEADLINE.timestamp()
+    assert covered - 0.001 < closes < covered
+    assert season["start"] == season["deadline"].replace(microsecond=0)
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,57 @@ async def test_walkovers_and_the_house_verify_in_a_season_that_has_not_finished(
     assert (heading.state, found.games, found.walkovers, found.unplayed) == ("playing", 1, 3, 2)
 
 
+@pytest.mark.parametrize("format", [Knockout(0), Groups(2, extra_matches=0)])
+async def test_bots_that_never_connected_are_last_in_a_season_and_its_archive(stage, save, format):
+    await stage.season("xaby", format=format, games=1, allowance=1)
+    await stage.connect("ab")
+    while (await stage.show())["state"] != "finished":
+        await stage.finish_all()
+        await stage.wait(2)
+    places = [(line["bot"], line["place"]) for line in (await stage.show())["standings"]]
+    assert places[2:] == [("x", 3), ("y", 3)]
+    heading, _, report, _ = audit(path := await save())
+    assert [(heading.names[line.bot], line.place) for line in report.standings] == places
+    assert lines_of(path)[0]["format"] == 2
+
+
+@pytest.mark.parametrize("rounds_drawn", [1, 2, 3])
+async def test_a_withdrawal_from_a_swiss_changes_no_bye_and_no_tie_break(stage, save, rounds_drawn):
+    async def table():
+        (swiss,) = (await stage.show())["stages"]
+        lines = swiss["groups"][0]["lines"]
+        return swiss["byes"], {line["bot"]: (line["points"], line["tie_break"]) for line in lines}
+
+    await stage.season("abcde", format=Swiss(3), games=1)
+    await stage.connect("abcde")
+    await stage.work()
+    for _ in range(rounds_drawn - 1):
+        for lease in await stage.leases():
+            await stage.finish(lease)
+        await stage.work()
+    byes, _ = before = await table()
+    assert len(byes) == rounds_drawn
+    for reason in ("it left", "a better reason"):
+        await rulings.withdraw(stage.store, "spring", byes[-1]["bot"], reason)
+        assert await table() == before
+    await stage.finish_all()
+    assert (await table())[0] == byes
+    assert len(audit(await save()).report.stages[0].byes) == rounds_drawn
+
+
+async def test_an_archive_cannot_give_a_bye_to_a_bot_that_had_gone(stage, save):
+    await stage.season("abcd", format=Swiss(2), games=1)
+    await rulings.withdraw(stage.store, "spring", "a", "it left")
+    await stage.connect("bcd")
+    await stage.wait(1)
+    await stage.finish_all()
+    forgery = setting(1, "format", "kept_byes", [{"round": 2, "bot": stage.ids["a"]}])
+    path = await save()
+    assert audit(path).heading.state == "finished"
+    with pytest.raises(InvalidInput, match="is not what the format draws"):
+        audit(forged(path, forgery))
+
+
 async def test_a_season_that_changes_while_it_is_archived_is_refused(stage):
     await stage.season("abc", games=1)
     await stage.connect("abc")
@@ -183,7 +234,7 @@ FORGERIES = [
     (setting(-1, "report", "standings", lambda was: was[:-1]), "line 3 of the standings"),
     (setting(-1, "report", "standings", lambda was: was * 2), "more lines than"),
     (setting(-1, "report", "stages", []), "groups, byes or bracket"),
-    (setting(0, "format", 2), "newer than 1"),
+    (setting(0, "format", 3), "newer than 2"),
 ]
 
 

@@ -141,6 +141,34 @@ async def test_an_extension_is_one_bots_alone_and_the_season_waits_for_it(
         await rulings.extend(store, "spring", "c", clock())
 
 
+async def test_a_deadline_on_a_whole_minute_covers_it_and_a_start_in_it_waits(stage, clock, course):
+    minute = clock() + 60
+    await course(deadline=60, start=60)
+    season = await after(stage, 119.9)
+    assert (season["state"], season["start"]) == ("scheduled", minute)
+    in_time = await stage.upload("ab")
+    clock.seconds = minute + 60
+    await stage.upload("ab", "2")
+    season = await after(stage, 0)
+    assert season["state"] == "playing"
+    assert list(column(season, "version").values()) == [hash[:12] for hash in in_time.values()]
+
+
+@pytest.mark.parametrize("bot", ["a", None])
+@pytest.mark.parametrize("seconds", [60, 120])
+async def test_an_extension_to_a_whole_minute_covers_it(stage, store, clock, course, bot, seconds):
+    await stage.register("ab")
+    await course(deadline=60, start=60)
+    season = await rulings.extend(store, "spring", bot, minute := clock() + seconds)
+    assert minute + 59.999 < season.entries[0].deadline < minute + 60
+    assert season.start == (clock() + 60 if bot else minute)
+
+
+async def test_a_start_before_the_deadlines_minute_is_refused(course):
+    with pytest.raises(InvalidInput, match="cannot start before"):
+        await course(deadline=60, start=59)
+
+
 async def test_a_deadline_is_put_off_for_everybody(stage, store, clock, course):
     await stage.register("abc")
     await course(bots=["a", "b", "c"], start=12)

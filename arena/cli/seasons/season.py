@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Reason, command, connect, moment_option
+from arena.cli.options import Reason, command, connect, deadline_option
 from arena.cli.output import Json, out, print_message, print_messages, print_table
 from arena.cli.seasons.report import print_season
 from arena.cli.waiting import wait_for_season
 from arena.cli.words import word
-from arena.wire.times import moment
+from arena.wire.times import closing_time, moment
 
 if TYPE_CHECKING:
     from arena.v1.seasons_pb2 import Season
@@ -99,7 +99,7 @@ def withdraw(name: Name, bot: Entrant, reason: Reason, as_json: Json = False) ->
 @app.command()
 def extend(
     name: Name,
-    deadline: Annotated[datetime, moment_option("The new one, with a time zone.")],
+    deadline: Annotated[datetime, deadline_option("The new one, with a time zone.")],
     bot: Annotated[
         str | None, typer.Argument(metavar="[BOT]", help="An entrant.", show_default="everybody")
     ] = None,
@@ -111,7 +111,7 @@ def extend(
     """
     with connect() as client:
         season = client.extend_deadline(name, deadline, bot=bot)
-    until = moment(deadline.timestamp())
+    until = moment(closing_time(deadline.timestamp()))
     words = f"{bot or 'Everybody'} has until {until}, and {season.name} begins no sooner."
     _tell(season, as_json, words)
 

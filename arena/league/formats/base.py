@@ -1,9 +1,9 @@
 """What every format can be asked."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, to_builtins
 
 from arena.errors import InvalidInput
 from arena.league.formats.values import Draw, Field, History, Pairing, Report
@@ -12,7 +12,8 @@ from arena.league.formats.values import Draw, Field, History, Pairing, Report
 class BaseFormat(Struct, frozen=True, tag_field="kind"):
     """A season's fixtures are its `opening`, and then whatever `draw` gives until none is owed.
 
-    Formats are stored as JSON: a field may be added, with a default.
+    Formats are stored as JSON, in a season and in its archive. A field may be added, with a default
+    that ranks the seasons which lack it as they were ranked.
     """
 
     title: ClassVar[str]
@@ -20,6 +21,24 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
     """If not, the opening is the whole season, and no result need ever be read."""
     reports_from_totals: ClassVar[bool] = True
     """Whether `report` can do with a history's standings, and without its meetings' results."""
+    set_by_arena: ClassVar[tuple[str, ...]] = ()
+    """The fields that are not options. While unset they are not stored, so that the archive of an
+    older season keeps its digest."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Its `kind`, and what an organiser may choose."""
+        fields = to_builtins(self).items()
+        return {name: value for name, value in fields if name not in self.set_by_arena}
+
+    @property
+    def has_later_rules(self) -> bool:
+        """Whether the first release would rank its season otherwise."""
+        return any(getattr(self, name) is not UNSET for name in self.set_by_arena)
+
+    def for_new_season(self) -> Self:
+        """With this release's rules of ranking, which the season then keeps."""
+        return self
 
     def check_match(self, per_match: int) -> None:
         """Refuse matches of that many entrants, if they make no sense in this format."""

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from arena.league.formats.attendance import no_shows
 from arena.league.formats.seats import seat_balance, seated
 from arena.league.formats.values import Meeting, Pairing, Round, Side, Tie
 from arena.league.table import WIN, tally
@@ -37,7 +38,10 @@ class Bracket:
         withdrawn: Collection[str],
         extra_matches: int,
         after_round: int = 0,
+        *,
+        no_shows_last: bool,
     ) -> None:
+        """The `meetings` up to `after_round` are of an earlier stage, and tell only who came."""
         self.rounds: list[Round] = []
         self.pairings: list[Pairing] = []
         """The matches that are due and not yet written."""
@@ -48,6 +52,9 @@ class Bracket:
 
         self._withdrawn, self._extra_matches = withdrawn, extra_matches
         self._seed = {bot: seed for seed, bot in enumerate(seeds, start=1)}
+        self._attendance = meetings if no_shows_last else ()
+        self._no_shows: dict[int, set[str]] = {}
+        meetings = [each for each in meetings if each.round > after_round]
         self._balance = seat_balance(meetings)
         self._meetings: defaultdict[tuple[int, str], list[Meeting]] = defaultdict(list)
         self._latest: dict[str, int] = {}
@@ -78,7 +85,7 @@ class Bracket:
         tie = Tie((first, second), tuple(each.match for each in played))
         waiting = not (upper and lower and all(each.settled for each in played))
         if not waiting:
-            tie = self._judged(tie)
+            tie = self._judged(tie, round)
         for bot in (upper, lower):
             if self._latest.get(bot, 0) > round and bot != tie.winner:
                 return replace(tie, winner=bot, decided_by="earlier_result")
@@ -90,7 +97,7 @@ class Bracket:
                 self.pairings.append((round, seats or seated(higher, lesser, self._balance, at)))
         return tie
 
-    def _judged(self, tie: Tie) -> Tie:
+    def _judged(self, tie: Tie, round: int) -> Tie:
         """With its winner, unless it needs a match."""
         best, other = sorted(
             tie.sides, key=lambda side: (-side.points, side.bot in self._withdrawn, side.seed)
@@ -100,6 +107,16 @@ class Bracket:
             return replace(tie, winner=best.bot, decided_by="extra_match" if extra else "play")
         if other.bot in self._withdrawn:
             return replace(tie, winner=best.bot, decided_by="withdrawal")
-        if len(tie.matches) > self._extra_matches:
-            return replace(tie, winner=best.bot, decided_by="seed")
-        return tie
+        if len(tie.matches) <= self._extra_matches:
+            return tie
+        absent = self._no_shows_by(round)
+        if best.bot in absent and other.bot not in absent:
+            return replace(tie, winner=other.bot, decided_by="attendance")
+        return replace(tie, winner=best.bot, decided_by="seed")
+
+    def _no_shows_by(self, round: int) -> set[str]:
+        """Later rounds are left out, as they cannot change how a tie was decided."""
+        if round not in self._no_shows:
+            so_far = (each for each in self._attendance if each.round <= round)
+            self._no_shows[round] = no_shows(so_far)
+        return self._no_shows[round]

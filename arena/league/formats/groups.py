@@ -1,14 +1,29 @@
 """A round robin in each group, and then a knockout of the best."""
 
 from collections.abc import Iterator, Sequence
+from typing import Self
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from arena.errors import InvalidInput
+from arena.league.formats.attendance import no_shows
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.bracket import Bracket, first_round, matches_by_round
 from arena.league.formats.knockout import MOST_EXTRA_MATCHES
 from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
-from arena.league.formats.tables import Rank, line, ranked, table_of, withdrawn_last
-from arena.league.formats.values import Draw, Field, Group, History, Line, Pairing, Report, Stage
+from arena.league.formats.tables import Rank, line, ranked, table_of
+from arena.league.formats.values import (
+    Draw,
+    Field,
+    Group,
+    History,
+    Line,
+    Meeting,
+    Pairing,
+    Report,
+    Stage,
+)
 from arena.league.table import Standing
 
 Tables = Sequence[Sequence[Standing]]
@@ -18,6 +33,7 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
     title = "groups and a play-off"
     follows_results = True
     reports_from_totals = False
+    set_by_arena = ("no_shows_last",)
 
     groups: int | None = None
     """If not given, as many as give every group at least four bots."""
@@ -25,6 +41,8 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
     """How many of each group reach the play-off."""
     cycles: int = 1
     extra_matches: int = 2
+    no_shows_last: bool | UnsetType = UNSET
+    """As in a knockout, and in the groups' tables and the play-off's seeds too."""
 
     def __post_init__(self) -> None:
         if self.groups is not None:
@@ -32,6 +50,9 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
         check_range("advance", self.advance, 1)
         check_range("cycles", self.cycles, 1)
         check_range("extra matches", self.extra_matches, 0, MOST_EXTRA_MATCHES)
+
+    def for_new_season(self) -> Self:
+        return replace(self, no_shows_last=True)
 
     def check_match(self, per_match: int) -> None:
         check_head_to_head(per_match, "a play-off needs matches of two bots, of which one goes on")
@@ -77,7 +98,7 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
         tables, gone = self._tables(field, history), history.withdrawn
         seeds = self._seeds(field, history)
         bracket = self._bracket(field, history, seeds or ())
-        through = set(self._best(tables, history) if seeds is None else seeds) - gone
+        through = set(self._best(tables, field, history) if seeds is None else seeds) - gone
         groups = tuple(
             Group(
                 f"Group {_letters(number)}",
@@ -89,8 +110,11 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
             for number, table in enumerate(tables)
         )
         in_group = {each.bot: _across_groups(each) for table in tables for each in table}
+        absent = self._no_shows(history.meetings)
 
         def rank(each: Standing) -> Rank:
+            if each.bot in absent:
+                return each.bot in gone, 2
             if each.bot in bracket.reached:
                 return each.bot in gone, -bracket.reached[each.bot]
             return each.bot in gone, 1, *in_group[each.bot]
@@ -116,23 +140,36 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
         return self.cycles * (largest - 1 + largest % 2)
 
     def _tables(self, field: Field, history: History) -> Tables:
-        last, groups = self._last_group_round(field), self._members(field)
+        meetings, groups = self._group_meetings(field, history), self._members(field)
         # Groups share no match, so one table of them all has each group in its right order.
-        whole = table_of(field.bots, (each for each in history.meetings if each.round <= last))
+        whole = table_of(field.bots, meetings)
         number_of = {bot: number for number, group in enumerate(groups) for bot in group}
         tables: list[list[Standing]] = [[] for _ in groups]
         for each in whole:
             tables[number_of[each.bot]].append(each)
-        return [withdrawn_last(table, history.withdrawn) for table in tables]
-
-    def _best(self, tables: Tables, history: History) -> list[str]:
-        """The winners of the groups, best first, then the runners-up, and so on."""
+        gone, absent = history.withdrawn, self._no_shows(meetings)
         return [
+            ranked(table, lambda each: (each.bot in gone, each.bot in absent, each.place))
+            for table in tables
+        ]
+
+    def _group_meetings(self, field: Field, history: History) -> list[Meeting]:
+        last = self._last_group_round(field)
+        return [each for each in history.meetings if each.round <= last]
+
+    def _no_shows(self, meetings: Sequence[Meeting]) -> set[str]:
+        return no_shows(meetings) if self.no_shows_last is True else set()
+
+    def _best(self, tables: Tables, field: Field, history: History) -> list[str]:
+        """The winners of the groups, best first, then the runners-up, and so on."""
+        absent = self._no_shows(self._group_meetings(field, history))
+        best = [
             each.bot
             for at in range(self.advance)
             for each in sorted((table[at] for table in tables), key=_across_groups)
             if each.bot not in history.withdrawn
         ]
+        return sorted(best, key=lambda bot: bot in absent)
 
     def _seeds(self, field: Field, history: History) -> tuple[str, ...] | None:
         """Those of the play-off, or None while the groups are playing."""
@@ -140,12 +177,18 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
             return history.qualified
         if sum(each.settled for each in history.meetings) < self.count_opening(field):
             return None
-        return _kept_apart(self._best(self._tables(field, history), history), self._members(field))
+        best = self._best(self._tables(field, history), field, history)
+        return _kept_apart(best, self._members(field))
 
     def _bracket(self, field: Field, history: History, seeds: Sequence[str]) -> Bracket:
-        last = self._last_group_round(field)
-        meetings = [each for each in history.meetings if each.round > last]
-        return Bracket(seeds, meetings, history.withdrawn, self.extra_matches, last)
+        return Bracket(
+            seeds,
+            history.meetings,
+            history.withdrawn,
+            self.extra_matches,
+            self._last_group_round(field),
+            no_shows_last=self.no_shows_last is True,
+        )
 
 
 def _across_groups(each: Standing) -> Rank:

@@ -1,11 +1,17 @@
 """The loser of each tie is out."""
 
 from collections.abc import Iterator
+from typing import Self
 
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+
+from arena.league.formats.attendance import no_shows
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.bracket import Bracket, matches_by_round
-from arena.league.formats.tables import ranked, table_of
+from arena.league.formats.tables import Rank, ranked, table_of
 from arena.league.formats.values import Draw, Field, History, Pairing, Report, Stage
+from arena.league.table import Standing
 
 MOST_EXTRA_MATCHES = 100
 
@@ -14,12 +20,18 @@ class Knockout(BaseFormat, frozen=True, tag="knockout"):
     title = "knockout"
     follows_results = True
     reports_from_totals = False
+    set_by_arena = ("no_shows_last",)
 
     extra_matches: int = 2
     """How many more matches a level tie gets, one at a time, before the higher seed goes on."""
+    no_shows_last: bool | UnsetType = UNSET
+    """Whether a bot that never came is placed below the others, and loses a level tie to them."""
 
     def __post_init__(self) -> None:
         check_range("extra matches", self.extra_matches, 0, MOST_EXTRA_MATCHES)
+
+    def for_new_season(self) -> Self:
+        return replace(self, no_shows_last=True)
 
     def check_match(self, per_match: int) -> None:
         check_head_to_head(per_match, "a knockout needs matches of two bots, of which one goes on")
@@ -47,11 +59,20 @@ class Knockout(BaseFormat, frozen=True, tag="knockout"):
 
     def report(self, field: Field, history: History) -> Report:
         bracket = self._bracket(field, history)
-        places = ranked(
-            table_of(field.bots, history.meetings),
-            lambda each: (each.bot in history.withdrawn, -bracket.reached[each.bot]),
-        )
+        absent = no_shows(history.meetings) if self.no_shows_last is True else ()
+
+        def rank(each: Standing) -> Rank:
+            progress = 1 if each.bot in absent else -bracket.reached[each.bot]
+            return each.bot in history.withdrawn, progress
+
+        places = ranked(table_of(field.bots, history.meetings), rank)
         return Report(places, (Stage("Knockout", bracket=tuple(bracket.rounds)),))
 
     def _bracket(self, field: Field, history: History) -> Bracket:
-        return Bracket(field.bots, history.meetings, history.withdrawn, self.extra_matches)
+        return Bracket(
+            field.bots,
+            history.meetings,
+            history.withdrawn,
+            self.extra_matches,
+            no_shows_last=self.no_shows_last is True,
+        )

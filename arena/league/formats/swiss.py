@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
+from typing import Self
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
@@ -21,9 +23,13 @@ _SEAT_LEAD = 2
 class Swiss(BaseFormat, frozen=True, tag="swiss"):
     title = "Swiss"
     follows_results = True
+    set_by_arena = ("kept_byes",)
 
     rounds: int | None = None
     """If not given, as many as a knockout would have."""
+    kept_byes: tuple[Bye, ...] | UnsetType = UNSET
+    """Those that bots had when they withdrew. The fixtures cannot tell whether such a bot sat a
+    round out, or had gone before it was drawn."""
 
     def __post_init__(self) -> None:
         if self.rounds is not None:
@@ -41,8 +47,15 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
                 "is too long: have fewer rounds, or a round robin of several cycles"
             )
 
+    def keeping_byes_of(self, bot: str, field: Field, history: History) -> Self:
+        """For a bot that is about to withdraw."""
+        if bot in history.withdrawn or len(history.meetings) < self.count_opening(field):
+            return self
+        byes = [bye for bye in _byes(field, history, ()) if bye.bot == bot]
+        return replace(self, kept_byes=(*self._kept, *byes)) if byes else self
+
     def opening(self, field: Field) -> Iterator[Pairing]:
-        return iter(_pair_round(1, field, History()))
+        return iter(_pair_round(1, field, History(), ()))
 
     def count_opening(self, field: Field) -> int:
         return len(field.bots) // 2
@@ -51,7 +64,7 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
         played = _last_round(history)
         if played >= self._rounds(field) or not all(each.settled for each in history.meetings):
             return Draw()
-        return Draw(_pair_round(played + 1, field, history))
+        return Draw(_pair_round(played + 1, field, history, self._kept))
 
     def owed(self, field: Field, history: History | None = None) -> int:
         history = history or History()
@@ -63,7 +76,7 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
         return [self.count_opening(field)] * (self._rounds(field) - 1)
 
     def report(self, field: Field, history: History) -> Report:
-        byes, opponents = _byes(field, history), _opponents(history)
+        byes, opponents = _byes(field, history, self._kept), _opponents(history)
         table = _table(field, history, byes)
         points = {each.bot: each.points for each in table}
         met = {bot: sum(points[other] for other in opponents[bot]) for bot in field.bots}
@@ -79,6 +92,10 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
         )
         lines = tuple(line(each, history.withdrawn, met[each.bot]) for each in places)
         return Report(places, (Stage("Swiss", (Group("", lines),), tuple(byes)),))
+
+    @property
+    def _kept(self) -> tuple[Bye, ...]:
+        return () if self.kept_byes is UNSET else self.kept_byes
 
     def _rounds(self, field: Field) -> int:
         return self.rounds or (len(field.bots) - 1).bit_length()
@@ -97,8 +114,8 @@ def _opponents(history: History) -> defaultdict[str, list[str]]:
     return opponents
 
 
-def _byes(field: Field, history: History) -> list[Bye]:
-    """The rounds that a bot sat out, but for those after the last of one that has withdrawn."""
+def _byes(field: Field, history: History, kept: Sequence[Bye]) -> list[Bye]:
+    """The rounds that a bot sat out, but for those drawn after it withdrew."""
     playing: defaultdict[int, set[str]] = defaultdict(set)
     last: Counter[str] = Counter()
     for meeting in history.meetings:
@@ -109,7 +126,8 @@ def _byes(field: Field, history: History) -> list[Bye]:
         Bye(round, bot)
         for round, bots in sorted(playing.items())
         for bot in field.bots
-        if bot not in bots and (bot not in history.withdrawn or round < last[bot])
+        if bot not in bots
+        and (bot not in history.withdrawn or round < last[bot] or Bye(round, bot) in kept)
     ]
 
 
@@ -126,9 +144,11 @@ def _table(field: Field, history: History, byes: Sequence[Bye]) -> list[Standing
     ]
 
 
-def _pair_round(round: int, field: Field, history: History) -> list[Pairing]:
-    byes = _byes(field, history)
-    table = [each for each in _table(field, history, byes) if each.bot not in history.withdrawn]
+def _pair_round(round: int, field: Field, history: History, kept: Sequence[Bye]) -> list[Pairing]:
+    byes = _byes(field, history, kept)
+    # An audit draws past rounds again, and so checks that a kept bye is one that the draw gave.
+    gone = history.withdrawn - {bye.bot for bye in kept if bye.round >= round}
+    table = [each for each in _table(field, history, byes) if each.bot not in gone]
     table.sort(key=lambda each: -each.points)
     chooser = _Chooser(table, history, Counter(bye.bot for bye in byes))
     return [

@@ -90,7 +90,7 @@ class Tie(Struct, frozen=True):
     matches: tuple[str, ...] = ()
     winner: str = ""
     decided_by: Literal[
-        "", "play", "extra_match", "seed", "bye", "withdrawal", "earlier_result"
+        "", "play", "extra_match", "seed", "bye", "withdrawal", "earlier_result", "attendance"
     ] = ""
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import lcm
+from math import floor, lcm
 
 from msgspec.structs import replace
 
@@ -20,6 +20,7 @@ from arena.v1 import leagues_pb2, seasons_pb2
 from arena.v1.seasons_pb2 import CreateSeasonRequest
 from arena.wire.choices import choice_from_wire
 from arena.wire.formats import format_from_wire
+from arena.wire.times import closing_time
 
 ALLOWANCE_MS = 5 * 60 * 1000
 
@@ -77,7 +78,7 @@ async def _read(store: Store, request: CreateSeasonRequest) -> Season:
         games=_games(request, league, seating),
         allowance_ms=request.allowance_ms if request.HasField("allowance_ms") else ALLOWANCE_MS,
         created=await store.now(),
-        format=_format(request, last),
+        format=_format(request, last).for_new_season(),
         mirrored=league.mirrored,
         seating=seating,
         house=house,
@@ -115,9 +116,9 @@ def _times(request: CreateSeasonRequest) -> tuple[float | None, float | None]:
     if not request.HasField("deadline"):
         return start, None
     deadline = check_time(request.deadline, "the deadline")
-    if start is not None and start < deadline:
+    if start is not None and start < floor(deadline):
         raise InvalidInput("a season cannot start before its deadline")
-    return start, deadline
+    return start, closing_time(deadline)
 
 
 def _games(request: CreateSeasonRequest, league: League, seating: Seating) -> int:

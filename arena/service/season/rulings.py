@@ -1,19 +1,23 @@
 """What the organiser can do to a season after creating it."""
 
 from collections.abc import Callable
+from math import floor
 
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput, OverLimit, Refused, quoted
 from arena.league import Void
+from arena.league.formats import History, Swiss
 from arena.names import is_printable
 from arena.service.access import ORGANISER
 from arena.service.play import challenges
 from arena.service.season import entrants, seasons
+from arena.service.season.history import read_for_report
 from arena.service.season.new_season import check_time
 from arena.service.viewing import matches
 from arena.store import MOST_FIXTURES, Bot, Fixture, Season, Store
 from arena.v1 import matches_pb2, seasons_pb2
+from arena.wire.times import closing_time
 
 _LONGEST_REASON = 500
 
@@ -43,9 +47,17 @@ async def withdraw(store: Store, name: str, bot_name: str, reason: str) -> seaso
     reason = _check_reason(reason)
     if bot.id not in season.withdrawn:
         await _require_entrant(store, season, bot)
-    return await _change(
-        store, season, lambda stored: replace(stored, withdrawn=stored.withdrawn | {bot.id: reason})
-    )
+    has_byes = season.bots and isinstance(season.format, Swiss)
+    meetings = (await read_for_report(store, season)).meetings if has_byes else ()
+
+    def withdrawn(stored: Season) -> Season:
+        format = stored.format
+        if isinstance(format, Swiss):
+            history = History(meetings, withdrawn=frozenset(stored.withdrawn))
+            format = format.keeping_byes_of(bot.id, stored.field, history)
+        return replace(stored, format=format, withdrawn=stored.withdrawn | {bot.id: reason})
+
+    return await _change(store, season, withdrawn)
 
 
 async def extend(
@@ -54,20 +66,20 @@ async def extend(
     """With no bot, the season's own deadline moves."""
     season = await store.seasons.named(name)
     bot = None if bot_name is None else await store.bots.named(bot_name)
-    check_time(deadline, "the deadline")
+    closes = closing_time(check_time(deadline, "the deadline"))
 
     def extended(stored: Season) -> Season:
         if stored.deadline is None:
             raise Refused(f"{quoted(stored.name)} has no deadline")
-        if deadline < stored.deadline:
+        if closes < stored.deadline:
             raise InvalidInput("the new deadline cannot be earlier than the season's")
         if stored.bots:
             raise Refused(f"{quoted(stored.name)} has begun, so its versions are frozen for good")
         if bot:
-            return replace(stored, extensions=stored.extensions | {bot.id: deadline})
-        later = {id: own for id, own in stored.extensions.items() if own > deadline}
-        start = stored.start and max(stored.start, deadline)
-        return replace(stored, deadline=deadline, start=start, extensions=later)
+            return replace(stored, extensions=stored.extensions | {bot.id: closes})
+        later = {id: own for id, own in stored.extensions.items() if own > closes}
+        start = stored.start and max(stored.start, floor(deadline))
+        return replace(stored, deadline=closes, start=start, extensions=later)
 
     if bot and not season.bots:
         await _require_entrant(store, season, bot)
