@@ -1,5 +1,6 @@
 """Claiming the data folder, and the files that `arena up` keeps in it."""
 
+import errno
 import fcntl
 import json
 import os
@@ -36,6 +37,8 @@ def claimed(folder: DataFolder) -> Iterator[int]:
             folder.endpoints.unlink(missing_ok=True)
         except OSError as error:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            if error.errno == errno.ENOSPC:
+                cause = "its disk is full, so free some space on it"
             raise Refused(f"cannot use {folder.path} as the data folder: {cause}") from None
         undo.callback(folder.endpoints.unlink, missing_ok=True)
         yield lock

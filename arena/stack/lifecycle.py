@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from arena.client import Client
 from arena.errors import Refused, Unauthenticated, Unavailable
+from arena.files.disk import full_disk_under
 from arena.samples import samples
 from arena.service import new_token, prepare
 from arena.settings import DataFolder, join_address
@@ -26,7 +27,6 @@ from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import Endpoint
 
 _OUTSIDE_REDIS_SECONDS = 10
-_START_SECONDS = 90
 _PATIENCE_ONCE_ONLINE = 150
 """Failed starts, about five minutes of them: what ran before may be waiting out a full disk."""
 
@@ -82,6 +82,7 @@ def running(
             give_up=interrupts.fail,
             inherited=[lock],
             litter=[folder.endpoints, key_file(folder)],
+            full_disk=partial(full_disk_under, folder),
         )
         try:
             try:
@@ -94,7 +95,7 @@ def running(
                     *(bot_part(name, replace(endpoint, token=bots[name])) for name in bots),
                 )
                 client = undo.enter_context(Client(replace(endpoint, token=organiser)))
-                _await_parts(folder, layout, client, redis_url, bots)
+                _await_parts(folder, layout, client, redis_url, bots, say)
                 _announce(supervisor, folder, layout, security)
             except OSError as error:
                 raise Refused(f"cannot start the arena in {folder.path}: {error}") from None
@@ -115,7 +116,7 @@ def _start_redis(
     if url := os.environ.get("ARENA_REDIS_URL", "").strip():
         return url, _OUTSIDE_REDIS_SECONDS
     command, url = own_redis(folder.path / "redis", find_server(install, say))
-    supervisor.start(redis_part(command))
+    supervisor.start(redis_part(command, folder.path / "redis"))
     return url, float("inf")  # it may have much to load, and the supervisor sees if it dies
 
 
@@ -141,21 +142,27 @@ def _accepted_tokens(
 
 
 def _await_parts(
-    folder: DataFolder, layout: Layout, client: Client, redis_url: str, bots: Collection[str]
+    folder: DataFolder,
+    layout: Layout,
+    client: Client,
+    redis_url: str,
+    bots: Collection[str],
+    say: Callable[[str], None],
 ) -> None:
+    """For as long as they take, since the supervisor gives up on any that keeps failing."""
+
     def check() -> None:
-        for port in (*layout.referee_ports, layout.http_port):
-            if not is_listening(reachable(layout.host), port):
-                raise Unavailable(f"nothing listens on port {port}")
+        ports = {f"referee-{n}": port for n, port in enumerate(layout.referee_ports, start=1)}
+        ports["dashboard"] = layout.http_port
+        host = reachable(layout.host)
+        if deaf := [name for name, port in ports.items() if not is_listening(host, port)]:
+            raise Unavailable(f"not yet listening: {', '.join(deaf)}")
         if absent := set(bots) - {bot.name for bot in client.bots() if bot.online}:
             raise Unavailable(f"not connected: {', '.join(sorted(absent))}")
         if not asyncio.run(_has_runner(redis_url)):
             raise Unavailable("the runner has not reported")
 
-    try:
-        once_available(check, _START_SECONDS)
-    except Unavailable as error:
-        raise Unavailable(f"the arena did not start ({error}): see {folder.path}/logs") from None
+    once_available(check, float("inf"), lambda notice: say(f"{notice} (see {folder.path}/logs)"))
 
 
 async def _has_runner(redis_url: str) -> bool:
@@ -182,7 +189,7 @@ def _announce(
         **({"tls": asdict(security.tls)} if security.tls else {}),
     }
     always = {"up": [os.getpid()], "redis": []}
-    supervisor.patience = _PATIENCE_ONCE_ONLINE
+    supervisor.patience, supervisor.online = _PATIENCE_ONCE_ONLINE, True
     supervisor.publish_pids(
         lambda pids: write_endpoints(folder, {**addresses, "pids": always | pids})
     )

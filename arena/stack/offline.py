@@ -4,8 +4,10 @@ import asyncio
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from arena.errors import NotFound, Refused
+from arena.files.disk import full_disk_under
 from arena.settings import DataFolder
 from arena.stack.folder import claimed, is_claimed
 from arena.stack.interrupts import Interrupts
@@ -35,9 +37,15 @@ def redis_of(folder: DataFolder, say: Callable[[str], None], *, create: bool) ->
     with interrupts.handled(), claimed(folder) as lock:
         command, url = own_redis(data, find_server(say=say))
         logs = folder.path / "logs"
-        supervisor = Supervisor(logs, say=say, give_up=interrupts.fail, inherited=[lock])
+        supervisor = Supervisor(
+            logs,
+            say=say,
+            give_up=interrupts.fail,
+            inherited=[lock],
+            full_disk=partial(full_disk_under, folder),
+        )
         try:
-            supervisor.start(redis_part(command))
+            supervisor.start(redis_part(command, data))
             once_available(lambda: asyncio.run(_ask(url)), float("inf"), say)
             yield url
         finally:

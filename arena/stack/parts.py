@@ -3,11 +3,13 @@
 import os
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from arena.errors import InvalidInput
 from arena.settings import GRPC_PORT, Settings, join_address
+from arena.stack.append_only import damage
 from arena.stack.ports import Ports, reachable
 from arena.stack.security import Security
 from arena.stack.supervisor import Part
@@ -60,9 +62,12 @@ class Layout:
         return join_address(reachable(self.host), port)
 
 
-def redis_part(command: list[str]) -> Part:
+def redis_part(command: list[str], folder: Path) -> Part:
+    explain = partial(damage, folder, Path(command[0]))
     # Redis refuses to start in a locale that is not installed.
-    return Part("redis", "redis", command, {**os.environ, "LC_ALL": "C"}, _REDIS, grace=30)
+    return Part(
+        "redis", "redis", command, {**os.environ, "LC_ALL": "C"}, _REDIS, grace=30, explain=explain
+    )
 
 
 def service_parts(layout: Layout, redis_url: str, data: Path, security: Security) -> list[Part]:

@@ -35,6 +35,8 @@ class Part:
     """Seconds between SIGTERM and SIGKILL."""
     optional: bool = False
     """Once the arena is online, it goes on without this part if need be."""
+    explain: Callable[[str], str] = field(default=lambda _: "", repr=False)
+    """Given its last words after a failed start, a better account of why, if there is one."""
 
 
 @dataclass
@@ -59,9 +61,14 @@ class Supervisor:
         give_up: Callable[[Unavailable], None],
         inherited: Sequence[int] = (),
         litter: Sequence[Path] = (),
+        full_disk: Callable[[], str] = lambda: "",
     ) -> None:
+        """`full_disk` names one, if there is one. A part could not log that as its reason."""
         self.patience = _TRIES
         """After this many failed starts in a row, `give_up` is told why."""
+        self.online = False
+        """Until it is, no part counts as having started: on a slow machine, failing takes long."""
+        self._full_disk, self._disk_was_full = full_disk, False
         self._logs = logs
         self._say = say
         self._give_up = give_up
@@ -102,6 +109,7 @@ class Supervisor:
     def _watch(self) -> None:
         while not self._stopping.wait(_TICK):
             with self._lock:
+                self._watch_disk()
                 for watched in self._watched:
                     self._tend(watched)
                 # A full disk must not end the watch: these are tried again at the next tick.
@@ -110,11 +118,20 @@ class Supervisor:
                         watched.log.trim()
                     self._publish_changes()
 
+    def _watch_disk(self) -> None:
+        full = self._full_disk()
+        if full and not self._disk_was_full:
+            self._say(f"Warning: {full}.")
+        elif self._disk_was_full and not full:
+            self._say("The disk has room again.")
+        self._disk_was_full = bool(full)
+
     def _tend(self, watched: _Watched) -> None:
         if watched.process and not watched.process.is_running:
             status = watched.process.kill()
             watched.process = None
-            if status in _NO_FAILURE or time.monotonic() - watched.started_at > _SETTLED:
+            settled = self.online and time.monotonic() - watched.started_at > _SETTLED
+            if status in _NO_FAILURE or settled:
                 watched.failures = 0
                 self._say(f"{watched.part.name} {_ending(status)}; starting it again.")
             else:
@@ -140,6 +157,10 @@ class Supervisor:
     def _failed(self, watched: _Watched, reason: str) -> None:
         watched.failures += 1
         watched.due_at = time.monotonic() + min(_TICK * watched.failures, _LONGEST_PAUSE)
+        if explained := watched.part.explain(reason):
+            reason = explained
+        elif full := self._full_disk():
+            reason += f", and {full}"
         trouble = f"{watched.part.name} cannot start: {reason} (its log is {watched.log.path})"
         if watched.failures >= self.patience:
             watched.due_at = float("inf")

@@ -1,6 +1,7 @@
 """Formats and their stages, whose messages have the same fields as our values."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -14,7 +15,7 @@ from arena.wire.plain import plain
 
 
 def format_to_wire(format: Format) -> formats_pb2.Format:
-    options = format.options
+    options: Any = format.options
     return formats_pb2.Format(**{options.pop("kind"): options})
 
 

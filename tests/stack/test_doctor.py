@@ -84,6 +84,24 @@ def test_the_command_prints_each_fix_and_fails(redis_server, store, tmp_path):
     assert all(f"Fix: {fix}" in text.stdout for fix in fixes.values())
 
 
+@pytest.mark.parametrize(
+    ("setting", "cause"), [("maxmemory", "maxmemory"), ("min-replicas-to-write", "replicas")]
+)
+def test_parts_that_cannot_report_are_not_said_to_have_stopped(
+    redis_server, store, monkeypatch, tmp_path, setting, cause
+):
+    monkeypatch.setenv("ARENA_REDIS_URL", redis_server.url)
+    redis_server.client.config_set(setting, 1)
+    try:
+        redis, *others = doctor.examine(DataFolder(tmp_path))
+    finally:
+        redis_server.client.config_set(setting, 0)
+    holds(redis, "failed", cause)
+    assert {each.check: each.state for each in others} == dict.fromkeys(
+        ("workers", "referee", "certificate", "sandbox"), "skipped"
+    )
+
+
 @pytest.mark.parametrize("frozen", [False, True])
 def test_without_redis_it_says_so_and_keeps_the_password(monkeypatch, tmp_path, frozen):
     monkeypatch.setattr(doctors_store, "TIMEOUT_SECONDS", 0.2)

@@ -85,6 +85,28 @@ def test_with_more_patience_a_part_outlasts_its_trouble(watch, tmp_path):
     eventually((tmp_path / "up").exists)
 
 
+def test_a_part_that_fails_slowly_is_given_up_unless_the_arena_is_online(watch, monkeypatch):
+    monkeypatch.setattr("arena.stack.supervisor._SETTLED", 0)
+    watch.start(shell("slow", "echo no licence; exit 3"))
+    assert "slow cannot start: no licence" in str(watch.failures.get(timeout=60))
+    watch.supervisor.online = True
+    watch.start(shell("settled", "exit 3"))
+    eventually(lambda: watch.said.count("settled exited with status 3; starting it again.") > 3)
+    assert watch.failures.empty()
+
+
+def test_a_disk_that_fills_is_named_once_and_so_is_its_having_room(tmp_path):
+    said, looks = [], iter(["", "it is full", "it is full"])
+    supervisor = Supervisor(
+        tmp_path, say=said.append, give_up=said.append, full_disk=lambda: next(looks, "")
+    )
+    try:
+        eventually(lambda: len(said) == 2)
+    finally:
+        supervisor.stop(threading.Event())
+    assert said == ["Warning: it is full.", "The disk has room again."]
+
+
 def test_a_stage_ends_before_the_next_is_asked_to_even_if_it_was_frozen(watch, tmp_path):
     script = "trap 'sleep {1}; echo {0} >> order; exit' TERM; touch {0}; sleep 100 & wait"
     watch.start(

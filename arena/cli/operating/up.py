@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_OUTAGE_SECONDS = 60
 _INVITATION = """
 The ladder is on the web at {http}
 Bots connect to {referees}
@@ -123,7 +122,7 @@ def up(
 def _play_opening(stack: "Stack", as_json: bool, always_print: bool) -> None:
     from arena.stack import once_available, opening_season
 
-    season = once_available(lambda: opening_season(stack.client), _OUTAGE_SECONDS)
+    season = once_available(lambda: opening_season(stack.client), float("inf"), _say)
     if not is_finished(season):
         _say("The sample bots are playing the opening season.")
         name = season.name
@@ -137,7 +136,7 @@ def _invite(stack: "Stack", folder: Path, is_default: bool) -> None:
     from arena.stack import once_available
 
     out.print()
-    ladder = stack.read(lambda client: once_available(client.ladder, float("inf")))
+    ladder = stack.read(lambda client: once_available(client.ladder, float("inf"), _say))
     print_ladder(ladder, as_json=False)
 
     setup = ""

@@ -3,19 +3,22 @@
 import asyncio
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 from arena.errors import NotFound, Unavailable
 from arena.settings import DataFolder
+from arena.stack.append_only import damage, ends_in_zeros
 from arena.stack.doctor.findings import Check, Finding
 from arena.stack.folder import is_claimed
-from arena.stack.redis_server import own_redis
+from arena.stack.redis_server import find_server, own_redis
 from arena.store import Store
-from arena.store.database import TIMEOUT_SECONDS
+from arena.store.database import TIMEOUT_SECONDS, Database, connect
 from arena.store.health import Health
 from arena.store.runners import Runner
+from arena.store.write_probe import write_refusal
 from arena.wire.certificate import is_local
 
 REDIS, WORKERS = Check("redis"), Check("workers")
@@ -28,6 +31,8 @@ class Survey(NamedTuple):
     referees: list[str]
     """The addresses that they advertise."""
     runners: list[Runner]
+    refusal: str = ""
+    """Why Redis takes no writes, if it takes none. No part can then report that it is alive."""
 
 
 def survey(folder: DataFolder) -> Survey:
@@ -42,7 +47,9 @@ def survey(folder: DataFolder) -> Survey:
 def check_redis(found: Survey) -> Iterator[Finding]:
     for warning in found.health.warnings:
         yield REDIS.failed_with(warning, "set ARENA_REDIS_URL to the primary server")
-    if not found.health.warnings:
+    if found.refusal and not found.health.warnings:
+        yield REDIS.failed_with(found.refusal, "see its log")
+    elif not found.health.warnings:
         yield REDIS.ok(f"{found.health.server}, with an append-only file and no eviction")
     url = urlsplit(found.url)
     password = url.password or parse_qs(url.query).get("password")
@@ -62,6 +69,15 @@ def check_workers(found: Survey) -> Finding:
     )
 
 
+def check_stopped_redis(folder: DataFolder) -> Iterator[Finding]:
+    """What would keep the folder's own Redis from starting. For when none is running there."""
+    if ends_in_zeros(data := folder.path / "redis"):
+        server = None
+        with suppress(Unavailable):
+            server = find_server(install=False)
+        yield REDIS.failed_with(damage(data, server), "restore a backup")
+
+
 def _own_url(folder: DataFolder) -> str:
     try:
         running = is_claimed(folder)
@@ -75,9 +91,11 @@ def _own_url(folder: DataFolder) -> str:
 
 
 async def _read(url: str) -> Survey:
-    async with Store.at(url) as store:
+    database = Database(connect(url))
+    async with Store(database) as store:
         health = await store.health()
         await store.check_format(mark=False)
         referees = sorted(referee.address for referee in await store.referees.live())
         runners = sorted(await store.runners.live(), key=lambda runner: runner.name)
-        return Survey(url, health, await store.nudges.workers(), referees, runners)
+        workers = await store.nudges.workers()
+        return Survey(url, health, workers, referees, runners, await write_refusal(database))

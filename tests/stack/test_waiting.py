@@ -1,0 +1,35 @@
+from types import SimpleNamespace
+
+import pytest
+
+from arena.errors import Unavailable
+from arena.stack import once_available, waiting
+
+
+@pytest.fixture
+def slow_part(monkeypatch, clock):
+    """It answers after five minutes, on a clock that only sleeping moves."""
+    ready = clock() + 300
+
+    def sleep(seconds):
+        clock.seconds += seconds
+
+    def call():
+        if clock() < ready:
+            raise Unavailable("not yet")
+        return "up"
+
+    monkeypatch.setattr(waiting, "time", SimpleNamespace(monotonic=clock, sleep=sleep))
+    return call
+
+
+def test_a_long_wait_is_never_silent_for_long(slow_part):
+    said = []
+    assert once_available(slow_part, float("inf"), said.append) == "up"
+    assert said[0] == "Waiting (5 s so far): not yet"
+    assert 19 <= len(said) <= 20
+
+
+def test_a_wait_with_a_limit_ends_with_the_last_cause(slow_part):
+    with pytest.raises(Unavailable, match="not yet"):
+        once_available(slow_part, 10)
