@@ -101,7 +101,7 @@ async def test_walkovers_and_the_house_verify_in_a_season_that_has_not_finished(
     assert (heading.state, found.games, found.walkovers, found.unplayed) == ("playing", 1, 3, 2)
 
 
-@pytest.mark.parametrize("format", [Knockout(0), Groups(2, extra_matches=0)])
+@pytest.mark.parametrize("format", [Knockout(0), Groups(2, extra_matches=0), Swiss(1), Gauntlet(2)])
 async def test_bots_that_never_connected_are_last_in_a_season_and_its_archive(stage, save, format):
     await stage.season("xaby", format=format, games=1, allowance=1)
     await stage.connect("ab")
@@ -109,7 +109,7 @@ async def test_bots_that_never_connected_are_last_in_a_season_and_its_archive(st
         await stage.finish_all()
         await stage.wait(2)
     places = [(line["bot"], line["place"]) for line in (await stage.show())["standings"]]
-    assert places[2:] == [("x", 3), ("y", 3)]
+    assert [bot for bot, place in places if place > 2] == ["x", "y"]
     heading, _, report, _ = audit(path := await save())
     assert [(heading.names[line.bot], line.place) for line in report.standings] == places
     assert lines_of(path)[0]["format"] == 2

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from arena.league.formats.values import Meeting
+from arena.league.table import Standing
 
 
 def no_shows(meetings: Iterable[Meeting]) -> set[str]:
@@ -17,3 +18,8 @@ def no_shows(meetings: Iterable[Meeting]) -> set[str]:
             for at, bot in enumerate(meeting.bots):
                 (absent if game.last(at) and not game.deals else present).add(bot)
     return absent - present
+
+
+def is_no_show(line: Standing) -> bool:
+    """The same, for a format that keeps only totals: it has lost, with no score and no fault."""
+    return bool(line.lost) and not (line.won or line.drawn or line.faults or line.score_difference)

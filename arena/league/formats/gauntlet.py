@@ -1,9 +1,14 @@
 """One or more challengers against the field."""
 
 from collections.abc import Iterator, Sequence
+from typing import Self
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from arena.errors import InvalidInput
 from arena.league.fixtures import in_rounds
+from arena.league.formats.attendance import is_no_show
 from arena.league.formats.base import BaseFormat, check_range
 from arena.league.formats.tables import line, ranked, withdrawn_last
 from arena.league.formats.values import Field, Group, History, Pairing, Report, Stage
@@ -13,20 +18,26 @@ class Gauntlet(BaseFormat, frozen=True, tag="gauntlet"):
     """The top seeds are the challengers. They all meet the same opponents, and never each other."""
 
     title = "gauntlet"
+    set_by_arena = ("no_shows_last",)
 
     challengers: int = 1
     cycles: int = 1
+    no_shows_last: bool | UnsetType = UNSET
+    """Whether a bot that never came is placed below the others, though it conceded no score."""
 
     def __post_init__(self) -> None:
         check_range("challengers", self.challengers, 1)
         check_range("cycles", self.cycles, 1)
+
+    def for_new_season(self) -> Self:
+        return replace(self, no_shows_last=True)
 
     def led_by(
         self, challengers: Sequence[str], bots: Sequence[str]
     ) -> tuple["Gauntlet", tuple[str, ...]]:
         """The gauntlet of these challengers, whether or not they are in `bots`, and its seeds."""
         seeds = tuple(dict.fromkeys([*challengers, *bots]))
-        return Gauntlet(len(set(challengers)), self.cycles), seeds
+        return replace(self, challengers=len(set(challengers))), seeds
 
     def check(self, field: Field) -> None:
         others, least = len(field.bots) - self.challengers, field.per_match - 1
@@ -55,7 +66,12 @@ class Gauntlet(BaseFormat, frozen=True, tag="gauntlet"):
         challengers = set(field.bots[: self.challengers])
         table = ranked(
             history.standings,
-            lambda each: (each.bot in history.withdrawn, each.bot not in challengers, each.place),
+            lambda each: (
+                each.bot in history.withdrawn,
+                self.no_shows_last is True and is_no_show(each),
+                each.bot not in challengers,
+                each.place,
+            ),
         )
         groups = []
         for name, challenges in (("Challengers", True), ("Field", False)):

@@ -9,6 +9,7 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
+from arena.league.formats.attendance import is_no_show
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.matching import pair_off
 from arena.league.formats.seats import seat_balance, seated
@@ -23,17 +24,22 @@ _SEAT_LEAD = 2
 class Swiss(BaseFormat, frozen=True, tag="swiss"):
     title = "Swiss"
     follows_results = True
-    set_by_arena = ("kept_byes",)
+    set_by_arena = ("kept_byes", "no_shows_last")
 
     rounds: int | None = None
     """If not given, as many as a knockout would have."""
     kept_byes: tuple[Bye, ...] | UnsetType = UNSET
     """Those that bots had when they withdrew. The fixtures cannot tell whether such a bot sat a
     round out, or had gone before it was drawn."""
+    no_shows_last: bool | UnsetType = UNSET
+    """Whether a bot that never came is placed below the others, whatever its byes and opponents."""
 
     def __post_init__(self) -> None:
         if self.rounds is not None:
             check_range("rounds", self.rounds, 1)
+
+    def for_new_season(self) -> Self:
+        return replace(self, no_shows_last=True)
 
     def check_match(self, per_match: int) -> None:
         check_head_to_head(per_match, "a Swiss pairs each bot with one opponent of like points")
@@ -84,6 +90,7 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
             table,
             lambda each: (
                 each.bot in history.withdrawn,
+                self.no_shows_last is True and is_no_show(each),
                 -each.points,
                 -met[each.bot],
                 -each.score_difference,

@@ -1,4 +1,4 @@
-"""Bots that never come to a knockout or a play-off."""
+"""Bots that never come to their matches."""
 
 from random import Random
 
@@ -6,14 +6,16 @@ import pytest
 from msgspec.structs import replace
 
 from arena.league import GameResult
-from arena.league.formats import Groups, Knockout
+from arena.league.formats import Gauntlet, Groups, Knockout, Swiss
 from tests.league.formats.playing import Season, by_seed, result_of
 
 
 def without(*absent):
     def judge(bots):
         if set(bots).isdisjoint(absent):
-            return by_seed(bots)
+            (game,) = (result := by_seed(bots)).games
+            scores = tuple(1500 // place for place in game.places)
+            return replace(result, games=(replace(game, scores=scores),))
         places = tuple(1 + (bot in absent) for bot in bots)
         return replace(result_of(bots, places), games=(GameResult(places, (0, 0), 0, False),))
 
@@ -67,7 +69,7 @@ def test_a_group_that_nobody_came_to_gives_the_lowest_seeds():
     assert set(season.qualified[:2]) == {"2", "3"}
 
 
-@pytest.mark.parametrize("format", [Knockout(1), Groups(extra_matches=0)])
+@pytest.mark.parametrize("format", [Knockout(1), Groups(extra_matches=0), Swiss(), Gauntlet()])
 def test_whoever_stays_away_is_placed_below_all_who_came(format):
     for seed in range(100):
         random = Random(seed)
