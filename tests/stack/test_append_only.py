@@ -53,5 +53,5 @@ def test_a_file_with_other_damage_is_copied_before_it_is_cut(folder):
     damaged = file_of(folder).read_bytes().replace(b"$4\r\nlast", b"?4\r\nlast")
     file_of(folder).write_bytes(damaged)
     assert keys_after_running(refusal(folder), folder) == [b"first"]
-    (copy,) = folder.path.glob("redis/*.damaged/*.incr.aof")
+    (copy,) = folder.path.glob("redis/appendonlydir/*.damaged")
     assert copy.read_bytes() == damaged
