@@ -73,6 +73,8 @@ services:
       - /data
       - --appendonly
       - "yes"
+      - --aof-load-truncated
+      - "no"
       - --appendfsync
       - always
       - --save

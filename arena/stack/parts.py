@@ -9,7 +9,7 @@ from typing import Self
 
 from arena.errors import InvalidInput
 from arena.settings import GRPC_PORT, Settings, join_address
-from arena.stack.append_only import damage
+from arena.stack.append_only import damage, drop_torn_transaction
 from arena.stack.ports import Ports, reachable
 from arena.stack.security import Security
 from arena.stack.supervisor import Part
@@ -63,10 +63,15 @@ class Layout:
 
 
 def redis_part(command: list[str], folder: Path) -> Part:
-    explain = partial(damage, folder, Path(command[0]))
-    # Redis refuses to start in a locale that is not installed.
     return Part(
-        "redis", "redis", command, {**os.environ, "LC_ALL": "C"}, _REDIS, grace=30, explain=explain
+        "redis",
+        "redis",
+        command,
+        {**os.environ, "LC_ALL": "C"},  # Redis refuses to start in a locale that is not installed.
+        _REDIS,
+        grace=30,
+        explain=partial(damage, folder, Path(command[0])),
+        prepare=partial(drop_torn_transaction, folder),
     )
 
 

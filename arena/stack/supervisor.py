@@ -37,6 +37,8 @@ class Part:
     """Once the arena is online, it goes on without this part if need be."""
     explain: Callable[[str], str] = field(default=lambda _: "", repr=False)
     """Given its last words after a failed start, a better account of why, if there is one."""
+    prepare: Callable[[], None] = field(default=lambda: None, repr=False)
+    """Called before each start."""
 
 
 @dataclass
@@ -143,6 +145,7 @@ class Supervisor:
         part = watched.part
         watched.started_at = time.monotonic()
         watched.log.begin_run()
+        part.prepare()
         try:
             watched.process = GuardedProcess(
                 part.command,

@@ -99,4 +99,5 @@ async def test_a_bot_that_leaves_meanwhile_loses_no_rated_game(ladder, store):
     assert (result.match, [game.rated for game in result.games]) == ("0-1", [False] * 4)
     record, _ = unseal(await matches.record(store, "0-1"))
     verify(record)
+    assert [result.entrants[player].bot for player in record.absent] == [ladder.ids["a"]]
     assert record.reason.startswith("it gave way to a season or a trial, and then a did not")

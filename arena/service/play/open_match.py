@@ -103,12 +103,23 @@ class OpenMatch:
             raise LeaseLost
 
     def outcome(
-        self, match: Match, ended: float, absent: Collection[int] = (), reason: str = ""
+        self,
+        match: Match,
+        ended: float,
+        absent: Collection[int] = (),
+        reason: str = "",
+        *,
+        excused: bool = False,
     ) -> tuple[Result, bytes]:
-        """The result of the match, and its record."""
+        """The result of the match, and its record. An `excused` absence moves no rating."""
         record = match.end(absent, reason)
         data, digest = seal(record)
-        return replace(as_recorded(self._result(ended), record), digest=digest), data
+        result = as_recorded(self._result(ended), record)
+        games = tuple(
+            replace(game, rated=False) if excused and recorded.forfeit == reason else game
+            for game, recorded in zip(result.games, record.games, strict=True)
+        )
+        return replace(result, games=games, digest=digest), data
 
     async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
         """`keep_days` is for the record of a match that is no season's."""

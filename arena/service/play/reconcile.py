@@ -122,15 +122,16 @@ async def _forfeit(
     record_days: int = 0,
     excused: bool = False,
 ) -> None:
-    """A match that is `excused` waited for our sake. All leave it, which moves no rating."""
+    """A match that is `excused` was waiting for our sake."""
     try:
         opened = await OpenMatch.open(store, Lease(match, 0))
         absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
         reason = _why_absent([opened.bots[player] for player in absent], allowance, withdrawn)
         if excused:
-            absent = list(range(len(opened.terms.entrants)))
             reason = f"it gave way to a season or a trial, and then {reason}"
-        outcome = opened.outcome(opened.match(), opened.progress.now, absent, reason)
+        outcome = opened.outcome(
+            opened.match(), opened.progress.now, absent, reason, excused=excused
+        )
         await opened.finish(*outcome, keep_days=record_days)
         log.info("walkover", match=match, reason=reason)
     except LeaseLost:
