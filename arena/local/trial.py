@@ -1,6 +1,7 @@
 """An upload's trial: `check`, with the bot's seats in sandboxes, and a verdict on what it finds."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -103,7 +104,7 @@ def _own_slot() -> Iterator[Slot]:
     runtime, limits = Runtime.from_environment(), SandboxLimits.from_environment()
     with LoopThread() as loop:
         problem = loop.call(probe(runtime, limits))
-    if problem:
+    if sys.platform != "linux" or problem:
         raise Unavailable(f"this machine cannot make a sandbox, as {problem}")
     with TemporaryDirectory(prefix="arena-") as folder:
         yield Slot(max(os.sched_getaffinity(0)), runtime, limits, Path(folder))
