@@ -10,6 +10,7 @@ from typing import Self
 from arena.errors import Unavailable
 from arena.wire.pem import read_certificates
 
+HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _PROBE_SECONDS = 1
 _NOT_YET_VALID, _EXPIRED, _WRONG_HOST, _WRONG_IP = 9, 10, 62, 64
 """OpenSSL's codes for a certificate that it rejects."""
@@ -36,7 +37,7 @@ class Tls:
         return read_certificates(self.ca, "the CA file") if self.ca else None
 
     def context(self) -> ssl.SSLContext:
-        """One that judges a certificate as gRPC does."""
+        """One that judges a certificate as gRPC does, but that with no `ca` trusts the system's."""
         context = ssl.create_default_context(cadata=self.authorities())
         context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
         return context
@@ -66,7 +67,27 @@ def diagnose(address: str, tls: Tls | None) -> Mismatch | None:
             return Mismatch(f"the arena at {address} does not speak TLS: use grpc://{address}")
     except (OSError, OverflowError, ValueError):
         pass
+    else:
+        if tls and not tls.ca and _grpc_distrusts(address, name):
+            return Mismatch(
+                f"the certificate of {address} is signed by a CA that this system trusts, but gRPC "
+                "has a list of its own: set ARENA_TLS_CA to the file of that CA"
+            )
     return None
+
+
+def _grpc_distrusts(address: str, name: str) -> bool:
+    """It is asked again, since the last failure may have been that of a referee still starting."""
+    import grpc
+
+    options = [("grpc.ssl_target_name_override", name), ("grpc.enable_http_proxy", 0)]
+    with grpc.secure_channel(address, grpc.ssl_channel_credentials(), options) as channel:
+        check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(HEALTH_CHECK)
+        try:
+            check(b"", timeout=2 * _PROBE_SECONDS)
+        except grpc.RpcError as error:
+            return "CERTIFICATE_VERIFY_FAILED" in (error.details() or "")
+    return False
 
 
 def objection(error: ssl.SSLCertVerificationError, name: str, tls: Tls) -> str:

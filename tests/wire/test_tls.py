@@ -82,6 +82,13 @@ def test_a_wrong_ca_is_named(ca, serve, tmp_path):
     assert "set ARENA_TLS_CA" in refusal(Endpoint((address,), tls=Tls()))
 
 
+def test_a_ca_that_only_the_system_trusts_is_named(ca, serve, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", ca.file)
+    line = refusal(Endpoint((serve(*ca.issue("127.0.0.1")),), tls=Tls()))
+    assert "this system trusts" in line
+    assert "set ARENA_TLS_CA" in line
+
+
 @pytest.mark.parametrize(("days", "cause"), [((-2, -1), "has expired"), ((1, 2), "not valid yet")])
 def test_a_certificate_that_is_out_of_date_is_named_at_both_ends(ca, serve, days, cause):
     files = ca.issue("127.0.0.1", days=days)
