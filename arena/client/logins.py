@@ -20,14 +20,14 @@ def check_can_save(path: Path) -> None:
     trial.unlink()
 
 
-def save_login(endpoint: Endpoint, *, is_bot: bool) -> None:
+def save_login(endpoint: Endpoint, *, is_bot: bool, given: bool = False) -> None:
     """With a copy of the CA, since the file that was named may be in a downloads folder."""
     tls, path, ca = endpoint.tls or Tls(), Login.path(), None
     if authorities := tls.authorities():
         # Under a name of its own, so that the last login stays whole until this one replaces it.
         ca = path.with_name(f"ca-{sha256(authorities.encode()).hexdigest()[:12]}.pem")
         _write(ca, authorities.encode())
-    login = Login(endpoint.url, endpoint.token, is_bot, str(ca or ""), tls.name)
+    login = Login(endpoint.url, endpoint.token, is_bot, str(ca or ""), tls.name, given)
     _write(path, msgspec.json.encode(login))
     _remove_authorities(but=ca)
 
@@ -35,7 +35,8 @@ def save_login(endpoint: Endpoint, *, is_bot: bool) -> None:
 def replace_token(path: Path, token: str) -> None:
     """In the login, or in the data folder's file."""
     if path == Login.path() and (login := Login.read()):
-        _write(path, msgspec.json.encode(msgspec.structs.replace(login, token=token)))
+        rotated = msgspec.structs.replace(login, token=token, given=False)
+        _write(path, msgspec.json.encode(rotated))
     else:
         _write(path, f"{token}\n".encode())
 

@@ -17,6 +17,8 @@ class Login(msgspec.Struct, frozen=True):
     """The path of a copy of the arena's private CA."""
     name: str = ""
     """The name in the arena's certificate, if the URL has another."""
+    given: bool = False
+    """Whether the user gave the token, and so has another copy of it."""
 
     def __repr__(self) -> str:
         return f"Login({self.url!r})"

@@ -160,3 +160,37 @@ def test_a_rotation_whose_reply_is_lost_locks_nobody_out(service, entrant, url, 
         relay.loses_reply_to = lambda request: call.encode() in request
         assert entrant.run("token", "rotate")[0] == 1
         assert entrant.json("whoami")["name"] == call
+
+
+def test_signing_up_shows_the_token(service, entrant, url):
+    service.client.set_registration("open")
+    assert entrant.text("login", url, "--name", "Shown").count(Login.read().token) == 1
+    assert entrant.json("login", url, "--name", "Told")["token"] == Login.read().token
+    assert Login.read().token not in entrant.text("whoami", "--json")
+
+
+@pytest.mark.parametrize("at_terminal", [False, True])
+@pytest.mark.parametrize("leaving", ["logout", "login", "sign-up"])
+def test_the_only_copy_of_a_token_is_not_lost_without_a_warning(
+    service, entrant, url, monkeypatch, leaving, at_terminal
+):
+    service.client.set_registration("open")
+    name = f"{leaving} {at_terminal}"
+    token = entrant.json("login", url, "--name", name)["token"]
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: at_terminal)
+    command = {
+        "logout": ["logout"],
+        "login": ["login", url, "--token", service.token],
+        "sign-up": ["login", url, "--name", f"{name} again"],
+    }
+    status, _, err = entrant.run(*command[leaving])
+    assert (status, err.count("its only copy"), token in err) == (0, 1, at_terminal)
+
+
+def test_a_token_that_the_user_gave_needs_no_warning_until_it_is_rotated(service, entrant, url):
+    token = service.client.add_owner("Giver").token
+    entrant.text("login", url, "--token", token)
+    assert entrant.run("logout")[2] == ""
+    entrant.text("login", url, "--token", token)
+    entrant.text("token", "rotate")
+    assert "its only copy" in entrant.run("logout")[2]

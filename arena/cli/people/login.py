@@ -10,7 +10,7 @@ import typer
 
 from arena.cli.options import connect
 from arena.cli.output import Json, err, out, print_json
-from arena.errors import Unauthenticated
+from arena.errors import InvalidInput, Unauthenticated
 
 if TYPE_CHECKING:
     from arena.v1.owners_pb2 import GetCallerResponse, Holder
@@ -65,13 +65,20 @@ def login(
     if name is not None:
         with connect(endpoint) as client:
             endpoint = replace(endpoint, token=client.sign_up(name, code=code).token)
-        save_login(endpoint, is_bot=False)  # At once, since the arena will not tell it again.
+        # At once, since the arena will not tell it again.
+        if not as_json:
+            out.print("Signed up. Your token is shown only this once, so keep a copy:\n")
+            out.print(f"  {endpoint.token}\n", style="bold")
+        _warn_of_losing_token()
+        save_login(endpoint, is_bot=False)
     else:
         endpoint = replace(endpoint, token=_checked(token or _ask_for_token()))
     with connect(endpoint) as client:
         caller = client.whoami()
-    save_login(endpoint, is_bot=caller.holder.HasField("bot"))
-    _print_caller(caller, replace(endpoint, kept_in=Login.path()), as_json)
+    _warn_of_losing_token(unless=endpoint.token)
+    save_login(endpoint, is_bot=caller.holder.HasField("bot"), given=name is None)
+    new = {} if name is None else {"token": endpoint.token}
+    _print_caller(caller, replace(endpoint, kept_in=Login.path()), as_json, **new)
     _warn_if_overridden()
 
 
@@ -83,6 +90,7 @@ def logout(as_json: Json = False) -> None:
     """
     from arena.client.logins import forget_login
 
+    _warn_of_losing_token()
     forgotten = forget_login()
     if as_json:
         print_json({"forgotten": forgotten})
@@ -120,7 +128,28 @@ def _checked(token: str) -> str:
     return token
 
 
-def _print_caller(caller: "GetCallerResponse", endpoint: "Endpoint", as_json: bool) -> None:
+def _warn_of_losing_token(unless: str = "") -> None:
+    """It asks nothing, since a script may be running us. Nor does it put a token in a log."""
+    from arena.wire.login import Login
+
+    try:
+        last = Login.read()
+    except InvalidInput:
+        return
+    if not last or last.given or last.token == unless:
+        return
+    warning = f"Warning: this forgets your token for {last.url}, and may lose its only copy."
+    if sys.stderr.isatty():
+        err.print(f"{warning} To log in there again, keep it:\n", style="yellow")
+        err.print(f"  {last.token}\n", style="bold")
+    else:
+        cure = "If you kept none, the organiser can make another with `arena token rotate`."
+        err.print(f"{warning} {cure}", style="yellow")
+
+
+def _print_caller(
+    caller: "GetCallerResponse", endpoint: "Endpoint", as_json: bool, **more: str
+) -> None:
     holder, source = caller.holder, str(endpoint.kept_in or "ARENA_TOKEN")
     owner = caller.owner
     owned = {"quota": owner.quota, "bots": list(owner.bots)} if owner.name else {}
@@ -129,7 +158,7 @@ def _print_caller(caller: "GetCallerResponse", endpoint: "Endpoint", as_json: bo
             "role": holder.WhichOneof("who"),
             "name": holder.bot or holder.owner or holder.person,
         }
-        print_json({"url": endpoint.url, **who, **owned, "token_in": source})
+        print_json({"url": endpoint.url, **who, **owned, "token_in": source, **more})
         return
     out.print(f"You are {holder_in_words(holder)} at {endpoint.url}, by the token in {source}")
     if owned:
