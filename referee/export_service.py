@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from arena.limits import MIB
 from arena.service.access import require_organiser, require_token
 from arena.service.exporting import exports, grades, sources
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import exports_pb2, exports_pb2_grpc
+from arena.wire.channels import in_chunks
 from referee.gate import Context, caller
 from referee.handlers import Handlers
 
@@ -34,7 +34,8 @@ class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
         require_organiser(caller.get())
         async for part in sources.sources(self.store, self.folder, request.season):
             if isinstance(part, bytes):
-                yield exports_pb2.GetSourcesResponse(chunk=part)
+                for chunk in in_chunks(part):
+                    yield exports_pb2.GetSourcesResponse(chunk=chunk)
             else:
                 yield exports_pb2.GetSourcesResponse(source=part)
 
@@ -43,5 +44,5 @@ class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
     ) -> AsyncIterator[exports_pb2.GetArchiveResponse]:
         require_token(caller.get())
         async for data in exports.archive(self.store, request.season):
-            for start in range(0, len(data), MIB):
-                yield exports_pb2.GetArchiveResponse(chunk=data[start : start + MIB])
+            for chunk in in_chunks(data):
+                yield exports_pb2.GetArchiveResponse(chunk=chunk)

@@ -1,19 +1,24 @@
 """Getting a call to a referee that answers, and its failure back as an `ArenaError`."""
 
+import threading
+import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import grpc
 
 from arena.errors import ArenaError, Unavailable
-from arena.wire.channels import SILENCE_SECONDS, open_channel
+from arena.wire.channels import PING_SECONDS, SILENCE_SECONDS, open_channel
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
-from arena.wire.tls import diagnose
+from arena.wire.tls import HEALTH_CHECK as HEALTH_CHECK
+from arena.wire.tls import Mismatch, diagnose
 
 Answer = TypeVar("Answer")
 
-HEALTH_CHECK = "/grpc.health.v1.Health/Check"
+_HEARTBEAT_SECONDS = PING_SECONDS / 4
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 2.0
 _NO_ANSWER = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -34,11 +39,12 @@ class Connection:
         self._channels: dict[str, grpc.Channel] = {}
 
     def read(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
-        """Make a call that changes nothing, at one referee after another if need be."""
+        """Make a call that is safe to repeat, at one referee after another if need be."""
         failure = None
         for address, channel in self._answering():
             try:
-                return call(channel)
+                with _heartbeat(channel):
+                    return call(channel)
             except grpc.RpcError as error:
                 failure = self._explain(error, address)
                 if not isinstance(failure, Unavailable):
@@ -49,7 +55,8 @@ class Connection:
         """Make a call at most once."""
         for address, channel in self._answering():
             try:
-                return call(channel)
+                with _heartbeat(channel):
+                    return call(channel)
             except grpc.RpcError as error:
                 failure = self._explain(error, address)
             if isinstance(failure, Unavailable):
@@ -57,6 +64,25 @@ class Connection:
                 raise Unavailable(f"{cause}; see whether the change was made before trying again")
             raise failure
         raise self._unreachable()
+
+    def insist(
+        self,
+        call: Callable[[grpc.Channel], Answer],
+        patience: float,
+        waiting: Callable[[Unavailable], object],
+    ) -> Answer:
+        """As `read`, and again until `patience` seconds after the first failure."""
+        deadline, pause = None, _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                return self.read(call)
+            except Unavailable as error:
+                deadline = deadline or time.monotonic() + patience
+                if isinstance(error, Mismatch) or time.monotonic() >= deadline:
+                    raise
+                waiting(error)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
     def close(self) -> None:
         while self._channels:
@@ -106,3 +132,26 @@ class Connection:
             f"cannot reach an arena at {' or '.join(self.endpoint.addresses)}: "
             "if it is not just restarting, start one with `arena up`, or check ARENA_URL"
         )
+
+
+@contextmanager
+def _heartbeat(channel: grpc.Channel) -> Iterator[None]:
+    """Keep the referee hearing from us while a call lasts.
+
+    It pings a connection that has gone quiet. On a slow link that ping would wait behind a long
+    answer, and the referee would take us for dead.
+    """
+
+    def beat() -> None:
+        with suppress(ValueError):  # The channel has been closed.
+            while not done.wait(_HEARTBEAT_SECONDS):
+                with suppress(grpc.RpcError):
+                    check(b"", timeout=_HEARTBEAT_SECONDS)
+
+    check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(HEALTH_CHECK)
+    done = threading.Event()
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,5 +1,6 @@
 """Channels, and the settings by which both ends notice within seconds that one has gone silent."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import grpc
@@ -9,6 +10,8 @@ from arena.wire.tls import Tls
 PING_SECONDS = 2
 SILENCE_SECONDS = 2 * PING_SECONDS + 1
 """A connection that carries nothing for this long has been closed by both ends."""
+
+_CHUNK_BYTES = 64 * 1024
 
 _KEEPALIVE = [
     ("grpc.keepalive_time_ms", PING_SECONDS * 1000),
@@ -38,10 +41,22 @@ SERVER_OPTIONS = [
 ]
 
 
+def in_chunks(data: bytes) -> Iterator[bytes]:
+    """For a long answer, of which a client lets one message and 64 KiB be on their way.
+
+    More could fill a proxy before a slow link, and a socket that takes nothing for as long as a
+    ping may wait is closed.
+    """
+    return (data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
+
+
 def open_channel(address: str, tls: Tls | None) -> grpc.Channel:
+    """For calls other than play, whose answers may be long."""
+    # gRPC sizes its window by pings, which on a slow link time out behind the data.
+    options = [*_options(address, tls), ("grpc.http2.bdp_probe", 0)]
     if not tls:
-        return grpc.insecure_channel(address, _options(address, tls))
-    return grpc.secure_channel(address, _credentials(tls), _options(address, tls))
+        return grpc.insecure_channel(address, options)
+    return grpc.secure_channel(address, _credentials(tls), options)
 
 
 def open_aio_channel(address: str, tls: Tls | None) -> grpc.aio.Channel:
