@@ -11,7 +11,7 @@ from arena.service.uploading.submission import Intake
 from arena.store import Bot, Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import uploads_pb2, uploads_pb2_grpc
-from referee.gate import Context, caller, check_size, first_message
+from referee.gate import Context, caller, check_size, first_message, token_of
 from referee.handlers import Reader
 
 _LEAST_CHUNK_BYTES = 1024
@@ -32,7 +32,8 @@ class UploadService(Reader, uploads_pb2_grpc.UploadServiceServicer):
             raise InvalidInput("an upload must begin with its header")
         check_size(first, "header")
         size = first.header.size
-        submission = await self._intake.submit(sender, first.header, _chunks(context, size))
+        token, chunks = token_of(context), _chunks(context, size)
+        submission = await self._intake.submit(sender, token, first.header, chunks)
         yield uploads_pb2.SubmitBotResponse(received_bytes=size, submission=submission)
 
     async def GetVersion(

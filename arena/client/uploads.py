@@ -1,6 +1,8 @@
 """The calls about uploaded bots."""
 
 import dataclasses
+import itertools
+import secrets
 import time
 from collections.abc import Callable
 from os import PathLike
@@ -13,7 +15,7 @@ import grpc
 
 from arena.client.calls import Calls
 from arena.client.values import text
-from arena.errors import ArenaError, Refused
+from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import offered_by
 from arena.files.uploads import pack
 from arena.limits import limits
@@ -25,6 +27,7 @@ Progress = Callable[[int, int], object]
 
 _LEAST_CHUNK_BYTES, _MOST_CHUNK_BYTES = 32 * 1024, 256 * 1024
 _CHUNK_SECONDS = 0.5
+_NO_UPLOADS = "this arena takes no uploads for now"
 
 
 class UploadCalls(Calls):
@@ -37,12 +40,16 @@ class UploadCalls(Calls):
         *,
         entry: str = "",
         progress: Progress = lambda received, size: None,
+        patience: float = 300.0,
+        waiting: Callable[[Unavailable], object] = lambda error: None,
     ) -> uploads_pb2.Submission:
         """Upload a source file, an executable, a folder or a zip. It does not wait for the trial.
 
-        `progress` is told how many bytes have arrived, and of how many.
+        `progress` is told how many bytes have arrived, and of how many. If the arena goes away
+        once it has been reached, the same submission is tried again for `patience` seconds, and
+        `waiting` is told of each failure.
         """
-        header = uploads_pb2.UploadHeader(bot=text(bot))
+        header = uploads_pb2.UploadHeader(bot=text(bot), id=secrets.token_hex(16))
         told = self.runtime()
         within, known = (
             dataclasses.replace(limits(), **plain(told.limits)),
@@ -52,10 +59,7 @@ class UploadCalls(Calls):
             with TemporaryFile() as file:
                 packed = pack(Path(path).expanduser(), file, text(entry), within, known)
                 header.size, header.entry = packed.size, packed.entry
-                file.seek(0)
-                return self._connection.write(
-                    lambda channel: self._send(channel, header, file, progress)
-                )
+                return self._deliver(header, file, progress, patience, waiting)
         except OSError as error:
             raise Refused(f"cannot pack the upload in a temporary file: {error.strerror}") from None
 
@@ -89,6 +93,34 @@ class UploadCalls(Calls):
         request = uploads_pb2.GetRuntimeRequest()
         return self._read(lambda channel: UploadServiceStub(channel).GetRuntime, request)
 
+    def _deliver(
+        self,
+        header: uploads_pb2.UploadHeader,
+        file: IO[bytes],
+        progress: Progress,
+        patience: float,
+        waiting: Callable[[Unavailable], object],
+    ) -> uploads_pb2.Submission:
+        attempts = itertools.count()
+
+        def attempt(channel: grpc.Channel) -> uploads_pb2.Submission:
+            again = next(attempts)
+            file.seek(0)
+            try:
+                return self._send(channel, header, file, progress)
+            except grpc.RpcError as error:
+                # After a restart, a referee may be up before any runner is.
+                refused = error.code() == grpc.StatusCode.FAILED_PRECONDITION
+                if again and refused and (error.details() or "").startswith(_NO_UPLOADS):
+                    raise Unavailable(error.details()) from None
+                raise
+
+        try:
+            return self._connection.insist(attempt, patience, waiting)
+        except Unavailable as error:
+            cause = str(error).removesuffix(".")
+            raise Unavailable(f"{cause}; `arena bot versions` shows whether it arrived") from None
+
     def _send(
         self,
         channel: grpc.Channel,
@@ -106,6 +138,8 @@ class UploadCalls(Calls):
         try:
             for response in call:
                 progress(response.received_bytes, header.size)
+                if response.HasField("submission"):
+                    continue
                 began = began or time.monotonic()
                 chunk = _chunk_bytes(response.received_bytes, time.monotonic() - began)
                 while file.tell() < min(response.received_bytes + 2 * chunk, header.size):

@@ -1,18 +1,20 @@
 """A backup's file: a zip of JSON Lines and of uploads, each read and written as a stream."""
 
+import os
 import shutil
 import zlib
-from collections.abc import AsyncIterable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterable, Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
 
 from arena.errors import InvalidInput, NotFound
-from arena.files.saving import FileKind, saving
+from arena.files.digest import digest_of
+from arena.files.saving import FileKind, remove_drafts, saving
 from arena.files.text import naming, shown
 from arena.files.uploads import hash_of
 from arena.match.label import Label
@@ -33,6 +35,7 @@ class BackupFile:
     @classmethod
     @contextmanager
     def create(cls, path: Path) -> Iterator["BackupFile"]:
+        remove_drafts(Path(os.path.realpath(path)).parent)
         with (
             saving(path, _BACKUP, private=True) as file,
             ZipFile(file, "w", ZIP_DEFLATED) as archive,
@@ -73,17 +76,34 @@ class BackupFile:
                 count += 1
         return count
 
-    def write_upload(self, hash: str, file: Path) -> None:
-        self._archive.write(file, _upload_part(hash), ZIP_STORED)
+    def write_upload(self, hash: str, file: IO[bytes]) -> None:
+        self._write_zip(_upload_part(hash), file)
+
+    def write_arrival(self, id: str, file: IO[bytes]) -> None:
+        self._write_zip(_arrival_part(id), file)
+
+    def read_upload(self, hash: str) -> AbstractContextManager[IO[bytes]]:
+        """A copy of its canonical zip, which has been checked."""
+        return self._read_zip(_upload_part(hash), hash_of, hash)
+
+    def read_arrival(self, id: str, digest: str) -> AbstractContextManager[IO[bytes]]:
+        """A copy of what was sent, which has been checked."""
+        return self._read_zip(_arrival_part(id), digest_of, digest)
+
+    def _write_zip(self, part: str, file: IO[bytes]) -> None:
+        file.seek(0)
+        # A part that is given as a `ZipInfo` is not compressed again.
+        with self._archive.open(ZipInfo(part), "w", force_zip64=True) as target:
+            shutil.copyfileobj(file, target)
 
     @contextmanager
-    def read_upload(self, hash: str) -> Iterator[IO[bytes]]:
-        """A copy of its canonical zip, which has been checked."""
-        part = _upload_part(hash)
+    def _read_zip(
+        self, part: str, measure: Callable[[IO[bytes]], str], hash: str
+    ) -> Iterator[IO[bytes]]:
         with TemporaryFile() as copy:
             with self._reading(part) as file:
                 shutil.copyfileobj(file, copy)
-                if hash_of(copy) != hash:
+                if measure(copy) != hash:
                     raise ValueError("it has not that hash")
             yield copy
 
@@ -111,6 +131,10 @@ class BackupFile:
 
     def _damaged(self, part: str, why: str) -> InvalidInput:
         return InvalidInput(f"{shown(self._archive.filename or '')} is damaged in {part}: {why}")
+
+
+def _arrival_part(id: str) -> str:
+    return f"arrivals/{id}.zip"
 
 
 def _upload_part(hash: str) -> str:

@@ -7,22 +7,25 @@ out the cards.
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from itertools import groupby, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple, TypeVar
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, TypeVar
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from arena.errors import InvalidInput, Refused
 from arena.files.backup_file import BackupFile
 from arena.league import Result
 from arena.service.rating.folding import fold_results
 from arena.store import Fixture, Lease, Store
-from arena.store.backup import Directory
+from arena.store.arrivals import Arrival
+from arena.store.backup import Directory, Snapshot
 from arena.store.log_entries import LogEntry
 from arena.store.results import START
-from arena.store.upload_folder import UploadFolder
+from arena.store.upload_folder import Lost, UploadFolder
 from arena.store.values import FixtureTerms
 
 T = TypeVar("T")
@@ -31,6 +34,16 @@ _DIRECTORY, _FIXTURES, _RESULTS = "directory.json", "fixtures.jsonl", "results.j
 _FIXTURES_AT_ONCE = 1_000
 _RESULTS_AT_ONCE = 100
 _NO_RECORD = b"null"
+_SNAPSHOTS = 5
+_SNAPSHOT_PAUSE_SECONDS = 0.2
+
+
+class Missing(NamedTuple):
+    """A version whose file a backup lacks."""
+
+    bot: str
+    version: str
+    current: bool
 
 
 class Contents(NamedTuple):
@@ -39,11 +52,19 @@ class Contents(NamedTuple):
     seasons: int
     results: int
     uploads: int
+    missing: list[Missing]
 
     @classmethod
     def of(cls, directory: Directory, results: int) -> "Contents":
         named = len(directory.bots), len(directory.leagues), len(directory.seasons)
-        return cls(*named, results, len(directory.uploads))
+        names, lost = {bot.id: bot.name for bot in directory.bots}, set(directory.missing)
+        missing = [
+            Missing(names[each.bot], each.label, directory.current.get(each.bot) == each.hash)
+            for each in directory.uploads
+            if each.hash in lost
+        ]
+        uploads = len(directory.uploads) - len(missing) + len(directory.arrivals)
+        return cls(*named, results, uploads, missing)
 
 
 class _Settled(Struct, omit_defaults=True):
@@ -58,18 +79,53 @@ class _Settled(Struct, omit_defaults=True):
 async def back_up(store: Store, uploads: UploadFolder, path: Path) -> Contents:
     """Write the service as it is at this moment. It may go on playing."""
     await store.check_format(mark=False)
-    directory, results, written = await store.backups.snapshot()
-    if not directory.leagues:
-        raise Refused("this Redis holds no arena, so there is nothing to back up")
-    with BackupFile.create(path) as file:
-        file.write_one(_DIRECTORY, directory)
+    with ExitStack() as held:
+        (directory, results, written), arrivals = await _snapshot(store, uploads, held)
+        if not directory.leagues:
+            raise Refused("this Redis holds no arena, so there is nothing to back up")
+        if directory.uploads:
+            uploads.check()  # With the wrong folder, every file would be taken for missing.
+        file = held.enter_context(BackupFile.create(path))
+        for arrival, copy in arrivals:
+            file.write_arrival(arrival.id, copy)
         await file.write(_FIXTURES, _fixtures(store, written))
         await file.write(_RESULTS, _settled(store, results))
-        with TemporaryDirectory() as scratch:
-            for hash in _hashes(directory):
-                uploads.fetch(hash, copy := Path(scratch, "upload.zip"))
-                file.write_upload(hash, copy)
+        missing = [hash for hash in _hashes(directory) if not _save_upload(file, uploads, hash)]
+        directory = replace(directory, arrivals=[each for each, _ in arrivals], missing=missing)
+        file.write_one(_DIRECTORY, directory)
     return Contents.of(directory, results)
+
+
+async def _snapshot(
+    store: Store, uploads: UploadFolder, held: ExitStack
+) -> tuple[Snapshot, list[tuple[Arrival, IO[bytes]]]]:
+    """With copies of the uploads that are yet to be versions, whose files are soon gone.
+
+    One whose file is not there is being written, or has just become a version, so we look again.
+    """
+    copies: dict[str, IO[bytes]] = {}
+    for _ in range(_SNAPSHOTS):
+        arrivals = (snapshot := await store.backups.snapshot()).directory.arrivals
+        for each in arrivals:
+            if each.id not in copies:
+                with suppress(Lost):
+                    copy = held.enter_context(TemporaryFile())  # noqa: SIM115
+                    uploads.copy_arrival(each.id, each.digest, copy)
+                    copies[each.id] = copy
+        if all(each.id in copies for each in arrivals):
+            break
+        await asyncio.sleep(_SNAPSHOT_PAUSE_SECONDS)
+    return snapshot, [(each, copies[each.id]) for each in arrivals if each.id in copies]
+
+
+def _save_upload(file: BackupFile, uploads: UploadFolder, hash: str) -> bool:
+    with TemporaryFile() as copy:
+        try:
+            uploads.copy(hash, copy)
+        except Lost:
+            return False
+        file.write_upload(hash, copy)
+    return True
 
 
 def check_backup(path: Path) -> Contents:
@@ -80,6 +136,9 @@ def check_backup(path: Path) -> Contents:
             pass
         for hash in _hashes(directory):
             with file.read_upload(hash):
+                pass
+        for arrival in directory.arrivals:
+            with file.read_arrival(arrival.id, arrival.digest):
                 pass
         results = 0
         for settled in file.read(_RESULTS, _Settled):
@@ -97,6 +156,9 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
         for hash in _hashes(directory):
             with file.read_upload(hash) as copy:
                 uploads.put(hash, copy)
+        for arrival in directory.arrivals:
+            with file.read_arrival(arrival.id, arrival.digest) as copy:
+                uploads.put_arrival(arrival.id, copy)
         for _, fixtures in groupby(file.read(_FIXTURES, Fixture), lambda each: each.season):
             for batch in _batches(fixtures, _FIXTURES_AT_ONCE):
                 if not await store.seasons.write(batch):
@@ -115,7 +177,7 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
 
 def _hashes(directory: Directory) -> list[str]:
     """Bots with the same content share a file."""
-    return sorted({upload.hash for upload in directory.uploads})
+    return sorted({upload.hash for upload in directory.uploads}.difference(directory.missing))
 
 
 def _terms(directory: Directory, casual: Fixture) -> FixtureTerms:

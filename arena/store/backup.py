@@ -8,6 +8,7 @@ import msgspec
 from arena.errors import Refused
 from arena.names import fold
 from arena.store.access_backup import Access, read_access, restoring_access
+from arena.store.arrivals import Arrival, read_arrival, restoring_arrivals
 from arena.store.casual_backup import Casual, read_casual, reopening, restoring_casual
 from arena.store.database import Command, Database, key
 from arena.store.uploads import Upload, as_dict, read_upload, restoring_uploads
@@ -38,6 +39,9 @@ class Directory(msgspec.Struct, frozen=True):
     """The hash by which each uploaded bot plays."""
     access: Access = Access()
     casual: Casual = Casual()
+    arrivals: list[Arrival] = msgspec.field(default_factory=list)
+    missing: list[str] = msgspec.field(default_factory=list)
+    """The hashes of the uploads whose files could not be saved."""
 
 
 class Snapshot(NamedTuple):
@@ -53,7 +57,7 @@ class Backups:
         self._database = database
 
     async def snapshot(self) -> Snapshot:
-        reply = await self._database.run("backup")
+        *reply, arrivals = await self._database.run("backup")
         bots, leagues, seasons, entrants, tokens, uploads, current, results, written = reply
         directory = Directory(
             [msgspec.json.decode(each, type=Bot) for each in bots],
@@ -68,6 +72,7 @@ class Backups:
             as_dict(current),
             await read_access(self._database),
             await read_casual(self._database),
+            [read_arrival(*each) for each in arrivals],
         )
         return Snapshot(directory, results, dict(written))
 
@@ -87,6 +92,7 @@ class Backups:
             *restoring_access(directory.access, directory.bots, directory.tokens),
             *restoring_casual(directory.casual),
             *restoring_uploads(directory.uploads, directory.current),
+            *restoring_arrivals(directory.arrivals),
         ]
         for league, bots in directory.entrants.items():
             commands += [("SADD", key("league", league, "entrants"), bot) for bot in bots]

@@ -1,16 +1,15 @@
 """Each bot's uploads, their trials, and what they have printed. The files are in `UploadFolder`."""
 
 import secrets
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from arena.errors import Unavailable
 from arena.files.uploads import Packed
 from arena.limits import limits
+from arena.store.arrivals import Arrivals
 from arena.store.database import Command, Database, key
 from arena.store.results import Results
 
@@ -18,8 +17,6 @@ LABEL_LENGTH = 12
 
 _LONGEST_FAILURE = 1000
 _IN_JSON = ("games", "times", "built", "reads_lines", "warnings", "pace")
-_ARRIVAL_SECONDS = 20 * 60
-"""An upload that is not added this long after its receipt was lost with its referee."""
 
 
 class Upload(Struct, frozen=True):
@@ -78,27 +75,12 @@ class Uploads:
         self._database = database
         self._unanswered: list[str] = []
         """Claims that may each hold a trial, though no reply has said so."""
-
-    @asynccontextmanager
-    async def receiving(self) -> AsyncIterator[float]:
-        """Gives an upload's time of receipt. It is `arriving` until it is added or refused."""
-        receipt = secrets.token_hex(8)
-        try:
-            yield float(await self._change("receive", receipt, _ARRIVAL_SECONDS))
-        finally:
-            with suppress(Unavailable):
-                await self._database.call("ZREM", key("uploads", "arriving"), receipt)
-
-    async def arriving(self, received_by: float, now: float) -> int:
-        since = now - _ARRIVAL_SECONDS
-        return int(
-            await self._database.call("ZCOUNT", key("uploads", "arriving"), since, received_by)
-        )
+        self.arrivals = Arrivals(database)
 
     async def add(self, bot: str, packed: Packed, received: float) -> Upload | None:
         """Queue a trial of it, unless it has passed one, and so is made current at once.
 
-        None if the bot is retired.
+        None if the bot is retired. The same content with the same time changes nothing.
         """
         fields = (
             "bot",

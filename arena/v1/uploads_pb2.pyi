@@ -180,22 +180,29 @@ class UploadHeader(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name, which may be new."""
     size: _builtins.int
     """Of the zip, in bytes."""
     entry: _builtins.str
     """The path in the zip of the file that starts the bot. Empty to have it found."""
+    id: _builtins.str
+    """Up to 64 random characters, new for each submission, that make it safe to try again after
+    UNAVAILABLE. For an hour, the same header from the same sender is the same submission, with the
+    same time of receipt. If its bytes are kept, the header's answer has the submission already.
+    """
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         size: _builtins.int = ...,
         entry: _builtins.str = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entry", b"entry", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entry", b"entry", "id", b"id", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -238,7 +245,9 @@ class Submission(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     token: _builtins.str
-    """The bot's token, if this call registered it. It is shown only here."""
+    """The bot's token, if this submission registered it. It is shown only here, and each attempt
+    is given another.
+    """
     @_builtins.property
     def version(self) -> Global___Version:
         """Content that has passed before is current at once. Content that has failed is tried again."""

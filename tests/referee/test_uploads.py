@@ -3,8 +3,10 @@ import socket
 import threading
 import time
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from queue import SimpleQueue
+from zipfile import ZipFile
 
 import grpc
 import psutil
@@ -28,6 +30,7 @@ from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.channels import CHANNEL_OPTIONS
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
+from tests.client.slow_link import SlowLink
 from tests.files.uploads.samples import BOT, elf, folder, special, zipped
 from tests.harness import Service
 from tests.referee.pretend_runner import RUNTIME, PretendRunner
@@ -117,13 +120,17 @@ def scratch_files(service):
 
 @contextmanager
 def leaving_nothing(service):
+    def keys(pattern):
+        return set(service.redis.client.keys(f"arena:{pattern}"))
+
     def state():
         files = [*service.folder.glob("uploads/*"), *service.folder.glob("tmp/*")]
-        return sorted(files), service.client.bots(), set(service.redis.client.keys("arena:upload*"))
+        return sorted(files), service.client.bots(), keys("upload*") | keys("arrivals")
 
     before = state()
     yield
     eventually(lambda: scratch_files(service) == 0, "the scratch files to be closed")
+    eventually(lambda: not keys("arrivals:expected"), "the upload to be forgotten")
     assert state() == before
 
 
@@ -322,6 +329,23 @@ def test_an_upload_on_a_slow_link_outlasts_the_keepalive(service, runner, bot):
         client.submit(bot(600_000), "distant", progress=lambda *counts: told.append(counts))
     assert told == sorted(told)
     assert (told[0][0], told[-1][0]) == (0, told[-1][1])
+
+
+def test_sources_are_exported_on_a_slow_link(service, runner, bot, tmp_path):
+    service.client.submit(bot(600_000), "heavy")
+    service.client.submit(bot(), "light")
+    runner.judge()
+    service.client.create_season(
+        "far", bots=["heavy", "light"], deadline=datetime.now(UTC) + timedelta(days=1)
+    )
+    with (
+        SlowLink(service.referees[0].address, 1_000_000) as link,
+        Client(Endpoint((link.address,), service.token)) as client,
+    ):
+        client.save_sources("far", file := tmp_path / "sources.zip")
+    with ZipFile(file) as sources:
+        [weights] = [name for name in sources.namelist() if "heavy" in name and "weights" in name]
+        assert sources.read(weights) == random.Random(600_000).randbytes(600_000)
 
 
 def test_an_owners_bots_are_theirs_and_share_their_room(service, runner, bot):

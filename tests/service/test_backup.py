@@ -168,7 +168,9 @@ async def test_a_void_keeps_its_place_in_the_log_on_a_redis_that_knows_no_script
     assert await stage.log() == before
 
 
-async def test_no_backup_is_made_or_taken_that_lacks_an_upload(store, folder, uploads, tmp_path):
+async def test_no_backup_is_made_of_the_wrong_folder_or_taken_if_it_has_lost_an_upload(
+    store, folder, uploads, tmp_path
+):
     file, changed = tmp_path / "arena.zip", tmp_path / "changed.zip"
     with pytest.raises(Unavailable, match="ARENA_UPLOADS"):
         await back_up(store, UploadFolder(tmp_path / "elsewhere"), file)

@@ -5,7 +5,10 @@ import pytest
 from arena.errors import InvalidInput, Refused
 from arena.service.season import rulings, seasons
 from arena.service.uploading import uploads
+from arena.service.uploading.arrivals import finish_abandoned
 from arena.store import Caller
+from arena.store.upload_folder import UploadFolder
+from tests.service.arriving import arrive
 from tests.service.stage import create_season, submit
 
 
@@ -76,14 +79,18 @@ async def test_an_upload_counts_from_its_receipt_so_the_season_waits_for_its_tri
     assert column(season, "version")["a"] == (old[:12] if failure else new.label)
 
 
-async def test_a_season_waits_for_an_upload_that_is_being_unpacked_but_not_for_ever(
-    stage, store, course
+@pytest.mark.parametrize("lost", [False, True])
+async def test_a_season_waits_for_an_upload_that_is_kept_and_not_for_one_that_is_lost(
+    stage, store, course, tmp_path, lost
 ):
     await course()
     await stage.upload("ab")
-    async with store.uploads.receiving():
-        assert "being unpacked" in (await after(stage, 60))["held_up_by"]
-        assert (await after(stage, 3600))["state"] == "playing"
+    folder = UploadFolder(tmp_path)
+    await arrive(store, None if lost else folder, "a")
+    assert "being unpacked" in (await after(stage, 3600))["held_up_by"]
+    assert await finish_abandoned(store, folder)
+    season = await after(stage, 0)
+    assert season["state"] == "playing" if lost else "on trial" in season["held_up_by"]
 
 
 async def test_a_rollback_counts_only_before_the_deadline(stage, store, clock, course):

@@ -213,8 +213,18 @@ def _upload(client: "Client", path: Path, name: str, entry: str) -> "Submission"
     def show(received: int, total: int) -> None:
         progress.update(bar, description="Uploading", completed=received, total=total)
 
+    told: set[str] = set()
+
+    def wait(error: Unavailable) -> None:
+        progress.update(bar, description="Waiting for the arena")
+        if str(error) not in told:
+            told.add(str(error))
+            err.print(f"Trying again: {error}", style="yellow")
+
     with progress:
-        return client.submit(path, name, entry=entry, progress=show)
+        return client.submit(
+            path, name, entry=entry, progress=show, patience=PATIENCE_SECONDS, waiting=wait
+        )
 
 
 def _after_trial(client: "Client", version: "Version") -> "Version":

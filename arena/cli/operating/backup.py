@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.operating.on_store import Data, on_the_store
-from arena.cli.output import Json, out, print_json
+from arena.cli.options import command
+from arena.cli.output import Json, err, out, print_json
+from arena.cli.words import so_many
 
 if TYPE_CHECKING:
     from arena.service.backup import Contents
@@ -54,10 +56,19 @@ def _uploads(data: Path | None) -> "UploadFolder":
 
 
 def _report(verb: str, contents: "Contents", as_json: bool) -> None:
+    counts = contents._asdict()
+    missing = counts.pop("missing")
     if as_json:
-        print_json(contents._asdict())
+        print_json(counts | ({"missing": [each._asdict() for each in missing]} if missing else {}))
     else:
-        counts = (
-            f"{n:,} {name[: -1 if n == 1 else None]}" for name, n in contents._asdict().items()
+        told = (f"{n:,} {name[: -1 if n == 1 else None]}" for name, n in counts.items())
+        lacking = f", but not {so_many(len(missing), 'lost upload')}" if missing else ""
+        out.print(f"{verb} {', '.join(told)}{lacking}.")
+    for bot, version, current in missing:
+        err.print(
+            f"Warning: the backup lacks version {version} of {bot}"
+            f"{', by which it plays' if current else ''}: its file was missing, damaged or "
+            "unreadable. Copy it into the folder of uploads from an older backup, or submit the "
+            f"same content again: {command('bot submit PATH', name=bot)}",
+            style="yellow",
         )
-        out.print(f"{verb} {', '.join(counts)}.")

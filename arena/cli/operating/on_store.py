@@ -1,7 +1,9 @@
 """For the operator's commands, which work on Redis itself and need no token."""
 
 import os
-from collections.abc import Awaitable, Callable
+import signal
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -43,7 +45,30 @@ def on_the_store(
             return await work(store)
 
     try:
-        with redis_of(DataFolder.find(data), err.print, create=create) as url:
+        with redis_of(DataFolder.find(data), err.print, create=create) as url, _stoppable():
             return asyncio.run(run(url))
     except Interrupted:
         raise Refused("stopped early: run the command again") from None
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Have a signal unwind the work, so that it can clear up."""
+    from arena.stack import Interrupted
+
+    def stop(*_: object) -> None:
+        for number in before:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt  # An event loop would log any other error, and carry on.
+
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {n: signal.getsignal(n) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
+    try:
+        for number in before:
+            signal.signal(number, stop)
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted from None
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -11,6 +11,7 @@ from arena.names import fold
 from arena.service.people import actions
 from arena.service.people.aliases import alias, gives_away, is_alias
 from arena.service.people.roster import matching, owner_name
+from arena.service.uploading.arrivals import discard
 from arena.store import Bot, Caller, Owner, Store
 from arena.store.roster import Census, Change, Person
 from arena.store.upload_folder import UploadFolder
@@ -26,6 +27,10 @@ async def erase(store: Store, folder: UploadFolder, who: str) -> ErasePersonResp
         # Only now, when they can make no more.
         bots = [bot for owner in alone for bot in await store.bots.of_owner(owner.id)]
         await store.tokens.revoke(Caller("bot", bot.id) for bot in bots)
+        for arrival in await store.uploads.arrivals.all():
+            if any(arrival.owner == owner.id for owner in alone):
+                await discard(store, folder, arrival, keep_receipt=False)
+                report.uploads += 1
         report.uploads += await _remove_uploads(store, folder, bots)
 
         census = await store.roster.census()

@@ -1,38 +1,43 @@
-"""Taking in an upload, from its first byte to the queue of trials.
-
-Until it is accepted it is held in files that have no name, so that nothing can be left behind.
-"""
+"""Taking in an upload, from its first byte until it is safe, and answering its sender."""
 
 import asyncio
-import json
-import math
-import sys
+import secrets
+import time
 from collections import Counter
 from collections.abc import AsyncIterable, Iterator
-from contextlib import contextmanager, suppress
-from tempfile import TemporaryFile
+from contextlib import ExitStack, contextmanager, suppress
+from hashlib import sha256
+from itertools import count
 from typing import IO
 from weakref import WeakValueDictionary
 
-import msgspec
+import structlog
 
-from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable, quoted
-from arena.files.languages import Languages, offered_by, require_offered
-from arena.files.uploads import Packed, check_size
-from arena.limits import MIB, limits
-from arena.names import check_name, fold
-from arena.service import bots
-from arena.service.access import ORGANISER, require_in_play
-from arena.service.uploading import runtime
-from arena.service.uploading.uploads import in_full, managed
+from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable
+from arena.files.languages import offered_by, require_offered
+from arena.files.uploads import check_size
+from arena.limits import limits
+from arena.names import fold
+from arena.service.access import ORGANISER, new_token, require_manager
+from arena.service.uploading import arrivals, runtime
+from arena.service.uploading.admission import admit, check_room, check_trials
+from arena.service.uploading.unpacking import scratch
+from arena.service.uploading.uploads import in_full
 from arena.store import Bot, Caller, Store
+from arena.store.arrivals import Arrival, Receipt
+from arena.store.tokens import holder_of
 from arena.store.upload_folder import UploadFolder
 from arena.v1.uploads_pb2 import Submission, UploadHeader
 
+log = structlog.get_logger()
+
 _RUNNER_START_SECONDS = 60
 _REPACKS_AT_ONCE = 2
-_REPACK_SECONDS = 600
-_REFUSALS = {kind.__name__: kind for kind in (InvalidInput, OverLimit)}
+_POLL_SECONDS = 0.1
+_REDIS_AWAY_SECONDS = 300
+_ANSWER_SECONDS = 60
+"""How long one call waits for an upload that came in an earlier one to be finished."""
+_LONGEST_ID = 64
 
 
 class Intake:
@@ -42,77 +47,128 @@ class Intake:
         self._open: Counter[Caller] = Counter()
         self._repacks = asyncio.Semaphore(_REPACKS_AT_ONCE)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        """Uploads that share a quota are judged one at a time, in the order of their receipt."""
+        """Uploads that share a quota are judged one at a time, in the order that they were kept."""
+        self._finishing: set[asyncio.Task[arrivals.Finished]] = set()
 
     async def submit(
-        self, caller: Caller, header: UploadHeader, chunks: AsyncIterable[bytes]
+        self, caller: Caller, token: str, header: UploadHeader, chunks: AsyncIterable[bytes]
     ) -> Submission:
-        """No chunk is asked for until all that can be checked without them has been."""
-        with self._counted(caller):
-            bot = await self._admit(caller, header.bot)
-            check_size(header.size, limits())
-            if (runners := await runtime.show(self._store, _RUNNER_START_SECONDS)).problem:
-                raise Refused(runners.problem)
-            require_offered(header.entry, offered := offered_by(runners.runtimes))
-            await self._check_room(bot, 1)
-            turn = self._turns.setdefault(bot.owner or f"bot {fold(bot.name)}", asyncio.Lock())
-            with _scratch() as sent, _scratch() as canonical:
-                async for chunk in chunks:
-                    await asyncio.to_thread(sent.write, chunk)
-                async with self._store.uploads.receiving() as received, turn:
-                    async with self._repacks:
-                        packed = await _repack(sent, canonical, header.entry, offered)
-                    require_offered(packed.entry, offered)
-                    _check_processor(packed, {each.processor for each in runners.runtimes})
-                    return await _to_the_end(
-                        asyncio.create_task(
-                            self._keep(caller, bot.name, packed, canonical, received)
-                        )
-                    )
+        """No chunk is asked for until all that can be checked without them has been.
 
-    async def _admit(self, caller: Caller, name: str) -> Bot:
-        """The bot; or, with no id, the one that would be registered."""
+        `token` is the caller's own.
+        """
+        store, id = self._store, _arrival_id(caller, header)
+        if (receipt := await self._outcome(id)) and receipt.hash:
+            return await self._answer_again(caller, token, receipt)
+        with ExitStack() as held:
+            held.enter_context(self._counted(caller))
+            sent = held.enter_context(scratch())
+            arrival = await self._receive(id, caller, header, chunks, sent)
+            # From here on it does not matter whether the caller stays.
+            task = asyncio.create_task(self._finish(arrival, sent, held.pop_all()))
+        self._finishing.add(task)
+        task.add_done_callback(self._forget)
+        bot, upload, own_token = await asyncio.shield(task)
+        if not own_token and (not arrival.bot or (receipt and receipt.new)):
+            own_token = await self._another_token(bot, token)
+        return Submission(version=await in_full(store, bot, upload), token=own_token)
+
+    async def _outcome(self, id: str) -> Receipt | None:
+        """Of an earlier attempt at the same submission."""
+        deadline = time.monotonic() + _ANSWER_SECONDS
+        while (receipt := await self._store.uploads.arrivals.receipt(id)) and receipt.pending:
+            if time.monotonic() > deadline:
+                raise Unavailable("the upload is kept with its time, but is not unpacked yet")
+            await asyncio.sleep(2 * _POLL_SECONDS)
+        return receipt
+
+    async def _answer_again(self, caller: Caller, token: str, receipt: Receipt) -> Submission:
+        require_manager(caller, bot := await self._store.bots.get(receipt.bot))
+        if not (upload := await self._store.uploads.get(bot.id, receipt.hash)):
+            raise NotFound("that upload has been erased")
+        version = await in_full(self._store, bot, upload)
+        own_token = await self._another_token(bot, token) if receipt.new else ""
+        return Submission(version=version, token=own_token)
+
+    async def _another_token(self, bot: Bot, by: str) -> str:
+        """The one with which it was registered may have reached nobody, and was not kept."""
+        await self._store.tokens.grant(token := new_token(), Caller("bot", bot.id), by)
+        return token
+
+    async def _receive(
+        self,
+        id: str,
+        caller: Caller,
+        header: UploadHeader,
+        chunks: AsyncIterable[bytes],
+        sent: IO[bytes],
+    ) -> Arrival:
+        bot = await admit(self._store, caller, header.bot)
+        await check_trials(self._store, bot)
+        check_size(header.size, limits())
+        if (runners := await runtime.show(self._store, _RUNNER_START_SECONDS)).problem:
+            raise Refused(runners.problem)
+        require_offered(header.entry, offered := offered_by(runners.runtimes))
+        await check_room(self._store, bot, 1)
+        digest = sha256()
+        async with arrivals.expected(self._store, id):
+            async for chunk in chunks:
+                digest.update(chunk)
+                await asyncio.to_thread(sent.write, chunk)
+        return Arrival(
+            id=id,
+            caller=caller,
+            bot=bot.id,
+            name=bot.name,
+            owner=bot.owner,
+            entry=header.entry,
+            digest=digest.hexdigest(),
+            languages=dict(offered),
+            processors=frozenset(each.processor for each in runners.runtimes),
+        )
+
+    async def _finish(
+        self, arrival: Arrival, sent: IO[bytes], held: ExitStack
+    ) -> arrivals.Finished:
+        sharers = arrival.owner or f"bot {fold(arrival.name)}"
+        turn = self._turns.setdefault(sharers, asyncio.Lock())
+        with held:
+            arrival = await self._note(arrival)
+            with arrivals.leased(self._store, arrival):
+                await self._save(arrival, sent)
+                async with turn, self._repacks:
+                    return await arrivals.finish(self._store, self._folder, arrival, sent)
+
+    async def _note(self, arrival: Arrival) -> Arrival:
+        """If Redis is away, the time of receipt is worked back from its clock once it returns."""
+        came, tries = time.monotonic(), count()
+        while True:
+            try:
+                return await self._store.uploads.arrivals.add(arrival, time.monotonic() - came)
+            except Unavailable:
+                if time.monotonic() - came > _REDIS_AWAY_SECONDS:
+                    raise
+                if not next(tries):
+                    log.warning("an upload waits for Redis", arrival=arrival.id)
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def _save(self, arrival: Arrival, sent: IO[bytes]) -> None:
+        loop = asyncio.get_running_loop()
+        saving = loop.run_in_executor(None, self._folder.put_arrival, arrival.id, sent)
         try:
-            bot = await managed(self._store, caller, name)
-        except NotFound:
-            owner = await bots.check_may_register(self._store, caller)
-            return Bot("", check_name(name), owner=owner)
-        require_in_play(bot)
-        if await self._store.uploads.trials_of(bot.id) >= (most := limits().trials):
-            raise OverLimit(
-                f"{quoted(bot.name)} has {most:,} uploads whose trials have not ended, which is "
-                "the limit (ARENA_MAX_TRIALS): wait for one of them"
-            )
-        return bot
+            await asyncio.shield(saving)
+        except asyncio.CancelledError:  # A referee that is stopping still sees it written.
+            with suppress(Unavailable):
+                await saving
+            raise
+        except Unavailable:
+            await self._store.uploads.arrivals.remove(arrival.id, keep_receipt=True)
+            raise
 
-    async def _check_room(self, bot: Bot, size: int) -> None:
-        """Each upload counts in whole MiB, so that the quota bounds their number too."""
-        if bot.owner:
-            sharers = [each.id for each in await self._store.bots.of_owner(bot.owner)]
-        else:
-            sharers = [bot.id] if bot.id else []
-        used = sum(math.ceil(each / MIB) for each in await self._store.uploads.sizes(sharers))
-        if used * MIB + size > (most := limits().stored_bytes):
-            raise OverLimit(
-                f"there is no room for this: the {'owner' if bot.owner else 'bot'}'s uploads take "
-                f"{used:,} MiB of {most / MIB:,g}. Ask the organiser to raise "
-                "ARENA_MAX_STORED_BYTES"
-            )
-
-    async def _keep(
-        self, caller: Caller, name: str, packed: Packed, file: IO[bytes], received: float
-    ) -> Submission:
-        store, token = self._store, ""
-        bot = await self._admit(caller, name)  # Much may have changed since the header came.
-        if not (bot.id and await store.uploads.get(bot.id, packed.hash)):
-            await self._check_room(bot, packed.size)
-        await asyncio.to_thread(self._folder.put, packed.hash, file)
-        if not bot.id:
-            token = (await bots.register(store, name, owner=bot.owner)).token
-            bot = await store.bots.named(name)
-        if not (upload := await store.uploads.add(bot.id, packed, received)):
-            raise Refused(f"{quoted(bot.name)} has just been retired")
-        return Submission(version=await in_full(store, bot, upload), token=token)
+    def _forget(self, task: asyncio.Task[arrivals.Finished]) -> None:
+        self._finishing.remove(task)
+        if not task.cancelled():
+            task.exception()  # A refusal is no fault, though nobody be there to hear it.
 
     @contextmanager
     def _counted(self, caller: Caller) -> Iterator[None]:
@@ -125,54 +181,11 @@ class Intake:
             self._open -= Counter([caller])
 
 
-@contextmanager
-def _scratch() -> Iterator[IO[bytes]]:
-    try:
-        with TemporaryFile() as file:
-            yield file
-    except OSError as error:
-        raise Unavailable(f"the referee cannot take in an upload: {error.strerror}") from None
-
-
-async def _repack(sent: IO[bytes], canonical: IO[bytes], entry: str, known: Languages) -> Packed:
-    """In a process, since a thread that parses a zip or Python would hold up the tables."""
-    sent.flush()
-    files = (sent.fileno(), canonical.fileno())
-    wanted = msgspec.json.encode((entry, known)).decode()
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "arena.files.uploads", *map(str, files), wanted),
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-        pass_fds=files,
-    )
-    try:
-        async with asyncio.timeout(_REPACK_SECONDS):
-            printed, _ = await process.communicate()
-    except TimeoutError:
-        raise OverLimit(f"the upload took over {_REPACK_SECONDS} s to unpack") from None
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-    if process.returncode:
-        raise Unavailable("the referee failed to unpack the upload: see its log")
-    told = json.loads(printed)
-    if "error" in told:
-        raise _REFUSALS[told["error"]](told["why"])
-    return Packed(**told)
-
-
-def _check_processor(packed: Packed, processors: set[str]) -> None:
-    if packed.processor and packed.processor not in processors:
-        raise InvalidInput(
-            f"{quoted(packed.entry)} is a program for {packed.processor}, and this arena's runners "
-            f"are {' and '.join(sorted(processors))}: build it for that"
-        )
-
-
-async def _to_the_end(task: asyncio.Task[Submission]) -> Submission:
-    """A caller that hangs up now must not leave a file that no version names."""
-    try:
-        return await asyncio.shield(task)
-    finally:
-        await asyncio.gather(task, return_exceptions=True)
+def _arrival_id(caller: Caller, header: UploadHeader) -> str:
+    """The same only for the same header from the same sender."""
+    if len(header.id) > _LONGEST_ID:
+        raise InvalidInput(f"a submission's id has at most {_LONGEST_ID} characters")
+    if not header.id:
+        return secrets.token_hex(16)
+    named = (holder_of(caller), header.id, header.bot, header.size, header.entry)
+    return sha256(ascii(named).encode()).hexdigest()[:32]

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- Returns the bots, leagues, seasons, entrants, tokens and uploads, the log's length and each
--- season's count of fixtures, at one moment.
+-- Returns the bots, leagues, seasons, entrants, tokens and uploads, the log's length, each season's
+-- count of fixtures, and the uploads that are yet to be versions, at one moment.
 local entrants = {}
 for i, league in ipairs(redis.call('HKEYS', key('leagues'))) do
   entrants[i] = redis.call('SMEMBERS', key('league', league, 'entrants'))
@@ -19,6 +19,13 @@ local written = {}
 for i, season in ipairs(redis.call('HKEYS', key('seasons'))) do
   written[i] = { season, redis.call('HLEN', key('season', season, 'fixtures')) }
 end
+local arrivals = {}
+for i, id in ipairs(redis.call('ZRANGE', key('arrivals', 'received'), 0, -1)) do
+  arrivals[i] = {
+    redis.call('HGET', key('arrivals'), id),
+    redis.call('HGET', key('arrival', id), 'received'),
+  }
+end
 return {
   redis.call('HVALS', key('bots')),
   redis.call('HVALS', key('leagues')),
@@ -29,4 +36,5 @@ return {
   redis.call('HGETALL', key('uploads', 'current')),
   redis.call('XLEN', key('log')),
   written,
+  arrivals,
 }

@@ -22,10 +22,13 @@ local function times_of(bot, hash)
 end
 
 -- Notes that the owner asked for this upload to play. The times are kept as text, to stay exact.
+-- An upload that was held up may be added after one that came later.
 local function note_time(bot, hash, time)
   local times = times_of(bot, hash)
-  if tonumber(times[#times]) == tonumber(time) then return end
-  table.insert(times, time)
+  local place = #times
+  while place > 0 and tonumber(times[place]) > tonumber(time) do place = place - 1 end
+  if tonumber(times[place]) == tonumber(time) then return end
+  table.insert(times, place + 1, time)
   if #times > TIMES_KEPT then table.remove(times, 2) end
   redis.call('HSET', key('upload', bot, hash), 'times', cjson.encode(times))
 end
@@ -58,6 +61,11 @@ local function make_current(bot, hash)
   else
     redis.call('HDEL', key('uploads', 'languages'), bot)
   end
+end
+
+local function make_current_if_latest(bot, hash)
+  local current = redis.call('HGET', key('uploads', 'current'), bot)
+  if not current or asked_for_later(bot, hash, current) then make_current(bot, hash) end
 end
 
 local function queue_trial(trial)
@@ -96,23 +104,24 @@ local function oldest_trial_for(runner)
   end
 end
 
-function change.receive(receipt, patience)
-  local time = exact(now())
-  redis.call('ZREMRANGEBYSCORE', key('uploads', 'arriving'), '-inf', exact(time - patience))
-  redis.call('ZADD', key('uploads', 'arriving'), 'NX', time, receipt)
-  return redis.call('ZSCORE', key('uploads', 'arriving'), receipt)
-end
-
 function change.add(bot, hash, received, ...)
   if read_bot(bot).retired then return end
   local upload = key('upload', bot, hash)
-  local state = redis.call('HGET', upload, 'state')
-  if not state then redis.call('HSET', upload, 'received', received, ...) end
-  redis.call('HSET', upload, 'submitted', received)
+  local state, first, last = unpack(redis.call('HMGET', upload, 'state', 'received', 'submitted'))
+  for _, time in ipairs(times_of(bot, hash)) do
+    if tonumber(time) == tonumber(received) then return redis.call('HGETALL', upload) end
+  end
+  if not state then redis.call('HSET', upload, ...) end
+  if not first or tonumber(received) < tonumber(first) then
+    redis.call('HSET', upload, 'received', received)
+  end
+  if not last or tonumber(received) > tonumber(last) then
+    redis.call('HSET', upload, 'submitted', received)
+  end
   note_time(bot, hash, received)
   redis.call('ZADD', key('bot', bot, 'uploads'), redis.call('INCR', key('uploads', 'count')), hash)
   if state == 'passed' then
-    make_current(bot, hash)
+    make_current_if_latest(bot, hash)
   elseif not state or state == 'failed' then
     redis.call('HDEL', upload, 'failure', 'output', 'losses')
     queue_trial(bot .. ' ' .. hash)
@@ -165,8 +174,7 @@ function change.finish(runner, bot, hash, failure, ...)
   if read_bot(bot).retired then failure = 'the bot was retired' end
   if failure ~= '' then return fail(trial, failure) end
   redis.call('HSET', upload_of(trial), 'state', 'passed')
-  local current = redis.call('HGET', key('uploads', 'current'), bot)
-  if not current or asked_for_later(bot, hash, current) then make_current(bot, hash) end
+  make_current_if_latest(bot, hash)
 end
 
 function change.choose(bot, hash)
