@@ -87,6 +87,7 @@ def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, sa
         kinds(arena.redis()) - kinds(redis_server.client) - {"arena:tokens:kept", "arena:fits"}
     )
     passing = r"arena:(celery|nudge|referees?|runners?|workers|awake|absent|fence)\b.*"
+    passing += r"|arena:arrival:\w+"  # An upload's receipt, for a client that tries again.
     assert [kind for kind in missing if not re.fullmatch(passing, kind)] == []
 
 
