@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
-from arena.limits import MIB
 from arena.service.access import require_organiser, require_token
 from arena.service.play import availability, challenges
 from arena.service.season import rulings
 from arena.service.tasks import Task
 from arena.service.viewing import matches
 from arena.v1 import matches_pb2, matches_pb2_grpc
+from arena.wire.channels import in_chunks
 from referee.gate import Context, caller
 from referee.handlers import Handlers
 
@@ -35,8 +35,8 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
         self, request: matches_pb2.GetRecordRequest, context: Context
     ) -> AsyncIterator[matches_pb2.GetRecordResponse]:
         data = await matches.record(self.store, request.id)
-        for start in range(0, len(data), MIB):
-            yield matches_pb2.GetRecordResponse(chunk=data[start : start + MIB])
+        for chunk in in_chunks(data):
+            yield matches_pb2.GetRecordResponse(chunk=chunk)
 
     async def VoidMatch(
         self, request: matches_pb2.VoidMatchRequest, context: Context

@@ -70,3 +70,11 @@ def test_a_redis_that_cannot_even_log_is_given_up_with_the_cause(disk):
         redis_of(folder, print, create=True),
     ):
         pass
+
+
+def test_status_names_it_though_no_arena_answers(disk, monkeypatch):
+    monkeypatch.delenv("ARENA_URL", raising=False)
+    monkeypatch.setenv("ARENA_DATA", str(disk))
+    fill(disk)
+    ran = subprocess.run([sys.executable, "-m", "arena", "status"], capture_output=True, text=True)
+    assert (ran.returncode, "is full (0 KiB left)" in " ".join(ran.stderr.split())) == (1, True)

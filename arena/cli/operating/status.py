@@ -1,12 +1,14 @@
 """`arena status`."""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.options import connect
-from arena.cli.output import Json, out, print_message, print_table
+from arena.cli.output import Json, err, out, print_message, print_table
 from arena.cli.words import so_many
+from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.v1.status_pb2 import GetStatusResponse, RunnerStatus
@@ -27,6 +29,11 @@ def status(
 
     Example: arena status --fixtures 100
     """
+    from arena.files.disk import full_disk_under
+
+    # Before we ask, since with a full disk there may be nobody to answer.
+    if not os.environ.get("ARENA_URL") and (full := full_disk_under(DataFolder.find())):
+        err.print(f"Warning: {full}.", style="yellow")
     with connect() as client:
         report = client.status(fixtures=fixtures)
     if as_json:
