@@ -1,14 +1,14 @@
 """How every command prints: tables for people, one JSON value for programs."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+
+from arena.cli.columns import lay_out
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -41,19 +41,10 @@ def print_messages(messages: Iterable["Message"]) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     """Print rows under their headers. A header that starts with `>` has its column set right."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for header in headers:
-        right = header.startswith(">")
-        table.add_column(
-            Text(header.removeprefix(">")), justify="right" if right else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
     if title:
         out.print(title, style="bold")
     # Down a pipe there is no edge to fold at, and a folded name would be lost to grep.
-    plain = Console(width=10_000, markup=False, emoji=False, highlight=False)
-    (out if out.is_terminal else plain).print(table, soft_wrap=False)
+    out.print(lay_out(out, headers, rows, out.width if out.is_terminal else sys.maxsize))
 
 
 def progress_line(*columns: "ProgressColumn") -> "Progress":
