@@ -34,9 +34,15 @@ caller: ContextVar[Caller | None] = ContextVar("caller")
 FIRST_MESSAGE_SECONDS = 5
 _HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _PLAY = "/arena.v1.PlayService/Play"
+_ANSWERED_HERE = re.compile(r"/grpc\..*|/arena\.v1\.(PlayService/Play|UploadService/SubmitBot)")
+"""Any other call is relayed, so that a new one cannot hold up play however long it takes."""
 _CHANGES = re.compile(r"/arena\.[\w.]+/(?!Get|List|Play$)(?P<call>\w+)")
 """So a new call is logged as one of the organiser's actions unless it is named as a read."""
 _LOOKUPS_AT_ONCE = 4
+
+
+class CallFailed(Exception):
+    """A relayed call met a bug, which has been logged."""
 
 
 class Quota:
@@ -64,12 +70,19 @@ class Gate(grpc.aio.ServerInterceptor):
     """
 
     def __init__(
-        self, store: Store, signing_in: Callable[[], AbstractContextManager[None]]
+        self,
+        store: Store,
+        signing_in: Callable[[], AbstractContextManager[None]],
+        relay: Callable[[str, Any, Context], Awaitable[None]],
     ) -> None:
-        """`signing_in` is entered while a stream of play waits for its token to be looked up."""
+        """`signing_in` is entered while a stream of play waits for its token to be looked up.
+
+        `relay` has a call answered in another process, and writes its replies as bytes.
+        """
         self.revocations = Revocations(store)
         self._store = store
         self._signing_in = signing_in
+        self._relay = relay
         self._calls = Quota()
         self._open: Counter[str] = Counter()
         # So that a flood of tokens leaves the store's other connections to the matches.
@@ -80,11 +93,11 @@ class Gate(grpc.aio.ServerInterceptor):
         continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
         handler_call_details: grpc.HandlerCallDetails,
     ) -> Any:
-        handler = await continuation(handler_call_details)
+        method, handler = handler_call_details.method, await continuation(handler_call_details)
         return handler and grpc.stream_stream_rpc_method_handler(
-            partial(self._serve, handler_call_details.method, handler),
+            partial(self._serve, method, handler),
             handler.request_deserializer,
-            handler.response_serializer,
+            handler.response_serializer if _ANSWERED_HERE.fullmatch(method) else None,
         )
 
     async def _serve(
@@ -93,18 +106,13 @@ class Gate(grpc.aio.ServerInterceptor):
         try:
             caller.set(await self._admit(method, context))
             await self._call(method, handler, requests, context)
-        except DecodeError:
-            _refuse(context, InvalidInput(f"that is not a message that {method} takes"))
-        except ArenaError as error:
-            _refuse(context, error)
         except grpc.aio.AbortError:
             raise
-        except (grpc.aio.BaseError, asyncio.InvalidStateError):
-            _refuse(context, Unavailable("the stream is broken"))
-        except Exception:
-            log.exception("a call failed", method=method)
-            context.set_code(grpc.StatusCode.INTERNAL)
-            context.set_details("the referee failed: see its log")
+        except Exception as error:
+            # Unlike `abort`, this does not wait for a client that has stopped reading.
+            code, details = status_for(method, error)
+            context.set_code(code)
+            context.set_details(details)
 
     async def _admit(self, method: str, context: Context) -> Caller | None:
         host = host_of(context)
@@ -147,7 +155,10 @@ class Gate(grpc.aio.ServerInterceptor):
             # A single reply is let through, since it may be that of the revocation itself.
             nullcontext() if handler.unary_unary else self._while_valid(context),
         ):
-            await _reply(handler, request, context)
+            if _ANSWERED_HERE.fullmatch(method):
+                await reply(handler, request, context)
+            else:
+                await self._relay(method, request, context)
 
     def _while_valid(self, context: Context) -> AbstractAsyncContextManager[None]:
         known = caller.get()
@@ -224,23 +235,30 @@ def check_size(message: Message, what: str) -> None:
         raise OverLimit(f"a {what} has at most {most:,} bytes, not {size:,}")
 
 
-async def _reply(handler: Any, request: Any, context: Context) -> None:
+async def reply(handler: Any, request: Any, context: Context) -> None:
     serve = (
         handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
     )
-    reply = serve(request, context)
-    if inspect.isasyncgen(reply):
-        async with aclosing(reply):
-            async for response in reply:
+    answer = serve(request, context)
+    if inspect.isasyncgen(answer):
+        async with aclosing(answer):
+            async for response in answer:
                 await context.write(response)
-    elif (response := await reply) is not None:
+    elif (response := await answer) is not None:
         await context.write(response)
 
 
-def _refuse(context: Context, error: ArenaError) -> None:
+def status_for(method: str, error: Exception) -> tuple[grpc.StatusCode, str]:
+    """What the caller is told of an error. One that is our own bug is logged."""
+    if isinstance(error, DecodeError):
+        error = InvalidInput(f"that is not a message that {method} takes")
+    elif isinstance(error, grpc.aio.BaseError | asyncio.InvalidStateError):
+        error = Unavailable("the stream is broken")
     # The store's errors quote their cause, which may say where Redis is.
-    if isinstance(error, Unavailable) and error.__cause__ and caller.get(None) != ORGANISER:
+    elif isinstance(error, Unavailable) and error.__cause__ and caller.get(None) != ORGANISER:
         error = Unavailable("the referee cannot use its Redis for now: see its log")
-    # Unlike `abort`, this does not wait for a client that has stopped reading.
-    context.set_code(status_of(error))
-    context.set_details(str(error)[:500])
+    if isinstance(error, ArenaError):
+        return status_of(error), str(error)[:500]
+    if not isinstance(error, CallFailed):
+        log.error("a call failed", method=method, exc_info=error)
+    return grpc.StatusCode.INTERNAL, "the referee failed: see its log"

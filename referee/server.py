@@ -1,18 +1,17 @@
 """A referee's process: its ports, its parts, and how it stops."""
 
 import asyncio
-import resource
 import time
-from contextlib import suppress
 from functools import partial
 
 import grpc
 import structlog
-from prometheus_client import REGISTRY, start_http_server
+from prometheus_client import REGISTRY, make_asgi_app
 
 from arena.errors import Refused, Unavailable
 from arena.garbage import collect_seldom
 from arena.limits import limits
+from arena.listening import REQUEST_SECONDS, allow_many_connections, serve_in_a_thread
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger
 from arena.service.uploading.arrivals import finish_arrivals
@@ -26,6 +25,7 @@ from arena.wire.channels import SERVER_OPTIONS
 from referee.gate import Gate
 from referee.hall import STOPPING, Hall
 from referee.host import Host
+from referee.relay import Relay
 from referee.services import add_services, report_health
 
 log = structlog.get_logger()
@@ -42,16 +42,17 @@ async def serve(settings: Settings) -> None:
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
         hall = Hall(settings.advertise, time.monotonic)  # uvloop's own time is coarse.
-        gate = Gate(store, hall.keeping_bots_out)
+        nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
+        relay = Relay(nudger.nudge)
+        gate = Gate(store, hall.keeping_bots_out, relay.answer)
         server = _server(gate)
         hall.address, hall.tls = _listen(server, settings, certificate), bool(certificate)
-        nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         host = Host(store, hall, nudger.nudge, settings.record_days)
         checks = add_services(server, store, hall, nudger, settings)
         _export_metrics(hall, settings)
         stop = stop_signal()
         collect_seldom()
-        _allow_many_connections()
+        allow_many_connections()
         await server.start()
         log.info("referee started", address=hall.address, tls=hall.tls)
         async with asyncio.TaskGroup() as group:
@@ -65,14 +66,8 @@ async def serve(settings: Settings) -> None:
         for link in hall.links.values():
             link.close(Unavailable(STOPPING))
         await server.stop(grace=_FAREWELL_SECONDS)
+        await relay.close()
     log.info("referee stopped")
-
-
-def _allow_many_connections() -> None:
-    """Each bot takes a file descriptor, and a process usually starts with leave to open 1,024."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):  # macOS claims no limit, and then refuses that.
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _server(gate: Gate) -> grpc.aio.Server:
@@ -86,6 +81,7 @@ def _server(gate: Gate) -> grpc.aio.Server:
             # Left to grow, the window lets each call park megabytes here before it is admitted.
             ("grpc.http2.bdp_probe", 0),
             ("grpc.max_connection_idle_ms", _IDLE_SECONDS * 1000),
+            ("grpc.server_handshake_timeout_ms", REQUEST_SECONDS * 1000),
         ],
     )
 
@@ -106,7 +102,7 @@ def _listen(server: grpc.aio.Server, settings: Settings, certificate: Certificat
 def _export_metrics(hall: Hall, settings: Settings) -> None:
     REGISTRY.register(hall.metrics)
     try:
-        start_http_server(settings.metrics_port, settings.host)
+        serve_in_a_thread(make_asgi_app(), settings.host, settings.metrics_port)
     except OSError as error:
         raise Refused(
             f"cannot serve metrics on port {settings.metrics_port}: {error.strerror}. "

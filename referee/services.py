@@ -6,7 +6,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.service.tasks import Nudger
+from arena.service.tasks import Nudge, Nudger
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
@@ -48,8 +48,21 @@ SERVICES = [
 def add_services(
     server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger, settings: Settings
 ) -> health.aio.HealthServicer:
-    parts, folder = (store, nudger.nudge), UploadFolder(settings.uploads)
     play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
+    add_store_services(server, store, nudger.nudge, UploadFolder(settings.uploads))
+    checks = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection(
+        [*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    return checks
+
+
+def add_store_services(
+    server: grpc.aio.Server, store: Store, nudge: Nudge, folder: UploadFolder
+) -> None:
+    """Those that need no table, and so can be answered by a call server."""
+    parts = (store, nudge)
     bots_pb2_grpc.add_BotServiceServicer_to_server(BotService(*parts), server)
     leagues_pb2_grpc.add_LeagueServiceServicer_to_server(LeagueService(*parts), server)
     seasons_pb2_grpc.add_SeasonServiceServicer_to_server(SeasonService(*parts), server)
@@ -61,12 +74,6 @@ def add_services(
     exports_pb2_grpc.add_ExportServiceServicer_to_server(ExportService(*parts, folder), server)
     uploads = UploadService(store, folder)
     uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
-    checks = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    reflection.enable_server_reflection(
-        [*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
-    )
-    return checks
 
 
 async def report_health(checks: health.aio.HealthServicer, hall: Hall) -> None:

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import parse_qsl
 
-from starlette.requests import Request
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
@@ -57,9 +58,12 @@ async def _posted(request: Request) -> dict[str, str]:
     if _from_elsewhere(request):
         raise Forbidden("that form was sent from another site")
     body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _FORM_BYTES:
-            raise OverLimit(f"a form holds at most {_FORM_BYTES:,} bytes")
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _FORM_BYTES:
+                raise OverLimit(f"a form holds at most {_FORM_BYTES:,} bytes")
+    except ClientDisconnect:
+        raise HTTPException(400, "that form was cut short") from None
     return dict(parse_qsl(body.decode(errors="replace")))
 
 
