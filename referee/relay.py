@@ -38,7 +38,7 @@ _OPTIONS = [
 ]
 _LOST = "the referee's call server has stopped: see its log"
 _CLOSING_SECONDS = 5
-_PUBLIC_NICENESS = 10
+_NICENESS = 10
 
 
 class Origin(msgspec.Struct):
@@ -56,27 +56,27 @@ class Ending(msgspec.Struct):
 
 
 class Relay:
-    """The organiser has a call server apart, so that nobody else's reads can keep them waiting."""
+    """Each kind of caller has a call server, so a stranger's reads keep no entrant waiting."""
 
     def __init__(self, nudge: Nudge) -> None:
         self._organisers = _CallServer(nudge, niceness=0)
-        self._public = _CallServer(nudge, _PUBLIC_NICENESS)
+        self._entrants = _CallServer(nudge, _NICENESS)
+        self._strangers = _CallServer(nudge, _NICENESS)
 
     async def close(self) -> None:
-        await asyncio.gather(self._organisers.stop(), self._public.stop())
+        await asyncio.gather(self._organisers.stop(), self._entrants.stop(), self._strangers.stop())
 
     async def answer(
         self, method: str, request: Message | AsyncIterator[Message], context: Context
     ) -> None:
         """Write the call's replies as bytes, which are never parsed here, or raise its refusal."""
-        server = self._organisers if caller.get() == ORGANISER else self._public
-        channel = await server.channel()
+        server = self._server_for(caller.get())
+        channel: Any = await server.channel()
         metadata = (
             (SECRET_KEY, server.secret),
             (ORIGIN_KEY, msgspec.json.encode(Origin(caller.get(), context.peer()))),
             ("authorization", f"Bearer {token_of(context)}".rstrip()),
         )
-        call: Any
         if isinstance(request, Message):
             call = channel.unary_stream(method)(request.SerializeToString(), metadata=metadata)
             answering = _pass_replies(call, context)
@@ -87,6 +87,11 @@ class Relay:
             await answering
         finally:
             call.cancel()
+
+    def _server_for(self, known: Caller | None) -> "_CallServer":
+        if known == ORGANISER:
+            return self._organisers
+        return self._entrants if known else self._strangers
 
 
 class _CallServer:

@@ -38,7 +38,8 @@ async def show(store: Store, name: str) -> leagues_pb2.League:
 
 
 async def list_all(store: Store) -> list[leagues_pb2.League]:
-    return [await _report(store, league) for league in await store.leagues.all()]
+    names: dict[str, str] = {}
+    return [await _report(store, league, names) for league in await store.leagues.all()]
 
 
 async def update(
@@ -101,14 +102,19 @@ async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list
     return bots
 
 
-async def _report(store: Store, league: League) -> leagues_pb2.League:
-    entrants = await store.bots.get_many(await store.leagues.entrants(league))
+async def _report(
+    store: Store, league: League, names: dict[str, str] | None = None
+) -> leagues_pb2.League:
+    """`names` gathers those of bots by id, so that a bot in many leagues is read once."""
+    names = {} if names is None else names
+    entrants = await store.leagues.entrants(league)
+    names |= await store.bots.names(id for id in entrants if id not in names)
     return leagues_pb2.League(
         name=league.name,
         rules=rules_to_wire(league.rules),
         conditions=conditions_to_wire(league.conditions),
         entry=leagues_pb2.ENTRY_OPEN if league.open else leagues_pb2.ENTRY_CLOSED,
-        entrants=[bot.name for bot in entrants],
+        entrants=[names[id] for id in entrants],
         admit=leagues_pb2.ADMIT_UPLOADS if league.uploads_only else leagues_pb2.ADMIT_ANY,
         mirrored=league.mirrored,
         seating=choice_to_wire(leagues_pb2.Seating, league.seating),

@@ -35,17 +35,17 @@ def client_of(club, referee, token=""):
     return club.enter_context(Client(Endpoint((referee.address,), token), timeout=PATIENCE))
 
 
-def public_server(club, referee):
+def strangers_server(club, referee):
     client_of(club, referee).leagues()
     [server] = call_servers(referee)
     return server
 
 
 def test_no_call_but_play_and_an_upload_is_answered_on_the_tables_loop(club):
-    """With the public's server frozen they all wait, while play and the organiser go on."""
+    """With the strangers' server frozen they all wait, while play and other callers go on."""
     referee = club.use_own_referee()
     assert not call_servers(referee)
-    server = public_server(club, referee)
+    server = strangers_server(club, referee)
     assert server.nice() > psutil.Process(referee.process.pid).nice()
     bots = bot, _ = club.bot(), club.bot()
     channel = club.enter_context(channel_to(referee.address))
@@ -59,6 +59,7 @@ def test_no_call_but_play_and_an_upload_is_answered_on_the_tables_loop(club):
         assert bot.name in [
             each.name for each in client_of(club, referee, club.service.token).bots()
         ]
+        assert client_of(club, referee, bot.token).leagues()
         eventually(lambda: calls["Play"].done() and calls["SubmitBot"].done())
         assert {name for name, call in calls.items() if call.done()} == {"Play", "SubmitBot"}
     finally:
@@ -72,9 +73,9 @@ def test_no_call_but_play_and_an_upload_is_answered_on_the_tables_loop(club):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_a_call_server_is_replaced_if_it_dies_and_ends_with_its_referee(club, ending):
     referee = club.use_own_referee()
-    public_server(club, referee).kill()
+    strangers_server(club, referee).kill()
     eventually(lambda: referee.logged("a call server has ended"))
-    server = public_server(club, referee)
+    server = strangers_server(club, referee)
     referee.process.send_signal(ending)
     assert referee.process.wait(PATIENCE) == (0 if ending == signal.SIGTERM else -ending)
     eventually(lambda: not is_alive(server))
