@@ -22,11 +22,12 @@ from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder
 from arena.wire.certificate import Certificate, public_host
 from arena.wire.channels import SERVER_OPTIONS
-from referee.gate import Gate
-from referee.hall import STOPPING, Hall
-from referee.host import Host
-from referee.relay import Relay
-from referee.services import add_services, report_health
+from referee.calls.interceptor import AuthInterceptor
+from referee.calls.relay import Relay
+from referee.calls.services import add_services, report_health
+from referee.tables.lease_keeper import LeaseKeeper
+from referee.tables.live_tables import STOPPING, LiveTables
+from referee.tables.metrics import Metrics
 
 log = structlog.get_logger()
 
@@ -41,42 +42,47 @@ async def serve(settings: Settings) -> None:
     )
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
-        hall = Hall(settings.advertise, time.monotonic)  # uvloop's own time is coarse.
+        live = LiveTables(settings.advertise, time.monotonic)  # uvloop's own time is coarse.
         nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
         relay = Relay(nudger.nudge)
-        gate = Gate(store, hall.keeping_bots_out, relay.answer)
-        server = _server(gate)
-        hall.address, hall.tls = _listen(server, settings, certificate), bool(certificate)
-        host = Host(store, hall, nudger.nudge, settings.record_days)
-        checks = add_services(server, store, hall, nudger, settings)
-        _export_metrics(hall, settings)
+        interceptor = AuthInterceptor(store, live.keeping_bots_out, relay.answer)
+        server = _server(interceptor)
+        live.address, live.tls = _listen(server, settings, certificate), bool(certificate)
+        keeper = LeaseKeeper(store, live, nudger.nudge, settings.record_days)
+        checks = add_services(server, store, live, nudger, settings)
+        _export_metrics(live, settings)
         stop = stop_signal()
         collect_seldom()
         allow_many_connections()
         await server.start()
-        log.info("referee started", address=hall.address, tls=hall.tls)
+        log.info("referee started", address=live.address, tls=live.tls)
         async with asyncio.TaskGroup() as group:
-            chores = [host.run(), nudger.run(), gate.revocations.run(), report_health(checks, hall)]
-            chores.append(finish_arrivals(store, UploadFolder(settings.uploads)))
+            chores = [
+                keeper.run(),
+                nudger.run(),
+                interceptor.revocations.run(),
+                report_health(checks, live),
+                finish_arrivals(store, UploadFolder(settings.uploads)),
+            ]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
-            await host.drain()
+            await keeper.drain()
             for chore in running:
                 chore.cancel()
-        for link in hall.links.values():
+        for link in live.links.values():
             link.close(Unavailable(STOPPING))
         await server.stop(grace=_FAREWELL_SECONDS)
         await relay.close()
     log.info("referee stopped")
 
 
-def _server(gate: Gate) -> grpc.aio.Server:
+def _server(interceptor: AuthInterceptor) -> grpc.aio.Server:
     return grpc.aio.server(
-        interceptors=[gate],
+        interceptors=[interceptor],
         options=[
             *SERVER_OPTIONS,
             ("grpc.max_receive_message_length", limits().frame_bytes),
-            # Above the gate's limit, so that a caller is told, and not left to wait.
+            # Above the interceptor's limit, so that a caller is told, and not left to wait.
             ("grpc.max_concurrent_streams", 2 * limits().open_calls),
             # Left to grow, the window lets each call park megabytes here before it is admitted.
             ("grpc.http2.bdp_probe", 0),
@@ -99,8 +105,8 @@ def _listen(server: grpc.aio.Server, settings: Settings, certificate: Certificat
     return settings.advertise or join_address(public_host(settings.host, certificate), port)
 
 
-def _export_metrics(hall: Hall, settings: Settings) -> None:
-    REGISTRY.register(hall.metrics)
+def _export_metrics(live: LiveTables, settings: Settings) -> None:
+    REGISTRY.register(Metrics(live))
     try:
         serve_in_a_thread(make_asgi_app(), settings.host, settings.metrics_port)
     except OSError as error:

@@ -2,7 +2,7 @@ import pytest
 
 from tests.harness import Service
 from tests.referee.raw_bot import Club
-from tests.referee.still_hall import StillHall
+from tests.referee.still_tables import StillTables
 
 
 @pytest.fixture(scope="module")
@@ -19,6 +19,6 @@ def club(service):
 
 @pytest.fixture
 async def still():
-    hall = StillHall()
-    yield hall
-    await hall.close()
+    live = StillTables()
+    yield live
+    await live.close()

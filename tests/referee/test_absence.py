@@ -69,7 +69,7 @@ async def test_a_bot_is_not_absent_while_the_table_waits_for_another(still):
 async def test_a_write_that_the_bot_blocks_counts_as_absence(still):
     left, dealer, deal = await still.start(absence_ms=6000, **PATIENT)
     dealer.reading.clear()
-    still.hall.name_others(["there:1"])
+    still.live.name_others(["there:1"])
     await still.settle()
     left.answer()
     await still.wait(7)
@@ -82,7 +82,7 @@ async def test_waiting_for_a_busy_referees_writes_is_not_absence(still):
     for round in range(12):
         for guest in guests:
             guest.reading.clear()
-        still.hall.name_others([f"there:{round}"])
+        still.live.name_others([f"there:{round}"])
         await still.settle()
         assert sum(guest.answer() for guest in guests if guest.got("turns")) == 1
         await still.wait(0.3)
@@ -127,7 +127,7 @@ async def test_when_nobody_is_ready_the_verdict_waits_for_keepalive(still):
 async def test_a_bot_that_is_lost_in_a_long_stall_of_ours_is_not_blamed(still):
     left, _, deal = await still.start()
     still.freeze(10)
-    still.hall.tick()
+    still.live.tick()
     left.leave()
     await still.settle()
     assert isinstance(deal.error, HandOn)
@@ -136,7 +136,7 @@ async def test_a_bot_that_is_lost_in_a_long_stall_of_ours_is_not_blamed(still):
 async def test_a_bot_whose_sign_in_fails_on_our_side_is_not_blamed(still):
     left, _, deal = await still.start()
     left.leave()
-    with pytest.raises(Unavailable), still.hall.keeping_bots_out():
+    with pytest.raises(Unavailable), still.live.keeping_bots_out():
         raise Unavailable("Redis does not answer")
     await still.settle()
     assert isinstance(deal.error, HandOn)
@@ -145,7 +145,7 @@ async def test_a_bot_whose_sign_in_fails_on_our_side_is_not_blamed(still):
 async def test_allowances_start_again_after_an_outage(still):
     *_, deal = await still.offer()
     await still.wait(29)
-    still.hall.trouble()
+    still.live.trouble()
     await still.wait(29)
     assert not deal.task.done()
 
@@ -153,7 +153,7 @@ async def test_allowances_start_again_after_an_outage(still):
 @pytest.mark.parametrize("gone_first", [True, False])
 async def test_a_draining_referee_does_not_wait_for_an_absent_bot(still, gone_first):
     left, _, deal = await still.start()
-    for step in (left.leave, still.hall.drain)[:: 1 if gone_first else -1]:
+    for step in (left.leave, still.live.drain)[:: 1 if gone_first else -1]:
         step()
     await still.settle()
     assert isinstance(deal.error, HandOn)

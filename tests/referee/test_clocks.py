@@ -57,7 +57,7 @@ async def test_a_stall_is_given_back_whichever_is_noticed_first(still, tick_come
     left, dealer, deal = await still.start(bank_ms=0)
     still.freeze(3)
     if tick_comes_first:
-        still.hall.tick()
+        still.live.tick()
     assert left.answer() == 1
     await still.wait(0.2)
     assert deal.timed.faults == [0, 0]
@@ -96,7 +96,7 @@ async def test_bots_just_inside_the_limit_at_many_tables_are_never_late(still):
         for guest in (left, dealer):
             turns, guest.frames = guest.got("turns"), []
             assert sum(map(guest.answer, turns)) == len(turns)
-        still.hall.tick()
+        still.live.tick()
         await still.settle()
     assert [(deal.error, deal.timed.faults) for deal in deals] == [(None, [0, 0])] * 64
     assert max(deals[0].timed.charged) == pytest.approx(0.099)
@@ -138,12 +138,12 @@ async def test_a_turns_clock_does_not_run_until_it_is_written(still):
 
 
 async def test_time_with_no_table_is_no_stall_but_the_first_moment_of_a_table_can_be(still):
-    hall, start = still.hall, still.hall.clock.now()
-    keeping_time = asyncio.create_task(hall.keep_time())
+    live, start = still.live, still.live.clock.now()
+    keeping_time = asyncio.create_task(live.keep_time())
     await still.settle()
     still.freeze(60)
     await still.offer()
     still.freeze(1)
-    hall.tick()
+    live.tick()
     keeping_time.cancel()
-    assert (hall.clock.now() - start, hall.clock.stalled) == pytest.approx((60, 1))
+    assert (live.clock.now() - start, live.clock.stalled) == pytest.approx((60, 1))

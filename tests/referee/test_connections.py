@@ -53,9 +53,9 @@ def test_a_bot_that_restarts_gets_all_its_tables_back_and_its_limit_holds(club):
 async def test_a_bot_that_comes_back_with_a_lower_limit_is_given_no_more_tables(still):
     await still.start(tables=3)
     still.connect("left", tables=4)
-    assert still.hall.has_room("left")
+    assert still.live.has_room("left")
     still.connect("left", tables=2)
-    assert not still.hall.has_room("left")
+    assert not still.live.has_room("left")
 
 
 def test_a_connection_that_goes_silent_is_noticed_by_both_ends_within_seconds(club):

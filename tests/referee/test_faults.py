@@ -59,5 +59,5 @@ async def test_an_answer_to_another_bots_turn_is_ignored(still):
 async def test_a_turn_that_has_not_been_sent_cannot_be_answered(still):
     left, dealer, _ = await still.start()
     left.answer()
-    [guessed] = still.hall.turns
+    [guessed] = still.live.turns
     assert dealer.send(answers=[{"turn": guessed, "move": "pass"}]) == 0

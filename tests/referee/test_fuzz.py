@@ -1,4 +1,4 @@
-"""Whatever frames come, the hall raises nothing, and only the bot that is asked can be at fault."""
+"""Whatever frames come, nothing is raised, and only the bot that is asked can be at fault."""
 
 import asyncio
 from contextlib import suppress
@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.v1 import play_pb2
-from tests.referee.still_hall import StillHall
+from tests.referee.still_tables import StillTables
 
 WORDS = ["pass", "bid", "play", "give", "meld", "trump", "marriage", "AS", "9h", "♠", "250", "-1"]
 moves = (
@@ -24,13 +24,13 @@ steps = st.tuples(
 
 
 async def play(game, script):
-    still = StillHall()
+    still = StillTables()
     left, dealer, deal = await still.start(game=game, fault_limit=5)
     guests = {"left": left, "dealer": dealer, "stranger": still.connect("stranger")}
     for sender, answers, readies, noise in script:
-        timed, turn = deal.timed, next(iter(still.hall.turns), 0)
+        timed, turn = deal.timed, next(iter(still.live.turns), 0)
         known = {"turn": turn, "table": deal.table.id}
-        asked = deal.table.lines[timed.lineup[timed.seat]] if turn else None
+        asked = deal.table.keys[timed.lineup[timed.seat]] if turn else None
         frame = play_pb2.PlayRequest()
         for id, move, error in answers:
             legal = timed.game.legal[-1] if turn else ""
@@ -41,13 +41,13 @@ async def play(game, script):
             frame.MergeFromString(noise)
         events, faults = len(timed.game.events), sum(timed.faults)
 
-        used = still.hall.receive(guests[sender].link, frame)
+        used = still.live.receive(guests[sender].link, frame)
         await still.settle()
 
         assert used == (sender == asked and any(each.turn == turn for each in frame.answers))
         assert sum(timed.faults) - faults <= used
         assert used or len(timed.game.events) == events
-        assert len(still.hall.turns) == (timed.game.seat is not None)
+        assert len(still.live.turns) == (timed.game.seat is not None)
         assert deal.error is None
     assert not guests["stranger"].got("turns")
     await still.close()

@@ -7,10 +7,10 @@ from structlog.testing import capture_logs
 
 from arena.match import TimedGame
 from arena.store import Store
-from referee.hall import Hall
-from referee.host import Host
+from referee.tables.lease_keeper import LeaseKeeper
+from referee.tables.live_tables import LiveTables
 from tests.harness import free_port
-from tests.referee.still_hall import Guest
+from tests.referee.still_tables import Guest
 
 HIDDEN = "seat 2 holds AS"
 
@@ -49,9 +49,9 @@ async def test_a_match_that_fails_is_played_again_and_its_cards_stay_out_of_the_
     season = club.season(*bots)
     monkeypatch.setattr(TimedGame, "answer", fail_once)
     async with Store.at(club.service.redis.url) as store:
-        hall = Hall(f"127.0.0.1:{free_port()}")
-        host = Host(store, hall, lambda task: None)
-        guests = [Guest(hall, await store.bots.named(bot.name), 1) for bot in bots]
+        live = LiveTables(f"127.0.0.1:{free_port()}")
+        host = LeaseKeeper(store, live, lambda task: None)
+        guests = [Guest(live, await store.bots.named(bot.name), 1) for bot in bots]
         with capture_logs() as log:
             hosting = asyncio.create_task(host.run())
             while len(guests[0].got("match_ends")) < 2:

@@ -16,7 +16,7 @@ from arena.v1 import owners_pb2
 from arena.v1.uploads_pb2 import SubmitBotRequest, UploadHeader
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.channels import open_channel
-from referee.revocations import Revocations
+from referee.calls.revocations import Revocations
 from tests.harness import Service
 from tests.referee.pretend_runner import PretendRunner
 from tests.referee.raw_bot import RawBot, bearer

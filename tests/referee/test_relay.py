@@ -20,8 +20,8 @@ from arena.v1.bots_pb2 import ListBotsRequest
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.roster_pb2 import GetRosterPlanRequest
 from arena.wire.endpoint import Endpoint
-from referee.gate import caller
-from referee.relay import ORIGIN_KEY, SECRET_KEY, Origin, Relay
+from referee.calls.context import caller
+from referee.calls.relay import ORIGIN_KEY, SECRET_KEY, Origin, Relay
 from tests.referee.raw_bot import bearer, channel_to
 from tests.referee.test_calls import METHODS
 from tests.waiting import PATIENCE, eventually, is_alive, until

@@ -11,7 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from arena.limits import limits
 from arena.v1 import bots_pb2, bots_pb2_grpc, play_pb2
-from referee.gate import FIRST_MESSAGE_SECONDS
+from referee.calls.context import FIRST_MESSAGE_SECONDS
 from tests.referee.raw_bot import (
     PLAY,
     SHORT,

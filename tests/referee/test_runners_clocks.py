@@ -5,8 +5,8 @@ from math import inf, nan
 import pytest
 
 from arena.service.play.hosting import Absent, HandOn, RunnerFailed
-from referee.table import START_UP_SECONDS
-from tests.referee.still_hall import LEASE
+from referee.tables.table import START_UP_SECONDS
+from tests.referee.still_tables import LEASE
 
 
 async def start(still, **conditions):
@@ -73,7 +73,7 @@ async def test_a_stream_that_is_lost_in_an_outage_is_not_held_against_the_match(
 ):
     runner, deal = await start(still)
     if troubled:
-        still.hall.trouble()
+        still.live.trouble()
     runner.leave()
     await still.settle()
     assert type(deal.error) is verdict

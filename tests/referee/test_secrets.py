@@ -92,7 +92,7 @@ def test_nothing_received_in_play_holds_the_secret_or_an_unseen_card(club, game,
 async def test_a_stream_that_has_ended_is_never_written_another_seats_turn(still):
     left, dealer, _ = await still.start()
     dealer.reading.clear()
-    still.hall.name_others(["there:1"])
+    still.live.name_others(["there:1"])
     await still.settle()
     left.answer()
     dealer.leave()

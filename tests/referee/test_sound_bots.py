@@ -56,7 +56,7 @@ async def test_turns_do_not_pile_up_for_a_bot_that_does_not_read(still):
     left.frames.clear()
     left.reading.set()
     await still.settle()
-    assert len(left.got("turns")) == len(still.hall.turns) == 1
+    assert len(left.got("turns")) == len(still.live.turns) == 1
 
 
 async def test_a_crowd_is_written_to_a_few_at_a_time_so_that_the_store_is_heard(still):

@@ -23,7 +23,7 @@ from arena.limits import Limits
 from arena.sandbox.limits import SandboxLimits
 from arena.service.play.counts import PlayCounts
 from arena.settings import Settings
-from referee.metrics import Metrics
+from referee.tables.metrics import Metrics
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("arena", "referee", "workers", "sample_bots")

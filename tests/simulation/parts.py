@@ -13,10 +13,10 @@ from arena.store import Store
 from arena.store.database import Database
 from arena.store.nudges import BROKER_PREFIX, QUEUE
 from arena.wire.channels import PING_SECONDS
-from referee.gate import caller
-from referee.hall import Hall
-from referee.host import Host
-from referee.play_service import PlayService
+from referee.calls.context import caller
+from referee.calls.play import PlayService
+from referee.tables.lease_keeper import LeaseKeeper
+from referee.tables.live_tables import LiveTables
 from tests.simulation.loop import Process
 from tests.simulation.server import Link
 
@@ -86,9 +86,9 @@ class Referee(Part):
 
     async def main(self):
         await wait_for_store(self.store)
-        hall = Hall(self.name)
-        self._service = PlayService(self.store, hall)
-        self.host = Host(self.store, hall, self.nudger.nudge)
+        live = LiveTables(self.name)
+        self._service = PlayService(self.store, live)
+        self.host = LeaseKeeper(self.store, live, self.nudger.nudge)
         self.world.hosts[self.host.id] = self
         self.spawn(self.nudger.run())
         await self.host.run()

@@ -23,18 +23,17 @@ from arena.v1 import (
     status_pb2_grpc,
     uploads_pb2_grpc,
 )
-from referee.bot_service import BotService
-from referee.export_service import ExportService
-from referee.hall import Hall
-from referee.ladder_service import LadderService
-from referee.league_service import LeagueService
-from referee.match_service import MatchService
-from referee.owner_service import OwnerService
-from referee.play_service import PlayService
-from referee.roster_service import RosterService
-from referee.season_service import SeasonService
-from referee.status_service import StatusService
-from referee.upload_service import UploadService
+from referee.calls.competition import LadderService, LeagueService, MatchService, SeasonService
+from referee.calls.organising import (
+    BotService,
+    ExportService,
+    OwnerService,
+    RosterService,
+    StatusService,
+)
+from referee.calls.play import PlayService
+from referee.calls.uploads import UploadService
+from referee.tables.live_tables import LiveTables
 
 SERVICES = [
     f"arena.v1.{name}Service"
@@ -46,9 +45,9 @@ SERVICES = [
 
 
 def add_services(
-    server: grpc.aio.Server, store: Store, hall: Hall, nudger: Nudger, settings: Settings
+    server: grpc.aio.Server, store: Store, live: LiveTables, nudger: Nudger, settings: Settings
 ) -> health.aio.HealthServicer:
-    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, hall), server)
+    play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, live), server)
     add_store_services(server, store, nudger.nudge, UploadFolder(settings.uploads))
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
@@ -62,7 +61,7 @@ def add_store_services(
     server: grpc.aio.Server, store: Store, nudge: Nudge, folder: UploadFolder
 ) -> None:
     """Those that need no table, and so can be answered by a call server."""
-    parts = (store, nudge)
+    parts = (store, nudge, folder)
     bots_pb2_grpc.add_BotServiceServicer_to_server(BotService(*parts), server)
     leagues_pb2_grpc.add_LeagueServiceServicer_to_server(LeagueService(*parts), server)
     seasons_pb2_grpc.add_SeasonServiceServicer_to_server(SeasonService(*parts), server)
@@ -70,16 +69,15 @@ def add_store_services(
     status_pb2_grpc.add_StatusServiceServicer_to_server(StatusService(*parts), server)
     owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
     ladders_pb2_grpc.add_LadderServiceServicer_to_server(LadderService(*parts), server)
-    roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts, folder), server)
-    exports_pb2_grpc.add_ExportServiceServicer_to_server(ExportService(*parts, folder), server)
-    uploads = UploadService(store, folder)
-    uploads_pb2_grpc.add_UploadServiceServicer_to_server(uploads, server)
+    roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts), server)
+    exports_pb2_grpc.add_ExportServiceServicer_to_server(ExportService(*parts), server)
+    uploads_pb2_grpc.add_UploadServiceServicer_to_server(UploadService(*parts), server)
 
 
-async def report_health(checks: health.aio.HealthServicer, hall: Hall) -> None:
+async def report_health(checks: health.aio.HealthServicer, live: LiveTables) -> None:
     told = None
     while True:
-        if (serving := not (hall.paused or hall.draining)) != told:
+        if (serving := not (live.paused or live.draining)) != told:
             told, states = serving, health_pb2.HealthCheckResponse
             for service in ("", *SERVICES):
                 await checks.set(service, states.SERVING if serving else states.NOT_SERVING)

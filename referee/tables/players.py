@@ -5,32 +5,32 @@ from collections.abc import Mapping, Sequence
 from arena.match import Fault, TimedGame
 from arena.v1 import play_pb2
 from arena.wire.turns import fault_to_wire, game_end
-from referee.link import Link
+from referee.tables.link import Link
 
 
 class Players:
     """Nothing is kept for a bot that is away: when it comes back, it is told how things stand."""
 
     def __init__(
-        self, table: int, lines: Sequence[str], offer: play_pb2.Offer, links: Mapping[str, Link]
+        self, table: int, keys: Sequence[str], offer: play_pb2.Offer, links: Mapping[str, Link]
     ) -> None:
-        """`links` is the live mapping of the lines that are connected."""
+        """`links` is the live mapping of the links that are connected."""
         self.names = offer.players
         self._table = table
-        self._lines = lines
+        self._keys = keys
         self._offer = offer
         self._links = links
-        self._followed: list[dict[int, int]] = [{} for _ in lines]
+        self._followed: list[dict[int, int]] = [{} for _ in keys]
         """By player and seat, the game whose events its present stream has had from the start."""
 
     def link(self, player: int) -> Link | None:
-        return self._links.get(self._lines[player])
+        return self._links.get(self._keys[player])
 
     def heard_since(self, time: float) -> bool:
-        return any(link.heard_at > time for link in map(self._links.get, self._lines) if link)
+        return any(link.heard_at > time for link in map(self._links.get, self._keys) if link)
 
     def runner_leaving(self) -> bool:
-        links = map(self._links.get, self._lines)
+        links = map(self._links.get, self._keys)
         return any(link.ticket and not link.most_tables for link in links if link)
 
     def offer(self, player: int) -> None:

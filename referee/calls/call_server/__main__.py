@@ -12,7 +12,7 @@ with loading_a_part():
 
     from arena.logs import run_part
     from arena.settings import Settings
-    from referee.call_server.server import serve
+    from referee.calls.call_server.server import serve
 
 if __name__ == "__main__":
     run_part("referee", lambda: uvloop.run(serve(Settings.from_environment(), int(sys.argv[1]))))

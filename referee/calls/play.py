@@ -10,19 +10,21 @@ from arena.service import bots
 from arena.service.access import require_player
 from arena.store import Bot, Lease, Store
 from arena.v1 import play_pb2, play_pb2_grpc
-from referee.gate import Context, Quota, caller, check_size, first_message
-from referee.hall import Hall
-from referee.host import LEASE_ENDED
-from referee.link import Link
+from referee.calls.context import Context, caller, check_size, first_message
+from referee.calls.interceptor import RateCounter
+from referee.tables.lease_keeper import LEASE_ENDED
+from referee.tables.link import Link
+from referee.tables.live_tables import LiveTables
 
-_BYTES_A_STRAY = 4096
+_BYTES_AS_ONE = 4096
+"""A large frame that nobody asked for counts as one message for every so many bytes."""
 
 
 class PlayService(play_pb2_grpc.PlayServiceServicer):
-    def __init__(self, store: Store, hall: Hall) -> None:
+    def __init__(self, store: Store, live: LiveTables) -> None:
         self._store = store
-        self._hall = hall
-        self._strays = Quota()
+        self._live = live
+        self._unasked = RateCounter()
 
     async def Play(  # type: ignore[override]  # It writes its frames, and does not yield them.
         self, request_iterator: AsyncIterator[play_pb2.PlayRequest], context: Context
@@ -31,14 +33,14 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         ticket = Lease(player.match, player.fence) if player.role == "ticket" else None
         first = await first_message(context, "hello")
         hello = _hello_in(first)
-        with self._hall.keeping_bots_out():
+        with self._live.keeping_bots_out():
             if ticket:
                 bot = await self._check_ticket(player.bot, ticket)
             else:
                 bot = await bots.introduce(self._store, player.bot, hello.version, hello.games)
         # Were it left to the first write, and that cancelled, gRPC would never send the status.
         await context.send_initial_metadata(())
-        link = self._hall.connect(bot, hello.tables, ticket)
+        link = self._live.connect(bot, hello.tables, ticket)
         first.ClearField("hello")
         ends: list[asyncio.Future[Any]] = [
             asyncio.create_task(self._read(link, first, context)),
@@ -47,7 +49,7 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         try:
             await asyncio.wait([*ends, link.failure], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            self._hall.disconnect(link)
+            self._live.disconnect(link)
             errors = [end.exception() for end in ends if not end.cancel()]
         if link.failure.done():
             raise link.failure.result()
@@ -57,7 +59,7 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
     async def _check_ticket(self, bot: str, lease: Lease) -> Bot:
         if not (referee := await self._store.runners.referee_of(lease)):
             raise Unauthenticated(LEASE_ENDED)
-        if referee != self._hall.id:
+        if referee != self._live.id:
             raise Forbidden("this ticket is for a match at another referee")
         return await self._store.bots.get(bot)
 
@@ -65,16 +67,16 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         while isinstance(frame, play_pb2.PlayRequest) and not link.failure.done():
             if frame.HasField("hello"):
                 raise InvalidInput("only a stream's first frame may hold a hello")
-            if strays := link.unasked(len(frame.answers) + len(frame.readies) or 1):
-                self._count_strays(link, max(strays, frame.ByteSize() // _BYTES_A_STRAY))
-            self._hall.receive(link, frame)
+            if unasked := link.unasked(len(frame.answers) + len(frame.readies) or 1):
+                self._count_unasked(link, max(unasked, frame.ByteSize() // _BYTES_AS_ONE))
+            self._live.receive(link, frame)
             await asyncio.sleep(0)  # Turns go out before the next read is set up.
             frame = await context.read()
         link.close()
         await asyncio.wait([link.failure])  # Or until the writer has sent what is waiting.
 
-    def _count_strays(self, link: Link, strays: int) -> None:
-        if self._strays.spend(link.line, strays) > (most := limits().stray_per_second):
+    def _count_unasked(self, link: Link, unasked: int) -> None:
+        if self._unasked.spend(link.key, unasked) > (most := limits().stray_per_second):
             raise OverLimit(f"the limit is {most:,} empty frames and answers to nothing a second")
 
 

@@ -1,4 +1,4 @@
-"""Answering the calls that the referee's gate has admitted, and no others."""
+"""Answering the calls that the referee has admitted, and no others."""
 
 import asyncio
 import os
@@ -18,9 +18,10 @@ from arena.limits import limits
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
-from referee.gate import Context, caller, reply, status_for
-from referee.relay import ENDING, LOOPBACK, ORIGIN_KEY, SECRET_KEY, Ending, Origin
-from referee.services import add_store_services
+from referee.calls.context import Context, caller
+from referee.calls.interceptor import reply, status_for
+from referee.calls.relay import ENDING, LOOPBACK, ORIGIN_KEY, SECRET_KEY, Ending, Origin
+from referee.calls.services import add_store_services
 
 
 async def serve(settings: Settings, niceness: int) -> None:

@@ -14,8 +14,8 @@ from arena.service.play.hosting import HandOn, HostedMatch
 from arena.service.play.open_match import LeaseLost
 from arena.service.tasks import Nudge, Task
 from arena.store import Lease, Store
-from referee.hall import STOPPING, Hall
-from referee.hosting import RefereesVenue
+from referee.tables.live_tables import STOPPING, LiveTables
+from referee.tables.venue import RefereeVenue
 
 log = structlog.get_logger()
 
@@ -32,24 +32,24 @@ DRAIN_SECONDS = 30
 LEASE_ENDED = "the lease that this ticket was for has ended"
 
 
-class Host:
-    def __init__(self, store: Store, hall: Hall, nudge: Nudge, record_days: int = 0) -> None:
-        self.id = hall.id
+class LeaseKeeper:
+    def __init__(self, store: Store, live: LiveTables, nudge: Nudge, record_days: int = 0) -> None:
+        self.id = live.id
         self._store = store
-        self._hall = hall
+        self._live = live
         self._nudge = nudge
         self._record_days = record_days
-        self._hosted: dict[Lease, tuple[RefereesVenue, asyncio.Task[None]]] = {}
+        self._hosted: dict[Lease, tuple[RefereeVenue, asyncio.Task[None]]] = {}
         self._nudging: asyncio.TimerHandle | None = None
         self._oldest_fence = 0
         self._beaten = asyncio.Event()
         self._beating = asyncio.Lock()
 
     async def run(self) -> None:
-        """Host whatever is leased to this referee, until cancelled."""
+        """LeaseKeeper whatever is leased to this referee, until cancelled."""
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._hall.keep_time())
+                group.create_task(self._live.keep_time())
                 for chore in (self._keep_beating, self._take_leases, self._keep_watch):
                     group.create_task(chore())
         finally:
@@ -58,10 +58,10 @@ class Host:
 
     async def drain(self) -> None:
         """Let the deals in play finish, hand every match on, and leave. Then cancel `run`."""
-        log.info("draining", tables=len(self._hall.tables))
-        self._hall.drain()
+        log.info("draining", tables=len(self._live.tables))
+        self._live.drain()
         await self._until_idle(DRAIN_SECONDS)
-        for table in self._hall.tables.values():
+        for table in self._live.tables.values():
             table.interrupt(HandOn(STOPPING))
         await self._until_idle(_BEAT_SECONDS)
         await self._beating.acquire()  # For good: another beat would put the referee back.
@@ -73,10 +73,10 @@ class Host:
             await asyncio.wait([task for _, task in self._hosted.values()], timeout=timeout)
 
     async def _keep_beating(self) -> None:
-        hall = self._hall
+        live = self._live
         while True:
-            news = hall.changed.is_set()
-            hall.changed.clear()
+            news = live.changed.is_set()
+            live.changed.clear()
             try:
                 await self._beat()
             except Unavailable as error:
@@ -88,34 +88,34 @@ class Host:
             await asyncio.sleep(_REST_SECONDS)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_BEAT_SECONDS):  # `wait_for` can lose a cancellation.
-                    await hall.changed.wait()
+                    await live.changed.wait()
 
     async def _beat(self) -> None:
-        hall, first = self._hall, not self._oldest_fence
+        live, first = self._live, not self._oldest_fence
         # A frozen Redis takes seconds to fail a call, and meanwhile no bot can sign in.
-        with hall.keeping_bots_out():
+        with live.keeping_bots_out():
             async with self._beating:
                 renewal = await self._store.referees.beat(
-                    self.id, hall.address, hall.presence(), first=first
+                    self.id, live.address, live.presence(), first=first
                 )
         if renewal.oldest_fence != self._oldest_fence:
             self._oldest_fence = renewal.oldest_fence
             for lease, (venue, _) in self._hosted.items():
                 if lease.fence < renewal.oldest_fence:
                     venue.interrupt(LeaseLost())
-        hall.name_others(renewal.others)
-        if hall.paused:
+        live.name_others(renewal.others)
+        if live.paused:
             log.info("play goes on")
-            hall.paused = False
-            hall.trouble()
+            live.paused = False
+            live.trouble()
         self._beaten.set()
         self._beaten.clear()
 
     async def _take_leases(self) -> None:
         while True:
             # From the start again now and then, in case Redis has lost an acknowledged write.
-            fence, rescan_at = 0, self._hall.clock.now() + _RESCAN_SECONDS
-            while self._hall.clock.now() < rescan_at:
+            fence, rescan_at = 0, self._live.clock.now() + _RESCAN_SECONDS
+            while self._live.clock.now() < rescan_at:
                 read = partial(self._store.referees.leases, self.id, fence, wait=_BEAT_SECONDS)
                 for lease in await self._patiently(read):
                     fence = lease.fence
@@ -132,7 +132,7 @@ class Host:
 
     async def _drop_ended_leases(self) -> None:
         """A runner's leases end when it is struck off, though this referee lives."""
-        tickets = [(link.ticket, link) for link in self._hall.links.values() if link.ticket]
+        tickets = [(link.ticket, link) for link in self._live.links.values() if link.ticket]
         venues = {lease: each for lease, (each, _) in self._hosted.items() if each.uploads}
         leases = sorted({*venues, *(lease for lease, _ in tickets)})
         held = await asyncio.gather(*map(self._store.runners.holds, leases))
@@ -141,11 +141,11 @@ class Host:
             venues[lease].interrupt(LeaseLost())
         for lease, link in tickets:
             if lease in ended:
-                self._hall.see_off(link, Unauthenticated(LEASE_ENDED))
+                self._live.see_off(link, Unauthenticated(LEASE_ENDED))
 
     async def _see_off_the_barred(self) -> None:
         """A remote bot that has been uploaded or retired may finish the matches that it is in."""
-        if not (links := self._hall.remote_links()):
+        if not (links := self._live.remote_links()):
             return
         uploaded = await self._store.uploads.current()
         bots = await self._store.bots.get_many(link.bot.id for link in links)
@@ -153,10 +153,10 @@ class Host:
             try:
                 require_remote(bot, bot.id in uploaded)
             except Forbidden as refusal:
-                self._hall.see_off(link, refusal)
+                self._live.see_off(link, refusal)
 
     def _start(self, lease: Lease) -> None:
-        venue, counts = RefereesVenue(self._hall, lease), self._hall.counts
+        venue, counts = RefereeVenue(self._live, lease), self._live.counts
         match = HostedMatch(lease, self._store, venue, self._patiently, counts, self._record_days)
         task = asyncio.create_task(match.run())
         self._hosted[lease] = (venue, task)
@@ -179,12 +179,12 @@ class Host:
             try:
                 return await call()
             except Unavailable as error:
-                if not self._hall.paused:
+                if not self._live.paused:
                     self._pause(error)
                 await self._beaten.wait()
 
     def _pause(self, error: Unavailable) -> None:
-        if not self._hall.paused:
+        if not self._live.paused:
             log.warning("play is paused", reason=str(error))
-        self._hall.paused = True
-        self._hall.trouble()
+        self._live.paused = True
+        self._live.trouble()

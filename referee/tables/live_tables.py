@@ -5,20 +5,17 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
 from math import inf
 
 from arena.errors import ArenaError, Replaced, Unavailable
 from arena.match.clock import TICK_SECONDS, Clock
 from arena.service.league_settings import is_sample
-from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
-from referee.link import Link, line_of
-from referee.metrics import Metrics
-from referee.table import Table
+from referee.tables.link import Link, link_key
+from referee.tables.table import SharedState, Table
 
 STOPPING = "the referee is stopping"
 
@@ -33,25 +30,17 @@ _LONG_STALL_SECONDS = 1.5
 """After a stall of this length, keepalive may break streams that were sound."""
 
 
-class Hall:
+class LiveTables(SharedState):
     """It knows nothing of the store or of gRPC."""
 
     def __init__(self, address: str, monotonic: Callable[[], float] | None = None) -> None:
         """Bots are timed by `monotonic`, or else by the event loop's time."""
+        super().__init__(Clock(monotonic or asyncio.get_running_loop().time))
         self.id = secrets.token_hex(8)
         """Of this process, where the address is of whichever listens there."""
         self.address = address
         self.tls = False
-        self.clock = Clock(monotonic or asyncio.get_running_loop().time)
-        self.counts = PlayCounts()
-        self.metrics = Metrics(self)
-        self.links: dict[str, Link] = {}
-        """By line."""
         self.tables: dict[int, Table] = {}
-        self.turns: dict[int, Table] = {}
-        self.ids = count(1 + secrets.randbits(52))
-        """Of tables and turns. From a random start, so that an answer meant for an earlier process
-        names nothing here."""
         self.changed = asyncio.Event()
         """Set whenever `presence` would say something new."""
         self.draining = False
@@ -77,48 +66,46 @@ class Hall:
 
     def connect(self, bot: Bot, tables: int, ticket: Lease | None = None) -> Link:
         """A runner's stream, with its `ticket`, may come before its table is open or after."""
-        line = line_of(bot.id, ticket)
-        if older := self.links.get(line):
+        key = link_key(bot.id, ticket)
+        if older := self.links.get(key):
             older.fail(Replaced("a newer stream with the same token has taken this one's place"))
             older.cut()
-        open_tables = self._tables_of[line]
-        link = self.links[line] = Link(
-            bot, tables or 1, open_tables, self.clock, self._pace, ticket
-        )
+        open_tables = self._tables_of[key]
+        link = self.links[key] = Link(bot, tables or 1, open_tables, self.clock, self._pace, ticket)
         self._greet(link)
         for table in open_tables.values():
-            table.rejoin(line)
+            table.rejoin(key)
         self._note_change(link)
         return link
 
     def disconnect(self, link: Link) -> None:
-        if self.links.get(link.line) is not link:
+        if self.links.get(link.key) is not link:
             return
-        del self.links[link.line]
+        del self.links[link.key]
         link.cut()
         self._note_change(link)
         troubled = self.draining or self.clock.now() < self._troubled_until
-        for table in self._tables_of[link.line].values():
+        for table in self._tables_of[link.key].values():
             if link.ticket and not troubled:
                 table.interrupt(RunnerFailed("its runner's stream was lost"))
             # When every bot is lost at once, the likeliest cause is on our side.
-            elif troubled or not any(line in self.links for line in table.lines):
+            elif troubled or not any(key in self.links for key in table.keys):
                 table.interrupt(HandOn("the referee lost touch with its bots"))
-        self._tidy(link.line)
+        self._tidy(link.key)
 
     def receive(self, link: Link, frame: play_pb2.PlayRequest) -> int:
         """Act on a frame. Returns how many of its answers and readies were awaited."""
-        line, turns, used = link.line, self.turns, 0
+        key, turns, used = link.key, self.turns, 0
         now = link.heard_at = self.clock.now()
         for answer in frame.answers[:]:
             if table := turns.get(answer.turn):
                 try:
-                    used += table.answer(line, answer, now)
+                    used += table.answer(key, answer, now)
                 except Exception as error:  # Ours, and it must harm no other table.
                     table.interrupt(error)
         for ready in frame.readies:
-            if table := self._tables_of[line].get(ready.table):
-                used += table.ready(line, ready.nonce)
+            if table := self._tables_of[key].get(ready.table):
+                used += table.ready(key, ready.nonce)
         if frame.leaving:
             self.see_off(link)
         return used
@@ -128,33 +115,33 @@ class Hall:
         if link.most_tables:
             link.leave(farewell)
             self._note_change(link)
-            self._tidy(link.line)
+            self._tidy(link.key)
 
     def has_room(self, bot: str) -> bool:
         """Whether the remote bot is here, and will take another table."""
         return bot in self.links and len(self._tables_of[bot]) < self.links[bot].most_tables
 
     def open_table(
-        self, lines: Sequence[str], offer: play_pb2.Offer, uploaded: Collection[int] = ()
+        self, keys: Sequence[str], offer: play_pb2.Offer, uploaded: Collection[int] = ()
     ) -> Table:
         if not self._awake.is_set():
             self._awake.set()
             self.clock.tick()
-        table = Table(self, next(self.ids), lines, offer, uploaded)
+        table = Table(self, keys, offer, uploaded)
         self.tables[table.id] = table
-        for line in lines:
-            self._tables_of[line][table.id] = table
+        for key in keys:
+            self._tables_of[key][table.id] = table
         return table
 
     def close_table(self, table: Table, ends: Sequence[play_pb2.MatchEnd]) -> None:
         table.stop_asking()
         table.players.dismiss(ends)
         del self.tables[table.id]
-        for line in table.lines:
-            del self._tables_of[line][table.id]
-            if (link := self.links.get(line)) and link.ticket:
+        for key in table.keys:
+            del self._tables_of[key][table.id]
+            if (link := self.links.get(key)) and link.ticket:
                 link.leave()
-            self._tidy(line)
+            self._tidy(key)
 
     def name_others(self, addresses: list[str]) -> None:
         if addresses != self._others:
@@ -217,7 +204,7 @@ class Hall:
                     table.interrupt(error)
 
     def _all_here(self, table: Table) -> bool:
-        return all(line in self.links for line in table.lines)
+        return all(key in self.links for key in table.keys)
 
     def _greet(self, link: Link) -> None:
         link.greet(
@@ -225,7 +212,7 @@ class Hall:
                 bot=link.bot.name,
                 referee=self.address,
                 other_referees=() if link.ticket else self._others,
-                open_tables=self._tables_of[link.line],
+                open_tables=self._tables_of[link.key],
             )
         )
 
@@ -233,11 +220,11 @@ class Hall:
         if not link.ticket:
             self.changed.set()
 
-    def _tidy(self, line: str) -> None:
-        """Once a line has no table, close its link if that is leaving, or forget it if gone."""
-        if self._tables_of[line]:
+    def _tidy(self, key: str) -> None:
+        """Once a player has no table, close its link if that is leaving, or forget it if gone."""
+        if self._tables_of[key]:
             return
-        if line not in self.links:
-            del self._tables_of[line]
-        elif not self.links[line].most_tables:
-            self.links[line].close()
+        if key not in self.links:
+            del self._tables_of[key]
+        elif not self.links[key].most_tables:
+            self.links[key].close()

@@ -21,7 +21,8 @@ from arena.service.access import ORGANISER
 from arena.service.tasks import Nudge, Task
 from arena.store import Caller
 from arena.wire.statuses import error_of
-from referee.gate import CallFailed, Context, caller, token_of
+from referee.calls.context import Context, caller, token_of
+from referee.calls.interceptor import CallFailed
 
 log = structlog.get_logger()
 
@@ -42,7 +43,7 @@ _NICENESS = 10
 
 
 class Origin(msgspec.Struct):
-    """Whom the gate admitted, and from where."""
+    """Whom the referee admitted, and from where."""
 
     caller: Caller | None
     peer: str
@@ -103,7 +104,7 @@ class _CallServer:
     def __init__(self, nudge: Nudge, niceness: int) -> None:
         self.secret = secrets.token_hex().encode()
         self._nudge = nudge
-        self._command = (sys.executable, "-P", "-m", "referee.call_server", str(niceness))
+        self._command = (sys.executable, "-P", "-m", "referee.calls.call_server", str(niceness))
         self._life: asyncio.Task[None] | None = None
         self._channel: grpc.aio.Channel | None = None
         self._ready: asyncio.Event | None = None

@@ -1,4 +1,4 @@
-"""A match at a referee: its table in the hall, and the streams of its bots."""
+"""A match at a referee: its table, and the streams of its bots."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,18 +7,18 @@ from arena.service.play.hosting import HandOn
 from arena.service.play.open_match import OpenMatch
 from arena.store import Bot, Lease
 from arena.v1 import play_pb2
-from referee.hall import STOPPING, Hall
-from referee.link import line_of
-from referee.table import Table
+from referee.tables.link import link_key
+from referee.tables.live_tables import STOPPING, LiveTables
+from referee.tables.table import Table
 
 
-class RefereesVenue:
+class RefereeVenue:
     name = "referee"
 
-    def __init__(self, hall: Hall, lease: Lease) -> None:
+    def __init__(self, live: LiveTables, lease: Lease) -> None:
         self.uploads: Sequence[str] = ()
         """The bots that a runner plays for, once the lease has been opened."""
-        self._hall, self._lease = hall, lease
+        self._live, self._lease = live, lease
         self._table: Table | None = None
 
     def interrupt(self, reason: Exception) -> None:
@@ -26,34 +26,34 @@ class RefereesVenue:
             self._table.interrupt(reason)
 
     def admit(self, opened: OpenMatch) -> list[Bot]:
-        hall, self.uploads = self._hall, list(opened.progress.uploads)
+        live, self.uploads = self._live, list(opened.progress.uploads)
         remote = [bot.id for bot in opened.bots if bot.id not in self.uploads]
         # The worker that placed it went by our last heartbeat.
-        if hall.draining or not all(map(hall.has_room, remote)):
+        if live.draining or not all(map(live.has_room, remote)):
             raise HandOn("a bot or the referee no longer takes it")
-        return [hall.links[bot.id].bot if bot.id in remote else bot for bot in opened.bots]
+        return [live.links[bot.id].bot if bot.id in remote else bot for bot in opened.bots]
 
     async def gather(
         self, bots: Sequence[Bot], offer: play_pb2.Offer, on_fault: Callable[[int, Fault], None]
     ) -> list[str]:
         tickets = [self._lease if bot.id in self.uploads else None for bot in bots]
-        lines = [line_of(bot.id, each) for bot, each in zip(bots, tickets, strict=True)]
+        keys = [link_key(bot.id, each) for bot, each in zip(bots, tickets, strict=True)]
         uploaded = {player for player, ticket in enumerate(tickets) if ticket}
-        table = self._table = self._hall.open_table(lines, offer, uploaded)
+        table = self._table = self._live.open_table(keys, offer, uploaded)
         table.on_fault = on_fault
         return await table.gather()
 
     def check_may_deal(self) -> None:
-        if self._hall.draining:
+        if self._live.draining:
             raise HandOn(STOPPING)
         if self._table and self.uploads and self._table.players.runner_leaving():
             raise HandOn("the runner is stopping")
 
     async def play(self, timed: TimedGame) -> float:
         assert self._table
-        before = self._hall.clock.stalled_so_far()
+        before = self._live.clock.stalled_so_far()
         await self._table.play(timed)
-        return self._hall.clock.stalled_so_far() - before
+        return self._live.clock.stalled_so_far() - before
 
     async def announce(self, timed: TimedGame) -> None:
         if self._table:
@@ -61,4 +61,4 @@ class RefereesVenue:
 
     async def close(self, ends: Sequence[play_pb2.MatchEnd]) -> None:
         if self._table:
-            self._hall.close_table(self._table, ends)
+            self._live.close_table(self._table, ends)

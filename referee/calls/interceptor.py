@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, aclosing, nullcontext
-from contextvars import ContextVar
 from functools import partial
 from typing import Any, cast
 
@@ -22,16 +21,11 @@ from arena.service.people import actions
 from arena.store import Caller, Store
 from arena.store.tokens import holder_of
 from arena.wire.statuses import status_of
-from referee.revocations import Revocations
+from referee.calls.context import Context, caller, check_size, first_message, host_of, token_of
+from referee.calls.revocations import Revocations
 
 log = structlog.get_logger()
 
-Context = grpc.aio.ServicerContext[Any, Any]
-
-caller: ContextVar[Caller | None] = ContextVar("caller")
-"""Whose token came with the call that is being served; None if none did."""
-
-FIRST_MESSAGE_SECONDS = 5
 _HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _PLAY = "/arena.v1.PlayService/Play"
 _ANSWERED_HERE = re.compile(r"/grpc\..*|/arena\.v1\.(PlayService/Play|UploadService/SubmitBot)")
@@ -45,7 +39,7 @@ class CallFailed(Exception):
     """A relayed call met a bug, which has been logged."""
 
 
-class Quota:
+class RateCounter:
     """Counts for each spender, which start again every second."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
@@ -62,7 +56,7 @@ class Quota:
         return self._spent[spender]
 
 
-class Gate(grpc.aio.ServerInterceptor):
+class AuthInterceptor(grpc.aio.ServerInterceptor):
     """Serves every method as a stream, which on the wire is all that any method is.
 
     Left to itself, gRPC would wait for ever for a unary call's request before asking who sent it,
@@ -83,7 +77,7 @@ class Gate(grpc.aio.ServerInterceptor):
         self._store = store
         self._signing_in = signing_in
         self._relay = relay
-        self._calls = Quota()
+        self._calls = RateCounter()
         self._open: Counter[str] = Counter()
         # So that a flood of tokens leaves the store's other connections to the matches.
         self._lookups = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
@@ -200,39 +194,6 @@ class _Rewound:
 
     async def read(self) -> Any:
         return self._unread.pop() if self._unread else await self._context.read()
-
-
-def host_of(context: Context) -> str:
-    return context.peer().rpartition(":")[0]
-
-
-def token_of(context: Context) -> str:
-    metadata = context.invocation_metadata() or ()
-    if not (header := next((v for k, v in metadata if k == "authorization"), "")):
-        return ""
-    scheme, _, token = str(header).partition(" ")
-    if scheme.lower() != "bearer":
-        raise Unauthenticated("send the token as `authorization: Bearer TOKEN`")
-    return token.strip()
-
-
-async def first_message(context: Context, what: str) -> Any:
-    try:
-        async with asyncio.timeout(FIRST_MESSAGE_SECONDS):
-            message = await context.read()
-    except TimeoutError:
-        # It may be the referee that stood still, so the client is invited to try again.
-        raise Unavailable(f"no {what} came within {FIRST_MESSAGE_SECONDS} s") from None
-    if not isinstance(message, Message):
-        raise InvalidInput(f"the call ended with no {what}")
-    return message
-
-
-def check_size(message: Message, what: str) -> None:
-    """Names and lists are slow to look up, so only the organiser may send long ones."""
-    most = limits().request_bytes
-    if caller.get() != ORGANISER and (size := message.ByteSize()) > most:
-        raise OverLimit(f"a {what} has at most {most:,} bytes, not {size:,}")
 
 
 async def reply(handler: Any, request: Any, context: Context) -> None:

@@ -1,20 +1,20 @@
 """A table: asking bots for their moves, and holding them to their clocks and allowances."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Collection, Sequence
+from itertools import count
 from math import inf
-from typing import TYPE_CHECKING
 
 from arena.match import NONCE_BYTES, Fault, TimedGame
+from arena.match.clock import Clock
+from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import Absent, RunnerFailed
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
 from arena.wire.turns import add_turn
-from referee.link import Link
-from referee.players import Players
-
-if TYPE_CHECKING:
-    from referee.hall import Hall
+from referee.tables.link import Link
+from referee.tables.players import Players
 
 START_UP_SECONDS = 40
 """How much longer than a move's time a runner may take, to fetch an upload and start a sandbox."""
@@ -24,39 +24,52 @@ _READING_SECONDS = 0.1
 buffers."""
 
 
+class SharedState:
+    """What the tables of one referee have in common."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.counts = PlayCounts()
+        self.links: dict[str, Link] = {}
+        """By `link_key`."""
+        self.turns: dict[int, Table] = {}
+        self.ids = count(1 + secrets.randbits(52))
+        """Of tables and turns. From a random start, so that an answer meant for an earlier process
+        names nothing here."""
+
+
 class Table:
     """`gather` and `play` are awaited once a match and a deal; moves are handled as they come.
 
     A bot's silence may mean that we are the one who is cut off. So after a timeout or an absence
     neither returns until some bot here is heard from, or until keepalive would have closed a dead
-    connection. If that loses us all the bots, the hall hands the match on and nobody is blamed.
+    connection. If that loses us all the bots, the match is handed on and nobody is blamed.
 
     The players that are `uploaded` are timed by their runner, and are never absent.
     """
 
     def __init__(
         self,
-        hall: "Hall",
-        id: int,
-        lines: Sequence[str],
+        shared: SharedState,
+        keys: Sequence[str],
         offer: play_pb2.Offer,
         uploaded: Collection[int] = (),
     ) -> None:
-        self.id = id
-        self.lines = lines
-        self.players = Players(id, lines, offer, hall.links)
+        self.id = next(shared.ids)
+        self.keys = keys
+        self.players = Players(self.id, keys, offer, shared.links)
         self._uploaded = uploaded
         self.on_fault: Callable[[int, Fault], None] = lambda player, fault: None
-        self._hall = hall
+        self._shared = shared
         self._allowance = offer.conditions.absence_ms / 1000
-        self._absent = [0.0] * len(lines)
+        self._absent = [0.0] * len(keys)
         self._nonces: dict[int, str] | None = None
         """Of the players that are ready, while the table waits for the rest."""
         self._timed: TimedGame
         self._turn = 0
         """The id of the turn that awaits an answer, or 0."""
         self._seat = self._player = 0
-        self._line = ""
+        self._key = ""
         self._queued_in: Link | None = None
         """The link that has yet to write the turn."""
         self._asked_at = 0.0
@@ -71,49 +84,49 @@ class Table:
     async def gather(self) -> list[str]:
         """Offer the match, and return each player's nonce once all are ready."""
         nonces = self._nonces = {}
-        self._asked_at = self._hall.clock.now()
-        for player in range(len(self.lines)):
+        self._asked_at = self._shared.clock.now()
+        for player in range(len(self.keys)):
             self.players.offer(player)
         await self._until_woken()
-        return [nonces[player] for player in range(len(self.lines))]
+        return [nonces[player] for player in range(len(self.keys))]
 
     async def play(self, timed: TimedGame) -> None:
         """Play out the deal that has just been dealt."""
         self._timed = timed
         if not self._interruption:
-            self._ask(timed.seat, self._hall.clock.now())
+            self._ask(timed.seat, self._shared.clock.now())
         await self._until_woken()
 
-    # What the hall and the links call
+    # What `LiveTables` and the links call
 
     @property
     def gathering(self) -> bool:
         return self._nonces is not None
 
-    def ready(self, line: str, nonce: bytes) -> bool:
+    def ready(self, key: str, nonce: bytes) -> bool:
         """Returns whether that was awaited."""
-        player = self.lines.index(line)
+        player = self.keys.index(key)
         if self._nonces is None or player in self._nonces:
             return False
         self._nonces[player] = nonce[:NONCE_BYTES].hex()
-        if len(self._nonces) == len(self.lines):
+        if len(self._nonces) == len(self.keys):
             self._nonces = None
             self._wake()
         return True
 
-    def answer(self, line: str, answer: play_pb2.Answer, now: float) -> bool:
+    def answer(self, key: str, answer: play_pb2.Answer, now: float) -> bool:
         """Take an answer to the present turn. Returns whether it was this bot's to give."""
-        if self._sent_at is None or line != self._line:
+        if self._sent_at is None or key != self._key:
             return False
         took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
-        self._hall.counts.count_move(took)
+        self._shared.counts.count_move(took)
         self._move_on(self._timed.answer(answer.move, took, answer.error), now)
         return True
 
     def write_turn(self, frame: play_pb2.PlayResponse) -> int:
         timed = self._timed
         from_start = self.players.catch_up(timed, self._seat)
-        used = 0.0 if self._sent_at is None else self._hall.clock.now() - self._sent_at
+        used = 0.0 if self._sent_at is None else self._shared.clock.now() - self._sent_at
         return add_turn(frame, timed, self._turn, self.id, from_start, used)
 
     def start_clock(self, now: float) -> None:
@@ -121,12 +134,12 @@ class Table:
         if self._sent_at is None:  # Otherwise it is being sent again, and its clock runs on.
             self._sent_at = now
 
-    def rejoin(self, line: str) -> None:
+    def rejoin(self, key: str) -> None:
         """Send all that a bot needs to go on, on its new stream."""
-        player = self.lines.index(line)
+        player = self.keys.index(key)
         self.players.offer(player)
         if self._turn and self._player == player:
-            self._queued_in = self._hall.links[line]
+            self._queued_in = self._shared.links[key]
             self._queued_in.ask(self)
 
     def check(self, now: float, elapsed: float) -> None:
@@ -142,12 +155,12 @@ class Table:
             if now - self._asked_at > START_UP_SECONDS:
                 self.interrupt(RunnerFailed(f"its runner was not ready in {START_UP_SECONDS} s"))
         elif now - self._asked_at > self._allowance:
-            late = [each for each in range(len(self.lines)) if each not in self._nonces]
+            late = [each for each in range(len(self.keys)) if each not in self._nonces]
             self._give_up_on(late, "did not get ready within", self._asked_at)
 
     def forgive(self, now: float) -> None:
         """Start every allowance again, after an outage of ours."""
-        self._absent = [0.0] * len(self.lines)
+        self._absent = [0.0] * len(self.keys)
         self._asked_at = now
 
     def interrupt(self, reason: Exception) -> None:
@@ -164,14 +177,14 @@ class Table:
     # The turn
 
     def _ask(self, seat: int, now: float) -> None:
-        hall = self._hall
+        shared = self._shared
         self._seat = seat
         self._player = player = self._timed.lineup[seat]
-        self._line = line = self.lines[player]
-        self._turn = turn = next(hall.ids)
-        hall.turns[turn] = self
+        self._key = key = self.keys[player]
+        self._turn = turn = next(shared.ids)
+        shared.turns[turn] = self
         self._asked_at, self._sent_at = now, None
-        self._queued_in = link = hall.links.get(line)
+        self._queued_in = link = shared.links.get(key)
         if link:
             link.ask(self)
 
@@ -186,7 +199,7 @@ class Table:
             self._ask(seat, now)
 
     def _end_turn(self) -> None:
-        del self._hall.turns[self._turn]
+        del self._shared.turns[self._turn]
         self._turn = 0
         if self._queued_in:
             self._queued_in.withdraw(self)

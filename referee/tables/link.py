@@ -36,10 +36,10 @@ _BLOCKED_SECONDS = 0.5
 """However busy we are, a write takes longer than this only if the bot is not reading."""
 
 
-def line_of(bot: str, lease: Lease | None = None) -> str:
+def link_key(bot: str, lease: Lease | None = None) -> str:
     """What a table knows a player by, whichever stream serves it.
 
-    A remote bot has one line for all its tables. An uploaded bot has one for each lease.
+    A remote bot has one key for all its tables. An uploaded bot has one for each lease.
     """
     return f"{bot} {lease.fence}" if lease else bot
 
@@ -66,11 +66,11 @@ class Link:
         pace: asyncio.Semaphore,
         ticket: Lease | None = None,
     ) -> None:
-        """`tables` is the live collection of the line's open tables. All links share one `pace`."""
+        """`tables` is a live view of the bot's open tables. All links share one `pace`."""
         self.bot = bot
         self.ticket = ticket
         """The one lease in which it plays, if this is a runner's stream."""
-        self.line = line_of(bot.id, ticket)
+        self.key = link_key(bot.id, ticket)
         self.most_tables = most_tables
         """0 once the bot is leaving."""
         self.heard_at = clock.now()

@@ -2,26 +2,25 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import cached_property
 
 from arena.errors import InvalidInput, Unavailable
 from arena.limits import limits
 from arena.service.access import require_token
 from arena.service.uploading import runtime, uploads
 from arena.service.uploading.submission import Intake
-from arena.store import Bot, Store
-from arena.store.upload_folder import UploadFolder
+from arena.store import Bot
 from arena.v1 import uploads_pb2, uploads_pb2_grpc
-from referee.gate import Context, caller, check_size, first_message, token_of
-from referee.handlers import Reader
+from referee.calls.context import Context, Handlers, caller, check_size, first_message, token_of
 
 _LEAST_CHUNK_BYTES = 1024
 
 
-class UploadService(Reader, uploads_pb2_grpc.UploadServiceServicer):
-    def __init__(self, store: Store, folder: UploadFolder) -> None:
-        super().__init__(store)
+class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
+    @cached_property
+    def _intake(self) -> Intake:
         # A name is taken even by a bot that is not seen, and a new bot enters a private `main`.
-        self._intake = Intake(store, folder)
+        return Intake(self.whole_store, self.folder)
 
     async def SubmitBot(
         self, request_iterator: AsyncIterator[uploads_pb2.SubmitBotRequest], context: Context

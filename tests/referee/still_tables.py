@@ -1,4 +1,4 @@
-"""A hall with no network and no store, whose time moves only when a test moves it."""
+"""Live tables with no network and no store, whose time moves only when a test moves it."""
 
 import asyncio
 from itertools import count
@@ -9,8 +9,8 @@ from arena.rules import GAMES
 from arena.store import Bot, Lease
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire
-from referee.hall import Hall
-from referee.link import line_of
+from referee.tables.link import link_key
+from referee.tables.live_tables import LiveTables
 
 LEASE = Lease("1-1", 1)
 
@@ -18,9 +18,9 @@ LEASE = Lease("1-1", 1)
 class Guest:
     """A bot's stream. While `reading` is clear, the write of its next frame does not return."""
 
-    def __init__(self, hall, bot, tables, ticket=None):
-        self.hall, self.frames = hall, []
-        self.link = hall.connect(bot, tables, ticket)
+    def __init__(self, live, bot, tables, ticket=None):
+        self.live, self.frames = live, []
+        self.link = live.connect(bot, tables, ticket)
         self.reading = asyncio.Event()
         self.reading.set()
         self.writer = asyncio.create_task(self._write())
@@ -34,7 +34,7 @@ class Guest:
         return [each for frame in self.frames for each in getattr(frame, field)]
 
     def send(self, **fields):
-        return self.hall.receive(self.link, play_pb2.PlayRequest(**fields))
+        return self.live.receive(self.link, play_pb2.PlayRequest(**fields))
 
     def ready(self):
         return self.send(readies=[{"table": offer.table} for offer in self.got("offers")])
@@ -44,7 +44,7 @@ class Guest:
         return self.send(answers=[{"turn": turn.id, "move": turn.legal[0], **fields}])
 
     def leave(self):
-        self.hall.disconnect(self.link)
+        self.live.disconnect(self.link)
 
 
 class Deal:
@@ -53,13 +53,13 @@ class Deal:
     With a `ticket`, `left` is an uploaded bot.
     """
 
-    def __init__(self, hall, game, seed, conditions, ticket=None):
+    def __init__(self, live, game, seed, conditions, ticket=None):
         names = ("dealer", "left")
         terms = Terms("1-1", GAMES[game], tuple(map(Player, names)), 1, conditions)
         self.timed = Match(terms, Dealing.from_seed(seed, 2)).next_game()
         offer = play_pb2.Offer(players=names, conditions=conditions_to_wire(conditions))
-        self.table = hall.open_table(
-            ["dealer", line_of("left", ticket)], offer, {1} if ticket else ()
+        self.table = live.open_table(
+            ["dealer", link_key("left", ticket)], offer, {1} if ticket else ()
         )
         self.task = asyncio.create_task(self._play())
 
@@ -73,21 +73,21 @@ class Deal:
         return self.task.exception() if self.task.done() else None
 
 
-class StillHall:
+class StillTables:
     def __init__(self):
-        self.hall = Hall("here:1")
-        self.seconds = self.hall.clock.now()
-        self.hall.clock = Clock(lambda: self.seconds)
+        self.live = LiveTables("here:1")
+        self.seconds = self.live.clock.now()
+        self.live.clock = Clock(lambda: self.seconds)
         self._tasks = []
         self._seeds = count()
 
     def connect(self, name, tables=1, ticket=None):
-        guest = Guest(self.hall, Bot(name, name), tables, ticket)
+        guest = Guest(self.live, Bot(name, name), tables, ticket)
         self._tasks.append(guest.writer)
         return guest
 
     def deal(self, game="partnership", ticket=None, **conditions):
-        deal = Deal(self.hall, game, next(self._seeds), Conditions(**conditions), ticket)
+        deal = Deal(self.live, game, next(self._seeds), Conditions(**conditions), ticket)
         self._tasks.append(deal.task)
         return deal
 
@@ -109,13 +109,13 @@ class StillHall:
     async def settle(self):
         """Let all be written that can be."""
         for _ in range(8):
-            await asyncio.sleep(0.002 if len(self.hall.tables) > 8 else 0)
+            await asyncio.sleep(0.002 if len(self.live.tables) > 8 else 0)
 
     async def wait(self, seconds):
         """Let time pass, with the referee running."""
         for _ in range(round(seconds / TICK_SECONDS)):
             self.seconds += TICK_SECONDS
-            self.hall.tick()
+            self.live.tick()
             await asyncio.sleep(0)
         await self.settle()
 

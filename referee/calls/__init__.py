@@ -1,0 +1,1 @@
+"""Serving the gRPC API: who is calling, within what limits, and a handler for each call."""

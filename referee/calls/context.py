@@ -1,0 +1,72 @@
+"""What a handler knows of the call that it serves."""
+
+import asyncio
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+from google.protobuf.message import Message
+
+from arena.errors import InvalidInput, OverLimit, Unauthenticated, Unavailable
+from arena.limits import limits
+from arena.service.access import ORGANISER
+from arena.service.privacy import store_seen_by
+from arena.service.tasks import Nudge
+from arena.store import Caller, Store
+from arena.store.upload_folder import UploadFolder
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+caller: ContextVar[Caller | None] = ContextVar("caller")
+"""Whose token came with the call that is being served; None if none did."""
+
+FIRST_MESSAGE_SECONDS = 5
+
+
+@dataclass
+class Handlers:
+    """Each handler checks its caller, and calls one function of the service."""
+
+    whole_store: Store
+    """With the private leagues in it, whoever is calling."""
+    nudge: Nudge
+    folder: UploadFolder
+
+    @property
+    def store(self) -> Store:
+        """As the caller may see it, so that a handler has no privacy of its own to remember."""
+        return store_seen_by(self.whole_store, caller.get())
+
+
+def host_of(context: Context) -> str:
+    return context.peer().rpartition(":")[0]
+
+
+def token_of(context: Context) -> str:
+    metadata = context.invocation_metadata() or ()
+    if not (header := next((v for k, v in metadata if k == "authorization"), "")):
+        return ""
+    scheme, _, token = str(header).partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthenticated("send the token as `authorization: Bearer TOKEN`")
+    return token.strip()
+
+
+async def first_message(context: Context, what: str) -> Any:
+    try:
+        async with asyncio.timeout(FIRST_MESSAGE_SECONDS):
+            message = await context.read()
+    except TimeoutError:
+        # It may be the referee that stood still, so the client is invited to try again.
+        raise Unavailable(f"no {what} came within {FIRST_MESSAGE_SECONDS} s") from None
+    if not isinstance(message, Message):
+        raise InvalidInput(f"the call ended with no {what}")
+    return message
+
+
+def check_size(message: Message, what: str) -> None:
+    """Names and lists are slow to look up, so only the organiser may send long ones."""
+    most = limits().request_bytes
+    if caller.get() != ORGANISER and (size := message.ByteSize()) > most:
+        raise OverLimit(f"a {what} has at most {most:,} bytes, not {size:,}")

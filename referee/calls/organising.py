@@ -1,0 +1,192 @@
+"""The calls about bots, owners and class lists, and for exports and the arena's status."""
+
+from collections.abc import AsyncIterator
+
+from arena.errors import InvalidInput, OverLimit
+from arena.limits import limits
+from arena.service import bots, status
+from arena.service.access import require_organiser, require_token
+from arena.service.exporting import exports, grades, sources
+from arena.service.people import actions, erasure, owners, roster, tokens
+from arena.v1 import (
+    bots_pb2,
+    bots_pb2_grpc,
+    exports_pb2,
+    exports_pb2_grpc,
+    owners_pb2,
+    owners_pb2_grpc,
+    roster_pb2,
+    roster_pb2_grpc,
+    status_pb2,
+    status_pb2_grpc,
+)
+from arena.wire.channels import in_chunks
+from referee.calls.context import Context, Handlers, caller, host_of, token_of
+
+
+class BotService(Handlers, bots_pb2_grpc.BotServiceServicer):
+    async def RegisterBot(
+        self, request: bots_pb2.RegisterBotRequest, context: Context
+    ) -> bots_pb2.RegisterBotResponse:
+        owner = await bots.check_may_register(self.store, caller.get(), request.owner)
+        # A new bot enters `main`, even if that is private.
+        return await bots.register(self.whole_store, request.name, request.games, owner=owner)
+
+    async def ListBots(
+        self, request: bots_pb2.ListBotsRequest, context: Context
+    ) -> bots_pb2.ListBotsResponse:
+        return bots_pb2.ListBotsResponse(bots=await bots.list_all(self.store))
+
+
+class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
+    async def CreateOwner(
+        self, request: owners_pb2.CreateOwnerRequest, context: Context
+    ) -> owners_pb2.CreateOwnerResponse:
+        require_organiser(caller.get())
+        quota = request.quota if request.HasField("quota") else None
+        owner, token = await owners.create(self.store, request.name, quota)
+        return owners_pb2.CreateOwnerResponse(owner=owner, token=token)
+
+    async def SignUp(
+        self, request: owners_pb2.SignUpRequest, context: Context
+    ) -> owners_pb2.SignUpResponse:
+        owner, token = await owners.sign_up(
+            self.store, request.name, request.code, host_of(context)
+        )
+        return owners_pb2.SignUpResponse(owner=owner, token=token)
+
+    async def ListOwners(
+        self, request: owners_pb2.ListOwnersRequest, context: Context
+    ) -> owners_pb2.ListOwnersResponse:
+        require_organiser(caller.get())
+        return owners_pb2.ListOwnersResponse(owners=await owners.list_all(self.store))
+
+    async def UpdateOwner(
+        self, request: owners_pb2.UpdateOwnerRequest, context: Context
+    ) -> owners_pb2.UpdateOwnerResponse:
+        require_organiser(caller.get())
+        return owners_pb2.UpdateOwnerResponse(owner=await owners.update(self.store, request))
+
+    async def GetRegistration(
+        self, request: owners_pb2.GetRegistrationRequest, context: Context
+    ) -> owners_pb2.GetRegistrationResponse:
+        return owners_pb2.GetRegistrationResponse(
+            registration=await owners.registration(self.store)
+        )
+
+    async def UpdateRegistration(
+        self, request: owners_pb2.UpdateRegistrationRequest, context: Context
+    ) -> owners_pb2.UpdateRegistrationResponse:
+        require_organiser(caller.get())
+        quota = request.quota if request.HasField("quota") else None
+        code = await owners.set_registration(self.store, request.mode, quota)
+        registration = await owners.registration(self.store)
+        return owners_pb2.UpdateRegistrationResponse(registration=registration, code=code)
+
+    async def GetCaller(
+        self, request: owners_pb2.GetCallerRequest, context: Context
+    ) -> owners_pb2.GetCallerResponse:
+        return await tokens.describe(self.store, require_token(caller.get()))
+
+    async def CreateToken(
+        self, request: owners_pb2.CreateTokenRequest, context: Context
+    ) -> owners_pb2.CreateTokenResponse:
+        known = require_token(caller.get())
+        return await tokens.create(self.store, known, request.holder, by=token_of(context))
+
+    async def RevokeTokens(
+        self, request: owners_pb2.RevokeTokensRequest, context: Context
+    ) -> owners_pb2.RevokeTokensResponse:
+        revoked = await tokens.revoke(self.store, require_token(caller.get()), request)
+        return owners_pb2.RevokeTokensResponse(revoked=revoked)
+
+    async def ListActions(
+        self, request: owners_pb2.ListActionsRequest, context: Context
+    ) -> owners_pb2.ListActionsResponse:
+        require_organiser(caller.get())
+        return await actions.list_some(self.store, request.page_size, request.page_token)
+
+
+class RosterService(Handlers, roster_pb2_grpc.RosterServiceServicer):
+    async def GetRosterPlan(
+        self, request_iterator: AsyncIterator[roster_pb2.GetRosterPlanRequest], context: Context
+    ) -> roster_pb2.GetRosterPlanResponse:
+        require_organiser(caller.get())
+        whole = await _joined(request_iterator)
+        report = await roster.preview(self.store, list(whole.rows), whole.league, token_of(context))
+        return roster_pb2.GetRosterPlanResponse(report=report)
+
+    async def ImportRoster(
+        self, request_iterator: AsyncIterator[roster_pb2.ImportRosterRequest], context: Context
+    ) -> roster_pb2.ImportRosterResponse:
+        require_organiser(caller.get())
+        whole, secret = await _joined(request_iterator), token_of(context)
+        report = await roster.import_all(self.store, list(whole.rows), whole.league, secret)
+        return roster_pb2.ImportRosterResponse(report=report)
+
+    async def ListPeople(
+        self, request: roster_pb2.ListPeopleRequest, context: Context
+    ) -> roster_pb2.ListPeopleResponse:
+        require_organiser(caller.get())
+        return roster_pb2.ListPeopleResponse(people=await roster.list_all(self.store))
+
+    async def ErasePerson(
+        self, request: roster_pb2.ErasePersonRequest, context: Context
+    ) -> roster_pb2.ErasePersonResponse:
+        require_organiser(caller.get())
+        return await erasure.erase(self.store, self.folder, request.who)
+
+
+async def _joined(
+    requests: AsyncIterator[roster_pb2.GetRosterPlanRequest | roster_pb2.ImportRosterRequest],
+) -> roster_pb2.RosterPart:
+    whole, most = roster_pb2.RosterPart(), limits().roster_rows
+    async for request in requests:
+        whole.MergeFrom(request.part)
+        if len(whole.rows) > most:
+            raise OverLimit(f"a class list has at most {most:,} rows (ARENA_MAX_ROSTER_ROWS)")
+    # A stream that is cut off can look like one that has ended.
+    if len(whole.rows) != whole.total:
+        raise InvalidInput(f"{len(whole.rows):,} rows came, of a class list of {whole.total:,}")
+    return whole
+
+
+class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
+    async def GetResults(
+        self, request: exports_pb2.GetResultsRequest, context: Context
+    ) -> exports_pb2.GetResultsResponse:
+        return await exports.results(self.store, request.season, caller.get())
+
+    async def GetGrades(
+        self, request: exports_pb2.GetGradesRequest, context: Context
+    ) -> AsyncIterator[exports_pb2.GetGradesResponse]:
+        require_organiser(caller.get())
+        for grade in await grades.grades(self.store, request.season, request.baselines):
+            yield exports_pb2.GetGradesResponse(grade=grade)
+
+    async def GetSources(
+        self, request: exports_pb2.GetSourcesRequest, context: Context
+    ) -> AsyncIterator[exports_pb2.GetSourcesResponse]:
+        require_organiser(caller.get())
+        async for part in sources.sources(self.store, self.folder, request.season):
+            if isinstance(part, bytes):
+                for chunk in in_chunks(part):
+                    yield exports_pb2.GetSourcesResponse(chunk=chunk)
+            else:
+                yield exports_pb2.GetSourcesResponse(source=part)
+
+    async def GetArchive(
+        self, request: exports_pb2.GetArchiveRequest, context: Context
+    ) -> AsyncIterator[exports_pb2.GetArchiveResponse]:
+        require_token(caller.get())
+        async for data in exports.archive(self.store, request.season):
+            for chunk in in_chunks(data):
+                yield exports_pb2.GetArchiveResponse(chunk=chunk)
+
+
+class StatusService(Handlers, status_pb2_grpc.StatusServiceServicer):
+    async def GetStatus(
+        self, request: status_pb2.GetStatusRequest, context: Context
+    ) -> status_pb2.GetStatusResponse:
+        require_organiser(caller.get())
+        return await status.show(self.store, request.fixtures)

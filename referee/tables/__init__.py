@@ -1,0 +1,1 @@
+"""Hosting the matches that are leased to this referee. Nothing here knows of gRPC."""
