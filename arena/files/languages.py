@@ -31,7 +31,7 @@ class SourceKind(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 
 class Language(SourceKind, frozen=True, kw_only=True):
-    """docs/runners.md explains each field, and what may stand in a command."""
+    """docs/uploads.md#languages explains each field, and what may stand in a command."""
 
     version: _Command
     run: _Command

@@ -39,7 +39,7 @@ def test_the_alerts_fire_when_they_should_and_not_otherwise():
     run("promtool", "test", "rules", ALERT_TESTS)
     for alert in re.findall(r"alert: (\w+)", (DEPLOY / "prometheus/alerts.yml").read_text()):
         assert alert in ALERT_TESTS.read_text()
-        assert alert in (ROOT / "docs/monitoring.md").read_text()
+        assert alert in (ROOT / "docs/operating.md").read_text()
 
 
 def test_nothing_starts_with_a_default_password(tmp_path):
@@ -77,7 +77,7 @@ def test_setup_keeps_its_secrets_private_and_never_replaces_them(public):
 
 
 def test_no_container_has_a_privilege_but_what_the_runners_sandboxes_need(services):
-    asked = set(re.findall(r"--security-opt (\w+=\w+)", (ROOT / "docs/sandbox.md").read_text()))
+    asked = set(re.findall(r"--security-opt (\w+=\w+)", (ROOT / "docs/uploads.md").read_text()))
     for name, service in services.items():
         assert service["cap_drop"] == ["ALL"]
         assert service["read_only"]

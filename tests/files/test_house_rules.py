@@ -9,7 +9,7 @@ from arena.files import load_rules
 from arena.files.house_rules import OPTIONS
 from arena.rules import GAMES
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "house-rules.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
 BASE = 'base = "partnership"\n'
 
 

@@ -120,9 +120,9 @@ def test_it_outbids_opponents_who_would_go_out_though_counter_would_not():
 
 
 def test_the_manuals_small_search_bot_takes_more_tricks_than_a_random_one():
-    page = (Path(__file__).parents[2] / "docs" / "search.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "sample-bots.md").read_text("utf-8")
     example = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], example)
+    exec(re.search(r"(?s)# A small search bot.*?```python\n(.*?)```", page)[1], example)
     lead = 0
     for seed, side in [(seed, side) for seed in range(3) for side in (0, 1)]:
         game = Game(house("four-handed", max_deals=1))

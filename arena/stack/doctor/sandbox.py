@@ -9,7 +9,7 @@ from arena.stack.doctor.findings import Check, Finding
 from arena.store.runners import Runner
 
 SANDBOX = Check("sandbox")
-_SEE = "see docs/sandbox.md"
+_SEE = "see docs/uploads.md#where-there-is-no-sandbox"
 
 
 def check_runners(runners: Sequence[Runner]) -> Iterator[Finding]:
