@@ -1,10 +1,10 @@
 import sys
 
-from arena import starting
+from arena.process import defer_collecting
 
 
 def main() -> None:
-    starting.begin()
+    defer_collecting()
     try:
         from arena.cli.main import main as run
     except KeyboardInterrupt:  # Once the command is loaded, it sees to Ctrl-C itself.

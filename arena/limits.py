@@ -1,10 +1,9 @@
 """The stated limits. Each can be set by a variable such as `ARENA_MAX_TABLES`."""
 
-import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 
-from arena.errors import InvalidInput, quoted
+from arena.environment import fields_set
 
 MIB = 1 << 20
 
@@ -74,11 +73,4 @@ class Limits:
 @cache
 def limits() -> Limits:
     """The limits in force in this process."""
-    chosen = {}
-    for field in fields(Limits):
-        variable = f"ARENA_MAX_{field.name.upper()}"
-        if text := os.environ.get(variable, "").strip():
-            if not text.isdecimal() or int(text) < 1:
-                raise InvalidInput(f"{variable} must be a whole number above 0, not {quoted(text)}")
-            chosen[field.name] = int(text)
-    return Limits(**chosen)
+    return Limits(**fields_set(Limits, "ARENA_MAX_", least=1))

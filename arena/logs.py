@@ -1,7 +1,6 @@
 """The service's log: one JSON object a line, or plain lines on a terminal."""
 
 import logging
-import os
 import sys
 from collections.abc import Callable
 
@@ -12,8 +11,6 @@ from arena.errors import ArenaError, first_of
 
 def run_part(part: str, main: Callable[[], object]) -> None:
     """Run a process of the service. If it cannot start or go on, its log's last line says why."""
-    # gRPC's C core writes lines of its own, which are not JSON, for each connection that it loses.
-    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     _start_logging(part)
     try:
         main()

@@ -1,13 +1,12 @@
 """Settings from the environment, and the data folder in which `arena up` leaves its own."""
 
-import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
-from arena.errors import InvalidInput, quoted
+from arena.environment import fields_set, variable
+from arena.errors import InvalidInput
 
 GRPC_PORT = 50051
 HTTP_PORT = 8080
@@ -42,26 +41,11 @@ class Settings:
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        chosen: dict[str, Any] = {"uploads": str(DataFolder.find().uploads)}
-        for field in fields(cls):
-            variable = f"ARENA_{field.name.upper()}"
-            if text := os.environ.get(variable, "").strip():
-                chosen[field.name] = _read(variable, text, field.type)
+        chosen = fields_set(cls, "ARENA_", least=0, most=65535)
         if "redis_url" not in chosen:
             raise InvalidInput("set ARENA_REDIS_URL to the arena's Redis, as in redis://host:6379")
+        chosen["uploads"] = DataFolder.find().uploads
         return cls(**chosen)
-
-
-def _read(variable: str, text: str, kind: object) -> str | int:
-    if kind is str:
-        return text
-    if kind is bool:
-        if text not in ("0", "1"):
-            raise InvalidInput(f"{variable} must be 1 or 0, not {quoted(text)}")
-        return text == "1"
-    if not text.isdecimal() or int(text) > 65535:
-        raise InvalidInput(f"{variable} must be a whole number up to 65535, not {quoted(text)}")
-    return int(text)
 
 
 def join_address(host: str, port: int) -> str:
@@ -77,7 +61,8 @@ class DataFolder:
     @classmethod
     def find(cls, path: Path | None = None) -> "DataFolder":
         """The given folder, else `ARENA_DATA`, else the user's own."""
-        chosen = path or os.environ.get("ARENA_DATA") or _default_folder()
+        own = platformdirs.user_data_path("pinochle-arena", appauthor=False)
+        chosen = path or variable("ARENA_DATA", exact=True) or own
         return cls(Path(chosen).expanduser().absolute())
 
     @property
@@ -86,8 +71,9 @@ class DataFolder:
         return self.path / "endpoints.json"
 
     @property
-    def uploads(self) -> Path:
-        return self.path / "uploads"
+    def uploads(self) -> str:
+        """A path or an fsspec URL, which need not be in the folder."""
+        return variable("ARENA_UPLOADS") or str(self.path / "uploads")
 
     @property
     def organiser_token(self) -> Path:
@@ -97,7 +83,3 @@ class DataFolder:
 def cache_folder() -> Path:
     """For what can be fetched or built again."""
     return platformdirs.user_cache_path("pinochle-arena", appauthor=False)
-
-
-def _default_folder() -> Path:
-    return platformdirs.user_data_path("pinochle-arena", appauthor=False)

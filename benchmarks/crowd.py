@@ -6,7 +6,7 @@ from pathlib import Path
 
 import uvloop
 
-from arena.garbage import collect_seldom
+from arena.process import collect_seldom
 from arena.sdk.connection import Connection
 from arena.wire.endpoint import Endpoint
 from sample_bots.random_bot import RandomBot

@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 
 from arena.client.seasons import season_request
 from arena.errors import Unavailable
-from arena.garbage import collect_seldom
 from arena.league import Entrant, GameResult, Result
 from arena.league.formats import Format
 from arena.league.results import Conduct
+from arena.process import collect_seldom
 from arena.service import bots, leagues
 from arena.service.play.placement import place_fixtures
 from arena.service.rating import ratings

@@ -1,4 +1,4 @@
-from arena.starting import loading_a_part
+from arena.process import loading_a_part
 
 with loading_a_part():
     import uvloop

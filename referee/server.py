@@ -9,14 +9,13 @@ import structlog
 from prometheus_client import REGISTRY, make_asgi_app
 
 from arena.errors import Refused, Unavailable
-from arena.garbage import collect_seldom
 from arena.limits import limits
 from arena.listening import REQUEST_SECONDS, allow_many_connections, serve_in_a_thread
+from arena.process import collect_seldom, stop_signal
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger
 from arena.service.uploading.arrivals import finish_arrivals
 from arena.settings import Settings, join_address
-from arena.signals import stop_signal
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder

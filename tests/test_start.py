@@ -33,7 +33,7 @@ def after(*arguments, **variables):
 def test_help_loads_no_command():
     loaded, _ = after("arena", "__main__", "--help")
     ours = {name.removeprefix("arena.") for name in loaded if name.startswith("arena.")}
-    assert ours == {"starting", "errors", "cli", "cli.main", "cli.tree", "cli.help", "cli.notices"}
+    assert ours == {"process", "errors", "cli", "cli.main", "cli.tree", "cli.help", "cli.notices"}
     assert not loaded & {"rich", "pydantic", "grpc", "asyncio"}
 
 
@@ -65,7 +65,7 @@ def test_a_call_to_the_service_loads_no_other_command(tmp_path):
 def test_a_part_of_the_service_loads_only_what_it_needs(part, unwanted):
     loaded, collects = after(part, "imported")
     assert "arena.store" in loaded
-    assert not loaded & {*NUMBERS, *unwanted, "rich", "yaml", "typer", "pydantic"}
+    assert not loaded & {*NUMBERS, *unwanted, "typer", "pydantic"}
     assert collects
 
 

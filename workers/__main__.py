@@ -2,7 +2,7 @@ import os
 import sys
 import warnings
 
-from arena.starting import loading_a_part
+from arena.process import loading_a_part
 
 with loading_a_part():
     from celery import signals

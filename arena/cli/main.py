@@ -1,7 +1,6 @@
 """The command's start, and the one place where an error becomes a line and an exit status."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 from arena.cli.notices import notify
 from arena.cli.tree import Root
 from arena.errors import ArenaError
+from arena.process import configure_grpc
 
 app = typer.Typer(
     cls=Root,
@@ -43,10 +43,7 @@ def _arena(
 
 
 def main() -> None:
-    # gRPC's C core otherwise reports on standard error every connection that it loses.
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    # A bot may fork, and gRPC would then start up again in each child, and at times abort it.
-    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    configure_grpc(GRPC_VERBOSITY="NONE")  # A command says itself what has gone wrong.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name may be in any script.
     try:

@@ -1,15 +1,15 @@
 from contextlib import suppress
 
-from arena.starting import loading_a_part
+from arena.process import loading_a_part
 
 with loading_a_part():
     import uvicorn
 
     from arena.dashboard.app import create_app
     from arena.dashboard.rendering import load_templates
-    from arena.garbage import collect_seldom
     from arena.listening import TimedRequests, allow_many_connections
     from arena.logs import run_part
+    from arena.process import collect_seldom
     from arena.settings import Settings
     from arena.store import Store
 

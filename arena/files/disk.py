@@ -15,8 +15,7 @@ _LEAST_FILES = 8
 
 def full_disk_under(data: DataFolder) -> str:
     """As `full_disk`, for all that an arena on this machine writes to."""
-    uploads = os.environ.get("ARENA_UPLOADS", "").strip() or data.uploads
-    return full_disk(data.path, data.path / "redis", data.path / "logs", Path(uploads))
+    return full_disk(data.path, data.path / "redis", data.path / "logs", Path(data.uploads))
 
 
 def full_disk(*folders: Path) -> str:

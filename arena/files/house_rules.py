@@ -10,7 +10,7 @@ from arena.files.toml_text import parse_toml
 from arena.names import check_name, fold
 from arena.rules import GAMES, CardValues, MeldValues, Ruleset
 from arena.rules.games import which_game
-from arena.rules.ruleset_checks import idle_options
+from arena.rules.ruleset import idle_options
 
 # Bots declare the base games that they play, so these must be what the base game's name promises.
 _FIXED = ("seats", "sides", "lowest_rank", "copies", "packets", "trump_from")

@@ -1,6 +1,5 @@
 """The languages whose source is built into a bot. Each is a row of data, and more can be added."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from arena.environment import variable
 from arena.errors import InvalidInput, did_you_mean, quoted
 from arena.files.text import naming, read_text
 from arena.files.toml_text import parse_toml
@@ -55,7 +55,7 @@ Languages = Mapping[str, SourceKind]
 def languages() -> Mapping[str, Language]:
     """By name: the built-in ones, and those that the file in `ARENA_LANGUAGES` adds or replaces."""
     rows = _read((resources.files(__package__) / "languages.toml").read_text(encoding="utf-8"))
-    if path := os.environ.get("ARENA_LANGUAGES", "").strip():
+    if path := variable("ARENA_LANGUAGES"):
         text = read_text(path)
         with naming(path):
             rows |= _read(text)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from arena.errors import quoted
+from arena.memo import memo
 from arena.programs.turns import Answer, Turn
 from arena.rules import CARDS, Move, MoveKind
 from arena.sdk.failures import one_line
@@ -10,7 +11,6 @@ from arena.sdk.lines import options_of
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.choices import choice_from_wire
 from arena.wire.events import SEPARATOR
-from arena.wire.memo import memo
 from arena.wire.terms import rules_from_wire
 from arena.wire.turns import legal_to_wire
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import lru_cache
 from typing import ClassVar, NoReturn
 
 from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.memo import memo
 from arena.rules.cards import CARDS, Card, Suit
 from arena.rules.cards import suit as read_suit
 from arena.rules.melds import MELD_CLASSES
@@ -62,7 +62,7 @@ class Move(str):
     def __new__(cls, text: str) -> "Move":
         if not isinstance(text, str):
             raise InvalidInput(f"a move is text such as 'play AS', not {type(text).__name__}")
-        return _FIXED.get(text) or _read(text)
+        return read_move(text)
 
     @staticmethod
     def play(card: Card) -> "Move":
@@ -78,8 +78,7 @@ class Move(str):
 
     @staticmethod
     def bid(points: int) -> "Move":
-        sound = type(points) is int and 0 < points < 10**_BID_DIGITS
-        return _bid(points) if sound else Move(f"bid {points}")
+        return read_move(f"bid {points}")
 
     @staticmethod
     def announce(meld: str, suit: Suit | None = None) -> "Move":
@@ -134,17 +133,15 @@ _FIXED = {
 """Every move but the bids."""
 
 
-@lru_cache(maxsize=4096)  # Anyone on the network can send a new number.
-def _bid(points: int) -> Move:
-    return _make(MoveKind.BID, points=points)
-
-
-def _read(text: str) -> Move:
+@memo
+def read_move(text: str) -> Move:
+    """`Move(text)`, but quicker, for what is known to be text."""
     hint = ""
     match text.lower().split() if len(text) <= _LONGEST else None:
         case ["bid", digits] if digits.isascii() and digits.isdecimal():
             if len(digits) <= _BID_DIGITS and int(digits):
-                return _bid(int(digits))
+                bid = _make(MoveKind.BID, points=int(digits))
+                return bid if text == bid else read_move(bid)  # So that there is one of each.
             hint = f": a bid is above 0, and has at most {_BID_DIGITS} digits"
         case ["play" | "give" as kind, card]:
             return _FIXED[f"{kind} {Card(card)}"]

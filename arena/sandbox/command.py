@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena.process import GRPC_VARIABLES
 from arena.sandbox import layers
 from arena.sandbox.inside.order import BOT, BUILD, NOBODY, SCRATCH, SOCKET
 from arena.sandbox.runtime import Runtime, folders_above
@@ -19,9 +20,7 @@ _ENVIRONMENT = {
     "PATH": str(layers.PYTHON.parent),
     "LD_LIBRARY_PATH": str(layers.ROOT / "base/lib"),
     "PYTHONUNBUFFERED": "1",
-    "GRPC_VERBOSITY": "ERROR",
-    # Or gRPC restarts its threads in each child that a bot forks, which may then abort or hang.
-    "GRPC_ENABLE_FORK_SUPPORT": "0",
+    **GRPC_VARIABLES,
     **{f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS},
 }
 _DEVICES = (

@@ -1,9 +1,9 @@
 """What one sandbox may use."""
 
-import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from arena.errors import InvalidInput, quoted
+from arena.environment import fields_set
+from arena.errors import InvalidInput
 from arena.limits import MIB
 
 _LONGEST_START_SECONDS = 30
@@ -35,14 +35,4 @@ class SandboxLimits:
     @classmethod
     def from_environment(cls) -> "SandboxLimits":
         """The defaults, or what variables such as `ARENA_SANDBOX_MEMORY_BYTES` say."""
-        chosen = {}
-        for field in fields(cls):
-            variable = f"ARENA_SANDBOX_{field.name.upper()}"
-            if text := os.environ.get(variable, "").strip():
-                if not text.isdecimal() or len(text) > 15 or int(text) < 1:
-                    raise InvalidInput(
-                        f"{variable} must be a whole number above 0, of at most 15 digits, "
-                        f"not {quoted(text)}"
-                    )
-                chosen[field.name] = int(text)
-        return cls(**chosen)
+        return cls(**fields_set(cls, "ARENA_SANDBOX_", least=1, most=10**15 - 1))

@@ -1,6 +1,5 @@
 """What every sandbox holds."""
 
-import os
 import pkgutil
 import platform
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Self
 
+from arena.environment import variable
 from arena.errors import Unavailable
 from arena.sandbox import layers
 from arena.settings import DataFolder, cache_folder
@@ -45,7 +45,7 @@ class Runtime:
     @classmethod
     def from_environment(cls) -> Self:
         """In the user's cache, with the packages that `ARENA_REQUIREMENTS` names."""
-        requirements = os.environ.get("ARENA_REQUIREMENTS", "").strip()
+        requirements = variable("ARENA_REQUIREMENTS")
         return cls(cache_folder() / "runtime", Path(requirements) if requirements else None)
 
     def describe(self) -> Description:

@@ -11,13 +11,13 @@ from typing import BinaryIO
 import msgspec
 
 from arena.match import Conditions
+from arena.memo import memo
 from arena.rules import GAMES, Event, Game, Move, Ruleset
 from arena.sdk.bot import Bot, Sitting
 from arena.sdk.failures import Failure, Repeats
 from arena.sdk.loader import games_of, prepare
 from arena.sdk.seat import Seat
 from arena.wire.events import SEPARATOR, cards_from_wire, events_from_wire, events_to_wire
-from arena.wire.memo import memo
 
 _REHEARSED_DEALS = 4
 _events = memo(events_from_wire)

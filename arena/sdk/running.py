@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from arena.errors import Unauthenticated
-from arena.garbage import collecting_seldom
+from arena.process import collecting_seldom, configure_grpc
 from arena.sdk.bot import Bot
 from arena.sdk.home import coming_back
 
@@ -32,9 +32,7 @@ def run(
     After Ctrl-C or SIGTERM it finishes the open matches and returns. A second one raises
     `KeyboardInterrupt` at once.
     """
-    # A bot may fork, and gRPC would then start up again in each child, and at times abort it.
-    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or it reports each connection that it loses.
+    configure_grpc()
     # Here, so that local play and a bot's own tests never pay for importing them.
     import asyncio
 

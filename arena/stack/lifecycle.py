@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from arena.client import Client
+from arena.environment import variable
 from arena.errors import Refused, Unauthenticated, Unavailable
 from arena.files.disk import full_disk_under
 from arena.samples import samples
@@ -113,7 +114,7 @@ def _start_redis(
     supervisor: Supervisor, folder: DataFolder, install: bool, say: Callable[[str], None]
 ) -> tuple[str, float]:
     """Returns its URL, and how long to wait for it."""
-    if url := os.environ.get("ARENA_REDIS_URL", "").strip():
+    if url := variable("ARENA_REDIS_URL"):
         return url, _OUTSIDE_REDIS_SECONDS
     command, url = own_redis(folder.path / "redis", find_server(install, say))
     supervisor.start(redis_part(command, folder.path / "redis"))

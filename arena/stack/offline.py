@@ -1,11 +1,11 @@
 """Reaching the Redis of a data folder, whether or not `arena up` is running there."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from arena.environment import variable
 from arena.errors import NotFound, Refused
 from arena.files.disk import full_disk_under
 from arena.settings import DataFolder
@@ -21,7 +21,7 @@ from arena.store import Store
 @contextmanager
 def redis_of(folder: DataFolder, say: Callable[[str], None], *, create: bool) -> Iterator[str]:
     """Yields a URL: ARENA_REDIS_URL, or that of the folder's own Redis, started if need be."""
-    if url := os.environ.get("ARENA_REDIS_URL", "").strip():
+    if url := variable("ARENA_REDIS_URL"):
         yield url
         return
     data = folder.path / "redis"

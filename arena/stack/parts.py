@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from arena.environment import variable
 from arena.errors import InvalidInput
 from arena.settings import GRPC_PORT, Settings, join_address
 from arena.stack.append_only import damage, drop_torn_transaction
@@ -36,7 +37,7 @@ class Layout:
 
     @classmethod
     def reserve(cls, ports: Ports, host: str, port: int, http_port: int, referees: int) -> Self:
-        if referees > 1 and os.environ.get("ARENA_ADVERTISE"):
+        if referees > 1 and variable("ARENA_ADVERTISE"):
             raise InvalidInput("ARENA_ADVERTISE is one referee's address: unset it for --referees")
         grpc = [ports.reserve(port and port + n, "--port") for n in range(referees)]
         http = ports.reserve(http_port, "--http-port")

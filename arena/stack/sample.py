@@ -13,6 +13,7 @@ import structlog
 
 from arena.errors import InvalidInput
 from arena.logs import run_part
+from arena.process import configure_grpc
 from arena.samples import samples
 from arena.service import new_token
 from arena.service.setup import enrol_sample, wait_for_store
@@ -27,6 +28,7 @@ log = structlog.get_logger()
 def main(arguments: list[str]) -> None:
     if len(arguments) != 1 or (name := arguments[0]) not in samples():
         raise InvalidInput(f"name one sample bot: {', '.join(samples())}")
+    configure_grpc()
     redis_url = Settings.from_environment().redis_url
     endpoint = replace(Endpoint.find(as_organiser=False), token=new_token())
     if asyncio.run(_enrol(redis_url, name, endpoint.token)):

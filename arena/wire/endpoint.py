@@ -1,11 +1,11 @@
 """Finding the service, and the token to show it."""
 
 import json
-import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena.environment import variable
 from arena.errors import InvalidInput, Unauthenticated, Unavailable, quoted
 from arena.settings import GRPC_PORT, DataFolder, join_address
 from arena.wire.login import Login
@@ -50,11 +50,11 @@ class Endpoint:
         A saved token goes only to the address that it was saved with. Unless `as_organiser`, it is
         used only if it is a bot's.
         """
-        url, token = (os.environ.get(name, "").strip() for name in ("ARENA_URL", "ARENA_TOKEN"))
+        url, token = variable("ARENA_URL"), variable("ARENA_TOKEN")
         if url:
             return cls.at(url, token)
         folder = DataFolder.find()
-        if os.environ.get("ARENA_DATA") or folder.endpoints.exists() or not (login := Login.read()):
+        if variable("ARENA_DATA") or folder.endpoints.exists() or not (login := Login.read()):
             return cls._of_folder(folder, token, read_token=as_organiser and not token)
         found = cls.at(login.url, token, Tls(login.ca, login.name))
         if token or not (as_organiser or login.is_bot):
@@ -67,11 +67,11 @@ class Endpoint:
 
         It uses TLS if `ARENA_URL` does, or, with none, if a CA or a certificate is set.
         """
-        if url := os.environ.get("ARENA_URL", "").strip():
+        if url := variable("ARENA_URL"):
             arena = cls.at(url)
             return cls((arena.route(address),), token, arena.tls)
         tls = Tls.from_environment()
-        return cls((address,), token, tls if tls.ca or os.environ.get("ARENA_TLS_CERT") else None)
+        return cls((address,), token, tls if tls.ca or variable("ARENA_TLS_CERT") else None)
 
     @classmethod
     def _of_folder(cls, folder: DataFolder, token: str, *, read_token: bool) -> "Endpoint":

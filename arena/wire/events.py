@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from arena.errors import InvalidInput, quoted
+from arena.memo import memo
 from arena.rules import CARDS, Card, Event, EventKind, Suit
-from arena.wire.memo import memo
 
 SEPARATOR = ", "
 

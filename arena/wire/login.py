@@ -1,11 +1,11 @@
 """What `arena login` has kept, in the user's config folder."""
 
-import os
 from pathlib import Path
 
 import msgspec
 import platformdirs
 
+from arena.environment import variable
 from arena.errors import InvalidInput
 
 
@@ -26,7 +26,8 @@ class Login(msgspec.Struct, frozen=True):
     @staticmethod
     def path() -> Path:
         usual = platformdirs.user_config_path("pinochle-arena", appauthor=False)
-        return Path(os.environ.get("ARENA_CONFIG") or usual).expanduser().absolute() / "login.json"
+        folder = Path(variable("ARENA_CONFIG", exact=True) or usual)
+        return folder.expanduser().absolute() / "login.json"
 
     @classmethod
     def read(cls) -> "Login | None":

@@ -1,12 +1,12 @@
 """Whom a client trusts, and why a connection with TLS at either end could not be made."""
 
-import os
 import socket
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from arena.environment import variable
 from arena.errors import Unavailable
 from arena.wire.pem import read_certificates
 
@@ -29,7 +29,7 @@ class Tls:
 
     @classmethod
     def from_environment(cls) -> Self:
-        ca, name = (os.environ.get(f"ARENA_TLS_{what}", "").strip() for what in ("CA", "NAME"))
+        ca, name = variable("ARENA_TLS_CA"), variable("ARENA_TLS_NAME")
         return cls(ca and str(Path(ca).expanduser().absolute()), name)
 
     def authorities(self) -> str | None:

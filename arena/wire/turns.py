@@ -4,12 +4,11 @@ from functools import lru_cache
 
 from arena.match import Fault, FaultKind, TimedGame
 from arena.rules import Move, MoveKind
+from arena.rules.moves import read_move
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.events import events_to_wire
-from arena.wire.memo import memo
 
 _BID = MoveKind.BID
-_move = memo(Move)
 
 
 def add_turn(
@@ -78,7 +77,7 @@ def game_end(timed: TimedGame, seat: int, *, table: int, from_start: bool) -> pl
 
 def legal_from_wire(turn: play_pb2.Turn) -> tuple[Move, ...]:
     # A repeated field is read twice as quickly if it is sliced first.
-    legal = tuple(map(_move, turn.legal[:]))
+    legal = tuple(map(read_move, turn.legal[:]))
     if legal and legal[0] is Move.PASS:
         return _with_bids(tuple([(bids.low, bids.high, bids.step) for bids in turn.bids[:]]))
     return legal

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from hypothesis import strategies as st
 
 from arena.rules import GAMES, CardValues, MeldValues
-from arena.rules.ruleset_checks import idle_options
+from arena.rules.ruleset import idle_options
 
 
 @st.composite

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from arena.errors import InvalidInput
 from arena.rules import CARDS, Card, Move, MoveKind, Suit, cards, suit
-from arena.rules.moves import _bid
+from arena.rules.moves import read_move
 
 WORDS = ["bid", "play", "give", "meld", "trump", "marriage", "pass", "run", "AS", "10h", "♠", "250"]
 TEXTS = st.text() | st.lists(st.sampled_from(WORDS) | st.text(max_size=2), max_size=4).map(" ".join)
@@ -93,7 +93,7 @@ def test_what_is_not_a_move_is_refused_in_a_short_line(text, message):
 def test_strange_bids_do_not_pile_up_in_memory():
     for points in range(10**6, 10**6 + 5000):
         Move(f"bid {points}")
-    assert _bid.cache_info().currsize < 5000
+    assert len(read_move.__self__) < 5000
 
 
 @given(TEXTS)

@@ -1,6 +1,6 @@
 import asyncio
 
-from arena.starting import loading_a_part
+from arena.process import loading_a_part
 
 with loading_a_part():
     from arena.logs import run_part

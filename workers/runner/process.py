@@ -13,12 +13,12 @@ import structlog
 from arena.errors import Unavailable
 from arena.files.languages import languages
 from arena.limits import limits
+from arena.process import stop_signal
 from arena.programs.toolchains import toolchains
 from arena.sandbox import Runtime, SandboxLimits, Slot, probe
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Nudger, Task
 from arena.settings import Settings, cache_folder
-from arena.signals import stop_signal
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder

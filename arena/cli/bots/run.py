@@ -9,10 +9,10 @@ from typing import Annotated, TextIO
 
 import typer
 
-from arena import starting
 from arena.cli import completion
 from arena.cli.notices import notify
 from arena.cli.options import BOT_HELP, INTERRUPTED
+from arena.process import resume_collecting
 from arena.samples import samples
 
 app = typer.Typer()
@@ -57,7 +57,7 @@ def run(
             raise typer.BadParameter("an exec: program declares its own tables and version")
         program.become(bots_endpoint())
     import_module("arena.sdk.connection")  # Now, while loading is cheap.
-    starting.settle()
+    resume_collecting()
     sys.stdout, sys.stderr = _unbuffered(sys.stdout), _unbuffered(sys.stderr)
     log = logging.getLogger("arena.sdk")
     log.addHandler(_Notices())

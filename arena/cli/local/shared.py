@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 import typer
 
-from arena import starting
 from arena.cli.options import INTERRUPTED, as_usage, duration_option
 from arena.cli.output import err
 from arena.errors import ArenaError
+from arena.process import resume_collecting
 
 if TYPE_CHECKING:
     from arena.match import Conditions
@@ -91,7 +91,7 @@ class Run(Generic[_State]):
         """Holds back an interruption or an error until `conclude`."""
         from arena.local import BotStopped
 
-        starting.settle()
+        resume_collecting()
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         if self._status:
             self._status.start()

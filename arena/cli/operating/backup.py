@@ -1,6 +1,5 @@
 """`arena backup` and `arena restore`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,9 +49,7 @@ def _uploads(data: Path | None) -> "UploadFolder":
     from arena.settings import DataFolder
     from arena.store.upload_folder import UploadFolder
 
-    return UploadFolder(
-        os.environ.get("ARENA_UPLOADS", "").strip() or DataFolder.find(data).uploads
-    )
+    return UploadFolder(DataFolder.find(data).uploads)
 
 
 def _report(verb: str, contents: "Contents", as_json: bool) -> None:

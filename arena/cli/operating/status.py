@@ -1,6 +1,5 @@
 """`arena status`."""
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from arena.cli.options import connect
 from arena.cli.output import Json, err, out, print_message, print_table
 from arena.cli.words import so_many
+from arena.environment import variable
 from arena.settings import DataFolder
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def status(
     from arena.files.disk import full_disk_under
 
     # Before we ask, since with a full disk there may be nobody to answer.
-    if not os.environ.get("ARENA_URL") and (full := full_disk_under(DataFolder.find())):
+    if not variable("ARENA_URL") and (full := full_disk_under(DataFolder.find())):
         err.print(f"Warning: {full}.", style="yellow")
     with connect() as client:
         report = client.status(fixtures=fixtures)

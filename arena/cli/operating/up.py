@@ -1,6 +1,5 @@
 """`arena up`."""
 
-import os
 import shlex
 import shutil
 import sysconfig
@@ -16,6 +15,7 @@ from arena.cli.operating.on_store import require_unix
 from arena.cli.output import Json, err, out
 from arena.cli.seasons.report import is_finished, print_season
 from arena.cli.waiting import wait_for_season
+from arena.environment import variable
 from arena.errors import Refused
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def up(
             if once:
                 return
             if not as_json:
-                _invite(stack, folder.path, is_default=not (data or os.environ.get("ARENA_DATA")))
+                _invite(stack, folder.path, is_default=not (data or variable("ARENA_DATA")))
             while True:
                 time.sleep(1)
     except Interrupted:

@@ -1,6 +1,5 @@
 """`arena login`, `arena logout` and `arena whoami`."""
 
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import typer
 
 from arena.cli.options import connect
 from arena.cli.output import Json, err, out, print_json
+from arena.environment import variable
 from arena.errors import InvalidInput, Unauthenticated
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _warn_if_overridden() -> None:
     from arena.settings import DataFolder
 
     folder = DataFolder.find()
-    if variables := [n for n in ("ARENA_URL", "ARENA_TOKEN", "ARENA_DATA") if os.environ.get(n)]:
+    if variables := [n for n in ("ARENA_URL", "ARENA_TOKEN", "ARENA_DATA") if variable(n)]:
         err.print(f"Unset {' and '.join(variables)}, or commands will not use this login.")
     elif folder.endpoints.exists():
         err.print(f"While an arena runs in {folder.path}, commands go there and not to this login.")

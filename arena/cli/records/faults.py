@@ -6,7 +6,6 @@ from typing import Any
 import typer
 from rich.text import Text
 
-from arena import starting
 from arena.cli.narration import narrate, show_cards
 from arena.cli.options import command
 from arena.cli.output import out, print_json, print_table
@@ -17,6 +16,7 @@ from arena.files.export import plain_view
 from arena.local.processes.printed import printing_aside
 from arena.local.receipts import Receipt, Retrial, receipts, retry
 from arena.match import Record
+from arena.process import resume_collecting
 from arena.programs.building import program_for
 from arena.rules import MoveKind, View
 from arena.sdk import Failure, load_bot
@@ -56,7 +56,7 @@ def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_jso
         raise NotFound(f"there is no fault {number}: the match has {faults}")
     if bot and program_for(bot):
         raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
-    starting.settle()
+    resume_collecting()
     with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:

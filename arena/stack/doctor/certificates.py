@@ -1,9 +1,9 @@
 """The certificate in this machine's files, and how long a certificate has left."""
 
-import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
+from arena.environment import variable
 from arena.errors import InvalidInput
 from arena.stack.doctor.findings import Check, Finding
 from arena.wire.certificate import Certificate, is_local
@@ -15,7 +15,7 @@ _RENEW = "renew the certificate, and restart the referees"
 
 def check_files(hosts: Sequence[str]) -> Iterator[Finding]:
     """`hosts` are those that the referees advertise."""
-    path, key = (os.environ.get(f"ARENA_TLS_{what}", "").strip() for what in ("CERT", "KEY"))
+    path, key = variable("ARENA_TLS_CERT"), variable("ARENA_TLS_KEY")
     if not (path or key):
         yield CERTIFICATE.skipped("ARENA_TLS_CERT is not set here")
         return

@@ -1,6 +1,5 @@
 """Whether each referee answers at the address that it gives to bots. No token is sent."""
 
-import os
 import socket
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from arena.client.connection import HEALTH_CHECK
+from arena.environment import variable
 from arena.errors import ArenaError
 from arena.settings import DataFolder
 from arena.stack.doctor.certificates import check_expiry
@@ -64,7 +64,7 @@ def _check(address: str, folder: DataFolder, public: bool) -> Finding:
 
 def _own_way(address: str, folder: DataFolder) -> Endpoint:
     """The way that a runner on this machine would take."""
-    if os.environ.get("ARENA_URL") or not folder.endpoints.exists():
+    if variable("ARENA_URL") or not folder.endpoints.exists():
         return Endpoint.of_referee(address, "")
     arena = Endpoint((), folder=folder).found_again()
     return Endpoint((arena.route(address),), tls=arena.tls)

@@ -1,13 +1,13 @@
 """Redis, and who has reported to it."""
 
 import asyncio
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
+from arena.environment import variable
 from arena.errors import NotFound, Unavailable
 from arena.settings import DataFolder
 from arena.stack.append_only import damage, ends_in_zeros
@@ -37,7 +37,7 @@ class Survey(NamedTuple):
 
 def survey(folder: DataFolder) -> Survey:
     """It starts nothing and writes nothing."""
-    url = os.environ.get("ARENA_REDIS_URL", "").strip() or _own_url(folder)
+    url = variable("ARENA_REDIS_URL") or _own_url(folder)
     try:
         return asyncio.run(asyncio.wait_for(_read(url), TIMEOUT_SECONDS))
     except TimeoutError:

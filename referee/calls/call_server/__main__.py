@@ -1,7 +1,7 @@
 import signal
 import sys
 
-from arena.starting import loading_a_part
+from arena.process import loading_a_part
 
 # A referee that is asked to stop, with its whole group, still answers calls while it drains.
 signal.signal(signal.SIGINT, signal.SIG_IGN)
