@@ -1,8 +1,8 @@
 """An organiser's and an owner's calls to a running arena: everything but a bot's play."""
 
 from arena.client.client import Client
-from arena.client.leagues import LeagueSettings
 from arena.client.seasons import SeasonOptions
+from arena.league_settings import LeagueSettings
 from arena.wire.endpoint import Endpoint
 
 __all__ = ["Client", "Endpoint", "LeagueSettings", "SeasonOptions"]

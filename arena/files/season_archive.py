@@ -23,7 +23,7 @@ from arena.files.saving import FileKind
 from arena.league import Result, Void
 from arena.league.formats import Field, Format, Report
 from arena.limits import limits
-from arena.match import Conditions, Seating, entrants_in_a_match
+from arena.match import Conditions, MatchSettings, Seating, settings_of
 from arena.match.label import Label
 from arena.rules import Ruleset
 
@@ -70,7 +70,7 @@ class Heading(_Line, frozen=True, tag="heading"):
 
     @property
     def field(self) -> Field:
-        return Field(self.bots, entrants_in_a_match(self.rules, self.seating))
+        return Field(self.bots, MatchSettings(**settings_of(self)).entrants_in_a_match)
 
 
 class Played(_Line, frozen=True, tag="match", omit_defaults=True):

@@ -17,7 +17,7 @@ from arena.league.audit import Draws, Written
 from arena.league.formats import History, Meeting, Report
 from arena.league.from_record import as_recorded
 from arena.limits import limits
-from arena.match import Player, Record, Terms, unseal, verify
+from arena.match import Player, Record, Terms, settings_of, unseal, verify
 from arena.names import is_printable
 
 _STATES = ("playing", "paused", "cancelled", "finished")
@@ -206,14 +206,11 @@ def _check_terms(record: Record, result: Result, heading: Heading) -> None:
         players.append(Player(heading.names[heading.house], record.terms.players[-1].version))
     agreed = Terms(
         result.match,
-        heading.rules,
-        tuple(players),
-        heading.games,
-        heading.conditions,
-        heading.mirrored,
-        heading.league,
-        heading.name,
-        heading.seating,
+        players=tuple(players),
+        games=heading.games,
+        league=heading.league,
+        season=heading.name,
+        **settings_of(heading),
     )
     for name, value in asdict(agreed).items():
         if getattr(record.terms, name) != value:

@@ -7,14 +7,8 @@ from arena.match.match_replay import Turn, replay, verify
 from arena.match.packing import pack_record, unpack_record
 from arena.match.record import DealRecord, Discarded, Fault, FaultKind, GameRecord, Record
 from arena.match.record_file import Sealed, seal, unseal
-from arena.match.seating import (
-    Seating,
-    check_games,
-    check_seating,
-    entrants_in_a_match,
-    games_in_a_set,
-)
-from arena.match.terms import LOCAL_MATCH, Conditions, Player, Terms
+from arena.match.settings import Conditions, MatchSettings, Seating, settings_of
+from arena.match.terms import LOCAL_MATCH, Player, Terms
 from arena.match.timed_game import TimedGame
 
 __all__ = [
@@ -31,6 +25,7 @@ __all__ = [
     "FaultKind",
     "GameRecord",
     "Match",
+    "MatchSettings",
     "Moment",
     "Player",
     "Record",
@@ -39,17 +34,14 @@ __all__ = [
     "Terms",
     "TimedGame",
     "Turn",
-    "check_games",
-    "check_seating",
     "commitment_to",
     "decisions",
-    "entrants_in_a_match",
-    "games_in_a_set",
     "kept_games",
     "moments",
     "pack_record",
     "replay",
     "seal",
+    "settings_of",
     "unpack_record",
     "unseal",
     "verify",

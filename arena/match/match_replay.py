@@ -11,7 +11,7 @@ from arena.match.deal_replay import replay_deal
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import MOST_REPLAYS, Match
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
-from arena.match.terms import Conditions
+from arena.match.settings import Conditions
 from arena.match.timed_game import TimedGame
 from arena.names import is_printable
 from arena.rules import Move

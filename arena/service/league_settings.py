@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput, Refused, quoted
-from arena.match import Conditions, Seating, check_seating
+from arena.match import Conditions, Seating
 from arena.samples import samples
 from arena.store import Bot, League, Store
 from arena.v1 import leagues_pb2
@@ -28,31 +28,30 @@ async def read_settings(
         given["uploads_only"] = admit == "uploads"
     if given.keys() & {"seating", "house"}:
         seating = choice_from_wire(leagues_pb2.Seating, settings.seating)
-        given["seating"], given["house"] = await seating_for(store, league, seating, settings.house)
+        seated = await with_seating(store, league, seating, settings.house)
+        given["seating"], given["house"] = seated.seating, seated.house
     if settings.anchor:
         given["anchor"] = (await store.bots.named(settings.anchor)).id
     return partial(_changed, clock=clock, given=given)
 
 
-async def seating_for(
-    store: Store, league: League, seating: Seating | None, house: str
-) -> tuple[Seating, str]:
-    """The seating that was asked for, or else the league's, and the id of its house bot if any."""
-    seating = seating or league.seating
-    check_seating(league.rules, seating)
-    if seating != "house":
+async def with_seating(store: Store, league: League, seating: Seating | None, house: str) -> League:
+    """The league with the seating and the house's bot that were asked for, if any were."""
+    league = replace(league, seating=seating or league.seating)
+    league.check_seating()
+    if league.seating != "house":
         if house:
-            raise InvalidInput(f"a house bot needs house seating, and this is {seating}")
-        return seating, ""
+            raise InvalidInput(f"a house bot needs house seating, and this is {league.seating}")
+        return replace(league, house="")
     if league.house and not house:
-        return seating, league.house
+        return league
     bot = await store.bots.named(house or HOUSE)
     if not is_sample(bot):
         raise Refused(
             f"the house bot sits on both sides, so it must be one of the arena's sample bots "
             f"({', '.join(samples())}), which {quoted(bot.name)} is not"
         )
-    return seating, bot.id
+    return replace(league, house=bot.id)
 
 
 def is_sample(bot: Bot) -> bool:

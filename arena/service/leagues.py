@@ -5,6 +5,8 @@ from collections.abc import Container, Sequence
 from msgspec.structs import replace
 
 from arena.errors import Forbidden, Refused, quoted
+from arena.league_settings import SETTINGS
+from arena.match import Conditions
 from arena.names import check_name
 from arena.rules import Ruleset
 from arena.service.access import ORGANISER, require_bot, require_manager
@@ -17,6 +19,12 @@ from arena.wire.terms import conditions_to_wire, rules_to_wire
 MAIN = "main"
 DEFAULT_GAME = "partnership"
 
+_REPORTED_AS_STORED = [
+    field
+    for kind, _, field in SETTINGS.values()
+    if kind in (bool, int, float) and field not in Conditions.__struct_fields__
+]
+
 
 async def find(store: Store, name: str) -> League:
     return await store.leagues.named(name or MAIN)
@@ -26,7 +34,7 @@ async def create(
     store: Store, name: str, rules: Ruleset, settings: leagues_pb2.LeagueSettings | None = None
 ) -> leagues_pb2.League:
     name = check_name(name)
-    league = League("", name, rules)
+    league = League("", name, rules=rules)
     league = (await read_settings(store, league, settings or leagues_pb2.LeagueSettings()))(league)
     league = replace(league, id=await store.leagues.new_id(name))
     await store.leagues.add(league)
@@ -116,13 +124,8 @@ async def _report(
         entry=leagues_pb2.ENTRY_OPEN if league.open else leagues_pb2.ENTRY_CLOSED,
         entrants=[names[id] for id in entrants],
         admit=leagues_pb2.ADMIT_UPLOADS if league.uploads_only else leagues_pb2.ADMIT_ANY,
-        mirrored=league.mirrored,
         seating=choice_to_wire(leagues_pb2.Seating, league.seating),
         house=league.house and await store.bots.name(league.house),
-        private=league.private,
-        luck=league.luck,
         anchor=league.anchor and await store.bots.name(league.anchor),
-        matchmaking=league.matchmaking,
-        daily_games=league.daily_games,
-        same_owner=league.same_owner,
+        **{field: getattr(league, field) for field in _REPORTED_AS_STORED},
     )

@@ -7,7 +7,7 @@ import msgspec
 from arena.store.database import key
 from arena.store.registry import Registry
 from arena.store.tokens import add_token, hashed
-from arena.store.values import Caller, Named
+from arena.store.values import Caller
 
 Verdict = Literal["right", "wrong", "spent"]
 
@@ -20,7 +20,9 @@ class Registration(msgspec.Struct, frozen=True):
     """How many bots an owner may have, unless the organiser has said otherwise for that owner."""
 
 
-class Owner(Named, frozen=True):
+class Owner(msgspec.Struct, frozen=True):
+    id: str
+    name: str
     quota: int | None = None
     """How many bots they may have; None for the registration's quota."""
     erased: bool = False

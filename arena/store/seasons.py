@@ -8,6 +8,7 @@ import msgspec
 
 from arena.errors import NotFound, quoted
 from arena.league import Void
+from arena.match import settings_of
 from arena.store.database import Database, key
 from arena.store.registry import Registry
 from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, season_of
@@ -50,15 +51,12 @@ class Seasons(Registry[Season]):
         if fixture.season not in self._terms:
             season = await self.get(fixture.season)
             self._terms[season.id] = FixtureTerms(
-                league=season.league,
-                rules=season.rules,
-                conditions=season.conditions,
-                games=season.games,
-                mirrored=season.mirrored,
-                seating=season.seating,
-                house=season.house,
-                season=season.id,
-                season_name=season.name,
+                season.league,
+                season.games,
+                season.house,
+                season.id,
+                season.name,
+                **settings_of(season),
             )
         return self._terms[fixture.season]
 

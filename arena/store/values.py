@@ -1,21 +1,27 @@
 """What the store keeps. Structs are stored as JSON: a field may be added, with a default."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
+import msgspec
 from msgspec import Struct
 
 from arena.league.formats import Field, Format, RoundRobin
-from arena.match import Conditions, Dealing, GameRecord, Player, Seating, entrants_in_a_match
+from arena.match import Dealing, GameRecord, MatchSettings, Player
 from arena.rules import Ruleset
 
 
-class Named(Struct, frozen=True):
+class Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+
+class Bot(Struct, frozen=True):
     id: str
     name: str
-
-
-class Bot(Named, frozen=True):
     games: tuple[str, ...] = ()
     """The built-in games that it plays; empty for all."""
     version: str = ""
@@ -28,15 +34,12 @@ class Bot(Named, frozen=True):
         return not self.games or rules.base in self.games
 
 
-class League(Named, frozen=True):
-    rules: Ruleset
-    conditions: Conditions = Conditions()
+class League(MatchSettings, frozen=True):
+    id: str
+    name: str
     open: bool = True
     """Whether a bot may enter itself."""
     uploads_only: bool = False
-    mirrored: bool = False
-    """Only with `uploads_only`, since a remote bot could remember the cards."""
-    seating: Seating = "team"
     house: str = ""
     """With `house` seating, the sample bot that partners every entrant."""
     private: bool = False
@@ -63,18 +66,16 @@ class SeasonEntry(Struct, frozen=True):
     """Why it does not play, if it does not."""
 
 
-class Season(Named, frozen=True):
+class Season(MatchSettings, frozen=True):
     """It keeps the rules and settings that its league had when it was created."""
 
+    id: str
+    name: str
     league: str
-    rules: Ruleset
-    conditions: Conditions
     games: int
     allowance_ms: int
     created: float
     format: Format = RoundRobin()
-    mirrored: bool = False
-    seating: Seating = "team"
     house: str = ""
     uploads_only: bool = False
     start: float | None = None
@@ -89,14 +90,14 @@ class Season(Named, frozen=True):
 
     bots: tuple[str, ...] = ()
     """The entrants, top seed first. They are fixed when it begins, and until then it has none."""
-    entries: dict[str, SeasonEntry] = {}
+    entries: dict[str, SeasonEntry] = msgspec.field(default_factory=dict)
     """By bot, for all who were expected. Fixed with `bots`, if it has a deadline."""
     qualified: tuple[str, ...] = ()
     """The seeds of its play-off, once that is drawn."""
 
-    extensions: dict[str, float] = {}
+    extensions: dict[str, float] = msgspec.field(default_factory=dict)
     """The later deadlines of some bots."""
-    withdrawn: dict[str, str] = {}
+    withdrawn: dict[str, str] = msgspec.field(default_factory=dict)
     """The reason, by bot."""
     halted: Literal["", "paused", "cancelled"] = ""
     running_since: float = 0.0
@@ -104,7 +105,7 @@ class Season(Named, frozen=True):
 
     @property
     def field(self) -> Field:
-        return Field(self.bots, entrants_in_a_match(self.rules, self.seating))
+        return Field(self.bots, self.entrants_in_a_match)
 
     @property
     def due(self) -> float:
@@ -120,15 +121,11 @@ class Season(Named, frozen=True):
         return (*entrants, self.house) if self.house else tuple(entrants)
 
 
-class FixtureTerms(Struct, frozen=True):
+class FixtureTerms(MatchSettings, frozen=True):
     """On what terms a fixture is played."""
 
     league: str
-    rules: Ruleset
-    conditions: Conditions
     games: int
-    mirrored: bool = False
-    seating: Seating = "team"
     house: str = ""
     """With `house` seating, the bot that comes after the entrants in `Fixture.bots`."""
     season: str = ""

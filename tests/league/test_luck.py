@@ -9,7 +9,7 @@ from arena.league.luck import luck_of_game
 from arena.league.luck.deals import Dealt, alike, race_of
 from arena.league.luck.draws import luck_of_the_draws
 from arena.league.luck.race import Race
-from arena.match import Dealing, DealRecord, Match, Player, Terms, games_in_a_set
+from arena.match import Dealing, DealRecord, Match, MatchSettings, Player, Terms
 from arena.rules import GAMES, Game, Rank
 from arena.rules.deal import receivers
 from arena.service.rating.luck import quick_play
@@ -131,7 +131,8 @@ def test_a_resumed_match_is_weighed_by_the_cards_that_it_was_dealt():
 )
 def test_luck_goes_with_the_seat_so_mirrored_deals_cancel_for_every_entrant(game, seating):
     rules = short(game, 1)
-    match = new_match(rules, games_in_a_set(rules, seating, True), seating, mirrored=True)
+    games = MatchSettings(rules=rules, seating=seating, mirrored=True).games_in_a_set
+    match = new_match(rules, games, seating, mirrored=True)
     while not match.over:
         timed = match.next_game()
         timed.deal()

@@ -1,6 +1,7 @@
 import pytest
 
 from arena.errors import InvalidInput, NotFound, Refused
+from arena.league_settings import SETTINGS
 from arena.rules import GAMES
 from arena.service import bots, leagues
 from arena.v1.leagues_pb2 import SEATING_HOUSE, SEATING_MIXED, SEATING_TEAM, LeagueSettings
@@ -12,6 +13,10 @@ async def change(store):
     for name in ("counter", "greedy", "ada"):
         await bots.register(store, name)
     return lambda **settings: leagues.update(store, "main", LeagueSettings(**settings))
+
+
+def test_the_table_has_a_row_for_each_field_of_the_protocol():
+    assert {row.field for row in SETTINGS.values()} == set(LeagueSettings.DESCRIPTOR.fields_by_name)
 
 
 async def test_a_setting_that_is_left_out_stays_as_it_is(change):

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.leagues.settings import with_settings
+from arena.cli.leagues.settings import in_words, setting_lines, with_settings
 from arena.cli.options import Game, command, connect, league_name, read_names
 from arena.cli.output import Json, err, out, print_message, print_messages, print_table
-from arena.cli.words import duration, so_many, word
 from arena.errors import ArenaError, Unauthenticated, quoted
 
 if TYPE_CHECKING:
@@ -38,12 +37,7 @@ Bots = Annotated[
 
 @app.command()
 @with_settings
-def create(
-    name: Name,
-    game: Game = "partnership",
-    as_json: Json = False,
-    **settings: Any,
-) -> None:
+def create(name: Name, game: Game = "partnership", as_json: Json = False, **settings: Any) -> None:
     """Create a league.
 
     Example: arena league create blitz --game two-handed --move-time 250ms
@@ -73,10 +67,7 @@ def list_leagues(as_json: Json = False) -> None:
             (
                 league.name,
                 _game(league),
-                duration(league.conditions.move_ms),
-                duration(league.conditions.bank_ms),
-                word(league, "entry"),
-                _admits(league),
+                *(in_words(league, name) for name in ("move_time", "bank", "entry", "admit")),
                 len(league.entrants),
             )
             for league in leagues
@@ -96,11 +87,7 @@ def show(name: Name = "main", as_json: Json = False) -> None:
 
 @app.command("set")
 @with_settings
-def set_league(
-    name: Name,
-    as_json: Json = False,
-    **settings: Any,
-) -> None:
+def set_league(name: Name, as_json: Json = False, **settings: Any) -> None:
     """Change a league's settings. Seasons that have begun keep the old ones.
 
     Example: arena league set blitz --bank 5s --entry closed
@@ -168,17 +155,6 @@ def _game(league: "League") -> str:
     return rules.name if rules.name == rules.base else f"{rules.name} (from {rules.base})"
 
 
-def _admits(league: "League") -> str:
-    return word(league, "admit") + (", mirrored" if league.mirrored else "")
-
-
-def _matchmaking(league: "League") -> str:
-    if not league.matchmaking:
-        return "off"
-    kin = ", also between one owner's bots" if league.same_owner else ""
-    return f"{so_many(league.daily_games, 'game')} a day for each version{kin}"
-
-
 def _print_league(league: "League", as_json: bool) -> None:
     from arena.wire.protections import protections
 
@@ -189,17 +165,7 @@ def _print_league(league: "League", as_json: bool) -> None:
     holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
     for label, value in (
         ("Game", f"{_game(league)}, to {league.rules.target}"),
-        ("Move time", duration(league.conditions.move_ms)),
-        ("Bank", duration(league.conditions.bank_ms)),
-        ("Fault limit", league.conditions.fault_limit),
-        ("Absence", duration(league.conditions.absence_ms)),
-        ("Entry", word(league, "entry")),
-        ("Admits", _admits(league)),
-        ("Seating", word(league, "seating") + (league.house and f", with {league.house}")),
-        ("Seen by", "its entrants and the organiser" if league.private else "everybody"),
-        ("Matchmaking", _matchmaking(league)),
-        ("Luck", "taken out of the ratings" if league.luck else "left in the ratings"),
-        ("Anchor", league.anchor or "none"),
+        *setting_lines(league),
         *zip_longest(["Protections"], holding, fillvalue=""),
         ("Bots", ", ".join(league.entrants) or "none"),
     ):

@@ -1,66 +1,77 @@
-"""The options that `arena league create` and `arena league set` share."""
+"""A league's settings as the options of `create` and `set`, and as the lines of `show`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from inspect import Parameter, signature
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from arena.cli import completion
 from arena.cli.options import read_duration
+from arena.cli.words import duration, so_many, word
+from arena.league_settings import SETTINGS, Setting
 
-_PLAY, _ENTRY, _LADDER = "Play", "Who takes part", "The ladder"
+if TYPE_CHECKING:
+    from arena.v1.leagues_pb2 import League
 
-
-def _option(kind: Any, panel: str, help: str, *flags: str, **more: Any) -> Any:
-    option = typer.Option(*flags, help=help, rich_help_panel=panel, show_default=False, **more)
-    return Annotated[kind | None, option]
-
-
-def _time(help: str) -> Any:
-    return _option(float, _PLAY, help, parser=read_duration, metavar="TIME")
-
-
-_SETTINGS = {
-    "move_time": _time("The time for each move, such as 1 or 250ms."),
-    "bank": _time("A seat's extra time for a whole game."),
-    "fault_limit": _option(int, _PLAY, "This many faults in a game forfeit it.", metavar="N"),
-    "absence": _time("How long a match waits for a bot that has gone."),
-    "mirrored": _option(
-        bool, _PLAY, "Have the bots take turns with the same cards. It needs --admit uploads."
-    ),
-    "seating": _option(
-        Literal["team", "house", "mixed"],
-        _PLAY,
-        "Who is a bot's partner: itself, the house's bot, or each of three others in turn.",
-    ),
-    "house": _option(
-        str,
-        _PLAY,
-        "The house's sample bot, if not counter.",
-        metavar="BOT",
-        autocompletion=completion.sample_names,
-    ),
-    "entry": _option(Literal["open", "closed"], _ENTRY, "Whether bots may join by themselves."),
-    "admit": _option(Literal["any", "uploads"], _ENTRY, "Any bot, or only uploaded ones."),
-    "private": _option(
-        bool, _ENTRY, "Show it only to its entrants and the organiser.", "--private/--public"
-    ),
-    "matchmaking": _option(bool, _LADDER, "Pair the bots that no season needs."),
-    "daily_games": _option(int, _LADDER, "Ladder games a day for each version.", metavar="N"),
-    "same_owner": _option(bool, _LADDER, "Pair bots of one owner too."),
-    "luck": _option(bool, _LADDER, "Take the luck of the cards out of the ratings."),
-    "anchor": _option(str, _LADDER, "Hold this bot's rating still; '' for none.", metavar="BOT"),
+_OPTIONS: dict[type, dict[str, Any]] = {
+    float: {"metavar": "TIME", "parser": read_duration},
+    int: {"metavar": "N"},
+    str: {"metavar": "BOT", "autocompletion": completion.sample_names},
 }
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command an option for each setting, in place of its `**settings`."""
     *own, _ = signature(command).parameters.values()
+    options = {name: _option(setting) for name, setting in SETTINGS.items()}
     shared = [
         Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for name, option in _SETTINGS.items()
+        for name, option in options.items()
     ]
     vars(command)["__signature__"] = signature(command).replace(parameters=[*own, *shared])
-    command.__annotations__ |= _SETTINGS
+    command.__annotations__ |= options
     return command
+
+
+def _option(setting: Setting) -> Any:
+    kind, about, _ = setting
+    more = _OPTIONS.get(kind, {})
+    option = typer.Option(
+        *about.flags, help=about.help, rich_help_panel=about.panel, show_default=False, **more
+    )
+    return Annotated[kind | None, option]
+
+
+def setting_lines(league: "League") -> Iterator[tuple[str, str]]:
+    for name, setting in SETTINGS.items():
+        if setting.about.label:
+            yield setting.about.label, in_words(league, name)
+
+
+def in_words(league: "League", name: str) -> str:
+    if name in _WORDS:
+        return _WORDS[name](league)
+    kind, _, field = SETTINGS[name]
+    value = getattr(league if hasattr(league, field) else league.conditions, field)
+    if kind is float:
+        return duration(value)
+    if kind is bool:
+        return "yes" if value else "no"
+    return str(value) or "none" if kind in (int, str) else word(league, field)
+
+
+def _matchmaking(league: "League") -> str:
+    if not league.matchmaking:
+        return "off"
+    kin = ", also between one owner's bots" if league.same_owner else ""
+    return f"{so_many(league.daily_games, 'game')} a day for each version{kin}"
+
+
+_WORDS: dict[str, Callable[["League"], str]] = {
+    "admit": lambda league: word(league, "admit") + (", mirrored" if league.mirrored else ""),
+    "seating": lambda league: word(league, "seating") + (league.house and f", with {league.house}"),
+    "private": lambda league: "its entrants and the organiser" if league.private else "everybody",
+    "matchmaking": _matchmaking,
+    "luck": lambda league: "taken out of the ratings" if league.luck else "left in the ratings",
+}

@@ -6,7 +6,7 @@ from msgspec import Raw
 
 from arena.errors import Refused, quoted
 from arena.files.season_archive import NO_RECORD, Heading, Played, Sealer, Table
-from arena.match import seal, unseal
+from arena.match import seal, settings_of, unseal
 from arena.service.access import ORGANISER
 from arena.service.rating import ratings
 from arena.service.rating.standings import SETTLED, VOID
@@ -70,11 +70,7 @@ async def _heading(store: Store, season: Season, counts: Counts) -> Heading:
         name=season.name,
         league=await store.leagues.name(season.league),
         state="finished" if finished else season.halted or "playing",
-        rules=season.rules,
-        conditions=season.conditions,
         games=season.games,
-        mirrored=season.mirrored,
-        seating=season.seating,
         format=season.format,
         names=await store.bots.names(season.with_house(season.bots)),
         bots=season.bots,
@@ -83,6 +79,7 @@ async def _heading(store: Store, season: Season, counts: Counts) -> Heading:
         withdrawn=tuple(each for each in season.withdrawn.items() if each[0] in season.bots),
         qualified=season.qualified,
         fixtures=counts.written,
+        **settings_of(season),
     )
 
 

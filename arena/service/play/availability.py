@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from arena.errors import InvalidInput, Refused
-from arena.match import entrants_in_a_match
-from arena.match.seating import games_in_a_set
+from arena.match import settings_of
 from arena.service import leagues
 from arena.service.access import require_manager
 from arena.service.league_settings import is_sample
@@ -26,19 +25,10 @@ _GAMES_A_SIDE = 2
 def casual_terms(league: League, games: int = 0, *, rated: bool = True) -> FixtureTerms:
     """By default a match is short, so that a season never waits long for its bots."""
     if not games:
-        whole = games_in_a_set(league.rules, league.seating, league.mirrored)
+        whole = league.games_in_a_set
         games = _GAMES_A_SIDE * league.rules.sides
         games = whole * ceil((min(games, league.daily_games) if rated else games) / whole)
-    return FixtureTerms(
-        league.id,
-        league.rules,
-        league.conditions,
-        games,
-        league.mirrored,
-        league.seating,
-        league.house,
-        rated=rated,
-    )
+    return FixtureTerms(league.id, games, league.house, rated=rated, **settings_of(league))
 
 
 def is_paused(bot: Bot, accounts: Accounts, floor: Floor) -> bool:
@@ -129,7 +119,7 @@ async def _willing(
         return "waiting", "a sample bot plays only when an entrant needs an opponent"
     if league.house and league.house not in floor.free():
         return "waiting", "the house's bot has no table free"
-    others = entrants_in_a_match(league.rules, league.seating) - 1
+    others = league.entrants_in_a_match - 1
     wanted = "an opponent" if others == 1 else f"{others} other bots"
     if bot.owner and not may_share_owner(league):
         wanted += " of another owner"

@@ -5,8 +5,6 @@ from typing import Self
 
 from arena.errors import InvalidInput, OverLimit, Refused, quoted
 from arena.limits import limits
-from arena.match import entrants_in_a_match
-from arena.match.seating import check_games
 from arena.service import leagues
 from arena.service.league_settings import is_sample
 from arena.service.play.availability import acted_for, casual_terms
@@ -25,7 +23,7 @@ async def create(
     league, own = await leagues.find(store, league_name), await acted_for(store, caller, name)
     if len(own) != 1:
         raise InvalidInput(f"you have {len(own)} bots: name the one that challenges")
-    if len(opponents) != (others := entrants_in_a_match(league.rules, league.seating) - 1):
+    if len(opponents) != (others := league.entrants_in_a_match - 1):
         raise InvalidInput(
             f"a challenge in {quoted(league.name)} names {others} other "
             f"{'bot' if others == 1 else 'bots'}, not {len(opponents)}"
@@ -33,7 +31,7 @@ async def create(
     if games > limits().challenge_games:
         raise OverLimit(f"a challenge has at most {limits().challenge_games:,} games")
     terms = casual_terms(league, games, rated=False)
-    check_games(league.rules, league.seating, league.mirrored, terms.games)
+    league.check_games(terms.games)
     bots = own + await store.bots.named_many(opponents)
     await _check_bots(store, league, bots)
     ids = (*(bot.id for bot in bots), *filter(None, [league.house]))

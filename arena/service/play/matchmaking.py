@@ -6,7 +6,6 @@ from random import Random
 from typing import Self
 
 from arena.league.fitted import Fitted
-from arena.match import entrants_in_a_match
 from arena.service import leagues
 from arena.service.league_settings import is_sample
 from arena.service.play.availability import casual_terms, is_paused, may_share_owner, overspent
@@ -165,7 +164,7 @@ class _Pool:
                     group=-int(bot.id) if rating == Fitted(bot.id, bot.version) else rating.group,
                 )
             )
-        size = entrants_in_a_match(league.rules, league.seating)
+        size = league.entrants_in_a_match
         most = floor.slots + sum(bot.id not in floor.uploaded for bot in bots)
         yield from pair(candidates, size, rng, most=most, same_owner=may_share_owner(league))
 

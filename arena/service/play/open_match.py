@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arena.league import Entrant, Result
 from arena.league.from_record import as_recorded
-from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, entrants_in_a_match, seal
+from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, seal, settings_of
 from arena.store import Bot, Lease, Opening, Progress, Store
 from arena.store.values import FixtureTerms
 
@@ -60,17 +60,13 @@ class OpenMatch:
 
     @property
     def terms(self) -> Terms:
-        agreed = self.agreed
         return Terms(
             self.lease.match,
-            agreed.rules,
-            self.opening.players,
-            agreed.games,
-            agreed.conditions,
-            mirrored=agreed.mirrored,
+            players=self.opening.players,
+            games=self.agreed.games,
             league=self.league_name,
-            season=agreed.season_name,
-            seating=agreed.seating,
+            season=self.agreed.season_name,
+            **settings_of(self.agreed),
         )
 
     def propose(self, versions: Sequence[str], nonces: Sequence[str]) -> None:
@@ -134,7 +130,7 @@ class OpenMatch:
 
     def _result(self, ended: float) -> Result:
         # Not by way of `terms`: a match whose terms cannot be must still be set aside.
-        count = entrants_in_a_match(self.agreed.rules, self.agreed.seating)
+        count = self.agreed.entrants_in_a_match
         players = zip(self.bots[:count], self.opening.players, strict=False)
         return Result(
             match=self.lease.match,

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, OverLimit, Refused, quoted
 from arena.league.formats import Divisions, Format, Gauntlet
 from arena.limits import limits
-from arena.match import Seating, games_in_a_set
+from arena.match import settings_of
 from arena.names import check_name
 from arena.service import leagues
 from arena.service.access import ORGANISER
-from arena.service.league_settings import seating_for
+from arena.service.league_settings import with_seating
 from arena.service.season import entrants, seasons
 from arena.store import Bot, League, Season, Store
 from arena.v1 import leagues_pb2, seasons_pb2
@@ -65,34 +65,30 @@ def check_time(time: float, what: str) -> float:
 async def _read(store: Store, request: CreateSeasonRequest) -> Season:
     name, league = check_name(request.name), await _league(store, request)
     start, deadline = _times(request)
-    seating, house = await seating_for(
-        store, league, choice_from_wire(leagues_pb2.Seating, request.seating), request.house
-    )
+    seating = choice_from_wire(leagues_pb2.Seating, request.seating)
+    league = await with_seating(store, league, seating, request.house)
     last = await _followed(store, league, request.follows) if request.follows else None
     season = Season(
         id="",
         name=name,
         league=league.id,
-        rules=league.rules,
-        conditions=league.conditions,
-        games=_games(request, league, seating),
+        games=_games(request, league),
         allowance_ms=request.allowance_ms if request.HasField("allowance_ms") else ALLOWANCE_MS,
         created=await store.now(),
         format=_format(request, last).for_new_season(),
-        mirrored=league.mirrored,
-        seating=seating,
-        house=house,
+        house=league.house,
         uploads_only=_uploads_only(request, league),
         start=start,
         deadline=deadline,
         seeding=choice_from_wire(seasons_pb2.Seeding, request.seeding) or "given",
         follows=last.id if last else "",
+        **settings_of(league),
     )
     if season.allowance_ms < 1000:
         raise InvalidInput("the allowance must be at least 1 s")
     season.format.check_match(season.field.per_match)
-    if house:
-        bots = [await store.bots.get(house)]
+    if season.house:
+        bots = [await store.bots.get(season.house)]
         await leagues.check_they_can_play(store, replace(league, uploads_only=False), bots)
     return replace(
         season,
@@ -121,16 +117,16 @@ def _times(request: CreateSeasonRequest) -> tuple[float | None, float | None]:
     return start, closing_time(deadline)
 
 
-def _games(request: CreateSeasonRequest, league: League, seating: Seating) -> int:
-    size = games_in_a_set(league.rules, seating, league.mirrored)
+def _games(request: CreateSeasonRequest, league: League) -> int:
+    size, mixed = league.games_in_a_set, league.seating == "mixed"
     if not request.HasField("games"):
-        return size if seating == "mixed" else lcm(size, league.rules.sides)
+        return size if mixed else lcm(size, league.rules.sides)
     if (games := request.games) < 1:
         raise InvalidInput("a match has at least one game")
     if games > limits().games:
         raise OverLimit(f"a match has at most {limits().games:,} games, not {games:,}")
     if games % size:
-        why = "partners rotate" if seating == "mixed" else f"{quoted(league.name)} is mirrored"
+        why = "partners rotate" if mixed else f"{quoted(league.name)} is mirrored"
         raise InvalidInput(
             f"{why}, so a match's games come in sets of {size}: "
             f"try {games + -games % size:,}, not {games:,}"
