@@ -33,7 +33,7 @@ from arena.stack import own_redis
 from arena.stack.process import GuardedProcess
 from arena.store import Fixture, Lease, Presence, Season, Store
 from arena.store.database import Database, connect
-from arena.store.fits import Scope
+from arena.store.fits import FitScope
 
 BOTS = [f"bot {number}" for number in range(1_000)]
 
@@ -103,7 +103,9 @@ class Filled:
                 pass
 
     async def publish(self) -> None:
-        await ratings.publish(self.store, Scope("league", (await leagues.find(self.store, "")).id))
+        await ratings.publish(
+            self.store, FitScope("league", (await leagues.find(self.store, "")).id)
+        )
 
     async def _schedule(self) -> None:
         while await write_fixtures(self.store):

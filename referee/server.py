@@ -13,7 +13,7 @@ from arena.limits import limits
 from arena.listening import REQUEST_SECONDS, allow_many_connections, serve_in_a_thread
 from arena.process import collect_seldom, stop_signal
 from arena.service.setup import wait_for_store
-from arena.service.tasks import Nudger
+from arena.service.tasks import TaskSender
 from arena.service.uploading.arrivals import finish_arrivals
 from arena.settings import Settings, join_address
 from arena.store import Store
@@ -42,13 +42,13 @@ async def serve(settings: Settings) -> None:
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
         live = LiveTables(settings.advertise, time.monotonic)  # uvloop's own time is coarse.
-        nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
-        relay = Relay(nudger.nudge)
+        sender = TaskSender(store, partial(send_task, celery_app(settings.redis_url)))
+        relay = Relay(sender.request)
         interceptor = AuthInterceptor(store, live.keeping_bots_out, relay.answer)
         server = _server(interceptor)
         live.address, live.tls = _listen(server, settings, certificate), bool(certificate)
-        keeper = LeaseKeeper(store, live, nudger.nudge, settings.record_days)
-        checks = add_services(server, store, live, nudger, settings)
+        keeper = LeaseKeeper(store, live, sender.request, settings.record_days)
+        checks = add_services(server, store, live, sender, settings)
         _export_metrics(live, settings)
         stop = stop_signal()
         collect_seldom()
@@ -58,7 +58,7 @@ async def serve(settings: Settings) -> None:
         async with asyncio.TaskGroup() as group:
             chores = [
                 keeper.run(),
-                nudger.run(),
+                sender.run(),
                 interceptor.revocations.run(),
                 report_health(checks, live),
                 finish_arrivals(store, UploadFolder(settings.uploads)),

@@ -11,7 +11,7 @@ import structlog
 
 from arena.errors import Unavailable
 from arena.store import Store
-from arena.store.nudges import SLOW_QUEUE
+from arena.store.workers import SLOW_QUEUE
 
 log = structlog.get_logger()
 
@@ -25,7 +25,7 @@ async def keep_slow_worker(store: Store) -> None:
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         with suppress(Unavailable):
-            if await store.nudges.queued(SLOW_QUEUE):
+            if await store.workers.queued(SLOW_QUEUE):
                 await _run_slow_worker()
 
 

@@ -12,12 +12,11 @@ import structlog
 
 from arena.errors import ArenaError
 from arena.service.setup import wait_for_store
-from arena.service.shift import Shift
-from arena.service.tasks import SLOW, Nudger, Task
+from arena.service.tasks import SLOW, Task, TaskSender, WorkerLoop
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
-from arena.store.nudges import QUEUE, SLOW_QUEUE
+from arena.store.workers import QUEUE, SLOW_QUEUE
 from workers.slow import keep_slow_worker
 
 log = structlog.get_logger()
@@ -40,11 +39,11 @@ class Worker:
             broker_channel_error_retry=True,
             worker_cancel_long_running_tasks_on_connection_loss=True,
         )
-        # A nudge that is lost is soon sent again, so none is kept in Redis until it is done.
+        # A task that is lost is soon sent again, so none is kept in Redis until it is done.
         self._app.conf.broker_transport_options["ack_emulation"] = False
-        # A nudge is sent from another thread than the one that takes tasks, so by another app.
-        self._nudger = Nudger(self._store, partial(send_task, celery_app(redis_url)))
-        self._shift = Shift(self._store, self._name, self._nudger.nudge, settings)
+        # A task is sent from another thread than the one that takes tasks, so by another app.
+        self._sender = TaskSender(self._store, partial(send_task, celery_app(redis_url)))
+        self._worker_loop = WorkerLoop(self._store, self._name, self._sender.request, settings)
         self._stopped = False
         for task in Task:
             self._app.task(name=task.value)(self._runner(task))
@@ -54,12 +53,12 @@ class Worker:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._wait_for(wait_for_store(self._store))
         if self._slow:
-            chores = [self._nudger.run(SLOW)]
+            chores = [self._sender.run(SLOW)]
         else:
             chores = [
-                self._nudger.run(),
-                self._shift.keep_beating(),
-                self._shift.keep_reconciling(),
+                self._sender.run(),
+                self._worker_loop.keep_beating(),
+                self._worker_loop.keep_reconciling(),
                 keep_slow_worker(self._store),
             ]
         for chore in chores:
@@ -86,7 +85,7 @@ class Worker:
 
     def _runner(self, task: Task) -> Any:
         def run() -> None:
-            self._wait_for(self._shift.do(task))
+            self._wait_for(self._worker_loop.do(task))
 
         return run
 

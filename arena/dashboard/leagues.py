@@ -50,7 +50,7 @@ async def league(visit: Visit) -> Data:
 
 async def _history(store: Store, league: League, rungs: Sequence[Rung]) -> list[Series]:
     bots = await store.bots.named_many(rung.bot for rung in rungs)
-    careers = await store.tables.careers(league.id, [bot.id for bot in bots])
+    careers = await store.projections.careers(league.id, [bot.id for bot in bots])
     return [
         Series(bot.name, career.points)
         for bot in bots

@@ -17,8 +17,8 @@ from arena.service import status
 from arena.service.play.counts import as_metrics, counts_of
 from arena.service.rating import folding, ratings
 from arena.store import Season, Store
-from arena.store.nudges import QUEUE, SLOW_QUEUE
 from arena.store.values import season_of
+from arena.store.workers import QUEUE, SLOW_QUEUE
 
 LEAGUES, RUNGS = 50, 10
 """The most that are named, so that the number of series does not grow with the arena."""
@@ -97,13 +97,13 @@ async def _tasks(store: Store) -> Metric:
         "arena_tasks_queued", "Celery messages that no worker has taken.", labels=["queue"]
     )
     for queue in (QUEUE, SLOW_QUEUE):
-        metric.add_metric([queue], await store.nudges.queued(queue))
+        metric.add_metric([queue], await store.workers.queued(queue))
     return metric
 
 
 async def _matches(store: Store, names: Mapping[str, str]) -> Metric:
     counts = Counter[tuple[str, str]]()
-    for (league, ending), count in (await store.tables.matches()).items():
+    for (league, ending), count in (await store.projections.matches()).items():
         counts[names.get(league, _OTHERS), ending] += count
     metric = CounterMetricFamily("arena_matches", "Settled matches.", labels=["league", "ending"])
     for labels in product([*names.values(), _OTHERS], folding.ENDINGS):

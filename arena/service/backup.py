@@ -23,9 +23,8 @@ from arena.service.rating.folding import fold_results
 from arena.store import Fixture, Lease, Store
 from arena.store.arrivals import Arrival
 from arena.store.backup import Directory, Snapshot
-from arena.store.log_entries import LogEntry
-from arena.store.results import START
-from arena.store.upload_folder import Lost, UploadFolder
+from arena.store.results import START, LogEntry
+from arena.store.upload_folder import FileLost, UploadFolder
 from arena.store.values import FixtureTerms
 
 T = TypeVar("T")
@@ -108,7 +107,7 @@ async def _snapshot(
         arrivals = (snapshot := await store.backups.snapshot()).directory.arrivals
         for each in arrivals:
             if each.id not in copies:
-                with suppress(Lost):
+                with suppress(FileLost):
                     copy = held.enter_context(TemporaryFile())  # noqa: SIM115
                     uploads.copy_arrival(each.id, each.digest, copy)
                     copies[each.id] = copy
@@ -122,7 +121,7 @@ def _save_upload(file: BackupFile, uploads: UploadFolder, hash: str) -> bool:
     with TemporaryFile() as copy:
         try:
             uploads.copy(hash, copy)
-        except Lost:
+        except FileLost:
             return False
         file.write_upload(hash, copy)
     return True

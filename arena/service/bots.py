@@ -9,7 +9,7 @@ from arena.names import check_name
 from arena.rules import GAMES, game_named
 from arena.service.access import new_token, require_organiser, require_token
 from arena.service.leagues import MAIN
-from arena.service.play.floor import online, require_remote
+from arena.service.play.capacity import online, require_remote
 from arena.store import Bot, Caller, Store
 from arena.v1 import bots_pb2
 

@@ -4,8 +4,7 @@ from copy import copy
 
 from arena.errors import NotFound, quoted
 from arena.store import Bot, Caller, Fixture, League, Season, Store
-from arena.store.bots import Bots
-from arena.store.leagues import Leagues
+from arena.store.bots import Bots, Leagues
 from arena.store.registry import Registry, T
 from arena.store.seasons import Seasons
 
@@ -67,7 +66,7 @@ class _Sight:
         unseen = {bot.id for bot in bots} - await _bots_of(store, self._caller)
         for league in (await self.leagues()).values() if unseen else ():
             unseen.difference_update(await store.leagues.entrants(league))
-            unseen.difference_update(await store.tables.careers(league.id, unseen))
+            unseen.difference_update(await store.projections.careers(league.id, unseen))
             if not unseen:
                 break
         return [bot for bot in bots if bot.id not in unseen]

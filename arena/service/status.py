@@ -1,7 +1,7 @@
 """What is up, what is queued, and why."""
 
+from arena.service.play.capacity import Capacity, online
 from arena.service.play.counts import counts_of
-from arena.service.play.floor import Floor, online
 from arena.store import Party, Store
 from arena.store.values import season_of
 from arena.v1 import status_pb2
@@ -27,12 +27,12 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
             )
             for referee in sorted(referees, key=lambda referee: referee.address)
         ],
-        workers=await store.nudges.workers(),
+        workers=await store.workers.live(),
         bots_online=len(online(referees)),
         matches_playing=sum(each.tables for each in referees)
         + sum(each.tables for each in runners),
         fixtures_waiting=await store.queue.depth(),
-        tasks_queued=await store.nudges.queued(),
+        tasks_queued=await store.workers.queued(),
         runners=[
             status_pb2.RunnerStatus(
                 name=each.name,
@@ -45,13 +45,13 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
         ],
         bots_uploaded=len(await store.uploads.current()),
         trials_waiting=await store.uploads.trials_waiting(),
-        pass_ms=round(await store.nudges.longest_pass() * 1000),
+        pass_ms=round(await store.workers.longest_pass() * 1000),
     )
 
 
 async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
     """The summary, and why each of the oldest waiting fixtures waits."""
-    report, floor = await summary(store), await Floor.read(store)
+    report, capacity = await summary(store), await Capacity.read(store)
     waiting = await _oldest(store, min(fixtures or _FIXTURES, _MOST_FIXTURES))
     names = await store.bots.names({bot for _, party in waiting for bot in party})
     for match, party in waiting:
@@ -59,7 +59,7 @@ async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
             match=match,
             season=await store.seasons.name(season_of(match)),
             bots=[names[bot] for bot in party],
-            reason=floor.why_waiting(match, party, names),
+            reason=capacity.why_waiting(match, party, names),
         )
     return report
 

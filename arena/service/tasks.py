@@ -1,4 +1,4 @@
-"""The workers' tasks, and the nudges that set them going.
+"""The workers' tasks, and the messages that set them going.
 
 A Celery message says only "look at the store". So one that is lost costs a second, until a worker's
 next `reconcile`; one that is doubled costs nothing; and a thousand can be sent as one.
@@ -11,8 +11,11 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
+from typing import NoReturn
 
-from arena.errors import Unavailable
+import structlog
+
+from arena.errors import ArenaError, Unavailable
 from arena.service.play.matchmaking import make_matches
 from arena.service.play.placement import place_fixtures
 from arena.service.play.reconcile import reconcile
@@ -34,7 +37,7 @@ class Task(StrEnum):
     LUCK = "arena.slow.luck"
 
 
-Nudge = Callable[[Task], None]
+RequestTask = Callable[[Task], None]
 
 _DEFAULTS = Settings()
 SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due}
@@ -45,24 +48,26 @@ _INCLUDES = {
     Task.RECONCILE: (Task.RECONCILE, Task.SCHEDULE, Task.PLACE, Task.RATE, Task.MATCHMAKE),
 }
 _REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.MATCHMAKE: 0.5}
-"""The least time between two nudges from one process."""
+"""The least time between two messages from one process."""
 CLAIM_SECONDS = 0.9
-"""For how long a nudge that no worker has taken holds back the next."""
+"""For how long a message that no worker has taken holds back the next."""
 
 
-async def perform(store: Store, task: Task, nudge: Nudge, settings: Settings = _DEFAULTS) -> None:
+async def perform(
+    store: Store, task: Task, request_task: RequestTask, settings: Settings = _DEFAULTS
+) -> None:
     """Do a task. Each is short: if it leaves work undone, it asks for another."""
     # The flag of `reconcile` is left to expire, which makes one timer of any number of workers.
     if task is not Task.RECONCILE:
-        await store.nudges.clear(task)
+        await store.workers.clear_task(task)
     work = _work(settings)
     for part in _INCLUDES.get(task, (task,)):
         if await work[part](store):
-            nudge(part)
+            request_task(part)
     if task is Task.RECONCILE:
         for slow, due in SLOW.items():
             if await due(store):
-                nudge(slow)
+                request_task(slow)
 
 
 def _work(settings: Settings) -> dict[Task, Callable[[Store], Awaitable[bool]]]:
@@ -77,15 +82,15 @@ def _work(settings: Settings) -> dict[Task, Callable[[Store], Awaitable[bool]]]:
     }
 
 
-class Nudger:
-    """Sends nudges in the background."""
+class TaskSender:
+    """Sends the tasks that are requested, in the background."""
 
     def __init__(self, store: Store, send: Callable[[Task], Awaitable[None]]) -> None:
         self._store = store
         self._send = send
         self._wanted = {task: asyncio.Event() for task in Task}
 
-    def nudge(self, task: Task) -> None:
+    def request(self, task: Task) -> None:
         self._wanted[task].set()
 
     async def run(self, tasks: Iterable[Task] = Task) -> None:
@@ -96,6 +101,79 @@ class Nudger:
             await self._wanted[task].wait()
             self._wanted[task].clear()
             with suppress(Unavailable):
-                if await self._store.nudges.claim(task, CLAIM_SECONDS):
+                if await self._store.workers.claim_task(task, CLAIM_SECONDS):
                     await self._send(task)
             await asyncio.sleep(_REST_SECONDS.get(task, 0))
+
+
+log = structlog.get_logger()
+
+_BEAT_SECONDS = 1.0
+_LOOK_SECONDS = 0.5
+"""Between two tries at claiming a pass."""
+
+
+class WorkerLoop:
+    """The tasks that a worker is sent, a `reconcile` each second, and its heartbeat."""
+
+    def __init__(
+        self, store: Store, name: str, request_task: RequestTask, settings: Settings
+    ) -> None:
+        self._store, self._name, self._request_task, self._settings = (
+            store,
+            name,
+            request_task,
+            settings,
+        )
+        self._one_at_a_time = asyncio.Lock()
+        self._paused = False
+        self._pass_began: float | None = None
+        self._last_pass = 0.0
+
+    async def do(self, task: Task) -> None:
+        try:
+            async with self._one_at_a_time:
+                await perform(self._store, task, self._request_task, self._settings)
+        except Unavailable as error:
+            self._pause(error)
+        else:
+            if self._paused:
+                log.info("work goes on")
+            self._paused = False
+
+    async def keep_reconciling(self) -> NoReturn:
+        """By no message, since Redis would write each to disk, however idle the arena."""
+        while True:
+            try:
+                if await self._store.workers.take_turn(Task.RECONCILE, CLAIM_SECONDS):
+                    await self._pass()
+            except Unavailable as error:
+                self._pause(error)
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def keep_beating(self) -> NoReturn:
+        """Apart from all tasks, so that a long one is not taken for an outage."""
+        store, now = self._store, asyncio.get_running_loop().time
+        while True:
+            so_far = 0.0 if self._pass_began is None else now() - self._pass_began
+            with suppress(Unavailable):
+                await store.absences.awake()
+                await store.workers.beat(self._name, max(so_far, self._last_pass))
+            await asyncio.sleep(_BEAT_SECONDS)
+
+    async def _pass(self) -> None:
+        now = asyncio.get_running_loop().time
+        self._pass_began = began = now()
+        try:
+            await self.do(Task.RECONCILE)
+        except Exception as error:  # The next may fare better, and other tasks must go on.
+            log.error(
+                "a pass failed", reason=str(error), exc_info=not isinstance(error, ArenaError)
+            )
+        finally:
+            self._pass_began, self._last_pass = None, 0.0 if self._paused else now() - began
+
+    def _pause(self, error: Unavailable) -> None:
+        if not self._paused:
+            log.warning("work is paused", reason=str(error))
+        self._paused = True

@@ -8,11 +8,11 @@ names. Every failure of Redis is raised as `Unavailable`.
 from arena.store.actions import Action
 from arena.store.health import Health
 from arena.store.owners import Owner, Registration
+from arena.store.projections import Checkpoint, ProjectionChanges, Projections
 from arena.store.referees import LEASE_SECONDS
-from arena.store.runners import Assignment, Runner
+from arena.store.runners import Assignment, LiveRunner
 from arena.store.seasons import MOST_FIXTURES
 from arena.store.store import Store
-from arena.store.tables import Changes, Checkpoint, Tables
 from arena.store.uploads import Upload
 from arena.store.values import (
     Bot,
@@ -20,12 +20,12 @@ from arena.store.values import (
     Fixture,
     League,
     Lease,
+    LiveReferee,
     Opening,
     Party,
     Placement,
     Presence,
     Progress,
-    Referee,
     Season,
     Suspect,
     party_of,
@@ -38,25 +38,25 @@ __all__ = [
     "Assignment",
     "Bot",
     "Caller",
-    "Changes",
     "Checkpoint",
     "Fixture",
     "Health",
     "League",
     "Lease",
+    "LiveReferee",
+    "LiveRunner",
     "Opening",
     "Owner",
     "Party",
     "Placement",
     "Presence",
     "Progress",
-    "Referee",
+    "ProjectionChanges",
+    "Projections",
     "Registration",
-    "Runner",
     "Season",
     "Store",
     "Suspect",
-    "Tables",
     "Upload",
     "party_of",
 ]

@@ -39,7 +39,7 @@ class Arrival(Struct, frozen=True):
     received: float = 0
 
 
-class Receipt(Struct, frozen=True):
+class ArrivalReceipt(Struct, frozen=True):
     received: float
     digest: str
     new: bool
@@ -94,13 +94,13 @@ class Arrivals:
     async def remove(self, id: str, *, keep_receipt: bool) -> None:
         await self._change("remove", id, _RECEIPT_SECONDS if keep_receipt else 0)
 
-    async def receipt(self, id: str) -> Receipt | None:
+    async def receipt(self, id: str) -> ArrivalReceipt | None:
         fields, pending = await self._database.together(
             [("HGETALL", key("arrival", id)), ("HEXISTS", key("arrivals"), id)]
         )
         if not fields:
             return None
-        return msgspec.convert(fields | {"pending": bool(pending)}, Receipt, strict=False)
+        return msgspec.convert(fields | {"pending": bool(pending)}, ArrivalReceipt, strict=False)
 
     async def all(self) -> list[Arrival]:
         """Oldest first."""

@@ -11,7 +11,7 @@ from redis.connection import parse_url
 from arena.errors import Unavailable
 from arena.settings import join_address
 from arena.store.database import TIMEOUT_SECONDS
-from arena.store.nudges import BROKER_PREFIX, QUEUE, SLOW_PREFIX, SLOW_QUEUE
+from arena.store.workers import BROKER_PREFIX, QUEUE, SLOW_PREFIX, SLOW_QUEUE
 
 
 def celery_app(url: str) -> Celery:

@@ -23,7 +23,7 @@ LATEST = 100
 _SWITCH_SECONDS = 5
 
 
-class Form(msgspec.Struct, frozen=True, array_like=True):
+class PairingHistory(msgspec.Struct, frozen=True, array_like=True):
     """What the ladder's pairing remembers of a bot in one league."""
 
     pairing: int = 0
@@ -31,10 +31,10 @@ class Form(msgspec.Struct, frozen=True, array_like=True):
     recent: tuple[tuple[str, ...], ...] = ()
 
 
-class Accounts(NamedTuple):
+class LadderAccounts(NamedTuple):
     """How some bots stand with one league's ladder, by id."""
 
-    forms: dict[str, Form]
+    forms: dict[str, PairingHistory]
     spent: dict[str, int]
     """Today's games of its present version."""
     spent_in_all: dict[str, int]
@@ -45,7 +45,7 @@ class Accounts(NamedTuple):
     """Until when each may be left to wait for a better choice of opponents."""
 
 
-class Pending(NamedTuple):
+class PendingMatch(NamedTuple):
     """A casual match that has not ended."""
 
     fixture: Fixture
@@ -60,7 +60,7 @@ class LadderMatch(NamedTuple):
     fixture: Fixture
     terms: FixtureTerms
     placement: Placement
-    forms: Mapping[str, Form]
+    forms: Mapping[str, PairingHistory]
     """Of its entrants, from now on."""
     entrants: Sequence[Bot]
 
@@ -73,7 +73,7 @@ class CasualMatches:
         """The highest number that has been given."""
         return int(await self._database.call("GET", key("casual", "count")) or 0)
 
-    async def accounts(self, league: str, entrants: Sequence[Bot], now: float) -> Accounts:
+    async def accounts(self, league: str, entrants: Sequence[Bot], now: float) -> LadderAccounts:
         bots = [bot.id for bot in entrants]
         budgets = [budget for bot in entrants for budget in _budgets(league, bot)]
         forms, spent, misses, rests = await self._database.together(
@@ -84,7 +84,7 @@ class CasualMatches:
                 ("HMGET", key("casual", "rests"), *bots),
             ]
         )
-        return Accounts(
+        return LadderAccounts(
             {bot: _read_form(each or "[]") for bot, each in zip(bots, forms, strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, spent[::2], strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, spent[1::2], strict=True)},
@@ -117,11 +117,11 @@ class CasualMatches:
     async def challenges_today(self, bot: str, now: float) -> int:
         return int(await self._database.call("HGET", day_key(now), bot) or 0)
 
-    async def waiting(self) -> list[Pending]:
+    async def waiting(self) -> list[PendingMatch]:
         """Oldest first: those that were interrupted, and those that somebody has asked for."""
         return await self._pending("waiting")
 
-    async def asked_for(self) -> list[Pending]:
+    async def asked_for(self) -> list[PendingMatch]:
         """Oldest first: the challenges and replays that wait or are being played."""
         return await self._pending("asked")
 
@@ -170,9 +170,9 @@ class CasualMatches:
         noted = await self._database.call("HGET", key("awake"), "no ladder")
         return now - float(noted or 0) < _SWITCH_SECONDS
 
-    async def _pending(self, among: str) -> list[Pending]:
+    async def _pending(self, among: str) -> list[PendingMatch]:
         pending = (
-            Pending(read_fixture(match, row), float(made), *map(bool, flags))
+            PendingMatch(read_fixture(match, row), float(made), *map(bool, flags))
             for match, row, made, *flags in await self._database.run("pending", among)
         )
         return sorted(pending, key=lambda each: each.fixture.number)
@@ -243,4 +243,4 @@ def _latest_key(league: str, bot: str) -> str:
     return key("casual", "latest", league, bot or "all")
 
 
-_read_form = msgspec.json.Decoder(Form).decode
+_read_form = msgspec.json.Decoder(PairingHistory).decode

@@ -18,7 +18,7 @@ read_sums = msgspec.json.Decoder(Sums).decode
 _read_fit = msgspec.json.Decoder(tuple[str, list[Fitted]]).decode
 
 
-class Scope(NamedTuple):
+class FitScope(NamedTuple):
     """The matches that are fitted together."""
 
     kind: Literal["league", "season"]
@@ -29,7 +29,7 @@ class Scope(NamedTuple):
         return ":".join(self)
 
 
-class Published(NamedTuple):
+class PublishedFit(NamedTuple):
     ratings: list[Fitted]
     behind: bool
     """Whether evidence has come since."""
@@ -39,48 +39,50 @@ class Published(NamedTuple):
 
 
 class Fits:
-    """Of the published tables, whose `advance` writes the evidence and makes a fit due."""
+    """Of the published projections, whose `advance` writes the evidence and makes a fit due."""
 
-    def __init__(self, database: Database, tables: str) -> None:
+    def __init__(self, database: Database, projections: str) -> None:
         self._database = database
-        self._tables = tables
+        self._projections = projections
 
-    async def published(self, scope: Scope) -> Published:
+    async def published(self, scope: FitScope) -> PublishedFit:
         fit, stamp, versions, sums = await self._read(scope)
         made_from, ratings = _read_fit(fit) if fit else ("", [])
-        return Published(ratings, bool(versions) and made_from != stamp, versions, sums)
+        return PublishedFit(ratings, bool(versions) and made_from != stamp, versions, sums)
 
     async def any_due(self) -> bool:
-        return bool(await self._database.run("fit_due", self._tables))
+        return bool(await self._database.run("fit_due", self._projections))
 
-    async def take_due(self) -> Scope | None:
+    async def take_due(self) -> FitScope | None:
         """It is put off meanwhile, so that one that fails does not hold up the others."""
-        if not (name := await self._database.run("fit_due", self._tables)):
+        if not (name := await self._database.run("fit_due", self._projections)):
             return None
         now = await self._database.run("now")
         await self._database.call(
-            "ZADD", key(self._tables, "due"), "XX", float(now) + _RETRY_SECONDS, name
+            "ZADD", key(self._projections, "due"), "XX", float(now) + _RETRY_SECONDS, name
         )
-        return Scope(*name.split(":"))
+        return FitScope(*name.split(":"))
 
-    async def evidence(self, scope: Scope) -> tuple[str, Evidence]:
+    async def evidence(self, scope: FitScope) -> tuple[str, Evidence]:
         """With a stamp, for `publish`. If a fold lands during the reading, the stamp is old."""
         _, stamp, *_ = await self._read(scope)
         before = await self._versions(scope)
-        sums = await self._scan(key(self._tables, "sums", scope.name))
+        sums = await self._scan(key(self._projections, "sums", scope.name))
         # Sums must find their versions, even one that has been added or voided meanwhile.
         versions = before | {id: v for id, v in (await self._versions(scope)).items() if v.games}
         return stamp, Evidence(versions, {name: read_sums(each) for name, each in sums.items()})
 
-    async def publish(self, scope: Scope, stamp: str, ratings: list[Fitted]) -> None:
+    async def publish(self, scope: FitScope, stamp: str, ratings: list[Fitted]) -> None:
         fit = msgspec.json.encode((stamp, ratings))
-        await self._database.run("fit_publish", self._tables, scope.name, stamp, fit, FIT_SECONDS)
+        await self._database.run(
+            "fit_publish", self._projections, scope.name, stamp, fit, FIT_SECONDS
+        )
 
-    async def _read(self, scope: Scope) -> Any:
-        return await self._database.run("fit_read", self._tables, scope.name)
+    async def _read(self, scope: FitScope) -> Any:
+        return await self._database.run("fit_read", self._projections, scope.name)
 
-    async def _versions(self, scope: Scope) -> dict[str, Version]:
-        stored = await self._scan(key(self._tables, "versions", scope.name))
+    async def _versions(self, scope: FitScope) -> dict[str, Version]:
+        stored = await self._scan(key(self._projections, "versions", scope.name))
         return {id: read_version(each) for id, each in stored.items()}
 
     async def _scan(self, name: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Whether Redis is set up to keep what it is given."""
+"""Whether Redis is set up to keep what it is given, and would take a write."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -55,3 +55,16 @@ def _blocks(info: dict[str, Any]) -> Iterator[str]:
         yield "Redis is a read-only replica, so play is paused"
     if info.get("aof_last_write_status", "ok") != "ok":
         yield "Redis cannot write its append-only file, so play is paused: is its disk full?"
+
+
+_WRITES_NOTHING = "#!lua\nreturn 1"
+"""With no `no-writes` flag, it is refused whenever a write would be."""
+
+
+async def write_refusal(database: Database) -> str:
+    """Why it would not, or nothing if it would."""
+    try:
+        await database.call("EVAL", _WRITES_NOTHING, 0)
+    except Unavailable as refusal:
+        return str(refusal)
+    return ""

@@ -9,7 +9,7 @@ from arena.store.registry import Registry
 from arena.store.tokens import add_token, hashed
 from arena.store.values import Caller
 
-Verdict = Literal["right", "wrong", "spent"]
+CodeGuess = Literal["right", "wrong", "spent"]
 
 
 class Registration(msgspec.Struct, frozen=True):
@@ -52,7 +52,7 @@ class Owners(Registry[Owner]):
             [("HSET", key("registration"), name, v) for name, v in given.items() if v is not None]
         )
 
-    async def try_code(self, code: str, host: str, most: int) -> Verdict:
+    async def try_code(self, code: str, host: str, most: int) -> CodeGuess:
         """A host has `most` wrong guesses a minute, at all referees together."""
-        verdict: Verdict = await self._database.run("guess", hashed(code), host, most)
+        verdict: CodeGuess = await self._database.run("guess", hashed(code), host, most)
         return verdict

@@ -17,14 +17,14 @@ from arena.store.values import Party, Placement, Suspect, party_of
 _PAGE = 500
 
 
-class Page(NamedTuple):
+class PartyPage(NamedTuple):
     """Some parties, and the age up to which no later page holds an older fixture."""
 
     parties: list[Party]
     horizon: float = inf
 
 
-class Shape(NamedTuple):
+class PartyShape(NamedTuple):
     """A kind of party: so many entrants, and perhaps the house's bot."""
 
     entrants: int
@@ -50,20 +50,22 @@ class Queue:
     async def depth(self) -> int:
         return int(await self._database.call("GET", key("queue", "depth")) or 0)
 
-    async def pages(self) -> AsyncIterator[Page]:
+    async def pages(self) -> AsyncIterator[PartyPage]:
         """The waiting parties, oldest first. One that is served may come again in a later page."""
         after = "-inf"
         while True:
             *parties, last = await self._database.run("parties", after, _PAGE)
             full = len(parties) == _PAGE
-            yield Page([tuple(party.split()) for party in parties], float(last) if full else inf)
+            yield PartyPage(
+                [tuple(party.split()) for party in parties], float(last) if full else inf
+            )
             if not full:
                 return
             after = f"({last}"
 
     async def pages_among(
-        self, bots: Collection[str], shapes: Collection[Shape]
-    ) -> AsyncIterator[Page]:
+        self, bots: Collection[str], shapes: Collection[PartyShape]
+    ) -> AsyncIterator[PartyPage]:
         """Like `pages`, but it may leave out any party that is not of these bots and shapes."""
         waiting = await self._database.call("ZCARD", key("queue"))
         possible = sum(shape.count_among(bots) for shape in shapes)
@@ -77,7 +79,9 @@ class Queue:
                 return
         if parties := sorted({party for shape in shapes for party in shape.parties_among(bots)}):
             ages = await self._database.call("ZMSCORE", key("queue"), *map(" ".join, parties))
-            yield Page([party for party, age in zip(parties, ages, strict=True) if age is not None])
+            yield PartyPage(
+                [party for party, age in zip(parties, ages, strict=True) if age is not None]
+            )
 
     async def heads(
         self,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.store.database import Database, key
-from arena.store.values import Lease, Presence, Referee
+from arena.store.values import Lease, LiveReferee, Presence
 
 LEASE_SECONDS = 6
 
@@ -36,9 +36,9 @@ class Referees:
         )
         return Renewal(int(fence), sorted(set(others)))
 
-    async def live(self) -> list[Referee]:
+    async def live(self) -> list[LiveReferee]:
         return [
-            Referee(id, address, msgspec.json.decode(presence, type=Presence), tables)
+            LiveReferee(id, address, msgspec.json.decode(presence, type=Presence), tables)
             for id, address, presence, tables in await self._database.run("referees")
         ]
 

@@ -1,11 +1,48 @@
-"""The results log."""
+"""The log of results, voids and luck, and how far along it each league's luck has been weighed.
 
+An entry is JSON, which for a result is deflated. What has been stored must unpack for ever: to
+change the dictionary, add a format.
+"""
+
+import zlib
 from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import TypeVar
 
-from arena.league import Result
+import msgspec
+from msgspec import Struct
+
+from arena.league import Luck, Result, Void
 from arena.store.database import Database, key
-from arena.store.log_entries import LogEntry, unpack_entry
 from arena.store.values import Fixture
+
+LogEntry = Result | Void | Luck
+
+_FORMAT = b"\x01"
+_WINDOW_BITS = -10
+"""Negative for no header. A small window, like little memory, is quicker to set up."""
+_COMMON_TEXT = (
+    b'"rated":false,"sides":[0,0,1,1]},"set_aside":"'
+    b'{"kind":"result","match":"0-","league":"1","season":"","entrants":[{"bot":"","version":""},'
+    b'{"bot":"","version":""}],"games":[{"places":[1,2],"scores":[],"deals":,"rated":true},'
+    b'{"places":[2,1],"scores":[],"deals":,"rated":true}],"faults":[0,0],"began":1,"ended":1,'
+    b'"digest":"","conduct":[['
+)
+"""Deflate's dictionary: what stands in it costs a result next to nothing."""
+
+_decode = msgspec.json.Decoder(LogEntry).decode
+
+
+def pack_result(result: Result) -> bytes:
+    deflate = zlib.compressobj(wbits=_WINDOW_BITS, memLevel=4, zdict=_COMMON_TEXT)
+    return _FORMAT + deflate.compress(msgspec.json.encode(result)) + deflate.flush()
+
+
+def unpack_entry(stored: bytes) -> LogEntry:
+    if stored.startswith(_FORMAT):
+        stored = zlib.decompressobj(_WINDOW_BITS, zdict=_COMMON_TEXT).decompress(stored[1:])
+    entry: LogEntry = _decode(stored)
+    return entry
+
 
 START = "0-0"
 """The position before the first entry."""
@@ -55,3 +92,57 @@ class Results:
     ) -> list[tuple[str, LogEntry]]:
         rows = await self._database.call(command, key("log"), first, last, "COUNT", most, raw=True)
         return [(id.decode(), unpack_entry(fields[b"entry"])) for id, fields in rows]
+
+
+Amendment = TypeVar("Amendment", Void, Luck)
+
+
+class Amendments:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, entry: Void | Luck) -> bool:
+        """False if the match has no result, is void already, or has another entry of this kind."""
+        kind = str(entry.__struct_config__.tag)
+        encoded = msgspec.json.encode(entry)
+        return bool(await self._database.run("amend", entry.match, kind, encoded))
+
+    async def of(self, kind: type[Amendment], matches: Sequence[str]) -> dict[str, Amendment]:
+        """By match, for those that have one."""
+        name = key("log", str(kind.__struct_config__.tag))
+        entries = await self._database.call("HMGET", name, *matches) if matches else []
+        decoded = (msgspec.json.decode(entry, type=kind) for entry in entries if entry)
+        return {entry.match: entry for entry in decoded}
+
+    async def voids_in(self, season: str) -> list[Void]:
+        """The latest first."""
+        cursor, found = None, {}
+        while cursor != 0:
+            cursor, page = await self._database.call(
+                "HSCAN", key("log", "void"), cursor or 0, "MATCH", f"{season}-*", "COUNT", 5_000
+            )
+            found.update(page)
+        voids = (msgspec.json.decode(entry, type=Void) for entry in found.values())
+        return sorted(voids, key=lambda void: (-void.at, void.match))
+
+
+class LuckPosition(Struct, frozen=True, omit_defaults=True):
+    """It is compared as text, which a new field with a default must leave as it is."""
+
+    position: str = START
+    """Of the last entry that is done with."""
+    games: tuple[tuple[float, ...], ...] = ()
+    """The luck of the first games of the next match, if that is too long for one task."""
+
+
+class LuckProgress:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def of(self, league: str) -> LuckPosition:
+        stored = await self._database.call("HGET", key("luck"), league)
+        return msgspec.json.decode(stored, type=LuckPosition) if stored else LuckPosition()
+
+    async def advance(self, league: str, start: LuckPosition, end: LuckPosition) -> None:
+        """Does nothing if another worker has moved on from `start` already."""
+        await self._database.run("luck", league, *map(msgspec.json.encode, (start, end)))

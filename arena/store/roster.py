@@ -11,9 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from arena.names import fold
-from arena.store.bots import Bots
+from arena.store.bots import Bots, entrants_key
 from arena.store.database import Command, Database, key
-from arena.store.leagues import entrants_key
 from arena.store.owners import Owner, Owners
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
@@ -41,7 +40,7 @@ class Census(NamedTuple):
 
 
 @dataclass
-class Change:
+class RosterChange:
     """What is written at once, or not at all."""
 
     people: list[Person] = field(default_factory=list)
@@ -84,7 +83,7 @@ class Roster:
         )
         return first, second, third
 
-    async def write(self, census: Census, change: Change) -> bool:
+    async def write(self, census: Census, change: RosterChange) -> bool:
         """False if something that the change rests on is no longer as in the census."""
         expected: list[tuple[str, str, str]] = []
         commands = [*_of_people(change), *_of_leagues(change)]
@@ -117,14 +116,14 @@ def restoring_people(people: Iterable[Person]) -> Iterable[Command]:
         yield "SET", key("people", "count"), person.id
 
 
-def _of_people(change: Change) -> Iterable[Command]:
+def _of_people(change: RosterChange) -> Iterable[Command]:
     yield from (("HDEL", key("people"), each.id) for each in change.erased)
     yield from (("HSET", key("people"), each.id, _encode(each)) for each in change.people)
     for token, person in change.tokens.items():
         yield from add_token(token, Caller("owner", person=person.id))
 
 
-def _of_leagues(change: Change) -> Iterable[Command]:
+def _of_leagues(change: RosterChange) -> Iterable[Command]:
     yield from (("SADD", entrants_key(league), bot) for league, bot in change.entries)
     yield from (("SREM", entrants_key(league), bot) for league, bot in change.withdrawals)
 

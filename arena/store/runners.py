@@ -17,7 +17,7 @@ from arena.store.values import Caller, Lease
 TICKET_PREFIX = "ticket_"
 
 
-class Runner(NamedTuple):
+class LiveRunner(NamedTuple):
     """A runner whose heartbeat has not run out."""
 
     id: str
@@ -60,10 +60,10 @@ class Runners:
         told = msgspec.json.encode(runtime), problem, " ".join(runtime.get("languages", ())), counts
         await self._change("beat", runner, name, slots, *told)
 
-    async def live(self) -> list[Runner]:
+    async def live(self) -> list[LiveRunner]:
         rows = await self._database.run("live_runners")
         return [
-            Runner(
+            LiveRunner(
                 id,
                 name,
                 int(slots),

@@ -20,7 +20,7 @@ _MATCH_ID = re.compile(r"(0|[1-9][0-9]{0,8})-([1-9][0-9]{0,13})")
 _PARKED_AT_ONCE = 2_000
 
 
-class Counts(NamedTuple):
+class FixtureCounts(NamedTuple):
     """How far a season's fixtures have come. None of the numbers ever falls."""
 
     written: int
@@ -76,14 +76,14 @@ class Seasons(Registry[Season]):
         if self._decode(stored) == season:
             await self._database.run("put_off", season.id, stored, until)
 
-    async def close(self, season: Season, counts: Counts) -> None:
+    async def close(self, season: Season, counts: FixtureCounts) -> None:
         """Unless a fixture has been written or voided since it was counted."""
         await self._database.run("close", season.id, counts.written, counts.voids)
 
-    async def counts(self, season: Season) -> Counts:
+    async def counts(self, season: Season) -> FixtureCounts:
         *numbers, open, parked = await self._database.run("counts", season.id)
         written, settled, voids, replays = numbers
-        return Counts(written, settled, voids, replays, bool(open), bool(parked))
+        return FixtureCounts(written, settled, voids, replays, bool(open), bool(parked))
 
     async def written(self, season: Season) -> int:
         """How many of its fixtures have been written."""

@@ -3,30 +3,25 @@
 from typing import Self
 
 from arena.errors import Refused
-from arena.store.absences import Absences
 from arena.store.actions import Actions
-from arena.store.amendments import Amendments
 from arena.store.backup import RESTORING, Backups
-from arena.store.bots import Bots
+from arena.store.bots import Bots, Leagues
 from arena.store.casual import CasualMatches
 from arena.store.database import Database, connect, key
 from arena.store.fits import Fits
 from arena.store.health import Health, read_health
-from arena.store.leagues import Leagues
-from arena.store.luck import LuckProgress
-from arena.store.matches import Matches
-from arena.store.nudges import Nudges
+from arena.store.matches import Matches, Watching
 from arena.store.owners import Owners
+from arena.store.projections import Projections
 from arena.store.queue import Queue
 from arena.store.referees import Referees
-from arena.store.results import Results
+from arena.store.results import Amendments, LuckProgress, Results
 from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
-from arena.store.tables import Tables
 from arena.store.tokens import Tokens
 from arena.store.uploads import Uploads
-from arena.store.watching import Watching
+from arena.store.workers import Absences, Workers
 
 FORMAT = 1
 
@@ -46,11 +41,11 @@ class Store:
         self.matches = Matches(database)
         self.results = Results(database)
         self.amendments = Amendments(database)
-        self.tables = Tables(database, "tables")
-        self.rebuilt_tables = Tables(database, "rebuilt")
-        """Where a rebuild works, until it is complete and takes the place of `tables`."""
+        self.projections = Projections(database, "tables")
+        self.rebuilt_projections = Projections(database, "rebuilt")
+        """Where a rebuild works, until it is complete and takes the place of `projections`."""
         self.fits = Fits(database, "tables")
-        self.nudges = Nudges(database)
+        self.workers = Workers(database)
         self.uploads = Uploads(database)
         self.runners = Runners(database)
         self.luck = LuckProgress(database)

@@ -23,7 +23,7 @@ from arena.limits import MIB
 _UNREADABLE = (errno.EISDIR, errno.EACCES, errno.EIO)
 
 
-class Lost(Unavailable):
+class FileLost(Unavailable):
     """The fault is in that one file, and trying again will not mend it."""
 
 
@@ -139,6 +139,6 @@ def _failures(task: str, *, reading: bool = False) -> Iterator[None]:
             cause = getattr(error, "strerror", None) or type(error).__name__
         unreadable = getattr(error, "errno", None) in _UNREADABLE
         lost = reading and (unreadable or isinstance(error, InvalidInput | FileNotFoundError))
-        raise (Lost if lost else Unavailable)(
+        raise (FileLost if lost else Unavailable)(
             f"cannot {task} (see ARENA_UPLOADS): {cause}"
         ) from None

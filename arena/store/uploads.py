@@ -61,7 +61,7 @@ class Upload(Struct, frozen=True):
         return self.state in ("waiting", "playing")
 
 
-class Log(Struct, frozen=True):
+class SeatLog(Struct, frozen=True):
     """What one seat printed in one game."""
 
     match: str
@@ -208,13 +208,13 @@ class Uploads:
 
     async def add_log(self, bot: str, match: str, game: int, seat: int, text: str) -> None:
         if text:
-            entry = msgspec.json.encode(Log(match, game, seat, _capped(text)))
+            entry = msgspec.json.encode(SeatLog(match, game, seat, _capped(text)))
             await self._change("log", bot, entry, limits().logs)
 
-    async def logs(self, bot: str) -> list[Log]:
+    async def logs(self, bot: str) -> list[SeatLog]:
         """Oldest first. Those of a match that has not ended are withheld: they may show cards."""
         entries = await self._database.call("LRANGE", key("bot", bot, "logs"), 0, -1)
-        logs = [msgspec.json.decode(entry, type=Log) for entry in entries]
+        logs = [msgspec.json.decode(entry, type=SeatLog) for entry in entries]
         ended = await Results(self._database).find({log.match for log in logs})
         return [log for log in logs if log.match in ended]
 

@@ -197,7 +197,7 @@ class Presence(Struct, frozen=True):
     """The seconds for which it has stood still with a table open, since it started."""
 
 
-class Referee(NamedTuple):
+class LiveReferee(NamedTuple):
     """A referee whose lease has not run out."""
 
     id: str

@@ -92,7 +92,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     ) -> seasons_pb2.CreateSeasonResponse:
         require_organiser(caller.get())
         season = await new_season.create(self.store, request)
-        self.nudge(Task.SCHEDULE)
+        self.request_task(Task.SCHEDULE)
         return seasons_pb2.CreateSeasonResponse(season=season)
 
     async def GetSeasonPlan(
@@ -117,7 +117,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     ) -> seasons_pb2.PauseSeasonResponse:
         require_organiser(caller.get())
         season = await rulings.pause(self.store, request.name)
-        self.nudge(Task.SCHEDULE)
+        self.request_task(Task.SCHEDULE)
         return seasons_pb2.PauseSeasonResponse(season=season)
 
     async def ResumeSeason(
@@ -125,7 +125,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     ) -> seasons_pb2.ResumeSeasonResponse:
         require_organiser(caller.get())
         season = await rulings.resume(self.store, request.name)
-        self.nudge(Task.SCHEDULE)
+        self.request_task(Task.SCHEDULE)
         return seasons_pb2.ResumeSeasonResponse(season=season)
 
     async def CancelSeason(
@@ -133,7 +133,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     ) -> seasons_pb2.CancelSeasonResponse:
         require_organiser(caller.get())
         season = await rulings.cancel(self.store, request.name)
-        self.nudge(Task.SCHEDULE)
+        self.request_task(Task.SCHEDULE)
         return seasons_pb2.CancelSeasonResponse(season=season)
 
     async def WithdrawBot(
@@ -141,7 +141,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     ) -> seasons_pb2.WithdrawBotResponse:
         require_organiser(caller.get())
         season = await rulings.withdraw(self.store, request.name, request.bot, request.reason)
-        self.nudge(Task.SCHEDULE)
+        self.request_task(Task.SCHEDULE)
         return seasons_pb2.WithdrawBotResponse(season=season)
 
     async def ExtendDeadline(
@@ -150,7 +150,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
         require_organiser(caller.get())
         bot = request.bot if request.HasField("bot") else None
         season = await rulings.extend(self.store, request.name, bot, request.deadline)
-        self.nudge(Task.SCHEDULE)
+        self.request_task(Task.SCHEDULE)
         return seasons_pb2.ExtendDeadlineResponse(season=season)
 
 
@@ -183,7 +183,7 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     ) -> matches_pb2.VoidMatchResponse:
         require_organiser(caller.get())
         match = await rulings.void(self.store, request.id, request.reason)
-        self.nudge(Task.RATE)
+        self.request_task(Task.RATE)
         return matches_pb2.VoidMatchResponse(match=match)
 
     async def ReplayMatch(
@@ -191,8 +191,8 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     ) -> matches_pb2.ReplayMatchResponse:
         require_organiser(caller.get())
         match = await rulings.replay(self.store, request.id, request.reason)
-        self.nudge(Task.RATE)
-        self.nudge(Task.PLACE)
+        self.request_task(Task.RATE)
+        self.request_task(Task.PLACE)
         return matches_pb2.ReplayMatchResponse(match=match)
 
     async def CreateChallenge(
@@ -202,7 +202,7 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
         fixture = await challenges.create(
             store, asker, request.league, request.bot, request.opponents, request.games
         )
-        self.nudge(Task.MATCHMAKE)
+        self.request_task(Task.MATCHMAKE)
         return matches_pb2.CreateChallengeResponse(match=await matches.show(store, fixture.match))
 
     async def GetAvailability(

@@ -12,7 +12,7 @@ from arena.errors import InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
 from arena.service.access import ORGANISER
 from arena.service.privacy import store_seen_by
-from arena.service.tasks import Nudge
+from arena.service.tasks import RequestTask
 from arena.store import Caller, Store
 from arena.store.upload_folder import UploadFolder
 
@@ -30,7 +30,7 @@ class Handlers:
 
     whole_store: Store
     """With the private leagues in it, whoever is calling."""
-    nudge: Nudge
+    request_task: RequestTask
     folder: UploadFolder
 
     @property

@@ -18,7 +18,7 @@ from google.protobuf.message import Message
 
 from arena.errors import Unavailable, first_of
 from arena.service.access import ORGANISER
-from arena.service.tasks import Nudge, Task
+from arena.service.tasks import RequestTask, Task
 from arena.store import Caller
 from arena.wire.statuses import error_of
 from referee.calls.context import Context, caller, token_of
@@ -59,10 +59,10 @@ class Ending(msgspec.Struct):
 class Relay:
     """Each kind of caller has a call server, so a stranger's reads keep no entrant waiting."""
 
-    def __init__(self, nudge: Nudge) -> None:
-        self._organisers = _CallServer(nudge, niceness=0)
-        self._entrants = _CallServer(nudge, _NICENESS)
-        self._strangers = _CallServer(nudge, _NICENESS)
+    def __init__(self, request_task: RequestTask) -> None:
+        self._organisers = _CallServer(request_task, niceness=0)
+        self._entrants = _CallServer(request_task, _NICENESS)
+        self._strangers = _CallServer(request_task, _NICENESS)
 
     async def close(self) -> None:
         await asyncio.gather(self._organisers.stop(), self._entrants.stop(), self._strangers.stop())
@@ -98,12 +98,12 @@ class Relay:
 class _CallServer:
     """A process that is started at the first call, and at the next one if it has died.
 
-    It prints its port, and then each nudge. It ends when its input is closed, as by our death.
+    It prints its port, and then each task. It ends when its input is closed, as by our death.
     """
 
-    def __init__(self, nudge: Nudge, niceness: int) -> None:
+    def __init__(self, request_task: RequestTask, niceness: int) -> None:
         self.secret = secrets.token_hex().encode()
-        self._nudge = nudge
+        self._request_task = request_task
         self._command = (sys.executable, "-P", "-m", "referee.calls.call_server", str(niceness))
         self._life: asyncio.Task[None] | None = None
         self._channel: grpc.aio.Channel | None = None
@@ -145,7 +145,7 @@ class _CallServer:
                 self._channel = grpc.aio.insecure_channel(f"{LOOPBACK}:{int(port)}", _OPTIONS)
                 ready.set()
             async for task in process.stdout:
-                self._nudge(Task(task.decode().strip()))
+                self._request_task(Task(task.decode().strip()))
             log.warning("a call server has ended", status=await process.wait())
         finally:
             with suppress(ProcessLookupError):

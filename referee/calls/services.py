@@ -6,7 +6,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.service.tasks import Nudge, Nudger
+from arena.service.tasks import RequestTask, TaskSender
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
@@ -45,10 +45,10 @@ SERVICES = [
 
 
 def add_services(
-    server: grpc.aio.Server, store: Store, live: LiveTables, nudger: Nudger, settings: Settings
+    server: grpc.aio.Server, store: Store, live: LiveTables, sender: TaskSender, settings: Settings
 ) -> health.aio.HealthServicer:
     play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, live), server)
-    add_store_services(server, store, nudger.nudge, UploadFolder(settings.uploads))
+    add_store_services(server, store, sender.request, UploadFolder(settings.uploads))
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection(
@@ -58,10 +58,10 @@ def add_services(
 
 
 def add_store_services(
-    server: grpc.aio.Server, store: Store, nudge: Nudge, folder: UploadFolder
+    server: grpc.aio.Server, store: Store, request_task: RequestTask, folder: UploadFolder
 ) -> None:
     """Those that need no table, and so can be answered by a call server."""
-    parts = (store, nudge, folder)
+    parts = (store, request_task, folder)
     bots_pb2_grpc.add_BotServiceServicer_to_server(BotService(*parts), server)
     leagues_pb2_grpc.add_LeagueServiceServicer_to_server(LeagueService(*parts), server)
     seasons_pb2_grpc.add_SeasonServiceServicer_to_server(SeasonService(*parts), server)

@@ -9,10 +9,10 @@ from typing import TypeVar
 import structlog
 
 from arena.errors import Forbidden, NotFound, Unauthenticated, Unavailable
-from arena.service.play.floor import require_remote
+from arena.service.play.capacity import require_remote
 from arena.service.play.hosting import HandOn, HostedMatch
 from arena.service.play.open_match import LeaseLost
-from arena.service.tasks import Nudge, Task
+from arena.service.tasks import RequestTask, Task
 from arena.store import Lease, Store
 from referee.tables.live_tables import STOPPING, LiveTables
 from referee.tables.venue import RefereeVenue
@@ -25,22 +25,24 @@ _BEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.25
 _REST_SECONDS = 0.02
 _RESCAN_SECONDS = 10
-_NUDGE_SECONDS_A_TABLE = 0.001
+_PAUSE_SECONDS_A_TABLE = 0.001
 """A task costs as much as hundreds of moves, so a busy referee reports ended matches in lots."""
-_LONGEST_NUDGE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 0.5
 DRAIN_SECONDS = 30
 LEASE_ENDED = "the lease that this ticket was for has ended"
 
 
 class LeaseKeeper:
-    def __init__(self, store: Store, live: LiveTables, nudge: Nudge, record_days: int = 0) -> None:
+    def __init__(
+        self, store: Store, live: LiveTables, request_task: RequestTask, record_days: int = 0
+    ) -> None:
         self.id = live.id
         self._store = store
         self._live = live
-        self._nudge = nudge
+        self._request_task = request_task
         self._record_days = record_days
         self._hosted: dict[Lease, tuple[RefereeVenue, asyncio.Task[None]]] = {}
-        self._nudging: asyncio.TimerHandle | None = None
+        self._telling: asyncio.TimerHandle | None = None
         self._oldest_fence = 0
         self._beaten = asyncio.Event()
         self._beating = asyncio.Lock()
@@ -84,7 +86,7 @@ class LeaseKeeper:
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             if news:
-                self._nudge(Task.PLACE)
+                self._request_task(Task.PLACE)
             await asyncio.sleep(_REST_SECONDS)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_BEAT_SECONDS):  # `wait_for` can lose a cancellation.
@@ -163,16 +165,16 @@ class LeaseKeeper:
 
         def done(_: object) -> None:
             del self._hosted[lease]
-            if not self._nudging:
-                pause = min(len(self._hosted) * _NUDGE_SECONDS_A_TABLE, _LONGEST_NUDGE_SECONDS)
-                self._nudging = task.get_loop().call_later(pause, self._tell_the_workers)
+            if not self._telling:
+                pause = min(len(self._hosted) * _PAUSE_SECONDS_A_TABLE, _LONGEST_PAUSE_SECONDS)
+                self._telling = task.get_loop().call_later(pause, self._tell_the_workers)
 
         task.add_done_callback(done)
 
     def _tell_the_workers(self) -> None:
-        self._nudging = None
-        self._nudge(Task.PLACE)
-        self._nudge(Task.RATE)
+        self._telling = None
+        self._request_task(Task.PLACE)
+        self._request_task(Task.RATE)
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
         while True:

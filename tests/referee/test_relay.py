@@ -136,20 +136,20 @@ async def relay(store, redis_server, tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_REDIS_URL", redis_server.url)
     monkeypatch.setenv("ARENA_DATA", str(tmp_path))
     monkeypatch.setenv("ARENA_MAX_GUESSES", "1")
-    nudges = []
-    running = Relay(nudges.append)
-    running.nudges = nudges
+    requested = []
+    running = Relay(requested.append)
+    running.requested = requested
     yield running
     await running.close()
 
 
-async def test_a_handlers_nudge_reaches_the_referee(relay, store):
+async def test_a_handlers_task_reaches_the_referee(relay, store):
     for name in ("ann", "bob"):
         await bots.register(store, name)
     caller.set(ORGANISER)
     request = season_request("spring", ["ann", "bob"])
     await relay.answer("/arena.v1.SeasonService/CreateSeason", request, Call())
-    assert await until(lambda: relay.nudges) == [Task.SCHEDULE]
+    assert await until(lambda: relay.requested) == [Task.SCHEDULE]
 
 
 async def test_wrong_codes_count_against_the_callers_host_and_not_the_referees(relay, store):

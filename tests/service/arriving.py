@@ -5,7 +5,7 @@ import secrets
 from hashlib import sha256
 
 from arena.service.access import ORGANISER
-from arena.service.uploading.admission import admit
+from arena.service.uploading.arrivals import admit
 from arena.store.arrivals import Arrival
 from tests.files.uploads.samples import BOT, zipped
 

@@ -7,12 +7,11 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.league.formats import Swiss
-from arena.service import shift, status
+from arena.service import status, tasks
 from arena.service.play.reconcile import reconcile
 from arena.service.season import rulings, scheduling
 from arena.service.setup import open_store
-from arena.service.shift import Shift
-from arena.service.tasks import Task
+from arena.service.tasks import Task, WorkerLoop
 from arena.settings import Settings
 from arena.store import LEASE_SECONDS, Store
 from arena.store.database import Database, connect
@@ -106,10 +105,10 @@ async def test_a_walkover_costs_the_same_beside_a_long_season(stage, store, call
 
 
 @asynccontextmanager
-async def on_shift(store, monkeypatch):
-    monkeypatch.setattr(shift, "_BEAT_SECONDS", 0.01)
-    monkeypatch.setattr(shift, "_LOOK_SECONDS", 0.01)
-    worker = Shift(store, "worker", lambda _: None, Settings())
+async def a_worker(store, monkeypatch):
+    monkeypatch.setattr(tasks, "_BEAT_SECONDS", 0.01)
+    monkeypatch.setattr(tasks, "_LOOK_SECONDS", 0.01)
+    worker = WorkerLoop(store, "worker", lambda _: None, Settings())
     chores = asyncio.gather(worker.keep_beating(), worker.keep_reconciling())
     try:
         yield
@@ -122,17 +121,17 @@ async def a_beat(store, clock):
     """Let a second pass, and wait until the worker has noted it."""
     clock.seconds += 1
     noted = asyncio.Event()
-    beat = store.nudges.beat
+    beat = store.workers.beat
 
     async def noting(*arguments):
         await beat(*arguments)
         noted.set()
 
-    store.nudges.beat = noting
+    store.workers.beat = noting
     for _ in range(2):
         await noted.wait()
         noted.clear()
-    store.nudges.beat = beat
+    store.workers.beat = beat
 
 
 async def test_a_pass_of_any_length_is_no_outage_and_status_tells_of_it(
@@ -141,15 +140,15 @@ async def test_a_pass_of_any_length_is_no_outage_and_status_tells_of_it(
     await stage.season("ab")
     await stage.connect("ab")
     await stage.work()
-    go_on, perform = asyncio.Event(), shift.perform
+    go_on, perform = asyncio.Event(), tasks.perform
 
     async def slowly(*arguments):
         await go_on.wait()
         await perform(*arguments)
 
-    monkeypatch.setattr(shift, "perform", slowly)
+    monkeypatch.setattr(tasks, "perform", slowly)
     clock.seconds += 1
-    async with on_shift(store, monkeypatch):
+    async with a_worker(store, monkeypatch):
         for _ in range(LEASE_SECONDS):
             await a_beat(store, clock)
         assert (await status.summary(store)).pass_ms >= 10 * LEASE_SECONDS
@@ -167,8 +166,8 @@ async def test_passes_go_on_after_one_has_failed(store, clock, monkeypatch):
         clock.seconds += 1
         raise ZeroDivisionError
 
-    monkeypatch.setattr(shift, "perform", failing)
-    async with on_shift(store, monkeypatch):
+    monkeypatch.setattr(tasks, "perform", failing)
+    async with a_worker(store, monkeypatch):
         assert [await passes.get(), await passes.get()] == [Task.RECONCILE] * 2
 
 
@@ -199,8 +198,8 @@ async def test_an_idle_arena_writes_nothing_to_disk(tmp_path, clock, ladder):
 
             async def idle():
                 for _ in range(3):
-                    await store.nudges.beat("worker", clock())
-                    await store.nudges.take_turn(Task.RECONCILE, 1)
+                    await store.workers.beat("worker", clock())
+                    await store.workers.take_turn(Task.RECONCILE, 1)
                     await store.uploads.claim_trial("u1")
                     await stage.wait(1)
                 return server.client.info("persistence")["aof_current_size"]

@@ -9,8 +9,8 @@ from arena.league.fit import fit
 from arena.service.rating import folding, ratings
 from arena.service.season import seasons
 from arena.service.tasks import Task
-from arena.store import Changes, Tables
-from arena.store.fits import FIT_SECONDS, Scope
+from arena.store import ProjectionChanges, Projections
+from arena.store.fits import FIT_SECONDS, FitScope
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ async def assert_the_tables_are_the_logs(stage, count):
     ladder, log = {}, await stage.log()
     for result in log:
         rate(ladder, result)
-    assert await stage.store.tables.ladder(log[0].league) == ladder
+    assert await stage.store.projections.ladder(log[0].league) == ladder
     await assert_the_ladder_is_the_fit_of(stage.store, log)
     report = await seasons.show(stage.store, "spring")
     assert len(log) == report.played == count
@@ -71,11 +71,11 @@ async def test_a_rebuild_ends_while_results_keep_arriving(stage, store, unsent, 
     monkeypatch.setattr(folding, "_PER_TASK", 3)
     await send(unsent[:5])
     await stage.work(Task.RATE)
-    await store.rebuilt_tables.ask_for()
+    await store.rebuilt_projections.ask_for()
     for played in unsent[5:]:
         await send([played])
         await folding.fold_results(store)
-    assert not await store.rebuilt_tables.wanted()
+    assert not await store.rebuilt_projections.wanted()
     await assert_the_tables_are_the_logs(stage, 12)
 
 
@@ -96,7 +96,7 @@ async def test_a_rebuild_mends_damaged_tables(stage, store, redis_server, unsent
     await stage.work(Task.RATE)
     redis_server.client.execute_command(*damage)
     await send(unsent[6:])
-    await store.rebuilt_tables.ask_for()
+    await store.rebuilt_projections.ask_for()
     await stage.work(Task.RATE)
     await assert_the_tables_are_the_logs(stage, 12)
 
@@ -104,24 +104,27 @@ async def test_a_rebuild_mends_damaged_tables(stage, store, redis_server, unsent
 async def test_a_fold_from_before_a_rebuild_cannot_land_after_it(stage, store, unsent):
     await send(unsent)
     await stage.work(Task.RATE)
-    stale = {tables: await tables.checkpoint() for tables in (store.tables, store.rebuilt_tables)}
-    await store.rebuilt_tables.ask_for()
+    stale = {
+        tables: await tables.checkpoint()
+        for tables in (store.projections, store.rebuilt_projections)
+    }
+    await store.rebuilt_projections.ask_for()
     await stage.work(Task.RATE)
     for tables, checkpoint in stale.items():
-        assert not await tables.advance(checkpoint, "1-0", Changes())
+        assert not await tables.advance(checkpoint, "1-0", ProjectionChanges())
 
 
 async def test_a_rebuild_never_takes_the_standings_back(stage, store, unsent, monkeypatch):
-    replace = Tables.replace
+    replace = Projections.replace
 
     async def overtaken(*arguments):
         await send(unsent[6:])
-        await folding._fold(store, store.tables)
+        await folding._fold(store, store.projections)
         await replace(*arguments)
 
     await send(unsent[:6])
-    await store.rebuilt_tables.ask_for()
-    monkeypatch.setattr(Tables, "replace", overtaken)
+    await store.rebuilt_projections.ask_for()
+    monkeypatch.setattr(Projections, "replace", overtaken)
     await folding.fold_results(store)
     await assert_the_tables_are_the_logs(stage, 12)
 
@@ -135,10 +138,10 @@ async def test_a_late_result_of_an_old_version_moves_only_that_versions_rating(s
     clock.seconds += 1
     await send([await stage.play(second, version="2")])
     await stage.work(Task.RATE)
-    before = await store.tables.ladder(league := old[1].league)
+    before = await store.projections.ladder(league := old[1].league)
     await send([old])
     await stage.work(Task.RATE)
-    for bot, entry in (await store.tables.ladder(league)).items():
+    for bot, entry in (await store.projections.ladder(league)).items():
         assert entry.versions["2"] == before[bot].versions["2"]
         assert entry.versions["1"].games == 1
     rungs = (await ratings.ladder(store, "partnership")).rungs
@@ -161,7 +164,7 @@ async def test_luck_and_voids_reach_the_fit_the_running_elo_and_the_history(
     running, bot = {}, voided.entrants[0].bot
     for result in kept:
         rate(running, result)
-    rating = (await store.tables.ladder(voided.league))[bot].versions["1"]
+    rating = (await store.projections.ladder(voided.league))[bot].versions["1"]
     assert (rating.elo, rating.games) == (pytest.approx(running[bot].versions["1"].elo), 5)
     history = await ratings.history(store, voided.league, bot)
     assert history.points[-1].elo == round(rating.elo, 1)
@@ -191,7 +194,7 @@ async def test_a_large_ladder_is_read_as_a_worker_last_published_it(
 async def test_a_fit_that_is_overtaken_by_results_is_made_again(stage, store, unsent):
     await send(unsent[:6])
     await stage.work(Task.RATE)
-    stamp, evidence = await store.fits.evidence(scope := Scope("league", unsent[0][1].league))
+    stamp, evidence = await store.fits.evidence(scope := FitScope("league", unsent[0][1].league))
     await send(unsent[6:])
     await stage.wait(1 + FIT_SECONDS)
     await store.fits.publish(scope, stamp, fit(evidence))

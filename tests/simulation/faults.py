@@ -31,7 +31,7 @@ class Faults:
             self.cut_off_from_bots,
             self.fail_redis,
             self.lose_replies,
-            self.lose_nudges,
+            self.lose_tasks,
             self.kill_everything,
             self.drop_a_stream,
             self.rebuild,
@@ -120,7 +120,7 @@ class Faults:
         if not self._world.server.flaky and self._strike_referees():
             self._for_a_while(self._world.server, "flaky", self._random.choice([0.02, 0.1, 0.3]))
 
-    def lose_nudges(self):
+    def lose_tasks(self):
         if not self._world.lossy:
             self._for_a_while(self._world, "lossy", self._random.choice([0.3, 1.0]))
 
@@ -141,7 +141,7 @@ class Faults:
     def rebuild(self):
         async def ask():
             with suppress(Unavailable):
-                await self._world.store.rebuilt_tables.ask_for()
+                await self._world.store.rebuilt_projections.ask_for()
 
         self._world.organiser.spawn(ask())
 

@@ -6,12 +6,11 @@ from contextlib import suppress
 from arena.errors import ArenaError
 from arena.service.access import identify
 from arena.service.setup import wait_for_store
-from arena.service.shift import Shift
-from arena.service.tasks import Nudger, Task
+from arena.service.tasks import Task, TaskSender, WorkerLoop
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.database import Database
-from arena.store.nudges import BROKER_PREFIX, QUEUE
+from arena.store.workers import BROKER_PREFIX, QUEUE
 from arena.wire.channels import PING_SECONDS
 from referee.calls.context import caller
 from referee.calls.play import PlayService
@@ -32,7 +31,7 @@ class Part(Process):
         self.link = Link(world)
         self._database = Database(self.link)
         self.store = Store(self._database)
-        self.nudger = Nudger(self.store, self._send)
+        self.sender = TaskSender(self.store, self._send)
         self.spawn(self.main())
 
     def kill(self, down_for):
@@ -61,8 +60,8 @@ class Part(Process):
 class Worker(Part):
     async def main(self):
         await wait_for_store(self.store)
-        shift = Shift(self.store, self.name, self.nudger.nudge, Settings())
-        for chore in (self.nudger.run, shift.keep_beating, shift.keep_reconciling):
+        worker_loop = WorkerLoop(self.store, self.name, self.sender.request, Settings())
+        for chore in (self.sender.run, worker_loop.keep_beating, worker_loop.keep_reconciling):
             self.spawn(chore())
         while True:
             try:
@@ -71,7 +70,7 @@ class Worker(Part):
                 await asyncio.sleep(0.5)
                 continue
             if task:
-                await shift.do(Task(task))
+                await worker_loop.do(Task(task))
 
 
 class Referee(Part):
@@ -88,9 +87,9 @@ class Referee(Part):
         await wait_for_store(self.store)
         live = LiveTables(self.name)
         self._service = PlayService(self.store, live)
-        self.host = LeaseKeeper(self.store, live, self.nudger.nudge)
+        self.host = LeaseKeeper(self.store, live, self.sender.request)
         self.world.hosts[self.host.id] = self
-        self.spawn(self.nudger.run())
+        self.spawn(self.sender.run())
         await self.host.run()
 
     def drain(self, down_for):

@@ -9,7 +9,7 @@ import msgspec
 
 from arena.match import GameRecord, unpack_record, unseal, verify
 from arena.rules import EventKind
-from arena.store.log_entries import unpack_entry
+from arena.store.results import unpack_entry
 from arena.wire.events import events_from_wire
 
 MIRRORED_LEAGUE = "mirrored"

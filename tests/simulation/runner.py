@@ -17,7 +17,7 @@ _RUNTIME = {"samples": {}}
 
 class _Jobs(Jobs):
     def __init__(self, runner):
-        super().__init__(runner.id, runner.store, None, asyncio.Event(), runner.nudger.nudge)
+        super().__init__(runner.id, runner.store, None, asyncio.Event(), runner.sender.request)
         self._part = runner
 
     async def _seats(self, assignment, slot, bot, offer, stack):
@@ -72,7 +72,7 @@ class Runner(Part):
         await wait_for_store(self.store)
         self.spawn(self._beat())
         self.spawn(self._hold_trials())
-        self.spawn(self.nudger.run([Task.PLACE, Task.RATE]))
+        self.spawn(self.sender.run([Task.PLACE, Task.RATE]))
         jobs, after = _Jobs(self), 0
         while True:
             for match in await self._patiently(self.store.runners.assignments, self.id, after, 1):

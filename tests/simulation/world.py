@@ -16,7 +16,7 @@ from arena.league.career import rate_shifts, unrate
 from arena.league.formats import Knockout, Swiss
 from arena.rules import GAMES
 from arena.service import bots, leagues
-from arena.service.rating import folding, standings
+from arena.service.rating import folding
 from arena.service.season import seasons
 from arena.service.season.history import read_history
 from arena.service.setup import open_store
@@ -96,7 +96,7 @@ class World:
         self._has_ladder = seed % 3 == 0
         """And challenges."""
         self.lossy = 0.0
-        """The chance that a nudge goes astray."""
+        """The chance that a task goes astray."""
         self.cursed = self.random.choice([None, None, None, "1-2"])
         """A match that kills any referee that deals it."""
         self.organiser = Process("organiser")
@@ -230,7 +230,7 @@ class World:
             await asyncio.sleep(1)
 
     async def _folded(self):
-        return (await self.store.tables.checkpoint()).position
+        return (await self.store.projections.checkpoint()).position
 
     async def _check_the_tables(self):
         """They are what a fold of the log gives, one entry at a time."""
@@ -244,20 +244,22 @@ class World:
             elif isinstance(entry, Void):
                 unrate(ladders[result.league], result, shifts[entry.match])
         for league in await store.leagues.all():
-            stored = await store.tables.ladder(league.id)
+            stored = await store.projections.ladder(league.id)
             assert stored == ladders[league.id], "a ladder is not the log's"
         void = {entry.match for entry in log if isinstance(entry, Void)}
         for season in await store.seasons.all():
             await self._check_the_pairings(season)
             totals, versus = Counter(), Counter()
             for result in (each for each in results.values() if each.season == season.id):
-                totals.update({standings.SETTLED: 1, standings.VOID: result.match in void})
+                totals.update({folding.SETTLED: 1, folding.VOID: result.match in void})
                 if result.match not in void:
                     totals.update(tally(result))
-                    totals[standings.SET_ASIDE] += bool(result.set_aside)
+                    totals[folding.SET_ASIDE] += bool(result.set_aside)
                     versus.update(head_to_head(result))
-            assert await store.tables.totals(season.id) == totals, "standings are not the log's"
-            assert await store.tables.versus(season.id, [season.bots]) == versus
+            assert await store.projections.totals(season.id) == totals, (
+                "standings are not the log's"
+            )
+            assert await store.projections.versus(season.id, [season.bots]) == versus
 
     async def _check_the_pairings(self, season):
         seasons, format, field = self.store.seasons, season.format, season.field

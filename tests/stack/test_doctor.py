@@ -19,7 +19,7 @@ from arena.stack.doctor.certificates import check_files
 from arena.stack.doctor.referees import check_referees
 from arena.stack.doctor.sandbox import check_runners
 from arena.store.health import Health
-from arena.store.runners import Runner
+from arena.store.runners import LiveRunner
 from arena.wire.certificate import Certificate
 from tests.certificates import Authority
 from tests.harness import free_port
@@ -189,7 +189,7 @@ def test_the_certificate_that_a_referee_serves_is_checked(authority, serve, visi
 def test_a_runners_own_word_on_its_sandbox_is_passed_on():
     problem = "user namespaces are switched off: run `sysctl`"
     sound, broken = check_runners(
-        [Runner("1", "a", 2, 0, {}, ""), Runner("2", "b", 0, 0, {}, problem)]
+        [LiveRunner("1", "a", 2, 0, {}, ""), LiveRunner("2", "b", 0, 0, {}, problem)]
     )
     holds(sound, "ok", "runner a")
     holds(broken, "failed", "switched off")

@@ -29,10 +29,10 @@ def places(request, tmp_path_factory):
 async def arrives(url):
     """Whether a task lands where the store at the same URL looks for it."""
     async with Store.at(url) as store:
-        before = await store.nudges.queued()
+        before = await store.workers.queued()
         with celery_app(url) as app:
             await send_task(app, "arena.place")
-        return await store.nudges.queued() == before + 1
+        return await store.workers.queued() == before + 1
 
 
 @pytest.mark.parametrize(

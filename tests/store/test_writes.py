@@ -25,8 +25,8 @@ async def a_whole_life(stage):
     await stage.season("abc", allowance=5)
     await bots.introduce(store, "1", "2.0", [])
     await leagues.update(store, "main", leagues_pb2.LeagueSettings(move_ms=5))
-    await store.nudges.claim("task", 1)
-    await store.nudges.beat("worker")
+    await store.workers.claim_task("task", 1)
+    await store.workers.beat("worker")
     await stage.connect("ab")
     await stage.wait(1)
     await store.matches.release((await stage.leases())[0], "it broke")
@@ -39,13 +39,24 @@ async def a_whole_life(stage):
     await stage.wait(15)
     await stage.finish_all("r2")
     await store.referees.leave("r2")
-    await store.rebuilt_tables.ask_for()
+    await store.rebuilt_projections.ask_for()
     await stage.work()
     assert (await seasons.show(store, "spring")).played == 3
 
 
 _WRITERS = {
-    *("absent", "add", "advance", "awake", "beat", "begin", "finish", "nudge", "open", "place"),
+    *(
+        "absent",
+        "add",
+        "advance",
+        "awake",
+        "beat",
+        "begin",
+        "finish",
+        "claim_task",
+        "open",
+        "place",
+    ),
     *("reap", "release", "replace", "save", "schedule", "swap", "worker_beat"),
 }
 
@@ -81,7 +92,7 @@ async def test_no_write_does_harm_by_landing_after_the_season(stage, contents, m
     await a_whole_life(stage)
     before = contents()
     for call in reversed(sent):
-        if call[1] not in ("absent", "awake", "beat", "nudge", "reap", "worker_beat"):
+        if call[1] not in ("absent", "awake", "beat", "claim_task", "reap", "worker_beat"):
             await run(*call)
     assert contents() == before
 
@@ -161,8 +172,8 @@ async def test_a_redis_that_is_not_there_is_unavailable(tmp_path):
 
 async def test_a_script_that_redis_has_forgotten_does_not_rerun_its_neighbours(store, redis):
     redis.script_flush()
-    await store.nudges.claim("loaded", 1)
-    claimed, _ = await asyncio.gather(store.nudges.claim("task", 1), store.now())
+    await store.workers.claim_task("loaded", 1)
+    claimed, _ = await asyncio.gather(store.workers.claim_task("task", 1), store.now())
     assert claimed
 
 

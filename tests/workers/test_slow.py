@@ -4,7 +4,7 @@ import psutil
 
 from arena.service.tasks import Task
 from arena.store.broker import celery_app, send_task
-from arena.store.nudges import SLOW_QUEUE
+from arena.store.workers import SLOW_QUEUE
 from tests.harness import Service
 from tests.waiting import eventually, is_alive
 

@@ -17,10 +17,10 @@ from arena.sandbox import SandboxLauncher, Slot, sample
 from arena.sdk import load_bot, version_of
 from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HostedMatch
-from arena.service.tasks import Nudge, Task
+from arena.service.tasks import RequestTask, Task
 from arena.store import Store
 from arena.store.runners import Assignment
-from arena.store.uploads import LABEL_LENGTH, Log, Upload
+from arena.store.uploads import LABEL_LENGTH, SeatLog, Upload
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from workers.runner.relay import Agent, HandedOn
@@ -58,15 +58,15 @@ class Jobs:
         store: Store,
         uploads: UploadCache,
         stopping: asyncio.Event,
-        nudge: Nudge,
+        request_task: RequestTask,
         record_days: int = 0,
     ) -> None:
         self._runner, self._store, self._uploads, self._stopping = runner, store, uploads, stopping
-        self._nudge, self._record_days = nudge, record_days
+        self._request_task, self._record_days = request_task, record_days
         self.counts = PlayCounts()
         self.failed = asyncio.Event()
         """Set when a job fails through no fault of a bot's."""
-        self.unsaved_logs: asyncio.Queue[tuple[str, Log]] = asyncio.Queue(_MOST_UNSAVED_LOGS)
+        self.unsaved_logs: asyncio.Queue[tuple[str, SeatLog]] = asyncio.Queue(_MOST_UNSAVED_LOGS)
 
     async def play(self, assignment: Assignment, slot: Slot) -> None:
         """Referee the match or play for its uploaded bots, until it ends or its lease does."""
@@ -125,12 +125,12 @@ class Jobs:
             assignment.lease, self._store, venue, patiently, self.counts, self._record_days
         )
         # The next match is then being placed while this one's bots finish.
-        match.on_finish = partial(self._nudge, Task.PLACE)
+        match.on_finish = partial(self._request_task, Task.PLACE)
         try:
             await match.run()
         finally:
             await venue.close()
-        self._nudge(Task.RATE)
+        self._request_task(Task.RATE)
 
     async def _play_for(
         self, bot: str, assignment: Assignment, seating: Seating, core: asyncio.Lock
@@ -171,6 +171,6 @@ class Jobs:
         await asyncio.sleep(_LEASE_CHECK_SECONDS)  # A finished match's bots may be finishing too.
         raise HandedOn("its lease has ended")
 
-    def _keep(self, bot: str, entry: Log) -> None:
+    def _keep(self, bot: str, entry: SeatLog) -> None:
         if entry.text and not self.unsaved_logs.full():
             self.unsaved_logs.put_nowait((bot, entry))

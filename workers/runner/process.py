@@ -17,7 +17,7 @@ from arena.process import stop_signal
 from arena.programs.toolchains import toolchains
 from arena.sandbox import Runtime, SandboxLimits, Slot, probe
 from arena.service.setup import wait_for_store
-from arena.service.tasks import Nudger, Task
+from arena.service.tasks import Task, TaskSender
 from arena.settings import Settings, cache_folder
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
@@ -38,11 +38,11 @@ async def serve(settings: Settings) -> None:
     languages()  # A file of them that cannot be read stops it here.
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
-        nudger = Nudger(store, partial(send_task, celery_app(settings.redis_url)))
-        runner, stop = Runner(store, nudger.nudge, settings.record_days), stop_signal()
+        sender = TaskSender(store, partial(send_task, celery_app(settings.redis_url)))
+        runner, stop = Runner(store, sender.request, settings.record_days), stop_signal()
         async with asyncio.TaskGroup() as group:
             work = _work(runner, settings, allowed, uploads)
-            chores = [runner.keep_beating(), nudger.run([Task.PLACE, Task.RATE]), work]
+            chores = [runner.keep_beating(), sender.run([Task.PLACE, Task.RATE]), work]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
             await runner.drain()

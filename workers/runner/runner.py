@@ -16,7 +16,7 @@ import structlog
 from arena.errors import Unavailable
 from arena.match.clock import TICK_SECONDS
 from arena.sandbox import Slot
-from arena.service.tasks import Nudge, Task
+from arena.service.tasks import RequestTask, Task
 from arena.store import Lease, Store
 from arena.store.uploads import Upload
 from workers.runner.jobs import Jobs, patiently
@@ -38,9 +38,9 @@ _CROWD_CHECK_SECONDS = 0.1
 
 
 class Runner:
-    def __init__(self, store: Store, nudge: Nudge, record_days: int = 0) -> None:
+    def __init__(self, store: Store, request_task: RequestTask, record_days: int = 0) -> None:
         self.id = secrets.token_hex(8)
-        self._store, self._nudge, self._record_days = store, nudge, record_days
+        self._store, self._request_task, self._record_days = store, request_task, record_days
         self._cores = 0
         self._runtime: dict[str, Any] = {}
         self._problem = STARTING
@@ -76,7 +76,7 @@ class Runner:
                 reachable = False
             else:
                 if news or not reachable:
-                    self._nudge(Task.PLACE)
+                    self._request_task(Task.PLACE)
                 reachable = True
             with suppress(TimeoutError):
                 async with asyncio.timeout(_BEAT_SECONDS):
@@ -92,7 +92,7 @@ class Runner:
     ) -> None:
         """Offer the slots, and use them until cancelled."""
         jobs = self._jobs = Jobs(
-            self.id, self._store, uploads, self._stopping, self._nudge, self._record_days
+            self.id, self._store, uploads, self._stopping, self._request_task, self._record_days
         )
         for slot in slots:
             self._free.put_nowait(slot)
@@ -147,7 +147,7 @@ class Runner:
         task = self._start(partial(jobs.try_out, upload))
         self._trials[task] = upload
         task.add_done_callback(self._trials.pop)
-        task.add_done_callback(lambda _: self._nudge(Task.PLACE))
+        task.add_done_callback(lambda _: self._request_task(Task.PLACE))
         return True
 
     async def _take_matches(self, jobs: Jobs) -> None:

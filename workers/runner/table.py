@@ -14,7 +14,7 @@ from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.service.play.open_match import OpenMatch
 from arena.store import Bot
-from arena.store.uploads import Log
+from arena.store.uploads import SeatLog
 from arena.v1 import play_pb2
 from arena.wire.turns import fault_to_wire, game_end
 
@@ -28,7 +28,7 @@ class Seats:
     """One bot's seats in one match. Each is made for its first turn, and lasts one game."""
 
     def __init__(
-        self, launcher: Launcher, offer: play_pb2.Offer, keep: Callable[[Log], None]
+        self, launcher: Launcher, offer: play_pb2.Offer, keep: Callable[[SeatLog], None]
     ) -> None:
         self._launcher, self._offer, self._keep = launcher, offer, keep
         self._open: dict[tuple[int, int], ProgramSeat] = {}
@@ -61,7 +61,7 @@ class Seats:
         await seat.close()
         del self._open[place]
         failure = f"[{seat.failure}]\n" if seat.failure else ""
-        self._keep(Log(self._offer.match, *place, seat.output + failure))
+        self._keep(SeatLog(self._offer.match, *place, seat.output + failure))
 
 
 class Seating(Protocol):

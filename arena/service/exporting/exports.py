@@ -9,13 +9,13 @@ from arena.files.season_archive import NO_RECORD, Heading, Played, Sealer, Table
 from arena.match import seal, settings_of, unseal
 from arena.service.access import ORGANISER
 from arena.service.rating import ratings
-from arena.service.rating.standings import SETTLED, VOID
+from arena.service.rating.folding import SETTLED, VOID
 from arena.service.season import seasons
 from arena.service.season.history import read_history
 from arena.service.season.ledger import Item, ledger
 from arena.service.viewing.renaming import with_names
 from arena.store import Caller, Season, Store
-from arena.store.seasons import Counts
+from arena.store.seasons import FixtureCounts
 from arena.store.uploads import LABEL_LENGTH
 from arena.v1 import exports_pb2
 
@@ -48,8 +48,8 @@ async def archive(store: Store, name: str) -> AsyncIterator[bytes]:
     yield sealer.end(table)
 
 
-async def _require_still(store: Store, season: Season, counts: Counts) -> None:
-    totals = await store.tables.totals(season.id, [SETTLED, VOID])
+async def _require_still(store: Store, season: Season, counts: FixtureCounts) -> None:
+    totals = await store.projections.totals(season.id, [SETTLED, VOID])
     now = await store.seasons.counts(season)
     if (
         (totals[SETTLED], totals[VOID]) != (counts.settled, counts.voids)
@@ -62,7 +62,7 @@ async def _require_still(store: Store, season: Season, counts: Counts) -> None:
         )
 
 
-async def _heading(store: Store, season: Season, counts: Counts) -> Heading:
+async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Heading:
     finished = await seasons.is_finished(store, season)
     entries = {bot: season.entries[bot] for bot in season.bots if bot in season.entries}
     return Heading(

@@ -13,7 +13,7 @@ from arena.service.people.aliases import alias, gives_away, is_alias
 from arena.service.people.roster import matching, owner_name
 from arena.service.uploading.arrivals import discard
 from arena.store import Bot, Caller, Owner, Store
-from arena.store.roster import Census, Change, Person
+from arena.store.roster import Census, Person, RosterChange
 from arena.store.upload_folder import UploadFolder
 from arena.v1.roster_pb2 import ErasePersonResponse
 
@@ -86,8 +86,8 @@ async def _remove_uploads(store: Store, folder: UploadFolder, bots: Sequence[Bot
     return len(uploads)
 
 
-def _anonymous(census: Census, person: Person, alone: Sequence[Owner]) -> Change:
-    change = Change(erased=[person] if person.id else [])
+def _anonymous(census: Census, person: Person, alone: Sequence[Owner]) -> RosterChange:
+    change = RosterChange(erased=[person] if person.id else [])
     names = {fold(owner.name) for owner in census.owners}
     for owner in alone:
         # Its id stays taken, since its bots still refer to it.

@@ -14,7 +14,7 @@ from arena.service.access import TOKEN_PREFIX
 from arena.service.people.roster_people import id_key
 from arena.service.people.roster_plan import Plan, by_owner, main_bot, person_to_wire, plan
 from arena.store import Bot, League, Owner, Store
-from arena.store.roster import Census, Change, Person
+from arena.store.roster import Census, Person, RosterChange
 from arena.v1 import roster_pb2
 from arena.v1.roster_pb2 import RosterReport, RosterRow
 
@@ -78,8 +78,10 @@ def owner_name(kind: str, id: str | int, taken: set[str]) -> str:
     return f"{name}-{secrets.token_hex(4)}" if name in taken else name
 
 
-async def _change(store: Store, census: Census, planned: Plan, entered: League | None) -> Change:
-    change, main = Change(), await leagues.find(store, leagues.MAIN)
+async def _change(
+    store: Store, census: Census, planned: Plan, entered: League | None
+) -> RosterChange:
+    change, main = RosterChange(), await leagues.find(store, leagues.MAIN)
     new = [entry for entry in planned.entries if not entry.bot]
     members = [(each, entry) for entry in planned.entries for each in entry.members]
     added = sorted(member.number for member, _ in members if not member.before)

@@ -8,10 +8,10 @@ from arena.match import settings_of
 from arena.service import leagues
 from arena.service.access import require_manager
 from arena.service.league_settings import is_sample
-from arena.service.play.floor import Floor
+from arena.service.play.capacity import Capacity
 from arena.service.play.placement import keep_for_seasons
 from arena.store import Bot, Caller, League, Store
-from arena.store.casual import DAY_SECONDS, Accounts
+from arena.store.casual import DAY_SECONDS, LadderAccounts
 from arena.store.values import FixtureTerms
 from arena.v1 import matches_pb2
 from arena.wire.choices import choice_to_wire
@@ -31,11 +31,11 @@ def casual_terms(league: League, games: int = 0, *, rated: bool = True) -> Fixtu
     return FixtureTerms(league.id, games, league.house, rated=rated, **settings_of(league))
 
 
-def is_paused(bot: Bot, accounts: Accounts, floor: Floor) -> bool:
-    return accounts.misses[bot.id] >= MOST_MISSES and bot.id not in floor.uploaded
+def is_paused(bot: Bot, accounts: LadderAccounts, capacity: Capacity) -> bool:
+    return accounts.misses[bot.id] >= MOST_MISSES and bot.id not in capacity.uploaded
 
 
-def overspent(bot: Bot, accounts: Accounts, league: League, games: int) -> str:
+def overspent(bot: Bot, accounts: LadderAccounts, league: League, games: int) -> str:
     """Why a match of so many games would be too long, if it would. A day's first never is."""
     if is_sample(bot):
         return ""
@@ -61,16 +61,16 @@ async def acted_for(store: Store, caller: Caller, name: str) -> list[Bot]:
 
 async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availability]:
     """For each bot, in each league that it has entered."""
-    floor, now, reports = await Floor.read(store), await store.now(), []
-    idle = set(floor.free())
-    await keep_for_seasons(store, floor)
-    kept = idle.difference(floor.free())
+    capacity, now, reports = await Capacity.read(store), await store.now(), []
+    idle = set(capacity.free())
+    await keep_for_seasons(store, capacity)
+    kept = idle.difference(capacity.free())
     for league in await store.leagues.all():
         entrants = set(await store.leagues.entrants(league))
         for bot in (each for each in bots if each.id in entrants):
             accounts = await store.casual.accounts(league.id, [bot], now)
-            state, reason = await _barred(store, league, bot, accounts, floor) or await _willing(
-                store, league, bot, floor, kept=bot.id in kept
+            state, reason = await _barred(store, league, bot, accounts, capacity) or await _willing(
+                store, league, bot, capacity, kept=bot.id in kept
             )
             reports.append(
                 matches_pb2.Availability(
@@ -87,7 +87,7 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
 
 
 async def _barred(
-    store: Store, league: League, bot: Bot, accounts: Accounts, floor: Floor
+    store: Store, league: League, bot: Bot, accounts: LadderAccounts, capacity: Capacity
 ) -> tuple[str, str] | None:
     if await store.casual.switched_off(await store.now()):
         return "off", "the organiser has switched matchmaking off in all leagues"
@@ -97,9 +97,9 @@ async def _barred(
         await leagues.check_they_can_play(store, league, [bot])
     except Refused as refusal:
         return "barred", str(refusal)
-    if bot.id not in floor.present:
+    if bot.id not in capacity.present:
         return "away", "it is not connected"
-    if is_paused(bot, accounts, floor):
+    if is_paused(bot, accounts, capacity):
         return "paused", f"it was not ready for {MOST_MISSES} matches running: connect it again"
     if why := overspent(bot, accounts, league, casual_terms(league).games):
         return "spent", why
@@ -107,17 +107,17 @@ async def _barred(
 
 
 async def _willing(
-    store: Store, league: League, bot: Bot, floor: Floor, *, kept: bool
+    store: Store, league: League, bot: Bot, capacity: Capacity, *, kept: bool
 ) -> tuple[str, str]:
     if (await store.queue.tables_taken([bot.id]))[bot.id]:
         return "playing", "it is in a match"
     if kept:
         return "waiting", "it is kept free for a season"
-    if bot.id in floor.uploaded and not floor.slots:
+    if bot.id in capacity.uploaded and not capacity.slots:
         return "waiting", "no runner has a slot free"
     if is_sample(bot):
         return "waiting", "a sample bot plays only when an entrant needs an opponent"
-    if league.house and league.house not in floor.free():
+    if league.house and league.house not in capacity.free():
         return "waiting", "the house's bot has no table free"
     others = league.entrants_in_a_match - 1
     wanted = "an opponent" if others == 1 else f"{others} other bots"

@@ -8,9 +8,9 @@ from arena.limits import limits
 from arena.service import leagues
 from arena.service.league_settings import is_sample
 from arena.service.play.availability import acted_for, casual_terms
-from arena.service.play.floor import Floor, online
+from arena.service.play.capacity import Capacity, online
 from arena.store import Bot, Caller, Fixture, League, Lease, Placement, Store, party_of
-from arena.store.casual import Pending, terms_id
+from arena.store.casual import PendingMatch, terms_id
 
 WAIT_SECONDS = 600
 _SHARE_OF_SLOTS = 4
@@ -93,22 +93,22 @@ class Challenges:
 
     def __init__(
         self,
-        floor: Floor,
-        asked: Sequence[Pending],
+        capacity: Capacity,
+        asked: Sequence[PendingMatch],
         samples: Collection[str] = (),
         last_challenged: Collection[str] = (),
     ) -> None:
-        self._floor, self._samples = floor, samples
+        self._capacity, self._samples = capacity, samples
         self._had_their_turn = {bot for bot in last_challenged if bot not in samples}
         self._waiting = [each.fixture for each in asked if not (each.playing or each.begun)]
         self._engaged: set[str] = set()
-        self._slots = max(floor.all_slots // _SHARE_OF_SLOTS, 1)
+        self._slots = max(capacity.all_slots // _SHARE_OF_SLOTS, 1)
         for each in asked:
             if each.playing:
                 self._engage(each.fixture)
 
     @classmethod
-    async def read(cls, store: Store, floor: Floor, now: float) -> Self:
+    async def read(cls, store: Store, capacity: Capacity, now: float) -> Self:
         """This drops those that have waited too long."""
         asked = []
         for each in await store.casual.asked_for():
@@ -118,28 +118,30 @@ class Challenges:
                 reason = f"its bots were not free together within {WAIT_SECONDS // 60} minutes"
                 await store.casual.drop(Lease(each.fixture.match, 0), reason)
         if not asked:
-            return cls(floor, asked)
+            return cls(capacity, asked)
         bots = await store.bots.get_many({bot for each in asked for bot in each.fixture.bots})
         samples = {bot.id for bot in bots if is_sample(bot)}
-        return cls(floor, asked, samples, await store.casual.last_challenged())
+        return cls(capacity, asked, samples, await store.casual.last_challenged())
 
     def seat(self, *, before_the_ladder: bool) -> list[Placement]:
-        floor, placements = self._floor, []
+        capacity, placements = self._capacity, []
         for fixture in list(self._waiting):
             party = party_of(fixture.bots)
-            if self._engaged.intersection(party) or (floor.needs_slot(party) and self._slots < 1):
+            if self._engaged.intersection(party) or (
+                capacity.needs_slot(party) and self._slots < 1
+            ):
                 continue
             if before_the_ladder and self._had_their_turn.intersection(party):
                 continue
-            if placement := floor.seat(fixture.match, party):
+            if placement := capacity.seat(fixture.match, party):
                 placements.append(placement)
                 self._waiting.remove(fixture)
                 self._engage(fixture)
             # Nobody is kept idle for a challenger that is itself busy.
-            elif before_the_ladder and floor.has_table(fixture.bots[0]):
-                floor.keep_for(party, most=1)
+            elif before_the_ladder and capacity.has_table(fixture.bots[0]):
+                capacity.keep_for(party, most=1)
         return placements
 
     def _engage(self, fixture: Fixture) -> None:
         self._engaged.update(bot for bot in fixture.bots if bot not in self._samples)
-        self._slots -= self._floor.needs_slot(fixture.bots)
+        self._slots -= self._capacity.needs_slot(fixture.bots)

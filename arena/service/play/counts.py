@@ -9,7 +9,7 @@ from msgspec import Struct, field, json
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 
 from arena.match import FaultKind
-from arena.store.runners import Runner
+from arena.store.runners import LiveRunner
 
 _BOUNDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
@@ -31,7 +31,7 @@ class PlayCounts(Struct):
         self.faults[kind] += 1
 
 
-def counts_of(runner: Runner) -> PlayCounts:
+def counts_of(runner: LiveRunner) -> PlayCounts:
     return json.decode(runner.counts or "{}", type=PlayCounts)
 
 

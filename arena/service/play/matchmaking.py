@@ -9,12 +9,12 @@ from arena.league.fitted import Fitted
 from arena.service import leagues
 from arena.service.league_settings import is_sample
 from arena.service.play.availability import casual_terms, is_paused, may_share_owner, overspent
+from arena.service.play.capacity import Capacity, online
 from arena.service.play.challenges import Challenges
-from arena.service.play.floor import Floor, online
 from arena.service.play.placement import ask_for_way, keep_for_seasons
 from arena.service.rating import ratings
 from arena.store import Bot, Fixture, League, Store, party_of
-from arena.store.casual import Accounts, Form, LadderMatch, Pending, terms_id
+from arena.store.casual import LadderAccounts, LadderMatch, PairingHistory, PendingMatch, terms_id
 
 _PASSES = 8
 """A sample bot is in one party of each, and so may take this many opponents in a round."""
@@ -29,28 +29,28 @@ async def make_matches(store: Store, *, ladder: bool = True) -> bool:
     bots = await _present(store) if ladder else {}
     if not waiting and all(map(is_sample, bots.values())):
         return False
-    count, now, floor = await store.casual.count(), await store.now(), await Floor.read(store)
-    await ask_for_way(store, floor)
-    await keep_for_seasons(store, floor)
-    await _resume(store, floor, [match for match in waiting if match.begun])
-    challenges = await Challenges.read(store, floor, now)
+    count, now, capacity = await store.casual.count(), await store.now(), await Capacity.read(store)
+    await ask_for_way(store, capacity)
+    await keep_for_seasons(store, capacity)
+    await _resume(store, capacity, [match for match in waiting if match.begun])
+    challenges = await Challenges.read(store, capacity, now)
     placements = challenges.seat(before_the_ladder=True)
-    matches = await _ladder_matches(store, floor, bots, count, now) if bots else []
+    matches = await _ladder_matches(store, capacity, bots, count, now) if bots else []
     await store.queue.place(placements + challenges.seat(before_the_ladder=False))
     if matches:
         await store.casual.start(matches, count, now)
     return False
 
 
-async def _resume(store: Store, floor: Floor, interrupted: Sequence[Pending]) -> None:
+async def _resume(store: Store, capacity: Capacity, interrupted: Sequence[PendingMatch]) -> None:
     """Those that gave way go on in the room that is left. All the rest have room kept for them."""
     placements = []
     for match in interrupted:
         party = party_of(match.fixture.bots)
-        if match.gave_way and (placement := floor.seat(match.fixture.match, party)):
+        if match.gave_way and (placement := capacity.seat(match.fixture.match, party)):
             placements.append(placement)
         else:
-            floor.keep_for(party, most=1)
+            capacity.keep_for(party, most=1)
     await store.queue.place(placements)
 
 
@@ -60,17 +60,17 @@ async def _present(store: Store) -> dict[str, Bot]:
 
 
 async def _ladder_matches(
-    store: Store, floor: Floor, bots: Mapping[str, Bot], count: int, now: float
+    store: Store, capacity: Capacity, bots: Mapping[str, Bot], count: int, now: float
 ) -> list[LadderMatch]:
     wanted = [league for league in await store.leagues.all() if league.matchmaking]
     # In no fixed order, or a bot with one table would play only in its first league.
     (rng := Random(secrets.randbits(64))).shuffle(wanted)
     # An uploaded bot has no tables of its own, and would take every slot.
-    taken = await store.queue.tables_taken(sorted(floor.uploaded))
+    taken = await store.queue.tables_taken(sorted(capacity.uploaded))
     busy = {bot for bot, tables in taken.items() if tables}
     matches: list[LadderMatch] = []
     for league in wanted:
-        if pool := await _Pool.gather(store, league, floor, bots, busy, now):
+        if pool := await _Pool.gather(store, league, capacity, bots, busy, now):
             matches += pool.matches(count + len(matches), rng)
     return matches
 
@@ -81,13 +81,13 @@ class _Pool:
     def __init__(
         self,
         league: League,
-        floor: Floor,
+        capacity: Capacity,
         bots: Sequence[Bot],
         busy: set[str],
-        accounts: Accounts,
+        accounts: LadderAccounts,
         rated: Mapping[str, Fitted],
     ) -> None:
-        self._league, self._floor, self._busy, self._rated = league, floor, busy, rated
+        self._league, self._capacity, self._busy, self._rated = league, capacity, busy, rated
         self._bots = {bot.id: bot for bot in bots}
         self._forms = accounts.forms
         self._pairings = max(form.pairing for form in accounts.forms.values())
@@ -97,13 +97,13 @@ class _Pool:
         cls,
         store: Store,
         league: League,
-        floor: Floor,
+        capacity: Capacity,
         present: Mapping[str, Bot],
         busy: set[str],
         now: float,
     ) -> Self | None:
         """None if the league's round is not due."""
-        free = set(floor.free()) - busy
+        free = set(capacity.free()) - busy
         ids = await store.leagues.entrants(league)
         bots = [present[id] for id in ids if id in present and id != league.house]
         if not any(bot.id in free and not is_sample(bot) for bot in bots):
@@ -113,7 +113,7 @@ class _Pool:
         bots = [
             bot
             for bot in await leagues.those_who_can_play(store, league, bots)
-            if not (overspent(bot, accounts, league, games) or is_paused(bot, accounts, floor))
+            if not (overspent(bot, accounts, league, games) or is_paused(bot, accounts, capacity))
         ]
         entrants = [bot.id for bot in bots if not is_sample(bot)]
         ready = free.intersection(entrants)
@@ -122,7 +122,7 @@ class _Pool:
             return None
         bots = [bot for bot in bots if bot.id in free]
         rated = await ratings.current_ratings(store, league.id, bots)
-        return cls(league, floor, bots, busy, accounts, rated)
+        return cls(league, capacity, bots, busy, accounts, rated)
 
     def matches(self, count: int, rng: Random) -> list[LadderMatch]:
         """At most one for each entrant, numbered from after `count`."""
@@ -133,7 +133,7 @@ class _Pool:
             for party in self._parties(rng):
                 bots = (*party, house) if house else party
                 fixture = Fixture("", count + len(matches) + 1, 0, bots, terms=id)
-                if placement := self._floor.seat(fixture.match, party_of(bots)):
+                if placement := self._capacity.seat(fixture.match, party_of(bots)):
                     entrants = [self._bots[bot] for bot in party]
                     forms = self._paired(party)
                     matches.append(LadderMatch(fixture, terms, placement, forms, entrants))
@@ -145,7 +145,7 @@ class _Pool:
     def _parties(self, rng: Random) -> Iterator[tuple[str, ...]]:
         from arena.league.pairing import Candidate, pair  # A referee never needs numpy.
 
-        league, floor, free = self._league, self._floor, set(self._floor.free())
+        league, capacity, free = self._league, self._capacity, set(self._capacity.free())
         bots = [bot for id, bot in self._bots.items() if id in free]
         if league.house and league.house not in free:
             return
@@ -165,15 +165,17 @@ class _Pool:
                 )
             )
         size = league.entrants_in_a_match
-        most = floor.slots + sum(bot.id not in floor.uploaded for bot in bots)
+        most = capacity.slots + sum(bot.id not in capacity.uploaded for bot in bots)
         yield from pair(candidates, size, rng, most=most, same_owner=may_share_owner(league))
 
-    def _paired(self, party: tuple[str, ...]) -> dict[str, Form]:
+    def _paired(self, party: tuple[str, ...]) -> dict[str, PairingHistory]:
         self._pairings += 1
         for bot in party:
             others = tuple(other for other in party if other != bot)
-            self._forms[bot] = Form(self._pairings, (others, *self._forms[bot].recent)[:_RECENT])
-            if bot in self._floor.uploaded:
+            self._forms[bot] = PairingHistory(
+                self._pairings, (others, *self._forms[bot].recent)[:_RECENT]
+            )
+            if bot in self._capacity.uploaded:
                 self._busy.add(bot)
             if bot in self._busy or not is_sample(self._bots[bot]):
                 del self._bots[bot]

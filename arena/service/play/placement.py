@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator, Collection, Iterable
 from itertools import chain
 
-from arena.service.play.floor import Floor
+from arena.service.play.capacity import Capacity
 from arena.store import Party, Season, Store, party_of
-from arena.store.queue import Shape
+from arena.store.queue import PartyShape
 
 _PER_TASK = 2_000
 _LOOKED_AT = 10_000
@@ -18,67 +18,67 @@ async def place_fixtures(store: Store) -> bool:
     interrupted = [each.fixture for each in casual if each.begun and not each.gave_way]
     if not (depth or casual):
         return False
-    floor = await Floor.read(store)
-    placements = floor.seat_suspects()
+    capacity = await Capacity.read(store)
+    placements = capacity.seat_suspects()
     # These had their tables before, and may be half lost by a bot that would like to leave.
-    resumed = (floor.seat(each.match, party_of(each.bots)) for each in interrupted)
+    resumed = (capacity.seat(each.match, party_of(each.bots)) for each in interrupted)
     placed = await store.queue.place([*placements, *filter(None, resumed)])
     if not depth:
         return False
     shapes = _shapes(await store.seasons.due())
     # When the last slot goes, so do all uploaded bots, and the search starts again among the rest.
-    for with_slots in (True, False) if floor.slots else (False,):
-        async for page in store.queue.pages_among(floor.free(), shapes):
-            room = {party: each for party in page.parties if (each := floor.room(party))}
+    for with_slots in (True, False) if capacity.slots else (False,):
+        async for page in store.queue.pages_among(capacity.free(), shapes):
+            room = {party: each for party in page.parties if (each := capacity.room(party))}
             heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
             placed += await store.queue.place(
-                [placement for match, party in heads if (placement := floor.seat(match, party))]
+                [placement for match, party in heads if (placement := capacity.seat(match, party))]
             )
             if len(heads) == _PER_TASK or placed >= _PER_TASK:
                 return placed > 0
-            if len(floor.free()) < 2:
+            if len(capacity.free()) < 2:
                 return False
-            if with_slots and not floor.slots:
+            if with_slots and not capacity.slots:
                 break
         else:
             break
     return False
 
 
-async def keep_for_seasons(store: Store, floor: Floor) -> None:
-    """Take from the floor every table and slot that a playable fixture waits for.
+async def keep_for_seasons(store: Store, capacity: Capacity) -> None:
+    """Take from the capacity every table and slot that a playable fixture waits for.
 
     Bots seldom come free at the same moment, so the first must be kept idle until the last does.
     """
-    owing, shapes = await _owing(store, floor)
-    if owing.isdisjoint(floor.free()):
+    owing, shapes = await _owing(store, capacity)
+    if owing.isdisjoint(capacity.free()):
         return
     async for parties, too_many in _waiting_parties(store, owing, shapes):
         for party in parties:
-            floor.keep_for(party)
+            capacity.keep_for(party)
         if too_many:
-            floor.keep_all(owing)
-        if owing.isdisjoint(floor.free()):
+            capacity.keep_all(owing)
+        if owing.isdisjoint(capacity.free()):
             return
 
 
-async def ask_for_way(store: Store, floor: Floor) -> None:
+async def ask_for_way(store: Store, capacity: Capacity) -> None:
     """Say which tables and how many slots the ladder's matches must give up, as their deals end.
 
     A bot is asked for one table at a time, and only while it has none free.
     """
-    tables, slots = set[str](), floor.trials_without_slots
+    tables, slots = set[str](), capacity.trials_without_slots
     wanted_by_fixtures = await store.queue.depth() > 0
     if playing := await store.casual.ladder_parties() if slots or wanted_by_fixtures else []:
-        owing, shapes = await _owing(store, floor)
-        in_the_way = (owing - floor.uploaded - {*floor.free()}).intersection(chain(*playing))
-        short_of_slots = not floor.slots and floor.needs_slot(tuple(owing))
-        most_slots = sum(map(floor.needs_slot, playing)) if short_of_slots else 0
+        owing, shapes = await _owing(store, capacity)
+        in_the_way = (owing - capacity.uploaded - {*capacity.free()}).intersection(chain(*playing))
+        short_of_slots = not capacity.slots and capacity.needs_slot(tuple(owing))
+        most_slots = sum(map(capacity.needs_slot, playing)) if short_of_slots else 0
         if in_the_way or most_slots:
             async for parties, too_many in _waiting_parties(store, owing, shapes):
-                for party in filter(floor.could_play, parties):
+                for party in filter(capacity.could_play, parties):
                     tables.update(in_the_way.intersection(party))
-                    slots += short_of_slots and floor.needs_slot(party)
+                    slots += short_of_slots and capacity.needs_slot(party)
                 if too_many:
                     tables, slots = in_the_way, slots + most_slots
                 if tables == in_the_way and slots >= most_slots:
@@ -86,18 +86,18 @@ async def ask_for_way(store: Store, floor: Floor) -> None:
     await store.casual.ask_for_way(tables, slots)
 
 
-async def _owing(store: Store, floor: Floor) -> tuple[set[str], set[Shape]]:
+async def _owing(store: Store, capacity: Capacity) -> tuple[set[str], set[PartyShape]]:
     """The bots that are here and have fixtures to settle, and the shapes of their parties."""
     if not await store.queue.depth():
         return set(), set()
     seasons = [season for season in await store.seasons.due() if not season.halted]
-    return floor.present.intersection(chain(*await store.seasons.owing_each(seasons))), _shapes(
+    return capacity.present.intersection(chain(*await store.seasons.owing_each(seasons))), _shapes(
         seasons
     )
 
 
 async def _waiting_parties(
-    store: Store, bots: Collection[str], shapes: Collection[Shape]
+    store: Store, bots: Collection[str], shapes: Collection[PartyShape]
 ) -> AsyncIterator[tuple[list[Party], bool]]:
     """Pages of parties, those of these bots among them; and whether too many have been seen."""
     few, seen = sum(shape.count_among(bots) for shape in shapes) <= _LOOKED_AT, set[Party]()
@@ -107,5 +107,5 @@ async def _waiting_parties(
         yield new, len(seen) > _LOOKED_AT
 
 
-def _shapes(seasons: Iterable[Season]) -> set[Shape]:
-    return {Shape(each.field.per_match, each.house) for each in seasons if not each.halted}
+def _shapes(seasons: Iterable[Season]) -> set[PartyShape]:
+    return {PartyShape(each.field.per_match, each.house) for each in seasons if not each.halted}

@@ -9,7 +9,7 @@ from math import comb
 import structlog
 
 from arena.errors import Unavailable
-from arena.service.play.floor import MOST_FAILURES, online
+from arena.service.play.capacity import MOST_FAILURES, online
 from arena.service.play.open_match import LeaseLost, OpenMatch
 from arena.store import Bot, Fixture, Lease, Party, Season, Store, party_of
 

@@ -4,57 +4,66 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from arena.league import Luck, Result, Void
+from arena.league import Luck, Result, Void, head_to_head, tally
 from arena.league.career import Career, meetings, rate_shifts, unrate
 from arena.league.evidence import Evidence
-from arena.service.rating import standings
-from arena.store import Changes, Checkpoint, Store, Tables
-from arena.store.fits import Scope
-from arena.store.log_entries import LogEntry
+from arena.store import Checkpoint, ProjectionChanges, Projections, Store
+from arena.store.fits import FitScope
+from arena.store.results import LogEntry
 
 ENDINGS = ("played", "walkover", "set_aside")
 """The ways in which a league's matches are counted."""
+
+SETTLED = ("season", "settled")
+SET_ASIDE = ("season", "set-aside")
+VOID = ("season", "void")
+"""A season's own counts stand among its totals, so that they always agree with the standings."""
+
+LUCK_UNITS = 1_000
+"""Luck is totalled in thousandths of a game."""
 
 _PER_TASK = 250
 
 
 async def fold_results(store: Store) -> bool:
-    """Bring the tables some way up to date. Returns whether more remains."""
-    if not await store.rebuilt_tables.wanted():
-        return await _fold(store, store.tables) is None
-    # The published tables stand still meanwhile: they may be too damaged to fold into.
-    if checkpoint := await _fold(store, store.rebuilt_tables):
-        await store.rebuilt_tables.replace(store.tables, checkpoint)
+    """Bring the projections some way up to date. Returns whether more remains."""
+    if not await store.rebuilt_projections.wanted():
+        return await _fold(store, store.projections) is None
+    # The published projections stand still meanwhile: they may be too damaged to fold into.
+    if checkpoint := await _fold(store, store.rebuilt_projections):
+        await store.rebuilt_projections.replace(store.projections, checkpoint)
     return True
 
 
 async def rebuild(store: Store) -> int:
     """Have a worker fold the whole log afresh, and wait for that. Returns how many results."""
-    await store.rebuilt_tables.ask_for()
-    while await store.rebuilt_tables.wanted():  # noqa: ASYNC110  Another process does the work.
+    await store.rebuilt_projections.ask_for()
+    while await store.rebuilt_projections.wanted():  # noqa: ASYNC110  A worker does the work.
         await asyncio.sleep(0.1)
-    return (await store.tables.matches()).total()
+    return (await store.projections.matches()).total()
 
 
-async def _fold(store: Store, tables: Tables) -> Checkpoint | None:
+async def _fold(store: Store, projections: Projections) -> Checkpoint | None:
     """Fold the next entries. Returns the checkpoint reached, if that is the end of the log."""
-    start = await tables.checkpoint()
+    start = await projections.checkpoint()
     page = await store.results.after(start.position, _PER_TASK)
     if not page:
         return start
-    end, changes = page[-1][0], await _changes(store, tables, [entry for _, entry in page])
-    at_the_end = await tables.advance(start, end, changes) and len(page) < _PER_TASK
+    end, changes = page[-1][0], await _changes(store, projections, [entry for _, entry in page])
+    at_the_end = await projections.advance(start, end, changes) and len(page) < _PER_TASK
     return start._replace(position=end) if at_the_end else None
 
 
-async def _changes(store: Store, tables: Tables, entries: Sequence[LogEntry]) -> Changes:
+async def _changes(
+    store: Store, projections: Projections, entries: Sequence[LogEntry]
+) -> ProjectionChanges:
     results = {entry.match: entry for entry in entries if isinstance(entry, Result)}
     results |= await store.results.find({entry.match for entry in entries} - results.keys())
     voided = [entry.match for entry in entries if isinstance(entry, Void)]
     # No luck is logged after a void, so any that a voided match has is counted by then.
     luck = await store.amendments.of(Luck, voided)
-    changes = await _before(tables, results.values())
-    changes.shifts = await tables.shifts(voided)
+    changes = await _before(projections, results.values())
+    changes.shifts = await projections.shifts(voided)
     for entry in entries:
         result = results[entry.match]
         match entry:
@@ -67,19 +76,21 @@ async def _changes(store: Store, tables: Tables, entries: Sequence[LogEntry]) ->
     return changes
 
 
-async def _before(tables: Tables, results: Iterable[Result]) -> Changes:
+async def _before(projections: Projections, results: Iterable[Result]) -> ProjectionChanges:
     bots: defaultdict[str, set[str]] = defaultdict(set)
     for result in results:
         bots[result.league].update(entrant.bot for entrant in result.entrants)
-    changes = Changes()
+    changes = ProjectionChanges()
     for league, theirs in bots.items():
         ids = sorted(theirs)
-        changes.ladders[league] = await tables.ladder(league, ids)
-        changes.careers[league] = {id: Career() for id in ids} | await tables.careers(league, ids)
+        changes.ladders[league] = await projections.ladder(league, ids)
+        changes.careers[league] = {id: Career() for id in ids} | await projections.careers(
+            league, ids
+        )
     return changes
 
 
-def _count(result: Result, changes: Changes) -> None:
+def _count(result: Result, changes: ProjectionChanges) -> None:
     ending = "set_aside" if result.set_aside else "played" if result.dealt else "walkover"
     changes.matches[result.league, ending] += 1
     for entrant in result.entrants:
@@ -89,33 +100,33 @@ def _count(result: Result, changes: Changes) -> None:
         _note_ratings(result, result.ended, changes)
     _weigh(result, None, 1, changes)
     if result.season:
-        standings.count(result, changes)
+        _count_in_season(result, changes)
 
 
-def _count_luck(result: Result, luck: Luck, changes: Changes) -> None:
+def _count_luck(result: Result, luck: Luck, changes: ProjectionChanges) -> None:
     for evidence in _evidence(result, changes):
         evidence.add_luck(result, luck)
     if result.season:
-        standings.count_luck(result, luck, changes)
+        changes.totals[result.season].update(_luck_totals(result, luck))
 
 
-def _take_back(result: Result, void: Void, luck: Luck | None, changes: Changes) -> None:
+def _take_back(result: Result, void: Void, luck: Luck | None, changes: ProjectionChanges) -> None:
     if shifts := changes.shifts.get(result.match):
         unrate(changes.ladders[result.league], result, shifts)
         _note_ratings(result, void.at, changes)
     _weigh(result, luck, -1, changes)
     if result.season:
-        standings.take_back(result, luck, changes)
+        _take_back_in_season(result, luck, changes)
 
 
-def _note_ratings(result: Result, at: float, changes: Changes) -> None:
+def _note_ratings(result: Result, at: float, changes: ProjectionChanges) -> None:
     for shift in changes.shifts[result.match]:
         bot = result.entrants[shift.entrant].bot
         ratings = changes.ladders[result.league][bot]
         changes.careers[result.league][bot].moved(at, ratings.versions[ratings.current].elo)
 
 
-def _weigh(result: Result, luck: Luck | None, times: int, changes: Changes) -> None:
+def _weigh(result: Result, luck: Luck | None, times: int, changes: ProjectionChanges) -> None:
     for evidence in _evidence(result, changes):
         evidence.add(result, luck, times)
     for (bot, opponent, outcome), games in meetings(result).items():
@@ -124,6 +135,29 @@ def _weigh(result: Result, luck: Luck | None, times: int, changes: Changes) -> N
         changes.careers[result.league][entrant.bot].count(result, place, times)
 
 
-def _evidence(result: Result, changes: Changes) -> list[Evidence]:
-    scopes = Scope("league", result.league), Scope("season", result.season)
+def _evidence(result: Result, changes: ProjectionChanges) -> list[Evidence]:
+    scopes = FitScope("league", result.league), FitScope("season", result.season)
     return [changes.evidence[scope] for scope in scopes if scope.id]
+
+
+def _count_in_season(result: Result, changes: ProjectionChanges) -> None:
+    totals = changes.totals[result.season]
+    totals.update(tally(result))
+    totals.update({SETTLED: 1, SET_ASIDE: int(bool(result.set_aside))})
+    changes.versus[result.season].update(head_to_head(result))
+
+
+def _take_back_in_season(result: Result, luck: Luck | None, changes: ProjectionChanges) -> None:
+    """Undo a result that has been voided. Its fixture stays settled."""
+    totals = changes.totals[result.season]
+    totals.subtract(tally(result))
+    totals.subtract(_luck_totals(result, luck) if luck else {})
+    totals.update({VOID: 1, SET_ASIDE: -int(bool(result.set_aside))})
+    changes.versus[result.season].subtract(head_to_head(result))
+
+
+def _luck_totals(result: Result, luck: Luck) -> dict[tuple[str, str], int]:
+    return {
+        (entrant.bot, "luck"): round(LUCK_UNITS * sum(game[place] for game in luck.games))
+        for place, entrant in enumerate(result.entrants)
+    }

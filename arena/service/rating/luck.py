@@ -14,7 +14,7 @@ from arena.league import Luck, Result, Void
 from arena.match import unseal
 from arena.rules import Game
 from arena.store import Store
-from arena.store.luck import Weighed
+from arena.store.results import LuckPosition
 
 log = structlog.get_logger()
 
@@ -42,7 +42,7 @@ async def weigh_luck(store: Store) -> bool:
     return True
 
 
-async def _behind(store: Store) -> dict[str, Weighed]:
+async def _behind(store: Store) -> dict[str, LuckPosition]:
     leagues = [league.id for league in await store.leagues.all() if league.luck]
     progress = {league: await store.luck.of(league) for league in leagues}
     return {
@@ -50,7 +50,7 @@ async def _behind(store: Store) -> dict[str, Weighed]:
     }
 
 
-async def _slice(store: Store, league: str, at: Weighed) -> Weighed:
+async def _slice(store: Store, league: str, at: LuckPosition) -> LuckPosition:
     play_out, deals = quick_play(), 0
     for position, entry in await store.results.after(at.position, _ENTRIES_PER_TASK):
         if deals >= _DEALS_PER_TASK:
@@ -63,9 +63,9 @@ async def _slice(store: Store, league: str, at: Weighed) -> Weighed:
             record = await store.matches.record(entry.match)
             if more := record and _weigh(entry.match, record, range(first, last), play_out):
                 if last < len(entry.games):
-                    return Weighed(at.position, at.games + more)
+                    return LuckPosition(at.position, at.games + more)
                 await store.amendments.add(Luck(entry.match, at.games + more))
-        at = Weighed(position)
+        at = LuckPosition(position)
     return at
 
 

@@ -10,7 +10,7 @@ from arena.league.fitted import Fitted, anchored, ranked
 from arena.league.results import Conduct
 from arena.service import leagues
 from arena.store import Bot, League, Season, Store
-from arena.store.fits import Scope
+from arena.store.fits import FitScope
 from arena.v1 import ladders_pb2
 
 _FEW_VERSIONS, _FEW_SUMS = 200, 2_000
@@ -25,7 +25,7 @@ class Opponent(NamedTuple):
     lost: int
 
 
-class History(NamedTuple):
+class BotHistory(NamedTuple):
     """A bot's past in a league, over all its versions."""
 
     points: list[Point]
@@ -49,7 +49,7 @@ async def publish_due_fit(store: Store) -> bool:
     return await fit_due(store)
 
 
-async def publish(store: Store, scope: Scope) -> None:
+async def publish(store: Store, scope: FitScope) -> None:
     stamp, evidence = await store.fits.evidence(scope)
     await store.fits.publish(scope, stamp, _fit(evidence, await _labels(store, scope, evidence)))
 
@@ -58,7 +58,7 @@ async def ladder(
     store: Store, league_name: str, most: int | None = None
 ) -> ladders_pb2.GetLadderResponse:
     league = await leagues.find(store, league_name)
-    ratings = await _ratings(store, Scope("league", league.id))
+    ratings = await _ratings(store, FitScope("league", league.id))
     return await _report(store, league, ratings, most)
 
 
@@ -71,7 +71,7 @@ async def season_ladder(
     store: Store, season: Season, *, exact: bool = False
 ) -> ladders_pb2.GetLadderResponse:
     """From the season's own games. A large one's is some seconds old, unless it must be `exact`."""
-    ratings = await _ratings(store, Scope("season", season.id), exact=exact)
+    ratings = await _ratings(store, FitScope("season", season.id), exact=exact)
     return await _report(store, await store.leagues.get(season.league), ratings)
 
 
@@ -80,7 +80,7 @@ async def current_ratings(store: Store, league: str, bots: Iterable[Bot]) -> dic
 
     They are as last published, so this never fits.
     """
-    published = await store.fits.published(Scope("league", league))
+    published = await store.fits.published(FitScope("league", league))
     known = {rating.bot: rating for rating in published.ratings}
     return {
         bot.id: known[bot.id].as_version(bot.version or known[bot.id].version)
@@ -90,20 +90,20 @@ async def current_ratings(store: Store, league: str, bots: Iterable[Bot]) -> dic
     }
 
 
-async def history(store: Store, league: str, bot: str) -> History:
+async def history(store: Store, league: str, bot: str) -> BotHistory:
     """Both are ids."""
-    career = (await store.tables.careers(league, [bot])).get(bot, Career())
-    games = +await store.tables.opponents(league, bot)
+    career = (await store.projections.careers(league, [bot])).get(bot, Career())
+    games = +await store.projections.opponents(league, bot)
     names = await store.bots.names(sorted({opponent for opponent, _ in games}, key=int))
     opponents = [
         Opponent(name, games[id, "won"], games[id, "drawn"], games[id, "lost"])
         for id, name in names.items()
     ]
     opponents.sort(key=lambda each: -(each.won + each.drawn + each.lost))
-    return History(career.points, opponents, career.matches, career.conduct, career.faults)
+    return BotHistory(career.points, opponents, career.matches, career.conduct, career.faults)
 
 
-async def _ratings(store: Store, scope: Scope, *, exact: bool = False) -> list[Fitted]:
+async def _ratings(store: Store, scope: FitScope, *, exact: bool = False) -> list[Fitted]:
     published = await store.fits.published(scope)
     small = published.versions <= _FEW_VERSIONS and published.sums <= _FEW_SUMS
     if not published.behind or not (small or exact):
@@ -112,7 +112,7 @@ async def _ratings(store: Store, scope: Scope, *, exact: bool = False) -> list[F
     return await asyncio.to_thread(_fit, evidence, await _labels(store, scope, evidence))
 
 
-async def _labels(store: Store, scope: Scope, evidence: Evidence) -> dict[str, str]:
+async def _labels(store: Store, scope: FitScope, evidence: Evidence) -> dict[str, str]:
     """A ladder shows a bot's present version, though a season may still be playing an older one."""
     if scope.kind == "season":
         return {}

@@ -14,8 +14,8 @@ async def read_history(store: Store, season: Season) -> History:
     if season.format.follows_results:
         items = [item async for item in ledger(store, season)]
         return history._replace(meetings=_meetings(season, items))
-    totals = await store.tables.totals(season.id)
-    versus = await store.tables.versus(season.id, tied(season.bots, totals))
+    totals = await store.projections.totals(season.id)
+    versus = await store.projections.versus(season.id, tied(season.bots, totals))
     return history._replace(standings=standings(season.bots, totals, versus))
 
 
@@ -24,7 +24,7 @@ async def read_for_report(store: Store, season: Season) -> History:
     if not (season.format.follows_results and season.format.reports_from_totals):
         return await read_history(store, season)
     items = [Item(each, None, None) async for page in fixtures_of(store, season) for each in page]
-    totals = await store.tables.totals(season.id)
+    totals = await store.projections.totals(season.id)
     table = standings(season.bots, totals, {})
     return History(
         meetings=_meetings(season, items),

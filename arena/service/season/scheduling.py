@@ -13,7 +13,7 @@ from arena.league.formats import Pairing
 from arena.service.season.entrants import begun
 from arena.service.season.history import read_history
 from arena.store import Fixture, Season, Store
-from arena.store.seasons import Counts
+from arena.store.seasons import FixtureCounts
 
 _PER_WRITE = 1_000
 _WRITES_PER_TASK = 20
@@ -27,7 +27,7 @@ async def write_fixtures(store: Store) -> bool:
     return any([await _move_on(store, *each) for each in zip(seasons, counts, strict=True)])
 
 
-async def _move_on(store: Store, season: Season, counts: Counts) -> bool:
+async def _move_on(store: Store, season: Season, counts: FixtureCounts) -> bool:
     if (season.halted or counts.parked) and await store.seasons.park(season):
         return True
     if season.halted == "cancelled":
@@ -71,7 +71,7 @@ async def _write_opening(store: Store, season: Season, written: int) -> None:
             return
 
 
-async def _draw(store: Store, season: Season, counts: Counts) -> bool:
+async def _draw(store: Store, season: Season, counts: FixtureCounts) -> bool:
     """Each write names what it follows, so of two workers that draw at once only one is heard."""
     # A round has fewer matches than bots, so with more than that the groups are far from over.
     if counts.written - counts.settled > len(season.bots):

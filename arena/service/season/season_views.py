@@ -24,7 +24,7 @@ async def cross_table(
     ours, theirs = [
         [bot.id for bot in await store.bots.named_many(each)] for each in (rows, columns)
     ]
-    points = await store.tables.between(season.id, ours, theirs)
+    points = await store.projections.between(season.id, ours, theirs)
     scores = [[(points[a, b] / WIN, points[b, a] / WIN) for b in theirs] for a in ours]
     return [[score if any(score) else None for score in row] for row in scores]
 

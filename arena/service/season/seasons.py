@@ -6,8 +6,8 @@ from msgspec.structs import asdict, replace
 
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, Unauthenticated
 from arena.service.access import require_manager
-from arena.service.play.floor import online
-from arena.service.rating.standings import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
+from arena.service.play.capacity import online
+from arena.service.rating.folding import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
 from arena.service.season import entrants
 from arena.service.season.deadlines import freeze
 from arena.service.season.history import read_for_report
@@ -75,7 +75,7 @@ async def summary(store: Store, season: Season) -> seasons_pb2.Season:
     """Its settings, state and counts, without standings, stages and entries."""
     report, state = await _settings(store, season), str(season.halted or "scheduled")
     if season.bots:
-        totals = await store.tables.totals(season.id, [SETTLED, SET_ASIDE, VOID])
+        totals = await store.projections.totals(season.id, [SETTLED, SET_ASIDE, VOID])
         counts = await store.seasons.counts(season)
         meetings, owed = counts.written - counts.replays, season.format.owed(season.field)
         all_written = not counts.open if season.format.follows_results else meetings == owed
@@ -95,7 +95,7 @@ async def _add_standings(store: Store, season: Season, report: seasons_pb2.Seaso
     names, tables = await store.bots.names(season.bots), season.format.report(season.field, history)
     luck = None
     if (await store.leagues.get(season.league)).luck:
-        luck = await store.tables.totals(season.id, [(bot, "luck") for bot in season.bots])
+        luck = await store.projections.totals(season.id, [(bot, "luck") for bot in season.bots])
     for line in tables.standings:
         report.standings.add(
             **asdict(line) | {"bot": names[line.bot]},

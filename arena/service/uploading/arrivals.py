@@ -1,10 +1,11 @@
-"""Making versions of uploads whose last byte has come.
+"""Admitting uploads, and making versions of those whose last byte has come.
 
 The referee that took one in finishes it. If that fails, its lease runs out, and any referee does.
 Every step can be repeated, and by two referees at once.
 """
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, suppress
 from functools import partial
@@ -12,14 +13,25 @@ from typing import IO, NamedTuple
 
 import structlog
 
-from arena.errors import AlreadyExists, ArenaError, Refused, Unavailable, quoted
+from arena.errors import (
+    AlreadyExists,
+    ArenaError,
+    NotFound,
+    OverLimit,
+    Refused,
+    Unavailable,
+    quoted,
+)
 from arena.files.uploads import Packed
+from arena.limits import MIB, limits
+from arena.names import check_name
 from arena.service import bots
-from arena.service.uploading.admission import admit, check_room, check_trials
+from arena.service.access import require_in_play
 from arena.service.uploading.unpacking import Crashed, scratch, unpack
-from arena.store import Bot, Store, Upload
+from arena.service.uploading.uploads import managed
+from arena.store import Bot, Caller, Store, Upload
 from arena.store.arrivals import LEASE_SECONDS, Arrival
-from arena.store.upload_folder import Lost, UploadFolder
+from arena.store.upload_folder import FileLost, UploadFolder
 
 log = structlog.get_logger()
 
@@ -129,7 +141,7 @@ async def _resume(store: Store, folder: UploadFolder, arrival: Arrival) -> None:
     with scratch() as sent:
         try:
             await asyncio.to_thread(folder.copy_arrival, arrival.id, arrival.digest, sent)
-        except Lost as error:
+        except FileLost as error:
             await discard(store, folder, arrival, keep_receipt=True)
             raise Refused(str(error)) from None
         await finish(store, folder, arrival, sent)
@@ -155,3 +167,37 @@ async def _keep(
     if not (upload := await store.uploads.add(bot.id, packed, arrival.received)):
         raise Refused(f"{quoted(bot.name)} has just been retired")
     return Finished(bot, upload, token)
+
+
+async def admit(store: Store, caller: Caller, name: str) -> Bot:
+    """The bot; or, with no id, the one that would be registered."""
+    try:
+        bot = await managed(store, caller, name)
+    except NotFound:
+        owner = await bots.check_may_register(store, caller)
+        return Bot("", check_name(name), owner=owner)
+    require_in_play(bot)
+    return bot
+
+
+async def check_trials(store: Store, bot: Bot) -> None:
+    if bot.id and await store.uploads.trials_of(bot.id) >= (most := limits().trials):
+        raise OverLimit(
+            f"{quoted(bot.name)} has {most:,} uploads whose trials have not ended, which is "
+            "the limit (ARENA_MAX_TRIALS): wait for one of them"
+        )
+
+
+async def check_room(store: Store, bot: Bot, size: int) -> None:
+    """Each upload counts in whole MiB, so that the quota bounds their number too."""
+    if bot.owner:
+        sharers = [each.id for each in await store.bots.of_owner(bot.owner)]
+    else:
+        sharers = [bot.id] if bot.id else []
+    used = sum(math.ceil(each / MIB) for each in await store.uploads.sizes(sharers))
+    if used * MIB + size > (most := limits().stored_bytes):
+        raise OverLimit(
+            f"there is no room for this: the {'owner' if bot.owner else 'bot'}'s uploads take "
+            f"{used:,} MiB of {most / MIB:,g}. Ask the organiser to raise "
+            "ARENA_MAX_STORED_BYTES"
+        )

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.limits import limits
 from arena.store import Store
-from arena.store.runners import Runner
+from arena.store.runners import LiveRunner
 from arena.v1 import uploads_pb2
 
 _NO_RUNNER = (
@@ -38,7 +38,7 @@ async def show(store: Store, patience: float = 10) -> uploads_pb2.GetRuntimeResp
     return answer
 
 
-def _only_starting(runners: Sequence[Runner]) -> bool:
+def _only_starting(runners: Sequence[LiveRunner]) -> bool:
     """A runner tells its runtime once it has tried its sandbox, whatever came of that."""
     return not any(each.slots for each in runners) and not all(each.runtime for each in runners)
 

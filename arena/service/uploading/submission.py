@@ -20,11 +20,11 @@ from arena.limits import limits
 from arena.names import fold
 from arena.service.access import ORGANISER, new_token, require_manager
 from arena.service.uploading import arrivals, runtime
-from arena.service.uploading.admission import admit, check_room, check_trials
+from arena.service.uploading.arrivals import admit, check_room, check_trials
 from arena.service.uploading.unpacking import scratch
 from arena.service.uploading.uploads import in_full
 from arena.store import Bot, Caller, Store
-from arena.store.arrivals import Arrival, Receipt
+from arena.store.arrivals import Arrival, ArrivalReceipt
 from arena.store.tokens import holder_of
 from arena.store.upload_folder import UploadFolder
 from arena.v1.uploads_pb2 import Submission, UploadHeader
@@ -73,7 +73,7 @@ class Intake:
             own_token = await self._another_token(bot, token)
         return Submission(version=await in_full(store, bot, upload), token=own_token)
 
-    async def _outcome(self, id: str) -> Receipt | None:
+    async def _outcome(self, id: str) -> ArrivalReceipt | None:
         """Of an earlier attempt at the same submission."""
         deadline = time.monotonic() + _ANSWER_SECONDS
         while (receipt := await self._store.uploads.arrivals.receipt(id)) and receipt.pending:
@@ -82,7 +82,9 @@ class Intake:
             await asyncio.sleep(2 * _POLL_SECONDS)
         return receipt
 
-    async def _answer_again(self, caller: Caller, token: str, receipt: Receipt) -> Submission:
+    async def _answer_again(
+        self, caller: Caller, token: str, receipt: ArrivalReceipt
+    ) -> Submission:
         require_manager(caller, bot := await self._store.bots.get(receipt.bot))
         if not (upload := await self._store.uploads.get(bot.id, receipt.hash)):
             raise NotFound("that upload has been erased")

@@ -1,10 +1,11 @@
 """A bot's versions and logs, and choosing which version plays."""
 
+from statistics import fmean
+
 from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.league.forecast import USUAL_DEALS, moves_in_a_deal
 from arena.service.access import require_in_play, require_manager
-from arena.service.uploading import pace
-from arena.store import Bot, Caller, Store
-from arena.store.uploads import Upload
+from arena.store import Bot, Caller, League, Store, Upload
 from arena.v1 import uploads_pb2
 from arena.wire.choices import choice_to_wire
 
@@ -31,7 +32,7 @@ async def in_full(store: Store, bot: Bot, upload: Upload) -> uploads_pb2.Version
     if upload.on_trial:
         version.waiting_for = await _waiting_for(store, upload)
     elif upload.state == "passed":
-        version.warnings.extend([*await pace.warnings(store, upload), *upload.warnings])
+        version.warnings.extend([*await _pace_warnings(store, upload), *upload.warnings])
     return version
 
 
@@ -114,3 +115,27 @@ async def _previous(store: Store, bot: Bot) -> Upload:
         if upload.state == "passed":
             previous = upload
     raise Refused(f"{quoted(bot.name)} has no earlier version that passed its trial")
+
+
+async def _pace_warnings(store: Store, upload: Upload) -> list[str]:
+    if not upload.pace:
+        return []
+    leagues = await store.leagues.entered_by(upload.bot)
+    return [warning for league in leagues if (warning := _too_slow(upload, league))]
+
+
+def _too_slow(upload: Upload, league: League) -> str:
+    rules, clock = league.rules, league.conditions
+    if not (pace := upload.pace.get(rules.base)):
+        return ""
+    *steps, slowest = pace
+    move, bank = clock.move_ms / 1000, clock.bank_ms / 1000
+    moves = min(USUAL_DEALS, rules.max_deals) * moves_in_a_deal(rules) / rules.seats
+    overdraft = moves * fmean(max(seconds - move, 0) for seconds in steps)
+    if max(overdraft, slowest - move) <= bank:
+        return ""
+    return (
+        f"it is too slow for the league {quoted(league.name)}, which allows {move:g} s a move and "
+        f"a bank of {bank:g} s a game: it took {fmean(steps):.2g} s a move and up to "
+        f"{slowest:.2g} s, so it would run out of time"
+    )

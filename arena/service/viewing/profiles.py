@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from arena.league import Result, Void, tally
-from arena.service.play.floor import online
+from arena.service.play.capacity import online
 from arena.store import Bot, League, Store
 
 Presence = Literal["retired", "uploaded", "online", "offline"]
@@ -38,7 +38,7 @@ class Outing(Struct, frozen=True):
 
 async def leagues_of(store: Store, bot: Bot, leagues: Sequence[League]) -> list[League]:
     """Those of these in which it has played, and then those that it has only entered."""
-    played = [each for each in leagues if await store.tables.careers(each.id, [bot.id])]
+    played = [each for each in leagues if await store.projections.careers(each.id, [bot.id])]
     others = (each for each in leagues if each not in played)
     return played + [each for each in others if bot.id in await store.leagues.entrants(each)]
 
@@ -53,7 +53,7 @@ async def presence(store: Store, bot: Bot) -> Presence:
 
 async def versions(store: Store, league: League, bot: Bot) -> list[Version]:
     """Those that have played a rated game in the league, the newest first."""
-    entry = (await store.tables.ladder(league.id, [bot.id])).get(bot.id)
+    entry = (await store.projections.ladder(league.id, [bot.id])).get(bot.id)
     ratings = reversed(entry.versions.items()) if entry else ()
     return [Version(label, round(each.elo, 1), each.games) for label, each in ratings if each.games]
 

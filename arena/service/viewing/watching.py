@@ -13,8 +13,8 @@ from arena.service.play.open_match import OpenMatch
 from arena.service.viewing.matches import cancelled
 from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
+from arena.store.matches import SavedMatch
 from arena.store.values import season_of
-from arena.store.watching import Saved
 
 State = Literal["waiting", "playing", "finished", "void", "set_aside", "cancelled"]
 
@@ -63,7 +63,7 @@ class Watched:
 
     There is none if no card was dealt, if the match was set aside or cancelled, or if it expired.
     """
-    saved: Saved | None = field(default=None, repr=False)
+    saved: SavedMatch | None = field(default=None, repr=False)
 
     @property
     def over(self) -> bool:
@@ -157,7 +157,7 @@ async def _as_now(store: Store, fixture: Fixture, record: Record | None) -> Reco
 
 
 async def _so_far(
-    store: Store, fixture: Fixture, saved: Saved, before: Watched | None
+    store: Store, fixture: Fixture, saved: SavedMatch, before: Watched | None
 ) -> Record | None:
     """This leaves out a set of mirrored games until it is whole, as a resumed match does.
 

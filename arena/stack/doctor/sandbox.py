@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from arena.errors import ArenaError
 from arena.sandbox import Runtime, SandboxLimits, probe
 from arena.stack.doctor.findings import Check, Finding
-from arena.store.runners import Runner
+from arena.store.runners import LiveRunner
 
 SANDBOX = Check("sandbox")
 _SEE = "see docs/uploads.md#where-there-is-no-sandbox"
 
 
-def check_runners(runners: Sequence[Runner]) -> Iterator[Finding]:
+def check_runners(runners: Sequence[LiveRunner]) -> Iterator[Finding]:
     for runner in runners:
         who = f"the runner {runner.name}"
         if runner.problem:

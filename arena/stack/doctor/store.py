@@ -16,9 +16,8 @@ from arena.stack.folder import is_claimed
 from arena.stack.redis_server import find_server, own_redis
 from arena.store import Store
 from arena.store.database import TIMEOUT_SECONDS, Database, connect
-from arena.store.health import Health
-from arena.store.runners import Runner
-from arena.store.write_probe import write_refusal
+from arena.store.health import Health, write_refusal
+from arena.store.runners import LiveRunner
 from arena.wire.certificate import is_local
 
 REDIS, WORKERS = Check("redis"), Check("workers")
@@ -30,7 +29,7 @@ class Survey(NamedTuple):
     workers: list[str]
     referees: list[str]
     """The addresses that they advertise."""
-    runners: list[Runner]
+    runners: list[LiveRunner]
     refusal: str = ""
     """Why Redis takes no writes, if it takes none. No part can then report that it is alive."""
 
@@ -97,5 +96,5 @@ async def _read(url: str) -> Survey:
         await store.check_format(mark=False)
         referees = sorted(referee.address for referee in await store.referees.live())
         runners = sorted(await store.runners.live(), key=lambda runner: runner.name)
-        workers = await store.nudges.workers()
+        workers = await store.workers.live()
         return Survey(url, health, workers, referees, runners, await write_refusal(database))

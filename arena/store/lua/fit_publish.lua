@@ -1,13 +1,13 @@
 #!lua
 -- Publishes a fit. If its evidence has changed since it was read, another falls due.
-local tables, scope, stamp, fit, seconds = unpack(ARGV)
+local projections, scope, stamp, fit, seconds = unpack(ARGV)
 
 local rebuilds, position = string.match(stamp, '(%S*) (%S*)')
 redis.call('HSET', key('fits'), scope, fit)
 if (redis.call('GET', key('rebuilds')) or '0') == rebuilds
-  and redis.call('HGET', key(tables, 'stamps'), scope) == position
+  and redis.call('HGET', key(projections, 'stamps'), scope) == position
 then
-  redis.call('ZREM', key(tables, 'due'), scope)
+  redis.call('ZREM', key(projections, 'due'), scope)
 else
-  redis.call('ZADD', key(tables, 'due'), exact(now() + seconds), scope)
+  redis.call('ZADD', key(projections, 'due'), exact(now() + seconds), scope)
 end

@@ -297,8 +297,8 @@ local function uptime()
   if last and math.abs(now() - last) <= OUTAGE_SECONDS then return now() - since end
 end
 
--- Whether some tables are still as they were read.
-local function at_checkpoint(tables, position, rebuilds)
-  return (redis.call('GET', key(tables, 'position')) or '0-0') == position
+-- Whether some projections are still as they were read.
+local function at_checkpoint(projections, position, rebuilds)
+  return (redis.call('GET', key(projections, 'position')) or '0-0') == position
     and (redis.call('GET', key('rebuilds')) or '0') == rebuilds
 end

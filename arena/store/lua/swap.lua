@@ -1,8 +1,8 @@
 #!lua
--- Puts the tables `new` in the place of `old`, if they are wanted and are as they were read.
+-- Puts the projections `new` in the place of `old`, if they are wanted and are as they were read.
 local new, old, position, rebuilds = unpack(ARGV)
 
--- Published tables never go back. But their position may be damaged, and then says nothing.
+-- Published projections never go back. But their position may be damaged, and then says nothing.
 local function old_are_ahead()
   local theirs = redis.call('GET', key(old, 'position')) or '0-0'
   local entry = redis.pcall('XRANGE', key('log'), theirs, theirs)[1]

@@ -1,4 +1,4 @@
-"""The tables that are derived from the results log."""
+"""Projections: the ladders, standings and counts that are derived from the results log."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from arena.league import BotRatings
 from arena.league.career import Career, Shift
 from arena.league.evidence import Evidence
 from arena.store.database import Command, Database, key
-from arena.store.fits import FIT_SECONDS, Scope, read_sums, read_version
+from arena.store.fits import FIT_SECONDS, FitScope, read_sums, read_version
 from arena.store.results import START
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ _read_shifts = msgspec.json.Decoder(list[Shift]).decode
 
 
 @dataclass
-class Changes:
+class ProjectionChanges:
     """What some entries of the log change. Counters and evidence are added; the rest is set."""
 
     ladders: dict[str, dict[str, BotRatings]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Changes:
     """Both by league, then by bot."""
     shifts: dict[str, list[Shift]] = field(default_factory=dict)
     """By match, in case it is voided."""
-    evidence: defaultdict[Scope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
+    evidence: defaultdict[FitScope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
     opponents: defaultdict[Pair, Counter[Pair]] = field(
         default_factory=lambda: defaultdict(Counter)
     )
@@ -45,7 +45,7 @@ class Changes:
 
 
 class Checkpoint(NamedTuple):
-    """A state of some tables, which never comes back once it has passed."""
+    """A state of some projections, which never comes back once it has passed."""
 
     position: str
     """Of the last entry in them."""
@@ -53,7 +53,7 @@ class Checkpoint(NamedTuple):
     """How many there have been. A rebuild passes the same positions again."""
 
 
-class Tables:
+class Projections:
     """Ladders, standings and counts, as they are at one position of the log."""
 
     def __init__(self, database: Database, name: str) -> None:
@@ -65,8 +65,8 @@ class Tables:
         position, rebuilds = await self._database.call("MGET", *keys)
         return Checkpoint(position or START, int(rebuilds or 0))
 
-    async def advance(self, start: Checkpoint, end: str, changes: Changes) -> bool:
-        """Apply the entries after `start`, up to `end`. False if the tables are not at `start`."""
+    async def advance(self, start: Checkpoint, end: str, changes: ProjectionChanges) -> bool:
+        """Apply the entries after `start`, up to `end`. False if these are not at `start`."""
         values: dict[str, Mapping[str, object]] = {
             self._key("shifts"): changes.shifts,
             **{self._key("ladder", league): each for league, each in changes.ladders.items()},
@@ -134,20 +134,22 @@ class Tables:
         return await self._counter(self._key("matches"))
 
     async def ask_for(self) -> None:
-        """Ask that these tables be built."""
+        """Ask that these projections be built."""
         await self._database.call("SET", self._key("wanted"), 1)
 
     async def wanted(self) -> bool:
         return bool(await self._database.call("EXISTS", self._key("wanted")))
 
-    async def replace(self, other: "Tables", checkpoint: Checkpoint) -> None:
+    async def replace(self, other: "Projections", checkpoint: Checkpoint) -> None:
         """Take the others' place, if still wanted, at the checkpoint, and not behind them."""
         await self._database.run("swap", self._name, other._name, *checkpoint)
 
     def _key(self, *parts: str) -> str:
         return key(self._name, *parts)
 
-    async def _evidence_with(self, scope: Scope, more: Evidence) -> dict[str, Mapping[str, object]]:
+    async def _evidence_with(
+        self, scope: FitScope, more: Evidence
+    ) -> dict[str, Mapping[str, object]]:
         """The fields that this evidence changes, as they will be."""
         versions, sums = self._key("versions", scope.name), self._key("sums", scope.name)
         evidence = Evidence(

@@ -1,8 +1,11 @@
-"""The flags by which nudges coalesce, the lengths of their queues, and the workers' heartbeats."""
+"""The workers: their heartbeats, their queues of tasks, and the absences that they time."""
+
+from collections.abc import Collection
 
 from arena.store.database import Database, key
 
 QUEUE = "nudges"
+"""The name is public, as a label of `arena_tasks_queued`."""
 SLOW_QUEUE = "slow"
 SLOW_PREFIX = "arena.slow."
 """The names of the tasks that go to the slow queue begin with this."""
@@ -11,20 +14,20 @@ _LONGEST_QUEUE = 32
 _WORKER_SECONDS = 5
 
 
-class Nudges:
+class Workers:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def claim(self, task: str, seconds: float) -> bool:
+    async def claim_task(self, task: str, seconds: float) -> bool:
         """Whether to send this task: not if one was claimed so lately, and has not been cleared."""
         queue = BROKER_PREFIX + (SLOW_QUEUE if task.startswith(SLOW_PREFIX) else QUEUE)
-        return bool(await self._database.run("nudge", task, seconds, queue, _LONGEST_QUEUE))
+        return bool(await self._database.run("claim_task", task, seconds, queue, _LONGEST_QUEUE))
 
     async def take_turn(self, task: str, seconds: float) -> bool:
-        """Like `claim`, for a worker that will do the task itself, whatever is queued."""
-        return bool(await self._database.run("nudge", task, seconds))
+        """Like `claim_task`, for a worker that will do the task itself, whatever is queued."""
+        return bool(await self._database.run("claim_task", task, seconds))
 
-    async def clear(self, task: str) -> None:
+    async def clear_task(self, task: str) -> None:
         await self._database.call("DEL", key("nudge", task))
 
     async def queued(self, queue: str = QUEUE) -> int:
@@ -35,9 +38,27 @@ class Nudges:
 
     async def longest_pass(self) -> float:
         """The seconds that the slowest live worker has taken over its last `reconcile`, or this."""
-        live = await self.workers()
+        live = await self.live()
         passes = await self._database.call("HMGET", key("workers", "passes"), *live) if live else []
         return max((float(each or 0) for each in passes), default=0.0)
 
-    async def workers(self) -> list[str]:
+    async def live(self) -> list[str]:
         return sorted(await self._database.run("workers"))
+
+
+class Absences:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def awake(self) -> None:
+        """Note that the service is up. A gap of some seconds between two calls is an outage."""
+        await self._database.run("awake")
+
+    async def note(self, absent: Collection[str]) -> dict[str, float]:
+        """Note that these bots, and no others, are away. Returns for how long each has been.
+
+        After an outage, every absence starts again.
+        """
+        bots = list(absent)
+        seconds = await self._database.run("absent", *bots)
+        return dict(zip(bots, map(float, seconds), strict=True))

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from arena.errors import Forbidden, quoted
 from arena.service.access import require_in_play
-from arena.store import Bot, Party, Placement, Referee, Store, Suspect
-from arena.store.runners import Runner
+from arena.store import Bot, LiveReferee, Party, Placement, Store, Suspect
+from arena.store.runners import LiveRunner
 
 MOST_FAILURES = 5
 """A match is set aside at this many failures running. The last two are when it is played alone."""
@@ -15,7 +15,7 @@ _ITS_RUNNER = ""
 """In place of a referee."""
 
 
-def online(referees: Iterable[Referee]) -> set[str]:
+def online(referees: Iterable[LiveReferee]) -> set[str]:
     return {bot for referee in referees for bot in referee.presence.bots}
 
 
@@ -29,7 +29,7 @@ def require_remote(bot: Bot, uploaded: bool) -> None:
 
 
 def _played_by_runners(
-    referees: Iterable[Referee], runtimes: Sequence[Mapping[str, Any]], uploaded: frozenset[str]
+    referees: Iterable[LiveReferee], runtimes: Sequence[Mapping[str, Any]], uploaded: frozenset[str]
 ) -> frozenset[str]:
     """The uploads, and each sample that is connected in just the version that all runners have."""
     if not runtimes or not all("samples" in each for each in runtimes):  # Release 0.1.0 tells none.
@@ -42,7 +42,7 @@ def _played_by_runners(
     )
 
 
-class Floor:
+class Capacity:
     """A picture of the store at one moment, which `seat` keeps up to date.
 
     An uploaded bot is at every referee and has no tables of its own: its matches each take a slot.
@@ -51,11 +51,11 @@ class Floor:
 
     def __init__(
         self,
-        referees: Sequence[Referee],
+        referees: Sequence[LiveReferee],
         taken: Mapping[str, int],
         suspects: Sequence[Suspect],
         uploaded: Collection[str] = (),
-        runners: Sequence[Runner] = (),
+        runners: Sequence[LiveRunner] = (),
         trials: int = 0,
         languages: Mapping[str, str] | None = None,
     ) -> None:
