@@ -3,7 +3,7 @@
 from arena.local.checking import Checked, check
 from arena.local.comparing import Comparison, compare
 from arena.local.playing import Played, play
-from arena.local.post_mortem import BotStopped
-from arena.local.tables.chairs import Question
+from arena.local.seats.drivers import Question
+from arena.local.watchdog import BotStopped
 
 __all__ = ["BotStopped", "Checked", "Comparison", "Played", "Question", "check", "compare", "play"]

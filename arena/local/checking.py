@@ -14,17 +14,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.local.entries import BotSpec, entries_for
-from arena.local.post_mortem import BotStopped
-from arena.local.processes.crew import Crew, gather
+from arena.local.named_bots import BotSpec, name_bots
+from arena.local.processes.pool import ProcessPool, open_pool
+from arena.local.seats.drivers import LoadedBot
+from arena.local.seats.game import LocalGame
+from arena.local.seats.loading import LoadedBots
 from arena.local.setting import DEFAULT_CONDITIONS, rules_of, terms_for
-from arena.local.tables.chairs import Contestant
-from arena.local.tables.room import Room
-from arena.local.tables.table import Table
+from arena.local.watchdog import BotStopped
 from arena.match import Conditions, Dealing
+from arena.programs.commands import PREFIXES
 from arena.rules import GAMES, Game, Move, Ruleset, View
 from arena.sdk import Failure
-from arena.sdk.program import PREFIXES
 
 OPPONENTS = ("random", "counter", "greedy")
 
@@ -61,7 +61,7 @@ class Problem:
 
 
 @dataclass
-class Trial:
+class GameCheck:
     """How a bot did in one game."""
 
     game: str
@@ -79,7 +79,7 @@ class Checked:
     conditions: Conditions
     games: int
     """How many were to be tried."""
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[GameCheck] = field(default_factory=list)
     stopped: str = ""
     """Why the check could not go on, if the bot hung or its process ended."""
     output: str = ""
@@ -96,7 +96,7 @@ class Checked:
         return next(filter(None, verdicts), self.stopped)
 
 
-class Plan(NamedTuple):
+class CheckPlan(NamedTuple):
     conditions: Conditions
     seed: int
     upload: str = ""
@@ -126,18 +126,18 @@ def check(
         if not isinstance(bot, str) or bot.startswith(PREFIXES):
             raise InvalidInput("a sandbox takes what can be uploaded: name a file or a folder")
         return check_in_sandbox(bot, rules, seed, conditions, progress)
-    with gather(entries_for([bot, *OPPONENTS]), conditions, jobs) as crew:
-        return examine(crew, Plan(conditions, seed), rules, progress)
+    with open_pool(name_bots([bot, *OPPONENTS]), conditions, jobs) as pool:
+        return examine(pool, CheckPlan(conditions, seed), rules, progress)
 
 
 def examine(
-    bots: Crew | Room,
-    plan: Plan,
+    bots: ProcessPool | LoadedBots,
+    plan: CheckPlan,
     rules: Ruleset | None,
     progress: Callable[[Checked], object] | None,
 ) -> Checked:
     """The first of the bots is tried, and the others are the `OPPONENTS`."""
-    own = bots.introductions[0]
+    own = bots.infos[0]
     played = [each for name, each in GAMES.items() if not own.games or name in own.games]
     games = [rules] if rules else played
     checked = Checked(own.name, plan.conditions, len(games))
@@ -180,27 +180,27 @@ def _decision(game: Game, seat: int) -> str:
     return View(game.rules, seat, (), game.legal, ()).phase.value
 
 
-def _try_game(plan: Plan, bots: Sequence[Contestant], rules: Ruleset) -> Trial:
+def _try_game(plan: CheckPlan, bots: Sequence[LoadedBot], rules: Ruleset) -> GameCheck:
     return _Examiner(rules, plan, bots).examine()
 
 
 class _Examiner:
-    def __init__(self, rules: Ruleset, plan: Plan, bots: Sequence[Contestant]) -> None:
+    def __init__(self, rules: Ruleset, plan: CheckPlan, bots: Sequence[LoadedBot]) -> None:
         self._bot, self._random, self._counter, self._greedy = bots
         self._plan = plan
-        seated = [bot.introduction for bot in bots[: rules.sides]]
+        seated = [bot.info for bot in bots[: rules.sides]]
         games = _WHOLE_GAMES + _SEARCHED_GAMES * len(decisions_in(rules))
         self._terms = terms_for(seated, rules, games, plan.conditions)
         if plan.upload:
             self._terms = replace(self._terms, match="trial")
         self._dealing = Dealing.from_seed(plan.seed, rules.sides)
         self._numbers = count(1)
-        self._trial = Trial(rules.name, {kind: Decisions() for kind in decisions_in(rules)})
+        self._trial = GameCheck(rules.name, {kind: Decisions() for kind in decisions_in(rules)})
         self._thought = 0.0
         self._deadline = inf
         self._in_opening = False
 
-    def examine(self) -> Trial:
+    def examine(self) -> GameCheck:
         opening, further = self._plan.seconds
         self._deadline = monotonic() + opening
         self._play_opening()
@@ -217,11 +217,11 @@ class _Examiner:
         """Against `greedy`, which bids in the first deal, and then leaves the bot to win."""
         rules, trump = self._terms.rules, self._trial.decisions.get("trump")
         players = [self._bot, *[self._greedy] * (rules.sides - 1)]
-        seated = terms_for((each.introduction for each in players), rules, 1, self._plan.conditions)
+        seated = terms_for((each.info for each in players), rules, 1, self._plan.conditions)
         secret = self._plan.upload or f"opening {self._plan.seed}"
         dealing = Dealing(secret, ("",) * rules.sides)
-        table = Table(replace(seated, match=self._terms.match), dealing, 1, players)
-        timed, game, self._in_opening = table.timed, table.timed.game, True
+        local = LocalGame(replace(seated, match=self._terms.match), dealing, 1, players)
+        timed, game, self._in_opening = local.timed, local.timed.game, True
         while not (game.over or self._trial.problems or (self._trial.times and self._tired())):
             # Naming trump, and all that follows from it, is asked only of the highest bidder.
             must_win = trump is not None and not trump.asked
@@ -229,25 +229,25 @@ class _Examiner:
                 break
             yielding = must_win and game.deals > 1 and timed.lineup[timed.seat] != 0
             if yielding and Move.PASS in game.legal:
-                table.turn(Move.PASS)
+                local.turn(Move.PASS)
             else:
-                self._turn(table)
+                self._turn(local)
         self._in_opening = False
-        self._finish(table)
+        self._finish(local)
 
     def _play_whole_games(self) -> None:
         for opponent in [self._random, self._counter] * (_WHOLE_GAMES // 2):
             if not self._tired():
                 self._play_whole_game(opponent)
 
-    def _play_whole_game(self, opponent: Contestant) -> None:
-        table = self._table([self._bot, opponent, opponent])
+    def _play_whole_game(self, opponent: LoadedBot) -> None:
+        local = self._new_game([self._bot, opponent, opponent])
         # A bot that draws on its bank plays on, since it may yet run out.
-        while not table.timed.game.over and not self._out_of_time():
+        while not local.timed.game.over and not self._out_of_time():
             if self._tired() and not self._trial.bank_used:
                 break
-            self._turn(table)
-        self._finish(table)
+            self._turn(local)
+        self._finish(local)
 
     def _set_up_each_decision(self) -> None:
         for kind, tried in list(self._trial.decisions.items()):
@@ -261,40 +261,40 @@ class _Examiner:
 
         It then plays to the end of the deal, as a bot would that had come back after a restart.
         """
-        table = self._table([self._random] * 3)
-        timed, game = table.timed, table.timed.game
+        local = self._new_game([self._random] * 3)
+        timed, game = local.timed, local.timed.game
         while not game.over:
             ours = timed.lineup[timed.seat] == 0
             if ours and len(game.legal) > 1 and _decision(game, timed.seat) == kind:
                 break
-            table.turn()
+            local.turn()
         else:
             return
         for seat, player in enumerate(timed.lineup):
             if player == 0:
-                table.hand_over(seat, self._bot)
+                local.hand_over(seat, self._bot)
         deal = game.deals
-        self._turn(table)
+        self._turn(local)
         while not game.over and game.deals == deal and not self._tired():
-            self._turn(table)
-        self._finish(table)
+            self._turn(local)
+        self._finish(local)
 
-    def _table(self, players: Sequence[Contestant]) -> Table:
-        return Table(self._terms, self._dealing, next(self._numbers), players)
+    def _new_game(self, players: Sequence[LoadedBot]) -> LocalGame:
+        return LocalGame(self._terms, self._dealing, next(self._numbers), players)
 
-    def _turn(self, table: Table) -> None:
-        timed, seat, trial = table.timed, table.timed.seat, self._trial
+    def _turn(self, local: LocalGame) -> None:
+        timed, seat, trial = local.timed, local.timed.seat, self._trial
         if timed.lineup[seat] != 0:
-            table.turn()
+            local.turn()
             return
         kind, view, deal = _decision(timed.game, seat), timed.game.view(seat), timed.game.deals
-        table.mishaps.clear()
-        table.turn()
+        local.failures.clear()
+        local.turn()
         took, clock = timed.charged[seat], self._terms.conditions
         tried = trial.decisions.setdefault(kind, Decisions())
         tried.asked += 1
         tried.choices += len(view.legal) > 1
-        tried.faults += len(table.mishaps)
+        tried.faults += len(local.failures)
         tried.seconds += took
         tried.slowest = max(tried.slowest, took)
         trial.times.append(took)
@@ -302,18 +302,18 @@ class _Examiner:
         if took > clock.move_ms / 1000:
             used = (clock.move_ms + clock.bank_ms) / 1000 - timed.time_left(seat)
             trial.bank_used = max(trial.bank_used, used)
-        for mishap in table.mishaps:
+        for failed in local.failures:
             verdict = ""
-            if self._in_opening and (fault := mishap.fault):
+            if self._in_opening and (fault := failed.fault):
                 verdict = f"a fault ({fault.kind}) in {trial.game}, deal {deal}: {fault.reason}"
-            trial.problems.append(Problem(kind, mishap.failure, _position(view), verdict))
+            trial.problems.append(Problem(kind, failed.failure, _position(view), verdict))
 
-    def _finish(self, table: Table) -> None:
-        if not table.timed.game.over:
-            table.timed.award([], "the check has seen enough of this game")
-        table.mishaps.clear()
-        table.finish()
-        self._trial.problems += (Problem("finish", mishap.failure) for mishap in table.mishaps)
+    def _finish(self, local: LocalGame) -> None:
+        if not local.timed.game.over:
+            local.timed.award([], "the check has seen enough of this game")
+        local.failures.clear()
+        local.finish()
+        self._trial.problems += (Problem("finish", failed.failure) for failed in local.failures)
 
     def _tired(self) -> bool:
         """An upload's opening is bounded by its time alone."""

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput
 from arena.league import Z_95, Estimate, Sprt, Verdict, estimate
-from arena.local.entries import BotSpec, entries_for
-from arena.local.processes.crew import gather
+from arena.local.named_bots import BotSpec, name_bots
+from arena.local.processes.pool import open_pool
+from arena.local.seats.drivers import LoadedBot
+from arena.local.seats.game import BotFailure, FailurePrinter, LocalGame
 from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
-from arena.local.tables.chairs import Contestant
-from arena.local.tables.mishaps import Complaints, Mishap
-from arena.local.tables.table import Table
 from arena.match import Conditions, Dealing, Terms
 from arena.rules import Ruleset
 
@@ -98,12 +97,12 @@ def compare(
     if max_games < 2:
         raise InvalidInput(f"a comparison takes at least 2 games, not {max_games}")
     rules, pairs = rules_of(game), max_games // 2
-    entries = entries_for([new, old, old][: rules.sides])
+    named = name_bots([new, old, old][: rules.sides])
     seed = new_seed() if seed is None else seed
-    comparison = Comparison(entries[0].name, entries[1].name, rules, seed, test)
-    complaints = Complaints()
-    with gather(entries, conditions, jobs) as crew:
-        first, second, *third = crew.introductions
+    comparison = Comparison(named[0].name, named[1].name, rules, seed, test)
+    printer = FailurePrinter()
+    with open_pool(named, conditions, jobs) as pool:
+        first, second, *third = pool.infos
         task = partial(
             _play_pair,
             terms_for([first, second, *third], rules, max_games, conditions),
@@ -111,9 +110,9 @@ def compare(
             Dealing.from_seed(seed, rules.sides),
         )
         # In the order of their numbers: short games finish first, and are no fair sample.
-        for halves, mishaps in crew.map(task, range(1, pairs + 1)):
-            complaints.tell(mishaps)
-            comparison.faults.update(mishap.bot for mishap in mishaps if mishap.fault)
+        for halves, failures in pool.map(task, range(1, pairs + 1)):
+            printer.tell(failures)
+            comparison.faults.update(failed.bot for failed in failures if failed.fault)
             comparison.add(*halves)
             if progress:
                 progress(comparison)
@@ -123,14 +122,14 @@ def compare(
 
 
 def _play_pair(
-    terms: Terms, swapped: Terms, dealing: Dealing, bots: Sequence[Contestant], number: int
-) -> tuple[list[Half], list[Mishap]]:
+    terms: Terms, swapped: Terms, dealing: Dealing, bots: Sequence[LoadedBot], number: int
+) -> tuple[list[Half], list[BotFailure]]:
     """The game of that number in two matches that differ only in who sits where."""
-    halves, mishaps = [], []
+    halves, failures = [], []
     for match, new, old in ((terms, 0, 1), (swapped, 1, 0)):
-        played = Table(match, dealing, number, [bots[new], bots[old], *bots[2:]]).play()
+        played = LocalGame(match, dealing, number, [bots[new], bots[old], *bots[2:]]).play()
         places, scores = played.record.places, played.record.scores
         outcome = (places[new] <= places[old]) + (places[new] < places[old])
         halves.append(Half(outcome, scores[new] - scores[old], len(played.record.deals)))
-        mishaps += played.mishaps
-    return halves, mishaps
+        failures += played.failures
+    return halves, failures

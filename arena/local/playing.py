@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput, Refused
 from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
-from arena.local.entries import YOU, BotSpec, Entry, Introduction, entries_for
-from arena.local.processes.crew import gather
+from arena.local.named_bots import YOU, BotInfo, BotSpec, NamedBot, name_bots
+from arena.local.processes.pool import open_pool
+from arena.local.seats.drivers import Ask, LoadedBot
+from arena.local.seats.game import FailurePrinter, LocalGame, PlayedGame
 from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
-from arena.local.tables.chairs import Ask, Contestant
-from arena.local.tables.mishaps import Complaints
-from arena.local.tables.table import PlayedGame, Table
 from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
 from arena.rules import Ruleset
 
@@ -79,8 +78,8 @@ def check_match(
     partner: str,
 ) -> None:
     """Refuse wrong numbers before any bot is loaded."""
-    named = (Introduction(entry.name) for entry in entries_for(bots))
-    terms_for(named, rules, games, conditions, mirrored)
+    infos = (BotInfo(each.name) for each in name_bots(bots))
+    terms_for(infos, rules, games, conditions, mirrored)
     if [*bots, partner].count(YOU) > 1:
         raise InvalidInput("a person can hold only one seat")
 
@@ -103,20 +102,20 @@ def play(
     `progress` is called after each game. `person` answers for the bot called "you", whose pair
     `partner` completes.
     """
-    rules, entries = rules_of(game), entries_for(bots)
+    rules, named = rules_of(game), name_bots(bots)
     check_match(bots, rules, games, conditions, mirrored, partner)
     if YOU not in bots:
         person = None
     elif rules.seats > rules.sides:
-        entries += (Entry("partner", partner),)
-    with gather(entries, conditions, jobs, person) as crew:
-        for partners in crew.introductions[len(bots) :]:
+        named += (NamedBot("partner", partner),)
+    with open_pool(named, conditions, jobs, person) as pool:
+        for partners in pool.infos[len(bots) :]:
             partners.check_plays(rules)
-        terms = terms_for(crew.introductions[: len(bots)], rules, games, conditions, mirrored)
+        terms = terms_for(pool.infos[: len(bots)], rules, games, conditions, mirrored)
         played = Played(terms, new_seed() if seed is None else seed, keep_record)
-        complaints = Complaints()
-        for each in crew.map(partial(_play_game, terms, played.dealing), range(1, games + 1)):
-            complaints.tell(each.mishaps)
+        printer = FailurePrinter()
+        for each in pool.map(partial(_play_game, terms, played.dealing), range(1, games + 1)):
+            printer.tell(each.failures)
             played.add(each.record)
             if progress:
                 progress(played)
@@ -124,6 +123,6 @@ def play(
 
 
 def _play_game(
-    terms: Terms, dealing: Dealing, bots: Sequence[Contestant], number: int
+    terms: Terms, dealing: Dealing, bots: Sequence[LoadedBot], number: int
 ) -> PlayedGame:
-    return Table(terms, dealing, number, bots).play()
+    return LocalGame(terms, dealing, number, bots).play()

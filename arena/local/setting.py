@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 
 from arena.files import load_rules
-from arena.local.entries import Introduction
+from arena.local.named_bots import BotInfo
 from arena.match import LOCAL_MATCH, Conditions, Player, Terms
 from arena.rules import Ruleset
 from arena.sdk import Sitting
@@ -23,7 +23,7 @@ def new_seed() -> int:
 
 
 def terms_for(
-    bots: Iterable[Introduction],
+    bots: Iterable[BotInfo],
     rules: Ruleset,
     games: int,
     conditions: Conditions,

@@ -13,17 +13,25 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput, NotFound, Unavailable
 from arena.files.uploads import pack, unpack
-from arena.local.checking import OPPONENTS, Checked, Plan, examine
-from arena.local.entries import entries_for
+from arena.local.checking import OPPONENTS, Checked, CheckPlan, examine
+from arena.local.named_bots import name_bots
+from arena.local.seats.loading import LoadedBots, load_bots
+from arena.local.seats.pipe_bot import PipeBot
 from arena.local.setting import DEFAULT_CONDITIONS
-from arena.local.stopwatch import Pulse
-from arena.local.tables.piped import PipedBot
-from arena.local.tables.room import Room, open_room
+from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
 from arena.programs.pipe import FailedToStart, LoopThread
 from arena.programs.toolchains import BuildFailed
 from arena.rules import GAMES, Ruleset, game_named
-from arena.sandbox import Prepared, Runtime, SandboxLauncher, SandboxLimits, Slot, prepare, probe
+from arena.sandbox import (
+    RunnableBot,
+    Runtime,
+    SandboxLauncher,
+    SandboxLimits,
+    Slot,
+    prepare_upload,
+    probe,
+)
 
 OPENING_SECONDS = 60.0
 """Shared among the games. A bot that has used a game's share without a fault has passed it."""
@@ -33,7 +41,7 @@ _MOST_WARNINGS = 10
 _PACE_STEPS = 20
 
 
-class Verdict(NamedTuple):
+class TrialResult(NamedTuple):
     failure: str
     """Empty if it passed."""
     output: str
@@ -47,22 +55,22 @@ class Verdict(NamedTuple):
 
 def hold_trial(
     slot: Slot,
-    bot: Prepared,
+    bot: RunnableBot,
     name: str,
     hash: str,
     seconds: tuple[float, float] = (OPENING_SECONDS, FURTHER_SECONDS),
-) -> Verdict:
+) -> TrialResult:
     """Raises an `ArenaError` if the failure is ours. The slot's sandboxes end with it."""
-    plan = Plan(DEFAULT_CONDITIONS, 0, hash, seconds)
+    plan = CheckPlan(DEFAULT_CONDITIONS, 0, hash, seconds)
     with _loop_for(slot) as loop:
         try:
             checked, piped, bot = _examine(loop, slot, bot, name, plan, None, None)
         except FailedToStart as failed:
-            return Verdict(f"it{str(failed).removeprefix(name)}", failed.output)
-    return Verdict(
+            return TrialResult(f"it{str(failed).removeprefix(name)}", failed.output)
+    return TrialResult(
         checked.trial_failure,
         piped.output,
-        tuple(game for game in GAMES if game in piped.introduction.games),
+        tuple(game for game in GAMES if game in piped.info.games),
         () if checked.trial_failure else _warnings(checked),
         {trial.game: _pace(trial.times) for trial in checked.trials if trial.times},
         bot.reads_lines,
@@ -77,13 +85,13 @@ def check_in_sandbox(
     progress: Callable[[Checked], object] | None,
 ) -> Checked:
     """Pack, build and try it on this machine, as an arena would."""
-    name = entries_for([path])[0].name
+    name = name_bots([path])[0].name
     with _own_slot() as slot, _loop_for(slot) as loop:
         packed = pack(Path(path).expanduser(), slot.folder / "bot.zip")
         unpack(slot.folder / "bot.zip", files := slot.folder / "bot")
-        plan = Plan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
+        plan = CheckPlan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
         try:
-            bot = loop.call(prepare(slot, files, packed.entry, packed.language))
+            bot = loop.call(prepare_upload(slot, files, packed.entry, packed.language))
             checked, piped, _ = _examine(loop, slot, bot, name, plan, rules, progress)
         except (BuildFailed, FailedToStart) as failed:
             return Checked(name, conditions, 0, stopped=str(failed), output=failed.output)
@@ -113,24 +121,26 @@ def _own_slot() -> Iterator[Slot]:
 def _examine(
     loop: LoopThread,
     slot: Slot,
-    bot: Prepared,
+    bot: RunnableBot,
     name: str,
-    plan: Plan,
+    plan: CheckPlan,
     rules: Ruleset | None,
     progress: Callable[[Checked], object] | None,
-) -> tuple[Checked, PipedBot, Prepared]:
+) -> tuple[Checked, PipeBot, RunnableBot]:
     piped, bot = _start(loop, slot, bot, name)
     with ExitStack() as stack:
         stack.callback(piped.close)
-        others = entries_for(OPPONENTS)
-        opponents = stack.enter_context(open_room(others, plan.conditions, Pulse(), None))
-        return examine(Room([piped, *opponents.contestants]), plan, rules, progress), piped, bot
+        others = name_bots(OPPONENTS)
+        opponents = stack.enter_context(load_bots(others, plan.conditions, CurrentCall(), None))
+        return examine(LoadedBots([piped, *opponents.bots]), plan, rules, progress), piped, bot
 
 
-def _start(loop: LoopThread, slot: Slot, bot: Prepared, name: str) -> tuple[PipedBot, Prepared]:
+def _start(
+    loop: LoopThread, slot: Slot, bot: RunnableBot, name: str
+) -> tuple[PipeBot, RunnableBot]:
     """Nothing in an executable says what it speaks. One that reads lines ends with no input."""
     try:
-        piped = PipedBot(name, lambda _: SandboxLauncher(slot, bot), loop)
+        piped = PipeBot(name, lambda _: SandboxLauncher(slot, bot), loop)
     except FailedToStart as over_grpc:
         if bot.reads_lines or bot.launch.style != "command":
             raise
@@ -141,10 +151,10 @@ def _start(loop: LoopThread, slot: Slot, bot: Prepared, name: str) -> tuple[Pipe
             message = f"{over_lines}. Started to speak gRPC, it {grpc}"
             raise FailedToStart(message, over_lines.output) from None
     try:
-        games = tuple(game_named(game).name for game in piped.introduction.games)
+        games = tuple(game_named(game).name for game in piped.info.games)
     except (InvalidInput, NotFound) as error:
         raise FailedToStart(f"{name} names a game that it cannot play: {error}") from None
-    piped.introduction = replace(piped.introduction, games=games)
+    piped.info = replace(piped.info, games=games)
     return piped, bot
 
 

@@ -7,12 +7,12 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 
 from arena.match import Conditions
+from arena.programs.commands import BotCommand
 from arena.programs.pipe import LoopThread, PipeLauncher, introduce
 from arena.programs.seat import ProgramSeat
 from arena.programs.turns import Turn
 from arena.rules import View
 from arena.sdk import Bot, Failure, Outcome
-from arena.sdk.program import Program
 from arena.v1 import play_pb2
 from arena.wire.events import events_to_wire
 from arena.wire.terms import conditions_to_wire, rules_to_wire
@@ -21,7 +21,7 @@ _SEATS_A_TABLE = 2
 _MOST_SPARES = 32
 
 
-class _Seats:
+class _SeatPool:
     """A referee's clock allows for no start-up, so some processes are always ready beforehand."""
 
     def __init__(self, loop: LoopThread, launcher: PipeLauncher, spares: int) -> None:
@@ -55,8 +55,8 @@ class _Seats:
         return self.loop.start(start())
 
 
-class _Piped(Bot):
-    seats: _Seats
+class _ProgramAsBot(Bot):
+    seats: _SeatPool
 
     def start(self) -> None:
         at = self.sitting
@@ -88,14 +88,14 @@ class _Piped(Bot):
 
 
 @contextmanager
-def as_bot(program: Program, tables: int) -> Iterator[type[Bot]]:
+def as_bot(program: BotCommand, tables: int) -> Iterator[type[Bot]]:
     """Raises an `ArenaError` if the program does not start."""
     launcher = PipeLauncher(program, Conditions().absence_ms / 1000, detached=True)
     with LoopThread() as loop:
         version, games = loop.call(introduce(launcher, "the program"))
-        seats = _Seats(loop, launcher, min(2 * _SEATS_A_TABLE * tables, _MOST_SPARES))
+        seats = _SeatPool(loop, launcher, min(2 * _SEATS_A_TABLE * tables, _MOST_SPARES))
         try:
             own = {"seats": seats, "games": games, "version": version or program.version}
-            yield type("Piped", (_Piped,), own)
+            yield type("Piped", (_ProgramAsBot,), own)
         finally:
             seats.close()

@@ -12,11 +12,11 @@ from typing import Any, Self, TypeVar
 
 from arena.errors import InvalidInput, Refused, quoted
 from arena.names import check_name
+from arena.programs.commands import BotCommand
 from arena.programs.lines import LineSession
 from arena.programs.seat import Launcher, ProgramSeat, ending_in_words
 from arena.programs.stopwatch import Usage
 from arena.sdk.failures import one_line
-from arena.sdk.program import Program
 
 _LAST_WORDS_SECONDS = 0.1
 
@@ -25,7 +25,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class PipeLauncher:
-    program: Program
+    program: BotCommand
     start_seconds: float
     seed: int | None = None
     detached: bool = False
@@ -33,14 +33,14 @@ class PipeLauncher:
 
     async def launch(
         self, name: str, changed: Callable[[], None], resources: AsyncExitStack
-    ) -> tuple[LineSession, "_Process"]:
+    ) -> tuple[LineSession, "_PipeProcess"]:
         session, arguments = LineSession(changed, seed=self.seed), self.program.arguments
         apart: dict[str, Any] = {"start_new_session": self.detached}
         if sys.platform == "win32" and self.detached:
             apart = {"creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
         try:
             _, process = await asyncio.get_running_loop().subprocess_exec(
-                lambda: _Process(session.hear),
+                lambda: _PipeProcess(session.hear),
                 *arguments,
                 stderr=None,
                 cwd=self.program.folder,
@@ -54,7 +54,7 @@ class PipeLauncher:
         return session, process
 
 
-class _Process(asyncio.SubprocessProtocol):
+class _PipeProcess(asyncio.SubprocessProtocol):
     """It is never frozen, and its log goes straight to our standard error."""
 
     output = ""

@@ -92,7 +92,7 @@ class ProgramSeat:
         """The seconds of its last turn for which we were stalled."""
         self._launcher, self._name = launcher, name
         self._resources = AsyncExitStack()
-        self._talk: Session | None = None
+        self._session: Session | None = None
         self._processes: list[Process] = []
         """The first and the latest."""
         self._events: list[str] = []
@@ -108,68 +108,72 @@ class ProgramSeat:
         """Start the bot. None if it fails to."""
         if self.failure:
             return None
-        talk = self._talk or await self._start()
-        await self._start_up(talk, talk.START, lambda: talk.hello is not None)
-        return None if self.failure else talk.hello
+        session = self._session or await self._start()
+        await self._start_up(session, session.START, lambda: session.hello is not None)
+        return None if self.failure else session.hello
 
     async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer:
         """With its `time_taken`, which is past the turn's limit if no answer came."""
         self._events.append(turn.events)
         self.given_back = 0.0
-        if not (self._talk and self._talk.ready):
+        if not (self._session and self._session.ready):
             await self._take_seat(offer)
             turn = turn._replace(events=SEPARATOR.join(filter(None, self._events)))
-        if not (talk := self._talk):
+        if not (session := self._session):
             return Answer(error=self.failure)
-        talk.ask(turn)
+        session.ask(turn)
         self._let_run()
-        if talk.answer:
+        if session.answer:
             self._process.freeze()
             took = self._took = self._stopwatch.read()
         else:
             allowed = turn.time_left + _READING_SECONDS
-            took = self._took = await self._wait(talk, lambda: talk.answer is not None, allowed)
+            took = self._took = await self._wait(
+                session, lambda: session.answer is not None, allowed
+            )
         self.given_back = self._stopwatch.stalled()
-        talk.stop_asking()
-        given = talk.answer
-        if given and talk.out_of_step:
+        session.stop_asking()
+        given = session.answer
+        if given and session.out_of_step:
             await self._run_into_any_flood()
-            given = None if talk.offence else given
-        if talk.offence or self._ended.done():
-            await self._fail(talk.offence or self._ended.result())
-        elif talk.out_of_step:
+            given = None if session.offence else given
+        if session.offence or self._ended.done():
+            await self._fail(session.offence or self._ended.result())
+        elif session.out_of_step:
             await self.close()
-        move, error, _ = given or Answer(error=self.failure or talk.advice)
+        move, error, _ = given or Answer(error=self.failure or session.advice)
         return Answer(move, error, took)
 
     def rebuke(self, fault: play_pb2.Fault) -> None:
-        if self._talk:
-            self._talk.rebuke(fault)
+        if self._session:
+            self._session.rebuke(fault)
 
     async def finish(self, end: play_pb2.GameEnd) -> None:
         """Tell the bot how the game ended, and give it a moment in which to exit."""
-        if (talk := self._talk) and talk.ready:
-            talk.end(end)
-            await self._run(talk, lambda: False, _FINISH_SECONDS)
+        if (session := self._session) and session.ready:
+            session.end(end)
+            await self._run(session, lambda: False, _FINISH_SECONDS)
 
     async def close(self) -> None:
-        self._talk = None
+        self._session = None
         await self._resources.aclose()
 
     async def _take_seat(self, offer: play_pb2.Offer) -> None:
-        if await self.hello() is not None and (talk := self._talk):
-            talk.offer(offer)
-            await self._start_up(talk, talk.TAKE_SEAT, lambda: talk.ready)
+        if await self.hello() is not None and (session := self._session):
+            session.offer(offer)
+            await self._start_up(session, session.TAKE_SEAT, lambda: session.ready)
 
     async def _start(self) -> Session:
-        self._talk, process = await self._launcher.launch(self._name, self._wake, self._resources)
+        self._session, process = await self._launcher.launch(
+            self._name, self._wake, self._resources
+        )
         self._process, self._processes = process, [*self._processes[:1], process]
         self._start_up_left = self._launcher.start_seconds
         self._stopwatch = Stopwatch(process.usage)
         self._ended = asyncio.create_task(process.ended())
         self._ended.add_done_callback(self._note_end)
         process.freeze()
-        return self._talk
+        return self._session
 
     def _note_end(self, ended: asyncio.Task[str]) -> None:
         if not ended.cancelled():
@@ -180,15 +184,15 @@ class ProgramSeat:
         if self._woken and not self._woken.done():
             self._woken.set_result(None)
 
-    async def _start_up(self, talk: Session, task: str, done: Callable[[], bool]) -> None:
+    async def _start_up(self, session: Session, task: str, done: Callable[[], bool]) -> None:
         if not done():
-            self._start_up_left -= await self._run(talk, done, self._start_up_left)
-        if talk.offence:
+            self._start_up_left -= await self._run(session, done, self._start_up_left)
+        if session.offence:
             await self._run_into_any_flood()
-        if talk.offence or self._ended.done():
-            await self._fail(talk.offence or self._ended.result())
+        if session.offence or self._ended.done():
+            await self._fail(session.offence or self._ended.result())
         elif not done():
-            advice = f": {talk.advice}" if talk.advice else ""
+            advice = f": {session.advice}" if session.advice else ""
             await self._fail(f"did not {task} within {self._launcher.start_seconds:g} s{advice}")
 
     async def _run_into_any_flood(self) -> None:
@@ -202,15 +206,15 @@ class ProgramSeat:
         self._process.thaw()
         self._process.listen(patiently=self._took < _QUICK_SECONDS)
 
-    async def _run(self, talk: Session, done: Callable[[], bool], allowed: float) -> float:
+    async def _run(self, session: Session, done: Callable[[], bool], allowed: float) -> float:
         self._let_run()
-        return await self._wait(talk, done, allowed)
+        return await self._wait(session, done, allowed)
 
-    async def _wait(self, talk: Session, done: Callable[[], bool], allowed: float) -> float:
+    async def _wait(self, session: Session, done: Callable[[], bool], allowed: float) -> float:
         """Freeze the bot once it is `done`, has ended or is late. Returns the time to charge."""
         process, stopwatch = self._process, self._stopwatch
         look_at = min(_LOOK_SECONDS, allowed)
-        while not (done() or talk.offence or self._ended.done()):
+        while not (done() or session.offence or self._ended.done()):
             if (elapsed := stopwatch.elapsed()) > look_at:
                 if (took := stopwatch.read()) > allowed:
                     process.freeze()

@@ -14,7 +14,7 @@ from typing import Self
 from arena.errors import Unavailable
 from arena.sandbox import layers
 from arena.sandbox.command import is_root
-from arena.sandbox.output import Output
+from arena.sandbox.pipes import OutputLog
 from arena.sandbox.syscalls import seccomp_filters
 from arena.sdk.failures import one_line
 
@@ -36,7 +36,7 @@ class ForkServer:
         if not (bubblewrap := shutil.which("bwrap")):
             raise Unavailable(NO_BUBBLEWRAP)
         with ExitStack() as resources:
-            output = Output(_OUTPUT_BYTES)
+            output = OutputLog(_OUTPUT_BYTES)
             resources.callback(output.close)
             with ExitStack() as theirs:
                 (info, its_info), (gate, its_gate), (control, its_control) = (

@@ -19,7 +19,7 @@ _INSTALLATION = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
-class Description:
+class RuntimeInfo:
     """What an author needs to know, to build a bot that will run."""
 
     python: str
@@ -48,13 +48,13 @@ class Runtime:
         requirements = variable("ARENA_REQUIREMENTS")
         return cls(cache_folder() / "runtime", Path(requirements) if requirements else None)
 
-    def describe(self) -> Description:
+    def describe(self) -> RuntimeInfo:
         found = {name: metadata.version(name) for name in (layers.DISTRIBUTION, *layers.PACKAGES)}
         if extras := self._layers.get(layers.EXTRAS):
             found |= {
                 each.name: each.version for each in metadata.distributions(path=[str(extras)])
             }
-        return Description(
+        return RuntimeInfo(
             python=platform.python_version(),
             processor=platform.machine(),
             libc=" ".join(platform.libc_ver()).strip(),

@@ -18,9 +18,8 @@ from arena.programs.stopwatch import Usage
 from arena.sandbox.fork_server import ForkServer, failure_to_start, socket_pair
 from arena.sandbox.inside.order import Order
 from arena.sandbox.limits import SandboxLimits
-from arena.sandbox.output import Output
-from arena.sandbox.pipes import Pipes
-from arena.sandbox.watch import Watch
+from arena.sandbox.monitor import ResourceMonitor
+from arena.sandbox.pipes import OutputLog, Pipes
 
 _SET_UP_SECONDS = 30
 _WATCH_SECONDS = 0.05
@@ -35,12 +34,12 @@ class Sandbox:
         self,
         line: socket.socket,
         group: int,
-        watch: Watch,
-        output: Output,
+        monitor: ResourceMonitor,
+        output: OutputLog,
         pipes: Pipes | None,
         resources: ExitStack,
     ) -> None:
-        self._line, self._group, self._watch = line, group, watch
+        self._line, self._group, self._monitor = line, group, monitor
         self._output, self._pipes = output, pipes
         self._reason: str | Unavailable = ""
         self._over = False
@@ -60,7 +59,7 @@ class Sandbox:
         Raises `Unavailable` or `OSError` if the failure is ours. The bot's are told by `ended`.
         """
         with ExitStack() as resources:
-            output = Output(limits.output_bytes)
+            output = OutputLog(limits.output_bytes)
             resources.callback(output.close)
             with ExitStack() as theirs:
                 line, its_line = socket_pair(resources, theirs, socket.SOCK_SEQPACKET)
@@ -78,8 +77,8 @@ class Sandbox:
             except (OSError, EOFError) as error:
                 resources.close()
                 raise failure_to_start(error, str(output)) from None
-            watch = Watch(proc, scratch, limits)
-            return cls(line, group, watch, output, pipes, resources.pop_all())
+            monitor = ResourceMonitor(proc, scratch, limits)
+            return cls(line, group, monitor, output, pipes, resources.pop_all())
 
     @property
     def output(self) -> str:
@@ -92,7 +91,7 @@ class Sandbox:
 
     def hold_scratch(self) -> int:
         """A descriptor of its scratch space, which keeps that from going when the sandbox does."""
-        return os.dup(self._watch.scratch)
+        return os.dup(self._monitor.scratch)
 
     def write(self, data: bytes) -> None:
         if self._pipes:
@@ -110,17 +109,17 @@ class Sandbox:
     def usage(self) -> Usage:
         """Nothing is known of it after its end."""
         try:
-            return Usage(0.0, {}) if self._over else self._watch.usage()
+            return Usage(0.0, {}) if self._over else self._monitor.usage()
         except OSError as error:
             raise Unavailable(f"cannot watch a sandbox: {error}") from None
 
     def freeze(self) -> None:
         """Stop every process and thread. Like `thaw`, it is harmless twice, or after the end."""
         self._signal(signal.SIGSTOP)
-        self._watch.note_freeze()
+        self._monitor.note_freeze()
 
     def thaw(self) -> None:
-        self._watch.note_thaw()
+        self._monitor.note_thaw()
         self._signal(signal.SIGCONT)
 
     async def ended(self) -> str:
@@ -161,7 +160,7 @@ class Sandbox:
     def _look(self) -> None:
         self._looking = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._look)
         try:
-            if offence := self._watch.offence():
+            if offence := self._monitor.offence():
                 self._end(offence)
         except OSError as error:
             self._end(Unavailable(f"cannot watch a sandbox: {error}"))

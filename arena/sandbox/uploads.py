@@ -33,7 +33,7 @@ _MOST_COMPILED = 100
 _FINISHED = "exited with status 0"
 
 
-class Prepared(NamedTuple):
+class RunnableBot(NamedTuple):
     """An upload that is ready to run."""
 
     launch: Launch
@@ -44,7 +44,7 @@ class Prepared(NamedTuple):
 @dataclass(frozen=True)
 class SandboxLauncher:
     slot: Slot
-    bot: Prepared
+    bot: RunnableBot
 
     @property
     def start_seconds(self) -> float:
@@ -71,17 +71,17 @@ class SandboxLauncher:
         return server, await resources.enter_async_context(sandbox)
 
 
-def sample(slot: Slot, name: str) -> Prepared:
+def sample(slot: Slot, name: str) -> RunnableBot:
     """One of the sample bots, which every runtime holds."""
     try:
         (nothing := slot.folder / "no files").mkdir(exist_ok=True)
         open_to_all(nothing)
     except OSError as error:
         raise Unavailable(f"cannot write to {slot.folder}: {error.strerror}") from None
-    return Prepared(Launch("bot", (name,), nothing), reads_lines=True)
+    return RunnableBot(Launch("bot", (name,), nothing), reads_lines=True)
 
 
-async def prepare(slot: Slot, files: Path, entry: str, language: str = "") -> Prepared:
+async def prepare_upload(slot: Slot, files: Path, entry: str, language: str = "") -> RunnableBot:
     """Build it, if it is in a `language`, into a folder beside its `files`.
 
     An executable is taken to speak gRPC. Raises `BuildFailed` if the source is at fault,
@@ -97,7 +97,7 @@ async def prepare(slot: Slot, files: Path, entry: str, language: str = "") -> Pr
             return bot
         if not (tools := await asyncio.to_thread(toolchain, language)):
             raise Unavailable(f"this runner has no toolchain for {language}")
-        return Prepared(await _built(slot, files, entry, tools), reads_lines=True)
+        return RunnableBot(await _built(slot, files, entry, tools), reads_lines=True)
     except OSError as error:
         raise Unavailable(f"cannot make an upload ready to run: {error}") from None
 
@@ -111,12 +111,12 @@ def _check_and_open(files: Path, entry: str) -> None:
     open_to_all(files)
 
 
-def _as_it_is(slot: Slot, files: Path, entry: str) -> tuple[Prepared, tuple[str, ...]]:
+def _as_it_is(slot: Slot, files: Path, entry: str) -> tuple[RunnableBot, tuple[str, ...]]:
     """With its sources in Python, if that is what it is in."""
     command = (f"{BOT}/{entry}",)
     if not entry.lower().endswith(".py"):
         (files / entry).chmod(0o755)  # A zip loses that.
-        return Prepared(Launch("command", command, files), reads_lines=False), ()
+        return RunnableBot(Launch("command", command, files), reads_lines=False), ()
     sources = layout.read_sources(files) | {entry: layout.read_source(files / entry)}
     style = layout.python_style(entry, sources)
     wanted = layout.imported_by(sources)
@@ -127,7 +127,7 @@ def _as_it_is(slot: Slot, files: Path, entry: str) -> tuple[Prepared, tuple[str,
     modules = tuple(sorted(wanted & slot.runtime.modules - own))
     folder = _working_folder(files, entry, sources)
     launch = Launch(style, command, files, folder, modules=modules)
-    return Prepared(launch, style != "grpc bot"), tuple(sources)[:_MOST_COMPILED]
+    return RunnableBot(launch, style != "grpc bot"), tuple(sources)[:_MOST_COMPILED]
 
 
 async def _built(slot: Slot, files: Path, entry: str, tools: Toolchain) -> Launch:

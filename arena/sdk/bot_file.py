@@ -28,14 +28,14 @@ from arena.files.uploads.layout import (
     imported_by,
     read_sources,
 )
-from arena.sdk.home import Home
+from arena.sdk.workdir import Workdir
 
 _RELATIVE_IMPORT = re.compile(r"^[ \t]*from +(\.+)", re.MULTILINE)
 _FOLDERS_ABOVE = 3
 _UPLOADS_BYTECODE, _HEADER_BYTES = MAGIC_NUMBER + b"\x01\0\0\0", 16
 """The flags of PEP 552 for a file that is not checked against its source."""
 
-_files: dict[Path, tuple[ModuleType, Home]] = {}
+_files: dict[Path, tuple[ModuleType, Workdir]] = {}
 _origins: dict[str, Path] = {}
 """The folder of each module or package that came from a bot's folder."""
 
@@ -48,7 +48,7 @@ def read_source(path: Path) -> str:
     return read_text(path)  # Only for what Python itself would refuse.
 
 
-def import_file(path: Path, source: str, folder: Path | None = None) -> tuple[ModuleType, Home]:
+def import_file(path: Path, source: str, folder: Path | None = None) -> tuple[ModuleType, Workdir]:
     """Run the file as a module, once in a process, in `folder` or else where its data lies.
 
     Raises whatever the file raises.
@@ -59,25 +59,25 @@ def import_file(path: Path, source: str, folder: Path | None = None) -> tuple[Mo
     dots = max(map(len, _RELATIVE_IMPORT.findall(source)), default=0)
     top = _top_package(path, dots)
     sources = (read_sources(top) if top else {}) | {path.name: source}
-    home, before = Home(folder or _working_folder(path, top, sources)), set(sys.modules)
+    workdir, before = Workdir(folder or _working_folder(path, top, sources)), set(sys.modules)
     searched = _folders_to_search(path, top, sources)
     for each in searched:
         search_in(each)
         _make_way_for(each, keep=path.stem if each == path.parent else "")
     try:
-        with home.loading():
+        with workdir.loading():
             package = _name_in(sources, top or path.parent, searched)
             if top and dots:
                 module = _import_in_package(path, top, package or _free_name(top))
-                home.modules.append(module)
+                workdir.modules.append(module)
             else:
                 if package:
                     _import_package(top or path.parent, package)
-                module = _import_alone(path, source, home)
+                module = _import_alone(path, source, workdir)
     finally:
         new = [name for name in sys.modules.keys() - before if "." not in name]
         _origins.update({name: each for each in searched for name in new if _holds(each, name)})
-    _files[path] = module, home
+    _files[path] = module, workdir
     return _files[path]
 
 
@@ -138,11 +138,11 @@ def _name_in(sources: Sources, package: Path, searched: list[Path]) -> str:
     return ""
 
 
-def _import_alone(path: Path, source: str, home: Home) -> ModuleType:
+def _import_alone(path: Path, source: str, workdir: Workdir) -> ModuleType:
     name = _module_name(path)
     module = module_from_spec(ModuleSpec(name, None, origin=str(path)))
     module.__file__ = str(path)
-    home.modules.append(module)
+    workdir.modules.append(module)
     # Tracebacks then show the lines that ran, even of a file that is in UTF-16 or since edited.
     linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
     _run(module, source, path)

@@ -10,11 +10,11 @@ from arena.errors import InvalidInput, Replaced, Unavailable
 from arena.names import check_name
 from arena.sdk.bot import Bot
 from arena.sdk.failures import one_line
-from arena.sdk.jobs import Entrant
+from arena.sdk.jobs import OnlineBot
 from arena.sdk.loader import games_of, prepare, version_of
+from arena.sdk.matches import JoinedMatches
 from arena.sdk.stream import RETRY_SECONDS, Stream, reach
-from arena.sdk.tables import Tables
-from arena.sdk.thinkers import Thinkers
+from arena.sdk.threads import BotThreads
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from arena.wire.tls import Mismatch
@@ -29,7 +29,7 @@ _log = logging.getLogger("arena.sdk")
 
 
 @dataclass(eq=False)
-class _Link:
+class _RefereeLink:
     """An address that we keep trying."""
 
     address: str
@@ -59,29 +59,29 @@ class Connection:
         self._hello = play_pb2.Hello(
             version=label or version_of(bot_class), tables=tables, games=games_of(bot_class)
         )
-        self._links: dict[str, _Link] = {}
+        self._links: dict[str, _RefereeLink] = {}
         self._listed: set[str] = set()
-        self._tables: dict[str, Tables] = {}
+        self._matches: dict[str, JoinedMatches] = {}
         """By referee, since two addresses may lead to one."""
         self._leaving = False
         self._tasks = asyncio.TaskGroup()
 
     @property
     def open_tables(self) -> int:
-        return sum(map(len, self._tables.values()))
+        return sum(map(len, self._matches.values()))
 
     async def play(self) -> None:
         """Play until `leave` has taken effect. Raises an `ArenaError` if a referee refuses us."""
-        with Thinkers.shared() as thinkers:
-            entrant = Entrant(self._bot_class, thinkers)
-            self._tables = defaultdict(lambda: Tables(entrant))
+        with BotThreads.shared() as threads:
+            bot = OnlineBot(self._bot_class, threads)
+            self._matches = defaultdict(lambda: JoinedMatches(bot))
             try:
                 async with self._tasks:
                     self._review()
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
-            if entrant.finishing:
-                await asyncio.wait(entrant.finishing, timeout=_FINISH_SECONDS)
+            if bot.finishing:
+                await asyncio.wait(bot.finishing, timeout=_FINISH_SECONDS)
 
     def leave(self) -> None:
         """Finish the open matches, and take no more. To leave at once, cancel `play`."""
@@ -99,10 +99,10 @@ class Connection:
             self._listed = {
                 address for each in greetings for address in (each.referee, *each.other_referees)
             }
-        for referee in self._tables.keys() - self._listed:
-            self._tables.pop(referee).keep_only(set())
+        for referee in self._matches.keys() - self._listed:
+            self._matches.pop(referee).keep_only(set())
         if self._leaving:
-            wanted = {each for each, link in links.items() if self._tables.get(link.referee)}
+            wanted = {each for each, link in links.items() if self._matches.get(link.referee)}
         else:
             aliased = {links[address].referee for address in given if address in links}
             wanted = {*given, *(self._listed - aliased)}
@@ -110,10 +110,10 @@ class Connection:
             if not links[address].stream:
                 links.pop(address).task.cancel()
         for address in wanted - links.keys():
-            link = links[address] = _Link(address)
+            link = links[address] = _RefereeLink(address)
             link.task = self._tasks.create_task(self._keep_up(link))
 
-    async def _keep_up(self, link: _Link) -> None:
+    async def _keep_up(self, link: _RefereeLink) -> None:
         while True:
             pause = asyncio.get_running_loop().time() + RETRY_SECONDS
             try:
@@ -137,7 +137,7 @@ class Connection:
             self._review()
             await asyncio.sleep(pause - asyncio.get_running_loop().time())
 
-    async def _attend(self, link: _Link) -> None:
+    async def _attend(self, link: _RefereeLink) -> None:
         """Play on one stream until it ends."""
         async with reach(self._endpoint.route(link.address), self._endpoint.tls) as channel:
             with closing(Stream(channel, self._endpoint, self._hello)) as stream:
@@ -150,7 +150,7 @@ class Connection:
                     while frame is not None:
                         if frame.HasField("greeting"):
                             self._greeted(link, frame.greeting)
-                        self._tables[link.referee].take(frame, stream)
+                        self._matches[link.referee].take(frame, stream)
                         await asyncio.sleep(0)  # Answers go out before the next read is set up.
                         frame = await stream.read()
                 except TimeoutError:
@@ -158,10 +158,10 @@ class Connection:
                 finally:
                     link.stream = link.greeting = None
 
-    def _greeted(self, link: _Link, greeting: play_pb2.Greeting) -> None:
+    def _greeted(self, link: _RefereeLink, greeting: play_pb2.Greeting) -> None:
         greeting.referee = greeting.referee or link.address
         if not link.greeting:
-            self._tables[greeting.referee].keep_only(set(greeting.open_tables))
+            self._matches[greeting.referee].keep_only(set(greeting.open_tables))
             _log.log(
                 logging.WARNING if link.trouble else logging.INFO,
                 "connected %s %s as %s, version %s",
@@ -173,11 +173,11 @@ class Connection:
         link.greeting, link.referee, link.trouble = greeting, greeting.referee, ""
         self._review()
 
-    def _has_twin(self, link: _Link) -> bool:
+    def _has_twin(self, link: _RefereeLink) -> bool:
         """Whether another of our streams is open to the referee that this link last led to."""
         return any(each.greeting and each.referee == link.referee for each in self._links.values())
 
-    async def _replaced_by_us(self, link: _Link) -> bool:
+    async def _replaced_by_us(self, link: _RefereeLink) -> bool:
         """Two addresses are known to be one referee only once both have been greeted."""
         others = [each for each in self._links.values() if each is not link]
         for each in others:

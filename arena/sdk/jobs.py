@@ -1,4 +1,4 @@
-"""What a thinker is given to do: a turn, many turns at once, or the end of a game."""
+"""What a thread is given to do: a turn, many turns at once, or the end of a game."""
 
 import asyncio
 import logging
@@ -8,9 +8,9 @@ from time import perf_counter
 
 from arena.sdk.bot import Bot, moves_many
 from arena.sdk.failures import Failure, Repeats, one_line
-from arena.sdk.seat import Question, Seat, answer_many
+from arena.sdk.seat import Seat, SeatTurn, answer_many
 from arena.sdk.stream import Stream
-from arena.sdk.thinkers import Thinkers
+from arena.sdk.threads import BotThreads
 from arena.v1 import play_pb2
 from arena.wire.events import cards_from_wire, events_from_wire
 from arena.wire.turns import legal_from_wire
@@ -18,13 +18,13 @@ from arena.wire.turns import legal_from_wire
 _log = logging.getLogger("arena.sdk")
 
 
-class Entrant:
+class OnlineBot:
     """What all of a bot's tables share, at whichever referee."""
 
-    def __init__(self, bot_class: type[Bot], thinkers: Thinkers) -> None:
+    def __init__(self, bot_class: type[Bot], threads: BotThreads) -> None:
         self.bot_class = bot_class
-        self.thinkers = thinkers
-        self.turns = _Batches(thinkers) if moves_many(bot_class) else thinkers
+        self.threads = threads
+        self.turns = _Batches(threads) if moves_many(bot_class) else threads
         """Where its turns go."""
         self.finishing: set[asyncio.Future[None]] = set()
         """The calls to `Bot.finish` that are queued or running."""
@@ -36,16 +36,16 @@ class Entrant:
             _log.error("%s: %s", where(at.match, at.game, at.seat), text)
 
 
-class Turn:
-    """A turn on its way to a thinker and back."""
+class TurnJob:
+    """A turn on its way to a thread and back."""
 
     __slots__ = (
-        *("answer", "charged", "due", "entrant", "hand"),
+        *("answer", "charged", "due", "bot", "hand"),
         *("id", "legal", "seat", "sequel", "stream"),
     )
 
     def __init__(
-        self, turn: play_pb2.Turn, id: int, seat: Seat, entrant: Entrant, stream: Stream, now: float
+        self, turn: play_pb2.Turn, id: int, seat: Seat, bot: OnlineBot, stream: Stream, now: float
     ) -> None:
         self.id = id
         self.hand = cards_from_wire(turn.hand)
@@ -53,11 +53,11 @@ class Turn:
         self.due = now + turn.time_left
         self.charged = turn.time_charged
         self.seat = seat
-        self.entrant = entrant
+        self.bot = bot
         self.stream = stream
         """The answer goes only to a stream that asked: a restarted referee may reuse an id."""
         self.answer: str | Failure | None = None
-        self.sequel: Finish | None = None
+        self.sequel: FinishJob | None = None
         """The end of its game, if that came while the bot was still thinking."""
 
     def work(self, now: float) -> None:
@@ -68,7 +68,7 @@ class Turn:
         assert answer is not None
         self.stream.answer(self.id, answer)
         if isinstance(answer, Failure):
-            self.entrant.report(self.seat, answer)
+            self.bot.report(self.seat, answer)
         if self.sequel:
             self.sequel.submit()
 
@@ -76,14 +76,14 @@ class Turn:
 class _Batch:
     """Turns that go to one call of `Bot.move_many`."""
 
-    def __init__(self, turns: list[Turn], batches: "_Batches") -> None:
+    def __init__(self, turns: list[TurnJob], batches: "_Batches") -> None:
         self.turns = turns
         self.due = min(turn.due for turn in turns)
         self._batches = batches
 
     def work(self, now: float) -> None:
         questions = [
-            Question(turn.seat, turn.hand, turn.legal, turn.due - now, turn.charged)
+            SeatTurn(turn.seat, turn.hand, turn.legal, turn.due - now, turn.charged)
             for turn in self.turns
         ]
         for turn, answer in zip(self.turns, answer_many(questions), strict=True):
@@ -96,60 +96,60 @@ class _Batch:
 
 
 class _Batches:
-    """Stands before the thinkers. Turns gather while one call runs, and all go to the next."""
+    """Stands before the threads. Turns gather while one call runs, and all go to the next."""
 
-    def __init__(self, thinkers: Thinkers) -> None:
-        self._thinkers = thinkers
-        self._waiting: dict[Turn, None] = {}
+    def __init__(self, threads: BotThreads) -> None:
+        self._threads = threads
+        self._waiting: dict[TurnJob, None] = {}
         self._running: list[_Batch] = []
 
-    def submit(self, turns: Sequence[Turn]) -> None:
+    def submit(self, turns: Sequence[TurnJob]) -> None:
         self._waiting.update(dict.fromkeys(turns))
         # A call that has run out of time may never return, and must not hold up the rest.
         if self._waiting and all(batch.due < perf_counter() for batch in self._running):
             batch = _Batch(list(self._waiting), self)
             self._waiting.clear()
             self._running.append(batch)
-            self._thinkers.submit([batch])
+            self._threads.submit([batch])
 
     def done(self, batch: _Batch) -> None:
         self._running.remove(batch)
         self.submit([])
 
-    def withdraw(self, turn: Turn) -> bool:
+    def withdraw(self, turn: TurnJob) -> bool:
         waited = turn in self._waiting
         self._waiting.pop(turn, None)
         return waited
 
-    def thread_of(self, turn: Turn) -> threading.Thread | None:
+    def thread_of(self, turn: TurnJob) -> threading.Thread | None:
         batch = next((batch for batch in self._running if turn in batch.turns), None)
-        return self._thinkers.thread_of(batch) if batch else None
+        return self._threads.thread_of(batch) if batch else None
 
 
-class Finish:
-    """The end of a game, on its way to a thinker and back."""
+class FinishJob:
+    """The end of a game, on its way to a thread and back."""
 
-    def __init__(self, end: play_pb2.GameEnd, seat: Seat, entrant: Entrant) -> None:
+    def __init__(self, end: play_pb2.GameEnd, seat: Seat, bot: OnlineBot) -> None:
         self._events, self._from_start = events_from_wire(end.events), end.from_start
         self._outcome = (tuple(end.places), tuple(end.scores), end.forfeit)
         self._seat = seat
-        self._entrant = entrant
+        self._bot = bot
         self._failure: Failure | None = None
         self._returned: asyncio.Future[None] = asyncio.Future()
 
     def submit(self) -> None:
-        self._entrant.finishing.add(self._returned)
-        self._entrant.thinkers.submit([self])
+        self._bot.finishing.add(self._returned)
+        self._bot.threads.submit([self])
 
     def work(self, now: float) -> None:
         self._seat.follow(self._events, self._from_start)
         self._failure = self._seat.finish(*self._outcome)
 
     def deliver(self) -> None:
-        self._entrant.finishing.remove(self._returned)
+        self._bot.finishing.remove(self._returned)
         self._returned.set_result(None)
         if self._failure:
-            self._entrant.report(self._seat, self._failure)
+            self._bot.report(self._seat, self._failure)
 
 
 def where(match: str, game: int, seat: int) -> str:

@@ -19,7 +19,7 @@ from arena.rules import GAMES
 from arena.samples import samples
 from arena.sdk.bot import Bot
 from arena.sdk.failures import Failure, one_line
-from arena.sdk.home import Home, home_of, homes
+from arena.sdk.workdir import Workdir, workdir_of, workdirs
 
 _T = TypeVar("_T")
 _MODULE = r"(\w+(\.\w+)*)?"
@@ -33,10 +33,10 @@ def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():  # A Windows path has a colon too.
         source, name = spec, ""
-    home = None
+    workdir = None
     is_folder = not name and os.path.isdir(source) and source not in samples()  # noqa: PTH112
     if source.lower().endswith((".py", ".ipynb")) or is_folder or not re.fullmatch(_MODULE, source):
-        module, home = _from_file(source, folder)
+        module, workdir = _from_file(source, folder)
     elif name:
         from arena.sdk.bot_file import search_in
 
@@ -47,9 +47,9 @@ def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
         module = _from_module(source)
     bot_class = _named(module, name, source) if name else _only_bot(module, source)
     _check(bot_class)
-    if home and not _is_ours(bot_class):
-        homes[bot_class] = home
-        home.modules.append(sys.modules.get(bot_class.__module__, module))
+    if workdir and not _is_ours(bot_class):
+        workdirs[bot_class] = workdir
+        workdir.modules.append(sys.modules.get(bot_class.__module__, module))
     return bot_class
 
 
@@ -57,7 +57,7 @@ def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
 def prepare(bot_class: type[Bot]) -> None:
     """Check the class and call its `load`, once in a process."""
     _check(bot_class)
-    with home.loading() if (home := home_of(bot_class)) else nullcontext():
+    with workdir.loading() if (workdir := workdir_of(bot_class)) else nullcontext():
         _attempt(bot_class.load, f"{bot_class.__name__}.load() failed")
 
 
@@ -100,7 +100,7 @@ def _sample(name: str) -> tuple[str, str]:
     )
 
 
-def _from_file(text: str, folder: Path | None) -> tuple[ModuleType, Home]:
+def _from_file(text: str, folder: Path | None) -> tuple[ModuleType, Workdir]:
     from arena.files.uploads.entry import notebook_refusal
     from arena.sdk.bot_file import import_file, read_source
 

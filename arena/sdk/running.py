@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from arena.errors import Unauthenticated
 from arena.process import collecting_seldom, configure_grpc
 from arena.sdk.bot import Bot
-from arena.sdk.home import coming_back
+from arena.sdk.workdir import restoring_cwd
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -64,7 +64,7 @@ def run(
             loop.run_until_complete(playing)
 
     seldom = collecting_seldom() if tables > 1 else nullcontext()
-    with _on_interrupt(interrupt), seldom, coming_back(bot_class):
+    with _on_interrupt(interrupt), seldom, restoring_cwd(bot_class):
         try:
             _clear_of_any_loop(play)
         except asyncio.CancelledError:

@@ -55,7 +55,7 @@ class Seat:
     ) -> str | Failure:
         """The bot's move. Whether it is legal, or a move at all, is for the referee to say."""
         if self._moves_many:
-            return answer_many([Question(self, hand, legal, time_left, time_charged)])[0]
+            return answer_many([SeatTurn(self, hand, legal, time_left, time_charged)])[0]
         try:
             bot = self._bot
             if bot is None:
@@ -105,7 +105,7 @@ class Seat:
         return news
 
 
-class Question(NamedTuple):
+class SeatTurn(NamedTuple):
     """A seat, and what its `answer` would be given."""
 
     seat: Seat
@@ -115,7 +115,7 @@ class Question(NamedTuple):
     time_charged: float
 
 
-def answer_many(questions: Sequence[Question]) -> list[str | Failure]:
+def answer_many(questions: Sequence[SeatTurn]) -> list[str | Failure]:
     """Ask seats of one bot with one call to its `move_many`. If that fails, they all do."""
     began = perf_counter()
     answers: dict[Seat, str | Failure] = {}

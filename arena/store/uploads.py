@@ -49,7 +49,7 @@ class Upload(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     """What else its trial found."""
     pace: dict[str, list[float]] = {}
-    """How long its moves took in its trial, by game: see `arena.local.trial.Verdict`."""
+    """How long its moves took in its trial, by game: see `arena.local.trial.TrialResult`."""
 
     @property
     def label(self) -> str:

@@ -131,15 +131,15 @@ def test_keys_step_by_move_trick_deal_game_and_fault():
     assert (stepper.place[:2], tricks) == ((2, 3), plays / 4)
 
 
-def test_faults_are_listed_by_number_and_each_has_a_receipt(offline, file):
+def test_faults_are_listed_by_number_and_each_has_a_report(offline, file):
     listed = offline.json("replay", file, "--faults")
     assert [row["fault"] for row in listed] == list(range(1, FAULTS + 1))
     assert listed[-1]["reason"] in offline.text("replay", file, "--faults", "--game", 2)
-    receipt = offline.json("replay", file, "--fault", 2)
-    assert receipt.items() >= listed[1].items()
-    assert receipt["move"] == receipt["view"]["legal"][0]
+    report = offline.json("replay", file, "--fault", 2)
+    assert report.items() >= listed[1].items()
+    assert report["move"] == report["view"]["legal"][0]
     text = offline.text("replay", file, "--fault", 2)
-    assert receipt["reason"] in text
+    assert report["reason"] in text
     assert text.count("picked up") == 1
     assert f"has {FAULTS} faults" in offline.refusal("replay", file, "--fault", 999)
 

@@ -4,7 +4,7 @@ import pytest
 
 from arena.errors import InvalidInput, NotFound, Refused
 from arena.local import BotStopped, play
-from arena.local.entries import entries_for
+from arena.local.named_bots import name_bots
 from arena.match import Conditions, FaultKind, seal, unseal, verify
 from arena.rules import GAMES
 from sample_bots import Greedy
@@ -72,7 +72,7 @@ def test_a_record_cut_short_drops_an_unfinished_mirrored_set():
     ],
 )
 def test_each_bot_has_a_short_name_of_its_own(named, names):
-    assert [entry.name for entry in entries_for(named)] == names
+    assert [entry.name for entry in name_bots(named)] == names
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_time_in_which_the_process_was_frozen_is_not_charged():
     ],
 )
 def test_a_bot_that_never_returns_is_named_with_its_place(bot, cause, monkeypatch):
-    monkeypatch.setattr("arena.local.processes.worker_handle.GRACE_SECONDS", 0.5)
+    monkeypatch.setattr("arena.local.processes.bot_process.GRACE_SECONDS", 0.5)
     # The allowance is also the time to load in, which a busy machine must not use up.
     brisk = Conditions(move_ms=100, bank_ms=0, absence_ms=3000 if bot == "NeverLoads" else 60_000)
     with pytest.raises(BotStopped, match=f"^{bot} .*{cause}"):

@@ -4,7 +4,7 @@ import grpc
 import pytest
 
 from arena.local import BotStopped, check, compare, play
-from arena.local.tables.program_server import ProgramServer
+from arena.local.seats.program_server import ProgramServer
 from arena.match import Conditions
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.wire.channels import CHANNEL_OPTIONS
@@ -92,7 +92,7 @@ def test_a_program_that_fails_is_named_with_the_cause(program, absence_ms, cause
 
 
 def test_a_program_that_never_answers_is_given_up(monkeypatch):
-    monkeypatch.setattr("arena.local.tables.program_bot.GRACE_SECONDS", 0.5)
+    monkeypatch.setattr("arena.local.seats.exec_bot.GRACE_SECONDS", 0.5)
     with pytest.raises(BotStopped, match="did not answer a turn of game 1 within"):
         play(as_program("Sleeps"), Greedy, games=1, conditions=Conditions(move_ms=100, bank_ms=0))
 

@@ -9,7 +9,7 @@ from arena.errors import ArenaError, InvalidInput
 from arena.files.languages import languages
 from arena.files.starter import write_starter
 from arena.local import play
-from arena.programs.building import program_for
+from arena.programs.commands import command_for
 from arena.programs.toolchains import toolchain
 from tests.files.uploads.samples import folder
 from tests.local.commands import arena
@@ -51,11 +51,11 @@ def test_a_folder_with_data_plays_from_anywhere(tmp_path, language):
 def test_a_source_is_built_once_for_each_content(tmp_path):
     need_toolchain("c")
     source = write_starter("ada", tmp_path, "c").bot
-    first = program_for(str(source))
+    first = command_for(str(source))
     built = Path(first.arguments[0]).stat().st_mtime_ns
-    assert Path(program_for(str(source)).arguments[0]).stat().st_mtime_ns == built
+    assert Path(command_for(str(source)).arguments[0]).stat().st_mtime_ns == built
     source.write_text(f"{source.read_text()}/* edited */")
-    assert program_for(str(source)).version != first.version
+    assert command_for(str(source)).version != first.version
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -63,7 +63,7 @@ def test_a_source_is_built_however_it_was_saved(tmp_path, encoding):
     need_toolchain("java")
     source = write_starter("ada", tmp_path, "java").bot
     source.write_text(f"// Zoë\n{source.read_text()}", encoding, newline="\r\n")
-    assert "Bot" in program_for(str(source)).arguments
+    assert "Bot" in command_for(str(source)).arguments
 
 
 def test_the_compilers_errors_reach_the_author(tmp_path):

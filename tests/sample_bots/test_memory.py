@@ -4,7 +4,7 @@ from arena.rules import CARDS, GAMES, Game, Phase, Rank, Suit
 from sample_bots import Counter
 from sample_bots.memory import VOID, Memory
 from tests.rules.positions import FLAT, contract, house, position
-from tests.sample_bots.table import turns
+from tests.sample_bots.games import turns
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -17,7 +17,7 @@ from sample_bots.rollout import Effort
 from sample_bots.search import different_plays, plausible
 from tests.rules.house import house_rules
 from tests.rules.positions import FLAT, contract, house, position, random_game
-from tests.sample_bots.table import choice, played, seated, turns
+from tests.sample_bots.games import choice, played, seated, turns
 from tests.sample_bots.test_whole_games import check_game
 
 

@@ -9,7 +9,7 @@ from sample_bots.memory import Memory
 from sample_bots.prospects import Prospects
 from sample_bots.rollout import Effort, after, play_out
 from tests.rules.positions import house, position, random_game
-from tests.sample_bots.table import choice, turns
+from tests.sample_bots.games import choice, turns
 from tests.sample_bots.test_strategy import has_taken_a_trick
 
 

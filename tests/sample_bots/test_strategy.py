@@ -5,7 +5,7 @@ import pytest
 from arena.rules import Move
 from sample_bots import Counter, Greedy, RandomBot
 from tests.rules.positions import FLAT, contract, house, position
-from tests.sample_bots.table import choice, choices, seated
+from tests.sample_bots.games import choice, choices, seated
 
 RUN_AND_ACES = "AH TH KH QH JH 9H AS AD AC 9S 9D 9C"
 

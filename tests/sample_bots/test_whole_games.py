@@ -8,7 +8,7 @@ from arena.rules import GAMES, EventKind, Game, Move
 from sample_bots import Counter, Greedy, RandomBot
 from tests.rules.house import house_rules
 from tests.rules.positions import happened, house
-from tests.sample_bots.table import played, seated, turns
+from tests.sample_bots.games import played, seated, turns
 
 BOTS = [RandomBot, Greedy, Counter]
 

@@ -14,7 +14,7 @@ from arena.match import Dealing, Player, Terms, TimedGame
 from arena.programs.seat import ProgramSeat
 from arena.programs.turns import Turn
 from arena.rules import GAMES
-from arena.sandbox import Runtime, SandboxLauncher, SandboxLimits, Slot, prepare, probe
+from arena.sandbox import Runtime, SandboxLauncher, SandboxLimits, Slot, prepare_upload, probe
 from arena.settings import cache_folder
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
@@ -124,7 +124,7 @@ class Bench:
         (folder := Path(mkdtemp(dir=self.sockets), "bot")).mkdir()
         prelude = _PRELUDE if name == "bot.py" else ""
         (folder / name).write_text(f"{prelude}{textwrap.dedent(code)}")
-        return await prepare(slot, folder, name, language_of(name, languages()))
+        return await prepare_upload(slot, folder, name, language_of(name, languages()))
 
     def _slot(self, limits):
         return Slot(self.core, self.runtime, SandboxLimits(**limits), self.sockets)

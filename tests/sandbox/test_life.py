@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from arena.errors import InvalidInput, Unavailable
-from arena.sandbox import Launch, prepare
+from arena.sandbox import Launch, prepare_upload
 from arena.sandbox.layers import open_to_all
 from arena.v1 import play_pb2_grpc
 from tests.needs import need
@@ -103,7 +103,7 @@ async def test_an_entry_must_be_a_file_in_the_bots_folder(own_rig, entry):
     (own_rig.folder / "secret").touch()
     (own_rig.bot / "link").symlink_to("../secret")
     with pytest.raises(InvalidInput, match="in the bot's folder"):
-        await prepare(own_rig.slot, own_rig.bot, entry)
+        await prepare_upload(own_rig.slot, own_rig.bot, entry)
 
 
 async def test_nothing_is_left_when_the_first_process_exits(rig):

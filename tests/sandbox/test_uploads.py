@@ -11,7 +11,7 @@ from arena.files.languages import Language
 from arena.files.starter import write_starter
 from arena.local import check
 from arena.programs.toolchains import BuildFailed, Toolchain
-from arena.sandbox import prepare
+from arena.sandbox import prepare_upload
 from tests.files.uploads.samples import folder
 from tests.local.commands import arena
 from tests.needs import need
@@ -124,7 +124,7 @@ async def test_a_build_has_limits(bench, limits, cause):
 async def test_a_language_that_this_runner_lacks_is_our_failure(own_rig):
     (own_rig.bot / "bot.f90").touch()
     with pytest.raises(Unavailable, match="no toolchain for fortran"):
-        await prepare(own_rig.slot, own_rig.bot, "bot.f90", "fortran")
+        await prepare_upload(own_rig.slot, own_rig.bot, "bot.f90", "fortran")
 
 
 async def test_a_link_that_a_build_leaves_is_not_followed(own_rig, monkeypatch):
@@ -138,7 +138,7 @@ async def test_a_link_that_a_build_leaves_is_not_followed(own_rig, monkeypatch):
     tools = Toolchain(row, "1", {"sh": Path("/bin/sh")})
     monkeypatch.setattr("arena.sandbox.uploads.toolchain", lambda _: tools)
     (own_rig.bot / "bot.t").touch()
-    built = (await prepare(own_rig.slot, own_rig.bot, "bot.t", "t")).launch.build
+    built = (await prepare_upload(own_rig.slot, own_rig.bot, "bot.t", "t")).launch.build
     assert [path.name for path in built.iterdir()] == ["bot"]
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from arena.errors import ArenaError
+from arena.programs.commands import BotCommand
 from arena.sdk import Bot, bot_file, games_of, load_bot, prepare, version_of
-from arena.sdk.program import Program
 
 HEAD = "from arena.sdk import Bot\n"
 
@@ -162,9 +162,9 @@ def test_weights_are_loaded_once_and_a_failure_names_its_line():
 
 
 def test_a_command_is_split_into_words_with_no_shell():
-    program = Program.named_by(f"exec:'{sys.executable}' 'my bot.py' $HOME #1;ls")
+    program = BotCommand.named_by(f"exec:'{sys.executable}' 'my bot.py' $HOME #1;ls")
     assert program.arguments == (sys.executable, "my bot.py", "$HOME", "#1;ls")
-    assert Program.named_by("mine.py") is None
+    assert BotCommand.named_by("mine.py") is None
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_command_is_split_into_words_with_no_shell():
 )
 def test_a_faulty_command_gets_one_line_that_names_the_cause(spec, cause):
     with pytest.raises(ArenaError, match=cause):
-        Program.named_by(spec)
+        BotCommand.named_by(spec)
 
 
 def test_importing_the_sdk_loads_no_grpc():

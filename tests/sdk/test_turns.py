@@ -4,7 +4,7 @@ import threading
 import time
 
 from arena.sdk import Bot, Move
-from arena.sdk import thinkers as thinkers_module
+from arena.sdk import threads as threads_module
 from arena.v1 import play_pb2
 from tests.sdk.scripted import DEAL, bid, game_end, offer, turn
 from tests.sdk.spy import STUCK, seated, spy
@@ -93,7 +93,7 @@ async def test_a_game_that_ends_during_a_move_is_finished_after_it(server, onlin
 async def test_a_turn_that_ran_out_in_the_queue_is_skipped_but_its_news_is_not(
     server, online, gate, monkeypatch, caplog
 ):
-    monkeypatch.setattr(thinkers_module, "MOST_THINKERS", 1)
+    monkeypatch.setattr(threads_module, "MOST_THREADS", 1)
     Spy = spy(gate)
     peer = await seated(server, online, Spy, tables=2)
     peer.send(turns=[turn(1, 1, hand=STUCK), turn(2, 2)])

@@ -12,8 +12,8 @@ import pytest
 
 from arena.client import Client
 from arena.errors import ArenaError, InvalidInput
+from arena.programs.commands import BotCommand
 from arena.sdk.connection import Connection
-from arena.sdk.program import Program
 from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import Endpoint
 from arena.wire.pem import read_certificates
@@ -185,7 +185,7 @@ def test_a_referee_known_by_its_public_name_is_reached_at_the_address_given_for_
 
 def test_a_program_is_told_the_endpoints_tls_and_no_other(monkeypatch):
     monkeypatch.setenv("ARENA_TLS_NAME", "stale.test")
-    told = Program.environment(Endpoint(("a:1", "b:2"), "t", Tls("/ca.pem")))
+    told = BotCommand.environment(Endpoint(("a:1", "b:2"), "t", Tls("/ca.pem")))
     assert (told["ARENA_URL"], told["ARENA_TLS_CA"]) == ("grpcs://a:1,grpcs://b:2", "/ca.pem")
     assert "ARENA_TLS_NAME" not in told
 

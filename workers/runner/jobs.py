@@ -9,7 +9,7 @@ from typing import TypeVar
 import structlog
 
 from arena.errors import ArenaError, Unavailable, first_of
-from arena.local.trial import Verdict
+from arena.local.trial import TrialResult
 from arena.programs.seat import Launcher
 from arena.programs.toolchains import BuildFailed
 from arena.samples import samples
@@ -23,10 +23,10 @@ from arena.store.runners import Assignment
 from arena.store.uploads import LABEL_LENGTH, SeatLog, Upload
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
-from workers.runner.relay import Agent, HandedOn
-from workers.runner.table import RunnersVenue, Seating, Seats
-from workers.runner.trial import try_apart
+from workers.runner.relay import BotRelay, HandedOn
+from workers.runner.trial_process import trial_in_subprocess
 from workers.runner.upload_cache import UploadCache
+from workers.runner.venue import BotSeats, RunnersVenue, Seating
 
 log = structlog.get_logger()
 
@@ -111,13 +111,13 @@ class Jobs:
             await patiently(partial(self._store.uploads.add_log, bot, *place, entry.text))
             self.unsaved_logs.task_done()
 
-    async def _verdict(self, upload: Upload, name: str, slot: Slot) -> Verdict:
+    async def _verdict(self, upload: Upload, name: str, slot: Slot) -> TrialResult:
         try:
             async with self._uploads.holding(upload, slot) as bot:
                 await patiently(partial(self._store.uploads.note_built, self._runner, upload))
-                return await try_apart(slot, bot, name, upload.hash)
+                return await trial_in_subprocess(slot, bot, name, upload.hash)
         except BuildFailed as failed:
-            return Verdict(str(failed), failed.output)
+            return TrialResult(str(failed), failed.output)
 
     async def _referee(self, assignment: Assignment, seating: Seating) -> None:
         venue = RunnersVenue(seating, sample_versions(), self.counts, self._stopping, self.failed)
@@ -138,8 +138,8 @@ class Jobs:
         ticket = await patiently(partial(self._store.runners.ticket, assignment.lease, bot))
         if not ticket:
             raise HandedOn("its lease ended before it began")
-        agent = Agent(bot, assignment.uploads[bot], seating, core, self._stopping)
-        await agent.play(Endpoint.of_referee(assignment.referee, ticket))
+        relay = BotRelay(bot, assignment.uploads[bot], seating, core, self._stopping)
+        await relay.play(Endpoint.of_referee(assignment.referee, ticket))
 
     async def _seats(
         self,
@@ -148,9 +148,11 @@ class Jobs:
         bot: str,
         offer: play_pb2.Offer,
         stack: AsyncExitStack,
-    ) -> Seats:
+    ) -> BotSeats:
         launcher = await self._launcher(assignment.uploads.get(bot, ""), slot, bot, stack)
-        stack.push_async_callback((seats := Seats(launcher, offer, partial(self._keep, bot))).close)
+        stack.push_async_callback(
+            (seats := BotSeats(launcher, offer, partial(self._keep, bot))).close
+        )
         return seats
 
     async def _launcher(self, hash: str, slot: Slot, bot: str, stack: AsyncExitStack) -> Launcher:

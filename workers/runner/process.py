@@ -3,12 +3,15 @@
 import asyncio
 import os
 import shutil
-from contextlib import AsyncExitStack
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import structlog
+from filelock import FileLock, Timeout
 
 from arena.errors import Unavailable
 from arena.files.languages import languages
@@ -22,7 +25,6 @@ from arena.settings import Settings, cache_folder
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder
-from workers.runner.home import own_folder
 from workers.runner.jobs import sample_versions
 from workers.runner.runner import Runner
 from workers.runner.upload_cache import UploadCache
@@ -109,3 +111,21 @@ def _cores(wanted: int) -> list[int]:
     if wanted > len(cores):
         log.warning(f"ARENA_RUNNER_SLOTS is {wanted}, but a slot needs a core", cores=len(cores))
     return cores[: wanted or None]
+
+
+@contextmanager
+def own_folder(parent: Path, runner: str) -> Iterator[Path]:
+    """A private folder, which is removed at the end or else by the next runner to start."""
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = parent / runner
+    with FileLock(parent / "lock"):
+        for other in filter(Path.is_dir, parent.iterdir()):
+            with suppress(Timeout, FileNotFoundError), FileLock(other / "lock", blocking=False):
+                shutil.rmtree(other, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+        (held := FileLock(folder / "lock", thread_local=False)).acquire()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        held.release()

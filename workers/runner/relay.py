@@ -14,7 +14,7 @@ from arena.store.uploads import LABEL_LENGTH
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.v1.play_pb2 import PlayRequest, PlayResponse
 from arena.wire.endpoint import Endpoint
-from workers.runner.table import Seating, Seats
+from workers.runner.venue import BotSeats, Seating
 
 log = structlog.get_logger()
 
@@ -27,13 +27,13 @@ class HandedOn(Exception):
     """The referee has closed the table before the end of the match."""
 
 
-class Agent:
+class BotRelay:
     """Plays one match for one bot. If its stream ends early, the referee hands the match on."""
 
     def __init__(
         self, bot: str, hash: str, seating: Seating, core: asyncio.Lock, stopping: asyncio.Event
     ) -> None:
-        """A match's agents share the `core`, on which one sandbox runs at a time."""
+        """A match's relays share the `core`, on which one sandbox runs at a time."""
         self._bot, self._hash, self._seating = bot, hash, seating
         self._core, self._stopping = core, stopping
         self._told_the_end = False
@@ -76,7 +76,7 @@ class Agent:
             else:
                 return call, offers[0]
 
-    async def _attend(self, seats: Seats) -> None:
+    async def _attend(self, seats: BotSeats) -> None:
         while True:
             frame = await self._inbox.get()
             async with self._core:
@@ -84,7 +84,7 @@ class Agent:
             if frame.match_ends:
                 return
 
-    async def _take(self, frame: PlayResponse, seats: Seats) -> None:
+    async def _take(self, frame: PlayResponse, seats: BotSeats) -> None:
         for offer in frame.offers:
             self._outbox.put_nowait(PlayRequest(readies=[ready_for(offer.table)]))
         for fault in frame.faults:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from arena.errors import Unavailable
 from arena.files.uploads import unpack
-from arena.sandbox import Prepared, Slot, prepare
+from arena.sandbox import RunnableBot, Slot, prepare_upload
 from arena.store import Upload
 from arena.store.upload_folder import UploadFolder
 
@@ -19,7 +19,7 @@ _BLOCK_BYTES = 4096
 
 
 class _Kept(NamedTuple):
-    bot: Prepared
+    bot: RunnableBot
     place: Path
     size: int
 
@@ -34,7 +34,7 @@ class UploadCache:
         self._users: Counter[str] = Counter()
 
     @asynccontextmanager
-    async def holding(self, upload: Upload, slot: Slot) -> AsyncIterator[Prepared]:
+    async def holding(self, upload: Upload, slot: Slot) -> AsyncIterator[RunnableBot]:
         """Raises `BuildFailed`, or another `ArenaError` if it cannot be fetched or unpacked."""
         hash = upload.hash
         getting = self._kept.pop(hash, None) or asyncio.create_task(self._get(upload, slot))
@@ -51,7 +51,7 @@ class UploadCache:
         place = self._folder / secrets.token_hex(8)
         try:
             entry = await asyncio.to_thread(self._unpack, upload.hash, place)
-            bot = await prepare(slot, place / "bot", entry, upload.language)
+            bot = await prepare_upload(slot, place / "bot", entry, upload.language)
             kept = _Kept(bot, place, await asyncio.to_thread(_size_of, place))
         except BaseException as error:
             del self._kept[upload.hash]

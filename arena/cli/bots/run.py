@@ -49,9 +49,9 @@ def run(
 
     program = None
     if bot not in samples():
-        from arena.programs.building import program_for
+        from arena.programs.commands import command_for
 
-        program = program_for(bot)
+        program = command_for(bot)
     if program and not program.reads_lines:
         if tables != 1 or version:
             raise typer.BadParameter("an exec: program declares its own tables and version")

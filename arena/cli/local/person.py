@@ -8,7 +8,7 @@ from rich.text import Text
 from arena.cli.narration import narrate, show_cards, show_suit
 from arena.errors import InvalidInput, quoted
 from arena.local import Question
-from arena.local.entries import YOU
+from arena.local.named_bots import YOU
 from arena.rules import Card, Move, MoveKind, Phase, View, suit
 from arena.rules.narration import show_scores
 from arena.sdk import Outcome

@@ -71,7 +71,7 @@ def play(
     from arena.files import load_rules
     from arena.files.records import RECORD
     from arena.files.saving import saving
-    from arena.local.entries import YOU
+    from arena.local.named_bots import YOU
     from arena.local.playing import check_match
     from arena.local.setting import new_seed
     from arena.match import seal

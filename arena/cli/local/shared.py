@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def _few_enough(jobs: int | None) -> int | None:
     if jobs is not None:
-        from arena.local.processes.crew import MOST_JOBS
+        from arena.local.processes.pool import MOST_JOBS
 
         if jobs > MOST_JOBS:
             raise typer.BadParameter(f"the number of jobs must be from 1 to {MOST_JOBS}")

@@ -1,4 +1,4 @@
-"""The receipts for a match's faults, as `arena replay` prints them."""
+"""The reports of a match's faults, as `arena replay` prints them."""
 
 from contextlib import nullcontext
 from typing import Any
@@ -13,14 +13,14 @@ from arena.cli.records import story
 from arena.cli.words import so_many
 from arena.errors import NotFound
 from arena.files.export import plain_view
-from arena.local.processes.printed import printing_aside
-from arena.local.receipts import Receipt, Retrial, receipts, retry
+from arena.local.fault_reports import FaultReport, Retry, fault_reports, retry
+from arena.local.processes.bot_output import printing_aside
 from arena.match import Record
 from arena.process import resume_collecting
-from arena.programs.building import program_for
+from arena.programs.commands import command_for
 from arena.rules import MoveKind, View
 from arena.sdk import Failure, load_bot
-from arena.sdk.home import coming_back
+from arena.sdk.workdir import restoring_cwd
 
 
 def list_faults(
@@ -32,9 +32,9 @@ def list_faults(
     as_json: bool,
 ) -> None:
     chosen = [
-        receipt
-        for receipt in receipts(record)
-        if game in (None, receipt.sitting.game) and deal in (None, receipt.view.deal_number)
+        report
+        for report in fault_reports(record)
+        if game in (None, report.sitting.game) and deal in (None, report.view.deal_number)
     ]
     if as_json:
         print_json(list(map(_summary, chosen)))
@@ -46,50 +46,50 @@ def list_faults(
         print_table(columns, [[row[key] for key in keys] for row in map(_summary, chosen)])
         words = f"replay --discarded {discarded}" if discarded else "replay"
         example = command(words, source, fault=str(chosen[0].number))
-        out.print(f"\nFor a receipt: {example}")
+        out.print(f"\nFor its report: {example}")
 
 
 def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_json: bool) -> None:
-    receipt = next((each for each in receipts(record) if each.number == number), None)
-    if receipt is None:
+    report = next((each for each in fault_reports(record) if each.number == number), None)
+    if report is None:
         faults = so_many(sum(record.faults()), "fault")
         raise NotFound(f"there is no fault {number}: the match has {faults}")
-    if bot and program_for(bot):
+    if bot and command_for(bot):
         raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
     resume_collecting()
     with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:
-            _print_receipt(receipt, story.seat_names(record, receipt.sitting.game))
-        with coming_back(bot_class or object):
-            retrial = retry(receipt, bot_class, debug=debug) if bot_class else None
-    view = receipt.view
+            _print_report(report, story.seat_names(record, report.sitting.game))
+        with restoring_cwd(bot_class or object):
+            retrial = retry(report, bot_class, debug=debug) if bot_class else None
+    view = report.view
     if as_json:
         clock = {"time_left": view.time_left, "time_charged": view.time_charged}
         now = {"retrial": _plain_retrial(retrial, view)} if retrial else {}
-        print_json(_summary(receipt) | {"view": plain_view(view) | clock} | now)
+        print_json(_summary(report) | {"view": plain_view(view) | clock} | now)
     elif retrial:
-        _print_retrial(retrial, receipt, timed=not debug)
+        _print_retrial(retrial, report, timed=not debug)
 
 
-def _summary(receipt: Receipt) -> dict[str, Any]:
-    fault = receipt.fault
+def _summary(report: FaultReport) -> dict[str, Any]:
+    fault = report.fault
     return {
-        "fault": receipt.number,
-        "bot": receipt.bot,
-        "game": receipt.sitting.game,
-        "deal": receipt.view.deal_number,
+        "fault": report.number,
+        "bot": report.bot,
+        "game": report.sitting.game,
+        "deal": report.view.deal_number,
         "turn": fault.move + 1,
         "seat": fault.seat,
         "kind": fault.kind,
         "answer": fault.answer,
         "reason": fault.reason,
         "charged_ms": fault.charged_ms,
-        "move": receipt.move or None,
+        "move": report.move or None,
     }
 
 
-def _plain_retrial(retrial: Retrial, view: View) -> dict[str, Any]:
+def _plain_retrial(retrial: Retry, view: View) -> dict[str, Any]:
     answer = retrial.answer
     failure = answer if isinstance(answer, Failure) else None
     return {
@@ -102,10 +102,10 @@ def _plain_retrial(retrial: Retrial, view: View) -> dict[str, Any]:
     }
 
 
-def _print_receipt(receipt: Receipt, names: list[str]) -> None:
-    fault, view = receipt.fault, receipt.view
-    place = f"game {receipt.sitting.game}, deal {view.deal_number}, turn {fault.move + 1}"
-    out.print(f"Fault {receipt.number}, of {names[fault.seat]}: {place}", style="bold")
+def _print_report(report: FaultReport, names: list[str]) -> None:
+    fault, view = report.fault, report.view
+    place = f"game {report.sitting.game}, deal {view.deal_number}, turn {fault.move + 1}"
+    out.print(f"Fault {report.number}, of {names[fault.seat]}: {place}", style="bold")
     out.print("\nWhat it had seen (+ since its last turn)")
     old = view.events[: max(0, len(view.events) - len(view.news))]
     for mark, events in (("  ", old), ("+ ", view.news)):
@@ -119,7 +119,7 @@ def _print_receipt(receipt: Receipt, names: list[str]) -> None:
         ("Answer", repr(fault.answer) if fault.answer else "none"),
         ("Charged", f"{fault.charged_ms / 1000:.3f} s"),
         ("Fault", f"{fault.kind}: {fault.reason}"),
-        ("Then", f"the referee chose {receipt.move!r}" if receipt.move else "the game was over"),
+        ("Then", f"the referee chose {report.move!r}" if report.move else "the game was over"),
     ):
         out.print(Text.assemble((f"{label:<11}", "bold"), value))
 
@@ -130,11 +130,11 @@ def _legal(view: View) -> str:
     return ", ".join([*others, *(bids if len(bids) < 5 else [*bids[:2], "...", bids[-1]])])
 
 
-def _print_retrial(retrial: Retrial, receipt: Receipt, *, timed: bool) -> None:
-    answer, view = retrial.answer, receipt.view
+def _print_retrial(retrial: Retry, report: FaultReport, *, timed: bool) -> None:
+    answer, view = retrial.answer, report.view
     out.print()
-    if receipt.earlier:
-        out.print(f"Your bot was first given {so_many(len(receipt.earlier), 'earlier turn')}.")
+    if report.earlier:
+        out.print(f"Your bot was first given {so_many(len(report.earlier), 'earlier turn')}.")
     if retrial.differences:
         out.print(f"At {retrial.differences:,} of them it did not answer as in the match.")
     took = f" after {retrial.seconds:.3f} s" if timed else ""

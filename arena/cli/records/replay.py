@@ -1,4 +1,4 @@
-"""`arena replay`: a finished match move by move, and the receipts for its faults."""
+"""`arena replay`: a finished match move by move, and the reports of its faults."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -35,7 +35,7 @@ def replay(
     ] = None,
     faults: Annotated[bool, typer.Option("--faults", help="List the faults.")] = False,
     fault: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Show this fault's receipt.")
+        int | None, typer.Option(metavar="N", min=1, help="Show this fault's report.")
     ] = None,
     bot: Annotated[
         str | None,

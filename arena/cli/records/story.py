@@ -72,7 +72,7 @@ def _describe(fault: Fault) -> str:
 
 
 def fault_numbers(record: Record) -> dict[tuple[int, int, int], int]:
-    """By game, deal and turn: the numbers that the faults' receipts have."""
+    """By game, deal and turn: the numbers that the faults' reports have."""
     places = (
         (game_number, deal_number, fault.move + 1)
         for game_number, game in enumerate(record.games, 1)

@@ -1,5 +1,8 @@
-"""Between a game and numbers. The environment and a live bot both go through this."""
+"""Between a game and numbers, for the environment and for a trained policy in the arena."""
 
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import lru_cache
 from operator import index
 from pathlib import Path
 from typing import SupportsIndex
@@ -8,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InvalidInput, quoted
-from arena.local.learn.actions import cards_of, moves_of
-from arena.local.learn.observing import Observation, Observer
+from arena.local.learn.observing import Observation, Observer, cards_of, melds_of
 from arena.local.setting import rules_of
-from arena.rules import Move, Ruleset, View
+from arena.rules import Move, Ruleset, Suit, View
+from arena.sdk import Bot
 
 Mask = NDArray[np.int8]
 
@@ -27,7 +30,7 @@ class Encoding:
     def __init__(self, rules: Ruleset | str | Path) -> None:
         """`rules` may also be a built-in game's name, or the path of a file of house rules."""
         self.rules = rules_of(str(rules) if isinstance(rules, Path) else rules)
-        self.moves = tuple(moves_of(self.rules))
+        self.moves = tuple(_moves_of(self.rules))
         """The move of each action."""
         self.cards = cards_of(self.rules)
         """The card at each place of a segment of cards."""
@@ -80,3 +83,44 @@ class Encoding:
                 "use Encoding(view.rules)"
             )
         return view
+
+
+_encoding = lru_cache(maxsize=64)(Encoding)
+
+
+class PolicyBot(Bot):
+    """Subclass it, and write `policy`. It is given just what the environment shows an agent."""
+
+    @abstractmethod
+    def policy(self, observation: Observation, mask: Mask) -> SupportsIndex:
+        """An action at which `mask` is 1."""
+
+    @property
+    def encoding(self) -> Encoding:
+        """That of the game being played."""
+        return _encoding(self.sitting.rules)
+
+    def move(self, view: View) -> Move:
+        encoding = _encoding(view.rules)
+        return encoding.move(self.policy(encoding.observe(view), encoding.mask(view)))
+
+
+def _moves_of(rules: Ruleset) -> Iterator[Move]:
+    """The moves of a game, in the order of their actions. Trained weights depend on this order.
+
+    House rules change none of it but the bids, which is why those come last, and why a game has
+    some moves that only house rules allow.
+    """
+    yield from map(Move.play, cards_of(rules))
+    yield Move.DECLINE
+    if rules.has_auction:
+        yield Move.CONCEDE
+        yield from map(Move.give, cards_of(rules))
+        yield from map(Move.trump, Suit)
+        yield Move.PASS
+        yield from map(Move.bid, rules.bids)
+    else:
+        yield Move.EXCHANGE
+        if rules.talon_size:
+            yield Move.CLAIM
+            yield from melds_of(rules)

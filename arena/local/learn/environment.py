@@ -1,5 +1,9 @@
-"""The games as a PettingZoo AEC environment. This is the only module that imports PettingZoo."""
+"""The games as a PettingZoo AEC environment. This is the only module that imports PettingZoo.
 
+Each reward is by side, and the sides' add up to 0.
+"""
+
+from collections.abc import Sequence
 from secrets import randbits
 from typing import Any, SupportsIndex
 
@@ -8,10 +12,9 @@ from gymnasium import logger, spaces
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from pettingzoo.utils import wrappers  # type: ignore[import-untyped]
 
-from arena.local.learn import rewards
 from arena.local.learn.encoding import Encoding
 from arena.match import Dealing
-from arena.rules import Game, View
+from arena.rules import EventKind, Game, View
 
 
 class PinochleEnv(AECEnv):  # type: ignore[misc]
@@ -112,7 +115,9 @@ class PinochleEnv(AECEnv):  # type: ignore[misc]
         if over := game.over or self._one_deal:
             self.terminations = dict.fromkeys(self.agents, True)
         if self._by_points or over:
-            paid = rewards.for_points(game, before) if self._by_points else rewards.for_places(game)
+            paid = (
+                _rewards_for_points(game, before) if self._by_points else _rewards_for_places(game)
+            )
             for seat, agent in enumerate(self.possible_agents):
                 self.rewards[agent] = paid[game.rules.side_of(seat)]
             self._accumulate_rewards()
@@ -130,3 +135,23 @@ def wrapped(environment: PinochleEnv) -> AECEnv:
     """With the guards that PettingZoo's own card games have."""
     guarded = wrappers.TerminateIllegalWrapper(environment, illegal_reward=-1)
     return wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(guarded))
+
+
+def _rewards_for_places(game: Game) -> list[float]:
+    """By side: 1 for first alone and -1 for last alone. Until the game's end, by score."""
+    places = game.places
+    return [
+        sum((place < other) - (place > other) for other in places) / (len(places) - 1)
+        for place in places
+    ]
+
+
+def _rewards_for_points(game: Game, before: Sequence[int]) -> list[float]:
+    """What each side has gained on the others' mean in the deal just over, in targets."""
+    rules = game.rules
+    gains = [now - then for now, then in zip(game.scores, before, strict=True)]
+    ending = game.events[-2]  # The last is the score.
+    if ending.kind is EventKind.CLAIM and game.places[side := rules.side_of(ending.seat)] != 1:
+        # It loses the game. If it cost no points, whoever was ahead would learn to claim.
+        gains[side] -= rules.target
+    return [(gain - (sum(gains) - gain) / (rules.sides - 1)) / rules.target for gain in gains]

@@ -10,15 +10,32 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.local.learn.actions import cards_of, melds_of
 from arena.rules import Card, EventKind, Move, Phase, Ruleset, Suit, View, score_meld
+from arena.rules.melds import MULTIPLES
 
+_MAY_DOUBLE = ("run", "aces-around", "kings-around", "queens-around", "jacks-around", "pinochle")
 Observation = NDArray[np.float32]
 
 _PHASES = tuple(map(Phase, ("bid", "trump", "give", "concede", "exchange", "meld", "play", "wait")))
 _SUITS = tuple(Suit)
 _SHARE = (0, 1)
 _POINTS = (-32, 32)
+
+
+def cards_of(rules: Ruleset) -> tuple[Card, ...]:
+    """The pack's cards, each once: by suit, and from the ace down."""
+    return tuple(dict.fromkeys(rules.pack))
+
+
+def melds_of(rules: Ruleset) -> tuple[Move, ...]:
+    """The melds that can stand alone, each as the move that announces it."""
+    multiples = MULTIPLES[: rules.copies]
+    return (
+        *(Move.announce(multiple + name) for name in _MAY_DOUBLE for multiple in multiples),
+        Move.announce("royal-marriage"),
+        *(Move.announce("marriage", suit) for suit in Suit),
+        Move.announce("dix"),
+    )
 
 
 class Segment(NamedTuple):

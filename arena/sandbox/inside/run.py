@@ -18,7 +18,7 @@ from typing import NoReturn
 from arena.errors import ArenaError
 from arena.samples import samples
 from arena.sdk import Bot, Failure, lines, load_bot, prepare
-from arena.sdk.home import home_of
+from arena.sdk.workdir import workdir_of
 
 from .order import BOT, BUILD, SCRATCH, Order, Style
 
@@ -80,8 +80,8 @@ def _execute(*command: str) -> NoReturn:
 
 def _load(bot: str) -> type[Bot]:
     prepare(bot_class := load_bot(bot, folder=Path.cwd()))
-    if home := home_of(bot_class):
-        home.visit()
+    if workdir := workdir_of(bot_class):
+        workdir.enter()
     return bot_class
 
 

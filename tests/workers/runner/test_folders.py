@@ -11,7 +11,7 @@ from arena.sandbox import SandboxLimits, Slot
 from arena.store import Upload
 from arena.store.upload_folder import UploadFolder
 from tests.sandbox.bench import working_runtime
-from workers.runner.home import own_folder
+from workers.runner.process import own_folder
 from workers.runner.upload_cache import UploadCache
 
 SIZE = 100_000

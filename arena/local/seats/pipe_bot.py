@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from arena.local.entries import Introduction
-from arena.local.tables.chairs import Chair
+from arena.local.named_bots import BotInfo
+from arena.local.seats.drivers import SeatDriver
 from arena.match import Fault, Terms, TimedGame
 from arena.programs.pipe import LoopThread, introduce
 from arena.programs.seat import Launcher, ProgramSeat
@@ -13,7 +13,7 @@ from arena.wire.terms import offer_of
 from arena.wire.turns import fault_to_wire, game_end
 
 
-class PipedBot:
+class PipeBot:
     def __init__(
         self, name: str, launcher: Callable[[int], Launcher], loop: LoopThread, label: str = ""
     ) -> None:
@@ -22,16 +22,16 @@ class PipedBot:
         self._seats: list[ProgramSeat] = []
         self._logs: dict[str, None] = {}
         version, games = loop.call(introduce(launcher(0), name))
-        self.introduction = Introduction(name, version or label, games)
+        self.info = BotInfo(name, version or label, games)
 
     @property
     def output(self) -> str:
         """What its sandboxes have printed, without repeats."""
         return "".join(self._logs)
 
-    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
-        self._seats.append(own := ProgramSeat(self._launcher(seed), self.introduction.name))
-        return _PipedChair(self, own, terms, timed, seat)
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
+        self._seats.append(own := ProgramSeat(self._launcher(seed), self.info.name))
+        return _PipeSeat(self, own, terms, timed, seat)
 
     def leave(self, seat: ProgramSeat) -> None:
         self.loop.call(seat.close())
@@ -43,9 +43,9 @@ class PipedBot:
             self.leave(self._seats[0])
 
 
-class _PipedChair:
+class _PipeSeat:
     def __init__(
-        self, bot: PipedBot, seat: ProgramSeat, terms: Terms, timed: TimedGame, number: int
+        self, bot: PipeBot, seat: ProgramSeat, terms: Terms, timed: TimedGame, number: int
     ) -> None:
         self._bot, self._seat, self._timed, self._number = bot, seat, timed, number
         self._call = bot.loop.call

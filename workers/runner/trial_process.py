@@ -8,11 +8,11 @@ import threading
 from contextlib import suppress
 
 from arena.errors import ArenaError, Unavailable
-from arena.local.trial import Verdict, hold_trial
-from arena.sandbox import Prepared, Slot
+from arena.local.trial import TrialResult, hold_trial
+from arena.sandbox import RunnableBot, Slot
 
 
-async def try_apart(slot: Slot, bot: Prepared, name: str, hash: str) -> Verdict:
+async def trial_in_subprocess(slot: Slot, bot: RunnableBot, name: str, hash: str) -> TrialResult:
     """Raises an `ArenaError` if the failure is ours."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
@@ -31,7 +31,7 @@ async def try_apart(slot: Slot, bot: Prepared, name: str, hash: str) -> Verdict:
         await process.wait()
     if not told:
         raise Unavailable("the process that held its trial ended early")
-    outcome: Verdict | ArenaError = pickle.loads(told)
+    outcome: TrialResult | ArenaError = pickle.loads(told)
     if isinstance(outcome, ArenaError):
         raise outcome
     return outcome
@@ -42,7 +42,7 @@ def _main() -> None:
     threading.Thread(target=_end_with_the_runner, daemon=True).start()
     slot = Slot(*own)
     os.sched_setaffinity(0, {slot.core})
-    outcome: Verdict | ArenaError
+    outcome: TrialResult | ArenaError
     try:
         outcome = hold_trial(slot, *trial)
     except ArenaError as error:

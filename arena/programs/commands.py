@@ -1,13 +1,17 @@
-"""What an author names as a bot, if it is a program: a command, or source to build here."""
+"""The command that starts a bot which is a program: `pipe:`, `exec:`, or source built here."""
 
 import os
+import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, NoReturn
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.files.languages import language_of, languages
@@ -22,17 +26,83 @@ from arena.limits import MIB
 from arena.programs.toolchains import BuildFailed, Toolchain, in_utf8, toolchain
 from arena.samples import samples
 from arena.sdk.failures import harmless
-from arena.sdk.program import Program
 from arena.settings import cache_folder
 
+if TYPE_CHECKING:
+    from arena.wire.endpoint import Endpoint
+
+PREFIXES = ("exec:", "pipe:")
 _BUILDS_KEPT = 32
 _MEMORY = (2048 * MIB, 512 * MIB)
 """To build and to run, where a language wants to be told: as in an arena's usual sandbox."""
 
 
-def program_for(spec: str) -> Program | None:
+@dataclass(frozen=True)
+class BotCommand:
+    arguments: tuple[str, ...]
+    """The first is the path of the program."""
+    reads_lines: bool = False
+    """Or else it speaks gRPC."""
+    folder: Path | None = None
+    """Its working directory."""
+    label: str = ""
+
+    @classmethod
+    def named_by(cls, spec: str) -> "BotCommand | None":
+        """The program of such a command, split into words with no shell; None for other bots."""
+        if not spec.startswith(PREFIXES):
+            return None
+        kind, _, command = spec.partition(":")
+        words = shlex.shlex(command, posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        if sys.platform == "win32":
+            words.escape = ""  # There a backslash parts folders.
+        try:
+            name, *rest = list(words) or [""]
+        except ValueError as error:
+            raise InvalidInput(f"cannot read {quoted(spec)}: {str(error).lower()}") from None
+        if not name:
+            raise InvalidInput(f'{kind}: needs a command, as in "{kind}:node bot.js"')
+        if not (path := shutil.which(name)):
+            here = f": for the one here, write ./{name}" if os.access(name, os.X_OK) else ""
+            raise NotFound(f"there is no program {quoted(name, 200)}, or it may not be run{here}")
+        return cls((str(Path(path).absolute()), *rest), kind == "pipe", Path.cwd())
+
+    @property
+    def version(self) -> str:
+        """Its label, or else a short hash of the last file that its command names."""
+        if self.label:
+            return self.label
+        paths = (Path(self.folder or "", word) for word in reversed(self.arguments))
+        return sha256(next(filter(os.path.isfile, paths)).read_bytes()).hexdigest()[:8]
+
+    @staticmethod
+    def environment(endpoint: "Endpoint") -> dict[str, str]:
+        """This process's variables, with those by which a program finds the arena."""
+        from arena.wire.endpoint import VARIABLES  # It loads gRPC.
+
+        others = {name: value for name, value in os.environ.items() if name not in VARIABLES}
+        return others | endpoint.variables
+
+    def become(self, endpoint: "Endpoint") -> NoReturn:
+        """Run in place of this process: signals go to the program, and its exit status is ours."""
+        environment = self.environment(endpoint)
+        try:
+            if sys.platform == "win32":
+                # No process can be replaced there, but the console sends Ctrl-C to both.
+                signal.signal(signal.SIGINT, lambda *_: None)
+                sys.exit(subprocess.call(self.arguments, env=environment))
+            else:
+                signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it; others don't.
+                os.execve(self.arguments[0], self.arguments, environment)
+        except OSError as error:
+            name = quoted(self.arguments[0], 200)
+            raise InvalidInput(f"cannot start {name}: {error.strerror}") from None
+
+
+def command_for(spec: str) -> BotCommand | None:
     """None for a Python `Bot`. Source is built once for each content, as in an arena."""
-    if program := Program.named_by(spec):
+    if program := BotCommand.named_by(spec):
         return program
     path = Path(spec).expanduser()
     if spec in samples() or not os.path.exists(path):  # noqa: PTH110 (pathlib's may raise)
@@ -47,11 +117,13 @@ def program_for(spec: str) -> Program | None:
     sources = read_sources(root) if path.is_dir() else {entry: read_source(path)}
     if entry.lower().endswith(".py") and python_style(entry, sources) == "script":
         folder = working_folder(root, entry, sources)
-        return Program((sys.executable, "-u", str(root / entry)), reads_lines=True, folder=folder)
+        return BotCommand(
+            (sys.executable, "-u", str(root / entry)), reads_lines=True, folder=folder
+        )
     return None
 
 
-def _built(path: Path, root: Path, name: str) -> Program:
+def _built(path: Path, root: Path, name: str) -> BotCommand:
     if not (tools := toolchain(name)):
         language = languages()[name]
         raise InvalidInput(
@@ -76,7 +148,7 @@ def _built(path: Path, root: Path, name: str) -> Program:
     sources = read_sources(place / "bot", tools.language.suffixes)
     run = tools.commands(packed.entry, sources, place / "bot", place / "build", _MEMORY).run
     folder = working_folder(root, packed.entry, sources)
-    return Program(run, reads_lines=True, folder=folder, label=packed.hash[:12])
+    return BotCommand(run, reads_lines=True, folder=folder, label=packed.hash[:12])
 
 
 def _build(tools: Toolchain, packed: Packed, scratch: Path, path: Path) -> None:

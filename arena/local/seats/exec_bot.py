@@ -6,16 +6,15 @@ from contextlib import suppress
 from itertools import count
 
 from arena.errors import InvalidInput, quoted
-from arena.local.entries import Introduction
-from arena.local.post_mortem import BotStopped, exit_in_words
-from arena.local.stopwatch import GRACE_SECONDS, Stopwatch
-from arena.local.tables.chairs import Chair
-from arena.local.tables.program_server import ProgramServer
+from arena.local.named_bots import BotInfo
+from arena.local.seats.drivers import SeatDriver
+from arena.local.seats.program_server import ProgramServer
+from arena.local.watchdog import GRACE_SECONDS, BotStopped, CallTimer, exit_in_words
 from arena.match import Conditions, Fault, Terms, TimedGame
 from arena.names import check_name
+from arena.programs.commands import BotCommand
 from arena.sdk import Failure
 from arena.sdk.failures import one_line
-from arena.sdk.program import Program
 from arena.v1 import play_pb2
 from arena.v1.play_pb2 import PlayRequest, PlayResponse
 from arena.wire.terms import offer_of
@@ -25,7 +24,7 @@ _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 0.2
 
 
-class _Table:
+class _Match:
     """The games that one copy of a program is given, which it sees as a match of their own."""
 
     def __init__(self, number: int, terms: Terms, you: int) -> None:
@@ -50,20 +49,20 @@ class _Table:
             self.end.won += 1
 
 
-class ProgramBot:
+class ExecBot:
     """Sits at one table at a time. Its nonces are not used, since the seed decides the cards."""
 
-    def __init__(self, name: str, stopwatch: Stopwatch) -> None:
-        self.introduction = Introduction(name)
+    def __init__(self, name: str, timer: CallTimer) -> None:
+        self.info = BotInfo(name)
         self.streams = 0
         """How many it has opened. A new one must be told each game from its start."""
         self.ids = count(1)
         self.server = ProgramServer()
-        self._stopwatch = stopwatch
+        self._timer = timer
         self._process: subprocess.Popen[bytes] | None = None
-        self._table: _Table | None = None
+        self._table: _Match | None = None
 
-    def start(self, program: Program, conditions: Conditions) -> None:
+    def start(self, program: BotCommand, conditions: Conditions) -> None:
         """Run the program, and wait for its hello."""
         environment = program.environment(self.server.endpoint)
         try:
@@ -75,35 +74,35 @@ class ProgramBot:
             raise InvalidInput(f"cannot start {name}: {error.strerror}") from None
         self.wait("connect to ARENA_URL", conditions.absence_ms / 1000, lambda _: self.streams > 0)
 
-    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
         table = self._table
         if table is None or table.rules != terms.rules:
             self._close_table()
-            table = self._table = _Table(next(self.ids), terms, timed.lineup[seat])
+            table = self._table = _Match(next(self.ids), terms, timed.lineup[seat])
             self.server.send(PlayResponse(offers=[table.offer]))
             self.wait(
                 "answer its offer with a Ready",
                 terms.conditions.absence_ms / 1000,
                 lambda frame: any(ready.table == table.offer.table for ready in frame.readies),
             )
-        return _ProgramsChair(self, table, timed, seat)
+        return _ExecSeat(self, table, timed, seat)
 
     def wait(self, to: str, seconds: float, enough: Callable[[PlayRequest], bool]) -> float:
         """Read frames until one is `enough`. Returns how long that took."""
         assert self._process
-        name = self.introduction.name
-        self._stopwatch.start()
+        name = self.info.name
+        self._timer.start()
         while True:
             if frame := self.server.receive(_POLL_SECONDS):
                 if frame.HasField("hello"):
                     self._greet(frame.hello)
                 if enough(frame):
-                    return self._stopwatch.read()
+                    return self._timer.read()
             elif (status := self._process.poll()) is not None:
                 raise BotStopped(
                     f"{name} did not {to}: the program ended {exit_in_words(status)}{self._why()}"
                 )
-            if self._stopwatch.read() > seconds:
+            if self._timer.read() > seconds:
                 raise BotStopped(f"{name} did not {to} within {seconds:.3g} s{self._why()}")
 
     def close(self) -> None:
@@ -122,9 +121,9 @@ class ProgramBot:
             self.server.send(PlayResponse(match_ends=[self._table.end]))
 
     def _greet(self, hello: play_pb2.Hello) -> None:
-        name, offers = self.introduction.name, [self._table.offer] if self._table else []
+        name, offers = self.info.name, [self._table.offer] if self._table else []
         version = check_name(hello.version, "version") if hello.version else ""
-        self.introduction = Introduction(name, version, tuple(map(one_line, hello.games)))
+        self.info = BotInfo(name, version, tuple(map(one_line, hello.games)))
         self.streams += 1
         greeting = play_pb2.Greeting(
             bot=name,
@@ -137,8 +136,8 @@ class ProgramBot:
         return f" ({self.server.trouble})" if self.server.trouble else ""
 
 
-class _ProgramsChair:
-    def __init__(self, bot: ProgramBot, table: _Table, timed: TimedGame, seat: int) -> None:
+class _ExecSeat:
+    def __init__(self, bot: ExecBot, table: _Match, timed: TimedGame, seat: int) -> None:
         self._bot, self._table, self._timed, self._seat = bot, table, timed, seat
         self._id, self._game = table.offer.table, table.number_of(timed)
         self._turn = 0

@@ -21,7 +21,7 @@ _MOST_OWED_SECONDS = 0.25
 """A system call that was under way at a freeze runs to its end."""
 
 
-class Watch:
+class ResourceMonitor:
     def __init__(self, proc: int, scratch: int, limits: SandboxLimits) -> None:
         """Watch the sandbox whose /proc and scratch space those descriptors hold."""
         self.scratch = scratch

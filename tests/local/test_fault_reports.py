@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from arena.files.records import read_record
-from arena.local import receipts as module
-from arena.local.receipts import receipts, retry
+from arena.local import fault_reports as module
+from arena.local.fault_reports import fault_reports, retry
 from arena.match import Match
 from arena.rules import EventKind
 from arena.sdk import Bot, load_bot
@@ -43,7 +43,7 @@ def pickles(path):
 
 
 @pytest.mark.parametrize("game", ["standard", "two-handed"])
-def test_a_receipt_has_the_view_that_a_real_bot_was_given_by_the_service(service, tmp_path, game):
+def test_a_report_has_the_view_that_a_real_bot_was_given_by_the_service(service, tmp_path, game):
     file, names = tmp_path / "diarist.py", [f"diarist {game}", f"rival {game}"]
     file.write_text(DIARIST, "utf-8")
     service.start_bot(names[0], file)
@@ -56,29 +56,29 @@ def test_a_receipt_has_the_view_that_a_real_bot_was_given_by_the_service(service
     [match] = service.client.matches(game)
     record = read_record(service.client.record(match.id), match.id, match.digest).record
 
-    found, given = list(receipts(record)), list(pickles(file.with_suffix(".views")))
+    found, given = list(fault_reports(record)), list(pickles(file.with_suffix(".views")))
     assert len(found) == len(given) > 8
-    for receipt, (sitting, view) in zip(found, given, strict=True):
-        assert receipt.sitting == sitting
-        assert replace(receipt.view, time_left=0, time_charged=0) == replace(
+    for report, (sitting, view) in zip(found, given, strict=True):
+        assert report.sitting == sitting
+        assert replace(report.view, time_left=0, time_charged=0) == replace(
             view, time_left=0, time_charged=0
         )
-        assert receipt.view.time_charged == pytest.approx(view.time_charged, abs=0.001)
+        assert report.view.time_charged == pytest.approx(view.time_charged, abs=0.001)
         # The SDK takes off the time for which the turn waited in the bot's own process.
-        assert receipt.view.time_left > view.time_left - 0.002
-        assert receipt.view.time_left < 60.01
+        assert report.view.time_left > view.time_left - 0.002
+        assert report.view.time_left < 60.01
 
     # Its answer tells how many turns it remembers.
-    for receipt in found[:9:4]:
-        again, fault = retry(receipt, load_bot(str(file))), receipt.fault
+    for report in found[:9:4]:
+        again, fault = retry(report, load_bot(str(file))), report.fault
         assert again.differences == 0
         assert getattr(again.answer, "error", again.answer) == (fault.answer or fault.reason)
 
 
-def test_every_fault_has_a_receipt_in_order():
+def test_every_fault_has_a_report_in_order():
     record = record_of("double-deck", 0.05, fault_limit=3)
     faults = [fault for game in record.games for deal in game.deals for fault in deal.faults]
-    found = list(receipts(record))
+    found = list(fault_reports(record))
     assert [(each.number, each.fault) for each in found] == list(enumerate(faults, 1))
     assert found[0].move == found[0].view.legal[0]
     assert found[-1].move == ""
@@ -89,9 +89,9 @@ def test_after_a_resumption_a_new_object_is_told_the_whole_game():
     match = Match(first.terms, first.dealing, [play_deal(first)])
     match.next_game().deal(2)
     match.present.answer("?", 0)
-    [receipt] = receipts(match.end([0], "gone"))
-    assert receipt.earlier == ()
-    assert [each.number for each in receipt.view.news if each.kind is EventKind.DEAL] == [1, 2]
+    [report] = fault_reports(match.end([0], "gone"))
+    assert report.earlier == ()
+    assert [each.number for each in report.view.news if each.kind is EventKind.DEAL] == [1, 2]
 
 
 def test_a_bot_that_never_returns_is_given_up_and_told_where_it_was(monkeypatch):
@@ -104,7 +104,7 @@ def test_a_bot_that_never_returns_is_given_up_and_told_where_it_was(monkeypatch)
     match = new_match(terms_of(games=1, move_ms=100, bank_ms=0, fault_limit=1))
     play_out(match, faulty=1)
     monkeypatch.setattr(module, "PATIENCE_SECONDS", 0.4)
-    failure = retry(next(receipts(match.end())), Sleeper).answer
+    failure = retry(next(fault_reports(match.end())), Sleeper).answer
     gate.set()
     assert "has not returned" in failure.error
     assert "gate.wait()" in failure.traceback

@@ -1,8 +1,8 @@
 """The threads on which bots think, so that no bot holds up the event loop.
 
-A message costs ten times as much as a turn in it, and so does waking a thread. So one thinker takes
+A message costs ten times as much as a turn in it, and so does waking a thread. So one thread takes
 all that is waiting, and the loop stands by for a few milliseconds, which is all that a quick bot
-needs. After that it collects what is finished as often, and brings in another thinker if the
+needs. After that it collects what is finished as often, and brings in another thread if the
 present ones are stuck.
 """
 
@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 from time import perf_counter
 from typing import ClassVar, Protocol
 
-MOST_THINKERS = 256
+MOST_THREADS = 256
 _HOLD_SECONDS = 0.004
 _HOLD_SECONDS_A_JOB = 0.000_04
 """A finished answer may wait so long for others to share its frame: whichever is longer."""
@@ -27,15 +27,15 @@ _log = logging.getLogger("arena.sdk")
 
 class Job(Protocol):
     def work(self, now: float) -> None:
-        """Called on a thinker's thread, at that `perf_counter` time. It must not raise."""
+        """Called on a bot thread, at that `perf_counter` time. It must not raise."""
 
     def deliver(self) -> None:
         """Called afterwards, on the event loop."""
 
 
-class _Thinker:
+class _BotThread:
     def __init__(self) -> None:
-        self.thread: threading.Thread
+        self.handle: threading.Thread
         self.alarm = threading.Lock()
         """Released to wake it."""
         self.alarm.acquire()
@@ -45,27 +45,27 @@ class _Thinker:
         """Its last job was slow, so its present one probably is."""
 
 
-class Thinkers:
+class BotThreads:
     """The threads of one event loop, shared by all its bots. Call its methods on that loop."""
 
-    _of_loop: ClassVar[dict[asyncio.AbstractEventLoop, "Thinkers"]] = {}
+    _of_loop: ClassVar[dict[asyncio.AbstractEventLoop, "BotThreads"]] = {}
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
         # Only these four are shared with the threads, and none needs a lock.
         self._waiting: deque[Job] = deque()
         self._done: deque[Job] = deque()
-        self._rested: SimpleQueue[_Thinker] = SimpleQueue()
+        self._rested: SimpleQueue[_BotThread] = SimpleQueue()
         self._standing_by = False
-        self._busy: list[_Thinker] = []
-        self._idle: list[_Thinker] = []
+        self._busy: list[_BotThread] = []
+        self._idle: list[_BotThread] = []
         self._timer: asyncio.TimerHandle | None = None
         self._users = 0
         self._warned = False
 
     @classmethod
     @contextmanager
-    def shared(cls) -> Iterator["Thinkers"]:
+    def shared(cls) -> Iterator["BotThreads"]:
         """Those of the running loop. The threads end when their last user is done."""
         loop = asyncio.get_running_loop()
         self = cls._of_loop.setdefault(loop, cls(loop))
@@ -95,7 +95,7 @@ class Thinkers:
         self._collect()
 
     def withdraw(self, job: Job) -> bool:
-        """Take back a job, unless a thinker has begun it."""
+        """Take back a job, unless a thread has begun it."""
         try:
             self._waiting.remove(job)
         except ValueError:
@@ -103,38 +103,38 @@ class Thinkers:
         return True
 
     def thread_of(self, job: Job) -> threading.Thread | None:
-        return next((thinker.thread for thinker in self._busy if thinker.job is job), None)
+        return next((thread.handle for thread in self._busy if thread.job is job), None)
 
     def _dispatch(self, waiting: int) -> None:
-        """Wake the thinkers that are needed, and come back soon unless each job has its own."""
+        """Wake the threads that are needed, and come back soon unless each job has its own."""
         now = perf_counter()
         if all(each.slow or now - each.began > _SLOW_SECONDS for each in reversed(self._busy)):
-            while waiting and (thinker := self._wake(now)):
+            while waiting and (thread := self._wake(now)):
                 waiting -= 1
-                if not thinker.slow:
+                if not thread.slow:
                     break
         if waiting and not self._timer:
             self._timer = self._loop.call_later(_HOLD_SECONDS, self._collect)
 
-    def _wake(self, now: float) -> _Thinker | None:
+    def _wake(self, now: float) -> _BotThread | None:
         if self._idle:
-            thinker = self._idle.pop()
-        elif len(self._busy) < MOST_THINKERS:
-            thinker = _Thinker()
+            thread = self._idle.pop()
+        elif len(self._busy) < MOST_THREADS:
+            thread = _BotThread()
             # A daemon, so that a move that never returns cannot keep the process alive.
-            thinker.thread = threading.Thread(
-                target=self._think, args=(thinker,), name="arena-thinker", daemon=True
+            thread.handle = threading.Thread(
+                target=self._think, args=(thread,), name="arena-bot", daemon=True
             )
-            thinker.thread.start()
+            thread.handle.start()
         else:
             if not self._warned:
                 self._warned = True
-                _log.warning("all %d threads are in slow moves: turns must wait", MOST_THINKERS)
+                _log.warning("all %d threads are in slow moves: turns must wait", MOST_THREADS)
             return None
-        thinker.began = now
-        self._busy.append(thinker)
-        thinker.alarm.release()
-        return thinker
+        thread.began = now
+        self._busy.append(thread)
+        thread.alarm.release()
+        return thread
 
     def _collect(self) -> None:
         if self._timer:
@@ -142,7 +142,7 @@ class Thinkers:
             self._timer = None
         while not self._rested.empty():
             self._rest(self._rested.get())
-        # Counted first: a thinker may yet finish one job and take the last, and wake nobody.
+        # Counted first: a thread may yet finish one job and take the last, and wake nobody.
         waiting = len(self._waiting)
         done = self._done
         while done:
@@ -150,34 +150,34 @@ class Thinkers:
         if waiting:
             self._dispatch(waiting)
 
-    def _rest(self, thinker: _Thinker) -> None:
-        self._busy.remove(thinker)
-        self._idle.append(thinker)
+    def _rest(self, thread: _BotThread) -> None:
+        self._busy.remove(thread)
+        self._idle.append(thread)
 
     def _close(self) -> None:
         self._waiting.clear()
         self._collect()
-        for thinker in (*self._idle, *self._busy):
-            if thinker.alarm.locked():
-                thinker.alarm.release()
+        for thread in (*self._idle, *self._busy):
+            if thread.alarm.locked():
+                thread.alarm.release()
 
-    def _think(self, thinker: _Thinker) -> None:
+    def _think(self, thread: _BotThread) -> None:
         take, finished = self._waiting.popleft, self._done.append
-        while thinker.alarm.acquire() and self._users:
+        while thread.alarm.acquire() and self._users:
             now = perf_counter()
             while True:
                 try:
-                    thinker.job = job = take()
+                    thread.job = job = take()
                 except IndexError:
                     break
-                thinker.began = began = now
+                thread.began = began = now
                 job.work(now)
                 finished(job)
                 now = perf_counter()
-                thinker.slow = now - began > _SLOW_SECONDS
+                thread.slow = now - began > _SLOW_SECONDS
             if not self._users:
                 return
-            self._rested.put(thinker)
+            self._rested.put(thread)
             if self._standing_by:
                 continue
             try:

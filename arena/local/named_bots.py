@@ -8,9 +8,9 @@ from pathlib import PureWindowsPath
 
 from arena.errors import Refused
 from arena.names import MAX_LENGTH, fold
+from arena.programs.commands import PREFIXES
 from arena.rules import Ruleset
 from arena.sdk import Bot
-from arena.sdk.program import PREFIXES
 
 BotSpec = str | type[Bot]
 """A `Bot` class, or a bot as the command line names it."""
@@ -20,13 +20,13 @@ YOU = "you"
 
 
 @dataclass(frozen=True)
-class Entry:
+class NamedBot:
     name: str
     bot: BotSpec
 
 
 @dataclass(frozen=True)
-class Introduction:
+class BotInfo:
     """What a bot says of itself once it is loaded."""
 
     name: str
@@ -42,18 +42,18 @@ class Introduction:
             )
 
 
-def entries_for(bots: Sequence[BotSpec]) -> tuple[Entry, ...]:
+def name_bots(bots: Sequence[BotSpec]) -> tuple[NamedBot, ...]:
     """Each bot under a short name of its own, even if it is named twice."""
     labels = [_label(bot) for bot in bots]
     folders = [_label(bot, with_folder=True) for bot in bots]
     seen: Counter[str] = Counter()
-    entries = []
+    named = []
     for bot, label, longer in zip(bots, labels, folders, strict=True):
         name = longer if folders.count(longer) < labels.count(label) else label
         seen[fold(name)] += 1
         count = seen[fold(name)]
-        entries.append(Entry(f"{name}#{count}" if count > 1 else name, bot))
-    return tuple(entries)
+        named.append(NamedBot(f"{name}#{count}" if count > 1 else name, bot))
+    return tuple(named)
 
 
 def _label(bot: BotSpec, *, with_folder: bool = False) -> str:

@@ -9,30 +9,30 @@ from types import ModuleType
 from typing import ClassVar
 
 
-class Home:
-    _visited: ClassVar["Home | None"] = None
+class Workdir:
+    _entered: ClassVar["Workdir | None"] = None
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.modules: list[ModuleType] = []
         """Those that the author may have run as a script, whose pickles then name `__main__`."""
 
-    def visit(self) -> None:
-        """Let relative paths and pickles be this bot's, until another's home is visited."""
-        if (last := Home._visited) is self:
+    def enter(self) -> None:
+        """Let relative paths and pickles be this bot's, until another's is entered."""
+        if (last := Workdir._entered) is self:
             return
         if not last or last.folder != self.folder:
             os.chdir(self.folder)
-        Home._visited = self
+        Workdir._entered = self
         main = vars(sys.modules["__main__"])
-        if isinstance(getattr(main.get("__getattr__", self._find), "__self__", None), Home):
+        if isinstance(getattr(main.get("__getattr__", self._find), "__self__", None), Workdir):
             main["__getattr__"] = self._find
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Visit it for the block. If the bot moves to another folder, that is its home."""
-        with coming_back():
-            self.visit()
+        """Enter it for the block. If the bot moves to another folder, that takes its place."""
+        with restoring_cwd():
+            self.enter()
             yield
             self.folder = Path.cwd()
 
@@ -43,25 +43,25 @@ class Home:
         raise AttributeError(f"module '__main__' has no attribute {name!r}")
 
 
-homes: dict[type, Home] = {}
+workdirs: dict[type, Workdir] = {}
 
 
-def home_of(bot_class: type) -> Home | None:
-    return next((homes[each] for each in bot_class.__mro__ if each in homes), None)
+def workdir_of(bot_class: type) -> Workdir | None:
+    return next((workdirs[each] for each in bot_class.__mro__ if each in workdirs), None)
 
 
 @contextmanager
-def coming_back(bot_class: type = object) -> Iterator[None]:
-    """Return to the present folder after the block, which begins at that bot's home."""
-    folder, Home._visited = None, None
+def restoring_cwd(bot_class: type = object) -> Iterator[None]:
+    """Return to the present folder after the block, which begins in that bot's workdir."""
+    folder, Workdir._entered = None, None
     with suppress(FileNotFoundError):
         folder = Path.cwd()
     try:
-        if home := home_of(bot_class):
-            home.visit()
+        if workdir := workdir_of(bot_class):
+            workdir.enter()
         yield
     finally:
-        Home._visited = None
+        Workdir._entered = None
         if folder:
             with suppress(FileNotFoundError):
                 os.chdir(folder)

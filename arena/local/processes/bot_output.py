@@ -37,7 +37,7 @@ def printing_aside() -> Iterator[None]:
         yield
 
 
-class Printed:
+class BotOutput:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._file = path.open("w+b", buffering=0)

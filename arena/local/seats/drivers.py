@@ -1,18 +1,18 @@
-"""What sits at a local table: a `Bot` object, a person, or a program's end of a stream."""
+"""How a local game asks a seat for its moves; and the seats of a `Bot` object and a person."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from arena.local.entries import Introduction
+from arena.local.named_bots import BotInfo
 from arena.local.setting import sitting_at
-from arena.local.stopwatch import Call, Stopwatch
+from arena.local.watchdog import CallKind, CallTimer
 from arena.match import Fault, Terms, TimedGame
 from arena.rules import View
 from arena.sdk import Bot, Failure, Outcome, Seat
-from arena.sdk.home import home_of
+from arena.sdk.workdir import workdir_of
 
 
-class Chair(Protocol):
+class SeatDriver(Protocol):
     """One seat of one game."""
 
     def answer(self) -> tuple[str | Failure, float]:
@@ -25,32 +25,30 @@ class Chair(Protocol):
         """The game is over."""
 
 
-class Contestant(Protocol):
+class LoadedBot(Protocol):
     """A bot that is ready to take any number of seats."""
 
-    introduction: Introduction
+    info: BotInfo
 
-    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair: ...
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver: ...
 
 
 class PythonBot:
-    def __init__(
-        self, introduction: Introduction, bot_class: type[Bot], index: int, stopwatch: Stopwatch
-    ) -> None:
-        self.introduction = introduction
+    def __init__(self, info: BotInfo, bot_class: type[Bot], index: int, timer: CallTimer) -> None:
+        self.info = info
         self.bot_class = bot_class
         self.index = index
-        self.stopwatch = stopwatch
-        self.home = home_of(bot_class)
+        self.timer = timer
+        self.workdir = workdir_of(bot_class)
 
-    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
         sitting = sitting_at(terms, timed.number, seat)
-        return _PythonChair(self, Seat(self.bot_class, sitting, seed), timed)
+        return _PythonSeat(self, Seat(self.bot_class, sitting, seed), timed)
 
 
-class _PythonChair:
+class _PythonSeat:
     def __init__(self, bot: PythonBot, seat: Seat, timed: TimedGame) -> None:
-        self._index, self._stopwatch, self._home = bot.index, bot.stopwatch, bot.home
+        self._index, self._timer, self._workdir = bot.index, bot.timer, bot.workdir
         self._seat, self._number = seat, seat.sitting.seat
         self._timed = timed
         seat.follow(timed.news(self._number, from_start=True))
@@ -59,11 +57,11 @@ class _PythonChair:
         timed, number = self._timed, self._number
         self._seat.follow(timed.news(number))
         hand, left = timed.game.hand(number), timed.time_left(number)
-        if self._home:
-            self._home.visit()
-        self._stopwatch.enter(Call.MOVE, self._index, timed.number, left)
+        if self._workdir:
+            self._workdir.enter()
+        self._timer.enter(CallKind.MOVE, self._index, timed.number, left)
         answer = self._seat.answer(hand, timed.game.legal, left, timed.charged[number])
-        return answer, self._stopwatch.leave()
+        return answer, self._timer.leave()
 
     def rebuke(self, fault: Fault) -> None:
         """A `Bot` has no method for it: it sees the move that was made in its next view."""
@@ -72,11 +70,11 @@ class _PythonChair:
         timed = self._timed
         self._seat.follow(timed.news(self._number))
         allowed = self._seat.sitting.conditions.absence_ms / 1000
-        if self._home:
-            self._home.visit()
-        self._stopwatch.enter(Call.FINISH, self._index, timed.number, allowed)
+        if self._workdir:
+            self._workdir.enter()
+        self._timer.enter(CallKind.FINISH, self._index, timed.number, allowed)
         failure = self._seat.finish(timed.game.places, timed.game.scores, timed.forfeit)
-        self._stopwatch.leave()
+        self._timer.leave()
         return failure
 
 
@@ -96,22 +94,22 @@ Ask = Callable[[Question], str]
 class Person:
     """Is on no clock, and holds one seat: in a game of pairs, a bot takes the other."""
 
-    def __init__(self, introduction: Introduction, ask: Ask, partner: Contestant | None) -> None:
-        self.introduction = introduction
+    def __init__(self, info: BotInfo, ask: Ask, partner: LoadedBot | None) -> None:
+        self.info = info
         self._ask = ask
         self._partner = partner
 
-    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> Chair:
+    def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
         names = [terms.players[player].name for player in timed.lineup]
         partners_seat = terms.rules.partner_of(seat)
         if self._partner and partners_seat is not None:
             if partners_seat < seat:
                 return self._partner.sit(terms, timed, seat, seed)
-            names[partners_seat] = self._partner.introduction.name
-        return _PersonsChair(self._ask, tuple(names), timed, seat)
+            names[partners_seat] = self._partner.info.name
+        return _PersonsSeat(self._ask, tuple(names), timed, seat)
 
 
-class _PersonsChair:
+class _PersonsSeat:
     def __init__(self, ask: Ask, names: tuple[str, ...], timed: TimedGame, seat: int) -> None:
         self._ask, self._names, self._timed, self._seat = ask, names, timed, seat
 

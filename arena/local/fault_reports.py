@@ -1,4 +1,4 @@
-"""A receipt for every fault in a record, and a second try at its turn for the author's own bot."""
+"""A report for every fault in a record, and a second try at its turn for the author's own bot."""
 
 import importlib
 import os
@@ -21,7 +21,7 @@ _NOT_THE_BOTS = (__name__, "pdb", "bdb")
 
 
 @dataclass(frozen=True)
-class Receipt:
+class FaultReport:
     number: int
     """Its place among the match's faults, from 1."""
     sitting: Sitting
@@ -38,8 +38,8 @@ class Receipt:
 
 
 @dataclass(frozen=True)
-class Retrial:
-    """What a bot makes of a receipt's view now."""
+class Retry:
+    """What a bot makes of a report's view now."""
 
     answer: str | Failure
     seconds: float
@@ -47,7 +47,7 @@ class Retrial:
     """At how many of the earlier turns, faults apart, it did not answer as in the match."""
 
 
-def receipts(record: Record) -> Iterator[Receipt]:
+def fault_reports(record: Record) -> Iterator[FaultReport]:
     """One for each fault of a verified record, in order."""
     number = 0
     for game, played in enumerate(record.games, 1):
@@ -61,27 +61,27 @@ def receipts(record: Record) -> Iterator[Receipt]:
             if fault := decision.fault:
                 number += 1
                 sitting = sitting_at(record.terms, game, seat)
-                yield Receipt(number, sitting, fault, view, decision.move, tuple(given[seat]))
+                yield FaultReport(number, sitting, fault, view, decision.move, tuple(given[seat]))
             given[seat].append(decision)
 
 
-def retry(receipt: Receipt, bot_class: type[Bot], *, debug: bool = False) -> Retrial:
-    """Bring a new `Bot` object through the seat's earlier turns, then give it the receipt's view.
+def retry(report: FaultReport, bot_class: type[Bot], *, debug: bool = False) -> Retry:
+    """Bring a new `Bot` object through the seat's earlier turns, then give it the report's view.
 
     With `debug` a debugger stops at the start of that last `move`, and again if it raises.
     """
     prepare(bot_class)
     debugger = _Debugger() if debug else None
-    seat = Seat(debugger.watch(bot_class) if debugger else bot_class, receipt.sitting, seed=0)
+    seat = Seat(debugger.watch(bot_class) if debugger else bot_class, report.sitting, seed=0)
     differences = 0
-    for decision in receipt.earlier:
+    for decision in report.earlier:
         answer = _ask(seat, decision.view)
         differences += not decision.fault and answer != decision.move
         if isinstance(answer, _Stuck):
             seat = seat.afresh()  # As online, where the stuck object cannot be asked again.
     began = perf_counter()
-    answer = debugger.ask(seat, receipt.view) if debugger else _ask(seat, receipt.view)
-    return Retrial(answer, perf_counter() - began, differences)
+    answer = debugger.ask(seat, report.view) if debugger else _ask(seat, report.view)
+    return Retry(answer, perf_counter() - began, differences)
 
 
 class _Stuck(Failure):

@@ -24,7 +24,7 @@ _RUN_SECONDS = 0.001
 """Quick bots answer before they are waited for, and other tables must still get the loop."""
 
 
-class Seats:
+class BotSeats:
     """One bot's seats in one match. Each is made for its first turn, and lasts one game."""
 
     def __init__(
@@ -65,7 +65,7 @@ class Seats:
 
 
 class Seating(Protocol):
-    async def __call__(self, bot: str, offer: play_pb2.Offer, stack: AsyncExitStack, /) -> Seats:
+    async def __call__(self, bot: str, offer: play_pb2.Offer, stack: AsyncExitStack, /) -> BotSeats:
         """Those of the bot with that id, until the stack closes. Raises an `ArenaError` of ours."""
 
 
@@ -85,7 +85,7 @@ class RunnersVenue:
         """`samples` are the versions that the runner has. It sets `failed` if it cannot play."""
         self._seating, self._samples, self._counts = seating, samples, counts
         self._stopping, self._failed = stopping, failed
-        self._players: list[Seats] = []
+        self._players: list[BotSeats] = []
         self._resources = AsyncExitStack()
 
     def admit(self, opened: OpenMatch) -> list[Bot]:

@@ -1,0 +1,1 @@
+"""Games inside one process: the `game`, and the bots, people and programs in its seats."""
