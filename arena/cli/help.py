@@ -2,15 +2,15 @@
 
 import inspect
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import Any
 
 import typer
-from typer.core import TyperArgument, TyperCommand, TyperOption
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
-if TYPE_CHECKING:
-    from typer import _click
-    from typer._click import Context, HelpFormatter
-
+Context = Any
+Formatter = Any
+"""Typer gives no public name to the types that it passes as these."""
+AnyCommand = TyperCommand | TyperGroup
 Sections = dict[str, list[tuple[str, str]]]
 """Under each title, rows of a term and its meaning."""
 
@@ -19,17 +19,15 @@ _WIDEST_TERM = 26
 
 
 class Command(TyperCommand):
-    def collect_usage_pieces(self, ctx: "Context") -> list[str]:
+    def collect_usage_pieces(self, ctx: Context) -> list[str]:
         arguments = [each for each in self.params if isinstance(each, TyperArgument)]
         return [*map(_in_usage, arguments), "[OPTIONS]"]
 
-    def format_help(self, ctx: "Context", formatter: "HelpFormatter") -> None:
+    def format_help(self, ctx: Context, formatter: Formatter) -> None:
         write_help(self, ctx, formatter, {})
 
 
-def write_help(
-    command: "_click.Command", ctx: "Context", page: "HelpFormatter", commands: Sections
-) -> None:
+def write_help(command: AnyCommand, ctx: Context, page: Formatter, commands: Sections) -> None:
     """A paragraph of the command's docstring that starts with `Example: ` is set apart, whole."""
     command.format_usage(ctx, page)
     examples = []
@@ -50,7 +48,7 @@ def write_help(
                 page.write_dl([(term.ljust(width), text) for term, text in rows], col_max=width)
 
 
-def _parameters(command: "_click.Command", ctx: "Context") -> Sections:
+def _parameters(command: AnyCommand, ctx: Context) -> Sections:
     sections: Sections = defaultdict(list)
     for each in command.get_params(ctx):
         if isinstance(each, TyperArgument) and not each.hidden:

@@ -1,23 +1,16 @@
 """The one place that reads a text file that somebody saved."""
 
-import codecs
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from math import inf
 from os import PathLike
 from pathlib import Path
 
 from arena.errors import InvalidInput, NotFound, OverLimit, quoted
 from arena.limits import limits
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -52,8 +45,7 @@ def text_of(data: bytes, path: str | PathLike[str]) -> str:
         raise InvalidInput(
             f"{shown(path)} is not plain text, or is damaged: save it as text, in UTF-8"
         )
-    # Old Windows tools end a file with Ctrl-Z.
-    return re.sub(r"\r{1,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    return re.sub(r"\r{1,2}\n|\r", "\n", text)
 
 
 def shown(path: str | PathLike[str]) -> str:
@@ -71,20 +63,20 @@ def naming(path: str | PathLike[str]) -> Iterator[None]:
 
 
 def decoded(data: bytes) -> str | None:
-    for encoding in _encodings(data):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+    """Without a byte-order mark, or the Ctrl-Z with which old Windows tools end a file."""
+    text = _decode(data)
+    return text and text.lstrip("\ufeff").removesuffix("\x1a")
 
 
-def _encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # With no mark, UTF-16 shows itself by the zero in every other byte of Latin text.
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 4:
-        return ("utf-16-be" if even > odd else "utf-16-le",)
-    return "utf-8", "cp1252"
+def _decode(data: bytes) -> str | None:
+    # The library judges by how a text looks, which in a short list of names is too little: given
+    # the choice, it takes some UTF-8 for Windows-1252, and some Windows-1252 for UTF-16.
+    is_wide = data.count(0) > len(data) / 4
+    if not is_wide:
+        with suppress(UnicodeDecodeError):
+            return data.decode()
+    from charset_normalizer import from_bytes  # Slow to import, and a bot's start must be quick.
+
+    unmarked = ["utf_16_le", "utf_16_be"] if is_wide else ["cp1252"]
+    best = from_bytes(data, cp_isolation=["utf_16", "utf_32", *unmarked], threshold=inf).best()
+    return None if best is None or data.startswith(BOM_UTF8) else str(best)

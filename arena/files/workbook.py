@@ -5,12 +5,11 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import range_boundaries
 
 from arena.errors import ArenaError, InvalidInput, OverLimit
@@ -31,14 +30,14 @@ def read_workbook(data: bytes, name: str, most_lines: int) -> dict[str, list[Lin
     """The first `most_lines` of each sheet that is not hidden, by the sheet's title."""
     try:
         parts = _unpacked(data, name)
-        with (
-            warnings.catch_warnings(action="ignore"),  # They are about styles that it drops.
-            closing(_load(data, values=True)) as values,
-            closing(_load(data, values=False)) as formulas,
-        ):
+        with warnings.catch_warnings(action="ignore"):  # They are about styles that it drops.
+            values, formulas = _load(data, values=True), _load(data, values=False)
+            paths = {sheet.name: link.target for sheet, link in values.parser.find_sheets()}
             return {
-                sheet.title: _lines(sheet, formulas[sheet.title], parts, most_lines)
-                for sheet in values.worksheets
+                sheet.title: _lines(
+                    sheet, formulas.wb[sheet.title], parts[paths[sheet.title]], most_lines
+                )
+                for sheet in values.wb.worksheets
                 if sheet.sheet_state == "visible"
             }
     except ArenaError:
@@ -69,13 +68,13 @@ def _unpacked(data: bytes, name: str) -> dict[str, bytes]:
 
 
 def _load(data: bytes, *, values: bool) -> Any:
-    return openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=values, keep_links=False
-    )
+    """Unlike `load_workbook`, its reader tells in which part of the file each sheet is."""
+    reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
+    reader.read()
+    return reader
 
 
-def _lines(sheet: Any, formulas: Any, parts: dict[str, bytes], most: int) -> list[Line]:
-    source = parts[sheet._worksheet_path]
+def _lines(sheet: Any, formulas: Any, source: bytes, most: int) -> list[Line]:
     written = _rows(formulas) if _FORMULA.search(source) else None
     lines = []
     for number, row in enumerate(_rows(sheet), 1):

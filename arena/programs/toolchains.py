@@ -119,7 +119,7 @@ def in_utf8(files: Path, sources: Sources) -> None:
     """Write a copy's sources again as compilers want them, however they were saved."""
     for file in (files / path for path in sources):
         data = file.read_bytes()
-        text = (decoded(data) or "").lstrip("\ufeff").removesuffix("\x1a")
+        text = decoded(data)
         if text and (clean := re.sub(r"\r+\n?", "\n", text).encode()) != data:
             file.write_bytes(clean)
 

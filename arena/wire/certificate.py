@@ -2,40 +2,45 @@
 
 import ipaddress
 import socket
-import ssl
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
-from tempfile import TemporaryFile
-from typing import Any, Self
+from typing import Self
 
 import grpc
 
 from arena.errors import InvalidInput, quoted
-from arena.wire.pem import read_certificates, read_key
-from arena.wire.tls import Tls, objection
+from arena.wire.tls import HAS_EXPIRED, NOT_VALID_YET, ascii_in, read_certificates, read_file
 
 EVERYWHERE = ("0.0.0.0", "::")
-_HANDSHAKE_ROUNDS = 4
+_LEAST_RSA_BITS = 2048
 
 
 class Certificate:
     def __init__(self, path: str, key_path: str) -> None:
+        from cryptography import x509  # Slow to import, and a referee with no TLS never needs it.
+
         self.chain = read_certificates(path, "the certificate file")
-        self.key = read_key(key_path, "the key file")
-        self._server = self._server_context(path, key_path)
-        self._trusting = Tls(path).context()
         try:
-            shown = self._shown_for(None)
-        except ssl.SSLCertVerificationError as error:
-            raise InvalidInput(
-                f"the certificate {path} {objection(error, '', Tls(path))}"
-            ) from None
-        self.expires = expiry_of(shown)
-        entries = shown.get("subjectAltName", ())
-        self.names: list[str] = [name for kind, name in entries if kind in ("DNS", "IP Address")]
-        if not self.names:
-            raise InvalidInput(f"the certificate {path} names no host: give it a subjectAltName")
+            own = x509.load_pem_x509_certificate(self.chain.encode())
+            extensions = {type(each.value): each.value for each in own.extensions}
+        except (ValueError, x509.InvalidVersion, x509.DuplicateExtension):
+            raise InvalidInput(f"the certificate {path} is damaged") from None
+        self.key = _key_of(own.public_key(), path, key_path)
+        self.expires = own.not_valid_after_utc
+        self.names = [
+            str(name.value)
+            for name in extensions.get(x509.SubjectAlternativeName, ())
+            if isinstance(name, x509.DNSName | x509.IPAddress)
+        ]
+        serving, now = x509.oid.ExtendedKeyUsageOID.SERVER_AUTH, datetime.now(UTC)
+        for is_wrong, why in (
+            (now > self.expires, HAS_EXPIRED),
+            (now < own.not_valid_before_utc, NOT_VALID_YET),
+            (serving not in extensions.get(x509.ExtendedKeyUsage, [serving]), "is not a server's"),
+            (not self.names, "names no host: give it a subjectAltName"),
+        ):
+            if is_wrong:
+                raise InvalidInput(f"the certificate {path} {why}")
 
     @classmethod
     def for_host(cls, host: str, path: str, key_path: str, *, insecure: bool) -> Self | None:
@@ -58,10 +63,10 @@ class Certificate:
         return grpc.ssl_server_credentials([(self.key.encode(), self.chain.encode())])
 
     def bears(self, host: str) -> bool:
-        with suppress(ssl.SSLCertVerificationError, ValueError):
-            self._shown_for(host)
-            return True
-        return False
+        names, host = {name.lower() for name in self.names}, host.lower()
+        with suppress(ValueError):
+            return str(ipaddress.ip_address(host)) in names
+        return host in names or f"*.{host.partition('.')[2]}" in names
 
     def name_for(self, host: str) -> str:
         """The name by which clients can check a referee on `host`. It may begin with `*.`."""
@@ -69,40 +74,27 @@ class Certificate:
             return host
         return min(self.names, key=lambda name: (name.startswith("*"), is_local(name)))
 
-    def _server_context(self, path: str, key_path: str) -> ssl.SSLContext:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        with ExitStack() as files:  # The ssl module reads only files. These have no name.
-            paths = []
-            for text in (self.chain, self.key):
-                file = files.enter_context(TemporaryFile("w+"))
-                file.write(text)
-                file.seek(0)
-                paths.append(f"/dev/fd/{file.fileno()}")
-            try:
-                context.load_cert_chain(paths[0], paths[1])
-            except ssl.SSLError as error:
-                if error.reason in ("KEY_VALUES_MISMATCH", "NO_CERTIFICATE_ASSIGNED"):
-                    cause = "is not the key of"
-                else:
-                    cause = f"is damaged or too weak ({error.reason or 'unreadable'}) for"
-                raise InvalidInput(f"{key_path} {cause} the certificate {path}") from None
-        return context
 
-    def _shown_for(self, name: str | None) -> dict[str, Any]:
-        """Shake hands in memory, and return the certificate as a client that trusts it sees it."""
-        self._trusting.check_hostname = name is not None
-        up, down = ssl.MemoryBIO(), ssl.MemoryBIO()
-        client = self._trusting.wrap_bio(down, up, server_hostname=name)
-        server = self._server.wrap_bio(up, down, server_side=True)
-        for end in (client, server) * _HANDSHAKE_ROUNDS:
-            with suppress(ssl.SSLWantReadError):
-                end.do_handshake()
-        return client.getpeercert() or {}
+def _key_of(public_key: object, certificate_path: str, path: str) -> str:
+    """The private key in a PEM file, as clean PEM."""
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.primitives import serialization as pem
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
-
-def expiry_of(shown: Mapping[str, Any]) -> datetime:
-    """Of a certificate as a peer has shown it."""
-    return datetime.fromtimestamp(ssl.cert_time_to_seconds(shown["notAfter"]), UTC)
+    text = ascii_in(read_file(path, "the key file"))
+    if "PRIVATE KEY-----" not in text:
+        raise InvalidInput(f"the key file {path} holds no private key in PEM form")
+    if "BEGIN ENCRYPTED" in text or "4,ENCRYPTED" in text:
+        raise InvalidInput(f"the key file {path} needs a passphrase: remove it with `openssl pkey`")
+    try:
+        key = pem.load_pem_private_key(text.encode(), password=None)
+    except (ValueError, UnsupportedAlgorithm):
+        raise InvalidInput(f"the key file {path} holds a key that is damaged") from None
+    if key.public_key() != public_key:
+        raise InvalidInput(f"{path} is not the key of the certificate {certificate_path}")
+    if isinstance(key, RSAPrivateKey) and key.key_size < _LEAST_RSA_BITS:
+        raise InvalidInput(f"the key in {path} is too weak: RSA needs {_LEAST_RSA_BITS:,} bits")
+    return key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption()).decode()
 
 
 def public_host(host: str, certificate: Certificate | None) -> str:

@@ -1,5 +1,6 @@
 """Whom a client trusts, and why a connection with TLS at either end could not be made."""
 
+import re
 import socket
 import ssl
 from dataclasses import dataclass
@@ -7,13 +8,17 @@ from pathlib import Path
 from typing import Self
 
 from arena.environment import variable
-from arena.errors import Unavailable
-from arena.wire.pem import read_certificates
+from arena.errors import InvalidInput, Unavailable
+from arena.limits import limits
 
 HEALTH_CHECK = "/grpc.health.v1.Health/Check"
+HAS_EXPIRED = "has expired: the organiser must renew it"
+NOT_VALID_YET = "is not valid yet: check this machine's clock"
 _PROBE_SECONDS = 1
 _NOT_YET_VALID, _EXPIRED, _WRONG_HOST, _WRONG_IP = 9, 10, 62, 64
 """OpenSSL's codes for a certificate that it rejects."""
+_DER_SEQUENCE = b"\x30\x82"
+_PEM_BLOCK = re.compile(r"(-----BEGIN [A-Z0-9 ]*CERTIFICATE-----)(.*?)(-----END .*?-----)", re.S)
 
 
 class Mismatch(Unavailable):
@@ -43,6 +48,40 @@ class Tls:
         return context
 
 
+def read_certificates(path: str, what: str) -> str:
+    """Those in a PEM or DER file, as clean PEM.
+
+    OpenSSL checks them, since `cryptography` objects to some of the roots in a system's bundle.
+    """
+    data = read_file(path, what)
+    text = ssl.DER_cert_to_PEM_cert(data) if data.startswith(_DER_SEQUENCE) else ascii_in(data)
+    blocks = _PEM_BLOCK.findall(text)
+    if not (pem := "".join("\n".join([top, *body.split(), end, ""]) for top, body, end in blocks)):
+        raise InvalidInput(f"{what} {path} holds no certificate")
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except ssl.SSLError:
+        raise InvalidInput(f"{what} {path} holds a certificate that is damaged") from None
+    return pem
+
+
+def read_file(path: str, what: str) -> bytes:
+    most = limits().file_bytes
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(most + 1)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {what} {path}: {error.strerror}") from None
+    if len(data) > most:
+        raise InvalidInput(f"{what} {path} is larger than the limit of {most:,} bytes")
+    return data
+
+
+def ascii_in(data: bytes) -> str:
+    """PEM is ASCII, so this reads it in any encoding."""
+    return data.decode("ascii", errors="ignore").replace("\0", "")
+
+
 def diagnose(address: str, tls: Tls | None) -> Mismatch | None:
     """What TLS has to do with a failure to connect, if anything. It blocks, and sends no token.
 
@@ -61,7 +100,7 @@ def diagnose(address: str, tls: Tls | None) -> Mismatch | None:
     except ssl.SSLCertVerificationError as error:
         if not tls:
             return Mismatch(f"the arena at {address} speaks TLS: use grpcs://{address}")
-        return Mismatch(f"the certificate of {address} {objection(error, name, tls)}")
+        return Mismatch(f"the certificate of {address} {_objection(error, name, tls)}")
     except ssl.SSLError as error:
         if tls and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
             return Mismatch(f"the arena at {address} does not speak TLS: use grpc://{address}")
@@ -90,12 +129,12 @@ def _grpc_distrusts(address: str, name: str) -> bool:
     return False
 
 
-def objection(error: ssl.SSLCertVerificationError, name: str, tls: Tls) -> str:
+def _objection(error: ssl.SSLCertVerificationError, name: str, tls: Tls) -> str:
     """The rest of a sentence that begins with the certificate."""
     if error.verify_code == _EXPIRED:
-        return "has expired: the organiser must renew it"
+        return HAS_EXPIRED
     if error.verify_code == _NOT_YET_VALID:
-        return "is not valid yet: check this machine's clock"
+        return NOT_VALID_YET
     if error.verify_code in (_WRONG_HOST, _WRONG_IP):
         return f"does not name {name}: connect by a name that it bears, or set ARENA_TLS_NAME"
     if tls.ca:

@@ -8,7 +8,7 @@ from typer.core import TyperGroup
 
 import arena.cli
 from arena.cli.main import app
-from arena.cli.tree import ENTRIES, commands_in
+from arena.cli.tree import LISTINGS, commands_in
 
 ROOT = typer.main.get_command(app)
 
@@ -61,7 +61,7 @@ def test_no_command_is_left_out_of_the_tree():
         (module, words[-1])
         for words in COMMANDS
         if words
-        for module in ENTRIES[words[0]].modules.split()
+        for module in LISTINGS[words[0]].modules.split()
     }
     assert len(written) > 50
     assert written <= reached

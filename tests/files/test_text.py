@@ -25,6 +25,14 @@ def test_text_is_the_same_however_it_was_saved(saved, encoding, line_end):
     assert read_text(saved(TEXT.replace("\n", line_end).encode(encoding))) == TEXT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["Name\n½ Ng\n", "Name\nŸ Ÿ\n", 'name\xa0=\xa0"Æsa"\n', "Name\tTeam\nO'Neil É\t€5\n"]
+)
+def test_a_short_text_of_unusual_letters_is_not_taken_for_another_encoding(saved, text, encoding):
+    assert read_text(saved(text.replace("\n", "\r\n").encode(encoding))) == text
+
+
 def test_a_big_endian_mark_and_a_closing_ctrl_z_are_dropped(saved):
     assert read_text(saved(f"\ufeff{TEXT}\x1a".encode("utf-16-be"))) == TEXT
 
@@ -34,7 +42,13 @@ def test_an_empty_file_is_empty_text(saved):
 
 
 @pytest.mark.parametrize(
-    "data", [b"PK\x03\x04\x14\x00 a zip file", TEXT.encode("utf-16")[:-1], b"\x81\x8d"]
+    "data",
+    [
+        b"PK\x03\x04\x14\x00 a zip file",
+        TEXT.encode("utf-16")[:-1],
+        b"\x81\x8d",
+        TEXT.encode("utf-8-sig") + TEXT.encode("cp1252"),
+    ],
 )
 def test_what_is_not_text_is_refused(saved, data):
     with pytest.raises(InvalidInput, match="not plain text"):

@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import socket
 import ssl
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,10 +17,10 @@ from arena.programs.commands import BotCommand
 from arena.sdk.connection import Connection
 from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import Endpoint
-from arena.wire.pem import read_certificates
-from arena.wire.tls import Mismatch, Tls
+from arena.wire.tls import Mismatch, Tls, read_certificates
 from sample_bots import Greedy
 from tests.certificates import Authority
+from tests.needs import need
 from tests.waiting import PATIENCE
 
 
@@ -147,6 +148,29 @@ def test_a_referee_names_what_is_wrong_with_its_files(ca, tmp_path):
     ]:
         with pytest.raises(InvalidInput, match=cause):
             Certificate.for_host("127.0.0.1", *map(str, files), insecure=True)
+
+
+def test_a_key_that_is_damaged_or_weak_is_named(ca, tmp_path):
+    cert, key = ca.issue("arena.test")
+    lines = Path(key).read_text().splitlines(keepends=True)
+    Path(key).write_text("".join(lines[:2] + lines[-1:]))
+    with pytest.raises(InvalidInput, match="holds a key that is damaged"):
+        Certificate(cert, key)
+    request = "req -x509 -nodes -subj /CN=a -addext subjectAltName=DNS:a.test -newkey"
+    for options, cause in [
+        ("rsa:1024", "too weak"),
+        ("rsa:2048 -addext extendedKeyUsage=clientAuth", "is not a server's"),
+    ]:
+        command = [need("openssl"), *f"{request} {options}".split(), "-out", cert, "-keyout", key]
+        subprocess.run(command, check=True, capture_output=True)
+        with pytest.raises(InvalidInput, match=cause):
+            Certificate(cert, key)
+
+
+def test_a_certificate_bears_its_names_and_one_label_for_a_star(ca):
+    certificate = Certificate(*ca.issue("arena.test", "*.club.test", "10.0.0.1", "::1"))
+    assert all(map(certificate.bears, ["Arena.Test", "one.club.test", "10.0.0.1", "0:0::1"]))
+    assert not any(map(certificate.bears, ["club.test", "a.b.club.test", "10.0.0.2", ""]))
 
 
 def test_only_loopback_goes_without_tls_unasked():

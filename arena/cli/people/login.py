@@ -119,7 +119,7 @@ def _ask_for_token() -> str:
         return str(typer.prompt("Token", hide_input=True, err=True))
     from arena.files.text import decoded
 
-    return (decoded(sys.stdin.buffer.read(_LONGEST_INPUT)) or "").lstrip("\ufeff")
+    return decoded(sys.stdin.buffer.read(_LONGEST_INPUT)) or ""
 
 
 def _checked(token: str) -> str:

@@ -179,7 +179,7 @@ def _python_bots(python: _Texts) -> list[Member]:
 def _parsed(source: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.lstrip("\ufeff").removesuffix("\x1a"))
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -39,7 +39,7 @@ def read_sources(root: Path, suffixes: tuple[str, ...] = (".py",), *, deep: bool
 def read_source(file: Path) -> str:
     try:
         with file.open("rb") as opened:
-            return (decoded(opened.read(_LONGEST_READ)) or "").lstrip("\ufeff")
+            return decoded(opened.read(_LONGEST_READ)) or ""
     except OSError:
         return ""
 

@@ -1,10 +1,11 @@
 """Whether each referee answers at the address that it gives to bots. No token is sent."""
 
 import socket
+import ssl
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 
 import grpc
@@ -16,7 +17,7 @@ from arena.errors import ArenaError
 from arena.settings import DataFolder
 from arena.stack.doctor.certificates import check_expiry
 from arena.stack.doctor.findings import Check, Finding
-from arena.wire.certificate import EVERYWHERE, expiry_of, is_local
+from arena.wire.certificate import EVERYWHERE, is_local
 from arena.wire.channels import open_channel
 from arena.wire.endpoint import Endpoint
 from arena.wire.tls import Tls, diagnose
@@ -111,4 +112,5 @@ def _expiry(address: str, tls: Tls) -> datetime:
         socket.create_connection((host, int(address.rpartition(":")[2])), _SECONDS) as plain,
         context.wrap_socket(plain, server_hostname=tls.name or host) as secure,
     ):
-        return expiry_of(secure.getpeercert() or {})
+        not_after = str((secure.getpeercert() or {})["notAfter"])
+    return datetime.fromtimestamp(ssl.cert_time_to_seconds(not_after), UTC)
