@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
+from arena.files.settings_file import parse_toml, plain_keys, unquoted
 from arena.files.text import naming, read_text, shown
-from arena.files.toml_text import parse_toml
 from arena.names import check_name, fold
 from arena.rules import GAMES, CardValues, MeldValues, Ruleset
 from arena.rules.games import which_game
@@ -33,19 +33,16 @@ def load_rules(game_or_file: str) -> Ruleset:
         hint = which_game(game_or_file)
         raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
     with naming(game_or_file):
-        return _ruleset(parse_toml(text, _EXAMPLES), Path(game_or_file).stem)
+        return _ruleset(plain_keys(parse_toml(text, _EXAMPLES)), Path(game_or_file).stem)
 
 
 def _ruleset(given: dict[str, Any], stem: str) -> Ruleset:
     _check_keys(given)
     base = _base(given)
-    changes: dict[str, Any] = {"name": _name_from(stem, base), **given, "base": base.name}
+    changes = {"name": _name_from(stem, base), **_changes(base, given), "base": base.name}
     for table in _TABLES:
         values = getattr(base, table)
-        changed = given.get(table, {}).items()
-        changes[table] = replace(
-            values, **{key: _value(new, getattr(values, key)) for key, new in changed}
-        )
+        changes[table] = replace(values, **_changes(values, given.get(table, {})))
     rules = replace(base, **changes)
 
     for option, reason in idle_options(rules).items():
@@ -62,7 +59,7 @@ def _check_keys(given: dict[str, Any]) -> None:
         if key in _FIXED:
             raise InvalidInput(f"{key} cannot be changed: choose another base game")
         if key not in OPTIONS:
-            hint = did_you_mean(key[:60].lower(), _TABLES if isinstance(value, dict) else OPTIONS)
+            hint = did_you_mean(key[:60], _TABLES if isinstance(value, dict) else OPTIONS)
             for full in in_tables:
                 if full.endswith(f".{key}"):
                     hint = f"; did you mean {full!r}?"
@@ -75,11 +72,11 @@ def _check_table(table: str, values: object) -> None:
     keys = _TABLES[table]
     if not isinstance(values, dict):
         raise InvalidInput(f"{table} must be a table: write [{table}], then lines for its values")
-    for key in values:
+    for key in plain_keys(values):
         if key in OPTIONS:
             raise InvalidInput(f"{key} is under [{table}]: move it above the first [table]")
         if key not in keys:
-            hint = did_you_mean(key[:60].lower(), keys) or f"; it has {', '.join(keys)}"
+            hint = did_you_mean(key[:60], keys) or f"; it has {', '.join(keys)}"
             raise InvalidInput(f"[{table}] has no {quoted(key)}{hint}")
 
 
@@ -101,8 +98,12 @@ def _name_from(stem: str, base: Ruleset) -> str:
         return fallback
 
 
-def _value(new: object, old: int | tuple[int, ...]) -> object:
+def _changes(old: object, given: dict[str, Any]) -> dict[str, Any]:
+    return {key: _value(new, getattr(old, key)) for key, new in plain_keys(given).items()}
+
+
+def _value(new: object, old: object) -> object:
     """For a meld that doubles, a list gives all its values and a number only the single's."""
-    if isinstance(old, int):
-        return new
-    return tuple(new) if isinstance(new, list) else (new, *old[1:])
+    if isinstance(old, tuple):
+        return tuple(map(unquoted, new)) if isinstance(new, list) else (unquoted(new), *old[1:])
+    return unquoted(new) if type(old) is int else new

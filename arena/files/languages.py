@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 
 from arena.environment import variable
 from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.files.settings_file import parse_toml
 from arena.files.text import naming, read_text
-from arena.files.toml_text import parse_toml
 
 _Suffix = Annotated[str, Meta(pattern=r"^\.[a-z0-9+]+$")]
 _Command = Annotated[tuple[str, ...], Meta(min_length=1)]

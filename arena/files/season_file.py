@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.files.settings_file import parse_toml, plain_keys, plain_word, unquoted
 from arena.files.text import naming, read_text
 from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
-from arena.files.toml_text import parse_toml
 from arena.league.formats import FORMATS, Format
 from arena.match import Seating
-from arena.names import fold
 
 Settings = dict[str, Any]
 """By key. Each value has been checked alone, but not against the others."""
@@ -45,7 +44,7 @@ _EXAMPLES = 'games = 10, format = "swiss" or bots = ["ada", "bob"]'
 def read_season_file(path: str | Path) -> Settings:
     text = _BARE_TIME.sub(r'\1"\2"', read_text(path).replace("\xa0", " "))
     with naming(path):
-        given = parse_toml(text, _EXAMPLES)
+        given = plain_keys(parse_toml(text, _EXAMPLES))
         if list(given) == ["season"] and isinstance(given["season"], dict):
             given = given["season"]
         if not given:
@@ -55,8 +54,8 @@ def read_season_file(path: str | Path) -> Settings:
 
 def checked(given: Mapping[str, object]) -> Settings:
     settings: Settings = {}
-    for typed, value in given.items():
-        key = _word(typed).replace("time_zone", "timezone")
+    for typed, value in plain_keys(given).items():
+        key = typed.replace("time_zone", "timezone")
         if isinstance(value, dict):
             raise InvalidInput(f"a season has no tables: remove the heading {quoted(typed)}")
         if key not in KEYS:
@@ -146,24 +145,19 @@ def _items(value: object) -> list[object]:
 
 
 def _number(value: object, least: int) -> int:
-    if isinstance(value, str) and re.fullmatch(r"\d{1,10}", value.strip()):
-        value = int(value)
+    value = unquoted(value)
     if isinstance(value, bool) or not isinstance(value, int) or value < least:
         raise InvalidInput(f"{_shown(value)} should be a whole number, {least} or more")
     return value
 
 
 def _choice(text: str, choices: tuple[str, ...]) -> str:
-    word = _word(text)
+    word = plain_word(text)
     for choice in choices:
         if word.replace("_", "") == choice.replace("_", ""):
             return choice
     hint = did_you_mean(word[:60], choices)
     raise InvalidInput(f"{quoted(text)} is not {_either(list(choices))}{hint}")
-
-
-def _word(text: str) -> str:
-    return re.sub(r"[\s\u2010-\u2015-]+", "_", fold(text))
 
 
 def _either(words: list[str]) -> str:

@@ -1,11 +1,13 @@
-"""TOML as people type and paste it."""
+"""TOML as people type and paste it, for a season's settings, house rules and languages."""
 
 import re
 import tomllib
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from arena.errors import InvalidInput, quoted
+from arena.errors import InvalidInput, quoted, tamed
+from arena.names import fold
 
 _FENCE = re.compile(r"(?m)^```\w*[ \t]*$")
 _OPENING_QUOTE = re.compile(r"""(?m)(^|[=\[,]) *[“”„«‘’‚]""")
@@ -33,3 +35,24 @@ def parse_toml(text: str, examples: str) -> dict[str, Any]:
         ) from None
     except (RecursionError, ValueError):
         raise InvalidInput("a value is far too long, or too deeply nested") from None
+
+
+def plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
+    """With each key as `plain_word` spells it."""
+    settings = {}
+    for typed, value in given.items():
+        if (key := plain_word(typed)) in settings:
+            raise InvalidInput(f"{tamed(key, 60)} is set twice")
+        settings[key] = value
+    return settings
+
+
+def plain_word(text: str) -> str:
+    """`Min Bid` and `min-bid` are `min_bid`."""
+    return re.sub(r"[\s\u2010-\u2015-]+", "_", fold(text))
+
+
+def unquoted(value: object) -> object:
+    """A whole number that was put in quotes is that number. Anything else stays as it is."""
+    is_number = isinstance(value, str) and re.fullmatch(r"\d{1,10}", value.strip())
+    return int(str(value)) if is_number else value

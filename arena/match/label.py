@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, quoted
 
 
 class Label(Struct, frozen=True):
@@ -13,8 +13,11 @@ class Label(Struct, frozen=True):
 
     def check(self, ours: "Label", what: str) -> None:
         """Refuse all but `what`, which this release labels as `ours`, in a format up to that."""
-        if self.kind != ours.kind or self.format < 1:
-            raise InvalidInput(f"it is not {what}")
+        if self.kind != ours.kind:
+            found = quoted(self.kind) if self.kind else "missing"
+            raise InvalidInput(f"it is not {what}: its `kind` is {found}, not {ours.kind!r}")
+        if self.format < 1:
+            raise InvalidInput(f"it is not {what}: its `format` is missing, or below 1")
         if self.format > ours.format:
             raise InvalidInput(
                 f"its format is newer than {ours.format}, the latest that this release reads: "

@@ -43,8 +43,6 @@ def _check_label(data: bytes | str) -> None:
         raise InvalidInput("it is empty")
     try:
         label = msgspec.json.decode(data, type=Label)
-    except msgspec.ValidationError:
-        label = Label()
     except (ValueError, RecursionError) as error:
         if "truncated" in str(error):
             raise InvalidInput("it is cut short") from None

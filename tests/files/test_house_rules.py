@@ -55,6 +55,19 @@ def test_house_rules_are_the_base_game_with_the_changes(load):
     assert rules.deal_points == 258
 
 
+def test_keys_may_be_in_any_case_and_numbers_in_quotes(load):
+    plain = (
+        f'{BASE}name = "1000"\ntarget = 1000\nmin_bid = 200\n'
+        "[meld_values]\nrun = 250\npinochle = [50, 500]\n[card_values]\nlast_trick = 20\n"
+    )
+    typed = (
+        'BASE = "partnership"\nName = "1000"\nTarget = "1000"\nMin-Bid = " 200"\n'
+        '["Meld values"]\nRun = "250"\nPinochle = ["50", 500]\n[CARD_VALUES]\n"Last trick" = "20"\n'
+    )
+    assert load(typed) == load(plain)
+    assert (load(typed).name, load(typed).target) == ("1000", 1000)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_pasted_from_a_page_and_saved_on_windows_is_the_same(load, encoding):
     text = f'{BASE}name = "Café club"\n'
@@ -73,14 +86,17 @@ def test_a_file_whose_name_will_not_do_is_named_after_its_base(load, file):
         ("", 'as in base = "partnership"'),
         ('base = "standart"', "did you mean 'standard'"),
         (BASE + "taget = 900", "no option 'taget'; did you mean 'target'"),
-        (BASE + "Min-Bid = 200", "did you mean 'min_bid'"),
+        (BASE + "Min-Bids = 200", "did you mean 'min_bid'"),
+        (BASE + "target = 900\nTarget = 800", "target is set twice"),
+        (BASE + "[meld_values]\nrun = 200\nRUN = 250", "run is set twice"),
+        (BASE + "Seats = 3", "cannot be changed"),
         (BASE + "pinochle = 50", "did you mean 'meld_values.pinochle'"),
         (BASE + "[melds]\nrun = 1", "did you mean 'meld_values'"),
         (BASE + "[meld_values]\npinocle = 50", "did you mean 'pinochle'"),
         (BASE + "[meld_values]\ntarget = 900", "move it above"),
         (BASE + "card_values = 5", "must be a table"),
         (BASE + 'heading = "Always"', "did you mean 'always'"),
-        (BASE + 'target = "900"', "whole number from 1 to 1,000,000, not the text '900'"),
+        (BASE + 'target = "9oo"', "whole number from 1 to 1,000,000, not the text '9oo'"),
         (BASE + "target = 1.500", "not 1.5"),
         (BASE + 'may_concede = "no"', "must be true or false"),
         (BASE + "may_concede = yes", "line 2, 'may_concede = yes', is not TOML"),

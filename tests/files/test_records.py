@@ -38,14 +38,18 @@ def test_a_record_is_the_same_however_it_was_saved(tmp_path, data):
         (DATA[:-100], "it is cut short"),
         (DATA + DATA, "not a match record"),
         (b"<html>", "not a match record"),
-        (b"[1, 2]", "not a match record"),
-        (b'{"kind": "Pod"}', "not a match record"),
+        (b"[1, 2]", "not a match record.*got `array`"),
+        (b'{"kind": "Pod"}', "not a match record: its `kind` is 'Pod'"),
+        (b'{"Kind": "Pod"}', "not a match record: its `kind` is missing"),
+        (DATA.replace(b'"format":1,', b""), "its `format` is missing"),
+        (DATA.replace(b'"format":1', b'"format":"1"'), "Expected `int`, got `str`.*format"),
+        (DATA.replace(b'"format":1', b'"format":1.0'), "Expected `int`, got `float`.*format"),
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not plain text"),
         (DATA.replace(b'"format":1', b'"format":2'), "newer than 1.*upgrade"),
         (DATA.replace(b'"pack"', b'"deck"'), "damaged.*`pack`"),
         (DATA.replace(b"ann", b"eve"), "its own digest"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_refusal_names_the_file_and_the_cause(tmp_path, data, cause):
     (tmp_path / "match.json").write_bytes(data)
