@@ -36,7 +36,7 @@ class Entrant(Terminal):
 @pytest.fixture
 def entrant(service, monkeypatch, capsys, tmp_path):
     monkeypatch.setenv("ARENA_CONFIG", str(tmp_path / "config"))
-    monkeypatch.setattr("arena.settings._default_folder", lambda: tmp_path / "data")
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
     return Entrant(service, monkeypatch, capsys)
 
 
