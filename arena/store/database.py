@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from hashlib import sha1
 from importlib import resources
 from typing import Any, NamedTuple
@@ -103,24 +103,29 @@ class Database:
         options = _options(raw)
         # Thousands at once would wait for connections, until that looked like an outage.
         if self._alone >= _MOST_ALONE and "BLOCK" not in command:
-            return await self._share(command, options)
+            return await self._attempt(partial(self._share, command, options))
         self._alone += 1
         try:
-            return await self._await(self._redis.execute_command(*command, **options))  # type: ignore[no-untyped-call]
+            return await self._attempt(partial(self._redis.execute_command, *command, **options))
         finally:
             self._alone -= 1
 
     async def together(self, commands: Sequence[Command]) -> list[Any]:
         """Run commands in one round trip, with nothing else between them."""
-        pipeline = self._redis.pipeline(transaction=True)
-        for command in commands:
-            pipeline.execute_command(*command)
-        return list(await self._await(pipeline.execute()))
+
+        def send() -> Awaitable[Any]:
+            pipeline = self._redis.pipeline(transaction=True)
+            for command in commands:
+                pipeline.execute_command(*command)
+            return pipeline.execute()
+
+        return list(await self._attempt(send))
 
     async def run(self, script: str, *arguments: Argument, raw: bool = False) -> Any:
         """Run a script. All that are asked for at once share a round trip, and a write to disk."""
         loaded, now = _script(script), "" if self._clock is None else self._clock()
-        return await self._share(("EVALSHA", loaded.sha, 0, *arguments, now), _options(raw), loaded)
+        command = ("EVALSHA", loaded.sha, 0, *arguments, now)
+        return await self._attempt(partial(self._share, command, _options(raw), loaded))
 
     async def load(self, *scripts: str) -> None:
         for name in scripts:
@@ -153,21 +158,24 @@ class Database:
             self._sender.cancel()
         await self._redis.aclose()
 
-    async def _share(
+    def _share(
         self, command: Command, options: dict[str, Any], script: Script | None = None
-    ) -> Any:
+    ) -> Awaitable[Any]:
         reply = asyncio.get_running_loop().create_future()
         self._calls.append(_Call(command, options, script, reply))
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send_calls())
-        return await self._await(reply)
+        return reply
 
-    async def _await(self, reply: Awaitable[Any]) -> Any:
+    async def _attempt(self, send: Callable[[], Awaitable[Any]], *, again: bool = True) -> Any:
         try:
-            return await reply
+            return await send()
         except (exceptions.RedisError, OSError) as error:
             if _is_read_only(error):
                 await self.reconnect()
+            if again and isinstance(error, exceptions.ReadOnlyError):
+                # A replica has written none of it, and the new primary may be there.
+                return await self._attempt(send, again=False)
             raise _explained(error) from error
 
     async def _send_calls(self) -> None:
