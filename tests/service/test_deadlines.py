@@ -171,6 +171,17 @@ async def test_an_extension_to_a_whole_minute_covers_it(stage, store, clock, cou
     assert season.start == (clock() + 60 if bot else minute)
 
 
+async def test_an_extension_within_the_deadlines_minute_shortens_nothing(
+    stage, store, clock, course
+):
+    await stage.register("ab")
+    await course(deadline=60, start=60)
+    season = await rulings.extend(store, "spring", "a", clock() + 61)
+    assert season.entries[0].deadline == season.deadline > clock() + 119
+    with pytest.raises(InvalidInput, match="cannot be earlier"):
+        await rulings.extend(store, "spring", "a", clock() + 59)
+
+
 async def test_a_start_before_the_deadlines_minute_is_refused(course):
     with pytest.raises(InvalidInput, match="cannot start before"):
         await course(deadline=60, start=59)

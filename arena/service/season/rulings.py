@@ -66,12 +66,15 @@ async def extend(
     """With no bot, the season's own deadline moves."""
     season = await store.seasons.named(name)
     bot = None if bot_name is None else await store.bots.named(bot_name)
-    closes = closing_time(check_time(deadline, "the deadline"))
+    check_time(deadline, "the deadline")
 
     def extended(stored: Season) -> Season:
         if stored.deadline is None:
             raise Refused(f"{quoted(stored.name)} has no deadline")
-        if closes < stored.deadline:
+        # 23:59:01 is no earlier than 23:59, although that covers its whole minute.
+        if closing_time(deadline // 60 * 60) == stored.deadline:
+            closes = stored.deadline
+        elif (closes := closing_time(deadline)) < stored.deadline:
             raise InvalidInput("the new deadline cannot be earlier than the season's")
         if stored.bots:
             raise Refused(f"{quoted(stored.name)} has begun, so its versions are frozen for good")
