@@ -70,9 +70,9 @@ async def _badge(request: Request) -> Response:
 async def _entrant(visit: Visit) -> _Entrant:
     """A bot that is in none of the visitor's leagues is as if it did not exist."""
     found = await visit.store.bots.named(visit.path["bot"])
-    leagues = await profiles.leagues_of(visit.store, found, visit.leagues)
+    leagues = await profiles.leagues_of(visit.store, found)
     asked = visit.query.get("league")
-    league = visit.league(asked) if asked else next(iter(leagues), None)
+    league = await visit.store.leagues.named(asked) if asked else next(iter(leagues), None)
     if league is None or league not in leagues:
         raise NotFound
     rungs = (await ratings.ladder(visit.store, league.name)).rungs

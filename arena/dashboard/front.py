@@ -22,15 +22,14 @@ _MATCHES, _SEASONS, _LEADERS = 3, 6, 5
 
 @page("/", "front.html", current=True)
 async def front(visit: Visit) -> Data:
-    store, seen = visit.store, {league.id for league in visit.leagues}
-    seasons = [each for each in await store.seasons.open() if each.league in seen]
-    seasons = seasons or [each for each in await store.seasons.all() if each.league in seen][-3:]
-    playing = await watching.in_play(store, visit.leagues, _MATCHES)
+    store = visit.store
+    seasons = await store.seasons.open() or (await store.seasons.all())[-3:]
+    playing = await watching.in_play(store, most=_MATCHES)
     return {
         "playing": playing,
-        "finished": await watching.lately_finished(store, visit.leagues, _MATCHES - len(playing)),
+        "finished": await watching.lately_finished(store, most=_MATCHES - len(playing)),
         "seasons": await summaries(store, seasons[::-1][:_SEASONS]),
-        "leagues": [await _league(store, league) for league in visit.leagues],
+        "leagues": [await _league(store, league) for league in await store.leagues.all()],
         "registration": (await store.owners.registration()).mode,
         "url": await _url(store),
     }

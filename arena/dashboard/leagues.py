@@ -21,7 +21,7 @@ _RUNGS, _LINES, _SEASONS, _UNRATED = 100, 6, 6, 100
 
 @page("/leagues/{league:name}", "league.html", current=True)
 async def league(visit: Visit) -> Data:
-    store, found = visit.store, visit.league(visit.path["league"])
+    store, found = visit.store, await visit.store.leagues.named(visit.path["league"])
     report, ladder = await leagues.show(store, found.name), await ratings.ladder(store, found.name)
     rungs = sorted(ladder.rungs, key=lambda rung: rung.group)
     seasons = [each for each in reversed(await store.seasons.all()) if each.league == found.id]

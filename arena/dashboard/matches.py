@@ -11,41 +11,41 @@ from starlette.routing import Route
 from arena.dashboard import rendering, scenes
 from arena.dashboard.pages import API, page
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Visit, visit_of
+from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound
 from arena.match import Record
 from arena.service.viewing import watching, watching_deal
-from arena.service.viewing.watching import Spot, Watched
+from arena.service.viewing.watching import Spot
+from arena.store import League
 
 _FAULTS_LISTED = 100
 
 
 @page("/live", "live.html", current=True)
 async def live(visit: Visit) -> Data:
-    only = visit.query.get("league")
-    leagues = [visit.league(only)] if only else visit.leagues
+    only = await _only_league(visit)
     return {
-        "league": leagues[0].name if only else "",
-        "playing": await watching.in_play(visit.store, leagues),
-        "finished": await watching.lately_finished(visit.store, leagues),
+        "league": only.name if only else "",
+        "playing": await watching.in_play(visit.store, only),
+        "finished": await watching.lately_finished(visit.store, only),
     }
 
 
 @page("/hall", "hall.html")
 async def hall(visit: Visit) -> Data:
-    only = visit.query.get("league")
-    return {"league": visit.league(only).name if only else ""}
+    only = await _only_league(visit)
+    return {"league": only.name if only else ""}
 
 
 @page("/matches/{match}/live", "watch.html", current=True)
 async def watch(visit: Visit) -> Data:
-    match = await _match(visit)
+    match = await visit.match(visit.path["match"])
     return {"match": match.heading, "latest": match.latest}
 
 
 @page("/matches/{match}", "replay.html")
 async def replay(visit: Visit) -> Data:
-    match = await _match(visit)
+    match = await visit.match(visit.path["match"])
     record = match.record if match.over else None
     return {
         "match": match.heading,
@@ -59,7 +59,10 @@ async def replay(visit: Visit) -> Data:
 
 async def _deal(request: Request, *, open_hands: bool) -> Response:
     visit = await visit_of(request, shared=True)
-    match, spot = await _match(visit), Spot(visit.path["game"], visit.path["deal"])
+    match, spot = (
+        await visit.match(visit.path["match"]),
+        Spot(visit.path["game"], visit.path["deal"]),
+    )
     watching_deal.require_deal(match, spot, open_hands=open_hands)
 
     async def draw() -> scenes.Drawn:
@@ -67,13 +70,13 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
 
     # A game that the house's bot spoils is dealt again, and a bot may be renamed.
     state = (match.attempt(spot), match.ends_game(spot), match.heading.bots)
-    drawn = await visit.site.deals.get((match.heading.id, spot, open_hands, state), draw)
+    drawn = await site_of(request).deals.get((match.heading.id, spot, open_hands, state), draw)
     return rendering.json_response(rendering.json(scenes.deal(match, spot, drawn)))
 
 
 async def _record(request: Request) -> Response:
     visit = await visit_of(request)
-    id = (await _match(visit)).heading.id
+    id = (await visit.match(visit.path["match"])).heading.id
     if not (data := await visit.store.matches.record(id)):
         raise NotFound
     response = rendering.json_response(data)
@@ -81,11 +84,9 @@ async def _record(request: Request) -> Response:
     return response
 
 
-async def _match(visit: Visit) -> Watched:
-    id, shared = visit.path["match"], visit.site.matches
-    match = await shared.get(id, partial(watching.follow, visit.store, id, shared.last(id)))
-    visit.require_league(match.league)
-    return match
+async def _only_league(visit: Visit) -> League | None:
+    name = visit.query.get("league")
+    return await visit.store.leagues.named(name) if name else None
 
 
 def _faults(record: Record) -> Iterator[Data]:

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.dashboard.visits import Visit, visit_of
+from arena.dashboard.visits import Scope, site_of, visit_of
 from arena.service import status
 from arena.service.play.counts import as_metrics, counts_of
 from arena.service.rating import folding, ratings
@@ -37,13 +37,14 @@ class _Collected(Collector):
 
 
 async def _metrics(request: Request) -> Response:
-    visit = await visit_of(request)
-    text = await visit.site.reads.get(("metrics", visit.sight.key), lambda: _exposition(visit))
+    site, scope = site_of(request), (await visit_of(request)).scope
+    text = await site.reads.get(("metrics", scope.key), lambda: _exposition(site.store, scope))
     return Response(text, media_type=CONTENT_TYPE_LATEST)
 
 
-async def _exposition(visit: Visit) -> bytes:
-    store, names = visit.store, {league.id: league.name for league in visit.leagues[:LEAGUES]}
+async def _exposition(store: Store, scope: Scope) -> bytes:
+    """It counts what is in the whole store, and names only what is in the scope."""
+    names = {league.id: league.name for league in scope.leagues[:LEAGUES]}
     metrics = [
         *await _service(store),
         *await _runners(store),

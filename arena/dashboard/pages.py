@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from arena.dashboard import rendering
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Visit, renewed, visit_of
+from arena.dashboard.visits import Visit, renewed, site_of, visit_of
 from arena.errors import ArenaError, Unavailable
 
 API, EVENTS = "/api", "/events"
@@ -48,7 +48,7 @@ class Page:
 
     async def _events(self, request: Request) -> Response:
         visit = await visit_of(request, shared=True)
-        first = await self._event(visit)  # So that a refusal has its status.
+        first = await self._event(request, visit)  # So that a refusal has its status.
         return StreamingResponse(
             self._stream(request, visit, first),
             media_type="text/event-stream",
@@ -58,9 +58,9 @@ class Page:
     async def _stream(self, request: Request, visit: Visit, last: bytes) -> AsyncIterator[bytes]:
         yield last
         quiet = 0
-        while request.method == "GET" and await visit.site.pace.next_round():
+        while request.method == "GET" and await site_of(request).pace.next_round():
             try:
-                event = await self._event(await renewed(visit, request))
+                event = await self._event(request, await renewed(visit, request))
             except Unavailable:
                 event = b"event: stale\ndata: {}\n\n"
             except ArenaError:
@@ -71,9 +71,9 @@ class Page:
                 yield b":\n\n" if event == last else event
             last = event
 
-    async def _event(self, visit: Visit) -> bytes:
-        key = (self.path, *visit.path.items(), *sorted(visit.query.items()), visit.sight.key)
-        return await visit.site.reads.get(key, partial(self._new_event, visit))
+    async def _event(self, request: Request, visit: Visit) -> bytes:
+        key = (self.path, *visit.path.items(), *sorted(visit.query.items()), visit.scope.key)
+        return await site_of(request).reads.get(key, partial(self._new_event, visit))
 
     async def _new_event(self, visit: Visit) -> bytes:
         data = await self.read(visit)

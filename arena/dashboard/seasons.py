@@ -23,7 +23,7 @@ _MATCHES, _TREE_ROUNDS = 3, 4
 
 @page("/seasons/{season:name}", "season.html", current=True)
 async def standings(visit: Visit) -> Data:
-    store, season = visit.store, await _season(visit)
+    store, season = visit.store, await visit.store.seasons.named(visit.path["season"])
     report = await seasons.show(store, season.name)
     luck = {line.bot: line.luck for line in report.standings if line.HasField("luck")}
     lines = pager(visit, len(report.standings), _LINES)
@@ -34,7 +34,7 @@ async def standings(visit: Visit) -> Data:
     voided = [await store.seasons.fixture(void.match) for void in of_voids.of(voids)]
     return {
         "season": _heading(season, report),
-        "playing": await watching.in_play(store, visit.leagues, _MATCHES, season.id),
+        "playing": await watching.in_play(store, most=_MATCHES, season=season.id),
         "standings": places,
         "stages": stages,
         "standing_pages": lines,
@@ -46,7 +46,7 @@ async def standings(visit: Visit) -> Data:
 
 @page("/seasons/{season:name}/cross-table", "cross_table.html", current=True)
 async def cross_table(visit: Visit) -> Data:
-    season = await _season(visit)
+    season = await visit.store.seasons.named(visit.path["season"])
     report = await seasons.show(visit.store, season.name)
     order = [line.bot for line in report.standings]
     down, across = (pager(visit, len(order), _CROSSED, way) for way in ("rows", "columns"))
@@ -63,7 +63,7 @@ async def cross_table(visit: Visit) -> Data:
 
 @page("/seasons/{season:name}/fixtures", "fixtures.html", current=True)
 async def fixtures(visit: Visit) -> Data:
-    store, season = visit.store, await _season(visit)
+    store, season = visit.store, await visit.store.seasons.named(visit.path["season"])
     counts, name = await store.seasons.counts(season), visit.query.get("bot", "").strip()
     # While it is being played, it opens about where the play is.
     playing = counts.settled // _FIXTURES * _FIXTURES if counts.settled < counts.written else 0
@@ -85,12 +85,6 @@ async def fixtures(visit: Visit) -> Data:
 
 async def summaries(store: Store, some: Iterable[Season]) -> list[Data]:
     return [_heading(season, await seasons.summary(store, season)) for season in some]
-
-
-async def _season(visit: Visit) -> Season:
-    season = await visit.store.seasons.named(visit.path["season"])
-    visit.require_league(season.league)
-    return season
 
 
 async def _entrant(store: Store, season: Season, name: str) -> str:

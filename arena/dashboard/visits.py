@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from starlette.requests import Request
@@ -9,9 +10,9 @@ from starlette.requests import Request
 from arena.dashboard.pace import Pace
 from arena.dashboard.sharing import Shared
 from arena.errors import Forbidden, NotFound, Unauthenticated
-from arena.names import fold
 from arena.service import access
-from arena.service.privacy import leagues_seen_by
+from arena.service.privacy import leagues_seen_by, store_seen_by
+from arena.service.viewing import watching
 from arena.store import Caller, League, Store
 
 COOKIE = "arena_token"
@@ -34,8 +35,8 @@ class Site:
         return cls(store, Pace(beat, stopping), reads, matches, deals)
 
 
-class Sight(NamedTuple):
-    """All that a page learns of its visitor. So those who have the same can share a read."""
+class Scope(NamedTuple):
+    """What a visitor may see. A page learns no more of them, so equal scopes can share a read."""
 
     leagues: tuple[League, ...]
     organiser: bool
@@ -47,51 +48,47 @@ class Sight(NamedTuple):
 
 @dataclass(frozen=True)
 class Visit:
-    site: Site
-    sight: Sight
+    """All that a page is given. It has no way to what its visitor may not see."""
+
+    _site: Site
+    scope: Scope
     path: Mapping[str, Any]
     query: Mapping[str, str]
 
-    @property
+    @cached_property
     def store(self) -> Store:
-        return self.site.store
+        caller = access.ORGANISER if self.scope.organiser else None
+        return store_seen_by(self._site.store, caller, self.scope.leagues)
 
-    @property
-    def leagues(self) -> tuple[League, ...]:
-        """Those that the visitor may see. A page shows nothing of any other."""
-        return self.sight.leagues
-
-    def league(self, name: str) -> League:
-        for league in self.leagues:
-            if fold(league.name) == fold(name):
-                return league
-        raise NotFound
-
-    def require_league(self, id: str) -> None:
-        if all(league.id != id for league in self.leagues):
+    async def match(self, id: str) -> watching.Watched:
+        """All who watch a match share one read of it, whatever else they may see."""
+        store, shared = self._site.store, self._site.matches
+        match = await shared.get(id, partial(watching.follow, store, id, shared.last(id)))
+        if all(league.id != match.league for league in self.scope.leagues):
             raise NotFound
+        return match
 
     def require_organiser(self) -> None:
-        if not self.sight.organiser:
+        if not self.scope.organiser:
             raise Forbidden("this page is for the organiser")
 
 
 async def visit_of(request: Request, *, shared: bool = False) -> Visit:
     """With `shared`, what the visitor may see can be a beat old."""
     site, caller = site_of(request), await caller_of(request)
-    sight = await (_shared_sight(site, caller) if shared else _sight(site.store, caller))
-    return Visit(site, sight, request.path_params, request.query_params)
+    scope = await (_shared_scope(site, caller) if shared else _scope(site.store, caller))
+    return Visit(site, scope, request.path_params, request.query_params)
 
 
 async def renewed(visit: Visit, request: Request) -> Visit:
     """The visit as things now stand. Raises `Unauthenticated` if its token has been revoked."""
-    site, caller = visit.site, request.state.caller
+    site, caller = site_of(request), request.state.caller
     if caller:
         mark = await site.reads.get("revocation", site.store.tokens.last_revocation)
         if mark != getattr(request.state, "revocation", None):
             await identify(site.store, _token_of(request))
             request.state.revocation = mark
-    return replace(visit, sight=await _shared_sight(site, caller))
+    return replace(visit, scope=await _shared_scope(site, caller))
 
 
 def site_of(request: Request) -> Site:
@@ -128,17 +125,17 @@ def _bearer(request: Request) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-async def _sight(store: Store, caller: Caller | None) -> Sight:
+async def _scope(store: Store, caller: Caller | None) -> Scope:
     await store.check_format(mark=False)
-    return Sight(tuple(await leagues_seen_by(store, caller)), caller == access.ORGANISER)
+    return Scope(tuple(await leagues_seen_by(store, caller)), caller == access.ORGANISER)
 
 
-async def _shared_sight(site: Site, caller: Caller | None) -> Sight:
-    async def of(viewer: Caller | None) -> Sight:
-        return await site.reads.get(("sight", viewer), lambda: _sight(site.store, viewer))
+async def _shared_scope(site: Site, caller: Caller | None) -> Scope:
+    async def of(viewer: Caller | None) -> Scope:
+        return await site.reads.get(("scope", viewer), lambda: _scope(site.store, viewer))
 
     # With no private league, five hundred owners see what one stranger does.
     whole = await of(access.ORGANISER)
     if caller != access.ORGANISER and not any(league.private for league in whole.leagues):
-        return Sight(whole.leagues, organiser=False)
+        return Scope(whole.leagues, organiser=False)
     return await of(caller)

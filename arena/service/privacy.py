@@ -1,5 +1,6 @@
 """Who may know of a league. To anybody else a private one is as if it did not exist."""
 
+from collections.abc import Sequence
 from copy import copy
 
 from arena.errors import NotFound, quoted
@@ -9,17 +10,20 @@ from arena.store.registry import Registry, T
 from arena.store.seasons import Seasons
 
 
-def store_seen_by(store: Store, caller: Caller | None) -> Store:
+def store_seen_by(
+    store: Store, caller: Caller | None, leagues: Sequence[League] | None = None
+) -> Store:
     """The store, in which no name, list or match id leads to what the caller may not know of.
 
-    What is stored still leads on by id, so a season that is seen can name all of its bots.
+    Every gRPC handler and every page reads through this. What is stored still leads on by id, so a
+    season that is seen can name all of its bots. Give the `leagues` that are seen, if known.
     """
     if caller and caller.role == "organiser":
         return store
-    seen, sight = copy(store), _Sight(store, caller)
-    seen.leagues = _Leagues(store.leagues, sight)
-    seen.seasons = _Seasons(store.seasons, sight)
-    seen.bots = _Bots(store.bots, sight)
+    seen, scope = copy(store), _Scope(store, caller, leagues)
+    seen.leagues = _Leagues(store.leagues, scope)
+    seen.seasons = _Seasons(store.seasons, scope)
+    seen.bots = _Bots(store.bots, scope)
     return seen
 
 
@@ -46,19 +50,20 @@ async def _bots_of(store: Store, caller: Caller | None) -> set[str]:
     return {caller.bot} if caller and caller.role == "bot" else set()
 
 
-class _Sight:
+class _Scope:
     """Most calls look nothing up, so nothing is read until one does."""
 
-    def __init__(self, store: Store, caller: Caller | None) -> None:
+    def __init__(
+        self, store: Store, caller: Caller | None, leagues: Sequence[League] | None
+    ) -> None:
         self._store = store
         self._caller = caller
-        self._leagues: dict[str, League] | None = None
+        self._leagues = leagues
 
     async def leagues(self) -> dict[str, League]:
         if self._leagues is None:
-            seen = await leagues_seen_by(self._store, self._caller)
-            self._leagues = {league.id: league for league in seen}
-        return self._leagues
+            self._leagues = await leagues_seen_by(self._store, self._caller)
+        return {league.id: league for league in self._leagues}
 
     async def bots(self, bots: list[Bot]) -> list[Bot]:
         """The caller's own, and those that have entered or played in a league that is seen."""
@@ -73,29 +78,32 @@ class _Sight:
 
 
 class _Sifted(Registry[T]):
-    def __init__(self, whole: Registry[T], sight: _Sight) -> None:
-        super().__init__(whole._database)
-        self._sight = sight
+    def __init__(self, whole: Registry[T], scope: _Scope) -> None:
+        vars(self).update(vars(whole))  # Its caches too.
+        self._scope = scope
 
 
 class _Leagues(_Sifted[League], Leagues):
     async def _sift(self, values: list[League]) -> list[League]:
-        seen = await self._sight.leagues()
+        seen = await self._scope.leagues()
         return [league for league in values if league.id in seen]
 
 
 class _Seasons(_Sifted[Season], Seasons):
     async def _sift(self, values: list[Season]) -> list[Season]:
-        seen = await self._sight.leagues()
+        seen = await self._scope.leagues()
         return [season for season in values if season.league in seen]
+
+    async def open(self) -> list[Season]:
+        return await self._sift(await super().open())
 
     async def fixture(self, match: str) -> Fixture:
         fixture = await super().fixture(match)
-        if (await self.terms_of(fixture)).league not in await self._sight.leagues():
+        if (await self.terms_of(fixture)).league not in await self._scope.leagues():
             raise NotFound(f"there is no match {quoted(match)}")
         return fixture
 
 
 class _Bots(_Sifted[Bot], Bots):
     async def _sift(self, values: list[Bot]) -> list[Bot]:
-        return await self._sight.bots(values)
+        return await self._scope.bots(values)

@@ -11,10 +11,13 @@ from arena.dashboard.headers import POLICY
 from arena.dashboard.pace import beats_to_rest
 from arena.dashboard.sharing import Shared
 from arena.dashboard.urls import segment
-from arena.errors import Unavailable
+from arena.dashboard.visits import Scope, Site, Visit
+from arena.errors import NotFound, Unavailable
 from arena.service import bots
 from arena.service.access import ORGANISER, new_token
 from arena.service.people import owners
+from arena.service.privacy import leagues_seen_by
+from arena.service.viewing import watching
 from arena.store import Caller
 from arena.v1 import leagues_pb2
 from tests.dashboard.site import Staged
@@ -97,6 +100,20 @@ async def test_a_stream_is_its_viewers_own_and_ends_with_its_token(site, stage, 
         assert [match["deals"] for match in next(own)[1]["playing"]] == [1]
         await stage.store.tokens.revoke([ORGANISER])
         assert list(own) == [("closed", {})]
+
+
+async def test_a_page_that_checks_nothing_still_finds_nothing_private(stage, store):
+    staged = await Staged.begin(stage, league="hush", settings=PRIVATE)
+    public = Scope(tuple(await leagues_seen_by(store, None)), organiser=False)
+    visit = Visit(Site.on(store, 1, lambda: False), public, {}, {})
+    assert [league.name for league in await visit.store.leagues.all()] == ["main"]
+    assert await store.seasons.open()
+    assert await visit.store.seasons.open() == await visit.store.seasons.all() == []
+    assert await watching.in_play(store)
+    assert await watching.in_play(visit.store) == []
+    for read in (visit.match, visit.store.seasons.fixture):
+        with pytest.raises(NotFound):
+            await read(staged.id)
 
 
 async def test_a_stream_ends_when_its_viewer_leaves_a_private_league(site, stage):

@@ -36,8 +36,9 @@ class Outing(Struct, frozen=True):
     faults: int
 
 
-async def leagues_of(store: Store, bot: Bot, leagues: Sequence[League]) -> list[League]:
-    """Those of these in which it has played, and then those that it has only entered."""
+async def leagues_of(store: Store, bot: Bot) -> list[League]:
+    """Those in which it has played, and then those that it has only entered."""
+    leagues = await store.leagues.all()
     played = [each for each in leagues if await store.projections.careers(each.id, [bot.id])]
     others = (each for each in leagues if each not in played)
     return played + [each for each in others if bot.id in await store.leagues.entrants(each)]

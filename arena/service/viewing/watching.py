@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from arena.errors import NotFound
 from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
 from arena.service.play.open_match import OpenMatch
@@ -103,26 +104,26 @@ class Watched:
 
 
 async def in_play(
-    store: Store, leagues: Sequence[League], most: int = _LISTED, season: str = ""
+    store: Store, league: League | None = None, most: int = _LISTED, season: str = ""
 ) -> list[Heading]:
-    """Some of the matches in play in these leagues, or in one of their seasons, oldest first."""
+    """Some of the matches in play, or of those in one league or season, oldest first."""
     playing = await store.watching.in_play(_SEARCHED)
     matches = [match for match in playing if not season or season_of(match) == season]
     return [
         await _heading(store, fixture, "playing", playing[fixture.match])
-        async for fixture in _some_of(store, matches, leagues, most)
+        async for fixture in _some_of(store, matches, league, most)
     ]
 
 
 async def lately_finished(
-    store: Store, leagues: Sequence[League], most: int = _LISTED
+    store: Store, league: League | None = None, most: int = _LISTED
 ) -> list[Heading]:
-    """The last few of these leagues' matches in which a card was dealt, newest first."""
+    """The last few matches, of all leagues or of one, in which a card was dealt, newest first."""
     ended = await store.watching.ended(_SEARCHED) if most else []
     results = {result.match: result for result in ended if result.dealt}
     return [
         await _ended(store, fixture, results[fixture.match])
-        async for fixture in _some_of(store, list(results), leagues, most)
+        async for fixture in _some_of(store, list(results), league, most)
     ]
 
 
@@ -174,12 +175,15 @@ async def _so_far(
 
 
 async def _some_of(
-    store: Store, matches: Sequence[str], leagues: Sequence[League], most: int
+    store: Store, matches: Sequence[str], league: League | None, most: int
 ) -> AsyncIterator[Fixture]:
-    wanted, found = {league.id for league in leagues}, 0
+    found = 0
     for match in matches:
-        fixture = await store.seasons.fixture(match)
-        if (await store.seasons.terms_of(fixture)).league in wanted:
+        try:
+            fixture = await store.seasons.fixture(match)
+        except NotFound:  # The reader may not see its league.
+            continue
+        if not league or (await store.seasons.terms_of(fixture)).league == league.id:
             yield fixture
             if (found := found + 1) == most:
                 return
