@@ -1,17 +1,17 @@
 """Redis, which holds all state. No other package knows a key.
 
 Any call may be repeated, since a reply can be lost: every write is idempotent, and one that
-touches several keys is a Lua script that checks first and writes second. Keys hold ids, never
-names. Every failure of Redis is raised as `Unavailable`.
+touches several keys is a Lua script that checks first and writes second. The scripts keep fences,
+leases and queues, and compare and set; Python decides the rest. Keys hold ids, never names. Every
+failure of Redis is raised as `Unavailable`.
 """
 
 from arena.store.actions import Action
 from arena.store.health import Health
 from arena.store.owners import Owner, Registration
 from arena.store.projections import Checkpoint, ProjectionChanges, Projections
-from arena.store.referees import LEASE_SECONDS
 from arena.store.runners import Assignment, LiveRunner
-from arena.store.seasons import MOST_FIXTURES
+from arena.store.scripts import LEASE_SECONDS, MOST_FIXTURES
 from arena.store.store import Store
 from arena.store.uploads import Upload
 from arena.store.values import (

@@ -19,22 +19,22 @@ class Leagues(Registry[League]):
 
     async def entrants(self, league: League) -> list[str]:
         """In the order of their registration."""
-        return sorted(await self._database.call("SMEMBERS", entrants_key(league)), key=int)
+        return sorted(await self._database.call("SMEMBERS", entrants_key(league.id)), key=int)
 
     async def entered_by(self, bot: str) -> list[League]:
         leagues = await self.all()
-        asked = [("SISMEMBER", entrants_key(league), bot) for league in leagues]
+        asked = [("SISMEMBER", entrants_key(league.id), bot) for league in leagues]
         return list(compress(leagues, await self._database.together(asked)))
 
     async def enter(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SADD", entrants_key(league), *bots)
+        await self._database.call("SADD", entrants_key(league.id), *bots)
 
     async def withdraw(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SREM", entrants_key(league), *bots)
+        await self._database.call("SREM", entrants_key(league.id), *bots)
 
 
-def entrants_key(league: League) -> str:
-    return key("league", league.id, "entrants")
+def entrants_key(league: str) -> str:
+    return key("league", league, "entrants")
 
 
 class Bots(Registry[Bot]):
@@ -44,11 +44,15 @@ class Bots(Registry[Bot]):
     async def add(self, bot: Bot, token: str, leagues: Iterable[League], quota: int = 0) -> bool:
         """Returns False if the bot has an owner, whose `quota` is used up."""
         commands = add_token(token, Caller("bot", bot.id))
-        commands += [("SADD", entrants_key(league), bot.id) for league in leagues]
+        commands += [("SADD", entrants_key(league.id), bot.id) for league in leagues]
         if not bot.owner:
             return await self._add(bot, *commands)
-        limit = (bot.owner, quota, limits().retired_bots)
-        return await self._add(bot, *commands, script="add_owned", limit=limit)
+        # Only so many retired bots are free of the quota.
+        retired = sum(each.retired for each in await self.of_owner(bot.owner))
+        most, owned = quota + min(retired, limits().retired_bots), key("owner", bot.owner, "bots")
+        return await self._add(
+            bot, *commands, ("SADD", owned, bot.id), limit=(most, "SCARD", owned)
+        )
 
     async def of_owner(self, owner: str) -> list[Bot]:
         """Oldest first, with those that are retired."""

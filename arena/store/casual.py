@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.store.database import Command, Database, key
+from arena.store.database import Command, Database, for_script, key
 from arena.store.queue import placement_row
 from arena.store.seasons import fixture_row, read_fixture
 from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement
@@ -21,6 +21,7 @@ DAY_SECONDS = 24 * 60 * 60
 LATEST = 100
 """How many of a league's casual matches are listed, and of each bot's in it."""
 _SWITCH_SECONDS = 5
+_LONGEST_REST_SECONDS = 300
 
 
 class PairingHistory(msgspec.Struct, frozen=True, array_like=True):
@@ -43,6 +44,16 @@ class LadderAccounts(NamedTuple):
     """The ladder matches running for which each was not ready."""
     rests: dict[str, float]
     """Until when each may be left to wait for a better choice of opponents."""
+
+
+class Charge(msgspec.Struct, frozen=True):
+    """What a ladder match has taken from its bots' budgets, and gives back if it is dropped."""
+
+    day: str
+    """The key of that day's budgets."""
+    games: int
+    budgets: dict[str, tuple[str, str]]
+    """By bot."""
 
 
 class PendingMatch(NamedTuple):
@@ -76,12 +87,13 @@ class CasualMatches:
     async def accounts(self, league: str, entrants: Sequence[Bot], now: float) -> LadderAccounts:
         bots = [bot.id for bot in entrants]
         budgets = [budget for bot in entrants for budget in _budgets(league, bot)]
-        forms, spent, misses, rests = await self._database.together(
+        forms, spent, misses, ended, took = await self._database.together(
             [
                 ("HMGET", key("casual", "forms", league), *bots),
                 ("HMGET", day_key(now), *budgets),
                 ("HMGET", key("casual", "misses"), *bots),
                 ("HMGET", key("casual", "rests"), *bots),
+                ("HMGET", key("casual", "rests"), *(f"{bot} took" for bot in bots)),
             ]
         )
         return LadderAccounts(
@@ -89,7 +101,7 @@ class CasualMatches:
             {bot: int(each or 0) for bot, each in zip(bots, spent[::2], strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, spent[1::2], strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, misses, strict=True)},
-            {bot: float(each or 0) for bot, each in zip(bots, rests, strict=True)},
+            dict(zip(bots, map(_rest_ends, ended, took), strict=True)),
         )
 
     async def forgive(self, bot: str) -> None:
@@ -111,7 +123,7 @@ class CasualMatches:
             ("SADD", key("casual", "asked"), fixture.match),
             *(_spending([challenger], 1, now) if challenger else ()),
         ]
-        row, encoded = fixture_row(fixture), msgspec.json.encode(_as_text(commands))
+        row, encoded = fixture_row(fixture), msgspec.json.encode(for_script(commands))
         return bool(await self._database.run("ask_for", fixture.number, row, encoded))
 
     async def challenges_today(self, bot: str, now: float) -> int:
@@ -147,7 +159,8 @@ class CasualMatches:
     async def drop(self, lease: Lease, reason: str, missing: Sequence[str] = ()) -> None:
         """End a match that has not begun, with no result.
 
-        Its games go back to the budgets of all but the `missing` bots, which were not ready.
+        Its games go back to the budgets of all but the `missing` bots, which were not ready:
+        otherwise one that is never ready would be given matches without end.
         """
         await self._database.run("drop", *lease, reason, *missing)
 
@@ -190,7 +203,7 @@ def day_key(now: float) -> str:
 def writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
     """What is kept of a match for good, and its place in the lists of the latest."""
     commands: list[Command] = [
-        ("HSETNX", key("casual", "terms"), fixture.terms, msgspec.json.encode(terms).decode()),
+        ("HSETNX", key("casual", "terms"), fixture.terms, msgspec.json.encode(terms)),
         ("HSET", key("season", NO_SEASON, "fixtures"), fixture.number, fixture_row(fixture)),
     ]
     if fixture.replays:
@@ -206,20 +219,16 @@ def writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
 def _starting(match: LadderMatch, now: float) -> list[list[str]]:
     fixture, terms = match.fixture, match.terms
     budgets = {bot.id: _budgets(terms.league, bot) for bot in match.entrants}
-    refunds = {bot: _as_text(_spending(own, -terms.games, now)) for bot, own in budgets.items()}
-    refund = msgspec.json.encode(refunds).decode()
+    charge = msgspec.json.encode(Charge(day_key(now), terms.games, budgets))
     forms = key("casual", "forms", terms.league)
-    return _as_text(
+    return for_script(
         [
             *writing(fixture, terms),
             ("SET", key("casual", "count"), fixture.number),
             ("SADD", key("casual", "ladder"), fixture.match),
-            ("HSET", key("match", fixture.match), "made", now, "refund", refund),
+            ("HSET", key("match", fixture.match), "made", now, "charge", charge),
             *_spending([each for own in budgets.values() for each in own], terms.games, now),
-            *(
-                ("HSET", forms, bot, msgspec.json.encode(form).decode())
-                for bot, form in match.forms.items()
-            ),
+            *(("HSET", forms, bot, msgspec.json.encode(form)) for bot, form in match.forms.items()),
         ]
     )
 
@@ -234,9 +243,9 @@ def _spending(budgets: Sequence[str], amount: int, now: float) -> list[Command]:
     return [*(("HINCRBY", day, each, amount) for each in budgets), ("EXPIRE", day, DAY_SECONDS)]
 
 
-def _as_text(commands: Sequence[Command]) -> list[list[str]]:
-    """Lua would round a long number."""
-    return [[str(word) for word in command] for command in commands]
+def _rest_ends(ended: str | None, took: str | None) -> float:
+    """After a ladder match, a bot may be left to wait for as long as that took."""
+    return float(ended or 0) + min(float(took or 0), _LONGEST_REST_SECONDS)
 
 
 def _latest_key(league: str, bot: str) -> str:

@@ -1,19 +1,19 @@
 """The connection to Redis, and the running of the scripts in lua/."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache, partial
-from hashlib import sha1
-from importlib import resources
+from functools import partial
 from typing import Any, NamedTuple
 
+import msgspec
 from redis import exceptions
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from arena.errors import ArenaError, InvalidInput, Unavailable
+from arena.store.scripts import Script, script_named
 
 Clock = Callable[[], float]
 Argument = str | bytes | int | float
@@ -28,18 +28,12 @@ def key(*parts: str) -> str:
     return ":".join(("arena", *parts))
 
 
-class Script(NamedTuple):
-    source: str
-    sha: str
-
-
-@cache
-def _script(name: str) -> Script:
-    folder = resources.files(__package__) / "lua"
-    # The first line makes Redis refuse a whole script, not half of it, when it cannot write.
-    flags, body = (folder / f"{name}.lua").read_text().split("\n", 1)
-    source = "\n".join((flags, (folder / "prelude.lua").read_text(), body))
-    return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
+def for_script(commands: Iterable[Command]) -> list[list[str]]:
+    """Each word as text, since Lua would round a long number."""
+    return [
+        [word.decode() if isinstance(word, bytes) else str(word) for word in command]
+        for command in commands
+    ]
 
 
 def _is_read_only(error: Exception) -> bool:
@@ -123,13 +117,13 @@ class Database:
 
     async def run(self, script: str, *arguments: Argument, raw: bool = False) -> Any:
         """Run a script. All that are asked for at once share a round trip, and a write to disk."""
-        loaded, now = _script(script), "" if self._clock is None else self._clock()
+        loaded, now = script_named(script), "" if self._clock is None else self._clock()
         command = ("EVALSHA", loaded.sha, 0, *arguments, now)
         return await self._attempt(partial(self._share, command, _options(raw), loaded))
 
     async def load(self, *scripts: str) -> None:
         for name in scripts:
-            await self.call("SCRIPT", "LOAD", _script(name).source)
+            await self.call("SCRIPT", "LOAD", script_named(name).source)
 
     async def info(self) -> dict[str, Any]:
         """What INFO says, or for a user that may not ask, as much of it as HELLO does."""
@@ -217,3 +211,27 @@ class Database:
         for call in batch:
             pipeline.execute_command(*call.command, **call.options)
         return await pipeline.execute(raise_on_error=False)
+
+
+class Transaction:
+    """Writes that a script is to make only if what they were decided from is still so.
+
+    It is a compare-and-set: when the script refuses, the caller reads and decides again.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._expected: list[Command] = []
+        self.writes: list[Command] = []
+
+    async def read(self, *command: Argument) -> Any:
+        """Run a command whose reply is one value, and expect that reply."""
+        self.expect(reply := await self._database.call(*command), *command)
+        return reply
+
+    def expect(self, reply: Argument | None, *command: Argument) -> None:
+        self._expected.append(("" if reply is None else reply, *command))
+
+    def encoded(self) -> bytes:
+        """For `commit` in the scripts' prelude."""
+        return msgspec.json.encode((for_script(self._expected), for_script(self.writes)))

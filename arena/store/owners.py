@@ -38,7 +38,8 @@ class Owners(Registry[Owner]):
     async def add(self, owner: Owner, token: str, most: int | None = None) -> bool:
         """Returns False if there are `most` owners already."""
         commands = add_token(token, Caller("owner", owner=owner.id))
-        return await self._add(owner, *commands, limit=() if most is None else (most,))
+        limit = () if most is None else (most, "HLEN", self._names)
+        return await self._add(owner, *commands, limit=limit)
 
     async def registration(self) -> Registration:
         stored = await self._database.call("HGETALL", key("registration"))

@@ -124,5 +124,6 @@ class Queue:
 
 
 def placement_row(placement: Placement) -> tuple[object, ...]:
-    party = party_of([*placement.tables, *placement.uploaded])
-    return placement.match, " ".join(party), *placement[1:]
+    match, referee, tables, current, frozen = placement
+    playing = {bot: frozen.get(bot, hash) for bot, hash in current.items()}
+    return match, " ".join(party_of([*tables, *current])), referee, tables, current, playing

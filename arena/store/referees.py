@@ -10,8 +10,6 @@ import msgspec
 from arena.store.database import Database, key
 from arena.store.values import Lease, LiveReferee, Presence
 
-LEASE_SECONDS = 6
-
 
 class Renewal(NamedTuple):
     oldest_fence: int
@@ -32,7 +30,7 @@ class Referees:
         earlier = await self.live() if first else []
         replaced = [each.id for each in earlier if each.address == address and each.id != referee]
         fence, *others = await self._database.run(
-            "beat", referee, address, msgspec.json.encode(presence), LEASE_SECONDS, *replaced
+            "beat", referee, address, msgspec.json.encode(presence), *replaced
         )
         return Renewal(int(fence), sorted(set(others)))
 
@@ -53,12 +51,12 @@ class Referees:
         Unless there has just been an outage, that counts as a failure of each match that they had
         opened. Returns the address of each such referee, and how many matches it had.
         """
-        reaped = await self._database.run("reap", LEASE_SECONDS)
+        reaped = await self._database.run("reap")
         return [(address, count) for address, count in reaped]
 
     async def leave(self, referee: str) -> None:
         """Strike off a referee that is stopping, and queue again whatever it still holds."""
-        await self._database.run("reap", LEASE_SECONDS, referee)
+        await self._database.run("reap", referee)
 
 
 async def read_leases(

@@ -7,7 +7,7 @@ import msgspec
 
 from arena.errors import AlreadyExists, NotFound, did_you_mean, quoted
 from arena.names import fold
-from arena.store.database import Command, Database, key
+from arena.store.database import Command, Database, for_script, key
 from arena.store.values import Named
 
 T = TypeVar("T", bound=Named)
@@ -83,18 +83,12 @@ class Registry(Generic[T]):
         """Those that can be found by name, or in a list. See `arena.service.privacy`."""
         return values
 
-    async def _add(
-        self, value: T, *along_with: Command, script: str = "add", limit: Command = ()
-    ) -> bool:
-        """Returns whether there was room within the `limit`, which the script interprets."""
-        commands = [("HSET", self._values, value.id, msgspec.json.encode(value).decode())]
+    async def _add(self, value: T, *along_with: Command, limit: Command = ()) -> bool:
+        """Returns whether there was room. A `limit` is a number, and a command that counts."""
+        commands = [("HSET", self._values, value.id, msgspec.json.encode(value)), *along_with]
+        encoded = msgspec.json.encode(for_script(commands))
         added: int = await self._database.run(
-            script,
-            self._names,
-            fold(value.name),
-            value.id,
-            msgspec.json.encode([*commands, *along_with]),
-            *limit,
+            "add", self._names, fold(value.name), value.id, encoded, *limit
         )
         if not added:
             raise self._taken(value.name)

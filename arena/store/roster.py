@@ -12,7 +12,7 @@ import msgspec
 
 from arena.names import fold
 from arena.store.bots import Bots, entrants_key
-from arena.store.database import Command, Database, key
+from arena.store.database import Command, Database, Transaction, key
 from arena.store.owners import Owner, Owners
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
@@ -85,29 +85,24 @@ class Roster:
 
     async def write(self, census: Census, change: RosterChange) -> bool:
         """False if something that the change rests on is no longer as in the census."""
-        expected: list[tuple[str, str, str]] = []
-        commands = [*_of_people(change), *_of_leagues(change)]
+        transaction = Transaction(self._database)
+        writes = transaction.writes = [*_of_people(change), *_of_leagues(change)]
         for kind, pairs in (("owners", change.owners), ("bots", change.bots)):
             names = key(kind, "names")
             for before, after in pairs:
                 if before:
-                    # Scripts write values too, so the same value may have another spelling.
-                    stored = await self._database.call("HGET", key(kind), before.id)
+                    # Another release may have spelt the same value in another way.
+                    stored = await transaction.read("HGET", key(kind), before.id)
                     if msgspec.json.decode(stored, type=type(before)) != before:
                         return False
-                    expected.append((key(kind), before.id, stored))
-                    commands.append(("HDEL", names, fold(before.name)))
+                    writes.append(("HDEL", names, fold(before.name)))
                 if not before or fold(before.name) != fold(after.name):
-                    expected.append((names, fold(after.name), ""))
-                commands.append(("HSET", key(kind), after.id, _encode(after)))
-                commands.append(("HSET", names, fold(after.name), after.id))
-        commands += [("SADD", key("owner", bot.owner, "bots"), bot.id) for _, bot in change.bots]
+                    transaction.expect(None, "HGET", names, fold(after.name))
+                writes.append(("HSET", key(kind), after.id, _encode(after)))
+                writes.append(("HSET", names, fold(after.name), after.id))
+        writes += [("SADD", key("owner", bot.owner, "bots"), bot.id) for _, bot in change.bots]
         mark = secrets.token_hex(8)
-        return bool(
-            await self._database.run(
-                "roster", census.mark, mark, _encode(expected), _encode(commands)
-            )
-        )
+        return bool(await self._database.run("roster", census.mark, mark, transaction.encoded()))
 
 
 def restoring_people(people: Iterable[Person]) -> Iterable[Command]:
@@ -124,12 +119,9 @@ def _of_people(change: RosterChange) -> Iterable[Command]:
 
 
 def _of_leagues(change: RosterChange) -> Iterable[Command]:
-    yield from (("SADD", entrants_key(league), bot) for league, bot in change.entries)
-    yield from (("SREM", entrants_key(league), bot) for league, bot in change.withdrawals)
+    yield from (("SADD", entrants_key(league.id), bot) for league, bot in change.entries)
+    yield from (("SREM", entrants_key(league.id), bot) for league, bot in change.withdrawals)
 
 
-def _encode(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
+_encode = msgspec.json.encode
 _decode = msgspec.json.Decoder(Person).decode

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.store.database import Database, key
-from arena.store.referees import LEASE_SECONDS, read_leases
+from arena.store.referees import read_leases
 from arena.store.tokens import hashed
 from arena.store.values import Caller, Lease
 
@@ -123,4 +123,4 @@ class Runners:
         await self._change("leave", runner)
 
     async def _change(self, name: str, *arguments: str | bytes | int) -> Any:
-        return await self._database.run("runners", name, LEASE_SECONDS, *arguments)
+        return await self._database.run("runners", name, *arguments)

@@ -13,9 +13,6 @@ from arena.store.database import Database, key
 from arena.store.registry import Registry
 from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, season_of
 
-MOST_FIXTURES = 2**24 - 1
-"""In one season, whatever limit is set: the queue orders fixtures by a number with no more room."""
-
 _MATCH_ID = re.compile(r"(0|[1-9][0-9]{0,8})-([1-9][0-9]{0,13})")
 _PARKED_AT_ONCE = 2_000
 
@@ -40,6 +37,7 @@ class Seasons(Registry[Season]):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._terms: dict[str, FixtureTerms] = {}
+        self._frozen: dict[str, dict[str, str]] = {"": {}}
 
     async def add(self, season: Season) -> None:
         await self._add(season, ("SADD", key("seasons", "open"), season.id))
@@ -59,6 +57,14 @@ class Seasons(Registry[Season]):
                 **settings_of(season),
             )
         return self._terms[fixture.season]
+
+    async def frozen_uploads(self, match: str) -> dict[str, str]:
+        """The upload to which its season's deadline has tied each bot, if it has."""
+        # They are fixed before the season has a match.
+        if (season := season_of(match)) not in self._frozen:
+            entries = (await self.get(season)).entries
+            self._frozen[season] = {bot: each.hash for bot, each in entries.items() if each.hash}
+        return self._frozen[season]
 
     async def open(self) -> list[Season]:
         """Those that may still owe a match, oldest first. A void opens a season again."""

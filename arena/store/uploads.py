@@ -2,20 +2,26 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from arena.files.uploads import Packed
 from arena.limits import limits
 from arena.store.arrivals import Arrivals
-from arena.store.database import Command, Database, key
+from arena.store.bots import entrants_key
+from arena.store.database import Argument, Command, Database, Transaction, key
 from arena.store.results import Results
+from arena.store.values import Bot
 
 LABEL_LENGTH = 12
 
+_TIMES_KEPT = 100
 _LONGEST_FAILURE = 1000
+_RETIRED = "the bot was retired"
 _IN_JSON = ("games", "times", "built", "reads_lines", "warnings", "pace")
 
 
@@ -60,6 +66,16 @@ class Upload(Struct, frozen=True):
     def on_trial(self) -> bool:
         return self.state in ("waiting", "playing")
 
+    @property
+    def trial(self) -> str:
+        """The id of its trial."""
+        return f"{self.bot} {self.hash}"
+
+    def asked_for(self, time: float) -> "Upload":
+        """With one more of its `times`. One that was held up may come after a later one."""
+        first, *rest = sorted({*self.times, time})
+        return replace(self, times=(first, *rest[1 - _TIMES_KEPT :]))
+
 
 class SeatLog(Struct, frozen=True):
     """What one seat printed in one game."""
@@ -68,6 +84,41 @@ class SeatLog(Struct, frozen=True):
     game: int
     seat: int
     text: str
+
+
+class _BotChange(Transaction):
+    """A change to one bot and its uploads."""
+
+    bot: Bot
+
+    @classmethod
+    async def of(cls, database: Database, bot: str) -> Self:
+        change = cls(database)
+        change.bot = msgspec.json.decode(await change.read("HGET", key("bots"), bot), type=Bot)
+        return change
+
+    async def upload(self, hash: str) -> Upload | None:
+        fields = await self._database.call("HGETALL", name := key("upload", self.bot.id, hash))
+        for field in ("state", "times"):  # Nothing that a decision rests on changes without these.
+            self.expect(fields.get(field), "HGET", name, field)
+        return read_upload(fields) if fields else None
+
+    async def current(self) -> Upload | None:
+        hash = await self.read("HGET", key("uploads", "current"), self.bot.id)
+        return await self.upload(hash) if hash else None
+
+    def write(self, before: Upload | None, after: Upload) -> None:
+        old, name = _fields(before) if before else {}, key("upload", after.bot, after.hash)
+        changed = ((field, new) for field, new in _fields(after).items() if new != old.get(field))
+        self.writes += [("HSET", name, *each) for each in changed]
+
+    def play_by(self, upload: Upload | None, **more: Any) -> None:
+        """Make an upload current, or none, and change any `more` of the bot's fields."""
+        if upload:
+            more |= {"version": upload.label, "games": upload.games}
+        bot = replace(self.bot, **more)
+        self.writes += [("HSET", key("bots"), bot.id, msgspec.json.encode(bot))]
+        self.writes += _current(bot.id, upload)
 
 
 class Uploads:
@@ -82,19 +133,24 @@ class Uploads:
 
         None if the bot is retired. The same content with the same time changes nothing.
         """
-        fields = (
-            "bot",
-            bot,
-            "hash",
-            packed.hash,
-            "entry",
-            packed.entry,
-            "language",
-            packed.language,
-        )
-        sizes = ("size", packed.size, "files", packed.files)
-        reply = await self._change("add", bot, packed.hash, received, *fields, *sizes)
-        return read_upload(as_dict(reply)) if reply else None
+        hash, sizes = packed.hash, (packed.size, packed.files)
+        new = Upload(bot, hash, packed.entry, *sizes, received, received, "waiting")
+        while not (change := await _BotChange.of(self._database, bot)).bot.retired:
+            before = await change.upload(hash)
+            if before and received in before.times:
+                return before
+            after = _submitted(before or replace(new, language=packed.language), received)
+            change.write(before, after)
+            turn = await self._database.call("INCR", key("uploads", "count"))
+            change.writes.append(("ZADD", key("bot", bot, "uploads"), turn, hash))
+            if not before or before.state == "failed":
+                change.writes.append(("HDEL", key("upload", bot, hash), "losses"))
+                change.writes.append(("ZADD", key("trials"), turn, after.trial))
+            elif before.state == "passed" and _supersedes(after, await change.current(), [hash]):
+                change.play_by(after)
+            if await self._change("commit", change.encoded()):
+                return after
+        return None
 
     async def current(self) -> dict[str, str]:
         """The hash by which each uploaded bot plays."""
@@ -144,11 +200,34 @@ class Uploads:
 
     async def choose(self, upload: Upload) -> bool:
         """Make it current. False if it has not passed, or its bot is retired."""
-        return bool(await self._change("choose", upload.bot, upload.hash))
+        now = float(await self._database.run("now"))
+        while not (change := await _BotChange.of(self._database, upload.bot)).bot.retired:
+            if not (stored := await change.upload(upload.hash)) or stored.state != "passed":
+                break
+            change.write(stored, stored.asked_for(now))
+            change.play_by(stored)
+            if await self._change("commit", change.encoded()):
+                return True
+        return False
 
     async def retire(self, bot: str) -> None:
         """Mark the bot, take it out of every league, and leave it no upload to play or to try."""
-        await self._change("retire", bot)
+        while True:
+            change = await _BotChange.of(self._database, bot)
+            change.play_by(None, retired=True)
+            leagues, hashes = (
+                await self._database.call("HKEYS", key("leagues")),
+                await self._hashes(bot),
+            )
+            change.expect(len(leagues), "HLEN", key("leagues"))
+            change.expect(len(hashes), "ZCARD", key("bot", bot, "uploads"))
+            change.writes += [("SREM", entrants_key(league), bot) for league in leagues]
+            for hash in hashes:
+                if (upload := await change.upload(hash)) and upload.state == "waiting":
+                    change.write(upload, replace(upload, state="failed", failure=_RETIRED))
+                    change.writes.append(("ZREM", key("trials"), upload.trial))
+            if await self._change("commit", change.encoded()):
+                return
 
     async def erase(self, bot: str) -> None:
         """Forget a retired bot's uploads, their trials and its logs. The files are left."""
@@ -158,8 +237,7 @@ class Uploads:
         return int(await self._database.call("ZCARD", key("trials")))
 
     async def trials_ahead_of(self, upload: Upload) -> int:
-        trial = f"{upload.bot} {upload.hash}"
-        return int(await self._database.call("ZRANK", key("trials"), trial) or 0)
+        return int(await self._database.call("ZRANK", key("trials"), upload.trial) or 0)
 
     async def trials_of(self, bot: str) -> int:
         """How many are waiting or playing."""
@@ -183,28 +261,32 @@ class Uploads:
         return read_upload(as_dict(reply)) if reply else None
 
     async def note_built(self, runner: str, upload: Upload) -> None:
-        await self._change("built", runner, f"{upload.bot} {upload.hash}")
+        await self._change("built", runner, upload.trial)
 
     async def finish_trial(
-        self, runner: str, upload: Upload, *, failure: str, output: str, **found: object
+        self, runner: str, upload: Upload, *, failure: str, output: str, **found: Any
     ) -> None:
         """Free the slot. With no `failure` the upload is made current, unless a later choice is.
 
         `found` are more of its fields. Nothing changes if the trial is no longer this runner's.
         """
-        verdict: list[str | bytes] = [
-            _storable(failure[:_LONGEST_FAILURE]),
-            "output",
-            _capped(output),
-        ]
-        for name, value in found.items():
-            verdict += [name, msgspec.json.encode(value)]
-        await self._change("finish", runner, upload.bot, upload.hash, *verdict)
+        while True:
+            change = await _BotChange.of(self._database, upload.bot)
+            holder = await change.read("HGET", key("trials", "playing"), upload.trial)
+            if holder != runner or not (before := await change.upload(upload.hash)):
+                return
+            after = replace(before, state="passed", output=_capped(output), **found)
+            if cause := _RETIRED if change.bot.retired else _cause(failure):
+                after = replace(after, state="failed", failure=cause)
+            elif _supersedes(after, await change.current(), await self._hashes(upload.bot)):
+                change.play_by(after)
+            change.write(before, after)
+            if await self._change("finish", change.encoded(), runner, upload.trial):
+                return
 
     async def release_trial(self, runner: str, upload: Upload, failure: str = "") -> None:
         """Queue a trial again. With a `failure` of ours, that counts towards giving it up."""
-        cause = _storable(failure[:_LONGEST_FAILURE])
-        await self._change("release", runner, f"{upload.bot} {upload.hash}", cause)
+        await self._change("release", runner, upload.trial, _cause(failure))
 
     async def add_log(self, bot: str, match: str, game: int, seat: int, text: str) -> None:
         if text:
@@ -229,6 +311,38 @@ class Uploads:
         return list(map(read_upload, await self._database.together(commands)))
 
 
+def _submitted(upload: Upload, time: float) -> Upload:
+    """One that has failed is tried again."""
+    if upload.state == "failed":
+        upload = replace(upload, state="waiting", failure="", output="")
+    first, last = min(upload.received, time), max(upload.submitted, time)
+    return replace(upload.asked_for(time), received=first, submitted=last)
+
+
+def _supersedes(upload: Upload, current: Upload | None, submitted: Sequence[str]) -> bool:
+    """The one that was asked for last plays; of two at one time, the last of those `submitted`."""
+    turns = {hash: turn for turn, hash in enumerate(submitted, 1)}
+
+    def order(each: Upload) -> tuple[tuple[float, ...], int]:
+        return each.times[-1:], turns.get(each.hash, 0)
+
+    return current is None or order(upload) > order(current)
+
+
+def _current(bot: str, upload: Upload | None) -> Iterable[Command]:
+    for index, value in (
+        ("current", upload and upload.hash),
+        ("languages", upload and upload.language),
+    ):
+        name = key("uploads", index)
+        yield ("HSET", name, bot, value) if value else ("HDEL", name, bot)
+
+
+def _fields(upload: Upload) -> dict[str, Argument]:
+    fields: dict[str, Any] = asdict(upload) | {"times": [repr(time) for time in upload.times]}
+    return fields | {name: msgspec.json.encode(fields[name]) for name in _IN_JSON}
+
+
 def as_dict(reply: list[str]) -> dict[str, str]:
     """A hash as a script returns it."""
     return dict(zip(reply[::2], reply[1::2], strict=True))
@@ -242,28 +356,24 @@ def read_upload(fields: dict[str, str]) -> Upload:
 def restoring_uploads(uploads: Sequence[Upload], current: dict[str, str]) -> Iterable[Command]:
     """What fills an empty store with uploads that are in the order of their submission."""
     for turn, upload in enumerate(uploads, 1):
-        fields = msgspec.structs.asdict(upload)
-        fields |= {"times": [repr(time) for time in upload.times], "built": False}
-        fields |= {name: msgspec.json.encode(fields[name]) for name in _IN_JSON}
-        if upload.language and current.get(upload.bot) == upload.hash:
-            yield "HSET", key("uploads", "languages"), upload.bot, upload.language
+        fields = _fields(replace(upload, built=False))
+        if current.get(upload.bot) == upload.hash:
+            yield from _current(upload.bot, upload)
         if upload.on_trial:
             fields["state"] = "waiting"
-            yield "ZADD", key("trials"), turn, f"{upload.bot} {upload.hash}"
-        yield "HSET", key("upload", upload.bot, upload.hash), *sum(fields.items(), ())
+            yield "ZADD", key("trials"), turn, upload.trial
+        yield "HSET", key("upload", upload.bot, upload.hash), *chain(*fields.items())
         yield "ZADD", key("bot", upload.bot, "uploads"), turn, upload.hash
         yield "INCR", key("uploads", "count")
-    for bot, hash in current.items():
-        yield "HSET", key("uploads", "current"), bot, hash
 
 
-def _storable(text: str) -> bytes:
-    return text.encode(errors="replace")
+def _cause(failure: str) -> str:
+    return failure[:_LONGEST_FAILURE].encode(errors="replace").decode()
 
 
 def _capped(text: str) -> str:
     """Its start and its end, which is where a traceback is."""
-    data, most, gap = _storable(text), limits().log_bytes, b"\n[...]\n"
+    data, most, gap = text.encode(errors="replace"), limits().log_bytes, b"\n[...]\n"
     if len(data) > most:
         half = max(most - len(gap), 0) // 2
         data = data[:half] + gap + data[len(data) - half :]

@@ -1,6 +1,6 @@
 """What the store keeps. Structs are stored as JSON: a field may be added, with a default."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, Protocol
 
 import msgspec
@@ -212,8 +212,10 @@ class Placement(NamedTuple):
     """Empty if the runner is to referee it."""
     tables: dict[str, int]
     """Each of the match's remote bots, and how many tables it will take."""
-    uploaded: tuple[str, ...] = ()
-    """Its other bots, which share one slot of a runner."""
+    uploaded: Mapping[str, str] = {}
+    """Its other bots, which share one slot of a runner, and the current upload of each."""
+    frozen: Mapping[str, str] = {}
+    """The uploads that its season has frozen for them, which play in place of those."""
 
 
 class Lease(NamedTuple):

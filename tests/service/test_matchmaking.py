@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -174,6 +175,21 @@ async def test_a_bot_that_misses_two_matches_running_is_paused_until_it_reconnec
     assert (await ladder.why("b"))["games_today"] == 4
     await bots.introduce(store, ladder.ids["a"], "2", ())
     assert await ladder.round() == [{"a", "b"}]
+
+
+async def test_a_refund_that_release_0_1_0_stored_is_made(ladder, store, clock, redis_server):
+    await ladder.open("ab")
+    await ladder.work()
+    [lease], day = await ladder.leases(), f"arena:casual:day:{int(clock() // DAY_SECONDS)}"
+    refunds = {bot: [["EXPIRE", day, "86400"]] for bot in ladder.ids.values()}
+    for budget in redis_server.client.hkeys(day):
+        refunds[budget.split(" ")[1]].insert(0, ["HINCRBY", day, budget, "-4"])
+    assert redis_server.client.hdel("arena:match:0-1", "charge")
+    redis_server.client.hset("arena:match:0-1", "refund", json.dumps(refunds))
+
+    await store.casual.drop(lease, "a was not ready", [ladder.ids["a"]])
+    assert [(await ladder.why(bot))["games_today"] for bot in "ab"] == [4, 0]
+    assert redis_server.client.hgetall("arena:casual:misses") == {ladder.ids["a"]: "1"}
 
 
 async def test_a_ladder_match_that_never_began_is_dropped_with_its_referee(ladder, store):

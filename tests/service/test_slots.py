@@ -37,7 +37,7 @@ async def test_a_match_takes_one_slot_of_the_least_busy_runner(stage, store):
     await stage.connect("")
     await stage.runner("small", 2)
     await stage.runner("large", 6)
-    await store.queue.place([Placement(f"1-{n}", "r1", {}, tuple(hashes)) for n in (1, 2, 3, 4)])
+    await store.queue.place([Placement(f"1-{n}", "r1", {}, hashes) for n in (1, 2, 3, 4)])
     assert await taken(store) == {"small": 1, "large": 3}
     await stage.work()
     assert await taken(store) == {"small": 2, "large": 6}
@@ -101,27 +101,29 @@ async def test_slots_are_left_for_the_trials_that_wait(stage, store):
     await stage.runner(slots=2)
     await stage.work()
     assert await reasons(store) == {"1-2": "the free slots are kept for trials"}
-    assert not await store.queue.place([Placement("1-2", "r1", {}, tuple(hashes))])
+    assert not await store.queue.place([Placement("1-2", "r1", {}, hashes)])
     assert await store.uploads.claim_trial("u1")
     report = await status.show(store)
     assert [(each.slots, each.slots_taken) for each in report.runners] == [(2, 2)]
 
 
-@pytest.mark.parametrize("change", ["a is uploaded", "a retires", "b retires", "no slot"])
+@pytest.mark.parametrize(
+    "change", ["a is uploaded", "b is uploaded", "a retires", "b retires", "no slot"]
+)
 async def test_a_placement_that_is_out_of_date_reserves_nothing(stage, store, change):
-    [b] = await stage.upload("b")
+    b = await stage.upload("b")
     await stage.season("ab", cycles=2)
     await stage.connect("a", tables=2)
     await stage.runner(slots=2)
     a = stage.ids["a"]
-    assert await store.queue.place([Placement("1-1", "r1", {a: 2}, (b,))])
-    if change == "a is uploaded":
-        await stage.upload("a")
+    assert await store.queue.place([Placement("1-1", "r1", {a: 2}, b)])
+    if change.endswith("is uploaded"):
+        await stage.upload(change[0], "2")
     elif change == "no slot":
         await stage.runner(slots=1)
     else:
         await store.uploads.retire(stage.ids[change[0]])
-    assert not await store.queue.place([Placement("1-2", "r1", {a: 2}, (b,))])
+    assert not await store.queue.place([Placement("1-2", "r1", {a: 2}, b)])
     assert (await store.queue.tables_taken([a]), await taken(store)) == ({a: 1}, {"u1": 1})
 
 

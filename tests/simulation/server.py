@@ -5,11 +5,12 @@ from importlib import resources
 
 from redis import exceptions
 
-from arena.store.database import TIMEOUT_SECONDS, _script
+from arena.store.database import TIMEOUT_SECONDS
+from arena.store.scripts import script_named
 
 EPOCH = 1_800_000_000
 _SCRIPTS = {
-    name: _script(name)
+    name: script_named(name)
     for file in (resources.files("arena.store") / "lua").iterdir()
     if (name := file.name.removesuffix(".lua")) != "prelude"
 }

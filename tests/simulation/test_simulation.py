@@ -81,7 +81,7 @@ PLANTED = {
         ("begin", "if kept == '0' then", "if true then"), "a saved deal of .* was lost", ("drain",)
     ),
     "an outage counts against a match": Planted(
-        ("reap", "up > lease_seconds + GRACE_SECONDS", "true"),
+        ("reap", "up > LEASE_SECONDS + GRACE_SECONDS", "true"),
         "an outage, a drain or a killed runner counted",
         ("kill_everything", "rebuild", "rebuild"),
         REMOTE,
@@ -100,7 +100,7 @@ PLANTED = {
         ("kill_a_runner",),
     ),
     "a resumed match plays the newest uploads": Planted(
-        ("place", "uploads[bot] or frozen_upload", "frozen_upload"),
+        ("place", "uploads[bot] or hash", "hash"),
         "has new uploads",
         ("submit", "submit", "kill_a_runner"),
     ),

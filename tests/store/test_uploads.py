@@ -149,6 +149,42 @@ async def test_a_retired_bot_is_in_no_league_and_no_upload_of_its_can_come_to_pl
     assert await store.leagues.entrants(await store.leagues.named("main")) == []
 
 
+@pytest.mark.parametrize("first", ["retire", "verdict", "submit", "choose"])
+async def test_a_change_that_another_overtakes_is_decided_again(trials, store, monkeypatch, first):
+    one = await trials.tried("one")
+    await trials.submit("two")
+    two = await trials.claim()
+    changes = {
+        "retire": lambda: store.uploads.retire(trials.bot),
+        "verdict": lambda: trials.finish(two),
+        "submit": lambda: trials.submit("three"),
+        "choose": lambda: store.uploads.choose(one),
+    }
+    run, overtakers = Database.run, [changes["submit" if first == "retire" else "retire"]]
+
+    async def overtaken(database, script, *arguments):
+        if script == "uploads" and overtakers:
+            await overtakers.pop()()
+        return await run(database, script, *arguments)
+
+    monkeypatch.setattr(Database, "run", overtaken)
+    await changes[first]()
+    assert (await store.bots.get(trials.bot)).retired
+    assert (overtakers, await trials.current(), await store.uploads.trials_waiting()) == (
+        [],
+        None,
+        0,
+    )
+
+
+async def test_the_first_time_of_an_upload_is_kept_with_the_last_99(trials, store):
+    packed = Packed("1" * 64, "bot.py", "", 1, 1)
+    for time in (*range(2, 103), 1):
+        await store.uploads.add(trials.bot, packed, float(time))
+    [upload] = await store.uploads.versions(trials.bot)
+    assert (upload.times, upload.received, upload.submitted) == ((1, *range(4, 103)), 1, 102)
+
+
 async def test_logs_are_capped_and_withheld_until_their_match_has_ended(store, stage):
     await stage.season("ab")
     await stage.connect("ab")

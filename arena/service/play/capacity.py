@@ -54,12 +54,13 @@ class Capacity:
         referees: Sequence[LiveReferee],
         taken: Mapping[str, int],
         suspects: Sequence[Suspect],
-        uploaded: Collection[str] = (),
+        uploaded: Mapping[str, str],
         runners: Sequence[LiveRunner] = (),
         trials: int = 0,
         languages: Mapping[str, str] | None = None,
     ) -> None:
         self.uploaded = frozenset(uploaded)
+        self._current = uploaded
         self._runners = runners
         working = [each.runtime for each in runners if each.slots]
         offered = {language for each in working for language in each.get("languages", ())}
@@ -101,7 +102,7 @@ class Capacity:
         taken = await store.queue.tables_taken(list(online(referees)))
         suspects, uploaded = await store.queue.suspects(), await store.uploads.current()
         if not uploaded:
-            return cls(referees, taken, suspects)
+            return cls(referees, taken, suspects, uploaded)
         runners, trials = await store.runners.live(), await store.uploads.trials_waiting()
         languages = await store.uploads.languages()
         return cls(referees, taken, suspects, uploaded, runners, trials, languages)
@@ -224,7 +225,8 @@ class Capacity:
         self._load[referee] += 1
         self._take(party, 1)
         tables = {bot: self._tables[bot] for bot in self._remote(party)}
-        return Placement(match, referee, tables, tuple(bot for bot in party if bot not in tables))
+        current = {bot: self._current[bot] for bot in party if bot not in tables}
+        return Placement(match, referee, tables, current)
 
     def _take(self, party: Party, tables: int) -> None:
         if self.needs_slot(party):

@@ -39,6 +39,8 @@ class OpenMatch:
         """Without `saved`, the match can only be set aside."""
         if (progress := await store.matches.open(lease, saved=saved)) is None:
             raise LeaseLost
+        if not lease.fence:  # A walkover, too, is a result of the versions that its season froze.
+            progress = progress._replace(uploads=await store.seasons.frozen_uploads(lease.match))
         return await cls.of(store, lease, progress)
 
     @classmethod

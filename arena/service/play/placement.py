@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Collection, Iterable
 from itertools import chain
 
 from arena.service.play.capacity import Capacity
-from arena.store import Party, Season, Store, party_of
+from arena.store import Party, Placement, Season, Store, party_of
 from arena.store.queue import PartyShape
 
 _PER_TASK = 2_000
@@ -22,7 +22,7 @@ async def place_fixtures(store: Store) -> bool:
     placements = capacity.seat_suspects()
     # These had their tables before, and may be half lost by a bot that would like to leave.
     resumed = (capacity.seat(each.match, party_of(each.bots)) for each in interrupted)
-    placed = await store.queue.place([*placements, *filter(None, resumed)])
+    placed = await _place(store, [*placements, *resumed])
     if not depth:
         return False
     shapes = _shapes(await store.seasons.due())
@@ -31,9 +31,7 @@ async def place_fixtures(store: Store) -> bool:
         async for page in store.queue.pages_among(capacity.free(), shapes):
             room = {party: each for party in page.parties if (each := capacity.room(party))}
             heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
-            placed += await store.queue.place(
-                [placement for match, party in heads if (placement := capacity.seat(match, party))]
-            )
+            placed += await _place(store, [capacity.seat(*head) for head in heads])
             if len(heads) == _PER_TASK or placed >= _PER_TASK:
                 return placed > 0
             if len(capacity.free()) < 2:
@@ -43,6 +41,16 @@ async def place_fixtures(store: Store) -> bool:
         else:
             break
     return False
+
+
+async def _place(store: Store, seated: Iterable[Placement | None]) -> int:
+    frozen = store.seasons.frozen_uploads
+    return await store.queue.place(
+        [
+            each._replace(frozen=await frozen(each.match)) if each.uploaded else each
+            for each in filter(None, seated)
+        ]
+    )
 
 
 async def keep_for_seasons(store: Store, capacity: Capacity) -> None:

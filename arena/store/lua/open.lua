@@ -12,22 +12,12 @@ elseif fence ~= '0' or redis.call('HEXISTS', key('match', match), 'fence') == 1
 end
 local attempts, opening, runner, uploads, given_back = unpack(redis.call(
   'HMGET', key('match', match), 'attempts', 'opening', 'runner', 'uploads', 'given back'))
-local fixture = fixture_of(match)
-if not runner then
-  -- A walkover, too, is a result of the versions that its season has frozen.
-  local frozen = {}
-  if fence == '0' then
-    local season = read_season((season_and_number(match)))
-    for bot in bots_of(party_of(fixture)) do frozen[bot] = frozen_upload(season, bot) end
-  end
-  uploads = cjson.encode(frozen)
-end
 return {
-  fixture,
+  fixture_of(match),
   attempts or 0,
   opening or '',
   redis.call('LRANGE', key('match', match, 'steps'), 0, -1),
   exact(now()),
-  uploads,
+  runner and uploads or '{}',
   given_back or 0,
 }

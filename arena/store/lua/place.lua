@@ -28,21 +28,18 @@ end
 
 local seasons = {}
 
-local function season_of(match)
+local function may_begin(match, party)
+  if is_casual(match) then return true end
   local id = season_and_number(match)
   seasons[id] = seasons[id] or read_season(id)
-  return seasons[id]
-end
-
-local function may_begin(match, party)
-  local season = season_of(match)
+  local season = seasons[id]
   for bot in bots_of(party) do
     if season.withdrawn[bot] then return false end
   end
   return season.halted == ''
 end
 
-local function fits(match, party, referee, tables, uploaded, making)
+local function fits(match, party, referee, tables, current, making)
   -- With no referee, its runner referees it.
   local hosted = open[referee] or (referee == '' and not suspects[match])
   if not (hosted and (making or is_waiting(match, party)) and may_begin(match, party)) then
@@ -55,8 +52,8 @@ local function fits(match, party, referee, tables, uploaded, making)
     if redis.call('SCARD', key('bot', bot, 'tables')) >= most then return false end
     if current_upload(bot) or is_retired(bot) then return false end
   end
-  for _, bot in ipairs(uploaded) do
-    if not current_upload(bot) then return false end
+  for bot, hash in pairs(current) do
+    if current_upload(bot) ~= hash then return false end
   end
   return true
 end
@@ -81,12 +78,10 @@ local function least_busy_runner(uploads)
 end
 
 -- A match that has begun keeps the uploads that it began with.
-local function fix_uploads(match, bots)
+local function fix_uploads(match, chosen)
   local attempts, before = unpack(redis.call('HMGET', key('match', match), 'attempts', 'uploads'))
   local uploads = attempts and before and cjson.decode(before) or {}
-  for _, bot in ipairs(bots) do
-    uploads[bot] = uploads[bot] or frozen_upload(season_of(match), bot) or current_upload(bot)
-  end
+  for bot, hash in pairs(chosen) do uploads[bot] = uploads[bot] or hash end
   return uploads
 end
 
@@ -112,9 +107,9 @@ end
 
 local placed = 0
 for _, placement in ipairs(cjson.decode(placements)) do
-  local match, party, referee, _, uploaded, making = unpack(placement)
-  if fits(unpack(placement)) then
-    local uploads = uploaded[1] and fix_uploads(match, uploaded)
+  local match, party, referee, tables, current, chosen, making = unpack(placement)
+  if fits(match, party, referee, tables, current, making) then
+    local uploads = next(chosen) and fix_uploads(match, chosen)
     local runner = uploads and least_busy_runner(uploads)
     if runner or not uploads then
       lease(match, party, referee, runner, uploads, making)

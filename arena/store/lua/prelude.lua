@@ -1,4 +1,4 @@
--- This stands before every script.
+-- This stands before every script, after the constants of scripts.py.
 --
 -- A match that is not settled is either waiting, in `queue:PARTY`, or leased: its hash `match:ID`
 -- has a referee and a fence, it is in `referee:ID:leases`, and in `bot:ID:tables` of each bot.
@@ -6,16 +6,6 @@
 -- With uploaded bots it also has a runner, and is in `runner:ID:leases` and `runner:ID:slots`.
 -- If the runner referees it too, its referee is empty.
 -- A casual match is numbered by season 0, and waits in `casual:waiting`. It may also be dropped.
-
-local NO_SEASON = '0'
-local SUSPECT_FAILURES = 3
-local FIXTURES_PER_SEASON = 2 ^ 24
--- A longer gap between runs of `awake` is an outage. It is below a lease less a heartbeat.
-local OUTAGE_SECONDS = 3.5
--- After an outage, the time that referees and runners are given to be heard from again.
-local GRACE_SECONDS = 2
-local LONGEST_REST_SECONDS = 300
-local REASON_KEPT_SECONDS = 24 * 60 * 60
 
 -- The last argument is the time, or empty for Redis's own.
 local given_time = table.remove(ARGV)
@@ -39,6 +29,16 @@ local function run_all(commands)
   for _, command in ipairs(commands) do redis.call(unpack(command)) end
 end
 
+-- Runs the writes of a `Transaction`, if each of its reads has the same reply. Returns whether so.
+local function commit(transaction)
+  local expected, writes = unpack(cjson.decode(transaction))
+  for _, read in ipairs(expected) do
+    if tostring(redis.call(unpack(read, 2)) or '') ~= read[1] then return false end
+  end
+  run_all(writes)
+  return true
+end
+
 -- For what is said again within seconds, and so is not worth a write to disk or to a replica.
 local function unsaved(...)
   redis.set_repl(redis.REPL_NONE)
@@ -56,10 +56,10 @@ end
 
 -- Keeps a referee or a runner live, and returns whether it is new. Only one that is `busy` has
 -- anything to lose if Redis restarts, and has not heard from it lately.
-local function renew(kind, id, seconds, busy)
+local function renew(kind, id, busy)
   local new = not redis.call('ZSCORE', key(kind), id)
   local write = (new or busy) and redis.call or unsaved
-  write('ZADD', key(kind), exact(now() + seconds), id)
+  write('ZADD', key(kind), exact(now() + LEASE_SECONDS), id)
   return new
 end
 
@@ -77,18 +77,12 @@ end
 
 -- Whether the ladder made it, and so may have to give its games back to the bots' budgets.
 local function is_ladders(match)
-  return redis.call('HEXISTS', key('match', match), 'refund') == 1
+  return redis.call('HEXISTS', key('match', match), 'charge') == 1
+    or redis.call('HEXISTS', key('match', match), 'refund') == 1
 end
 
 local function read_season(season)
-  if season == NO_SEASON then return { entries = {}, withdrawn = {}, halted = '' } end
   return cjson.decode(redis.call('HGET', key('seasons'), season))
-end
-
--- The upload to which a season's deadline has tied a bot, if any.
-local function frozen_upload(season, bot)
-  local entry = season.entries[bot]
-  return entry and entry.hash ~= '' and entry.hash or nil
 end
 
 -- A fixture is `ROUND BOT BOT`, or `ROUND/MATCH BOT BOT` if it is a replay. A casual match
@@ -193,7 +187,7 @@ local function take_out(match, fence)
   return party
 end
 
--- After a match of the ladder, its bots may be left to wait for as long as it took.
+-- Notes for each bot what kind of match its last was and, of the ladder's, its end and its length.
 local function end_casual(match, party)
   redis.call('SREM', key('casual', 'ladder'), match)
   local asked = redis.call('SREM', key('casual', 'asked'), match) == 1
@@ -203,31 +197,44 @@ local function end_casual(match, party)
       redis.call('SADD', key('casual', 'challenged'), bot)
     elseif is_ladders(match) then
       redis.call('SREM', key('casual', 'challenged'), bot)
-      redis.call(
-        'HSET', key('casual', 'rests'), bot, exact(now() + math.min(took, LONGEST_REST_SECONDS)))
+      redis.call('HSET', key('casual', 'rests'), bot, exact(now()), bot .. ' took', exact(took))
     end
   end
 end
 
--- The bots that were `missing` are kept by id, since they may be renamed. They get no refund, or
--- one that is never ready would be given matches without end.
+-- Takes a match's `Charge` off the budgets of all but some bots.
+local function refund(match, but_for)
+  local charge, commands = unpack(redis.call('HMGET', key('match', match), 'charge', 'refund'))
+  -- Release 0.1.0 kept, for each bot, the commands that would do it.
+  commands = cjson.decode(commands or '{}')
+  charge = charge and cjson.decode(charge) or { budgets = {} }
+  for bot in bots_of(but_for) do charge.budgets[bot], commands[bot] = nil, nil end
+  for _, each in pairs(commands) do run_all(each) end
+  for _, budgets in pairs(charge.budgets) do
+    for _, budget in ipairs(budgets) do
+      if redis.call('HEXISTS', charge.day, budget) == 1 then
+        redis.call('HINCRBY', charge.day, budget, -charge.games)
+      end
+    end
+  end
+end
+
+-- The bots that were `missing` are kept by id, since they may be renamed.
 local function drop(match, party, reason, missing)
   end_casual(match, party)
-  local refunds = cjson.decode(redis.call('HGET', key('match', match), 'refund') or '{}')
-  for bot in bots_of(missing or '') do refunds[bot] = nil end
-  for _, commands in pairs(refunds) do run_all(commands) end
+  refund(match, missing)
   local replayed = replayed_by(fixture_of(match))
   if replayed then redis.call('HDEL', key('season', NO_SEASON, 'replays'), replayed) end
   redis.call('SREM', key('suspects'), match)
   redis.call('DEL', key('match', match))
-  redis.call('HSET', key('match', match, 'dropped'), 'reason', reason, 'missing', missing or '')
+  redis.call('HSET', key('match', match, 'dropped'), 'reason', reason, 'missing', missing)
   redis.call('EXPIRE', key('match', match, 'dropped'), REASON_KEPT_SECONDS)
 end
 
 -- `failure` is empty if the match is not to blame.
 local function release(match, failure)
   if is_ladders(match) and redis.call('HEXISTS', key('match', match), 'attempts') == 0 then
-    return drop(match, free_tables(match), failure ~= '' and failure or 'it could not begin')
+    return drop(match, free_tables(match), failure ~= '' and failure or 'it could not begin', '')
   end
   if failure ~= '' then
     redis.call('HSET', key('match', match), 'failure', failure)

@@ -1,12 +1,12 @@
 #!lua
 -- Strikes off one referee, or else all whose leases have run out, and queues their matches again.
 -- Returns {address, matches} for each.
-local lease_seconds, leaver = unpack(ARGV)
+local leaver = ARGV[1]
 
 local up = uptime() or 0
 if not leaver and up <= GRACE_SECONDS then return {} end
 -- A referee that went down with the rest of the service says nothing against its matches.
-local blame = not leaver and up > lease_seconds + GRACE_SECONDS
+local blame = not leaver and up > LEASE_SECONDS + GRACE_SECONDS
 
 local gone = leaver and { leaver }
   or redis.call('ZRANGE', key('referees'), '-inf', '(' .. exact(now()), 'BYSCORE')

@@ -1,14 +1,9 @@
 #!lua
--- Every change to the runners. The first argument names it, and the second is a lease's length.
-local name, lease_seconds = table.remove(ARGV, 1), tonumber(table.remove(ARGV, 1))
+-- Every change to the runners. The first argument names the change.
 local change = {}
 
--- A runner's death says next to nothing against the matches that it had. But one that did bring
--- down each runner would do so for ever, so only this many running are overlooked.
-local DEATHS_OVERLOOKED = 5
-
 local function no_recent_outage()
-  return (uptime() or 0) > lease_seconds + GRACE_SECONDS
+  return (uptime() or 0) > LEASE_SECONDS + GRACE_SECONDS
 end
 
 local function release_from_the_dead(match)
@@ -32,7 +27,7 @@ end
 
 function change.beat(runner, label, slots, runtime, problem, languages, counts)
   local busy = redis.call('EXISTS', key('runner', runner, 'slots')) == 1
-  renew('runners', runner, lease_seconds, busy)
+  renew('runners', runner, busy)
   set_changed(key('runner', runner), {
     name = label, slots = slots, runtime = runtime, problem = problem, languages = languages,
     counts = counts })
@@ -70,4 +65,4 @@ function change.leave(runner)
   strike_off(runner, function(match) release(match, '') end)
 end
 
-return change[name](unpack(ARGV))
+return change[table.remove(ARGV, 1)](unpack(ARGV))
