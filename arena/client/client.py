@@ -2,30 +2,19 @@
 
 from collections.abc import Iterable
 
+from arena.client.calls import count, text, texts
 from arena.client.exports import ExportCalls
-from arena.client.ladders import LadderCalls
 from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls
-from arena.client.owners import OwnerCalls
-from arena.client.roster import RosterCalls
+from arena.client.people import PeopleCalls
 from arena.client.seasons import SeasonCalls
 from arena.client.uploads import UploadCalls
-from arena.client.values import count, text, texts
 from arena.v1 import bots_pb2, status_pb2
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
 
 
-class Client(
-    ExportCalls,
-    LadderCalls,
-    LeagueCalls,
-    MatchCalls,
-    OwnerCalls,
-    RosterCalls,
-    SeasonCalls,
-    UploadCalls,
-):
+class Client(ExportCalls, LeagueCalls, MatchCalls, PeopleCalls, SeasonCalls, UploadCalls):
     """A blocking client, found through the environment unless it is given an endpoint.
 
     Its methods return the protocol's messages, and raise only `ArenaError`s. A call may take

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import grpc
 
-from arena.client.calls import SLOW, Calls
-from arena.client.values import text, texts
+from arena.client.calls import SLOW, Calls, text, texts
 from arena.files.saving import saving
 from arena.files.season_archive import ARCHIVE, compressing, digest_at
 from arena.files.season_sheets import Row

@@ -1,14 +1,14 @@
-"""The calls about leagues."""
+"""The calls about leagues and their ladders."""
 
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from arena.client.calls import Calls
-from arena.client.values import count, milliseconds, text, texts
+from arena.client.calls import SLOW, Calls, count, milliseconds, text, texts
 from arena.errors import InvalidInput, quoted
 from arena.league_settings import SETTINGS, LeagueSettings
 from arena.rules import Ruleset
-from arena.v1 import leagues_pb2
+from arena.v1 import ladders_pb2, leagues_pb2
+from arena.v1.ladders_pb2_grpc import LadderServiceStub
 from arena.v1.leagues_pb2_grpc import LeagueServiceStub
 from arena.wire.choices import choice_to_wire
 from arena.wire.terms import rules_to_wire
@@ -47,6 +47,17 @@ class LeagueCalls(Calls):
         """Take out `bots`, all or none; without any, the bot whose token this client has."""
         request = leagues_pb2.LeaveLeagueRequest(league=text(league), bots=texts(bots))
         return self._write(lambda channel: LeagueServiceStub(channel).LeaveLeague, request).league
+
+    def ladder(self, league: str = "") -> ladders_pb2.GetLadderResponse:
+        request = ladders_pb2.GetLadderRequest(league=text(league))
+        return self._read(lambda channel: LadderServiceStub(channel).GetLadder, request)
+
+    def rebuild_ladders(self) -> int:
+        """Compute all ladders and standings afresh. Returns how many results were read."""
+        request = ladders_pb2.RebuildLaddersRequest()
+        return self._write(
+            lambda channel: LadderServiceStub(channel).RebuildLadders, request, patience=SLOW
+        ).results
 
 
 def _to_wire(settings: LeagueSettings) -> leagues_pb2.LeagueSettings:

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import grpc
 
-from arena.client.calls import SLOW, Calls
-from arena.client.values import count, text, texts
+from arena.client.calls import SLOW, Calls, count, text, texts
 from arena.v1 import matches_pb2
 from arena.v1.matches_pb2_grpc import MatchServiceStub
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TypedDict, Unpack
 
-from arena.client.calls import Calls
-from arena.client.values import count, milliseconds, text, texts
+from arena.client.calls import Calls, count, milliseconds, text, texts
 from arena.errors import InvalidInput
 from arena.league.formats import Format, RoundRobin
 from arena.v1 import leagues_pb2, seasons_pb2

@@ -13,8 +13,7 @@ from typing import IO
 
 import grpc
 
-from arena.client.calls import Calls
-from arena.client.values import text
+from arena.client.calls import Calls, text
 from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import offered_by
 from arena.files.uploads import pack

@@ -1,22 +1,31 @@
-"""The routes."""
+"""The application: its routes, its headers, and what a visitor is told when a page fails."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.dashboard import bots, front, leagues, matches, metrics, operating, seasons, signing_in
-from arena.dashboard.failures import explain
-from arena.dashboard.headers import with_headers
-from arena.dashboard.visits import Site
-from arena.errors import ArenaError
+from arena.dashboard import bots, front, leagues, matches, metrics, rendering, seasons, signing_in
+from arena.dashboard.pages import API, EVENTS
+from arena.dashboard.visits import Site, caller_of
+from arena.errors import (
+    ArenaError,
+    Forbidden,
+    NotFound,
+    OverLimit,
+    Unauthenticated,
+)
 from arena.store import Store
 
 
@@ -34,7 +43,6 @@ def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) ->
             *leagues.ROUTES,
             *seasons.ROUTES,
             *bots.ROUTES,
-            *operating.ROUTES,
             *matches.ROUTES,
             *signing_in.ROUTES,
             *metrics.ROUTES,
@@ -46,3 +54,64 @@ def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) ->
     )
     app.state.site = Site.on(store, beat, stopping)
     return with_headers(app)
+
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def with_headers(app: ASGIApp) -> ASGIApp:
+    """It goes round the whole app: Starlette answers a crash from outside its own middleware."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = POLICY
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Referrer-Policy"] = "same-origin"
+                # A file is asked after each time, so that no old script outlives an upgrade.
+                headers.setdefault("Cache-Control", "no-cache" if "etag" in headers else "no-store")
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return serve
+
+
+_STATUSES = {NotFound: 404, Unauthenticated: 401, Forbidden: 403, OverLimit: 413}
+_SAYINGS = {
+    # One for all, so that a private league cannot be told from one that does not exist.
+    404: "there is nothing at this address, or nothing that you may see",
+    405: "the dashboard only reads",
+    500: "the dashboard failed, and its log says why",
+    # The error may name Redis's address, which is not for the public.
+    503: "the arena cannot read its store",
+}
+
+
+async def explain(request: Request, error: Exception) -> Response:
+    status = _status(error)
+    reason = _SAYINGS.get(status, str(error))
+    if request.url.path.startswith((f"{API}/", f"{EVENTS}/", "/metrics")):
+        response = rendering.json_response(rendering.json({"error": reason}), status)
+    else:
+        if isinstance(error, HTTPException):  # No page was reached, to ask who is signed in.
+            with suppress(ArenaError):
+                await caller_of(request)
+        data = {"status": status, "title": HTTPStatus(status).phrase, "reason": reason}
+        response = rendering.html(request, "error.html", data, status)
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _status(error: Exception) -> int:
+    if isinstance(error, HTTPException):
+        return error.status_code
+    known = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return next(known, 503 if isinstance(error, ArenaError) else 500)

@@ -22,7 +22,7 @@ from arena.v1.ladders_pb2 import Rung
 _OPPONENTS, _VERSIONS = 25, 10
 
 
-class _Entrant(NamedTuple):
+class _BotInLeague(NamedTuple):
     bot: Bot
     league: League
     leagues: list[League]
@@ -52,7 +52,7 @@ async def bot(visit: Visit) -> Data:
         "version_pages": of_versions,
         "opponents": [each._asdict() for each in of_opponents.of(history.opponents)],
         "opponent_pages": of_opponents,
-        "matches": await profiles.outings(store, found, history.matches),
+        "matches": await profiles.latest_matches(store, found, history.matches),
     }
 
 
@@ -67,7 +67,7 @@ async def _badge(request: Request) -> Response:
     return rendering.svg("badge.svg", {"words": words, "ranked": bool(rung and rung.place)})
 
 
-async def _entrant(visit: Visit) -> _Entrant:
+async def _entrant(visit: Visit) -> _BotInLeague:
     """A bot that is in none of the visitor's leagues is as if it did not exist."""
     found = await visit.store.bots.named(visit.path["bot"])
     leagues = await profiles.leagues_of(visit.store, found)
@@ -76,7 +76,9 @@ async def _entrant(visit: Visit) -> _Entrant:
     if league is None or league not in leagues:
         raise NotFound
     rungs = (await ratings.ladder(visit.store, league.name)).rungs
-    return _Entrant(found, league, leagues, next((r for r in rungs if r.bot == found.name), None))
+    return _BotInLeague(
+        found, league, leagues, next((r for r in rungs if r.bot == found.name), None)
+    )
 
 
 ROUTES = [*bot.routes(), Route("/bots/{bot:name}/badge.svg", _badge)]

@@ -1,4 +1,4 @@
-"""The front page, and the protos that it offers."""
+"""The pages about the whole arena: the front, the protos that it offers, and the operator's."""
 
 from functools import cache
 from io import BytesIO
@@ -13,11 +13,13 @@ from arena.dashboard.pages import page
 from arena.dashboard.rendering import Data
 from arena.dashboard.seasons import summaries
 from arena.dashboard.visits import Visit
+from arena.service import status
 from arena.service.rating import ratings
 from arena.service.viewing import watching
 from arena.store import League, Store
+from arena.wire.plain import plain
 
-_MATCHES, _SEASONS, _LEADERS = 3, 6, 5
+_MATCHES, _SEASONS, _LEADERS, _FIXTURES = 3, 6, 5, 50
 
 
 @page("/", "front.html", current=True)
@@ -32,6 +34,19 @@ async def front(visit: Visit) -> Data:
         "leagues": [await _league(store, league) for league in await store.leagues.all()],
         "registration": (await store.owners.registration()).mode,
         "url": await _url(store),
+    }
+
+
+@page("/operator", "operator.html", current=True)
+async def operator(visit: Visit) -> Data:
+    visit.require_organiser()
+    store = visit.store
+    report, suspects = await status.show(store, _FIXTURES), await store.queue.suspects()
+    return plain(report) | {
+        "failing": [
+            {"match": each.match, "failures": each.failures, "reason": each.reason}
+            for each in suspects[:_FIXTURES]
+        ]
     }
 
 
@@ -72,4 +87,4 @@ def _zipped_protos() -> bytes:
     return zipped.getvalue()
 
 
-ROUTES = [*front.routes(), Route("/protos.zip", _protos)]
+ROUTES = [*front.routes(), *operator.routes(), Route("/protos.zip", _protos)]

@@ -14,7 +14,7 @@ from arena.service.rating import ratings
 from arena.store import League, Store
 from arena.v1.ladders_pb2 import Rung
 from arena.wire.plain import plain
-from arena.wire.protections import protections
+from arena.wire.terms import protections
 
 _RUNGS, _LINES, _SEASONS, _UNRATED = 100, 6, 6, 100
 

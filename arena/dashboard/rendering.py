@@ -9,9 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from arena.dashboard import wording
 from arena.dashboard.charts import chart, scale_of
-from arena.dashboard.urls import segment
+from arena.dashboard.filters import FILTERS
 from arena.wire.plain import plain
 
 Data = Mapping[str, Any]
@@ -24,7 +23,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(wording.FILTERS, segment=segment)
+_templates.filters.update(FILTERS)
 _templates.globals.update(chart=chart, scale_of=scale_of)
 
 

@@ -10,7 +10,7 @@ from msgspec import Raw, Struct, json
 from arena.match import Record
 from arena.rules import Card, Event, EventKind, Meld, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
-from arena.service.viewing.watching import Spot, Watched
+from arena.service.viewing.watching import Spot, WatchedMatch
 from arena.service.viewing.watching_deal import Position, positions, shown_cards
 
 _CHAIRS = {
@@ -83,7 +83,7 @@ class Drawn(NamedTuple):
     """A list of `Scene`, as JSON."""
 
 
-def draw(match: Watched, spot: Spot, *, open_hands: bool) -> Drawn:
+def draw(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Drawn:
     each_move = list(positions(match, spot, open_hands=open_hands))
     assert match.record
     names = match.record.names(spot.game)
@@ -94,7 +94,7 @@ def draw(match: Watched, spot: Spot, *, open_hands: bool) -> Drawn:
     return Drawn(each_move[0].table.target, Raw(json.encode(scenes)))
 
 
-def deal(match: Watched, spot: Spot, drawn: Drawn) -> Deal:
+def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Deal:
     assert match.record
     heading, names, rules = match.heading, match.record.names(spot.game), match.record.terms.rules
     return Deal(

@@ -10,7 +10,7 @@ from arena.dashboard.paging import Pager, link, number, pager
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit
 from arena.errors import NotFound
-from arena.service.season import season_views, seasons
+from arena.service.season import history, seasons
 from arena.service.viewing import matches, watching
 from arena.store import Season, Store
 from arena.v1 import formats_pb2, seasons_pb2
@@ -55,7 +55,7 @@ async def cross_table(visit: Visit) -> Data:
         "season": _heading(season, report),
         "rows": rows,
         "columns": columns,
-        "points": await season_views.cross_table(visit.store, season, rows, columns),
+        "points": await history.cross_table(visit.store, season, rows, columns),
         "row_pages": down,
         "column_pages": across,
     }
@@ -68,9 +68,9 @@ async def fixtures(visit: Visit) -> Data:
     # While it is being played, it opens about where the play is.
     playing = counts.settled // _FIXTURES * _FIXTURES if counts.settled < counts.written else 0
     first = number(visit, "from", 1 if name else playing + 1)
-    bot, found = await _entrant(store, season, name), season_views.Found([], None)
+    bot, found = await _entrant(store, season, name), history.FixturePage([], None)
     if bot or not name:
-        found = await season_views.fixtures_from(store, season, first, _FIXTURES, bot)
+        found = await history.fixtures_from(store, season, first, _FIXTURES, bot)
     last = found.next - 1 if found.next else counts.written
     back = link(visit, "from", 1 if name else max(min(first, last + 1) - _FIXTURES, 1))
     onward = link(visit, "from", found.next) if found.next else ""

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from starlette.requests import Request
 
-from arena.dashboard.pace import Pace
-from arena.dashboard.sharing import Shared
+from arena.dashboard.sharing import Pace, SharedReads
 from arena.errors import Forbidden, NotFound, Unauthenticated
 from arena.service import access
 from arena.service.privacy import leagues_seen_by, store_seen_by
@@ -24,14 +23,18 @@ class Site:
 
     store: Store
     pace: Pace
-    reads: Shared
-    matches: Shared
-    deals: Shared
+    reads: SharedReads
+    matches: SharedReads
+    deals: SharedReads
 
     @classmethod
     def on(cls, store: Store, beat: float, stopping: Callable[[], bool]) -> "Site":
         # A read must be gone by the next round, but a deal that has been played never changes.
-        reads, matches, deals = Shared(beat / 2, 10_000), Shared(beat, 128), Shared(600, 512)
+        reads, matches, deals = (
+            SharedReads(beat / 2, 10_000),
+            SharedReads(beat, 128),
+            SharedReads(600, 512),
+        )
         return cls(store, Pace(beat, stopping), reads, matches, deals)
 
 
@@ -60,7 +63,7 @@ class Visit:
         caller = access.ORGANISER if self.scope.organiser else None
         return store_seen_by(self._site.store, caller, self.scope.leagues)
 
-    async def match(self, id: str) -> watching.Watched:
+    async def match(self, id: str) -> watching.WatchedMatch:
         """All who watch a match share one read of it, whatever else they may see."""
         store, shared = self._site.store, self._site.matches
         match = await shared.get(id, partial(watching.follow, store, id, shared.last(id)))

@@ -5,13 +5,12 @@ Everything here is a function of its arguments, with no I/O, no clock and no ran
 
 from typing import TYPE_CHECKING
 
-from arena.league.amendments import Luck, Void
 from arena.league.contests import Contest, contests
 from arena.league.elo import BotRatings, K, Rating, elo_change, rate
 from arena.league.fixtures import count_fixtures, round_robin, schedule
-from arena.league.results import Entrant, GameResult, Result
+from arena.league.results import Entrant, GameResult, Luck, Result, Void
+from arena.league.standings import Standing, head_to_head, standings, tally, tied
 from arena.league.strength import Z_95, Estimate, Sprt, Verdict, estimate, sprt_llr
-from arena.league.table import Standing, head_to_head, standings, tally, tied
 
 if TYPE_CHECKING:
     from arena.league.bradley_terry import fit_ratings

@@ -21,7 +21,7 @@ class Point(NamedTuple):
     elo: float
 
 
-class Shift(NamedTuple):
+class EloChange(NamedTuple):
     """What a match added to one entrant's running Elo."""
 
     entrant: int
@@ -70,19 +70,19 @@ def meetings(result: Result) -> Counter[tuple[str, str, str]]:
     return met
 
 
-def rate_shifts(ladder: dict[str, BotRatings], result: Result) -> list[Shift]:
+def rate_shifts(ladder: dict[str, BotRatings], result: Result) -> list[EloChange]:
     """Rate a result, and say what that changed."""
     before = [rating_before(ladder, entrant) for entrant in result.entrants]
     rate(ladder, result)
     after = [rating_before(ladder, entrant) for entrant in result.entrants]
     return [
-        Shift(entrant, new.elo - old.elo, new.games - old.games)
+        EloChange(entrant, new.elo - old.elo, new.games - old.games)
         for entrant, (old, new) in enumerate(zip(before, after, strict=True))
         if new.games > old.games
     ]
 
 
-def unrate(ladder: dict[str, BotRatings], result: Result, shifts: list[Shift]) -> None:
+def unrate(ladder: dict[str, BotRatings], result: Result, shifts: list[EloChange]) -> None:
     """Give back what a result moved. Later matches keep what they moved."""
     for shift in shifts:
         entrant = result.entrants[shift.entrant]

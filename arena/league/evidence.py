@@ -12,9 +12,8 @@ from operator import add
 
 from msgspec import Struct
 
-from arena.league.amendments import Luck
 from arena.league.contests import Contest, contests
-from arena.league.results import Entrant, Result
+from arena.league.results import Entrant, Luck, Result
 
 UNITS = 1_000
 """Games, scores and luck are counted in thousandths of a game."""

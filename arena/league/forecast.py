@@ -21,7 +21,7 @@ A game of three is two contests that are partly alike. In one of four, a bot is 
 """
 
 
-class Room(NamedTuple):
+class Resources(NamedTuple):
     """What limits the matches that are played at once."""
 
     tables: Mapping[str, int]
@@ -30,26 +30,30 @@ class Room(NamedTuple):
     house_tables: int | None = None
 
 
-def at_once(field: Field, room: Room) -> int:
+def at_once(field: Field, resources: Resources) -> int:
     entrants = len(field.bots)
-    most = [sum(room.tables.get(bot, room.slots) for bot in field.bots) // field.per_match]
-    if uploaded := sum(bot not in room.tables for bot in field.bots):
+    most = [
+        sum(resources.tables.get(bot, resources.slots) for bot in field.bots) // field.per_match
+    ]
+    if uploaded := sum(bot not in resources.tables for bot in field.bots):
         all_remote = 1.0
         for seat in range(field.per_match):
             all_remote *= max(entrants - uploaded - seat, 0) / (entrants - seat)
-        most.append(int(room.slots / (1 - all_remote)))
-    if room.house_tables:
-        most.append(room.house_tables)
+        most.append(int(resources.slots / (1 - all_remote)))
+    if resources.house_tables:
+        most.append(resources.house_tables)
     return max(1, min(most))
 
 
-def matches_on_end(format: Format, field: Field, room: Room, *, all_level: bool = False) -> int:
+def matches_on_end(
+    format: Format, field: Field, resources: Resources, *, all_level: bool = False
+) -> int:
     """A season's length, in that of a match. With `all_level`, ties take all their extra ones."""
-    width = at_once(field, room)
+    width = at_once(field, resources)
     opening = max(
         ceil(format.count_opening(field) / width),
         *(
-            ceil(matches / room.tables.get(bot, room.slots))
+            ceil(matches / resources.tables.get(bot, resources.slots))
             for bot, matches in format.opening_matches(field).items()
         ),
     )

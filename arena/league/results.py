@@ -1,6 +1,7 @@
 """The entries of the results log, from which standings and ratings are derived.
 
-They are stored as JSON for ever: a field may be added with a default, but never renamed or removed.
+After its `Result` a match has at most one `Void` and one `Luck`, and no luck after a void. All are
+stored as JSON for ever: a field may be added with a default, but never renamed or removed.
 """
 
 from msgspec import Struct
@@ -115,3 +116,21 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
                 raise InvalidInput(f"places run from 1 to {count}, and {game.places} do not")
             if sorted(game.sides) != ([0, 0, 1, 1] if count == 4 else []):
                 raise InvalidInput("four entrants play two to a side, and fewer have no `sides`")
+
+
+class Void(Struct, frozen=True, tag_field="kind", tag="void"):
+    """The organiser's word that a match counts for nothing."""
+
+    match: str
+    reason: str
+    at: float
+    replay: bool = False
+    """Whether a replay was ordered with it. One may also be ordered later."""
+
+
+class Luck(Struct, frozen=True, tag_field="kind", tag="luck"):
+    """What the cards of a match were worth."""
+
+    match: str
+    games: tuple[tuple[float, ...], ...]
+    """For each game and entrant, the share of a win that the cards gave it. Its mean is zero."""

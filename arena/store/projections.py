@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from arena.league import BotRatings
-from arena.league.career import Career, Shift
+from arena.league.career import Career, EloChange
 from arena.league.evidence import Evidence
 from arena.store.database import Command, Database, key
 from arena.store.fits import FIT_SECONDS, FitScope, read_sums, read_version
@@ -20,7 +20,7 @@ Pair = tuple[str, str]
 
 _read_ratings = msgspec.json.Decoder(BotRatings).decode
 _read_career = msgspec.json.Decoder(Career).decode
-_read_shifts = msgspec.json.Decoder(list[Shift]).decode
+_read_shifts = msgspec.json.Decoder(list[EloChange]).decode
 
 
 @dataclass
@@ -30,7 +30,7 @@ class ProjectionChanges:
     ladders: dict[str, dict[str, BotRatings]] = field(default_factory=dict)
     careers: dict[str, dict[str, Career]] = field(default_factory=dict)
     """Both by league, then by bot."""
-    shifts: dict[str, list[Shift]] = field(default_factory=dict)
+    shifts: dict[str, list[EloChange]] = field(default_factory=dict)
     """By match, in case it is voided."""
     evidence: defaultdict[FitScope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
     opponents: defaultdict[Pair, Counter[Pair]] = field(
@@ -106,7 +106,7 @@ class Projections:
     async def careers(self, league: str, bots: Iterable[str]) -> dict[str, Career]:
         return await self._fields(self._key("careers", league), bots, _read_career)
 
-    async def shifts(self, matches: Iterable[str]) -> dict[str, list[Shift]]:
+    async def shifts(self, matches: Iterable[str]) -> dict[str, list[EloChange]]:
         return await self._fields(self._key("shifts"), matches, _read_shifts)
 
     async def opponents(self, league: str, bot: str) -> Counter[Pair]:

@@ -1,4 +1,4 @@
-"""Rulesets and conditions, whose messages have the same fields as our values."""
+"""A match's rules and settings as messages, and what a league's protect its bots from."""
 
 from functools import lru_cache
 
@@ -7,7 +7,7 @@ import msgspec
 from arena.errors import InvalidInput
 from arena.match import Conditions, Terms
 from arena.rules import Ruleset
-from arena.v1 import game_pb2, play_pb2, rules_pb2
+from arena.v1 import game_pb2, leagues_pb2, play_pb2, rules_pb2
 from arena.wire.plain import plain
 
 
@@ -48,3 +48,16 @@ def offer_of(terms: Terms, *, you: int = 0, attempt: int = 1) -> play_pb2.Offer:
         you=you,
         attempt=attempt,
     )
+
+
+def protections(league: leagues_pb2.League) -> list[tuple[bool, str]]:
+    """Each one, after whether it holds."""
+    rules, sandboxed = rules_from_wire(league.rules), league.admit == leagues_pb2.ADMIT_UPLOADS
+    apart = sandboxed or league.seating != leagues_pb2.SEATING_TEAM
+    for_pairs = [(apart, "No bot can see its partner's cards by holding both seats.")]
+    return [
+        (True, "No seat is sent a card that is hidden from it."),
+        *(for_pairs if rules.seats > rules.sides else []),
+        (sandboxed, "No bot has outside help, or remembers an earlier game."),
+        (league.mirrored, "Each bot is dealt the cards that its opponents were."),
+    ]

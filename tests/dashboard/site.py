@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import uvicorn
 
 from arena.dashboard.app import create_app
-from arena.dashboard.urls import segment
+from arena.dashboard.filters import segment
 from arena.rules import GAMES, Move
 from arena.service import leagues
 from arena.service.tasks import Task

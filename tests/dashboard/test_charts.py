@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.dashboard import wording
+from arena.dashboard import filters
 from arena.dashboard.charts import Series, chart
 from arena.league.career import Point
 
@@ -20,8 +20,8 @@ def test_every_point_lies_within_the_axes_which_have_few_ticks(points):
 
 
 def test_figures_are_written_as_players_write_them():
-    assert [*map(wording.points, (0, 0.5, 2.75, 1000))] == ["0", "½", "2¾", "1,000"]
-    assert [wording.signed(each, 1) for each in (-0.04, -1.26, 3)] == ["0.0", "−1.3", "+3.0"]
-    assert [*map(wording.duration, (0.25, 250, 1500, 90_000))] == [
+    assert [*map(filters.points, (0, 0.5, 2.75, 1000))] == ["0", "½", "2¾", "1,000"]
+    assert [filters.signed(each, 1) for each in (-0.04, -1.26, 3)] == ["0.0", "−1.3", "+3.0"]
+    assert [*map(filters.duration, (0.25, 250, 1500, 90_000))] == [
         *("0.25 ms", "250 ms", "1.5 s", "1.5 min")
     ]

@@ -7,10 +7,9 @@ import pytest
 from starlette.routing import Route
 
 from arena.dashboard import front, matches
-from arena.dashboard.headers import POLICY
-from arena.dashboard.pace import beats_to_rest
-from arena.dashboard.sharing import Shared
-from arena.dashboard.urls import segment
+from arena.dashboard.app import POLICY
+from arena.dashboard.filters import segment
+from arena.dashboard.sharing import SharedReads, beats_to_rest
 from arena.dashboard.visits import Scope, Site, Visit
 from arena.errors import NotFound, Unavailable
 from arena.service import bots
@@ -138,7 +137,7 @@ def test_many_watchers_cost_redis_what_one_does(fresh_site, store):
 
 
 async def test_a_shared_read_is_made_once_even_if_it_fails_or_its_first_asker_leaves():
-    shared, reads, go = Shared(3600, most=1), [], asyncio.Event()
+    shared, reads, go = SharedReads(3600, most=1), [], asyncio.Event()
 
     async def read():
         reads.append(1)

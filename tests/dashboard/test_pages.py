@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from arena.dashboard import leagues, seasons
-from arena.dashboard.urls import segment
+from arena.dashboard.filters import segment
 from arena.league.formats import Divisions, Groups, Knockout, Swiss
 from arena.service import bots
 from arena.service.access import new_token
@@ -138,7 +138,7 @@ async def test_following_next_gives_each_fixture_once(site, stage, monkeypatch):
     await stage.season("abcdef")
     whole = site.json("/seasons/spring/fixtures")["fixtures"]
     monkeypatch.setattr(seasons, "_FIXTURES", 2)
-    monkeypatch.setattr(seasons.season_views, "_MOST_SEARCHED", 7)
+    monkeypatch.setattr(seasons.history, "_MOST_SEARCHED", 7)
     assert list(walk("?from=1")) == [f"1-{number}" for number in range(1, 16)]
     own = [match["id"] for match in whole if "c" in [each["bot"] for each in match["players"]]]
     assert (list(walk("?bot=C")), len(own)) == (own, 5)

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from msgspec import structs
 
-from arena.league.conduct import conduct_in
+from arena.league.from_record import conduct_in
 from arena.league.results import Conduct
 from arena.match import Match
 from arena.rules import GAMES, EventKind, Move

@@ -4,36 +4,36 @@ import numpy as np
 import pytest
 
 from arena.league import Z_95
-from arena.league.forecast import Room, at_once, elo_error, matches_on_end
+from arena.league.forecast import Resources, at_once, elo_error, matches_on_end
 from arena.league.formats import Gauntlet, Groups, Knockout, RoundRobin, Swiss
 from tests.league.formats.playing import field_of
 
 FIELD = field_of(8)
-UPLOADS = Room({}, slots=2)
-REMOTE = Room(dict.fromkeys(FIELD.bots, 1), slots=1)
+UPLOADS = Resources({}, slots=2)
+REMOTE = Resources(dict.fromkeys(FIELD.bots, 1), slots=1)
 
 
 @pytest.mark.parametrize(
-    ("format", "room", "likely", "all_level"),
+    ("format", "resources", "likely", "all_level"),
     [
         (RoundRobin(), UPLOADS, 14, 14),
         (RoundRobin(), REMOTE, 7, 7),
-        (RoundRobin(), Room(dict.fromkeys(FIELD.bots, 100) | {"3": 1}, 1), 7, 7),
+        (RoundRobin(), Resources(dict.fromkeys(FIELD.bots, 100) | {"3": 1}, 1), 7, 7),
         (RoundRobin(), REMOTE._replace(house_tables=1), 28, 28),
         (Gauntlet(), REMOTE, 7, 7),
-        (Gauntlet(), Room({}, 16), 1, 1),
-        (Swiss(), Room({}, 16), 3, 3),
+        (Gauntlet(), Resources({}, 16), 1, 1),
+        (Swiss(), Resources({}, 16), 3, 3),
         (Knockout(), UPLOADS, 4, 12),
         (Groups(), REMOTE, 5, 9),
     ],
 )
-def test_a_season_is_as_long_as_its_narrowest_place_makes_it(format, room, likely, all_level):
-    assert matches_on_end(format, FIELD, room) == likely
-    assert matches_on_end(format, FIELD, room, all_level=True) == all_level
+def test_a_season_is_as_long_as_its_narrowest_place_makes_it(format, resources, likely, all_level):
+    assert matches_on_end(format, FIELD, resources) == likely
+    assert matches_on_end(format, FIELD, resources, all_level=True) == all_level
 
 
 def test_only_the_matches_of_uploaded_bots_need_a_slot():
-    assert at_once(FIELD, Room(dict.fromkeys(FIELD.bots[1:], 10), slots=2)) == 8
+    assert at_once(FIELD, Resources(dict.fromkeys(FIELD.bots[1:], 10), slots=2)) == 8
 
 
 @pytest.mark.parametrize("per_match", [2, 3, 4])

@@ -5,7 +5,7 @@ from arena.league_settings import SETTINGS
 from arena.rules import GAMES
 from arena.service import bots, leagues
 from arena.v1.leagues_pb2 import SEATING_HOUSE, SEATING_MIXED, SEATING_TEAM, LeagueSettings
-from arena.wire.protections import protections
+from arena.wire.terms import protections
 
 
 @pytest.fixture

@@ -156,7 +156,7 @@ def _game(league: "League") -> str:
 
 
 def _print_league(league: "League", as_json: bool) -> None:
-    from arena.wire.protections import protections
+    from arena.wire.terms import protections
 
     if as_json:
         print_message(league)

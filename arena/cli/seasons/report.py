@@ -1,10 +1,10 @@
-"""A season as several commands print it."""
+"""A season as several commands print it, with its tables, bracket and entries."""
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from arena.cli.options import command
-from arena.cli.output import out, print_message
-from arena.cli.seasons.tables import print_entries, print_stages
+from arena.cli.output import out, print_message, print_table
 from arena.cli.words import so_many, word
 from arena.wire.times import moment
 
@@ -78,3 +78,120 @@ def held_up(season: "Season") -> str:
     names = ", ".join(season.absent[:_MOST_NAMES])
     more = len(season.absent) - _MOST_NAMES
     return f"Waiting for {names}{f' and {more:,} more' if more > 0 else ''} to connect."
+
+
+if TYPE_CHECKING:
+    from arena.v1.formats_pb2 import Group, GroupLine, Stage, Tie
+    from arena.v1.seasons_pb2 import Season, Standing
+
+_COLUMNS = (">#", "Bot", ">Points", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-")
+
+
+def print_stages(season: "Season", *, final: bool) -> None:
+    """The places of the whole season follow, unless its one table gives them."""
+    luck = {line.bot: line.luck for line in season.standings if line.HasField("luck")}
+    for stage in season.stages:
+        for group in stage.groups:
+            _print_group(group, luck if len(season.stages) == 1 else {})
+        if stage.byes:
+            byes = ", ".join(f"{bye.bot} in round {bye.round}" for bye in stage.byes)
+            out.print(f"\nByes: {byes}")
+        if stage.bracket:
+            _print_bracket(stage)
+    if season.standings and (not season.stages or season.stages[-1].bracket):
+        title = "Final places" if final else "Places so far"
+        _print_lines(
+            season.standings, title if season.stages else "", _luck(season.standings, luck)
+        )
+
+
+def print_entries(season: "Season") -> None:
+    """Before it begins, all of them. Afterwards, only who was left out."""
+    if season.standings:
+        for entry in season.entries:
+            if entry.left_out:
+                out.print(f"{entry.bot} does not play: {entry.left_out}.")
+    elif season.entries:
+        out.print()
+        print_table(
+            ["Bot", "Version", "Submitted", "Note"],
+            [
+                (
+                    entry.bot,
+                    entry.version,
+                    moment(entry.submitted) if entry.HasField("submitted") else "",
+                    _joined(
+                        entry.left_out,
+                        f"has until {moment(entry.deadline)}" * (entry.deadline > season.deadline),
+                    ),
+                )
+                for entry in season.entries
+            ],
+        )
+
+
+def _print_group(group: "Group", luck: dict[str, float]) -> None:
+    from arena.wire.plain import plain
+
+    more = _luck(group.lines, luck)
+    if any(line.tie_break for line in group.lines):
+        more[">Opponents' points"] = [_points(line.tie_break) for line in group.lines]
+    if any(line.mark for line in group.lines):
+        more[""] = [plain(line).get("mark", "") for line in group.lines]
+    _print_lines(group.lines, group.name, more)
+
+
+def _luck(lines: Iterable["Standing | GroupLine"], luck: dict[str, float]) -> dict[str, list[str]]:
+    return {">Luck": [f"{luck[line.bot]:+.1f}" for line in lines]} if luck else {}
+
+
+def _print_lines(
+    lines: Sequence["Standing | GroupLine"], title: str, more: dict[str, list[str]]
+) -> None:
+    out.print()
+    print_table(
+        [*_COLUMNS, *more],
+        [
+            (
+                *(line.place, line.bot, _points(line.points), line.won, line.drawn, line.lost),
+                *(line.faults, f"{line.score_difference:+}", *rest),
+            )
+            for line, *rest in zip(lines, *more.values(), strict=True)
+        ],
+        title,
+    )
+
+
+def _print_bracket(stage: "Stage") -> None:
+    out.print()
+    print_table(
+        ["Round", "Tie", "Points", "Winner", "Matches"],
+        [
+            ("" if at else round.name, *_tie(tie))
+            for round in stage.bracket
+            for at, tie in enumerate(round.ties)
+        ],
+        stage.name,
+    )
+
+
+def _tie(tie: "Tie") -> tuple[str, ...]:
+    from arena.wire.plain import plain
+
+    how = plain(tie).get("decided_by", "play").replace("_", " ")
+    sides = [f"{side.bot} ({side.seed})" if side.bot else "" for side in tie.sides]
+    played = any(side.points for side in tie.sides)
+    return (
+        " v ".join(side or ("bye" if how == "bye" else "?") for side in sides),
+        "-".join(_points(side.points) for side in tie.sides) if played else "",
+        tie.winner if how in ("play", "bye") else f"{tie.winner}, by {how}",
+        ", ".join(tie.matches),
+    )
+
+
+def _points(points: float) -> str:
+    return f"{points:.2f}".rstrip("0").rstrip(".")
+
+
+def _joined(*notes: str) -> str:
+    return "; ".join(filter(None, notes))

@@ -9,10 +9,9 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from arena.league.formats.attendance import no_shows
-from arena.league.formats.seats import seat_balance, seated
+from arena.league.formats.placing import no_shows, seat_balance, seated
 from arena.league.formats.values import Meeting, Pairing, Round, Side, Tie
-from arena.league.table import WIN, tally
+from arena.league.standings import WIN, tally
 
 _NAMES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput
 from arena.league.formats.base import BaseFormat, check_range
+from arena.league.formats.placing import line, ranked, withdrawn_last
 from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
-from arena.league.formats.tables import line, ranked, withdrawn_last
 from arena.league.formats.values import Field, Group, History, Line, Pairing, Report, Stage
 
 

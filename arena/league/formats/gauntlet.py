@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput
 from arena.league.fixtures import in_rounds
-from arena.league.formats.attendance import is_no_show
 from arena.league.formats.base import BaseFormat, check_range
-from arena.league.formats.tables import line, ranked, withdrawn_last
+from arena.league.formats.placing import is_no_show, line, ranked, withdrawn_last
 from arena.league.formats.values import Field, Group, History, Pairing, Report, Stage
 
 

@@ -7,12 +7,11 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.league.formats.attendance import no_shows
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.bracket import Bracket, first_round, matches_by_round
 from arena.league.formats.knockout import MOST_EXTRA_MATCHES
+from arena.league.formats.placing import Rank, line, no_shows, ranked, table_of
 from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
-from arena.league.formats.tables import Rank, line, ranked, table_of
 from arena.league.formats.values import (
     Draw,
     Field,
@@ -24,7 +23,7 @@ from arena.league.formats.values import (
     Report,
     Stage,
 )
-from arena.league.table import Standing
+from arena.league.standings import Standing
 
 Tables = Sequence[Sequence[Standing]]
 

@@ -6,12 +6,11 @@ from typing import Self
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
-from arena.league.formats.attendance import no_shows
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.bracket import Bracket, matches_by_round
-from arena.league.formats.tables import Rank, ranked, table_of
+from arena.league.formats.placing import Rank, no_shows, ranked, table_of
 from arena.league.formats.values import Draw, Field, History, Pairing, Report, Stage
-from arena.league.table import Standing
+from arena.league.standings import Standing
 
 MOST_EXTRA_MATCHES = 100
 

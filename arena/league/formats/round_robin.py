@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from arena.league.fixtures import count_fixtures, schedule
 from arena.league.formats.base import BaseFormat, check_range
-from arena.league.formats.tables import line, withdrawn_last
+from arena.league.formats.placing import line, withdrawn_last
 from arena.league.formats.values import Field, Group, History, Pairing, Report, Stage
 
 

@@ -9,13 +9,11 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.league.formats.attendance import is_no_show
 from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
 from arena.league.formats.matching import pair_off
-from arena.league.formats.seats import seat_balance, seated
-from arena.league.formats.tables import line, ranked
+from arena.league.formats.placing import is_no_show, line, ranked, seat_balance, seated
 from arena.league.formats.values import Bye, Draw, Field, Group, History, Pairing, Report, Stage
-from arena.league.table import Standing, standings, tally
+from arena.league.standings import Standing, standings, tally
 
 _SEAT_LEAD = 2
 """Two bots that have both had one seat this much more than the other are kept apart."""

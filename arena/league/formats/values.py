@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from arena.league.results import Result
-from arena.league.table import Standing
+from arena.league.standings import Standing
 
 
 class Field(NamedTuple):

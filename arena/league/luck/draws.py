@@ -29,16 +29,16 @@ def luck_of_the_draws(race: Race, deals: Sequence[DealRecord]) -> Floats:
     game, luck = Game(race.rules), 0.0
     for deal in deals:
         game.deal(cards(deal.pack))
-        table = Table(race, game)
-        luck += table.luck_of_the_hands()
+        dealt = TalonDeal(race, game)
+        luck += dealt.luck_of_the_hands()
         for move in deal.each_move():
             seen = len(game.events)
             game.apply(move)
-            luck += table.follow(game.events[seen:])
+            luck += dealt.follow(game.events[seen:])
     return np.array([luck, -luck])
 
 
-class Table:
+class TalonDeal:
     """One deal, from just after the cards are dealt. All luck is that of seat 0."""
 
     def __init__(self, race: Race, game: Game) -> None:

@@ -11,8 +11,7 @@ from arena.service.access import ORGANISER
 from arena.service.rating import ratings
 from arena.service.rating.folding import SETTLED, VOID
 from arena.service.season import seasons
-from arena.service.season.history import read_history
-from arena.service.season.ledger import Item, ledger
+from arena.service.season.history import LedgerRow, ledger, read_history
 from arena.service.viewing.renaming import with_names
 from arena.store import Caller, Season, Store
 from arena.store.seasons import FixtureCounts
@@ -83,7 +82,9 @@ async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Headi
     )
 
 
-async def _played(store: Store, season: Season, item: Item, names: Mapping[str, str]) -> Played:
+async def _played(
+    store: Store, season: Season, item: LedgerRow, names: Mapping[str, str]
+) -> Played:
     fixture, result, void = item
     data, renamed = await store.matches.record(fixture.match) if result else None, False
     if data:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from arena.errors import Refused, quoted
 from arena.league import Result, head_to_head
-from arena.league.table import WIN
+from arena.league.standings import WIN
 from arena.service.exporting.sources import Part, parts
 from arena.service.people.roster_plan import by_owner, main_bot
-from arena.service.season.ledger import ledger
+from arena.service.season.history import ledger
 from arena.store import Bot, Season, Store
 from arena.store.roster import Census, Person
 from arena.v1.exports_pb2 import Grade

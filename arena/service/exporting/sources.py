@@ -10,8 +10,8 @@ from typing import NamedTuple
 from arena.errors import Unavailable
 from arena.limits import MIB
 from arena.service.season import entrants
-from arena.service.season.deadlines import freeze
-from arena.service.season.ledger import ledger
+from arena.service.season.entrants import freeze
+from arena.service.season.history import ledger
 from arena.store import Season, Store, Upload
 from arena.store.upload_folder import UploadFolder
 from arena.store.uploads import LABEL_LENGTH

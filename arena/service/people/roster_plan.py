@@ -14,7 +14,7 @@ from arena.v1 import roster_pb2
 
 
 @dataclass
-class Entry:
+class PlannedOwner:
     """A team, or a person who is in none: one owner, with one bot."""
 
     members: list[Member] = field(default_factory=list)
@@ -27,7 +27,7 @@ class Entry:
 
 @dataclass
 class Plan:
-    entries: list[Entry]
+    entries: list[PlannedOwner]
     deserted: list[Bot]
     """The bots whose last person moves to another."""
     unlisted: list[Person]
@@ -76,7 +76,7 @@ class Plan:
 def plan(rows: Sequence[roster_pb2.RosterRow], census: Census, secret: str) -> Plan:
     """`secret` is what aliases are drawn from."""
     members = recognise(rows, census.people)
-    entries: dict[str | int, Entry] = defaultdict(Entry)
+    entries: dict[str | int, PlannedOwner] = defaultdict(PlannedOwner)
     for member in members:
         entries[_team_of(member.after) or member.number].members.append(member)
     bots = by_owner(census.bots)
@@ -119,7 +119,7 @@ def _team_of(person: Person) -> str:
     return id_key(person.team.rstrip("."))
 
 
-def _wanted_name(entry: Entry) -> str:
+def _wanted_name(entry: PlannedOwner) -> str:
     rows = [member.row for member in entry.members if member.row.bot]
     for row in rows:
         if fold(row.bot) != fold(rows[0].bot):
@@ -131,7 +131,7 @@ def _wanted_name(entry: Entry) -> str:
 
 
 def _keep_owners(
-    entries: dict[str | int, Entry], unlisted: Sequence[Person], census: Census
+    entries: dict[str | int, PlannedOwner], unlisted: Sequence[Person], census: Census
 ) -> set[str]:
     """Give each entry an owner that it has already, if any. Returns all that still have people."""
     teams = {_team_of(person): person.owner for person in census.people if person.team}
@@ -152,7 +152,7 @@ def _keep_owners(
     return kept
 
 
-def _name_bots(entries: Sequence[Entry], census: Census, secret: str) -> None:
+def _name_bots(entries: Sequence[PlannedOwner], census: Census, secret: str) -> None:
     stored = {fold(bot.name): bot for bot in census.bots}
     places: dict[str, str] = {}
     for entry in entries:
@@ -174,12 +174,12 @@ def _name_bots(entries: Sequence[Entry], census: Census, secret: str) -> None:
         taken.add(entry.name)
 
 
-def _seed_of(entry: Entry) -> str:
+def _seed_of(entry: PlannedOwner) -> str:
     person = entry.members[0].after
     return _team_of(person) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
 
 
-def _change(member: Member, entry: Entry) -> roster_pb2.RosterChange.ValueType:
+def _change(member: Member, entry: PlannedOwner) -> roster_pb2.RosterChange.ValueType:
     if not member.before:
         return roster_pb2.ROSTER_CHANGE_ADDED
     if member.before == member.after and entry.bot and entry.bot.name == entry.name:

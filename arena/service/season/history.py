@@ -1,11 +1,38 @@
-"""What a season's format is told of how the season has gone."""
+"""How a season has gone: its fixtures, its cross-table, and what its format is told of them."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import NamedTuple
 
-from arena.league import standings, tied
+from arena.league import Result, Void, standings, tied
 from arena.league.formats import History, Meeting
-from arena.service.season.ledger import Item, fixtures_of, ledger
-from arena.store import Season, Store
+from arena.league.standings import WIN
+from arena.store import Fixture, Season, Store
+
+_PER_READ, _MOST_SEARCHED = 1_000, 10_000
+
+
+class LedgerRow(NamedTuple):
+    fixture: Fixture
+    result: Result | None
+    void: Void | None
+
+
+async def fixtures_of(store: Store, season: Season) -> AsyncIterator[list[Fixture]]:
+    """In the order in which they were written."""
+    numbers = range(1, await store.seasons.written(season) + 1)
+    for first in range(0, len(numbers), _PER_READ):
+        yield await store.seasons.fixtures(season.id, numbers[first : first + _PER_READ])
+
+
+async def ledger(store: Store, season: Season) -> AsyncIterator[LedgerRow]:
+    """In the same order. It is read from the log, and never lags."""
+    counts = await store.seasons.counts(season)
+    async for fixtures in fixtures_of(store, season):
+        results = await store.results.of(fixtures)
+        matches = [fixture.match for fixture in fixtures] if counts.voids else []
+        voids = await store.amendments.of(Void, matches)
+        for fixture, result in zip(fixtures, results, strict=True):
+            yield LedgerRow(fixture, result, voids.get(fixture.match))
 
 
 async def read_history(store: Store, season: Season) -> History:
@@ -23,7 +50,9 @@ async def read_for_report(store: Store, season: Season) -> History:
     """It reads no result if the running totals will do. They lag, so draw nothing from it."""
     if not (season.format.follows_results and season.format.reports_from_totals):
         return await read_history(store, season)
-    items = [Item(each, None, None) async for page in fixtures_of(store, season) for each in page]
+    items = [
+        LedgerRow(each, None, None) async for page in fixtures_of(store, season) for each in page
+    ]
     totals = await store.projections.totals(season.id)
     table = standings(season.bots, totals, {})
     return History(
@@ -34,7 +63,7 @@ async def read_for_report(store: Store, season: Season) -> History:
     )
 
 
-def _meetings(season: Season, items: Iterable[Item]) -> list[Meeting]:
+def _meetings(season: Season, items: Iterable[LedgerRow]) -> list[Meeting]:
     meetings: list[Meeting] = []
     position: dict[str, int] = {}
     per_match = season.field.per_match
@@ -43,3 +72,35 @@ def _meetings(season: Season, items: Iterable[Item]) -> list[Meeting]:
         at = position[match] = position.get(fixture.replays, len(meetings))
         meetings[at : at + 1] = [Meeting(match, fixture.round, bots, result is not None, counted)]
     return meetings
+
+
+class FixturePage(NamedTuple):
+    fixtures: list[Fixture]
+    next: int | None
+    """The number from which to go on, unless that was the last."""
+
+
+async def cross_table(
+    store: Store, season: Season, rows: Sequence[str], columns: Sequence[str]
+) -> list[list[tuple[float, float] | None]]:
+    """The points that each row's bot took from each column's, and gave it. Bots are by name."""
+    ours, theirs = [
+        [bot.id for bot in await store.bots.named_many(each)] for each in (rows, columns)
+    ]
+    points = await store.projections.between(season.id, ours, theirs)
+    scores = [[(points[a, b] / WIN, points[b, a] / WIN) for b in theirs] for a in ours]
+    return [[score if any(score) else None for score in row] for row in scores]
+
+
+async def fixtures_from(
+    store: Store, season: Season, first: int, most: int, bot: str = ""
+) -> FixturePage:
+    """All, or those of the bot with that id. A long search stops short, and says where."""
+    written = await store.seasons.written(season)
+    end, found = min(written + 1, first + (_MOST_SEARCHED if bot else most)), []
+    for start in range(first, end, _PER_READ):
+        some = await store.seasons.fixtures(season.id, range(start, min(start + _PER_READ, end)))
+        found += [fixture for fixture in some if not bot or bot in fixture.bots]
+        if len(found) > most:
+            return FixturePage(found[:most], found[most].number)
+    return FixturePage(found, end if end <= written else None)

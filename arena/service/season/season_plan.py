@@ -42,7 +42,7 @@ async def dry_run(store: Store, request: GetSeasonPlanRequest) -> GetSeasonPlanR
 async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.SeasonPlan:
     format, field = season.format, season.field
     format.check(field)
-    room, assumptions = await _room(store, season, slots)
+    resources, assumptions = await _resources(store, season, slots)
     pace, names = await _pace(store, season), {bot: bot for bot in field.bots}
     names |= await store.bots.names(filter(str.isdecimal, field.bots))
     # A schedule for thousands of bots takes a while to begin, and tables share this event loop.
@@ -52,20 +52,22 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
     slowest_game = forecast.slowest_game(season.rules, season.conditions, deals)
     game_seconds = pace.seconds if pace.measured else min(pace.seconds, slowest_game)
     # Sandboxes start off the clock, and take no longer over that than a whole game now does.
-    start_up = game_seconds if len(room.tables) < len(field.bots) else 0
+    start_up = game_seconds if len(resources.tables) < len(field.bots) else 0
     slowest_game = max(slowest_game + start_up, game_seconds)
     slowest_match = season.games * slowest_game + season.conditions.absence_ms / 1000
-    likely = forecast.matches_on_end(format, field, room) * season.games * game_seconds
-    if not room.tables:
+    likely = forecast.matches_on_end(format, field, resources) * season.games * game_seconds
+    if not resources.tables:
         moves = format.owed(field) * season.games * deals * forecast.moves_in_a_deal(season.rules)
         runners = max(1, sum(bool(each.slots) for each in await store.runners.live()))
-        if (refereeing := moves / (runners * _RUNNER_MOVES_A_SECOND)) > likely and room.slots > 1:
+        if (
+            refereeing := moves / (runners * _RUNNER_MOVES_A_SECOND)
+        ) > likely and resources.slots > 1:
             likely = refereeing
             assumptions.append(
                 f"A runner handles about {_RUNNER_MOVES_A_SECOND:,} moves a second, whatever its "
                 "slots: more runners would be quicker."
             )
-    worst = forecast.matches_on_end(format, field, room, all_level=True) * slowest_match
+    worst = forecast.matches_on_end(format, field, resources, all_level=True) * slowest_match
     widest_round = max([format.count_opening(field), *format.later_rounds(field)])
     games_each = max(1, round(forecast.typical_matches(format, field) * season.games))
     return plans_pb2.SeasonPlan(
@@ -76,7 +78,7 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
             for number, bots in first
         ],
         seeds=[names[bot] for bot in field.bots],
-        at_once=min(forecast.at_once(field, room), widest_round),
+        at_once=min(forecast.at_once(field, resources), widest_round),
         likely_ms=_in_ms(likely),
         worst_ms=_in_ms(worst),
         game_ms=_in_ms(game_seconds),
@@ -92,7 +94,9 @@ def _in_ms(seconds: float) -> int:
     return min(max(round(seconds * 1000), 0), 2**63)
 
 
-async def _room(store: Store, season: Season, slots: int) -> tuple[forecast.Room, list[str]]:
+async def _resources(
+    store: Store, season: Season, slots: int
+) -> tuple[forecast.Resources, list[str]]:
     """With what had to be assumed of those that are not here."""
     connected = {
         bot: tables
@@ -113,7 +117,7 @@ async def _room(store: Store, season: Season, slots: int) -> tuple[forecast.Room
     if not slots and len(remote) < len(bots):
         assumptions.append("No runner is taking uploaded bots: the times are for one slot.")
     tables = {bot: connected.get(bot, 1) for bot in remote}
-    return forecast.Room(tables, max(slots, 1), connected.get(season.house)), assumptions
+    return forecast.Resources(tables, max(slots, 1), connected.get(season.house)), assumptions
 
 
 async def _pace(store: Store, season: Season) -> _Pace:

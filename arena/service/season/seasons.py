@@ -9,7 +9,7 @@ from arena.service.access import require_manager
 from arena.service.play.capacity import online
 from arena.service.rating.folding import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
 from arena.service.season import entrants
-from arena.service.season.deadlines import freeze
+from arena.service.season.entrants import freeze
 from arena.service.season.history import read_for_report
 from arena.store import Caller, Season, Store
 from arena.store.uploads import LABEL_LENGTH

@@ -12,14 +12,14 @@ from arena.store import Bot, League, Store
 Presence = Literal["retired", "uploaded", "online", "offline"]
 
 
-class Version(Struct, frozen=True):
+class RatedVersion(Struct, frozen=True):
     version: str
     elo: float
     """Its running Elo, where that has come to."""
     games: int
 
 
-class Outing(Struct, frozen=True):
+class BotMatch(Struct, frozen=True):
     """A match, from the side of one of its bots."""
 
     id: str
@@ -52,21 +52,23 @@ async def presence(store: Store, bot: Bot) -> Presence:
     return "online" if bot.id in online(await store.referees.live()) else "offline"
 
 
-async def versions(store: Store, league: League, bot: Bot) -> list[Version]:
+async def versions(store: Store, league: League, bot: Bot) -> list[RatedVersion]:
     """Those that have played a rated game in the league, the newest first."""
     entry = (await store.projections.ladder(league.id, [bot.id])).get(bot.id)
     ratings = reversed(entry.versions.items()) if entry else ()
-    return [Version(label, round(each.elo, 1), each.games) for label, each in ratings if each.games]
+    return [
+        RatedVersion(label, round(each.elo, 1), each.games) for label, each in ratings if each.games
+    ]
 
 
-async def outings(store: Store, bot: Bot, matches: Sequence[str]) -> list[Outing]:
+async def latest_matches(store: Store, bot: Bot, matches: Sequence[str]) -> list[BotMatch]:
     results, voids = await store.results.find(matches), await store.amendments.of(Void, matches)
     names = await store.bots.names(each.bot for one in results.values() for each in one.entrants)
     seasons = await store.seasons.names(one.season for one in results.values() if one.season)
 
-    def outing(result: Result) -> Outing:
+    def from_its_side(result: Result) -> BotMatch:
         totals = tally(result)
-        return Outing(
+        return BotMatch(
             result.match,
             "void" if result.match in voids else "set_aside" if result.set_aside else "finished",
             not (result.dealt or result.set_aside),
@@ -78,4 +80,4 @@ async def outings(store: Store, bot: Bot, matches: Sequence[str]) -> list[Outing
             *(totals[bot.id, column] for column in ("won", "drawn", "lost", "faults")),
         )
 
-    return [outing(results[match]) for match in matches if match in results]
+    return [from_its_side(results[match]) for match in matches if match in results]

@@ -24,7 +24,7 @@ _SEARCHED = 100
 """How far to look for those, past the matches of other leagues."""
 
 
-class Heading(Struct, frozen=True):
+class MatchSummary(Struct, frozen=True):
     """What anybody who may see a league may know of one of its matches."""
 
     id: str
@@ -52,10 +52,10 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Watched:
+class WatchedMatch:
     """A match, as far as it may be watched."""
 
-    heading: Heading
+    heading: MatchSummary
     fixture: Fixture
     league: str
     """Its id."""
@@ -105,7 +105,7 @@ class Watched:
 
 async def in_play(
     store: Store, league: League | None = None, most: int = _LISTED, season: str = ""
-) -> list[Heading]:
+) -> list[MatchSummary]:
     """Some of the matches in play, or of those in one league or season, oldest first."""
     playing = await store.watching.in_play(_SEARCHED)
     matches = [match for match in playing if not season or season_of(match) == season]
@@ -117,7 +117,7 @@ async def in_play(
 
 async def lately_finished(
     store: Store, league: League | None = None, most: int = _LISTED
-) -> list[Heading]:
+) -> list[MatchSummary]:
     """The last few matches, of all leagues or of one, in which a card was dealt, newest first."""
     ended = await store.watching.ended(_SEARCHED) if most else []
     results = {result.match: result for result in ended if result.dealt}
@@ -127,7 +127,7 @@ async def lately_finished(
     ]
 
 
-async def follow(store: Store, id: str, before: Watched | None = None) -> Watched:
+async def follow(store: Store, id: str, before: WatchedMatch | None = None) -> WatchedMatch:
     """Given the match as it was `before`, this reads no deal again."""
     fixture = before.fixture if before else await store.seasons.fixture(id)
     terms = await store.seasons.terms_of(fixture)
@@ -137,15 +137,15 @@ async def follow(store: Store, id: str, before: Watched | None = None) -> Watche
     if result:
         heading = await _ended(store, fixture, result)
         record = (before.record if before and before.over else None) or await _record(store, id)
-        return Watched(heading, fixture, terms.league, await _as_now(store, fixture, record))
+        return WatchedMatch(heading, fixture, terms.league, await _as_now(store, fixture, record))
     if not saved.leased and await cancelled(store, [fixture]):
-        return Watched(await _heading(store, fixture, "cancelled", 0), fixture, terms.league)
+        return WatchedMatch(await _heading(store, fixture, "cancelled", 0), fixture, terms.league)
     state: State = "playing" if saved.leased else "waiting"
     heading = await _heading(store, fixture, state, len(saved.steps))
     if before and (heading, saved) == (before.heading, before.saved):
         return before
     record = await _as_now(store, fixture, await _so_far(store, fixture, saved, before))
-    return Watched(heading, fixture, terms.league, record, saved)
+    return WatchedMatch(heading, fixture, terms.league, record, saved)
 
 
 async def _record(store: Store, id: str) -> Record | None:
@@ -158,7 +158,7 @@ async def _as_now(store: Store, fixture: Fixture, record: Record | None) -> Reco
 
 
 async def _so_far(
-    store: Store, fixture: Fixture, saved: SavedMatch, before: Watched | None
+    store: Store, fixture: Fixture, saved: SavedMatch, before: WatchedMatch | None
 ) -> Record | None:
     """This leaves out a set of mirrored games until it is whole, as a resumed match does.
 
@@ -189,7 +189,7 @@ async def _some_of(
                 return
 
 
-async def _ended(store: Store, fixture: Fixture, result: Result) -> Heading:
+async def _ended(store: Store, fixture: Fixture, result: Result) -> MatchSummary:
     if result.set_aside:
         return await _heading(store, fixture, "set_aside", 0)
     totals, deals = tally(result), sum(game.deals for game in result.games)
@@ -200,11 +200,11 @@ async def _ended(store: Store, fixture: Fixture, result: Result) -> Heading:
 
 async def _heading(
     store: Store, fixture: Fixture, state: State, deals: int, won: tuple[int, ...] | None = None
-) -> Heading:
+) -> MatchSummary:
     terms = await store.seasons.terms_of(fixture)
     names = list((await store.bots.names(fixture.bots)).values())
     house = names.pop() if terms.seating == "house" else ""
-    return Heading(
+    return MatchSummary(
         id=fixture.match,
         state=state,
         league=await store.leagues.name(terms.league),

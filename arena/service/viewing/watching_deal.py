@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.errors import NotFound
 from arena.match import Fault, Moment, Record, moments
 from arena.rules import Card, Event, EventKind, View, visible
-from arena.service.viewing.watching import Spot, Watched
+from arena.service.viewing.watching import Spot, WatchedMatch
 
 _NO_SEAT = -1
 
@@ -30,7 +30,7 @@ class Position(NamedTuple):
     fault: Fault | None
 
 
-def require_deal(match: Watched, spot: Spot, *, open_hands: bool) -> Record:
+def require_deal(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Record:
     if open_hands and not match.over:
         raise NotFound("the hands are secret until the match ends")
     if not (match.record and match.attempt(spot)):
@@ -38,7 +38,7 @@ def require_deal(match: Watched, spot: Spot, *, open_hands: bool) -> Record:
     return match.record
 
 
-def positions(match: Watched, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
+def positions(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
     """Without `open_hands`, only what every seat can see. With it, all, of a match that is over."""
     record = require_deal(match, spot, open_hands=open_hands)
     onwards = moments(record, spot.game, first_deal=spot.deal)

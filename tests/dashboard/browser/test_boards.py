@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.async_api import expect
 
-from arena.dashboard.urls import segment
+from arena.dashboard.filters import segment
 from arena.league.formats import Groups
 from arena.service.access import ORGANISER, new_token
 from arena.service.season import rulings

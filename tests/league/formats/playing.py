@@ -5,7 +5,7 @@ from itertools import combinations
 
 from arena.league import Entrant, GameResult, Result
 from arena.league.formats import Field, History, Meeting
-from arena.league.formats.tables import table_of
+from arena.league.formats.placing import table_of
 
 SIZES = [*range(2, 34), 47, 64, 65, 120, 199, 200]
 """Every small field, and large ones that are odd, even and about a power of two."""

@@ -8,7 +8,7 @@ import pytest
 from arena.errors import InvalidInput
 from arena.league.formats import Groups, Knockout, Swiss
 from arena.league.formats.matching import pair_off
-from arena.league.formats.seats import seat_balance
+from arena.league.formats.placing import seat_balance
 from tests.league.formats.playing import SIZES, Season, by_chance, by_seed, field_of, meetings_of
 
 

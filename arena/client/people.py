@@ -1,13 +1,15 @@
-"""The calls about owners, tokens and the organiser's actions."""
+"""The calls about owners, class lists, tokens and the organiser's actions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from arena.client.calls import Calls
-from arena.client.values import count, text
+from arena.client.calls import SLOW, Calls, count, text
 from arena.errors import InvalidInput, quoted
-from arena.v1 import owners_pb2
+from arena.v1 import owners_pb2, roster_pb2
 from arena.v1.owners_pb2_grpc import OwnerServiceStub
+from arena.v1.roster_pb2 import RosterPart, RosterReport, RosterRow
+from arena.v1.roster_pb2_grpc import RosterServiceStub
 
+_ROWS_AT_ONCE = 100
 _MODES = {
     None: owners_pb2.REGISTRATION_MODE_UNSPECIFIED,
     "closed": owners_pb2.REGISTRATION_MODE_CLOSED,
@@ -16,7 +18,7 @@ _MODES = {
 }
 
 
-class OwnerCalls(Calls):
+class PeopleCalls(Calls):
     """Where a method takes a `bot`, an `owner` or a `person` and has none, it means the caller."""
 
     def add_owner(self, name: str, *, quota: int | None = None) -> owners_pb2.CreateOwnerResponse:
@@ -104,6 +106,34 @@ class OwnerCalls(Calls):
                 return
             request.page_token = page.next_page_token
 
+    def plan_roster(self, rows: Sequence[RosterRow], *, league: str = "") -> RosterReport:
+        """What `import_roster` would do."""
+        requests = [roster_pb2.GetRosterPlanRequest(part=part) for part in _parts(rows, league)]
+        return self._connection.read(
+            lambda channel: RosterServiceStub(channel).GetRosterPlan(
+                iter(requests), self._timeout * SLOW, self.endpoint.metadata
+            )
+        ).report
+
+    def import_roster(self, rows: Sequence[RosterRow], *, league: str = "") -> RosterReport:
+        """The row of each new person needs a `token`, which the caller has made and saved."""
+        requests = [roster_pb2.ImportRosterRequest(part=part) for part in _parts(rows, league)]
+        return self._connection.write(
+            lambda channel: RosterServiceStub(channel).ImportRoster(
+                iter(requests), self._timeout * SLOW, self.endpoint.metadata
+            )
+        ).report
+
+    def people(self) -> list[roster_pb2.Person]:
+        request = roster_pb2.ListPeopleRequest()
+        answer = self._read(lambda channel: RosterServiceStub(channel).ListPeople, request)
+        return list(answer.people)
+
+    def erase(self, who: str) -> roster_pb2.ErasePersonResponse:
+        """A person, by e-mail address, student id or name; or an owner, by name."""
+        request = roster_pb2.ErasePersonRequest(who=text(who))
+        return self._write(lambda channel: RosterServiceStub(channel).ErasePerson, request, SLOW)
+
 
 def _holder(
     bot: str | None, owner: str | None, person: str | None, organiser: bool
@@ -117,3 +147,9 @@ def _holder(
     if person is not None:
         return owners_pb2.Holder(person=text(person))
     return owners_pb2.Holder(organiser=True) if organiser else owners_pb2.Holder()
+
+
+def _parts(rows: Sequence[RosterRow], league: str) -> Iterator[RosterPart]:
+    yield RosterPart(league=text(league), total=len(rows))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        yield RosterPart(rows=rows[start : start + _ROWS_AT_ONCE])
