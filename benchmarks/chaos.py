@@ -9,7 +9,7 @@ from contextlib import suppress
 from math import comb
 
 from arena.errors import ArenaError
-from arena.stack import once_available
+from arena.stack.lifecycle import once_available
 from benchmarks.audit import audit
 from benchmarks.sandboxes import greedy_file, upload
 from benchmarks.stack import Arena, arena, say

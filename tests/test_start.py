@@ -33,7 +33,7 @@ def after(*arguments, **variables):
 def test_help_loads_no_command():
     loaded, _ = after("arena", "__main__", "--help")
     ours = {name.removeprefix("arena.") for name in loaded if name.startswith("arena.")}
-    assert ours == {"process", "errors", "cli", "cli.main", "cli.tree", "cli.help", "cli.notices"}
+    assert ours == {"process", "errors", "cli", "cli.main", "cli.tree", "cli.help"}
     assert not loaded & {"rich", "pydantic", "grpc", "asyncio"}
 
 

@@ -1,6 +1,7 @@
-"""How help is laid out. It is plain text, as loading rich would take longer than all the rest."""
+"""Help and notices. They are plain text, as loading rich would take longer than all the rest."""
 
 import inspect
+import os
 from collections import defaultdict
 from typing import Any
 
@@ -94,3 +95,8 @@ def _meaning(parameter: TyperArgument | TyperOption) -> str:
 
 def _bold(title: str) -> str:
     return typer.style(title, bold=True)
+
+
+def notify(text: str, colour: str | None = None) -> None:
+    """A line on standard error."""
+    typer.secho(text, fg=None if os.environ.get("NO_COLOR") else colour, err=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.notices import notify
+from arena.cli.help import notify
 from arena.cli.tree import Root
 from arena.errors import ArenaError
 from arena.process import configure_grpc

@@ -121,7 +121,9 @@ class Root(_Branch):
         if (listing := LISTINGS.get(cmd_name)) is None:
             return None
         return (
-            Group(cmd_name, listing) if listing.example else commands_in(listing.modules)[cmd_name]
+            CommandGroup(cmd_name, listing)
+            if listing.example
+            else commands_in(listing.modules)[cmd_name]
         )
 
     def sections(self, ctx: Context) -> Sections:
@@ -131,7 +133,7 @@ class Root(_Branch):
         }
 
 
-class Group(_Branch):
+class CommandGroup(_Branch):
     def __init__(self, name: str, listing: Listing) -> None:
         help = f"{listing.summary}\n\nExample: arena {name} {listing.example}"
         super().__init__(name=name, help=help, no_args_is_help=True, rich_markup_mode=None)

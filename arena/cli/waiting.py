@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from arena.cli.output import err, progress_line
-from arena.cli.seasons.report import has_ended, held_up
 from arena.cli.words import word
 from arena.errors import Unavailable
 
@@ -19,12 +18,38 @@ T = TypeVar("T")
 
 PATIENCE_SECONDS = 300.0
 """How long the arena may be away on end."""
+_MOST_NAMES = 10
 _POLL_SECONDS = 0.1
 _SLOW_POLL_SECONDS = 0.5
 _NEARLY_OVER = 100
 """With more fixtures to go than this, a referee has better things to do than to be asked."""
 _NOTICE_SECONDS = 3.0
 """A hitch that is over sooner than this, such as bots that are still connecting, is not told."""
+
+
+def is_finished(season: "Season") -> bool:
+    from arena.v1.seasons_pb2 import SEASON_STATE_FINISHED
+
+    return season.state == SEASON_STATE_FINISHED
+
+
+def has_ended(season: "Season") -> bool:
+    return is_finished(season) or word(season, "state") == "cancelled"
+
+
+def held_up(season: "Season") -> str:
+    """What it waits for, if anything."""
+    if word(season, "state") == "paused":
+        return "Waiting for the season to be resumed."
+    if season.held_up_by:
+        return f"It cannot begin yet: {season.held_up_by}."
+    if season.needs_runner:
+        return "Waiting for a runner to play the uploaded bots; `arena status` says more."
+    if not season.absent:
+        return ""
+    names = ", ".join(season.absent[:_MOST_NAMES])
+    more = len(season.absent) - _MOST_NAMES
+    return f"Waiting for {names}{f' and {more:,} more' if more > 0 else ''} to connect."
 
 
 def wait_for_season(client: "Client", name: str, *, patience: float = PATIENCE_SECONDS) -> "Season":

@@ -8,8 +8,7 @@ import msgspec
 
 from arena.errors import Refused
 from arena.files.saving import saving
-from arena.wire.endpoint import Endpoint
-from arena.wire.login import Login
+from arena.wire.endpoint import Endpoint, Login
 from arena.wire.tls import Tls
 
 

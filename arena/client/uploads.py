@@ -16,7 +16,7 @@ import grpc
 from arena.client.calls import Calls, text
 from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import offered_by
-from arena.files.uploads import pack
+from arena.files.uploads.archive import pack
 from arena.limits import limits
 from arena.v1 import uploads_pb2
 from arena.v1.uploads_pb2_grpc import UploadServiceStub

@@ -13,10 +13,9 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 import msgspec
 
 from arena.errors import InvalidInput, NotFound
-from arena.files.digest import digest_of
 from arena.files.saving import FileKind, remove_drafts, saving
 from arena.files.text import naming, shown
-from arena.files.uploads import hash_of
+from arena.files.uploads.archive import digest_of, hash_of
 from arena.match.label import Label
 
 T = TypeVar("T")

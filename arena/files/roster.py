@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import InvalidInput, OverLimit, quoted
-from arena.files.roster_headers import columns_of
 from arena.files.text import read_bytes, shown, text_of
 from arena.files.workbook import UNCALCULATED, Line, read_workbook
 from arena.limits import limits
@@ -31,6 +30,52 @@ _NOT_A_PERSON = re.compile(
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv|phd)\.?", re.IGNORECASE)
+# What spreadsheets and learning platforms call each column.
+# The best comes first: Canvas has both `ID`, which is its own, and `SIS User ID`.
+_HEADERS = {
+    "name": "full name, student name, name, student, display name, sortable name, participant, "
+    "member, person, entrant, player, learner, names, students, last first, last name first name, "
+    "nom, nombre, nome, naam",
+    "first": "first name, given name, given names, forename, forenames, first, given, fname, "
+    "vorname, prenom, voornaam",
+    "last": "last name, surname, family name, last, family, lname, nachname, familienname, "
+    "nom de famille, apellido, apellidos, cognome, achternaam",
+    "email": "email, email address, mail, primary email, school email, university email, "
+    "emails, mail address, email adresse, adresse email, courriel, correo, correo electronico",
+    "student_id": "student id, student number, student no, student id number, sis user id, sis id, "
+    "id number, org defined id, matriculation number, matrikelnummer, registration number, "
+    "roll number, roll no, university id, sid, id, user id, uid, netid, username",
+    "section": "section, sections, section name, section number, class, course section, "
+    "lab section, tutorial, tutorial group, lab, cohort, period",
+    "team": "team, team name, teams, team number, team no, team id, project team, project group, "
+    "group, group name, groups, group number, gruppe, equipe, equipo",
+    "bot": "bot, bot name, name of bot, agent, agent name",
+}
+
+
+def _plain(header: str) -> str:
+    """Without case, accents, spaces, punctuation, or a remark in brackets."""
+    text = unicodedata.normalize("NFKD", re.sub(r"\(.*?\)|\[.*?\]", "", header[:100]).casefold())
+    return "".join(filter(str.isalnum, text.replace("#", "no")))
+
+
+_MEANINGS = {
+    _plain(header): (field, rank)
+    for field, headers in _HEADERS.items()
+    for rank, header in enumerate(headers.split(","))
+}
+
+
+def _columns_of(cells: Sequence[str]) -> dict[str, list[int]]:
+    """Where each field is, if these are headers: in several columns if they have one header."""
+    found: dict[str, dict[int, list[int]]] = {}
+    for column, cell in enumerate(cells):
+        header = _plain(cell)
+        if meaning := _MEANINGS.get(header) or _MEANINGS.get(header.removeprefix("student")):
+            field, rank = meaning
+            found.setdefault(field, {}).setdefault(rank, []).append(column)
+    columns = {field: ranks[min(ranks)] for field, ranks in found.items()}
+    return columns if columns.keys() & {"name", "first", "last"} else {}
 
 
 class ClassList(NamedTuple):
@@ -111,7 +156,7 @@ def _lines(text: str, delimiter: str) -> Iterator[Line]:
 
 def _header(lines: list[Line]) -> tuple[int, int]:
     """How many fields the best row of headers has, and which of the lines it is."""
-    scores = [len(columns_of(cells)) for _, cells in lines[:_TITLE_LINES]] or [0]
+    scores = [len(_columns_of(cells)) for _, cells in lines[:_TITLE_LINES]] or [0]
     best = max(scores)
     # One header alone may be a word of a title, but two are not.
     return best, next(i for i, score in enumerate(scores) if score >= min(best, 2))
@@ -121,7 +166,7 @@ def _people(
     lines: list[Line], sheet: str, notes: list[str], *, may_spill: bool
 ) -> Iterator[RosterRow]:
     lines = lines[_header(lines)[1] :]
-    found = [columns_of(cells) for _, cells in lines]
+    found = [_columns_of(cells) for _, cells in lines]
     heads = {i for i, each in enumerate(found) if len(each) > 1 or lines[i][1] == lines[0][1]}
     for index, (number, cells) in enumerate(lines):
         place = f"row {number}{sheet}"

@@ -17,7 +17,7 @@ from arena.files.spreadsheet import csv_bytes
 from arena.files.text import read_text, shown
 
 
-class Login(NamedTuple):
+class LoginRow(NamedTuple):
     name: str
     email: str
     student_id: str
@@ -41,21 +41,21 @@ class LoginsFile:
         self._path = path
         self.draft = path.with_stem(f"{path.stem}-unconfirmed")
 
-    def unconfirmed(self) -> list[Login]:
+    def unconfirmed(self) -> list[LoginRow]:
         """What an import that was cut off has left."""
         if not self.draft.exists():
             return []
         rows = list(csv.reader(io.StringIO(read_text(self.draft, "record_bytes"))))
-        if rows[:1] != [list(Login._fields)] or len(set(map(len, rows))) > 1:
+        if rows[:1] != [list(LoginRow._fields)] or len(set(map(len, rows))) > 1:
             raise Refused(f"{shown(self.draft)} is not as an import left it: move it away")
-        return [Login(*row) for row in rows[1:]]
+        return [LoginRow(*row) for row in rows[1:]]
 
-    def prepare(self, logins: Iterable[Login]) -> None:
+    def prepare(self, logins: Iterable[LoginRow]) -> None:
         if not (logins := list(logins)):
             self.draft.unlink(missing_ok=True)
             return
         with saving(self.draft, private=True) as file:
-            file.write(csv_bytes(Login._fields, logins))
+            file.write(csv_bytes(LoginRow._fields, logins))
 
     def confirm(self) -> Path:
         """No file is ever replaced: a second is numbered."""

@@ -1,7 +1,7 @@
 """A season's archive: JSON Lines in gzip, written and read as a stream.
 
-Its lines are a label, the `Heading`, each `Played` in order, the `Table` and the `Seal`. Bots are
-known by opaque ids, to which the heading gives names.
+Its lines are a label, the `SeasonHeading`, each `ArchivedMatch` in order, the
+`PublishedStandings` and the `Seal`. Bots are known by opaque ids, which the heading names.
 """
 
 import gzip
@@ -45,7 +45,7 @@ class _Line(Struct, frozen=True, tag_field="line", forbid_unknown_fields=True):
     pass
 
 
-class Heading(_Line, frozen=True, tag="heading"):
+class SeasonHeading(_Line, frozen=True, tag="heading"):
     id: str
     name: str
     league: str
@@ -73,7 +73,7 @@ class Heading(_Line, frozen=True, tag="heading"):
         return Field(self.bots, MatchSettings(**settings_of(self)).entrants_in_a_match)
 
 
-class Played(_Line, frozen=True, tag="match", omit_defaults=True):
+class ArchivedMatch(_Line, frozen=True, tag="match", omit_defaults=True):
     """A fixture, and all that has become of it."""
 
     match: str
@@ -88,7 +88,7 @@ class Played(_Line, frozen=True, tag="match", omit_defaults=True):
     record: Raw = NO_RECORD
 
 
-class Table(_Line, frozen=True, tag="table"):
+class PublishedStandings(_Line, frozen=True, tag="table"):
     """The standings as the arena published them."""
 
     report: Report
@@ -99,16 +99,16 @@ class Seal(_Line, frozen=True, tag="seal"):
     """The SHA-256 of all the lines before it, each with a line feed."""
 
 
-Line = Heading | Played | Table | Seal
+Line = SeasonHeading | ArchivedMatch | PublishedStandings | Seal
 
 
-class Sealer:
+class ArchiveWriter:
     """Gives an archive's lines as bytes, and keeps their digest."""
 
     def __init__(self) -> None:
         self._hash = sha256()
 
-    def start(self, heading: Heading) -> bytes:
+    def start(self, heading: SeasonHeading) -> bytes:
         label = LABEL if heading.format.has_later_rules else Label(LABEL.kind, 1)
         return self.line(label) + self.line(heading)
 
@@ -117,7 +117,7 @@ class Sealer:
         self._hash.update(data)
         return data
 
-    def end(self, table: Table) -> bytes:
+    def end(self, table: PublishedStandings) -> bytes:
         return self.line(table) + self.line(Seal(self._hash.hexdigest()))
 
 
@@ -143,7 +143,7 @@ def is_archive(path: str | PathLike[str]) -> bool:
     return start.startswith(_GZIP) or _label(start).kind == LABEL.kind
 
 
-class Reader:
+class ArchiveReader:
     """Its refusals do not name the file."""
 
     def __init__(self, file: BufferedIOBase) -> None:
@@ -152,7 +152,7 @@ class Reader:
 
     @classmethod
     @contextmanager
-    def open(cls, path: str | PathLike[str]) -> Iterator["Reader"]:
+    def open(cls, path: str | PathLike[str]) -> Iterator["ArchiveReader"]:
         try:
             with Path(path).open("rb") as file:
                 yield cls(gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP) else file)

@@ -10,7 +10,12 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.errors import InvalidInput, OverLimit, quoted, tamed
-from arena.files.season_archive import Heading, Played, Reader, Table
+from arena.files.season_archive import (
+    ArchivedMatch,
+    ArchiveReader,
+    PublishedStandings,
+    SeasonHeading,
+)
 from arena.files.text import shown
 from arena.league import Result, Void, head_to_head, standings, tally
 from arena.league.audit import Draws, Written
@@ -23,7 +28,7 @@ from arena.names import is_printable
 _STATES = ("playing", "paused", "cancelled", "finished")
 
 
-class Found(Struct):
+class ArchiveCounts(Struct):
     """What an archive holds, counted in matches but for the last three."""
 
     fixtures: int = 0
@@ -39,8 +44,8 @@ class Found(Struct):
 
 
 class Audited(NamedTuple):
-    heading: Heading
-    found: Found
+    heading: SeasonHeading
+    found: ArchiveCounts
     report: Report
     digest: str
 
@@ -52,14 +57,14 @@ def audit(
 ) -> Audited:
     """Refused, with the file's name and the first thing that is wrong, unless all of it holds."""
     try:
-        with Reader.open(path) as reader:
-            heading = reader.take(Heading, "the heading")
+        with ArchiveReader.open(path) as reader:
+            heading = reader.take(SeasonHeading, "the heading")
             season = _Season(heading)
             for number in range(1, heading.fixtures + 1):
                 match = f"{heading.id}-{number}"
-                season.add(match, reader.take(Played, f"match {match}"))
+                season.add(match, reader.take(ArchivedMatch, f"match {match}"))
                 progress(number, heading.fixtures)
-            stated = reader.take(Table, "the standings").report
+            stated = reader.take(PublishedStandings, "the standings").report
             _check_report(stated, season.report(), heading.names)
             # Last, since any other failure says more.
             digest = reader.unseal()
@@ -76,9 +81,9 @@ def audit(
 class _Season:
     """It keeps no record, and keeps results only for a format that follows them."""
 
-    def __init__(self, heading: Heading) -> None:
+    def __init__(self, heading: SeasonHeading) -> None:
         _check_heading(heading)
-        self.found = Found()
+        self.found = ArchiveCounts()
         self._heading, self._format, self._field = heading, heading.format, heading.field
         self._entrants = set(heading.bots)
         self._opening = self._format.opening(self._field)
@@ -88,7 +93,7 @@ class _Season:
         self._voids: list[Void] = []
         self._to_replay: dict[str, tuple[int, tuple[str, ...]]] = {}
 
-    def add(self, match: str, played: Played) -> None:
+    def add(self, match: str, played: ArchivedMatch) -> None:
         try:
             if played.match != match:
                 raise InvalidInput(f"it is missing, and {quoted(played.match)} is in its place")
@@ -128,7 +133,7 @@ class _Season:
             raise InvalidInput("the season is called finished, but its format owes more matches")
         return self._format.report(self._field, history)
 
-    def _check_fixture(self, played: Played) -> None:
+    def _check_fixture(self, played: ArchivedMatch) -> None:
         pairing = played.round, played.bots
         if len(played.bots) != self._field.per_match or not self._entrants.issuperset(played.bots):
             raise InvalidInput("its bots are not a match of the season's entrants")
@@ -143,7 +148,7 @@ class _Season:
         elif not self._format.follows_results:
             raise InvalidInput("the format has no such fixture")
 
-    def _check_outcome(self, played: Played) -> None:
+    def _check_outcome(self, played: ArchivedMatch) -> None:
         result = played.result
         if played.void and (result is None or played.void.match != played.match):
             raise InvalidInput("it is voided, but has no such result")
@@ -164,7 +169,7 @@ class _Season:
         else:
             self._check_record(played, result)
 
-    def _check_record(self, played: Played, result: Result) -> None:
+    def _check_record(self, played: ArchivedMatch, result: Result) -> None:
         record, digest = unseal(bytes(played.record))
         _check_terms(record, result, self._heading)
         self.found.turns += verify(record)
@@ -182,7 +187,7 @@ class _Season:
         self.found.deals += deals
 
 
-def _check_heading(heading: Heading) -> None:
+def _check_heading(heading: SeasonHeading) -> None:
     """What has been checked can be printed as it stands."""
     for text in (heading.id, heading.name, heading.league, *heading.names.values()):
         if not (0 < len(text) <= 100 and is_printable(text)):
@@ -200,7 +205,7 @@ def _check_heading(heading: Heading) -> None:
         raise OverLimit(f"its season is over the limit of {most:,} fixtures (ARENA_MAX_FIXTURES)")
 
 
-def _check_terms(record: Record, result: Result, heading: Heading) -> None:
+def _check_terms(record: Record, result: Result, heading: SeasonHeading) -> None:
     players = [Player(heading.names[each.bot], each.version) for each in result.entrants]
     if heading.house:
         players.append(Player(heading.names[heading.house], record.terms.players[-1].version))

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable
 
-from arena.files import load_rules
+from arena.files.house_rules import load_rules
 from arena.local.named_bots import BotInfo
 from arena.match import LOCAL_MATCH, Conditions, Player, Terms
 from arena.rules import Ruleset

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from arena.errors import InvalidInput, NotFound, Unavailable
-from arena.files.uploads import pack, unpack
+from arena.files.uploads.archive import pack, unpack
 from arena.local.checking import OPPONENTS, Checked, CheckPlan, examine
 from arena.local.named_bots import name_bots
 from arena.local.seats.loading import LoadedBots, load_bots

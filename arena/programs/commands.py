@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.files.languages import language_of, languages
-from arena.files.uploads import Packed, entry_in, pack, unpack
+from arena.files.uploads.archive import Packed, entry_in, pack, unpack
 from arena.files.uploads.layout import (
     python_style,
     read_source,

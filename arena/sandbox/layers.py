@@ -19,7 +19,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from arena.errors import Unavailable
-from arena.files import read_text
+from arena.files.text import read_text
 from arena.sdk.failures import one_line
 
 ROOT = Path("/runtime")

@@ -19,7 +19,7 @@ from importlib.util import (
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from arena.files import read_text
+from arena.files.text import read_text
 from arena.files.uploads.layout import (
     Sources,
     down_to,

@@ -121,7 +121,8 @@ def _from_file(text: str, folder: Path | None) -> tuple[ModuleType, Workdir]:
 
 def _in_folder(path: Path, folder: Path | None) -> tuple[Path, Path]:
     """The entry and the working folder that it would have as an upload."""
-    from arena.files.uploads import entry_in, layout
+    from arena.files.uploads import layout
+    from arena.files.uploads.archive import entry_in
 
     root, entry = entry_in(path.absolute())
     if not entry.lower().endswith(".py"):

@@ -1,7 +1,8 @@
-"""Bringing a whole arena up, and taking it down again."""
+"""Bringing a whole arena up, or only its Redis, and taking it down again."""
 
 import asyncio
 import os
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
@@ -10,23 +11,33 @@ from typing import TypeVar
 
 from arena.client import Client
 from arena.environment import variable
-from arena.errors import Refused, Unauthenticated, Unavailable
+from arena.errors import NotFound, Refused, Unauthenticated, Unavailable
 from arena.files.disk import full_disk_under
 from arena.samples import samples
 from arena.service import new_token, prepare
 from arena.settings import DataFolder, join_address
-from arena.stack.folder import bot_token_files, claimed, kept_token, write_endpoints
+from arena.stack.folder import bot_token_files, claimed, is_claimed, kept_token, write_endpoints
 from arena.stack.interrupts import Interrupted, Interrupts
-from arena.stack.parts import Layout, bot_part, redis_part, service_parts
+from arena.stack.parts import (
+    Layout,
+    TlsSetup,
+    bot_part,
+    key_file,
+    redis_part,
+    secured,
+    service_parts,
+)
 from arena.stack.ports import Ports, is_listening, reachable
 from arena.stack.redis_server import find_server, own_redis
-from arena.stack.security import Security, key_file, secured
 from arena.stack.supervisor import Supervisor
-from arena.stack.waiting import once_available
 from arena.store import Store
+from arena.v1.seasons_pb2 import Season
 from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import Endpoint
 
+_OPENING = "opening"
+_QUIET_SECONDS = 5
+_REMINDER_SECONDS = 15
 _OUTSIDE_REDIS_SECONDS = 10
 _PATIENCE_ONCE_ONLINE = 150
 """Failed starts, about five minutes of them: what ran before may be waiting out a full disk."""
@@ -73,37 +84,97 @@ def running(
 
     With no certificate it listens without TLS, whatever the host.
     """
+    farewell = "Stopping once the current deals are over. Ctrl-C again hurries."
+    with _supervising(folder, say, farewell) as (supervisor, undo):
+        layout = Layout.reserve(undo.enter_context(Ports(host)), host, port, http_port, referees)
+        try:
+            setup = undo.enter_context(secured(folder, host, certificate))
+            endpoint = Endpoint(tuple(layout.referees), tls=setup.tls)
+            redis_url, seconds = _start_redis(supervisor, folder, install, say)
+            organiser, bots = _accepted_tokens(folder, redis_url, seconds, say)
+            supervisor.start(
+                *service_parts(layout, redis_url, folder.path, setup),
+                *(bot_part(name, replace(endpoint, token=bots[name])) for name in bots),
+            )
+            client = undo.enter_context(Client(replace(endpoint, token=organiser)))
+            _await_parts(folder, layout, client, redis_url, bots, say)
+            _announce(supervisor, folder, layout, setup)
+        except OSError as error:
+            raise Refused(f"cannot start the arena in {folder.path}: {error}") from None
+        yield Stack(layout, client, _public_url(layout, certificate), endpoint, folder)
+
+
+def opening_season(client: Client) -> Season:
+    """The opening season as it stands, created now unless an earlier start did so."""
+    try:
+        return client.season(_OPENING)
+    except NotFound:
+        # Many short matches, all played at once, end much sooner than three long ones.
+        return client.create_season(
+            _OPENING, bots=["random", "greedy", "counter"], games=2, cycles=18
+        )
+
+
+def once_available(
+    call: Callable[[], T], seconds: float, say: Callable[[str], None] | None = None
+) -> T:
+    """Repeat `call` until it is answered, saying why now and then if that takes long."""
+    began, next_notice = time.monotonic(), float(_QUIET_SECONDS)
+    while True:
+        try:
+            return call()
+        except Unavailable as error:
+            waited = time.monotonic() - began
+            if waited > seconds:
+                raise
+            if say and waited > next_notice:
+                say(f"Waiting ({waited:.0f} s so far): {error}")
+                next_notice = waited + _REMINDER_SECONDS
+        # On a slow machine, asking takes time from the part that is awaited.
+        time.sleep(0.05 if waited < _QUIET_SECONDS else 0.5)
+
+
+@contextmanager
+def redis_of(folder: DataFolder, say: Callable[[str], None], *, create: bool) -> Iterator[str]:
+    """Yields a URL: ARENA_REDIS_URL, or that of the folder's own Redis, started if need be."""
+    if url := variable("ARENA_REDIS_URL"):
+        yield url
+        return
+    data = folder.path / "redis"
+    if not data.is_dir():
+        if folder.organiser_token.exists():
+            raise Refused(f"the arena in {folder.path} has an outside Redis: set ARENA_REDIS_URL")
+        if not create:
+            raise NotFound(f"there is no arena in {folder.path}: set ARENA_DATA or ARENA_REDIS_URL")
+    if folder.endpoints.exists() and is_claimed(folder):
+        yield own_redis(data)[1]
+        return
+    with _supervising(folder, say) as (supervisor, _):
+        url, seconds = _start_redis(supervisor, folder, install=True, say=say)
+        once_available(lambda: asyncio.run(_ask(url)), seconds, say)
+        yield url
+
+
+@contextmanager
+def _supervising(
+    folder: DataFolder, say: Callable[[str], None], farewell: str = ""
+) -> Iterator[tuple[Supervisor, ExitStack]]:
+    """Claim the folder for the block. What is put on the stack is undone once the parts stop."""
     interrupts = Interrupts()
     with interrupts.handled(), ExitStack() as undo:
-        lock = undo.enter_context(claimed(folder))
-        layout = Layout.reserve(undo.enter_context(Ports(host)), host, port, http_port, referees)
         supervisor = Supervisor(
             folder.path / "logs",
             say=say,
             give_up=interrupts.fail,
-            inherited=[lock],
+            inherited=[undo.enter_context(claimed(folder))],
             litter=[folder.endpoints, key_file(folder)],
             full_disk=partial(full_disk_under, folder),
         )
         try:
-            try:
-                security = undo.enter_context(secured(folder, host, certificate))
-                endpoint = Endpoint(tuple(layout.referees), tls=security.tls)
-                redis_url, seconds = _start_redis(supervisor, folder, install, say)
-                organiser, bots = _accepted_tokens(folder, redis_url, seconds, say)
-                supervisor.start(
-                    *service_parts(layout, redis_url, folder.path, security),
-                    *(bot_part(name, replace(endpoint, token=bots[name])) for name in bots),
-                )
-                client = undo.enter_context(Client(replace(endpoint, token=organiser)))
-                _await_parts(folder, layout, client, redis_url, bots, say)
-                _announce(supervisor, folder, layout, security)
-            except OSError as error:
-                raise Refused(f"cannot start the arena in {folder.path}: {error}") from None
-            yield Stack(layout, client, _public_url(layout, certificate), endpoint, folder)
+            yield supervisor, undo
         except Interrupted:
-            if not interrupts.failure:
-                say("Stopping once the current deals are over. Ctrl-C again hurries.")
+            if farewell and not interrupts.failure:
+                say(farewell)
             raise
         finally:
             interrupts.stopping = True
@@ -178,19 +249,22 @@ def _public_url(layout: Layout, certificate: Certificate | None) -> str:
     return ",".join(f"grpcs://{join_address(host, port)}" for port in layout.referee_ports)
 
 
-def _announce(
-    supervisor: Supervisor, folder: DataFolder, layout: Layout, security: Security
-) -> None:
+def _announce(supervisor: Supervisor, folder: DataFolder, layout: Layout, setup: TlsSetup) -> None:
     """From now on, keep endpoints.json current."""
     addresses = {
         "grpc": layout.referees[0],
         "referees": layout.referees,
         "http": layout.http,
         "metrics": layout.metrics,
-        **({"tls": asdict(security.tls)} if security.tls else {}),
+        **({"tls": asdict(setup.tls)} if setup.tls else {}),
     }
     always = {"up": [os.getpid()], "redis": []}
     supervisor.patience, supervisor.online = _PATIENCE_ONCE_ONLINE, True
     supervisor.publish_pids(
         lambda pids: write_endpoints(folder, {**addresses, "pids": always | pids})
     )
+
+
+async def _ask(url: str) -> None:
+    async with Store.at(url) as store:
+        await store.now()

@@ -2,19 +2,23 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from arena.environment import variable
 from arena.errors import InvalidInput
-from arena.settings import GRPC_PORT, Settings, join_address
+from arena.settings import GRPC_PORT, DataFolder, Settings, join_address
 from arena.stack.append_only import damage, drop_torn_transaction
+from arena.stack.folder import write_privately
 from arena.stack.ports import Ports, reachable
-from arena.stack.security import Security
 from arena.stack.supervisor import Part
+from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import VARIABLES, Endpoint
+from arena.wire.tls import Tls
 
 _SAMPLE_TABLES = 64
 _FEWER_TABLES = {"search": 1}
@@ -63,6 +67,13 @@ class Layout:
         return join_address(reachable(self.host), port)
 
 
+class TlsSetup(NamedTuple):
+    variables: dict[str, str]
+    """For the referees."""
+    tls: Tls | None
+    """For this machine's clients."""
+
+
 def redis_part(command: list[str], folder: Path) -> Part:
     return Part(
         "redis",
@@ -76,12 +87,12 @@ def redis_part(command: list[str], folder: Path) -> Part:
     )
 
 
-def service_parts(layout: Layout, redis_url: str, data: Path, security: Security) -> list[Part]:
+def service_parts(layout: Layout, redis_url: str, data: Path, setup: TlsSetup) -> list[Part]:
     shared = _environment(
         redis_url=redis_url, data=data, host=layout.host, http_port=layout.http_port
     )
-    listening = shared | security.variables
-    calling = shared | Endpoint(tuple(layout.referees), tls=security.tls).variables
+    listening = shared | setup.variables
+    calling = shared | Endpoint(tuple(layout.referees), tls=setup.tls).variables
     ports = zip(layout.referee_ports, layout.metrics_ports, strict=True)
     referees = [
         Part(
@@ -125,3 +136,28 @@ def _environment(**settings: object) -> dict[str, str]:
     withheld = (*VARIABLES, "ARENA_REDIS_URL", "ARENA_TLS_CERT", "ARENA_TLS_KEY")
     kept = {name: value for name, value in os.environ.items() if name not in withheld}
     return kept | {f"ARENA_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def key_file(folder: DataFolder) -> Path:
+    return folder.path / "running.key"
+
+
+@contextmanager
+def secured(folder: DataFolder, host: str, certificate: Certificate | None) -> Iterator[TlsSetup]:
+    """Local clients trust the certificate itself, and so need no CA, nor its name to lead here.
+
+    They and the referees use copies, which still agree if the originals are renewed meanwhile.
+    """
+    if not certificate:
+        yield TlsSetup({"ARENA_INSECURE": "1"}, None)
+        return
+    chain, key = folder.path / "running.crt", key_file(folder)
+    name = certificate.name_for(public_host(host, certificate)).replace("*", "arena", 1)
+    try:
+        write_privately(chain, certificate.chain)
+        write_privately(key, certificate.key)
+        variables = {"ARENA_TLS_CERT": str(chain), "ARENA_TLS_KEY": str(key)}
+        yield TlsSetup(variables, Tls(str(chain), name))
+    finally:
+        # The certificate stays, for the bots that are waiting for the arena to come back.
+        key.unlink(missing_ok=True)

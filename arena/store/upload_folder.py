@@ -15,9 +15,8 @@ from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
 from arena.errors import InvalidInput, Refused, Unavailable
-from arena.files.digest import digest_of
 from arena.files.saving import remove_drafts, saving
-from arena.files.uploads import File, hash_of, opened
+from arena.files.uploads.archive import File, digest_of, hash_of, opened
 from arena.limits import MIB
 
 _UNREADABLE = (errno.EISDIR, errno.EACCES, errno.EIO)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from arena.files.uploads import Packed
+from arena.files.uploads.archive import Packed
 from arena.limits import limits
 from arena.store.arrivals import Arrivals
 from arena.store.bots import entrants_key

@@ -5,10 +5,12 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import msgspec
+import platformdirs
+
 from arena.environment import variable
 from arena.errors import InvalidInput, Unauthenticated, Unavailable, quoted
 from arena.settings import GRPC_PORT, DataFolder, join_address
-from arena.wire.login import Login
 from arena.wire.tls import Tls
 
 VARIABLES = ("ARENA_URL", "ARENA_TOKEN", "ARENA_TLS_CA", "ARENA_TLS_NAME")
@@ -18,6 +20,41 @@ _ADDRESS = re.compile(
     r"(?:(?P<scheme>\w+)://)?(?P<host>[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::(?P<port>\d{1,5}))?/?"
 )
 _IS_SECURE = {"grpc": False, "http": False, "grpcs": True, "https": True}
+
+
+class Login(msgspec.Struct, frozen=True):
+    """What `arena login` has kept, in the user's config folder."""
+
+    url: str
+    token: str
+    is_bot: bool = False
+    ca: str = ""
+    """The path of a copy of the arena's private CA."""
+    name: str = ""
+    """The name in the arena's certificate, if the URL has another."""
+    given: bool = False
+    """Whether the user gave the token, and so has another copy of it."""
+
+    def __repr__(self) -> str:
+        return f"Login({self.url!r})"
+
+    @staticmethod
+    def path() -> Path:
+        usual = platformdirs.user_config_path("pinochle-arena", appauthor=False)
+        folder = Path(variable("ARENA_CONFIG", exact=True) or usual)
+        return folder.expanduser().absolute() / "login.json"
+
+    @classmethod
+    def read(cls) -> "Login | None":
+        path = cls.path()
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=cls)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise InvalidInput(f"cannot read the login in {path}: {error.strerror}") from None
+        except ValueError:
+            raise InvalidInput(f"the login in {path} is damaged: run `arena login` again") from None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.files.uploads import repack
+from arena.files.uploads.archive import repack
 from arena.service import bots
 from arena.store.upload_folder import UploadFolder
 from tests.service.arriving import zip_of

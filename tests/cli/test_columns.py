@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.cli.columns import lay_out
+from arena.cli.output import lay_out
 
 
 def shown(headers, rows, width=200, encoding="utf-8"):

@@ -11,8 +11,7 @@ from arena.cli.main import main
 from arena.client import Client
 from arena.errors import Unauthenticated, Unavailable
 from arena.settings import DataFolder
-from arena.wire.endpoint import Endpoint
-from arena.wire.login import Login
+from arena.wire.endpoint import Endpoint, Login
 from tests.cli.conftest import Terminal
 from tests.end_to_end.relay import Relay
 from tests.test_portability import Windows

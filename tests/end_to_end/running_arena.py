@@ -18,7 +18,7 @@ from arena.cli.main import main
 from arena.client import Client
 from arena.samples import samples as all_samples
 from arena.service import bots
-from arena.stack import own_redis
+from arena.stack.redis_server import own_redis
 from arena.store import Store
 from arena.wire.endpoint import Endpoint
 from tests.harness import NO_LADDER, answers, create_short_main

@@ -12,7 +12,7 @@ import pytest
 
 from arena.errors import Unavailable
 from arena.rules import GAMES
-from arena.stack import once_available
+from arena.stack.lifecycle import once_available
 from benchmarks.audit import audit
 from benchmarks.fetching import fetch
 from tests.end_to_end.brake import BRAKED, applied

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from arena.stack import own_redis
+from arena.stack.redis_server import own_redis
 from benchmarks.fetching import fetch
 from tests.end_to_end.running_arena import RunningArena, shorten_the_opening
 from tests.waiting import eventually, is_alive

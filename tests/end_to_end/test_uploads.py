@@ -18,7 +18,7 @@ from arena.files.starter import write_starter
 from arena.local.learn import Encoding
 from arena.match import unseal, verify
 from arena.rules import GAMES
-from arena.stack import once_available
+from arena.stack.lifecycle import once_available
 from arena.v1.uploads_pb2 import TRIAL_STATE_FAILED, TRIAL_STATE_PASSED
 from tests.end_to_end.running_arena import ARENA, RunningArena
 from tests.files.uploads.samples import folder

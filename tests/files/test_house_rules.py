@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from arena.errors import InvalidInput, NotFound
-from arena.files import load_rules
-from arena.files.house_rules import OPTIONS
+from arena.files.house_rules import OPTIONS, load_rules
 from arena.rules import GAMES
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")

@@ -1,7 +1,7 @@
 import pytest
 
 from arena.errors import InvalidInput, NotFound, OverLimit
-from arena.files import read_text
+from arena.files.text import read_text
 from arena.limits import limits
 
 TEXT = 'name = "Café – 5 €"\n# two\n'

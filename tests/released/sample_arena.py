@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from random import Random
 
-from arena.files.uploads import repack
+from arena.files.uploads.archive import repack
 from arena.league.formats import Divisions, Gauntlet, Groups, Knockout, RoundRobin, Swiss
 from arena.rules import GAMES
 from arena.service import bots, leagues

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from arena.client.seasons import season_request
 from arena.errors import AlreadyExists
-from arena.files.uploads import Packed
+from arena.files.uploads.archive import Packed
 from arena.rules import GAMES
 from arena.service import bots, leagues
 from arena.service.access import ORGANISER

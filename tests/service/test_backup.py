@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from arena.errors import InvalidInput, Unavailable
-from arena.files.uploads import repack
+from arena.files.uploads.archive import repack
 from arena.league import Luck
 from arena.service import bots
 from arena.service.backup import back_up, check_backup, restore

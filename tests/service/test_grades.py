@@ -8,7 +8,7 @@ import pytest
 from arena.errors import Refused
 from arena.files.season_sheets import grades_sheet, standings_sheet
 from arena.files.season_sources import write_sources
-from arena.files.uploads import pack
+from arena.files.uploads.archive import pack
 from arena.league import Luck
 from arena.service.access import ORGANISER, new_token
 from arena.service.exporting import exports, grades, sources

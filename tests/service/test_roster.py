@@ -6,7 +6,7 @@ import io
 import pytest
 
 from arena.errors import ArenaError, NotFound, Refused, Unavailable
-from arena.files.uploads import repack
+from arena.files.uploads.archive import repack
 from arena.service import bots
 from arena.service.access import new_token
 from arena.service.backup import back_up, restore

@@ -10,7 +10,7 @@ from arena.errors import Unavailable
 from arena.settings import DataFolder
 from arena.stack import doctor
 from arena.stack.append_only import drop_torn_transaction
-from arena.stack.offline import redis_of
+from arena.stack.lifecycle import redis_of
 
 
 @pytest.fixture

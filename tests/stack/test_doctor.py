@@ -14,10 +14,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from arena.settings import DataFolder
 from arena.stack import doctor
-from arena.stack.doctor import store as doctors_store
-from arena.stack.doctor.certificates import check_files
-from arena.stack.doctor.referees import check_referees
-from arena.stack.doctor.sandbox import check_runners
+from arena.stack.doctor import check_files, check_referees, check_runners
 from arena.store.health import Health
 from arena.store.runners import LiveRunner
 from arena.wire.certificate import Certificate
@@ -53,7 +50,7 @@ def serve():
 
 @pytest.fixture
 def visit(tmp_path, monkeypatch):
-    monkeypatch.setattr("arena.stack.doctor.referees._SECONDS", 60)
+    monkeypatch.setattr("arena.stack.doctor._SECONDS", 60)
     return lambda *addresses: list(check_referees(addresses, DataFolder(tmp_path)))
 
 
@@ -104,7 +101,7 @@ def test_parts_that_cannot_report_are_not_said_to_have_stopped(
 
 @pytest.mark.parametrize("frozen", [False, True])
 def test_without_redis_it_says_so_and_keeps_the_password(monkeypatch, tmp_path, frozen):
-    monkeypatch.setattr(doctors_store, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(doctor, "TIMEOUT_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         port = silent.getsockname()[1] if frozen else free_port()
         monkeypatch.setenv("ARENA_REDIS_URL", f"redis://:sesame@127.0.0.1:{port}")
@@ -126,8 +123,8 @@ def test_without_redis_it_says_so_and_keeps_the_password(monkeypatch, tmp_path, 
     ],
 )
 def test_a_redis_on_a_network_should_have_a_password(url, warned):
-    found = doctors_store.Survey(url, Health("redis 7", 0, True, []), [], [], [])
-    assert any(each.state == "warning" for each in doctors_store.check_redis(found)) == warned
+    found = doctor.Survey(url, Health("redis 7", 0, True, []), [], [], [])
+    assert any(each.state == "warning" for each in doctor.check_redis(found)) == warned
 
 
 @pytest.mark.parametrize(

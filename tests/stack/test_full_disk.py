@@ -12,7 +12,7 @@ from arena.files.disk import full_disk, full_disk_under
 from arena.settings import DataFolder
 from arena.stack import doctor
 from arena.stack.folder import claimed
-from arena.stack.offline import redis_of
+from arena.stack.lifecycle import redis_of
 from tests.harness import free_port
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from arena.stack.log_file import LogFile
+from arena.stack.supervisor import LogFile
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import pytest
 import redis
 
 from arena.errors import Unavailable
-from arena.stack import find_server, own_redis, redis_server
+from arena.stack import redis_server
+from arena.stack.redis_server import find_server, own_redis
 from tests.waiting import eventually
 
 

@@ -4,7 +4,7 @@ import fsspec
 import pytest
 
 from arena.errors import InvalidInput, Unavailable
-from arena.files.uploads import repack
+from arena.files.uploads.archive import repack
 from arena.store.upload_folder import UploadFolder
 from tests.files.uploads.samples import BOT, zipped
 

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 
 from arena.errors import Unavailable
-from arena.files.uploads import Packed
+from arena.files.uploads.archive import Packed
 from arena.limits import limits
 from arena.store import Store
 from arena.store.database import Database, connect

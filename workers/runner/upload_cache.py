@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import Unavailable
-from arena.files.uploads import unpack
+from arena.files.uploads.archive import unpack
 from arena.sandbox import RunnableBot, Slot, prepare_upload
 from arena.store import Upload
 from arena.store.upload_folder import UploadFolder

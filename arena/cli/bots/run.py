@@ -10,7 +10,7 @@ from typing import Annotated, TextIO
 import typer
 
 from arena.cli import completion
-from arena.cli.notices import notify
+from arena.cli.help import notify
 from arena.cli.options import BOT_HELP, INTERRUPTED
 from arena.process import resume_collecting
 from arena.samples import samples

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.bots.late import warn_if_late
 from arena.cli.options import command, connect
 from arena.cli.output import (
     Json,
@@ -19,7 +18,7 @@ from arena.cli.output import (
     print_table,
     progress_line,
 )
-from arena.cli.waiting import PATIENCE_SECONDS
+from arena.cli.waiting import PATIENCE_SECONDS, has_ended
 from arena.cli.words import size, so_many, word
 from arena.errors import Refused, Unavailable
 from arena.wire.times import moment
@@ -93,7 +92,7 @@ def submit(
         if not as_json:
             out.print(_standing(version))
         _warn(version)
-        warn_if_late(client, version, version.submitted)
+        _warn_if_late(client, version, version.submitted)
 
 
 @app.command()
@@ -183,7 +182,7 @@ def rollback(
             print_message(version)
         else:
             out.print(f"{version.bot} now plays by version {version.label}.")
-        warn_if_late(client, version, time.time())
+        _warn_if_late(client, version, time.time())
 
 
 @app.command()
@@ -301,3 +300,20 @@ def _print_trial(version: "Version", as_json: bool) -> None:
         return
     cause = f": {one_line(version.failure, 1000)}" if version.failure else ""
     print_log(f"Trial of {version.label}, {word(version, 'state')}{cause}", version.output)
+
+
+def _warn_if_late(client: "Client", version: "Version", chosen: float) -> None:
+    """A season keeps an earlier version if this one was `chosen` after its deadline."""
+    for season in client.seasons():
+        if has_ended(season) or not 0 < season.deadline < chosen:
+            continue
+        for entry in client.season(season.name).entries:
+            late = entry.deadline < chosen and entry.version != version.label
+            if entry.bot == version.bot and late:
+                err.print(
+                    f"Too late for the season {season.name}, whose deadline was "
+                    f"{moment(entry.deadline)}."
+                    + f" It keeps version {entry.version}."
+                    * bool(entry.version),
+                    style="yellow",
+                )

@@ -42,7 +42,7 @@ def create(name: Name, game: Game = "partnership", as_json: Json = False, **sett
 
     Example: arena league create blitz --game two-handed --move-time 250ms
     """
-    from arena.files import load_rules
+    from arena.files.house_rules import load_rules
 
     rules = load_rules(game)
     with connect() as client:

@@ -54,7 +54,7 @@ def compare(
     Example: arena compare my_bot.py old/my_bot.py --game two-handed
     """
     from arena import local
-    from arena.files import load_rules
+    from arena.files.house_rules import load_rules
     from arena.league import Sprt
     from arena.local.setting import new_seed
 

@@ -68,7 +68,7 @@ def play(
     """
     from arena import local
     from arena.cli.local.person import Left, Terminal
-    from arena.files import load_rules
+    from arena.files.house_rules import load_rules
     from arena.files.records import RECORD
     from arena.files.saving import saving
     from arena.local.named_bots import YOU

@@ -45,7 +45,7 @@ def show(
 
     Example: arena rules show double-deck
     """
-    from arena.files import load_rules
+    from arena.files.house_rules import load_rules
     from arena.rules.describe import describe, meld_values
 
     rules = load_rules(game)
@@ -82,7 +82,7 @@ def meld(
 
     Example: arena rules meld "AS TS KS QS JS 9S" --trump S
     """
-    from arena.files import load_rules
+    from arena.files.house_rules import load_rules
     from arena.rules import cards, score_meld, suit
 
     rules = load_rules(game)

@@ -36,8 +36,8 @@ def on_the_store(
     import asyncio
 
     from arena.settings import DataFolder
-    from arena.stack import Interrupted
-    from arena.stack.offline import redis_of
+    from arena.stack.interrupts import Interrupted
+    from arena.stack.lifecycle import redis_of
     from arena.store import Store
 
     async def run(url: str) -> T:
@@ -54,7 +54,7 @@ def on_the_store(
 @contextmanager
 def _stoppable() -> Iterator[None]:
     """Have a signal unwind the work, so that it can clear up."""
-    from arena.stack import Interrupted
+    from arena.stack.interrupts import Interrupted
 
     def stop(*_: object) -> None:
         for number in before:

@@ -13,13 +13,13 @@ import typer
 from arena.cli.leagues.ladder import print_ladder
 from arena.cli.operating.on_store import require_unix
 from arena.cli.output import Json, err, out
-from arena.cli.seasons.report import is_finished, print_season
-from arena.cli.waiting import wait_for_season
+from arena.cli.seasons.report import print_season
+from arena.cli.waiting import is_finished, wait_for_season
 from arena.environment import variable
 from arena.errors import Refused
 
 if TYPE_CHECKING:
-    from arena.stack import Stack
+    from arena.stack.lifecycle import Stack
 
 app = typer.Typer()
 
@@ -91,7 +91,8 @@ def up(
     """
     require_unix()
     from arena.settings import DataFolder
-    from arena.stack import Interrupted, running
+    from arena.stack.interrupts import Interrupted
+    from arena.stack.lifecycle import running
     from arena.wire.certificate import Certificate
 
     folder, host = DataFolder.find(data), host.strip("[]")
@@ -120,7 +121,7 @@ def up(
 
 
 def _play_opening(stack: "Stack", as_json: bool, always_print: bool) -> None:
-    from arena.stack import once_available, opening_season
+    from arena.stack.lifecycle import once_available, opening_season
 
     season = once_available(lambda: opening_season(stack.client), float("inf"), _say)
     if not is_finished(season):
@@ -133,7 +134,7 @@ def _play_opening(stack: "Stack", as_json: bool, always_print: bool) -> None:
 
 
 def _invite(stack: "Stack", folder: Path, is_default: bool) -> None:
-    from arena.stack import once_available
+    from arena.stack.lifecycle import once_available
 
     out.print()
     ladder = stack.read(lambda client: once_available(client.ladder, float("inf"), _say))

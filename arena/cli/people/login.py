@@ -53,8 +53,7 @@ def login(
         raise typer.BadParameter("it is for signing up, so give --name too", param_hint="--code")
 
     from arena.client.logins import check_can_save, save_login
-    from arena.wire.endpoint import Endpoint
-    from arena.wire.login import Login
+    from arena.wire.endpoint import Endpoint, Login
     from arena.wire.tls import Tls
 
     tls = Tls.from_environment()
@@ -130,7 +129,7 @@ def _checked(token: str) -> str:
 
 def _warn_of_losing_token(unless: str = "") -> None:
     """It asks nothing, since a script may be running us. Nor does it put a token in a log."""
-    from arena.wire.login import Login
+    from arena.wire.endpoint import Login
 
     try:
         last = Login.read()

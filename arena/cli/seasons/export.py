@@ -9,7 +9,7 @@ import typer
 
 from arena.cli.options import command, connect, read_names
 from arena.cli.output import Json, err, out, print_json
-from arena.cli.seasons.report import is_finished
+from arena.cli.waiting import is_finished
 from arena.cli.words import so_many, word
 
 if TYPE_CHECKING:

@@ -5,23 +5,12 @@ from typing import TYPE_CHECKING
 
 from arena.cli.options import command
 from arena.cli.output import out, print_message, print_table
+from arena.cli.waiting import has_ended, held_up, is_finished
 from arena.cli.words import so_many, word
 from arena.wire.times import moment
 
 if TYPE_CHECKING:
     from arena.v1.seasons_pb2 import Season
-
-_MOST_NAMES = 10
-
-
-def is_finished(season: "Season") -> bool:
-    from arena.v1.seasons_pb2 import SEASON_STATE_FINISHED
-
-    return season.state == SEASON_STATE_FINISHED
-
-
-def has_ended(season: "Season") -> bool:
-    return is_finished(season) or word(season, "state") == "cancelled"
 
 
 def print_season(season: "Season", as_json: bool) -> None:
@@ -63,21 +52,6 @@ def _progress(season: "Season") -> str:
     return (
         f"{state}: {season.played:,} of {so_many(season.fixtures, 'fixture')} played, {games} each."
     )
-
-
-def held_up(season: "Season") -> str:
-    """What it waits for, if anything."""
-    if word(season, "state") == "paused":
-        return "Waiting for the season to be resumed."
-    if season.held_up_by:
-        return f"It cannot begin yet: {season.held_up_by}."
-    if season.needs_runner:
-        return "Waiting for a runner to play the uploaded bots; `arena status` says more."
-    if not season.absent:
-        return ""
-    names = ", ".join(season.absent[:_MOST_NAMES])
-    more = len(season.absent) - _MOST_NAMES
-    return f"Waiting for {names}{f' and {more:,} more' if more > 0 else ''} to connect."
 
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import msgspec
 
 from arena.errors import ArenaError
 from arena.files.languages import SourceKind
-from arena.files.uploads import repack
+from arena.files.uploads.archive import repack
 
 if __name__ == "__main__":
     os.nice(10)  # Bots that are thinking come first.

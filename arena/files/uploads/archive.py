@@ -7,19 +7,18 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from hashlib import sha256
+from hashlib import file_digest, sha256
+from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from arena.errors import NotFound, OverLimit
 from arena.files.languages import Languages, languages
 from arena.files.text import shown
-from arena.files.uploads.entry import find_entry
-from arena.files.uploads.folders import member_at, read_folder, unreadable
-from arena.files.uploads.members import Member, tidy
-from arena.files.uploads.programs import program_in
+from arena.files.uploads.entry import find_entry, program_in
+from arena.files.uploads.members import Member, member_at, read_folder, tidy, unreadable
 from arena.files.uploads.zips import MAGIC, read_zip
 from arena.limits import MIB, Limits, limits
 
@@ -159,3 +158,9 @@ def _hash(entry: str, files: Iterable[tuple[str, Iterable[bytes]]]) -> str:
             one.update(piece)
         whole.update(f"{one.hexdigest()}  {path}\n".encode())
     return whole.hexdigest()
+
+
+def digest_of(file: IO[bytes]) -> str:
+    """The SHA-256 of a file's bytes as they are, in hex."""
+    file.seek(0)
+    return file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()

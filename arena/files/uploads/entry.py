@@ -4,14 +4,13 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from arena.errors import InvalidInput, did_you_mean, quoted
 from arena.files.languages import Languages, language_of
 from arena.files.text import decoded
 from arena.files.uploads.layout import NOT_ITS_OWN
 from arena.files.uploads.members import Member, parts_of
-from arena.files.uploads.programs import HEAD_BYTES, SCRIPT, Program, program_in
 from arena.limits import MIB
 
 _USUAL = (r"bot\.py", r"main\.py")
@@ -24,12 +23,40 @@ _LONGEST_READ, _ALL_READ = 4 * MIB, 16 * MIB
 
 _Texts = list[tuple[Member, str]]
 
+_HEAD_BYTES = 4096
+_PROCESSORS = {
+    (3, 32): "i686",
+    (21, 64): "ppc64le",
+    (22, 64): "s390x",
+    (40, 32): "armv7l",
+    (62, 64): "x86_64",
+    (183, 64): "aarch64",
+    (243, 64): "riscv64",
+    (258, 64): "loongarch64",
+}
+"""By ELF's number and word size, as Linux's `uname -m` names them."""
+_LINUX_ABIS = (0, 3)
+_RUNNABLE_TYPES = (2, 3)
+_MACH_O = tuple(map(bytes.fromhex, ("cffaedfe", "cefaedfe", "feedfacf", "feedface", "cafebabe")))
+_NO_PROGRAM = re.compile(r".*\.(so(\.\d+)*|dll|pyd|dylib|class)", re.IGNORECASE)
 
-class Entry(NamedTuple):
+
+class EntryPoint(NamedTuple):
     path: str
     processor: str = ""
     """Empty if it runs on any."""
     language: str = ""
+
+
+class ProgramKind(NamedTuple):
+    """As its first bytes tell, since a zip often loses the executable bit."""
+
+    system: str
+    processor: str = ""
+    """Empty for a script, and for a program of another system."""
+
+
+_SCRIPT = ProgramKind("Linux")
 
 
 class _Class(NamedTuple):
@@ -39,7 +66,7 @@ class _Class(NamedTuple):
     """With the modules that they were imported from."""
 
 
-def find_entry(members: Sequence[Member], given: str, known: Languages) -> Entry:
+def find_entry(members: Sequence[Member], given: str, known: Languages) -> EntryPoint:
     if not members:
         raise InvalidInput("the upload holds no files")
     if given:
@@ -113,14 +140,14 @@ def _is_notebook(member: Member) -> bool:
     return member.path.lower().endswith(".ipynb")
 
 
-def _entry(member: Member, known: Languages) -> Entry:
+def _entry(member: Member, known: Languages) -> EntryPoint:
     if _is_python(member):
-        return Entry(member.path)
+        return EntryPoint(member.path)
     if _is_notebook(member):
         raise notebook_refusal(member.path)
     name = quoted(member.path)
     if language := language_of(member.path, known):
-        return Entry(member.path, language=language)
+        return EntryPoint(member.path, language=language)
     if not (program := _program(member)):
         suffixes = ", ".join(each.suffixes[0] for each in known.values())
         raise InvalidInput(
@@ -132,15 +159,15 @@ def _entry(member: Member, known: Languages) -> Entry:
             f"{name} is a program for {program.system}, and uploads run on Linux: "
             "`arena runtime` says what to build it for"
         )
-    return Entry(member.path, program.processor)
+    return EntryPoint(member.path, program.processor)
 
 
 def _is_python(member: Member) -> bool:
     return member.path.lower().endswith(".py")
 
 
-def _program(member: Member) -> Program | None:
-    return program_in(member.path, member.head(HEAD_BYTES))
+def _program(member: Member) -> ProgramKind | None:
+    return program_in(member.path, member.head(_HEAD_BYTES))
 
 
 def _programs(members: Sequence[Member]) -> list[Member]:
@@ -148,7 +175,7 @@ def _programs(members: Sequence[Member]) -> list[Member]:
     found = [(each, kind) for each in members if not _is_python(each) and (kind := _program(each))]
     return (
         [each for each, kind in found if kind.processor]
-        or [each for each, kind in found if kind != SCRIPT]
+        or [each for each, kind in found if kind != _SCRIPT]
         or [each for each, _ in found]
     )
 
@@ -213,3 +240,26 @@ def _bots_among(classes: list[_Class]) -> list[_Class]:
     for bot in bots:
         bots += heirs.pop(bot.name, ())
     return bots
+
+
+def program_in(path: str, head: bytes) -> ProgramKind | None:
+    """None for a library, and for anything else that cannot be started."""
+    if _NO_PROGRAM.fullmatch(path):
+        return None
+    if head.startswith(b"\x7fELF") and len(head) >= 20:
+        return _elf(head)
+    if head.startswith(b"MZ") and head.startswith(b"PE\0\0", int.from_bytes(head[60:64], "little")):
+        return ProgramKind("Windows")
+    if head.startswith(_MACH_O):
+        return ProgramKind("macOS")
+    return _SCRIPT if head.startswith(b"#!") else None
+
+
+def _elf(head: bytes) -> ProgramKind | None:
+    order: Literal["big", "little"] = "big" if head[5] == 2 else "little"
+    if int.from_bytes(head[16:18], order) not in _RUNNABLE_TYPES:
+        return None
+    if head[7] not in _LINUX_ABIS:
+        return ProgramKind("another kind of Unix")
+    machine, bits = int.from_bytes(head[18:20], order), 32 * head[4]
+    return ProgramKind("Linux", _PROCESSORS.get((machine, bits), f"ELF machine {machine}"))

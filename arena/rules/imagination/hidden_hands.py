@@ -9,7 +9,7 @@ from arena.rules.cards import CARDS, Card, Suit, counted
 from arena.rules.deal import receivers
 from arena.rules.events import Event, EventKind
 from arena.rules.following import beats, ruled_out
-from arena.rules.imagination.sharing import Combination, Limits, Sharing
+from arena.rules.imagination.sharing import Combination, HandConstraints, Sharing
 from arena.rules.melds import MELD_CLASSES, Meld, MeldClass, MeldTable, marriage, meld_table
 from arena.rules.moves import Move
 from arena.rules.view import View
@@ -37,7 +37,7 @@ class HiddenHands:
             pool[card.number] -= 1
 
         self._hands = [
-            Limits(rules.hand_size, counted(()), pool.copy()) for _ in range(rules.seats)
+            HandConstraints(rules.hand_size, counted(()), pool.copy()) for _ in range(rules.seats)
         ]
         self._gained = [counted(()) for _ in range(rules.seats)]
         """By seat and card, the change since the deal, as far as the clues have been read."""

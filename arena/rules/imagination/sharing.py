@@ -20,7 +20,7 @@ Combination = dict[Card, int]
 
 
 @dataclass
-class Limits:
+class HandConstraints:
     """What is known of one hidden hand. `least` and `most` are copies of each card in `CARDS`."""
 
     size: int
@@ -56,7 +56,7 @@ class Sharing:
     in a table that is packed into one integer: to give a hand a card is then to shift the table.
     """
 
-    def __init__(self, pool: Sequence[int], hands: Sequence[Limits]) -> None:
+    def __init__(self, pool: Sequence[int], hands: Sequence[HandConstraints]) -> None:
         self._certain = [[c for c in CARDS for _ in range(hand.least[c.number])] for hand in hands]
         self._lay_out_table(pool, hands)
         self._steps: list[tuple[list[_Split], int]] = []
@@ -82,7 +82,7 @@ class Sharing:
                 hands[hand].append(card)
         return hands
 
-    def _lay_out_table(self, pool: Sequence[int], hands: Sequence[Limits]) -> None:
+    def _lay_out_table(self, pool: Sequence[int], hands: Sequence[HandConstraints]) -> None:
         """It has an axis for each hand but the last, which takes whatever is left."""
         stride = (len(hands) ** sum(pool)).bit_length()
         self._one_cell = self._all_cells = (1 << stride) - 1
@@ -94,7 +94,7 @@ class Sharing:
             self._all_cells = sum(self._all_cells << held * stride for held in range(room + 1))
             stride *= room + 1 + max(pool)  # With a margin, for an overfull hand to fall into.
 
-    def _plan_steps(self, pool: Sequence[int], hands: Sequence[Limits]) -> None:
+    def _plan_steps(self, pool: Sequence[int], hands: Sequence[HandConstraints]) -> None:
         # By card: the hand, the copies and the bit of each combination that it is part of.
         parts: dict[Card, list[tuple[int, int, int]]] = {card: [] for card in CARDS}
         completes = dict.fromkeys(CARDS, 0)

@@ -5,7 +5,13 @@ from collections.abc import AsyncIterator, Mapping
 from msgspec import Raw
 
 from arena.errors import Refused, quoted
-from arena.files.season_archive import NO_RECORD, Heading, Played, Sealer, Table
+from arena.files.season_archive import (
+    NO_RECORD,
+    ArchivedMatch,
+    ArchiveWriter,
+    PublishedStandings,
+    SeasonHeading,
+)
 from arena.match import seal, settings_of, unseal
 from arena.service.access import ORGANISER
 from arena.service.rating import ratings
@@ -36,8 +42,10 @@ async def archive(store: Store, name: str) -> AsyncIterator[bytes]:
         raise Refused(f"{quoted(season.name)} has not begun, so there is nothing to archive")
     counts = await store.seasons.counts(season)
     await _require_still(store, season, counts)
-    heading, sealer = await _heading(store, season, counts), Sealer()
-    table = Table(season.format.report(season.field, await read_history(store, season)))
+    heading, sealer = await _heading(store, season, counts), ArchiveWriter()
+    table = PublishedStandings(
+        season.format.report(season.field, await read_history(store, season))
+    )
     yield sealer.start(heading)
     async for item in ledger(store, season):
         if item.fixture.number % _MATCHES_BETWEEN_LOOKS == 0:
@@ -61,10 +69,10 @@ async def _require_still(store: Store, season: Season, counts: FixtureCounts) ->
         )
 
 
-async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Heading:
+async def _heading(store: Store, season: Season, counts: FixtureCounts) -> SeasonHeading:
     finished = await seasons.is_finished(store, season)
     entries = {bot: season.entries[bot] for bot in season.bots if bot in season.entries}
-    return Heading(
+    return SeasonHeading(
         id=season.id,
         name=season.name,
         league=await store.leagues.name(season.league),
@@ -84,7 +92,7 @@ async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Headi
 
 async def _played(
     store: Store, season: Season, item: LedgerRow, names: Mapping[str, str]
-) -> Played:
+) -> ArchivedMatch:
     fixture, result, void = item
     data, renamed = await store.matches.record(fixture.match) if result else None, False
     if data:
@@ -94,7 +102,7 @@ async def _played(
         if renamed := present != record:
             data = seal(present).data
     entrants = fixture.bots[: season.field.per_match]
-    return Played(
+    return ArchivedMatch(
         fixture.match,
         fixture.round,
         entrants,

@@ -22,7 +22,7 @@ from arena.errors import (
     Unavailable,
     quoted,
 )
-from arena.files.uploads import Packed
+from arena.files.uploads.archive import Packed
 from arena.limits import MIB, limits
 from arena.names import check_name
 from arena.service import bots

@@ -15,7 +15,7 @@ import structlog
 
 from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable
 from arena.files.languages import offered_by, require_offered
-from arena.files.uploads import check_size
+from arena.files.uploads.archive import check_size
 from arena.limits import limits
 from arena.names import fold
 from arena.service.access import ORGANISER, new_token, require_manager

@@ -12,7 +12,7 @@ import msgspec
 
 from arena.errors import InvalidInput, OverLimit, Unavailable, quoted
 from arena.files.languages import Languages, require_offered
-from arena.files.uploads import Packed
+from arena.files.uploads.archive import Packed
 from arena.store.arrivals import Arrival
 
 _REPACK_SECONDS = 600

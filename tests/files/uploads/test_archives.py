@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.errors import InvalidInput, NotFound, OverLimit
-from arena.files.uploads import hash_of, pack, repack, unpack
+from arena.files.uploads.archive import hash_of, pack, repack, unpack
 from arena.limits import Limits
 from tests.files.uploads.samples import BOT, RawName, elf, folder, special, zipped
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.errors import InvalidInput
-from arena.files.uploads import pack, repack
+from arena.files.uploads.archive import pack, repack
 from tests.files.uploads.samples import BOT, MACOS, WINDOWS, elf, folder, zipped
 
 HELPER = {"helper.py": b"class Memory(dict): ...", "README.md": b"# Mine"}

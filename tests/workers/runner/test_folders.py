@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from arena.errors import Unavailable
-from arena.files.uploads import pack
+from arena.files.uploads.archive import pack
 from arena.sandbox import SandboxLimits, Slot
 from arena.store import Upload
 from arena.store.upload_folder import UploadFolder

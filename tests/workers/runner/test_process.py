@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from arena.files.uploads import pack
+from arena.files.uploads.archive import pack
 from arena.service import bots
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder

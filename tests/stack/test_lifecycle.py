@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from arena.errors import Unavailable
-from arena.stack import once_available, waiting
+from arena.stack import lifecycle
+from arena.stack.lifecycle import once_available
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def slow_part(monkeypatch, clock):
             raise Unavailable("not yet")
         return "up"
 
-    monkeypatch.setattr(waiting, "time", SimpleNamespace(monotonic=clock, sleep=sleep))
+    monkeypatch.setattr(lifecycle, "time", SimpleNamespace(monotonic=clock, sleep=sleep))
     return call
 
 
