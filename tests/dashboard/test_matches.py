@@ -10,7 +10,7 @@ from arena.rules import GAMES, EventKind
 from arena.service.season import rulings
 from arena.service.viewing import watching
 from arena.service.viewing.renaming import with_names
-from arena.store import watching as stored
+from arena.store import matches as stored
 from arena.v1 import leagues_pb2
 from tests.dashboard.site import Staged
 from tests.service.stage import MIRRORED
