@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, Refused
 from arena.files.backup_file import BackupFile
 from arena.league import Result
+from arena.match import pack_record
 from arena.service.rating.folding import fold_results
 from arena.store import Fixture, Lease, Store
 from arena.store.arrivals import Arrival
@@ -208,12 +209,12 @@ async def _settled(store: Store, count: int) -> AsyncIterator[_Settled]:
 
 async def _settle(store: Store, settled: _Settled) -> None:
     entry, match, record = settled.entry, settled.entry.match, bytes(settled.record)
-    record = b"" if record == _NO_RECORD else record
+    packed = b"" if record == _NO_RECORD else pack_record(record)
     if not isinstance(entry, Result):
         if not await store.amendments.add(entry):
             raise InvalidInput(f"the backup amends match {match}, but has no result for it")
     elif not await store.matches.finish(
-        Lease(match, 0), 0, entry, record, keep_seconds=settled.keep_seconds
+        Lease(match, 0), 0, entry, packed, keep_seconds=settled.keep_seconds
     ):
         raise InvalidInput(f"the backup has a result for match {match}, but no such fixture")
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import msgspec
 
 from arena.league import Result
-from arena.match import GameRecord, pack_record, unpack_record
+from arena.match import GameRecord, unpack_record
 from arena.store.database import Database, key
-from arena.store.results import Results, pack_result
+from arena.store.results import pack_result
 from arena.store.seasons import read_fixture
 from arena.store.values import Lease, Opening, Progress
 
@@ -54,14 +54,14 @@ class Matches:
         return bool(await self._database.run("save", *lease, *told))
 
     async def finish(
-        self, lease: Lease, attempts: int, result: Result, record: bytes, *, keep_seconds: int = 0
+        self, lease: Lease, attempts: int, result: Result, packed: bytes, *, keep_seconds: int = 0
     ) -> bool:
-        """Store the record, log the result and free the tables, all at once and only once.
+        """Store the `packed` record, log the result and free the tables, all at once and only once.
 
         The record expires after `keep_seconds`, unless that is 0. True if this is the result that
         stands, whether this call stored it or an earlier one.
         """
-        entry, packed = pack_result(result), record and pack_record(record)
+        entry = pack_result(result)
         return bool(
             await self._database.run("finish", *lease, attempts, entry, packed, keep_seconds)
         )
@@ -105,10 +105,6 @@ class Watching:
     async def in_play(self, most: int) -> dict[str, int]:
         """Up to so many matches of each referee, oldest first, with how many deals each has."""
         return dict(await self._database.run("in_play", most))
-
-    async def ended(self, most: int) -> list[Result]:
-        """The results among the last entries of the log, newest first."""
-        return await Results(self._database).latest(most)
 
     async def saved(self, match: str, known: SavedMatch | None = None) -> SavedMatch:
         """What is `known` is not read again, unless a new attempt may have taken some back."""

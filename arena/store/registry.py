@@ -50,14 +50,15 @@ class Registry(Generic[T]):
         return (await self.named_many([name]))[0]
 
     async def named_many(self, names: Iterable[str]) -> list[T]:
-        wanted = list(names)
-        ids = await self._database.call("HMGET", self._names, *map(fold, wanted)) if wanted else []
-        found = {each.id: each for each in await self._sift(await self.get_many({*ids} - {None}))}
-        for name, id in zip(wanted, ids, strict=True):
-            if id not in found:
-                hint = did_you_mean(name[:100], (each.name for each in await self.all()))
-                raise NotFound(f"there is no {self.kind} named {quoted(name)}{hint}")
-        return [found[id] for id in ids]
+        found = await self._look_up(wanted := list(names))
+        if unknown := [name for name in wanted if name not in found]:
+            hint = did_you_mean(unknown[0][:100], (each.name for each in await self.all()))
+            raise NotFound(f"there is no {self.kind} named {quoted(unknown[0])}{hint}")
+        return [found[name] for name in wanted]
+
+    async def find(self, name: str) -> T | None:
+        """For a name that may well be new: the hint in the error of `named` reads them all."""
+        return (await self._look_up([name])).get(name)
 
     async def all(self) -> list[T]:
         """Oldest first."""
@@ -78,6 +79,11 @@ class Registry(Generic[T]):
     async def replace(self, before: T, after: T) -> bool:
         """Make a change only if nobody has made another since `before` was read."""
         return await self.update(before.id, lambda now: after if now == before else now) == after
+
+    async def _look_up(self, names: list[str]) -> dict[str, T]:
+        ids = await self._database.call("HMGET", self._names, *map(fold, names)) if names else []
+        found = {each.id: each for each in await self._sift(await self.get_many({*ids} - {None}))}
+        return {name: found[id] for name, id in zip(names, ids, strict=True) if id in found}
 
     async def _sift(self, values: list[T]) -> list[T]:
         """Those that can be found by name, or in a list. See `arena.service.privacy`."""

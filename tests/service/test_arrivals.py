@@ -11,9 +11,9 @@ from arena.service import bots, new_token
 from arena.service.access import ORGANISER
 from arena.service.backup import back_up, check_backup, restore
 from arena.service.people.erasure import erase
-from arena.service.uploading.arrivals import finish, finish_abandoned
+from arena.service.uploading.arrivals import admit, finish, finish_abandoned
 from arena.service.uploading.submission import Intake
-from arena.store import Caller
+from arena.store import Bot, Caller
 from arena.store.arrivals import LEASE_SECONDS
 from arena.store.owners import Owner
 from arena.store.upload_folder import UploadFolder
@@ -207,3 +207,11 @@ def open_copy(data):
     file = TemporaryFile()  # noqa: SIM115
     file.write(data)
     return file
+
+
+async def test_a_new_name_is_admitted_without_reading_every_bot(store, stage, redis_server):
+    await stage.register(["north", "south"])
+    redis_server.client.config_resetstat()
+    assert (await admit(store, ORGANISER, "nort")) == Bot("", "nort")
+    assert "cmdstat_hvals" not in redis_server.client.info("commandstats")
+    assert (await admit(store, ORGANISER, "NORTH")).id == stage.ids["north"]

@@ -8,6 +8,7 @@ from contextvars import ContextVar, copy_context
 from itertools import count
 
 _process = ContextVar("process", default=None)
+_THREAD_SECONDS = 0.05
 
 
 class Process:
@@ -102,6 +103,15 @@ class VirtualLoop(asyncio.AbstractEventLoop):
         if len(self._tasks) % 1000 == 0:
             self._tasks = {each: None for each in self._tasks if not each.done()}
         return task
+
+    def run_in_executor(self, executor, work, *args):
+        """A thread's work takes some time, in which its process may do anything, or die."""
+
+        async def later():
+            await asyncio.sleep(_THREAD_SECONDS)
+            return work(*args)
+
+        return self.create_task(later())
 
     def get_debug(self):
         return False

@@ -16,6 +16,7 @@ from arena.league.career import rate_shifts, unrate
 from arena.league.formats import Knockout, Swiss
 from arena.rules import GAMES
 from arena.service import bots, leagues
+from arena.service.play import open_match
 from arena.service.rating import folding
 from arena.service.season import seasons
 from arena.service.season.history import read_history
@@ -69,7 +70,8 @@ def simulate(seed, client, edits=(), only=()):
         token_urlsafe=lambda size: source.randbytes(size).hex(),
         randbits=source.getrandbits,
     )
-    with seeded, capture_logs([world.hear_log]):
+    some_are_long = mock.patch.object(open_match, "_LONG_MATCH_GAMES", 3)
+    with seeded, some_are_long, capture_logs([world.hear_log]):
         try:
             return world.loop.run(world.live(client, edits, only))
         except Exception as cause:

@@ -14,7 +14,7 @@ import structlog
 from arena.league import Result, tally
 from arena.match import MOST_REPLAYS, Fault, FaultKind, Match, TimedGame, commitment_to
 from arena.service.play.counts import PlayCounts
-from arena.service.play.open_match import LeaseLost, OpenMatch
+from arena.service.play.open_match import LeaseLost, OpenMatch, cost_of_absence
 from arena.store import LEASE_SECONDS, Bot, Lease, Store
 from arena.v1 import play_pb2
 from arena.wire.terms import offer_of
@@ -119,7 +119,6 @@ class HostedMatch:
 
     async def _host(self, opened: OpenMatch) -> None:
         bots = self._venue.admit(opened)
-        remote = [bot.id for bot in bots if bot.id not in opened.progress.uploads]
         terms, versions, match = opened.terms, [bot.version for bot in bots], None
         try:
             if unable := [each for each, bot in enumerate(bots) if not bot.plays(terms.rules)]:
@@ -129,19 +128,26 @@ class HostedMatch:
             match = opened.match()
             await self._play(opened, match)
         except Absent as absence:
-            if terms.house in absence.players:
-                # With blame, so that a house that is never ready does not hold the match for ever.
-                await self._hand_on(f"the house's bot failed: {absence}", blame=True)
-                return
-            absent = {bots[player].id for player in absence.players}.intersection(remote)
-            if absent.intersection(await self._patiently(self._store.uploads.current)):
-                raise HandOn("a bot could not come back, as it now plays by an upload") from None
-            if opened.agreed.season or opened.attempts:
-                await self._finish(opened, match or opened.match(), absence.players, str(absence))
-            else:
-                await self._drop(str(absence), [bots[player].id for player in absence.players])
+            await self._charge(opened, match, absence)
         else:
             await (self._finish(opened, match) if match.over else self._set_aside(opened, match))
+
+    async def _charge(self, opened: OpenMatch, match: Match | None, absence: Absent) -> None:
+        absent = [opened.bots[player].id for player in absence.players]
+        current = await self._patiently(self._store.uploads.current)
+        since = current.keys() - opened.progress.uploads
+        match cost_of_absence(
+            absent, opened.agreed, begun=opened.attempts > 0, uploaded_since=since
+        ):
+            case "house failed":
+                # With blame, so that a house that is never ready does not hold the match for ever.
+                await self._hand_on(f"the house's bot failed: {absence}", blame=True)
+            case "nothing":
+                await self._hand_on("a bot could not come back, as it now plays by an upload")
+            case "dropped":
+                await self._drop(str(absence), absent)
+            case _:
+                await self._finish(opened, match or opened.match(), absence.players, str(absence))
 
     async def _play(self, opened: OpenMatch, match: Match) -> None:
         """Until the match is over or hopeless."""
@@ -171,7 +177,7 @@ class HostedMatch:
     ) -> None:
         in_play = match.over or (match.present.game.seat is not None)
         ended = await self._patiently(self._store.now)
-        result, record = opened.outcome(match, ended, absent, reason)
+        result, record = await opened.off_the_loop(opened.outcome, match, ended, absent, reason)
         await self._patiently(lambda: opened.finish(result, record, keep_days=self._record_days))
         self.on_finish()
         self._log.info(

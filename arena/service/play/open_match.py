@@ -1,21 +1,50 @@
 """A match that is open for writing, from what was saved of it to its result."""
 
+import asyncio
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, ParamSpec, Self, TypeVar
 
 from msgspec.structs import replace
 
 from arena.league import Entrant, Result
 from arena.league.from_record import as_recorded
-from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, seal, settings_of
+from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, pack_record, seal, settings_of
 from arena.store import Bot, Lease, Opening, Progress, Store
 from arena.store.values import FixtureTerms
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_LONG_MATCH_GAMES = 20
 
 
 class LeaseLost(Exception):
     """The match is no longer ours to write: it has been taken back, or is settled."""
+
+
+def cost_of_absence(
+    absent: Collection[str],
+    terms: FixtureTerms,
+    *,
+    begun: bool,
+    gave_way: bool = False,
+    uploaded_since: Container[str] = (),
+) -> Literal["house failed", "nothing", "dropped", "excused", "forfeit"]:
+    """What becomes of a match when these bots have used up their allowance.
+
+    The house's bot is ours, so nobody wins or loses by it, and a bot that has been uploaded since
+    it was seated could not have come back: either way the match waits again. An excused forfeit
+    moves no rating, since the match was waiting for our sake.
+    """
+    if terms.house in absent:
+        return "house failed"
+    if any(bot in uploaded_since for bot in absent):
+        return "nothing"
+    if not (terms.season or begun):
+        return "dropped"
+    return "excused" if gave_way else "forfeit"
 
 
 @dataclass
@@ -122,13 +151,20 @@ class OpenMatch:
     async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
         """`keep_days` is for the record of a match that is no season's."""
         keep_seconds = 0 if result.season else keep_days * 24 * 60 * 60
+        packed = record and await self.off_the_loop(pack_record, record)
         if not await self.store.matches.finish(
-            self.lease, self.attempts, result, record, keep_seconds=keep_seconds
+            self.lease, self.attempts, result, packed, keep_seconds=keep_seconds
         ):
             raise LeaseLost
 
     async def set_aside(self, reason: str) -> None:
         await self.finish(replace(self._result(self.progress.now), set_aside=reason), b"")
+
+    async def off_the_loop(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """For work on the whole record. A long one takes seconds, in which leases would run out."""
+        if self.agreed.games < _LONG_MATCH_GAMES:  # A thread would cost more than it saves.
+            return work(*args, **kwargs)
+        return await asyncio.to_thread(work, *args, **kwargs)
 
     def _result(self, ended: float) -> Result:
         # Not by way of `terms`: a match whose terms cannot be must still be set aside.

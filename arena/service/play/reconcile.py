@@ -10,7 +10,7 @@ import structlog
 
 from arena.errors import Unavailable
 from arena.service.play.capacity import MOST_FAILURES, online
-from arena.service.play.open_match import LeaseLost, OpenMatch
+from arena.service.play.open_match import LeaseLost, OpenMatch, cost_of_absence
 from arena.store import Bot, Fixture, Lease, Party, Season, Store, party_of
 
 log = structlog.get_logger()
@@ -30,7 +30,7 @@ async def reconcile(store: Store, *, record_days: int = 0) -> bool:
     await _set_aside_the_hopeless(store)
 
     seasons = [season for season in await store.seasons.due() if not season.halted]
-    # The house's bot is ours, so nobody loses or wins by its absence.
+    # The absence of the house's bot costs nothing, and so is not timed.
     owing = [
         (season, bots - {season.house})
         for season, bots in zip(seasons, await store.seasons.owing_each(seasons), strict=True)
@@ -56,8 +56,10 @@ async def reconcile(store: Store, *, record_days: int = 0) -> bool:
         absence_ms = (await store.seasons.terms_of(match.fixture)).conditions.absence_ms
         allowance = max(absence_ms / 1000, CASUAL_ALLOWANCE_SECONDS)
         if overdue := {bot for bot in bots if bot in retired or away.get(bot, 0) > allowance}:
-            id, excused = match.fixture.match, match.gave_way
-            await _forfeit(store, id, overdue, allowance, record_days=record_days, excused=excused)
+            id, gave_way = match.fixture.match, match.gave_way
+            await _forfeit(
+                store, id, overdue, allowance, record_days=record_days, gave_way=gave_way
+            )
             if not (left := left - 1):
                 return True
     return more
@@ -120,17 +122,24 @@ async def _forfeit(
     withdrawn: Container[str] = (),
     *,
     record_days: int = 0,
-    excused: bool = False,
+    gave_way: bool = False,
 ) -> None:
-    """A match that is `excused` was waiting for our sake."""
     try:
         opened = await OpenMatch.open(store, Lease(match, 0))
         absent = [player for player, bot in enumerate(opened.bots) if bot.id in overdue]
-        reason = _why_absent([opened.bots[player] for player in absent], allowance, withdrawn)
-        if excused:
+        bots, begun = [opened.bots[player] for player in absent], opened.attempts > 0
+        cost = cost_of_absence(
+            [bot.id for bot in bots], opened.agreed, begun=begun, gave_way=gave_way
+        )
+        if cost not in ("forfeit", "excused"):
+            return
+        reason = _why_absent(bots, allowance, withdrawn)
+        if excused := cost == "excused":
             reason = f"it gave way to a season or a trial, and then {reason}"
-        outcome = opened.outcome(
-            opened.match(), opened.progress.now, absent, reason, excused=excused
+        outcome = await opened.off_the_loop(
+            lambda: opened.outcome(
+                opened.match(), opened.progress.now, absent, reason, excused=excused
+            )
         )
         await opened.finish(*outcome, keep_days=record_days)
         log.info("walkover", match=match, reason=reason)

@@ -16,7 +16,6 @@ import structlog
 from arena.errors import (
     AlreadyExists,
     ArenaError,
-    NotFound,
     OverLimit,
     Refused,
     Unavailable,
@@ -26,7 +25,7 @@ from arena.files.uploads.archive import Packed
 from arena.limits import MIB, limits
 from arena.names import check_name
 from arena.service import bots
-from arena.service.access import require_in_play
+from arena.service.access import require_in_play, require_manager
 from arena.service.uploading.unpacking import Crashed, scratch, unpack
 from arena.service.uploading.uploads import managed
 from arena.store import Bot, Caller, Store, Upload
@@ -171,11 +170,10 @@ async def _keep(
 
 async def admit(store: Store, caller: Caller, name: str) -> Bot:
     """The bot; or, with no id, the one that would be registered."""
-    try:
-        bot = await managed(store, caller, name)
-    except NotFound:
+    if not (bot := await (store.bots.find(name) if name else managed(store, caller, name))):
         owner = await bots.check_may_register(store, caller)
         return Bot("", check_name(name), owner=owner)
+    require_manager(caller, bot)
     require_in_play(bot)
     return bot
 

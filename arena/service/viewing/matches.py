@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
+from typing import Literal
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.league import Result, Void, tally
@@ -11,10 +12,22 @@ from arena.service import leagues
 from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
+from arena.wire.choices import choice_to_wire
 from arena.wire.turns import fault_kind_to_wire
+
+State = Literal["waiting", "playing", "finished", "void", "set_aside", "cancelled"]
 
 _PAGE = 1_000
 _FAULTS_SHOWN = 1_000
+
+
+def state_of(
+    result: Result | None, *, leased: bool = False, void: bool = False, called_off: bool = False
+) -> State:
+    """A match that is `called_off` while it is being played is still played to its end."""
+    if result:
+        return "void" if void else "set_aside" if result.set_aside else "finished"
+    return "playing" if leased else "cancelled" if called_off else "waiting"
 
 
 async def show(store: Store, id: str) -> matches_pb2.Match:
@@ -94,12 +107,15 @@ async def _reports(
     called_off = await cancelled(store, fixtures)
     reports = []
     for fixture, agreed, leased, result in zip(fixtures, terms, playing, results, strict=True):
+        void, off = voids.get(fixture.match), fixture.match in called_off
+        state = state_of(result, leased=leased, void=bool(void), called_off=off)
         report = matches_pb2.Match(
             id=fixture.match,
             league=league,
             season=agreed.season_name,
             round=fixture.round,
-            state=matches_pb2.MATCH_STATE_PLAYING if leased else matches_pb2.MATCH_STATE_WAITING,
+            state=choice_to_wire(matches_pb2.MatchState, state),
+            reason=called_off[fixture.match] if state == "cancelled" else "",
             players=[
                 matches_pb2.MatchPlayer(bot=names[bot])
                 for bot in fixture.bots
@@ -110,21 +126,15 @@ async def _reports(
             replayed_as=replays.get(fixture.match, ""),
             challenge=not agreed.rated,
         )
-        if fixture.match in called_off and not (leased or result):
-            report.state = matches_pb2.MATCH_STATE_CANCELLED
-            report.reason = called_off[fixture.match]
         if result:
             _add_result(report, result)
-        if void := voids.get(fixture.match):
-            report.state, report.reason = matches_pb2.MATCH_STATE_VOID, void.reason
+        if void:
+            report.reason = void.reason
         reports.append((report, result))
     return reports
 
 
 def _add_result(report: matches_pb2.Match, result: Result) -> None:
-    report.state = (
-        matches_pb2.MATCH_STATE_SET_ASIDE if result.set_aside else matches_pb2.MATCH_STATE_FINISHED
-    )
     report.digest, report.reason = result.digest, result.set_aside
     report.walkover = not (result.dealt or result.set_aside)
     report.given_back_ms = result.given_back_ms

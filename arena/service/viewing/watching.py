@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -11,13 +11,11 @@ from arena.errors import NotFound
 from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
 from arena.service.play.open_match import OpenMatch
-from arena.service.viewing.matches import cancelled
+from arena.service.viewing.matches import State, cancelled, state_of
 from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
 from arena.store.matches import SavedMatch
 from arena.store.values import season_of
-
-State = Literal["waiting", "playing", "finished", "void", "set_aside", "cancelled"]
 
 _LISTED = 12
 _SEARCHED = 100
@@ -119,7 +117,7 @@ async def lately_finished(
     store: Store, league: League | None = None, most: int = _LISTED
 ) -> list[MatchSummary]:
     """The last few matches, of all leagues or of one, in which a card was dealt, newest first."""
-    ended = await store.watching.ended(_SEARCHED) if most else []
+    ended = await store.results.latest(_SEARCHED) if most else []
     results = {result.match: result for result in ended if result.dealt}
     return [
         await _ended(store, fixture, results[fixture.match])
@@ -138,9 +136,10 @@ async def follow(store: Store, id: str, before: WatchedMatch | None = None) -> W
         heading = await _ended(store, fixture, result)
         record = (before.record if before and before.over else None) or await _record(store, id)
         return WatchedMatch(heading, fixture, terms.league, await _as_now(store, fixture, record))
-    if not saved.leased and await cancelled(store, [fixture]):
-        return WatchedMatch(await _heading(store, fixture, "cancelled", 0), fixture, terms.league)
-    state: State = "playing" if saved.leased else "waiting"
+    called_off = not saved.leased and bool(await cancelled(store, [fixture]))
+    state = state_of(None, leased=saved.leased, called_off=called_off)
+    if called_off:
+        return WatchedMatch(await _heading(store, fixture, state, 0), fixture, terms.league)
     heading = await _heading(store, fixture, state, len(saved.steps))
     if before and (heading, saved) == (before.heading, before.saved):
         return before
@@ -190,12 +189,12 @@ async def _some_of(
 
 
 async def _ended(store: Store, fixture: Fixture, result: Result) -> MatchSummary:
-    if result.set_aside:
-        return await _heading(store, fixture, "set_aside", 0)
+    if result.set_aside:  # Void or not, its page is to say why it has no record.
+        return await _heading(store, fixture, state_of(result), 0)
     totals, deals = tally(result), sum(game.deals for game in result.games)
     won = tuple(totals[entrant.bot, "won"] for entrant in result.entrants)
     void = await store.amendments.of(Void, [fixture.match])
-    return await _heading(store, fixture, "void" if void else "finished", deals, won)
+    return await _heading(store, fixture, state_of(result, void=bool(void)), deals, won)
 
 
 async def _heading(
