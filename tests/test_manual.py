@@ -1,6 +1,7 @@
-"""The manual's links, and those that the code gives, lead somewhere."""
+"""The manual's links, and those that the code gives, lead somewhere; and its TOML is TOML."""
 
 import re
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -37,6 +38,14 @@ def test_every_link_leads_to_a_file_and_to_a_heading_in_it():
 
 def test_the_readme_lists_every_page():
     assert {f"docs/{page.name}" for page in MANUAL} - set(links(ROOT / "README.md")) == set()
+
+
+def test_every_toml_example_is_valid_toml():
+    """The arena's own reader is more lenient, so it would not notice."""
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    examples = re.findall(r"(?ms)^```toml\n(.*?)^```$", manual)
+    assert examples
+    assert all(tomllib.loads(example) for example in examples)
 
 
 def test_the_code_names_only_pages_that_exist():

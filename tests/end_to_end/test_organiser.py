@@ -30,7 +30,7 @@ class Meek(Bot):
     def move(self, view):
         return view.legal[0]
 """
-SMALLER = {"partnership": "short.toml", "40": "2", "1s": "60s"}
+SMALLER = {"standard": "short.toml", "40": "2", "1s": "60s"}
 """Games of one deal, few of them, and a bank that a busy machine cannot use up."""
 SHORT = 'base = "{}"\nname = "short"\nmax_deals = 1\n'
 
@@ -95,7 +95,7 @@ def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
         verdict = follow(arena, "5.")
         final = {line.bot: line for line in client.season("final").standings}
         graded = {line.bot: line for line in client.season("graded").standings}
-        (tmp_path / "short.toml").write_text(SHORT.format("partnership"))
+        (tmp_path / "short.toml").write_text(SHORT.format("standard"))
         follow(arena, "A club")
 
     places, grades = rows(tmp_path / "places.csv"), rows(tmp_path / "grades.csv")
