@@ -5,6 +5,10 @@
 
 The data are also served as JSON under `/api`, so they hold nothing that the page may not show.
 With `current`, they are streamed under `/events`, and so is the template's block of that name.
+
+The template extends `board.html`, and imports its macros inside that block. It writes a name in a
+link as `{{ name | segment }}`, and in text inside `<bdi>`. The content security policy allows no
+inline script or style, and so no `style` attribute.
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable

@@ -1,4 +1,9 @@
-"""Uploaded bots in a match with a remote one: a stream to the referee for each, and its seats."""
+"""Uploaded bots in a match with a remote one: a stream to the referee for each, and its seats.
+
+A frozen process cannot answer keepalive pings, so the runner holds the stream. Its token is a
+ticket: good only for `Play`, as that bot, until the match ends or is handed on. The referee charges
+each answer's `time_taken`, and if the stream fails it hands the match on and charges no bot.
+"""
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
