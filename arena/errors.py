@@ -3,7 +3,8 @@
 The referee turns each class into a gRPC status, and the client turns it back.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 __all__ = [
@@ -65,10 +66,25 @@ def first_of(error: BaseException) -> BaseException:
     return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
+@contextmanager
+def about(what: str) -> Iterator[None]:
+    """Begin the message of any `InvalidInput` in the block with what it is about."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{what}: {error}") from None
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """The tail of a message about a misspelt word; empty if no choice is near it."""
     near = get_close_matches(word, list(choices), n=1)
     return f"; did you mean {near[0]!r}?" if near else ""
+
+
+def either(choices: Iterable[object]) -> str:
+    """`A, B or C`."""
+    *some, last = map(str, choices)
+    return f"{', '.join(some)} or {last}" if some else last
 
 
 def quoted(text: str, most: int = 60) -> str:

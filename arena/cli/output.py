@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from google.protobuf.message import Message
     from rich.progress import Progress, ProgressColumn
 
+Rows = Iterable[Sequence[object]]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else.")]
 
 # Names are users' text, so nothing that is printed is read as markup or as an emoji's code.
@@ -24,27 +25,33 @@ out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 """For a command's result."""
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 """For progress, notices and errors."""
+
 _GAP = "   "
 _HEADER = Style(bold=True)
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+    """It may be a message of the protocol, or hold some."""
+    print(json.dumps(value, indent=2, allow_nan=False, default=_plain), flush=True)
 
 
-def print_message(message: "Message") -> None:
-    from arena.wire.plain import plain
-
-    print_json(plain(message))
-
-
-def print_messages(messages: Iterable["Message"]) -> None:
-    from arena.wire.plain import plain
-
-    print_json([plain(message) for message in messages])
+def print_result(value: object, line: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        out.print(line)
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+def print_list(
+    messages: Sequence[object], headers: Sequence[str], rows: Rows, if_none: str, as_json: bool
+) -> None:
+    if messages and not as_json:
+        print_table(headers, rows)
+    else:
+        print_result(messages, if_none, as_json)
+
+
+def print_table(headers: Sequence[str], rows: Rows, title: str = "") -> None:
     """Print rows under their headers. A header that starts with `>` has its column set right."""
     if title:
         out.print(title, style="bold")
@@ -75,10 +82,11 @@ def print_log(title: str, text: str) -> None:
         out.print(f"  {harmless(line.expandtabs())}")
 
 
-def lay_out(
-    console: Console, headers: Sequence[str], rows: Iterable[Sequence[object]], width: int
-) -> Segments:
-    """The widest columns are folded, if need be. A header's leading `>` sets its column right."""
+def lay_out(console: Console, headers: Sequence[str], rows: Rows, width: int) -> Segments:
+    """The widest columns are folded, if need be.
+
+    rich's own `Table` takes a millisecond a row, which is too long for a class list.
+    """
     right = [header.startswith(">") for header in headers]
     table = [
         [_lines_of(cell) for _, cell in zip_longest(headers, row, fillvalue="")]
@@ -102,6 +110,12 @@ def lay_out(
     segments.append(Segment(rule))
     segments += [Segment(line) for row in body for line in lines(row)]
     return Segments(segments, new_lines=True)
+
+
+def _plain(message: "Message") -> object:
+    from arena.wire.plain import plain
+
+    return plain(message)
 
 
 def _lines_of(cell: object) -> list[str]:

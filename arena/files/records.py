@@ -3,7 +3,7 @@
 from os import PathLike
 from typing import NamedTuple
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, about
 from arena.files.saving import FileKind
 from arena.files.text import read_text, shown
 from arena.match import Record, unseal, verify
@@ -25,7 +25,7 @@ def load_record(path: str | PathLike[str], published: str | None = None) -> Veri
 
 def read_record(data: bytes | str, name: str, published: str | None = None) -> Verified:
     """A record that replays and has the `published` digest. A refusal starts with `name`."""
-    try:
+    with about(name):
         record, digest = unseal(data)
         if published is not None and digest != published:
             raise InvalidInput(
@@ -33,5 +33,3 @@ def read_record(data: bytes | str, name: str, published: str | None = None) -> V
                 "it has been changed, or is of another match"
             )
         return Verified(record, digest, verify(record))
-    except InvalidInput as error:
-        raise InvalidInput(f"{name}: {error}") from None

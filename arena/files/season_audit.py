@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from arena.errors import InvalidInput, OverLimit, quoted, tamed
+from arena.errors import InvalidInput, OverLimit, about, quoted, tamed
 from arena.files.season_archive import (
     ArchivedMatch,
     ArchiveReader,
@@ -94,13 +94,11 @@ class _Season:
         self._to_replay: dict[str, tuple[int, tuple[str, ...]]] = {}
 
     def add(self, match: str, played: ArchivedMatch) -> None:
-        try:
+        with about(f"match {match}"):
             if played.match != match:
                 raise InvalidInput(f"it is missing, and {quoted(played.match)} is in its place")
             self._check_fixture(played)
             self._check_outcome(played)
-        except InvalidInput as error:
-            raise InvalidInput(f"match {match}: {error}") from None
         result = played.result
         self.found.fixtures += 1
         if played.void:

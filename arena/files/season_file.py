@@ -1,13 +1,12 @@
 """A season's settings, from a short TOML file or from the flags that have the same names."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, get_args
 
-from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.errors import InvalidInput, about, did_you_mean, either, quoted
 from arena.files.settings_file import parse_toml, plain_keys, plain_word, unquoted
 from arena.files.text import naming, read_text
 from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
@@ -62,7 +61,7 @@ def checked(given: Mapping[str, object]) -> Settings:
             raise InvalidInput(f"there is no setting {quoted(typed)}{did_you_mean(key[:60], KEYS)}")
         if key in settings:
             raise InvalidInput(f"{key} is set twice")
-        with _about(key):
+        with about(key):
             settings[key] = _value(key, value)
     return settings
 
@@ -75,7 +74,7 @@ def season_arguments(settings: Settings) -> dict[str, Any]:
     arguments = {key: settings[key] for key in settings.keys() - options - {"timezone"}}
     for key, read in _TIMES.items():
         if key in settings:
-            with _about(key):
+            with about(key):
                 arguments[key] = read(settings[key], settings.get("timezone"))
     return arguments | {"format": _format(settings)}
 
@@ -87,7 +86,7 @@ def _format(settings: Settings) -> Format | None:
     for key in settings:
         owners = [other for other, options in _OPTIONS.items() if key in options]
         if owners and kind not in owners:
-            raise InvalidInput(f"{key} is for the format {_either(owners)}, and this is {kind}")
+            raise InvalidInput(f"{key} is for the format {either(owners)}, and this is {kind}")
     if len(layouts := [key for key in ("follows", "sizes", "divisions") if key in settings]) > 1:
         raise InvalidInput(f"{layouts[0]} and {layouts[1]} both lay out the divisions: give one")
     options = {key: settings[key] for key in _OPTIONS[kind] & settings.keys()}
@@ -95,14 +94,6 @@ def _format(settings: Settings) -> Format | None:
     if options.pop("follows", None) and not options:
         return None
     return FORMATS[kind](**options)
-
-
-@contextmanager
-def _about(key: str) -> Iterator[None]:
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"{key}: {error}") from None
 
 
 def _value(key: str, value: object) -> object:
@@ -157,12 +148,7 @@ def _choice(text: str, choices: tuple[str, ...]) -> str:
         if word.replace("_", "") == choice.replace("_", ""):
             return choice
     hint = did_you_mean(word[:60], choices)
-    raise InvalidInput(f"{quoted(text)} is not {_either(list(choices))}{hint}")
-
-
-def _either(words: list[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} or {last}" if others else last
+    raise InvalidInput(f"{quoted(text)} is not {either(choices)}{hint}")
 
 
 def _shown(value: object) -> str:

@@ -2,13 +2,12 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from math import inf
 from os import PathLike
 from pathlib import Path
 
-from arena.errors import InvalidInput, NotFound, OverLimit, quoted
+from arena.errors import InvalidInput, NotFound, OverLimit, about, quoted
 from arena.limits import limits
 
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -53,13 +52,9 @@ def shown(path: str | PathLike[str]) -> str:
     return quoted(str(path), most=200)
 
 
-@contextmanager
-def naming(path: str | PathLike[str]) -> Iterator[None]:
+def naming(path: str | PathLike[str]) -> AbstractContextManager[None]:
     """Say in which file a mistake is."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"in {shown(path)}: {error}") from None
+    return about(f"in {shown(path)}")
 
 
 def decoded(data: bytes) -> str | None:

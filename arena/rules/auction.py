@@ -2,13 +2,14 @@
 
 from functools import lru_cache
 
+from arena.errors import either
 from arena.rules.deal import Deal, Ending
 from arena.rules.events import EventKind, recurring
 from arena.rules.hands import SUITS, add, cards_in, remove
 from arena.rules.melds import marriage
 from arena.rules.moves import Move, MoveKind
 from arena.rules.ruleset import Ruleset
-from arena.rules.stage import Stage, either
+from arena.rules.stage import Stage
 
 _PASS = EventKind.PASS
 _TRUMPS = tuple(map(Move.trump, SUITS))

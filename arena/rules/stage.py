@@ -1,8 +1,8 @@
 """What every stage of a deal is: it asks seats for moves until it is over."""
 
-from collections.abc import Sequence
 from typing import Self
 
+from arena.errors import either
 from arena.rules.deal import Deal, shallow_copy
 from arena.rules.moves import Move
 
@@ -33,9 +33,3 @@ class Stage:
         twin = shallow_copy(self)
         twin.deal = deal
         return twin
-
-
-def either(choices: Sequence[object]) -> str:
-    """`A, B or C`."""
-    *some, last = map(str, choices)
-    return f"{', '.join(some)} or {last}" if some else last

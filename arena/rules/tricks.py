@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from arena.errors import either
 from arena.rules.cards import CARDS
 from arena.rules.deal import Deal
 from arena.rules.events import Event, EventKind, recurring
 from arena.rules.following import Duty, after_lead
 from arena.rules.hands import SUITS, cards_in, plays_in
 from arena.rules.moves import Move, MoveKind
-from arena.rules.stage import Stage, either
+from arena.rules.stage import Stage
 
 _TRICK = EventKind.TRICK
 _PLAYED = [[Event(EventKind.PLAY, seat, (card,)) for card in CARDS] for seat in range(4)]

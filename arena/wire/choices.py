@@ -6,7 +6,7 @@ from typing import Any
 
 from google.protobuf.descriptor import EnumDescriptor
 
-from arena.errors import InvalidInput, quoted
+from arena.errors import InvalidInput, either, quoted
 
 
 @cache
@@ -20,9 +20,8 @@ def choice_to_wire(enum: Any, word: str | None) -> Any:
     """None is left unspecified."""
     numbers = {word: number for number, word in words_of(enum.DESCRIPTOR).items() if number}
     if word is not None and word not in numbers:
-        *others, last = numbers
         name = enum.DESCRIPTOR.name.lower()
-        raise InvalidInput(f"{name} is {', '.join(others)} or {last}, not {quoted(str(word))}")
+        raise InvalidInput(f"{name} is {either(numbers)}, not {quoted(str(word))}")
     return 0 if word is None else numbers[word]
 
 

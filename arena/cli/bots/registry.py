@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import command, connect, read_names
-from arena.cli.output import Json, out, print_message, print_messages, print_table
+from arena.cli.output import Json, out, print_json, print_list
 
 app = typer.Typer()
 
@@ -31,7 +31,7 @@ def register(
     with connect() as client:
         bot = client.register(name, games=played, owner=owner)
     if as_json:
-        print_message(bot)
+        print_json(bot)
         return
     variables = replace(client.endpoint, token=bot.token).variables
     out.print(f"Registered {bot.name}. Keep its token, which is shown only this once:\n")
@@ -48,20 +48,14 @@ def list_bots(as_json: Json = False) -> None:
     """
     with connect() as client:
         bots = client.bots()
-    if as_json:
-        print_messages(bots)
-    elif bots:
-        print_table(
-            ["Bot", "Online", "Version", "Games"],
-            [
-                (
-                    bot.name,
-                    "retired" if bot.retired else "yes" if bot.online else "no",
-                    bot.version,
-                    ", ".join(bot.games) or "all",
-                )
-                for bot in bots
-            ],
+    rows = [
+        (
+            bot.name,
+            "retired" if bot.retired else "yes" if bot.online else "no",
+            bot.version,
+            ", ".join(bot.games) or "all",
         )
-    else:
-        out.print(f"No bots yet. Register one: {command('bot register NAME')}")
+        for bot in bots
+    ]
+    if_none = f"No bots yet. Register one: {command('bot register NAME')}"
+    print_list(bots, ["Bot", "Online", "Version", "Games"], rows, if_none, as_json)

@@ -3,7 +3,7 @@
 import typer
 
 from arena.cli.options import connect
-from arena.cli.output import Json, out, print_message, print_table
+from arena.cli.output import Json, out, print_json, print_table
 from arena.cli.words import size
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ def runtime(as_json: Json = False) -> None:
     with connect() as client:
         told = client.runtime()
     if as_json:
-        print_message(told)
+        print_json(told)
         return
     if told.problem:
         out.print(f"{told.problem[0].upper()}{told.problem[1:]}\n", style="yellow")

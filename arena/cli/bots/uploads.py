@@ -13,8 +13,7 @@ from arena.cli.output import (
     out,
     print_json,
     print_log,
-    print_message,
-    print_messages,
+    print_result,
     print_table,
     progress_line,
 )
@@ -106,7 +105,7 @@ def versions(name: Name = "", as_json: Json = False) -> None:
     with connect() as client:
         uploads = client.versions(name)
     if as_json:
-        print_messages(uploads)
+        print_json(uploads)
     elif uploads:
         print_table(
             ["Version", "Submitted", "Entry", ">Size", "Trial", "Note"],
@@ -153,7 +152,7 @@ def logs(
             return
         kept = client.logs(name, match=match)
     if as_json:
-        print_messages(kept)
+        print_json(kept)
         return
     for log in kept:
         print_log(f"Match {log.match}, game {log.game}, seat {log.seat}:", log.text)
@@ -178,10 +177,7 @@ def rollback(
     """
     with connect() as client:
         version = client.roll_back(name, to)
-        if as_json:
-            print_message(version)
-        else:
-            out.print(f"{version.bot} now plays by version {version.label}.")
+        print_result(version, f"{version.bot} now plays by version {version.label}.", as_json)
         _warn_if_late(client, version, time.time())
 
 
@@ -197,10 +193,7 @@ def retire(
         raise typer.BadParameter("no name was given", param_hint="NAME")
     with connect() as client:
         retired = client.retire(name)
-    if as_json:
-        print_json({"bot": retired})
-    else:
-        out.print(f"{retired} is retired. Its results stay.")
+    print_result({"bot": retired}, f"{retired} is retired. Its results stay.", as_json)
 
 
 def _upload(client: "Client", path: Path, name: str, entry: str) -> "Submission":
@@ -296,7 +289,7 @@ def _print_trial(version: "Version", as_json: bool) -> None:
     from arena.sdk.failures import one_line
 
     if as_json:
-        print_message(version)
+        print_json(version)
         return
     cause = f": {one_line(version.failure, 1000)}" if version.failure else ""
     print_log(f"Trial of {version.label}, {word(version, 'state')}{cause}", version.output)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import League, command, connect
-from arena.cli.output import Json, err, out, print_messages, print_table
+from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.words import so_many
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def ladder(
 
 def print_ladder(ladder: "GetLadderResponse", as_json: bool) -> None:
     if as_json:
-        print_messages(ladder.rungs)
+        print_json(list(ladder.rungs))
     elif ladder.rungs:
         _print_groups(ladder)
     else:

@@ -8,7 +8,7 @@ import typer
 
 from arena.cli.leagues.settings import in_words, setting_lines, with_settings
 from arena.cli.options import Game, command, connect, league_name, read_names
-from arena.cli.output import Json, err, out, print_message, print_messages, print_table
+from arena.cli.output import Json, err, out, print_json, print_table
 from arena.errors import ArenaError, Unauthenticated, quoted
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def list_leagues(as_json: Json = False) -> None:
     with connect() as client:
         leagues = client.leagues()
     if as_json:
-        print_messages(leagues)
+        print_json(leagues)
         return
     print_table(
         ["League", "Game", ">Move", ">Bank", "Entry", "Admits", ">Bots"],
@@ -159,7 +159,7 @@ def _print_league(league: "League", as_json: bool) -> None:
     from arena.wire.terms import protections
 
     if as_json:
-        print_message(league)
+        print_json(league)
         return
     out.print(f"League {league.name}", style="bold")
     holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]

@@ -1,16 +1,18 @@
 """`arena match`: lists of matches, one match's games and record, its voiding, and challenges."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.matches.report import has_result, print_match, state_of
 from arena.cli.options import League, Reason, command, connect
-from arena.cli.output import Json, err, out, print_message, print_messages, print_table
+from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
 from arena.cli.waiting import wait_for_match
-from arena.cli.words import word
+from arena.cli.words import duration, word
 from arena.errors import Refused
+
+if TYPE_CHECKING:
+    from arena.v1.matches_pb2 import Match, MatchGame
 
 app = typer.Typer()
 
@@ -42,26 +44,22 @@ def list_matches(
             if season
             else client.casual_matches(league=league, bot=bot)
         )
-    if as_json:
-        print_messages(matches)
-    elif matches:
-        print_table(
-            ["Match", ">Round" if season else "Kind", "Bots", "State", "Games won"],
-            [
-                (
-                    match.id,
-                    match.round if season else "challenge" if match.challenge else "ladder",
-                    ", ".join(player.bot for player in match.players),
-                    state_of(match) + f", see {match.replayed_as}" * bool(match.replayed_as),
-                    "-".join(str(each.won) for each in match.players) if has_result(match) else "",
-                )
-                for match in matches
-            ],
+    headers = ["Match", ">Round" if season else "Kind", "Bots", "State", "Games won"]
+    rows = (
+        (
+            match.id,
+            match.round if season else "challenge" if match.challenge else "ladder",
+            ", ".join(player.bot for player in match.players),
+            _state_of(match) + f", see {match.replayed_as}" * bool(match.replayed_as),
+            "-".join(str(each.won) for each in match.players) if _has_result(match) else "",
         )
-    elif season:
-        out.print(f"It has no fixtures yet. See why: {command('season show', season)}")
+        for match in matches
+    )
+    if season:
+        if_none = f"It has no fixtures yet. See why: {command('season show', season)}"
     else:
-        out.print(f"No ladder match yet. See why: {command('match why', bot or 'BOT')}")
+        if_none = f"No ladder match yet. See why: {command('match why', bot or 'BOT')}"
+    print_list(matches, headers, rows, if_none, as_json)
 
 
 @app.command()
@@ -87,9 +85,9 @@ def show(
             err.print(f"Saved the record as {record}.")
         match = client.match(match_id)
     if as_json:
-        print_message(match)
+        print_json(match)
     else:
-        print_match(match)
+        _print_match(match)
 
 
 @app.command()
@@ -100,10 +98,7 @@ def void(match_id: Id, reason: Reason, as_json: Json = False) -> None:
     """
     with connect() as client:
         match = client.void_match(match_id, reason)
-    if as_json:
-        print_message(match)
-    else:
-        out.print(f"Match {match.id} is void, and counts for nobody.")
+    print_result(match, f"Match {match.id} is void, and counts for nobody.", as_json)
 
 
 @app.command()
@@ -114,10 +109,9 @@ def replay(match_id: Id, reason: Reason, as_json: Json = False) -> None:
     """
     with connect() as client:
         match = client.replay_match(match_id, reason)
-    if as_json:
-        print_message(match)
-    else:
-        out.print(f"Match {match.replays} is void, and match {match.id} takes its place.")
+    print_result(
+        match, f"Match {match.replays} is void, and match {match.id} takes its place.", as_json
+    )
 
 
 @app.command()
@@ -147,9 +141,9 @@ def challenge(
             err.print(f"Waiting for match {match.id}. Ctrl-C stops the wait, but not the match.")
             match = wait_for_match(client, match.id)
     if as_json:
-        print_message(match)
+        print_json(match)
     elif wait:
-        print_match(match)
+        _print_match(match)
     else:
         out.print(f"Match {match.id} will be played as soon as its bots are free.")
         out.print(f"See how it went: {command('match show', match.id)}")
@@ -168,21 +162,95 @@ def why(
     """
     with connect() as client:
         reports = client.availability(bot)
-    if as_json:
-        print_messages(reports)
-    elif reports:
-        print_table(
-            ["Bot", "League", ">Games today", "State", "Why"],
-            [
-                (
-                    each.bot,
-                    each.league,
-                    f"{each.games_today:,}" + f" of {each.daily_games:,}" * bool(each.daily_games),
-                    word(each, "state"),
-                    each.reason,
-                )
-                for each in reports
-            ],
+    rows = [
+        (
+            each.bot,
+            each.league,
+            f"{each.games_today:,}" + f" of {each.daily_games:,}" * bool(each.daily_games),
+            word(each, "state"),
+            each.reason,
         )
-    else:
-        out.print(f"No league has been entered. See which there are: {command('league list')}")
+        for each in reports
+    ]
+    if_none = f"No league has been entered. See which there are: {command('league list')}"
+    print_list(reports, ["Bot", "League", ">Games today", "State", "Why"], rows, if_none, as_json)
+
+
+def _has_result(match: "Match") -> bool:
+    return any(player.won or player.drawn or player.lost for player in match.players)
+
+
+def _state_of(match: "Match") -> str:
+    state = word(match, "state")
+    return "walkover" if state == "finished" and match.walkover else state
+
+
+def _print_match(match: "Match") -> None:
+    occasion = "a challenge" if match.challenge else "on the ladder"
+    if match.season:
+        occasion = f"round {match.round} of season {match.season}"
+    out.print(f"Match {match.id}, {occasion}, in league {match.league}", style="bold")
+    reason = f": {match.reason}" if match.reason else "."
+    out.print(f"{_state_of(match).capitalize()}{reason}")
+    for fact, words in (
+        (match.replays, "It takes the place of match {}."),
+        (match.replayed_as, "Match {} takes its place."),
+        (match.house, "Both bots are partnered by {}."),
+    ):
+        if fact:
+            out.print(words.format(fact))
+    if not _has_result(match):
+        out.print(f"Bots: {', '.join(player.bot for player in match.players)}")
+        return
+    out.print()
+    print_table(
+        ["Bot", "Version", ">Won", ">Drawn", ">Lost", ">Faults"],
+        [(p.bot, p.version, p.won, p.drawn, p.lost, p.faults) for p in match.players],
+    )
+    _print_games(match)
+    _print_faults(match)
+    if match.given_back_ms:
+        out.print(
+            f"\nIts referee stalled for {match.given_back_ms / 1000:,.2f} s in all, which was "
+            "given back to whichever bot was to move."
+        )
+    if match.digest:
+        out.print(f"\nDigest {match.digest}")
+
+
+def _print_games(match: "Match") -> None:
+    if not match.games:
+        return
+    bots = [player.bot for player in match.players]
+    out.print()
+    print_table(
+        [">Game", *(f">{bot}" for bot in bots), ">Deals", "Result"],
+        [
+            (number, *(game.scores or [""] * len(bots)), game.deals, _result(game, bots))
+            for number, game in enumerate(match.games, 1)
+        ],
+    )
+
+
+def _result(game: "MatchGame", bots: list[str]) -> str:
+    first = [bot for bot, place in zip(bots, game.places, strict=True) if place == 1]
+    # Four bots play in pairs, so there two winners are no draw.
+    drawn = len(first) == 4 if len(bots) == 4 else len(first) > 1
+    outcome = f"{'drawn' if drawn else 'won'} by {', '.join(first) or 'nobody'}"
+    notes = (outcome, game.forfeit, "" if game.rated else "not rated")
+    return "; ".join(filter(None, notes))
+
+
+def _print_faults(match: "Match") -> None:
+    if not match.faults:
+        return
+    out.print("\nFaults", style="bold")
+    for fault in match.faults:
+        answer = f", answering {fault.answer!r}" if fault.answer else ""
+        out.print(
+            f"{fault.bot}, game {fault.game}, deal {fault.deal}, seat {fault.seat}: "
+            f"{word(fault, 'kind')} after {duration(fault.charged_ms)}{answer}: "
+            f"{fault.reason}"
+        )
+    if (more := sum(player.faults for player in match.players) - len(match.faults)) > 0:
+        out.print(f"and {more:,} more, which are in the record")

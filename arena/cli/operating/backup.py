@@ -9,6 +9,7 @@ from arena.cli.operating.on_store import Data, on_the_store
 from arena.cli.options import command
 from arena.cli.output import Json, err, out, print_json
 from arena.cli.words import so_many
+from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.service.backup import Contents
@@ -46,7 +47,6 @@ def restore(file: File, data: Data = None, as_json: Json = False) -> None:
 
 
 def _uploads(data: Path | None) -> "UploadFolder":
-    from arena.settings import DataFolder
     from arena.store.upload_folder import UploadFolder
 
     return UploadFolder(DataFolder.find(data).uploads)

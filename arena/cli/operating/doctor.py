@@ -6,6 +6,7 @@ import typer
 
 from arena.cli.operating.on_store import Data, require_unix
 from arena.cli.output import Json, out, print_json
+from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.stack.doctor import Finding
@@ -31,7 +32,6 @@ def doctor(
     """
     require_unix()
 
-    from arena.settings import DataFolder
     from arena.stack.doctor import examine
 
     findings = []

@@ -11,6 +11,7 @@ import typer
 
 from arena.cli.output import err
 from arena.errors import Refused
+from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.store import Store
@@ -35,7 +36,6 @@ def on_the_store(
 
     import asyncio
 
-    from arena.settings import DataFolder
     from arena.stack.interrupts import Interrupted
     from arena.stack.lifecycle import redis_of
     from arena.store import Store

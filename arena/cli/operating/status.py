@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import connect
-from arena.cli.output import Json, err, out, print_message, print_table
+from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.words import so_many
 from arena.environment import variable
 from arena.settings import DataFolder
@@ -37,7 +37,7 @@ def status(
     with connect() as client:
         report = client.status(fixtures=fixtures)
     if as_json:
-        print_message(report)
+        print_json(report)
     else:
         _print_parts(report)
         _print_warnings(report)

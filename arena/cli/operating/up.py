@@ -17,6 +17,7 @@ from arena.cli.seasons.report import print_season
 from arena.cli.waiting import is_finished, wait_for_season
 from arena.environment import variable
 from arena.errors import Refused
+from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.stack.lifecycle import Stack
@@ -90,7 +91,6 @@ def up(
     Example: arena up --data ./club --referees 2
     """
     require_unix()
-    from arena.settings import DataFolder
     from arena.stack.interrupts import Interrupted
     from arena.stack.lifecycle import running
     from arena.wire.certificate import Certificate

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import connect
-from arena.cli.output import Json, err, out, print_json
+from arena.cli.output import Json, err, out, print_json, print_result
 from arena.environment import variable
 from arena.errors import InvalidInput, Unauthenticated
+from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.v1.owners_pb2 import GetCallerResponse, Holder
@@ -91,10 +92,9 @@ def logout(as_json: Json = False) -> None:
 
     _warn_of_losing_token()
     forgotten = forget_login()
-    if as_json:
-        print_json({"forgotten": forgotten})
-    else:
-        out.print("Logged out." if forgotten else "You were not logged in.")
+    print_result(
+        {"forgotten": forgotten}, "Logged out." if forgotten else "You were not logged in.", as_json
+    )
 
 
 @app.command()
@@ -166,7 +166,6 @@ def _print_caller(
 
 
 def _warn_if_overridden() -> None:
-    from arena.settings import DataFolder
 
     folder = DataFolder.find()
     if variables := [n for n in ("ARENA_URL", "ARENA_TOKEN", "ARENA_DATA") if variable(n)]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from arena.cli.options import command, connect
-from arena.cli.output import Json, out, print_json, print_message, print_messages, print_table
+from arena.cli.output import Json, out, print_json, print_list, print_table
 from arena.cli.words import so_many, word
 from arena.wire.times import moment
 
@@ -58,7 +58,7 @@ def list_owners(as_json: Json = False) -> None:
     with connect() as client:
         owners = client.owners()
     if as_json:
-        print_messages(owners)
+        print_json(owners)
     elif owners:
         _print_owners(owners)
     else:
@@ -82,7 +82,7 @@ def set_quota(
     with connect() as client:
         owner = client.set_quota(name, None if quota == "usual" else int(quota))
     if as_json:
-        print_message(owner)
+        print_json(owner)
     else:
         _print_owners([owner])
 
@@ -130,23 +130,13 @@ def actions(
     """
     with connect() as client:
         found = list(islice(client.actions(page_size=min(last, 1000)), min(last, 1 << 31)))
-    if as_json:
-        print_messages(found)
-    elif found:
-        print_table(
-            ["Time", "Call", "Outcome", "Request"],
-            [
-                (
-                    moment(each.time),
-                    each.call,
-                    word(each, "outcome") if each.outcome else "unfinished",
-                    each.summary,
-                )
-                for each in found
-            ],
-        )
-    else:
-        out.print("The organiser has changed nothing yet.")
+    outcomes = [word(each, "outcome") if each.outcome else "unfinished" for each in found]
+    rows = [
+        (moment(each.time), each.call, outcome, each.summary)
+        for each, outcome in zip(found, outcomes, strict=True)
+    ]
+    if_none = "The organiser has changed nothing yet."
+    print_list(found, ["Time", "Call", "Outcome", "Request"], rows, if_none, as_json)
 
 
 def _print_owners(owners: "list[Owner]") -> None:

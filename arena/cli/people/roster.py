@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import command, connect, league_name
-from arena.cli.output import Json, err, out, print_json, print_message, print_messages, print_table
+from arena.cli.output import Json, err, out, print_json, print_list, print_table
 from arena.cli.words import so_many, word
 from arena.errors import ArenaError, Unavailable, quoted
+from arena.settings import join_address
 
 if TYPE_CHECKING:
     from arena.client import Client
@@ -98,12 +99,8 @@ def list_people(as_json: Json = False) -> None:
     """
     with connect() as client:
         people = client.people()
-    if as_json:
-        print_messages(people)
-    elif people:
-        print_table(_COLUMNS, map(_cells_of, people))
-    else:
-        out.print(f"Nobody yet. Import a class list: {command('roster import FILE')}")
+    if_none = f"Nobody yet. Import a class list: {command('roster import FILE')}"
+    print_list(people, _COLUMNS, map(_cells_of, people), if_none, as_json)
 
 
 @app.command()
@@ -125,7 +122,7 @@ def erase(
     with connect() as client:
         report = client.erase(who)
     if as_json:
-        print_message(report)
+        print_json(report)
     else:
         _print_erasure(report)
     err.print("Your class list, its files of logins and earlier backups still have their details.")
@@ -211,7 +208,6 @@ def _login(person: "Person", token: str, url: str) -> "LoginRow":
 
 
 def _public_url(own: "Endpoint", given: str | None) -> str:
-    from arena.settings import join_address
     from arena.wire.endpoint import Endpoint
 
     if given is not None:

@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.operating.on_store import Data, on_the_store
 from arena.cli.options import connect
-from arena.cli.output import Json, err, out, print_json
+from arena.cli.output import Json, err, out, print_json, print_result
 from arena.cli.people.login import holder_in_words
 from arena.cli.words import so_many
 from arena.errors import Unavailable
@@ -93,10 +93,7 @@ def revoke(
         revoked = client.revoke_tokens(
             bot=bot, owner=owner, person=person, organiser=organiser, keep=keep, with_bots=with_bots
         )
-    if as_json:
-        print_json({"revoked": revoked})
-    else:
-        out.print(f"Revoked {so_many(revoked, 'token')}.")
+    print_result({"revoked": revoked}, f"Revoked {so_many(revoked, 'token')}.", as_json)
     if organiser:
         err.print("For a new one, run `arena token organiser`, or start `arena up` again.")
 
@@ -110,7 +107,4 @@ def organiser(data: Data = None, as_json: Json = False) -> None:
     from arena.service.setup import appoint_organiser
 
     made = on_the_store(data, appoint_organiser)
-    if as_json:
-        print_json({"token": made})
-    else:
-        out.print(made)
+    print_result({"token": made}, made, as_json)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import command, connect, read_names
-from arena.cli.output import Json, err, out, print_json
+from arena.cli.output import Json, err, out, print_json, print_result
 from arena.cli.waiting import is_finished
 from arena.cli.words import so_many, word
 
@@ -91,10 +91,11 @@ def _give(sheet: "Sheet", path: Path | None, as_json: bool) -> None:
             file.write(json.dumps(sheet.as_json(), indent=2).encode() + b"\n")
         else:
             file.write(sheet.as_csv())
-    if as_json:
-        print_json({"file": str(path), "rows": len(sheet.rows), **sheet.season})
-    else:
-        out.print(f"Saved {so_many(len(sheet.rows), 'row')} of {sheet.kind} in {path}.")
+    print_result(
+        {"file": str(path), "rows": len(sheet.rows), **sheet.season},
+        f"Saved {so_many(len(sheet.rows), 'row')} of {sheet.kind} in {path}.",
+        as_json,
+    )
 
 
 def _save_sources(client: "Client", season: str, path: Path, as_json: bool) -> None:

@@ -15,11 +15,10 @@ def print_plan(answer: "GetSeasonPlanResponse", as_json: bool) -> None:
     from datetime import UTC, datetime
 
     from arena.wire.formats import format_from_wire
-    from arena.wire.plain import plain
 
     season, plan = answer.season, answer.plan
     if as_json:
-        print_json(plain(answer))
+        print_json(answer)
         return
     out.print(f"Season {season.name}, in league {season.league}: a dry run", style="bold")
     most = f" (at most {plan.most_fixtures:,})" if plan.most_fixtures > plan.fixtures else ""

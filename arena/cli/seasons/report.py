@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from arena.cli.options import command
-from arena.cli.output import out, print_message, print_table
+from arena.cli.output import out, print_json, print_table
 from arena.cli.waiting import has_ended, held_up, is_finished
 from arena.cli.words import so_many, word
 from arena.wire.times import moment
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def print_season(season: "Season", as_json: bool) -> None:
     if as_json:
-        print_message(season)
+        print_json(season)
         return
     out.print(f"Season {season.name}, in league {season.league}", style="bold")
     out.print(_progress(season))

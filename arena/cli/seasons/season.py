@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import Reason, command, connect, deadline_option
-from arena.cli.output import Json, out, print_message, print_messages, print_table
+from arena.cli.output import Json, out, print_json, print_result, print_table
 from arena.cli.seasons.report import print_season
 from arena.cli.waiting import wait_for_season
 from arena.cli.words import word
@@ -42,7 +42,7 @@ def list_seasons(as_json: Json = False) -> None:
     with connect() as client:
         seasons = client.seasons()
     if as_json:
-        print_messages(seasons)
+        print_json(seasons)
     elif seasons:
         print_table(
             ["Season", "League", "State", ">Played", ">Fixtures"],
@@ -117,7 +117,4 @@ def extend(
 
 
 def _tell(season: "Season", as_json: bool, words: str) -> None:
-    if as_json:
-        print_message(season)
-    else:
-        out.print(words)
+    print_result(season, words, as_json)
