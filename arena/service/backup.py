@@ -167,7 +167,7 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
                     )
         for settled in _batches(file.read(_RESULTS, _Settled), _RESULTS_AT_ONCE):
             casual = [each.casual for each in settled if each.casual]
-            await store.backups.reopen([(each, _terms(directory, each)) for each in casual])
+            await store.casual.reopen([(each, _terms(directory, each)) for each in casual])
             await asyncio.gather(*(_settle(store, each) for each in settled))
     while await fold_results(store):
         pass

@@ -1,9 +1,12 @@
 """The log of what the organiser has done."""
 
+from collections.abc import Iterator, Sequence
+
 import msgspec
 
 from arena.limits import limits
-from arena.store.database import Database, key
+from arena.store.database import Command, key
+from arena.store.part import Part
 
 
 class Action(msgspec.Struct, frozen=True):
@@ -15,13 +18,10 @@ class Action(msgspec.Struct, frozen=True):
     """Empty until the call has ended."""
 
 
-class Actions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Actions(Part):
     async def begin(self, call: str, summary: str) -> Action:
         number = await self._database.call("INCR", key("actions", "count"))
-        action = Action(number, float(await self._database.run("now")), call, summary)
+        action = Action(number, await self._database.now(), call, summary)
         await self._write(action)
         return action
 
@@ -38,6 +38,11 @@ class Actions:
             "ZRANGE", key("actions"), start, "-inf", "BYSCORE", "REV", "LIMIT", 0, count
         )
         return [msgspec.json.decode(each, type=Action) for each in found]
+
+    def restore(self, actions: Sequence[Action]) -> Iterator[Command]:
+        for action in actions:
+            yield "ZADD", key("actions"), action.number, msgspec.json.encode(action)
+        yield "SET", key("actions", "count"), max((each.number for each in actions), default=0)
 
     async def _write(self, action: Action) -> None:
         await self._database.together(

@@ -8,14 +8,15 @@ An upload whose bytes are still coming is in `arrivals:expected`, by the last ti
 If Redis is away when its last byte comes, that keeps a season from beginning without it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
 from arena.files.languages import SourceKind
-from arena.store.database import Command, Database, key
+from arena.store.database import Command, key
+from arena.store.part import Dump, Part, as_dict
 from arena.store.values import Caller
 
 LEASE_SECONDS = 5
@@ -50,9 +51,9 @@ class ArrivalReceipt(Struct, frozen=True):
     """With `bot`, the version that it became. Empty if it is pending, or was lost."""
 
 
-class Arrivals:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Arrivals(Part):
+    transient = ("arrivals:expected", "arrivals:silent", "arrival:*")
+    """A sender starts again after a restore, and so needs no receipt of a finished upload."""
 
     async def expect(self, id: str) -> None:
         """Note that its last byte has not come yet."""
@@ -82,7 +83,7 @@ class Arrivals:
         if not await self._database.call("EXISTS", key("arrivals"), key("arrivals", "expected")):
             return None
         reply = await self._change("claim", LEASE_SECONDS)
-        return read_arrival(*reply) if reply else None
+        return _read_arrival(*reply) if reply else None
 
     async def count_failure(self, id: str) -> int:
         """Returns how many times the arena has now failed to unpack it."""
@@ -104,27 +105,37 @@ class Arrivals:
 
     async def all(self) -> list[Arrival]:
         """Oldest first."""
-        return [read_arrival(*each) for each in await self._change("all")]
+        queries, decode = self.dump()
+        return list(decode(*await self._database.query(queries)))
 
     async def count(self, received_by: float) -> int:
         """Of those that came by then, or may have."""
         sets = (key("arrivals", "received"), key("arrivals", "expected"))
         return sum(await self._database.together([("ZCOUNT", s, 0, received_by) for s in sets]))
 
+    def dump(self) -> Dump:
+        """Oldest first."""
+
+        def decode(stored: list[str], received: list[str]) -> list[Arrival]:
+            arrivals = as_dict(stored)
+            return [_read_arrival(arrivals[id], time) for id, time in as_dict(received).items()]
+
+        times = ("ZRANGE", key("arrivals", "received"), 0, -1, "WITHSCORES")
+        return Dump([[("HGETALL", key("arrivals"))], [times]], decode)
+
+    def restore(self, arrivals: Sequence[Arrival]) -> Iterator[Command]:
+        """With leases that have run out, so that the first referee finishes them."""
+        for each in arrivals:
+            receipt = ("received", each.received, "digest", each.digest, "new", int(not each.bot))
+            yield "HSET", key("arrival", each.id), *receipt
+            yield "HSET", key("arrivals"), each.id, msgspec.json.encode(each)
+            yield "ZADD", key("arrivals", "received"), each.received, each.id
+            yield "HSET", key("arrivals", "leases"), each.id, 0
+
     async def _change(self, name: str, *arguments: str | bytes | float) -> Any:
         return await self._database.run("arrivals", name, *arguments)
 
 
-def read_arrival(stored: str, received: str) -> Arrival:
+def _read_arrival(stored: str, received: str) -> Arrival:
     arrival = msgspec.json.decode(stored, type=Arrival)
     return msgspec.structs.replace(arrival, received=float(received))
-
-
-def restoring_arrivals(arrivals: Sequence[Arrival]) -> Iterable[Command]:
-    """With leases that have run out, so that the first referee finishes them."""
-    for each in arrivals:
-        receipt = ("received", each.received, "digest", each.digest, "new", int(not each.bot))
-        yield "HSET", key("arrival", each.id), *receipt
-        yield "HSET", key("arrivals"), each.id, msgspec.json.encode(each)
-        yield "ZADD", key("arrivals", "received"), each.received, each.id
-        yield "HSET", key("arrivals", "leases"), each.id, 0

@@ -1,18 +1,25 @@
 """Reading a running store at one moment, and filling an empty one."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import msgspec
 
 from arena.errors import Refused
-from arena.names import fold
-from arena.store.access_backup import Access, read_access, restoring_access
-from arena.store.arrivals import Arrival, read_arrival, restoring_arrivals
-from arena.store.casual_backup import Casual, read_casual, reopening, restoring_casual
-from arena.store.database import Command, Database, key
-from arena.store.uploads import Upload, as_dict, read_upload, restoring_uploads
-from arena.store.values import Bot, Caller, Fixture, FixtureTerms, League, Named, Season
+from arena.limits import limits
+from arena.store.actions import Action, Actions
+from arena.store.arrivals import Arrival, Arrivals
+from arena.store.bots import Bots, Leagues
+from arena.store.casual import CasualDump, CasualMatches
+from arena.store.database import key
+from arena.store.owners import Owner, Owners, Registration
+from arena.store.part import Dump, Part
+from arena.store.results import Results
+from arena.store.roster import Person, Roster
+from arena.store.seasons import Seasons
+from arena.store.tokens import Tokens
+from arena.store.uploads import Upload, Uploads
+from arena.store.values import Bot, Caller, League, Season
 
 RESTORING = "restoring"
 """In place of the format's number, so that nothing runs on a store that is half filled."""
@@ -21,6 +28,14 @@ _REFUSALS = {
     "filled": "this store holds an arena already: restore into a new data folder or an empty Redis",
     "running": "referees or workers are using this Redis: stop them, and restore again",
 }
+
+
+class Access(msgspec.Struct, frozen=True):
+    owners: tuple[Owner, ...] = ()
+    registration: Registration = Registration()
+    revoked: frozenset[str] = frozenset()
+    actions: tuple[Action, ...] = ()
+    people: tuple[Person, ...] = ()
 
 
 class Directory(msgspec.Struct, frozen=True):
@@ -38,7 +53,7 @@ class Directory(msgspec.Struct, frozen=True):
     current: dict[str, str] = msgspec.field(default_factory=dict)
     """The hash by which each uploaded bot plays."""
     access: Access = Access()
-    casual: Casual = Casual()
+    casual: CasualDump = CasualDump()
     arrivals: list[Arrival] = msgspec.field(default_factory=list)
     missing: list[str] = msgspec.field(default_factory=list)
     """The hashes of the uploads whose files could not be saved."""
@@ -52,29 +67,44 @@ class Snapshot(NamedTuple):
     """How many each season had. A later one may rest on a result or a void that came later too."""
 
 
-class Backups:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Backups(Part):
     async def snapshot(self) -> Snapshot:
-        *reply, arrivals = await self._database.run("backup")
-        bots, leagues, seasons, entrants, tokens, uploads, current, results, written = reply
-        directory = Directory(
-            [msgspec.json.decode(each, type=Bot) for each in bots],
-            [msgspec.json.decode(each, type=League) for each in leagues],
-            [msgspec.json.decode(each, type=Season) for each in seasons],
-            {league: bots for league, *bots in entrants},
-            {
-                hashed: msgspec.json.decode(caller, type=Caller)
-                for hashed, caller in as_dict(tokens).items()
-            },
-            list(map(read_upload, map(as_dict, uploads))),
-            as_dict(current),
-            await read_access(self._database),
-            await read_casual(self._database),
-            [read_arrival(*each) for each in arrivals],
+        database = self._database
+        (
+            bots,
+            leagues,
+            seasons,
+            entrants,
+            (tokens, revoked),
+            uploads,
+            arrivals,
+            results,
+            written,
+        ) = await self._at_one_moment(
+            Bots(database).dump(),
+            Leagues(database).dump(),
+            Seasons(database).dump(),
+            Leagues(database).dump_entrants(),
+            Tokens(database).dump(),
+            Uploads(database).dump(),
+            Arrivals(database).dump(),
+            Results(database).dump_count(),
+            Seasons(database).dump_written(),
         )
-        return Snapshot(directory, results, dict(written))
+        # The rest is read later, and so has every owner and all the terms that those refer to.
+        access = Access(
+            tuple(await Owners(database).all()),
+            await Owners(database).registration(),
+            revoked,
+            tuple(await Actions(database).before(None, limits().actions)),
+            tuple(await Roster(database).all()),
+        )
+        versions, current = uploads
+        casual = await CasualMatches(database).dump()
+        directory = Directory(
+            bots, leagues, seasons, entrants, tokens, versions, current, access, casual, arrivals
+        )
+        return Snapshot(directory, results, written)
 
     async def begin_restore(self, directory: Directory) -> None:
         """Fill an empty store, or one whose restore was cut short, with a directory."""
@@ -83,27 +113,32 @@ class Backups:
         await self._clear()
         # A call whose script is not loaded is sent again, and would reach the log out of turn.
         await self._database.load("finish", "amend")
-        commands = [
-            *_registry("bots", directory.bots),
-            *_registry("leagues", directory.leagues),
-            *_registry("seasons", directory.seasons),
-            *(("SADD", key("seasons", "open"), season.id) for season in directory.seasons),
-            *_registry("owners", directory.access.owners),
-            *restoring_access(directory.access, directory.bots, directory.tokens),
-            *restoring_casual(directory.casual),
-            *restoring_uploads(directory.uploads, directory.current),
-            *restoring_arrivals(directory.arrivals),
-        ]
-        for league, bots in directory.entrants.items():
-            commands += [("SADD", key("league", league, "entrants"), bot) for bot in bots]
-        await self._database.together(commands)
-
-    async def reopen(self, casual: Sequence[tuple[Fixture, FixtureTerms]]) -> None:
-        """Have some casual matches wait for the results that are about to be restored."""
-        await self._database.together([command for each in casual for command in reopening(*each)])
+        database, access = self._database, directory.access
+        # Those whom an import added while the backup was being read have no bot in it.
+        owners = {bot.owner for bot in directory.bots}
+        await database.together(
+            [
+                *Bots(database).restore(directory.bots),
+                *Leagues(database).restore(directory.leagues),
+                *Leagues(database).restore_entrants(directory.entrants),
+                *Seasons(database).restore(directory.seasons),
+                *Owners(database).restore(access.owners),
+                *Owners(database).restore_registration(access.registration),
+                *Roster(database).restore(each for each in access.people if each.owner in owners),
+                *Tokens(database).restore(directory.tokens, access.revoked),
+                *Actions(database).restore(access.actions),
+                *CasualMatches(database).restore(directory.casual),
+                *Uploads(database).restore(directory.uploads, directory.current),
+                *Arrivals(database).restore(directory.arrivals),
+            ]
+        )
 
     async def end_restore(self) -> None:
         await self._database.call("DEL", key("format"))
+
+    async def _at_one_moment(self, *dumps: Dump) -> list[Any]:
+        replies = iter(await self._database.query(each for dump in dumps for each in dump.queries))
+        return [dump.decode(*islice(replies, len(dump.queries))) for dump in dumps]
 
     async def _clear(self) -> None:
         cursor = None
@@ -113,11 +148,3 @@ class Backups:
             )
             if found := [name for name in found if name != key("format")]:
                 await self._database.call("UNLINK", *found)
-
-
-def _registry(kind: str, values: Sequence[Named]) -> list[Command]:
-    return [
-        ("SET", key(kind, "count"), max((int(value.id) for value in values), default=0)),
-        *(("HSET", key(kind), value.id, msgspec.json.encode(value)) for value in values),
-        *(("HSET", key(kind, "names"), fold(value.name), value.id) for value in values),
-    ]

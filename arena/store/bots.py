@@ -1,10 +1,11 @@
 """Bots, whose they are, and the leagues that they have entered."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 
 from arena.limits import limits
-from arena.store.database import key
+from arena.store.database import Command, key
+from arena.store.part import Dump
 from arena.store.registry import Registry
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
@@ -32,6 +33,13 @@ class Leagues(Registry[League]):
     async def withdraw(self, league: League, bots: Collection[str]) -> None:
         await self._database.call("SREM", entrants_key(league.id), *bots)
 
+    def dump_entrants(self) -> Dump:
+        return Dump([[("HKEYS", self._values), ("SMEMBERS", entrants_key("%s"))]], dict)
+
+    def restore_entrants(self, entrants: Mapping[str, Sequence[str]]) -> Iterator[Command]:
+        for league, bots in entrants.items():
+            yield from (("SADD", entrants_key(league), bot) for bot in bots)
+
 
 def entrants_key(league: str) -> str:
     return key("league", league, "entrants")
@@ -58,3 +66,9 @@ class Bots(Registry[Bot]):
         """Oldest first, with those that are retired."""
         ids = await self._database.call("SMEMBERS", key("owner", owner, "bots"))
         return await self.get_many(sorted(ids, key=int))
+
+    def restore(self, values: Sequence[Bot]) -> Iterator[Command]:
+        yield from super().restore(values)
+        yield from (
+            ("SADD", key("owner", bot.owner, "bots"), bot.id) for bot in values if bot.owner
+        )

@@ -6,13 +6,14 @@ scripts as any other. But they wait apart from the queue, and one that never beg
 Whatever makes one names the `count` that it saw, and so all that it read before is still true.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
 
-from arena.store.database import Command, Database, for_script, key
+from arena.store.database import Command, for_script, key
+from arena.store.part import Part
 from arena.store.queue import placement_row
 from arena.store.seasons import fixture_row, read_fixture
 from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement
@@ -76,9 +77,25 @@ class LadderMatch(NamedTuple):
     entrants: Sequence[Bot]
 
 
-class CasualMatches:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class CasualDump(msgspec.Struct, frozen=True):
+    """For a backup, in which each match that has a result is written beside that."""
+
+    count: int = 0
+    """No id is given twice, even if its match never ended."""
+    terms: dict[str, FixtureTerms] = {}
+    at: float = 0.0
+    spent: dict[str, int] = {}
+    """Of the budgets of that moment's day."""
+
+
+class CasualMatches(Part):
+    transient = (
+        *("casual:waiting", "casual:asked", "casual:ladder", "casual:wanted"),
+        *("casual:forms:*", "casual:rests", "casual:challenged", "casual:misses"),
+        *("casual:day:*", "casual:latest:*"),
+    )
+    """Unfinished matches are lost, with their places in the lists, and so are past days' budgets.
+    What the pairing remembers starts again, as do the misses of bots that reconnect."""
 
     async def count(self) -> int:
         """The highest number that has been given."""
@@ -90,7 +107,7 @@ class CasualMatches:
         forms, spent, misses, ended, took = await self._database.together(
             [
                 ("HMGET", key("casual", "forms", league), *bots),
-                ("HMGET", day_key(now), *budgets),
+                ("HMGET", _day_key(now), *budgets),
                 ("HMGET", key("casual", "misses"), *bots),
                 ("HMGET", key("casual", "rests"), *bots),
                 ("HMGET", key("casual", "rests"), *(f"{bot} took" for bot in bots)),
@@ -118,7 +135,7 @@ class CasualMatches:
     ) -> bool:
         """Have a match wait for its bots. False if its number is no longer the next."""
         commands = [
-            *writing(fixture, terms),
+            *_writing(fixture, terms),
             ("HSET", key("match", fixture.match), "made", now),
             ("SADD", key("casual", "asked"), fixture.match),
             *(_spending([challenger], 1, now) if challenger else ()),
@@ -127,7 +144,7 @@ class CasualMatches:
         return bool(await self._database.run("ask_for", fixture.number, row, encoded))
 
     async def challenges_today(self, bot: str, now: float) -> int:
-        return int(await self._database.call("HGET", day_key(now), bot) or 0)
+        return int(await self._database.call("HGET", _day_key(now), bot) or 0)
 
     async def waiting(self) -> list[PendingMatch]:
         """Oldest first: those that were interrupted, and those that somebody has asked for."""
@@ -183,6 +200,34 @@ class CasualMatches:
         noted = await self._database.call("HGET", key("awake"), "no ladder")
         return now - float(noted or 0) < _SWITCH_SECONDS
 
+    async def dump(self) -> CasualDump:
+        now = await self._database.now()
+        terms = await self._database.call("HGETALL", key("casual", "terms"))
+        spent = await self._database.call("HGETALL", _day_key(now))
+        return CasualDump(
+            await self.count(),
+            {id: msgspec.json.decode(each, type=FixtureTerms) for id, each in terms.items()},
+            now,
+            {budget: int(amount) for budget, amount in spent.items()},
+        )
+
+    def restore(self, dump: CasualDump) -> Iterator[Command]:
+        if dump.count:
+            yield "SET", key("casual", "count"), dump.count
+        for budget, amount in dump.spent.items():
+            yield "HSET", _day_key(dump.at), budget, amount
+        yield "EXPIRE", _day_key(dump.at), DAY_SECONDS
+
+    async def reopen(self, matches: Iterable[tuple[Fixture, FixtureTerms]]) -> None:
+        """Have them wait again, for the results that are about to be restored."""
+        commands: list[Command] = []
+        for fixture, terms in matches:
+            commands += [
+                *_writing(fixture, terms),
+                ("SADD", key("casual", "waiting"), fixture.match),
+            ]
+        await self._database.together(commands)
+
     async def _pending(self, among: str) -> list[PendingMatch]:
         pending = (
             PendingMatch(read_fixture(match, row), float(made), *map(bool, flags))
@@ -196,11 +241,11 @@ def terms_id(terms: FixtureTerms) -> str:
     return sha256(msgspec.json.encode(terms)).hexdigest()[:12]
 
 
-def day_key(now: float) -> str:
+def _day_key(now: float) -> str:
     return key("casual", "day", str(int(now // DAY_SECONDS)))
 
 
-def writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
+def _writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
     """What is kept of a match for good, and its place in the lists of the latest."""
     commands: list[Command] = [
         ("HSETNX", key("casual", "terms"), fixture.terms, msgspec.json.encode(terms)),
@@ -219,11 +264,11 @@ def writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
 def _starting(match: LadderMatch, now: float) -> list[list[str]]:
     fixture, terms = match.fixture, match.terms
     budgets = {bot.id: _budgets(terms.league, bot) for bot in match.entrants}
-    charge = msgspec.json.encode(Charge(day_key(now), terms.games, budgets))
+    charge = msgspec.json.encode(Charge(_day_key(now), terms.games, budgets))
     forms = key("casual", "forms", terms.league)
     return for_script(
         [
-            *writing(fixture, terms),
+            *_writing(fixture, terms),
             ("SET", key("casual", "count"), fixture.number),
             ("SADD", key("casual", "ladder"), fixture.match),
             ("HSET", key("match", fixture.match), "made", now, "charge", charge),
@@ -239,7 +284,7 @@ def _budgets(league: str, bot: Bot) -> tuple[str, str]:
 
 
 def _spending(budgets: Sequence[str], amount: int, now: float) -> list[Command]:
-    day = day_key(now)
+    day = _day_key(now)
     return [*(("HINCRBY", day, each, amount) for each in budgets), ("EXPIRE", day, DAY_SECONDS)]
 
 

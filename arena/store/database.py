@@ -18,10 +18,14 @@ from arena.store.scripts import Script, script_named
 Clock = Callable[[], float]
 Argument = str | bytes | int | float
 Command = Sequence[Argument]
+Query = Sequence[Command]
+"""Commands that read. Each after the first is run for each member of the reply before it, which
+fills the next `%s` of its key. The reply is then a list of pairs of a member and its own reply."""
 
 TIMEOUT_SECONDS = 3
 _BATCH = 256
 _MOST_ALONE = 8
+_SCAN_PAGE = 5_000
 
 
 def key(*parts: str) -> str:
@@ -121,6 +125,31 @@ class Database:
         command = ("EVALSHA", loaded.sha, 0, *arguments, now)
         return await self._attempt(partial(self._share, command, _options(raw), loaded))
 
+    async def query(self, queries: Iterable[Query]) -> list[Any]:
+        """Their replies, at one moment. A full Redis still runs this, but refuses `together`."""
+        return list(await self.run("read", msgspec.json.encode(list(map(for_script, queries)))))
+
+    async def read(self, *commands: Command) -> list[Any]:
+        """Like `query`, for plain commands."""
+        return await self.query([command] for command in commands)
+
+    async def fields(self, name: str, fields: Iterable[Argument]) -> list[Any]:
+        """The values of these fields of a hash, with None for each that it lacks."""
+        return list(await self.call("HMGET", name, *wanted)) if (wanted := list(fields)) else []
+
+    async def scan(self, name: str, pattern: str = "*") -> dict[str, str]:
+        """A hash, a page at a time, so that Redis keeps nobody else waiting."""
+        cursor, fields = None, {}
+        while cursor != 0:
+            cursor, page = await self.call(
+                "HSCAN", name, cursor or 0, "MATCH", pattern, "COUNT", _SCAN_PAGE
+            )
+            fields.update(page)
+        return fields
+
+    async def now(self) -> float:
+        return float(await self.run("now"))
+
     async def load(self, *scripts: str) -> None:
         for name in scripts:
             await self.call("SCRIPT", "LOAD", script_named(name).source)
@@ -211,27 +240,3 @@ class Database:
         for call in batch:
             pipeline.execute_command(*call.command, **call.options)
         return await pipeline.execute(raise_on_error=False)
-
-
-class Transaction:
-    """Writes that a script is to make only if what they were decided from is still so.
-
-    It is a compare-and-set: when the script refuses, the caller reads and decides again.
-    """
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._expected: list[Command] = []
-        self.writes: list[Command] = []
-
-    async def read(self, *command: Argument) -> Any:
-        """Run a command whose reply is one value, and expect that reply."""
-        self.expect(reply := await self._database.call(*command), *command)
-        return reply
-
-    def expect(self, reply: Argument | None, *command: Argument) -> None:
-        self._expected.append(("" if reply is None else reply, *command))
-
-    def encoded(self) -> bytes:
-        """For `commit` in the scripts' prelude."""
-        return msgspec.json.encode((for_script(self._expected), for_script(self.writes)))

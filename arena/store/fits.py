@@ -1,17 +1,17 @@
 """The evidence for joint fits, and the fits that have been published."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from arena.league.evidence import Evidence, Sums, Version
 from arena.league.fitted import Fitted
 from arena.store.database import Database, key
+from arena.store.part import Part
 
 FIT_SECONDS = 5
 """How long new evidence waits for more, before a fit is due."""
 _RETRY_SECONDS = 60
-_PAGE = 5_000
 
 read_version = msgspec.json.Decoder(Version).decode
 read_sums = msgspec.json.Decoder(Sums).decode
@@ -38,11 +38,14 @@ class PublishedFit(NamedTuple):
     """How much evidence there is now."""
 
 
-class Fits:
+class Fits(Part):
     """Of the published projections, whose `advance` writes the evidence and makes a fit due."""
 
+    transient = ("fits",)
+    """A worker fits them again."""
+
     def __init__(self, database: Database, projections: str) -> None:
-        self._database = database
+        super().__init__(database)
         self._projections = projections
 
     async def published(self, scope: FitScope) -> PublishedFit:
@@ -57,17 +60,15 @@ class Fits:
         """It is put off meanwhile, so that one that fails does not hold up the others."""
         if not (name := await self._database.run("fit_due", self._projections)):
             return None
-        now = await self._database.run("now")
-        await self._database.call(
-            "ZADD", key(self._projections, "due"), "XX", float(now) + _RETRY_SECONDS, name
-        )
+        later = await self._database.now() + _RETRY_SECONDS
+        await self._database.call("ZADD", key(self._projections, "due"), "XX", later, name)
         return FitScope(*name.split(":"))
 
     async def evidence(self, scope: FitScope) -> tuple[str, Evidence]:
         """With a stamp, for `publish`. If a fold lands during the reading, the stamp is old."""
         _, stamp, *_ = await self._read(scope)
         before = await self._versions(scope)
-        sums = await self._scan(key(self._projections, "sums", scope.name))
+        sums = await self._database.scan(key(self._projections, "sums", scope.name))
         # Sums must find their versions, even one that has been added or voided meanwhile.
         versions = before | {id: v for id, v in (await self._versions(scope)).items() if v.games}
         return stamp, Evidence(versions, {name: read_sums(each) for name, each in sums.items()})
@@ -78,17 +79,17 @@ class Fits:
             "fit_publish", self._projections, scope.name, stamp, fit, FIT_SECONDS
         )
 
-    async def _read(self, scope: FitScope) -> Any:
-        return await self._database.run("fit_read", self._projections, scope.name)
+    async def _read(self, scope: FitScope) -> tuple[str | None, str, int, int]:
+        """Its published fit, and the stamp and the size of its evidence."""
+        fit, rebuilds, position, versions, sums = await self._database.read(
+            ("HGET", key("fits"), scope.name),
+            ("GET", key("rebuilds")),
+            ("HGET", key(self._projections, "stamps"), scope.name),
+            ("HLEN", key(self._projections, "versions", scope.name)),
+            ("HLEN", key(self._projections, "sums", scope.name)),
+        )
+        return fit, f"{rebuilds or 0} {position or ''}", versions, sums
 
     async def _versions(self, scope: FitScope) -> dict[str, Version]:
-        stored = await self._scan(key(self._projections, "versions", scope.name))
+        stored = await self._database.scan(key(self._projections, "versions", scope.name))
         return {id: read_version(each) for id, each in stored.items()}
-
-    async def _scan(self, name: str) -> dict[str, str]:
-        """A page at a time, so that Redis keeps nobody else waiting."""
-        cursor, fields = None, {}
-        while cursor != 0:
-            cursor, page = await self._database.call("HSCAN", name, cursor or 0, "COUNT", _PAGE)
-            fields.update(page)
-        return fields

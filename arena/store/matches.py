@@ -7,7 +7,8 @@ import msgspec
 
 from arena.league import Result
 from arena.match import GameRecord, unpack_record
-from arena.store.database import Database, key
+from arena.store.database import key
+from arena.store.part import Part
 from arena.store.results import pack_result
 from arena.store.seasons import read_fixture
 from arena.store.values import Lease, Opening, Progress
@@ -15,9 +16,9 @@ from arena.store.values import Lease, Opening, Progress
 _read_step = msgspec.json.Decoder(GameRecord).decode
 
 
-class Matches:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Matches(Part):
+    transient = ("match:*",)
+    """A match that has not ended starts again."""
 
     async def open(self, lease: Lease, *, saved: bool = True) -> Progress | None:
         """Without `saved`, the opening and the steps are left unread, in case they cannot be."""
@@ -71,7 +72,8 @@ class Matches:
         await self._database.run("release", *lease, failure)
 
     async def playing(self, matches: Sequence[str]) -> list[bool]:
-        return [bool(reply) for reply in await self._database.run("playing", *matches)]
+        reads = (("HEXISTS", key("match", match), "fence") for match in matches)
+        return list(map(bool, await self._database.read(*reads)))
 
     async def record(self, match: str) -> bytes | None:
         packed = await self._database.call("GET", key("record", match), raw=True)
@@ -86,8 +88,6 @@ class Matches:
 _STEPS_AT_ONCE = 500
 """So that a long match does not hold Redis up."""
 
-_read_step = msgspec.json.Decoder(GameRecord).decode
-
 
 class SavedMatch(NamedTuple):
     """The opening and the steps hold every hidden card."""
@@ -98,10 +98,7 @@ class SavedMatch(NamedTuple):
     steps: list[GameRecord]
 
 
-class Watching:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Watching(Part):
     async def in_play(self, most: int) -> dict[str, int]:
         """Up to so many matches of each referee, oldest first, with how many deals each has."""
         return dict(await self._database.run("in_play", most))
@@ -110,15 +107,17 @@ class Watching:
         """What is `known` is not read again, unless a new attempt may have taken some back."""
         while True:
             steps = known.steps if known else []
-            leased, attempts, opening, more = await self._database.run(
-                "watch", match, len(steps), len(steps) + _STEPS_AT_ONCE - 1
+            first, last = len(steps), len(steps) + _STEPS_AT_ONCE - 1
+            (leased, attempts, opening), more = await self._database.read(
+                ("HMGET", key("match", match), "fence", "attempts", "opening"),
+                ("LRANGE", key("match", match, "steps"), first, last),
             )
-            if known and steps and int(attempts) != known.attempts:
+            if known and steps and int(attempts or 0) != known.attempts:
                 known = None
                 continue
             known = SavedMatch(
                 bool(leased),
-                int(attempts),
+                int(attempts or 0),
                 msgspec.json.decode(opening, type=Opening) if opening else None,
                 [*steps, *map(_read_step, more)] if more else steps,
             )

@@ -1,10 +1,11 @@
 """Owners of bots, and the terms on which people become owners."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
 
-from arena.store.database import key
+from arena.store.database import Command, key
 from arena.store.registry import Registry
 from arena.store.tokens import add_token, hashed
 from arena.store.values import Caller
@@ -34,6 +35,7 @@ class Owner(msgspec.Struct, frozen=True):
 class Owners(Registry[Owner]):
     kind = "owner"
     value_type = Owner
+    transient = ("guesses:*",)
 
     async def add(self, owner: Owner, token: str, most: int | None = None) -> bool:
         """Returns False if there are `most` owners already."""
@@ -57,3 +59,7 @@ class Owners(Registry[Owner]):
         """A host has `most` wrong guesses a minute, at all referees together."""
         verdict: CodeGuess = await self._database.run("guess", hashed(code), host, most)
         return verdict
+
+    def restore_registration(self, registration: Registration) -> Iterator[Command]:
+        for field, value in msgspec.structs.asdict(registration).items():
+            yield "HSET", key("registration"), field, value

@@ -13,6 +13,7 @@ from arena.league.career import Career, EloChange
 from arena.league.evidence import Evidence
 from arena.store.database import Command, Database, key
 from arena.store.fits import FIT_SECONDS, FitScope, read_sums, read_version
+from arena.store.part import Part
 from arena.store.results import START
 
 T = TypeVar("T")
@@ -53,11 +54,14 @@ class Checkpoint(NamedTuple):
     """How many there have been. A rebuild passes the same positions again."""
 
 
-class Projections:
+class Projections(Part):
     """Ladders, standings and counts, as they are at one position of the log."""
 
+    transient = ("rebuilds", "rebuilt:*", "tables:*")
+    """They are folded from the log again."""
+
     def __init__(self, database: Database, name: str) -> None:
-        self._database = database
+        super().__init__(database)
         self._name = name
 
     async def checkpoint(self) -> Checkpoint:
@@ -82,7 +86,7 @@ class Projections:
         for scope, more in changes.evidence.items():
             if more.sums:
                 values |= await self._evidence_with(scope, more)
-                due = float(await self._database.run("now")) + FIT_SECONDS
+                due = await self._database.now() + FIT_SECONDS
                 commands.append(("HSET", self._key("stamps"), scope.name, end))
                 commands.append(("ZADD", self._key("due"), "NX", str(due), scope.name))
         commands += [
@@ -174,6 +178,5 @@ class Projections:
             stored = dict(await self._database.call("HGETALL", name))
         else:
             wanted = list(only)
-            values = await self._database.call("HMGET", name, *wanted) if wanted else []
-            stored = dict(zip(wanted, values, strict=True))
+            stored = dict(zip(wanted, await self._database.fields(name, wanted), strict=True))
         return {field: read(value) for field, value in stored.items() if value}

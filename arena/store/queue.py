@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.store.database import Database, key
+from arena.store.database import key
+from arena.store.part import Part
 from arena.store.values import Party, Placement, Suspect, party_of
 
 _PAGE = 500
@@ -43,9 +44,8 @@ class PartyShape(NamedTuple):
         return [party_of([*each, *house]) for each in combinations(entrants, self.entrants)]
 
 
-class Queue:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Queue(Part):
+    transient = ("suspects", "bot:*:tables")
 
     async def depth(self) -> int:
         return int(await self._database.call("GET", key("queue", "depth")) or 0)

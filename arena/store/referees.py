@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.store.database import Database, key
+from arena.store.part import Part
 from arena.store.values import Lease, LiveReferee, Presence
 
 
@@ -18,9 +19,8 @@ class Renewal(NamedTuple):
     """The addresses of the other referees."""
 
 
-class Referees:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Referees(Part):
+    transient = ("referees", "referee:*", "fence")
 
     async def beat(
         self, referee: str, address: str, presence: Presence, *, first: bool = False

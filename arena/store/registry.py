@@ -1,6 +1,6 @@
 """Things that have an id for keys, and a unique name for people."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 import msgspec
@@ -8,17 +8,18 @@ import msgspec
 from arena.errors import AlreadyExists, NotFound, did_you_mean, quoted
 from arena.names import fold
 from arena.store.database import Command, Database, for_script, key
+from arena.store.part import Dump, Part
 from arena.store.values import Named
 
 T = TypeVar("T", bound=Named)
 
 
-class Registry(Generic[T]):
+class Registry(Part, Generic[T]):
     kind: ClassVar[str]
     value_type: type[T]
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        super().__init__(database)
         self._values = key(f"{self.kind}s")
         self._names = key(f"{self.kind}s", "names")
         self._decode = msgspec.json.Decoder(self.value_type).decode
@@ -34,7 +35,7 @@ class Registry(Generic[T]):
 
     async def get_many(self, ids: Iterable[str]) -> list[T]:
         wanted = list(ids)
-        values = await self._database.call("HMGET", self._values, *wanted) if wanted else []
+        values = await self._database.fields(self._values, wanted)
         if None in values:
             raise NotFound(f"there is no {self.kind} number {wanted[values.index(None)]}")
         return [self._decode(value) for value in values]
@@ -80,8 +81,17 @@ class Registry(Generic[T]):
         """Make a change only if nobody has made another since `before` was read."""
         return await self.update(before.id, lambda now: after if now == before else now) == after
 
+    def dump(self) -> Dump:
+        return Dump([[("HVALS", self._values)]], lambda stored: list(map(self._decode, stored)))
+
+    def restore(self, values: Sequence[T]) -> Iterator[Command]:
+        yield "SET", key(f"{self.kind}s", "count"), max((int(v.id) for v in values), default=0)
+        for value in values:
+            yield "HSET", self._values, value.id, msgspec.json.encode(value)
+            yield "HSET", self._names, fold(value.name), value.id
+
     async def _look_up(self, names: list[str]) -> dict[str, T]:
-        ids = await self._database.call("HMGET", self._names, *map(fold, names)) if names else []
+        ids = await self._database.fields(self._names, map(fold, names))
         found = {each.id: each for each in await self._sift(await self.get_many({*ids} - {None}))}
         return {name: found[id] for name, id in zip(names, ids, strict=True) if id in found}
 

@@ -12,7 +12,8 @@ import msgspec
 from msgspec import Struct
 
 from arena.league import Luck, Result, Void
-from arena.store.database import Database, key
+from arena.store.database import key
+from arena.store.part import Dump, Part, Transaction
 from arena.store.values import Fixture
 
 LogEntry = Result | Void | Luck
@@ -49,15 +50,15 @@ START = "0-0"
 _PAGE = 1_000
 
 
-class Results:
+class Results(Part):
     """The log only grows. `Matches.finish` and `Amendments.add` write it."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     async def count(self) -> int:
         """Of all its entries."""
         return int(await self._database.call("XLEN", key("log")))
+
+    def dump_count(self) -> Dump:
+        return Dump([[("XLEN", key("log"))]], int)
 
     async def after(self, position: str, most: int) -> list[tuple[str, LogEntry]]:
         """The next entries, each with its position."""
@@ -97,10 +98,7 @@ class Results:
 Amendment = TypeVar("Amendment", Void, Luck)
 
 
-class Amendments:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Amendments(Part):
     async def add(self, entry: Void | Luck) -> bool:
         """False if the match has no result, is void already, or has another entry of this kind."""
         kind = str(entry.__struct_config__.tag)
@@ -110,39 +108,37 @@ class Amendments:
     async def of(self, kind: type[Amendment], matches: Sequence[str]) -> dict[str, Amendment]:
         """By match, for those that have one."""
         name = key("log", str(kind.__struct_config__.tag))
-        entries = await self._database.call("HMGET", name, *matches) if matches else []
+        entries = await self._database.fields(name, matches)
         decoded = (msgspec.json.decode(entry, type=kind) for entry in entries if entry)
         return {entry.match: entry for entry in decoded}
 
     async def voids_in(self, season: str) -> list[Void]:
         """The latest first."""
-        cursor, found = None, {}
-        while cursor != 0:
-            cursor, page = await self._database.call(
-                "HSCAN", key("log", "void"), cursor or 0, "MATCH", f"{season}-*", "COUNT", 5_000
-            )
-            found.update(page)
+        found = await self._database.scan(key("log", "void"), f"{season}-*")
         voids = (msgspec.json.decode(entry, type=Void) for entry in found.values())
         return sorted(voids, key=lambda void: (-void.at, void.match))
 
 
 class LuckPosition(Struct, frozen=True, omit_defaults=True):
-    """It is compared as text, which a new field with a default must leave as it is."""
-
     position: str = START
     """Of the last entry that is done with."""
     games: tuple[tuple[float, ...], ...] = ()
     """The luck of the first games of the next match, if that is too long for one task."""
 
 
-class LuckProgress:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+_read_position = msgspec.json.Decoder(LuckPosition).decode
+
+
+class LuckProgress(Part):
+    transient = ("luck",)
+    """Its worker goes through the log again, and passes over the matches that have their luck."""
 
     async def of(self, league: str) -> LuckPosition:
-        stored = await self._database.call("HGET", key("luck"), league)
-        return msgspec.json.decode(stored, type=LuckPosition) if stored else LuckPosition()
+        return _read_position(await self._database.call("HGET", key("luck"), league) or "{}")
 
     async def advance(self, league: str, start: LuckPosition, end: LuckPosition) -> None:
         """Does nothing if another worker has moved on from `start` already."""
-        await self._database.run("luck", league, *map(msgspec.json.encode, (start, end)))
+        change = Transaction(self._database)
+        if _read_position(await change.read("HGET", key("luck"), league) or "{}") == start:
+            change.writes.append(("HSET", key("luck"), league, msgspec.json.encode(end)))
+            await change.commit()

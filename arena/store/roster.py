@@ -4,7 +4,7 @@ All that is known of a person is one field of `people`, so that it can be erased
 """
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ import msgspec
 
 from arena.names import fold
 from arena.store.bots import Bots, entrants_key
-from arena.store.database import Command, Database, Transaction, key
+from arena.store.database import Command, key
 from arena.store.owners import Owner, Owners
+from arena.store.part import Part, Transaction
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
 
@@ -53,9 +54,8 @@ class RosterChange:
     withdrawals: list[tuple[League, str]] = field(default_factory=list)
 
 
-class Roster:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Roster(Part):
+    transient = ("people:mark",)
 
     async def all(self) -> list[Person]:
         """Oldest first."""
@@ -104,11 +104,11 @@ class Roster:
         mark = secrets.token_hex(8)
         return bool(await self._database.run("roster", census.mark, mark, transaction.encoded()))
 
-
-def restoring_people(people: Iterable[Person]) -> Iterable[Command]:
-    for person in people:
-        yield "HSET", key("people"), person.id, _encode(person)
-        yield "SET", key("people", "count"), person.id
+    def restore(self, people: Iterable[Person]) -> Iterator[Command]:
+        """They are given oldest first."""
+        for person in people:
+            yield "HSET", key("people"), person.id, _encode(person)
+            yield "SET", key("people", "count"), person.id
 
 
 def _of_people(change: RosterChange) -> Iterable[Command]:

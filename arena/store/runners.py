@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.store.database import Database, key
+from arena.store.database import key
+from arena.store.part import Part
 from arena.store.referees import read_leases
 from arena.store.tokens import hashed
 from arena.store.values import Caller, Lease
@@ -43,9 +44,8 @@ class Assignment(NamedTuple):
     """Each uploaded bot of the match, and the hash by which it plays."""
 
 
-class Runners:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Runners(Part):
+    transient = ("runners", "runner:*", "tickets")
 
     async def beat(
         self,

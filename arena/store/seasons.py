@@ -1,7 +1,7 @@
 """Seasons and their fixtures."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -9,7 +9,8 @@ import msgspec
 from arena.errors import NotFound, quoted
 from arena.league import Void
 from arena.match import settings_of
-from arena.store.database import Database, key
+from arena.store.database import Command, Database, key
+from arena.store.part import Dump, Transaction
 from arena.store.registry import Registry
 from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, season_of
 
@@ -33,6 +34,8 @@ class FixtureCounts(NamedTuple):
 class Seasons(Registry[Season]):
     kind = "season"
     value_type = Season
+    transient = ("seasons:later", "seasons:parked", "season:*:parked", "season:*:drawn")
+    """Their loss only makes a worker look again."""
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
@@ -78,18 +81,30 @@ class Seasons(Registry[Season]):
 
     async def put_off(self, season: Season, until: float) -> None:
         """It is not `due` before that time, unless it is changed, or has been since it was read."""
-        stored = await self._database.call("HGET", self._values, season.id)
-        if self._decode(stored) == season:
-            await self._database.run("put_off", season.id, stored, until)
+        change = Transaction(self._database)
+        if self._decode(await change.read("HGET", self._values, season.id)) == season:
+            change.writes.append(("ZADD", key("seasons", "later"), until, season.id))
+            await change.commit()
 
     async def close(self, season: Season, counts: FixtureCounts) -> None:
         """Unless a fixture has been written or voided since it was counted."""
-        await self._database.run("close", season.id, counts.written, counts.voids)
+        change = Transaction(self._database)
+        change.expect(counts.written, "HLEN", key("season", season.id, "fixtures"))
+        change.expect(counts.voids or None, "GET", key("season", season.id, "voids"))
+        change.writes.append(("SREM", key("seasons", "open"), season.id))
+        await change.commit()
 
     async def counts(self, season: Season) -> FixtureCounts:
-        *numbers, open, parked = await self._database.run("counts", season.id)
-        written, settled, voids, replays = numbers
-        return FixtureCounts(written, settled, voids, replays, bool(open), bool(parked))
+        written, settled, voids, replays, open, *parked = await self._database.read(
+            ("HLEN", key("season", season.id, "fixtures")),
+            ("HLEN", key("season", season.id, "results")),
+            ("GET", key("season", season.id, "voids")),
+            ("HLEN", key("season", season.id, "replays")),
+            ("SISMEMBER", key("seasons", "open"), season.id),
+            ("HEXISTS", key("seasons", "parked"), season.id),
+            ("EXISTS", key("season", season.id, "parked")),
+        )
+        return FixtureCounts(written, settled, int(voids or 0), replays, bool(open), any(parked))
 
     async def written(self, season: Season) -> int:
         """How many of its fixtures have been written."""
@@ -140,10 +155,8 @@ class Seasons(Registry[Season]):
 
     async def fixtures(self, season: str, numbers: Sequence[int]) -> list[Fixture]:
         """Those of these numbers that have been written."""
-        if not numbers:
-            return []
         season = season or NO_SEASON
-        rows = await self._database.call("HMGET", key("season", season, "fixtures"), *numbers)
+        rows = await self._database.fields(key("season", season, "fixtures"), numbers)
         return [
             read_fixture(f"{season}-{number}", row)
             for number, row in zip(numbers, rows, strict=True)
@@ -156,6 +169,14 @@ class Seasons(Registry[Season]):
         if not (found := await self.fixtures(id[1], [int(id[2])])):
             raise NotFound(f"there is no match {quoted(match)}")
         return found[0]
+
+    def dump_written(self) -> Dump:
+        """How many fixtures each has."""
+        return Dump([[("HKEYS", self._values), ("HLEN", key("season", "%s", "fixtures"))]], dict)
+
+    def restore(self, values: Sequence[Season]) -> Iterator[Command]:
+        yield from super().restore(values)
+        yield from (("SADD", key("seasons", "open"), season.id) for season in values)
 
     async def _casual_terms(self, id: str) -> FixtureTerms:
         if (name := f"@{id}") not in self._terms:

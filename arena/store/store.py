@@ -79,7 +79,7 @@ class Store:
 
     async def now(self) -> float:
         """The time, in seconds since 1970, against which all stored deadlines are set."""
-        return float(await self._database.run("now"))
+        return await self._database.now()
 
     async def health(self) -> Health:
         return await read_health(self._database)

@@ -5,7 +5,7 @@ the organiser. `tokens:kept` has the one that `arena up` keeps in a file for a h
 outlive its token, so `tokens:revoked` remembers those that could be in one.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 
 import msgspec
@@ -13,17 +13,20 @@ from msgspec.structs import replace
 
 from arena.errors import OverLimit, Refused, Unauthenticated
 from arena.limits import limits
-from arena.store.database import Command, Database, key
+from arena.store.database import Command, key
+from arena.store.part import Dump, Part, as_dict
 from arena.store.values import Caller
 
+_decode = msgspec.json.Decoder(Caller).decode
 
-class Tokens:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+
+class Tokens(Part):
+    transient = ("tokens:revocation", "tokens:kept")
+    """The second tells of the old data folder's files: restored, it would revoke their tokens."""
 
     async def caller(self, token: str) -> Caller | None:
         stored = await self._database.call("HGET", key("tokens"), hashed(token))
-        caller = msgspec.json.decode(stored, type=Caller) if stored else None
+        caller = _decode(stored) if stored else None
         if not (caller and caller.person):
             return caller
         person = await self._database.call("HGET", key("people"), caller.person)
@@ -67,9 +70,25 @@ class Tokens:
         return await self._database.call("GET", key("tokens", "revocation")) or ""
 
     async def unknown(self, tokens: Sequence[str]) -> list[str]:
-        hashes = map(hashed, tokens)
-        found = await self._database.call("HMGET", key("tokens"), *hashes) if tokens else []
+        found = await self._database.fields(key("tokens"), map(hashed, tokens))
         return [token for token, caller in zip(tokens, found, strict=True) if not caller]
+
+    def dump(self) -> Dump:
+        """Whose each hash is, and the hashes that are remembered as revoked."""
+
+        def decode(tokens: list[str], revoked: list[str]) -> object:
+            callers = {hash: _decode(caller) for hash, caller in as_dict(tokens).items()}
+            return callers, frozenset(revoked)
+
+        return Dump(
+            [[("HGETALL", key("tokens"))], [("SMEMBERS", key("tokens", "revoked"))]], decode
+        )
+
+    def restore(self, tokens: Mapping[str, Caller], revoked: Collection[str]) -> Iterator[Command]:
+        for hash, caller in tokens.items():
+            if hash not in revoked:
+                yield from _add_hash(hash, caller)
+        yield from (("SADD", key("tokens", "revoked"), hash) for hash in revoked)
 
 
 def holder_of(caller: Caller) -> str:
@@ -80,10 +99,10 @@ def holder_of(caller: Caller) -> str:
 
 
 def add_token(token: str, caller: Caller) -> list[Command]:
-    return add_hash(hashed(token), caller)
+    return _add_hash(hashed(token), caller)
 
 
-def add_hash(hash: str, caller: Caller) -> list[Command]:
+def _add_hash(hash: str, caller: Caller) -> list[Command]:
     return [
         ("HSET", key("tokens"), hash, msgspec.json.encode(caller).decode()),
         ("SADD", key("tokens", "of", holder_of(caller)), hash),

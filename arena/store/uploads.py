@@ -1,7 +1,7 @@
 """Each bot's uploads, their trials, and what they have printed. The files are in `UploadFolder`."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
@@ -13,7 +13,8 @@ from arena.files.uploads.archive import Packed
 from arena.limits import limits
 from arena.store.arrivals import Arrivals
 from arena.store.bots import entrants_key
-from arena.store.database import Argument, Command, Database, Transaction, key
+from arena.store.database import Argument, Command, Database, Query, key
+from arena.store.part import Dump, Part, Transaction, as_dict
 from arena.store.results import Results
 from arena.store.values import Bot
 
@@ -101,7 +102,7 @@ class _BotChange(Transaction):
         fields = await self._database.call("HGETALL", name := key("upload", self.bot.id, hash))
         for field in ("state", "times"):  # Nothing that a decision rests on changes without these.
             self.expect(fields.get(field), "HGET", name, field)
-        return read_upload(fields) if fields else None
+        return _read_upload(fields) if fields else None
 
     async def current(self) -> Upload | None:
         hash = await self.read("HGET", key("uploads", "current"), self.bot.id)
@@ -121,9 +122,11 @@ class _BotChange(Transaction):
         self.writes += _current(bot.id, upload)
 
 
-class Uploads:
+class Uploads(Part):
+    transient = ("trials:playing", "bot:*:logs")
+
     def __init__(self, database: Database) -> None:
-        self._database = database
+        super().__init__(database)
         self._unanswered: list[str] = []
         """Claims that may each hold a trial, though no reply has said so."""
         self.arrivals = Arrivals(database)
@@ -148,7 +151,7 @@ class Uploads:
                 change.writes.append(("ZADD", key("trials"), turn, after.trial))
             elif before.state == "passed" and _supersedes(after, await change.current(), [hash]):
                 change.play_by(after)
-            if await self._change("commit", change.encoded()):
+            if await change.commit():
                 return after
         return None
 
@@ -188,7 +191,7 @@ class Uploads:
                 for hash in hashes
             ]
         ):
-            upload = read_upload({n: v for n, v in zip(names, values, strict=True) if v})
+            upload = _read_upload({n: v for n, v in zip(names, values, strict=True) if v})
             versions[upload.bot].append(upload)
         return versions
 
@@ -200,13 +203,13 @@ class Uploads:
 
     async def choose(self, upload: Upload) -> bool:
         """Make it current. False if it has not passed, or its bot is retired."""
-        now = float(await self._database.run("now"))
+        now = await self._database.now()
         while not (change := await _BotChange.of(self._database, upload.bot)).bot.retired:
             if not (stored := await change.upload(upload.hash)) or stored.state != "passed":
                 break
             change.write(stored, stored.asked_for(now))
             change.play_by(stored)
-            if await self._change("commit", change.encoded()):
+            if await change.commit():
                 return True
         return False
 
@@ -226,7 +229,7 @@ class Uploads:
                 if (upload := await change.upload(hash)) and upload.state == "waiting":
                     change.write(upload, replace(upload, state="failed", failure=_RETIRED))
                     change.writes.append(("ZREM", key("trials"), upload.trial))
-            if await self._change("commit", change.encoded()):
+            if await change.commit():
                 return
 
     async def erase(self, bot: str) -> None:
@@ -258,7 +261,7 @@ class Uploads:
         except BaseException:
             self._unanswered.append(claim)
             raise
-        return read_upload(as_dict(reply)) if reply else None
+        return _read_upload(as_dict(reply)) if reply else None
 
     async def note_built(self, runner: str, upload: Upload) -> None:
         await self._change("built", runner, upload.trial)
@@ -300,6 +303,32 @@ class Uploads:
         ended = await Results(self._database).find({log.match for log in logs})
         return [log for log in logs if log.match in ended]
 
+    def dump(self) -> Dump:
+        """All of them, in the order of their submission, and the current hash of each bot."""
+
+        def decode(stored: list[Any], turns: list[Any], current: list[str]) -> object:
+            turn = {bot: as_dict(scores) for bot, scores in turns}
+            uploads = [_read_upload(as_dict(each)) for _, own in stored for _, each in own]
+            uploads.sort(key=lambda each: float(turn[each.bot][each.hash]))
+            return uploads, as_dict(current)
+
+        bots, hashes = ("HKEYS", key("bots")), ("ZRANGE", key("bot", "%s", "uploads"), 0, -1)
+        stored: Query = [bots, hashes, ("HGETALL", key("upload", "%s", "%s"))]
+        turns: Query = [bots, (*hashes, "WITHSCORES")]
+        return Dump([stored, turns, [("HGETALL", key("uploads", "current"))]], decode)
+
+    def restore(self, uploads: Sequence[Upload], current: Mapping[str, str]) -> Iterator[Command]:
+        for turn, upload in enumerate(uploads, 1):
+            fields = _fields(replace(upload, built=False))
+            if current.get(upload.bot) == upload.hash:
+                yield from _current(upload.bot, upload)
+            if upload.on_trial:
+                fields["state"] = "waiting"
+                yield "ZADD", key("trials"), turn, upload.trial
+            yield "HSET", key("upload", upload.bot, upload.hash), *chain(*fields.items())
+            yield "ZADD", key("bot", upload.bot, "uploads"), turn, upload.hash
+            yield "INCR", key("uploads", "count")
+
     async def _change(self, name: str, *arguments: str | bytes | float) -> Any:
         return await self._database.run("uploads", name, *arguments)
 
@@ -308,7 +337,7 @@ class Uploads:
 
     async def _read(self, bot: str, hashes: Sequence[str]) -> list[Upload]:
         commands = [("HGETALL", key("upload", bot, hash)) for hash in hashes]
-        return list(map(read_upload, await self._database.together(commands)))
+        return list(map(_read_upload, await self._database.together(commands)))
 
 
 def _submitted(upload: Upload, time: float) -> Upload:
@@ -343,28 +372,9 @@ def _fields(upload: Upload) -> dict[str, Argument]:
     return fields | {name: msgspec.json.encode(fields[name]) for name in _IN_JSON}
 
 
-def as_dict(reply: list[str]) -> dict[str, str]:
-    """A hash as a script returns it."""
-    return dict(zip(reply[::2], reply[1::2], strict=True))
-
-
-def read_upload(fields: dict[str, str]) -> Upload:
+def _read_upload(fields: dict[str, str]) -> Upload:
     values = {name: msgspec.json.decode(fields[name]) for name in _IN_JSON if name in fields}
     return msgspec.convert(fields | values, Upload, strict=False)
-
-
-def restoring_uploads(uploads: Sequence[Upload], current: dict[str, str]) -> Iterable[Command]:
-    """What fills an empty store with uploads that are in the order of their submission."""
-    for turn, upload in enumerate(uploads, 1):
-        fields = _fields(replace(upload, built=False))
-        if current.get(upload.bot) == upload.hash:
-            yield from _current(upload.bot, upload)
-        if upload.on_trial:
-            fields["state"] = "waiting"
-            yield "ZADD", key("trials"), turn, upload.trial
-        yield "HSET", key("upload", upload.bot, upload.hash), *chain(*fields.items())
-        yield "ZADD", key("bot", upload.bot, "uploads"), turn, upload.hash
-        yield "INCR", key("uploads", "count")
 
 
 def _cause(failure: str) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from arena.store.database import Database, key
+from arena.store.database import key
+from arena.store.part import Part
 
 QUEUE = "nudges"
 """The name is public, as a label of `arena_tasks_queued`."""
@@ -14,9 +15,8 @@ _LONGEST_QUEUE = 32
 _WORKER_SECONDS = 5
 
 
-class Workers:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Workers(Part):
+    transient = ("workers", "workers:passes", "nudge:*", "celery:*")
 
     async def claim_task(self, task: str, seconds: float) -> bool:
         """Whether to send this task: not if one was claimed so lately, and has not been cleared."""
@@ -38,17 +38,15 @@ class Workers:
 
     async def longest_pass(self) -> float:
         """The seconds that the slowest live worker has taken over its last `reconcile`, or this."""
-        live = await self.live()
-        passes = await self._database.call("HMGET", key("workers", "passes"), *live) if live else []
+        passes = await self._database.fields(key("workers", "passes"), await self.live())
         return max((float(each or 0) for each in passes), default=0.0)
 
     async def live(self) -> list[str]:
         return sorted(await self._database.run("workers"))
 
 
-class Absences:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Absences(Part):
+    transient = ("awake", "absent")
 
     async def awake(self) -> None:
         """Note that the service is up. A gap of some seconds between two calls is an outage."""

@@ -1,7 +1,6 @@
 """What a backup keeps of each kind of key. The commands are tested on a running arena."""
 
 import io
-import re
 import zipfile
 
 import pytest
@@ -19,6 +18,7 @@ from arena.store.owners import Owner
 from arena.store.upload_folder import UploadFolder
 from tests.files.uploads.samples import BOT, zipped
 from tests.service.ladder import LEAGUE, Ladder
+from tests.store.keys import lost_keys
 
 
 @pytest.fixture
@@ -76,13 +76,6 @@ async def test_versions_their_files_their_trials_and_their_owners_are_restored(
         moved.fetch(upload.hash, tmp_path / "copy.zip")
 
 
-PASSING = re.compile(
-    r"arena:(tables:|referee|runner|awake|absent|fence|nudge|bot:\d+:tables|match:"
-    r"|casual:(forms|rests|challenged|misses|ladder)|season:\d+:drawn|seasons:later|luck$)"
-)
-"""What is derived; leases and timers; and notes whose loss only makes a worker look again."""
-
-
 async def test_ladder_matches_challenges_voids_luck_and_budgets_are_restored(
     store, clock, redis_server, folder, tmp_path
 ):
@@ -114,14 +107,11 @@ async def test_ladder_matches_challenges_voids_luck_and_budgets_are_restored(
     await ladder.work()
     [unfinished] = await ladder.leased()
 
-    before, keys = await state(), set(redis_server.client.keys())
-    await back_up(store, folder, file := tmp_path / "arena.zip")
+    before, file = await state(), tmp_path / "arena.zip"
+    assert await lost_keys(store, redis_server.client, folder, file) == []
     check_backup(file)
-    redis_server.client.flushall()
-    await restore(store, folder, file)
 
     assert await state() == before
-    assert not [key for key in keys - set(redis_server.client.keys()) if not PASSING.match(key)]
     assert 2 * DAY_SECONDS < await store.matches.record_kept_for("0-1") <= 3 * DAY_SECONDS
     assert await store.matches.record_kept_for("0-2") == 0
     assert "0-1" in [each.id for each in (await matches.list_casual(store, LEAGUE, "a")).matches]

@@ -20,6 +20,7 @@ _FENCED = ("open", "begin", "save", "finish", "release", "drop")
 _WRITES = (
     *_FENCED,
     *("add", "schedule", "park", "replay", "ask_for", "place", "reap", "runners", "uploads"),
+    "commit",
 )
 
 

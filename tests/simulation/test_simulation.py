@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 import subprocess
@@ -9,15 +10,23 @@ from typing import NamedTuple
 
 import pytest
 
+from arena.store import Store
+from arena.store.upload_folder import UploadFolder
 from tests.harness import RedisServer
 from tests.simulation.world import Broken, simulate
+from tests.store.keys import lost_keys
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
+def server(tmp_path_factory):
     server = RedisServer(tmp_path_factory.mktemp("simulation"), "--appendonly", "no")
-    yield server.client
+    yield server
     server.kill()
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    return server.client
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +41,17 @@ def test_every_promise_is_kept_whatever_fails(trace_of, seed):
 
 def test_runners_referee_some_of_its_matches(trace_of):
     assert any("a runner referees" in line for line in trace_of(3))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [3, 6])
+def test_no_key_that_a_storm_leaves_is_lost_in_a_backup(server, tmp_path, seed):
+    async def lost():
+        async with Store.at(server.url) as store:
+            return await lost_keys(store, server.client, UploadFolder(tmp_path), tmp_path / "a.zip")
+
+    simulate(seed, server.client)
+    assert asyncio.run(lost()) == []
 
 
 @pytest.mark.long

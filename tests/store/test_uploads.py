@@ -163,7 +163,7 @@ async def test_a_change_that_another_overtakes_is_decided_again(trials, store, m
     run, overtakers = Database.run, [changes["submit" if first == "retire" else "retire"]]
 
     async def overtaken(database, script, *arguments):
-        if script == "uploads" and overtakers:
+        if script in ("commit", "uploads") and overtakers:
             await overtakers.pop()()
         return await run(database, script, *arguments)
 

@@ -45,6 +45,7 @@ async def a_whole_life(stage):
 
 
 _WRITERS = {
+    "commit",
     *(
         "absent",
         "add",

@@ -10,10 +10,6 @@ local function is_pending(id)
   return redis.call('HEXISTS', ARRIVALS, id) == 1
 end
 
-local function read(id)
-  return { redis.call('HGET', ARRIVALS, id), redis.call('HGET', key('arrival', id), 'received') }
-end
-
 function change.expect(id)
   redis.call('ZADD', EXPECTED, exact(now()), id)
   redis.call('HDEL', SILENT, id)
@@ -57,7 +53,7 @@ function change.claim(seconds)
   for _, id in ipairs(redis.call('ZRANGE', RECEIVED, 0, -1)) do
     if tonumber(redis.call('HGET', LEASES, id)) < now() then
       change.renew(id, seconds)
-      return read(id)
+      return { redis.call('HGET', ARRIVALS, id), redis.call('ZSCORE', RECEIVED, id) }
     end
   end
 end
@@ -78,12 +74,6 @@ function change.remove(id, receipt_seconds)
   redis.call('ZREM', RECEIVED, id)
   redis.call('HDEL', LEASES, id)
   redis.call('EXPIRE', key('arrival', id), receipt_seconds)
-end
-
-function change.all()
-  local all = {}
-  for i, id in ipairs(redis.call('ZRANGE', RECEIVED, 0, -1)) do all[i] = read(id) end
-  return all
 end
 
 return change[table.remove(ARGV, 1)](unpack(ARGV))

@@ -37,10 +37,6 @@ local function oldest_trial_for(runner)
   end
 end
 
-function change.commit(transaction)
-  return commit(transaction) and 1 or 0
-end
-
 -- Commits a verdict, which expects that the trial is still this runner's, and frees the slot.
 function change.finish(transaction, runner, trial)
   if not commit(transaction) then return 0 end
