@@ -96,8 +96,10 @@ class BotCommand:
                 signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it; others don't.
                 os.execve(self.arguments[0], self.arguments, environment)
         except OSError as error:
-            name = quoted(self.arguments[0], 200)
-            raise InvalidInput(f"cannot start {name}: {error.strerror}") from None
+            raise self.cannot_start(error) from None
+
+    def cannot_start(self, error: OSError) -> InvalidInput:
+        return InvalidInput(f"cannot start {quoted(self.arguments[0], 200)}: {error.strerror}")
 
 
 def command_for(spec: str) -> BotCommand | None:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 
 from arena.errors import quoted
 from arena.memo import memo
-from arena.programs.turns import Answer, Turn
 from arena.rules import CARDS, Move, MoveKind
 from arena.sdk.failures import one_line
 from arena.sdk.lines import options_of
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.choices import choice_from_wire
 from arena.wire.events import SEPARATOR
+from arena.wire.play import hello_of
 from arena.wire.terms import rules_from_wire
-from arena.wire.turns import legal_to_wire
+from arena.wire.turns import Answer, Turn, legal_to_wire
 
 MOST_A_TURN = {"lines": 64, "bytes": 64 * 1024}
 
@@ -50,7 +50,7 @@ class LineSession:
         self.out_of_step = False
         self.advice = "" if flushes else _FLUSH
         self._changed, self._seed = changed, seed
-        self._declared = play_pb2.Hello()
+        self._declared = hello_of("")
         self._offer: play_pb2.Offer | None = None
         self._asking = False
         self._unasked = ""

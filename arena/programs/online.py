@@ -10,12 +10,10 @@ from arena.match import Conditions
 from arena.programs.commands import BotCommand
 from arena.programs.pipe import LoopThread, PipeLauncher, introduce
 from arena.programs.seat import ProgramSeat
-from arena.programs.turns import Turn
 from arena.rules import View
 from arena.sdk import Bot, Failure, Outcome
-from arena.v1 import play_pb2
-from arena.wire.events import events_to_wire
-from arena.wire.terms import conditions_to_wire, rules_to_wire
+from arena.wire.terms import offer_for
+from arena.wire.turns import Turn, game_end_of
 
 _SEATS_A_TABLE = 2
 _MOST_SPARES = 32
@@ -60,13 +58,7 @@ class _ProgramAsBot(Bot):
 
     def start(self) -> None:
         at = self.sitting
-        self._offer = play_pb2.Offer(
-            match=at.match,
-            rules=rules_to_wire(at.rules),
-            conditions=conditions_to_wire(at.conditions),
-            players=at.players,
-            you=at.you,
-        )
+        self._offer = offer_for(at.match, at.rules, at.conditions, at.players, at.you)
         self._seat = self.seats.take()
         # A bot is not told of a match that is handed on: it is just let go.
         self._leave = weakref.finalize(self, self.seats.give_back, self._seat)
@@ -77,25 +69,20 @@ class _ProgramAsBot(Bot):
         return Failure(answer.error) if answer.error else answer.move
 
     def finish(self, outcome: Outcome) -> None:
-        end = play_pb2.GameEnd(
-            events=events_to_wire(outcome.news),
-            places=outcome.places,
-            scores=outcome.scores,
-            forfeit=outcome.forfeit,
-        )
+        end = game_end_of(outcome.news, outcome.places, outcome.scores, outcome.forfeit)
         self.seats.loop.call(self._seat.finish(end))
         self._leave()
 
 
 @contextmanager
-def as_bot(program: BotCommand, tables: int) -> Iterator[type[Bot]]:
+def as_bot(command: BotCommand, tables: int) -> Iterator[type[Bot]]:
     """Raises an `ArenaError` if the program does not start."""
-    launcher = PipeLauncher(program, Conditions().absence_ms / 1000, detached=True)
+    launcher = PipeLauncher(command, Conditions().absence_ms / 1000, detached=True)
     with LoopThread() as loop:
         version, games = loop.call(introduce(launcher, "the program"))
         seats = _SeatPool(loop, launcher, min(2 * _SEATS_A_TABLE * tables, _MOST_SPARES))
         try:
-            own = {"seats": seats, "games": games, "version": version or program.version}
+            own = {"seats": seats, "games": games, "version": version or command.version}
             yield type("Piped", (_ProgramAsBot,), own)
         finally:
             seats.close()

@@ -10,13 +10,14 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from arena.errors import InvalidInput, Refused, quoted
+from arena.errors import Refused
 from arena.names import check_name
 from arena.programs.commands import BotCommand
 from arena.programs.lines import LineSession
 from arena.programs.seat import Launcher, ProgramSeat, ending_in_words
 from arena.programs.stopwatch import Usage
 from arena.sdk.failures import one_line
+from arena.v1 import play_pb2
 
 _LAST_WORDS_SECONDS = 0.1
 
@@ -25,7 +26,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class PipeLauncher:
-    program: BotCommand
+    command: BotCommand
     start_seconds: float
     seed: int | None = None
     detached: bool = False
@@ -34,21 +35,20 @@ class PipeLauncher:
     async def launch(
         self, name: str, changed: Callable[[], None], resources: AsyncExitStack
     ) -> tuple[LineSession, "_PipeProcess"]:
-        session, arguments = LineSession(changed, seed=self.seed), self.program.arguments
+        session = LineSession(changed, seed=self.seed)
         apart: dict[str, Any] = {"start_new_session": self.detached}
         if sys.platform == "win32" and self.detached:
             apart = {"creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
         try:
             _, process = await asyncio.get_running_loop().subprocess_exec(
                 lambda: _PipeProcess(session.hear),
-                *arguments,
+                *self.command.arguments,
                 stderr=None,
-                cwd=self.program.folder,
+                cwd=self.command.folder,
                 **apart,
             )
         except OSError as error:
-            program = quoted(arguments[0], 200)
-            raise InvalidInput(f"cannot start {program}: {error.strerror}") from None
+            raise self.command.cannot_start(error) from None
         resources.push_async_callback(process.stop)
         session.begin(process.write, process.close_input)
         return session, process
@@ -159,5 +159,10 @@ async def introduce(launcher: Launcher, name: str) -> tuple[str, tuple[str, ...]
         await seat.close()
     if hello is None:
         raise FailedToStart(f"{name} did not start: {seat.failure}", seat.output)
+    return declared_in(hello)
+
+
+def declared_in(hello: play_pb2.Hello) -> tuple[str, tuple[str, ...]]:
+    """The version and the games."""
     version = check_name(hello.version, "version") if hello.version else ""
     return version, tuple(map(one_line, hello.games))

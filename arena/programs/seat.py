@@ -9,9 +9,9 @@ from typing import Protocol
 
 from arena.match.clock import TICK_SECONDS
 from arena.programs.stopwatch import Stopwatch, Usage
-from arena.programs.turns import Answer, Turn
 from arena.v1 import play_pb2
 from arena.wire.events import SEPARATOR
+from arena.wire.turns import Answer, Turn
 
 _FINISH_SECONDS = 0.5
 _READING_SECONDS = 0.1

@@ -1,13 +1,35 @@
 """The socket that a sandbox is given, and the allowance that keeps it from swamping the runner."""
 
 import asyncio
+import os
 import socket
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import grpc
+
+from arena.errors import Unavailable
+from arena.programs.play_server import PlayServer
+from arena.programs.play_session import PlaySession
+from arena.sandbox.command import URL
+from arena.v1 import play_pb2
+from arena.wire.turns import Turn
 
 MOST_A_TURN = {"connections": 8, "calls": 8, "messages": 64, "bytes": 64 * 1024}
 _PIECE_BYTES = 16 * 1024
+_OPTIONS = [
+    ("grpc.max_receive_message_length", MOST_A_TURN["bytes"]),
+    ("grpc.max_concurrent_streams", 2 * MOST_A_TURN["calls"]),  # So that the excess is seen.
+    ("grpc.compression_enabled_algorithms_bitset", 1),  # None: it would get round the allowance.
+    # A frozen bot answers no pings, and its own come in bursts.
+    ("grpc.keepalive_time_ms", 2**31 - 1),
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.max_ping_strikes", 0),
+]
 
 
 class Allowance:
@@ -31,8 +53,57 @@ class Allowance:
         return not self.exceeded
 
 
+class MeteredSession(PlaySession):
+    def __init__(self, name: str, changed: Callable[[], None]) -> None:
+        super().__init__(name, changed, URL)
+        self.allowance = Allowance(self.offend)
+
+    def hear(self, frame: play_pb2.PlayRequest) -> None:
+        if self.allowance.spend("messages", len(frame.readies) + len(frame.answers) or 1):
+            super().hear(frame)
+
+    def ask(self, turn: Turn) -> None:
+        self.allowance.renew()
+        super().ask(turn)
+
+    def end(self, end: play_pb2.GameEnd) -> None:
+        self.allowance.renew()
+        super().end(end)
+
+
+class _Counting(grpc.aio.ServerInterceptor):
+    """Counts calls, whether or not there is such a method."""
+
+    def __init__(self, allowance: Allowance) -> None:
+        self._allowance = allowance
+
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        return await continuation(handler_call_details) if self._allowance.spend("calls") else None
+
+
+async def listen(session: MeteredSession, parent: Path, stack: AsyncExitStack) -> tuple[Path, str]:
+    """Serve at a new socket under that folder, which only this user can reach. With its token."""
+    folder = Path(stack.enter_context(TemporaryDirectory(dir=parent)))
+    stack.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+    short = f"/proc/self/fd/{handle}"  # A socket's path has at most 107 bytes.
+    server = grpc.aio.server(interceptors=[_Counting(session.allowance)], options=_OPTIONS)
+    token = PlayServer(session, server).token
+    try:
+        server.add_insecure_port(f"unix:{short}/inner")
+    except RuntimeError:
+        raise Unavailable(f"cannot make a socket in {parent}") from None
+    stack.push_async_callback(server.stop, None)
+    await server.start()
+    await stack.enter_async_context(_proxy(f"{short}/outer", f"{short}/inner", session.allowance))
+    return folder / "outer", token
+
+
 @asynccontextmanager
-async def socket_proxy(outer: str, inner: str, allowance: Allowance) -> AsyncIterator[None]:
+async def _proxy(outer: str, inner: str, allowance: Allowance) -> AsyncIterator[None]:
     """Listen at one Unix socket, and relay to another whatever is within the allowance.
 
     gRPC takes any number of connections, pings and settings, and never tells us of them.

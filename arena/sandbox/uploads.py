@@ -60,15 +60,15 @@ class SandboxLauncher:
             lines.begin(sandbox.write, sandbox.close_input)
             return lines, await resources.enter_async_context(sandbox)
 
-        from arena.sandbox.play_server import PlayServer  # Only it needs gRPC.
+        from arena.sandbox.socket_proxy import MeteredSession, listen  # Only it needs gRPC.
 
-        server = PlayServer(name, changed)
+        session = MeteredSession(name, changed)
         try:
-            socket = await resources.enter_async_context(server.listening(slot.folder))
+            socket, token = await listen(session, slot.folder, resources)
         except OSError as error:
             raise Unavailable(f"cannot make a socket in {slot.folder}: {error}") from None
-        sandbox = await slot.start(launch, socket=socket, token=server.token)
-        return server, await resources.enter_async_context(sandbox)
+        sandbox = await slot.start(launch, socket=socket, token=token)
+        return session, await resources.enter_async_context(sandbox)
 
 
 def sample(slot: Slot, name: str) -> RunnableBot:

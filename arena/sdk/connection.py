@@ -17,6 +17,7 @@ from arena.sdk.stream import RETRY_SECONDS, Stream, reach
 from arena.sdk.threads import BotThreads
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
+from arena.wire.play import hello_of
 from arena.wire.tls import Mismatch
 
 __all__ = ["Connection"]
@@ -56,9 +57,7 @@ class Connection:
         prepare(bot_class)
         self._bot_class = bot_class
         self._endpoint = endpoint
-        self._hello = play_pb2.Hello(
-            version=label or version_of(bot_class), tables=tables, games=games_of(bot_class)
-        )
+        self._hello = hello_of(label or version_of(bot_class), games_of(bot_class), tables)
         self._links: dict[str, _RefereeLink] = {}
         self._listed: set[str] = set()
         self._matches: dict[str, JoinedMatches] = {}

@@ -1,7 +1,6 @@
 """One stream to one referee: reaching it, and writing to it."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -13,11 +12,11 @@ from arena.sdk.failures import Failure, one_line
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.wire.channels import SILENCE_SECONDS, open_aio_channel
 from arena.wire.endpoint import Endpoint
+from arena.wire.play import Reply, bots_frame
 from arena.wire.statuses import error_of
 from arena.wire.tls import Tls, diagnose
 
 RETRY_SECONDS = 0.5
-_NONCE_BYTES = 16
 _MOST_IN_FRAME = 1000
 """So many readies and answers, each with the longest error, stay within a frame's 1 MiB."""
 _FINAL = {
@@ -30,36 +29,49 @@ _FINAL = {
 
 
 class Stream:
-    """Sending never waits: what is ready while a frame is being written goes into the next."""
+    """Sending never waits: what is ready while a frame is being written goes into the next.
+
+    If a write fails as the stream ends, grpc.aio puts INTERNAL in place of the referee's status
+    (grpc/grpc#36066). A busy bot that was replaced would then come back, and evict its successor.
+    So the referee's status stops the writer; and if a write has failed first, we wait for it.
+    """
 
     def __init__(self, channel: grpc.aio.Channel, endpoint: Endpoint, hello: play_pb2.Hello):
         self._call = play_pb2_grpc.PlayServiceStub(channel).Play(metadata=endpoint.metadata)
-        self._hello = hello
-        self._readies: list[play_pb2.Ready] = []
-        self._answers: list[tuple[int, str | Failure]] = []
+        # Unlike `read`, this goes on after a failed write, to the status behind the last frame.
+        self._frames = aiter(self._call)
+        self._tables: list[int] = []
+        self._replies: list[Reply] = []
         self._leaving = False
-        self._due = asyncio.Event()
-        self._writer = asyncio.create_task(self._write())
+        self._due, self._ended = asyncio.Event(), asyncio.Event()
+        self._writer = asyncio.create_task(self._write(hello))
+        self._call.add_done_callback(self._note_status)
 
     async def read(self) -> play_pb2.PlayResponse | None:
         """The next frame, or None after the last. Only `Unavailable` is worth another try."""
-        try:
-            frame = await self._call.read()
-        except grpc.aio.AioRpcError as error:
-            code, details = error.code(), one_line(error.details() or "", 500)
-            if code in _FINAL:
-                raise error_of(code, details) from None
-            raise Unavailable(details or code.name.lower()) from None
-        return frame if isinstance(frame, play_pb2.PlayResponse) else None
+        with suppress(grpc.aio.AioRpcError):
+            return await anext(self._frames, None)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SILENCE_SECONDS):
+                await self._ended.wait()
+        code, details = await self._call.code(), one_line(await self._call.details() or "", 500)
+        if code is StatusCode.OK:
+            return None
+        if code in _FINAL:
+            raise error_of(code, details)
+        raise Unavailable(details or code.name.lower())
 
     def ready(self, table: int) -> None:
-        self._readies.append(ready_for(table))
+        self._tables.append(table)
         self._due.set()
 
-    def answer(self, turn: int, answer: str | Failure) -> None:
-        if not self._answers:
+    def answer(self, turn: int, answer: str | Failure, took: float = 0.0) -> None:
+        """A referee heeds the time only if it comes from a runner."""
+        if not self._replies:
             self._due.set()
-        self._answers.append((turn, answer))
+        self._replies.append(
+            (turn, answer, "", took) if isinstance(answer, str) else (turn, "", answer.error, took)
+        )
 
     def leave(self) -> None:
         self._leaving = True
@@ -69,49 +81,22 @@ class Stream:
         self._writer.cancel()
         self._call.cancel()
 
-    async def _write(self) -> None:
+    def _note_status(self, _: object) -> None:
+        if asyncio.current_task() is not self._writer:
+            self._writer.cancel()
+            self._ended.set()
+
+    async def _write(self, hello: play_pb2.Hello) -> None:
         # Why a write failed is for the reader to learn, from the stream's status.
         with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
             await self._call.wait_for_connection()
-            await self._send(play_pb2.PlayRequest(hello=self._hello, leaving=self._leaving))
+            await self._call.write(bots_frame((), (), self._leaving, hello))
             while await self._due.wait():
-                await self._send(self._next_frame())
-
-    async def _send(self, frame: play_pb2.PlayRequest) -> None:
-        """Write, and if the stream has just ended, leave its status as the referee set it.
-
-        grpc.aio's own `write` would put INTERNAL in its place (grpc/grpc#36066). A busy bot that
-        was replaced would then come back, and evict its successor.
-        """
-        if core := getattr(self._call, "_cython_call", None):
-            try:
-                await core.send_serialized_message(frame.SerializeToString())
-                return
-            except grpc.aio.InternalError:
-                await asyncio.sleep(SILENCE_SECONDS)  # If no status comes, `write` makes one.
-        await self._call.write(frame)
-
-    def _next_frame(self) -> play_pb2.PlayRequest:
-        frame = play_pb2.PlayRequest(leaving=self._leaving)
-        if self._readies:
-            frame.readies.extend(self._readies[:_MOST_IN_FRAME])
-            del self._readies[:_MOST_IN_FRAME]
-        add = frame.answers.add
-        for turn, answer in self._answers[:_MOST_IN_FRAME]:
-            message = add()  # Setting the fields is quicker than passing them.
-            message.turn = turn
-            if isinstance(answer, str):
-                message.move = answer
-            else:
-                message.error = answer.error
-        del self._answers[:_MOST_IN_FRAME]
-        if not self._readies and not self._answers:
-            self._due.clear()
-        return frame
-
-
-def ready_for(table: int) -> play_pb2.Ready:
-    return play_pb2.Ready(table=table, nonce=secrets.token_bytes(_NONCE_BYTES))
+                tables, replies = self._tables[:_MOST_IN_FRAME], self._replies[:_MOST_IN_FRAME]
+                del self._tables[:_MOST_IN_FRAME], self._replies[:_MOST_IN_FRAME]
+                if not self._tables and not self._replies:
+                    self._due.clear()
+                await self._call.write(bots_frame(tables, replies, self._leaving, None))
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 """A match's rules and settings as messages, and what a league's protect its bots from."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import msgspec
@@ -36,18 +37,20 @@ def conditions_from_wire(message: game_pb2.Conditions) -> Conditions:
     return Conditions(**plain(message))
 
 
+def offer_for(
+    match: str, rules: Ruleset, conditions: Conditions, players: Iterable[str], you: int
+) -> play_pb2.Offer:
+    """With no more than a seat needs to know."""
+    game, clock = rules_to_wire(rules), conditions_to_wire(conditions)
+    return play_pb2.Offer(match=match, rules=game, conditions=clock, players=players, you=you)
+
+
 def offer_of(terms: Terms, *, you: int = 0, attempt: int = 1) -> play_pb2.Offer:
-    return play_pb2.Offer(
-        match=terms.match,
-        league=terms.league,
-        season=terms.season,
-        rules=rules_to_wire(terms.rules),
-        conditions=conditions_to_wire(terms.conditions),
-        games=terms.games,
-        players=[player.name for player in terms.players],
-        you=you,
-        attempt=attempt,
-    )
+    names = (player.name for player in terms.players)
+    offer = offer_for(terms.match, terms.rules, terms.conditions, names, you)
+    offer.league, offer.season = terms.league, terms.season
+    offer.games, offer.attempt = terms.games, attempt
+    return offer
 
 
 def protections(league: leagues_pb2.League) -> list[tuple[bool, str]]:

@@ -1,14 +1,57 @@
 """Turns. Every move of every match passes through here, in both directions."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple, Self
 
 from arena.match import Fault, FaultKind, TimedGame
-from arena.rules import Move, MoveKind
+from arena.rules import Event, Move, MoveKind, View
 from arena.rules.moves import read_move
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.events import events_to_wire
 
 _BID = MoveKind.BID
+
+
+class Turn(NamedTuple):
+    """As plain values, for a seat that is played here: a message would cost a tenth of a game."""
+
+    game: int
+    seat: int
+    events: str
+    """Since the seat's last turn."""
+    hand: str
+    legal: tuple[Move, ...]
+    time_left: float
+    time_charged: float
+
+    @classmethod
+    def next_in(cls, timed: TimedGame, *, from_start: bool = False) -> Self:
+        game, seat = timed.game, timed.seat
+        events = events_to_wire(timed.news(seat, from_start=from_start))
+        hand, left = game.hand_text(seat), timed.time_left(seat)
+        return cls(timed.number, seat, events, hand, game.legal, left, timed.charged[seat])
+
+    @classmethod
+    def of_view(cls, view: View, game: int) -> Self:
+        told = events_to_wire(view.news), " ".join(view.hand), view.legal
+        return cls(game, view.seat, *told, view.time_left, view.time_charged)
+
+    @classmethod
+    def from_wire(cls, turn: play_pb2.Turn) -> Self:
+        told = turn.events, turn.hand, legal_from_wire(turn)
+        return cls(turn.game, turn.seat, *told, turn.time_left, turn.time_charged)
+
+    def to_wire(self) -> play_pb2.Turn:
+        turn = play_pb2.Turn(**self._replace(legal=())._asdict())
+        turn.MergeFrom(legal_to_wire(self.legal))
+        return turn
+
+
+class Answer(NamedTuple):
+    move: str = ""
+    error: str = ""
+    time_taken: float = 0.0
 
 
 def add_turn(
@@ -49,7 +92,9 @@ def legal_to_wire(legal: tuple[Move, ...]) -> play_pb2.Turn:
     return play_pb2.Turn(legal=legal)
 
 
-def fault_to_wire(timed: TimedGame, fault: Fault, *, table: int, turn: int) -> play_pb2.Fault:
+def fault_to_wire(
+    timed: TimedGame, fault: Fault, *, table: int = 0, turn: int = 0
+) -> play_pb2.Fault:
     return play_pb2.Fault(
         table=table,
         game=timed.number,
@@ -62,7 +107,9 @@ def fault_to_wire(timed: TimedGame, fault: Fault, *, table: int, turn: int) -> p
     )
 
 
-def game_end(timed: TimedGame, seat: int, *, table: int, from_start: bool) -> play_pb2.GameEnd:
+def game_end(
+    timed: TimedGame, seat: int, *, table: int = 0, from_start: bool = False
+) -> play_pb2.GameEnd:
     return play_pb2.GameEnd(
         table=table,
         game=timed.number,
@@ -73,6 +120,14 @@ def game_end(timed: TimedGame, seat: int, *, table: int, from_start: bool) -> pl
         scores=timed.game.scores,
         forfeit=timed.forfeit,
     )
+
+
+def game_end_of(
+    news: Iterable[Event], places: Iterable[int], scores: Iterable[int], forfeit: str
+) -> play_pb2.GameEnd:
+    """From what a `Bot` is told."""
+    events = events_to_wire(news)
+    return play_pb2.GameEnd(events=events, places=places, scores=scores, forfeit=forfeit)
 
 
 def legal_from_wire(turn: play_pb2.Turn) -> tuple[Move, ...]:

@@ -14,13 +14,8 @@ from arena.limits import limits
 from arena.match.clock import Clock
 from arena.store import Bot, Lease
 from arena.v1 import play_pb2
+from arena.wire.play import referees_frame
 
-_FIELDS: dict[type[Message], str] = {
-    play_pb2.Offer: "offers",
-    play_pb2.Fault: "faults",
-    play_pb2.GameEnd: "game_ends",
-    play_pb2.MatchEnd: "match_ends",
-}
 # With these, a frame stays well below the 4 MiB that gRPC clients accept by default.
 _NOTICE_BYTES = 500_000
 _EVENT_BYTES = 1_000_000
@@ -161,13 +156,11 @@ class Link:
         return max(_TURNS, min(len(self._tables) // _FRAMES_IN_FLIGHT, _MOST_TURNS))
 
     def _frame(self) -> play_pb2.PlayResponse:
-        frame = play_pb2.PlayResponse(greeting=self._greeting)
-        self._greeting = None
-        size = 0
+        notices, size = [], 0
         while self._notices and size < _NOTICE_BYTES:
-            notice = self._notices.popleft()
-            getattr(frame, _FIELDS[type(notice)]).append(notice)
+            notices.append(notice := self._notices.popleft())
             size += notice.ByteSize()
+        frame, self._greeting = referees_frame(notices, self._greeting), None
         # A turn must not overtake its table's offer.
         asked = [] if self._notices else self._write_turns(frame)
         self._replies_due += len(frame.offers) + len(asked)

@@ -14,6 +14,7 @@ from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
+from arena.wire.play import greeting_to
 from referee.tables.link import Link, link_key
 from referee.tables.table import SharedState, Table
 
@@ -207,14 +208,8 @@ class LiveTables(SharedState):
         return all(key in self.links for key in table.keys)
 
     def _greet(self, link: Link) -> None:
-        link.greet(
-            play_pb2.Greeting(
-                bot=link.bot.name,
-                referee=self.address,
-                other_referees=() if link.ticket else self._others,
-                open_tables=self._tables_of[link.key],
-            )
-        )
+        others = () if link.ticket else self._others
+        link.greet(greeting_to(link.bot.name, self.address, self._tables_of[link.key], others))
 
     def _note_change(self, link: Link) -> None:
         if not link.ticket:

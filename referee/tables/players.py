@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from arena.match import Fault, TimedGame
 from arena.v1 import play_pb2
+from arena.wire.play import offer_to
 from arena.wire.turns import fault_to_wire, game_end
 from referee.tables.link import Link
 
@@ -37,9 +38,7 @@ class Players:
         """Introduce the table on the player's present stream, which knows nothing of it yet."""
         self._followed[player].clear()
         if link := self.link(player):
-            offer = play_pb2.Offer(table=self._table, you=player)
-            offer.MergeFrom(self._offer)
-            link.tell(offer)
+            link.tell(offer_to(player, self._offer, self._table))
 
     def catch_up(self, timed: TimedGame, seat: int) -> bool:
         """Whether the seat needs the game's events from the start. It must then be sent them."""

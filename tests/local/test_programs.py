@@ -1,11 +1,13 @@
+import asyncio
 import sys
 
 import grpc
 import pytest
 
 from arena.local import BotStopped, check, compare, play
-from arena.local.seats.program_server import ProgramServer
 from arena.match import Conditions
+from arena.programs.play_server import PlayServer
+from arena.programs.play_session import PlaySession
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.wire.channels import CHANNEL_OPTIONS
 from sample_bots import Greedy
@@ -104,14 +106,21 @@ def test_a_program_that_never_answers_is_given_up(monkeypatch):
         (None, play_pb2.PlayRequest(), grpc.StatusCode.INVALID_ARGUMENT),
     ],
 )
-def test_a_stream_needs_the_token_and_a_hello(token, frame, code):
-    server = ProgramServer()
-    metadata = [("authorization", f"Bearer {token or server.endpoint.token}")]
+async def test_a_stream_needs_the_token_and_a_hello(token, frame, code):
+    session, listener = PlaySession("ada", lambda: None), grpc.aio.server()
+    server = PlayServer(session, listener)
+    address = f"127.0.0.1:{listener.add_insecure_port('127.0.0.1:0')}"
+    metadata = [("authorization", f"Bearer {token or server.token}")]
+    await listener.start()
+
+    def refusal():
+        with grpc.insecure_channel(address, CHANNEL_OPTIONS) as channel:
+            stub = play_pb2_grpc.PlayServiceStub(channel)
+            return stub.Play(iter([frame]), metadata=metadata).code()
+
     try:
-        with grpc.insecure_channel(server.endpoint.addresses[0], CHANNEL_OPTIONS) as channel:
-            call = play_pb2_grpc.PlayServiceStub(channel).Play(iter([frame]), metadata=metadata)
-            assert call.code() == code
+        assert await asyncio.to_thread(refusal) == code
         assert server.trouble
-        assert server.receive(0) is None
+        assert session.hello is None
     finally:
-        server.close()
+        await listener.stop(None)

@@ -12,11 +12,10 @@ from arena.errors import ArenaError
 from arena.local import check, compare, play
 from arena.match import Conditions, Dealing, Player, Terms, TimedGame, verify
 from arena.programs.lines import LineSession
-from arena.programs.turns import Answer, Turn
 from arena.rules import GAMES, Move
 from arena.sdk import Bot, lines
 from arena.wire.terms import offer_of
-from arena.wire.turns import game_end
+from arena.wire.turns import Answer, Turn, game_end
 from tests.end_to_end.running_arena import ARENA
 from tests.harness import Part
 from tests.programs.bots import ROUGH, SAY, piped

@@ -12,13 +12,12 @@ from arena.files.languages import language_of, languages
 from arena.local.trial import hold_trial
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.programs.seat import ProgramSeat
-from arena.programs.turns import Turn
 from arena.rules import GAMES
 from arena.sandbox import Runtime, SandboxLauncher, SandboxLimits, Slot, prepare_upload, probe
 from arena.settings import cache_folder
 from arena.v1 import play_pb2
 from arena.wire.terms import conditions_to_wire, rules_to_wire
-from arena.wire.turns import game_end
+from arena.wire.turns import Turn, game_end
 from tests.needs import lacking
 
 TABLE = 77

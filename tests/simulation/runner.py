@@ -5,10 +5,10 @@ import secrets
 from contextlib import suppress
 
 from arena.errors import Unavailable
-from arena.programs.turns import Answer
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Task
 from arena.v1 import play_pb2
+from arena.wire.turns import Answer
 from tests.simulation.parts import Part
 from workers.runner.jobs import Jobs
 

@@ -6,26 +6,22 @@ each answer's `time_taken`, and if the stream fails it hands the match on and ch
 """
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing
 
-import grpc
 import structlog
 
-from arena.errors import Unavailable
-from arena.programs.turns import Turn
-from arena.sdk.failures import one_line
-from arena.sdk.stream import RETRY_SECONDS, reach, ready_for
+from arena.errors import ArenaError, Unauthenticated, Unavailable
+from arena.sdk import Failure
+from arena.sdk.stream import RETRY_SECONDS, Stream, reach
 from arena.store.uploads import LABEL_LENGTH
-from arena.v1 import play_pb2, play_pb2_grpc
-from arena.v1.play_pb2 import PlayRequest, PlayResponse
+from arena.v1 import play_pb2
+from arena.v1.play_pb2 import PlayResponse
 from arena.wire.endpoint import Endpoint
+from arena.wire.play import hello_of
+from arena.wire.turns import Turn
 from workers.runner.venue import BotSeats, Seating
 
 log = structlog.get_logger()
-
-_Call = grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]
-_WRITE_ERRORS = (grpc.aio.AioRpcError, asyncio.InvalidStateError)
-"""Why a write failed is for the reader to learn, from the stream's status."""
 
 
 class HandedOn(Exception):
@@ -43,78 +39,59 @@ class BotRelay:
         self._core, self._stopping = core, stopping
         self._told_the_end = False
         self._inbox: asyncio.Queue[PlayResponse] = asyncio.Queue()
-        self._outbox: asyncio.Queue[PlayRequest] = asyncio.Queue()
 
     async def play(self, endpoint: Endpoint) -> None:
         """Raises a group of `HandedOn`, or of `ArenaError`s that are none of the bot's doing."""
         async with AsyncExitStack() as stack:
-            call, offer = await self._sign_in(endpoint, stack)
+            stream, offer = await self._sign_in(endpoint, stack)
             async with asyncio.TaskGroup() as group:
-                chores = [self._read(call), self._write(call), self._leave_when_stopping()]
+                chores = [self._read(stream), self._leave_when_stopping(stream)]
                 running = [group.create_task(chore) for chore in chores]
-                await self._attend(await self._seating(self._bot, offer, stack))
+                await self._attend(stream, await self._seating(self._bot, offer, stack))
                 for chore in running:
                     chore.cancel()
 
     async def _sign_in(
         self, endpoint: Endpoint, stack: AsyncExitStack
-    ) -> tuple[_Call, play_pb2.Offer]:
+    ) -> tuple[Stream, play_pb2.Offer]:
         """Keep trying until the match is offered. After that a stream is never opened again."""
-        hello, warned = play_pb2.Hello(version=self._hash[:LABEL_LENGTH], tables=1), False
+        hello, address, warned = hello_of(self._hash[:LABEL_LENGTH]), endpoint.addresses[0], False
         while True:
             try:
-                channel = await stack.enter_async_context(
-                    reach(endpoint.addresses[0], endpoint.tls)
-                )
-                call = play_pb2_grpc.PlayServiceStub(channel).Play(metadata=endpoint.metadata)
-                stack.callback(call.cancel)
-                with suppress(*_WRITE_ERRORS):
-                    await call.write(PlayRequest(hello=hello))
-                while not (offers := (await self._receive(call)).offers):
+                channel = await stack.enter_async_context(reach(address, endpoint.tls))
+                stream = stack.enter_context(closing(Stream(channel, endpoint, hello)))
+                while not (offers := (await self._receive(stream)).offers):
                     pass
             except Unavailable as error:
                 if not warned:
-                    log.warning("cannot sign in", referee=endpoint.addresses[0], reason=str(error))
+                    log.warning("cannot sign in", referee=address, reason=str(error))
                 warned = True
                 await stack.aclose()
                 await asyncio.sleep(RETRY_SECONDS)
             else:
-                return call, offers[0]
+                return stream, offers[0]
 
-    async def _attend(self, seats: BotSeats) -> None:
+    async def _attend(self, stream: Stream, seats: BotSeats) -> None:
         while True:
             frame = await self._inbox.get()
             async with self._core:
-                await self._take(frame, seats)
+                await _take(frame, stream, seats)
             if frame.match_ends:
                 return
 
-    async def _take(self, frame: PlayResponse, seats: BotSeats) -> None:
-        for offer in frame.offers:
-            self._outbox.put_nowait(PlayRequest(readies=[ready_for(offer.table)]))
-        for fault in frame.faults:
-            seats.rebuke(fault)
-        if frame.game_ends:
-            await asyncio.gather(*map(seats.finish, frame.game_ends))
-        for turn in frame.turns:
-            answer = await seats.answer(Turn.from_wire(turn))
-            told = play_pb2.Answer(turn=turn.id, **answer._asdict())
-            self._outbox.put_nowait(PlayRequest(answers=[told]))
-
-    async def _read(self, call: _Call) -> None:
+    async def _read(self, stream: Stream) -> None:
         while not self._told_the_end:
-            await self._receive(call)
+            await self._receive(stream)
 
-    async def _receive(self, call: _Call) -> PlayResponse:
+    async def _receive(self, stream: Stream) -> PlayResponse:
         """Read a frame into the inbox, unless it is one for which no sandbox should run on."""
         try:
-            frame = await call.read()
-        except grpc.aio.AioRpcError as error:
-            if error.code() is grpc.StatusCode.UNAUTHENTICATED:
-                raise HandedOn("its lease has ended") from None
-            cause = one_line(error.details() or error.code().name.lower(), 500)
-            raise Unavailable(f"the stream to the referee ended: {cause}") from None
-        if not isinstance(frame, PlayResponse):
+            frame = await stream.read()
+        except Unauthenticated:
+            raise HandedOn("its lease has ended") from None
+        except ArenaError as error:
+            raise Unavailable(f"the stream to the referee ended: {error}") from None
+        if frame is None:
             raise Unavailable("the referee closed the stream")
         if any(not end.finished for end in frame.match_ends):
             raise HandedOn(frame.match_ends[0].reason)
@@ -122,11 +99,18 @@ class BotRelay:
         self._inbox.put_nowait(frame)
         return frame
 
-    async def _write(self, call: _Call) -> None:
-        with suppress(*_WRITE_ERRORS):
-            while True:
-                await call.write(await self._outbox.get())
-
-    async def _leave_when_stopping(self) -> None:
+    async def _leave_when_stopping(self, stream: Stream) -> None:
         await self._stopping.wait()
-        self._outbox.put_nowait(PlayRequest(leaving=True))
+        stream.leave()
+
+
+async def _take(frame: PlayResponse, stream: Stream, seats: BotSeats) -> None:
+    for offer in frame.offers:
+        stream.ready(offer.table)
+    for fault in frame.faults:
+        seats.rebuke(fault)
+    if frame.game_ends:
+        await asyncio.gather(*map(seats.finish, frame.game_ends))
+    for turn in frame.turns:
+        move, error, took = await seats.answer(Turn.from_wire(turn))
+        stream.answer(turn.id, Failure(error) if error else move, took)

@@ -9,14 +9,14 @@ from typing import Protocol
 from arena.errors import ArenaError
 from arena.match import NONCE_BYTES, Fault, TimedGame
 from arena.programs.seat import Launcher, ProgramSeat
-from arena.programs.turns import Answer, Turn
 from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.service.play.open_match import OpenMatch
 from arena.store import Bot
 from arena.store.uploads import SeatLog
 from arena.v1 import play_pb2
-from arena.wire.turns import fault_to_wire, game_end
+from arena.wire.play import offer_to
+from arena.wire.turns import Answer, Turn, fault_to_wire, game_end
 
 STOPPING = "the runner is stopping"
 
@@ -101,8 +101,7 @@ class RunnersVenue:
         self._on_fault = on_fault
         with self._as_our_failure():
             for player, bot in enumerate(bots):
-                own = play_pb2.Offer(you=player)
-                own.MergeFrom(offer)
+                own = offer_to(player, offer)
                 self._players.append(await self._seating(bot.id, own, self._resources))
         return [secrets.token_hex(NONCE_BYTES) for _ in bots]
 
@@ -124,12 +123,12 @@ class RunnersVenue:
                 self._counts.count_move(took)
                 if fault := timed.answer(move, took, error):
                     self._on_fault(player, fault)
-                    seats.rebuke(fault_to_wire(timed, fault, table=0, turn=0))
+                    seats.rebuke(fault_to_wire(timed, fault))
         return given_back
 
     async def announce(self, timed: TimedGame) -> None:
         ends = (
-            self._players[player].finish(game_end(timed, seat, table=0, from_start=False))
+            self._players[player].finish(game_end(timed, seat))
             for seat, player in enumerate(timed.lineup)
         )
         with self._as_our_failure():

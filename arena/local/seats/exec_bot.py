@@ -1,183 +1,140 @@
 """An `exec:` bot: a program that is started here, and plays over gRPC as it would online."""
 
+import asyncio
 import subprocess
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from itertools import count
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
-from arena.errors import InvalidInput, quoted
+import grpc
+
+from arena.limits import limits
 from arena.local.named_bots import BotInfo
 from arena.local.seats.drivers import SeatDriver
-from arena.local.seats.program_server import ProgramServer
+from arena.local.seats.pipe_bot import ProgramDriver
 from arena.local.watchdog import GRACE_SECONDS, BotStopped, CallTimer, exit_in_words
-from arena.match import Conditions, Fault, Terms, TimedGame
-from arena.names import check_name
+from arena.match import Terms, TimedGame
 from arena.programs.commands import BotCommand
-from arena.sdk import Failure
+from arena.programs.pipe import LoopThread, declared_in
+from arena.programs.play_server import PlayServer
+from arena.programs.play_session import PlaySession
+from arena.rules import Ruleset
 from arena.sdk.failures import one_line
 from arena.v1 import play_pb2
-from arena.v1.play_pb2 import PlayRequest, PlayResponse
+from arena.wire.channels import SERVER_OPTIONS
+from arena.wire.endpoint import Endpoint
 from arena.wire.terms import offer_of
-from arena.wire.turns import add_turn, fault_to_wire, game_end
+from arena.wire.turns import Answer, Turn
 
 _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 0.2
 
 
-class _Match:
-    """The games that one copy of a program is given, which it sees as a match of their own."""
-
-    def __init__(self, number: int, terms: Terms, you: int) -> None:
-        self.rules = terms.rules
-        self.offer = offer_of(terms, you=you)
-        self.offer.table = number
-        self.end = play_pb2.MatchEnd(table=number, finished=True)
-        self._games = 0
-        self._present: TimedGame | None = None
-
-    def number_of(self, timed: TimedGame) -> int:
-        if timed is not self._present:
-            self._games, self._present = self._games + 1, timed
-        return self._games
-
-    def count(self, places: Sequence[int], side: int) -> None:
-        if places[side] > 1:
-            self.end.lost += 1
-        elif places.count(1) > 1:
-            self.end.drawn += 1
-        else:
-            self.end.won += 1
-
-
 class ExecBot:
-    """Sits at one table at a time. Its nonces are not used, since the seed decides the cards."""
+    """One copy of the program, which sees the games that it is given as a match of their own.
 
-    def __init__(self, name: str, timer: CallTimer) -> None:
+    Its nonces are not used, since the seed decides the cards.
+    """
+
+    def __init__(self, name: str, timer: CallTimer, loop: LoopThread) -> None:
         self.info = BotInfo(name)
-        self.streams = 0
-        """How many it has opened. A new one must be told each game from its start."""
-        self.ids = count(1)
-        self.server = ProgramServer()
-        self._timer = timer
-        self._process: subprocess.Popen[bytes] | None = None
-        self._table: _Match | None = None
+        self._timer, self._loop, self._changed = timer, loop, asyncio.Event()
+        self._session = PlaySession(name, self._changed.set)
+        self._rules: Ruleset | None = None
+        self._timed: TimedGame | None = None
+        self._game, self._results = 0, [0, 0, 0]
 
-    def start(self, program: BotCommand, conditions: Conditions) -> None:
-        """Run the program, and wait for its hello."""
-        environment = program.environment(self.server.endpoint)
-        try:
-            self._process = subprocess.Popen(
-                program.arguments, env=environment, stdin=subprocess.DEVNULL, cwd=program.folder
-            )
-        except OSError as error:
-            name = quoted(program.arguments[0], 200)
-            raise InvalidInput(f"cannot start {name}: {error.strerror}") from None
-        self.wait("connect to ARENA_URL", conditions.absence_ms / 1000, lambda _: self.streams > 0)
+    def start(self, command: BotCommand, seconds: float, stack: ExitStack) -> None:
+        """Run the program until the stack closes, and wait so long for its hello."""
+        call, session = self._loop.call, self._session
+        server = call(self._serve())
+        # The program goes before the server, or it would report that it has lost its referee.
+        stack.callback(lambda: call(server.stop(_PARTING_SECONDS)))
+        endpoint = Endpoint((session.address,), self._server.token)
+        self._process = stack.enter_context(_running(command, endpoint))
+        stack.callback(lambda: call(self._end_match()))
+        call(self._wait("connect to ARENA_URL", seconds, lambda: session.hello is not None))
+        assert session.hello is not None
+        self.info = BotInfo(self.info.name, *declared_in(session.hello))
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
-        table = self._table
-        if table is None or table.rules != terms.rules:
-            self._close_table()
-            table = self._table = _Match(next(self.ids), terms, timed.lineup[seat])
-            self.server.send(PlayResponse(offers=[table.offer]))
-            self.wait(
-                "answer its offer with a Ready",
-                terms.conditions.absence_ms / 1000,
-                lambda frame: any(ready.table == table.offer.table for ready in frame.readies),
-            )
-        return _ExecSeat(self, table, timed, seat)
+        if terms.rules != self._rules:
+            self._loop.call(self._offer_match(terms, timed.lineup[seat]))
+        if timed is not self._timed:
+            self._timed, self._game = timed, self._game + 1
+        return ProgramDriver(self, self._loop, terms, timed, seat)
 
-    def wait(self, to: str, seconds: float, enough: Callable[[PlayRequest], bool]) -> float:
-        """Read frames until one is `enough`. Returns how long that took."""
-        assert self._process
-        name = self.info.name
+    async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer:
+        session, patience = self._session, turn.time_left + GRACE_SECONDS
+        session.ask(turn._replace(game=self._game))
+        task = f"answer a turn of game {turn.game}"
+        took = await self._wait(task, patience, lambda: session.answer is not None)
+        assert session.answer
+        return Answer(session.answer.move, one_line(session.answer.error), took)
+
+    def rebuke(self, fault: play_pb2.Fault) -> None:
+        fault.game = self._game
+        self._session.rebuke(fault)
+
+    async def finish(self, end: play_pb2.GameEnd) -> None:
+        end.game, places = self._game, list(end.places)
+        self._session.end_game(end)
+        if end.seat < len(places):  # Once for a pair.
+            self._results[2 if places[end.seat] > 1 else 1 if places.count(1) > 1 else 0] += 1
+
+    async def _serve(self) -> grpc.aio.Server:
+        options = [*SERVER_OPTIONS, ("grpc.max_receive_message_length", limits().frame_bytes)]
+        server = grpc.aio.server(options=options)
+        self._server = PlayServer(self._session, server)
+        self._session.address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        await server.start()
+        return server
+
+    async def _offer_match(self, terms: Terms, you: int) -> None:
+        await self._end_match()
+        session, self._rules = self._session, terms.rules
+        session.offer(offer_of(terms, you=you))
+        seconds = terms.conditions.absence_ms / 1000
+        await self._wait(session.TAKE_SEAT, seconds, lambda: session.ready)
+
+    async def _end_match(self) -> None:
+        self._session.end_match(self._results)
+        self._game, self._results = 0, [0, 0, 0]
+
+    async def _wait(self, task: str, seconds: float, done: Callable[[], bool]) -> float:
+        """Returns how long it took."""
         self._timer.start()
-        while True:
-            if frame := self.server.receive(_POLL_SECONDS):
-                if frame.HasField("hello"):
-                    self._greet(frame.hello)
-                if enough(frame):
-                    return self._timer.read()
-            elif (status := self._process.poll()) is not None:
-                raise BotStopped(
-                    f"{name} did not {to}: the program ended {exit_in_words(status)}{self._why()}"
-                )
-            if self._timer.read() > seconds:
-                raise BotStopped(f"{name} did not {to} within {seconds:.3g} s{self._why()}")
+        while not done():
+            self._changed.clear()
+            try:
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._changed.wait()
+            except TimeoutError:
+                if (status := self._process.poll()) is not None:
+                    how = exit_in_words(status)
+                    raise self._stopped(f"{task}: the program ended {how}") from None
+            if not done() and self._timer.read() > seconds:
+                raise self._stopped(f"{task} within {seconds:.3g} s")
+        return self._timer.read()
 
-    def close(self) -> None:
-        # The program goes before the server, or it would report that it has lost its referee.
-        if self._process:
-            self._close_table()
-            for end in (self._process.terminate, self._process.kill):
-                with suppress(subprocess.TimeoutExpired):
-                    self._process.wait(_PARTING_SECONDS)
-                end()
-            self._process.wait()
-        self.server.close()
+    def _stopped(self, what: str) -> BotStopped:
+        why = f" ({self._server.trouble})" if self._server.trouble else ""
+        return BotStopped(f"{self.info.name} did not {what}{why}")
 
-    def _close_table(self) -> None:
-        if self._table:
-            self.server.send(PlayResponse(match_ends=[self._table.end]))
 
-    def _greet(self, hello: play_pb2.Hello) -> None:
-        name, offers = self.info.name, [self._table.offer] if self._table else []
-        version = check_name(hello.version, "version") if hello.version else ""
-        self.info = BotInfo(name, version, tuple(map(one_line, hello.games)))
-        self.streams += 1
-        greeting = play_pb2.Greeting(
-            bot=name,
-            referee=self.server.endpoint.addresses[0],
-            open_tables=[offer.table for offer in offers],
+@contextmanager
+def _running(command: BotCommand, endpoint: Endpoint) -> Iterator[subprocess.Popen[bytes]]:
+    environment = command.environment(endpoint)
+    try:
+        process = subprocess.Popen(
+            command.arguments, env=environment, stdin=subprocess.DEVNULL, cwd=command.folder
         )
-        self.server.send(PlayResponse(greeting=greeting, offers=offers))
-
-    def _why(self) -> str:
-        return f" ({self.server.trouble})" if self.server.trouble else ""
-
-
-class _ExecSeat:
-    def __init__(self, bot: ExecBot, table: _Match, timed: TimedGame, seat: int) -> None:
-        self._bot, self._table, self._timed, self._seat = bot, table, timed, seat
-        self._id, self._game = table.offer.table, table.number_of(timed)
-        self._turn = 0
-        self._stream = 0
-        """The one that was last told of this seat."""
-
-    def answer(self) -> tuple[str | Failure, float]:
-        answers: list[play_pb2.Answer] = []
-
-        def answered(frame: PlayRequest) -> bool:
-            if self._stream != self._bot.streams:
-                self._send_turn()
-            answers.extend(answer for answer in frame.answers if answer.turn == self._turn)
-            return bool(answers)
-
-        self._turn = next(self._bot.ids)
-        self._send_turn()
-        patience = self._timed.time_left(self._seat) + GRACE_SECONDS
-        took = self._bot.wait(f"answer a turn of game {self._timed.number}", patience, answered)
-        return Failure(one_line(answers[0].error)) if answers[0].error else answers[0].move, took
-
-    def rebuke(self, fault: Fault) -> None:
-        message = fault_to_wire(self._timed, fault, table=self._id, turn=self._turn)
-        message.game = self._game
-        self._bot.server.send(PlayResponse(faults=[message]))
-
-    def finish(self) -> None:
-        end = game_end(self._timed, self._seat, table=self._id, from_start=self._is_news())
-        end.game = self._game
-        self._bot.server.send(PlayResponse(game_ends=[end]))
-        if self._seat < self._table.rules.sides:  # Once for a pair.
-            self._table.count(self._timed.game.places, self._seat)
-
-    def _send_turn(self) -> None:
-        frame = PlayResponse()
-        add_turn(frame, self._timed, turn=self._turn, table=self._id, from_start=self._is_news())
-        frame.turns[0].game = self._game
-        self._bot.server.send(frame)
-
-    def _is_news(self) -> bool:
-        """Whether the present stream has yet to hear of this seat, as it is about to."""
-        told, self._stream = self._stream, self._bot.streams
-        return told != self._stream
+    except OSError as error:
+        raise command.cannot_start(error) from None
+    try:
+        yield process
+    finally:
+        for end in (process.terminate, process.kill):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_PARTING_SECONDS)
+            end()
+        process.wait()

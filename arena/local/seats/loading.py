@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeVar
 
 from arena.errors import InvalidInput
 from arena.local.named_bots import YOU, BotInfo, NamedBot
@@ -16,6 +16,9 @@ from arena.match import Conditions
 from arena.programs.commands import BotCommand, command_for
 from arena.sdk import games_of, load_bot, prepare, version_of
 from arena.sdk.workdir import restoring_cwd
+
+if TYPE_CHECKING:
+    from arena.programs.pipe import LoopThread
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -46,14 +49,15 @@ def load_bots(
     with ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         timer = stack.enter_context(CallTimer(current))
+        loop, seconds = cache(partial(_new_loop, stack)), conditions.absence_ms / 1000
         loaded: dict[int, LoadedBot] = {}
         for index, each in enumerate(named):
             if each.bot == YOU:
                 continue
-            if isinstance(each.bot, str) and (program := command_for(each.bot)):
-                loaded[index] = _start(each.name, program, conditions, timer, stack)
+            if isinstance(each.bot, str) and (command := command_for(each.bot)):
+                loaded[index] = _start(each.name, command, seconds, timer, loop(), stack)
             else:
-                loaded[index] = _load(each, index, conditions, timer)
+                loaded[index] = _load(each, index, seconds, timer)
         for index, each in enumerate(named):
             if index not in loaded:
                 if ask is None:
@@ -62,29 +66,38 @@ def load_bots(
         yield LoadedBots([loaded[index] for index in range(len(named))])
 
 
-def _start(
-    name: str, program: BotCommand, conditions: Conditions, timer: CallTimer, stack: ExitStack
-) -> LoadedBot:
+def _new_loop(stack: ExitStack) -> "LoopThread":
     """What programs need is slow to import, so only they pay for it."""
-    if program.reads_lines:
-        from arena.local.seats.pipe_bot import PipeBot
-        from arena.programs.pipe import LoopThread, PipeLauncher
+    from arena.programs.pipe import LoopThread
 
-        launcher = partial(PipeLauncher, program, conditions.absence_ms / 1000)
-        piped = PipeBot(name, launcher, stack.enter_context(LoopThread()), program.version)
-        return stack.enter_context(closing(piped))
+    return stack.enter_context(LoopThread())
+
+
+def _start(
+    name: str,
+    command: BotCommand,
+    seconds: float,
+    timer: CallTimer,
+    loop: "LoopThread",
+    stack: ExitStack,
+) -> LoadedBot:
+    if command.reads_lines:
+        from arena.local.seats.pipe_bot import PipeBot
+        from arena.programs.pipe import PipeLauncher
+
+        launcher = partial(PipeLauncher, command, seconds)
+        return stack.enter_context(closing(PipeBot(name, launcher, loop, command.version)))
     from arena.local.seats.exec_bot import ExecBot
 
-    running = stack.enter_context(closing(ExecBot(name, timer)))
-    running.start(program, conditions)
-    return running
+    (bot := ExecBot(name, timer, loop)).start(command, seconds, stack)
+    return bot
 
 
-def _load(each: NamedBot, index: int, conditions: Conditions, timer: CallTimer) -> PythonBot:
+def _load(bot: NamedBot, index: int, seconds: float, timer: CallTimer) -> PythonBot:
     seed_shared_generators(0)  # What a bot draws as it loads must be the same in every process.
-    timer.enter(CallKind.LOAD, index, 0, conditions.absence_ms / 1000)
-    bot_class = load_bot(each.bot) if isinstance(each.bot, str) else each.bot
+    timer.enter(CallKind.LOAD, index, 0, seconds)
+    bot_class = load_bot(bot.bot) if isinstance(bot.bot, str) else bot.bot
     prepare(bot_class)
     timer.leave()
-    info = BotInfo(each.name, version_of(bot_class), games_of(bot_class))
+    info = BotInfo(bot.name, version_of(bot_class), games_of(bot_class))
     return PythonBot(info, bot_class, index, timer)

@@ -1,16 +1,18 @@
 """A bot that has a process for each seat and game: one that reads lines, or any in a sandbox."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Protocol
 
 from arena.local.named_bots import BotInfo
 from arena.local.seats.drivers import SeatDriver
 from arena.match import Fault, Terms, TimedGame
 from arena.programs.pipe import LoopThread, introduce
 from arena.programs.seat import Launcher, ProgramSeat
-from arena.programs.turns import Turn
 from arena.sdk import Failure
+from arena.v1 import play_pb2
 from arena.wire.terms import offer_of
-from arena.wire.turns import fault_to_wire, game_end
+from arena.wire.turns import Answer, Turn, fault_to_wire, game_end
 
 
 class PipeBot:
@@ -18,7 +20,7 @@ class PipeBot:
         self, name: str, launcher: Callable[[int], Launcher], loop: LoopThread, label: str = ""
     ) -> None:
         """`launcher` is given a seat's seed. Raises `FailedToStart`."""
-        self.loop, self._launcher = loop, launcher
+        self._loop, self._launcher = loop, launcher
         self._seats: list[ProgramSeat] = []
         self._logs: dict[str, None] = {}
         version, games = loop.call(introduce(launcher(0), name))
@@ -31,40 +33,54 @@ class PipeBot:
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
         self._seats.append(own := ProgramSeat(self._launcher(seed), self.info.name))
-        return _PipeSeat(self, own, terms, timed, seat)
-
-    def leave(self, seat: ProgramSeat) -> None:
-        self.loop.call(seat.close())
-        self._seats.remove(seat)
-        self._logs[seat.output] = None
+        return ProgramDriver(own, self._loop, terms, timed, seat, partial(self._leave, own))
 
     def close(self) -> None:
         while self._seats:
-            self.leave(self._seats[0])
+            self._leave(self._seats[0])
+
+    def _leave(self, seat: ProgramSeat) -> None:
+        self._loop.call(seat.close())
+        self._seats.remove(seat)
+        self._logs[seat.output] = None
 
 
-class _PipeSeat:
+class Answering(Protocol):
+    async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer: ...
+
+    def rebuke(self, fault: play_pb2.Fault) -> None: ...
+
+    async def finish(self, end: play_pb2.GameEnd) -> None: ...
+
+
+class ProgramDriver:
+    """The seat of any program. Its messages pass through the thread of the `loop`."""
+
     def __init__(
-        self, bot: PipeBot, seat: ProgramSeat, terms: Terms, timed: TimedGame, number: int
+        self,
+        program: Answering,
+        loop: LoopThread,
+        terms: Terms,
+        timed: TimedGame,
+        seat: int,
+        leave: Callable[[], None] = lambda: None,
     ) -> None:
-        self._bot, self._seat, self._timed, self._number = bot, seat, timed, number
-        self._call = bot.loop.call
-        self._offer = offer_of(terms, you=timed.lineup[number])
-        self._told = False
+        self._program, self._call, self._leave = program, loop.call, leave
+        self._timed, self._seat = timed, seat
+        self._offer = offer_of(terms, you=timed.lineup[seat])
+        self._untold = True
 
     def answer(self) -> tuple[str | Failure, float]:
-        turn, self._told = Turn.next_in(self._timed, from_start=not self._told), True
-        answer = self._call(self._seat.answer(self._offer, turn))
+        turn, self._untold = Turn.next_in(self._timed, from_start=self._untold), False
+        answer = self._call(self._program.answer(self._offer, turn))
         return Failure(answer.error) if answer.error else answer.move, answer.time_taken
 
     def rebuke(self, fault: Fault) -> None:
         async def tell() -> None:
-            self._seat.rebuke(fault_to_wire(self._timed, fault, table=0, turn=0))
+            self._program.rebuke(fault_to_wire(self._timed, fault))
 
         self._call(tell())
 
     def finish(self) -> None:
-        self._call(
-            self._seat.finish(game_end(self._timed, self._number, table=0, from_start=False))
-        )
-        self._bot.leave(self._seat)
+        self._call(self._program.finish(game_end(self._timed, self._seat, from_start=self._untold)))
+        self._leave()

@@ -17,6 +17,7 @@ from arena.service.play.counts import PlayCounts
 from arena.service.play.open_match import LeaseLost, OpenMatch, cost_of_absence
 from arena.store import LEASE_SECONDS, Bot, Lease, Store
 from arena.v1 import play_pb2
+from arena.wire.play import match_end
 from arena.wire.terms import offer_of
 
 T = TypeVar("T")
@@ -212,7 +213,7 @@ class HostedMatch:
         await self._close_table(reason)
 
     async def _close_table(self, reason: str) -> None:
-        await self._close([play_pb2.MatchEnd(reason=reason) for _ in range(self._seated)])
+        await self._close([match_end(reason=reason) for _ in range(self._seated)])
 
     async def _close(self, ends: Sequence[play_pb2.MatchEnd]) -> None:
         if self._seated:
@@ -238,13 +239,6 @@ class HostedMatch:
 def _ends(result: Result, bots: Sequence[Bot], reason: str) -> list[play_pb2.MatchEnd]:
     totals = tally(result)
     return [
-        play_pb2.MatchEnd(
-            finished=True,
-            reason=reason,
-            digest=result.digest,
-            won=totals[bot.id, "won"],
-            drawn=totals[bot.id, "drawn"],
-            lost=totals[bot.id, "lost"],
-        )
+        match_end([totals[bot.id, how] for how in ("won", "drawn", "lost")], reason, result.digest)
         for bot in bots
     ]
