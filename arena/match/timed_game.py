@@ -1,7 +1,6 @@
 """One game of a match: the rules, with a clock on each seat and a count of each bot's faults."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from operator import attrgetter
 
 from arena.errors import InvalidInput, tamed
@@ -9,10 +8,10 @@ from arena.match.dealing import Dealing
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord
 from arena.match.terms import Terms
 from arena.rules import Event, Game, IllegalMove, Move, visible
+from arena.rules.moves import read_move
 
 _KEPT_CHARACTERS = 200
 """Of a fault's texts. A replay compares them, so this is part of the record's format."""
-_move = lru_cache(1024)(Move)
 _is_private = attrgetter("seen_by")
 
 
@@ -74,7 +73,7 @@ class TimedGame:
         if error:
             return self.fault(FaultKind.ERROR, text, error, took)
         try:
-            self._make(_move(text), took)
+            self._make(read_move(text), took)
         except IllegalMove as refusal:
             return self.fault(FaultKind.ILLEGAL, text, str(refusal), took)
         except InvalidInput as refusal:

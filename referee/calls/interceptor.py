@@ -21,12 +21,12 @@ from arena.service.people import actions
 from arena.store import Caller, Store
 from arena.store.tokens import holder_of
 from arena.wire.statuses import status_of
+from arena.wire.tls import HEALTH_CHECK
 from referee.calls.context import Context, caller, check_size, first_message, host_of, token_of
 from referee.calls.revocations import Revocations
 
 log = structlog.get_logger()
 
-_HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _PLAY = "/arena.v1.PlayService/Play"
 _ANSWERED_HERE = re.compile(r"/grpc\..*|/arena\.v1\.(PlayService/Play|UploadService/SubmitBot)")
 """Any other call is relayed, so that a new one cannot hold up play however long it takes."""
@@ -110,7 +110,7 @@ class AuthInterceptor(grpc.aio.ServerInterceptor):
 
     async def _admit(self, method: str, context: Context) -> Caller | None:
         host = host_of(context)
-        if method == _HEALTH_CHECK:  # It must be answered when Redis is down, and in any flood.
+        if method == HEALTH_CHECK:  # It must be answered when Redis is down, and in any flood.
             self._hold_open(f"health {host}", context)
             return None
         try:

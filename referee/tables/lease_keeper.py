@@ -48,7 +48,7 @@ class LeaseKeeper:
         self._beating = asyncio.Lock()
 
     async def run(self) -> None:
-        """LeaseKeeper whatever is leased to this referee, until cancelled."""
+        """Host whatever is leased to this referee, until cancelled."""
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._live.keep_time())
