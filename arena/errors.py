@@ -20,6 +20,9 @@ __all__ = [
     "Unavailable",
 ]
 
+JOINERS = "\u200c\u200d"
+"""Persian and the Indic scripts need these inside words, though Unicode calls them unprintable."""
+
 
 class ArenaError(Exception):
     """Something was refused or failed, for the reason in the message."""
@@ -95,3 +98,13 @@ def quoted(text: str, most: int = 60) -> str:
 def tamed(text: str, most: int = 200) -> str:
     """Somebody's text, cut short and with nothing left in it that a terminal would obey."""
     return "".join(char if char.isprintable() else "\ufffd" for char in text[:most])
+
+
+def one_line(text: str, most: int = 200) -> str:
+    """Somebody's text, short and with nothing that a terminal would obey."""
+    return harmless(" ".join(text[:most].split()))
+
+
+def harmless(text: str) -> str:
+    """Somebody's lines, whole but for what a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" or c in JOINERS else "\ufffd" for c in text)

@@ -2,12 +2,10 @@
 
 import unicodedata
 
-from arena.errors import InvalidInput, quoted
+from arena.errors import JOINERS, InvalidInput, quoted
 
 MAX_LENGTH = 40
-
-# Persian and the Indic scripts need these inside words, though Unicode calls them unprintable.
-_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))
+_JOINERS = dict.fromkeys(map(ord, JOINERS))
 
 
 def check_name(text: str, what: str = "name") -> str:

@@ -13,6 +13,8 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
+from arena.errors import harmless
+
 if TYPE_CHECKING:
     from google.protobuf.message import Message
     from rich.progress import Progress, ProgressColumn
@@ -75,8 +77,6 @@ def progress_line(*columns: "ProgressColumn") -> "Progress":
 
 def print_log(title: str, text: str) -> None:
     """Set in, so that no line of a bot's can pass for one of ours."""
-    from arena.sdk.failures import harmless
-
     out.print(title, style="bold")
     for line in text.rstrip().splitlines():
         out.print(f"  {harmless(line.expandtabs())}")

@@ -11,9 +11,9 @@ from pathlib import Path
 from time import perf_counter, process_time
 from typing import Self
 
-from arena.errors import Refused
+from arena.errors import Refused, one_line
 from arena.local.named_bots import NamedBot
-from arena.sdk.failures import in_library, one_line
+from arena.sdk.failures import in_library
 
 GRACE_SECONDS = 3.0
 """An answer that is no later than this is a timeout. After that, the bot is taken to be stuck."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NoReturn
 
-from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.errors import InvalidInput, NotFound, Refused, harmless, quoted
 from arena.files.languages import language_of, languages
 from arena.files.uploads.archive import Packed, entry_in, pack, unpack
 from arena.files.uploads.layout import (
@@ -25,7 +25,6 @@ from arena.files.uploads.layout import (
 from arena.limits import MIB
 from arena.programs.toolchains import BuildFailed, Toolchain, in_utf8, toolchain
 from arena.samples import samples
-from arena.sdk.failures import harmless
 from arena.settings import cache_folder
 
 if TYPE_CHECKING:

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from arena.errors import quoted
+from arena.errors import one_line, quoted
 from arena.memo import memo
 from arena.rules import CARDS, Move, MoveKind
-from arena.sdk.failures import one_line
 from arena.sdk.lines import options_of
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.choices import choice_from_wire

@@ -10,13 +10,12 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from arena.errors import Refused
+from arena.errors import Refused, one_line
 from arena.names import check_name
 from arena.programs.commands import BotCommand
 from arena.programs.lines import LineSession
 from arena.programs.seat import Launcher, ProgramSeat, ending_in_words
 from arena.programs.stopwatch import Usage
-from arena.sdk.failures import one_line
 from arena.v1 import play_pb2
 
 _LAST_WORDS_SECONDS = 0.1

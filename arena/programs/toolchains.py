@@ -13,12 +13,11 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from arena.errors import Refused
+from arena.errors import Refused, one_line
 from arena.files.languages import Language, languages
 from arena.files.text import decoded
 from arena.files.uploads.layout import Sources, main_name, to_compile
 from arena.limits import MIB
-from arena.sdk.failures import one_line
 
 _ASKING_SECONDS = 30
 _FOR_RUNNING = ("conf", "lib", "lib64")

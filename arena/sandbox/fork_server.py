@@ -11,12 +11,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from arena.errors import Unavailable
+from arena.errors import Unavailable, one_line
 from arena.sandbox import layers
 from arena.sandbox.command import is_root
 from arena.sandbox.pipes import OutputLog
 from arena.sandbox.syscalls import seccomp_filters
-from arena.sdk.failures import one_line
 
 NO_BUBBLEWRAP = "bubblewrap is not installed: install it, as with `apt install bubblewrap`"
 

@@ -18,9 +18,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from arena.errors import Unavailable
+from arena.errors import Unavailable, one_line
 from arena.files.text import read_text
-from arena.sdk.failures import one_line
 
 ROOT = Path("/runtime")
 PYTHON = ROOT / "bin/python"

@@ -12,7 +12,7 @@ import tempfile
 from contextlib import aclosing, suppress
 from pathlib import Path
 
-from arena.errors import ArenaError, Unavailable
+from arena.errors import ArenaError, Unavailable, one_line
 from arena.sandbox.fork_server import NO_BUBBLEWRAP
 from arena.sandbox.inside.order import BOT
 from arena.sandbox.layers import open_to_all
@@ -20,7 +20,6 @@ from arena.sandbox.limits import SandboxLimits
 from arena.sandbox.runtime import Runtime
 from arena.sandbox.slot import Launch, Slot
 from arena.sandbox.syscalls import PROCESSORS
-from arena.sdk.failures import one_line
 
 _TRIAL_SECONDS = 60
 _TRIAL = """\

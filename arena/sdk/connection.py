@@ -6,10 +6,9 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from arena.errors import InvalidInput, Replaced, Unavailable
+from arena.errors import InvalidInput, Replaced, Unavailable, one_line
 from arena.names import check_name
 from arena.sdk.bot import Bot
-from arena.sdk.failures import one_line
 from arena.sdk.jobs import OnlineBot
 from arena.sdk.loader import games_of, prepare, version_of
 from arena.sdk.matches import JoinedMatches

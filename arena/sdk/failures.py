@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 
-from arena.names import is_printable
+from arena.errors import harmless, one_line
 
 _SDK = f"{Path(__file__).parent}{os.sep}"
 _LIBRARIES = (
@@ -18,7 +18,6 @@ _LIBRARIES = (
     *(f"{sysconfig.get_path(name)}{os.sep}" for name in ("stdlib", "purelib")),
     "<",
 )
-_KEPT_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -76,16 +75,6 @@ class Repeats:
         if count == 1:
             return f"{failure.error}\n{failure.traceback}".rstrip()
         return f"{failure.error} ({count:,} times now)" if str(count).rstrip("0") == "1" else ""
-
-
-def one_line(text: str, most: int = _KEPT_CHARACTERS) -> str:
-    """Somebody's text, short and with nothing that a terminal would obey."""
-    return harmless(" ".join(text[:most].split()))
-
-
-def harmless(text: str) -> str:
-    """Somebody's lines, whole but for what a terminal would obey."""
-    return "".join(c if c == "\n" or is_printable(c) else "\ufffd" for c in text)
 
 
 def in_library(file: str) -> bool:

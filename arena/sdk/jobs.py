@@ -6,8 +6,9 @@ import threading
 from collections.abc import Sequence
 from time import perf_counter
 
+from arena.errors import one_line
 from arena.sdk.bot import Bot, moves_many
-from arena.sdk.failures import Failure, Repeats, one_line
+from arena.sdk.failures import Failure, Repeats
 from arena.sdk.seat import Seat, SeatTurn, answer_many
 from arena.sdk.stream import Stream
 from arena.sdk.threads import BotThreads

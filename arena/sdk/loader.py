@@ -13,12 +13,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
-from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
+from arena.errors import InvalidInput, NotFound, did_you_mean, one_line, quoted
 from arena.names import check_name
 from arena.rules import GAMES
 from arena.samples import samples
 from arena.sdk.bot import Bot
-from arena.sdk.failures import Failure, one_line
+from arena.sdk.failures import Failure
 from arena.sdk.workdir import Workdir, workdir_of, workdirs
 
 _T = TypeVar("_T")

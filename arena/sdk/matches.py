@@ -3,9 +3,9 @@
 import logging
 from time import perf_counter
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, one_line
 from arena.sdk.bot import Sitting
-from arena.sdk.failures import Failure, one_line
+from arena.sdk.failures import Failure
 from arena.sdk.jobs import FinishJob, OnlineBot, TurnJob, where
 from arena.sdk.seat import Seat
 from arena.sdk.stream import Stream

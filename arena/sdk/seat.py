@@ -6,10 +6,10 @@ from contextlib import suppress
 from time import perf_counter
 from typing import NamedTuple
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, one_line
 from arena.rules import Card, Event, EventKind, Move, View
 from arena.sdk.bot import Bot, Outcome, Sitting, moves_many
-from arena.sdk.failures import Failure, one_line
+from arena.sdk.failures import Failure
 
 _DEAL = EventKind.DEAL
 

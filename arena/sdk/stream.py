@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 import grpc
 from grpc import ChannelConnectivity, StatusCode
 
-from arena.errors import Unavailable
-from arena.sdk.failures import Failure, one_line
+from arena.errors import Unavailable, one_line
+from arena.sdk.failures import Failure
 from arena.v1 import play_pb2, play_pb2_grpc
 from arena.wire.channels import SILENCE_SECONDS, open_aio_channel
 from arena.wire.endpoint import Endpoint

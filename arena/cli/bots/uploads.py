@@ -19,7 +19,7 @@ from arena.cli.output import (
 )
 from arena.cli.waiting import PATIENCE_SECONDS, has_ended
 from arena.cli.words import size, so_many, word
-from arena.errors import Refused, Unavailable
+from arena.errors import Refused, Unavailable, one_line
 from arena.wire.times import moment
 
 if TYPE_CHECKING:
@@ -100,8 +100,6 @@ def versions(name: Name = "", as_json: Json = False) -> None:
 
     Example: arena bot versions ada
     """
-    from arena.sdk.failures import one_line
-
     with connect() as client:
         uploads = client.versions(name)
     if as_json:
@@ -247,8 +245,6 @@ def _after_trial(client: "Client", version: "Version") -> "Version":
 
 
 def _print_submission(submission: "Submission") -> None:
-    from arena.sdk.failures import one_line
-
     version = submission.version
     if submission.token:
         out.print(f"Registered {version.bot}. Its own token is shown only this once:\n")
@@ -262,8 +258,6 @@ def _print_submission(submission: "Submission") -> None:
 
 
 def _warn(version: "Version") -> None:
-    from arena.sdk.failures import one_line
-
     for warning in version.warnings:
         err.print(f"Warning: {one_line(warning, 1000)}", style="yellow")
 
@@ -277,8 +271,6 @@ def _standing(version: "Version") -> str:
 
 
 def _failure(version: "Version", others: list["Version"]) -> str:
-    from arena.sdk.failures import one_line
-
     current = next((each for each in others if each.current), None)
     rest = f"Version {current.label} plays on" if current else "Nothing has changed"
     cause = one_line(version.failure, 1000).removesuffix(".")
@@ -286,8 +278,6 @@ def _failure(version: "Version", others: list["Version"]) -> str:
 
 
 def _print_trial(version: "Version", as_json: bool) -> None:
-    from arena.sdk.failures import one_line
-
     if as_json:
         print_json(version)
         return

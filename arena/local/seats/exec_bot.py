@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import grpc
 
+from arena.errors import one_line
 from arena.limits import limits
 from arena.local.named_bots import BotInfo
 from arena.local.seats.drivers import SeatDriver
@@ -18,7 +19,6 @@ from arena.programs.pipe import LoopThread, declared_in
 from arena.programs.play_server import PlayServer
 from arena.programs.play_session import PlaySession
 from arena.rules import Ruleset
-from arena.sdk.failures import one_line
 from arena.v1 import play_pb2
 from arena.wire.channels import SERVER_OPTIONS
 from arena.wire.endpoint import Endpoint
