@@ -52,7 +52,7 @@ def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) ->
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), explain),
         lifespan=lifespan,
     )
-    app.state.site = Site.on(store, beat, stopping)
+    app.state.site = Site(store, beat, stopping)
     return with_headers(app)
 
 
@@ -96,7 +96,7 @@ async def explain(request: Request, error: Exception) -> Response:
     status = _status(error)
     reason = _SAYINGS.get(status, str(error))
     if request.url.path.startswith((f"{API}/", f"{EVENTS}/", "/metrics")):
-        response = rendering.json_response(rendering.json({"error": reason}), status)
+        response = rendering.json_response({"error": reason}, status)
     else:
         if isinstance(error, HTTPException):  # No page was reached, to ask who is signed in.
             with suppress(ArenaError):

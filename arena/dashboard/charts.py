@@ -50,7 +50,7 @@ def scale_of(rungs: Sequence[Rung]) -> Scale:
     return Scale.around(min(ends), max(ends))
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     bot: str
     elo: float
     """Where it ends."""
@@ -58,7 +58,7 @@ class Line(NamedTuple):
 
 
 class Chart(NamedTuple):
-    lines: list[Line]
+    lines: list[Curve]
     elo: Scale
     times: list[float]
     """Those at its left, middle and right."""
@@ -74,7 +74,7 @@ def chart(series: Sequence[Series]) -> Chart:
         Scale.around(min(elos), max(elos)),
     )
     lines = [
-        Line(
+        Curve(
             each.bot,
             each.points[-1].elo,
             [(time.at(at), round(100 - elo.at(value), 2)) for at, value in each.points],

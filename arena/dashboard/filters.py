@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from markupsafe import Markup
-from starlette.convertors import Convertor, register_url_convertor
+from starlette.convertors import Convertor, IntegerConvertor, register_url_convertor
 
 # Percent signs will not do for these: servers decode `%2F` before they route, browsers drop
 # `%2E%2E` with the segment before it, and some proxies decode twice.
@@ -26,20 +26,11 @@ class _Name(Convertor[str]):
     def convert(self, value: str) -> str:
         return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
 
-    def to_string(self, value: str) -> str:
-        return segment(value)
 
-
-class _Count(Convertor[int]):
+class _Count(IntegerConvertor):
     """Starlette's `int` fails on a number with thousands of digits."""
 
     regex = "[0-9]{1,9}"
-
-    def convert(self, value: str) -> int:
-        return int(value)
-
-    def to_string(self, value: int) -> str:
-        return str(value)
 
 
 register_url_convertor("name", _Name())

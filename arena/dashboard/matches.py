@@ -71,7 +71,7 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
     # A game that the house's bot spoils is dealt again, and a bot may be renamed.
     state = (match.attempt(spot), match.ends_game(spot), match.heading.bots)
     drawn = await site_of(request).deals.get((match.heading.id, spot, open_hands, state), draw)
-    return rendering.json_response(rendering.json(scenes.deal(match, spot, drawn)))
+    return rendering.json_response(scenes.deal(match, spot, drawn))
 
 
 async def _record(request: Request) -> Response:
@@ -79,9 +79,8 @@ async def _record(request: Request) -> Response:
     id = (await visit.match(visit.path["match"])).heading.id
     if not (data := await visit.store.matches.record(id)):
         raise NotFound
-    response = rendering.json_response(data)
-    response.headers["Content-Disposition"] = f'attachment; filename="match-{id}.json"'
-    return response
+    headers = {"Content-Disposition": f'attachment; filename="match-{id}.json"'}
+    return Response(data, media_type="application/json", headers=headers)
 
 
 async def _only_league(visit: Visit) -> League | None:

@@ -48,7 +48,7 @@ class Page:
         return rendering.html(request, self.template, data, current=self.current)
 
     async def _json(self, request: Request) -> Response:
-        return rendering.json_response(rendering.json(await self.read(await visit_of(request))))
+        return rendering.json_response(await self.read(await visit_of(request)))
 
     async def _events(self, request: Request) -> Response:
         visit = await visit_of(request, shared=True)

@@ -60,8 +60,8 @@ def json(data: object) -> bytes:
     return msgspec.json.encode(data, enc_hook=_plain)
 
 
-def json_response(body: bytes, status: int = 200) -> Response:
-    return Response(body, status, media_type="application/json")
+def json_response(data: object, status: int = 200) -> Response:
+    return Response(json(data), status, media_type="application/json")
 
 
 def _plain(value: object) -> object:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Raw, Struct, json
 
+from arena.dashboard.rendering import Data
 from arena.match import Record
 from arena.rules import Card, Event, EventKind, Meld, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
@@ -22,7 +23,7 @@ _BEATS = {EventKind.DEAL: 2, EventKind.TRICK: 2, EventKind.MELD: 4, EventKind.SC
 _VERDICT_BEATS = 8
 
 
-class Seat(Struct):
+class SeatScene(Struct):
     hand: list[str | None]
     """None is the back of a card."""
     raised: list[int]
@@ -33,15 +34,15 @@ class Seat(Struct):
     """Its card in the trick. A trick that has been taken lies there until the next lead."""
 
 
-class Side(Struct):
+class SidePoints(Struct):
     score: int
     meld: int
     tricks: int
 
 
 class Scene(Struct, omit_defaults=True):
-    seats: list[Seat]
-    sides: list[Side]
+    seats: list[SeatScene]
+    sides: list[SidePoints]
     lines: list[str]
     headline: str
     beats: int
@@ -54,25 +55,6 @@ class Scene(Struct, omit_defaults=True):
     turned: str | None = None
     fault: str = ""
     verdict: str = ""
-
-
-class Deal(Struct):
-    match: str
-    title: str
-    spot: Spot
-    before: Spot | None
-    after: Spot | None
-    games: int
-    deals: int
-    """In this game, so far."""
-    last_of_game: bool
-    over: bool
-    """Whether the match is."""
-    target: int
-    chairs: Sequence[str]
-    names: Sequence[str]
-    sides: Sequence[str]
-    scenes: Raw
 
 
 class Drawn(NamedTuple):
@@ -94,27 +76,26 @@ def draw(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Drawn:
     return Drawn(each_move[0].table.target, Raw(json.encode(scenes)))
 
 
-def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Deal:
+def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Data:
     assert match.record
     heading, names, rules = match.heading, match.record.names(spot.game), match.record.terms.rules
-    return Deal(
-        match=heading.id,
-        title=" · ".join(
-            map(_isolated, filter(None, (heading.league, heading.season, heading.game)))
-        ),
-        spot=spot,
-        before=match.before(spot),
-        after=match.after(spot),
-        games=heading.games,
-        deals=match.deals_in(spot.game),
-        last_of_game=match.ends_game(spot),
-        over=match.over,
-        target=drawn.target,
-        chairs=_CHAIRS[rules.seats],
-        names=names,
-        sides=side_names(names, rules.sides),
-        scenes=drawn.scenes,
-    )
+    title = filter(None, (heading.league, heading.season, heading.game))
+    return {
+        "match": heading.id,
+        "title": " · ".join(map(_isolated, title)),
+        "spot": spot,
+        "before": match.before(spot),
+        "after": match.after(spot),
+        "games": heading.games,
+        "deals": match.deals_in(spot.game),
+        "last_of_game": match.ends_game(spot),
+        "over": match.over,
+        "target": drawn.target,
+        "chairs": _CHAIRS[rules.seats],
+        "names": names,
+        "sides": side_names(names, rules.sides),
+        "scenes": drawn.scenes,
+    }
 
 
 def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) -> Scene:
@@ -123,7 +104,7 @@ def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) ->
     lines = list(_lines(position, callings, names))
     return Scene(
         seats=list(_seats(position)),
-        sides=list(map(Side, scores, table.meld_points, table.points_taken)),
+        sides=list(map(SidePoints, scores, table.meld_points, table.points_taken)),
         lines=lines,
         headline=" · ".join(lines) if len(lines) <= 2 else _summary(position, lines),
         beats=max((_BEATS.get(event.kind, 1) for event in position.news), default=1),
@@ -137,14 +118,14 @@ def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) ->
     )
 
 
-def _seats(position: Position) -> Iterator[Seat]:
+def _seats(position: Position) -> Iterator[SeatScene]:
     table = position.table
     plays = [event for event in table.events if event.kind is EventKind.PLAY]
     trick = {
         play.seat: str(play.cards[0]) for play in plays[-(len(table.trick) or table.rules.seats) :]
     }
     for seat, (hand, shown) in enumerate(zip(position.hands, shown_cards(table), strict=True)):
-        yield Seat(
+        yield SeatScene(
             hand=[card and str(card) for card in hand],
             raised=[
                 place

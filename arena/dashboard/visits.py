@@ -17,25 +17,16 @@ from arena.store import Caller, League, Store
 COOKIE = "arena_token"
 
 
-@dataclass(frozen=True)
 class Site:
     """What all requests share."""
 
-    store: Store
-    pace: Pace
-    reads: SharedReads
-    matches: SharedReads
-    deals: SharedReads
-
-    @classmethod
-    def on(cls, store: Store, beat: float, stopping: Callable[[], bool]) -> "Site":
+    def __init__(self, store: Store, beat: float, stopping: Callable[[], bool]) -> None:
+        self.store = store
+        self.pace = Pace(beat, stopping)
         # A read must be gone by the next round, but a deal that has been played never changes.
-        reads, matches, deals = (
-            SharedReads(beat / 2, 10_000),
-            SharedReads(beat, 128),
-            SharedReads(600, 512),
-        )
-        return cls(store, Pace(beat, stopping), reads, matches, deals)
+        self.reads = SharedReads(beat / 2, 10_000)
+        self.matches = SharedReads(beat, 128)
+        self.deals = SharedReads(600, 512)
 
 
 class Scope(NamedTuple):
