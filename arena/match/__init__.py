@@ -3,13 +3,13 @@
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_to
 from arena.match.hindsight import Decision, Moment, decisions, moments
 from arena.match.match import MOST_REPLAYS, Match, kept_games
-from arena.match.match_replay import Turn, replay, verify
 from arena.match.packing import pack_record, unpack_record
 from arena.match.record import DealRecord, Discarded, Fault, FaultKind, GameRecord, Record
-from arena.match.record_file import Sealed, seal, unseal
+from arena.match.record_file import seal, unseal
 from arena.match.settings import Conditions, MatchSettings, Seating, settings_of
 from arena.match.terms import LOCAL_MATCH, Player, Terms
 from arena.match.timed_game import TimedGame
+from arena.match.verifying import verify
 
 __all__ = [
     "LOCAL_MATCH",
@@ -29,17 +29,14 @@ __all__ = [
     "Moment",
     "Player",
     "Record",
-    "Sealed",
     "Seating",
     "Terms",
     "TimedGame",
-    "Turn",
     "commitment_to",
     "decisions",
     "kept_games",
     "moments",
     "pack_record",
-    "replay",
     "seal",
     "settings_of",
     "unpack_record",

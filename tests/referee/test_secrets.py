@@ -5,7 +5,8 @@ from hashlib import sha256
 import pytest
 
 from arena.errors import Refused
-from arena.match import replay
+from arena.match import TimedGame, verify
+from arena.match.deal_replay import replay_deal
 from arena.rules import EventKind
 from arena.wire.events import events_from_wire
 from tests.referee.raw_bot import opening_with
@@ -20,11 +21,15 @@ def wanderer(seed):
 def true_turns(record):
     """For each player, the game, seat, hand and history of every turn, from the record alone."""
     turns = [[] for _ in record.terms.players]
-    for timed, _, _ in replay(record):
-        seat, game = timed.seat, timed.game
-        turns[timed.lineup[seat]].append(
-            (timed.number, seat, list(game.hand(seat)), list(game.events))
-        )
+    verify(record)
+    for number, played in enumerate(record.games, 1):
+        timed = TimedGame(record.terms, record.dealing, number)
+        for deal in played.deals:
+            for _ in replay_deal(timed, deal, cut_short=(record.absent, record.reason)):
+                seat, game = timed.seat, timed.game
+                turns[timed.lineup[seat]].append(
+                    (number, seat, list(game.hand(seat)), list(game.events))
+                )
     return turns
 
 

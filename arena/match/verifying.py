@@ -1,10 +1,9 @@
 """Checking a whole record: the secret, every card, every move and every score."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from operator import itemgetter
-from typing import NamedTuple
 
 from arena.errors import InvalidInput, quoted
 from arena.match.deal_replay import replay_deal
@@ -12,7 +11,6 @@ from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import MOST_REPLAYS, Match
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
 from arena.match.settings import Conditions
-from arena.match.timed_game import TimedGame
 from arena.names import is_printable
 from arena.rules import Move
 
@@ -24,26 +22,17 @@ _ROUNDING_MS = 1
 _LONGEST_TEXT = 500
 
 
-class Turn(NamedTuple):
-    """A moment of a replay, just before a move. `timed` is live: the replay will change it."""
+def verify(record: Record) -> int:
+    """Play the match again, and raise `InvalidInput` where the record cannot be true.
 
-    timed: TimedGame
-    move: str
-    """Empty if the fault forfeits or spoils the game."""
-    fault: Fault | None
-
-
-def replay(record: Record) -> Iterator[Turn]:
-    """Play the match again turn by turn. Raises `InvalidInput` where the record cannot be true.
-
-    The turns of its discarded games are among them.
+    Returns how many turns it has, with those of its discarded games.
     """
     _check_heading(record)
     _check_texts(record)
     terms = record.terms
     match = Match(terms, record.dealing)
     deals = [deal for game in _as_played(record) for deal in game.deals]
-    attempt = 1
+    attempt, turns = 1, 0
     for count, deal in enumerate(deals, 1):
         if match.over:
             raise InvalidInput("the record goes on after the match is over")
@@ -61,10 +50,10 @@ def replay(record: Record) -> Iterator[Turn]:
             if deal.attempt > attempt and within_a_set:
                 raise InvalidInput("the attempt changes within a set of mirrored games")
             attempt = deal.attempt
-            for move, fault in replay_deal(timed, deal, cut_short=ending):
+            for _, fault in replay_deal(timed, deal, cut_short=ending):
                 if fault:
                     _check_fault(fault, timed.game.legal)
-                yield Turn(timed, move, fault)
+                turns += 1
             _check_clocks(terms.conditions, timed.deals)
             if match.hopeless:
                 raise InvalidInput(f"a game is played again more than {MOST_REPLAYS} times")
@@ -82,11 +71,7 @@ def replay(record: Record) -> Iterator[Turn]:
         raise InvalidInput("the discarded games are not those that the house's faults spoiled")
     if (replayed.absent, replayed.reason) != (record.absent, record.reason):
         raise InvalidInput("the match was played out, but the record says that it was broken off")
-
-
-def verify(record: Record) -> int:
-    """Raise `InvalidInput` unless the record replays to its own result. Returns its turns."""
-    return sum(1 for _ in replay(record))
+    return turns
 
 
 def _as_played(record: Record) -> list[GameRecord]:
