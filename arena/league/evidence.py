@@ -21,7 +21,7 @@ UNITS = 1_000
 Sums = list[int]
 
 
-class Version(Struct, frozen=True, array_like=True):
+class PlayedVersion(Struct, frozen=True, array_like=True):
     """What one version of a bot has played."""
 
     bot: str
@@ -32,15 +32,15 @@ class Version(Struct, frozen=True, array_like=True):
     matches: int
     games: int
 
-    def plus(self, more: "Version") -> "Version":
+    def plus(self, more: "PlayedVersion") -> "PlayedVersion":
         span = min(self.first, more.first), max(self.last, more.last)
         counts = self.matches + more.matches, self.games + more.games
-        return Version(self.bot, self.label, *span, *counts)
+        return PlayedVersion(self.bot, self.label, *span, *counts)
 
 
 @dataclass
 class Evidence:
-    versions: dict[str, Version] = field(default_factory=dict)
+    versions: dict[str, PlayedVersion] = field(default_factory=dict)
     """By a short id."""
     sums: dict[str, Sums] = field(default_factory=dict)
     """A *pairing* is two sides, written with the ids of their versions: `a b`, or `a+b c+d`.
@@ -77,7 +77,7 @@ class Evidence:
             self._add_sums(f"{one}|{other}", products)
         for each, played in games.items():
             entrant, span = result.entrants[each], (result.began, result.began)
-            version = Version(entrant.bot, entrant.version, *span, times, times * len(played))
+            version = PlayedVersion(entrant.bot, entrant.version, *span, times, times * len(played))
             self._add_version(ids[each], version)
 
     def add_luck(self, result: Result, luck: Luck) -> None:
@@ -91,7 +91,7 @@ class Evidence:
         for name, sums in more.sums.items():
             self._add_sums(name, sums)
 
-    def _add_version(self, id: str, more: Version) -> None:
+    def _add_version(self, id: str, more: PlayedVersion) -> None:
         self.versions[id] = self.versions[id].plus(more) if id in self.versions else more
 
     def _add_sums(self, name: str, more: Sums) -> None:

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from arena.league.bradley_terry import Floats, Matrix, Model
 from arena.league.elo import ELO
-from arena.league.evidence import UNITS, Evidence, Sums, Version
+from arena.league.evidence import UNITS, Evidence, PlayedVersion, Sums
 from arena.league.fitted import BOT_SPREAD, CENTRE, VERSION_SPREAD, Fitted
 from arena.league.strength import Z_95
 
@@ -122,7 +122,7 @@ def _design(pairings: Sequence[str], ids: Sequence[str]) -> Matrix:
     return sparse.csr_array((strengths[ours] - strengths[theirs]) / 2)
 
 
-def _prior(versions: Sequence[Version]) -> Matrix:
+def _prior(versions: Sequence[PlayedVersion]) -> Matrix:
     """A bot's first version is drawn towards the centre, and each other towards the one before."""
     bots = np.array([version.bot for version in versions])
     follows = bots[1:] == bots[:-1]

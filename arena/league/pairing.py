@@ -57,7 +57,7 @@ def pair(
     if size not in (2, 3, 4):
         raise InvalidInput(f"a party has 2, 3 or 4 bots, not {size}")
     bots = _by_urgency(rng.sample(available, len(available)))
-    pool = _Pool(bots, np.random.default_rng(rng.getrandbits(64)), same_owner)
+    pool = _Candidates(bots, np.random.default_rng(rng.getrandbits(64)), same_owner)
     parties: list[tuple[str, ...]] = []
     for index, bot in enumerate(bots):
         if len(parties) == most:
@@ -80,7 +80,7 @@ def _by_urgency(bots: list[Candidate]) -> list[Candidate]:
     return sorted(bots, key=urgency, reverse=True)
 
 
-class _Pool:
+class _Candidates:
     """The bots as arrays, so that one is weighed against all the others at once."""
 
     def __init__(self, bots: list[Candidate], rng: np.random.Generator, same_owner: bool) -> None:

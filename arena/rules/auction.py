@@ -3,19 +3,19 @@
 from functools import lru_cache
 
 from arena.errors import either
-from arena.rules.deal import Deal, Ending
+from arena.rules.deal import Deal, EarlyEnd
 from arena.rules.events import EventKind, recurring
 from arena.rules.hands import SUITS, add, cards_in, remove
 from arena.rules.melds import marriage
 from arena.rules.moves import Move, MoveKind
 from arena.rules.ruleset import Ruleset
-from arena.rules.stage import Stage
+from arena.rules.stage import DealStage
 
 _PASS = EventKind.PASS
 _TRUMPS = tuple(map(Move.trump, SUITS))
 
 
-class Auction(Stage):
+class Auction(DealStage):
     """Players bid or pass in turn from the dealer's left, until one is left."""
 
     def __init__(self, deal: Deal) -> None:
@@ -36,7 +36,7 @@ class Auction(Stage):
             self._bidding += (seat,)
 
         if not self._bidding:
-            deal.ending = Ending.THROWN_IN
+            deal.ending = EarlyEnd.THROWN_IN
             self.legal = ()
         elif len(self._bidding) == 1 and (deal.contract or deal.rules.all_pass == "stick"):
             deal.bidder = deal.leader = self._bidding[0]
@@ -65,7 +65,7 @@ def _choices(rules: Ruleset) -> dict[int, tuple[Move, ...]]:
     return {last: (Move.PASS, *moves[place:]) for place, last in enumerate((0, *rules.bids))}
 
 
-class NameTrump(Stage):
+class NameTrump(DealStage):
     """The bidder names trump. One who needs a marriage and has none forfeits, before any meld."""
 
     def __init__(self, deal: Deal) -> None:
@@ -90,7 +90,7 @@ class NameTrump(Stage):
         return super().objection(move)
 
 
-class PassCards(Stage):
+class PassCards(DealStage):
     """The partner gives cards to the bidder, one a move, and the bidder gives as many back."""
 
     def __init__(self, deal: Deal) -> None:
@@ -124,7 +124,7 @@ class PassCards(Stage):
             self.legal = tuple(map(Move.give, dict.fromkeys(cards_in(self.deal.hands[self.seat]))))
 
 
-class Forfeit(Stage):
+class Forfeit(DealStage):
     """Once melds are shown, bidders who cannot make it forfeit. Others may be asked to concede."""
 
     def __init__(self, deal: Deal) -> None:
@@ -146,4 +146,4 @@ class Forfeit(Stage):
 
 def _give_up(deal: Deal, how: EventKind) -> None:
     deal.events.append(recurring(how, deal.leader))
-    deal.ending = Ending.GIVEN_UP
+    deal.ending = EarlyEnd.GIVEN_UP

@@ -16,7 +16,7 @@ _Share = Callable[[Sequence[Card]], Sequence[Card]]
 _HAND = EventKind.HAND
 
 
-class Ending(Enum):
+class EarlyEnd(Enum):
     """How a deal ends before its last trick."""
 
     THROWN_IN = auto()
@@ -55,7 +55,7 @@ class Deal:
         """From the top down to the turned card."""
         self.bidder: int | None = None
         self.contract = 0
-        self.ending: Ending | None = None
+        self.ending: EarlyEnd | None = None
         self.claimant: int | None = None
         self.dealers_dix_is_spent = False
         """Whether the dealer holds a dix that has scored already."""

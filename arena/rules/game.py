@@ -13,14 +13,14 @@ from arena.rules.hands import cards_in, text_of
 from arena.rules.moves import IllegalMove, Move
 from arena.rules.ruleset import Ruleset
 from arena.rules.showing import ShowMelds, TricksWithLateMelds
-from arena.rules.stage import Stage
+from arena.rules.stage import DealStage
 from arena.rules.talon import TricksWithTalon
 from arena.rules.tricks import Tricks
 from arena.rules.turned_card import OfferTurnedCard, TurnUp
 from arena.rules.view import View
 
 
-def _stages(rules: Ruleset) -> Iterator[type[Stage]]:
+def _stages(rules: Ruleset) -> Iterator[type[DealStage]]:
     if rules.has_auction:
         yield from (Auction, NameTrump)
         if rules.pass_cards:
@@ -45,7 +45,7 @@ class Game:
     """
 
     _deal: Deal
-    _stage: Stage
+    _stage: DealStage
 
     def __init__(self, rules: Ruleset) -> None:
         self.rules = rules
@@ -66,7 +66,7 @@ class Game:
         self._whole_pack = counted(rules.pack)
         self._stages = tuple(_stages(rules))
         self._first_event = 0
-        self._to_come: tuple[type[Stage], ...] = ()
+        self._to_come: tuple[type[DealStage], ...] = ()
 
     def deal(self, pack: Sequence[Card]) -> None:
         """Begin the next deal, from a shuffled pack with its top card first."""

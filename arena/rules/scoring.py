@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from arena.rules.deal import Deal, Ending
+from arena.rules.deal import Deal, EarlyEnd
 
 
 def totals(deal: Deal) -> tuple[int, ...]:
@@ -14,7 +14,7 @@ def _made(deal: Deal, side: int) -> int:
     rules = deal.rules
     bidding = deal.bidder is not None and rules.side_of(deal.bidder) == side
     meld = deal.meld[side] if deal.meld[side] >= rules.min_meld else 0
-    if deal.ending is Ending.GIVEN_UP:
+    if deal.ending is EarlyEnd.GIVEN_UP:
         return -deal.contract if bidding else meld
     if rules.meld_needs_trick and not deal.tricks[side]:
         meld = 0

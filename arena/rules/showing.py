@@ -8,13 +8,13 @@ from arena.rules.events import EventKind, recurring
 from arena.rules.hands import counts_in
 from arena.rules.melds import Meld, meld_table
 from arena.rules.moves import Move
-from arena.rules.stage import Stage
+from arena.rules.stage import DealStage
 from arena.rules.tricks import Tricks
 
 _MELD = EventKind.MELD
 
 
-class ShowMelds(Stage):
+class ShowMelds(DealStage):
     """Every hand's best meld is shown before the first lead."""
 
     def __init__(self, deal: Deal) -> None:

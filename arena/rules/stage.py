@@ -7,7 +7,7 @@ from arena.rules.deal import Deal, shallow_copy
 from arena.rules.moves import Move
 
 
-class Stage:
+class DealStage:
     """A part of a deal. It begins when it is made, and is over when it has no legal moves.
 
     Whatever a stage keeps beside its deal is immutable, so that a shallow copy is a whole one.

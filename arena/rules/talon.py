@@ -3,13 +3,13 @@
 from collections import Counter
 
 from arena.rules.cards import arranged
-from arena.rules.deal import Deal, Ending
+from arena.rules.deal import Deal, EarlyEnd
 from arena.rules.events import Event, EventKind, recurring
 from arena.rules.face_up import FaceUp, after_playing, announce
 from arena.rules.hands import add, cards_in, counts_in, plays_in
 from arena.rules.melds import Meld, meld_table
 from arena.rules.moves import Move, MoveKind, announcing
-from arena.rules.stage import Stage
+from arena.rules.stage import DealStage
 from arena.rules.tricks import Tricks
 from arena.rules.turned_card import exchange_dix, turned_card
 
@@ -48,7 +48,7 @@ class TricksWithTalon(Tricks):
 
     def objection(self, move: Move) -> str:
         if self.legal[0] is Move.DECLINE:
-            return Stage.objection(self, move)
+            return DealStage.objection(self, move)
         return super().objection(move)
 
     def _play(self, move: Move) -> None:
@@ -110,7 +110,7 @@ class TricksWithTalon(Tricks):
         deal, side = self.deal, self.deal.rules.side_of(self.seat)
         points = deal.scores[side] + deal.points(side)
         deal.events.append(Event(EventKind.CLAIM, self.seat, points=points))
-        deal.ending, deal.claimant = Ending.CLAIMED, self.seat
+        deal.ending, deal.claimant = EarlyEnd.CLAIMED, self.seat
         self.legal = ()
 
     def _lay(self, face_up: FaceUp) -> None:

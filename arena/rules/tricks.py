@@ -9,13 +9,13 @@ from arena.rules.events import Event, EventKind, recurring
 from arena.rules.following import Duty, after_lead
 from arena.rules.hands import SUITS, cards_in, plays_in
 from arena.rules.moves import Move, MoveKind
-from arena.rules.stage import Stage
+from arena.rules.stage import DealStage
 
 _TRICK = EventKind.TRICK
 _PLAYED = [[Event(EventKind.PLAY, seat, (card,)) for card in CARDS] for seat in range(4)]
 
 
-class Tricks(Stage):
+class Tricks(DealStage):
     """Tricks are played until the hands are empty. The winner of each leads to the next."""
 
     _duty: Duty

@@ -5,7 +5,7 @@ from arena.rules.deal import Deal
 from arena.rules.events import Event, EventKind, recurring
 from arena.rules.hands import add, remove
 from arena.rules.moves import Move
-from arena.rules.stage import Stage
+from arena.rules.stage import DealStage
 
 
 def turned_card(deal: Deal) -> Card:
@@ -23,7 +23,7 @@ def exchange_dix(deal: Deal, seat: int, turned: Card) -> Card:
     return dix
 
 
-class TurnUp(Stage):
+class TurnUp(DealStage):
     """The dealer turns a card for trump, and scores at once if it is the dix."""
 
     def __init__(self, deal: Deal) -> None:
@@ -36,7 +36,7 @@ class TurnUp(Stage):
         deal.events.append(Event(EventKind.TRUMP, deal.dealer, suit=turned.suit))
 
 
-class OfferTurnedCard(Stage):
+class OfferTurnedCard(DealStage):
     """The others may in turn give a dix for the dealer's turned card, until one does."""
 
     def __init__(self, deal: Deal) -> None:

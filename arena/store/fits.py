@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from arena.league.evidence import Evidence, Sums, Version
+from arena.league.evidence import Evidence, PlayedVersion, Sums
 from arena.league.fitted import Fitted
 from arena.store.database import Database, key
 from arena.store.part import Part
@@ -13,7 +13,7 @@ FIT_SECONDS = 5
 """How long new evidence waits for more, before a fit is due."""
 _RETRY_SECONDS = 60
 
-read_version = msgspec.json.Decoder(Version).decode
+read_version = msgspec.json.Decoder(PlayedVersion).decode
 read_sums = msgspec.json.Decoder(Sums).decode
 _read_fit = msgspec.json.Decoder(tuple[str, list[Fitted]]).decode
 
@@ -90,6 +90,6 @@ class Fits(Part):
         )
         return fit, f"{rebuilds or 0} {position or ''}", versions, sums
 
-    async def _versions(self, scope: FitScope) -> dict[str, Version]:
+    async def _versions(self, scope: FitScope) -> dict[str, PlayedVersion]:
         stored = await self._database.scan(key(self._projections, "versions", scope.name))
         return {id: read_version(each) for id, each in stored.items()}

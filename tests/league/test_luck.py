@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arena.league.luck import luck_of_game
-from arena.league.luck.deals import Dealt, alike, race_of
+from arena.league.luck.deals import PackLuck, alike, race_of
 from arena.league.luck.draws import luck_of_the_draws
 from arena.league.luck.race import Race
 from arena.match import Dealing, DealRecord, Match, MatchSettings, Player, Terms
@@ -57,7 +57,7 @@ def test_over_the_packs_that_could_come_a_deals_luck_is_exactly_zero_at_any_scor
     packs = [
         each for _ in range(3) for each in alike(rules, rng.sample(rules.pack, len(rules.pack)))
     ]
-    dealt = Dealt(race_of(rules, quick_play()), quick_play(), packs)
+    dealt = PackLuck(race_of(rules, quick_play()), quick_play(), packs)
     for earlier, scores in enumerate([(0, 0, 0), (-90, 120, 30), (490, 480, 470)]):
         luck = np.array([dealt.luck(pack, scores[: rules.sides], earlier) for pack in packs])
         assert abs(luck).max() > 1e-4

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 from msgspec import UNSET, Struct, to_builtins
+from msgspec.structs import replace
 
 from arena.errors import InvalidInput
 from arena.league.formats.values import Draw, Field, History, Pairing, Report
@@ -24,6 +25,8 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
     set_by_arena: ClassVar[tuple[str, ...]] = ()
     """The fields that are not options. While unset they are not stored, so that the archive of an
     older season keeps its digest."""
+    needs_two: ClassVar[str] = ""
+    """Why its matches must be of two entrants, if they must."""
 
     @property
     def options(self) -> dict[str, Any]:
@@ -38,10 +41,15 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
 
     def for_new_season(self) -> Self:
         """With this release's rules of ranking, which the season then keeps."""
-        return self
+        return replace(self, no_shows_last=True) if "no_shows_last" in self.set_by_arena else self
 
     def check_match(self, per_match: int) -> None:
         """Refuse matches of that many entrants, if they make no sense in this format."""
+        if self.needs_two and per_match != 2:
+            raise InvalidInput(
+                f"{self.needs_two}, and these matches have {per_match}: "
+                "choose a round robin, a gauntlet or divisions"
+            )
 
     def check(self, field: Field) -> None:
         """Refuse a field that cannot play this format. The other methods take it as checked."""
@@ -87,11 +95,3 @@ class BaseFormat(Struct, frozen=True, tag_field="kind"):
 def check_range(option: str, value: int, least: int, most: int = 1_000_000) -> None:
     if not least <= value <= most:
         raise InvalidInput(f"{option} must be from {least} to {most:,}, not {value:,}")
-
-
-def check_head_to_head(per_match: int, why: str) -> None:
-    if per_match != 2:
-        raise InvalidInput(
-            f"{why}, and these matches have {per_match}: "
-            "choose a round robin, a gauntlet or divisions"
-        )

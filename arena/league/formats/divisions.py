@@ -1,18 +1,18 @@
 """Round robins one above another, with promotion and relegation into the next season."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.league.formats.base import BaseFormat, check_range
+from arena.league.formats.base import check_range
 from arena.league.formats.placing import line, ranked, withdrawn_last
-from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
-from arena.league.formats.values import Field, Group, History, Line, Pairing, Report, Stage
+from arena.league.formats.round_robin import GroupedFormat
+from arena.league.formats.values import Field, Group, History, Line, Report, Stage
 
 
-class Divisions(BaseFormat, frozen=True, tag="divisions"):
+class Divisions(GroupedFormat, frozen=True, tag="divisions"):
     """The top seeds make the first division."""
 
     title = "divisions"
@@ -68,17 +68,8 @@ class Divisions(BaseFormat, frozen=True, tag="divisions"):
                     "have fewer divisions" + (", or promote fewer" * (least > field.per_match))
                 )
 
-    def opening(self, field: Field) -> Iterator[Pairing]:
-        return side_by_side(self._tiers(field), field.per_match, self.cycles)
-
-    def count_opening(self, field: Field) -> int:
-        return count_side_by_side(self._tiers(field), field.per_match, self.cycles)
-
-    def opening_matches(self, field: Field) -> dict[str, float]:
-        return matches_side_by_side(self._tiers(field), field.per_match, self.cycles)
-
     def report(self, field: Field, history: History) -> Report:
-        tiers, gone = self._tiers(field), history.withdrawn
+        tiers, gone = self._members(field), history.withdrawn
         tier_of = {bot: tier for tier, bots in enumerate(tiers) for bot in bots}
         table = ranked(
             history.standings, lambda each: (each.bot in gone, tier_of[each.bot], each.place)
@@ -104,7 +95,7 @@ class Divisions(BaseFormat, frozen=True, tag="divisions"):
         size, larger = divmod(len(field.bots), self.divisions)
         return self.sizes or [size + (tier < larger) for tier in range(self.divisions)]
 
-    def _tiers(self, field: Field) -> list[tuple[str, ...]]:
+    def _members(self, field: Field) -> list[tuple[str, ...]]:
         ends = accumulate(self._sizes(field), initial=0)
         return [field.bots[start:end] for start, end in pairwise(ends)]
 

@@ -1,7 +1,6 @@
 """One or more challengers against the field."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
 
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
@@ -28,9 +27,6 @@ class Gauntlet(BaseFormat, frozen=True, tag="gauntlet"):
         check_range("challengers", self.challengers, 1)
         check_range("cycles", self.cycles, 1)
 
-    def for_new_season(self) -> Self:
-        return replace(self, no_shows_last=True)
-
     def led_by(
         self, challengers: Sequence[str], bots: Sequence[str]
     ) -> tuple["Gauntlet", tuple[str, ...]]:
@@ -47,7 +43,8 @@ class Gauntlet(BaseFormat, frozen=True, tag="gauntlet"):
             )
 
     def opening(self, field: Field) -> Iterator[Pairing]:
-        rounds = in_rounds(self._seats(field), look_ahead=2 * self._busiest(field))
+        most_in_a_round = min(self.challengers, len(field.bots) - self.challengers)
+        rounds = in_rounds(self._seats(field), look_ahead=2 * most_in_a_round)
         for number, fixtures in enumerate(rounds, start=1):
             for seats in fixtures:
                 yield number, tuple(field.bots[position] for position in seats)
@@ -78,10 +75,6 @@ class Gauntlet(BaseFormat, frozen=True, tag="gauntlet"):
             part_table = withdrawn_last(part, history.withdrawn)
             groups.append(Group(name, tuple(line(each, history.withdrawn) for each in part_table)))
         return Report(table, (Stage("Gauntlet", tuple(groups)),))
-
-    def _busiest(self, field: Field) -> int:
-        """The most matches that a round can hold."""
-        return min(self.challengers, len(field.bots) - self.challengers)
 
     def _seats(self, field: Field) -> Iterator[tuple[int, ...]]:
         """The others stand in a ring, and a challenger meets each with those who follow it."""

@@ -1,38 +1,27 @@
 """A round robin in each group, and then a knockout of the best."""
 
-from collections.abc import Iterator, Sequence
-from typing import Self
+from collections.abc import Sequence
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
+from arena.league.formats.base import check_range
 from arena.league.formats.bracket import Bracket, first_round, matches_by_round
 from arena.league.formats.knockout import MOST_EXTRA_MATCHES
 from arena.league.formats.placing import Rank, line, no_shows, ranked, table_of
-from arena.league.formats.round_robin import count_side_by_side, matches_side_by_side, side_by_side
-from arena.league.formats.values import (
-    Draw,
-    Field,
-    Group,
-    History,
-    Line,
-    Meeting,
-    Pairing,
-    Report,
-    Stage,
-)
+from arena.league.formats.round_robin import GroupedFormat
+from arena.league.formats.values import Draw, Field, Group, History, Line, Meeting, Report, Stage
 from arena.league.standings import Standing
 
 Tables = Sequence[Sequence[Standing]]
 
 
-class Groups(BaseFormat, frozen=True, tag="groups"):
+class Groups(GroupedFormat, frozen=True, tag="groups"):
     title = "groups and a play-off"
     follows_results = True
     reports_from_totals = False
     set_by_arena = ("no_shows_last",)
+    needs_two = "a play-off needs matches of two bots, of which one goes on"
 
     groups: int | None = None
     """If not given, as many as give every group at least four bots."""
@@ -50,12 +39,6 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
         check_range("cycles", self.cycles, 1)
         check_range("extra matches", self.extra_matches, 0, MOST_EXTRA_MATCHES)
 
-    def for_new_season(self) -> Self:
-        return replace(self, no_shows_last=True)
-
-    def check_match(self, per_match: int) -> None:
-        check_head_to_head(per_match, "a play-off needs matches of two bots, of which one goes on")
-
     def check(self, field: Field) -> None:
         super().check(field)
         groups, least = self._count(field), max(2, self.advance)
@@ -66,15 +49,6 @@ class Groups(BaseFormat, frozen=True, tag="groups"):
             )
         if groups * self.advance < 2:
             raise InvalidInput("a play-off needs 2 bots: have more groups, or let more advance")
-
-    def opening(self, field: Field) -> Iterator[Pairing]:
-        return side_by_side(self._members(field), 2, self.cycles)
-
-    def count_opening(self, field: Field) -> int:
-        return count_side_by_side(self._members(field), 2, self.cycles)
-
-    def opening_matches(self, field: Field) -> dict[str, float]:
-        return matches_side_by_side(self._members(field), 2, self.cycles)
 
     def draw(self, field: Field, history: History) -> Draw:
         seeds = self._seeds(field, history)

@@ -1,12 +1,10 @@
 """The loser of each tie is out."""
 
 from collections.abc import Iterator
-from typing import Self
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import replace
 
-from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
+from arena.league.formats.base import BaseFormat, check_range
 from arena.league.formats.bracket import Bracket, matches_by_round
 from arena.league.formats.placing import Rank, no_shows, ranked, table_of
 from arena.league.formats.values import Draw, Field, History, Pairing, Report, Stage
@@ -20,6 +18,7 @@ class Knockout(BaseFormat, frozen=True, tag="knockout"):
     follows_results = True
     reports_from_totals = False
     set_by_arena = ("no_shows_last",)
+    needs_two = "a knockout needs matches of two bots, of which one goes on"
 
     extra_matches: int = 2
     """How many more matches a level tie gets, one at a time, before the higher seed goes on."""
@@ -28,12 +27,6 @@ class Knockout(BaseFormat, frozen=True, tag="knockout"):
 
     def __post_init__(self) -> None:
         check_range("extra matches", self.extra_matches, 0, MOST_EXTRA_MATCHES)
-
-    def for_new_season(self) -> Self:
-        return replace(self, no_shows_last=True)
-
-    def check_match(self, per_match: int) -> None:
-        check_head_to_head(per_match, "a knockout needs matches of two bots, of which one goes on")
 
     def opening(self, field: Field) -> Iterator[Pairing]:
         pairings = self._bracket(field, History()).pairings

@@ -9,7 +9,7 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.league.formats.base import BaseFormat, check_head_to_head, check_range
+from arena.league.formats.base import BaseFormat, check_range
 from arena.league.formats.matching import pair_off
 from arena.league.formats.placing import is_no_show, line, ranked, seat_balance, seated
 from arena.league.formats.values import Bye, Draw, Field, Group, History, Pairing, Report, Stage
@@ -23,6 +23,7 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
     title = "Swiss"
     follows_results = True
     set_by_arena = ("kept_byes", "no_shows_last")
+    needs_two = "a Swiss pairs each bot with one opponent of like points"
 
     rounds: int | None = None
     """If not given, as many as a knockout would have."""
@@ -35,12 +36,6 @@ class Swiss(BaseFormat, frozen=True, tag="swiss"):
     def __post_init__(self) -> None:
         if self.rounds is not None:
             check_range("rounds", self.rounds, 1)
-
-    def for_new_season(self) -> Self:
-        return replace(self, no_shows_last=True)
-
-    def check_match(self, per_match: int) -> None:
-        check_head_to_head(per_match, "a Swiss pairs each bot with one opponent of like points")
 
     def check(self, field: Field) -> None:
         super().check(field)

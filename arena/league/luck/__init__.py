@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from arena.league.luck.deals import Dealt, PlayOut, race_of
+from arena.league.luck.deals import PackLuck, PlayOut, race_of
 from arena.league.luck.draws import luck_of_the_draws
 from arena.match import Record
 from arena.rules import cards
@@ -30,7 +30,7 @@ def luck_of_game(record: Record, number: int, play_out: PlayOut) -> tuple[float,
         # Fresh for each game, or their own luck would tilt every game the same way.
         rng = Random(f"usual {record.dealing.secret} {terms.cards_of(number)}")
         packs = [rng.sample(rules.pack, len(rules.pack)) for _ in range(USUAL_DEALS)]
-        dealt, scores = Dealt(race, play_out, packs), (0,) * rules.sides
+        dealt, scores = PackLuck(race, play_out, packs), (0,) * rules.sides
         for earlier, deal in enumerate(deals):
             luck += dealt.luck(cards(deal.pack), scores, earlier)
             scores = deal.scores

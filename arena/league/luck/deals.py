@@ -23,7 +23,7 @@ _TRIAL_DEALS = 200
 _OUT_OF_REACH = 10**9
 
 
-class Dealt:
+class PackLuck:
     """Weighs packs against the `usual` ones, which must be shuffled without regard to them."""
 
     def __init__(self, race: Race, play_out: PlayOut, usual: Iterable[Sequence[Card]]) -> None:
