@@ -113,7 +113,7 @@ async def _matches(store: Store, names: Mapping[str, str]) -> Metric:
 
 
 async def _seasons(store: Store, names: Mapping[str, str]) -> Metric:
-    in_play = set(map(season_of, await store.watching.in_play(_EVERY_TABLE)))
+    in_play = set(map(season_of, await store.matches.in_play(_EVERY_TABLE)))
     counts = Counter(
         (names.get(season.league, _OTHERS), _state(season, season.id in in_play))
         for season in await store.seasons.open()

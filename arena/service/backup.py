@@ -23,8 +23,8 @@ from arena.match import pack_record
 from arena.service.rating.folding import fold_results
 from arena.store import Fixture, Lease, Store
 from arena.store.arrivals import Arrival
-from arena.store.backup import Directory, Snapshot
-from arena.store.results import START, LogEntry
+from arena.store.backup import Directory, Snapshot, restore_directory, take_snapshot
+from arena.store.results import LogEntry
 from arena.store.upload_folder import FileLost, UploadFolder
 from arena.store.values import FixtureTerms
 
@@ -105,7 +105,7 @@ async def _snapshot(
     """
     copies: dict[str, IO[bytes]] = {}
     for _ in range(_SNAPSHOTS):
-        arrivals = (snapshot := await store.backups.snapshot()).directory.arrivals
+        arrivals = (snapshot := await take_snapshot(store)).directory.arrivals
         for each in arrivals:
             if each.id not in copies:
                 with suppress(FileLost):
@@ -152,7 +152,7 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
     """Fill an empty store, by the writes that first made what the backup holds."""
     await store.health()
     with BackupFile.open(path) as file:
-        await store.backups.begin_restore(directory := file.read_one(_DIRECTORY, Directory))
+        await restore_directory(store, directory := file.read_one(_DIRECTORY, Directory))
         for hash in _hashes(directory):
             with file.read_upload(hash) as copy:
                 uploads.put(hash, copy)
@@ -171,8 +171,7 @@ async def restore(store: Store, uploads: UploadFolder, path: Path) -> None:
             await asyncio.gather(*(_settle(store, each) for each in settled))
     while await fold_results(store):
         pass
-    await store.backups.end_restore()
-    await store.check_format()
+    await store.end_restore()
 
 
 def _hashes(directory: Directory) -> list[str]:
@@ -188,23 +187,19 @@ def _terms(directory: Directory, casual: Fixture) -> FixtureTerms:
 
 async def _fixtures(store: Store, written: Mapping[str, int]) -> AsyncIterator[Fixture]:
     for season in sorted(written, key=int):
-        for numbers in _batches(range(1, written[season] + 1), _FIXTURES_AT_ONCE):
-            for fixture in await store.seasons.fixtures(season, numbers):
+        async for page in store.seasons.pages(season, range(1, written[season] + 1)):
+            for fixture in page:
                 yield fixture
 
 
 async def _settled(store: Store, count: int) -> AsyncIterator[_Settled]:
-    position = START
-    for wanted in _batches(range(count), _RESULTS_AT_ONCE):
-        entries = await store.results.after(position, len(wanted))
-        position = entries[-1][0]
-        for _, entry in entries:
-            record = await store.matches.record(entry.match) if isinstance(entry, Result) else None
-            settled = _Settled(entry, Raw(record or _NO_RECORD))
-            if isinstance(entry, Result) and not entry.season:
-                settled.casual = await store.seasons.fixture(entry.match)
-                settled.keep_seconds = await store.matches.record_kept_for(entry.match)
-            yield settled
+    async for entry in store.results.entries(count):
+        record = await store.matches.record(entry.match) if isinstance(entry, Result) else None
+        settled = _Settled(entry, Raw(record or _NO_RECORD))
+        if isinstance(entry, Result) and not entry.season:
+            settled.casual = await store.seasons.fixture(entry.match)
+            settled.keep_seconds = await store.matches.record_kept_for(entry.match)
+        yield settled
 
 
 async def _settle(store: Store, settled: _Settled) -> None:

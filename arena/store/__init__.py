@@ -6,11 +6,7 @@ leases and queues, and compare and set; Python decides the rest. Keys hold ids, 
 failure of Redis is raised as `Unavailable`.
 """
 
-from arena.store.actions import Action
-from arena.store.health import Health
-from arena.store.owners import Owner, Registration
-from arena.store.projections import Checkpoint, ProjectionChanges, Projections
-from arena.store.runners import Assignment, LiveRunner
+from arena.store.owners import Owner
 from arena.store.scripts import LEASE_SECONDS, MOST_FIXTURES
 from arena.store.store import Store
 from arena.store.uploads import Upload
@@ -34,26 +30,18 @@ from arena.store.values import (
 __all__ = [
     "LEASE_SECONDS",
     "MOST_FIXTURES",
-    "Action",
-    "Assignment",
     "Bot",
     "Caller",
-    "Checkpoint",
     "Fixture",
-    "Health",
     "League",
     "Lease",
     "LiveReferee",
-    "LiveRunner",
     "Opening",
     "Owner",
     "Party",
     "Placement",
     "Presence",
     "Progress",
-    "ProjectionChanges",
-    "Projections",
-    "Registration",
     "Season",
     "Store",
     "Suspect",

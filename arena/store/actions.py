@@ -6,7 +6,7 @@ import msgspec
 
 from arena.limits import limits
 from arena.store.database import Command, key
-from arena.store.part import Part
+from arena.store.part import StorePart
 
 
 class Action(msgspec.Struct, frozen=True):
@@ -18,18 +18,22 @@ class Action(msgspec.Struct, frozen=True):
     """Empty until the call has ended."""
 
 
-class Actions(Part):
+class Actions(StorePart):
     async def begin(self, call: str, summary: str) -> Action:
         number = await self._database.call("INCR", key("actions", "count"))
         action = Action(number, await self._database.now(), call, summary)
-        await self._write(action)
+        await self.write(action)
         return action
 
-    async def end(self, action: Action, outcome: str) -> None:
-        await self._write(msgspec.structs.replace(action, outcome=outcome))
-
-    async def reword(self, action: Action, summary: str) -> None:
-        await self._write(msgspec.structs.replace(action, summary=summary))
+    async def write(self, action: Action) -> None:
+        """In place of the entry with its number."""
+        await self._database.together(
+            [
+                ("ZREMRANGEBYSCORE", key("actions"), action.number, action.number),
+                ("ZADD", key("actions"), action.number, msgspec.json.encode(action)),
+                ("ZREMRANGEBYRANK", key("actions"), 0, -limits().actions - 1),
+            ]
+        )
 
     async def before(self, number: int | None, count: int) -> list[Action]:
         """Newest first. With no number, from the newest of all."""
@@ -43,12 +47,3 @@ class Actions(Part):
         for action in actions:
             yield "ZADD", key("actions"), action.number, msgspec.json.encode(action)
         yield "SET", key("actions", "count"), max((each.number for each in actions), default=0)
-
-    async def _write(self, action: Action) -> None:
-        await self._database.together(
-            [
-                ("ZREMRANGEBYSCORE", key("actions"), action.number, action.number),
-                ("ZADD", key("actions"), action.number, msgspec.json.encode(action)),
-                ("ZREMRANGEBYRANK", key("actions"), 0, -limits().actions - 1),
-            ]
-        )

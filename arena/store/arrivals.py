@@ -9,14 +9,14 @@ If Redis is away when its last byte comes, that keeps a season from beginning wi
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from arena.files.languages import SourceKind
 from arena.store.database import Command, key
-from arena.store.part import Dump, Part, as_dict
+from arena.store.part import Dump, StorePart, as_dict
 from arena.store.values import Caller
 
 LEASE_SECONDS = 5
@@ -51,49 +51,44 @@ class ArrivalReceipt(Struct, frozen=True):
     """With `bot`, the version that it became. Empty if it is pending, or was lost."""
 
 
-class Arrivals(Part):
+class Arrivals(StorePart):
     transient = ("arrivals:expected", "arrivals:silent", "arrival:*")
     """A sender starts again after a restore, and so needs no receipt of a finished upload."""
 
     async def expect(self, id: str) -> None:
         """Note that its last byte has not come yet."""
-        await self._change("expect", id)
+        await self._database.run("arrivals", "expect", id)
 
     async def stop_expecting(self, id: str) -> None:
-        await self._change("unexpect", id)
+        await self._database.run("arrivals", "unexpect", id)
 
     async def add(self, arrival: Arrival, seconds_ago: float = 0) -> Arrival:
         """Note it, under a lease, and give it its time: the first, if these bytes came before."""
-        received = await self._change(
-            "add",
-            arrival.id,
-            msgspec.json.encode(arrival),
-            arrival.digest,
-            int(not arrival.bot),
-            seconds_ago,
-            LEASE_SECONDS,
+        encoded, new = msgspec.json.encode(arrival), int(not arrival.bot)
+        received = await self._database.run(
+            "arrivals", "add", arrival.id, encoded, arrival.digest, new, seconds_ago, LEASE_SECONDS
         )
         return msgspec.structs.replace(arrival, received=float(received))
 
     async def renew(self, id: str) -> None:
-        await self._change("renew", id, LEASE_SECONDS)
+        await self._database.run("arrivals", "renew", id, LEASE_SECONDS)
 
     async def claim(self) -> Arrival | None:
         """Lease the oldest of those whose lease has run out, and forget the senders gone silent."""
         if not await self._database.call("EXISTS", key("arrivals"), key("arrivals", "expected")):
             return None
-        reply = await self._change("claim", LEASE_SECONDS)
+        reply = await self._database.run("arrivals", "claim", LEASE_SECONDS)
         return _read_arrival(*reply) if reply else None
 
     async def count_failure(self, id: str) -> int:
         """Returns how many times the arena has now failed to unpack it."""
-        return int(await self._change("fail", id))
+        return int(await self._database.run("arrivals", "fail", id))
 
     async def note_version(self, id: str, bot: str, hash: str) -> None:
-        await self._change("note", id, bot, hash)
+        await self._database.run("arrivals", "note", id, bot, hash)
 
     async def remove(self, id: str, *, keep_receipt: bool) -> None:
-        await self._change("remove", id, _RECEIPT_SECONDS if keep_receipt else 0)
+        await self._database.run("arrivals", "remove", id, _RECEIPT_SECONDS if keep_receipt else 0)
 
     async def receipt(self, id: str) -> ArrivalReceipt | None:
         fields, pending = await self._database.together(
@@ -131,9 +126,6 @@ class Arrivals(Part):
             yield "HSET", key("arrivals"), each.id, msgspec.json.encode(each)
             yield "ZADD", key("arrivals", "received"), each.received, each.id
             yield "HSET", key("arrivals", "leases"), each.id, 0
-
-    async def _change(self, name: str, *arguments: str | bytes | float) -> Any:
-        return await self._database.run("arrivals", name, *arguments)
 
 
 def _read_arrival(stored: str, received: str) -> Arrival:

@@ -1,33 +1,18 @@
 """Reading a running store at one moment, and filling an empty one."""
 
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from arena.errors import Refused
 from arena.limits import limits
-from arena.store.actions import Action, Actions
-from arena.store.arrivals import Arrival, Arrivals
-from arena.store.bots import Bots, Leagues
-from arena.store.casual import CasualDump, CasualMatches
-from arena.store.database import key
-from arena.store.owners import Owner, Owners, Registration
-from arena.store.part import Dump, Part
-from arena.store.results import Results
-from arena.store.roster import Person, Roster
-from arena.store.seasons import Seasons
-from arena.store.tokens import Tokens
-from arena.store.uploads import Upload, Uploads
+from arena.store.actions import Action
+from arena.store.arrivals import Arrival
+from arena.store.casual import CasualDump
+from arena.store.owners import Owner, Registration
+from arena.store.roster import Person
+from arena.store.store import Store
+from arena.store.uploads import Upload
 from arena.store.values import Bot, Caller, League, Season
-
-RESTORING = "restoring"
-"""In place of the format's number, so that nothing runs on a store that is half filled."""
-
-_REFUSALS = {
-    "filled": "this store holds an arena already: restore into a new data folder or an empty Redis",
-    "running": "referees or workers are using this Redis: stop them, and restore again",
-}
 
 
 class Access(msgspec.Struct, frozen=True):
@@ -67,84 +52,48 @@ class Snapshot(NamedTuple):
     """How many each season had. A later one may rest on a result or a void that came later too."""
 
 
-class Backups(Part):
-    async def snapshot(self) -> Snapshot:
-        database = self._database
-        (
-            bots,
-            leagues,
-            seasons,
-            entrants,
-            (tokens, revoked),
-            uploads,
-            arrivals,
-            results,
-            written,
-        ) = await self._at_one_moment(
-            Bots(database).dump(),
-            Leagues(database).dump(),
-            Seasons(database).dump(),
-            Leagues(database).dump_entrants(),
-            Tokens(database).dump(),
-            Uploads(database).dump(),
-            Arrivals(database).dump(),
-            Results(database).dump_count(),
-            Seasons(database).dump_written(),
-        )
-        # The rest is read later, and so has every owner and all the terms that those refer to.
-        access = Access(
-            tuple(await Owners(database).all()),
-            await Owners(database).registration(),
-            revoked,
-            tuple(await Actions(database).before(None, limits().actions)),
-            tuple(await Roster(database).all()),
-        )
-        versions, current = uploads
-        casual = await CasualMatches(database).dump()
-        directory = Directory(
-            bots, leagues, seasons, entrants, tokens, versions, current, access, casual, arrivals
-        )
-        return Snapshot(directory, results, written)
+async def take_snapshot(store: Store) -> Snapshot:
+    dumped = await store.at_one_moment(
+        bots=store.bots.dump(),
+        leagues=store.leagues.dump(),
+        seasons=store.seasons.dump(),
+        entrants=store.leagues.dump_entrants(),
+        tokens=store.tokens.dump(),
+        uploads=store.uploads.dump(),
+        current=store.uploads.dump_current(),
+        arrivals=store.uploads.arrivals.dump(),
+        results=store.results.dump_count(),
+        fixtures=store.seasons.dump_written(),
+    )
+    results, fixtures = dumped.pop("results"), dumped.pop("fixtures")
+    # The rest is read later, and so has every owner and all the terms that those refer to.
+    access = Access(
+        tuple(await store.owners.all()),
+        await store.owners.registration(),
+        await store.tokens.revoked(),
+        tuple(await store.actions.before(None, limits().actions)),
+        tuple(await store.roster.all()),
+    )
+    directory = Directory(**dumped, access=access, casual=await store.casual.dump())
+    return Snapshot(directory, results, fixtures)
 
-    async def begin_restore(self, directory: Directory) -> None:
-        """Fill an empty store, or one whose restore was cut short, with a directory."""
-        if refusal := await self._database.run("restore", RESTORING):
-            raise Refused(_REFUSALS[refusal])
-        await self._clear()
-        # A call whose script is not loaded is sent again, and would reach the log out of turn.
-        await self._database.load("finish", "amend")
-        database, access = self._database, directory.access
-        # Those whom an import added while the backup was being read have no bot in it.
-        owners = {bot.owner for bot in directory.bots}
-        await database.together(
-            [
-                *Bots(database).restore(directory.bots),
-                *Leagues(database).restore(directory.leagues),
-                *Leagues(database).restore_entrants(directory.entrants),
-                *Seasons(database).restore(directory.seasons),
-                *Owners(database).restore(access.owners),
-                *Owners(database).restore_registration(access.registration),
-                *Roster(database).restore(each for each in access.people if each.owner in owners),
-                *Tokens(database).restore(directory.tokens, access.revoked),
-                *Actions(database).restore(access.actions),
-                *CasualMatches(database).restore(directory.casual),
-                *Uploads(database).restore(directory.uploads, directory.current),
-                *Arrivals(database).restore(directory.arrivals),
-            ]
-        )
 
-    async def end_restore(self) -> None:
-        await self._database.call("DEL", key("format"))
-
-    async def _at_one_moment(self, *dumps: Dump) -> list[Any]:
-        replies = iter(await self._database.query(each for dump in dumps for each in dump.queries))
-        return [dump.decode(*islice(replies, len(dump.queries))) for dump in dumps]
-
-    async def _clear(self) -> None:
-        cursor = None
-        while cursor != 0:
-            cursor, found = await self._database.call(
-                "SCAN", cursor or 0, "MATCH", key("*"), "COUNT", 10_000
-            )
-            if found := [name for name in found if name != key("format")]:
-                await self._database.call("UNLINK", *found)
+async def restore_directory(store: Store, directory: Directory) -> None:
+    """The store is then of no use until `Store.end_restore`."""
+    access = directory.access
+    # Those whom an import added while the backup was being read have no bot in it.
+    owners = {bot.owner for bot in directory.bots}
+    await store.begin_restore(
+        *store.bots.restore(directory.bots),
+        *store.leagues.restore(directory.leagues),
+        *store.leagues.restore_entrants(directory.entrants),
+        *store.seasons.restore(directory.seasons),
+        *store.owners.restore(access.owners),
+        *store.owners.restore_registration(access.registration),
+        *store.roster.restore(each for each in access.people if each.owner in owners),
+        *store.tokens.restore(directory.tokens, access.revoked),
+        *store.actions.restore(access.actions),
+        *store.casual.restore(directory.casual),
+        *store.uploads.restore(directory.uploads, directory.current),
+        *store.uploads.arrivals.restore(directory.arrivals),
+    )

@@ -69,6 +69,6 @@ class Bots(Registry[Bot]):
 
     def restore(self, values: Sequence[Bot]) -> Iterator[Command]:
         yield from super().restore(values)
-        yield from (
-            ("SADD", key("owner", bot.owner, "bots"), bot.id) for bot in values if bot.owner
-        )
+        for bot in values:
+            if bot.owner:
+                yield "SADD", key("owner", bot.owner, "bots"), bot.id

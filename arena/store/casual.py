@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.store.database import Command, for_script, key
-from arena.store.part import Part
+from arena.store.part import StorePart
 from arena.store.queue import placement_row
 from arena.store.seasons import fixture_row, read_fixture
 from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement
@@ -88,7 +88,7 @@ class CasualDump(msgspec.Struct, frozen=True):
     """Of the budgets of that moment's day."""
 
 
-class CasualMatches(Part):
+class CasualMatches(StorePart):
     transient = (
         *("casual:waiting", "casual:asked", "casual:ladder", "casual:wanted"),
         *("casual:forms:*", "casual:rests", "casual:challenged", "casual:misses"),
@@ -222,10 +222,8 @@ class CasualMatches(Part):
         """Have them wait again, for the results that are about to be restored."""
         commands: list[Command] = []
         for fixture, terms in matches:
-            commands += [
-                *_writing(fixture, terms),
-                ("SADD", key("casual", "waiting"), fixture.match),
-            ]
+            commands += _writing(fixture, terms)
+            commands.append(("SADD", key("casual", "waiting"), fixture.match))
         await self._database.together(commands)
 
     async def _pending(self, among: str) -> list[PendingMatch]:

@@ -6,9 +6,11 @@ import msgspec
 
 from arena.league.evidence import Evidence, PlayedVersion, Sums
 from arena.league.fitted import Fitted
-from arena.store.database import Database, key
-from arena.store.part import Part
+from arena.store.database import key
+from arena.store.part import StorePart
 
+PUBLISHED = "tables"
+"""The name, in keys, of the projections that readers see."""
 FIT_SECONDS = 5
 """How long new evidence waits for more, before a fit is due."""
 _RETRY_SECONDS = 60
@@ -38,15 +40,11 @@ class PublishedFit(NamedTuple):
     """How much evidence there is now."""
 
 
-class Fits(Part):
+class Fits(StorePart):
     """Of the published projections, whose `advance` writes the evidence and makes a fit due."""
 
     transient = ("fits",)
     """A worker fits them again."""
-
-    def __init__(self, database: Database, projections: str) -> None:
-        super().__init__(database)
-        self._projections = projections
 
     async def published(self, scope: FitScope) -> PublishedFit:
         fit, stamp, versions, sums = await self._read(scope)
@@ -54,42 +52,40 @@ class Fits(Part):
         return PublishedFit(ratings, bool(versions) and made_from != stamp, versions, sums)
 
     async def any_due(self) -> bool:
-        return bool(await self._database.run("fit_due", self._projections))
+        return bool(await self._database.run("fit_due", PUBLISHED))
 
     async def take_due(self) -> FitScope | None:
         """It is put off meanwhile, so that one that fails does not hold up the others."""
-        if not (name := await self._database.run("fit_due", self._projections)):
+        if not (name := await self._database.run("fit_due", PUBLISHED)):
             return None
         later = await self._database.now() + _RETRY_SECONDS
-        await self._database.call("ZADD", key(self._projections, "due"), "XX", later, name)
+        await self._database.call("ZADD", key(PUBLISHED, "due"), "XX", later, name)
         return FitScope(*name.split(":"))
 
     async def evidence(self, scope: FitScope) -> tuple[str, Evidence]:
         """With a stamp, for `publish`. If a fold lands during the reading, the stamp is old."""
         _, stamp, *_ = await self._read(scope)
         before = await self._versions(scope)
-        sums = await self._database.scan(key(self._projections, "sums", scope.name))
+        sums = await self._database.scan(key(PUBLISHED, "sums", scope.name))
         # Sums must find their versions, even one that has been added or voided meanwhile.
         versions = before | {id: v for id, v in (await self._versions(scope)).items() if v.games}
         return stamp, Evidence(versions, {name: read_sums(each) for name, each in sums.items()})
 
     async def publish(self, scope: FitScope, stamp: str, ratings: list[Fitted]) -> None:
         fit = msgspec.json.encode((stamp, ratings))
-        await self._database.run(
-            "fit_publish", self._projections, scope.name, stamp, fit, FIT_SECONDS
-        )
+        await self._database.run("fit_publish", PUBLISHED, scope.name, stamp, fit, FIT_SECONDS)
 
     async def _read(self, scope: FitScope) -> tuple[str | None, str, int, int]:
         """Its published fit, and the stamp and the size of its evidence."""
         fit, rebuilds, position, versions, sums = await self._database.read(
             ("HGET", key("fits"), scope.name),
             ("GET", key("rebuilds")),
-            ("HGET", key(self._projections, "stamps"), scope.name),
-            ("HLEN", key(self._projections, "versions", scope.name)),
-            ("HLEN", key(self._projections, "sums", scope.name)),
+            ("HGET", key(PUBLISHED, "stamps"), scope.name),
+            ("HLEN", key(PUBLISHED, "versions", scope.name)),
+            ("HLEN", key(PUBLISHED, "sums", scope.name)),
         )
         return fit, f"{rebuilds or 0} {position or ''}", versions, sums
 
     async def _versions(self, scope: FitScope) -> dict[str, PlayedVersion]:
-        stored = await self._database.scan(key(self._projections, "versions", scope.name))
+        stored = await self._database.scan(key(PUBLISHED, "versions", scope.name))
         return {id: read_version(each) for id, each in stored.items()}

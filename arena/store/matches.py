@@ -8,15 +8,26 @@ import msgspec
 from arena.league import Result
 from arena.match import GameRecord, unpack_record
 from arena.store.database import key
-from arena.store.part import Part
+from arena.store.part import StorePart
 from arena.store.results import pack_result
 from arena.store.seasons import read_fixture
 from arena.store.values import Lease, Opening, Progress
 
+_STEPS_AT_ONCE = 500
+"""So that a long match does not hold Redis up."""
 _read_step = msgspec.json.Decoder(GameRecord).decode
 
 
-class Matches(Part):
+class SavedMatch(NamedTuple):
+    """The opening and the steps hold every hidden card."""
+
+    leased: bool
+    attempts: int
+    opening: Opening | None
+    steps: list[GameRecord]
+
+
+class Matches(StorePart):
     transient = ("match:*",)
     """A match that has not ended starts again."""
 
@@ -84,21 +95,6 @@ class Matches(Part):
         left = int(await self._database.call("TTL", key("record", match)))
         return 0 if left == -1 else max(left, 1)
 
-
-_STEPS_AT_ONCE = 500
-"""So that a long match does not hold Redis up."""
-
-
-class SavedMatch(NamedTuple):
-    """The opening and the steps hold every hidden card."""
-
-    leased: bool
-    attempts: int
-    opening: Opening | None
-    steps: list[GameRecord]
-
-
-class Watching(Part):
     async def in_play(self, most: int) -> dict[str, int]:
         """Up to so many matches of each referee, oldest first, with how many deals each has."""
         return dict(await self._database.run("in_play", most))

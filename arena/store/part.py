@@ -8,7 +8,7 @@ import msgspec
 from arena.store.database import Argument, Command, Database, Query, for_script
 
 
-class Part:
+class StorePart:
     """Each of its keys is either brought back by a restore, or is `transient`.
 
     A part that keeps something for good has a `dump`, and a `restore` that gives the commands to

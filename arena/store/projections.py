@@ -13,7 +13,7 @@ from arena.league.career import Career, EloChange
 from arena.league.evidence import Evidence
 from arena.store.database import Command, Database, key
 from arena.store.fits import FIT_SECONDS, FitScope, read_sums, read_version
-from arena.store.part import Part
+from arena.store.part import StorePart
 from arena.store.results import START
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class Checkpoint(NamedTuple):
     """How many there have been. A rebuild passes the same positions again."""
 
 
-class Projections(Part):
+class Projections(StorePart):
     """Ladders, standings and counts, as they are at one position of the log."""
 
     transient = ("rebuilds", "rebuilt:*", "tables:*")

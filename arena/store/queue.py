@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.store.database import key
-from arena.store.part import Part
+from arena.store.part import StorePart
 from arena.store.values import Party, Placement, Suspect, party_of
 
 _PAGE = 500
@@ -44,7 +44,7 @@ class PartyShape(NamedTuple):
         return [party_of([*each, *house]) for each in combinations(entrants, self.entrants)]
 
 
-class Queue(Part):
+class Queue(StorePart):
     transient = ("suspects", "bot:*:tables")
 
     async def depth(self) -> int:

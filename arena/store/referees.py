@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.store.database import Database, key
-from arena.store.part import Part
+from arena.store.part import StorePart
 from arena.store.values import Lease, LiveReferee, Presence
 
 
@@ -19,7 +19,7 @@ class Renewal(NamedTuple):
     """The addresses of the other referees."""
 
 
-class Referees(Part):
+class Referees(StorePart):
     transient = ("referees", "referee:*", "fence")
 
     async def beat(
@@ -51,8 +51,7 @@ class Referees(Part):
         Unless there has just been an outage, that counts as a failure of each match that they had
         opened. Returns the address of each such referee, and how many matches it had.
         """
-        reaped = await self._database.run("reap")
-        return [(address, count) for address, count in reaped]
+        return list(map(tuple, await self._database.run("reap")))
 
     async def leave(self, referee: str) -> None:
         """Strike off a referee that is stopping, and queue again whatever it still holds."""

@@ -8,13 +8,13 @@ import msgspec
 from arena.errors import AlreadyExists, NotFound, did_you_mean, quoted
 from arena.names import fold
 from arena.store.database import Command, Database, for_script, key
-from arena.store.part import Dump, Part
+from arena.store.part import Dump, StorePart
 from arena.store.values import Named
 
 T = TypeVar("T", bound=Named)
 
 
-class Registry(Part, Generic[T]):
+class Registry(StorePart, Generic[T]):
     kind: ClassVar[str]
     value_type: type[T]
 

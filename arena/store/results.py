@@ -6,6 +6,7 @@ change the dictionary, add a format.
 
 import zlib
 from collections.abc import AsyncIterator, Iterable, Sequence
+from sys import maxsize
 from typing import TypeVar
 
 import msgspec
@@ -13,8 +14,7 @@ from msgspec import Struct
 
 from arena.league import Luck, Result, Void
 from arena.store.database import key
-from arena.store.part import Dump, Part, Transaction
-from arena.store.values import Fixture
+from arena.store.part import Dump, StorePart, Transaction
 
 LogEntry = Result | Void | Luck
 
@@ -50,11 +50,10 @@ START = "0-0"
 _PAGE = 1_000
 
 
-class Results(Part):
+class Results(StorePart):
     """The log only grows. `Matches.finish` and `Amendments.add` write it."""
 
     async def count(self) -> int:
-        """Of all its entries."""
         return int(await self._database.call("XLEN", key("log")))
 
     def dump_count(self) -> Dump:
@@ -69,17 +68,16 @@ class Results(Part):
         entries = await self._range("XREVRANGE", "+", "-", most)
         return [entry for _, entry in entries if isinstance(entry, Result)]
 
-    async def entries(self) -> AsyncIterator[LogEntry]:
-        """All of them, oldest first."""
+    async def entries(self, most: int = maxsize) -> AsyncIterator[LogEntry]:
+        """Oldest first."""
         position = START
-        while page := await self.after(position, _PAGE):
-            position = page[-1][0]
+        while most and (page := await self.after(position, min(most, _PAGE))):
+            position, most = page[-1][0], most - len(page)
             for _, entry in page:
                 yield entry
 
-    async def of(self, fixtures: Sequence[Fixture]) -> list[Result | None]:
-        found = await self.find(fixture.match for fixture in fixtures)
-        return [found.get(fixture.match) for fixture in fixtures]
+    async def get(self, match: str) -> Result | None:
+        return (await self.find([match])).get(match)
 
     async def find(self, matches: Iterable[str]) -> dict[str, Result]:
         """By match, for those that have one."""
@@ -98,7 +96,7 @@ class Results(Part):
 Amendment = TypeVar("Amendment", Void, Luck)
 
 
-class Amendments(Part):
+class Amendments(StorePart):
     async def add(self, entry: Void | Luck) -> bool:
         """False if the match has no result, is void already, or has another entry of this kind."""
         kind = str(entry.__struct_config__.tag)
@@ -129,7 +127,7 @@ class LuckPosition(Struct, frozen=True, omit_defaults=True):
 _read_position = msgspec.json.Decoder(LuckPosition).decode
 
 
-class LuckProgress(Part):
+class LuckProgress(StorePart):
     transient = ("luck",)
     """Its worker goes through the log again, and passes over the matches that have their luck."""
 

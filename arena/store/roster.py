@@ -14,7 +14,7 @@ from arena.names import fold
 from arena.store.bots import Bots, entrants_key
 from arena.store.database import Command, key
 from arena.store.owners import Owner, Owners
-from arena.store.part import Part, Transaction
+from arena.store.part import StorePart, Transaction
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League
 
@@ -54,7 +54,7 @@ class RosterChange:
     withdrawals: list[tuple[League, str]] = field(default_factory=list)
 
 
-class Roster(Part):
+class Roster(StorePart):
     transient = ("people:mark",)
 
     async def all(self) -> list[Person]:

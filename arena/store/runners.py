@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.store.database import key
-from arena.store.part import Part
+from arena.store.part import StorePart
 from arena.store.referees import read_leases
 from arena.store.tokens import hashed
 from arena.store.values import Caller, Lease
 
 TICKET_PREFIX = "ticket_"
+_read_runtime = msgspec.json.Decoder().decode
 
 
 class LiveRunner(NamedTuple):
@@ -44,7 +45,7 @@ class Assignment(NamedTuple):
     """Each uploaded bot of the match, and the hash by which it plays."""
 
 
-class Runners(Part):
+class Runners(StorePart):
     transient = ("runners", "runner:*", "tickets")
 
     async def beat(
@@ -58,22 +59,13 @@ class Runners(Part):
     ) -> None:
         """Keep a runner live for `LEASE_SECONDS`. With no slots it keeps only what it has."""
         told = msgspec.json.encode(runtime), problem, " ".join(runtime.get("languages", ())), counts
-        await self._change("beat", runner, name, slots, *told)
+        await self._database.run("runners", "beat", runner, name, slots, *told)
 
     async def live(self) -> list[LiveRunner]:
         rows = await self._database.run("live_runners")
         return [
-            LiveRunner(
-                id,
-                name,
-                int(slots),
-                taken,
-                msgspec.json.decode(runtime),
-                problem,
-                tables,
-                counts or "",
-            )
-            for id, taken, tables, name, slots, runtime, problem, counts in rows
+            LiveRunner(id, name, int(slots), taken, _read_runtime(runtime), *rest)
+            for id, taken, name, slots, runtime, *rest in rows
         ]
 
     async def assignments(self, runner: str, after: int, wait: float = 0) -> list[Assignment]:
@@ -98,7 +90,8 @@ class Runners(Part):
         """
         ticket = TICKET_PREFIX + secrets.token_urlsafe(32)
         bearer = msgspec.json.encode(Caller("ticket", bot, match=lease.match, fence=lease.fence))
-        return ticket if await self._change("ticket", *lease, bot, hashed(ticket), bearer) else None
+        issued = await self._database.run("runners", "ticket", *lease, bot, hashed(ticket), bearer)
+        return ticket if issued else None
 
     async def bearer(self, ticket: str) -> Caller | None:
         stored = await self._database.call("HGET", key("tickets"), hashed(ticket))
@@ -109,18 +102,15 @@ class Runners(Part):
 
         That counts against the match only if the runner has lived on, and still offers slots.
         """
-        await self._change("give_up", *lease, failure)
+        await self._database.run("runners", "give_up", *lease, failure)
 
     async def reap(self) -> list[tuple[str, int]]:
         """Strike off the runners that have gone silent, and queue their matches again.
 
         Returns the name of each, and how many matches it had.
         """
-        return [(name, count) for name, count in await self._change("reap")]
+        return list(map(tuple, await self._database.run("runners", "reap")))
 
     async def leave(self, runner: str) -> None:
         """Strike off a runner that is stopping, and queue again the matches that it still holds."""
-        await self._change("leave", runner)
-
-    async def _change(self, name: str, *arguments: str | bytes | int) -> Any:
-        return await self._database.run("runners", name, *arguments)
+        await self._database.run("runners", "leave", runner)

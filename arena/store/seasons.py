@@ -1,7 +1,7 @@
 """Seasons and their fixtures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -16,6 +16,7 @@ from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, season_
 
 _MATCH_ID = re.compile(r"(0|[1-9][0-9]{0,8})-([1-9][0-9]{0,13})")
 _PARKED_AT_ONCE = 2_000
+_READ_AT_ONCE = 1_000
 
 
 class FixtureCounts(NamedTuple):
@@ -47,19 +48,9 @@ class Seasons(Registry[Season]):
 
     async def terms_of(self, fixture: Fixture) -> FixtureTerms:
         # Every match asks, and terms never change.
-        if not fixture.season:
-            return await self._casual_terms(fixture.terms)
-        if fixture.season not in self._terms:
-            season = await self.get(fixture.season)
-            self._terms[season.id] = FixtureTerms(
-                season.league,
-                season.games,
-                season.house,
-                season.id,
-                season.name,
-                **settings_of(season),
-            )
-        return self._terms[fixture.season]
+        if (name := fixture.season or f"@{fixture.terms}") not in self._terms:
+            self._terms[name] = await self._read_terms(fixture)
+        return self._terms[name]
 
     async def frozen_uploads(self, match: str) -> dict[str, str]:
         """The upload to which its season's deadline has tied each bot, if it has."""
@@ -144,14 +135,10 @@ class Seasons(Registry[Season]):
         """Note that at this moment of the season its format had no fixture to add."""
         await self._database.call("SET", key("season", season.id, "drawn"), moment)
 
-    async def owing(self, season: Season) -> set[str]:
-        """The bots that have a fixture of this season still to settle."""
-        return set(await self._database.call("HKEYS", key("season", season.id, "owed")))
-
-    async def owing_each(self, seasons: Sequence[Season]) -> list[set[str]]:
-        """In one round trip."""
+    async def owing(self, seasons: Sequence[Season]) -> list[set[str]]:
+        """For each, the bots that have a fixture of it still to settle."""
         reads = [("HKEYS", key("season", season.id, "owed")) for season in seasons]
-        return list(map(set, await self._database.together(reads))) if reads else []
+        return list(map(set, await self._database.read(*reads))) if reads else []
 
     async def fixtures(self, season: str, numbers: Sequence[int]) -> list[Fixture]:
         """Those of these numbers that have been written."""
@@ -162,6 +149,11 @@ class Seasons(Registry[Season]):
             for number, row in zip(numbers, rows, strict=True)
             if row
         ]
+
+    async def pages(self, season: str, numbers: range) -> AsyncIterator[list[Fixture]]:
+        """Like `fixtures`, for more than should be read at once."""
+        for first in range(0, len(numbers), _READ_AT_ONCE):
+            yield await self.fixtures(season, numbers[first : first + _READ_AT_ONCE])
 
     async def fixture(self, match: str) -> Fixture:
         if not (id := _MATCH_ID.fullmatch(match)):
@@ -178,11 +170,14 @@ class Seasons(Registry[Season]):
         yield from super().restore(values)
         yield from (("SADD", key("seasons", "open"), season.id) for season in values)
 
-    async def _casual_terms(self, id: str) -> FixtureTerms:
-        if (name := f"@{id}") not in self._terms:
-            stored = await self._database.call("HGET", key("casual", "terms"), id)
-            self._terms[name] = msgspec.json.decode(stored, type=FixtureTerms)
-        return self._terms[name]
+    async def _read_terms(self, fixture: Fixture) -> FixtureTerms:
+        if not fixture.season:
+            stored = await self._database.call("HGET", key("casual", "terms"), fixture.terms)
+            return msgspec.json.decode(stored, type=FixtureTerms)
+        season = await self.get(fixture.season)
+        return FixtureTerms(
+            season.league, season.games, season.house, season.id, season.name, **settings_of(season)
+        )
 
 
 def read_fixture(match: str, row: str) -> Fixture:

@@ -1,17 +1,18 @@
 """The store's parts, on one connection."""
 
-from typing import Self
+from itertools import islice
+from typing import Any, Self
 
 from arena.errors import Refused
 from arena.store.actions import Actions
-from arena.store.backup import RESTORING, Backups
 from arena.store.bots import Bots, Leagues
 from arena.store.casual import CasualMatches
-from arena.store.database import Database, connect, key
-from arena.store.fits import Fits
+from arena.store.database import Command, Database, connect, key
+from arena.store.fits import PUBLISHED, Fits
 from arena.store.health import Health, read_health
-from arena.store.matches import Matches, Watching
+from arena.store.matches import Matches
 from arena.store.owners import Owners
+from arena.store.part import Dump
 from arena.store.projections import Projections
 from arena.store.queue import Queue
 from arena.store.referees import Referees
@@ -24,6 +25,12 @@ from arena.store.uploads import Uploads
 from arena.store.workers import Absences, Workers
 
 FORMAT = 1
+_RESTORING = "restoring"
+"""In place of the format's number, so that nothing runs on a store that is half filled."""
+_REFUSALS = {
+    "filled": "this store holds an arena already: restore into a new data folder or an empty Redis",
+    "running": "referees or workers are using this Redis: stop them, and restore again",
+}
 
 
 class Store:
@@ -41,18 +48,16 @@ class Store:
         self.matches = Matches(database)
         self.results = Results(database)
         self.amendments = Amendments(database)
-        self.projections = Projections(database, "tables")
+        self.projections = Projections(database, PUBLISHED)
         self.rebuilt_projections = Projections(database, "rebuilt")
         """Where a rebuild works, until it is complete and takes the place of `projections`."""
-        self.fits = Fits(database, "tables")
+        self.fits = Fits(database)
         self.workers = Workers(database)
         self.uploads = Uploads(database)
         self.runners = Runners(database)
         self.luck = LuckProgress(database)
         self.roster = Roster(database)
-        self.watching = Watching(database)
         self.casual = CasualMatches(database)
-        self.backups = Backups(database)
 
     @classmethod
     def at(cls, url: str) -> Self:
@@ -67,7 +72,7 @@ class Store:
     async def check_format(self, *, mark: bool = True) -> None:
         """Refuse a store that a later release has written, and `mark` a new one with its format."""
         stored = await self._database.call("GET", key("format"))
-        if stored == RESTORING:
+        if stored == _RESTORING:
             raise Refused("a restore into this store has not finished: run `arena restore` again")
         if stored is None and mark:
             await self._database.call("SET", key("format"), FORMAT, "NX")
@@ -83,3 +88,28 @@ class Store:
 
     async def health(self) -> Health:
         return await read_health(self._database)
+
+    async def at_one_moment(self, **dumps: Dump) -> dict[str, Any]:
+        """What each dump reads, under its name."""
+        queries = (query for dump in dumps.values() for query in dump.queries)
+        replies = iter(await self._database.query(queries))
+        return {name: d.decode(*islice(replies, len(d.queries))) for name, d in dumps.items()}
+
+    async def begin_restore(self, *commands: Command) -> None:
+        """Run them on an empty store, or on one whose restore was cut short, which is emptied."""
+        if refusal := await self._database.run("restore", _RESTORING):
+            raise Refused(_REFUSALS[refusal])
+        cursor = None
+        while cursor != 0:
+            cursor, found = await self._database.call(
+                "SCAN", cursor or 0, "MATCH", key("*"), "COUNT", 10_000
+            )
+            if found := [name for name in found if name != key("format")]:
+                await self._database.call("UNLINK", *found)
+        # A call whose script is not loaded is sent again, and would reach the log out of turn.
+        await self._database.load("finish", "amend")
+        await self._database.together(commands)
+
+    async def end_restore(self) -> None:
+        await self._database.call("DEL", key("format"))
+        await self.check_format()

@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from arena.errors import OverLimit, Refused, Unauthenticated
 from arena.limits import limits
 from arena.store.database import Command, key
-from arena.store.part import Dump, Part, as_dict
+from arena.store.part import Dump, StorePart, as_dict
 from arena.store.values import Caller
 
 _decode = msgspec.json.Decoder(Caller).decode
 
 
-class Tokens(Part):
+class Tokens(StorePart):
     transient = ("tokens:revocation", "tokens:kept")
     """The second tells of the old data folder's files: restored, it would revoke their tokens."""
 
@@ -73,16 +73,11 @@ class Tokens(Part):
         found = await self._database.fields(key("tokens"), map(hashed, tokens))
         return [token for token, caller in zip(tokens, found, strict=True) if not caller]
 
+    async def revoked(self) -> frozenset[str]:
+        return frozenset(await self._database.call("SMEMBERS", key("tokens", "revoked")))
+
     def dump(self) -> Dump:
-        """Whose each hash is, and the hashes that are remembered as revoked."""
-
-        def decode(tokens: list[str], revoked: list[str]) -> object:
-            callers = {hash: _decode(caller) for hash, caller in as_dict(tokens).items()}
-            return callers, frozenset(revoked)
-
-        return Dump(
-            [[("HGETALL", key("tokens"))], [("SMEMBERS", key("tokens", "revoked"))]], decode
-        )
+        return Dump([[("HGETALL", key("tokens"))]], _read_callers)
 
     def restore(self, tokens: Mapping[str, Caller], revoked: Collection[str]) -> Iterator[Command]:
         for hash, caller in tokens.items():
@@ -107,6 +102,10 @@ def _add_hash(hash: str, caller: Caller) -> list[Command]:
         ("HSET", key("tokens"), hash, msgspec.json.encode(caller).decode()),
         ("SADD", key("tokens", "of", holder_of(caller)), hash),
     ]
+
+
+def _read_callers(reply: list[str]) -> dict[str, Caller]:
+    return {hash: _decode(caller) for hash, caller in as_dict(reply).items()}
 
 
 def hashed(secret: str) -> str:

@@ -13,8 +13,8 @@ from arena.files.uploads.archive import Packed
 from arena.limits import limits
 from arena.store.arrivals import Arrivals
 from arena.store.bots import entrants_key
-from arena.store.database import Argument, Command, Database, Query, key
-from arena.store.part import Dump, Part, Transaction, as_dict
+from arena.store.database import Argument, Command, Database, key
+from arena.store.part import Dump, StorePart, Transaction, as_dict
 from arena.store.results import Results
 from arena.store.values import Bot
 
@@ -122,7 +122,7 @@ class _BotChange(Transaction):
         self.writes += _current(bot.id, upload)
 
 
-class Uploads(Part):
+class Uploads(StorePart):
     transient = ("trials:playing", "bot:*:logs")
 
     def __init__(self, database: Database) -> None:
@@ -195,12 +195,6 @@ class Uploads(Part):
             versions[upload.bot].append(upload)
         return versions
 
-    async def sizes(self, bots: Iterable[str]) -> list[int]:
-        """Of every upload of these bots."""
-        uploads = [key("upload", bot, hash) for bot in bots for hash in await self._hashes(bot)]
-        sizes = await self._database.together([("HGET", each, "size") for each in uploads])
-        return list(map(int, sizes))
-
     async def choose(self, upload: Upload) -> bool:
         """Make it current. False if it has not passed, or its bot is retired."""
         now = await self._database.now()
@@ -218,10 +212,8 @@ class Uploads(Part):
         while True:
             change = await _BotChange.of(self._database, bot)
             change.play_by(None, retired=True)
-            leagues, hashes = (
-                await self._database.call("HKEYS", key("leagues")),
-                await self._hashes(bot),
-            )
+            leagues = await self._database.call("HKEYS", key("leagues"))
+            hashes = await self._hashes(bot)
             change.expect(len(leagues), "HLEN", key("leagues"))
             change.expect(len(hashes), "ZCARD", key("bot", bot, "uploads"))
             change.writes += [("SREM", entrants_key(league), bot) for league in leagues]
@@ -234,7 +226,7 @@ class Uploads(Part):
 
     async def erase(self, bot: str) -> None:
         """Forget a retired bot's uploads, their trials and its logs. The files are left."""
-        await self._change("erase", bot)
+        await self._database.run("uploads", "erase", bot)
 
     async def trials_waiting(self) -> int:
         return int(await self._database.call("ZCARD", key("trials")))
@@ -257,14 +249,14 @@ class Uploads(Part):
         """
         claim = self._unanswered.pop() if self._unanswered else secrets.token_hex(8)
         try:
-            reply = await self._change("claim", runner, f"{runner} {claim}")
+            reply = await self._database.run("uploads", "claim", runner, f"{runner} {claim}")
         except BaseException:
             self._unanswered.append(claim)
             raise
         return _read_upload(as_dict(reply)) if reply else None
 
     async def note_built(self, runner: str, upload: Upload) -> None:
-        await self._change("built", runner, upload.trial)
+        await self._database.run("uploads", "built", runner, upload.trial)
 
     async def finish_trial(
         self, runner: str, upload: Upload, *, failure: str, output: str, **found: Any
@@ -284,17 +276,18 @@ class Uploads(Part):
             elif _supersedes(after, await change.current(), await self._hashes(upload.bot)):
                 change.play_by(after)
             change.write(before, after)
-            if await self._change("finish", change.encoded(), runner, upload.trial):
+            verdict = change.encoded()
+            if await self._database.run("uploads", "finish", verdict, runner, upload.trial):
                 return
 
     async def release_trial(self, runner: str, upload: Upload, failure: str = "") -> None:
         """Queue a trial again. With a `failure` of ours, that counts towards giving it up."""
-        await self._change("release", runner, upload.trial, _cause(failure))
+        await self._database.run("uploads", "release", runner, upload.trial, _cause(failure))
 
     async def add_log(self, bot: str, match: str, game: int, seat: int, text: str) -> None:
         if text:
             entry = msgspec.json.encode(SeatLog(match, game, seat, _capped(text)))
-            await self._change("log", bot, entry, limits().logs)
+            await self._database.run("uploads", "log", bot, entry, limits().logs)
 
     async def logs(self, bot: str) -> list[SeatLog]:
         """Oldest first. Those of a match that has not ended are withheld: they may show cards."""
@@ -304,18 +297,19 @@ class Uploads(Part):
         return [log for log in logs if log.match in ended]
 
     def dump(self) -> Dump:
-        """All of them, in the order of their submission, and the current hash of each bot."""
+        """In the order of their submission."""
 
-        def decode(stored: list[Any], turns: list[Any], current: list[str]) -> object:
+        def decode(stored: list[Any], turns: list[Any]) -> list[Upload]:
             turn = {bot: as_dict(scores) for bot, scores in turns}
             uploads = [_read_upload(as_dict(each)) for _, own in stored for _, each in own]
-            uploads.sort(key=lambda each: float(turn[each.bot][each.hash]))
-            return uploads, as_dict(current)
+            return sorted(uploads, key=lambda each: float(turn[each.bot][each.hash]))
 
         bots, hashes = ("HKEYS", key("bots")), ("ZRANGE", key("bot", "%s", "uploads"), 0, -1)
-        stored: Query = [bots, hashes, ("HGETALL", key("upload", "%s", "%s"))]
-        turns: Query = [bots, (*hashes, "WITHSCORES")]
-        return Dump([stored, turns, [("HGETALL", key("uploads", "current"))]], decode)
+        fields = ("HGETALL", key("upload", "%s", "%s"))
+        return Dump([[bots, hashes, fields], [bots, (*hashes, "WITHSCORES")]], decode)
+
+    def dump_current(self) -> Dump:
+        return Dump([[("HGETALL", key("uploads", "current"))]], as_dict)
 
     def restore(self, uploads: Sequence[Upload], current: Mapping[str, str]) -> Iterator[Command]:
         for turn, upload in enumerate(uploads, 1):
@@ -328,9 +322,6 @@ class Uploads(Part):
             yield "HSET", key("upload", upload.bot, upload.hash), *chain(*fields.items())
             yield "ZADD", key("bot", upload.bot, "uploads"), turn, upload.hash
             yield "INCR", key("uploads", "count")
-
-    async def _change(self, name: str, *arguments: str | bytes | float) -> Any:
-        return await self._database.run("uploads", name, *arguments)
 
     async def _hashes(self, bot: str) -> list[str]:
         return list(await self._database.call("ZRANGE", key("bot", bot, "uploads"), 0, -1))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from arena.store.database import key
-from arena.store.part import Part
+from arena.store.part import StorePart
 
 QUEUE = "nudges"
 """The name is public, as a label of `arena_tasks_queued`."""
@@ -15,7 +15,7 @@ _LONGEST_QUEUE = 32
 _WORKER_SECONDS = 5
 
 
-class Workers(Part):
+class Workers(StorePart):
     transient = ("workers", "workers:passes", "nudge:*", "celery:*")
 
     async def claim_task(self, task: str, seconds: float) -> bool:
@@ -45,7 +45,7 @@ class Workers(Part):
         return sorted(await self._database.run("workers"))
 
 
-class Absences(Part):
+class Absences(StorePart):
     transient = ("awake", "absent")
 
     async def awake(self) -> None:

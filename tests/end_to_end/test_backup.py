@@ -5,7 +5,6 @@ import pytest
 
 from arena.errors import InvalidInput, NotFound, Refused
 from arena.service.backup import back_up, check_backup, restore
-from arena.store.backup import Directory
 from arena.store.upload_folder import UploadFolder
 from tests.end_to_end.running_arena import RunningArena
 from tests.files.uploads.samples import BOT, folder
@@ -94,7 +93,7 @@ def test_every_kind_of_key_is_restored_or_is_known_to_be_of_the_moment(arena, sa
 async def test_a_restore_that_was_cut_short_is_not_used_and_can_be_run_again(
     store, saved, tmp_path
 ):
-    await store.backups.begin_restore(Directory([], [], [], {}, {}))
+    await store.begin_restore()
     with pytest.raises(Refused, match="restore"):
         await store.check_format()
     await restore(store, UploadFolder(tmp_path), saved[0])

@@ -13,6 +13,7 @@ from arena.service.backup import back_up, check_backup, restore
 from arena.service.rating import ratings
 from arena.service.season import rulings
 from arena.service.viewing import matches
+from arena.store.backup import take_snapshot
 from arena.store.casual import DAY_SECONDS
 from arena.store.owners import Owner
 from arena.store.upload_folder import UploadFolder
@@ -123,16 +124,16 @@ async def test_ladder_matches_challenges_voids_luck_and_budgets_are_restored(
 async def test_a_replay_that_is_ordered_during_a_backup_is_left_out_with_its_void(
     stage, store, redis_server, folder, tmp_path, monkeypatch
 ):
-    async def and_then_a_replay():
-        taken = await snapshot()
+    async def and_then_a_replay(store):
+        taken = await take_snapshot(store)
         await rulings.replay(store, "1-1", "a power cut")
         return taken
 
     await stage.season("ab")
     await stage.connect("ab")
     await stage.finish_all()
-    before, snapshot = await stage.show(), store.backups.snapshot
-    monkeypatch.setattr(store.backups, "snapshot", and_then_a_replay)
+    before = await stage.show()
+    monkeypatch.setattr("arena.service.backup.take_snapshot", and_then_a_replay)
     await back_up(store, folder, file := tmp_path / "arena.zip")
     redis_server.client.flushall()
     await restore(store, folder, file)

@@ -9,8 +9,8 @@ from arena.league.fit import fit
 from arena.service.rating import folding, ratings
 from arena.service.season import seasons
 from arena.service.tasks import Task
-from arena.store import ProjectionChanges, Projections
 from arena.store.fits import FIT_SECONDS, FitScope
+from arena.store.projections import ProjectionChanges, Projections
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ async def test_a_runner_referees_uploads_with_no_referee_and_they_count_as_in_pl
     [match] = await assigned(stage)
     assert (match.referee, await stage.store.runners.holds(match.lease)) == ("", True)
     assert (await status.summary(stage.store)).matches_playing == 1
-    assert list(await stage.store.watching.in_play(9)) == [match.lease.match]
+    assert list(await stage.store.matches.in_play(9)) == [match.lease.match]
     await stage.finish(match.lease)
     await stage.work()
     assert ((await stage.show())["state"], await assigned(stage)) == ("finished", [])

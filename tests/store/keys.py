@@ -4,12 +4,12 @@ from fnmatch import fnmatchcase
 
 from arena.service.backup import back_up, restore
 from arena.store.database import key
-from arena.store.part import Part
+from arena.store.part import StorePart
 
 
 def transient_patterns(holder):
     for part in vars(holder).values():
-        if isinstance(part, Part):
+        if isinstance(part, StorePart):
             yield from map(key, part.transient)
             yield from transient_patterns(part)
 

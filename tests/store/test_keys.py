@@ -32,11 +32,12 @@ async def test_an_arena_with_one_of_everything_loses_no_key_in_mid_play(
 ):
     arena = SampleArena(store, clock)
     await arena.fill(folder, GAMES["standard"], BOT_FILE)
+    await arena.connect(BOTS)
     dropped = await challenges.create(store, ORGANISER, "club", "south", ["west"], 2)
     await store.casual.drop(Lease(dropped.match, 0), "a test")
     await create_season(store, "paused", "club", BOTS)
     await arena.work(Task.SCHEDULE)
-    await rulings.halt(store, "paused", "paused")
+    await rulings.pause(store, "paused")
     await arena.runner(slots=2)
     await submit(store, uploaded := (await store.bots.named("uploaded")).id, "on trial")
     await store.uploads.claim_trial("u1")

@@ -6,11 +6,13 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from arena.errors import ArenaError, InvalidInput, Unavailable, quoted
 from arena.service.access import TOKEN_PREFIX
 from arena.service.people.aliases import words
-from arena.store import Action, Store
+from arena.store import Store
+from arena.store.actions import Action
 from arena.v1 import owners_pb2
 from arena.wire.choices import choice_to_wire
 
@@ -36,7 +38,7 @@ async def logged(store: Store, call: str, request: Message | None = None) -> Asy
     finally:
         if outcome:
             with suppress(Unavailable):
-                await store.actions.end(action, outcome)
+                await store.actions.write(replace(action, outcome=outcome))
 
 
 async def list_some(store: Store, size: int, page: str) -> owners_pb2.ListActionsResponse:
@@ -62,7 +64,7 @@ async def forget(store: Store, details: Iterable[str]) -> int:
         last = page[-1].number
         for action in page:
             if (summary := _QUOTED.sub(blanked, action.summary)) != action.summary:
-                await store.actions.reword(action, summary)
+                await store.actions.write(replace(action, summary=summary))
                 count += 1
     return count
 

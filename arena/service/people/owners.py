@@ -9,7 +9,8 @@ from arena.errors import Forbidden, OverLimit
 from arena.limits import limits
 from arena.names import check_name, fold
 from arena.service.access import new_token
-from arena.store import Owner, Registration, Store
+from arena.store import Store
+from arena.store.owners import Owner, Registration
 from arena.v1 import owners_pb2
 from arena.wire.choices import choice_from_wire, choice_to_wire
 

@@ -99,9 +99,8 @@ async def _owing(store: Store, capacity: Capacity) -> tuple[set[str], set[PartyS
     if not await store.queue.depth():
         return set(), set()
     seasons = [season for season in await store.seasons.due() if not season.halted]
-    return capacity.present.intersection(chain(*await store.seasons.owing_each(seasons))), _shapes(
-        seasons
-    )
+    owing = await store.seasons.owing(seasons)
+    return capacity.present.intersection(chain(*owing)), _shapes(seasons)
 
 
 async def _waiting_parties(

@@ -33,7 +33,7 @@ async def reconcile(store: Store, *, record_days: int = 0) -> bool:
     # The absence of the house's bot costs nothing, and so is not timed.
     owing = [
         (season, bots - {season.house})
-        for season, bots in zip(seasons, await store.seasons.owing_each(seasons), strict=True)
+        for season, bots in zip(seasons, await store.seasons.owing(seasons), strict=True)
     ]
     interrupted = [each for each in await store.casual.waiting() if each.begun]
     entrants = {each: await _entrants(store, each.fixture) for each in interrupted}

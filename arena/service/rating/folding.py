@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from arena.league import Luck, Result, Void, head_to_head, tally
 from arena.league.career import Career, meetings, rate_shifts, unrate
 from arena.league.evidence import Evidence
-from arena.store import Checkpoint, ProjectionChanges, Projections, Store
+from arena.store import Store
 from arena.store.fits import FitScope
+from arena.store.projections import Checkpoint, ProjectionChanges, Projections
 from arena.store.results import LogEntry
 
 ENDINGS = ("played", "walkover", "set_aside")

@@ -8,7 +8,7 @@ from arena.league.formats import History, Meeting
 from arena.league.standings import WIN
 from arena.store import Fixture, Season, Store
 
-_PER_READ, _MOST_SEARCHED = 1_000, 10_000
+_MOST_SEARCHED = 10_000
 
 
 class LedgerRow(NamedTuple):
@@ -17,22 +17,15 @@ class LedgerRow(NamedTuple):
     void: Void | None
 
 
-async def fixtures_of(store: Store, season: Season) -> AsyncIterator[list[Fixture]]:
-    """In the order in which they were written."""
-    numbers = range(1, await store.seasons.written(season) + 1)
-    for first in range(0, len(numbers), _PER_READ):
-        yield await store.seasons.fixtures(season.id, numbers[first : first + _PER_READ])
-
-
 async def ledger(store: Store, season: Season) -> AsyncIterator[LedgerRow]:
-    """In the same order. It is read from the log, and never lags."""
+    """In the order in which its fixtures were written. It is read from the log, and never lags."""
     counts = await store.seasons.counts(season)
-    async for fixtures in fixtures_of(store, season):
-        results = await store.results.of(fixtures)
-        matches = [fixture.match for fixture in fixtures] if counts.voids else []
-        voids = await store.amendments.of(Void, matches)
-        for fixture, result in zip(fixtures, results, strict=True):
-            yield LedgerRow(fixture, result, voids.get(fixture.match))
+    async for fixtures in store.seasons.pages(season.id, range(1, counts.written + 1)):
+        matches = [fixture.match for fixture in fixtures]
+        results = await store.results.find(matches)
+        voids = await store.amendments.of(Void, matches if counts.voids else [])
+        for fixture in fixtures:
+            yield LedgerRow(fixture, results.get(fixture.match), voids.get(fixture.match))
 
 
 async def read_history(store: Store, season: Season) -> History:
@@ -50,9 +43,8 @@ async def read_for_report(store: Store, season: Season) -> History:
     """It reads no result if the running totals will do. They lag, so draw nothing from it."""
     if not (season.format.follows_results and season.format.reports_from_totals):
         return await read_history(store, season)
-    items = [
-        LedgerRow(each, None, None) async for page in fixtures_of(store, season) for each in page
-    ]
+    pages = store.seasons.pages(season.id, range(1, await store.seasons.written(season) + 1))
+    items = [LedgerRow(each, None, None) async for page in pages for each in page]
     totals = await store.projections.totals(season.id)
     table = standings(season.bots, totals, {})
     return History(
@@ -98,8 +90,7 @@ async def fixtures_from(
     """All, or those of the bot with that id. A long search stops short, and says where."""
     written = await store.seasons.written(season)
     end, found = min(written + 1, first + (_MOST_SEARCHED if bot else most)), []
-    for start in range(first, end, _PER_READ):
-        some = await store.seasons.fixtures(season.id, range(start, min(start + _PER_READ, end)))
+    async for some in store.seasons.pages(season.id, range(first, end)):
         found += [fixture for fixture in some if not bot or bot in fixture.bots]
         if len(found) > most:
             return FixturePage(found[:most], found[most].number)

@@ -136,7 +136,7 @@ async def _unfinished(store: Store, name: str) -> Season:
 
 async def _settled(store: Store, match: str) -> Fixture:
     fixture = await store.seasons.fixture(match)
-    if await store.results.of([fixture]) == [None]:
+    if not await store.results.get(match):
         raise Refused(f"match {match} has not ended, so it has no result to void")
     return fixture
 

@@ -107,7 +107,7 @@ async def _add_standings(store: Store, season: Season, report: seasons_pb2.Seaso
 
 
 async def _add_hitches(store: Store, season: Season, report: seasons_pb2.Season) -> None:
-    owing, uploaded = await store.seasons.owing(season), await store.uploads.current()
+    [owing], uploaded = await store.seasons.owing([season]), await store.uploads.current()
     absent = owing.difference(uploaded, season.withdrawn, online(await store.referees.live()))
     in_order = (bot for bot in season.with_house(season.bots) if bot in absent)
     report.absent.extend((await store.bots.names(in_order)).values())

@@ -192,7 +192,8 @@ async def check_room(store: Store, bot: Bot, size: int) -> None:
         sharers = [each.id for each in await store.bots.of_owner(bot.owner)]
     else:
         sharers = [bot.id] if bot.id else []
-    used = sum(math.ceil(each / MIB) for each in await store.uploads.sizes(sharers))
+    versions = await store.uploads.versions_of_many(sharers)
+    used = sum(math.ceil(each.size / MIB) for own in versions.values() for each in own)
     if used * MIB + size > (most := limits().stored_bytes):
         raise OverLimit(
             f"there is no room for this: the {'owner' if bot.owner else 'bot'}'s uploads take "

@@ -84,8 +84,8 @@ async def reports(store: Store, fixtures: Sequence[Fixture]) -> list[matches_pb2
 
 
 async def record(store: Store, id: str) -> bytes:
-    [result] = await store.results.of([fixture := await store.seasons.fixture(id)])
-    if result is None:
+    fixture = await store.seasons.fixture(id)
+    if not (result := await store.results.get(id)):
         if reason := (await cancelled(store, [fixture])).get(id):
             raise NotFound(f"match {id} has no record: {reason}")
         raise Refused(f"match {id} has not ended, and its record is secret until it does")
@@ -102,11 +102,12 @@ async def _reports(
     league = await store.leagues.name(terms[0].league)
     names = await store.bots.names({bot for fixture in fixtures for bot in fixture.bots})
     ids = [fixture.match for fixture in fixtures]
-    playing, results = await store.matches.playing(ids), await store.results.of(fixtures)
+    playing, results = await store.matches.playing(ids), await store.results.find(ids)
     voids, replays = await store.amendments.of(Void, ids), await store.seasons.replays(season)
     called_off = await cancelled(store, fixtures)
     reports = []
-    for fixture, agreed, leased, result in zip(fixtures, terms, playing, results, strict=True):
+    for fixture, agreed, leased in zip(fixtures, terms, playing, strict=True):
+        result = results.get(fixture.match)
         void, off = voids.get(fixture.match), fixture.match in called_off
         state = state_of(result, leased=leased, void=bool(void), called_off=off)
         report = matches_pb2.Match(

@@ -105,7 +105,7 @@ async def in_play(
     store: Store, league: League | None = None, most: int = _LISTED, season: str = ""
 ) -> list[MatchSummary]:
     """Some of the matches in play, or of those in one league or season, oldest first."""
-    playing = await store.watching.in_play(_SEARCHED)
+    playing = await store.matches.in_play(_SEARCHED)
     matches = [match for match in playing if not season or season_of(match) == season]
     return [
         await _heading(store, fixture, "playing", playing[fixture.match])
@@ -129,10 +129,9 @@ async def follow(store: Store, id: str, before: WatchedMatch | None = None) -> W
     """Given the match as it was `before`, this reads no deal again."""
     fixture = before.fixture if before else await store.seasons.fixture(id)
     terms = await store.seasons.terms_of(fixture)
-    saved = await store.watching.saved(id, before.saved if before else None)
+    saved = await store.matches.saved(id, before.saved if before else None)
     # Read last: the steps are deleted as the result is written.
-    [result] = await store.results.of([fixture])
-    if result:
+    if result := await store.results.get(id):
         heading = await _ended(store, fixture, result)
         record = (before.record if before and before.over else None) or await _record(store, id)
         return WatchedMatch(heading, fixture, terms.league, await _as_now(store, fixture, record))
