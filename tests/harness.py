@@ -15,7 +15,9 @@ import redis
 
 from arena.client import Client
 from arena.rules import GAMES
-from arena.service import leagues, new_token, prepare
+from arena.service import leagues
+from arena.service.access import new_token
+from arena.service.setup import prepare
 from arena.stack.ports import Ports
 from arena.stack.redis_server import own_redis
 from arena.store import Store

@@ -4,8 +4,3 @@ A function takes the store, and answers with the protocol's messages if it repor
 use cases need is at the top: access, privacy, bots and leagues. So is what spans them all: the
 tasks, setting up, the status and backups. Each subpackage says what belongs in it.
 """
-
-from arena.service.access import new_token
-from arena.service.setup import prepare
-
-__all__ = ["new_token", "prepare"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 
 from arena.errors import NotFound, quoted
 from arena.store import Bot, Caller, Fixture, League, Season, Store
@@ -50,25 +51,23 @@ async def _bots_of(store: Store, caller: Caller | None) -> set[str]:
     return {caller.bot} if caller and caller.role == "bot" else set()
 
 
+@dataclass
 class _Scope:
     """Most calls look nothing up, so nothing is read until one does."""
 
-    def __init__(
-        self, store: Store, caller: Caller | None, leagues: Sequence[League] | None
-    ) -> None:
-        self._store = store
-        self._caller = caller
-        self._leagues = leagues
+    store: Store
+    caller: Caller | None
+    seen: Sequence[League] | None
 
     async def leagues(self) -> dict[str, League]:
-        if self._leagues is None:
-            self._leagues = await leagues_seen_by(self._store, self._caller)
-        return {league.id: league for league in self._leagues}
+        if self.seen is None:
+            self.seen = await leagues_seen_by(self.store, self.caller)
+        return {league.id: league for league in self.seen}
 
     async def bots(self, bots: list[Bot]) -> list[Bot]:
         """The caller's own, and those that have entered or played in a league that is seen."""
-        store = self._store
-        unseen = {bot.id for bot in bots} - await _bots_of(store, self._caller)
+        store = self.store
+        unseen = {bot.id for bot in bots} - await _bots_of(store, self.caller)
         for league in (await self.leagues()).values() if unseen else ():
             unseen.difference_update(await store.leagues.entrants(league))
             unseen.difference_update(await store.projections.careers(league.id, unseen))

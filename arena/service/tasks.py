@@ -26,6 +26,8 @@ from arena.service.season.scheduling import write_fixtures
 from arena.settings import Settings
 from arena.store import Store
 
+log = structlog.get_logger()
+
 
 class Task(StrEnum):
     SCHEDULE = "arena.schedule"
@@ -51,6 +53,9 @@ _REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.MATCHMAKE: 0.5}
 """The least time between two messages from one process."""
 CLAIM_SECONDS = 0.9
 """For how long a message that no worker has taken holds back the next."""
+_BEAT_SECONDS = 1.0
+_LOOK_SECONDS = 0.5
+"""Between two tries at claiming a pass."""
 
 
 async def perform(
@@ -106,25 +111,16 @@ class TaskSender:
             await asyncio.sleep(_REST_SECONDS.get(task, 0))
 
 
-log = structlog.get_logger()
-
-_BEAT_SECONDS = 1.0
-_LOOK_SECONDS = 0.5
-"""Between two tries at claiming a pass."""
-
-
 class WorkerLoop:
     """The tasks that a worker is sent, a `reconcile` each second, and its heartbeat."""
 
     def __init__(
         self, store: Store, name: str, request_task: RequestTask, settings: Settings
     ) -> None:
-        self._store, self._name, self._request_task, self._settings = (
-            store,
-            name,
-            request_task,
-            settings,
-        )
+        self._store = store
+        self._name = name
+        self._request_task = request_task
+        self._settings = settings
         self._one_at_a_time = asyncio.Lock()
         self._paused = False
         self._pass_began: float | None = None

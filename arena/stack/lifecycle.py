@@ -14,7 +14,8 @@ from arena.environment import variable
 from arena.errors import NotFound, Refused, Unauthenticated, Unavailable
 from arena.files.disk import full_disk_under
 from arena.samples import samples
-from arena.service import new_token, prepare
+from arena.service.access import new_token
+from arena.service.setup import prepare
 from arena.settings import DataFolder, join_address
 from arena.stack.folder import bot_token_files, claimed, is_claimed, kept_token, write_endpoints
 from arena.stack.interrupts import Interrupted, Interrupts

@@ -15,7 +15,7 @@ from arena.errors import InvalidInput
 from arena.logs import run_part
 from arena.process import configure_grpc
 from arena.samples import samples
-from arena.service import new_token
+from arena.service.access import new_token
 from arena.service.setup import enrol_sample, wait_for_store
 from arena.settings import Settings
 from arena.stack.parts import bot_part

@@ -9,7 +9,9 @@ from dataclasses import replace
 import pytest
 
 from arena.rules import GAMES
-from arena.service import leagues, new_token, prepare
+from arena.service import leagues
+from arena.service.access import new_token
+from arena.service.setup import prepare
 from arena.v1.leagues_pb2 import LeagueSettings
 from benchmarks.audit import audit
 from tests.end_to_end.brake import BRAKED, applied

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from arena.rules import GAMES
-from arena.service import new_token, prepare
+from arena.service.access import new_token
+from arena.service.setup import prepare
 from tests.certificates import Authority
 from tests.end_to_end.relay import Relay
 from tests.end_to_end.running_arena import ARENA

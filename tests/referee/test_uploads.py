@@ -23,7 +23,7 @@ from arena.errors import (
     Unavailable,
 )
 from arena.limits import MIB
-from arena.service import new_token
+from arena.service.access import new_token
 from arena.store.owners import Owner
 from arena.v1.uploads_pb2 import SubmitBotRequest, UploadHeader
 from arena.v1.uploads_pb2_grpc import UploadServiceStub

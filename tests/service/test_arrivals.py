@@ -7,8 +7,8 @@ import fsspec
 import pytest
 
 from arena.errors import Unavailable
-from arena.service import bots, new_token
-from arena.service.access import ORGANISER
+from arena.service import bots
+from arena.service.access import ORGANISER, new_token
 from arena.service.backup import back_up, check_backup, restore
 from arena.service.people.erasure import erase
 from arena.service.uploading.arrivals import admit, finish, finish_abandoned

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from arena.errors import Refused, quoted
 from arena.league import Result, head_to_head
 from arena.league.standings import WIN
-from arena.service.exporting.sources import Part, parts
+from arena.service.exporting.sources import Participation, participations
 from arena.service.people.roster_plan import by_owner, main_bot
 from arena.service.season.history import ledger
 from arena.store import Bot, Season, Store
@@ -36,7 +36,7 @@ class _Sums:
 async def grades(store: Store, name: str, baseline_names: Sequence[str]) -> list[Grade]:
     season = await store.seasons.named(name)
     baselines = {bot.id: bot.name for bot in await store.bots.named_many(baseline_names)}
-    found = await parts(store, season)
+    found = await participations(store, season)
     for id, baseline in baselines.items():
         if why := _not_playing(season, id, found.get(id)):
             raise Refused(
@@ -56,7 +56,7 @@ async def grades(store: Store, name: str, baseline_names: Sequence[str]) -> list
     return graded
 
 
-def _not_playing(season: Season, bot: str, part: Part | None) -> str:
+def _not_playing(season: Season, bot: str, part: Participation | None) -> str:
     if bot in season.bots:
         return ""
     if bot == season.house:
@@ -98,7 +98,7 @@ def _people(
                 yield Person("", ""), bot
 
 
-def _grade(season: Season, bot: Bot, part: Part | None, sums: _Sums) -> Grade:
+def _grade(season: Season, bot: Bot, part: Participation | None, sums: _Sums) -> Grade:
     if part is None:
         return Grade(bot=bot.name, note="it was not entered")
     withdrawn = season.withdrawn.get(bot.id)

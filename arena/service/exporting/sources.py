@@ -10,7 +10,6 @@ from typing import NamedTuple
 from arena.errors import Unavailable
 from arena.limits import MIB
 from arena.service.season import entrants
-from arena.service.season.entrants import freeze
 from arena.service.season.history import ledger
 from arena.store import Season, Store, Upload
 from arena.store.upload_folder import UploadFolder
@@ -19,41 +18,41 @@ from arena.store.values import SeasonEntry
 from arena.v1.exports_pb2 import Source
 
 
-class Version(NamedTuple):
+class CountedVersion(NamedTuple):
     label: str
     submitted: float | None
     upload: Upload | None
     """None if it was only declared, or has been erased."""
 
 
-class Part(NamedTuple):
+class Participation(NamedTuple):
     """What a bot had to do with a season."""
 
-    versions: list[Version]
+    versions: list[CountedVersion]
     """The frozen one, or else all that have played, oldest first."""
     left_out: str = ""
 
 
-async def parts(store: Store, season: Season) -> dict[str, Part]:
+async def participations(store: Store, season: Season) -> dict[str, Participation]:
     """By bot, for all who were expected. Before the season begins, as things stand."""
     entries, played = await _entries(store, season), await _played(store, season)
     found = {}
     for bot, entry in entries.items():
         uploads = {upload.label: upload for upload in await store.uploads.versions(bot)}
         if label := entry.hash[:LABEL_LENGTH]:
-            versions = [Version(label, entry.submitted, uploads.get(label))]
+            versions = [CountedVersion(label, entry.submitted, uploads.get(label))]
         else:
             versions = [
                 _version(label, at, uploads.get(label)) for label, at in played[bot].items()
             ]
-        found[bot] = Part(versions, entry.left_out)
+        found[bot] = Participation(versions, entry.left_out)
     return found
 
 
 async def sources(store: Store, folder: UploadFolder, name: str) -> AsyncIterator[Source | bytes]:
     """Each source, and then the chunks of its zip unless that is missing."""
     season = await store.seasons.named(name)
-    found = await parts(store, season)
+    found = await participations(store, season)
     with TemporaryDirectory(prefix="arena-") as scratch:
         copy = Path(scratch, "upload.zip")
         for bot in sorted(await store.bots.get_many(found), key=lambda bot: bot.name):
@@ -92,7 +91,8 @@ async def _entries(store: Store, season: Season) -> dict[str, SeasonEntry]:
         others = [*(bot.id for bot in await entrants.expected(store, season)), *season.withdrawn]
     if season.deadline is None:
         return entries | dict.fromkeys(others, SeasonEntry())
-    return entries | (await freeze(store, season, await store.bots.get_many(others))).entries
+    frozen = await entrants.freeze(store, season, await store.bots.get_many(others))
+    return entries | frozen.entries
 
 
 async def _played(store: Store, season: Season) -> defaultdict[str, dict[str, float]]:
@@ -108,8 +108,8 @@ async def _played(store: Store, season: Season) -> defaultdict[str, dict[str, fl
     return first
 
 
-def _version(label: str, played: float, upload: Upload | None) -> Version:
+def _version(label: str, played: float, upload: Upload | None) -> CountedVersion:
     if upload is None:
-        return Version(label, None, None)
+        return CountedVersion(label, None, None)
     before = [time for time in upload.times if time <= played]
-    return Version(label, max(before, default=upload.received), upload)
+    return CountedVersion(label, max(before, default=upload.received), upload)

@@ -31,7 +31,7 @@ def alias(secret: str, seed: str, taken: Container[str], people: Iterable[Person
     """The same for one seed, so that a dry run can tell it. Without the secret, nobody else can."""
     people = list(people)
     for attempt in count():
-        first, second, *rest = scrambled(secret, f"{attempt} {seed}")
+        first, second, *rest = hmac.digest(secret.encode(), f"{attempt} {seed}".encode(), "sha256")
         name = f"{_QUALITIES[first % len(_QUALITIES)]}-{_CREATURES[second % len(_CREATURES)]}"
         if attempt >= _PLAIN_TRIES:
             name += f"-{rest[0] + 2}"
@@ -43,10 +43,6 @@ def alias(secret: str, seed: str, taken: Container[str], people: Iterable[Person
 
 def is_alias(name: str) -> bool:
     return bool(_ALIAS.fullmatch(name))
-
-
-def scrambled(secret: str, text: str) -> bytes:
-    return hmac.digest(secret.encode(), text.encode(), "sha256")
 
 
 def gives_away(name: str, people: Iterable[Person]) -> bool:

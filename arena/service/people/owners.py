@@ -9,7 +9,8 @@ from arena.errors import Forbidden, OverLimit
 from arena.limits import limits
 from arena.names import check_name, fold
 from arena.service.access import new_token
-from arena.store import Store
+from arena.service.people.roster_plan import by_owner
+from arena.store import Bot, Store
 from arena.store.owners import Owner, Registration
 from arena.v1 import owners_pb2
 from arena.wire.choices import choice_from_wire, choice_to_wire
@@ -40,12 +41,9 @@ async def sign_up(store: Store, name: str, code: str, host: str) -> tuple[owners
 
 async def list_all(store: Store) -> list[owners_pb2.Owner]:
     registration, people = await store.owners.registration(), await store.roster.all()
-    bots: dict[str, list[str]] = {}
-    for bot in await store.bots.all():
-        if not bot.retired:
-            bots.setdefault(bot.owner, []).append(bot.name)
+    bots = by_owner(await store.bots.all())
     reports = {
-        owner.id: _report(owner, registration, bots.get(owner.id, []))
+        owner.id: _report(owner, registration, bots[owner.id])
         for owner in await store.owners.all()
         if not owner.erased
     }
@@ -64,16 +62,13 @@ async def update(store: Store, request: owners_pb2.UpdateOwnerRequest) -> owners
 
 
 async def report(store: Store, owner: Owner) -> owners_pb2.Owner:
-    bots = [bot.name for bot in await store.bots.of_owner(owner.id) if not bot.retired]
-    return _report(owner, await store.owners.registration(), bots)
+    return _report(owner, await store.owners.registration(), await store.bots.of_owner(owner.id))
 
 
 async def registration(store: Store) -> owners_pb2.Registration:
     stored = await store.owners.registration()
-    return owners_pb2.Registration(
-        mode=choice_to_wire(owners_pb2.RegistrationMode, stored.mode),
-        quota=stored.quota,
-    )
+    mode = choice_to_wire(owners_pb2.RegistrationMode, stored.mode)
+    return owners_pb2.Registration(mode=mode, quota=stored.quota)
 
 
 async def set_registration(store: Store, mode: int, quota: int | None) -> str:
@@ -95,8 +90,9 @@ async def _check_code(store: Store, code: str, host: str) -> None:
             raise OverLimit(f"the limit is {most:,} wrong codes a minute from one host: wait")
 
 
-def _report(owner: Owner, registration: Registration, bots: list[str]) -> owners_pb2.Owner:
-    return owners_pb2.Owner(name=owner.name, quota=owner.quota_under(registration), bots=bots)
+def _report(owner: Owner, registration: Registration, bots: list[Bot]) -> owners_pb2.Owner:
+    names = [bot.name for bot in bots if not bot.retired]
+    return owners_pb2.Owner(name=owner.name, quota=owner.quota_under(registration), bots=names)
 
 
 def _new_code() -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.errors import InvalidInput, quoted
+from arena.errors import InvalidInput, about, quoted
 from arena.names import check_name, fold, is_printable
 from arena.store.roster import Person
 from arena.v1.roster_pb2 import RosterRow
@@ -24,7 +24,7 @@ _FIELDS = {
 _EMAIL = re.compile(r'[^\s@,;<>"]+@[^\s@,;<>"]+')
 
 
-class Member(NamedTuple):
+class ListedPerson(NamedTuple):
     """A row, and the person as it finds and leaves them."""
 
     number: int
@@ -41,13 +41,13 @@ def id_key(student_id: str) -> str:
 _KEYS: dict[str, Callable[[str], str]] = {"student_id": id_key, "email": fold}
 
 
-def recognise(rows: Sequence[RosterRow], people: Sequence[Person]) -> list[Member]:
+def recognise(rows: Sequence[RosterRow], people: Sequence[Person]) -> list[ListedPerson]:
     """A person is known by their student id or their e-mail address, or else by their name."""
     distinct = _distinct(rows)
     known = _by_keys(distinct, people)
     known |= _by_names(distinct, people, known)
     return [
-        Member(number, row, known.get(number), _corrected(known.get(number), row))
+        ListedPerson(number, row, known.get(number), _corrected(known.get(number), row))
         for number, row in distinct.items()
     ]
 
@@ -63,11 +63,9 @@ def _check(row: RosterRow) -> None:
             )
     if row.email and not _EMAIL.fullmatch(row.email):
         raise InvalidInput(f"{row.place}: {quoted(row.email)} is not one e-mail address")
-    try:
-        if row.bot:
+    if row.bot:
+        with about(row.place):
             row.bot = check_name(row.bot, "bot's name")
-    except InvalidInput as error:
-        raise InvalidInput(f"{row.place}: {error}") from None
 
 
 def _keys(each: RosterRow | Person) -> dict[str, str]:

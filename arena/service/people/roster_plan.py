@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from arena.errors import AlreadyExists, InvalidInput, quoted
 from arena.names import fold
 from arena.service.people.aliases import alias, gives_away
-from arena.service.people.roster_people import Member, id_key, recognise
+from arena.service.people.roster_people import ListedPerson, id_key, recognise
 from arena.store import Bot
 from arena.store.roster import Census, Person
 from arena.v1 import roster_pb2
@@ -17,7 +17,7 @@ from arena.v1 import roster_pb2
 class PlannedOwner:
     """A team, or a person who is in none: one owner, with one bot."""
 
-    members: list[Member] = field(default_factory=list)
+    members: list[ListedPerson] = field(default_factory=list)
     owner: str = ""
     """Empty if it is new."""
     bot: Bot | None = None
@@ -179,7 +179,7 @@ def _seed_of(entry: PlannedOwner) -> str:
     return _team_of(person) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
 
 
-def _change(member: Member, entry: PlannedOwner) -> roster_pb2.RosterChange.ValueType:
+def _change(member: ListedPerson, entry: PlannedOwner) -> roster_pb2.RosterChange.ValueType:
     if not member.before:
         return roster_pb2.ROSTER_CHANGE_ADDED
     if member.before == member.after and entry.bot and entry.bot.name == entry.name:

@@ -95,8 +95,8 @@ class Challenges:
         self,
         capacity: Capacity,
         asked: Sequence[PendingMatch],
-        samples: Collection[str] = (),
-        last_challenged: Collection[str] = (),
+        samples: Collection[str],
+        last_challenged: Collection[str],
     ) -> None:
         self._capacity, self._samples = capacity, samples
         self._had_their_turn = {bot for bot in last_challenged if bot not in samples}
@@ -117,11 +117,9 @@ class Challenges:
             else:
                 reason = f"its bots were not free together within {WAIT_SECONDS // 60} minutes"
                 await store.casual.drop(Lease(each.fixture.match, 0), reason)
-        if not asked:
-            return cls(capacity, asked)
         bots = await store.bots.get_many({bot for each in asked for bot in each.fixture.bots})
         samples = {bot.id for bot in bots if is_sample(bot)}
-        return cls(capacity, asked, samples, await store.casual.last_challenged())
+        return cls(capacity, asked, samples, await store.casual.last_challenged() if asked else ())
 
     def seat(self, *, before_the_ladder: bool) -> list[Placement]:
         capacity, placements = self._capacity, []

@@ -70,12 +70,12 @@ async def _ladder_matches(
     busy = {bot for bot, tables in taken.items() if tables}
     matches: list[LadderMatch] = []
     for league in wanted:
-        if pool := await _Pool.gather(store, league, capacity, bots, busy, now):
+        if pool := await _LadderPool.gather(store, league, capacity, bots, busy, now):
             matches += pool.matches(count + len(matches), rng)
     return matches
 
 
-class _Pool:
+class _LadderPool:
     """The bots of one league that could begin a ladder match now."""
 
     def __init__(

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from arena.league import Luck, Result, Void, head_to_head, tally
 from arena.league.career import Career, meetings, rate_shifts, unrate
@@ -85,9 +86,8 @@ async def _before(projections: Projections, results: Iterable[Result]) -> Projec
     for league, theirs in bots.items():
         ids = sorted(theirs)
         changes.ladders[league] = await projections.ladder(league, ids)
-        changes.careers[league] = {id: Career() for id in ids} | await projections.careers(
-            league, ids
-        )
+        careers = await projections.careers(league, ids)
+        changes.careers[league] = {id: Career() for id in ids} | careers
     return changes
 
 
@@ -100,8 +100,6 @@ def _count(result: Result, changes: ProjectionChanges) -> None:
         changes.shifts[result.match] = shifts
         _note_ratings(result, result.ended, changes)
     _weigh(result, None, 1, changes)
-    if result.season:
-        _count_in_season(result, changes)
 
 
 def _count_luck(result: Result, luck: Luck, changes: ProjectionChanges) -> None:
@@ -116,8 +114,6 @@ def _take_back(result: Result, void: Void, luck: Luck | None, changes: Projectio
         unrate(changes.ladders[result.league], result, shifts)
         _note_ratings(result, void.at, changes)
     _weigh(result, luck, -1, changes)
-    if result.season:
-        _take_back_in_season(result, luck, changes)
 
 
 def _note_ratings(result: Result, at: float, changes: ProjectionChanges) -> None:
@@ -134,6 +130,8 @@ def _weigh(result: Result, luck: Luck | None, times: int, changes: ProjectionCha
         changes.opponents[result.league, bot][opponent, outcome] += times * games
     for place, entrant in enumerate(result.entrants):
         changes.careers[result.league][entrant.bot].count(result, place, times)
+    if result.season:
+        _weigh_in_season(result, luck, times, changes)
 
 
 def _evidence(result: Result, changes: ProjectionChanges) -> list[Evidence]:
@@ -141,20 +139,16 @@ def _evidence(result: Result, changes: ProjectionChanges) -> list[Evidence]:
     return [changes.evidence[scope] for scope in scopes if scope.id]
 
 
-def _count_in_season(result: Result, changes: ProjectionChanges) -> None:
-    totals = changes.totals[result.season]
-    totals.update(tally(result))
-    totals.update({SETTLED: 1, SET_ASIDE: int(bool(result.set_aside))})
-    changes.versus[result.season].update(head_to_head(result))
-
-
-def _take_back_in_season(result: Result, luck: Luck | None, changes: ProjectionChanges) -> None:
-    """Undo a result that has been voided. Its fixture stays settled."""
-    totals = changes.totals[result.season]
-    totals.subtract(tally(result))
-    totals.subtract(_luck_totals(result, luck) if luck else {})
-    totals.update({VOID: 1, SET_ASIDE: -int(bool(result.set_aside))})
-    changes.versus[result.season].subtract(head_to_head(result))
+def _weigh_in_season(
+    result: Result, luck: Luck | None, times: int, changes: ProjectionChanges
+) -> None:
+    totals, lucky = changes.totals[result.season], _luck_totals(result, luck) if luck else {}
+    totals[SETTLED if times > 0 else VOID] += 1  # A void's fixture stays settled.
+    totals[SET_ASIDE] += times * bool(result.set_aside)
+    for column, amount in chain(tally(result).items(), lucky.items()):
+        totals[column] += times * amount
+    for pair, points in head_to_head(result).items():
+        changes.versus[result.season][pair] += times * points
 
 
 def _luck_totals(result: Result, luck: Luck) -> dict[tuple[str, str], int]:

@@ -9,7 +9,6 @@ from arena.service.access import require_manager
 from arena.service.play.capacity import online
 from arena.service.rating.folding import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
 from arena.service.season import entrants
-from arena.service.season.entrants import freeze
 from arena.service.season.history import read_for_report
 from arena.store import Caller, Season, Store
 from arena.store.uploads import LABEL_LENGTH
@@ -135,7 +134,7 @@ async def _add_entries(
         with suppress(Forbidden, Unauthenticated):
             require_manager(caller, bot)
             managed.append(bot)
-    entries = season.entries or (await freeze(store, season, managed)).entries
+    entries = season.entries or (await entrants.freeze(store, season, managed)).entries
     for bot in managed:
         report.entries.add(
             bot=bot.name,

@@ -13,14 +13,7 @@ from typing import IO, NamedTuple
 
 import structlog
 
-from arena.errors import (
-    AlreadyExists,
-    ArenaError,
-    OverLimit,
-    Refused,
-    Unavailable,
-    quoted,
-)
+from arena.errors import AlreadyExists, ArenaError, OverLimit, Refused, Unavailable, quoted
 from arena.files.uploads.archive import Packed
 from arena.limits import MIB, limits
 from arena.names import check_name

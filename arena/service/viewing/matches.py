@@ -9,6 +9,7 @@ from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.league import Result, Void, tally
 from arena.match import Record, unseal
 from arena.service import leagues
+from arena.service.season.history import fixtures_from
 from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
@@ -46,13 +47,10 @@ async def list_some(
 ) -> matches_pb2.ListMatchesResponse:
     if page_token and not re.fullmatch("[1-9][0-9]{0,8}", page_token):
         raise InvalidInput(f"{quoted(page_token)} is not a page token")
-    season, first = await store.seasons.named(season_name), int(page_token or 1)
-    written = await store.seasons.written(season)
-    end = min(first + min(page_size or _PAGE, _PAGE), written + 1)
-    fixtures = await store.seasons.fixtures(season.id, range(first, end))
+    season, size = await store.seasons.named(season_name), min(page_size or _PAGE, _PAGE)
+    page = await fixtures_from(store, season, int(page_token or 1), size)
     return matches_pb2.ListMatchesResponse(
-        matches=await reports(store, fixtures),
-        next_page_token=str(end) if fixtures and end <= written else "",
+        matches=await reports(store, page.fixtures), next_page_token=str(page.next or "")
     )
 
 

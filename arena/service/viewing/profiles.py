@@ -9,7 +9,7 @@ from arena.league import Result, Void, tally
 from arena.service.play.capacity import online
 from arena.store import Bot, League, Store
 
-Presence = Literal["retired", "uploaded", "online", "offline"]
+BotState = Literal["retired", "uploaded", "online", "offline"]
 
 
 class RatedVersion(Struct, frozen=True):
@@ -44,7 +44,7 @@ async def leagues_of(store: Store, bot: Bot) -> list[League]:
     return played + [each for each in others if bot.id in await store.leagues.entrants(each)]
 
 
-async def presence(store: Store, bot: Bot) -> Presence:
+async def presence(store: Store, bot: Bot) -> BotState:
     if bot.retired:
         return "retired"
     if await store.uploads.current_of(bot.id):
