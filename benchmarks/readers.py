@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import grpc
 from google.protobuf.message import Message
 
-from arena.client.connection import HEALTH_CHECK
 from arena.v1 import bots_pb2, exports_pb2, ladders_pb2, leagues_pb2, matches_pb2, seasons_pb2
 from arena.wire.channels import open_channel
+from arena.wire.tls import HEALTH_CHECK
 from benchmarks.crowded import LONG, crowd
 from benchmarks.season import Spell, season
 from benchmarks.stack import say

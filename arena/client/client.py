@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from arena.client.calls import count, text, texts
+from arena.client.arguments import count, text, texts
 from arena.client.exports import ExportCalls
 from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls

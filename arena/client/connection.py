@@ -1,10 +1,9 @@
 """Getting a call to a referee that answers, and its failure back as an `ArenaError`."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import Self, TypeAlias, TypeVar
 
 import grpc
 
@@ -12,13 +11,16 @@ from arena.errors import ArenaError, Unavailable
 from arena.wire.channels import PING_SECONDS, SILENCE_SECONDS, open_channel
 from arena.wire.endpoint import Endpoint
 from arena.wire.statuses import error_of
-from arena.wire.tls import HEALTH_CHECK as HEALTH_CHECK
-from arena.wire.tls import Mismatch, diagnose
+from arena.wire.tls import HEALTH_CHECK, diagnose
 
+Request = TypeVar("Request")
 Answer = TypeVar("Answer")
+Method: TypeAlias = "Callable[[grpc.Channel], grpc.UnaryUnaryMultiCallable[Request, Answer]]"
+
+SLOW = 20
+"""How many times longer a call may take if it moves a whole record or reads the whole log."""
 
 _HEARTBEAT_SECONDS = PING_SECONDS / 4
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 2.0
 _NO_ANSWER = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -26,19 +28,41 @@ _NO_ANSWER = (
 )
 
 
-class Connection:
+class BaseClient:
     """Channels to an arena's referees, any of which can take any call.
 
     A failed call does not say whether it arrived. So a referee is first asked for its health,
     which is safe to repeat, and only one that answers is given the call.
     """
 
-    def __init__(self, endpoint: Endpoint | None) -> None:
+    def __init__(self, endpoint: Endpoint | None = None, *, timeout: float = 30.0) -> None:
         self.endpoint = endpoint or Endpoint.find()
+        self._timeout = timeout
         self._lost = False
         self._channels: dict[str, grpc.Channel] = {}
 
-    def read(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._channels:
+            self._channels.popitem()[1].close()
+
+    def _read(self, method: "Method[Request, Answer]", request: Request) -> Answer:
+        return self._retrying(
+            lambda channel: method(channel)(request, self._timeout, self.endpoint.metadata)
+        )
+
+    def _write(
+        self, method: "Method[Request, Answer]", request: Request, patience: int = 1
+    ) -> Answer:
+        timeout = self._timeout * patience
+        return self._once(lambda channel: method(channel)(request, timeout, self.endpoint.metadata))
+
+    def _retrying(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
         """Make a call that is safe to repeat, at one referee after another if need be."""
         failure = None
         for address, channel in self._answering():
@@ -51,7 +75,7 @@ class Connection:
                     break
         raise failure or self._unreachable()
 
-    def write(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
+    def _once(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
         """Make a call at most once."""
         for address, channel in self._answering():
             try:
@@ -64,29 +88,6 @@ class Connection:
                 raise Unavailable(f"{cause}; see whether the change was made before trying again")
             raise failure
         raise self._unreachable()
-
-    def insist(
-        self,
-        call: Callable[[grpc.Channel], Answer],
-        patience: float,
-        waiting: Callable[[Unavailable], object],
-    ) -> Answer:
-        """As `read`, and again until `patience` seconds after the first failure."""
-        deadline, pause = None, _FIRST_PAUSE_SECONDS
-        while True:
-            try:
-                return self.read(call)
-            except Unavailable as error:
-                deadline = deadline or time.monotonic() + patience
-                if isinstance(error, Mismatch) or time.monotonic() >= deadline:
-                    raise
-                waiting(error)
-            time.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
-
-    def close(self) -> None:
-        while self._channels:
-            self._channels.popitem()[1].close()
 
     def _answering(self) -> Iterator[tuple[str, grpc.Channel]]:
         if self._lost:

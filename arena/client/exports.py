@@ -6,7 +6,8 @@ from pathlib import Path
 
 import grpc
 
-from arena.client.calls import SLOW, Calls, text, texts
+from arena.client.arguments import text, texts
+from arena.client.connection import SLOW, BaseClient
 from arena.files.saving import saving
 from arena.files.season_archive import ARCHIVE, compressing, digest_at
 from arena.files.season_sheets import Row
@@ -18,7 +19,7 @@ _END_BYTES = 200
 """Enough for an archive's last line."""
 
 
-class ExportCalls(Calls):
+class ExportCalls(BaseClient):
     """A file takes as long as it takes, and is replaced only once it is whole."""
 
     def results(self, season: str) -> exports_pb2.GetResultsResponse:
@@ -35,7 +36,7 @@ class ExportCalls(Calls):
             )
             return [reply.grade for reply in replies]
 
-        return self._connection.read(fetch)
+        return self._retrying(fetch)
 
     def save_sources(self, season: str, path: str | PathLike[str]) -> list[Row]:
         """Write a zip of the uploads that count. Returns the list that it holds."""
@@ -47,7 +48,7 @@ class ExportCalls(Calls):
                 replies = call(request, metadata=self.endpoint.metadata)
                 return write_sources(file, (reply.chunk or reply.source for reply in replies))
 
-        return self._connection.read(fetch)
+        return self._retrying(fetch)
 
     def save_archive(self, season: str, path: str | PathLike[str]) -> str:
         """Write the file that `arena verify` checks. Returns its digest."""
@@ -61,4 +62,4 @@ class ExportCalls(Calls):
                     end = (end + reply.chunk)[-_END_BYTES:]
                 return digest_at(end)
 
-        return self._connection.read(fetch)
+        return self._retrying(fetch)

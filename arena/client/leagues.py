@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from arena.client.calls import SLOW, Calls, count, milliseconds, text, texts
+from arena.client.arguments import count, milliseconds, text, texts
+from arena.client.connection import SLOW, BaseClient
 from arena.errors import InvalidInput, quoted
 from arena.league_settings import SETTINGS, LeagueSettings
 from arena.rules import Ruleset
@@ -14,7 +15,7 @@ from arena.wire.choices import choice_to_wire
 from arena.wire.terms import rules_to_wire
 
 
-class LeagueCalls(Calls):
+class LeagueCalls(BaseClient):
     def create_league(
         self, name: str, game: Ruleset | str = "partnership", **settings: Unpack[LeagueSettings]
     ) -> leagues_pb2.League:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import grpc
 
-from arena.client.calls import SLOW, Calls, count, text, texts
+from arena.client.arguments import count, text, texts
+from arena.client.connection import SLOW, BaseClient
 from arena.v1 import matches_pb2
 from arena.v1.matches_pb2_grpc import MatchServiceStub
 
 
-class MatchCalls(Calls):
+class MatchCalls(BaseClient):
     def match(self, id: str) -> matches_pb2.Match:
         request = matches_pb2.GetMatchRequest(id=text(id))
         return self._read(lambda channel: MatchServiceStub(channel).GetMatch, request).match
@@ -60,7 +61,7 @@ class MatchCalls(Calls):
             )
             return b"".join(piece.chunk for piece in pieces)
 
-        return self._connection.read(fetch)
+        return self._retrying(fetch)
 
     def void_match(self, id: str, reason: str) -> matches_pb2.Match:
         """Take a match that has ended out of the standings and the ratings."""

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena.client.calls import SLOW, Calls, count, text
+from arena.client.arguments import count, text
+from arena.client.connection import SLOW, BaseClient
 from arena.errors import InvalidInput, quoted
 from arena.v1 import owners_pb2, roster_pb2
 from arena.v1.owners_pb2_grpc import OwnerServiceStub
 from arena.v1.roster_pb2 import RosterPart, RosterReport, RosterRow
 from arena.v1.roster_pb2_grpc import RosterServiceStub
+from arena.wire.choices import choice_to_wire
 
 _ROWS_AT_ONCE = 100
-_MODES = {
-    None: owners_pb2.REGISTRATION_MODE_UNSPECIFIED,
-    "closed": owners_pb2.REGISTRATION_MODE_CLOSED,
-    "invitation": owners_pb2.REGISTRATION_MODE_INVITATION,
-    "open": owners_pb2.REGISTRATION_MODE_OPEN,
-}
 
 
-class PeopleCalls(Calls):
+class PeopleCalls(BaseClient):
     """Where a method takes a `bot`, an `owner` or a `person` and has none, it means the caller."""
 
     def add_owner(self, name: str, *, quota: int | None = None) -> owners_pb2.CreateOwnerResponse:
@@ -51,12 +47,12 @@ class PeopleCalls(Calls):
         self, mode: str | None = None, *, quota: int | None = None
     ) -> owners_pb2.UpdateRegistrationResponse:
         """The mode `invitation` makes a new `code` each time, which is never told again."""
-        if mode not in _MODES:
+        if mode not in (None, "closed", "invitation", "open"):
             raise InvalidInput(
                 f"registration is closed, invitation or open, not {quoted(str(mode))}"
             )
         request = owners_pb2.UpdateRegistrationRequest(
-            mode=_MODES[mode], quota=count(quota, "a quota")
+            mode=choice_to_wire(owners_pb2.RegistrationMode, mode), quota=count(quota, "a quota")
         )
         return self._write(lambda channel: OwnerServiceStub(channel).UpdateRegistration, request)
 
@@ -109,7 +105,7 @@ class PeopleCalls(Calls):
     def plan_roster(self, rows: Sequence[RosterRow], *, league: str = "") -> RosterReport:
         """What `import_roster` would do."""
         requests = [roster_pb2.GetRosterPlanRequest(part=part) for part in _parts(rows, league)]
-        return self._connection.read(
+        return self._retrying(
             lambda channel: RosterServiceStub(channel).GetRosterPlan(
                 iter(requests), self._timeout * SLOW, self.endpoint.metadata
             )
@@ -118,7 +114,7 @@ class PeopleCalls(Calls):
     def import_roster(self, rows: Sequence[RosterRow], *, league: str = "") -> RosterReport:
         """The row of each new person needs a `token`, which the caller has made and saved."""
         requests = [roster_pb2.ImportRosterRequest(part=part) for part in _parts(rows, league)]
-        return self._connection.write(
+        return self._once(
             lambda channel: RosterServiceStub(channel).ImportRoster(
                 iter(requests), self._timeout * SLOW, self.endpoint.metadata
             )

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TypedDict, Unpack
 
-from arena.client.calls import Calls, count, milliseconds, text, texts
+from arena.client.arguments import count, milliseconds, text, texts
+from arena.client.connection import BaseClient
 from arena.errors import InvalidInput
 from arena.league.formats import Format, RoundRobin
 from arena.v1 import leagues_pb2, seasons_pb2
@@ -33,7 +34,7 @@ class SeasonOptions(TypedDict, total=False):
     follows: str
 
 
-class SeasonCalls(Calls):
+class SeasonCalls(BaseClient):
     def create_season(
         self, name: str, bots: Iterable[str] = (), **options: Unpack[SeasonOptions]
     ) -> seasons_pb2.Season:

@@ -13,7 +13,8 @@ from typing import IO
 
 import grpc
 
-from arena.client.calls import Calls, text
+from arena.client.arguments import text
+from arena.client.connection import BaseClient
 from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import offered_by
 from arena.files.uploads.archive import pack
@@ -21,15 +22,18 @@ from arena.limits import limits
 from arena.v1 import uploads_pb2
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.plain import plain
+from arena.wire.tls import Mismatch
 
 Progress = Callable[[int, int], object]
 
 _LEAST_CHUNK_BYTES, _MOST_CHUNK_BYTES = 32 * 1024, 256 * 1024
 _CHUNK_SECONDS = 0.5
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 2.0
 _NO_UPLOADS = "this arena takes no uploads for now"
+_SEE_VERSIONS = "`arena bot versions` shows whether it arrived"
 
 
-class UploadCalls(Calls):
+class UploadCalls(BaseClient):
     """With a bot's own token, the bot's name may be left out."""
 
     def submit(
@@ -50,10 +54,8 @@ class UploadCalls(Calls):
         """
         header = uploads_pb2.UploadHeader(bot=text(bot), id=secrets.token_hex(16))
         told = self.runtime()
-        within, known = (
-            dataclasses.replace(limits(), **plain(told.limits)),
-            offered_by(told.runtimes),
-        )
+        within = dataclasses.replace(limits(), **plain(told.limits))
+        known = offered_by(told.runtimes)
         try:
             with TemporaryFile() as file:
                 packed = pack(Path(path).expanduser(), file, text(entry), within, known)
@@ -114,11 +116,18 @@ class UploadCalls(Calls):
                     raise Unavailable(error.details()) from None
                 raise
 
-        try:
-            return self._connection.insist(attempt, patience, waiting)
-        except Unavailable as error:
-            cause = str(error).removesuffix(".")
-            raise Unavailable(f"{cause}; `arena bot versions` shows whether it arrived") from None
+        deadline, pause = None, _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                return self._retrying(attempt)
+            except Unavailable as error:
+                deadline = deadline or time.monotonic() + patience
+                if isinstance(error, Mismatch) or time.monotonic() >= deadline:
+                    cause = str(error).removesuffix(".")
+                    raise Unavailable(f"{cause}; {_SEE_VERSIONS}") from None
+                waiting(error)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
     def _send(
         self,

@@ -3,7 +3,7 @@ from math import inf, nan
 import pytest
 
 from arena.client import Client
-from arena.client.calls import milliseconds, texts
+from arena.client.arguments import milliseconds, texts
 from arena.errors import InvalidInput
 from arena.wire.endpoint import Endpoint
 
