@@ -9,7 +9,6 @@ from arena.environment import fields_set, variable
 from arena.errors import InvalidInput
 
 GRPC_PORT = 50051
-HTTP_PORT = 8080
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Settings:
     """Whether a referee may listen beyond loopback without TLS."""
     metrics_port: int = 9464
     """A referee's own metrics. The dashboard serves the rest on its port."""
-    http_port: int = HTTP_PORT
+    http_port: int = 8080
     record_days: int = 30
     """How long the moves of a match outside any season are kept; 0 is for ever."""
     matchmaking: bool = True

@@ -29,7 +29,7 @@ from arena.service.rating.folding import fold_results
 from arena.service.season import new_season
 from arena.service.season.scheduling import write_fixtures
 from arena.service.setup import open_store
-from arena.stack.process import GuardedProcess
+from arena.stack.guarded_process import GuardedProcess
 from arena.stack.redis_server import own_redis
 from arena.store import Fixture, Lease, Presence, Season, Store
 from arena.store.database import Database, connect

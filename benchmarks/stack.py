@@ -13,8 +13,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from arena.client import Client
 from arena.settings import DataFolder
+from arena.stack.guarded_process import GuardedProcess
 from arena.stack.lifecycle import Stack, once_available, running
-from arena.stack.process import GuardedProcess
 from arena.stack.redis_server import own_redis
 from benchmarks.fetching import fetch
 

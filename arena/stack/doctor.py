@@ -95,11 +95,7 @@ def examine(folder: DataFolder, *, sandbox: bool = False) -> Iterator[Finding]:
         sandbox |= isinstance(error, NotFound)
     else:
         yield from check_redis(found)
-        yield (
-            check_workers(found)
-            if found.workers or not found.refusal
-            else WORKERS.skipped(_UNKNOWN)
-        )
+        yield check_workers(found)
         if found.referees or not found.refusal:
             yield from check_referees(found.referees, folder)
         else:
@@ -161,6 +157,8 @@ def check_redis(found: Survey) -> Iterator[Finding]:
 def check_workers(found: Survey) -> Finding:
     if found.workers:
         return WORKERS.ok(", ".join(found.workers))
+    if found.refusal:
+        return WORKERS.skipped(_UNKNOWN)
     return WORKERS.failed(
         "no worker is running, so no match will start and no result be counted",
         "start one with `python -m workers`",

@@ -2,10 +2,9 @@
 
 import errno
 import fcntl
-import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -80,16 +79,6 @@ def kept_token(path: Path, new_token: Callable[[], str]) -> str:
     token = new_token()
     write_privately(path, f"{token}\n")
     return token
-
-
-def bot_token_files(folder: DataFolder, names: Iterable[str]) -> dict[str, Path]:
-    tokens = folder.path / "bots"
-    tokens.mkdir(mode=0o700, exist_ok=True)
-    return {name: tokens / f"{name}.token" for name in names}
-
-
-def write_endpoints(folder: DataFolder, endpoints: object) -> None:
-    write_privately(folder.endpoints, json.dumps(endpoints, indent=2) + "\n")
 
 
 def write_privately(path: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """Bringing a whole arena up, or only its Redis, and taking it down again."""
 
 import asyncio
+import json
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -17,17 +18,9 @@ from arena.samples import samples
 from arena.service.access import new_token
 from arena.service.setup import prepare
 from arena.settings import DataFolder, join_address
-from arena.stack.folder import bot_token_files, claimed, is_claimed, kept_token, write_endpoints
+from arena.stack.folder import claimed, is_claimed, kept_token, write_privately
 from arena.stack.interrupts import Interrupted, Interrupts
-from arena.stack.parts import (
-    Layout,
-    TlsSetup,
-    bot_part,
-    key_file,
-    redis_part,
-    secured,
-    service_parts,
-)
+from arena.stack.parts import Layout, bot_part, key_file, redis_part, secured, service_parts
 from arena.stack.ports import Ports, is_listening, reachable
 from arena.stack.redis_server import find_server, own_redis
 from arena.stack.supervisor import Supervisor
@@ -35,6 +28,7 @@ from arena.store import Store
 from arena.v1.seasons_pb2 import Season
 from arena.wire.certificate import Certificate, public_host
 from arena.wire.endpoint import Endpoint
+from arena.wire.tls import Tls
 
 _OPENING = "opening"
 _QUIET_SECONDS = 5
@@ -55,7 +49,6 @@ class Stack:
     """Calls as the organiser, until somebody rotates that token."""
     url: str
     """For bots, wherever they are."""
-    endpoint: Endpoint
     folder: DataFolder
 
     def read(self, calls: Callable[[Client], T]) -> T:
@@ -63,7 +56,7 @@ class Stack:
         refused = set()
         while True:
             token = kept_token(self.folder.organiser_token, new_token)
-            endpoint = replace(self.endpoint, token="" if token in refused else token)
+            endpoint = replace(self.client.endpoint, token="" if token in refused else token)
             with suppress(Unauthenticated), Client(endpoint) as client:
                 return calls(client)
             refused.add(token)
@@ -89,20 +82,21 @@ def running(
     with _supervising(folder, say, farewell) as (supervisor, undo):
         layout = Layout.reserve(undo.enter_context(Ports(host)), host, port, http_port, referees)
         try:
-            setup = undo.enter_context(secured(folder, host, certificate))
-            endpoint = Endpoint(tuple(layout.referees), tls=setup.tls)
+            tls = undo.enter_context(secured(folder, host, certificate)) if certificate else None
+            endpoint = Endpoint(tuple(layout.referees), tls=tls)
             redis_url, seconds = _start_redis(supervisor, folder, install, say)
             organiser, bots = _accepted_tokens(folder, redis_url, seconds, say)
             supervisor.start(
-                *service_parts(layout, redis_url, folder.path, setup),
+                *service_parts(layout, redis_url, folder, tls),
                 *(bot_part(name, replace(endpoint, token=bots[name])) for name in bots),
             )
             client = undo.enter_context(Client(replace(endpoint, token=organiser)))
-            _await_parts(folder, layout, client, redis_url, bots, say)
-            _announce(supervisor, folder, layout, setup)
+            stack = Stack(layout, client, _public_url(layout, certificate), folder)
+            _await_parts(stack, redis_url, bots, say)
+            _announce(supervisor, folder, layout, tls)
         except OSError as error:
             raise Refused(f"cannot start the arena in {folder.path}: {error}") from None
-        yield Stack(layout, client, _public_url(layout, certificate), endpoint, folder)
+        yield stack
 
 
 def opening_season(client: Client) -> Season:
@@ -197,7 +191,8 @@ def _accepted_tokens(
     folder: DataFolder, redis_url: str, seconds: float, say: Callable[[str], None]
 ) -> tuple[str, dict[str, str]]:
     """The organiser's, and those of the sample bots that are to play. A revoked one is replaced."""
-    files = bot_token_files(folder, list(samples()))
+    (folder.path / "bots").mkdir(mode=0o700, exist_ok=True)
+    files = {name: folder.path / "bots" / f"{name}.token" for name in samples()}
     while True:
         organiser = kept_token(folder.organiser_token, new_token)
         bots = {name: kept_token(path, new_token) for name, path in files.items()}
@@ -215,14 +210,10 @@ def _accepted_tokens(
 
 
 def _await_parts(
-    folder: DataFolder,
-    layout: Layout,
-    client: Client,
-    redis_url: str,
-    bots: Collection[str],
-    say: Callable[[str], None],
+    stack: Stack, redis_url: str, bots: Collection[str], say: Callable[[str], None]
 ) -> None:
     """For as long as they take, since the supervisor gives up on any that keeps failing."""
+    layout, logs = stack.layout, f"{stack.folder.path}/logs"
 
     def check() -> None:
         ports = {f"referee-{n}": port for n, port in enumerate(layout.referee_ports, start=1)}
@@ -230,12 +221,12 @@ def _await_parts(
         host = reachable(layout.host)
         if deaf := [name for name, port in ports.items() if not is_listening(host, port)]:
             raise Unavailable(f"not yet listening: {', '.join(deaf)}")
-        if absent := set(bots) - {bot.name for bot in client.bots() if bot.online}:
+        if absent := set(bots) - {bot.name for bot in stack.client.bots() if bot.online}:
             raise Unavailable(f"not connected: {', '.join(sorted(absent))}")
         if not asyncio.run(_has_runner(redis_url)):
             raise Unavailable("the runner has not reported")
 
-    once_available(check, float("inf"), lambda notice: say(f"{notice} (see {folder.path}/logs)"))
+    once_available(check, float("inf"), lambda notice: say(f"{notice} (see {logs})"))
 
 
 async def _has_runner(redis_url: str) -> bool:
@@ -250,20 +241,22 @@ def _public_url(layout: Layout, certificate: Certificate | None) -> str:
     return ",".join(f"grpcs://{join_address(host, port)}" for port in layout.referee_ports)
 
 
-def _announce(supervisor: Supervisor, folder: DataFolder, layout: Layout, setup: TlsSetup) -> None:
+def _announce(supervisor: Supervisor, folder: DataFolder, layout: Layout, tls: Tls | None) -> None:
     """From now on, keep endpoints.json current."""
     addresses = {
         "grpc": layout.referees[0],
         "referees": layout.referees,
         "http": layout.http,
         "metrics": layout.metrics,
-        **({"tls": asdict(setup.tls)} if setup.tls else {}),
+        **({"tls": asdict(tls)} if tls else {}),
     }
-    always = {"up": [os.getpid()], "redis": []}
+
+    def publish(pids: dict[str, list[int]]) -> None:
+        endpoints = {**addresses, "pids": {"up": [os.getpid()], "redis": [], **pids}}
+        write_privately(folder.endpoints, json.dumps(endpoints, indent=2) + "\n")
+
     supervisor.patience, supervisor.online = _PATIENCE_ONCE_ONLINE, True
-    supervisor.publish_pids(
-        lambda pids: write_endpoints(folder, {**addresses, "pids": always | pids})
-    )
+    supervisor.publish_pids(publish)
 
 
 async def _ask(url: str) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from arena.environment import variable
 from arena.errors import InvalidInput
@@ -67,13 +67,6 @@ class Layout:
         return join_address(reachable(self.host), port)
 
 
-class TlsSetup(NamedTuple):
-    variables: dict[str, str]
-    """For the referees."""
-    tls: Tls | None
-    """For this machine's clients."""
-
-
 def redis_part(command: list[str], folder: Path) -> Part:
     return Part(
         "redis",
@@ -87,12 +80,17 @@ def redis_part(command: list[str], folder: Path) -> Part:
     )
 
 
-def service_parts(layout: Layout, redis_url: str, data: Path, setup: TlsSetup) -> list[Part]:
+def service_parts(
+    layout: Layout, redis_url: str, folder: DataFolder, tls: Tls | None
+) -> list[Part]:
     shared = _environment(
-        redis_url=redis_url, data=data, host=layout.host, http_port=layout.http_port
+        redis_url=redis_url, data=folder.path, host=layout.host, http_port=layout.http_port
     )
-    listening = shared | setup.variables
-    calling = shared | Endpoint(tuple(layout.referees), tls=setup.tls).variables
+    if tls:
+        listening = shared | {"ARENA_TLS_CERT": tls.ca, "ARENA_TLS_KEY": str(key_file(folder))}
+    else:
+        listening = shared | {"ARENA_INSECURE": "1"}
+    calling = shared | Endpoint(tuple(layout.referees), tls=tls).variables
     ports = zip(layout.referee_ports, layout.metrics_ports, strict=True)
     referees = [
         Part(
@@ -143,21 +141,17 @@ def key_file(folder: DataFolder) -> Path:
 
 
 @contextmanager
-def secured(folder: DataFolder, host: str, certificate: Certificate | None) -> Iterator[TlsSetup]:
+def secured(folder: DataFolder, host: str, certificate: Certificate) -> Iterator[Tls]:
     """Local clients trust the certificate itself, and so need no CA, nor its name to lead here.
 
     They and the referees use copies, which still agree if the originals are renewed meanwhile.
     """
-    if not certificate:
-        yield TlsSetup({"ARENA_INSECURE": "1"}, None)
-        return
     chain, key = folder.path / "running.crt", key_file(folder)
     name = certificate.name_for(public_host(host, certificate)).replace("*", "arena", 1)
     try:
         write_privately(chain, certificate.chain)
         write_privately(key, certificate.key)
-        variables = {"ARENA_TLS_CERT": str(chain), "ARENA_TLS_KEY": str(key)}
-        yield TlsSetup(variables, Tls(str(chain), name))
+        yield Tls(str(chain), name)
     finally:
         # The certificate stays, for the bots that are waiting for the arena to come back.
         key.unlink(missing_ok=True)

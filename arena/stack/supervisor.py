@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 
 from arena.errors import Refused, Unavailable
-from arena.stack.process import GuardedProcess
+from arena.stack.guarded_process import GuardedProcess
 
 _TICK = 0.2
 _HURRIED_GRACE = 2.0
@@ -22,14 +22,13 @@ _LONGEST_PAUSE = 2.0
 _TRIES = 3
 _NO_FAILURE = {0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP}
 """The exit statuses of a part that somebody stopped."""
-MOST_BYTES = 10 << 20
+_MOST_BYTES = 10 << 20
 _TAIL_BYTES = 1 << 16
 
 
 class LogFile:
-    def __init__(self, path: Path, most_bytes: int = MOST_BYTES) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self._most_bytes = most_bytes
         self._run_began_at = 0
         self.descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
 
@@ -41,8 +40,8 @@ class LogFile:
 
     def trim(self) -> None:
         """Empty the file if it is too long, keeping the newest of it in NAME.log.1."""
-        if (size := self._size()) > self._most_bytes:
-            newest = os.pread(self.descriptor, self._most_bytes, size - self._most_bytes)
+        if (size := self._size()) > _MOST_BYTES:
+            newest = os.pread(self.descriptor, _MOST_BYTES, size - _MOST_BYTES)
             os.ftruncate(self.descriptor, 0)
             self._run_began_at = 0
             self.path.with_name(f"{self.path.name}.1").write_bytes(newest)

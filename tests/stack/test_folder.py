@@ -5,7 +5,7 @@ import pytest
 
 from arena.errors import Refused
 from arena.settings import DataFolder
-from arena.stack.folder import claimed, kept_token, write_endpoints
+from arena.stack.folder import claimed, kept_token
 
 
 def mode(path):
@@ -15,7 +15,7 @@ def mode(path):
 def test_a_folder_in_use_is_refused_and_left_as_it_is(tmp_path):
     folder = DataFolder(tmp_path)
     with claimed(folder):
-        write_endpoints(folder, {})
+        folder.endpoints.touch()
         with pytest.raises(Refused, match=rf"in use .*process {os.getpid()}\)"), claimed(folder):
             pass
         assert folder.endpoints.exists()

@@ -8,8 +8,9 @@ from arena.stack.supervisor import LogFile
 
 
 @pytest.fixture
-def log(tmp_path):
-    with closing(LogFile(tmp_path / "part.log", most_bytes=100)) as log:
+def log(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.stack.supervisor._MOST_BYTES", 100)
+    with closing(LogFile(tmp_path / "part.log")) as log:
         yield log
 
 

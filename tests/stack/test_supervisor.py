@@ -136,7 +136,7 @@ def test_nothing_outlives_a_killed_parent(tmp_path, frozen):
     litter.touch()
     program = """
 import os, sys, time
-from arena.stack.process import GuardedProcess
+from arena.stack.guarded_process import GuardedProcess
 script = "trap '' HUP TERM; sleep 100 & echo ready; wait"
 part = GuardedProcess(["/bin/sh", "-c", script], os.environ, 1, litter=sys.argv[1:])
 time.sleep(100)
