@@ -13,8 +13,6 @@ from arena.cli import completion
 from arena.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from arena.client import Client
     from arena.wire.endpoint import Endpoint
 
@@ -35,6 +33,7 @@ BOT_HELP = (
 )
 GAME_HELP = "A built-in game, or a file of house rules."
 
+Bot = Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP, autocompletion=completion.bots)]
 Game = Annotated[
     str, typer.Option(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
 ]
@@ -61,18 +60,6 @@ def read_duration(text: str) -> float:
 
     with as_usage():
         return read_seconds(text)
-
-
-def deadline_option(help: str) -> Any:
-    """A date and a time of day, with a time zone."""
-
-    def read(text: str) -> "datetime":
-        from arena.files.times import read_deadline
-
-        with as_usage():
-            return read_deadline(text)
-
-    return typer.Option(parser=read, metavar="WHEN", help=help)
 
 
 @contextmanager

@@ -28,13 +28,11 @@ _NOTICE_SECONDS = 3.0
 
 
 def is_finished(season: "Season") -> bool:
-    from arena.v1.seasons_pb2 import SEASON_STATE_FINISHED
-
-    return season.state == SEASON_STATE_FINISHED
+    return word(season, "state") == "finished"
 
 
 def has_ended(season: "Season") -> bool:
-    return is_finished(season) or word(season, "state") == "cancelled"
+    return word(season, "state") in ("finished", "cancelled")
 
 
 def held_up(season: "Season") -> str:
@@ -55,16 +53,16 @@ def held_up(season: "Season") -> str:
 def wait_for_season(client: "Client", name: str, *, patience: float = PATIENCE_SECONDS) -> "Season":
     from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
 
-    answers, hitches = _answers(partial(client.season, name), patience), _Hitches()
+    answers, delays = _answers(partial(client.season, name), patience), _DelayNotices()
     with progress_line(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as progress:
         bar = progress.add_task(name, total=None)
         while not ((season := next(answers)) and has_ended(season)):
             rest = _POLL_SECONDS
             if season is None:
-                hitches.note("Waiting for the arena, which is not answering.")
+                delays.note("Waiting for the arena, which is not answering.")
             else:
                 progress.update(bar, completed=season.played, total=season.fixtures)
-                hitches.note(held_up(season))
+                delays.note(held_up(season))
                 if not season.fixtures or season.fixtures - season.played > _NEARLY_OVER:
                     rest = _SLOW_POLL_SECONDS
             time.sleep(rest)
@@ -92,7 +90,7 @@ def _answers(ask: Callable[[], T], patience: float) -> Iterator[T | None]:
         yield answer
 
 
-class _Hitches:
+class _DelayNotices:
     """Tells each thing that holds up a wait once, and only if it lasts."""
 
     def __init__(self) -> None:

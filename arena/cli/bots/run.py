@@ -9,9 +9,8 @@ from typing import Annotated, TextIO
 
 import typer
 
-from arena.cli import completion
 from arena.cli.help import notify
-from arena.cli.options import BOT_HELP, INTERRUPTED
+from arena.cli.options import INTERRUPTED, Bot
 from arena.process import resume_collecting
 from arena.samples import samples
 
@@ -22,10 +21,7 @@ _COLOURS = {logging.WARNING: "yellow", logging.ERROR: "red"}
 
 @app.command()
 def run(
-    bot: Annotated[
-        str,
-        typer.Argument(metavar="BOT", help=BOT_HELP, autocompletion=completion.bots),
-    ],
+    bot: Bot,
     tables: Annotated[
         int, typer.Option(min=1, metavar="N", help="How many matches to play at once.")
     ] = 1,

@@ -12,9 +12,9 @@ from arena.cli.output import (
     err,
     out,
     print_json,
+    print_list,
     print_log,
     print_result,
-    print_table,
     progress_line,
 )
 from arena.cli.waiting import PATIENCE_SECONDS, has_ended
@@ -29,10 +29,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Name = Annotated[
-    str,
-    typer.Argument(
-        metavar="NAME", show_default=False, help="The bot. If you have only one, leave it out."
-    ),
+    str, typer.Argument(metavar="NAME", help="The bot. If you have only one, leave it out.")
 ]
 
 _FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.1, 2.0
@@ -54,15 +51,11 @@ def submit(
         typer.Option(
             "--name",
             metavar="NAME",
-            show_default=False,
             help="The bot, which is registered if it is new. Your only bot needs no name.",
         ),
     ] = "",
     entry: Annotated[
-        str,
-        typer.Option(
-            metavar="FILE", show_default=False, help="The file that starts it, if that is in doubt."
-        ),
+        str, typer.Option(metavar="FILE", help="The file that starts it, if that is in doubt.")
     ] = "",
     wait: Annotated[bool, typer.Option(help="Wait for its trial.")] = True,
     as_json: Json = False,
@@ -102,40 +95,30 @@ def versions(name: Name = "", as_json: Json = False) -> None:
     """
     with connect() as client:
         uploads = client.versions(name)
-    if as_json:
-        print_json(uploads)
-    elif uploads:
-        print_table(
-            ["Version", "Submitted", "Entry", ">Size", "Trial", "Note"],
-            [
-                (
-                    each.label,
-                    moment(each.submitted),
-                    one_line(each.entry),
-                    size(each.size),
-                    word(each, "state"),
-                    "plays now" if each.current else one_line(each.failure),
-                )
-                for each in uploads
-            ],
+    headers = ["Version", "Submitted", "Entry", ">Size", "Trial", "Note"]
+    rows = (
+        (
+            each.label,
+            moment(each.submitted),
+            one_line(each.entry),
+            size(each.size),
+            word(each, "state"),
+            "plays now" if each.current else one_line(each.failure),
         )
+        for each in uploads
+    )
+    submit = command("bot submit PATH", name=name) if name else command("bot submit PATH")
+    print_list(uploads, headers, rows, f"No uploads yet. Submit one: {submit}", as_json)
+    if not as_json:
         for each in uploads:
             _warn(each)
-    else:
-        submit = command("bot submit PATH", name=name) if name else command("bot submit PATH")
-        out.print(f"No uploads yet. Submit one: {submit}")
 
 
 @app.command()
 def logs(
     name: Name = "",
-    match: Annotated[
-        str, typer.Option(metavar="ID", show_default=False, help="Only in this match.")
-    ] = "",
-    trial: Annotated[
-        str,
-        typer.Option(metavar="VERSION", show_default=False, help="In this version's trial."),
-    ] = "",
+    match: Annotated[str, typer.Option(metavar="ID", help="Only in this match.")] = "",
+    trial: Annotated[str, typer.Option(metavar="VERSION", help="In this version's trial.")] = "",
     as_json: Json = False,
 ) -> None:
     """Show what an uploaded bot printed in its latest games, once their matches have ended.

@@ -1,15 +1,19 @@
 """`arena league`: leagues, their settings and their entrants."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from inspect import Parameter, signature
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.leagues.settings import in_words, setting_lines, with_settings
-from arena.cli.options import Game, command, connect, league_name, read_names
+from arena.cli import completion
+from arena.cli.options import Game, command, connect, league_name, read_duration, read_names
 from arena.cli.output import Json, err, out, print_json, print_table
+from arena.cli.words import duration, so_many, word
 from arena.errors import ArenaError, Unauthenticated, quoted
+from arena.league_settings import SETTINGS, Setting
 
 if TYPE_CHECKING:
     from arena.client import Client
@@ -34,9 +38,37 @@ Bots = Annotated[
     ),
 ]
 
+_OPTIONS: dict[type, dict[str, Any]] = {
+    float: {"metavar": "TIME", "parser": read_duration},
+    int: {"metavar": "N"},
+    str: {"metavar": "BOT", "autocompletion": completion.sample_names},
+}
+
+
+def _with_settings(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each setting, in place of its `**settings`."""
+    *own, _ = signature(function).parameters.values()
+    options = {name: _option(setting) for name, setting in SETTINGS.items()}
+    shared = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in options.items()
+    ]
+    vars(function)["__signature__"] = signature(function).replace(parameters=[*own, *shared])
+    function.__annotations__ |= options
+    return function
+
+
+def _option(setting: Setting) -> Any:
+    kind, about, _ = setting
+    more = _OPTIONS.get(kind, {})
+    option = typer.Option(
+        *about.flags, help=about.help, rich_help_panel=about.panel, show_default=False, **more
+    )
+    return Annotated[kind | None, option]
+
 
 @app.command()
-@with_settings
+@_with_settings
 def create(name: Name, game: Game = "partnership", as_json: Json = False, **settings: Any) -> None:
     """Create a league.
 
@@ -67,7 +99,7 @@ def list_leagues(as_json: Json = False) -> None:
             (
                 league.name,
                 _game(league),
-                *(in_words(league, name) for name in ("move_time", "bank", "entry", "admit")),
+                *(_in_words(league, name) for name in ("move_time", "bank", "entry", "admit")),
                 len(league.entrants),
             )
             for league in leagues
@@ -86,7 +118,7 @@ def show(name: Name = "main", as_json: Json = False) -> None:
 
 
 @app.command("set")
-@with_settings
+@_with_settings
 def set_league(name: Name, as_json: Json = False, **settings: Any) -> None:
     """Change a league's settings. Seasons that have begun keep the old ones.
 
@@ -162,10 +194,11 @@ def _print_league(league: "League", as_json: bool) -> None:
         print_json(league)
         return
     out.print(f"League {league.name}", style="bold")
+    labels = {name: setting.about.label for name, setting in SETTINGS.items()}
     holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
     for label, value in (
         ("Game", f"{_game(league)}, to {league.rules.target}"),
-        *setting_lines(league),
+        *((label, _in_words(league, name)) for name, label in labels.items() if label),
         *zip_longest(["Protections"], holding, fillvalue=""),
         ("Bots", ", ".join(league.entrants) or "none"),
     ):
@@ -181,3 +214,31 @@ def _warn_of_slow_uploads(client: "Client", league: str, bots: list[str]) -> Non
                 for warning in version.warnings:
                     if f"too slow for the league {quoted(league)}" in warning:
                         err.print(f"Warning, of {version.bot}: {warning}", style="yellow")
+
+
+def _in_words(league: "League", name: str) -> str:
+    if name in _WORDS:
+        return _WORDS[name](league)
+    kind, _, field = SETTINGS[name]
+    value = getattr(league if hasattr(league, field) else league.conditions, field)
+    if kind is float:
+        return duration(value)
+    if kind is bool:
+        return "yes" if value else "no"
+    return str(value) or "none" if kind in (int, str) else word(league, field)
+
+
+def _matchmaking(league: "League") -> str:
+    if not league.matchmaking:
+        return "off"
+    kin = ", also between one owner's bots" if league.same_owner else ""
+    return f"{so_many(league.daily_games, 'game')} a day for each version{kin}"
+
+
+_WORDS: dict[str, Callable[["League"], str]] = {
+    "admit": lambda league: word(league, "admit") + (", mirrored" if league.mirrored else ""),
+    "seating": lambda league: word(league, "seating") + (league.house and f", with {league.house}"),
+    "private": lambda league: "its entrants and the organiser" if league.private else "everybody",
+    "matchmaking": _matchmaking,
+    "luck": lambda league: "taken out of the ratings" if league.luck else "left in the ratings",
+}

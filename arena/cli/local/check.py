@@ -8,7 +8,7 @@ import typer
 
 from arena.cli import completion
 from arena.cli.local import shared
-from arena.cli.options import BOT_HELP
+from arena.cli.options import Bot
 from arena.cli.output import Json, out, print_json, print_log, print_table
 from arena.cli.words import so_many
 from arena.errors import Refused
@@ -21,9 +21,7 @@ app = typer.Typer()
 
 @app.command()
 def check(
-    bot: Annotated[
-        str, typer.Argument(metavar="BOT", help=BOT_HELP, autocompletion=completion.bots)
-    ],
+    bot: Bot,
     game: Annotated[
         str | None,
         typer.Option(

@@ -29,58 +29,56 @@ class Left(BaseException):
     """The person has left the table."""
 
 
-class Terminal:
-    def __init__(self, console: Console) -> None:
-        self._console = console
-
-    def ask(self, question: Question) -> str:
-        names, view = _distinct(question.names), question.view
-        for event in view.news:
-            self._console.print(narrate(event, names))
-        if question.outcome:
-            self._console.print(f"{_result(question.outcome)}\n", style="bold")
-            return ""
-        if _offered(view) == (Move.DECLINE,):
-            return Move.DECLINE
-        self._show_table(view, names)
-        while True:
-            try:
-                return read_move(self._read(_PROMPTS[view.phase]), view)
-            except InvalidInput as error:
-                self._console.print(str(error), style="yellow")
-
-    def _show_table(self, view: View, names: list[str]) -> None:
-        rows: dict[str, str | Text] = {"Score": show_scores(view.scores, names)}
-        if view.running_scores != view.scores:
-            rows["So far"] = show_scores(view.running_scores, names)
-        if view.bidder is not None:
-            rows["Bid"] = f"{view.contract}, by {names[view.bidder]}"
-        if view.trump:
-            rows["Trump"] = show_suit(view.trump)
-        if view.turned_card:
-            talon = f", under a talon of {view.talon_size}" if view.talon_size else ""
-            rows["Turned"] = show_cards([view.turned_card]) + talon
-        if view.trick and view.winning is not None:
-            rows["Trick"] = show_cards(view.trick) + f" (best so far: {names[view.winning]})"
-        rows["Hand"] = show_cards(view.hand)
-        rows["Moves"] = _choices(view)
-        self._console.print()
-        for label, text in rows.items():
-            self._console.print(Text.assemble((f"  {label:<7}", "dim"), text))
-
-    def _read(self, prompt: str) -> str:
-        self._console.print(f"{prompt}> ", end="", style="bold")
+def ask_person(console: Console, question: Question) -> str:
+    names, view = _distinct(question.names), question.view
+    for event in view.news:
+        console.print(narrate(event, names))
+    if question.outcome:
+        console.print(f"{_result(question.outcome)}\n", style="bold")
+        return ""
+    if _offered(view) == (Move.DECLINE,):
+        return Move.DECLINE
+    _show_table(console, view, names)
+    while True:
         try:
-            line = sys.stdin.readline()
-        except UnicodeDecodeError:
-            raise InvalidInput(f"That is not text. {_HELP}") from None
-        if not line or not sys.stdin.isatty():
-            self._console.print()
-        text = line.lstrip("\ufeff").strip()
-        if not line or text.lower() in ("quit", "q", "exit"):
-            self._console.print("You left the table.")
-            raise Left
-        return text
+            return read_move(_read(console, _PROMPTS[view.phase]), view)
+        except InvalidInput as error:
+            console.print(str(error), style="yellow")
+
+
+def _show_table(console: Console, view: View, names: list[str]) -> None:
+    rows: dict[str, str | Text] = {"Score": show_scores(view.scores, names)}
+    if view.running_scores != view.scores:
+        rows["So far"] = show_scores(view.running_scores, names)
+    if view.bidder is not None:
+        rows["Bid"] = f"{view.contract}, by {names[view.bidder]}"
+    if view.trump:
+        rows["Trump"] = show_suit(view.trump)
+    if view.turned_card:
+        talon = f", under a talon of {view.talon_size}" if view.talon_size else ""
+        rows["Turned"] = show_cards([view.turned_card]) + talon
+    if view.trick and view.winning is not None:
+        rows["Trick"] = show_cards(view.trick) + f" (best so far: {names[view.winning]})"
+    rows["Hand"] = show_cards(view.hand)
+    rows["Moves"] = _choices(view)
+    console.print()
+    for label, text in rows.items():
+        console.print(Text.assemble((f"  {label:<7}", "dim"), text))
+
+
+def _read(console: Console, prompt: str) -> str:
+    console.print(f"{prompt}> ", end="", style="bold")
+    try:
+        line = sys.stdin.readline()
+    except UnicodeDecodeError:
+        raise InvalidInput(f"That is not text. {_HELP}") from None
+    if not line or not sys.stdin.isatty():
+        console.print()
+    text = line.lstrip("\ufeff").strip()
+    if not line or text.lower() in ("quit", "q", "exit"):
+        console.print("You left the table.")
+        raise Left
+    return text
 
 
 def read_move(text: str, view: View) -> Move:

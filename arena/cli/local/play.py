@@ -1,6 +1,7 @@
 """`arena play`: a match on this machine, between bots or with a person."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -67,7 +68,7 @@ def play(
     Example: arena play my_bot.py counter --game two-handed --games 200 --seed 1
     """
     from arena import local
-    from arena.cli.local.person import Left, Terminal
+    from arena.cli.local.person import Left, ask_person
     from arena.files.house_rules import load_rules
     from arena.files.records import RECORD
     from arena.files.saving import saving
@@ -84,7 +85,9 @@ def play(
     with as_usage():
         check_match(bots, rules, games, conditions, mirrored, partner)
     if record:
-        _check_can_save(record)
+        # Before the games, which may take hours: begin to save, and give up.
+        with suppress(typer.Abort), saving(record, RECORD):
+            raise typer.Abort
     seed = new_seed() if seed is None else seed
     run = shared.Run["Played"](None if seated else _progress, seed)
     with run.followed(), suppress(Left):
@@ -98,7 +101,7 @@ def play(
             jobs=jobs,
             keep_record=bool(record),
             progress=run.progress,
-            person=Terminal(err if as_json else out).ask,
+            person=partial(ask_person, err if as_json else out),
             partner=partner,
         )
     if run.state:
@@ -153,12 +156,3 @@ def _print(played: "Played") -> None:
     if played.forfeits:
         limit = so_many(terms.conditions.fault_limit, "fault")
         out.print(f"\n{so_many(played.forfeits, 'game')} forfeited, for {limit} in one game.")
-
-
-def _check_can_save(path: Path) -> None:
-    """Before the games, which may take hours: begin to save, and give up."""
-    from arena.files.records import RECORD
-    from arena.files.saving import saving
-
-    with suppress(typer.Abort), saving(path, RECORD):
-        raise typer.Abort

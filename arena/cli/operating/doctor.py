@@ -1,15 +1,12 @@
 """`arena doctor`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from arena.cli.operating.on_store import Data, require_unix
 from arena.cli.output import Json, out, print_json
 from arena.settings import DataFolder
-
-if TYPE_CHECKING:
-    from arena.stack.doctor import Finding
 
 app = typer.Typer()
 
@@ -38,16 +35,12 @@ def doctor(
     for finding in examine(DataFolder.find(data), sandbox=sandbox):
         findings.append(finding)
         if not as_json:
-            _print(finding)
+            line = f"{finding.state:<8} {finding.check:<12} {finding.detail}"
+            out.print(line, style=_STYLES.get(finding.state))
+            if finding.fix:
+                out.print(f"{'':<21} Fix: {finding.fix}")
     sound = all(finding.state != "failed" for finding in findings)
     if as_json:
         print_json({"ok": sound, "findings": [finding._asdict() for finding in findings]})
     if not sound:
         raise typer.Exit(1)
-
-
-def _print(finding: "Finding") -> None:
-    line = f"{finding.state:<8} {finding.check:<12} {finding.detail}"
-    out.print(line, style=_STYLES.get(finding.state))
-    if finding.fix:
-        out.print(f"{'':<21} Fix: {finding.fix}")

@@ -72,7 +72,10 @@ def login(
         _warn_of_losing_token()
         save_login(endpoint, is_bot=False)
     else:
-        endpoint = replace(endpoint, token=_checked(token or _ask_for_token()))
+        token = (token or _ask_for_token()).strip()
+        if not token:
+            raise Unauthenticated("no token was given: to sign up instead, use --name")
+        endpoint = replace(endpoint, token=token)
     with connect(endpoint) as client:
         caller = client.whoami()
     _warn_of_losing_token(unless=endpoint.token)
@@ -121,12 +124,6 @@ def _ask_for_token() -> str:
     return decoded(sys.stdin.buffer.read(_LONGEST_INPUT)) or ""
 
 
-def _checked(token: str) -> str:
-    if not (token := token.strip()):
-        raise Unauthenticated("no token was given: to sign up instead, use --name")
-    return token
-
-
 def _warn_of_losing_token(unless: str = "") -> None:
     """It asks nothing, since a script may be running us. Nor does it put a token in a log."""
     from arena.wire.endpoint import Login
@@ -161,12 +158,11 @@ def _print_caller(
         return
     out.print(f"You are {holder_in_words(holder)} at {endpoint.url}, by the token in {source}")
     if owned:
-        bots = caller.owner.bots
-        out.print(f"Your bots ({len(bots)} of {caller.owner.quota}): {', '.join(bots) or 'none'}")
+        bots = ", ".join(owner.bots) or "none"
+        out.print(f"Your bots ({len(owner.bots)} of {owner.quota}): {bots}")
 
 
 def _warn_if_overridden() -> None:
-
     folder = DataFolder.find()
     if variables := [n for n in ("ARENA_URL", "ARENA_TOKEN", "ARENA_DATA") if variable(n)]:
         err.print(f"Unset {' and '.join(variables)}, or commands will not use this login.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from arena.cli.options import command, connect
-from arena.cli.output import Json, out, print_json, print_list, print_table
+from arena.cli.output import Json, Rows, out, print_json, print_list, print_table
 from arena.cli.words import so_many, word
 from arena.wire.times import moment
 
@@ -57,12 +57,8 @@ def list_owners(as_json: Json = False) -> None:
     """
     with connect() as client:
         owners = client.owners()
-    if as_json:
-        print_json(owners)
-    elif owners:
-        _print_owners(owners)
-    else:
-        out.print(f"No owners yet. Add one: {command('owner add NAME')}")
+    if_none = f"No owners yet. Add one: {command('owner add NAME')}"
+    print_list(owners, *_table_of(owners), if_none, as_json)
 
 
 @app.command("set")
@@ -84,7 +80,7 @@ def set_quota(
     if as_json:
         print_json(owner)
     else:
-        _print_owners([owner])
+        print_table(*_table_of([owner]))
 
 
 @app.command()
@@ -139,7 +135,7 @@ def actions(
     print_list(found, ["Time", "Call", "Outcome", "Request"], rows, if_none, as_json)
 
 
-def _print_owners(owners: "list[Owner]") -> None:
+def _table_of(owners: "list[Owner]") -> tuple[list[str], Rows]:
     headers = ["Owner", ">Quota", "Bots", "People"][: 4 if any(o.people for o in owners) else 3]
     rows = [(o.name, o.quota, ", ".join(o.bots), ", ".join(o.people)) for o in owners]
-    print_table(headers, [row[: len(headers)] for row in rows])
+    return headers, [row[: len(headers)] for row in rows]

@@ -11,7 +11,7 @@ import typer
 from arena.cli.options import connect
 from arena.cli.output import err
 from arena.cli.records.sources import fetch_record, find_record
-from arena.cli.words import so_many
+from arena.cli.words import so_many, word
 from arena.errors import Refused
 
 if TYPE_CHECKING:
@@ -67,12 +67,10 @@ def _records(sources: list[str], season: str | None) -> Iterator["Record"]:
     yield from map(find_record, sources)
     if season is None:
         return
-    from arena.v1.matches_pb2 import MATCH_STATE_FINISHED
-
     left_out = 0
     with connect() as client:
         for match in client.matches(season):
-            if match.state == MATCH_STATE_FINISHED:
+            if word(match, "state") == "finished":
                 yield fetch_record(client, match.id)
             else:
                 left_out += 1

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.output import Json, out, print_json
+from arena.cli.output import Json
 from arena.cli.records.sources import find_record
 from arena.cli.words import so_many
 from arena.errors import NotFound
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from arena.match import Moment, Record
+    from arena.match import Record
 
 app = typer.Typer()
 
@@ -65,6 +63,9 @@ def replay(
     game = game or (1 if deal else None)
     _check_place(record, game, deal)
     games = [game] if game else list(range(1, len(record.games) + 1))
+
+    from arena.cli.records import story
+
     if fault:
         from arena.cli.records.faults import show_fault
 
@@ -74,13 +75,13 @@ def replay(
 
         list_faults(record, source, discarded, game, deal, as_json)
     elif as_json:
-        _print_plain(record, games, deal)
+        story.print_plain(record, games, deal)
     elif sys.stdin.isatty() and sys.stdout.isatty() and record.games[games[0] - 1].deals:
         from arena.cli.records.stepping import step_through
 
         step_through(record, games[0], deal or 1)
     else:
-        _print_story(record, games, deal)
+        story.print_story(record, games, deal)
 
 
 def _only_discarded(record: "Record", nth: int) -> "tuple[Record, int]":
@@ -103,56 +104,3 @@ def _check_place(record: "Record", game: int | None, deal: int | None) -> None:
         raise NotFound(f"there is no game {game}: the match has {so_many(games, 'game')}")
     if game and deal and deal > (deals := len(record.games[game - 1].deals)):
         raise NotFound(f"there is no deal {deal}: game {game} has {so_many(deals, 'deal')}")
-
-
-def _deals(record: "Record", game: int, only: int | None) -> "Iterator[tuple[int, list[Moment]]]":
-    from arena.cli.records import story
-
-    return ((number, deal) for number, deal in story.deals(record, game) if only in (None, number))
-
-
-def _print_story(record: "Record", games: list[int], only: int | None) -> None:
-    from rich.text import Text
-
-    from arena.cli.records import story
-
-    faults = story.fault_numbers(record)
-    out.print(story.title(record))
-    for game in games:
-        names = story.seat_names(record, game)
-        out.print(f"\nGame {game}: {', '.join(names)}", style="bold")
-        for line in story.replays(record, game):
-            out.print(line)
-        for number, deal in _deals(record, game, only):
-            told = [
-                line
-                for turn, moment in enumerate(deal)
-                for line in story.lines(moment, names, faults.get((game, number, turn)))
-            ]
-            out.print(Text("\n").join([Text(), *told]))
-        out.print(story.result(record, game))
-
-
-def _print_plain(record: "Record", games: list[int], only: int | None) -> None:
-    from arena.cli.records.story import plain_moment
-
-    def plain_game(number: int) -> dict[str, object]:
-        game = record.games[number - 1]
-        return {
-            "game": number,
-            "lineup": game.lineup,
-            "places": game.places,
-            "scores": game.scores,
-            "forfeit": game.forfeit,
-            "deals": [
-                {"deal": each, "moments": list(map(plain_moment, deal))}
-                for each, deal in _deals(record, number, only)
-            ],
-        }
-
-    terms = record.terms
-    bots = [player.name for player in terms.players]
-    heading = {"match": terms.match, "rules": terms.rules.name, "bots": bots}
-    discarded = [each.number for each in record.discarded]
-    played = {"games": list(map(plain_game, games)), "discarded": discarded}
-    print_json({**heading, "seating": terms.seating, **played})

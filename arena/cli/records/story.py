@@ -8,6 +8,7 @@ import msgspec
 from rich.text import Text
 
 from arena.cli.narration import narrate, show_cards, show_suit
+from arena.cli.output import out, print_json
 from arena.files.export import plain_event
 from arena.match import Fault, Moment, Record, moments
 from arena.rules import EventKind
@@ -19,10 +20,11 @@ def seat_names(record: Record, game: int) -> list[str]:
     return [f"{name}[{seat}]" for seat, name in enumerate(record.names(game))]
 
 
-def deals(record: Record, game: int) -> Iterator[tuple[int, list[Moment]]]:
-    """Each deal of a game: its number, and its positions."""
+def deals(record: Record, game: int, only: int | None = None) -> Iterator[tuple[int, list[Moment]]]:
+    """Each deal of a game, or `only` one: its number, and its positions."""
     for number, deal in groupby(moments(record, game), lambda moment: moment.table.deal_number):
-        yield number, list(deal)
+        if only in (None, number):
+            yield number, list(deal)
 
 
 def title(record: Record) -> Text:
@@ -118,7 +120,7 @@ def picture(moment: Moment, names: Sequence[str]) -> Iterator[Text]:
         yield Text.assemble(name, padding, card, "  |  ", show_cards(hand))
 
 
-def plain_moment(moment: Moment) -> dict[str, Any]:
+def _plain_moment(moment: Moment) -> dict[str, Any]:
     return {
         "seat": moment.seat,
         "move": moment.move or None,
@@ -126,3 +128,44 @@ def plain_moment(moment: Moment) -> dict[str, Any]:
         "events": list(map(plain_event, moment.table.news)),
         "hands": moment.hands,
     }
+
+
+def print_story(record: Record, games: list[int], only: int | None) -> None:
+    faults = fault_numbers(record)
+    out.print(title(record))
+    for game in games:
+        names = seat_names(record, game)
+        out.print(f"\nGame {game}: {', '.join(names)}", style="bold")
+        for line in replays(record, game):
+            out.print(line)
+        for number, deal in deals(record, game, only):
+            told = [
+                line
+                for turn, moment in enumerate(deal)
+                for line in lines(moment, names, faults.get((game, number, turn)))
+            ]
+            out.print(Text("\n").join([Text(), *told]))
+        out.print(result(record, game))
+
+
+def print_plain(record: Record, games: list[int], only: int | None) -> None:
+    def plain_game(number: int) -> dict[str, object]:
+        game = record.games[number - 1]
+        return {
+            "game": number,
+            "lineup": game.lineup,
+            "places": game.places,
+            "scores": game.scores,
+            "forfeit": game.forfeit,
+            "deals": [
+                {"deal": each, "moments": list(map(_plain_moment, deal))}
+                for each, deal in deals(record, number, only)
+            ],
+        }
+
+    terms = record.terms
+    bots = [player.name for player in terms.players]
+    heading = {"match": terms.match, "rules": terms.rules.name, "bots": bots}
+    discarded = [each.number for each in record.discarded]
+    played = {"games": list(map(plain_game, games)), "discarded": discarded}
+    print_json({**heading, "seating": terms.seating, **played})

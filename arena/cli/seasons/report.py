@@ -10,7 +10,10 @@ from arena.cli.words import so_many, word
 from arena.wire.times import moment
 
 if TYPE_CHECKING:
-    from arena.v1.seasons_pb2 import Season
+    from arena.v1.formats_pb2 import Group, GroupLine, Stage, Tie
+    from arena.v1.seasons_pb2 import Season, Standing
+
+_COLUMNS = (">#", "Bot", ">Points", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-")
 
 
 def print_season(season: "Season", as_json: bool) -> None:
@@ -21,13 +24,18 @@ def print_season(season: "Season", as_json: bool) -> None:
     out.print(_progress(season))
     if season.house:
         out.print(f"Every bot is partnered by {season.house}.")
-    for label, field in (("Deadline", "deadline"), ("Start", "start")):
-        if not season.standings and getattr(season, field):
-            out.print(f"{label}: {moment(getattr(season, field))}")
-    print_stages(season, final=is_finished(season))
-    if season.standings and (season.withdrawn or any(each.left_out for each in season.entries)):
-        out.print()
-    print_entries(season)
+    for label, time in (("Deadline", season.deadline), ("Start", season.start)):
+        if time and not season.standings:
+            out.print(f"{label}: {moment(time)}")
+    _print_stages(season)
+    if season.standings:
+        left_out = [entry for entry in season.entries if entry.left_out]
+        if left_out or season.withdrawn:
+            out.print()
+        for entry in left_out:
+            out.print(f"{entry.bot} does not play: {entry.left_out}.")
+    elif season.entries:
+        _print_entries(season)
     for each in season.withdrawn:
         out.print(f"{each.bot} was withdrawn: {each.reason}")
     for number, what in ((season.set_aside, "set aside"), (season.voided, "voided")):
@@ -54,14 +62,7 @@ def _progress(season: "Season") -> str:
     )
 
 
-if TYPE_CHECKING:
-    from arena.v1.formats_pb2 import Group, GroupLine, Stage, Tie
-    from arena.v1.seasons_pb2 import Season, Standing
-
-_COLUMNS = (">#", "Bot", ">Points", ">Won", ">Drawn", ">Lost", ">Faults", ">Score +/-")
-
-
-def print_stages(season: "Season", *, final: bool) -> None:
+def _print_stages(season: "Season") -> None:
     """The places of the whole season follow, unless its one table gives them."""
     luck = {line.bot: line.luck for line in season.standings if line.HasField("luck")}
     for stage in season.stages:
@@ -73,45 +74,30 @@ def print_stages(season: "Season", *, final: bool) -> None:
         if stage.bracket:
             _print_bracket(stage)
     if season.standings and (not season.stages or season.stages[-1].bracket):
-        title = "Final places" if final else "Places so far"
+        title = "Final places" if is_finished(season) else "Places so far"
         _print_lines(
             season.standings, title if season.stages else "", _luck(season.standings, luck)
         )
 
 
-def print_entries(season: "Season") -> None:
-    """Before it begins, all of them. Afterwards, only who was left out."""
-    if season.standings:
-        for entry in season.entries:
-            if entry.left_out:
-                out.print(f"{entry.bot} does not play: {entry.left_out}.")
-    elif season.entries:
-        out.print()
-        print_table(
-            ["Bot", "Version", "Submitted", "Note"],
-            [
-                (
-                    entry.bot,
-                    entry.version,
-                    moment(entry.submitted) if entry.HasField("submitted") else "",
-                    _joined(
-                        entry.left_out,
-                        f"has until {moment(entry.deadline)}" * (entry.deadline > season.deadline),
-                    ),
-                )
-                for entry in season.entries
-            ],
-        )
+def _print_entries(season: "Season") -> None:
+    rows = []
+    for entry in season.entries:
+        submitted = moment(entry.submitted) if entry.HasField("submitted") else ""
+        notes = [entry.left_out] if entry.left_out else []
+        if entry.deadline > season.deadline:
+            notes.append(f"has until {moment(entry.deadline)}")
+        rows.append((entry.bot, entry.version, submitted, "; ".join(notes)))
+    out.print()
+    print_table(["Bot", "Version", "Submitted", "Note"], rows)
 
 
 def _print_group(group: "Group", luck: dict[str, float]) -> None:
-    from arena.wire.plain import plain
-
     more = _luck(group.lines, luck)
     if any(line.tie_break for line in group.lines):
         more[">Opponents' points"] = [_points(line.tie_break) for line in group.lines]
     if any(line.mark for line in group.lines):
-        more[""] = [plain(line).get("mark", "") for line in group.lines]
+        more[""] = [word(line, "mark") if line.mark else "" for line in group.lines]
     _print_lines(group.lines, group.name, more)
 
 
@@ -150,9 +136,7 @@ def _print_bracket(stage: "Stage") -> None:
 
 
 def _tie(tie: "Tie") -> tuple[str, ...]:
-    from arena.wire.plain import plain
-
-    how = plain(tie).get("decided_by", "play").replace("_", " ")
+    how = word(tie, "decided_by") if tie.decided_by else "play"
     sides = [f"{side.bot} ({side.seed})" if side.bot else "" for side in tie.sides]
     played = any(side.points for side in tie.sides)
     return (
@@ -165,7 +149,3 @@ def _tie(tie: "Tie") -> tuple[str, ...]:
 
 def _points(points: float) -> str:
     return f"{points:.2f}".rstrip("0").rstrip(".")
-
-
-def _joined(*notes: str) -> str:
-    return "; ".join(filter(None, notes))

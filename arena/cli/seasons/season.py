@@ -1,19 +1,16 @@
 """`arena season`: following seasons, and ruling on them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from arena.cli.options import Reason, command, connect, deadline_option
-from arena.cli.output import Json, out, print_json, print_result, print_table
+from arena.cli.options import Reason, as_usage, command, connect
+from arena.cli.output import Json, print_list, print_result
 from arena.cli.seasons.report import print_season
 from arena.cli.waiting import wait_for_season
 from arena.cli.words import word
 from arena.wire.times import closing_time, moment
-
-if TYPE_CHECKING:
-    from arena.v1.seasons_pb2 import Season
 
 app = typer.Typer()
 
@@ -41,15 +38,10 @@ def list_seasons(as_json: Json = False) -> None:
     """
     with connect() as client:
         seasons = client.seasons()
-    if as_json:
-        print_json(seasons)
-    elif seasons:
-        print_table(
-            ["Season", "League", "State", ">Played", ">Fixtures"],
-            [(s.name, s.league, word(s, "state"), s.played, s.fixtures) for s in seasons],
-        )
-    else:
-        out.print(f"No seasons yet. Start one: {command('season create NAME')}")
+    headers = ["Season", "League", "State", ">Played", ">Fixtures"]
+    rows = [(s.name, s.league, word(s, "state"), s.played, s.fixtures) for s in seasons]
+    if_none = f"No seasons yet. Start one: {command('season create NAME')}"
+    print_list(seasons, headers, rows, if_none, as_json)
 
 
 @app.command()
@@ -60,7 +52,7 @@ def pause(name: Name, as_json: Json = False) -> None:
     """
     with connect() as client:
         season = client.pause_season(name)
-    _tell(season, as_json, f"Paused. Resume it: {command('season resume', season.name)}")
+    print_result(season, f"Paused. Resume it: {command('season resume', season.name)}", as_json)
 
 
 @app.command()
@@ -71,7 +63,7 @@ def resume(name: Name, as_json: Json = False) -> None:
     """
     with connect() as client:
         season = client.resume_season(name)
-    _tell(season, as_json, f"{season.name} is {word(season, 'state')}.")
+    print_result(season, f"{season.name} is {word(season, 'state')}.", as_json)
 
 
 @app.command()
@@ -82,7 +74,7 @@ def cancel(name: Name, as_json: Json = False) -> None:
     """
     with connect() as client:
         season = client.cancel_season(name)
-    _tell(season, as_json, f"Cancelled {season.name}. What has been played stands.")
+    print_result(season, f"Cancelled {season.name}. What has been played stands.", as_json)
 
 
 @app.command()
@@ -93,13 +85,23 @@ def withdraw(name: Name, bot: Entrant, reason: Reason, as_json: Json = False) ->
     """
     with connect() as client:
         season = client.withdraw_bot(name, bot, reason)
-    _tell(season, as_json, f"Withdrew {bot} from {season.name}.")
+    print_result(season, f"Withdrew {bot} from {season.name}.", as_json)
+
+
+def _read_deadline(text: str) -> datetime:
+    from arena.files.times import read_deadline
+
+    with as_usage():
+        return read_deadline(text)
 
 
 @app.command()
 def extend(
     name: Name,
-    deadline: Annotated[datetime, deadline_option("The new one, with a time zone.")],
+    deadline: Annotated[
+        datetime,
+        typer.Option(parser=_read_deadline, metavar="WHEN", help="The new one, with a time zone."),
+    ],
     bot: Annotated[
         str | None, typer.Argument(metavar="[BOT]", help="An entrant.", show_default="everybody")
     ] = None,
@@ -113,8 +115,4 @@ def extend(
         season = client.extend_deadline(name, deadline, bot=bot)
     until = moment(closing_time(deadline.timestamp()))
     words = f"{bot or 'Everybody'} has until {until}, and {season.name} begins no sooner."
-    _tell(season, as_json, words)
-
-
-def _tell(season: "Season", as_json: bool, words: str) -> None:
     print_result(season, words, as_json)
