@@ -90,3 +90,14 @@ def stop_signal() -> "asyncio.Event":
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, first)
     return stop
+
+
+def end_with_parent() -> None:
+    """Exit at once when standard input closes, as the parent's pipe does however that ends."""
+    import threading
+
+    def wait() -> None:
+        os.read(0, 1)
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()

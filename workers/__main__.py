@@ -2,7 +2,7 @@ import os
 import sys
 import warnings
 
-from arena.process import loading_a_part
+from arena.process import end_with_parent, loading_a_part
 
 with loading_a_part():
     from celery import signals
@@ -10,7 +10,7 @@ with loading_a_part():
 
     from arena.logs import run_part
     from arena.settings import Settings
-    from workers.slow import FLAG, follow_parent
+    from workers.slow import FLAG, NICENESS
     from workers.worker import Worker
 
 
@@ -25,7 +25,8 @@ if __name__ == "__main__":
     # And it announces its shutdown on standard output, in a line that would spoil a log of JSON.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if slow := FLAG in sys.argv:
-        follow_parent()
+        os.nice(NICENESS)
+        end_with_parent()  # Every task may be cut short.
     run_part(
         "slow worker" if slow else "worker",
         lambda: Worker(Settings.from_environment(), slow=slow).run(),

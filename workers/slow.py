@@ -4,7 +4,6 @@ import asyncio
 import os
 import subprocess
 import sys
-import threading
 from contextlib import suppress
 
 import structlog
@@ -16,9 +15,10 @@ from arena.store.workers import SLOW_QUEUE
 log = structlog.get_logger()
 
 FLAG = "--slow"
+NICENESS = 10
+"""It gives way to the bots' clocks."""
 
 _LOOK_SECONDS = 1
-_NICENESS = 10
 
 
 async def keep_slow_worker(store: Store) -> None:
@@ -27,17 +27,6 @@ async def keep_slow_worker(store: Store) -> None:
         with suppress(Unavailable):
             if await store.workers.queued(SLOW_QUEUE):
                 await _run_slow_worker()
-
-
-def follow_parent() -> None:
-    """Give way to the bots' clocks, and end with the parent, however that ends."""
-
-    def wait() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)  # Every task may be cut short.
-
-    os.nice(_NICENESS)
-    threading.Thread(target=wait, daemon=True).start()
 
 
 async def _run_slow_worker() -> None:

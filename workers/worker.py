@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 import structlog
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
 
 from arena.errors import ArenaError
 from arena.service.setup import wait_for_store
@@ -24,6 +26,32 @@ log = structlog.get_logger()
 T = TypeVar("T")
 
 
+_RETRY_SECONDS = 0.5
+
+
+class _PatientConsumer(Consumer):
+    """Celery's own waits ever longer for a lost Redis, up to 30 s, and no setting changes that."""
+
+    def ensure_connected(self, conn: Any) -> Any:
+        said = False
+
+        def say_once(error: Exception, _interval: float) -> None:
+            nonlocal said
+            if not said:
+                log.warning("waiting for the broker", reason=str(error))
+            said = True
+
+        conn.ensure_connection(
+            say_once,
+            max_retries=None,
+            interval_start=_RETRY_SECONDS,
+            interval_step=0,
+            interval_max=_RETRY_SECONDS,
+            callback=maybe_shutdown,
+        )
+        return conn
+
+
 class Worker:
     def __init__(self, settings: Settings, *, slow: bool = False) -> None:
         """With `slow` it takes the slow tasks. Otherwise it starts another worker for those."""
@@ -34,7 +62,7 @@ class Worker:
         self._store = Store.at(redis_url)
         self._app = celery_app(redis_url)
         self._app.conf.update(
-            worker_consumer="workers.consumer:PatientConsumer",
+            worker_consumer=_PatientConsumer,
             # Otherwise the worker exits when Redis is full or read-only.
             broker_channel_error_retry=True,
             worker_cancel_long_running_tasks_on_connection_loss=True,

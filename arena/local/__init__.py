@@ -1,7 +1,8 @@
 """Bots on one machine, with no server: play a match, compare two bots, check one."""
 
-from arena.local.checking import Checked, check
+from arena.local.checking import check
 from arena.local.comparing import Comparison, compare
+from arena.local.examiner import Checked
 from arena.local.playing import Played, play
 from arena.local.seats.drivers import Question
 from arena.local.watchdog import BotStopped

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput, NotFound, Unavailable
 from arena.files.uploads.archive import pack, unpack
-from arena.local.checking import OPPONENTS, Checked, CheckPlan, examine
+from arena.local.examiner import OPPONENTS, Checked, CheckPlan, examine
 from arena.local.named_bots import name_bots
 from arena.local.seats.loading import LoadedBots, load_bots
 from arena.local.seats.pipe_bot import PipeBot
 from arena.local.setting import DEFAULT_CONDITIONS
 from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
-from arena.programs.pipe import FailedToStart, LoopThread
-from arena.programs.toolchains import BuildFailed
+from arena.programs import ProgramFailed
+from arena.programs.pipe import LoopThread
 from arena.rules import GAMES, Ruleset, game_named
 from arena.sandbox import (
     RunnableBot,
@@ -64,12 +64,13 @@ def hold_trial(
     plan = CheckPlan(DEFAULT_CONDITIONS, 0, hash, seconds)
     with _loop_for(slot) as loop:
         try:
-            checked, piped, bot = _examine(loop, slot, bot, name, plan, None, None)
-        except FailedToStart as failed:
+            piped, bot = _start(loop, slot, bot, name)
+        except ProgramFailed as failed:
             return TrialResult(f"it{str(failed).removeprefix(name)}", failed.output)
+        checked = _examine(piped, plan, None, None)
     return TrialResult(
         checked.trial_failure,
-        piped.output,
+        checked.output,
         tuple(game for game in GAMES if game in piped.info.games),
         () if checked.trial_failure else _warnings(checked),
         {trial.game: _pace(trial.times) for trial in checked.trials if trial.times},
@@ -92,10 +93,10 @@ def check_in_sandbox(
         plan = CheckPlan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
         try:
             bot = loop.call(prepare_upload(slot, files, packed.entry, packed.language))
-            checked, piped, _ = _examine(loop, slot, bot, name, plan, rules, progress)
-        except (BuildFailed, FailedToStart) as failed:
+            piped, _ = _start(loop, slot, bot, name)
+        except ProgramFailed as failed:
             return Checked(name, conditions, 0, stopped=str(failed), output=failed.output)
-    return replace(checked, output=piped.output)
+        return _examine(piped, plan, rules, progress)
 
 
 @contextmanager
@@ -119,20 +120,15 @@ def _own_slot() -> Iterator[Slot]:
 
 
 def _examine(
-    loop: LoopThread,
-    slot: Slot,
-    bot: RunnableBot,
-    name: str,
+    bot: PipeBot,
     plan: CheckPlan,
     rules: Ruleset | None,
     progress: Callable[[Checked], object] | None,
-) -> tuple[Checked, PipeBot, RunnableBot]:
-    piped, bot = _start(loop, slot, bot, name)
-    with ExitStack() as stack:
-        stack.callback(piped.close)
-        others = name_bots(OPPONENTS)
-        opponents = stack.enter_context(load_bots(others, plan.conditions, CurrentCall(), None))
-        return examine(LoadedBots([piped, *opponents.bots]), plan, rules, progress), piped, bot
+) -> Checked:
+    opponents = name_bots(OPPONENTS)
+    with closing(bot), load_bots(opponents, plan.conditions, CurrentCall(), None) as loaded:
+        checked = examine(LoadedBots([bot, *loaded.bots]), plan, rules, progress)
+    return replace(checked, output=bot.output)
 
 
 def _start(
@@ -141,19 +137,19 @@ def _start(
     """Nothing in an executable says what it speaks. One that reads lines ends with no input."""
     try:
         piped = PipeBot(name, lambda _: SandboxLauncher(slot, bot), loop)
-    except FailedToStart as over_grpc:
+    except ProgramFailed as over_grpc:
         if bot.reads_lines or bot.launch.style != "command":
             raise
         try:
             return _start(loop, slot, bot._replace(reads_lines=True), name)
-        except FailedToStart as over_lines:
+        except ProgramFailed as over_lines:
             grpc = str(over_grpc).partition(": the bot ")[2]
             message = f"{over_lines}. Started to speak gRPC, it {grpc}"
-            raise FailedToStart(message, over_lines.output) from None
+            raise ProgramFailed(message, over_lines.output) from None
     try:
         games = tuple(game_named(game).name for game in piped.info.games)
     except (InvalidInput, NotFound) as error:
-        raise FailedToStart(f"{name} names a game that it cannot play: {error}") from None
+        raise ProgramFailed(f"{name} names a game that it cannot play: {error}") from None
     piped.info = replace(piped.info, games=games)
     return piped, bot
 

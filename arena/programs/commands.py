@@ -23,7 +23,8 @@ from arena.files.uploads.layout import (
     working_folder,
 )
 from arena.limits import MIB
-from arena.programs.toolchains import BuildFailed, Toolchain, in_utf8, toolchain
+from arena.programs import ProgramFailed
+from arena.programs.toolchains import Toolchain, in_utf8, toolchain
 from arena.samples import samples
 from arena.settings import cache_folder
 
@@ -170,4 +171,4 @@ def _build(tools: Toolchain, packed: Packed, scratch: Path, path: Path) -> None:
         )
         if done.returncode:
             print(harmless(done.stdout.expandtabs()).rstrip(), file=sys.stderr)
-            raise BuildFailed(f"{quoted(str(path), 200)} did not compile")
+            raise ProgramFailed(f"{quoted(str(path), 200)} did not compile")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from arena.errors import one_line, quoted
 from arena.memo import memo
+from arena.programs.seat import Session
 from arena.rules import CARDS, Move, MoveKind
 from arena.sdk.lines import options_of
 from arena.v1 import game_pb2, play_pb2
@@ -26,7 +27,7 @@ _LOG = "only answers go to standard output, and a log goes to standard error"
 _FLUSH = "a line counts only once it is ended and standard output is flushed"
 
 
-class LineSession:
+class LineSession(Session):
     """One process's seat in one game. It does no I/O of its own.
 
     Answers do not name their turns. So once one is late, or something else comes in its place, the
@@ -42,11 +43,6 @@ class LineSession:
         """`flushes` is for our own player, whose silence cannot come of a buffer."""
         self._send: Callable[[bytes], None] = lambda data: None
         self._hang_up: Callable[[], None] = lambda: None
-        self.hello: play_pb2.Hello | None = None
-        self.ready = False
-        self.answer: Answer | None = None
-        self.offence = ""
-        self.out_of_step = False
         self.advice = "" if flushes else _FLUSH
         self._changed, self._seed = changed, seed
         self._declared = hello_of("")

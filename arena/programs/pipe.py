@@ -10,8 +10,9 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from arena.errors import Refused, one_line
+from arena.errors import one_line
 from arena.names import check_name
+from arena.programs import ProgramFailed
 from arena.programs.commands import BotCommand
 from arena.programs.lines import LineSession
 from arena.programs.seat import Launcher, ProgramSeat, ending_in_words
@@ -141,14 +142,6 @@ async def _cancel_the_rest() -> None:
     await asyncio.gather(*others, return_exceptions=True)
 
 
-class FailedToStart(Refused):
-    """A program never said that it was ready."""
-
-    def __init__(self, message: str, output: str = "") -> None:
-        super().__init__(message)
-        self.output = output
-
-
 async def introduce(launcher: Launcher, name: str) -> tuple[str, tuple[str, ...]]:
     """Start the program once, for the version and the games that it declares."""
     seat = ProgramSeat(launcher, name)
@@ -157,7 +150,7 @@ async def introduce(launcher: Launcher, name: str) -> tuple[str, tuple[str, ...]
     finally:
         await seat.close()
     if hello is None:
-        raise FailedToStart(f"{name} did not start: {seat.failure}", seat.output)
+        raise ProgramFailed(f"{name} did not start: {seat.failure}", seat.output)
     return declared_in(hello)
 
 

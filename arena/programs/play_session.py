@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 
 from google.protobuf.message import Message
 
+from arena.programs.seat import Session
 from arena.v1 import play_pb2
 from arena.wire.events import SEPARATOR
 from arena.wire.play import greeting_to, match_end, offer_to, referees_frame
 from arena.wire.turns import Answer, Turn
 
 
-class PlaySession:
+class PlaySession(Session):
     """It does no I/O of its own. The bot may come back on a new stream, as to any referee.
 
     Tables, turns and faults are numbered afresh, so that they tell nothing of a partner's that
@@ -21,16 +22,9 @@ class PlaySession:
 
     START = "connect to ARENA_URL and send a hello"
     TAKE_SEAT = "answer its offer with a Ready"
-    advice = ""
-    out_of_step = False
-    """Never, since its answers name their turns."""
 
     def __init__(self, name: str, changed: Callable[[], None], address: str = "") -> None:
         self.address = address
-        self.hello: play_pb2.Hello | None = None
-        self.ready = False
-        self.answer: Answer | None = None
-        self.offence = ""
         self._name, self._changed = name, changed
         self._send: Callable[[play_pb2.PlayResponse], None] = lambda frame: None
         self._hang_up: Callable[[], None] = lambda: None

@@ -29,16 +29,16 @@ class Session(Protocol):
     """What the bot must do to give its `hello`."""
     TAKE_SEAT: str
     """What it must do, once it has an offer, to be `ready`."""
-    advice: str
+    advice: str = ""
     """For the author of a bot that stays silent."""
-    hello: play_pb2.Hello | None
-    ready: bool
-    answer: Answer | None
+    hello: play_pb2.Hello | None = None
+    ready: bool = False
+    answer: Answer | None = None
     """To the last turn."""
-    offence: str
+    offence: str = ""
     """What the bot did, after which it is no longer heard."""
-    out_of_step: bool
-    """Whether its next answer could not be told from something older."""
+    out_of_step: bool = False
+    """Whether its next answer could not be told from an older one. Never so over gRPC."""
 
     def offer(self, offer: play_pb2.Offer) -> None: ...
 

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from arena.errors import Refused, one_line
+from arena.errors import one_line
 from arena.files.languages import Language, languages
 from arena.files.text import decoded
 from arena.files.uploads.layout import Sources, main_name, to_compile
@@ -23,14 +23,6 @@ _ASKING_SECONDS = 30
 _FOR_RUNNING = ("conf", "lib", "lib64")
 _FOR_BUILDING = (*_FOR_RUNNING, "bin", "include", "libexec", "*-linux-gnu")
 _SYSTEM_TOOLS = (Path("/bin"), Path("/etc/alternatives"))
-
-
-class BuildFailed(Refused):
-    """The source is at fault. `output` is what the compiler said."""
-
-    def __init__(self, message: str, output: str = "") -> None:
-        super().__init__(message)
-        self.output = output
 
 
 class Commands(NamedTuple):
@@ -108,10 +100,6 @@ def toolchain(name: str) -> Toolchain | None:
             programs[command[0]] = Path(path).absolute()
     said = _said([str(programs[language.version[0]]), *language.version[1:]])
     return Toolchain(language, one_line(said), programs) if said else None
-
-
-def toolchains() -> dict[str, Toolchain]:
-    return {name: found for name in languages() if (found := toolchain(name))}
 
 
 def in_utf8(files: Path, sources: Sources) -> None:

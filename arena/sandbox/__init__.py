@@ -6,8 +6,7 @@ says whether this machine can have sandboxes. All of it imports on any system.
 """
 
 from arena.sandbox.limits import SandboxLimits
-from arena.sandbox.runtime import Runtime, RuntimeInfo
-from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.runtime import Runtime
 from arena.sandbox.slot import Launch, Slot
 from arena.sandbox.support import probe
 from arena.sandbox.uploads import RunnableBot, SandboxLauncher, prepare_upload, sample
@@ -16,8 +15,6 @@ __all__ = [
     "Launch",
     "RunnableBot",
     "Runtime",
-    "RuntimeInfo",
-    "Sandbox",
     "SandboxLauncher",
     "SandboxLimits",
     "Slot",

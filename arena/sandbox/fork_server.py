@@ -7,20 +7,52 @@ import shutil
 import socket
 import subprocess
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
 
 from arena.errors import Unavailable, one_line
+from arena.process import GRPC_VARIABLES
 from arena.sandbox import layers
-from arena.sandbox.command import is_root
+from arena.sandbox.inside.order import BOT, BUILD, NOBODY, SCRATCH, SOCKET, URL
 from arena.sandbox.pipes import OutputLog
+from arena.sandbox.runtime import Runtime, folders_above
 from arena.sandbox.syscalls import seccomp_filters
 
 NO_BUBBLEWRAP = "bubblewrap is not installed: install it, as with `apt install bubblewrap`"
 
 _START_SECONDS = 60
 _OUTPUT_BYTES = 4096
+_THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
+_ENVIRONMENT = {
+    "ARENA_URL": URL,
+    "HOME": SCRATCH,
+    "TMPDIR": SCRATCH,
+    "LANG": "C.UTF-8",
+    "PATH": str(layers.PYTHON.parent),
+    "LD_LIBRARY_PATH": str(layers.ROOT / "base/lib"),
+    "PYTHONUNBUFFERED": "1",
+    **GRPC_VARIABLES,
+    **{f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS},
+}
+_DEVICES = (
+    *(
+        word
+        for name in ("null", "full", "random", "urandom")
+        for word in ("--dev-bind", f"/dev/{name}", f"/dev/{name}")
+    ),
+    # It reads the same, but cannot be mapped as shared memory that nothing would count.
+    *("--symlink", "full", "/dev/zero"),
+    *("--symlink", SCRATCH, "/dev/shm"),
+    *("--symlink", "/proc/self/fd", "/dev/fd"),
+    *("--symlink", "fd/0", "/dev/stdin"),
+    *("--symlink", "fd/1", "/dev/stdout"),
+    *("--symlink", "fd/2", "/dev/stderr"),
+)
+
+
+ServerKind = tuple[tuple[Path, ...], tuple[str, ...]]
+"""The tools that it shows of this machine, and the modules that it has loaded."""
 
 
 class ForkServer:
@@ -30,17 +62,18 @@ class ForkServer:
         self._control, self._resources = control, resources
 
     @classmethod
-    async def start(cls, options: Sequence[str | Path], modules: Sequence[str], core: int) -> Self:
+    async def start(cls, runtime: Runtime, folder: Path, kind: ServerKind, core: int) -> Self:
         """Raises `Unavailable` or `OSError`. It lives no longer than the thread that calls this."""
+        tools, modules = kind
+        options = await asyncio.to_thread(_options, runtime, folder, tools)
         if not (bubblewrap := shutil.which("bwrap")):
             raise Unavailable(NO_BUBBLEWRAP)
         with ExitStack() as resources:
-            output = OutputLog(_OUTPUT_BYTES)
-            resources.callback(output.close)
+            output = resources.enter_context(closing(OutputLog(_OUTPUT_BYTES)))
             with ExitStack() as theirs:
                 (info, its_info), (gate, its_gate), (control, its_control) = (
-                    socket_pair(resources, theirs, kind)
-                    for kind in (socket.SOCK_STREAM, socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
+                    socket_pair(resources, theirs, each)
+                    for each in (socket.SOCK_STREAM, socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
                 )
                 wait = "--userns-block-fd" if is_root() else "--block-fd"
                 words = [bubblewrap, "--info-fd", its_info, wait, its_gate, *options, "--"]
@@ -82,6 +115,10 @@ class ForkServer:
         self._resources.close()
 
 
+def is_root() -> bool:
+    return os.geteuid() == 0
+
+
 def failure_to_start(error: Exception, output: str = "") -> Unavailable:
     last_words = output.strip().rpartition("\n")[2]
     cause = last_words or str(error) or "bubblewrap gave no answer"
@@ -92,6 +129,28 @@ def socket_pair(ours: ExitStack, theirs: ExitStack, kind: int) -> tuple[socket.s
     near, far = socket.socketpair(type=kind)
     near.setblocking(False)
     return ours.enter_context(near), theirs.enter_context(far).fileno()
+
+
+def _options(runtime: Runtime, folder: Path, tools: Sequence[Path]) -> list[str | Path]:
+    """The server sees all of `folder`, and hands each sandbox its own part."""
+    if is_root():
+        # It stays root, to reach folders that only root can. Each sandbox then gives that up.
+        user = ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+    else:
+        user = ["--uid", str(NOBODY), "--gid", str(NOBODY)]
+    return [
+        *("--unshare-all", "--unshare-user", "--hostname", "sandbox"),
+        *("--die-with-parent", "--new-session", "--cap-drop", "ALL"),
+        *("--cap-add", "CAP_SYS_ADMIN", *user),  # It holds only in these namespaces.
+        *("--dir", SCRATCH, "--dir", BUILD),
+        *runtime.mounts(tools),
+        *("--dir", "/dev", *_DEVICES),
+        *("--proc", "/proc"),
+        *("--ro-bind", folder.absolute(), BOT, "--chdir", "/"),
+        *(*folders_above(Path(SOCKET)), "--ro-bind", os.devnull, SOCKET),
+        *("--remount-ro", "/"),
+        *(word for pair in _ENVIRONMENT.items() for word in ("--setenv", *pair)),
+    ]
 
 
 async def _set_up(info: socket.socket, gate: socket.socket, core: int) -> None:

@@ -6,7 +6,7 @@ import signal
 import socket
 import struct
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self
 
@@ -40,7 +40,7 @@ class Sandbox:
         resources: ExitStack,
     ) -> None:
         self._line, self._group, self._monitor = line, group, monitor
-        self._output, self._pipes = output, pipes
+        self._output, self.pipes = output, pipes
         self._reason: str | Unavailable = ""
         self._over = False
         self._looking = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._look)
@@ -54,13 +54,12 @@ class Sandbox:
         limits: SandboxLimits,
         hear: Callable[[bytes], None] | None = None,
     ) -> Self:
-        """With `hear`, that is given its standard output, and `write` is its standard input.
+        """With `hear`, that is given its standard output, and `pipes` writes to its input.
 
         Raises `Unavailable` or `OSError` if the failure is ours. The bot's are told by `ended`.
         """
         with ExitStack() as resources:
-            output = OutputLog(limits.output_bytes)
-            resources.callback(output.close)
+            output = resources.enter_context(closing(OutputLog(limits.output_bytes)))
             with ExitStack() as theirs:
                 line, its_line = socket_pair(resources, theirs, socket.SOCK_SEQPACKET)
                 line.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
@@ -93,18 +92,10 @@ class Sandbox:
         """A descriptor of its scratch space, which keeps that from going when the sandbox does."""
         return os.dup(self._monitor.scratch)
 
-    def write(self, data: bytes) -> None:
-        if self._pipes:
-            self._pipes.write(data)
-
     def listen(self, *, patiently: bool) -> None:
-        if self._pipes and not self._over and not self._pipes.read() and patiently:
+        if self.pipes and not self._over and not self.pipes.read() and patiently:
             os.sched_yield()
-            self._pipes.read()
-
-    def close_input(self) -> None:
-        if self._pipes:
-            self._pipes.close_input()
+            self.pipes.read()
 
     def usage(self) -> Usage:
         """Nothing is known of it after its end."""

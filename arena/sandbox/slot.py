@@ -7,8 +7,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from arena.limits import MIB
-from arena.sandbox.command import is_root, options
-from arena.sandbox.fork_server import ForkServer, failure_to_start
+from arena.sandbox.fork_server import ForkServer, ServerKind, failure_to_start, is_root
 from arena.sandbox.inside.order import BOT, BUILD, SOCKET, Order, Style
 from arena.sandbox.limits import SandboxLimits
 from arena.sandbox.runtime import Runtime
@@ -37,16 +36,13 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
 
 
-_Kind = tuple[tuple[Path, ...], tuple[str, ...]]
-
-
 class Slot:
     """A bot is charged for the memory of what is loaded, so there is a server for each kind."""
 
     def __init__(self, core: int, runtime: Runtime, limits: SandboxLimits, folder: Path) -> None:
         """`folder` holds bots' files and sockets. They are open to any uid, so keep it private."""
         self.core, self.runtime, self.limits, self.folder = core, runtime, limits, folder
-        self._servers: dict[_Kind, ForkServer] = {}
+        self._servers: dict[ServerKind, ForkServer] = {}
         """The last to be used comes last."""
         self._running: WeakKeyDictionary[Sandbox, ForkServer] = WeakKeyDictionary()
         self._starting = asyncio.Lock()
@@ -88,14 +84,13 @@ class Slot:
         while self._servers:
             self._servers.popitem()[1].close()
 
-    async def _server(self, kind: _Kind) -> ForkServer:
+    async def _server(self, kind: ServerKind) -> ForkServer:
         server = self._servers.pop(kind, None)
         if server and not server.is_running:
             server.close()
         if not (server and server.is_running):
             self._make_room()
-            told = await asyncio.to_thread(options, self.runtime, self.folder, kind[0])
-            server = await ForkServer.start(told, kind[1], self.core)
+            server = await ForkServer.start(self.runtime, self.folder, kind, self.core)
         self._servers[kind] = server
         return server
 

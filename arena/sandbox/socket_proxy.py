@@ -15,7 +15,7 @@ import grpc
 from arena.errors import Unavailable
 from arena.programs.play_server import PlayServer
 from arena.programs.play_session import PlaySession
-from arena.sandbox.command import URL
+from arena.sandbox.inside.order import URL
 from arena.v1 import play_pb2
 from arena.wire.turns import Turn
 

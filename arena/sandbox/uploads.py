@@ -16,10 +16,11 @@ from arena.errors import InvalidInput, Unavailable, quoted
 from arena.files.uploads import layout
 from arena.limits import MIB
 from arena.match.clock import TICK_SECONDS
+from arena.programs import ProgramFailed
 from arena.programs.lines import LineSession
 from arena.programs.seat import Session
 from arena.programs.stopwatch import Stopwatch
-from arena.programs.toolchains import BuildFailed, Toolchain, in_utf8, toolchain
+from arena.programs.toolchains import Toolchain, in_utf8, toolchain
 from arena.sandbox.inside.order import BOT, BUILD, SCRATCH
 from arena.sandbox.layers import open_to_all
 from arena.sandbox.sandbox import Sandbox
@@ -57,7 +58,8 @@ class SandboxLauncher:
         if self.bot.reads_lines:
             lines = LineSession(changed, flushes=launch.style != "command")
             sandbox = await slot.start(launch, hear=lines.hear, token=secrets.token_hex(16))
-            lines.begin(sandbox.write, sandbox.close_input)
+            assert sandbox.pipes
+            lines.begin(sandbox.pipes.write, sandbox.pipes.close_input)
             return lines, await resources.enter_async_context(sandbox)
 
         from arena.sandbox.socket_proxy import MeteredSession, listen  # Only it needs gRPC.
@@ -84,7 +86,7 @@ def sample(slot: Slot, name: str) -> RunnableBot:
 async def prepare_upload(slot: Slot, files: Path, entry: str, language: str = "") -> RunnableBot:
     """Build it, if it is in a `language`, into a folder beside its `files`.
 
-    An executable is taken to speak gRPC. Raises `BuildFailed` if the source is at fault,
+    An executable is taken to speak gRPC. Raises `ProgramFailed` if the source is at fault,
     `InvalidInput` if there is no such entry, and `Unavailable` if the failure is ours.
     """
     try:
@@ -92,7 +94,7 @@ async def prepare_upload(slot: Slot, files: Path, entry: str, language: str = ""
         if not language:
             bot, sources = await asyncio.to_thread(_as_it_is, slot, files, entry)
             if sources:  # Or each seat would compile them anew.
-                with suppress(BuildFailed):
+                with suppress(ProgramFailed):
                     await _compile(slot, Launch("bytecode", sources, files), files)
             return bot
         if not (tools := await asyncio.to_thread(toolchain, language)):
@@ -170,7 +172,7 @@ async def _compile(slot: Slot, launch: Launch, build: Path) -> None:
         ending = await _within(sandbox, limits.build_seconds)
         if ending != _FINISHED:
             cause = "" if ending.startswith("exited") else f", as the compiler {ending}"
-            raise BuildFailed(f"it did not compile{cause}", sandbox.output)
+            raise ProgramFailed(f"it did not compile{cause}", sandbox.output)
         await asyncio.to_thread(_copy_out, Path(f"/proc/self/fd/{scratch}{BUILD}"), build)
 
 

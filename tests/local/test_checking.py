@@ -47,7 +47,7 @@ def test_a_failure_in_finish_fails_the_check():
 
 
 def test_time_is_reported_against_the_clock(monkeypatch):
-    monkeypatch.setattr("arena.local.checking._THINKING_SECONDS", 0.01)
+    monkeypatch.setattr("arena.local.examiner._THINKING_SECONDS", 0.01)
     checked = check(bots.Dawdles, game="single-pack", conditions=Conditions(move_ms=10))
     (trial,) = checked.trials
     assert (checked.faults, trial.bank_used > 0) == (0, True)

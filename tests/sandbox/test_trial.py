@@ -1,6 +1,6 @@
 import pytest
 
-from arena.local.checking import decisions_in
+from arena.local.examiner import decisions_in
 from arena.rules import GAMES
 from tests.sandbox.bench import by_hand, moving
 

@@ -10,7 +10,8 @@ from arena.errors import Unavailable
 from arena.files.languages import Language
 from arena.files.starter import write_starter
 from arena.local import check
-from arena.programs.toolchains import BuildFailed, Toolchain
+from arena.programs import ProgramFailed
+from arena.programs.toolchains import Toolchain
 from arena.sandbox import prepare_upload
 from tests.files.uploads.samples import folder
 from tests.local.commands import arena
@@ -102,7 +103,7 @@ async def test_the_compilers_errors_are_kept_and_it_sees_no_file_of_ours(bench, 
     need_toolchain("c")
     (secret := tmp_path / "secret").write_text("hunter2")
     for path in (secret, "/etc/passwd"):
-        with pytest.raises(BuildFailed, match=r"^it did not compile$") as failed:
+        with pytest.raises(ProgramFailed, match=r"^it did not compile$") as failed:
             await bench.game(f'#include "{path}"', name="bot.c")
         assert f"{path}: No such file" in failed.value.output
 
@@ -117,7 +118,7 @@ async def test_the_compilers_errors_are_kept_and_it_sees_no_file_of_ours(bench, 
 async def test_a_build_has_limits(bench, limits, cause):
     need_toolchain("rust")
     endless = "#![allow(long_running_const_eval)] const A: () = loop {}; fn main() { A }"
-    with pytest.raises(BuildFailed, match=f"as the compiler {cause}"):
+    with pytest.raises(ProgramFailed, match=f"as the compiler {cause}"):
         await bench.game(endless, name="bot.rs", **limits)
 
 

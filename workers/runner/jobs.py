@@ -3,18 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
 import structlog
 
 from arena.errors import ArenaError, Unavailable, first_of
 from arena.local.trial import TrialResult
-from arena.programs.seat import Launcher
-from arena.programs.toolchains import BuildFailed
-from arena.samples import samples
+from arena.programs import ProgramFailed
 from arena.sandbox import SandboxLauncher, Slot, sample
-from arena.sdk import load_bot, version_of
 from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HostedMatch
 from arena.service.tasks import RequestTask, Task
@@ -44,11 +41,6 @@ async def patiently(call: Callable[[], Awaitable[T]]) -> T:
             return await call()
         except Unavailable:
             await asyncio.sleep(_RETRY_SECONDS)
-
-
-@cache
-def sample_versions() -> dict[str, str]:
-    return {name: version_of(load_bot(name)) for name in samples()}
 
 
 class Jobs:
@@ -116,11 +108,11 @@ class Jobs:
             async with self._uploads.holding(upload, slot) as bot:
                 await patiently(partial(self._store.uploads.note_built, self._runner, upload))
                 return await trial_in_subprocess(slot, bot, name, upload.hash)
-        except BuildFailed as failed:
+        except ProgramFailed as failed:
             return TrialResult(str(failed), failed.output)
 
     async def _referee(self, assignment: Assignment, seating: Seating) -> None:
-        venue = RunnersVenue(seating, sample_versions(), self.counts, self._stopping, self.failed)
+        venue = RunnersVenue(seating, self.counts, self._stopping, self.failed)
         match = HostedMatch(
             assignment.lease, self._store, venue, patiently, self.counts, self._record_days
         )
@@ -149,20 +141,15 @@ class Jobs:
         offer: play_pb2.Offer,
         stack: AsyncExitStack,
     ) -> BotSeats:
-        launcher = await self._launcher(assignment.uploads.get(bot, ""), slot, bot, stack)
-        stack.push_async_callback(
-            (seats := BotSeats(launcher, offer, partial(self._keep, bot))).close
-        )
-        return seats
-
-    async def _launcher(self, hash: str, slot: Slot, bot: str, stack: AsyncExitStack) -> Launcher:
-        if not hash:
-            name = await patiently(partial(self._store.bots.name, bot))
-            return SandboxLauncher(slot, sample(slot, name))
-        if not (upload := await patiently(partial(self._store.uploads.get, bot, hash))):
+        if not (hash := assignment.uploads.get(bot)):
+            runnable = sample(slot, await patiently(partial(self._store.bots.name, bot)))
+        elif upload := await patiently(partial(self._store.uploads.get, bot, hash)):
+            runnable = await stack.enter_async_context(self._uploads.holding(upload, slot))
+        else:
             raise Unavailable(f"the upload {hash[:LABEL_LENGTH]} has been erased")
-        prepared = await stack.enter_async_context(self._uploads.holding(upload, slot))
-        return SandboxLauncher(slot, prepared)
+        seats = BotSeats(SandboxLauncher(slot, runnable), offer, partial(self._keep, bot))
+        stack.push_async_callback(seats.close)
+        return seats
 
     async def _watch_lease(self, assignment: Assignment) -> None:
         """For when the referee can no longer tell us."""

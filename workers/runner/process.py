@@ -17,7 +17,7 @@ from arena.errors import Unavailable
 from arena.files.languages import languages
 from arena.limits import limits
 from arena.process import stop_signal
-from arena.programs.toolchains import toolchains
+from arena.programs.toolchains import toolchain
 from arena.sandbox import Runtime, SandboxLimits, Slot, probe
 from arena.service.setup import wait_for_store
 from arena.service.tasks import Task, TaskSender
@@ -25,9 +25,9 @@ from arena.settings import Settings, cache_folder
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder
-from workers.runner.jobs import sample_versions
 from workers.runner.runner import Runner
 from workers.runner.upload_cache import UploadCache
+from workers.runner.venue import sample_versions
 
 log = structlog.get_logger()
 
@@ -41,7 +41,8 @@ async def serve(settings: Settings) -> None:
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
         sender = TaskSender(store, partial(send_task, celery_app(settings.redis_url)))
-        runner, stop = Runner(store, sender.request, settings.record_days), stop_signal()
+        cache = UploadCache(uploads, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
+        runner, stop = Runner(store, cache, sender.request, settings.record_days), stop_signal()
         async with asyncio.TaskGroup() as group:
             work = _work(runner, settings, allowed, uploads)
             chores = [runner.keep_beating(), sender.run([Task.PLACE, Task.RATE]), work]
@@ -73,11 +74,10 @@ async def _work(
         slots = [Slot(core, runtime, allowed, folder) for core in _cores(settings.runner_slots)]
         for slot in slots:
             stack.push_async_callback(slot.aclose)
-        cache = UploadCache(uploads, folder, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
         told |= asdict(await asyncio.to_thread(runtime.describe))
         told |= {"languages": await asyncio.to_thread(_languages), "samples": sample_versions()}
         log.info("runner started", cores=[slot.core for slot in slots])
-        await runner.work(slots, told, cache, partial(_check, slots[0], uploads))
+        await runner.work(slots, told, partial(_check, slots[0], uploads))
 
 
 def _languages() -> dict[str, dict[str, object]]:
@@ -88,8 +88,8 @@ def _languages() -> dict[str, dict[str, object]]:
             "suffixes": row.suffixes,
             "main": row.main,
         }
-        for name, found in toolchains().items()
-        if (row := found.language)
+        for name, row in languages().items()
+        if (found := toolchain(name))
     }
 
 

@@ -18,6 +18,7 @@ from arena.match.clock import TICK_SECONDS
 from arena.sandbox import Slot
 from arena.service.tasks import RequestTask, Task
 from arena.store import Lease, Store
+from arena.store.runners import Assignment
 from arena.store.uploads import Upload
 from workers.runner.jobs import Jobs, patiently
 from workers.runner.upload_cache import UploadCache
@@ -38,9 +39,11 @@ _CROWD_CHECK_SECONDS = 0.1
 
 
 class Runner:
-    def __init__(self, store: Store, request_task: RequestTask, record_days: int = 0) -> None:
+    def __init__(
+        self, store: Store, uploads: UploadCache, request_task: RequestTask, record_days: int
+    ) -> None:
         self.id = secrets.token_hex(8)
-        self._store, self._request_task, self._record_days = store, request_task, record_days
+        self._store, self._request_task = store, request_task
         self._cores = 0
         self._runtime: dict[str, Any] = {}
         self._problem = STARTING
@@ -53,7 +56,7 @@ class Runner:
         self._changed = asyncio.Event()
         self._news = False
         """Whether the next beat may let a worker place something that it could not."""
-        self._jobs: Jobs | None = None
+        self._jobs = Jobs(self.id, store, uploads, self._stopping, request_task, record_days)
 
     @property
     def _slots(self) -> int:
@@ -67,8 +70,8 @@ class Runner:
             self._changed.clear()
             try:
                 await self._beat()
-                while self._jobs and len(self._trials) < self._slots:
-                    if not await self._take_trial(self._jobs):
+                while len(self._trials) < self._slots:
+                    if not await self._take_trial():
                         break
             except Unavailable as error:
                 if reachable:
@@ -87,23 +90,18 @@ class Runner:
         self._runtime = runtime
         self._report(problem)
 
-    async def work(
-        self, slots: Sequence[Slot], runtime: dict[str, Any], uploads: UploadCache, check: Check
-    ) -> None:
+    async def work(self, slots: Sequence[Slot], runtime: dict[str, Any], check: Check) -> None:
         """Offer the slots, and use them until cancelled."""
-        jobs = self._jobs = Jobs(
-            self.id, self._store, uploads, self._stopping, self._request_task, self._record_days
-        )
         for slot in slots:
             self._free.put_nowait(slot)
         self._cores, self._runtime = len(slots), runtime
         self._all_cores = os.sched_getaffinity(0)
         self._report("")
         async with asyncio.TaskGroup() as group:
-            group.create_task(jobs.save_logs())
+            group.create_task(self._jobs.save_logs())
             group.create_task(self._leave_crowded_cores())
-            group.create_task(self._stand_down_while_unwell(jobs, check))
-            await self._take_matches(jobs)
+            group.create_task(self._stand_down_while_unwell(check))
+            await self._take_matches()
 
     async def drain(self) -> None:
         """Take no more, and let our matches be handed on after the deals in play."""
@@ -122,8 +120,7 @@ class Runner:
             async with asyncio.timeout(_PARTING_SECONDS):
                 for upload in trials.values():
                     await self._store.uploads.release_trial(self.id, upload)
-                if self._jobs:
-                    await self._jobs.unsaved_logs.join()
+                await self._jobs.unsaved_logs.join()
 
     async def leave(self) -> None:
         """Call it once the heartbeat has stopped, since another would put the runner back."""
@@ -132,25 +129,25 @@ class Runner:
                 await self._store.runners.leave(self.id)
 
     async def _beat(self) -> None:
-        counts = msgspec.json.encode(self._jobs.counts) if self._jobs else b""
+        counts = msgspec.json.encode(self._jobs.counts) if self._cores else b""
         told = (self._slots, self._runtime, self._problem, counts)
         await self._store.runners.beat(self.id, socket.gethostname(), *told)
 
-    async def _take_trial(self, jobs: Jobs) -> bool:
-        if jobs.failed.is_set():  # It may fail the same trial again, until that is given up.
+    async def _take_trial(self) -> bool:
+        if self._jobs.failed.is_set():  # It may fail the same trial again, until that is given up.
             return False
         if not (upload := await self._store.uploads.claim_trial(self.id)):
             return False
         if self._stopping.is_set():
             await self._store.uploads.release_trial(self.id, upload)
             return False
-        task = self._start(partial(jobs.try_out, upload))
+        task = self._start(partial(self._jobs.try_out, upload))
         self._trials[task] = upload
         task.add_done_callback(self._trials.pop)
         task.add_done_callback(lambda _: self._request_task(Task.PLACE))
         return True
 
-    async def _take_matches(self, jobs: Jobs) -> None:
+    async def _take_matches(self) -> None:
         seen: set[Lease] = set()
         while True:
             # From the start again now and then, in case Redis has lost an acknowledged write.
@@ -162,25 +159,26 @@ class Runner:
                     seen.add(lease := assignment.lease)
                     fence = lease.fence
                     if lease not in earlier and not self._stopping.is_set():
-                        self._play(lease, partial(jobs.play, assignment))
+                        self._play(assignment)
 
-    async def _stand_down_while_unwell(self, jobs: Jobs, check: Check) -> None:
+    async def _stand_down_while_unwell(self, check: Check) -> None:
         """Otherwise one full disk would have the matches that were sent here set aside."""
-        while await jobs.failed.wait():
+        while await self._jobs.failed.wait():
             while problem := await check():
                 if problem != self._problem:
                     log.warning("runner cannot run bots", reason=problem)
                 self._report(problem)
                 await asyncio.sleep(_CHECK_SECONDS)
-            jobs.failed.clear()
+            self._jobs.failed.clear()
             self._report("")
 
     def _report(self, problem: str) -> None:
         self._problem, self._news = problem, True
         self._changed.set()
 
-    def _play(self, lease: Lease, job: Callable[[Slot], Awaitable[None]]) -> None:
-        self._matches[lease] = self._start(job)
+    def _play(self, assignment: Assignment) -> None:
+        lease = assignment.lease
+        self._matches[lease] = self._start(partial(self._jobs.play, assignment))
         self._matches[lease].add_done_callback(lambda _: self._matches.pop(lease))
 
     def _start(self, job: Callable[[Slot], Awaitable[None]]) -> asyncio.Task[None]:

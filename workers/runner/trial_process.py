@@ -4,11 +4,11 @@ import asyncio
 import os
 import pickle
 import sys
-import threading
 from contextlib import suppress
 
 from arena.errors import ArenaError, Unavailable
 from arena.local.trial import TrialResult, hold_trial
+from arena.process import end_with_parent
 from arena.sandbox import RunnableBot, Slot
 
 
@@ -39,7 +39,7 @@ async def trial_in_subprocess(slot: Slot, bot: RunnableBot, name: str, hash: str
 
 def _main() -> None:
     own, *trial = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_the_runner, daemon=True).start()
+    end_with_parent()
     slot = Slot(*own)
     os.sched_setaffinity(0, {slot.core})
     outcome: TrialResult | ArenaError
@@ -50,11 +50,6 @@ def _main() -> None:
     with os.fdopen(sys.stdout.fileno(), "wb") as runner:
         pickle.dump(outcome, runner)
     os._exit(0)
-
-
-def _end_with_the_runner() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
 
 
 if __name__ == "__main__":

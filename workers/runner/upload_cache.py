@@ -27,15 +27,15 @@ class _Kept(NamedTuple):
 class UploadCache:
     """Each is fetched and built once. Past `most_bytes`, those idle for longest go."""
 
-    def __init__(self, uploads: UploadFolder, folder: Path, most_bytes: int) -> None:
-        self._uploads, self._folder, self._most_bytes = uploads, folder, most_bytes
+    def __init__(self, uploads: UploadFolder, most_bytes: int) -> None:
+        self._uploads, self._most_bytes = uploads, most_bytes
         self._kept: dict[str, asyncio.Task[_Kept]] = {}
         """By hash; the last to be wanted comes last."""
         self._users: Counter[str] = Counter()
 
     @asynccontextmanager
     async def holding(self, upload: Upload, slot: Slot) -> AsyncIterator[RunnableBot]:
-        """Raises `BuildFailed`, or another `ArenaError` if it cannot be fetched or unpacked."""
+        """Raises `ProgramFailed`, or another `ArenaError` if it cannot be fetched or unpacked."""
         hash = upload.hash
         getting = self._kept.pop(hash, None) or asyncio.create_task(self._get(upload, slot))
         self._kept[hash] = getting
@@ -48,7 +48,7 @@ class UploadCache:
             self._users -= Counter([hash])
 
     async def _get(self, upload: Upload, slot: Slot) -> _Kept:
-        place = self._folder / secrets.token_hex(8)
+        place = slot.folder / secrets.token_hex(8)
         try:
             entry = await asyncio.to_thread(self._unpack, upload.hash, place)
             bot = await prepare_upload(slot, place / "bot", entry, upload.language)

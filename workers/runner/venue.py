@@ -2,13 +2,15 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
-from typing import Protocol
+from functools import cache
 
 from arena.errors import ArenaError
 from arena.match import NONCE_BYTES, Fault, TimedGame
 from arena.programs.seat import Launcher, ProgramSeat
+from arena.samples import samples
+from arena.sdk import load_bot, version_of
 from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.service.play.open_match import OpenMatch
@@ -64,9 +66,13 @@ class BotSeats:
         self._keep(SeatLog(self._offer.match, *place, seat.output + failure))
 
 
-class Seating(Protocol):
-    async def __call__(self, bot: str, offer: play_pb2.Offer, stack: AsyncExitStack, /) -> BotSeats:
-        """Those of the bot with that id, until the stack closes. Raises an `ArenaError` of ours."""
+Seating = Callable[[str, play_pb2.Offer, AsyncExitStack], Awaitable[BotSeats]]
+"""The seats of the bot with that id, until the stack closes. Raises an `ArenaError` of ours."""
+
+
+@cache
+def sample_versions() -> dict[str, str]:
+    return {name: version_of(load_bot(name)) for name in samples()}
 
 
 class RunnersVenue:
@@ -75,15 +81,10 @@ class RunnersVenue:
     name = "runner"
 
     def __init__(
-        self,
-        seating: Seating,
-        samples: Mapping[str, str],
-        counts: PlayCounts,
-        stopping: asyncio.Event,
-        failed: asyncio.Event,
+        self, seating: Seating, counts: PlayCounts, stopping: asyncio.Event, failed: asyncio.Event
     ) -> None:
-        """`samples` are the versions that the runner has. It sets `failed` if it cannot play."""
-        self._seating, self._samples, self._counts = seating, samples, counts
+        """It sets `failed` if it cannot play."""
+        self._seating, self._counts = seating, counts
         self._stopping, self._failed = stopping, failed
         self._players: list[BotSeats] = []
         self._resources = AsyncExitStack()
@@ -91,7 +92,7 @@ class RunnersVenue:
     def admit(self, opened: OpenMatch) -> list[Bot]:
         self.check_may_deal()
         others = (bot for bot in opened.bots if bot.id not in opened.progress.uploads)
-        if any(self._samples.get(bot.name) != bot.version for bot in others):
+        if any(sample_versions().get(bot.name) != bot.version for bot in others):
             raise HandOn("the runner has another version of a sample bot")
         return opened.bots
 

@@ -39,7 +39,6 @@ def printing_aside() -> Iterator[None]:
 
 class BotOutput:
     def __init__(self, path: Path) -> None:
-        self.path = path
         self._file = path.open("w+b", buffering=0)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._last = ""

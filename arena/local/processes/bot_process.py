@@ -17,7 +17,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 from time import monotonic, sleep
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from arena.errors import ArenaError
 from arena.local import watchdog
@@ -33,20 +33,20 @@ _PARTING_SECONDS = 1.0
 _REPORT_SECONDS = 5.0
 
 
+class ProcessSetup(NamedTuple):
+    named: Sequence[NamedBot]
+    conditions: Conditions
+    has_person: bool
+    printed: Path
+
+
 class BotProcess:
-    def __init__(
-        self,
-        named: Sequence[NamedBot],
-        conditions: Conditions,
-        has_person: bool,
-        printed: Path,
-        stacks: Path,
-    ) -> None:
+    def __init__(self, setup: ProcessSetup, stacks: Path) -> None:
         self.idle = False
         """Its bots are loaded, and it has no work."""
         self.batch = range(0)
         self.sent_at = 0.0
-        self._named = named
+        self._named = setup.named
         self._stacks = stacks
         self._current = _SPAWN.RawValue(CurrentCall)
         self._watched = (0, 0.0)
@@ -55,7 +55,7 @@ class BotProcess:
         self.pipe, pipe = _SPAWN.Pipe()
         self._lifeline, lifeline = _SPAWN.Pipe()
         stacks.touch()
-        arguments = (named, conditions, has_person, self._current, pipe, lifeline, printed, stacks)
+        arguments = (setup, self._current, pipe, lifeline, stacks)
         self._process = _SPAWN.Process(target=work, args=arguments, name="arena-bots")
         with pipe, lifeline, _inheritance():
             self._process.start()
@@ -87,10 +87,6 @@ class BotProcess:
         if waited > current.allowed + GRACE_SECONDS:
             late = CurrentCall.from_buffer_copy(current)
             raise watchdog.stuck(self._named, late, waited, self._ask_for_stacks())
-
-    def dismiss(self) -> None:
-        """An idle process now leaves by itself, so that its bots' files are closed in order."""
-        self.pipe.close()
 
     def end(self) -> None:
         try:
@@ -143,14 +139,7 @@ def _inheritance() -> Iterator[None]:
 
 
 def work(
-    named: Sequence[NamedBot],
-    conditions: Conditions,
-    has_person: bool,
-    current: CurrentCall,
-    pipe: Connection,
-    lifeline: Connection,
-    printed: Path,
-    stacks: Path,
+    setup: ProcessSetup, current: CurrentCall, pipe: Connection, lifeline: Connection, stacks: Path
 ) -> None:
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -159,15 +148,15 @@ def work(
         os.setsid()
         signal.signal(signal.SIGINT, lambda *_: None)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-    print_to(printed)
+    print_to(setup.printed)
     with stacks.open("w") as file, suppress(EOFError, ConnectionError):
         faulthandler.enable(file)
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, file)
         threading.Thread(target=_hold, args=(lifeline, file), daemon=True).start()
-        ask = partial(_ask, pipe) if has_person else None
+        ask = partial(_ask, pipe) if setup.has_person else None
         try:
-            with load_bots(named, conditions, current, ask) as loaded:
+            with load_bots(setup.named, setup.conditions, current, ask) as loaded:
                 pipe.send(loaded.infos)
                 while True:
                     pipe.send(list(loaded.map(*pipe.recv())))

@@ -12,7 +12,7 @@ from typing import Any
 from arena.errors import InvalidInput
 from arena.local.named_bots import BotInfo, NamedBot
 from arena.local.processes.bot_output import BotOutput
-from arena.local.processes.bot_process import BotProcess
+from arena.local.processes.bot_process import BotProcess, ProcessSetup
 from arena.local.seats.drivers import Ask, Question
 from arena.local.seats.loading import Done, Item, LoadedBots, Task, load_bots
 from arena.local.watchdog import CurrentCall
@@ -44,27 +44,18 @@ def open_pool(
             yield loaded
         return
     most = 1 if ask else jobs or min(_cores(), MOST_JOBS)
-    with (
-        TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as folder,
-        closing(ProcessPool(named, conditions, most, ask, Path(folder))) as pool,
-    ):
-        pool.start()
-        yield pool
+    with TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as folder:
+        setup = ProcessSetup(named, conditions, bool(ask), Path(folder, "printed"))
+        with closing(ProcessPool(setup, most, ask)) as pool:
+            pool.start()
+            yield pool
 
 
 class ProcessPool:
-    def __init__(
-        self,
-        named: Sequence[NamedBot],
-        conditions: Conditions,
-        most: int,
-        ask: Ask | None,
-        folder: Path,
-    ) -> None:
+    def __init__(self, setup: ProcessSetup, most: int, ask: Ask | None) -> None:
         self.infos: tuple[BotInfo, ...] = ()
-        self._named, self._conditions, self._most, self._ask = named, conditions, most, ask
-        self._folder = folder
-        self._output = BotOutput(folder / "printed")
+        self._setup, self._most, self._ask = setup, most, ask
+        self._output = BotOutput(setup.printed)
         self._processes: list[BotProcess] = []
         self._polled = monotonic()
         self._batch_size = 1
@@ -100,13 +91,11 @@ class ProcessPool:
             stack.callback(self._output.close)
             for process in self._processes:
                 stack.callback(process.end)
-                process.dismiss()
+                process.pipe.close()  # If idle, it leaves by itself, and closes its bots' files.
 
     def _add_process(self) -> None:
-        stacks = self._folder / f"stacks-{len(self._processes)}"
-        self._processes.append(
-            BotProcess(self._named, self._conditions, bool(self._ask), self._output.path, stacks)
-        )
+        stacks = self._setup.printed.with_name(f"stacks-{len(self._processes)}")
+        self._processes.append(BotProcess(self._setup, stacks))
 
     def _poll(self) -> list[tuple[int, Any]]:
         """Wait a moment, and attend to the processes. Returns results with their items' places."""

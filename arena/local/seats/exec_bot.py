@@ -42,6 +42,7 @@ class ExecBot:
         self._rules: Ruleset | None = None
         self._timed: TimedGame | None = None
         self._game, self._results = 0, [0, 0, 0]
+        """The present game's number; and how many it has won, drawn and lost."""
 
     def start(self, command: BotCommand, seconds: float, stack: ExitStack) -> None:
         """Run the program until the stack closes, and wait so long for its hello."""

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from arena.local.seats.drivers import LoadedBot
 from arena.match import Dealing, Fault, FaultKind, GameRecord, Terms, TimedGame
@@ -24,12 +24,6 @@ class BotFailure(NamedTuple):
     fault: Fault | None
     """None if `finish` failed, which costs the bot nothing."""
     failure: Failure
-
-    @classmethod
-    def of(cls, bot: str, game: int, fault: Fault, failure: Failure | None) -> Self:
-        if failure is None or fault.kind is not FaultKind.ERROR:
-            failure = Failure(f"{_HEADINGS[fault.kind]}: {fault.reason}")
-        return cls(bot, game, fault, failure)
 
 
 class FailurePrinter:
@@ -85,7 +79,9 @@ class LocalGame:
         else:
             fault, failure = timed.answer(answer, took), None
         if fault:
-            self.failures.append(BotFailure.of(self._name(seat), timed.number, fault, failure))
+            if failure is None or fault.kind is not FaultKind.ERROR:
+                failure = Failure(f"{_HEADINGS[fault.kind]}: {fault.reason}")
+            self.failures.append(BotFailure(self._name(seat), timed.number, fault, failure))
             self._drivers[seat].rebuke(fault)
         if timed.game.seat is None and not timed.game.over:
             timed.deal()

@@ -19,7 +19,7 @@ class PipeBot:
     def __init__(
         self, name: str, launcher: Callable[[int], Launcher], loop: LoopThread, label: str = ""
     ) -> None:
-        """`launcher` is given a seat's seed. Raises `FailedToStart`."""
+        """`launcher` is given a seat's seed. Raises `ProgramFailed`."""
         self._loop, self._launcher = loop, launcher
         self._seats: list[ProgramSeat] = []
         self._logs: dict[str, None] = {}

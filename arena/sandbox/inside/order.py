@@ -7,6 +7,7 @@ from msgspec import Struct
 BOT = "/bot"
 BUILD = "/build"
 SOCKET = "/run/arena.sock"
+URL = f"unix:{SOCKET}"
 SCRATCH = "/tmp"
 NOBODY = 65534
 

@@ -28,7 +28,7 @@ async def cache(uploads, tmp_path):
     (tmp_path / "cache").mkdir()
     runtime, core = await asyncio.to_thread(working_runtime), max(os.sched_getaffinity(0))
     async with aclosing(Slot(core, runtime, SandboxLimits(), tmp_path / "cache")) as slot:
-        yield partial(UploadCache(uploads, slot.folder, int(2.5 * SIZE)).holding, slot=slot)
+        yield partial(UploadCache(uploads, int(2.5 * SIZE)).holding, slot=slot)
 
 
 @pytest.fixture
