@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 from collections.abc import Sequence
@@ -90,8 +91,7 @@ class ForkServer:
                     start_new_session=True,
                     umask=0o077,
                 )
-            resources.callback(process.wait)
-            resources.callback(process.kill)
+            resources.callback(_kill, process)
             try:
                 async with asyncio.timeout(_START_SECONDS):
                     await _set_up(info, gate, core)
@@ -151,6 +151,13 @@ def _options(runtime: Runtime, folder: Path, tools: Sequence[Path]) -> list[str 
         *("--remount-ro", "/"),
         *(word for pair in _ENVIRONMENT.items() for word in ("--setenv", *pair)),
     ]
+
+
+def _kill(bubblewrap: subprocess.Popen[bytes]) -> None:
+    """With its group: until it has been set up, its child would wait for it for ever."""
+    with suppress(ProcessLookupError):
+        os.killpg(bubblewrap.pid, signal.SIGKILL)
+    bubblewrap.wait()
 
 
 async def _set_up(info: socket.socket, gate: socket.socket, core: int) -> None:

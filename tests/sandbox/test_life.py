@@ -14,7 +14,7 @@ from arena.sandbox.layers import open_to_all
 from arena.v1 import play_pb2_grpc
 from tests.needs import need
 from tests.sandbox.rig import CORE, FINISHED, TOKEN, bots_among, descriptors, processes
-from tests.waiting import is_alive, until
+from tests.waiting import eventually, is_alive, until
 
 C_BOT = r"""
 #include <stdlib.h>
@@ -165,11 +165,14 @@ async def test_running_out_of_descriptors_at_any_step_is_ours_and_leaves_nothing
     await until(lambda: processes() <= before)
 
 
-async def test_a_start_that_is_cancelled_leaves_nothing(own_rig):
+@pytest.mark.parametrize("begun", [1, 2], ids=["at once", "once bubblewrap has forked"])
+async def test_a_start_that_is_cancelled_leaves_nothing(own_rig, begun):
     before, held = processes(), descriptors()
     starting = asyncio.create_task(own_rig.start("time.sleep(30)"))
-    while not (started := processes() - before):  # noqa: ASYNC110
+    while not processes() - before:  # noqa: ASYNC110
         await asyncio.sleep(0)
+    eventually(lambda: len(processes() - before) >= begun, "bubblewrap")
+    started = processes() - before
     starting.cancel()
     with pytest.raises(asyncio.CancelledError):
         await starting
