@@ -191,8 +191,11 @@ class Database:
         return reply
 
     async def _attempt(self, send: Callable[[], Awaitable[Any]], *, again: bool = True) -> Any:
+        task = asyncio.current_task()
+        assert task
+        cancellations = task.cancelling()
         try:
-            return await send()
+            reply = await send()
         except (exceptions.RedisError, OSError) as error:
             if _is_read_only(error):
                 await self.reconnect()
@@ -200,6 +203,10 @@ class Database:
                 # A replica has written none of it, and the new primary may be there.
                 return await self._attempt(send, again=False)
             raise _explained(error) from error
+        # redis-py writes under `wait_for`, which in Python 3.11 may swallow a cancellation.
+        if task.cancelling() > cancellations:
+            raise asyncio.CancelledError
+        return reply
 
     async def _send_calls(self) -> None:
         while self._calls:

@@ -184,3 +184,18 @@ async def test_a_newer_format_is_refused_and_left_alone(store, redis, contents):
     with pytest.raises(Refused, match=r"format 2.*upgrade"):
         await open_store(store)
     assert contents() == {"arena:format": b"2"}
+
+
+@pytest.mark.parametrize("steps", range(12))
+async def test_a_call_that_is_cancelled_at_any_step_ends_its_task(store, steps):
+    async def read_on():
+        for _ in range(50):
+            await store.queue.depth()
+
+    await store.queue.depth()
+    reading = asyncio.create_task(read_on())
+    for _ in range(steps):
+        await asyncio.sleep(0)
+    reading.cancel()
+    await asyncio.wait([reading])
+    assert reading.cancelled()
