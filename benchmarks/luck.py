@@ -10,11 +10,11 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from arena.league.luck import luck_of_game
 from arena.local import play
+from arena.pinochle import quick_play
+from arena.pinochle.worth import luck_of_game
 from arena.rules import game_named
 from arena.sdk import Bot, Card, View
-from arena.service.rating.luck import quick_play
 from sample_bots import Counter, Greedy, Player, RandomBot
 
 WITHIN_ELO = 20

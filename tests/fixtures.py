@@ -1,7 +1,11 @@
 """The fixtures that any test may ask for."""
 
+import os
+from pathlib import Path
+
 import pytest
 
+from arena.games import registry
 from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database, connect
@@ -13,6 +17,19 @@ def service(tmp_path_factory):
     """A real Redis, referee and worker, shared by the tests of a module."""
     with Service(tmp_path_factory.mktemp("service")) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def installed_games():
+    """`liars-dice`, `flawed` and `unloadable`, here and in the processes started from now on."""
+    root = Path(__file__).parents[1]
+    with pytest.MonkeyPatch.context() as patch:
+        for folder in (root / "tests/games/installed", root / "examples/liars_dice"):
+            patch.syspath_prepend(folder)
+            patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        registry.installed.cache_clear()
+        yield
+    registry.installed.cache_clear()
 
 
 @pytest.fixture(scope="session")

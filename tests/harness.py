@@ -14,6 +14,7 @@ from pathlib import Path
 import redis
 
 from arena.client import Client
+from arena.games.registry import DEFAULT_GAME
 from arena.rules import GAMES
 from arena.service import leagues
 from arena.service.access import new_token
@@ -52,7 +53,7 @@ def answers(client: redis.Redis):
 
 def create_short_main(redis_url, deals):
     """A whole game is hundreds of round trips, which a busy machine makes very slowly."""
-    rules = replace(GAMES[leagues.DEFAULT_GAME], name="short", max_deals=deals)
+    rules = replace(GAMES[DEFAULT_GAME], name="short", max_deals=deals)
 
     async def create():
         async with Store.at(redis_url) as store:

@@ -18,9 +18,10 @@ def bots(incomplete: str) -> list[str]:
 
 
 def games(incomplete: str) -> list[str]:
+    from arena.games.registry import other_kinds
     from arena.rules import GAMES
 
-    return _or_files(list(GAMES), ".toml", incomplete)
+    return _or_files([*GAMES, *filter(_PLAIN_NAME.fullmatch, other_kinds())], ".toml", incomplete)
 
 
 def _or_files(names: list[str], suffix: str, incomplete: str) -> list[str]:

@@ -31,7 +31,7 @@ BOT_HELP = (
     "A sample's name, a source file, a folder, file.py:Class, module:Class, pipe:COMMAND or "
     "exec:COMMAND."
 )
-GAME_HELP = "A built-in game, or a file of house rules."
+GAME_HELP = "A game, such as standard or openspiel:chess, or a file of house rules."
 
 Bot = Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP, autocompletion=completion.bots)]
 Game = Annotated[

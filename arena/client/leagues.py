@@ -6,8 +6,8 @@ from typing import Any, Unpack
 from arena.client.arguments import count, milliseconds, text, texts
 from arena.client.connection import SLOW, BaseClient
 from arena.errors import InvalidInput, quoted
+from arena.games.rules import Rules
 from arena.league_settings import SETTINGS, LeagueSettings
-from arena.rules import Ruleset
 from arena.v1 import ladders_pb2, leagues_pb2
 from arena.v1.ladders_pb2_grpc import LadderServiceStub
 from arena.v1.leagues_pb2_grpc import LeagueServiceStub
@@ -17,7 +17,7 @@ from arena.wire.terms import rules_to_wire
 
 class LeagueCalls(BaseClient):
     def create_league(
-        self, name: str, game: Ruleset | str = "partnership", **settings: Unpack[LeagueSettings]
+        self, name: str, game: Rules | str = "partnership", **settings: Unpack[LeagueSettings]
     ) -> leagues_pb2.League:
         request = leagues_pb2.CreateLeagueRequest(name=text(name), settings=_to_wire(settings))
         if isinstance(game, str):

@@ -10,11 +10,12 @@ from starlette.routing import Route
 
 from arena.dashboard import rendering, scenes
 from arena.dashboard.pages import API, page
+from arena.dashboard.positions import require_deal
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound
 from arena.match import Record
-from arena.service.viewing import watching, watching_deal
+from arena.service.viewing import watching
 from arena.service.viewing.watching import Spot
 from arena.store import League
 
@@ -63,7 +64,7 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
         await visit.match(visit.path["match"]),
         Spot(visit.path["game"], visit.path["deal"]),
     )
-    watching_deal.require_deal(match, spot, open_hands=open_hands)
+    require_deal(match, spot, open_hands=open_hands)
 
     async def draw() -> scenes.Drawn:
         return scenes.draw(match, spot, open_hands=open_hands)

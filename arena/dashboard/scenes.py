@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from msgspec import Raw, Struct, json
 
+from arena.dashboard.positions import Position, positions, shown_cards
 from arena.dashboard.rendering import Data
 from arena.match import Record
 from arena.rules import Card, Event, EventKind, Meld, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
 from arena.service.viewing.watching import Spot, WatchedMatch
-from arena.service.viewing.watching_deal import Position, positions, shown_cards
 
 _CHAIRS = {
     2: ("South", "North"),

@@ -16,6 +16,7 @@ from arena.errors import InvalidInput, NotFound
 from arena.files.saving import FileKind, remove_drafts, saving
 from arena.files.text import naming, shown
 from arena.files.uploads.archive import digest_of, hash_of
+from arena.games.registry import read_rules
 from arena.match.label import Label
 
 T = TypeVar("T")
@@ -113,7 +114,7 @@ class BackupFile:
         raise self._damaged(part, "it is not one line")
 
     def read(self, part: str, kind: type[T]) -> Iterator[T]:
-        decode = msgspec.json.Decoder(kind).decode
+        decode = msgspec.json.Decoder(kind, dec_hook=read_rules).decode
         with self._reading(part) as file:
             while line := file.readline(_LONGEST_LINE):
                 yield decode(line)

@@ -1,5 +1,7 @@
 """House rules: a short TOML file that names a built-in game and what is changed in it."""
 
+import os
+import re
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,8 @@ from typing import Any
 from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
 from arena.files.settings_file import parse_toml, plain_keys, unquoted
 from arena.files.text import naming, read_text, shown
+from arena.games import registry
+from arena.games.rules import PINOCHLE, Rules
 from arena.names import check_name, fold
 from arena.rules import GAMES, CardValues, MeldValues, Ruleset
 from arena.rules.games import which_game
@@ -23,17 +27,25 @@ OPTIONS = tuple(field.name for field in fields(Ruleset) if field.name not in _FI
 """The keys that a file may have at its top."""
 
 
-def load_rules(game_or_file: str) -> Ruleset:
-    """The built-in game of that name, or else the house rules in that file."""
+def load_rules(game_or_file: str) -> Rules:
+    """The game of that name, or else the house rules in that file."""
     if game := GAMES.get(fold(game_or_file)):
         return game
+    if registry.kind_of(game_or_file) != PINOCHLE:
+        return registry.find_game(game_or_file)
     try:
         text = read_text(game_or_file)
     except NotFound:
-        hint = which_game(game_or_file)
+        hint = registry.which_game(game_or_file)
         raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
     with naming(game_or_file):
         return _ruleset(plain_keys(parse_toml(text, _EXAMPLES)), Path(game_or_file).stem)
+
+
+def is_arenas_to_find(game_or_file: str) -> bool:
+    """Whether it is neither Pinochle nor a file, and so may be a game that an arena has."""
+    could_be_file = game_or_file.lower().endswith(".toml") or os.path.lexists(game_or_file)
+    return not (fold(game_or_file) in GAMES or could_be_file or re.search(r"[/\\]", game_or_file))
 
 
 def _ruleset(given: dict[str, Any], stem: str) -> Ruleset:

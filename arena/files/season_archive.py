@@ -20,12 +20,13 @@ from msgspec import Raw, Struct
 
 from arena.errors import InvalidInput, OverLimit, tamed
 from arena.files.saving import FileKind
+from arena.games.registry import read_rules
+from arena.games.rules import Rules
 from arena.league import Result, Void
 from arena.league.formats import Field, Format, Report
 from arena.limits import limits
 from arena.match import Conditions, MatchSettings, Seating, settings_of
 from arena.match.label import Label
-from arena.rules import Ruleset
 
 T = TypeVar("T")
 
@@ -50,7 +51,7 @@ class SeasonHeading(_Line, frozen=True, tag="heading"):
     name: str
     league: str
     state: str
-    rules: Ruleset
+    rules: Rules
     conditions: Conditions
     games: int
     mirrored: bool
@@ -196,7 +197,7 @@ class ArchiveReader:
         return data
 
 
-_decode = msgspec.json.Decoder(Line).decode
+_decode = msgspec.json.Decoder(Line, dec_hook=read_rules).decode
 
 
 def _label(data: bytes) -> Label:

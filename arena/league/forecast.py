@@ -5,11 +5,11 @@ from math import ceil, sqrt
 from statistics import median
 from typing import NamedTuple
 
+from arena.games.rules import Rules
 from arena.league.elo import ELO
 from arena.league.formats import Field, Format, Groups, Knockout
 from arena.league.strength import Z_95
 from arena.match import Conditions
-from arena.rules import Ruleset
 
 USUAL_DEALS = 8
 """In a game."""
@@ -65,15 +65,10 @@ def matches_on_end(
     return opening + later
 
 
-def slowest_game(rules: Ruleset, conditions: Conditions, deals: float) -> float:
+def slowest_game(rules: Rules, conditions: Conditions, deals: float) -> float:
     """In seconds: every move takes all its time, and every bank is spent."""
-    moves = deals * moves_in_a_deal(rules)
+    moves = deals * rules.moves_in_a_deal
     return (moves * conditions.move_ms + rules.seats * conditions.bank_ms) / 1000
-
-
-def moves_in_a_deal(rules: Ruleset) -> int:
-    # Besides the cards: two turns each at bidding or melding, the pass, and melds from a talon.
-    return len(rules.pack) + 2 * rules.seats + 2 * rules.pass_cards + rules.talon_size // 2
 
 
 def typical_matches(format: Format, field: Field) -> float:

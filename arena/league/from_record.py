@@ -1,12 +1,13 @@
 """What a match's record comes to in the results log. Nothing is played again for it."""
 
-from collections import Counter, deque
+from collections import Counter
 
 from msgspec.structs import replace
 
+from arena.games import Spec
+from arena.games.registry import provider
 from arena.league.results import Conduct, GameResult, Result
-from arena.match import DealRecord, Record
-from arena.rules import Move, Ruleset
+from arena.match import Record
 
 
 def as_recorded(result: Result, record: Record) -> Result:
@@ -33,31 +34,13 @@ def conduct_in(record: Record) -> tuple[Conduct, ...]:
     terms, rules = record.terms, record.terms.rules
     counts: list[Counter[str]] = [Counter() for _ in terms.players]
     for game in record.games:
-        moves = sum(deal.moves.count(",") + 1 for deal in game.deals if deal.moves)
+        moves = sum(deal.moves.count(", ") + 1 for deal in game.deals if deal.moves)
         for seat, player in enumerate(game.lineup if game.deals else ()):
             counts[player]["moves"] += moves // rules.seats
             counts[player]["hands"] += len(game.deals)
             counts[player]["spent_ms"] += sum(deal.spent_ms[seat] for deal in game.deals)
             counts[player]["bank_ms"] += terms.conditions.bank_ms - game.deals[-1].bank_ms[seat]
-        before = (0,) * rules.sides
-        for number, deal in enumerate(game.deals if rules.has_auction else ()):
-            if (bidder := _bidder(rules, number % rules.seats, deal)) is not None:
-                side = rules.side_of(bidder)
-                # A deal that a forfeit cuts short scores nothing, and is neither.
-                if gain := deal.scores[side] - before[side]:
-                    counts[game.lineup[bidder]]["made" if gain > 0 else "set"] += 1
-            before = deal.scores
+        if not isinstance(rules, Spec):
+            for (player, outcome), count in provider(rules.kind).contracts(rules, game).items():
+                counts[player][outcome] += count
     return tuple(Conduct(**each) for each in counts[: len(terms.entrants)]) if any(counts) else ()
-
-
-def _bidder(rules: Ruleset, dealer: int, deal: DealRecord) -> int | None:
-    bidding, binding = deque(range(rules.seats)), rules.all_pass == "stick"
-    bidding.rotate(-dealer - 1)
-    for move in deal.each_move():
-        seat = bidding.popleft()
-        if move != Move.PASS:
-            bidding.append(seat)
-            binding = True
-        if len(bidding) <= binding:
-            return bidding[0] if bidding else None
-    return None

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from arena.errors import InvalidInput
+from arena.games.rules import Score
 
 
 class Entrant(Struct, frozen=True):
@@ -23,7 +24,7 @@ class GameResult(Struct, frozen=True, omit_defaults=True):
 
     places: tuple[int, ...]
     """1 is best, and equal places are shared."""
-    scores: tuple[int, ...]
+    scores: tuple[Score, ...]
     deals: int
     rated: bool
     """False for a walkover: a game that never began, which counts only in the standings.

@@ -60,8 +60,8 @@ def tally(*results: Result) -> Counter[tuple[str, str]]:
                 column, points, taken = shares[ours]
                 totals[bot, column] += 1
                 totals[bot, "points"] += points
-                totals[bot, "score_for"] += scores[ours]
-                totals[bot, "score_against"] += max(map(scores.__getitem__, taken))
+                totals[bot, "score_for"] += round(scores[ours])
+                totals[bot, "score_against"] += round(max(map(scores.__getitem__, taken)))
     return Counter(totals)
 
 

@@ -1,7 +1,7 @@
 """One match: its terms, dealing, clocks, faults and record. No I/O: time is always passed in."""
 
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, Dealing, commitment_to
-from arena.match.hindsight import Decision, Moment, decisions, moments
+from arena.match.hindsight import Decision, decisions
 from arena.match.match import MOST_REPLAYS, Match, kept_games
 from arena.match.packing import pack_record, unpack_record
 from arena.match.record import DealRecord, Discarded, Fault, FaultKind, GameRecord, Record
@@ -26,7 +26,6 @@ __all__ = [
     "GameRecord",
     "Match",
     "MatchSettings",
-    "Moment",
     "Player",
     "Record",
     "Seating",
@@ -35,7 +34,6 @@ __all__ = [
     "commitment_to",
     "decisions",
     "kept_games",
-    "moments",
     "pack_record",
     "seal",
     "settings_of",

@@ -1,16 +1,17 @@
 """Fair cards: every deal follows from a secret that is committed to before the bots add to it."""
 
 from collections.abc import Sequence
-from hashlib import sha256, shake_256
-from struct import unpack
+from hashlib import sha256
+from typing import TypeVar
 
 from msgspec import Struct
 
-from arena.rules import Card
+from arena.games import Chance
+
+T = TypeVar("T")
 
 SECRET_BYTES = 32
 NONCE_BYTES = 64
-_KEY_BYTES = 16
 
 
 def commitment_to(secret: str) -> str:
@@ -29,13 +30,10 @@ class Dealing(Struct, frozen=True):
         """For local play, which must be repeatable. A seed can be guessed: no referee uses one."""
         return cls(sha256(f"seed {seed}".encode()).hexdigest(), ("",) * players)
 
-    def shuffle(self, pack: Sequence[Card], attempt: int, game: int, deal: int) -> list[Card]:
-        """The pack, top card first.
+    def seed(self, attempt: int, game: int, deal: int) -> str:
+        """All the chance of one deal follows from this, by `Chance`."""
+        return f"{self.secret}/{','.join(self.nonces)}/{attempt}/{game}/{deal}"
 
-        Each card gets a 128-bit key from SHAKE-256, and the cards are sorted by their keys. Every
-        order is equally likely unless two keys are equal, and any language can repeat it.
-        """
-        source = f"{self.secret}/{','.join(self.nonces)}/{attempt}/{game}/{deal}"
-        stream = shake_256(source.encode()).digest(_KEY_BYTES * len(pack))
-        keys = list(unpack(f"{_KEY_BYTES}s" * len(pack), stream))
-        return [pack[place] for place in sorted(range(len(pack)), key=keys.__getitem__)]
+    def shuffle(self, pack: Sequence[T], attempt: int, game: int, deal: int) -> list[T]:
+        """The pack, top card first."""
+        return Chance(self.seed(attempt, game, deal)).shuffled(pack)

@@ -1,20 +1,18 @@
-"""One game of a verified record, seen again: as each seat saw it, or with all hands open."""
+"""One game of a verified record, seen again: as each seat saw it."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.match.deal_replay import replay_deal
 from arena.match.record import DealRecord, Fault, Record
 from arena.match.timed_game import TimedGame
-from arena.rules import Card, View
 
 
 class Decision(NamedTuple):
     """A turn: what the seat was given, and what came of it."""
 
-    view: View
+    view: Any
     """A record has the clock of a faulty turn. Other turns get the bank as the deal began."""
     turn: int
     """Its number in the deal, from 1."""
@@ -25,24 +23,12 @@ class Decision(NamedTuple):
     """Whether the whole game is news, as at a first turn, and at the first after a resumption."""
 
 
-class Moment(NamedTuple):
-    """The table just after the cards are dealt, or just after a turn."""
-
-    table: View
-    """With every seat's events, and as its news those that have just happened."""
-    hands: tuple[tuple[Card, ...], ...]
-    seat: int | None
-    """Whose turn it was."""
-    move: str
-    fault: Fault | None
-
-
 def decisions(record: Record, game: int) -> Iterator[Decision]:
     """Every turn of the game of that number (from 1)."""
     timed = TimedGame(record.terms, record.dealing, game)
     last_attempt: dict[int, int] = {}
     for deal in record.games[game - 1].deals:
-        for turn, (move, fault) in enumerate(_turns(record, timed, deal), 1):
+        for turn, (move, fault) in enumerate(turns_of(record, timed, deal), 1):
             seat = timed.seat
             fresh, last_attempt[seat] = last_attempt.get(seat) != deal.attempt, deal.attempt
             view = replace(
@@ -54,29 +40,7 @@ def decisions(record: Record, game: int) -> Iterator[Decision]:
             yield Decision(view, turn, move, fault, fresh)
 
 
-def moments(record: Record, game: int, *, first_deal: int = 1) -> Iterator[Moment]:
-    """Every position of the game of that number, from that deal on. Both count from 1."""
-    timed = TimedGame(record.terms, record.dealing, game)
-    rules, events = record.terms.rules, timed.game.events
-
-    def now(first: int, told: int, seat: int | None, move: str, fault: Fault | None) -> Moment:
-        hands = tuple(map(timed.game.hand, range(rules.seats)))
-        table = View(rules, 0, hands[0], (), tuple(events[first:]), tuple(events[told:]))
-        return Moment(table, hands, seat, move, fault)
-
-    deals = record.games[game - 1].deals
-    for deal in deals[: first_deal - 1]:
-        deque(_turns(record, timed, deal), maxlen=0)
-    for deal in deals[first_deal - 1 :]:
-        first = told = len(events)
-        last_turn: tuple[int | None, str, Fault | None] = (None, "", None)
-        for move, fault in _turns(record, timed, deal):
-            yield now(first, told, *last_turn)
-            told, last_turn = len(events), (timed.seat, move, fault)
-        yield now(first, told, *last_turn)
-
-
-def _turns(
+def turns_of(
     record: Record, timed: TimedGame, deal: DealRecord
 ) -> Iterator[tuple[str, Fault | None]]:
     return replay_deal(timed, deal, cut_short=(record.absent, record.reason))

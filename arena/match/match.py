@@ -18,16 +18,26 @@ MOST_REPLAYS = 3
 class Match:
     """Until it is over: deal in `next_game()`, answer until no seat is to move, save `step()`."""
 
-    def __init__(self, terms: Terms, dealing: Dealing, steps: Iterable[GameRecord] = ()) -> None:
-        """`steps` are those that earlier attempts saved."""
+    def __init__(
+        self,
+        terms: Terms,
+        dealing: Dealing,
+        steps: Iterable[GameRecord] = (),
+        *,
+        isolated: bool = False,
+    ) -> None:
+        """`steps` are those that earlier attempts saved. `isolated` is as for `new_engine`."""
+        self._isolated = isolated
         self.terms = terms
         self.dealing = dealing
         self._earlier, self._discarded = _sorted_out(terms, steps)
+        if self._earlier and not (self._earlier[-1].places or terms.rules.resumes):
+            self._earlier.pop()
         saved = [*self._earlier, *(each.game for each in self._discarded)]
         self.steps_kept = sum(len(game.deals) for game in saved)
         # The last game is played again even if it is over, so that there is always a present one.
         deals = self._earlier.pop().deals if self._earlier else ()
-        self.present = TimedGame(terms, dealing, len(self._earlier) + 1)
+        self.present = TimedGame(terms, dealing, len(self._earlier) + 1, isolated=self._isolated)
         for deal in deals:
             for _ in replay_deal(self.present, deal):
                 pass
@@ -54,7 +64,9 @@ class Match:
         if self.present.game.over:
             self._earlier.append(self.present.record())
             self._discarded += _take_back(self.terms, self._earlier)
-            self.present = TimedGame(self.terms, self.dealing, len(self._earlier) + 1)
+            self.present = TimedGame(
+                self.terms, self.dealing, len(self._earlier) + 1, isolated=self._isolated
+            )
         return self.present
 
     def step(self) -> GameRecord:
@@ -95,7 +107,7 @@ class Match:
 
 
 def kept_games(terms: Terms, steps: Iterable[GameRecord]) -> list[GameRecord]:
-    """The games of these saved steps that a resumed match goes on from."""
+    """The games of these saved steps, but for a set of mirrored games that is not whole."""
     return _sorted_out(terms, steps)[0]
 
 
@@ -110,7 +122,7 @@ def _sorted_out(
         else:
             games.append(step)
         discarded += _take_back(terms, games)
-    if terms.mirrored:
+    if terms.repeats_chance:
         # The cards of a broken set of games were seen, so all of that set starts again.
         finished = sum(1 for game in games if game.places)
         del games[terms.cards_of(finished + 1) - 1 :]

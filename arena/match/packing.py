@@ -7,15 +7,18 @@ What has been stored must unpack for ever: to change anything here, add a format
 import re
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
 from arena.errors import InvalidInput
+from arena.games.registry import read_rules
 from arena.match.dealing import Dealing
 from arena.match.terms import Terms
 
 _FORMAT = b"\x01"
+_ANY_GAME = b"\x02"
+"""The file, deflated. The first format knows Pinochle's moves, and leaves its cards out."""
 
 _COMMON_TEXT = (
     b'"discarded":[{"number":1,"game":"spoiled":true,"forfeit":" reached the limit of faults, 3",'
@@ -60,6 +63,8 @@ _CODED = re.compile(rb"[\x80-\xff]|[^,]*,")
 def pack_record(data: bytes) -> bytes:
     """`data` is as `seal` gave it."""
     content = msgspec.json.decode(data)
+    if "kind" in content["terms"]["rules"]:
+        return _ANY_GAME + zlib.compress(data)
     lines = []
     for _, _, deal in _deals(content):
         moves = deal["moves"].split(", ")
@@ -72,14 +77,17 @@ def pack_record(data: bytes) -> bytes:
 
 
 def unpack_record(packed: bytes) -> bytes:
+    if packed.startswith(_ANY_GAME):
+        return zlib.decompress(packed[1:])
     if not packed.startswith(_FORMAT):
         raise InvalidInput("the record is stored in a form that this release does not know")
     rest, *lines = zlib.decompressobj(zdict=_COMMON_TEXT).decompress(packed[1:]).split(b"\n")
     content = msgspec.json.decode(rest)
-    terms = msgspec.convert(content["terms"], Terms)
+    terms = msgspec.convert(content["terms"], Terms, dec_hook=read_rules)
     dealing = msgspec.convert(content["dealing"], Dealing)
+    pack = cast(Any, terms.rules).pack
     for index, (game, number, deal) in enumerate(_deals(content)):
-        cards = dealing.shuffle(terms.rules.pack, deal["attempt"], terms.cards_of(game), number)
+        cards = dealing.shuffle(pack, deal["attempt"], terms.cards_of(game), number)
         moves = (_MOVES.get(code) or code[:-1].decode() for code in _CODED.findall(lines[index]))
         deal["pack"], deal["moves"] = " ".join(cards), ", ".join(moves)
     return msgspec.json.encode(content)

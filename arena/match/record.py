@@ -5,12 +5,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.games.rules import Score
 from arena.match.dealing import Dealing
 from arena.match.terms import Terms
 
 _Count = Annotated[int, Meta(ge=0, lt=1 << 53)]
 """What any language's reader of JSON holds exactly."""
-_Score = Annotated[int, Meta(ge=-(1 << 31), lt=1 << 31)]
+_Score = (
+    Annotated[int, Meta(ge=-(1 << 31), lt=1 << 31)]
+    | Annotated[float, Meta(ge=-(1 << 31), lt=1 << 31)]
+)
 
 
 class FaultKind(StrEnum):
@@ -40,7 +44,7 @@ class DealRecord(Struct, frozen=True, omit_defaults=True):
     attempt: _Count
     """Greater than that of the deal before if the match was resumed between the two."""
     pack: str
-    """The shuffled cards, top first, with spaces between."""
+    """The shuffled cards, top first, with spaces between. Only Pinochle has them."""
     moves: str
     """With a comma and a space between. After a fault, the move is the referee's."""
     scores: tuple[_Score, ...]
@@ -98,10 +102,10 @@ class Record(Struct, frozen=True):
         """The name of the player in each seat, in the game of that number (from 1)."""
         return tuple(self.terms.players[player].name for player in self.terms.lineup(game))
 
-    def by_side(self, game: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    def by_side(self, game: int) -> tuple[tuple[int, ...], tuple[Score, ...]]:
         """The places and the scores of that game's sides, as its seats were told them."""
         played, count = self.games[game - 1], self.terms.rules.sides
-        places, scores = [1] * count, [0] * count
+        places, scores = [1] * count, list[Score]([0] * count)
         for entrant, side in enumerate(self.terms.sides(game)):
             places[side] = max(places[side], min(played.places[entrant], count))
             scores[side] = played.scores[entrant]

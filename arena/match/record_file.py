@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.errors import InvalidInput, tamed
+from arena.games.registry import read_rules
 from arena.match.label import Label
 from arena.match.record import Record
 
@@ -30,7 +31,7 @@ def unseal(data: bytes | str) -> tuple[Record, str]:
     try:
         content = msgspec.json.decode(data)
         stated = content.pop("digest", None)
-        record, digest = msgspec.convert(content, Record), _digest(content)
+        record, digest = msgspec.convert(content, Record, dec_hook=read_rules), _digest(content)
     except (ValueError, OverflowError, RecursionError) as error:
         raise InvalidInput(f"the record is damaged: {tamed(str(error))}") from None
     if stated != digest:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from arena.errors import InvalidInput
-from arena.rules import Ruleset
+from arena.games.rules import Rules
 
 Seating = Literal["team", "house", "mixed"]
 """Who holds a pair's two seats: one bot, an entrant and the house's bot, or two entrants."""
@@ -46,7 +46,7 @@ class MatchSettings(Struct, frozen=True, kw_only=True):
     A record's `Terms` and an archive's heading list the same fields in their formats' own order.
     """
 
-    rules: Ruleset
+    rules: Rules
     conditions: Conditions = Conditions()
     mirrored: bool = False
     """The players take turns with the same cards, in a set of as many games as there are sides."""

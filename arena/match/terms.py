@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from arena.errors import InvalidInput
+from arena.games.rules import Rules
 from arena.match.settings import Conditions, MatchSettings, Seating, settings_of
-from arena.rules import Ruleset
 
 LOCAL_MATCH = "local"
 """The id of every match that is played with no arena."""
@@ -21,7 +21,7 @@ class Terms(Struct, frozen=True):
     """Everything but the cards. A player is known by its place in `players`."""
 
     match: str
-    rules: Ruleset
+    rules: Rules
     players: tuple[Player, ...]
     games: int
     conditions: Conditions = Conditions()
@@ -56,6 +56,11 @@ class Terms(Struct, frozen=True):
     def entrants(self) -> tuple[Player, ...]:
         """The players that win and lose: all but the house's bot."""
         return self.players[: self.house]
+
+    @property
+    def repeats_chance(self) -> bool:
+        """Whether one game can give away the next, so that a broken set must start again."""
+        return self.mirrored and self.rules.has_chance
 
     def lineup(self, game: int) -> tuple[int, ...]:
         """The player in each seat, in the game of that number (from 1)."""

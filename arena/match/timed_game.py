@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from operator import attrgetter
+from typing import Any
 
 from arena.errors import InvalidInput, tamed
+from arena.games.engine import new_engine
+from arena.games.rules import IllegalMove, visible
 from arena.match.dealing import Dealing
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord
 from arena.match.terms import Terms
-from arena.rules import Event, Game, IllegalMove, Move, visible
-from arena.rules.moves import read_move
 
 _KEPT_CHARACTERS = 200
 """Of a fault's texts. A replay compares them, so this is part of the record's format."""
@@ -18,11 +19,15 @@ _is_private = attrgetter("seen_by")
 class TimedGame:
     """Whoever drives it measures the time that each answer took; it never looks at a clock."""
 
-    def __init__(self, terms: Terms, dealing: Dealing, number: int) -> None:
+    def __init__(
+        self, terms: Terms, dealing: Dealing, number: int, *, isolated: bool = False
+    ) -> None:
+        """`isolated` is as for `new_engine`."""
         seats = terms.rules.seats
+        self.rules = terms.rules
         self.number = number
         self.lineup = terms.lineup(number)
-        self.game = Game(terms.rules)
+        self.game = new_engine(terms.rules, isolated=isolated)
         self.deals: list[DealRecord] = []
         """Those that are over."""
         self.faults = [0] * len(terms.players)
@@ -34,6 +39,7 @@ class TimedGame:
         self.spoiled = False
         """Whether a fault of the house's bot has ended it. It must then be played again."""
         self._terms = terms
+        self._read_move = self.game.read_move
         self._dealing = dealing
         self._move_time = terms.conditions.move_ms / 1000
         self._banks = [terms.conditions.bank_ms / 1000] * seats
@@ -48,18 +54,21 @@ class TimedGame:
             raise InvalidInput("it is nobody's turn")
         return seat
 
+    @property
+    def may_pause(self) -> bool:
+        """Between two deals: whether the match could stop here, and lose nothing of this game."""
+        return self.game.over or not self.deals or self.rules.resumes
+
     def deal(self, attempt: int = 1) -> None:
         """Shuffle and start the next deal."""
-        rules, cards = self._terms.rules, self._terms.cards_of(self.number)
-        pack = self._dealing.shuffle(rules.pack, attempt, cards, len(self.deals) + 1)
-        self._deal = _OpenDeal(attempt, " ".join(pack), rules.seats)
-        self.game.deal(pack)
+        seed = self._dealing.seed(attempt, self._terms.cards_of(self.number), len(self.deals) + 1)
+        self._deal = _OpenDeal(attempt, self.game.begin(seed), self.rules.seats)
 
     def time_left(self, seat: int) -> float:
         """The seconds that the seat may take over one move."""
         return self._move_time + self._banks[seat]
 
-    def news(self, seat: int, *, from_start: bool = False) -> list[Event]:
+    def news(self, seat: int, *, from_start: bool = False) -> list[Any]:
         """What the seat has seen since it was last told."""
         events, told = self.game.events, self._told
         news = events[0 if from_start else told[seat] :]
@@ -73,7 +82,7 @@ class TimedGame:
         if error:
             return self.fault(FaultKind.ERROR, text, error, took)
         try:
-            self._make(read_move(text), took)
+            self._make(self._read_move(text), took)
         except IllegalMove as refusal:
             return self.fault(FaultKind.ILLEGAL, text, str(refusal), took)
         except InvalidInput as refusal:
@@ -147,7 +156,7 @@ class TimedGame:
             return forfeit_places(len(sides), self.losers)
         return tuple(self.game.places[side] for side in sides)
 
-    def _make(self, move: Move, took: float) -> None:
+    def _make(self, move: str, took: float) -> None:
         game, seat = self.game, self.seat
         game.apply(move)
         self._deal.moves.append(move)
@@ -187,7 +196,7 @@ class _OpenDeal:
     def __init__(self, attempt: int, pack: str, seats: int) -> None:
         self.attempt = attempt
         self.pack = pack
-        self.moves: list[Move] = []
+        self.moves: list[str] = []
         self.faults: list[Fault] = []
         self.spent = [0.0] * seats
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from operator import itemgetter
 
 from arena.errors import InvalidInput, quoted
+from arena.games.rules import Engine
 from arena.match.deal_replay import replay_deal
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import MOST_REPLAYS, Match
 from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
 from arena.match.settings import Conditions
 from arena.names import is_printable
-from arena.rules import Move
 
 # The commitment is to the secret's bytes, but the shuffle reads its text. Were any other spelling
 # allowed, a referee could choose among them, and so among deals, after it had seen the nonces.
@@ -39,7 +39,7 @@ def verify(record: Record) -> int:
         spoiled, timed = match.present.spoiled, match.next_game()
         place = f"game {timed.number}, deal {len(timed.deals) + 1}"
         ending = (record.absent, record.reason) if record.absent and count == len(deals) else None
-        within_a_set = terms.mirrored and (
+        within_a_set = terms.repeats_chance and (
             timed.deals or terms.cards_of(timed.number) != timed.number
         )
         try:
@@ -49,10 +49,12 @@ def verify(record: Record) -> int:
                 raise InvalidInput("a spoiled game is played again with the same cards")
             if deal.attempt > attempt and within_a_set:
                 raise InvalidInput("the attempt changes within a set of mirrored games")
+            if deal.attempt > attempt and timed.deals and not terms.rules.resumes:
+                raise InvalidInput("the attempt changes within a game that cannot be resumed")
             attempt = deal.attempt
             for _, fault in replay_deal(timed, deal, cut_short=ending):
                 if fault:
-                    _check_fault(fault, timed.game.legal)
+                    _check_fault(fault, timed.game)
                 turns += 1
             _check_clocks(terms.conditions, timed.deals)
             if match.hopeless:
@@ -107,11 +109,11 @@ def _check_texts(record: Record) -> None:
             raise InvalidInput(f"{quoted(text)} is not a short line of text")
 
 
-def _check_fault(fault: Fault, legal: Sequence[Move]) -> None:
+def _check_fault(fault: Fault, game: Engine) -> None:
     move = None
     with suppress(InvalidInput):
-        move = Move(fault.answer)
-    if fault.kind in (FaultKind.ILLEGAL, FaultKind.MALFORMED) and move in legal:
+        move = game.read_move(fault.answer)
+    if fault.kind in (FaultKind.ILLEGAL, FaultKind.MALFORMED) and move in game.legal:
         raise InvalidInput(f"move {fault.move + 1}: {move!r} is legal, but was charged as a fault")
     if fault.kind is FaultKind.TIMEOUT and fault.charged_ms < fault.left_ms:
         raise InvalidInput(f"move {fault.move + 1}: a timeout was charged before the time was up")

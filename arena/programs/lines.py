@@ -65,7 +65,7 @@ class LineSession(Session):
             self._stray(f"{quoted(self._unasked, 50)} when it was not asked")
             return
         self._lines = self._bytes = 0
-        game, seat, events, hand, legal, left, charged = turn
+        game, seat, events, hand, legal, left, charged, _ = turn
         question = f"hand {hand}\n{_moves(legal)}go {int(left * 1000)} {round(charged * 1000)}\n"
         self._send((self._news(game, seat, events) + question).encode())
 

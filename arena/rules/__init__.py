@@ -5,14 +5,15 @@ is what one seat knows of them. Each deal runs through a short list of stages, c
 `imagine` goes back from a view to a game that agrees with it.
 """
 
+from arena.games.rules import IllegalMove, visible
 from arena.rules.cards import CARDS, Card, Rank, Suit, arranged, cards, suit
-from arena.rules.events import Event, EventKind, visible
+from arena.rules.events import Event, EventKind
 from arena.rules.following import beats, legal_plays, trick_winner
 from arena.rules.game import Game
 from arena.rules.games import GAMES, game_named
 from arena.rules.imagination import imagine, imagine_many
 from arena.rules.melds import Meld, MeldScore, meld_table, score_meld
-from arena.rules.moves import IllegalMove, Move, MoveKind
+from arena.rules.moves import Move, MoveKind
 from arena.rules.ruleset import CardValues, MeldValues, Ruleset
 from arena.rules.view import Bid, Phase, Trick, View
 

@@ -65,8 +65,3 @@ class Event(NamedTuple):
 
 recurring = lru_cache(maxsize=8192)(Event)
 """As `Event`, for those that many deals share. It saves making them, and keeping many alike."""
-
-
-def visible(events: list[Event], seat: int | None) -> list[Event]:
-    """Those of `events` that a seat may see; `None` is a spectator."""
-    return [event for event in events if not event.seen_by or seat in event.seen_by]

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 from arena.errors import InvalidInput, Refused
+from arena.games.chance import Chance
+from arena.games.rules import IllegalMove, visible
 from arena.rules import scoring
 from arena.rules.auction import Auction, Forfeit, NameTrump, PassCards
 from arena.rules.cards import Card, Suit, counted
 from arena.rules.deal import Deal, shallow_copy
-from arena.rules.events import Event, EventKind, visible
+from arena.rules.events import Event, EventKind
 from arena.rules.hands import cards_in, text_of
-from arena.rules.moves import IllegalMove, Move
+from arena.rules.moves import Move, read_move
 from arena.rules.ruleset import Ruleset
 from arena.rules.showing import ShowMelds, TricksWithLateMelds
 from arena.rules.stage import DealStage
@@ -84,6 +86,13 @@ class Game:
         self._deal = Deal(rules, pack, dealer, self.scores, self.events)
         self._to_come = self._stages
         self._next_stage()
+
+    def begin(self, seed: str) -> str:
+        """Shuffle by that seed, and deal. Returns the pack as text."""
+        self.deal(pack := Chance(seed).shuffled(self.rules.pack))
+        return " ".join(pack)
+
+    read_move = staticmethod(read_move)
 
     def apply(self, move: str) -> None:
         """Make a move for the seat whose turn it is, or raise `IllegalMove` and change nothing."""

@@ -14,10 +14,6 @@ _LONGEST = 60
 _BID_DIGITS = 9
 
 
-class IllegalMove(InvalidInput):
-    """The rules do not allow that move now."""
-
-
 class MoveKind(StrEnum):
     """Each is the first word of its moves."""
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, get_args, get_origin
 
 from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.games.rules import PINOCHLE, Rules
 from arena.names import check_name
 from arena.rules.cards import CARDS, Card, Rank, Suit
 
@@ -70,7 +71,7 @@ class MeldValues:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ruleset:
+class Ruleset(Rules):
     """All that makes one game differ from another. One that cannot be played cannot be made.
 
     An option that means nothing in a game, such as `min_bid` with no auction, keeps its default.
@@ -132,6 +133,9 @@ class Ruleset:
     first_card_melds: bool = False
     """Whether that first card still counts in the meld."""
 
+    kind = PINOCHLE
+    hidden = has_chance = has_luck = True
+
     def __post_init__(self) -> None:
         # Each check may rely on those before it.
         for check in (_values, _names, _seats_and_cards, _idle_options, _melds, _auction, _ending):
@@ -142,11 +146,14 @@ class Ruleset:
         # Tables are looked up by ruleset in every deal, and to hash every option is slow.
         return hash(self.name)
 
-    def side_of(self, seat: int) -> int:
-        return seat % self.sides
+    @property
+    def resumes(self) -> bool:
+        return True  # Nothing stays hidden from one deal to the next.
 
-    def partner_of(self, seat: int) -> int | None:
-        return None if self.sides == self.seats else (seat + self.sides) % self.seats
+    @property
+    def moves_in_a_deal(self) -> int:
+        # Besides the cards: two turns each at bidding or melding, the pass, and melds from a talon.
+        return len(self.pack) + 2 * self.seats + 2 * self.pass_cards + self.talon_size // 2
 
     def left_of(self, seat: int) -> int:
         return (seat + 1) % self.seats

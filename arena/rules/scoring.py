@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from arena.games.rules import places_by
 from arena.rules.deal import Deal, EarlyEnd
 
 
@@ -50,4 +51,4 @@ def places(scores: Sequence[int], first: int | None, last: Collection[int]) -> t
         (-1, 0) if side in last else (int(side == first), score)
         for side, score in enumerate(scores)
     ]
-    return tuple(1 + sum(other > merit for other in merits) for merit in merits)
+    return places_by(merits)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from arena.errors import Forbidden, OverLimit, quoted
+from arena.games.registry import declared_games
 from arena.names import check_name
-from arena.rules import GAMES, game_named
 from arena.service.access import new_token, require_organiser, require_token
 from arena.service.leagues import MAIN
 from arena.service.play.capacity import online, require_remote
@@ -20,7 +20,7 @@ async def register(
     store: Store, name: str, games: Iterable[str] = (), token: str = "", *, owner: str = ""
 ) -> bots_pb2.RegisterBotResponse:
     """`owner` is the id of the owner, within whose quota it must fit; empty for the organiser."""
-    name, games, token = check_name(name), _known(games), token or new_token()
+    name, games, token = check_name(name), declared_games(games), token or new_token()
     quota = await _quota(store, owner) if owner else 0
     bot = Bot(await store.bots.new_id(name), name, games, owner=owner)
     if not await store.bots.add(bot, token, [await store.leagues.named(MAIN)], quota):
@@ -53,7 +53,7 @@ async def check_may_register(store: Store, caller: Caller | None, owner: str = "
 
 async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -> Bot:
     """Note the version with which a remote bot has connected, and the games that it plays."""
-    version, games = check_name(version or UNLABELLED, "version"), _known(games)
+    version, games = check_name(version or UNLABELLED, "version"), declared_games(games)
     while True:
         # In this order: an upload that becomes current after the check changes the bot too.
         before = await store.bots.get(id)
@@ -89,8 +89,3 @@ def _over(quota: int) -> OverLimit:
         f"the owner's quota is {quota:,} {'bot' if quota == 1 else 'bots'}: "
         "retire one, or ask the organiser for more"
     )
-
-
-def _known(games: Iterable[str]) -> tuple[str, ...]:
-    chosen = {game_named(game).name for game in games}
-    return tuple(game for game in GAMES if game in chosen)

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput, Refused, quoted
+from arena.games.rules import PINOCHLE
 from arena.match import Conditions, Seating
 from arena.samples import samples
 from arena.store import Bot, League, Store
@@ -45,12 +46,14 @@ async def with_seating(store: Store, league: League, seating: Seating | None, ho
         return replace(league, house="")
     if league.house and not house:
         return league
-    bot = await store.bots.named(house or HOUSE)
+    bot = await store.bots.named(house or (HOUSE if league.rules.kind == PINOCHLE else "random"))
     if not is_sample(bot):
         raise Refused(
             f"the house bot sits on both sides, so it must be one of the arena's sample bots "
             f"({', '.join(samples())}), which {quoted(bot.name)} is not"
         )
+    if not bot.plays(league.rules):
+        raise Refused(f"{bot.name} does not play {league.rules.base}, so cannot be its house bot")
     return replace(league, house=bot.id)
 
 
@@ -66,6 +69,9 @@ def _changed(league: League, clock: dict[str, int], given: dict[str, Any]) -> Le
             "a league can be mirrored only if it admits only uploads, since a remote bot could "
             "remember the cards: give --admit uploads or --no-mirrored"
         )
+    if league.luck and not league.rules.has_luck:
+        why = "cannot say what its chance is worth" if league.rules.has_chance else "has no chance"
+        raise InvalidInput(f"{league.rules.name} {why}, so no luck can be taken out: drop --luck")
     if league.daily_games < 1:
         raise InvalidInput("a bot has at least one game a day; for none, give --no-matchmaking")
     return league

@@ -5,10 +5,10 @@ from collections.abc import Container, Sequence
 from msgspec.structs import replace
 
 from arena.errors import Forbidden, Refused, quoted
+from arena.games.rules import Rules
 from arena.league_settings import SETTINGS
 from arena.match import Conditions
 from arena.names import check_name
-from arena.rules import Ruleset
 from arena.service.access import ORGANISER, require_bot, require_manager
 from arena.service.league_settings import read_settings
 from arena.store import Bot, Caller, League, Store
@@ -17,7 +17,6 @@ from arena.wire.choices import choice_to_wire
 from arena.wire.terms import conditions_to_wire, rules_to_wire
 
 MAIN = "main"
-DEFAULT_GAME = "partnership"
 
 _REPORTED_AS_STORED = [
     field
@@ -31,7 +30,7 @@ async def find(store: Store, name: str) -> League:
 
 
 async def create(
-    store: Store, name: str, rules: Ruleset, settings: leagues_pb2.LeagueSettings | None = None
+    store: Store, name: str, rules: Rules, settings: leagues_pb2.LeagueSettings | None = None
 ) -> leagues_pb2.League:
     name = check_name(name)
     league = League("", name, rules=rules)
@@ -96,7 +95,7 @@ def _obstacle(league: League, bot: Bot, uploaded: Container[str]) -> str:
     if not bot.plays(league.rules):
         return (
             f"does not play {league.rules.base}, the game of {quoted(league.name)}; "
-            f"it plays {', '.join(bot.games)}"
+            f"it plays {', '.join(bot.games) or 'only Pinochle'}"
         )
     return ""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import structlog
 
 from arena.errors import AlreadyExists, Unavailable
-from arena.rules import GAMES
+from arena.games.registry import DEFAULT_GAME, find_game
 from arena.service import bots as bot_service
 from arena.service import leagues
 from arena.service.access import ORGANISER, new_token
@@ -24,7 +24,7 @@ async def open_store(store: Store) -> list[str]:
     health = await store.health()
     await store.check_format()
     with suppress(AlreadyExists):
-        await leagues.create(store, leagues.MAIN, GAMES[leagues.DEFAULT_GAME])
+        await leagues.create(store, leagues.MAIN, find_game(DEFAULT_GAME))
     return health.warnings
 
 

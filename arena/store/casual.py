@@ -16,7 +16,7 @@ from arena.store.database import Command, for_script, key
 from arena.store.part import StorePart
 from arena.store.queue import placement_row
 from arena.store.seasons import fixture_row, read_fixture
-from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement
+from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement, read_terms
 
 DAY_SECONDS = 24 * 60 * 60
 LATEST = 100
@@ -206,7 +206,7 @@ class CasualMatches(StorePart):
         spent = await self._database.call("HGETALL", _day_key(now))
         return CasualDump(
             await self.count(),
-            {id: msgspec.json.decode(each, type=FixtureTerms) for id, each in terms.items()},
+            {id: read_terms(each) for id, each in terms.items()},
             now,
             {budget: int(amount) for budget, amount in spent.items()},
         )

@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 import msgspec
 
 from arena.errors import AlreadyExists, NotFound, did_you_mean, quoted
+from arena.games.registry import read_rules
 from arena.names import fold
 from arena.store.database import Command, Database, for_script, key
 from arena.store.part import Dump, StorePart
@@ -22,7 +23,7 @@ class Registry(StorePart, Generic[T]):
         super().__init__(database)
         self._values = key(f"{self.kind}s")
         self._names = key(f"{self.kind}s", "names")
-        self._decode = msgspec.json.Decoder(self.value_type).decode
+        self._decode = msgspec.json.Decoder(self.value_type, dec_hook=read_rules).decode
 
     async def new_id(self, name: str) -> str:
         """An id for something that is about to be added under this name."""

@@ -12,7 +12,7 @@ from arena.match import settings_of
 from arena.store.database import Command, Database, key
 from arena.store.part import Dump, Transaction
 from arena.store.registry import Registry
-from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, season_of
+from arena.store.values import NO_SEASON, Fixture, FixtureTerms, Season, read_terms, season_of
 
 _MATCH_ID = re.compile(r"(0|[1-9][0-9]{0,8})-([1-9][0-9]{0,13})")
 _PARKED_AT_ONCE = 2_000
@@ -173,7 +173,7 @@ class Seasons(Registry[Season]):
     async def _read_terms(self, fixture: Fixture) -> FixtureTerms:
         if not fixture.season:
             stored = await self._database.call("HGET", key("casual", "terms"), fixture.terms)
-            return msgspec.json.decode(stored, type=FixtureTerms)
+            return read_terms(stored)
         season = await self.get(fixture.season)
         return FixtureTerms(
             season.league, season.games, season.house, season.id, season.name, **settings_of(season)

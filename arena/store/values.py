@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple, Protocol
 import msgspec
 from msgspec import Struct
 
+from arena.games.registry import plays, read_rules
+from arena.games.rules import Rules
 from arena.league.formats import Field, Format, RoundRobin
 from arena.match import Dealing, GameRecord, MatchSettings, Player
-from arena.rules import Ruleset
 
 
 class Named(Protocol):
@@ -23,15 +24,15 @@ class Bot(Struct, frozen=True):
     id: str
     name: str
     games: tuple[str, ...] = ()
-    """The built-in games that it plays; empty for all."""
+    """Those that it plays; empty for all of Pinochle."""
     version: str = ""
     """That of its current upload, or else the one with which it last connected."""
     owner: str = ""
     """Empty if it is the organiser's."""
     retired: bool = False
 
-    def plays(self, rules: Ruleset) -> bool:
-        return not self.games or rules.base in self.games
+    def plays(self, rules: Rules) -> bool:
+        return plays(self.games, rules)
 
 
 class League(MatchSettings, frozen=True):
@@ -257,3 +258,6 @@ class Suspect(NamedTuple):
     reason: str
     referee: str
     """Where it is being played, alone; empty while it waits."""
+
+
+read_terms = msgspec.json.Decoder(FixtureTerms, dec_hook=read_rules).decode

@@ -31,6 +31,9 @@ event of a kind that you do not know.
   SEAT concede                     The bidder gives up the deal.
   SEAT forfeit                     The bidder cannot make the contract: the deal is not played.
   SEAT score SCORES                The deal that the seat dealt is over, with these new totals.
+
+In a game other than Pinochle, an event is a seat (or -1 for none) and then the game's own words,
+as in "0 move e4". If the game hides nothing, every move is such an event.
 """
 
 from google.protobuf import descriptor as _descriptor

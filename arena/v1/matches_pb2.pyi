@@ -247,6 +247,7 @@ class MatchGame(_message.Message):
     DEALS_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
+    EXACT_SCORES_FIELD_NUMBER: _builtins.int
     deals: _builtins.int
     """How many were dealt; 0 if it never began."""
     rated: _builtins.bool
@@ -259,7 +260,11 @@ class MatchGame(_message.Message):
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For each of the match's players: its side's."""
+        """For each of the match's players: its side's, to the nearest whole number."""
+
+    @_builtins.property
+    def exact_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """In place of `scores`, if any of them is not a whole number."""
 
     def __init__(
         self,
@@ -269,10 +274,11 @@ class MatchGame(_message.Message):
         deals: _builtins.int = ...,
         rated: _builtins.bool = ...,
         forfeit: _builtins.str = ...,
+        exact_scores: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "forfeit", b"forfeit", "places", b"places", "rated", b"rated", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "exact_scores", b"exact_scores", "forfeit", b"forfeit", "places", b"places", "rated", b"rated", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -139,7 +139,9 @@ class Hello(_message.Message):
     """How many matches the bot will play at once, over all referees. Left at 0, it is 1."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The built-in games that it plays, and so the house rules based on them. Empty for all."""
+        """The games that it plays, with any options or house rules. Empty for all of Pinochle and no
+        other; "openspiel:*" for all of one package's; "*" for every game.
+        """
 
     def __init__(
         self,
@@ -315,6 +317,7 @@ class Turn(_message.Message):
     BIDS_FIELD_NUMBER: _builtins.int
     TIME_LEFT_FIELD_NUMBER: _builtins.int
     TIME_CHARGED_FIELD_NUMBER: _builtins.int
+    VIEW_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """An answer must name it. A turn that is sent again on a new stream keeps its id."""
     table: _builtins.int
@@ -337,6 +340,10 @@ class Turn(_message.Message):
     """Seconds until the answer is late: the time for a move, and what is left of the seat's bank."""
     time_charged: _builtins.float
     """Seconds that the seat was charged for its last move."""
+    view: _builtins.str
+    """Only in a game other than Pinochle, which has no `hand` or `bids`: the position as the game
+    describes it to this seat. It may have many lines.
+    """
     @_builtins.property
     def legal(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The legal moves, bids apart; never empty. The first never bids, claims or concedes.
@@ -363,12 +370,15 @@ class Turn(_message.Message):
         bids: _abc.Iterable[Global___BidRange] | None = ...,
         time_left: _builtins.float = ...,
         time_charged: _builtins.float = ...,
+        view: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_view", b"_view", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bids", b"bids", "events", b"events", "from_start", b"from_start", "game", b"game", "hand", b"hand", "id", b"id", "legal", b"legal", "seat", b"seat", "table", b"table", "time_charged", b"time_charged", "time_left", b"time_left"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_view", b"_view", "bids", b"bids", "events", b"events", "from_start", b"from_start", "game", b"game", "hand", b"hand", "id", b"id", "legal", b"legal", "seat", b"seat", "table", b"table", "time_charged", b"time_charged", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__view: _TypeAlias = _typing.Literal["view"]  # noqa: Y015
+    _WhichOneofArgType__view: _TypeAlias = _typing.Literal["_view", b"_view"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__view) -> _WhichOneofReturnType__view | None: ...
 
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
 
@@ -506,6 +516,8 @@ class GameEnd(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
+    VIEW_FIELD_NUMBER: _builtins.int
+    EXACT_SCORES_FIELD_NUMBER: _builtins.int
     table: _builtins.int
     """The offer's `table`."""
     game: _builtins.int
@@ -520,13 +532,19 @@ class GameEnd(_message.Message):
     """Why the game was forfeited; empty if it was played out. With mixed seating it counts against
     the offender alone, whatever `places` says of its partner's side.
     """
+    view: _builtins.str
+    """As in a turn. It may be empty after a forfeit."""
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """For each side; 1 is best. A seat's side is its number modulo the number of sides."""
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For each side."""
+        """For each side, to the nearest whole number."""
+
+    @_builtins.property
+    def exact_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """In place of `scores`, if any of them is not a whole number."""
 
     def __init__(
         self,
@@ -539,12 +557,16 @@ class GameEnd(_message.Message):
         places: _abc.Iterable[_builtins.int] | None = ...,
         scores: _abc.Iterable[_builtins.int] | None = ...,
         forfeit: _builtins.str = ...,
+        view: _builtins.str | None = ...,
+        exact_scores: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_view", b"_view", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "forfeit", b"forfeit", "from_start", b"from_start", "game", b"game", "places", b"places", "scores", b"scores", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_view", b"_view", "events", b"events", "exact_scores", b"exact_scores", "forfeit", b"forfeit", "from_start", b"from_start", "game", b"game", "places", b"places", "scores", b"scores", "seat", b"seat", "table", b"table", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__view: _TypeAlias = _typing.Literal["view"]  # noqa: Y015
+    _WhichOneofArgType__view: _TypeAlias = _typing.Literal["_view", b"_view"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__view) -> _WhichOneofReturnType__view | None: ...
 
 Global___GameEnd: _TypeAlias = GameEnd  # noqa: Y015
 

@@ -57,6 +57,7 @@ class Ruleset(_message.Message):
     MAY_CLAIM_FIELD_NUMBER: _builtins.int
     LATE_MELDS_FIELD_NUMBER: _builtins.int
     FIRST_CARD_MELDS_FIELD_NUMBER: _builtins.int
+    OTHER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """That of a built-in game, or of the house rules."""
     base: _builtins.str
@@ -125,6 +126,10 @@ class Ruleset(_message.Message):
     def meld_values(self) -> Global___MeldValues:
         """What melds score."""
 
+    @_builtins.property
+    def other(self) -> Global___OtherGame:
+        """Set for any game but Pinochle. Of the fields above, only the first four then mean anything."""
+
     def __init__(
         self,
         *,
@@ -159,14 +164,59 @@ class Ruleset(_message.Message):
         may_claim: _builtins.bool = ...,
         late_melds: _builtins.bool = ...,
         first_card_melds: _builtins.bool = ...,
+        other: Global___OtherGame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["card_values", b"card_values", "meld_values", b"meld_values"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card_values", b"card_values", "meld_values", b"meld_values", "other", b"other"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_pass", b"all_pass", "base", b"base", "bid_step", b"bid_step", "card_values", b"card_values", "copies", b"copies", "first_card_melds", b"first_card_melds", "free_dix", b"free_dix", "heading", b"heading", "high_bid", b"high_bid", "high_bid_step", b"high_bid_step", "late_melds", b"late_melds", "lowest_rank", b"lowest_rank", "max_bid", b"max_bid", "max_deals", b"max_deals", "may_claim", b"may_claim", "may_concede", b"may_concede", "meld_needs_trick", b"meld_needs_trick", "meld_values", b"meld_values", "min_bid", b"min_bid", "min_meld", b"min_meld", "min_trick_points", b"min_trick_points", "name", b"name", "needs_marriage", b"needs_marriage", "packets", b"packets", "pass_cards", b"pass_cards", "run_extras", b"run_extras", "seats", b"seats", "sides", b"sides", "target", b"target", "target_step", b"target_step", "trump_from", b"trump_from"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_pass", b"all_pass", "base", b"base", "bid_step", b"bid_step", "card_values", b"card_values", "copies", b"copies", "first_card_melds", b"first_card_melds", "free_dix", b"free_dix", "heading", b"heading", "high_bid", b"high_bid", "high_bid_step", b"high_bid_step", "late_melds", b"late_melds", "lowest_rank", b"lowest_rank", "max_bid", b"max_bid", "max_deals", b"max_deals", "may_claim", b"may_claim", "may_concede", b"may_concede", "meld_needs_trick", b"meld_needs_trick", "meld_values", b"meld_values", "min_bid", b"min_bid", "min_meld", b"min_meld", "min_trick_points", b"min_trick_points", "name", b"name", "needs_marriage", b"needs_marriage", "other", b"other", "packets", b"packets", "pass_cards", b"pass_cards", "run_extras", b"run_extras", "seats", b"seats", "sides", b"sides", "target", b"target", "target_step", b"target_step", "trump_from", b"trump_from"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Ruleset: _TypeAlias = Ruleset  # noqa: Y015
+
+@_typing.final
+class OtherGame(_message.Message):
+    """A game that comes from an installed package, such as one of OpenSpiel's."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
+    HAS_CHANCE_FIELD_NUMBER: _builtins.int
+    HAS_LUCK_FIELD_NUMBER: _builtins.int
+    WORST_SCORE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """The package's name for it in the entry point `arena.games`."""
+    options: _builtins.str
+    """A JSON object with the value of each of its options."""
+    hidden: _builtins.bool
+    """Whether a seat ever knows what another does not."""
+    has_chance: _builtins.bool
+    """Whether anything in it is left to chance."""
+    has_luck: _builtins.bool
+    """Whether it can say what that chance was worth, so that a league can take luck out."""
+    worst_score: _builtins.float
+    """The least that a side can score in a game, if there is a limit."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        options: _builtins.str = ...,
+        hidden: _builtins.bool = ...,
+        has_chance: _builtins.bool = ...,
+        has_luck: _builtins.bool = ...,
+        worst_score: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_worst_score", b"_worst_score", "worst_score", b"worst_score"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_worst_score", b"_worst_score", "has_chance", b"has_chance", "has_luck", b"has_luck", "hidden", b"hidden", "kind", b"kind", "options", b"options", "worst_score", b"worst_score"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__worst_score: _TypeAlias = _typing.Literal["worst_score"]  # noqa: Y015
+    _WhichOneofArgType__worst_score: _TypeAlias = _typing.Literal["_worst_score", b"_worst_score"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__worst_score) -> _WhichOneofReturnType__worst_score | None: ...
+
+Global___OtherGame: _TypeAlias = OtherGame  # noqa: Y015
 
 @_typing.final
 class CardValues(_message.Message):

@@ -6,6 +6,7 @@ Most events recur (there are only so many ways to play a card), so both directio
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from arena import games
 from arena.errors import InvalidInput, quoted
 from arena.memo import memo
 from arena.rules import CARDS, Card, Event, EventKind, Suit
@@ -40,13 +41,18 @@ _ONE: dict[str, Callable[[str], Any]] = {"number": int, "points": int, "suit": S
 _MANY: dict[str, Callable[[str], Any]] = {"cards": _card, "scores": int}
 
 
-def events_to_wire(events: Iterable[Event]) -> str:
+def events_to_wire(events: Iterable[Event | games.Event]) -> str:
     return SEPARATOR.join(map(_write, events))
 
 
 def events_from_wire(text: str) -> tuple[Event, ...]:
     """Events of a kind that this release does not know are left out."""
     return tuple(filter(None, map(_read, text.split(SEPARATOR)))) if text else ()
+
+
+def game_events_from_wire(text: str) -> tuple[games.Event, ...]:
+    """Those of a game other than Pinochle."""
+    return tuple(map(_read_text, text.split(SEPARATOR))) if text else ()
 
 
 def cards_from_wire(text: str) -> tuple[Card, ...]:
@@ -57,7 +63,9 @@ def cards_from_wire(text: str) -> tuple[Card, ...]:
 
 
 @memo
-def _write(event: Event) -> str:
+def _write(event: Event | games.Event) -> str:
+    if isinstance(event, games.Event):
+        return " @".join([f"{event.seat} {event.text}", *map(str, event.seen_by)])
     words = [str(event.seat), _WORDS[event.kind]]
     for field in _FIELDS[event.kind]:
         value = getattr(event, field)
@@ -85,4 +93,13 @@ def _read(text: str) -> Event | None:
                 values[field] = _ONE[field](words.pop(0))
         return Event(kind, int(seat), **values, seen_by=tuple(map(int, seen_by)))
     except (ValueError, LookupError):
+        raise InvalidInput(f"{quoted(text)} is not an event") from None
+
+
+def _read_text(text: str) -> games.Event:
+    told, *seen_by = text.split(" @")
+    seat, _, words = told.partition(" ")
+    try:
+        return games.Event(int(seat), words, tuple(map(int, seen_by)))
+    except ValueError:
         raise InvalidInput(f"{quoted(text)} is not an event") from None

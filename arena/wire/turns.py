@@ -1,13 +1,16 @@
 """Turns. Every move of every match passes through here, in both directions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
+from arena import games
+from arena.games.engine import SpecEngine
+from arena.games.rules import Score
 from arena.match import Fault, FaultKind, TimedGame
-from arena.rules import Event, Move, MoveKind, View
+from arena.rules import Event, Game, Move, MoveKind, View
 from arena.rules.moves import read_move
-from arena.v1 import game_pb2, play_pb2
+from arena.v1 import game_pb2, matches_pb2, play_pb2
 from arena.wire.events import events_to_wire
 
 _BID = MoveKind.BID
@@ -21,30 +24,42 @@ class Turn(NamedTuple):
     events: str
     """Since the seat's last turn."""
     hand: str
-    legal: tuple[Move, ...]
+    legal: tuple[str, ...]
+    """In Pinochle, each is a `Move`."""
     time_left: float
     time_charged: float
+    view: str | None = None
+    """In any other game, which has no hand."""
 
     @classmethod
     def next_in(cls, timed: TimedGame, *, from_start: bool = False) -> Self:
-        game, seat = timed.game, timed.seat
+        game: Any = timed.game
+        seat = timed.seat
         events = events_to_wire(timed.news(seat, from_start=from_start))
-        hand, left = game.hand_text(seat), timed.time_left(seat)
-        return cls(timed.number, seat, events, hand, game.legal, left, timed.charged[seat])
+        left, charged = timed.time_left(seat), timed.charged[seat]
+        if isinstance(game, SpecEngine):
+            view = game.known_view(seat)
+            return cls(timed.number, seat, events, "", game.legal, left, charged, view)
+        return cls(timed.number, seat, events, game.hand_text(seat), game.legal, left, charged)
 
     @classmethod
-    def of_view(cls, view: View, game: int) -> Self:
-        told = events_to_wire(view.news), " ".join(view.hand), view.legal
-        return cls(game, view.seat, *told, view.time_left, view.time_charged)
+    def of_view(cls, view: View | games.GameView, game: int) -> Self:
+        hand, text = (" ".join(view.hand), None) if isinstance(view, View) else ("", view.text)
+        told = events_to_wire(view.news), hand, view.legal
+        return cls(game, view.seat, *told, view.time_left, view.time_charged, text)
 
     @classmethod
     def from_wire(cls, turn: play_pb2.Turn) -> Self:
-        told = turn.events, turn.hand, legal_from_wire(turn)
-        return cls(turn.game, turn.seat, *told, turn.time_left, turn.time_charged)
+        view = turn.view if turn.HasField("view") else None
+        legal = legal_from_wire(turn) if view is None else tuple(turn.legal)
+        told = turn.events, turn.hand, legal
+        return cls(turn.game, turn.seat, *told, turn.time_left, turn.time_charged, view)
 
     def to_wire(self) -> play_pb2.Turn:
+        if self.view is not None:
+            return play_pb2.Turn(**self._asdict())
         turn = play_pb2.Turn(**self._replace(legal=())._asdict())
-        turn.MergeFrom(legal_to_wire(self.legal))
+        turn.MergeFrom(legal_to_wire(cast(tuple[Move, ...], self.legal)))
         return turn
 
 
@@ -62,26 +77,29 @@ def add_turn(
     from_start: bool,
     used: float = 0.0,
 ) -> int:
-    """Add the turn of the seat to move, which has `used` some time. Returns its events' length."""
-    game = timed.game
+    """Add the turn of the seat to move, which has `used` some time. Returns its texts' length."""
+    game: Any = timed.game
     seat, legal = game.seat, game.legal
-    assert seat is not None
     # Setting the fields is quicker than passing them to `add`.
     message = frame.turns.add()
     if from_start:
         message.from_start = True
-    if legal[-1].kind is _BID:
-        message.MergeFromString(_bidding(legal))
-    else:
-        message.legal.extend(legal)
     message.events = events = events_to_wire(timed.news(seat, from_start=from_start))
-    message.hand = game.hand_text(seat)
     message.id = turn
     message.table = table
     message.game = timed.number
     message.seat = seat
     message.time_left = timed.time_left(seat) - used
     message.time_charged = timed.charged[seat]
+    if type(game) is not Game:
+        message.legal.extend(legal)
+        message.view = game.known_view(seat)
+        return message.ByteSize()
+    if legal[-1].kind is _BID:
+        message.MergeFromString(_bidding(legal))
+    else:
+        message.legal.extend(legal)
+    message.hand = game.hand_text(seat)
     return len(events)
 
 
@@ -110,24 +128,40 @@ def fault_to_wire(
 def game_end(
     timed: TimedGame, seat: int, *, table: int = 0, from_start: bool = False
 ) -> play_pb2.GameEnd:
+    game = timed.game
     return play_pb2.GameEnd(
         table=table,
         game=timed.number,
         seat=seat,
         events=events_to_wire(timed.news(seat, from_start=from_start)),
         from_start=from_start,
-        places=timed.game.places,
-        scores=timed.game.scores,
+        places=game.places,
         forfeit=timed.forfeit,
+        view=game.known_view(seat) if isinstance(game, SpecEngine) else None,
+        **scores_to_wire(game.scores),
     )
 
 
 def game_end_of(
-    news: Iterable[Event], places: Iterable[int], scores: Iterable[int], forfeit: str
+    news: Iterable[Event | games.Event],
+    places: Iterable[int],
+    scores: Sequence[Score],
+    forfeit: str,
+    view: str | None = None,
 ) -> play_pb2.GameEnd:
     """From what a `Bot` is told."""
-    events = events_to_wire(news)
-    return play_pb2.GameEnd(events=events, places=places, scores=scores, forfeit=forfeit)
+    events, told = events_to_wire(news), scores_to_wire(scores)
+    return play_pb2.GameEnd(events=events, places=places, forfeit=forfeit, view=view, **told)
+
+
+def scores_to_wire(scores: Sequence[Score]) -> dict[str, Any]:
+    """The fields of a `GameEnd` or a `MatchGame`."""
+    whole = tuple(map(round, scores))
+    return {"scores": whole, "exact_scores": () if whole == tuple(scores) else scores}
+
+
+def scores_from_wire(message: play_pb2.GameEnd | matches_pb2.MatchGame) -> tuple[Score, ...]:
+    return tuple(message.exact_scores or message.scores)
 
 
 def legal_from_wire(turn: play_pb2.Turn) -> tuple[Move, ...]:

@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
-from arena.rules import game_named
+from arena.games import Spec
+from arena.games.registry import DEFAULT_GAME, find_game
 from arena.service import leagues
 from arena.service.access import require_organiser, require_token
 from arena.service.play import availability, challenges
@@ -34,8 +35,10 @@ class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
         rules = (
             rules_from_wire(request.rules)
             if request.HasField("rules")
-            else game_named(request.game or leagues.DEFAULT_GAME)
+            else find_game(request.game or DEFAULT_GAME)
         )
+        if isinstance(rules, Spec):  # It is as this arena has it, whatever the client has.
+            rules = find_game(rules.name)
         league = await leagues.create(self.store, request.name, rules, request.settings)
         return leagues_pb2.CreateLeagueResponse(league=league)
 

@@ -3,9 +3,11 @@
 import asyncio
 import secrets
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import count
 from math import inf
 
+from arena.games.isolation import off_the_loop
 from arena.match import NONCE_BYTES, Fault, TimedGame
 from arena.match.clock import Clock
 from arena.service.play.counts import PlayCounts
@@ -66,6 +68,9 @@ class Table:
         self._nonces: dict[int, str] | None = None
         """Of the players that are ready, while the table waits for the rest."""
         self._timed: TimedGame
+        self._isolated = offer.rules.HasField("other")
+        """Whether the game's code runs in another process, and must be waited for."""
+        self._judging = False
         self._turn = 0
         """The id of the turn that awaits an answer, or 0."""
         self._seat = self._player = 0
@@ -120,7 +125,10 @@ class Table:
             return False
         took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
         self._shared.counts.count_move(took)
-        self._move_on(self._timed.answer(answer.move, took, answer.error), now)
+        if self._isolated:
+            self._judge_apart(partial(self._timed.answer, answer.move, took, answer.error))
+        else:
+            self._move_on(self._timed.answer(answer.move, took, answer.error), now)
         return True
 
     def write_turn(self, frame: play_pb2.PlayResponse) -> int:
@@ -144,6 +152,8 @@ class Table:
 
     def check(self, now: float, elapsed: float) -> None:
         """Act on any deadline that has passed in the `elapsed` seconds since the last check."""
+        if self._judging:
+            return
         if self._turn and self._player in self._uploaded:
             if now - self._asked_at > self._longest_wait():
                 self.interrupt(RunnerFailed("its runner's answer was overdue"))
@@ -190,13 +200,34 @@ class Table:
 
     def _move_on(self, fault: Fault | None, now: float) -> None:
         if fault:
-            self.on_fault(self._player, fault)
-            self.players.report(self._timed, self._turn, fault)
-        self._end_turn()
+            self._report(fault, self._turn)
+        if self._turn:
+            self._end_turn()
         if (seat := self._timed.game.seat) is None:
             self._wake_if_in_touch(now)
         else:
             self._ask(seat, now)
+
+    def _judge_apart(self, judge: Callable[[], Fault | None]) -> None:
+        """No turn is open meanwhile, so no bot's clock or allowance runs."""
+        turn, self._judging = self._turn, True
+        self._end_turn()
+
+        def judged(done: asyncio.Future[Fault | None]) -> None:
+            self._judging = False
+            try:
+                if fault := done.result():
+                    self._report(fault, turn)
+                if not self._interruption:
+                    self._move_on(None, self._shared.clock.now())
+            except Exception as error:
+                self.interrupt(error)
+
+        off_the_loop(self._timed.rules, judge).add_done_callback(judged)
+
+    def _report(self, fault: Fault, turn: int) -> None:
+        self.on_fault(self._player, fault)
+        self.players.report(self._timed, turn, fault)
 
     def _end_turn(self) -> None:
         del self._shared.turns[self._turn]
@@ -223,7 +254,10 @@ class Table:
             took = now - self._sent_at
             if took > timed.time_left(timed.seat) + _READING_SECONDS:
                 self._silent_since = now
-                self._move_on(timed.time_out(took), now)
+                if self._isolated:
+                    self._judge_apart(partial(timed.time_out, took))
+                else:
+                    self._move_on(timed.time_out(took), now)
 
     def _give_up_on(self, players: Sequence[int], failing: str, since: float) -> None:
         names = " and ".join(self.players.names[player] for player in players)

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from arena.files.records import read_record
-from arena.match import moments
+from arena.pinochle.moments import moments
 from arena.rules import GAMES, EventKind
 from arena.service.season import rulings
 from arena.service.viewing import watching

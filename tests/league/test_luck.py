@@ -5,14 +5,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from arena.league.luck import luck_of_game
-from arena.league.luck.deals import PackLuck, alike, race_of
-from arena.league.luck.draws import luck_of_the_draws
-from arena.league.luck.race import Race
 from arena.match import Dealing, DealRecord, Match, MatchSettings, Player, Terms
+from arena.pinochle import quick_play
+from arena.pinochle.worth import luck_of_game
+from arena.pinochle.worth.deals import PackLuck, alike, race_of
+from arena.pinochle.worth.draws import luck_of_the_draws
+from arena.pinochle.worth.race import Race
 from arena.rules import GAMES, Game, Rank
 from arena.rules.deal import receivers
-from arena.service.rating.luck import quick_play
 from sample_bots import Greedy
 from tests.match.playing import play_deal, play_out, short
 
@@ -33,8 +33,8 @@ GREEDY = Greedy()
 
 @pytest.fixture(autouse=True)
 def _few_rollouts(monkeypatch):
-    monkeypatch.setattr("arena.league.luck.USUAL_DEALS", 6)
-    monkeypatch.setattr("arena.league.luck.deals._TRIAL_DEALS", 20)
+    monkeypatch.setattr("arena.pinochle.worth.USUAL_DEALS", 6)
+    monkeypatch.setattr("arena.pinochle.worth.deals._TRIAL_DEALS", 20)
     yield
     race_of.cache_clear()
 

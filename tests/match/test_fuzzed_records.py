@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from arena.errors import InvalidInput
 from arena.files.export import export_lines
 from arena.files.records import read_record
-from arena.match import moments, seal
+from arena.match import seal
+from arena.pinochle.moments import moments
 from arena.rules import GAMES
 from tests.match.playing import record_of, resealed
 

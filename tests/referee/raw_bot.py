@@ -73,9 +73,9 @@ class Stream:
 class RawBot:
     """`script(bot, turn)` gives a move, the fields of an answer, or None for no answer."""
 
-    def __init__(self, name, token, address, script=first_legal, *, tables=1, ready=True):
+    def __init__(self, name, token, address, script=first_legal, *, tables=1, ready=True, games=()):
         self.name, self.token, self.address = name, token, address
-        self.script, self.tables, self.ready = script, tables, ready
+        self.script, self.tables, self.ready, self.games = script, tables, ready, games
         self.nonce = f"{name}'s nonce".encode()
         self.frames = []
         self.stream = None
@@ -83,7 +83,7 @@ class RawBot:
     def connect(self, version="", *, reading=True, options=()):
         """Open a new stream. `frames` starts again."""
         stream = self.stream = Stream(self.address, self.token, options)
-        stream.send(hello=play_pb2.Hello(version=version, tables=self.tables))
+        stream.send(hello=play_pb2.Hello(version=version, tables=self.tables, games=self.games))
         frames = self.frames = []
         self._take(next(stream.call), stream, frames)
         if reading:

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from arena.errors import Unavailable
 from arena.league import Luck, Void
-from arena.league.luck import luck_of_game
 from arena.match import unseal
+from arena.pinochle.worth import luck_of_game
 from arena.service import leagues
 from arena.service.rating.luck import luck_due, quick_play, weigh_luck
 from arena.service.tasks import Task
@@ -14,7 +14,7 @@ from arena.service.tasks import Task
 
 @pytest.fixture(autouse=True)
 def _few_rollouts(monkeypatch):
-    monkeypatch.setattr("arena.league.luck.USUAL_DEALS", 2)
+    monkeypatch.setattr("arena.pinochle.worth.USUAL_DEALS", 2)
 
 
 async def played(stage, bots="abc"):

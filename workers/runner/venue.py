@@ -4,9 +4,11 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 
 from arena.errors import ArenaError
+from arena.games import GameError, Spec
+from arena.games.isolation import off_the_loop
 from arena.match import NONCE_BYTES, Fault, TimedGame
 from arena.programs.seat import Launcher, ProgramSeat
 from arena.samples import samples
@@ -122,7 +124,13 @@ class RunnersVenue:
                 move, error, took = await seats.answer(turn := Turn.next_in(timed))
                 given_back += seats.given_back(turn)
                 self._counts.count_move(took)
-                if fault := timed.answer(move, took, error):
+                if isinstance(timed.rules, Spec):
+                    fault = await off_the_loop(
+                        timed.rules, partial(timed.answer, move, took, error)
+                    )
+                else:
+                    fault = timed.answer(move, took, error)
+                if fault:
                     self._on_fault(player, fault)
                     seats.rebuke(fault_to_wire(timed, fault))
         return given_back
@@ -142,6 +150,8 @@ class RunnersVenue:
     def _as_our_failure(self) -> Iterator[None]:
         try:
             yield
+        except GameError:
+            raise
         except ArenaError as error:
             self._failed.set()
             raise RunnerFailed(f"its runner failed: {error}") from None

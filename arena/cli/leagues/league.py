@@ -74,9 +74,10 @@ def create(name: Name, game: Game = "partnership", as_json: Json = False, **sett
 
     Example: arena league create blitz --game two-handed --move-time 250ms
     """
-    from arena.files.house_rules import load_rules
+    from arena.files.house_rules import is_arenas_to_find, load_rules
 
-    rules = load_rules(game)
+    # The arena needs the game's package, and this machine does not.
+    rules = game if is_arenas_to_find(game) else load_rules(game)
     with connect() as client:
         league = client.create_league(name, rules, **settings)
     _print_league(league, as_json)
@@ -197,7 +198,7 @@ def _print_league(league: "League", as_json: bool) -> None:
     labels = {name: setting.about.label for name, setting in SETTINGS.items()}
     holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
     for label, value in (
-        ("Game", f"{_game(league)}, to {league.rules.target}"),
+        ("Game", _game(league) + (f", to {league.rules.target}" if league.rules.target else "")),
         *((label, _in_words(league, name)) for name, label in labels.items() if label),
         *zip_longest(["Protections"], holding, fillvalue=""),
         ("Bots", ", ".join(league.entrants) or "none"),

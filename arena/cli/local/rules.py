@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,10 +15,11 @@ app = typer.Typer()
 
 @app.command("list")
 def list_games(as_json: Json = False) -> None:
-    """List the built-in games.
+    """List the Pinochle games, and any others that are installed.
 
     Example: arena rules list
     """
+    from arena.games.registry import other_games
     from arena.rules import GAMES
     from arena.rules.describe import players
 
@@ -32,6 +33,9 @@ def list_games(as_json: Json = False) -> None:
             for name, r in GAMES.items()
         ],
     )
+    for kind, names in other_games().items():
+        out.print(f"\n{kind}", style="bold")
+        out.print(names, soft_wrap=False, width=100)
 
 
 @app.command()
@@ -46,9 +50,13 @@ def show(
     Example: arena rules show double-deck
     """
     from arena.files.house_rules import load_rules
+    from arena.rules import Ruleset
     from arena.rules.describe import describe, meld_values
 
     rules = load_rules(game)
+    if not isinstance(rules, Ruleset):
+        _show_other(rules, as_json)
+        return
     if as_json:
         print_json({**asdict(rules), "description": describe(rules)})
         return
@@ -69,6 +77,55 @@ def show(
     )
 
 
+def _show_other(rules: Any, as_json: bool) -> None:
+    from arena.games.registry import provider
+
+    about = provider(rules.kind).about(rules)
+    if as_json:
+        print_json({**asdict(rules), "description": {"About": about}})
+        return
+    out.print(rules.name, style="bold")
+    out.print(f"\n{about}\n" if about else "", soft_wrap=False, width=100)
+    facts = [
+        ("seats", rules.seats),
+        ("sides", rules.sides),
+        ("hidden information", "yes" if rules.hidden else "no"),
+        ("chance", "yes" if rules.has_chance else "no"),
+        *((f"option {name}", str(value)) for name, value in rules.options.items()),
+    ]
+    print_table(["Rule", "Value"], facts)
+
+
+@app.command()
+def check(
+    game: Annotated[
+        str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
+    ],
+    games: Annotated[int, typer.Option(min=1, help="The most games to play.")] = 200,
+    seconds: Annotated[float, typer.Option(min=0, help="Begin no game after this long.")] = 20,
+    seed: Annotated[int, typer.Option(help="Fixes the chance and the moves.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Play a game at random, and report what breaks the contract. Exits with 1 if anything does.
+
+    Example: arena rules check openspiel:connect_four
+    """
+    from arena.files.house_rules import load_rules
+    from arena.games.contract import check_game
+
+    found = check_game(rules := load_rules(game), games, seconds, seed)
+    if as_json:
+        print_json({"game": rules.name, **asdict(found)})
+    elif found.problem:
+        out.print(f"In game {found.games} of seed {seed}, {found.problem}")
+        out.print(f"The moves so far: {', '.join(found.last_moves) or 'none'}")
+    else:
+        out.print(
+            f"{rules.name} kept the contract in {found.games:,} games, {found.moves:,} moves."
+        )
+    raise typer.Exit(1 if found.problem else 0)
+
+
 @app.command()
 def meld(
     hand: Annotated[
@@ -83,9 +140,10 @@ def meld(
     Example: arena rules meld "AS TS KS QS JS 9S" --trump S
     """
     from arena.files.house_rules import load_rules
-    from arena.rules import cards, score_meld, suit
+    from arena.rules import Ruleset, cards, score_meld, suit
 
-    rules = load_rules(game)
+    if not isinstance(rules := load_rules(game), Ruleset):
+        raise typer.BadParameter(f"only Pinochle has melds, and {rules.name} is another game")
     with as_usage():
         held, trumps = cards(" ".join(hand)), suit(trump)
     if not held:

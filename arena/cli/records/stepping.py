@@ -11,7 +11,8 @@ from rich.text import Text
 
 from arena.cli.output import out
 from arena.cli.records import story
-from arena.match import Moment, Record
+from arena.match import Record
+from arena.pinochle.moments import Moment
 from arena.rules import EventKind
 
 _HELP = "back/on:  ←/→ move   ↑/↓ trick   D/d deal   G/g game   F/f fault    q quits"

@@ -10,7 +10,8 @@ from rich.text import Text
 from arena.cli.narration import narrate, show_cards, show_suit
 from arena.cli.output import out, print_json
 from arena.files.export import plain_event
-from arena.match import Fault, Moment, Record, moments
+from arena.match import Fault, Record
+from arena.pinochle.moments import Moment, moments
 from arena.rules import EventKind
 from arena.rules.narration import show_scores
 

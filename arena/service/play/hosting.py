@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 
 import structlog
 
+from arena.games import GameError
 from arena.league import Result, tally
 from arena.match import MOST_REPLAYS, Fault, FaultKind, Match, TimedGame, commitment_to
 from arena.service.play.counts import PlayCounts
@@ -98,9 +99,11 @@ class HostedMatch:
 
     async def run(self) -> None:
         try:
-            await self._host(
-                await self._patiently(lambda: OpenMatch.open(self._store, self._lease))
-            )
+            opened = await self._patiently(lambda: OpenMatch.open(self._store, self._lease))
+            try:
+                await self._host(opened)
+            except GameError as error:
+                await self._set_aside(opened, str(error))
         except HandOn as reason:
             await self._hand_on(str(reason))
         except RunnerFailed as reason:
@@ -126,12 +129,15 @@ class HostedMatch:
                 names = " and ".join(bots[player].name for player in unable)
                 raise Absent(unable, f"{names} no longer plays {terms.rules.base}")
             opened.propose(versions, nonces=await self._gather(opened, bots))
-            match = opened.match()
+            match = await opened.with_game(opened.match)
             await self._play(opened, match)
         except Absent as absence:
             await self._charge(opened, match, absence)
         else:
-            await (self._finish(opened, match) if match.over else self._set_aside(opened, match))
+            if match.over:
+                await self._finish(opened, match)
+            else:
+                await self._set_aside(opened, _why_hopeless(opened, match))
 
     async def _charge(self, opened: OpenMatch, match: Match | None, absence: Absent) -> None:
         absent = [opened.bots[player].id for player in absence.players]
@@ -148,16 +154,18 @@ class HostedMatch:
             case "dropped":
                 await self._drop(str(absence), absent)
             case _:
-                await self._finish(opened, match or opened.match(), absence.players, str(absence))
+                match = match or await opened.with_game(opened.match)
+                await self._finish(opened, match, absence.players, str(absence))
 
     async def _play(self, opened: OpenMatch, match: Match) -> None:
         """Until the match is over or hopeless."""
         await self._patiently(lambda: opened.begin(match))
         step, casual = match.steps_kept, not opened.agreed.season
         while True:
-            self._venue.check_may_deal()
+            if match.present.may_pause:
+                self._venue.check_may_deal()
             timed = match.next_game()
-            timed.deal(opened.attempts)
+            await opened.with_game(partial(timed.deal, opened.attempts))
             given_back = await self._venue.play(timed)
             opened.given_back_ms += round(given_back * 1000)
             self._counts.given_back += given_back
@@ -170,7 +178,8 @@ class HostedMatch:
                 raise HandOn(f"the house's bot was at fault: game {timed.number} is played again")
             if timed.game.over:
                 await self._venue.announce(timed)
-            if casual and await self._patiently(partial(self._store.casual.give_way, self._lease)):
+            give_way = partial(self._store.casual.give_way, self._lease)
+            if casual and timed.may_pause and await self._patiently(give_way):
                 raise HandOn("it gives way to a season or a trial, and will go on later")
 
     async def _finish(
@@ -188,11 +197,7 @@ class HostedMatch:
             await self._venue.announce(match.present)
         await self._close(_ends(result, opened.bots, reason))
 
-    async def _set_aside(self, opened: OpenMatch, match: Match) -> None:
-        house, game = opened.bots[-1].name, match.present.number
-        reason = (
-            f"the house's bot, {house}, spoiled game {game} with a fault {MOST_REPLAYS + 1} times"
-        )
+    async def _set_aside(self, opened: OpenMatch, reason: str) -> None:
         await self._patiently(lambda: opened.set_aside(reason))
         self._log.error("match set aside", reason=reason)
         await self._close_table(f"it is set aside, as {reason}")
@@ -234,6 +239,11 @@ class HostedMatch:
 
         self._seated = len(bots)
         return await self._venue.gather(bots, offer, note)
+
+
+def _why_hopeless(opened: OpenMatch, match: Match) -> str:
+    house, game = opened.bots[-1].name, match.present.number
+    return f"the house's bot, {house}, spoiled game {game} with a fault {MOST_REPLAYS + 1} times"
 
 
 def _ends(result: Result, bots: Sequence[Bot], reason: str) -> list[play_pb2.MatchEnd]:

@@ -8,6 +8,7 @@ from typing import Literal, ParamSpec, Self, TypeVar
 
 from msgspec.structs import replace
 
+from arena.games import Spec, isolation
 from arena.league import Entrant, Result
 from arena.league.from_record import as_recorded
 from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, pack_record, seal, settings_of
@@ -110,8 +111,13 @@ class OpenMatch:
             )
 
     def match(self) -> Match:
-        """The match as it was last saved."""
-        return Match(self.terms, self.opening.dealing, self.progress.steps)
+        """The match as it was last saved. Call this, and all that plays it, by `with_game`."""
+        return Match(self.terms, self.opening.dealing, self.progress.steps, isolated=True)
+
+    async def with_game(self, work: Callable[[], T]) -> T:
+        """Pinochle's code is ours, and quick. Another game's may be slow, or raise `GameError`."""
+        rules = self.agreed.rules
+        return await isolation.off_the_loop(rules, work) if isinstance(rules, Spec) else work()
 
     async def begin(self, match: Match) -> None:
         """Store the new attempt. No card may be dealt before this has returned."""
@@ -123,7 +129,7 @@ class OpenMatch:
     async def save(self, index: int, match: Match) -> None:
         terms, timed = match.terms, match.present
         set_over = timed.game.over and terms.cards_of(timed.number + 1) > timed.number
-        for_good = set_over or timed.spoiled or not terms.mirrored
+        for_good = timed.spoiled or (set_over if terms.repeats_chance else timed.may_pause)
         if not await self.store.matches.save(
             self.lease, index, match.step(), for_good=for_good, given_back_ms=self.given_back_ms
         ):

@@ -9,6 +9,7 @@ from math import comb
 import structlog
 
 from arena.errors import Unavailable
+from arena.games import GameError
 from arena.service.play.capacity import MOST_FAILURES, online
 from arena.service.play.open_match import LeaseLost, OpenMatch, cost_of_absence
 from arena.store import Bot, Fixture, Lease, Party, Season, Store, party_of
@@ -136,10 +137,9 @@ async def _forfeit(
         reason = _why_absent(bots, allowance, withdrawn)
         if excused := cost == "excused":
             reason = f"it gave way to a season or a trial, and then {reason}"
+        so_far = await opened.with_game(opened.match)
         outcome = await opened.off_the_loop(
-            lambda: opened.outcome(
-                opened.match(), opened.progress.now, absent, reason, excused=excused
-            )
+            opened.outcome, so_far, opened.progress.now, absent, reason, excused=excused
         )
         await opened.finish(*outcome, keep_days=record_days)
         log.info("walkover", match=match, reason=reason)
@@ -147,6 +147,8 @@ async def _forfeit(
         pass
     except Unavailable:
         raise
+    except GameError as error:
+        await _set_aside(store, match, str(error))
     except Exception as error:  # It would fail again each second, and stop all other work.
         log.exception("walkover failed", match=match)
         await _set_aside(store, match, f"its walkover failed with {type(error).__name__}")

@@ -4,15 +4,11 @@ A match's luck follows from its record alone, and the log takes one entry of it.
 done twice, after a kill or by two workers, counts once.
 """
 
-from collections.abc import Callable
-from functools import cache
-from importlib.metadata import entry_points
-
 import structlog
 
+from arena.games.registry import provider
 from arena.league import Luck, Result, Void
 from arena.match import unseal
-from arena.rules import Game
 from arena.store import Store
 from arena.store.results import LuckPosition
 
@@ -20,13 +16,6 @@ log = structlog.get_logger()
 
 _ENTRIES_PER_TASK = 500
 _DEALS_PER_TASK = 100
-
-
-@cache
-def quick_play() -> Callable[[Game], None]:
-    """The sample bots' quick way to play a deal out."""
-    play_out: Callable[[Game], None] = entry_points(group="arena.rollouts")["quick"].load()
-    return play_out
 
 
 async def luck_due(store: Store) -> bool:
@@ -51,7 +40,7 @@ async def _behind(store: Store) -> dict[str, LuckPosition]:
 
 
 async def _slice(store: Store, league: str, at: LuckPosition) -> LuckPosition:
-    play_out, deals = quick_play(), 0
+    deals = 0
     for position, entry in await store.results.after(at.position, _ENTRIES_PER_TASK):
         if deals >= _DEALS_PER_TASK:
             break
@@ -61,7 +50,7 @@ async def _slice(store: Store, league: str, at: LuckPosition) -> LuckPosition:
                 deals += entry.games[last].deals
                 last += 1
             record = await store.matches.record(entry.match)
-            if more := record and _weigh(entry.match, record, range(first, last), play_out):
+            if more := record and _weigh(entry.match, record, range(first, last)):
                 if last < len(entry.games):
                     return LuckPosition(at.position, at.games + more)
                 await store.amendments.add(Luck(entry.match, at.games + more))
@@ -79,15 +68,11 @@ async def _wanted(store: Store, result: Result) -> bool:
     )
 
 
-def _weigh(
-    match: str, sealed: bytes, games: range, play_out: Callable[[Game], None]
-) -> tuple[tuple[float, ...], ...]:
+def _weigh(match: str, sealed: bytes, games: range) -> tuple[tuple[float, ...], ...]:
     """Nothing if it fails: the match then counts as it was played, and holds up no other."""
-    from arena.league.luck import luck_of_game  # Only the slow worker pays for numpy and scipy.
-
     try:
         record, _ = unseal(sealed)
-        return tuple(luck_of_game(record, game + 1, play_out) for game in games)
+        return tuple(provider(record.terms.rules.kind).luck(record, game + 1) for game in games)
     except Exception:
         log.exception("the luck of a match could not be weighed", match=match)
         return ()

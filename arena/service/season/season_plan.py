@@ -57,7 +57,7 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
     slowest_match = season.games * slowest_game + season.conditions.absence_ms / 1000
     likely = forecast.matches_on_end(format, field, resources) * season.games * game_seconds
     if not resources.tables:
-        moves = format.owed(field) * season.games * deals * forecast.moves_in_a_deal(season.rules)
+        moves = format.owed(field) * season.games * deals * season.rules.moves_in_a_deal
         runners = max(1, sum(bool(each.slots) for each in await store.runners.live()))
         if (
             refereeing := moves / (runners * _RUNNER_MOVES_A_SECOND)

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
-from arena.league.forecast import USUAL_DEALS, moves_in_a_deal
+from arena.league.forecast import USUAL_DEALS
 from arena.service.access import require_in_play, require_manager
 from arena.store import Bot, Caller, League, Store, Upload
 from arena.v1 import uploads_pb2
@@ -130,7 +130,7 @@ def _too_slow(upload: Upload, league: League) -> str:
         return ""
     *steps, slowest = pace
     move, bank = clock.move_ms / 1000, clock.bank_ms / 1000
-    moves = min(USUAL_DEALS, rules.max_deals) * moves_in_a_deal(rules) / rules.seats
+    moves = min(USUAL_DEALS, rules.max_deals) * rules.moves_in_a_deal / rules.seats
     overdraft = moves * fmean(max(seconds - move, 0) for seconds in steps)
     if max(overdraft, slowest - move) <= bank:
         return ""

@@ -14,7 +14,7 @@ from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, Store
 from arena.v1 import matches_pb2
 from arena.wire.choices import choice_to_wire
-from arena.wire.turns import fault_kind_to_wire
+from arena.wire.turns import fault_kind_to_wire, scores_to_wire
 
 State = Literal["waiting", "playing", "finished", "void", "set_aside", "cancelled"]
 
@@ -36,7 +36,8 @@ async def show(store: Store, id: str) -> matches_pb2.Match:
     [(report, result)] = await _reports(store, [fixture])
     for game in result.games if result else ():
         rated = game.rated and not report.challenge
-        report.games.add(places=game.places, scores=game.scores, deals=game.deals, rated=rated)
+        scores = scores_to_wire(game.scores)
+        report.games.add(places=game.places, deals=game.deals, rated=rated, **scores)
     if result and (data := await store.matches.record(id)):
         _add_details(report, unseal(data)[0])
     return report

@@ -58,7 +58,7 @@ class WatchedMatch:
     league: str
     """Its id."""
     record: Record | None = field(default=None, repr=False)
-    """Until the match ends this is partial and secret: only `watching_deal` may give any of it out.
+    """Until the match ends this is partial and secret: only the dashboard's `positions` shows any.
 
     There is none if no card was dealt, if the match was set aside or cancelled, or if it expired.
     """

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.league.luck.race import Floats, Race
 from arena.match import DealRecord
+from arena.pinochle.worth.race import Floats, Race
 from arena.rules import CARDS, Card, Event, EventKind, Game, Rank, arranged, cards, meld_table
 from arena.rules.cards import counted
 

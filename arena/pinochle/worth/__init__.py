@@ -10,10 +10,10 @@ from random import Random
 
 import numpy as np
 
-from arena.league.luck.deals import PackLuck, PlayOut, race_of
-from arena.league.luck.draws import luck_of_the_draws
 from arena.match import Record
-from arena.rules import cards
+from arena.pinochle.worth.deals import PackLuck, PlayOut, race_of
+from arena.pinochle.worth.draws import luck_of_the_draws
+from arena.rules import Ruleset, cards
 
 USUAL_DEALS = 16
 """How many fresh deals show what the cards are worth as a rule."""
@@ -23,6 +23,7 @@ def luck_of_game(record: Record, number: int, play_out: PlayOut) -> tuple[float,
     """For each entrant, the share of a win that the cards gave its side in that game (from 1)."""
     terms, deals = record.terms, record.games[number - 1].deals
     rules = terms.rules
+    assert isinstance(rules, Ruleset)
     race, luck = race_of(rules, play_out), np.zeros(rules.sides)
     if rules.talon_size:
         luck += luck_of_the_draws(race, deals)
@@ -33,5 +34,5 @@ def luck_of_game(record: Record, number: int, play_out: PlayOut) -> tuple[float,
         dealt, scores = PackLuck(race, play_out, packs), (0,) * rules.sides
         for earlier, deal in enumerate(deals):
             luck += dealt.luck(cards(deal.pack), scores, earlier)
-            scores = deal.scores
+            scores = tuple(map(int, deal.scores))
     return tuple(round(float(luck[side]), 5) for side in terms.sides(number))

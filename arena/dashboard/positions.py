@@ -5,7 +5,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from arena.errors import NotFound
-from arena.match import Fault, Moment, Record, moments
+from arena.match import Fault, Record
+from arena.pinochle.moments import Moment, moments
 from arena.rules import Card, Event, EventKind, View, visible
 from arena.service.viewing.watching import Spot, WatchedMatch
 

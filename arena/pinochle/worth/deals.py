@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from arena.league.luck.race import Floats, Race
+from arena.pinochle.worth.race import Floats, Race
 from arena.rules import Card, Game, Ruleset
 from arena.rules.deal import receivers
 

@@ -1,0 +1,80 @@
+"""Playing a game at random, to find where it breaks the contract."""
+
+from dataclasses import dataclass, field
+from random import Random
+from time import monotonic
+from typing import Any
+
+from arena.errors import InvalidInput
+from arena.games.engine import SpecEngine, new_engine
+from arena.games.rules import Engine, GameError, Rules, Spec
+
+_MOVES_SHOWN = 40
+_PARTS = ("seat to move", "legal moves", "view", "events", "scores", "places")
+
+
+@dataclass
+class GameCheck:
+    games: int = 0
+    moves: int = 0
+    problem: str = ""
+    """The first that was found, in the last of those games."""
+    last_moves: list[str] = field(default_factory=list)
+    """Those that led to it."""
+
+
+def check_game(rules: Rules, games: int, seconds: float, seed: int = 0) -> GameCheck:
+    """At least one game is played, and no other is begun after those seconds."""
+    found, deadline = GameCheck(), monotonic() + seconds
+    while found.games < games and not (found.games and monotonic() > deadline):
+        found.games += 1
+        moves: list[str] = []
+        try:
+            _play_twice(rules, f"{seed}/{found.games}", moves)
+        except GameError as error:
+            found.problem = str(error)
+            found.last_moves = ["..."] * (len(moves) > _MOVES_SHOWN) + moves[-_MOVES_SHOWN:]
+            break
+        finally:
+            found.moves += len(moves)
+    return found
+
+
+def _play_twice(rules: Rules, seed: str, moves: list[str]) -> None:
+    """The replay is in another process, where sets have another order, and nobody watches it."""
+    game, replay, chooser = new_engine(rules, isolated=True), new_engine(rules), Random(seed)
+    while not game.over:
+        if game.seat is None:
+            for each in (game, replay):
+                each.begin(f"{seed}/{each.deals}")
+        else:
+            moves.append(chooser.choice(game.legal))
+            game.apply(moves[-1])
+            try:
+                replay.apply(moves[-1])
+            except InvalidInput as error:
+                raise GameError(f"a replay of {rules.name} differs: {error}") from None
+        for part, ours, again in zip(_PARTS, _position(game), _position(replay), strict=True):
+            if ours != again:
+                raise GameError(
+                    f"a replay of {rules.name} differs in its {part}. Take all chance from "
+                    "self.chance, sort any set, and change nothing but in start and apply"
+                )
+        if isinstance(game, SpecEngine) and (game.seat is None or len(moves) < _MOVES_SHOWN):
+            _look_at(game)
+    worst = rules.worst_score if isinstance(rules, Spec) else None
+    if worst is not None and min(game.scores) < worst:
+        raise GameError(f"{rules.name} gave a score of {min(game.scores)}, below its worst_score")
+
+
+def _position(game: Engine) -> tuple[Any, ...]:
+    view = None if game.seat is None else game.view(game.seat)
+    return game.seat, game.legal, view, game.events, game.scores, game.places
+
+
+def _look_at(game: SpecEngine) -> None:
+    for seat in range(game.rules.seats):
+        game.view(seat)
+    for reveal in (False, True):
+        if (svg := game.picture(reveal=reveal).svg) and "http://www.w3.org/2000/svg" not in svg:
+            raise GameError(f"a drawing of {game.rules.name} is not an <svg> with its xmlns")

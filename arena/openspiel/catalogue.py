@@ -1,0 +1,108 @@
+"""Which of OpenSpiel's games can be hosted, and loading them."""
+
+import json
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import Any
+
+import pyspiel
+from pyspiel import GameType
+
+from arena.errors import InvalidInput, did_you_mean, quoted, tamed
+from arena.games import Spec
+
+_IN_PAIRS = ("bridge", "euchre", "spades", "tiny_bridge_4p")
+"""Partners sit opposite each other, and have the same returns."""
+
+
+@cache
+def _types() -> Mapping[str, Any]:
+    return {each.short_name: each for each in pyspiel.registered_games()}
+
+
+def hostable() -> list[str]:
+    """Those that need no options."""
+    return sorted(name for name, it in _types().items() if it.default_loadable and not _lack(it))
+
+
+def spec_for(kind: str, text: str) -> Spec:
+    """`text` is a game as OpenSpiel writes it, such as `connect_four(rows=5)`."""
+    name = text.partition("(")[0].strip().lower()
+    if name not in _types():
+        hint = did_you_mean(name[:60], hostable()) or ": `arena rules list` names them"
+        raise InvalidInput(f"OpenSpiel has no game named {quoted(name)}{hint}")
+    base = f"{kind}:{name}"
+    try:
+        given = _options(name, text)
+        game = pyspiel.load_game(name, given)
+        game.new_initial_state()
+    except (pyspiel.SpielError, RuntimeError, IndexError, TypeError) as error:
+        raise InvalidInput(f"OpenSpiel cannot load {quoted(text)}: {tamed(str(error))}") from None
+    about, seats = game.get_type(), game.num_players()
+    if lack := _lack(about) or ("has only one player" if seats < 2 else ""):
+        raise InvalidInput(f"{base} cannot be hosted, as it {lack}")
+    defaults = _types()[name].parameter_specification
+    changed = {option: value for option, value in given.items() if value != defaults[option]}
+    written = pyspiel.game_parameters_to_string({"name": name, **changed})
+    by_chance = about.chance_mode != GameType.ChanceMode.DETERMINISTIC
+    return Spec(
+        kind=kind,
+        name=f"{kind}:{written.removesuffix('()')}",
+        base=base,
+        seats=seats,
+        sides=2 if name in _IN_PAIRS else seats,
+        options=dict(sorted(game.get_parameters().items())),
+        hidden=about.information != GameType.Information.PERFECT_INFORMATION,
+        has_chance=by_chance or game.new_initial_state().is_chance_node(),
+        worst_score=game.min_utility(),
+    )
+
+
+def loaded(spec: Spec) -> Any:
+    return _load(spec.base.partition(":")[2], json.dumps(spec.options))
+
+
+@lru_cache(64)
+def _load(name: str, options: str) -> Any:
+    return pyspiel.load_game(name, json.loads(options))
+
+
+def _options(name: str, text: str) -> dict[str, Any]:
+    """They are checked here, since OpenSpiel would print its own refusal as well."""
+    _, bracket, rest = text.replace(" ", "").partition("(")
+    if bracket and not rest.endswith(")"):
+        raise InvalidInput(f"write {name}(OPTION=VALUE,...), not {quoted(text)}")
+    given: dict[str, Any] = pyspiel.game_parameters_from_string(text.strip()) if bracket else {}
+    given = {option.strip(): value for option, value in given.items() if option != "name"}
+    known = _types()[name].parameter_specification
+    for option, value in given.items():
+        if option not in known:
+            hint = did_you_mean(option[:60], known) or f"; it has {', '.join(known) or 'none'}"
+            raise InvalidInput(f"{name} has no option {quoted(option)}{hint}")
+        if type(known[option]) is float and type(value) is int:
+            given[option] = float(value)
+    if any("file" in option for option in _names_in(given)):
+        raise InvalidInput(f"{name} cannot be given a file, since a record could not hold it")
+    return given
+
+
+def _names_in(options: Mapping[str, Any]) -> list[str]:
+    inner = (
+        name for each in options.values() if isinstance(each, dict) for name in _names_in(each)
+    )
+    return [*options, *inner]
+
+
+def _lack(about: Any) -> str:
+    """What keeps a game of this type from being hosted; empty if nothing does."""
+    if about.max_num_players < 2:
+        return "has only one player"
+    if about.dynamics != GameType.Dynamics.SEQUENTIAL:
+        return "is not played in turns"
+    if about.utility == GameType.Utility.IDENTICAL:
+        return "is co-operative, so nobody wins"
+    if about.chance_mode == GameType.ChanceMode.SAMPLED_STOCHASTIC:
+        return "does not state its chances, so they could not be verified"
+    if not (about.provides_information_state_string or about.provides_observation_string):
+        return "cannot describe a player's view"
+    return ""
