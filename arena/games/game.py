@@ -120,7 +120,7 @@ class Game(ABC):
             hidden=cls.hidden,
             has_chance=cls.has_chance,
             has_luck=any("luck" in vars(each) for each in cls.__mro__ if each is not Game),
-            worst_score=cls.worst_score,
+            worst_score=None if cls.worst_score is None else float(cls.worst_score),
         )
 
     @classmethod

@@ -74,7 +74,7 @@ class Spec(Rules):
     hidden: bool = True
     has_chance: bool = True
     has_luck: bool = False
-    worst_score: Score | None = None
+    worst_score: float | None = None
     """The least that a side can score in a game, if there is a limit."""
 
     max_deals = MOST_MOVES // MOVES_A_SAVE

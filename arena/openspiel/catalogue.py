@@ -44,6 +44,7 @@ def spec_for(kind: str, text: str) -> Spec:
     defaults = _types()[name].parameter_specification
     changed = {option: value for option, value in given.items() if value != defaults[option]}
     written = pyspiel.game_parameters_to_string({"name": name, **changed})
+    used = game.get_parameters()
     by_chance = about.chance_mode != GameType.ChanceMode.DETERMINISTIC
     return Spec(
         kind=kind,
@@ -51,7 +52,7 @@ def spec_for(kind: str, text: str) -> Spec:
         base=base,
         seats=seats,
         sides=2 if name in _IN_PAIRS else seats,
-        options=dict(sorted(game.get_parameters().items())),
+        options={option: used[option] for option in sorted(used) if option in defaults},
         hidden=about.information != GameType.Information.PERFECT_INFORMATION,
         has_chance=by_chance or game.new_initial_state().is_chance_node(),
         worst_score=game.min_utility(),
