@@ -4,7 +4,7 @@ FROM python:3.11-slim-bookworm AS base
 FROM base AS build
 COPY . /source
 RUN python -m venv /opt/arena \
-    && /opt/arena/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+    && /opt/arena/bin/pip install --no-cache-dir -c /source/constraints.txt "/source[openspiel]"
 
 FROM base
 # The runner builds uploads with these. An image without one simply refuses its language.

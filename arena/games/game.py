@@ -96,7 +96,8 @@ class Game(ABC):
     @classmethod
     def about(cls, spec: Spec) -> str:
         """The rules in words, for `arena rules show`."""
-        return inspect.cleandoc(cls.__doc__ or "")
+        paragraphs = inspect.cleandoc(cls.__doc__ or "").split("\n\n")
+        return "\n\n".join(" ".join(each.split()) for each in paragraphs)
 
     @classmethod
     def spec_of(cls, kind: str, text: str) -> Spec:

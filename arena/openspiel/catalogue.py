@@ -8,7 +8,7 @@ from typing import Any
 import pyspiel
 from pyspiel import GameType
 
-from arena.errors import InvalidInput, did_you_mean, quoted, tamed
+from arena.errors import InvalidInput, did_you_mean, one_line, quoted
 from arena.games import Spec
 
 _IN_PAIRS = ("bridge", "euchre", "spades", "tiny_bridge_4p")
@@ -36,8 +36,8 @@ def spec_for(kind: str, text: str) -> Spec:
         given = _options(name, text)
         game = pyspiel.load_game(name, given)
         game.new_initial_state()
-    except (pyspiel.SpielError, RuntimeError, IndexError, TypeError) as error:
-        raise InvalidInput(f"OpenSpiel cannot load {quoted(text)}: {tamed(str(error))}") from None
+    except (pyspiel.SpielError, RuntimeError, IndexError, TypeError, ValueError) as error:
+        raise InvalidInput(f"OpenSpiel cannot load {quoted(text)}: {one_line(str(error))}") from None
     about, seats = game.get_type(), game.num_players()
     if lack := _lack(about) or ("has only one player" if seats < 2 else ""):
         raise InvalidInput(f"{base} cannot be hosted, as it {lack}")

@@ -69,3 +69,19 @@ def test_a_hand_that_cannot_be_held_is_refused(hand, trump, message):
     result = CliRunner().invoke(app, ["meld", hand, "--trump", trump], env={"COLUMNS": "200"})
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_other_games_are_listed_and_shown(installed_games):
+    assert "liars-dice Everybody rolls in secret" in words("list")
+    assert "connect_four, coordinated_mp" in words("list")
+    shown = words("show", "liars-dice(seats=3)")
+    assert "until somebody says `liar`" in shown
+    assert "sides 3 hidden information yes" in shown
+    assert json.loads(run("show", "openspiel:hex", "--json"))["options"]["board_size"] == 11
+
+
+def test_check_exits_with_1_only_if_the_contract_is_broken(installed_games):
+    assert "kept the contract in 2 games" in words("check", "flawed", "--games", "2")
+    broken = CliRunner().invoke(app, ["check", "flawed(flaw=stuck)", "--json"])
+    assert broken.exit_code == 1
+    assert "has no legal move" in json.loads(broken.stdout)["problem"]
