@@ -87,7 +87,8 @@ def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
         for mail, code in work:
             hand_in(arena, mail, code)
         follow(arena, "3.")
-        deadline = datetime.fromtimestamp(ceil(time.time()), UTC)
+        second = ceil(time.time())  # But not on a whole minute, which would cover that minute.
+        deadline = datetime.fromtimestamp(second if second % 60 else second + 1, UTC)
         follow(arena, "4.", deadline.isoformat())
         eventually(lambda: time.time() > deadline.timestamp(), "the deadline")
         client.submit(tmp_path / "baseline.py", cy["bot"])

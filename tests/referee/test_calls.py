@@ -184,11 +184,13 @@ class Cast:
     def _ticket(self):
         """Its match waits for a move, and so keeps its lease, for as long as the tests run."""
         world, bots = self._world, [SimpleNamespace(name=self.bot), self._world.uploaded]
-        world.club.season(*bots, move_time=3600)
+        season = world.club.season(*bots, move_time=3600)
         id = on_store(self._service, lambda store: store.bots.named(self.bot)).id
         while id not in (assignment := world.runner.next_match()).uploads:
             pass
         seats = [world.runner.seat(assignment, bot, silent).connect() for bot in bots]
+        # Or else, once its streams are lost, it would fail until it had to be played alone.
+        self._service.client.cancel_season(season)
         return seats[0].token
 
 
