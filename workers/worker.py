@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 
 _RETRY_SECONDS = 0.5
+_OPTIONS = ("--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat")
+"""One task at a time is enough, as none waits for anything but Redis."""
 
 
 class _PatientConsumer(Consumer):
@@ -92,24 +94,11 @@ class Worker:
         for chore in chores:
             asyncio.run_coroutine_threadsafe(self._see_to(chore), self._loop)
         log.info("worker started", name=self._name)
+        queue = SLOW_QUEUE if self._slow else QUEUE
         try:
-            self._take_tasks()
+            self._app.worker_main(["--quiet", "worker", f"--queues={queue}", *_OPTIONS])
         finally:
             self._stopped = True
-
-    def _take_tasks(self) -> None:
-        # One task at a time is enough, as none waits for anything but Redis.
-        self._app.worker_main(
-            [
-                "--quiet",
-                "worker",
-                f"--queues={SLOW_QUEUE if self._slow else QUEUE}",
-                "--pool=solo",
-                "--without-gossip",
-                "--without-mingle",
-                "--without-heartbeat",
-            ]
-        )
 
     def _runner(self, task: Task) -> Any:
         def run() -> None:

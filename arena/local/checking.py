@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from arena.errors import InvalidInput
 from arena.local.examiner import OPPONENTS, Checked, CheckPlan, examine
+from arena.local.match_setup import DEFAULT_CONDITIONS, rules_of
 from arena.local.named_bots import BotSpec, name_bots
 from arena.local.processes.pool import open_pool
-from arena.local.setting import DEFAULT_CONDITIONS, rules_of
 from arena.match import Conditions
 from arena.programs.commands import PREFIXES
 from arena.rules import Ruleset

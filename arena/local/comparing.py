@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput
 from arena.league import Z_95, Estimate, Sprt, Verdict, estimate
+from arena.local.match_setup import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
 from arena.local.named_bots import BotSpec, name_bots
 from arena.local.processes.pool import open_pool
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import BotFailure, FailurePrinter, LocalGame
-from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
 from arena.match import Conditions, Dealing, Terms
 from arena.rules import Ruleset
 

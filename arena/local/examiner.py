@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from arena.local.match_setup import terms_for
 from arena.local.processes.pool import ProcessPool
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import LocalGame
 from arena.local.seats.loading import LoadedBots
-from arena.local.setting import terms_for
 from arena.local.watchdog import BotStopped
 from arena.match import Conditions, Dealing
 from arena.rules import GAMES, Game, Move, Ruleset, View

@@ -10,7 +10,7 @@ from threading import Thread
 from time import perf_counter
 from types import ModuleType
 
-from arena.local.setting import sitting_at
+from arena.local.match_setup import sitting_at
 from arena.match import Decision, Fault, Record, decisions
 from arena.rules import Move, View
 from arena.sdk import Bot, Failure, Seat, Sitting, prepare

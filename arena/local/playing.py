@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput, Refused
 from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
+from arena.local.match_setup import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
 from arena.local.named_bots import YOU, BotInfo, BotSpec, NamedBot, name_bots
 from arena.local.processes.pool import open_pool
 from arena.local.seats.drivers import Ask, LoadedBot
 from arena.local.seats.game import FailurePrinter, LocalGame, PlayedGame
-from arena.local.setting import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
 from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
 from arena.rules import Ruleset
 

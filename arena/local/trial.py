@@ -14,10 +14,10 @@ from typing import NamedTuple
 from arena.errors import InvalidInput, NotFound, Unavailable
 from arena.files.uploads.archive import pack, unpack
 from arena.local.examiner import OPPONENTS, Checked, CheckPlan, examine
+from arena.local.match_setup import DEFAULT_CONDITIONS
 from arena.local.named_bots import name_bots
 from arena.local.seats.loading import LoadedBots, load_bots
 from arena.local.seats.pipe_bot import PipeBot
-from arena.local.setting import DEFAULT_CONDITIONS
 from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
 from arena.programs import ProgramFailed

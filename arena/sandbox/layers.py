@@ -10,7 +10,7 @@ import stat
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from hashlib import sha256
 from importlib import metadata
 from importlib.util import cache_from_source, find_spec
@@ -40,12 +40,11 @@ _Files = dict[Path, Path]
 """The source of each file in a layer."""
 
 
-def python_layer(cache: Path, hidden: Iterable[Path]) -> Path:
+def python_layer(cache: Path, hidden: Collection[Path]) -> Path:
     """A virtual environment with its own Python in `base`, to be mounted at `ROOT`."""
-    secrets = tuple(hidden)
 
     def build(folder: Path) -> None:
-        _copy(_interpreter(secrets) | _packages(), folder)
+        _copy(_interpreter(hidden) | _packages(), folder)
         for empty in (PYTHON.parent, SDK, EXTRAS):
             (folder / empty.relative_to(ROOT)).mkdir()
         (folder / PYTHON.relative_to(ROOT)).symlink_to("../base/bin/python")
@@ -149,7 +148,7 @@ def _home(package: str) -> Path:
     return Path(spec.origin).parent
 
 
-def _interpreter(hidden: tuple[Path, ...]) -> _Files:
+def _interpreter(hidden: Collection[Path]) -> _Files:
     prefix, stdlib = Path(sys.base_prefix), Path(sysconfig.get_path("stdlib"))
     files = [
         file
@@ -164,7 +163,7 @@ def _interpreter(hidden: tuple[Path, ...]) -> _Files:
     }
 
 
-def _walk(folder: Path, hidden: tuple[Path, ...]) -> Iterator[Path]:
+def _walk(folder: Path, hidden: Collection[Path]) -> Iterator[Path]:
     for path in folder.iterdir():
         if path.name in _NOT_FOR_BOTS or path.resolve() in hidden:
             continue

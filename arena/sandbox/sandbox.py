@@ -28,7 +28,7 @@ _TWO_DESCRIPTORS = struct.Struct("ii")
 
 
 class Sandbox:
-    """Made by `start`, thawed. As an async context manager, it is stopped at the block's end."""
+    """Made by `start`, thawed."""
 
     def __init__(
         self,
@@ -123,16 +123,10 @@ class Sandbox:
             raise self._reason
         return self._reason
 
-    async def stop(self) -> None:
+    async def aclose(self) -> None:
         """Kill it, frozen or not, and wait until nothing of it is left."""
         self._end("was stopped")
         await asyncio.shield(self._life)
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.stop()
 
     def _signal(self, number: int) -> None:
         if not self._over:

@@ -122,7 +122,7 @@ async def _try(runtime: Runtime, limits: SandboxLimits) -> str:
         listener.listen()
         launch = Launch("script", (f"{BOT}/trial.py",), folder)
         slot = Slot(min(os.sched_getaffinity(0)), runtime, limits, Path(private))
-        async with aclosing(slot), await slot.start(launch, socket=address) as box:
+        async with aclosing(slot), aclosing(await slot.start(launch, socket=address)) as box:
             try:
                 reason = await asyncio.wait_for(box.ended(), _TRIAL_SECONDS)
             except TimeoutError:

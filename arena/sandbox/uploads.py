@@ -6,7 +6,7 @@ import secrets
 import shutil
 import stat
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -60,7 +60,7 @@ class SandboxLauncher:
             sandbox = await slot.start(launch, hear=lines.hear, token=secrets.token_hex(16))
             assert sandbox.pipes
             lines.begin(sandbox.pipes.write, sandbox.pipes.close_input)
-            return lines, await resources.enter_async_context(sandbox)
+            return lines, await resources.enter_async_context(aclosing(sandbox))
 
         from arena.sandbox.socket_proxy import MeteredSession, listen  # Only it needs gRPC.
 
@@ -70,7 +70,7 @@ class SandboxLauncher:
         except OSError as error:
             raise Unavailable(f"cannot make a socket in {slot.folder}: {error}") from None
         sandbox = await slot.start(launch, socket=socket, token=token)
-        return session, await resources.enter_async_context(sandbox)
+        return session, await resources.enter_async_context(aclosing(sandbox))
 
 
 def sample(slot: Slot, name: str) -> RunnableBot:
@@ -167,7 +167,7 @@ async def _compile(slot: Slot, launch: Launch, build: Path) -> None:
         open_files=max(slot.limits.open_files, _BUILD_OPEN_FILES),
     )
     async with AsyncExitStack() as stack:
-        sandbox = await stack.enter_async_context(await slot.start(launch, limits=limits))
+        sandbox = await stack.enter_async_context(aclosing(await slot.start(launch, limits=limits)))
         stack.callback(os.close, scratch := sandbox.hold_scratch())
         ending = await _within(sandbox, limits.build_seconds)
         if ending != _FINISHED:

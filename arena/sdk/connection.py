@@ -6,7 +6,7 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from arena.errors import InvalidInput, Replaced, Unavailable, one_line
+from arena.errors import InvalidInput, Replaced, Unavailable, first_of, one_line
 from arena.names import check_name
 from arena.sdk.bot import Bot
 from arena.sdk.jobs import OnlineBot
@@ -77,7 +77,7 @@ class Connection:
                 async with self._tasks:
                     self._review()
             except ExceptionGroup as errors:
-                raise errors.exceptions[0] from None
+                raise first_of(errors) from None
             if bot.finishing:
                 await asyncio.wait(bot.finishing, timeout=_FINISH_SECONDS)
 

@@ -3,7 +3,7 @@
 import os
 import socket
 import textwrap
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from pathlib import Path
 
 import psutil
@@ -107,7 +107,7 @@ class Rig(AsyncExitStack):
             token=TOKEN,
             limits=SandboxLimits(**limits),
         )
-        return await self.enter_async_context(sandbox)
+        return await self.enter_async_context(aclosing(sandbox))
 
     async def ready(self, code=None, **limits):
         """Start it, and wait until it prints "ready"."""

@@ -41,7 +41,7 @@ async def test_a_frozen_tree_uses_no_cpu_until_it_is_thawed(rig):
     await until(lambda: all(now > then for now, then in zip(_cpu(bots), used, strict=True)))
 
     sandbox.freeze()
-    await sandbox.stop()
+    await sandbox.aclose()
     assert not any(map(is_alive, bots))
     assert await sandbox.ended() == "was stopped"
     sandbox.thaw()

@@ -56,7 +56,7 @@ def compare(
     from arena import local
     from arena.files.house_rules import load_rules
     from arena.league import Sprt
-    from arena.local.setting import new_seed
+    from arena.local.match_setup import new_seed
 
     with as_usage():
         test = Sprt(elo0, elo1, alpha, beta)

@@ -72,9 +72,9 @@ def play(
     from arena.files.house_rules import load_rules
     from arena.files.records import RECORD
     from arena.files.saving import saving
+    from arena.local.match_setup import new_seed
     from arena.local.named_bots import YOU
     from arena.local.playing import check_match
-    from arena.local.setting import new_seed
     from arena.match import seal
 
     rules, seated = load_rules(game), YOU in bots

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from arena.errors import InvalidInput, quoted
 from arena.local.learn.observing import Observation, Observer, cards_of, melds_of
-from arena.local.setting import rules_of
+from arena.local.match_setup import rules_of
 from arena.rules import Move, Ruleset, Suit, View
 from arena.sdk import Bot
 

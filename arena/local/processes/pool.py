@@ -14,7 +14,7 @@ from arena.local.named_bots import BotInfo, NamedBot
 from arena.local.processes.bot_output import BotOutput
 from arena.local.processes.bot_process import BotProcess, ProcessSetup
 from arena.local.seats.drivers import Ask, Question
-from arena.local.seats.loading import Done, Item, LoadedBots, Task, load_bots
+from arena.local.seats.loading import BotTask, Done, Item, LoadedBots, load_bots
 from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
 
@@ -66,7 +66,7 @@ class ProcessPool:
         while not self.infos:
             self._poll()
 
-    def map(self, task: Task[Item, Done], items: Sequence[Item]) -> Iterator[Done]:
+    def map(self, task: BotTask[Item, Done], items: Sequence[Item]) -> Iterator[Done]:
         """The results in the order of the items, whichever is finished first."""
         finished: dict[int, Done] = {}
         began, sent, given = monotonic(), 0, 0

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from arena.local.match_setup import sitting_at
 from arena.local.named_bots import BotInfo
-from arena.local.setting import sitting_at
 from arena.local.watchdog import CallKind, CallTimer
 from arena.match import Fault, Terms, TimedGame
 from arena.rules import View

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
-Task = Callable[[Sequence[LoadedBot], Item], Done]
+BotTask = Callable[[Sequence[LoadedBot], Item], Done]
 """Work for the bots, such as the game of some number. It must pickle, and so must its result."""
 
 
@@ -34,7 +34,7 @@ class LoadedBots:
     def infos(self) -> tuple[BotInfo, ...]:
         return tuple(bot.info for bot in self.bots)
 
-    def map(self, task: Task[Item, Done], items: Sequence[Item]) -> Iterator[Done]:
+    def map(self, task: BotTask[Item, Done], items: Sequence[Item]) -> Iterator[Done]:
         for item in items:
             with restoring_cwd():
                 done = task(self.bots, item)

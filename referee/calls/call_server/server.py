@@ -4,7 +4,6 @@ import asyncio
 import os
 import secrets
 import sys
-import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -15,6 +14,7 @@ import msgspec
 from google.protobuf.message import Message
 
 from arena.limits import limits
+from arena.process import end_with_parent
 from arena.settings import Settings
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
@@ -28,7 +28,7 @@ async def serve(settings: Settings, niceness: int) -> None:
     secret = sys.stdin.buffer.readline().strip()
     # On Linux a priority is a thread's, so this comes before any other is started.
     os.nice(niceness)
-    threading.Thread(target=_end_with_the_referee, daemon=True).start()
+    end_with_parent()  # Any call may be cut short, as when a referee is killed.
     async with Store.at(settings.redis_url) as store:
         server = grpc.aio.server(
             interceptors=[_FromTheReferee(secret)],
@@ -49,11 +49,6 @@ def _tell_the_referee(word: object) -> None:
         print(word, flush=True)
     except BrokenPipeError:
         os._exit(0)
-
-
-def _end_with_the_referee() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)  # Any call may be cut short, as when a referee is killed.
 
 
 class _FromTheReferee(grpc.aio.ServerInterceptor):
