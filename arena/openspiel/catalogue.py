@@ -37,7 +37,9 @@ def spec_for(kind: str, text: str) -> Spec:
         game = pyspiel.load_game(name, given)
         game.new_initial_state()
     except (pyspiel.SpielError, RuntimeError, IndexError, TypeError, ValueError) as error:
-        raise InvalidInput(f"OpenSpiel cannot load {quoted(text)}: {one_line(str(error))}") from None
+        raise InvalidInput(
+            f"OpenSpiel cannot load {quoted(text)}: {one_line(str(error))}"
+        ) from None
     about, seats = game.get_type(), game.num_players()
     if lack := _lack(about) or ("has only one player" if seats < 2 else ""):
         raise InvalidInput(f"{base} cannot be hosted, as it {lack}")
