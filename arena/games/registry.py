@@ -81,9 +81,14 @@ def plays(games: Sequence[str], rules: Rules) -> bool:
     return any(name in games for name in (rules.base, EVERY_GAME, f"{rules.kind}:{EVERY_GAME}"))
 
 
+def base_name(name: str) -> str:
+    """A game's name without its options, as `plays` takes it."""
+    return fold(name).partition("(")[0].strip()
+
+
 def declared_games(names: Iterable[str]) -> tuple[str, ...]:
     """Those that a bot says it plays, as `plays` takes them. No game's own code is run for it."""
-    chosen = dict.fromkeys(fold(name).partition("(")[0].strip() for name in names)
+    chosen = dict.fromkeys(map(base_name, names))
     pinochle = provider(PINOCHLE).GAMES
     for name in chosen:
         if name not in (EVERY_GAME, *pinochle) and kind_of(name) == PINOCHLE:

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 
 from arena.errors import InvalidInput
+from arena.games.rules import Rules
 from arena.local.examiner import OPPONENTS, Checked, CheckPlan, examine
 from arena.local.match_setup import DEFAULT_CONDITIONS, rules_of
 from arena.local.named_bots import BotSpec, name_bots
 from arena.local.processes.pool import open_pool
 from arena.match import Conditions
 from arena.programs.commands import PREFIXES
-from arena.rules import Ruleset
 
 
 def check(
     bot: BotSpec,
     *,
-    game: str | Ruleset | None = None,
+    game: str | Rules | None = None,
     seed: int = 0,
     conditions: Conditions = DEFAULT_CONDITIONS,
     jobs: int | None = None,

@@ -7,14 +7,15 @@ from math import sqrt
 from typing import NamedTuple
 
 from arena.errors import InvalidInput
+from arena.games.registry import DEFAULT_GAME
+from arena.games.rules import Rules, Score, Spec
 from arena.league import Z_95, Estimate, Sprt, Verdict, estimate
-from arena.local.match_setup import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
+from arena.local.match_setup import DEFAULT_CONDITIONS, new_seed, rules_of, terms_for
 from arena.local.named_bots import BotSpec, name_bots
 from arena.local.processes.pool import open_pool
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import BotFailure, FailurePrinter, LocalGame
 from arena.match import Conditions, Dealing, Terms
-from arena.rules import Ruleset
 
 DEFAULT_TEST = Sprt(elo0=0, elo1=20)
 DEFAULT_MAX_GAMES = 20_000
@@ -25,15 +26,16 @@ class Half(NamedTuple):
 
     halves: int
     """2 if it was placed above the old one, 1 if level and 0 if below."""
-    lead: int
+    lead: Score
     """Its score, less the old one's."""
     deals: int
+    """A game that has none counts as one."""
 
 
 class Comparison:
     """What the pairs so far say of the new bot."""
 
-    def __init__(self, new: str, old: str, rules: Ruleset, seed: int, test: Sprt) -> None:
+    def __init__(self, new: str, old: str, rules: Rules, seed: int, test: Sprt) -> None:
         self.new, self.old, self.rules, self.seed, self.test = new, old, rules, seed, test
         self.pairs: list[tuple[Half, Half]] = []
         self.counts = [0] * 5
@@ -81,7 +83,7 @@ def compare(
     new: BotSpec,
     old: BotSpec,
     *,
-    game: str | Ruleset = DEFAULT_GAME,
+    game: str | Rules = DEFAULT_GAME,
     seed: int | None = None,
     test: Sprt = DEFAULT_TEST,
     max_games: int = DEFAULT_MAX_GAMES,
@@ -92,21 +94,21 @@ def compare(
 ) -> Comparison:
     """Play pairs until the test decides, or up to `max_games`. `progress` follows each pair.
 
-    In a game for three, a second copy of the old bot keeps its seat while the two swap theirs.
+    With more than two sides, copies of the old bot keep their seats while the two swap theirs.
     """
     if max_games < 2:
         raise InvalidInput(f"a comparison takes at least 2 games, not {max_games}")
     rules, pairs = rules_of(game), max_games // 2
-    named = name_bots([new, old, old][: rules.sides])
+    named = name_bots([new, *[old] * (rules.sides - 1)])
     seed = new_seed() if seed is None else seed
     comparison = Comparison(named[0].name, named[1].name, rules, seed, test)
     printer = FailurePrinter()
     with open_pool(named, conditions, jobs) as pool:
-        first, second, *third = pool.infos
+        first, second, *rest = pool.infos
         task = partial(
             _play_pair,
-            terms_for([first, second, *third], rules, max_games, conditions),
-            terms_for([second, first, *third], rules, max_games, conditions),
+            terms_for([first, second, *rest], rules, max_games, conditions),
+            terms_for([second, first, *rest], rules, max_games, conditions),
             Dealing.from_seed(seed, rules.sides),
         )
         # In the order of their numbers: short games finish first, and are no fair sample.
@@ -130,6 +132,7 @@ def _play_pair(
         played = LocalGame(match, dealing, number, [bots[new], bots[old], *bots[2:]]).play()
         places, scores = played.record.places, played.record.scores
         outcome = (places[new] <= places[old]) + (places[new] < places[old])
-        halves.append(Half(outcome, scores[new] - scores[old], len(played.record.deals)))
+        deals = 1 if isinstance(match.rules, Spec) else len(played.record.deals)
+        halves.append(Half(outcome, scores[new] - scores[old], deals))
         failures += played.failures
     return halves, failures

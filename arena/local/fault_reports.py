@@ -9,11 +9,12 @@ from functools import partial
 from threading import Thread
 from time import perf_counter
 from types import ModuleType
+from typing import Any
 
 from arena.local.match_setup import sitting_at
 from arena.match import Decision, Fault, Record, decisions
 from arena.rules import Move, View
-from arena.sdk import Bot, Failure, Seat, Sitting, prepare
+from arena.sdk import Bot, Failure, GameView, Seat, Sitting, prepare
 
 PATIENCE_SECONDS = 5.0
 """How long past its time a bot is waited for, so that its author can see how late it is."""
@@ -26,7 +27,8 @@ class FaultReport:
     """Its place among the match's faults, from 1."""
     sitting: Sitting
     fault: Fault
-    view: View
+    view: View | Any
+    """A `GameView` in any other game."""
     move: str
     """What the referee played instead; empty if the fault forfeited the game."""
     earlier: tuple[Decision, ...]
@@ -88,12 +90,13 @@ class _Stuck(Failure):
     """A move that has not returned."""
 
 
-def _answer(seat: Seat, view: View) -> str | Failure:
+def _answer(seat: Seat, view: View | GameView) -> str | Failure:
     seat.follow(view.news)
-    return seat.answer(view.hand, view.legal, view.time_left, view.time_charged)
+    hand = view.hand if isinstance(view, View) else view.text
+    return seat.answer(hand, view.legal, view.time_left, view.time_charged)
 
 
-def _ask(seat: Seat, view: View) -> str | Failure:
+def _ask(seat: Seat, view: View | GameView) -> str | Failure:
     answers: list[str | Failure] = []
     thread = Thread(target=lambda: answers.append(_answer(seat, view)), daemon=True)
     thread.start()
@@ -116,7 +119,7 @@ class _Debugger:
 
         return type(bot_class.__name__, (bot_class,), {"move": move})
 
-    def ask(self, seat: Seat, view: View) -> str | Failure:
+    def ask(self, seat: Seat, view: View | GameView) -> str | Failure:
         self._armed = True
         answer = _answer(seat, view)
         return self._failure or answer

@@ -4,16 +4,15 @@ import secrets
 from collections.abc import Iterable
 
 from arena.files.house_rules import load_rules
+from arena.games.rules import Rules
 from arena.local.named_bots import BotInfo
 from arena.match import LOCAL_MATCH, Conditions, Player, Terms
-from arena.rules import Ruleset
 from arena.sdk import Sitting
 
-DEFAULT_GAME = "partnership"
 DEFAULT_CONDITIONS = Conditions()
 
 
-def rules_of(game: str | Ruleset) -> Ruleset:
+def rules_of(game: str | Rules) -> Rules:
     return load_rules(game) if isinstance(game, str) else game
 
 
@@ -24,7 +23,7 @@ def new_seed() -> int:
 
 def terms_for(
     bots: Iterable[BotInfo],
-    rules: Ruleset,
+    rules: Rules,
     games: int,
     conditions: Conditions,
     mirrored: bool = False,

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from arena.errors import Refused
+from arena.games.registry import plays
+from arena.games.rules import Rules
 from arena.names import MAX_LENGTH, fold
 from arena.programs.commands import PREFIXES
-from arena.rules import Ruleset
+from arena.samples import samples
 from arena.sdk import Bot
 
 BotSpec = str | type[Bot]
@@ -32,14 +34,25 @@ class BotInfo:
     name: str
     version: str = ""
     games: tuple[str, ...] = ()
-    """Empty for all."""
+    """Empty for all of Pinochle."""
+    plays_as_told: bool = False
+    """Whether, if it names no game, it takes any that the user does. Three words play them all."""
 
-    def check_plays(self, rules: Ruleset) -> None:
-        if self.games and rules.base not in self.games:
+    def check_plays(self, rules: Rules) -> None:
+        if plays(self.games, rules) or (self.plays_as_told and not self.games):
+            return
+        if self.games:
             raise Refused(
                 f"{self.name} does not play {rules.base}, only {', '.join(self.games)}: "
                 "choose with --game"
             )
+        remedy = (
+            f'if it can, give its class games = ["{rules.base}"], or have a program name that game '
+            f"in its hello, or in the line `games {rules.base}` before `ready`"
+        )
+        if self.name.partition("#")[0] in samples():
+            remedy = "of the samples, only random plays every game"
+        raise Refused(f"{self.name} plays only Pinochle, and not {rules.base}: {remedy}")
 
 
 def name_bots(bots: Sequence[BotSpec]) -> tuple[NamedBot, ...]:

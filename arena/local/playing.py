@@ -7,14 +7,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput, Refused
+from arena.games.registry import DEFAULT_GAME
+from arena.games.rules import Rules, Spec
 from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
-from arena.local.match_setup import DEFAULT_CONDITIONS, DEFAULT_GAME, new_seed, rules_of, terms_for
+from arena.local.match_setup import DEFAULT_CONDITIONS, new_seed, rules_of, terms_for
 from arena.local.named_bots import YOU, BotInfo, BotSpec, NamedBot, name_bots
 from arena.local.processes.pool import open_pool
 from arena.local.seats.drivers import Ask, LoadedBot
 from arena.local.seats.game import FailurePrinter, LocalGame, PlayedGame
 from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
-from arena.rules import Ruleset
 
 
 class Played:
@@ -71,14 +72,14 @@ class Played:
 
 def check_match(
     bots: Sequence[BotSpec],
-    rules: Ruleset,
+    rules: Rules,
     games: int,
     conditions: Conditions,
     mirrored: bool,
     partner: str,
 ) -> None:
     """Refuse wrong numbers before any bot is loaded."""
-    infos = (BotInfo(each.name) for each in name_bots(bots))
+    infos = (BotInfo(each.name, games=(rules.base,)) for each in name_bots(bots))
     terms_for(infos, rules, games, conditions, mirrored)
     if [*bots, partner].count(YOU) > 1:
         raise InvalidInput("a person can hold only one seat")
@@ -86,7 +87,7 @@ def check_match(
 
 def play(
     *bots: BotSpec,
-    game: str | Ruleset = DEFAULT_GAME,
+    game: str | Rules = DEFAULT_GAME,
     games: int = 100,
     seed: int | None = None,
     mirrored: bool = False,
@@ -95,18 +96,19 @@ def play(
     keep_record: bool = True,
     progress: Callable[[Played], object] | None = None,
     person: Ask | None = None,
-    partner: str = "counter",
+    partner: str = "",
 ) -> Played:
     """Play a match, one bot to a side. Faults are told on standard error.
 
     `progress` is called after each game. `person` answers for the bot called "you", whose pair
-    `partner` completes.
+    `partner` completes: by default `counter` in Pinochle, and `random` in any other game.
     """
     rules, named = rules_of(game), name_bots(bots)
     check_match(bots, rules, games, conditions, mirrored, partner)
     if YOU not in bots:
         person = None
     elif rules.seats > rules.sides:
+        partner = partner or ("random" if isinstance(rules, Spec) else "counter")
         named += (NamedBot("partner", partner),)
     with open_pool(named, conditions, jobs, person) as pool:
         for partners in pool.infos[len(bots) :]:

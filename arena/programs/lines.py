@@ -1,8 +1,11 @@
 """The arena's side of the lines that a bot reads and writes. docs/lines.md is the reference."""
 
+import re
 from collections.abc import Callable, Iterable
+from typing import cast
 
 from arena.errors import one_line, quoted
+from arena.games.rules import Score
 from arena.memo import memo
 from arena.programs.seat import Session
 from arena.rules import CARDS, Move, MoveKind
@@ -12,7 +15,7 @@ from arena.wire.choices import choice_from_wire
 from arena.wire.events import SEPARATOR
 from arena.wire.play import hello_of
 from arena.wire.terms import rules_from_wire
-from arena.wire.turns import Answer, Turn, legal_to_wire
+from arena.wire.turns import Answer, Turn, legal_to_wire, scores_from_wire
 
 MOST_A_TURN = {"lines": 64, "bytes": 64 * 1024}
 
@@ -23,6 +26,7 @@ _USUAL = {
 }
 """Nearly every answer is one of these, whole and alone."""
 _MOVES = frozenset(MoveKind)
+_OPTIONS = re.compile(r"\([^()]*\)+")
 _LOG = "only answers go to standard output, and a log goes to standard error"
 _FLUSH = "a line counts only once it is ended and standard output is flushed"
 
@@ -48,6 +52,9 @@ class LineSession(Session):
         self._declared = hello_of("")
         self._offer: play_pb2.Offer | None = None
         self._asking = False
+        self._legal: tuple[str, ...] = ()
+        """Only in a game other than Pinochle, where no first word tells a move from a log."""
+        self._usual = _USUAL
         self._unasked = ""
         self._unended = b""
         self._lines = self._bytes = 0
@@ -65,8 +72,13 @@ class LineSession(Session):
             self._stray(f"{quoted(self._unasked, 50)} when it was not asked")
             return
         self._lines = self._bytes = 0
-        game, seat, events, hand, legal, left, charged, _ = turn
-        question = f"hand {hand}\n{_moves(legal)}go {int(left * 1000)} {round(charged * 1000)}\n"
+        game, seat, events, hand, legal, left, charged, view = turn
+        if view is None:
+            position = f"hand {hand}\n{_moves(cast('tuple[Move, ...]', legal))}"
+        else:
+            self._legal, self._usual = legal, {}
+            position = f"{_view(view)}legal {SEPARATOR.join(legal)}\n"
+        question = f"{position}go {int(left * 1000)} {round(charged * 1000)}\n"
         self._send((self._news(game, seat, events) + question).encode())
 
     def stop_asking(self) -> None:
@@ -79,13 +91,14 @@ class LineSession(Session):
 
     def end(self, end: play_pb2.GameEnd) -> None:
         forfeit = f"forfeit {one_line(end.forfeit)}\n" if end.forfeit else ""
-        result = f"scores {_words(end.scores)}\nplaces {_words(end.places)}\n"
-        self._send(f"{self._news(end.game, end.seat, end.events)}{forfeit}{result}end\n".encode())
+        result = f"scores {_words(scores_from_wire(end))}\nplaces {_words(end.places)}\n"
+        news = self._news(end.game, end.seat, end.events) + (end.view and _view(end.view))
+        self._send(f"{news}{forfeit}{result}end\n".encode())
         self._hang_up()
 
     def hear(self, data: bytes) -> None:
         """Take in some of what the bot has written to standard output."""
-        if self._asking and not self._unended and (usual := _USUAL.get(data)):
+        if self._asking and not self._unended and (usual := self._usual.get(data)):
             self.answer, self._asking = usual, False
             self._changed()
             return
@@ -108,20 +121,20 @@ class LineSession(Session):
             self._take_before_ready(line, word, rest)
         elif not self._asking:
             self._unasked = self._unasked or line
-        elif word.lower() in _MOVES:
+        elif line in self._legal if self._legal else word.lower() in _MOVES:
             self.answer, self._asking = Answer(move=line), False
         elif word == "move":
             self.answer, self._asking = Answer(move=rest), False
         elif word == "error" and rest:
             self.answer, self._asking = Answer(error=one_line(rest)), False
         else:
-            self._stray(f"{quoted(line, 50)}, which is not a move")
+            self._stray(f"{quoted(line, 50)}, which is not a {'legal ' * bool(self._legal)}move")
 
     def _take_before_ready(self, line: str, word: str, rest: str) -> None:
         if line == "ready":
             self.hello = self._declared
         elif word == "games":
-            self._declared.games.extend(rest.replace(",", " ").split())
+            self._declared.games.extend(_OPTIONS.sub("", rest).replace(",", " ").split())
         elif word == "version":
             self._declared.version = rest
         else:
@@ -161,5 +174,10 @@ def _moves(legal: tuple[Move, ...]) -> str:
     return f"legal {SEPARATOR.join(told.legal)}\n{bids}"
 
 
-def _words(numbers: Iterable[int]) -> str:
+def _view(text: str) -> str:
+    """Whatever any language takes for the end of a line is one, so no text can pose as a word."""
+    return "".join(f"view {line}\n" for line in f"{text}\n".splitlines())
+
+
+def _words(numbers: Iterable[Score]) -> str:
     return " ".join(map(str, numbers))

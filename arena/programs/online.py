@@ -11,7 +11,7 @@ from arena.programs.commands import BotCommand
 from arena.programs.pipe import LoopThread, PipeLauncher, introduce
 from arena.programs.seat import ProgramSeat
 from arena.rules import View
-from arena.sdk import Bot, Failure, Outcome
+from arena.sdk import Bot, Failure, GameView, Outcome
 from arena.wire.terms import offer_for
 from arena.wire.turns import Turn, game_end_of
 
@@ -63,13 +63,15 @@ class _ProgramAsBot(Bot):
         # A bot is not told of a match that is handed on: it is just let go.
         self._leave = weakref.finalize(self, self.seats.give_back, self._seat)
 
-    def move(self, view: View) -> str | Failure:  # type: ignore[override]
+    def move(self, view: View | GameView) -> str | Failure:  # type: ignore[override]
         turn = Turn.of_view(view, self.sitting.game)
         answer = self.seats.loop.call(self._seat.answer(self._offer, turn))
         return Failure(answer.error) if answer.error else answer.move
 
     def finish(self, outcome: Outcome) -> None:
-        end = game_end_of(outcome.news, outcome.places, outcome.scores, outcome.forfeit)
+        end = game_end_of(
+            outcome.news, outcome.places, outcome.scores, outcome.forfeit, outcome.text or None
+        )
         self.seats.loop.call(self._seat.finish(end))
         self._leave()
 

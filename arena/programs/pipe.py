@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from arena.errors import one_line
+from arena.games.registry import base_name
 from arena.names import check_name
 from arena.programs import ProgramFailed
 from arena.programs.commands import BotCommand
@@ -157,4 +158,4 @@ async def introduce(launcher: Launcher, name: str) -> tuple[str, tuple[str, ...]
 def declared_in(hello: play_pb2.Hello) -> tuple[str, tuple[str, ...]]:
     """The version and the games."""
     version = check_name(hello.version, "version") if hello.version else ""
-    return version, tuple(map(one_line, hello.games))
+    return version, tuple(base_name(one_line(game)) for game in hello.games)

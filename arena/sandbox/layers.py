@@ -32,7 +32,10 @@ PACKAGES = (
     *("charset-normalizer", "grpcio", "msgspec", "numpy", "platformdirs", "protobuf"),
     "typing_extensions",
 )
-_SDK_PARTS = ("files", "league", "local", "match", "programs", "rules", "sdk", "v1", "wire")
+_SDK_PARTS = (
+    *("files", "games", "league", "local", "match", "openspiel", "pinochle"),
+    *("programs", "rules", "sdk", "v1", "wire"),
+)
 _NOT_FOR_BOTS = {"__pycache__", "site-packages", "dist-packages", "test", "tests"}
 _NOT_IN_STDLIB = ("config-", "ensurepip", "idlelib", "lib2to3", "sitecustomize", "turtledemo")
 

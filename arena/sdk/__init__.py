@@ -4,6 +4,7 @@ Importing this loads no gRPC. That comes with `run`, or with `arena.sdk.connecti
 `Connection` plays on an event loop of the caller's.
 """
 
+from arena.games import GameView
 from arena.match import Conditions
 from arena.rules import (
     Bid,
@@ -38,6 +39,7 @@ __all__ = [
     "EventKind",
     "Failure",
     "Game",
+    "GameView",
     "Meld",
     "Move",
     "MoveKind",

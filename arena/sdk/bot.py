@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from arena.match import Conditions
-from arena.rules import Event, Move, Ruleset, View
+from arena.rules import Event, Move, Ruleset
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Sitting:
     game: int
     """The game's number in the match, from 1."""
     seat: int
-    rules: Ruleset
+    rules: Ruleset | Any
+    """A `Spec` in any other game. Typed so, a Pinochle bot need not check which it has."""
     conditions: Conditions
     players: tuple[str, ...]
     """The names of the match's bots."""
@@ -36,12 +37,14 @@ class Outcome:
     """The seat's own side."""
     places: tuple[int, ...]
     """For each side; 1 is best."""
-    scores: tuple[int, ...]
-    """For each side."""
-    news: tuple[Event, ...]
+    scores: tuple[int | Any, ...]
+    """For each side. In a game other than Pinochle they may be floats."""
+    news: tuple[Event | Any, ...]
     """The events since the seat's last turn."""
     forfeit: str = ""
     """Why the game was forfeited; empty if it was played out."""
+    text: str = ""
+    """As `GameView.text`, in a game other than Pinochle that was played out."""
 
     @property
     def won(self) -> bool:
@@ -57,7 +60,10 @@ class Bot(ABC):
     """
 
     games: ClassVar[Sequence[str]] = ()
-    """The built-in games that it plays, and so the house rules based on them. Empty for all."""
+    """The games that it plays, with any house rules or options. Empty for all of Pinochle.
+
+    `"openspiel:chess"` is one game, `"openspiel:*"` all of that kind, and `"*"` every game.
+    """
     version: ClassVar[str] = ""
     """The label that its ratings belong to. Left empty, it is a short hash of its file."""
 
@@ -72,11 +78,14 @@ class Bot(ABC):
             cls.move = _move_alone  # type: ignore[method-assign]
 
     @abstractmethod
-    def move(self, view: View) -> Move | str:
-        """One of `view.legal`, or its text, such as `"play AS"`."""
+    def move(self, view: Any) -> Move | str:
+        """One of `view.legal`, or its text, such as `"play AS"`.
+
+        The view is a `View` in Pinochle, and a `GameView` in any other game.
+        """
 
     @classmethod
-    def move_many(cls, turns: Sequence[tuple[Self, View]]) -> Iterable[Move | str]:
+    def move_many(cls, turns: Sequence[tuple[Self, Any]]) -> Iterable[Move | str]:
         """Write this in place of `move` to be given all the turns that are waiting, at once.
 
         Each is a seat's object and its view. Return a move for each, in the same order.
@@ -107,6 +116,6 @@ def moves_many(bot_class: type[Bot]) -> bool:
     return False
 
 
-def _move_alone(self: Bot, view: View) -> Move | str:
+def _move_alone(self: Bot, view: Any) -> Move | str:
     [move] = self.move_many([(self, view)])
     return move

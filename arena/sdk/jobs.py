@@ -9,12 +9,12 @@ from time import perf_counter
 from arena.errors import one_line
 from arena.sdk.bot import Bot, moves_many
 from arena.sdk.failures import Failure, Repeats
-from arena.sdk.seat import Seat, SeatTurn, answer_many
+from arena.sdk.seat import Hand, Seat, SeatTurn, answer_many
 from arena.sdk.stream import Stream
 from arena.sdk.threads import BotThreads
 from arena.v1 import play_pb2
-from arena.wire.events import cards_from_wire, events_from_wire
-from arena.wire.turns import legal_from_wire
+from arena.wire.events import cards_from_wire, events_from_wire, game_events_from_wire
+from arena.wire.turns import legal_from_wire, scores_from_wire
 
 _log = logging.getLogger("arena.sdk")
 
@@ -49,8 +49,8 @@ class TurnJob:
         self, turn: play_pb2.Turn, id: int, seat: Seat, bot: OnlineBot, stream: Stream, now: float
     ) -> None:
         self.id = id
-        self.hand = cards_from_wire(turn.hand)
-        self.legal = legal_from_wire(turn)
+        self.hand: Hand = cards_from_wire(turn.hand) if seat.in_pinochle else turn.view
+        self.legal = legal_from_wire(turn) if seat.in_pinochle else tuple(turn.legal)
         self.due = now + turn.time_left
         self.charged = turn.time_charged
         self.seat = seat
@@ -131,8 +131,9 @@ class FinishJob:
     """The end of a game, on its way to a thread and back."""
 
     def __init__(self, end: play_pb2.GameEnd, seat: Seat, bot: OnlineBot) -> None:
-        self._events, self._from_start = events_from_wire(end.events), end.from_start
-        self._outcome = (tuple(end.places), tuple(end.scores), end.forfeit)
+        read = events_from_wire if seat.in_pinochle else game_events_from_wire
+        self._events, self._from_start = read(end.events), end.from_start
+        self._outcome = (tuple(end.places), scores_from_wire(end), end.forfeit, end.view)
         self._seat = seat
         self._bot = bot
         self._failure: Failure | None = None

@@ -6,18 +6,25 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from random import Random
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import msgspec
 
+from arena.games.rules import Rules, Spec
 from arena.match import Conditions
 from arena.memo import memo
-from arena.rules import GAMES, Event, Game, Move, Ruleset
+from arena.rules import GAMES, Game, Move, Ruleset
 from arena.sdk.bot import Bot, Sitting
 from arena.sdk.failures import Failure, Repeats
 from arena.sdk.loader import games_of, prepare
-from arena.sdk.seat import Seat
-from arena.wire.events import SEPARATOR, cards_from_wire, events_from_wire, events_to_wire
+from arena.sdk.seat import Hand, Seat
+from arena.wire.events import (
+    SEPARATOR,
+    cards_from_wire,
+    events_from_wire,
+    events_to_wire,
+    game_events_from_wire,
+)
 
 _REHEARSED_DEALS = 4
 _events = memo(events_from_wire)
@@ -26,7 +33,9 @@ _events = memo(events_from_wire)
 def play(bot_class: type[Bot], told: Iterable[str], answers: BinaryIO) -> None:
     """Play one seat of one game, until the lines end. Failures are printed to standard error."""
     heard: defaultdict[str, list[str]] = defaultdict(list)
-    events: list[Event] = []
+    events: list[str] = []
+    shown: Hand
+    legal: tuple[str, ...]
     seat, hand, moves, repeats = None, "", "", Repeats()
 
     def report(failure: Failure | None) -> None:
@@ -36,25 +45,29 @@ def play(bot_class: type[Bot], told: Iterable[str], answers: BinaryIO) -> None:
     for line in told:
         word, _, rest = line[:-1].partition(" ")
         if word == "event":
-            events += _events(rest)
+            events.append(rest)
         elif word == "hand":
             hand = rest
         elif word == "legal":
             moves = rest
         elif word == "go":
             seat = seat or Seat(bot_class, _sitting(heard))
-            seat.follow(events)
-            events.clear()
+            _follow(seat, events)
             left, _, charged = rest.partition(" ")
-            legal = _legal(moves, *heard.pop("bids", ()))
-            move = seat.answer(cards_from_wire(hand), legal, int(left) / 1000, int(charged) / 1000)
+            if seat.in_pinochle:
+                shown, legal = cards_from_wire(hand), _legal(moves, *heard.pop("bids", ()))
+            else:
+                shown, legal = _view(heard), tuple(moves.split(SEPARATOR))
+            move = seat.answer(shown, legal, int(left) / 1000, int(charged) / 1000)
             if isinstance(move, Failure):
                 report(move)
                 answers.write(f"error {move.error}\n".encode())
-            else:
+            elif seat.in_pinochle or move not in legal:
                 answers.write(f"move {move}\n".encode())
+            else:  # With the word `move` before it, it might be another of the legal moves.
+                answers.write(f"{move}\n".encode())
         elif word == "end" and seat:
-            seat.follow(events)
+            _follow(seat, events)
             report(_finish(seat, heard))
         elif word == "isready":
             prepare(bot_class)
@@ -69,7 +82,7 @@ def rehearse() -> None:
     """Read each game's rules and some made-up deals, so that they are known from then on."""
     chance = Random(0)
     for rules in GAMES.values():
-        game = Game(_rules(*options_of(rules)))
+        game = Game(cast(Ruleset, _rules(*options_of(rules))))
         while not game.over and game.deals < _REHEARSED_DEALS:
             game.deal(chance.sample(rules.pack, len(rules.pack)))
             while game.legal:
@@ -79,16 +92,16 @@ def rehearse() -> None:
 
 
 @lru_cache(maxsize=64)
-def options_of(rules: Ruleset) -> tuple[str, ...]:
+def options_of(rules: Rules) -> tuple[str, ...]:
     """What follows the word `rule` in each of a game's lines."""
     options = msgspec.to_builtins(rules).items()
     return tuple(f"{name} {json.dumps(value, separators=(',', ':'))}" for name, value in options)
 
 
 @cache
-def _rules(*lines: str) -> Ruleset:
-    options = (line.split(" ", 1) for line in lines)
-    return msgspec.convert({name: json.loads(value) for name, value in options}, Ruleset)
+def _rules(*lines: str) -> Rules:
+    fields = {name: json.loads(value) for name, value in (line.split(" ", 1) for line in lines)}
+    return msgspec.convert(fields, Spec if "kind" in fields else Ruleset)
 
 
 def _sitting(heard: dict[str, list[str]]) -> Sitting:
@@ -103,9 +116,21 @@ def _sitting(heard: dict[str, list[str]]) -> Sitting:
     )
 
 
+def _follow(seat: Seat, events: list[str]) -> None:
+    read = _events if seat.in_pinochle else game_events_from_wire
+    seat.follow([event for line in events for event in read(line)])
+    events.clear()
+
+
+def _view(heard: dict[str, list[str]]) -> str:
+    return "\n".join(heard.pop("view", ()))
+
+
 def _finish(seat: Seat, heard: dict[str, list[str]]) -> Failure | None:
-    places, scores = (list(map(int, heard[word][0].split())) for word in ("places", "scores"))
-    return seat.finish(places, scores, "".join(heard["forfeit"]))
+    places, scores = (
+        list(map(json.loads, heard[word][0].split())) for word in ("places", "scores")
+    )
+    return seat.finish(places, scores, "".join(heard["forfeit"]), _view(heard))
 
 
 @lru_cache(1024)

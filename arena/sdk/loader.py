@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from difflib import get_close_matches
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +15,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from arena.errors import InvalidInput, NotFound, did_you_mean, one_line, quoted
+from arena.games.registry import base_name
 from arena.names import check_name
 from arena.rules import GAMES
 from arena.samples import samples
@@ -23,6 +25,9 @@ from arena.sdk.workdir import Workdir, workdir_of, workdirs
 
 _T = TypeVar("_T")
 _MODULE = r"(\w+(\.\w+)*)?"
+_GAME = r"\*|[\w.-]+(:(\*|[\w.-]+))?"
+_MISSPELT = 0.85
+"""How like one of Pinochle's names a word must be, to be taken for a slip and not another game."""
 
 
 def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
@@ -62,17 +67,22 @@ def prepare(bot_class: type[Bot]) -> None:
 
 
 def games_of(bot_class: type[Bot]) -> tuple[str, ...]:
-    """The built-in games that the bot plays; empty for all."""
+    """The games that the bot plays, without options; empty for all of Pinochle.
+
+    They need not be installed, so whether another game exists is for the arena to say.
+    """
     games = bot_class.games
     try:
         games = (games,) if isinstance(games, str) else tuple(map(str, games))
     except TypeError:
         raise InvalidInput(f"{bot_class.__name__}.games must be a list of games' names") from None
     for game in games:
-        if game not in GAMES:
+        if game in GAMES:
+            continue
+        if get_close_matches(game, GAMES, 1, _MISSPELT) or not re.fullmatch(_GAME, base_name(game)):
             hint = did_you_mean(game, GAMES) or f": they are {', '.join(GAMES)}"
             raise InvalidInput(f"{bot_class.__name__}.games: {quoted(game)} is not a game{hint}")
-    return games
+    return tuple(map(base_name, games))
 
 
 @cache

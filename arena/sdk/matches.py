@@ -10,7 +10,7 @@ from arena.sdk.jobs import FinishJob, OnlineBot, TurnJob, where
 from arena.sdk.seat import Seat
 from arena.sdk.stream import Stream
 from arena.v1 import play_pb2
-from arena.wire.events import events_from_wire
+from arena.wire.events import events_from_wire, game_events_from_wire
 from arena.wire.terms import conditions_from_wire, rules_from_wire
 
 _log = logging.getLogger("arena.sdk")
@@ -96,7 +96,8 @@ class JoinedMatches:
             seat = last.seat.afresh()
         else:
             seat = last.seat
-        seat.follow(events_from_wire(turn.events), turn.from_start)
+        read = events_from_wire if seat.in_pinochle else game_events_from_wire
+        seat.follow(read(turn.events), turn.from_start)
         job = match.turns[key] = TurnJob(turn, id, seat, self._bot, stream, now)
         return job
 

@@ -4,14 +4,20 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.errors import InvalidInput, one_line
-from arena.rules import Card, Event, EventKind, Move, View
+from arena.games.rules import GameView, Score, Spec
+from arena.games.running import LONGEST_MOVE
+from arena.names import is_printable
+from arena.rules import Card, EventKind, Move, View
 from arena.sdk.bot import Bot, Outcome, Sitting, moves_many
 from arena.sdk.failures import Failure
 
 _DEAL = EventKind.DEAL
+
+Hand = tuple[Card, ...] | str
+"""A seat's cards; or in a game other than Pinochle, the text of its view."""
 
 
 class Seat:
@@ -27,13 +33,14 @@ class Seat:
         self._seed = seed
         self._bot: Bot | None = None
         self._moves_many = moves_many(bot_class)
-        self._earlier: list[Event] = []
+        self.in_pinochle = not isinstance(sitting.rules, Spec)
+        self._earlier: list[Any] = []
         """What the object was told of earlier deals."""
-        self._deal: tuple[Event, ...] = ()
-        """What it was told of the present one."""
-        self._untold: tuple[Event, ...] = ()
+        self._deal: tuple[Any, ...] = ()
+        """What it was told of the present one, or of a whole game that has no deals."""
+        self._untold: tuple[Any, ...] = ()
 
-    def follow(self, events: Sequence[Event], from_start: bool = False) -> None:
+    def follow(self, events: Sequence[Any], from_start: bool = False) -> None:
         """Add what the seat has seen. Events `from_start` are news only where they are new."""
         if not from_start:
             self._untold += tuple(events)
@@ -51,7 +58,7 @@ class Seat:
         return seat
 
     def answer(
-        self, hand: tuple[Card, ...], legal: tuple[Move, ...], time_left: float, time_charged: float
+        self, hand: Hand, legal: tuple[str, ...], time_left: float, time_charged: float
     ) -> str | Failure:
         """The bot's move. Whether it is legal, or a move at all, is for the referee to say."""
         if self._moves_many:
@@ -63,18 +70,18 @@ class Seat:
                 bot = self._start()
                 time_left -= perf_counter() - began
             move = bot.move(self._view(hand, legal, time_left, time_charged))
-            return move if type(move) is Move else _as_answer(move, "move")
+            return move if type(move) is Move else _as_answer(move, "move", self.in_pinochle)
         except BaseException as error:
             return _failure(error)
 
     def finish(
-        self, places: Sequence[int], scores: Sequence[int], forfeit: str = ""
+        self, places: Sequence[int], scores: Sequence[Score], forfeit: str = "", text: str = ""
     ) -> Failure | None:
         """Tell the bot how the game ended. `places` and `scores` are by side."""
         side = self.sitting.rules.side_of(self.sitting.seat)
         try:
             bot = self._start() if self._bot is None else self._bot
-            bot.finish(Outcome(side, tuple(places), tuple(scores), self._news(), forfeit))
+            bot.finish(Outcome(side, tuple(places), tuple(scores), self._news(), forfeit, text))
         except BaseException as error:
             return _failure(error)
         return None
@@ -87,17 +94,16 @@ class Seat:
         self._bot = bot
         return bot
 
-    def _view(
-        self, hand: tuple[Card, ...], legal: tuple[Move, ...], time_left: float, time_charged: float
-    ) -> View:
+    def _view(self, hand: Any, legal: Any, time_left: float, time_charged: float) -> Any:
         news, sitting = self._news(), self.sitting
         left = time_left if time_left > 0 else 0.0
-        return View(sitting.rules, sitting.seat, hand, legal, self._deal, news, left, time_charged)
+        kind: type[Any] = View if self.in_pinochle else GameView
+        return kind(sitting.rules, sitting.seat, hand, legal, self._deal, news, left, time_charged)
 
-    def _news(self) -> tuple[Event, ...]:
+    def _news(self) -> tuple[Any, ...]:
         news, self._untold = self._untold, ()
         self._deal += news
-        for event in news:
+        for event in news if self.in_pinochle else ():
             if event.kind is _DEAL:
                 deal = news[news.index(event) :]
                 self._earlier += self._deal[: -len(deal)]
@@ -109,8 +115,8 @@ class SeatTurn(NamedTuple):
     """A seat, and what its `answer` would be given."""
 
     seat: Seat
-    hand: tuple[Card, ...]
-    legal: tuple[Move, ...]
+    hand: Hand
+    legal: tuple[str, ...]
     time_left: float
     time_charged: float
 
@@ -136,7 +142,7 @@ def answer_many(questions: Sequence[SeatTurn]) -> list[str | Failure]:
     return [answers[question.seat] for question in questions]
 
 
-def _ask_many(turns: list[tuple[Bot, View]]) -> list[str | Failure]:
+def _ask_many(turns: list[tuple[Bot, View | GameView]]) -> list[str | Failure]:
     count = len(turns)
     try:
         returned = turns[0][0].move_many(turns)
@@ -145,15 +151,24 @@ def _ask_many(turns: list[tuple[Bot, View]]) -> list[str | Failure]:
         elif len(moves := list(returned)) != count:
             failure = Failure(f"move_many() must return a move a turn: {count}, not {len(moves)}")
         else:
-            return [move if type(move) is Move else _as_answer(move, "move_many") for move in moves]
+            return [
+                move if type(move) is Move else _as_answer(move, "move_many", type(view) is View)
+                for move, (_, view) in zip(moves, turns, strict=True)
+            ]
     except BaseException as error:
         failure = _failure(error)
     return [failure] * count
 
 
-def _as_answer(returned: object, method: str) -> str | Failure:
+def _as_answer(returned: object, method: str, in_pinochle: bool) -> str | Failure:
     if isinstance(returned, Failure):
         return returned
+    if not in_pinochle:
+        if not isinstance(returned, str):
+            what = _what(returned)
+            return Failure(one_line(f"{method}() returned {what}: return one of view.legal"))
+        fit = len(returned) <= LONGEST_MOVE and is_printable(returned)
+        return str(returned) if fit else one_line(returned)
     if isinstance(returned, Card):
         return Failure(
             f"{method}() returned the card {returned}: return Move.play(card) or the like"

@@ -16,7 +16,11 @@ def register(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
     games: Annotated[
         list[str] | None,
-        typer.Option(metavar="A,B", help="The games that it plays.", show_default="all"),
+        typer.Option(
+            metavar="A,B",
+            help="The games that it plays; * for every game.",
+            show_default="all of Pinochle",
+        ),
     ] = None,
     owner: Annotated[
         str, typer.Option(metavar="NAME", help="As the organiser: whose bot it is to be.")

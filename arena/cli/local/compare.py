@@ -97,18 +97,24 @@ def _llr(comparison: "Comparison") -> str:
     return f"LLR {comparison.llr:+.2f}, ending at {lower:+.2f} or {upper:+.2f}"
 
 
+def _unit(comparison: "Comparison") -> str:
+    from arena.games import Spec
+
+    return "game" if isinstance(comparison.rules, Spec) else "deal"
+
+
 def _as_json(comparison: "Comparison") -> dict[str, object]:
     from msgspec import to_builtins
 
-    points, points_error = comparison.points_a_deal
+    (points, points_error), unit = comparison.points_a_deal, _unit(comparison)
     return {
         "verdict": comparison.verdict,
         **to_builtins(comparison.estimate),
         "games": comparison.games,
         **dict(zip(("won", "drawn", "lost"), comparison.results, strict=True)),
         "pairs": comparison.counts,
-        "points_a_deal": points,
-        "points_a_deal_error": points_error,
+        f"points_a_{unit}": points,
+        f"points_a_{unit}_error": points_error,
         "llr": comparison.llr,
         **to_builtins(comparison.test),
         "new": comparison.new,
@@ -126,11 +132,13 @@ def _print(comparison: "Comparison") -> None:
         "not better": (f"{new} is not better than {old} by {test.elo1:g} Elo", "bold red"),
         "undecided": (f"It is undecided whether {new} is better than {old}", "bold yellow"),
     }[comparison.verdict]
-    points, error = comparison.points_a_deal
+    (points, error), unit = comparison.points_a_deal, _unit(comparison)
+    digits = 1 if unit == "deal" else 3  # Many games score only a win and a loss.
+    interval = "" if error is None else f" ± {error:.{digits}f} (95%)"
     won, drawn, lost = comparison.results
     rows = {
         "Elo": f"{_elo(comparison)} (95%)",
-        "Points a deal": f"{points:+.1f}" + ("" if error is None else f" ± {error:.1f} (95%)"),
+        f"Points a {unit}": f"{points:+.{digits}f}{interval}",
         "Games": f"{comparison.games:,} of {comparison.rules.name}, seed {comparison.seed}: "
         f"won {won:,}, drew {drawn:,}, lost {lost:,}",
         "Test": f"{test.elo1:g} Elo against {test.elo0:g}: {_llr(comparison)}",

@@ -26,8 +26,8 @@ def play(
     bots: Annotated[
         list[str],
         typer.Argument(
-            metavar="BOT BOT [BOT]",
-            help=f"{BOT_HELP} Or `you`, to take a seat.",
+            metavar="BOT BOT...",
+            help=f"One for each side. {BOT_HELP} Or `you`, to take a seat.",
             autocompletion=completion.bots,
         ),
     ],
@@ -46,16 +46,17 @@ def play(
         Path | None, typer.Option(metavar="FILE", help="Save the match's record there.")
     ] = None,
     mirrored: Annotated[
-        bool, typer.Option("--mirrored", help="Let each side play each game's cards in turn.")
+        bool, typer.Option("--mirrored", help="Give each side the same cards or chance in turn.")
     ] = False,
     partner: Annotated[
         str,
         typer.Option(
             metavar="BOT",
             help="Who partners `you` in a game of pairs.",
+            show_default="counter in Pinochle, or else random",
             autocompletion=completion.bots,
         ),
-    ] = "counter",
+    ] = "",
     jobs: shared.Jobs = None,
     move_time: shared.MoveTime = None,
     bank: shared.Bank = None,

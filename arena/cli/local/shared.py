@@ -26,9 +26,7 @@ def _few_enough(jobs: int | None) -> int | None:
     return jobs
 
 
-Seed = Annotated[
-    int | None, typer.Option(metavar="S", help="The same seed gives the same cards and luck.")
-]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same games.")]
 Jobs = Annotated[
     int | None,
     typer.Option(

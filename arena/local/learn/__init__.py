@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from arena.errors import ArenaError, InvalidInput, quoted
-from arena.local.match_setup import DEFAULT_GAME
+from arena.games.registry import DEFAULT_GAME
 from arena.rules import Ruleset
 
 if TYPE_CHECKING:

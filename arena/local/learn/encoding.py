@@ -29,7 +29,10 @@ class Encoding:
 
     def __init__(self, rules: Ruleset | str | Path) -> None:
         """`rules` may also be a built-in game's name, or the path of a file of house rules."""
-        self.rules = rules_of(str(rules) if isinstance(rules, Path) else rules)
+        game = rules_of(str(rules) if isinstance(rules, Path) else rules)
+        if not isinstance(game, Ruleset):
+            raise InvalidInput(f"only Pinochle is encoded for learning, and not {game.name}")
+        self.rules = game
         self.moves = tuple(_moves_of(self.rules))
         """The move of each action."""
         self.cards = cards_of(self.rules)

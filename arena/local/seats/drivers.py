@@ -1,7 +1,8 @@
 """How a local game asks a seat for its moves; and the seats of a `Bot` object and a person."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol
 
 from arena.local.match_setup import sitting_at
 from arena.local.named_bots import BotInfo
@@ -51,12 +52,14 @@ class _PythonSeat:
         self._index, self._timer, self._workdir = bot.index, bot.timer, bot.workdir
         self._seat, self._number = seat, seat.sitting.seat
         self._timed = timed
+        game: Any = timed.game
+        self._hand = game.hand if seat.in_pinochle else game.known_view
         seat.follow(timed.news(self._number, from_start=True))
 
     def answer(self) -> tuple[str | Failure, float]:
         timed, number = self._timed, self._number
         self._seat.follow(timed.news(number))
-        hand, left = timed.game.hand(number), timed.time_left(number)
+        hand, left = self._hand(number), timed.time_left(number)
         if self._workdir:
             self._workdir.enter()
         self._timer.enter(CallKind.MOVE, self._index, timed.number, left)
@@ -73,7 +76,8 @@ class _PythonSeat:
         if self._workdir:
             self._workdir.enter()
         self._timer.enter(CallKind.FINISH, self._index, timed.number, allowed)
-        failure = self._seat.finish(timed.game.places, timed.game.scores, timed.forfeit)
+        text = "" if self._seat.in_pinochle else self._hand(self._number)
+        failure = self._seat.finish(timed.game.places, timed.game.scores, timed.forfeit, text)
         self._timer.leave()
         return failure
 
@@ -83,7 +87,8 @@ class Question(NamedTuple):
 
     names: tuple[str, ...]
     """Who is in each seat."""
-    view: View
+    view: View | Any
+    """A `GameView` in any other game."""
     outcome: Outcome | None = None
     """Set at the end, when no answer is wanted."""
 
@@ -92,7 +97,7 @@ Ask = Callable[[Question], str]
 
 
 class Person:
-    """Is on no clock, and holds one seat: in a game of pairs, a bot takes the other."""
+    """Is on no clock, and holds one seat: a bot takes any others of its side."""
 
     def __init__(self, info: BotInfo, ask: Ask, partner: LoadedBot | None) -> None:
         self.info = info
@@ -101,11 +106,12 @@ class Person:
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
         names = [terms.players[player].name for player in timed.lineup]
-        partners_seat = terms.rules.partner_of(seat)
-        if self._partner and partners_seat is not None:
-            if partners_seat < seat:
+        if self._partner:
+            sides = terms.rules.sides
+            if seat >= sides:
                 return self._partner.sit(terms, timed, seat, seed)
-            names[partners_seat] = self._partner.info.name
+            for partners_seat in range(seat + sides, len(names), sides):
+                names[partners_seat] = self._partner.info.name
         return _PersonsSeat(self._ask, tuple(names), timed, seat)
 
 
@@ -121,9 +127,10 @@ class _PersonsSeat:
 
     def finish(self) -> None:
         view, game = self._view(), self._timed.game
-        outcome = Outcome(view.side, game.places, game.scores, view.news, self._timed.forfeit)
+        side = self._timed.rules.side_of(self._seat)
+        outcome = Outcome(side, game.places, game.scores, view.news, self._timed.forfeit)
         self._ask(Question(self._names, view, outcome))
 
-    def _view(self) -> View:
-        view, news = self._timed.game.view(self._seat), self._timed.news(self._seat)
-        return View(view.rules, view.seat, view.hand, view.legal, view.events, tuple(news))
+    def _view(self) -> Any:
+        view = self._timed.game.view(self._seat)
+        return replace(view, news=tuple(self._timed.news(self._seat)))

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import grpc
 
 from arena.errors import one_line
+from arena.games.rules import Rules
 from arena.limits import limits
 from arena.local.named_bots import BotInfo
 from arena.local.seats.drivers import SeatDriver
@@ -18,7 +19,6 @@ from arena.programs.commands import BotCommand
 from arena.programs.pipe import LoopThread, declared_in
 from arena.programs.play_server import PlayServer
 from arena.programs.play_session import PlaySession
-from arena.rules import Ruleset
 from arena.v1 import play_pb2
 from arena.wire.channels import SERVER_OPTIONS
 from arena.wire.endpoint import Endpoint
@@ -39,7 +39,7 @@ class ExecBot:
         self.info = BotInfo(name)
         self._timer, self._loop, self._changed = timer, loop, asyncio.Event()
         self._session = PlaySession(name, self._changed.set)
-        self._rules: Ruleset | None = None
+        self._rules: Rules | None = None
         self._timed: TimedGame | None = None
         self._game, self._results = 0, [0, 0, 0]
         """The present game's number; and how many it has won, drawn and lost."""

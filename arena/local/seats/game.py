@@ -48,9 +48,16 @@ class LocalGame:
     """What happens here depends on the dealing and the game's number, and on no earlier game."""
 
     def __init__(
-        self, terms: Terms, dealing: Dealing, number: int, players: Sequence[LoadedBot]
+        self,
+        terms: Terms,
+        dealing: Dealing,
+        number: int,
+        players: Sequence[LoadedBot],
+        *,
+        isolated: bool = False,
     ) -> None:
-        self.timed = timed = TimedGame(terms, dealing, number)
+        """`isolated` is as for `new_engine`."""
+        self.timed = timed = TimedGame(terms, dealing, number, isolated=isolated)
         self.failures: list[BotFailure] = []
         self._terms = terms
         # Games that share their cards share their bots' luck too, which cancels more of it.

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -86,7 +86,9 @@ def _start(
         from arena.programs.pipe import PipeLauncher
 
         launcher = partial(PipeLauncher, command, seconds)
-        return stack.enter_context(closing(PipeBot(name, launcher, loop, command.version)))
+        piped = stack.enter_context(closing(PipeBot(name, launcher, loop, command.version)))
+        piped.info = replace(piped.info, plays_as_told=True)
+        return piped
     from arena.local.seats.exec_bot import ExecBot
 
     (bot := ExecBot(name, timer, loop)).start(command, seconds, stack)
