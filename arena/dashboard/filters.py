@@ -52,6 +52,8 @@ def count(number: float, noun: str = "", plural: str = "") -> str:
 
 
 def points(number: float) -> str:
+    if number < 0 or number * 4 % 1:
+        return f"{number:,.2f}".replace("-", "−")
     whole, quarters = divmod(round(number * 4), 4)
     return f"{whole:,}{_QUARTERS[quarters]}" if whole or not quarters else _QUARTERS[quarters]
 

@@ -95,6 +95,8 @@ def _figures(results: GetResultsResponse) -> list[str]:
 def _lines(results: GetResultsResponse) -> dict[str, Row]:
     """By bot, best first."""
     lines = {line.bot: plain(line) | {"mark": ""} for line in results.season.standings}
+    for row in lines.values():
+        row["score_difference"] = row.get("exact_score_difference", row["score_difference"])
     for group in (group for stage in results.season.stages for group in stage.groups):
         for line in group.lines:
             lines[line.bot] |= {"group": group.name, "mark": plain(line).get("mark", "")}

@@ -22,11 +22,16 @@ class Contest(NamedTuple):
 
 
 def contests(result: Result) -> Iterator[Contest]:
-    """A game of three sides gives three."""
+    """A game gives one for every two of its sides."""
     for number, game in enumerate(result.games):
         if result.rated and game.rated:
             for ours, theirs in _meetings(game):
                 yield Contest(number, ours, theirs, game.outcome(ours[0], theirs[0]))
+
+
+def worth_of_a_contest(sides: int) -> float:
+    """In games of two. A side's contests in one game are partly alike, so each tells less."""
+    return 3 / (sides + 1)
 
 
 def _meetings(game: GameResult) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:

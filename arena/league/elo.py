@@ -57,7 +57,8 @@ def rate(ladder: dict[str, BotRatings], result: Result) -> None:
     games = [list(game) for _, game in groupby(contests(result), lambda contest: contest.game)]
     ratings = [rating_before(ladder, entrant) for entrant in result.entrants]
     for game in games:
-        ratings = _ratings_after(game, ratings)
+        # A side is in one contest for each other side, and K is for them all.
+        ratings = _ratings_after(game, ratings, K if result.mixed else K / (len(ratings) - 1))
     for rated in sorted(_entrants_of(contests(result))):
         entrant, rating = result.entrants[rated], ratings[rated]
         entry = ladder.setdefault(entrant.bot, BotRatings(entrant.version, result.began, {}))
@@ -77,12 +78,11 @@ def _entrants_of(some: Iterable[Contest]) -> set[int]:
     return {entrant for contest in some for entrant in contest.ours + contest.theirs}
 
 
-def _ratings_after(game: Sequence[Contest], before: list[Rating]) -> list[Rating]:
+def _ratings_after(game: Sequence[Contest], before: list[Rating], k: float) -> list[Rating]:
     """Every contest is judged by the ratings before the game, so their order cannot matter.
 
     Partners share their side's change, so that what some gain is what others lose.
     """
-    k = K / 2 if len(before) == 3 else K  # Each of three sides is in two contests.
     elos = [rating.elo for rating in before]
     for _, ours, theirs, score in game:
         strength, against = (fmean(before[each].elo for each in side) for side in (ours, theirs))

@@ -12,7 +12,7 @@ from operator import add
 
 from msgspec import Struct
 
-from arena.league.contests import Contest, contests
+from arena.league.contests import Contest, contests, worth_of_a_contest
 from arena.league.results import Entrant, Luck, Result
 
 UNITS = 1_000
@@ -53,14 +53,14 @@ class Evidence:
     def add(self, result: Result, luck: Luck | None = None, times: int = 1) -> None:
         """With `times` at -1, take it back."""
         ids = [_id(entrant) for entrant in result.entrants]
-        # A game of three makes three contests, but tells only as much as 2¼ separate ones.
-        weight = UNITS * 3 // 4 if len(ids) == 3 else UNITS
+        sides = 2 if result.mixed else len(ids)
+        weight = 2 * int(UNITS * worth_of_a_contest(sides) / 2)  # Even, for the sake of a draw.
         figures: defaultdict[str, Sums] = defaultdict(lambda: [0, 0, 0])
         games: defaultdict[int, set[int]] = defaultdict(set)
         for contest in contests(result):
-            sides = contest.ours, contest.theirs
-            ours, theirs = ("+".join(sorted(ids[each] for each in side)) for side in sides)
-            score, lucky = contest.score, _luck_of(contest, luck) if luck else 0.0
+            both = contest.ours, contest.theirs
+            ours, theirs = ("+".join(sorted(ids[each] for each in side)) for side in both)
+            score, lucky = contest.score, _luck_of(contest, luck, sides) if luck else 0.0
             if theirs < ours:
                 ours, theirs, score, lucky = theirs, ours, 1 - score, -lucky
             pairing = figures[f"{ours} {theirs}"]
@@ -72,7 +72,11 @@ class Evidence:
         for name, own in figures.items():
             products = [a * b for a, b in combinations_with_replacement(own, 2)]
             self._add_sums(name, [times * each for each in (1, *own, *products)])
+        members = {name: set(name.split()) for name in figures}
         for one, other in combinations(sorted(figures), 2):
+            # Contests with no side in common are as good as independent, and are most of them.
+            if sides > 3 and members[one].isdisjoint(members[other]):
+                continue
             products = [times * a * b for a in figures[one] for b in figures[other]]
             self._add_sums(f"{one}|{other}", products)
         for each, played in games.items():
@@ -103,8 +107,8 @@ def _id(entrant: Entrant) -> str:
     return f"{entrant.bot}.{blake2b(entrant.version.encode(), digest_size=5).hexdigest()}"
 
 
-def _luck_of(contest: Contest, luck: Luck) -> float:
+def _luck_of(contest: Contest, luck: Luck, sides: int) -> float:
     """An entrant's luck is its mean over its contests. This undoes that."""
     shares = luck.games[contest.game]
     lead = shares[contest.ours[0]] - shares[contest.theirs[0]]
-    return lead * 2 / 3 if len(shares) == 3 else lead / 2
+    return lead * (sides - 1) / sides

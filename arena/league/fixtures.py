@@ -8,7 +8,8 @@ from itertools import islice
 from typing import TypeVar
 
 from arena.errors import InvalidInput
-from arena.league.fours import count_fours, cycles_of_fours
+from arena.games.rules import MOST_SEATS
+from arena.league.patterns import count_in_cycle, cycles_of_patterns
 
 T = TypeVar("T")
 
@@ -28,8 +29,8 @@ def round_robin(entrants: Iterable[T]) -> list[list[tuple[T | None, T | None]]]:
 def schedule(entrants: Sequence[T], sides: int, cycles: int) -> Iterator[tuple[int, tuple[T, ...]]]:
     """Each fixture of a season, lazily: its round, counted from 1, and its bots in seat order.
 
-    Every two bots meet equally often, or in matches of four as nearly as can be, and no bot plays
-    twice in a round. Every second cycle reverses the seats.
+    Every two bots meet equally often, or in matches of four or more as nearly as can be, and no bot
+    plays twice in a round. Every second cycle reverses the seats.
     """
     field = tuple(entrants)
     _check(len(field), sides, cycles)
@@ -43,8 +44,8 @@ def schedule(entrants: Sequence[T], sides: int, cycles: int) -> Iterator[tuple[i
 def count_fixtures(entrants: int, sides: int, cycles: int) -> int:
     """How many fixtures `schedule` yields."""
     _check(entrants, sides, cycles)
-    if sides == 4:
-        return cycles * count_fours(entrants)
+    if sides >= 4:
+        return cycles * count_in_cycle(entrants, sides)
     pairs = entrants * (entrants - 1) // 2
     return cycles * (2 * pairs if sides == 3 and entrants % 2 == 0 else pairs)
 
@@ -65,8 +66,8 @@ def in_rounds(owed: Iterator[Seats], look_ahead: int) -> Iterator[list[Seats]]:
 
 
 def _check(entrants: int, sides: int, cycles: int) -> None:
-    if sides not in (2, 3, 4):
-        raise InvalidInput(f"a match has 2, 3 or 4 entrants, not {sides}")
+    if not 2 <= sides <= MOST_SEATS:
+        raise InvalidInput(f"a match has 2 to {MOST_SEATS} entrants, not {sides}")
     if entrants < sides:
         raise InvalidInput(f"a season of this game needs at least {sides} bots, not {entrants}")
     if cycles < 1:
@@ -74,10 +75,10 @@ def _check(entrants: int, sides: int, cycles: int) -> None:
 
 
 def _rounds(entrants: int, sides: int, cycles: int) -> Iterator[list[Seats]]:
-    fours = cycles_of_fours(entrants)
+    patterns = cycles_of_patterns(entrants, sides)
     for cycle in range(cycles):
-        if sides == 4:
-            rounds = in_rounds(next(fours), look_ahead=2 * entrants)
+        if sides >= 4:
+            rounds = in_rounds(next(patterns), look_ahead=2 * entrants)
         else:
             rounds = _rounds_of_two(entrants) if sides == 2 else _rounds_of_three(entrants)
         for fixtures in rounds:

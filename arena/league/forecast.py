@@ -6,19 +6,17 @@ from statistics import median
 from typing import NamedTuple
 
 from arena.games.rules import Rules
+from arena.league.contests import worth_of_a_contest
 from arena.league.elo import ELO
 from arena.league.formats import Field, Format, Groups, Knockout
 from arena.league.strength import Z_95
 from arena.match import Conditions
 
 USUAL_DEALS = 8
-"""In a game."""
+"""In a game. Where a game has no deals, they are the parts in which it is saved."""
 
-_VARIANCE = {2: 4.0, 3: 8 / 3, 4: 16.0}
-"""Of a strength in logits, from one game among equals, by the entrants of a match.
-
-A game of three is two contests that are partly alike. In one of four, a bot is half of its side.
-"""
+_MIXED_VARIANCE = 16.0
+"""Of a strength in logits, from one game among equals in which a bot is half of its side."""
 
 
 class Resources(NamedTuple):
@@ -76,7 +74,9 @@ def typical_matches(format: Format, field: Field) -> float:
     return median(format.opening_matches(field).values()) + later
 
 
-def elo_error(field: Field, games: int) -> float:
+def elo_error(field: Field, games: int, *, mixed: bool = False) -> float:
     """Half the width of a 95% interval about the field's mean, after so many games among equals."""
     from_the_mean = 1 - 1 / len(field.bots)
-    return Z_95 * ELO * from_the_mean * sqrt(_VARIANCE[field.per_match] / games)
+    contests = (field.per_match - 1) * worth_of_a_contest(field.per_match)
+    variance = _MIXED_VARIANCE if mixed else 4 / contests
+    return Z_95 * ELO * from_the_mean * sqrt(variance / games)

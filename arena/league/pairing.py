@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InvalidInput
+from arena.games.rules import MOST_SEATS
 from arena.league.elo import ELO
 from arena.league.strength import Z_95
 
@@ -54,8 +55,8 @@ def pair(
     first, by how long they have waited: of n bots that stay available, none that has a possible
     party waits for more than `(PATIENCE + 1) * n` pairings.
     """
-    if size not in (2, 3, 4):
-        raise InvalidInput(f"a party has 2, 3 or 4 bots, not {size}")
+    if not 2 <= size <= MOST_SEATS:
+        raise InvalidInput(f"a party has 2 to {MOST_SEATS} bots, not {size}")
     bots = _by_urgency(rng.sample(available, len(available)))
     pool = _Candidates(bots, np.random.default_rng(rng.getrandbits(64)), same_owner)
     parties: list[tuple[str, ...]] = []

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from arena.errors import InvalidInput
-from arena.games.rules import Score
+from arena.games.rules import MOST_SEATS, Score
 
 
 class Entrant(Struct, frozen=True):
@@ -29,7 +29,7 @@ class GameResult(Struct, frozen=True, omit_defaults=True):
     rated: bool
     """False for a walkover: a game that never began, which counts only in the standings.
 
-    There those present are placed 1, and the absent last: 2 of two, 3 of three, or 4 of four.
+    There those present are placed 1, and the absent last: 2 of two, 3 of three, and so on.
     """
     sides: tuple[int, ...] = ()
     """Only with mixed seating: the side, 0 or 1, of each of the four entrants.
@@ -99,11 +99,16 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
         """Whether any card was. If not, the match is a walkover or was set aside."""
         return any(game.deals for game in self.games)
 
+    @property
+    def mixed(self) -> bool:
+        """Whether its entrants played as partners, and not each for itself."""
+        return any(game.sides for game in self.games)
+
     def __post_init__(self) -> None:
         # Once in the log, an entry that cannot be counted would stop every later one.
         count = len(self.entrants)
-        if count not in (2, 3, 4):
-            raise InvalidInput(f"a result has 2, 3 or 4 entrants, not {count}")
+        if not 2 <= count <= MOST_SEATS:
+            raise InvalidInput(f"a result has 2 to {MOST_SEATS} entrants, not {count}")
         if len(self.faults) != count:
             raise InvalidInput(f"a result needs a count of faults for each of its {count} entrants")
         if len(self.conduct) not in (0, count):
@@ -115,8 +120,8 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
                 raise InvalidInput(f"a game needs a place and a score for each of {count} entrants")
             if not all(1 <= place <= count for place in game.places):
                 raise InvalidInput(f"places run from 1 to {count}, and {game.places} do not")
-            if sorted(game.sides) != ([0, 0, 1, 1] if count == 4 else []):
-                raise InvalidInput("four entrants play two to a side, and fewer have no `sides`")
+            if sorted(game.sides) != ([0, 0, 1, 1] if count == 4 and self.games[0].sides else []):
+                raise InvalidInput("only four entrants have `sides`: two to a side, in every game")
 
 
 class Void(Struct, frozen=True, tag_field="kind", tag="void"):

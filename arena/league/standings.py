@@ -6,16 +6,19 @@ Scores can be negative: sum tallies with `Counter.update`, since `+` drops what 
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from arena.games.rules import Score
 from arena.league.results import GameResult, Result
 
 WIN = 4
 """Totals count quarters of a point, since two of three who share a place get ¾ or ¼ each."""
+PARTS = 720_720 * 10**5
+"""What quarters cannot count is in so many parts of one: shares among up to 16, and millionths."""
 
 Totals = Mapping[tuple[str, str], int]
 
@@ -30,23 +33,31 @@ class Standing(Struct, frozen=True):
     drawn: int
     lost: int
     faults: int
-    score_difference: int
+    score_difference: Score
 
 
 class _Share(NamedTuple):
     """What one game gives one entrant."""
 
     column: str
-    points: int
+    quarters: int
+    parts: int
+    """Together, its points."""
     taken: dict[int, int]
-    """Those points, by opponent."""
+    """Those points, by opponent, in the units of `head_to_head`."""
+
+
+def whole_win(opponents: int) -> int:
+    """What `head_to_head` counts for beating them all: at least 2 each, so that a draw is whole."""
+    return max(WIN, 2 * opponents)
 
 
 def tally(*results: Result) -> Counter[tuple[str, str]]:
     """What some results add to the totals, by (bot, column).
 
     The columns are won, drawn, lost, faults, points (in quarters), score_for and score_against.
-    The score against an entrant is that of its best opponent.
+    The score against an entrant is that of its best opponent. Where points are no whole quarters,
+    or scores not whole, the rest is in points_parts and difference_parts.
     """
     totals: defaultdict[tuple[str, str], int] = defaultdict(int)
     for result in results:
@@ -57,16 +68,21 @@ def tally(*results: Result) -> Counter[tuple[str, str]]:
             bot = entrant.bot
             totals[bot, "faults"] += result.faults[ours]
             for scores, shares in games:
-                column, points, taken = shares[ours]
+                column, quarters, parts, taken = shares[ours]
                 totals[bot, column] += 1
-                totals[bot, "points"] += points
-                totals[bot, "score_for"] += round(scores[ours])
-                totals[bot, "score_against"] += round(max(map(scores.__getitem__, taken)))
+                totals[bot, "points"] += quarters
+                own, against = scores[ours], max(map(scores.__getitem__, taken))
+                totals[bot, "score_for"] += round(own)
+                totals[bot, "score_against"] += round(against)
+                if parts:
+                    totals[bot, "points_parts"] += parts
+                if rest := _rest(own) - _rest(against):
+                    totals[bot, "difference_parts"] += rest
     return Counter(totals)
 
 
 def head_to_head(*results: Result) -> Counter[tuple[str, str]]:
-    """The points of `tally`, by (bot, opponent from whom they were taken)."""
+    """The points of `tally`, by (bot, opponent from whom they were taken). See `whole_win`."""
     versus: defaultdict[tuple[str, str], int] = defaultdict(int)
     for result in results:
         for game in result.games:
@@ -84,7 +100,7 @@ def tied(bots: Sequence[str], totals: Totals) -> list[list[str]]:
     """
     level = defaultdict(list)
     for bot in bots:
-        if points := totals.get((bot, "points"), 0):
+        if points := _points_in_parts(totals, bot):
             level[points].append(bot)
     return [group for _, group in sorted(level.items(), reverse=True) if len(group) > 1]
 
@@ -100,9 +116,10 @@ def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Stand
         return totals.get((bot, column), 0)
 
     def difference(bot: str) -> int:
-        return total(bot, "score_for") - total(bot, "score_against")
+        whole = total(bot, "score_for") - total(bot, "score_against")
+        return whole * PARTS + total(bot, "difference_parts")
 
-    points = {bot: total(bot, "points") for bot in bots}
+    points = {bot: _points_in_parts(totals, bot) for bot in bots}
     among_level: Counter[str] = Counter()
     for (bot, opponent), taken in versus.items():
         if points.get(bot) == points.get(opponent):
@@ -118,32 +135,47 @@ def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Stand
             Standing(
                 place=place,
                 bot=bot,
-                points=points[bot] / WIN,
+                points=points[bot] / PARTS,
                 won=total(bot, "won"),
                 drawn=total(bot, "drawn"),
                 lost=total(bot, "lost"),
                 faults=total(bot, "faults"),
-                score_difference=difference(bot),
+                score_difference=_score(difference(bot)),
             )
             for bot in sharing
         )
     return table
 
 
-@cache  # A game can end in only so many ways, and a Swiss is tallied afresh for each reader.
+def _points_in_parts(totals: Totals, bot: str) -> int:
+    return totals.get((bot, "points"), 0) * (PARTS // WIN) + totals.get((bot, "points_parts"), 0)
+
+
+def _rest(score: Score) -> int:
+    """In parts, what rounding leaves out."""
+    return round((score - round(score)) * PARTS)
+
+
+def _score(parts: int) -> Score:
+    return parts / PARTS if parts % PARTS else parts // PARTS
+
+
+# Games mostly end in a few ways, and a Swiss is tallied afresh for each reader.
+@lru_cache(maxsize=1024)
 def _shares(places: tuple[int, ...], rated: bool, sides: tuple[int, ...]) -> list[_Share]:
     game, shares = GameResult(places, (), 0, rated, sides), []
     for ours, place in enumerate(places):
         taken = {opponent: _points(game, ours, opponent) for opponent in game.opponents(ours)}
-        points = sum(taken.values())
-        column = "lost" if place > 1 else "won" if points == WIN else "drawn"
-        shares.append(_Share(column, points, taken))
+        points = sum(taken.values()) * PARTS // whole_win(len(taken))
+        column = "lost" if place > 1 else "won" if points == PARTS else "drawn"
+        shares.append(_Share(column, *divmod(points, PARTS // WIN), taken))
     return shares
 
 
 def _points(game: GameResult, ours: int, opponent: int) -> int:
     """What an entrant takes from one opponent. The point of a win is split evenly among them."""
-    stake = WIN // len(game.opponents(ours))
+    opponents = len(game.opponents(ours))
+    stake = whole_win(opponents) // opponents
     if game.last(ours):
         return 0
     # A game that never began is no draw between two who came, and nor is a partner's forfeit.

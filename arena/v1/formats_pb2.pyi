@@ -436,12 +436,13 @@ class GroupLine(_message.Message):
     SCORE_DIFFERENCE_FIELD_NUMBER: _builtins.int
     MARK_FIELD_NUMBER: _builtins.int
     TIE_BREAK_FIELD_NUMBER: _builtins.int
+    EXACT_SCORE_DIFFERENCE_FIELD_NUMBER: _builtins.int
     place: _builtins.int
     """Within the group, from 1."""
     bot: _builtins.str
     """The bot's name."""
     points: _builtins.float
-    """1 for a win, and a half for a draw or for the second place of three."""
+    """As in `Standing`."""
     won: _builtins.int
     """The games that it won."""
     drawn: _builtins.int
@@ -456,6 +457,8 @@ class GroupLine(_message.Message):
     """What becomes of the bot if the table ends like this. Left out, nothing."""
     tie_break: _builtins.float
     """In a Swiss, the sum of its opponents' points."""
+    exact_score_difference: _builtins.float
+    """Only if it is not whole, and `score_difference` is therefore rounded."""
     def __init__(
         self,
         *,
@@ -469,13 +472,19 @@ class GroupLine(_message.Message):
         score_difference: _builtins.int = ...,
         mark: Global___Mark.ValueType | None = ...,
         tie_break: _builtins.float = ...,
+        exact_score_difference: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_mark", b"_mark", "mark", b"mark"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_exact_score_difference", b"_exact_score_difference", "_mark", b"_mark", "exact_score_difference", b"exact_score_difference", "mark", b"mark"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mark", b"_mark", "bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "mark", b"mark", "place", b"place", "points", b"points", "score_difference", b"score_difference", "tie_break", b"tie_break", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exact_score_difference", b"_exact_score_difference", "_mark", b"_mark", "bot", b"bot", "drawn", b"drawn", "exact_score_difference", b"exact_score_difference", "faults", b"faults", "lost", b"lost", "mark", b"mark", "place", b"place", "points", b"points", "score_difference", b"score_difference", "tie_break", b"tie_break", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__exact_score_difference: _TypeAlias = _typing.Literal["exact_score_difference"]  # noqa: Y015
+    _WhichOneofArgType__exact_score_difference: _TypeAlias = _typing.Literal["_exact_score_difference", b"_exact_score_difference"]  # noqa: Y015
     _WhichOneofReturnType__mark: _TypeAlias = _typing.Literal["mark"]  # noqa: Y015
     _WhichOneofArgType__mark: _TypeAlias = _typing.Literal["_mark", b"_mark"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__exact_score_difference) -> _WhichOneofReturnType__exact_score_difference | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mark) -> _WhichOneofReturnType__mark | None: ...
 
 Global___GroupLine: _TypeAlias = GroupLine  # noqa: Y015

@@ -236,12 +236,13 @@ class Standing(_message.Message):
     FAULTS_FIELD_NUMBER: _builtins.int
     SCORE_DIFFERENCE_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
+    EXACT_SCORE_DIFFERENCE_FIELD_NUMBER: _builtins.int
     place: _builtins.int
     """From 1. Bots that nothing separates share a place."""
     bot: _builtins.str
     """The bot's name."""
     points: _builtins.float
-    """1 for a win, and a half for a draw or for the second place of three."""
+    """A game gives the share of its opponents that it beat, and half of those that it drew with."""
     won: _builtins.int
     """The games that it won."""
     drawn: _builtins.int
@@ -254,6 +255,8 @@ class Standing(_message.Message):
     """Its scores, less those of its best opponent in each game."""
     luck: _builtins.float
     """The games that its cards were worth, above the average. Only if the league takes luck out."""
+    exact_score_difference: _builtins.float
+    """Only if it is not whole, and `score_difference` is therefore rounded."""
     def __init__(
         self,
         *,
@@ -266,13 +269,19 @@ class Standing(_message.Message):
         faults: _builtins.int = ...,
         score_difference: _builtins.int = ...,
         luck: _builtins.float | None = ...,
+        exact_score_difference: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_luck", b"_luck", "luck", b"luck"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_exact_score_difference", b"_exact_score_difference", "_luck", b"_luck", "exact_score_difference", b"exact_score_difference", "luck", b"luck"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_luck", b"_luck", "bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "luck", b"luck", "place", b"place", "points", b"points", "score_difference", b"score_difference", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exact_score_difference", b"_exact_score_difference", "_luck", b"_luck", "bot", b"bot", "drawn", b"drawn", "exact_score_difference", b"exact_score_difference", "faults", b"faults", "lost", b"lost", "luck", b"luck", "place", b"place", "points", b"points", "score_difference", b"score_difference", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__exact_score_difference: _TypeAlias = _typing.Literal["exact_score_difference"]  # noqa: Y015
+    _WhichOneofArgType__exact_score_difference: _TypeAlias = _typing.Literal["_exact_score_difference", b"_exact_score_difference"]  # noqa: Y015
     _WhichOneofReturnType__luck: _TypeAlias = _typing.Literal["luck"]  # noqa: Y015
     _WhichOneofArgType__luck: _TypeAlias = _typing.Literal["_luck", b"_luck"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__exact_score_difference) -> _WhichOneofReturnType__exact_score_difference | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__luck) -> _WhichOneofReturnType__luck | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015

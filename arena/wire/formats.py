@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from arena.errors import InvalidInput
 from arena.league.formats import Format, RoundRobin, Stage
 from arena.league.formats.values import Line, Tie
+from arena.league.standings import Standing
 from arena.v1 import formats_pb2
 from arena.wire.choices import choice_to_wire
 from arena.wire.plain import plain
@@ -44,9 +45,16 @@ def stages_to_wire(stages: Iterable[Stage], names: Mapping[str, str]) -> list[fo
     return messages
 
 
+def standing_to_wire(standing: Standing, names: Mapping[str, str]) -> dict[str, Any]:
+    """The fields that a `Standing` and a `GroupLine` share."""
+    exact = standing.score_difference
+    fields = asdict(replace(standing, bot=names[standing.bot], score_difference=round(exact)))
+    return fields if exact == round(exact) else fields | {"exact_score_difference": exact}
+
+
 def _line(line: Line, names: Mapping[str, str]) -> formats_pb2.GroupLine:
     return formats_pb2.GroupLine(
-        **asdict(replace(line.standing, bot=names[line.standing.bot])),
+        **standing_to_wire(line.standing, names),
         mark=choice_to_wire(formats_pb2.Mark, line.mark) if line.mark else None,
         tie_break=line.tie_break,
     )

@@ -101,7 +101,7 @@ def test_the_first_fixtures_come_without_working_out_the_rest(size, sides):
         (0, 2, 1, "at least 2 bots, not 0"),
         (1, 2, 1, "at least 2 bots, not 1"),
         (2, 3, 1, "at least 3 bots, not 2"),
-        (5, 5, 1, "2, 3 or 4 entrants, not 5"),
+        (17, 17, 1, "2 to 16 entrants, not 17"),
         (5, 2, 0, "at least 1 cycle, not 0"),
     ],
 )

@@ -51,4 +51,6 @@ def test_the_interval_is_that_of_ratings_fitted_to_games_of_chance(per_match):
         contests = [(bots[:, a] - bots[:, b], cards[..., a] > cards[..., b]) for a, b in pairs]
     design, won = np.vstack([x for x, _ in contests]), np.hstack([y for _, y in contests])
     elos = np.linalg.pinv(design, rcond=1e-9) @ (4 * (won.T - 0.5)) * 400 / log(10)
-    assert elo_error(field, games.size // 7) == pytest.approx(Z_95 * elos.std(), rel=0.05)
+    assert elo_error(field, games.size // 7, mixed=per_match == 4) == pytest.approx(
+        Z_95 * elos.std(), rel=0.05
+    )

@@ -70,7 +70,7 @@ def test_an_unrated_result_has_no_contests_and_moves_no_rating():
     assert (list(contests(result)), elos(result)) == ([], {})
 
 
-@pytest.mark.parametrize("sides", [(), (0, 0, 0, 1), (0, 1, 2, 3)])
-def test_four_entrants_must_play_two_to_a_side(sides):
+@pytest.mark.parametrize("sides", [(0, 0, 0, 1), (0, 1, 2, 3)])
+def test_four_entrants_with_partners_play_two_to_a_side(sides):
     with pytest.raises(InvalidInput, match="two to a side"):
         mixed(1, 2, 1, 2, sides=sides)

@@ -104,5 +104,5 @@ def test_a_thousand_bots_are_shared_out_by_the_rules(size):
 
 def test_too_few_bots_make_no_party_and_a_wrong_size_is_refused():
     assert parties([]) == parties([bot("a"), bot("b")], 3) == []
-    with pytest.raises(InvalidInput, match="not 5"):
-        parties([], 5)
+    with pytest.raises(InvalidInput, match="not 17"):
+        parties([], 17)

@@ -27,7 +27,7 @@ def test_another_kind_of_entry_is_not_taken_for_a_result():
 @pytest.mark.parametrize(
     ("bots", "games", "options", "cause"),
     [
-        ("a", [], {}, "2, 3 or 4 entrants"),
+        ("a", [], {}, "2 to 16 entrants"),
         ("a b", [], {"faults": (0,)}, "count of faults"),
         ("a b", [game(1, 2, 3)], {}, "a place and a score"),
         ("a b", [game(1, 2, scores=(5,))], {}, "a place and a score"),

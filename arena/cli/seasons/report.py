@@ -114,7 +114,11 @@ def _print_lines(
         [
             (
                 *(line.place, line.bot, _points(line.points), line.won, line.drawn, line.lost),
-                *(line.faults, f"{line.score_difference:+}", *rest),
+                *(
+                    line.faults,
+                    _score_difference(line),
+                    *rest,
+                ),
             )
             for line, *rest in zip(lines, *more.values(), strict=True)
         ],
@@ -145,6 +149,10 @@ def _tie(tie: "Tie") -> tuple[str, ...]:
         tie.winner if how in ("play", "bye") else f"{tie.winner}, by {how}",
         ", ".join(tie.matches),
     )
+
+
+def _score_difference(line: "Standing | GroupLine") -> str:
+    return f"{line.exact_score_difference or line.score_difference:+.15g}"
 
 
 def _points(points: float) -> str:

@@ -15,7 +15,7 @@ class Field(NamedTuple):
     bots: tuple[str, ...]
     """Top seed first."""
     per_match: int
-    """The entrants of one match: 2, 3, or 4 under mixed seating."""
+    """The entrants of one match: one for each side, or 4 under mixed seating."""
 
 
 Pairing = tuple[int, tuple[str, ...]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from arena.errors import Refused, quoted
 from arena.league import Result, head_to_head
-from arena.league.standings import WIN
+from arena.league.standings import WIN, whole_win
 from arena.service.exporting.sources import Participation, participations
 from arena.service.people.roster_plan import by_owner, main_bot
 from arena.service.season.history import ledger
@@ -30,7 +30,9 @@ class _Sums:
             for baseline in set(met).intersection(baselines):
                 self.games[bot, baseline] += met.count(baseline)
                 # The standings share a game's point among the opponents, and here each is whole.
-                self.quarters[bot, baseline] += taken[bot, baseline] * len(met) // len(result.games)
+                opponents = len(met) // len(result.games)
+                quarters = taken[bot, baseline] * opponents * WIN // whole_win(opponents)
+                self.quarters[bot, baseline] += quarters
 
 
 async def grades(store: Store, name: str, baseline_names: Sequence[str]) -> list[Grade]:

@@ -1,9 +1,10 @@
 """Folding the results log into ladders, careers and standings."""
 
 import asyncio
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain
 
 from arena.league import Luck, Result, Void, head_to_head, tally
 from arena.league.career import Career, meetings, rate_shifts, unrate
@@ -25,6 +26,8 @@ LUCK_UNITS = 1_000
 """Luck is totalled in thousandths of a game."""
 
 _PER_TASK = 250
+_SUMS_PER_TASK = 20_000
+"""A result changes about half the cube of its entrants."""
 
 
 async def fold_results(store: Store) -> bool:
@@ -51,16 +54,22 @@ async def _fold(store: Store, projections: Projections) -> Checkpoint | None:
     page = await store.results.after(start.position, _PER_TASK)
     if not page:
         return start
-    end, changes = page[-1][0], await _changes(store, projections, [entry for _, entry in page])
-    at_the_end = await projections.advance(start, end, changes) and len(page) < _PER_TASK
+    entries = [entry for _, entry in page]
+    results = {entry.match: entry for entry in entries if isinstance(entry, Result)}
+    results |= await store.results.find({entry.match for entry in entries} - results.keys())
+    sums = accumulate(len(results[entry.match].entrants) ** 3 // 2 for entry in entries)
+    taken = bisect(list(sums), _SUMS_PER_TASK)
+    end, changes = page[taken - 1][0], await _changes(store, projections, entries[:taken], results)
+    at_the_end = await projections.advance(start, end, changes) and taken == len(page) < _PER_TASK
     return start._replace(position=end) if at_the_end else None
 
 
 async def _changes(
-    store: Store, projections: Projections, entries: Sequence[LogEntry]
+    store: Store,
+    projections: Projections,
+    entries: Sequence[LogEntry],
+    results: Mapping[str, Result],
 ) -> ProjectionChanges:
-    results = {entry.match: entry for entry in entries if isinstance(entry, Result)}
-    results |= await store.results.find({entry.match for entry in entries} - results.keys())
     voided = [entry.match for entry in entries if isinstance(entry, Void)]
     # No luck is logged after a void, so any that a voided match has is counted by then.
     luck = await store.amendments.of(Luck, voided)

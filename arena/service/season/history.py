@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena.league import Result, Void, standings, tied
 from arena.league.formats import History, Meeting
-from arena.league.standings import WIN
+from arena.league.standings import whole_win
 from arena.store import Fixture, Season, Store
 
 _MOST_SEARCHED = 10_000
@@ -80,7 +80,8 @@ async def cross_table(
         [bot.id for bot in await store.bots.named_many(each)] for each in (rows, columns)
     ]
     points = await store.projections.between(season.id, ours, theirs)
-    scores = [[(points[a, b] / WIN, points[b, a] / WIN) for b in theirs] for a in ours]
+    win = whole_win(season.rules.sides - 1)
+    scores = [[(points[a, b] / win, points[b, a] / win) for b in theirs] for a in ours]
     return [[score if any(score) else None for score in row] for row in scores]
 
 

@@ -84,7 +84,7 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
         game_ms=_in_ms(game_seconds),
         games_measured=pace.measured,
         games_each=games_each,
-        elo_error=forecast.elo_error(field, games_each),
+        elo_error=forecast.elo_error(field, games_each, mixed=season.seating == "mixed"),
         assumptions=assumptions,
     )
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, Unauthenticated
 from arena.service.access import require_manager
@@ -14,7 +14,7 @@ from arena.store import Caller, Season, Store
 from arena.store.uploads import LABEL_LENGTH
 from arena.v1 import leagues_pb2, seasons_pb2
 from arena.wire.choices import choice_to_wire
-from arena.wire.formats import format_to_wire, stages_to_wire
+from arena.wire.formats import format_to_wire, stages_to_wire, standing_to_wire
 
 
 async def show(store: Store, name: str, caller: Caller | None = None) -> seasons_pb2.Season:
@@ -97,7 +97,7 @@ async def _add_standings(store: Store, season: Season, report: seasons_pb2.Seaso
         luck = await store.projections.totals(season.id, [(bot, "luck") for bot in season.bots])
     for line in tables.standings:
         report.standings.add(
-            **asdict(line) | {"bot": names[line.bot]},
+            **standing_to_wire(line, names),
             luck=None if luck is None else luck[line.bot, "luck"] / LUCK_UNITS,
         )
     report.stages.extend(stages_to_wire(tables.stages, names))

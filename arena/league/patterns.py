@@ -1,39 +1,42 @@
-"""Who meets whom when a match has four entrants.
+"""Who meets whom when a match has four entrants or more.
 
-The bots stand in a ring, and a *pattern* of four places is played at every turn of it. So each bot
-plays equally often in each seat, and two bots meet once for each time that their distance round the
-ring occurs in a pattern. It remains to choose patterns that use all distances evenly.
+The bots stand in a ring, and a *pattern* of places, one for each seat, is played at every turn of
+it. So each bot plays equally often in each seat, and two bots meet once for each time that their
+distance round the ring occurs in a pattern. It remains to choose patterns that use all distances
+evenly.
 """
 
 from collections.abc import Iterator
 from itertools import chain
+from math import ceil
 
 _PASSES = 60
 
 
-def count_fours(entrants: int) -> int:
-    """The matches of one cycle. Four bots have only one match to play."""
-    return 1 if entrants == 4 else entrants * _patterns_in_cycle(entrants)
+def count_in_cycle(entrants: int, seats: int) -> int:
+    """The matches of one cycle. As many bots as seats have only one match to play."""
+    return 1 if entrants == seats else entrants * _patterns_in_cycle(entrants, seats)
 
 
-def cycles_of_fours(entrants: int) -> Iterator[Iterator[tuple[int, ...]]]:
+def cycles_of_patterns(entrants: int, seats: int) -> Iterator[Iterator[tuple[int, ...]]]:
     """The matches of each cycle, without end. Later ones make up for what earlier ones left out."""
-    ring = _Ring(entrants)
+    ring = _Ring(entrants, seats)
     while True:
-        if entrants == 4:
-            yield iter([(0, 1, 2, 3)])
+        if entrants == seats:
+            yield iter([tuple(range(seats))])
         else:
             yield chain.from_iterable(map(ring.turned, ring.next_patterns()))
 
 
-def _patterns_in_cycle(entrants: int) -> int:
-    """A pattern gives a bot 12 meetings, so in a large field it meets each other once or twice."""
-    return (entrants + 6) // 8
+def _patterns_in_cycle(entrants: int, seats: int) -> int:
+    """Enough for a bot to meet each other 1½ times on average: in a large field, once or twice."""
+    meetings_in_a_pattern = seats * (seats - 1)
+    return ceil(1.5 * (entrants - 1) / meetings_in_a_pattern)
 
 
 class _Ring:
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, seats: int) -> None:
+        self._size, self._seats = size, seats
         self._meetings = [0] * size
         """How often a bot meets the one that far ahead of it."""
         self._start = 0
@@ -44,9 +47,9 @@ class _Ring:
 
     def next_patterns(self) -> list[list[int]]:
         """Put each place where it adds least to the unevenness, then move them until it is gone."""
-        patterns = [[0] for _ in range(_patterns_in_cycle(self._size))]
+        patterns = [[0] for _ in range(_patterns_in_cycle(self._size, self._seats))]
         for pattern in patterns:
-            for _ in range(3):
+            for _ in range(self._seats - 1):
                 self._add_best(pattern)
         for attempt in range(_PASSES):
             for pattern in patterns:
