@@ -1,6 +1,6 @@
 """What the arena knows of every game: its rules as data, and the engine that a match drives."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -163,9 +163,9 @@ class Engine(Protocol):
     def begin(self, seed: str) -> str:
         """Begin the next deal, with its chance from this seed. Returns the cards, if it has any."""
 
-    @staticmethod
-    def read_move(text: str) -> str:
-        """As the game writes it. Raises `InvalidInput` if it is no move at all."""
+    @property
+    def read_move(self) -> Callable[[str], str]:
+        """Gives a move as the game writes it, or raises `InvalidInput` if it is no move at all."""
 
     def apply(self, move: str) -> None:
         """Or raise `IllegalMove`, and change nothing."""

@@ -1,6 +1,6 @@
 """A game: deals up to the target, each a short list of stages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Self
 
 from arena.errors import InvalidInput, Refused
@@ -92,7 +92,10 @@ class Game:
         self.deal(pack := Chance(seed).shuffled(self.rules.pack))
         return " ".join(pack)
 
-    read_move = staticmethod(read_move)
+    @property
+    def read_move(self) -> Callable[[str], Move]:
+        """As `Move`, but quicker."""
+        return read_move
 
     def apply(self, move: str) -> None:
         """Make a move for the seat whose turn it is, or raise `IllegalMove` and change nothing."""

@@ -45,4 +45,4 @@ def test_what_the_first_release_stored_still_unpacks_and_verifies():
 
 def test_an_unknown_form_is_named():
     with pytest.raises(InvalidInput, match="this release does not know"):
-        unpack_record(b"\x02")
+        unpack_record(b"\x03")
