@@ -21,7 +21,7 @@ from msgspec import Raw, Struct
 from arena.errors import InvalidInput, OverLimit, tamed
 from arena.files.saving import FileKind
 from arena.games.registry import read_rules
-from arena.games.rules import Rules
+from arena.games.rules import Rules, Spec
 from arena.league import Result, Void
 from arena.league.formats import Field, Format, Report
 from arena.limits import limits
@@ -31,7 +31,7 @@ from arena.match.label import Label
 T = TypeVar("T")
 
 LABEL = Label("pinochle-arena season", 2)
-"""A season with no later rules than the first is still written as format 1, which all can read."""
+"""Pinochle, ranked by the first rules, is still written as format 1, which every release reads."""
 NO_RECORD = Raw()
 """It is left out of a line only if it is this very object."""
 
@@ -110,7 +110,8 @@ class ArchiveWriter:
         self._hash = sha256()
 
     def start(self, heading: SeasonHeading) -> bytes:
-        label = LABEL if heading.format.has_later_rules else Label(LABEL.kind, 1)
+        is_later = heading.format.has_later_rules or isinstance(heading.rules, Spec)
+        label = LABEL if is_later else Label(LABEL.kind, 1)
         return self.line(label) + self.line(heading)
 
     def line(self, value: Label | Line) -> bytes:

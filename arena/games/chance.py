@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from hashlib import shake_256
 from itertools import accumulate
-from struct import unpack
+from struct import unpack_from
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -21,6 +21,7 @@ class Chance:
     def reseed(self, seed: str) -> None:
         """For the arena, which does this after each save."""
         self._stream = shake_256(seed.encode())
+        self._bytes = b""
         self.draws = 0
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
@@ -38,5 +39,6 @@ class Chance:
 
     def _keys(self, count: int) -> list[bytes]:
         start, self.draws = self.draws, self.draws + count
-        stream = self._stream.digest(_KEY_BYTES * self.draws)[_KEY_BYTES * start :]
-        return list(unpack(f"{_KEY_BYTES}s" * count, stream))
+        if len(self._bytes) < _KEY_BYTES * self.draws:  # It can only be read from its start.
+            self._bytes = self._stream.digest(_KEY_BYTES * (self.draws + start))
+        return list(unpack_from(f"{_KEY_BYTES}s" * count, self._bytes, _KEY_BYTES * start))

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.errors import InvalidInput, tamed
+from arena.games import Spec
 from arena.games.registry import read_rules
 from arena.match.label import Label
 from arena.match.record import Record
 
-LABEL = Label("pinochle-arena match", 1)
+LABEL = Label("pinochle-arena match", 2)
+"""A match of Pinochle is still written as format 1, which every release reads."""
 
 
 class Sealed(NamedTuple):
@@ -20,7 +22,8 @@ class Sealed(NamedTuple):
 
 def seal(record: Record) -> Sealed:
     """The record's file, and the digest that is published with its result."""
-    content = msgspec.to_builtins(LABEL) | msgspec.to_builtins(record)
+    label = LABEL if isinstance(record.terms.rules, Spec) else Label(LABEL.kind, 1)
+    content = msgspec.to_builtins(label) | msgspec.to_builtins(record)
     digest = _digest(content)
     return Sealed(msgspec.json.encode({**content, "digest": digest}), digest)
 

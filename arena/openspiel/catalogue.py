@@ -1,14 +1,14 @@
 """Which of OpenSpiel's games can be hosted, and loading them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
 import pyspiel
 from pyspiel import GameType
 
-from arena.errors import InvalidInput, did_you_mean, one_line, quoted
+from arena.errors import ArenaError, InvalidInput, did_you_mean, one_line, quoted
 from arena.games import Spec
 
 _IN_PAIRS = ("bridge", "euchre", "spades", "tiny_bridge_4p")
@@ -34,8 +34,10 @@ def spec_for(kind: str, text: str) -> Spec:
     base = f"{kind}:{name}"
     try:
         given = _options(name, text)
-        game = pyspiel.load_game(name, given)
+        game = _load(name, json.dumps(given))
         game.new_initial_state()
+    except ArenaError:
+        raise
     except (pyspiel.SpielError, RuntimeError, IndexError, TypeError, ValueError) as error:
         raise InvalidInput(
             f"OpenSpiel cannot load {quoted(text)}: {one_line(str(error))}"
@@ -67,7 +69,10 @@ def loaded(spec: Spec) -> Any:
 
 @lru_cache(64)
 def _load(name: str, options: str) -> Any:
-    return pyspiel.load_game(name, json.loads(options))
+    given = json.loads(options)
+    if any("file" in option and value for option, value in _all_of(given)):
+        raise InvalidInput(f"{name} cannot be given a file, since a record could not hold it")
+    return pyspiel.load_game(name, given)
 
 
 def _options(name: str, text: str) -> dict[str, Any]:
@@ -84,16 +89,13 @@ def _options(name: str, text: str) -> dict[str, Any]:
             raise InvalidInput(f"{name} has no option {quoted(option)}{hint}")
         if type(known[option]) is float and type(value) is int:
             given[option] = float(value)
-    if any("file" in option for option in _names_in(given)):
-        raise InvalidInput(f"{name} cannot be given a file, since a record could not hold it")
     return given
 
 
-def _names_in(options: Mapping[str, Any]) -> list[str]:
-    inner = (
-        name for each in options.values() if isinstance(each, dict) for name in _names_in(each)
-    )
-    return [*options, *inner]
+def _all_of(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """With those of any game that is itself an option."""
+    for option, value in options.items():
+        yield from _all_of(value) if isinstance(value, dict) else [(option, value)]
 
 
 def _lack(about: Any) -> str:

@@ -45,7 +45,7 @@ def test_a_record_is_the_same_however_it_was_saved(tmp_path, data):
         (DATA.replace(b'"format":1', b'"format":"1"'), "Expected `int`, got `str`.*format"),
         (DATA.replace(b'"format":1', b'"format":1.0'), "Expected `int`, got `float`.*format"),
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not plain text"),
-        (DATA.replace(b'"format":1', b'"format":2'), "newer than 1.*upgrade"),
+        (DATA.replace(b'"format":1', b'"format":3'), "newer than 2.*upgrade"),
         (DATA.replace(b'"pack"', b'"deck"'), "damaged.*`pack`"),
         (DATA.replace(b"ann", b"eve"), "its own digest"),
     ],

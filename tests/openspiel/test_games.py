@@ -68,6 +68,7 @@ def test_there_are_about_seventy():
 def test_a_game_ends_with_openspiels_returns_and_its_record_verifies(name):
     rules = find_game(f"openspiel:{name}")
     data = seal(record := played(rules)).data
+    assert b'"format":2' in data
     assert unpack_record(pack_record(data)) == data
     assert verify(unseal(data)[0]) >= len(record.games[0].deals)
     assert all(len(deal.each_move()) <= MOVES_A_SAVE for deal in record.games[0].deals)
