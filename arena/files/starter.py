@@ -1,5 +1,6 @@
 """A new author's folder: a bot that works and, in Python, its test."""
 
+import json
 import re
 import shutil
 import unicodedata
@@ -12,6 +13,7 @@ from string import Template
 from arena.errors import AlreadyExists, InvalidInput, Refused, quoted
 from arena.files.languages import SourceKind, language_named, languages
 from arena.files.text import shown
+from arena.games.rules import Rules, Spec
 from arena.names import MAX_LENGTH, check_name
 
 _PYTHON = SourceKind(title="Python", suffixes=(".py",))
@@ -25,15 +27,20 @@ class Starter:
     test: Path | None
 
 
-def write_starter(name: str, parent: Path = Path(), language: str = "python") -> Starter:
-    """Make a folder for the bot of that name. One that exists is refused, and left as it is."""
+def write_starter(
+    name: str, parent: Path = Path(), language: str = "python", game: Rules | None = None
+) -> Starter:
+    """Make a folder for the bot of that name. One that exists is refused, and left as it is.
+
+    The bot plays that game; by default, all of Pinochle.
+    """
     starter = _plan(name, parent, _suffix(language))
     try:
         starter.folder.mkdir()
         try:
             for path, template in ((starter.bot, "bot"), (starter.test, "test_bot")):
                 if path:
-                    path.write_text(_filled(template, starter), encoding="utf-8")
+                    path.write_text(_filled(template, starter, game), encoding="utf-8")
         except OSError:
             shutil.rmtree(starter.folder, ignore_errors=True)
             raise
@@ -79,6 +86,10 @@ def _template(name: str, suffix: str) -> Traversable:
     return resources.files("arena.files") / "templates" / f"{name}{suffix}.tmpl"
 
 
-def _filled(template: str, starter: Starter) -> str:
+def _filled(template: str, starter: Starter, game: Rules | None) -> str:
+    values = {"bot_file": starter.bot.name}
+    if isinstance(game, Spec):
+        template = f"other_{template}"
+        values |= {"game": game.base, "full_name": json.dumps(game.name, ensure_ascii=False)}
     file = _template(template, starter.bot.suffix)
-    return Template(file.read_text(encoding="utf-8")).substitute(bot_file=starter.bot.name)
+    return Template(file.read_text(encoding="utf-8")).substitute(values)

@@ -100,6 +100,11 @@ class Game(ABC):
         return "\n\n".join(" ".join(each.split()) for each in paragraphs)
 
     @classmethod
+    def games_to_try(cls, name: str) -> Sequence[str]:
+        """What a bot that says it plays this, or all of `KIND:*`, is checked in."""
+        return [name.removesuffix(":*")]
+
+    @classmethod
     def spec_of(cls, kind: str, text: str) -> Spec:
         """The game that `--game` means by this text, which begins with its entry point's name."""
         if not (found := re.fullmatch(r"(?:\((.*)\))?", text[len(kind) :].strip())):

@@ -2,7 +2,7 @@
 
 from arena.local.checking import check
 from arena.local.comparing import Comparison, compare
-from arena.local.examiner import Checked
+from arena.local.findings import Checked
 from arena.local.playing import Played, play
 from arena.local.seats.drivers import Question
 from arena.local.watchdog import BotStopped

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from arena.errors import InvalidInput
 from arena.games.rules import Rules
-from arena.local.examiner import OPPONENTS, Checked, CheckPlan, examine
+from arena.local.examiner import OPPONENTS, CheckPlan, examine
+from arena.local.findings import Checked
 from arena.local.match_setup import DEFAULT_CONDITIONS, rules_of
 from arena.local.named_bots import BotSpec, name_bots
 from arena.local.processes.pool import open_pool

@@ -13,16 +13,19 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput, NotFound, Unavailable
 from arena.files.uploads.archive import pack, unpack
-from arena.local.examiner import OPPONENTS, Checked, CheckPlan, examine
+from arena.games.registry import declared_games
+from arena.games.rules import Rules
+from arena.local.examiner import OPPONENTS, CheckPlan, examine
+from arena.local.findings import Checked
 from arena.local.match_setup import DEFAULT_CONDITIONS
 from arena.local.named_bots import name_bots
 from arena.local.seats.loading import LoadedBots, load_bots
 from arena.local.seats.pipe_bot import PipeBot
+from arena.local.tried_games import games_to_try
 from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
 from arena.programs import ProgramFailed
 from arena.programs.pipe import LoopThread
-from arena.rules import GAMES, Ruleset, game_named
 from arena.sandbox import (
     RunnableBot,
     Runtime,
@@ -46,7 +49,7 @@ class TrialResult(NamedTuple):
     """Empty if it passed."""
     output: str
     games: tuple[str, ...] = ()
-    """Those that it says it plays; empty for all."""
+    """Those that it says it plays; empty for all of Pinochle."""
     warnings: tuple[str, ...] = ()
     pace: dict[str, list[float]] = {}  # noqa: RUF012
     """By game: the mean seconds of each twentieth of its moves, rising, and then the slowest."""
@@ -71,7 +74,7 @@ def hold_trial(
     return TrialResult(
         checked.trial_failure,
         checked.output,
-        tuple(game for game in GAMES if game in piped.info.games),
+        piped.info.games,
         () if checked.trial_failure else _warnings(checked),
         {trial.game: _pace(trial.times) for trial in checked.trials if trial.times},
         bot.reads_lines,
@@ -80,7 +83,7 @@ def hold_trial(
 
 def check_in_sandbox(
     path: str,
-    rules: Ruleset | None,
+    rules: Rules | None,
     seed: int,
     conditions: Conditions,
     progress: Callable[[Checked], object] | None,
@@ -122,7 +125,7 @@ def _own_slot() -> Iterator[Slot]:
 def _examine(
     bot: PipeBot,
     plan: CheckPlan,
-    rules: Ruleset | None,
+    rules: Rules | None,
     progress: Callable[[Checked], object] | None,
 ) -> Checked:
     opponents = name_bots(OPPONENTS)
@@ -147,7 +150,7 @@ def _start(
             message = f"{over_lines}. Started to speak gRPC, it {grpc}"
             raise ProgramFailed(message, over_lines.output) from None
     try:
-        games = tuple(game_named(game).name for game in piped.info.games)
+        games_to_try(games := declared_games(piped.info.games))
     except (InvalidInput, NotFound) as error:
         raise ProgramFailed(f"{name} names a game that it cannot play: {error}") from None
     piped.info = replace(piped.info, games=games)
@@ -161,7 +164,8 @@ def _warnings(checked: Checked) -> tuple[str, ...]:
             found = f"a fault in {trial.game}, asked to {problem.decision}: {problem.failure.error}"
             position = f" ({problem.position})" if problem.position else ""
             firsts.setdefault((problem.failure.kind, problem.decision), found + position)
-    return tuple(firsts.values())[:_MOST_WARNINGS]
+    untried = (f"it was not fully tried in {game}: {why}" for game, why in checked.untried.items())
+    return (*untried, *firsts.values())[:_MOST_WARNINGS]
 
 
 def _pace(times: list[float]) -> list[float]:

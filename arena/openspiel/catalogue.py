@@ -25,6 +25,10 @@ def hostable() -> list[str]:
     return sorted(name for name, it in _types().items() if it.default_loadable and not _lack(it))
 
 
+def needs_options(name: str) -> bool:
+    return name in _types() and not _types()[name].default_loadable
+
+
 def spec_for(kind: str, text: str) -> Spec:
     """`text` is a game as OpenSpiel writes it, such as `connect_four(rows=5)`."""
     name = text.partition("(")[0].strip().lower()

@@ -8,10 +8,13 @@ import pyspiel
 from open_spiel.python.observation import make_observation
 
 from arena.errors import InvalidInput
-from arena.games import Game, Spec
-from arena.openspiel.catalogue import hostable, loaded, spec_for
+from arena.games import Game, GameError, Spec
+from arena.openspiel.catalogue import hostable, loaded, needs_options, spec_for
 from arena.openspiel.drawings import DRAWINGS
 from arena.openspiel.states import moves_of
+
+_VARIED = ("tic_tac_toe", "backgammon", "leduc_poker", "hearts", "euchre")
+"""Between them they have commas in moves, chance, hidden cards, four sides and partners."""
 
 
 class OpenSpielGame(Game):
@@ -24,6 +27,13 @@ class OpenSpielGame(Game):
     @classmethod
     def about(cls, spec: Spec) -> str:
         return f"{loaded(spec).get_type().long_name}, by OpenSpiel's rules."
+
+    @classmethod
+    def games_to_try(cls, name: str) -> Sequence[str]:
+        kind, _, game = name.partition(":")
+        if needs_options(game):
+            raise GameError(f"{name} cannot be played without options")
+        return [f"{kind}:{each}" for each in _VARIED] if game == "*" else [name]
 
     @classmethod
     def spec_of(cls, kind: str, text: str) -> Spec:

@@ -160,3 +160,14 @@ def test_a_failed_write_leaves_no_half_folder(tmp_path):
             "-Bc", f"{no_room}; import arena.cli.main as m; m.main()", "new", "ada", cwd=tmp_path
         )
     assert not any(tmp_path.iterdir())
+
+
+def test_a_bot_for_another_game_comes_with_commands_and_a_test_that_work(new, offline):
+    status, out, _ = new("ada", "--game", "openspiel:kuhn_poker(players=3)")
+    assert status == 0
+    assert "1 passed" in python("-m", "pytest", cwd="ada")
+    os.chdir("ada")
+    for line in out.splitlines()[3:5]:
+        offline.text(*shlex.split(line, comments=True)[1:])
+    assert new("bob", "--game", "openspiel:pokr")[0] == 1
+    assert not Path("bob").exists()

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from arena.errors import ArenaError
+from arena.games import find_game
 from arena.local import check, compare, play
 from arena.match import Conditions, Dealing, Player, Terms, TimedGame, verify
 from arena.programs.lines import LineSession
@@ -28,6 +29,8 @@ QUICK = Conditions(move_ms=1000, bank_ms=0, fault_limit=2)
 
 
 class First(Bot):
+    games = ("*",)
+
     def move(self, view):
         return view.legal[0]
 
@@ -119,6 +122,7 @@ def test_the_manual_lists_just_the_words_that_a_bot_reads(tmp_path):
     log = tmp_path / "log"
     hear = f"print(word, file=open({str(log)!r}, 'a'))"
     played(piped(tmp_path, hear=hear, go="os.write(1, b'bid 1\\n')"), GAMES["standard"])
+    played(piped(tmp_path, hear=hear), find_game("openspiel:tic_tac_toe"))
     assert documented - set(log.read_text().split()) == {
         "games",
         "version",

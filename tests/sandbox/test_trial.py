@@ -48,3 +48,33 @@ async def test_a_slow_bot_passes_once_it_has_used_the_trials_time(bench):
     """Its deals would take longer than a test may."""
     verdict = await bench.trial(moving("time.sleep(1); print('moved')"), (1, 0))
     assert (verdict.failure, verdict.output[:5]) == ("", "moved")
+
+
+async def test_other_games_are_tried_with_none_of_them_in_the_sandbox(bench, installed_games):
+    more = """
+    games = ['openspiel:*', 'liars-dice', 'unloadable']
+    def start(self):
+        from importlib.util import find_spec
+        print(self.sitting.rules.name, find_spec('pyspiel') or find_spec('liars_dice'))
+    """
+    verdict = await bench.trial(moving("pass", more))
+    assert (verdict.failure, verdict.games) == ("", ("liars-dice", "openspiel:*", "unloadable"))
+    assert set(verdict.output.splitlines()) == {f"{game} None" for game in verdict.pace}
+    assert len(verdict.pace) == 6
+    assert ["not fully tried in unloadable" in each for each in verdict.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"),
+    [("openspiel:hex", "(error) in openspiel:hex, move 1"), ("openspiel:hexx", "mean 'hex'")],
+)
+async def test_a_fault_in_another_game_or_a_wrong_name_fails_a_trial(bench, game, cause):
+    assert cause in (await bench.trial(moving("1 / 0", f"games = [{game!r}]"))).failure
+
+
+async def test_a_game_that_hangs_fails_no_trial(bench, installed_games, monkeypatch):
+    monkeypatch.setattr("arena.games.isolation.HANG_SECONDS", 3)
+    monkeypatch.setattr("flawed.Flawed.options", {"flaw": "hang", "seats": 2})
+    verdict = await bench.trial(moving("pass", "games = ['flawed']"))
+    assert verdict.failure == ""
+    assert verdict.warnings == ("it was not fully tried in flawed: flawed hung for 3 s",)

@@ -40,6 +40,8 @@ async def trial_in_subprocess(slot: Slot, bot: RunnableBot, name: str, hash: str
 def _main() -> None:
     own, *trial = pickle.load(sys.stdin.buffer)
     end_with_parent()
+    runner = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A game may print as it is loaded.
     slot = Slot(*own)
     os.sched_setaffinity(0, {slot.core})
     outcome: TrialResult | ArenaError
@@ -47,7 +49,7 @@ def _main() -> None:
         outcome = hold_trial(slot, *trial)
     except ArenaError as error:
         outcome = error
-    with os.fdopen(sys.stdout.fileno(), "wb") as runner:
+    with runner:
         pickle.dump(outcome, runner)
     os._exit(0)
 

@@ -30,7 +30,7 @@ def check(
             autocompletion=completion.games,
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other cards.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other games.")] = 0,
     sandbox: Annotated[
         bool, typer.Option("--sandbox", help="Build and try it as an arena tries an upload.")
     ] = False,
@@ -43,7 +43,7 @@ def check(
 ) -> None:
     """Try a bot in every kind of decision, and report its faults and its use of the clock.
 
-    The exit status is 1 if there was any fault.
+    The exit status is 1 if there was any fault, or if a game could not be played.
 
     Example: arena check my_bot.py --move-time 250ms
     """
@@ -76,6 +76,8 @@ def check(
             _print(checked)
         if sandbox and checked.trials:
             out.print(_verdict(checked))
+    if not checked.faults and checked.untried:
+        raise Refused(f"the check is not complete: {'; '.join(checked.untried.values())}")
     if checked.faults:
         raise Refused(checked.stopped or f"{checked.bot} made {so_many(checked.faults, 'fault')}")
 
@@ -127,6 +129,7 @@ def _as_json(checked: "Checked") -> dict[str, object]:
             for each in checked.trials
         ],
         "problems": _problems(checked),
+        **({"untried": checked.untried} if checked.untried else {}),
     }
 
 

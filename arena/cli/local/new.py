@@ -1,9 +1,12 @@
 """`arena new`: a first bot."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from arena.cli import completion
+from arena.cli.options import command
 from arena.cli.output import Json, out, print_json
 
 app = typer.Typer()
@@ -15,26 +18,41 @@ def new(
     language: Annotated[
         str, typer.Option(metavar="L", help="One of python, c, cpp, rust, java and javascript.")
     ] = "python",
+    game: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GAME_OR_FILE",
+            help="The game that it plays.",
+            show_default="all of Pinochle",
+            autocompletion=completion.games,
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write a working bot into a new folder.
 
     Example: arena new ada
 
-    Example: arena new ada --language c
+    Example: arena new ada --language c --game openspiel:connect_four
     """
+    from arena.files.house_rules import load_rules
     from arena.files.starter import write_starter
+    from arena.games import Spec
 
-    starter = write_starter(name, language=language)
+    rules = None if game is None else load_rules(game)
+    starter = write_starter(name, language=language, game=rules)
     if as_json:
         print_json({part: path and str(path) for part, path in vars(starter).items()})
         return
     bot = starter.bot.name
+    in_game = partial(command, game=game) if game else command
+    opponents = " random" * (rules.sides - 1 if rules else 1)
+    sample = "random" if isinstance(rules, Spec) else "counter"
     steps = {
         f"cd {starter.folder}": "",
-        f"arena play {bot} random": "play a match",
-        f"arena check {bot}": "look for faults, in every game",
-        f"arena compare {bot} counter": "is it better than that sample?",
+        in_game(f"play {bot}{opponents}"): "play a match",
+        in_game(f"check {bot}"): f"look for faults{', in every game' * (not game)}",
+        in_game(f"compare {bot} {sample}"): "is it better than that sample?",
         f"arena bot run {bot}": "go online, once ARENA_URL and ARENA_TOKEN are set",
         f"arena bot submit {bot}": "or upload it, and let the arena run it",
     }

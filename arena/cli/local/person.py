@@ -1,17 +1,20 @@
 """A person's seat in the terminal: what they are shown, and how their moves are read."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 
 from rich.console import Console
 from rich.text import Text
 
+from arena.cli.local import other_person
 from arena.cli.narration import narrate, show_cards, show_suit
 from arena.errors import InvalidInput, quoted
 from arena.local import Question
 from arena.local.named_bots import YOU
 from arena.rules import Card, Move, MoveKind, Phase, View, suit
 from arena.rules.narration import show_scores
-from arena.sdk import Outcome
+from arena.sdk import GameView, Outcome
 
 _PROMPTS = {
     Phase.BID: "Bid",
@@ -22,6 +25,7 @@ _PROMPTS = {
     Phase.MELD: "Announce",
     Phase.PLAY: "Play",
 }
+_ANY_MOVE = "Move"
 _HELP = "Type a number from the list, a card (AS, 10h), a bid (250), a suit, a move, or quit."
 
 
@@ -31,17 +35,26 @@ class Left(BaseException):
 
 def ask_person(console: Console, question: Question) -> str:
     names, view = _distinct(question.names), question.view
-    for event in view.news:
-        console.print(narrate(event, names))
+    if isinstance(view, GameView):
+        other_person.show_position(console, view, question.names)
+    else:
+        for event in view.news:
+            console.print(narrate(event, names))
     if question.outcome:
         console.print(f"{_result(question.outcome)}\n", style="bold")
         return ""
+    if isinstance(view, GameView):
+        return _insist(console, _ANY_MOVE, partial(other_person.read_move, view=view))
     if _offered(view) == (Move.DECLINE,):
         return Move.DECLINE
     _show_table(console, view, names)
+    return _insist(console, _PROMPTS[view.phase], partial(read_move, view=view))
+
+
+def _insist(console: Console, prompt: str, meaning: Callable[[str], str]) -> str:
     while True:
         try:
-            return read_move(_read(console, _PROMPTS[view.phase]), view)
+            return meaning(_read(console, prompt))
         except InvalidInput as error:
             console.print(str(error), style="yellow")
 
@@ -71,7 +84,9 @@ def _read(console: Console, prompt: str) -> str:
     try:
         line = sys.stdin.readline()
     except UnicodeDecodeError:
-        raise InvalidInput(f"That is not text. {_HELP}") from None
+        raise InvalidInput(
+            f"That is not text. {_HELP if prompt != _ANY_MOVE else ''}".strip()
+        ) from None
     if not line or not sys.stdin.isatty():
         console.print()
     text = line.lstrip("\ufeff").strip()

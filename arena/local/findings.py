@@ -1,0 +1,68 @@
+"""What a check of a bot has found."""
+
+from dataclasses import dataclass, field
+
+from arena.match import Conditions
+from arena.sdk import Failure
+
+
+@dataclass
+class Decisions:
+    """How a bot did in one kind of decision."""
+
+    asked: int = 0
+    choices: int = 0
+    """Those of them with more than one legal move."""
+    faults: int = 0
+    seconds: float = 0.0
+    slowest: float = 0.0
+
+
+@dataclass(frozen=True)
+class Problem:
+    decision: str
+    """Or "finish"."""
+    failure: Failure
+    position: str = ""
+    verdict: str = ""
+    """Why it would fail an upload's trial, if it is a fault in the opening."""
+
+
+@dataclass
+class GameCheck:
+    """How a bot did in one game."""
+
+    game: str
+    decisions: dict[str, Decisions]
+    problems: list[Problem] = field(default_factory=list)
+    bank_used: float = 0.0
+    """The most seconds that one seat took from its bank in one game."""
+    times: list[float] = field(default_factory=list)
+    """The seconds that each move took."""
+    game_error: str = ""
+    """How the game's own code failed, if it did. The bot is not to blame."""
+
+
+@dataclass
+class Checked:
+    bot: str
+    conditions: Conditions
+    games: int
+    """How many were to be tried."""
+    trials: list[GameCheck] = field(default_factory=list)
+    stopped: str = ""
+    """Why the check could not go on, if the bot hung or its process ended."""
+    output: str = ""
+    """What it printed, if it was in a sandbox."""
+    untried: dict[str, str] = field(default_factory=dict)
+    """By game, why it could not be tried, or not to the end. The bot is not to blame."""
+
+    @property
+    def faults(self) -> int:
+        return sum(len(trial.problems) for trial in self.trials) + bool(self.stopped)
+
+    @property
+    def trial_failure(self) -> str:
+        """Why an upload's trial would fail, going by what was found; empty if it would pass."""
+        verdicts = (problem.verdict for trial in self.trials for problem in trial.problems)
+        return next(filter(None, verdicts), self.stopped)
