@@ -36,7 +36,7 @@ class BotInfo:
     games: tuple[str, ...] = ()
     """Empty for all of Pinochle."""
     plays_as_told: bool = False
-    """Whether, if it names no game, it takes any that the user does. Three words play them all."""
+    """Whether, if it names no game, it takes any that the user does, as a person would."""
 
     def check_plays(self, rules: Rules) -> None:
         if plays(self.games, rules) or (self.plays_as_told and not self.games):

@@ -79,7 +79,7 @@ def check_match(
     partner: str,
 ) -> None:
     """Refuse wrong numbers before any bot is loaded."""
-    infos = (BotInfo(each.name, games=(rules.base,)) for each in name_bots(bots))
+    infos = (BotInfo(each.name, plays_as_told=True) for each in name_bots(bots))
     terms_for(infos, rules, games, conditions, mirrored)
     if [*bots, partner].count(YOU) > 1:
         raise InvalidInput("a person can hold only one seat")

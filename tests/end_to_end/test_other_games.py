@@ -66,7 +66,8 @@ def test_uploads_and_a_remote_program_play_a_mirrored_season_of_chance(arena, tm
         matches = finished(client, "poker")
         assert [(match.reason, len(match.faults)) for match in matches] == [("", 0)] * 10
         for match in matches:
-            verify(record := unseal(client.record(match.id)))
+            record, _ = unseal(client.record(match.id))
+            verify(record)
             one, other = (next(decisions(record, number)).view for number in (1, 2))
             assert one.text == other.text
             assert record.games[0].lineup == record.games[1].lineup[::-1]

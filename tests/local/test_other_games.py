@@ -5,6 +5,7 @@ import re
 import sys
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -56,7 +57,7 @@ def test_a_bot_is_shown_its_seats_views_and_the_end(method):
     untimed = [replace(view, time_left=0, time_charged=0) for view in (*views, *expected)]
     assert untimed[:10] == untimed[10:]
     assert [(end.won, end.scores, end.text) for end in ends] == [
-        (True, (10, 5), "taken [20, 10]\nlooks 0")
+        (True, (10, 5), "taken [20.0, 10.0]\nlooks 0")
     ]
 
 
@@ -127,8 +128,6 @@ def test_a_bots_games_decide_what_is_tried():
 
 
 def test_a_game_that_never_loads_is_left_untried(monkeypatch):
-    from threading import Event
-
     monkeypatch.setattr("arena.games.isolation.HANG_SECONDS", 0.01)
     monkeypatch.setattr("flawed.Flawed.spec_of", lambda *_: over.wait())
     over = Event()
@@ -156,8 +155,8 @@ def test_a_person_types_a_move_or_its_number():
     typed = "?\nx(7,7)\n99\nX(1,1)\n" + "1\n" * 4
     done = arena("play", "you", "random", "--game", NOUGHTS, "--seed", 1, typed=typed)
     assert done.returncode == 0, done.stderr
-    for words in ("9:x(2,2)", "is not one of the moves", "from 1 to 9", "you: x(1,1)", "  .x."):
-        assert words in done.stdout.replace("o", ".") or words in done.stdout
+    for words in ("9:x(2,2)", "is not one of the moves", "from 1 to 9", "you: x(1,1)", "  ...\n"):
+        assert words in done.stdout
     assert re.search("You (won|drew|lost)", done.stdout)
 
 

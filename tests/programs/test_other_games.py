@@ -61,7 +61,7 @@ def test_a_program_is_put_online_as_a_bot(tmp_path):
     bot = piped(tmp_path, hear=hear, ready="os.write(1, b'games flawed\\nready\\n')")
     with as_bot(command_for(bot), 1) as bot_class:
         assert moves_of(played(bot_class, find_game("flawed(seats=3)")))
-    assert "view taken [7, 7, 6]\nview looks 0\nscores 3.5 3.5 3.0\n" in log.read_text()
+    assert "view taken [7.0, 7.0, 6.0]\nview looks 0\nscores 3.5 3.5 3.0\n" in log.read_text()
 
 
 def test_any_view_and_move_reach_a_bot_in_python_and_come_back():

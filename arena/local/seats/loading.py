@@ -62,7 +62,9 @@ def load_bots(
             if index not in loaded:
                 if ask is None:
                     raise InvalidInput(f"{YOU!r} is a person, who can take a seat only in `play`")
-                loaded[index] = Person(BotInfo(each.name), ask, loaded.get(len(named) - 1))
+                loaded[index] = Person(
+                    BotInfo(each.name, plays_as_told=True), ask, loaded.get(len(named) - 1)
+                )
         yield LoadedBots([loaded[index] for index in range(len(named))])
 
 
@@ -87,6 +89,7 @@ def _start(
 
         launcher = partial(PipeLauncher, command, seconds)
         piped = stack.enter_context(closing(PipeBot(name, launcher, loop, command.version)))
+        # The three fixed words are enough for any game.
         piped.info = replace(piped.info, plays_as_told=True)
         return piped
     from arena.local.seats.exec_bot import ExecBot
