@@ -50,24 +50,30 @@ def test_mcts_tops_a_connect_four_ladder(arena):
         assert [rung.bot for rung in eventually(rungs, "ratings")] == ["mcts", "hasty", "random"]
 
 
-def test_uploads_and_a_remote_program_play_a_mirrored_season_of_chance(arena, tmp_path):
+def test_uploads_play_a_mirrored_season_of_chance_and_then_a_remote_program(arena, tmp_path):
     working_runtime()
     need_toolchain("c")
     game = find_game(POKER)
     python, c = (write_starter(each, tmp_path, each, game).bot for each in ("python", "c"))
     (program := tmp_path / "program").write_text(f"#!/runtime/bin/python\n{OVER_GRPC}")
     arena.start_bot("remote", c)
-    arena.run("league", "create", "poker", "--game", POKER, "--mirrored")
+
+    def season(name, bots, *flags):
+        arena.run("league", "create", name, "--game", POKER, *flags)
+        client.join_league(name, bots)
+        client.create_season(name, league=name, games=2)
+        matches = finished(client, name)
+        assert {(match.reason, len(match.faults)) for match in matches} == {("", 0)}
+        return [unseal(client.record(match.id))[0] for match in matches]
+
     with arena.client() as client:
         upload(client, python=python, c=c, grpc=program)
-        eventually(lambda: any(each.online for each in client.bots() if each.name == "remote"))
-        client.join_league("poker", ["python", "c", "grpc", "remote", "random"])
-        client.create_season("poker", league="poker", games=2)
-        matches = finished(client, "poker")
-        assert [(match.reason, len(match.faults)) for match in matches] == [("", 0)] * 10
-        for match in matches:
-            record, _ = unseal(client.record(match.id))
+        bots = ["python", "c", "grpc", "random"]
+        assert len(records := season("mirrored", bots, "--mirrored", "--admit", "uploads")) == 6
+        for record in records:
             verify(record)
             one, other = (next(decisions(record, number)).view for number in (1, 2))
             assert one.text == other.text
             assert record.games[0].lineup == record.games[1].lineup[::-1]
+        eventually(lambda: any(each.online for each in client.bots() if each.name == "remote"))
+        assert len(season("open", ["python", "grpc", "remote"])) == 3
