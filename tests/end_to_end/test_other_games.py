@@ -68,12 +68,12 @@ def test_uploads_play_a_mirrored_season_of_chance_and_then_a_remote_program(aren
 
     with arena.client() as client:
         upload(client, python=python, c=c, grpc=program)
-        bots = ["python", "c", "grpc", "random"]
-        assert len(records := season("mirrored", bots, "--mirrored", "--admit", "uploads")) == 6
+        records = season("mirrored", ["python", "c", "grpc"], "--mirrored", "--admit", "uploads")
+        assert len(records) == 3
         for record in records:
             verify(record)
             one, other = (next(decisions(record, number)).view for number in (1, 2))
             assert one.text == other.text
             assert record.games[0].lineup == record.games[1].lineup[::-1]
         eventually(lambda: any(each.online for each in client.bots() if each.name == "remote"))
-        assert len(season("open", ["python", "grpc", "remote"])) == 3
+        assert len(season("open", ["python", "grpc", "remote", "random"])) == 6
