@@ -26,6 +26,7 @@ from arena.errors import (
     OverLimit,
     Unauthenticated,
 )
+from arena.games import GameError
 from arena.store import Store
 
 
@@ -57,8 +58,8 @@ def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) ->
 
 
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
@@ -81,7 +82,7 @@ def with_headers(app: ASGIApp) -> ASGIApp:
     return serve
 
 
-_STATUSES = {NotFound: 404, Unauthenticated: 401, Forbidden: 403, OverLimit: 413}
+_STATUSES = {NotFound: 404, Unauthenticated: 401, Forbidden: 403, OverLimit: 413, GameError: 424}
 _SAYINGS = {
     # One for all, so that a private league cannot be told from one that does not exist.
     404: "there is nothing at this address, or nothing that you may see",

@@ -14,6 +14,7 @@ from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, visit_of
 from arena.errors import NotFound
+from arena.rules import Ruleset
 from arena.service.rating import ratings
 from arena.service.viewing import profiles
 from arena.store import Bot, League
@@ -43,7 +44,8 @@ async def bot(visit: Visit) -> Data:
         "version": found.version,
         "league": league.name,
         "private": league.private,
-        "has_auction": league.rules.has_auction,
+        "kind": league.rules.kind,
+        "has_auction": isinstance(league.rules, Ruleset) and league.rules.has_auction,
         "leagues": [each.name for each in leagues],
         "rating": rung,
         "history": [Series(found.name, history.points)] if history.points else [],
@@ -57,14 +59,16 @@ async def bot(visit: Visit) -> Data:
 
 
 async def _badge(request: Request) -> Response:
-    rung = (await _entrant(await visit_of(request))).rung
+    _, league, _, rung = await _entrant(await visit_of(request))
     if rung is None:
         words = "unrated"
     elif rung.provisional:
         words = f"{rung.elo:.0f} · provisional"
     else:
         words = f"{rung.elo:.0f} ± {rung.error:.0f} · #{rung.place}"
-    return rendering.svg("badge.svg", {"words": words, "ranked": bool(rung and rung.place)})
+    label = "Pinochle Elo" if isinstance(league.rules, Ruleset) else "Arena rating"
+    ranked = bool(rung and rung.place)
+    return rendering.svg("badge.svg", {"label": label, "words": words, "ranked": ranked})
 
 
 async def _entrant(visit: Visit) -> _BotInLeague:

@@ -8,6 +8,9 @@ from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
 from arena.dashboard.seasons import summaries
 from arena.dashboard.visits import Visit
+from arena.games import Spec
+from arena.games.rules import Rules
+from arena.rules import Ruleset
 from arena.rules.describe import describe
 from arena.service import leagues
 from arena.service.rating import ratings
@@ -34,7 +37,7 @@ async def league(visit: Visit) -> Data:
     del settings["entrants"]
     return {
         "league": settings,
-        "rules": describe(found.rules),
+        "rules": _described(found.rules),
         "protections": [{"holds": holds, "what": what} for holds, what in protections(report)],
         "bots": len(entrants),
         "ladder": of_rungs.of(rungs),
@@ -45,6 +48,21 @@ async def league(visit: Visit) -> Data:
         "history": await _history(store, found, ratings.leaders(rungs, _LINES)),
         "seasons": await summaries(store, of_seasons.of(seasons)),
         "season_pages": of_seasons,
+    }
+
+
+def _described(rules: Rules) -> dict[str, str]:
+    """From what is stored, so that this page never waits for a game's own code."""
+    if isinstance(rules, Ruleset):
+        return describe(rules)
+    assert isinstance(rules, Spec)
+    sides = f", in {rules.sides} sides" if rules.sides < rules.seats else ""
+    options = (f"{name} = {value}" for name, value in rules.options.items() if value != "")
+    return {
+        "Seats": f"{rules.seats}{sides}",
+        "Hidden information": "yes" if rules.hidden else "no",
+        "Chance": "yes" if rules.has_chance else "no",
+        "Options": ", ".join(options) or "none",
     }
 
 

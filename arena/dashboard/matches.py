@@ -1,6 +1,5 @@
 """Matches in play, the hall's screen, and replays."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -8,12 +7,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.dashboard import rendering, scenes
+from arena.dashboard import pictures, rendering, scenes
 from arena.dashboard.pages import API, page
 from arena.dashboard.positions import require_deal
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound
+from arena.games.rules import MOVES_A_SAVE, PINOCHLE
 from arena.match import Record
 from arena.service.viewing import watching
 from arena.service.viewing.watching import Spot
@@ -54,7 +54,9 @@ async def replay(visit: Visit) -> Data:
         "has_record": record is not None,
         "reason": record.reason if record else "",
         "fault_count": sum(record.faults()) if record else 0,
-        "faults": list(islice(_faults(record), _FAULTS_LISTED)) if record else [],
+        "faults": _faults(record) if record else [],
+        "given_back_ms": match.given_back_ms,
+        **({} if match.heading.kind == PINOCHLE else {"moves_a_part": MOVES_A_SAVE}),
     }
 
 
@@ -65,6 +67,9 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
         Spot(visit.path["game"], visit.path["deal"]),
     )
     require_deal(match, spot, open_hands=open_hands)
+    if match.heading.kind != PINOCHLE:
+        part = await pictures.part(site_of(request).games, match, spot, reveal=open_hands)
+        return rendering.json_response(part)
 
     async def draw() -> scenes.Drawn:
         return scenes.draw(match, spot, open_hands=open_hands)
@@ -89,18 +94,18 @@ async def _only_league(visit: Visit) -> League | None:
     return await visit.store.leagues.named(name) if name else None
 
 
-def _faults(record: Record) -> Iterator[Data]:
-    for game_number, game in enumerate(record.games, 1):
-        for deal_number, deal in enumerate(game.deals, 1):
-            for fault in deal.faults:
-                yield {
-                    "bot": record.names(game_number)[fault.seat],
-                    "game": game_number,
-                    "deal": deal_number,
-                    "move": fault.move + 1,
-                    "kind": fault.kind,
-                    "reason": fault.reason,
-                }
+def _faults(record: Record) -> list[Data]:
+    return [
+        {
+            "bot": record.names(game)[fault.seat],
+            "game": game,
+            "deal": deal,
+            "move": turn,
+            "kind": fault.kind,
+            "reason": fault.reason,
+        }
+        for game, deal, turn, fault in islice(record.each_fault(), _FAULTS_LISTED)
+    ]
 
 
 _SPOT = "{game:count}/{deal:count}"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Raw, Struct, json
 
+from arena.dashboard.captions import VERDICT_BEATS, fault_line, isolated, verdict, whereabouts
 from arena.dashboard.positions import Position, positions, shown_cards
 from arena.dashboard.rendering import Data
-from arena.match import Record
 from arena.rules import Card, Event, EventKind, Meld, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
 from arena.service.viewing.watching import Spot, WatchedMatch
@@ -20,7 +20,6 @@ _CHAIRS = {
     4: ("South", "West", "North", "East"),
 }
 _BEATS = {EventKind.DEAL: 2, EventKind.TRICK: 2, EventKind.MELD: 4, EventKind.SCORE: 5}
-_VERDICT_BEATS = 8
 
 
 class SeatScene(Struct):
@@ -72,24 +71,15 @@ def draw(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Drawn:
     callings = _callings(names)
     scenes = [_scene(position, callings, names) for position in each_move]
     if match.ends_game(spot):
-        scenes[-1].verdict, scenes[-1].beats = _verdict(match.record, spot.game), _VERDICT_BEATS
+        scenes[-1].verdict, scenes[-1].beats = verdict(match.record, spot.game), VERDICT_BEATS
     return Drawn(each_move[0].table.target, Raw(json.encode(scenes)))
 
 
 def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Data:
     assert match.record
-    heading, names, rules = match.heading, match.record.names(spot.game), match.record.terms.rules
-    title = filter(None, (heading.league, heading.season, heading.game))
+    names, rules = match.record.names(spot.game), match.record.terms.rules
     return {
-        "match": heading.id,
-        "title": " · ".join(map(_isolated, title)),
-        "spot": spot,
-        "before": match.before(spot),
-        "after": match.after(spot),
-        "games": heading.games,
-        "deals": match.deals_in(spot.game),
-        "last_of_game": match.ends_game(spot),
-        "over": match.over,
+        **whereabouts(match, spot),
         "target": drawn.target,
         "chairs": _CHAIRS[rules.seats],
         "names": names,
@@ -114,7 +104,7 @@ def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) ->
         bid=table.contract or table.high_bid,
         talon=position.talon,
         turned=position.turned and str(position.turned),
-        fault=_fault(position, callings),
+        fault=fault_line(position.fault, callings),
     )
 
 
@@ -159,7 +149,7 @@ def _marks(table: View, seat: int) -> Iterator[str]:
 def _lines(position: Position, callings: Sequence[str], names: Sequence[str]) -> Iterator[str]:
     for event in position.news:
         yield _line(
-            event, list(map(_isolated, names)) if event.kind is EventKind.SCORE else callings
+            event, list(map(isolated, names)) if event.kind is EventKind.SCORE else callings
         )
     if position.seat is not None and position.gave and not position.news:
         yield f"{callings[position.seat]} passed a card across"
@@ -186,28 +176,9 @@ def _card(card: Card) -> str:
     return card.rank.letter.replace("T", "10") + SYMBOLS[card.suit]
 
 
-def _fault(position: Position, callings: Sequence[str]) -> str:
-    if not (fault := position.fault):
-        return ""
-    return f"Fault by {callings[fault.seat]} ({fault.kind}): {_isolated(fault.reason)}"
-
-
-def _verdict(record: Record, number: int) -> str:
-    places, forfeit = record.by_side(number)[0], record.games[number - 1].forfeit
-    sides = side_names(list(map(_isolated, record.names(number))), len(places))
-    first = [side for side, place in zip(sides, places, strict=True) if place == 1]
-    line = f"Game {number} {'drawn' if len(first) > 1 else 'won'} by {', '.join(first) or 'nobody'}"
-    return f"{line}: {_isolated(forfeit)}" if forfeit else line
-
-
 def _callings(names: Sequence[str]) -> list[str]:
     """A bot that holds two seats is called by its chair as well."""
     return [
-        _isolated(name) + (f" ({chair})" if names.count(name) > 1 else "")
+        isolated(name) + (f" ({chair})" if names.count(name) > 1 else "")
         for name, chair in zip(names, _CHAIRS[len(names)], strict=True)
     ]
-
-
-def _isolated(text: str) -> str:
-    """So that a name written from right to left does not turn the words around it."""
-    return f"\u2068{text}\u2069"

@@ -27,6 +27,7 @@ class Site:
         self.reads = SharedReads(beat / 2, 10_000)
         self.matches = SharedReads(beat, 128)
         self.deals = SharedReads(600, 512)
+        self.games = SharedReads(600, 64)
 
 
 class Scope(NamedTuple):

@@ -8,6 +8,8 @@ import msgspec
 
 from arena.errors import InvalidInput
 from arena.files.saving import FileKind
+from arena.games import Event as GameEvent
+from arena.games import GameView, Spec
 from arena.match import Decision, Record, decisions
 from arena.match.label import Label
 from arena.rules import GAMES, Card, Event, EventKind, Move, Ruleset, Suit, View
@@ -24,7 +26,8 @@ _encode = msgspec.json.Encoder().encode
 def export_lines(record: Record) -> Iterator[bytes]:
     """A line of UTF-8, with its end, for each turn of a verified record."""
     rules = record.terms.rules
-    house_rules = None if rules == GAMES.get(rules.name) else msgspec.to_builtins(rules)
+    whole = None if rules == GAMES.get(rules.name) else msgspec.to_builtins(rules)
+    has_deals = not isinstance(rules, Spec)
     for game in range(1, len(record.games) + 1):
         for decision in decisions(record, game):
             view = decision.view
@@ -34,12 +37,12 @@ def export_lines(record: Record) -> Iterator[bytes]:
                 "format": LABEL.format,
                 "match": record.terms.match,
                 "game": game,
-                "deal": view.deal_number,
+                **({"deal": view.deal_number} if has_deals else {}),
                 "turn": decision.turn,
                 "bot": player.name,
                 "version": player.version,
                 "rules": rules.name,
-                "house_rules": house_rules,
+                "house_rules" if has_deals else "spec": whole,
                 "view": plain_view(view),
                 "move": decision.move or None,
                 "fault": decision.fault and decision.fault.kind,
@@ -48,13 +51,17 @@ def export_lines(record: Record) -> Iterator[bytes]:
             yield _encode(line) + b"\n"
 
 
-def plain_view(view: View) -> dict[str, Any]:
+def plain_view(view: View | GameView) -> dict[str, Any]:
     """A view in JSON's types, without its rules and its clock."""
+    position: dict[str, Any]
+    if isinstance(view, GameView):
+        position = {"text": view.text}
+    else:
+        position = {"phase": str(view.phase), "hand": list(map(str, view.hand))}
     return {
         "seat": view.seat,
-        "side": view.side,
-        "phase": str(view.phase),
-        "hand": list(map(str, view.hand)),
+        "side": view.rules.side_of(view.seat),
+        **position,
         "legal": list(map(str, view.legal)),
         "events": list(map(plain_event, view.events)),
         "news": list(map(plain_event, view.news)),
@@ -62,21 +69,21 @@ def plain_view(view: View) -> dict[str, Any]:
 
 
 @lru_cache(8192)  # Each event stands in every later line of its deal.
-def plain_event(event: Event) -> dict[str, Any]:
+def plain_event(event: Event | GameEvent) -> dict[str, Any]:
     """An event in JSON's types, without its empty fields. It is shared: do not change it."""
-    fields = {
-        **event._asdict(),
-        "kind": event.kind.name.lower(),
-        "cards": tuple(map(str, event.cards)),
-    }
+    fields = event._asdict()
+    if isinstance(event, Event):
+        fields |= {"kind": event.kind.name.lower(), "cards": tuple(map(str, event.cards))}
     return {name: value for name, value in fields.items() if value or name == "seat"}
 
 
-def view_of(line: str | bytes | Mapping[str, Any]) -> View:
+def view_of(line: str | bytes | Mapping[str, Any]) -> View | GameView:
     """The view in an exported line, which may have been parsed already. It has no time limit."""
     try:
         fields = msgspec.json.decode(line) if isinstance(line, str | bytes) else line
         Label(fields["kind"], fields["format"]).check(LABEL, "a line of an export")
+        if spec := fields.get("spec"):
+            return _game_view(msgspec.convert(spec, Spec), fields["view"])
         view, house_rules = fields["view"], fields["house_rules"]
         return View(
             msgspec.convert(house_rules, Ruleset) if house_rules else GAMES[fields["rules"]],
@@ -90,6 +97,14 @@ def view_of(line: str | bytes | Mapping[str, Any]) -> View:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InvalidInput(f"it is not a line of an export: {error!r:.200}") from None
+
+
+def _game_view(spec: Spec, view: Mapping[str, Any]) -> GameView:
+    events, news = (
+        tuple(GameEvent(e["seat"], e["text"], tuple(e.get("seen_by") or ())) for e in view[name])
+        for name in ("events", "news")
+    )
+    return GameView(spec, view["seat"], view["text"], tuple(view["legal"]), events, news)
 
 
 def _event(fields: Mapping[str, Any]) -> Event:
@@ -110,10 +125,9 @@ def _event(fields: Mapping[str, Any]) -> Event:
 def _outcome(record: Record, number: int, decision: Decision) -> dict[str, Any]:
     game, view = record.games[number - 1], decision.view
     places, scores = record.by_side(number)
+    outcome = {"scores": scores, "places": places, "forfeit": bool(game.forfeit)}
+    if isinstance(view, GameView):
+        return outcome
     after = game.deals[view.deal_number - 1].scores
-    return {
-        "deal_points": [now - before for now, before in zip(after, view.scores, strict=True)],
-        "scores": scores,
-        "places": places,
-        "forfeit": bool(game.forfeit),
-    }
+    points = [now - before for now, before in zip(after, view.scores, strict=True)]
+    return {"deal_points": points, **outcome}

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.errors import InvalidInput, OverLimit, about, quoted, tamed
+from arena.files.records import using_the_game
 from arena.files.season_archive import (
     ArchivedMatch,
     ArchiveReader,
@@ -60,10 +61,11 @@ def audit(
         with ArchiveReader.open(path) as reader:
             heading = reader.take(SeasonHeading, "the heading")
             season = _Season(heading)
-            for number in range(1, heading.fixtures + 1):
-                match = f"{heading.id}-{number}"
-                season.add(match, reader.take(ArchivedMatch, f"match {match}"))
-                progress(number, heading.fixtures)
+            with using_the_game(heading.rules, shown(path)):
+                for number in range(1, heading.fixtures + 1):
+                    match = f"{heading.id}-{number}"
+                    season.add(match, reader.take(ArchivedMatch, f"match {match}"))
+                    progress(number, heading.fixtures)
             stated = reader.take(PublishedStandings, "the standings").report
             _check_report(stated, season.report(), heading.names)
             # Last, since any other failure says more.

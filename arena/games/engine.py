@@ -35,6 +35,8 @@ class SpecEngine:
     def __init__(self, spec: Spec, *, isolated: bool = False) -> None:
         self.rules = spec
         self.seat: int | None = None
+        self.to_move: int | None = None
+        """As `seat`, but also between two saves."""
         self.legal: tuple[str, ...] = ()
         self.events: list[Event] = []
         self.scores: tuple[Score, ...] = (0,) * spec.sides
@@ -83,7 +85,7 @@ class SpecEngine:
         self.places = places_by(
             [(0, 0) if side in last else (1, score) for side, score in enumerate(self.scores)]
         )
-        self.seat, self.legal, self.over = None, (), True
+        self.seat, self.to_move, self.legal, self.over = None, None, (), True
 
     def known_view(self, seat: int) -> str:
         """With no call to the game, so only for the seat to move, or at an end that was played."""
@@ -102,4 +104,4 @@ class SpecEngine:
     def _take(self, position: Position) -> None:
         self.seat, self.legal, self._views, self.scores, self.places, news = position
         self.events += news
-        self.over = position.seat is None
+        self.to_move, self.over = position.seat, position.seat is None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.match.record import DealRecord, Fault
+from arena.games.rules import Spec
+from arena.match.record import DealRecord, Fault, moves_before
 from arena.match.timed_game import TimedGame
 
 
@@ -19,21 +20,22 @@ def replay_deal(
     players and the reason, if they broke off the match in this deal.
     """
     timed.deal(deal.attempt)
-    moves = deal.each_move()
+    moves, before = deal.each_move(), moves_before(timed.rules, len(timed.deals) + 1)
+    part = "saved part" if isinstance(timed.rules, Spec) else "deal"
     faults = {fault.move: fault for fault in deal.faults}
     turns = [*moves, ""] if len(moves) in faults else moves
     for index, move in enumerate(turns):
         if timed.game.seat is None:
-            raise InvalidInput(f"the deal is over after {index} moves, but the record has more")
+            raise InvalidInput(f"the {part} is over after {index} moves, but the record has more")
         fault = faults.get(index)
         yield move, fault
         if fault:
             timed.fault(fault.kind, fault.answer, fault.reason, fault.charged_ms / 1000)
         elif refusal := timed.answer(move, 0):
-            raise InvalidInput(f"move {index + 1}: {refusal.reason}")
+            raise InvalidInput(f"move {before + index + 1}: {refusal.reason}")
     if timed.game.seat is not None:
         if not cut_short:
-            raise InvalidInput("the moves stop before the deal is over")
+            raise InvalidInput(f"the moves stop before the {part} is over")
         timed.award(*cut_short)
     _compare(deal, timed.deals[-1])
     timed.restore_clocks(deal)

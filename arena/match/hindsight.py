@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from arena.match.deal_replay import replay_deal
-from arena.match.record import DealRecord, Fault, Record
+from arena.match.record import DealRecord, Fault, Record, moves_before
 from arena.match.timed_game import TimedGame
 
 
@@ -15,7 +15,7 @@ class Decision(NamedTuple):
     view: Any
     """A record has the clock of a faulty turn. Other turns get the bank as the deal began."""
     turn: int
-    """Its number in the deal, from 1."""
+    """Its number in the deal, or in the game if that has no deals, from 1."""
     move: str
     """After a fault it is the referee's, or empty if the fault forfeits the game."""
     fault: Fault | None
@@ -27,8 +27,9 @@ def decisions(record: Record, game: int) -> Iterator[Decision]:
     """Every turn of the game of that number (from 1)."""
     timed = TimedGame(record.terms, record.dealing, game)
     last_attempt: dict[int, int] = {}
-    for deal in record.games[game - 1].deals:
-        for turn, (move, fault) in enumerate(turns_of(record, timed, deal), 1):
+    for number, deal in enumerate(record.games[game - 1].deals, 1):
+        first = moves_before(timed.rules, number) + 1
+        for turn, (move, fault) in enumerate(turns_of(record, timed, deal), first):
             seat = timed.seat
             fresh, last_attempt[seat] = last_attempt.get(seat) != deal.attempt, deal.attempt
             view = replace(

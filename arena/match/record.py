@@ -1,11 +1,12 @@
 """The record of a match: all that is needed to play it again, move for move."""
 
+from collections.abc import Iterator
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from arena.games.rules import Score
+from arena.games.rules import MOVES_A_SAVE, Rules, Score, Spec
 from arena.match.dealing import Dealing
 from arena.match.terms import Terms
 
@@ -59,6 +60,21 @@ class DealRecord(Struct, frozen=True, omit_defaults=True):
         return self.moves.split(", ") if self.moves else []
 
 
+def moves_before(rules: Rules, deal: int) -> int:
+    """Where the count of that deal's moves starts. Only Pinochle counts afresh in each deal."""
+    return (deal - 1) * MOVES_A_SAVE if isinstance(rules, Spec) else 0
+
+
+class PlacedFault(NamedTuple):
+    """A fault, after the numbers by which people find it. All count from 1."""
+
+    game: int
+    deal: int | None
+    """None in a game that has no deals."""
+    turn: int
+    fault: Fault
+
+
 class GameRecord(Struct, frozen=True, omit_defaults=True):
     lineup: tuple[int, ...]
     """The player in each seat."""
@@ -72,6 +88,9 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     """Why it was forfeited, if it was."""
     spoiled: bool = False
     """Whether a fault of the house's bot broke it off."""
+
+    def moves(self) -> int:
+        return sum(len(deal.each_move()) for deal in self.deals)
 
     def faults(self) -> tuple[int, ...]:
         """How many faults each player was charged."""
@@ -110,6 +129,16 @@ class Record(Struct, frozen=True):
             places[side] = max(places[side], min(played.places[entrant], count))
             scores[side] = played.scores[entrant]
         return tuple(places), tuple(scores)
+
+    def each_fault(self) -> Iterator[PlacedFault]:
+        """Of the games that count, in order."""
+        rules = self.terms.rules
+        for game_number, game in enumerate(self.games, 1):
+            for number, deal in enumerate(game.deals, 1):
+                shown = None if isinstance(rules, Spec) else number
+                for fault in deal.faults:
+                    turn = moves_before(rules, number) + fault.move + 1
+                    yield PlacedFault(game_number, shown, turn, fault)
 
     def faults(self) -> tuple[int, ...]:
         """How many faults each player was charged, in the games that count."""

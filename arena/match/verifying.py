@@ -6,11 +6,11 @@ from contextlib import suppress
 from operator import itemgetter
 
 from arena.errors import InvalidInput, quoted
-from arena.games.rules import Engine
+from arena.games.rules import Engine, Spec
 from arena.match.deal_replay import replay_deal
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import MOST_REPLAYS, Match
-from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record
+from arena.match.record import DealRecord, Fault, FaultKind, GameRecord, Record, moves_before
 from arena.match.settings import Conditions
 from arena.names import is_printable
 
@@ -37,7 +37,9 @@ def verify(record: Record) -> int:
         if match.over:
             raise InvalidInput("the record goes on after the match is over")
         spoiled, timed = match.present.spoiled, match.next_game()
-        place = f"game {timed.number}, deal {len(timed.deals) + 1}"
+        before = moves_before(terms.rules, number := len(timed.deals) + 1)
+        part = f"from move {before + 1}" if isinstance(terms.rules, Spec) else f"deal {number}"
+        place = f"game {timed.number}, {part}"
         ending = (record.absent, record.reason) if record.absent and count == len(deals) else None
         within_a_set = terms.repeats_chance and (
             timed.deals or terms.cards_of(timed.number) != timed.number
@@ -54,7 +56,7 @@ def verify(record: Record) -> int:
             attempt = deal.attempt
             for _, fault in replay_deal(timed, deal, cut_short=ending):
                 if fault:
-                    _check_fault(fault, timed.game)
+                    _check_fault(fault, timed.game, before + fault.move + 1)
                 turns += 1
             _check_clocks(terms.conditions, timed.deals)
             if match.hopeless:
@@ -109,14 +111,14 @@ def _check_texts(record: Record) -> None:
             raise InvalidInput(f"{quoted(text)} is not a short line of text")
 
 
-def _check_fault(fault: Fault, game: Engine) -> None:
+def _check_fault(fault: Fault, game: Engine, turn: int) -> None:
     move = None
     with suppress(InvalidInput):
         move = game.read_move(fault.answer)
     if fault.kind in (FaultKind.ILLEGAL, FaultKind.MALFORMED) and move in game.legal:
-        raise InvalidInput(f"move {fault.move + 1}: {move!r} is legal, but was charged as a fault")
+        raise InvalidInput(f"move {turn}: {move!r} is legal, but was charged as a fault")
     if fault.kind is FaultKind.TIMEOUT and fault.charged_ms < fault.left_ms:
-        raise InvalidInput(f"move {fault.move + 1}: a timeout was charged before the time was up")
+        raise InvalidInput(f"move {turn}: a timeout was charged before the time was up")
 
 
 def _check_clocks(conditions: Conditions, deals: Sequence[DealRecord]) -> None:

@@ -45,11 +45,13 @@ def connect_four(state: Any, reveal: bool) -> str:
 
 _RANKS, _SUITS = "23456789TJQKA", "♣♦♥♠"
 """OpenSpiel numbers a card by four times its rank, plus its suit."""
-_SEATS = ("North", "East", "South", "West")
 _PASSES = ("No pass", "Pass left", "Pass across", "Pass right")
-_HANDS = ((430, 76), (706, 256), (430, 436), (154, 256))
-_TRICK = ((430, 204), (488, 256), (430, 308), (372, 256))
-_NAMES = ((430, 28), (706, 206), (430, 500), (154, 206))
+# Nearly square, with large indices, so that it can be read on a phone.
+_HANDS = ((320, 92), (62, 310), (320, 528), (578, 310))
+_FAN = ((32, 0), (0, 26))
+"""From one card to the next: at the top and the bottom, and at the sides."""
+_TRICK = ((320, 244), (246, 310), (320, 376), (394, 310))
+_NAMES = ((320, 160), (158, 304), (320, 452), (482, 304))
 _QUEEN_OF_SPADES = 43
 
 
@@ -62,18 +64,25 @@ class _HeartsTable(NamedTuple):
 
 def hearts(state: Any, reveal: bool) -> str:
     table = _hearts_table(state)
-    shapes = [_text(70, 28, 16, "#fff", _PASSES[table.passing])]
+    shapes = [_text(320, 32, 20, "#cfe3d8", _PASSES[table.passing])]
     for seat, hand in enumerate(table.hands):
-        turn = " ◀" * (seat == state.current_player())
-        name = f"{_SEATS[seat]}, seat {seat} · {state.points(seat)} taken{turn}"
-        shapes.append(_text(*_NAMES[seat], 17, "#fff", name))
-        x, y = _HANDS[seat]
-        step = 19 if seat % 2 else 28
-        for place, card in enumerate(sorted(hand, key=lambda each: (each % 4, each))):
-            shapes += _card(x + (place - (len(hand) - 1) / 2) * step, y, card if reveal else None)
+        x, y = _NAMES[seat]
+        colour = "#f0c85a" if seat == state.current_player() else "#fff"
+        shapes.append(_text(x, y, 22, colour, f"Seat {seat}"))
+        shapes.append(_text(x, y + 23, 19, colour, f"{state.points(seat)} taken"))
+        (x, y), (across, down) = _HANDS[seat], _FAN[seat % 2]
+        for place, card in enumerate(sorted(hand, key=_order_in_hand)):
+            offset = place - (len(hand) - 1) / 2
+            face = card if reveal else None
+            shapes += _card(x + offset * across, y + offset * down, face, stacked=bool(down))
     for seat, card in table.trick:
         shapes += _card(*_TRICK[seat], card)
-    return _svg(860, 516, "#17603a", shapes)
+    return _svg(640, 590, "#17603a", shapes)
+
+
+def _order_in_hand(card: int) -> tuple[int, int]:
+    """Black and red suits by turns."""
+    return "♣♦♠♥".index(_SUITS[card % 4]), card
 
 
 def _hearts_table(state: Any) -> _HeartsTable:
@@ -90,17 +99,18 @@ def _hearts_table(state: Any) -> _HeartsTable:
     return _HeartsTable(passing, hands, played[(len(played) - 1) // 4 * 4 :])
 
 
-def _card(x: float, y: float, card: int | None) -> Iterator[str]:
-    """With None, its back."""
-    fill = "#2b4c9b" if card is None else "#fff6d6" if card == _QUEEN_OF_SPADES else "#fff"
-    box = f'x="{x - 24:g}" y="{y - 34:g}" width="48" height="68" rx="5"'
+def _card(x: float, y: float, card: int | None, *, stacked: bool = False) -> Iterator[str]:
+    """With None, its back. Of one that is `stacked` only the top shows, and else only the left."""
+    fill = "#2b4c9b" if card is None else "#fff0bd" if card == _QUEEN_OF_SPADES else "#fffdf7"
+    box = f'x="{x - 31:g}" y="{y - 43:g}" width="62" height="86" rx="6"'
     yield f'<rect {box} fill="{fill}" stroke="{"#dfe6f5" if card is None else "#555"}"/>'
     if card is not None:
         rank, suit = divmod(card, 4)
         colour = "#c01818" if suit in (1, 2) else "#111"
-        yield _text(x - 14, y - 16, 16, colour, _RANKS[rank].replace("T", "10"))
-        yield _text(x - 14, y + 2, 17, colour, _SUITS[suit])
-        yield _text(x + 9, y + 26, 28, colour, _SUITS[suit])
+        yield _text(x - 15, y - 22, 22, colour, _RANKS[rank].replace("T", "10"))
+        index = (x + 11, y - 22) if stacked else (x - 15, y + 1)
+        yield _text(*index, 24, colour, _SUITS[suit])
+        yield _text(x + 14, y + 34, 36, colour, _SUITS[suit])
 
 
 DRAWINGS: dict[str, Callable[[Any, bool], str]] = {"connect_four": connect_four, "hearts": hearts}

@@ -126,6 +126,8 @@ class Match(_message.Message):
     CHALLENGE_FIELD_NUMBER: _builtins.int
     WALKOVER_FIELD_NUMBER: _builtins.int
     GIVEN_BACK_MS_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    SIDES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Such as "3-17"."""
     league: _builtins.str
@@ -154,6 +156,10 @@ class Match(_message.Message):
     """Once it has ended: for how long its referee was stalled while a bot was to move. No bot was
     charged for that time, so a move may have been late by that much and gone unpunished.
     """
+    game: _builtins.str
+    """The name of its game, unless that is Pinochle. Such a game has moves, and no deals."""
+    sides: _builtins.int
+    """With `game`: how many sides that has. If there are more players, they are partners by turns."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchPlayer]:
         """Its entrants, and so never the house's bot."""
@@ -185,12 +191,21 @@ class Match(_message.Message):
         challenge: _builtins.bool = ...,
         walkover: _builtins.bool = ...,
         given_back_ms: _builtins.int = ...,
+        game: _builtins.str | None = ...,
+        sides: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_game", b"_game", "_sides", b"_sides", "game", b"game", "sides", b"sides"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "digest", b"digest", "faults", b"faults", "games", b"games", "given_back_ms", b"given_back_ms", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "state", b"state", "walkover", b"walkover"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_game", b"_game", "_sides", b"_sides", "challenge", b"challenge", "digest", b"digest", "faults", b"faults", "game", b"game", "games", b"games", "given_back_ms", b"given_back_ms", "house", b"house", "id", b"id", "league", b"league", "players", b"players", "reason", b"reason", "replayed_as", b"replayed_as", "replays", b"replays", "round", b"round", "season", b"season", "sides", b"sides", "state", b"state", "walkover", b"walkover"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__game: _TypeAlias = _typing.Literal["game"]  # noqa: Y015
+    _WhichOneofArgType__game: _TypeAlias = _typing.Literal["_game", b"_game"]  # noqa: Y015
+    _WhichOneofReturnType__sides: _TypeAlias = _typing.Literal["sides"]  # noqa: Y015
+    _WhichOneofArgType__sides: _TypeAlias = _typing.Literal["_sides", b"_sides"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__game) -> _WhichOneofReturnType__game | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sides) -> _WhichOneofReturnType__sides | None: ...
 
 Global___Match: _TypeAlias = Match  # noqa: Y015
 
@@ -248,12 +263,15 @@ class MatchGame(_message.Message):
     RATED_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
     EXACT_SCORES_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
     deals: _builtins.int
-    """How many were dealt; 0 if it never began."""
+    """How many were dealt, or with no deals how many times it was saved; 0 if it never began."""
     rated: _builtins.bool
     """Whether it moves ratings. One that never began does not, nor does one of a challenge."""
     forfeit: _builtins.str
     """Why it was forfeited; empty if it was played out."""
+    moves: _builtins.int
+    """In a game other than Pinochle, while the record is kept: how many moves were made."""
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """For each of the match's players, in their order; 1 is best."""
@@ -275,12 +293,15 @@ class MatchGame(_message.Message):
         rated: _builtins.bool = ...,
         forfeit: _builtins.str = ...,
         exact_scores: _abc.Iterable[_builtins.float] | None = ...,
+        moves: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_moves", b"_moves", "moves", b"moves"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "exact_scores", b"exact_scores", "forfeit", b"forfeit", "places", b"places", "rated", b"rated", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_moves", b"_moves", "deals", b"deals", "exact_scores", b"exact_scores", "forfeit", b"forfeit", "moves", b"moves", "places", b"places", "rated", b"rated", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__moves: _TypeAlias = _typing.Literal["moves"]  # noqa: Y015
+    _WhichOneofArgType__moves: _TypeAlias = _typing.Literal["_moves", b"_moves"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__moves) -> _WhichOneofReturnType__moves | None: ...
 
 Global___MatchGame: _TypeAlias = MatchGame  # noqa: Y015
 
@@ -298,12 +319,13 @@ class MatchFault(_message.Message):
     ANSWER_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     CHARGED_MS_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name."""
     game: _builtins.int
     """From 1."""
     deal: _builtins.int
-    """Of that game, from 1."""
+    """Of that game, from 1; or 0 in a game other than Pinochle."""
     seat: _builtins.int
     """From 0."""
     kind: _game_pb2.FaultKind.ValueType
@@ -314,6 +336,8 @@ class MatchFault(_message.Message):
     """The same in words."""
     charged_ms: _builtins.int
     """The time that the turn was charged."""
+    move: _builtins.int
+    """In a game other than Pinochle: which move of that game it was, from 1."""
     def __init__(
         self,
         *,
@@ -325,12 +349,15 @@ class MatchFault(_message.Message):
         answer: _builtins.str = ...,
         reason: _builtins.str = ...,
         charged_ms: _builtins.int = ...,
+        move: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move", b"_move", "move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "bot", b"bot", "charged_ms", b"charged_ms", "deal", b"deal", "game", b"game", "kind", b"kind", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move", b"_move", "answer", b"answer", "bot", b"bot", "charged_ms", b"charged_ms", "deal", b"deal", "game", b"game", "kind", b"kind", "move", b"move", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__move: _TypeAlias = _typing.Literal["move"]  # noqa: Y015
+    _WhichOneofArgType__move: _TypeAlias = _typing.Literal["_move", b"_move"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__move) -> _WhichOneofReturnType__move | None: ...
 
 Global___MatchFault: _TypeAlias = MatchFault  # noqa: Y015
 

@@ -14,8 +14,9 @@ import uvicorn
 
 from arena.dashboard.app import create_app
 from arena.dashboard.filters import segment
+from arena.games import find_game
 from arena.rules import GAMES, Move
-from arena.service import leagues
+from arena.service import bots, leagues
 from arena.service.tasks import Task
 from arena.store import Store
 from arena.store.database import Database, connect
@@ -113,8 +114,14 @@ class Staged:
     async def begin(
         cls, stage, game="partnership", names=None, deals=2, league=None, settings=None, **season
     ):
-        self, rules = cls(), replace(GAMES[game], name=f"short {game}", max_deals=deals)
-        self.stage, names = stage, names or ["ann", "bob", "zoë"][: rules.sides]
+        self, rules = cls(), find_game(game)
+        self.stage, names = stage, names or ["ann", "bob", "zoë", "di"][: rules.sides]
+        if game in GAMES:
+            rules = replace(rules, name=f"short {game}", max_deals=deals)
+        else:
+            for name in (each for each in names if each not in stage.ids):
+                await bots.register(stage.store, name, ["*"])
+                stage.ids[name] = (await stage.store.bots.named(name)).id
         league = league or game
         await leagues.create(stage.store, league, rules, settings)
         earlier = await stage.leased()

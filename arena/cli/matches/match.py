@@ -193,6 +193,7 @@ def _print_match(match: "Match") -> None:
     reason = f": {match.reason}" if match.reason else "."
     out.print(f"{_state_of(match).capitalize()}{reason}")
     for fact, words in (
+        (match.game, "The game is {}."),
         (match.replays, "It takes the place of match {}."),
         (match.replayed_as, "Match {} takes its place."),
         (match.house, "Both bots are partnered by {}."),
@@ -219,23 +220,31 @@ def _print_match(match: "Match") -> None:
 
 
 def _print_games(match: "Match") -> None:
+    from arena.wire.turns import scores_from_wire
+
     if not match.games:
         return
     bots = [player.bot for player in match.players]
     out.print()
     print_table(
-        [">Game", *(f">{bot}" for bot in bots), ">Deals", "Result"],
+        [">Game", *(f">{bot}" for bot in bots), ">Moves" if match.game else ">Deals", "Result"],
         [
-            (number, *(game.scores or [""] * len(bots)), game.deals, _result(game, bots))
+            (
+                number,
+                *([f"{score:.15g}" for score in scores_from_wire(game)] or [""] * len(bots)),
+                game.moves if game.HasField("moves") else "" if match.game else game.deals,
+                _result(match, game, bots),
+            )
             for number, game in enumerate(match.games, 1)
         ],
     )
 
 
-def _result(game: "MatchGame", bots: list[str]) -> str:
+def _result(match: "Match", game: "MatchGame", bots: list[str]) -> str:
     first = [bot for bot, place in zip(bots, game.places, strict=True) if place == 1]
-    # Four bots play in pairs, so there two winners are no draw.
-    drawn = len(first) == 4 if len(bots) == 4 else len(first) > 1
+    # Where bots play in pairs, as four do in Pinochle, two winners are no draw.
+    in_pairs = len(bots) > match.sides if match.game else len(bots) == 4
+    drawn = len(first) == len(bots) if in_pairs else len(first) > 1
     outcome = f"{'drawn' if drawn else 'won'} by {', '.join(first) or 'nobody'}"
     notes = (outcome, game.forfeit, "" if game.rated else "not rated")
     return "; ".join(filter(None, notes))
@@ -247,8 +256,9 @@ def _print_faults(match: "Match") -> None:
     out.print("\nFaults", style="bold")
     for fault in match.faults:
         answer = f", answering {fault.answer!r}" if fault.answer else ""
+        where = f"move {fault.move}" if match.game else f"deal {fault.deal}"
         out.print(
-            f"{fault.bot}, game {fault.game}, deal {fault.deal}, seat {fault.seat}: "
+            f"{fault.bot}, game {fault.game}, {where}, seat {fault.seat}: "
             f"{word(fault, 'kind')} after {duration(fault.charged_ms)}{answer}: "
             f"{fault.reason}"
         )

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,7 +50,10 @@ def export(
     if output and output.resolve() in (Path(source).resolve() for source in sources):
         raise Refused(f"{shown(output)} is one of the records: write the export to another file")
     matches = lines = discarded = 0
-    with saving(output, EXPORT) if output else nullcontext(sys.stdout.buffer) as file:
+    with (
+        saving(output, EXPORT) if output else nullcontext(sys.stdout.buffer) as file,
+        redirect_stdout(sys.stderr),  # A game's code may print.
+    ):
         for record in _records(sources, season):
             matches += 1
             discarded += len(record.discarded)

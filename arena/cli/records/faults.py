@@ -13,14 +13,20 @@ from arena.cli.records import story
 from arena.cli.words import so_many
 from arena.errors import NotFound
 from arena.files.export import plain_view
+from arena.files.records import using_the_game
+from arena.games import Event, GameView, Spec
 from arena.local.fault_reports import FaultReport, Retry, fault_reports, retry
 from arena.local.processes.bot_output import printing_aside
 from arena.match import Record
+from arena.match.playback import tell
+from arena.match.record import PlacedFault
 from arena.process import resume_collecting
 from arena.programs.commands import command_for
 from arena.rules import MoveKind, View
 from arena.sdk import Failure, load_bot
 from arena.sdk.workdir import restoring_cwd
+
+_LEGAL_SHOWN = 100
 
 
 def list_faults(
@@ -31,55 +37,59 @@ def list_faults(
     deal: int | None,
     as_json: bool,
 ) -> None:
-    chosen = [
-        report
-        for report in fault_reports(record)
-        if game in (None, report.sitting.game) and deal in (None, report.view.deal_number)
-    ]
+    with using_the_game(record.terms.rules, source):
+        chosen = [
+            _summary(report, place)
+            for report, place in zip(fault_reports(record), record.each_fault(), strict=True)
+            if game in (None, place.game) and deal in (None, place.deal)
+        ]
     if as_json:
-        print_json(list(map(_summary, chosen)))
+        print_json(chosen)
     elif not chosen:
         out.print("There were no faults.")
     else:
-        columns = (">Fault", "Bot", ">Game", ">Deal", ">Seat", "Kind", "Reason")
+        where = ">Turn" if isinstance(record.terms.rules, Spec) else ">Deal"
+        columns = (">Fault", "Bot", ">Game", where, ">Seat", "Kind", "Reason")
         keys = [column.removeprefix(">").lower() for column in columns]
-        print_table(columns, [[row[key] for key in keys] for row in map(_summary, chosen)])
+        print_table(columns, [[row[key] for key in keys] for row in chosen])
         words = f"replay --discarded {discarded}" if discarded else "replay"
-        example = command(words, source, fault=str(chosen[0].number))
+        example = command(words, source, fault=str(chosen[0]["fault"]))
         out.print(f"\nFor its report: {example}")
 
 
 def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_json: bool) -> None:
-    report = next((each for each in fault_reports(record) if each.number == number), None)
+    with using_the_game(record.terms.rules, f"match {record.terms.match}"):
+        report = next((each for each in fault_reports(record) if each.number == number), None)
     if report is None:
         faults = so_many(sum(record.faults()), "fault")
         raise NotFound(f"there is no fault {number}: the match has {faults}")
     if bot and command_for(bot):
         raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
+    place = list(record.each_fault())[number - 1]
     resume_collecting()
     with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:
-            _print_report(report, story.seat_names(record, report.sitting.game))
+            _print_report(report, place, story.seat_names(record, report.sitting.game))
         with restoring_cwd(bot_class or object):
             retrial = retry(report, bot_class, debug=debug) if bot_class else None
     view = report.view
     if as_json:
         clock = {"time_left": view.time_left, "time_charged": view.time_charged}
         now = {"retrial": _plain_retrial(retrial, view)} if retrial else {}
-        print_json(_summary(report) | {"view": plain_view(view) | clock} | now)
+        print_json(_summary(report, place) | {"view": plain_view(view) | clock} | now)
     elif retrial:
         _print_retrial(retrial, report, timed=not debug)
 
 
-def _summary(report: FaultReport) -> dict[str, Any]:
+def _summary(report: FaultReport, place: PlacedFault) -> dict[str, Any]:
     fault = report.fault
     return {
         "fault": report.number,
         "bot": report.bot,
         "game": report.sitting.game,
-        "deal": report.view.deal_number,
-        "turn": fault.move + 1,
+        **({"deal": place.deal} if place.deal else {}),
+        "turn": place.turn,
         "seat": fault.seat,
         "kind": fault.kind,
         "answer": fault.answer,
@@ -89,7 +99,7 @@ def _summary(report: FaultReport) -> dict[str, Any]:
     }
 
 
-def _plain_retrial(retrial: Retry, view: View) -> dict[str, Any]:
+def _plain_retrial(retrial: Retry, view: View | GameView) -> dict[str, Any]:
     answer = retrial.answer
     failure = answer if isinstance(answer, Failure) else None
     return {
@@ -102,18 +112,23 @@ def _plain_retrial(retrial: Retry, view: View) -> dict[str, Any]:
     }
 
 
-def _print_report(report: FaultReport, names: list[str]) -> None:
-    fault, view = report.fault, report.view
-    place = f"game {report.sitting.game}, deal {view.deal_number}, turn {fault.move + 1}"
-    out.print(f"Fault {report.number}, of {names[fault.seat]}: {place}", style="bold")
+def _print_report(report: FaultReport, place: PlacedFault, names: list[str]) -> None:
+    fault = report.fault
+    view: View | GameView = report.view
+    where = f"game {place.game}, {f'deal {place.deal}, ' if place.deal else ''}turn {place.turn}"
+    out.print(f"Fault {report.number}, of {names[fault.seat]}: {where}", style="bold")
     out.print("\nWhat it had seen (+ since its last turn)")
     old = view.events[: max(0, len(view.events) - len(view.news))]
     for mark, events in (("  ", old), ("+ ", view.news)):
         for event in events:
-            out.print(Text(mark) + narrate(event, names))
+            line = tell(event, names) if isinstance(event, Event) else narrate(event, names)
+            out.print(Text(mark) + line)
+    if isinstance(view, GameView):
+        out.print(Text("\n").join([Text("\nIts view"), *story.indented(view.text)]))
     out.print()
+    if isinstance(view, View):
+        out.print(Text.assemble((f"{'Hand':<11}", "bold"), show_cards(view.hand)))
     for label, value in (
-        ("Hand", show_cards(view.hand)),
         ("Legal", _legal(view)),
         ("Time left", f"{view.time_left:.3f} s"),
         ("Answer", repr(fault.answer) if fault.answer else "none"),
@@ -124,7 +139,10 @@ def _print_report(report: FaultReport, names: list[str]) -> None:
         out.print(Text.assemble((f"{label:<11}", "bold"), value))
 
 
-def _legal(view: View) -> str:
+def _legal(view: View | GameView) -> str:
+    if isinstance(view, GameView):
+        more = len(view.legal) - _LEGAL_SHOWN
+        return ", ".join(view.legal[:_LEGAL_SHOWN]) + f", and {more:,} more" * (more > 0)
     bids = [move for move in view.legal if move.kind is MoveKind.BID]
     others = view.legal[: len(view.legal) - len(bids)]
     return ", ".join([*others, *(bids if len(bids) < 5 else [*bids[:2], "...", bids[-1]])])

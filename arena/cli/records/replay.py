@@ -8,7 +8,7 @@ import typer
 from arena.cli.output import Json
 from arena.cli.records.sources import find_record
 from arena.cli.words import so_many
-from arena.errors import NotFound
+from arena.errors import NotFound, Refused
 
 if TYPE_CHECKING:
     from arena.match import Record
@@ -23,7 +23,7 @@ def replay(
     ],
     game: Annotated[int | None, typer.Option(metavar="N", min=1, help="Go to this game.")] = None,
     deal: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Go to this deal of the game.")
+        int | None, typer.Option(metavar="N", min=1, help="Go to this deal of a game of Pinochle.")
     ] = None,
     discarded: Annotated[
         int | None,
@@ -100,6 +100,10 @@ def _only_discarded(record: "Record", nth: int) -> "tuple[Record, int]":
 
 
 def _check_place(record: "Record", game: int | None, deal: int | None) -> None:
+    from arena.games import Spec
+
+    if deal and isinstance(rules := record.terms.rules, Spec):
+        raise Refused(f"{rules.name} has no deals, only games and their moves: leave out --deal")
     if game and game > (games := len(record.games)):
         raise NotFound(f"there is no game {game}: the match has {so_many(games, 'game')}")
     if game and deal and deal > (deals := len(record.games[game - 1].deals)):

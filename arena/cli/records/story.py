@@ -9,11 +9,16 @@ from rich.text import Text
 
 from arena.cli.narration import narrate, show_cards, show_suit
 from arena.cli.output import out, print_json
+from arena.errors import harmless
 from arena.files.export import plain_event
+from arena.files.records import using_the_game
+from arena.games import Spec
 from arena.match import Fault, Record
+from arena.match.playback import Still, stills
+from arena.match.record import moves_before
 from arena.pinochle.moments import Moment, moments
 from arena.rules import EventKind
-from arena.rules.narration import show_scores
+from arena.rules.narration import show_scores, side_names
 
 
 def seat_names(record: Record, game: int) -> list[str]:
@@ -21,8 +26,15 @@ def seat_names(record: Record, game: int) -> list[str]:
     return [f"{name}[{seat}]" for seat, name in enumerate(record.names(game))]
 
 
-def deals(record: Record, game: int, only: int | None = None) -> Iterator[tuple[int, list[Moment]]]:
-    """Each deal of a game, or `only` one: its number, and its positions."""
+def deals(
+    record: Record, game: int, only: int | None = None
+) -> Iterator[tuple[int, Sequence[Moment | Still]]]:
+    """Each deal of a game, or `only` one: its number and its positions. Other games are one."""
+    if isinstance(rules := record.terms.rules, Spec):
+        with using_the_game(rules, f"match {record.terms.match}"):
+            whole = stills(record, game)
+        yield from [(1, whole)] if whole else []
+        return
     for number, deal in groupby(moments(record, game), lambda moment: moment.table.deal_number):
         if only in (None, number):
             yield number, list(deal)
@@ -57,9 +69,12 @@ def replays(record: Record, number: int | None = None) -> Iterator[Text]:
         if each.game.spoiled and number in (None, each.number):
             fault = each.game.deals[-1].faults[-1]
             culprit = seat_names(record, each.number)[fault.seat]
+            rules, last = record.terms.rules, len(each.game.deals)
+            turn = moves_before(rules, last) + fault.move + 1
+            place = f"at move {turn}" if isinstance(rules, Spec) else f"in deal {last}"
             yield Text(
                 f"Game {each.number} was played again after a fault of the house's bot, "
-                f"{culprit}, in deal {len(each.game.deals)}: {_describe(fault)} "
+                f"{culprit}, {place}: {_describe(fault)} "
                 f"(arena replay --discarded {nth})",
                 "yellow",
             )
@@ -76,24 +91,39 @@ def _describe(fault: Fault) -> str:
 
 def fault_numbers(record: Record) -> dict[tuple[int, int, int], int]:
     """By game, deal and turn: the numbers that the faults' reports have."""
-    places = (
-        (game_number, deal_number, fault.move + 1)
-        for game_number, game in enumerate(record.games, 1)
-        for deal_number, deal in enumerate(game.deals, 1)
-        for fault in deal.faults
-    )
+    places = ((game, deal or 1, turn) for game, deal, turn, _ in record.each_fault())
     return {place: number for number, place in enumerate(places, 1)}
 
 
-def lines(moment: Moment, names: Sequence[str], fault_number: int | None) -> Iterator[Text]:
+def lines(moment: Moment | Still, names: Sequence[str], fault_number: int | None) -> Iterator[Text]:
     """What has just happened."""
     if fault := moment.fault:
         yield Text(f"Fault {fault_number}, of {names[fault.seat]}: {_describe(fault)}", "yellow")
-    for event in moment.table.news:
-        yield narrate(event, names)
+    if isinstance(moment, Still):
+        yield from map(Text, moment.lines(names))
+    else:
+        yield from (narrate(event, names) for event in moment.table.news)
 
 
-def picture(moment: Moment, names: Sequence[str]) -> Iterator[Text]:
+def picture(moment: Moment | Still, names: Sequence[str]) -> Iterator[Text]:
+    return _position(moment, names) if isinstance(moment, Still) else _card_table(moment, names)
+
+
+def indented(text: str) -> Iterator[Text]:
+    """A game's own lines, set in so that none can pass for one of ours."""
+    return (Text(f"  {line}".rstrip()) for line in harmless(text.expandtabs()).splitlines())
+
+
+def _position(still: Still, names: Sequence[str]) -> Iterator[Text]:
+    sides = zip(side_names(names, len(still.scores)), still.scores, strict=True)
+    yield Text(f"Score     {', '.join(f'{name} {score}' for name, score in sides)}")
+    if still.to_move is not None:
+        yield Text(f"To move   {names[still.to_move]}")
+    yield Text()
+    yield from indented(still.picture.text)
+
+
+def _card_table(moment: Moment, names: Sequence[str]) -> Iterator[Text]:
     """The scores, and for each seat its card in the trick and its hand."""
     table = moment.table
     scores = table.events[-1].scores if table.events[-1].kind is EventKind.SCORE else table.scores
@@ -121,14 +151,13 @@ def picture(moment: Moment, names: Sequence[str]) -> Iterator[Text]:
         yield Text.assemble(name, padding, card, "  |  ", show_cards(hand))
 
 
-def _plain_moment(moment: Moment) -> dict[str, Any]:
-    return {
-        "seat": moment.seat,
-        "move": moment.move or None,
-        "fault": msgspec.to_builtins(moment.fault),
-        "events": list(map(plain_event, moment.table.news)),
-        "hands": moment.hands,
-    }
+def _plain_moment(moment: Moment | Still) -> dict[str, Any]:
+    fault = msgspec.to_builtins(moment.fault)
+    turn = {"seat": moment.seat, "move": moment.move or None, "fault": fault}
+    if isinstance(moment, Still):
+        now = {"position": moment.picture.text, "scores": moment.scores, "to_move": moment.to_move}
+        return {**turn, "events": list(map(plain_event, moment.news)), **now}
+    return {**turn, "events": list(map(plain_event, moment.table.news)), "hands": moment.hands}
 
 
 def print_story(record: Record, games: list[int], only: int | None) -> None:
@@ -145,6 +174,8 @@ def print_story(record: Record, games: list[int], only: int | None) -> None:
                 for turn, moment in enumerate(deal)
                 for line in lines(moment, names, faults.get((game, number, turn)))
             ]
+            if isinstance(deal[-1], Still):
+                told += [Text(), *picture(deal[-1], names), Text()]
             out.print(Text("\n").join([Text(), *told]))
         out.print(result(record, game))
 
@@ -152,16 +183,15 @@ def print_story(record: Record, games: list[int], only: int | None) -> None:
 def print_plain(record: Record, games: list[int], only: int | None) -> None:
     def plain_game(number: int) -> dict[str, object]:
         game = record.games[number - 1]
+        told = {each: list(map(_plain_moment, deal)) for each, deal in deals(record, number, only)}
+        in_deals = {"deals": [{"deal": each, "moments": deal} for each, deal in told.items()]}
         return {
             "game": number,
             "lineup": game.lineup,
             "places": game.places,
             "scores": game.scores,
             "forfeit": game.forfeit,
-            "deals": [
-                {"deal": each, "moments": list(map(_plain_moment, deal))}
-                for each, deal in deals(record, number, only)
-            ],
+            **({"moments": told.get(1, [])} if isinstance(terms.rules, Spec) else in_deals),
         }
 
     terms = record.terms

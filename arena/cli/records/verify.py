@@ -44,21 +44,25 @@ def _verify_archive(file: str, digest: str | None, as_json: bool) -> None:
     from rich.progress import BarColumn, MofNCompleteColumn
 
     from arena.files.season_audit import audit
+    from arena.games import Spec
 
     with progress_line(BarColumn(), MofNCompleteColumn()) as progress:
         bar = progress.add_task("Replaying", total=None)
         heading, found, report, own_digest = audit(
             file, digest, lambda done, total: progress.update(bar, completed=done, total=total)
         )
+    has_deals = not isinstance(heading.rules, Spec)
     if as_json:
+        counted = {name: n for name, n in asdict(found).items() if has_deals or name != "deals"}
         lines = [asdict(line) | {"bot": heading.names[line.bot]} for line in report.standings]
         season = {"season": heading.name, "league": heading.league, "state": heading.state}
         sealed = {"digest": own_digest, "published": digest is not None}
-        print_json(season | asdict(found) | {"standings": lines} | sealed)
+        print_json(season | counted | {"standings": lines} | sealed)
         return
     title = f"{heading.format.title} of {so_many(len(heading.bots), 'bot')}"
     out.print(f"Season {heading.name}, in league {heading.league}: {title}")
-    counts = ((found.fixtures, "fixture"), (found.games, "game"), (found.deals, "deal"))
+    length = (found.deals, "deal") if has_deals else (found.turns, "turn")
+    counts = ((found.fixtures, "fixture"), (found.games, "game"), length)
     replayed = ", ".join(so_many(*count) for count in counts)
     out.print(f"It replays, and gives its standings: {replayed}.", style="green")
     if heading.state != "finished":
@@ -84,6 +88,7 @@ def _verify_archive(file: str, digest: str | None, as_json: bool) -> None:
 def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
     from arena.cli.records import story
     from arena.files.records import load_record
+    from arena.games import Spec
     from arena.match import LOCAL_MATCH
 
     record, own_digest, turns = load_record(file, digest)
@@ -91,6 +96,7 @@ def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
     deals = [deal for game in played for deal in game.deals]
     attempts = sorted({deal.attempt for deal in deals})
     faults = sum(len(deal.faults) for deal in deals)
+    has_deals = not isinstance(record.terms.rules, Spec)
     if as_json:
         print_json(
             {
@@ -100,7 +106,7 @@ def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
                 "seating": record.terms.seating,
                 "games": len(record.games),
                 "discarded": [each.number for each in record.discarded],
-                "deals": len(deals),
+                **({"deals": len(deals)} if has_deals else {}),
                 "turns": turns,
                 "faults": faults,
                 "attempts": attempts,
@@ -113,11 +119,13 @@ def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
         return
     counts = ((len(record.games), "game"), (len(deals), "deal"), (turns, "turn"), (faults, "fault"))
     out.print(story.title(record))
-    out.print(f"It replays: {', '.join(so_many(*count) for count in counts)}.", style="green")
+    replayed = ", ".join(so_many(*count) for count in counts if has_deals or count[1] != "deal")
+    out.print(f"It replays: {replayed}.", style="green")
     for line in story.replays(record):
         out.print(line)
     if attempts and attempts[-1] > 1:
-        out.print(f"It was resumed, and its last cards are those of attempt {attempts[-1]}.")
+        last = "cards" if has_deals else "moves"
+        out.print(f"It was resumed, and its last {last} are those of attempt {attempts[-1]}.")
     out.print(f"Commitment {record.commitment}")
     out.print(f"Digest     {own_digest}")
     if digest:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.games import Spec
 from arena.league import Result, Void, tally
 from arena.match import Record, unseal
 from arena.service import leagues
@@ -126,6 +127,8 @@ async def _reports(
             replayed_as=replays.get(fixture.match, ""),
             challenge=not agreed.rated,
         )
+        if isinstance(agreed.rules, Spec):
+            report.game, report.sides = agreed.rules.name, agreed.rules.sides
         if result:
             _add_result(report, result)
         if void:
@@ -151,19 +154,20 @@ def _add_details(report: matches_pb2.Match, record: Record) -> None:
     report.reason = report.reason or record.reason
     for shown, game in zip(report.games, record.games, strict=True):
         shown.forfeit = game.forfeit
+        if report.game:
+            shown.moves = game.moves()
     faults = (
         matches_pb2.MatchFault(
-            bot=names[game.lineup[fault.seat]],
-            game=game_number,
-            deal=deal_number,
+            bot=names[record.games[game - 1].lineup[fault.seat]],
+            game=game,
+            deal=deal or 0,
+            move=None if deal else turn,
             seat=fault.seat,
             kind=fault_kind_to_wire(fault.kind),
             answer=fault.answer,
             reason=fault.reason,
             charged_ms=fault.charged_ms,
         )
-        for game_number, game in enumerate(record.games, 1)
-        for deal_number, deal in enumerate(game.deals, 1)
-        for fault in deal.faults
+        for game, deal, turn, fault in record.each_fault()
     )
     report.faults.extend(islice(faults, _FAULTS_SHOWN))

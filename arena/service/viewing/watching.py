@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.errors import NotFound
+from arena.games.rules import PINOCHLE
 from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
 from arena.service.play.open_match import OpenMatch
@@ -31,19 +32,21 @@ class MatchSummary(Struct, frozen=True):
     season: str
     challenge: bool
     game: str
+    kind: str
+    """Of game: `pinochle`, or another entry point of `arena.games`."""
     seating: Seating
     bots: tuple[str, ...]
     house: str
     """The bot that partners each of them, if one does."""
     games: int
     deals: int
-    """How many have been played."""
+    """How many have been played; 0 in a game that has none."""
     won: tuple[int, ...] | None
     """Each bot's games, once the match has finished."""
 
 
 class Spot(NamedTuple):
-    """A deal of a match. Both count from 1."""
+    """A deal of a match, or a saved part of a game that has no deals. Both count from 1."""
 
     game: int
     deal: int
@@ -58,11 +61,12 @@ class WatchedMatch:
     league: str
     """Its id."""
     record: Record | None = field(default=None, repr=False)
-    """Until the match ends this is partial and secret: only the dashboard's `positions` shows any.
+    """Until the match ends this is partial and secret: only `positions` and `pictures` show any.
 
     There is none if no card was dealt, if the match was set aside or cancelled, or if it expired.
     """
     saved: SavedMatch | None = field(default=None, repr=False)
+    given_back_ms: int = 0
 
     @property
     def over(self) -> bool:
@@ -134,7 +138,8 @@ async def follow(store: Store, id: str, before: WatchedMatch | None = None) -> W
     if result := await store.results.get(id):
         heading = await _ended(store, fixture, result)
         record = (before.record if before and before.over else None) or await _record(store, id)
-        return WatchedMatch(heading, fixture, terms.league, await _as_now(store, fixture, record))
+        record = await _as_now(store, fixture, record)
+        return WatchedMatch(heading, fixture, terms.league, record, None, result.given_back_ms)
     called_off = not saved.leased and bool(await cancelled(store, [fixture]))
     state = state_of(None, leased=saved.leased, called_off=called_off)
     if called_off:
@@ -209,10 +214,11 @@ async def _heading(
         season=terms.season_name,
         challenge=not terms.rated,
         game=terms.rules.name,
+        kind=terms.rules.kind,
         seating=terms.seating,
         bots=tuple(names),
         house=house,
         games=terms.games,
-        deals=deals,
+        deals=deals if terms.rules.kind == PINOCHLE else 0,
         won=won,
     )

@@ -1,17 +1,11 @@
 // Draws a scene as the server describes it. Names only ever become text nodes.
 
+import { byId, make, update } from "./elements.js";
+import { drawPicture } from "./picture.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 const RANKS = { A: "ace", T: "ten", K: "king", Q: "queen", J: "jack" };
 const SUITS = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
-
-export const byId = (id) => document.getElementById(id);
-
-function make(tag, classes, ...children) {
-  const element = document.createElement(tag);
-  element.className = classes;
-  element.append(...children.filter(Boolean));
-  return element;
-}
 
 function picture(symbol, classes, label) {
   const svg = document.createElementNS(SVG, "svg");
@@ -79,19 +73,7 @@ function told({ fault, lines, verdict }) {
   ].filter(Boolean);
 }
 
-/** Keeps what has not changed, since eighty cards are slow to draw. */
-function update(parent, children) {
-  const old = [...parent.childNodes];
-  children.forEach((child, place) => {
-    const was = old[place];
-    if (!was) parent.append(child);
-    else if (was.cloneNode().isEqualNode(child.cloneNode())) update(was, [...child.childNodes]);
-    else was.replaceWith(child);
-  });
-  old.slice(children.length).forEach((was) => was.remove());
-}
-
-export function draw(deal, move) {
+function drawCards(deal, move) {
   const scene = deal.scenes[move];
   const [game, number] = deal.spot;
   byId("felt").dataset.seats = deal.chairs.length;
@@ -103,14 +85,25 @@ export function draw(deal, move) {
     scene.verdict && make("p", "verdict", scene.verdict),
   ];
   update(byId("felt"), parts.filter(Boolean));
+  byId("where").textContent = `Game ${game} of ${deal.games}, deal ${number}`;
+  byId("target").textContent = `To ${deal.target}`;
+  byId("sides").replaceChildren(...scene.sides.map((side, i) => sideOf(deal.sides[i], side)));
+}
+
+/** `deal` is one of Pinochle, or a saved part of another game. */
+export function draw(deal, move) {
+  const scene = deal.scenes[move];
+  const cards = "chairs" in deal;
+  byId("felt").classList.toggle("board", !cards);
+  byId("points").hidden = !cards;
+  byId("seats").hidden = cards;
+  (cards ? drawCards : drawPicture)(deal, move);
   byId("caption").textContent = scene.fault ?? scene.headline;
   byId("caption").classList.toggle("fault", Boolean(scene.fault));
   const tag = deal.over ? make("span", "tag", "Finished") : make("span", "tag live", "Live");
   byId("title").replaceChildren(tag, ` ${deal.title}`);
-  byId("where").textContent = `Game ${game} of ${deal.games}, deal ${number}`;
-  byId("target").textContent = `To ${deal.target}`;
-  byId("sides").replaceChildren(...scene.sides.map((side, i) => sideOf(deal.sides[i], side)));
-  byId("story").replaceChildren(...deal.scenes.slice(0, move + 1).flatMap(told).reverse());
+  const story = [...(deal.earlier ?? []), ...deal.scenes.slice(0, move + 1)];
+  byId("story").replaceChildren(...story.flatMap(told).reverse());
   byId("stage").hidden = false;
   byId("waiting").hidden = true;
 }

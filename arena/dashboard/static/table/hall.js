@@ -1,6 +1,6 @@
 // A screen that nobody tends: it shows a game to its end, and then moves on to another match.
 
-import { byId } from "./draw.js";
+import { byId } from "./elements.js";
 import { Player, pause, read } from "./player.js";
 
 const REMEMBERED = 100;

@@ -1,17 +1,20 @@
 // Shows a match a deal at a time, at a pace that a person can follow.
 
-import { byId, draw } from "./draw.js";
+import { draw } from "./draw.js";
+import { byId } from "./elements.js";
 
 const BEAT_MS = 900;
 const RETRY_MS = 3000;
+const GAME_FAILED = 424;
 
 export const pause = (ms = RETRY_MS) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The JSON at an address, or null if there is none. It waits for an arena that is down. */
-export async function read(address, wanted = () => true) {
+export async function read(address, wanted = () => true, onFailure = () => {}) {
   while (wanted()) {
     try {
       const response = await fetch(address);
+      if (response.status === GAME_FAILED) onFailure((await response.json()).error);
       if (response.status < 500) return response.ok ? await response.json() : null;
     } catch {
       // It is asked again.
@@ -25,6 +28,8 @@ export class Player {
   deal = null;
   move = 0;
   playing = false;
+  /** Why the last deal that was asked for cannot be shown, if its game's code is the cause. */
+  failure = "";
   #timer;
   #loads = 0;
   #loading = false;
@@ -54,15 +59,22 @@ export class Player {
     return this.move === this.deal.scenes.length - 1;
   }
 
-  /** Show a move of a deal. False only if there is no such deal. */
+  /** Show a move of a deal. False only if there is no such deal, or on a `failure`. */
   async open(match, spot, move = 0) {
     const load = ++this.#loads;
     const wanted = () => load === this.#loads;
     clearTimeout(this.#timer);
     this.#loading = true;
-    const deal = await read(`/api/matches/${match}/${this.hands}/${spot.join("/")}`, wanted);
+    let failure = "";
+    const address = `/api/matches/${match}/${this.hands}/${spot.join("/")}`;
+    const deal = await read(address, wanted, (error) => (failure = error));
     if (!wanted()) return true;
     this.#loading = false;
+    this.failure = failure;
+    if (failure) {
+      byId("waiting").textContent = failure;
+      byId("waiting").hidden = false;
+    }
     if (!deal) return false;
     this.deal = deal;
     this.show(move);

@@ -1,6 +1,6 @@
 // One match, live. It joins at the latest deal, and goes on to the end however far behind it falls.
 
-import { byId } from "./draw.js";
+import { byId } from "./elements.js";
 import { Player } from "./player.js";
 
 const match = () => byId("match").dataset;
@@ -23,19 +23,19 @@ async function goOn() {
 async function open(spot, move) {
   waiting = false;
   // A game that the house's bot has spoiled is taken back.
-  if (await player.open(match().id, spot, move)) return;
+  if ((await player.open(match().id, spot, move)) || player.failure) return;
   player.deal = null;
   waiting = true;
-  if (match().latest && !(await player.open(match().id, latest()))) location.reload();
+  if (match().latest && !(await player.open(match().id, latest())) && !player.failure) location.reload();
 }
 
 function rest() {
   waiting = true;
-  if (isOver()) byId("waiting").textContent = "The match is over, and has no deal to show.";
-  byId("caption").textContent = isOver() ? "The match is over." : "Waiting for the next deal…";
+  if (isOver()) byId("waiting").textContent = `The match is over, and has no ${match().unit} to show.`;
+  byId("caption").textContent = isOver() ? "The match is over." : `Waiting for the next ${match().unit}…`;
 }
 
-byId("latest").onclick = () => match().latest && open(latest());
+byId("latest").onclick = () => match().latest && open(latest(), match().unit === "move" ? Infinity : 0);
 document.addEventListener("current", () => waiting && player.playing && !player.loading && goOn());
 player.play(true);
 goOn();

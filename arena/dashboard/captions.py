@@ -1,0 +1,46 @@
+"""The words around a table, whatever its game."""
+
+from collections.abc import Sequence
+
+from arena.dashboard.rendering import Data
+from arena.match import Fault, Record
+from arena.rules.narration import side_names
+from arena.service.viewing.watching import Spot, WatchedMatch
+
+VERDICT_BEATS = 8
+
+
+def whereabouts(match: WatchedMatch, spot: Spot) -> Data:
+    """What the page's script needs to go from this spot to the others."""
+    heading = match.heading
+    title = filter(None, (heading.league, heading.season, heading.game))
+    return {
+        "match": heading.id,
+        "title": " · ".join(map(isolated, title)),
+        "spot": spot,
+        "before": match.before(spot),
+        "after": match.after(spot),
+        "games": heading.games,
+        "deals": match.deals_in(spot.game),
+        "last_of_game": match.ends_game(spot),
+        "over": match.over,
+    }
+
+
+def fault_line(fault: Fault | None, callings: Sequence[str]) -> str:
+    if not fault:
+        return ""
+    return f"Fault by {callings[fault.seat]} ({fault.kind}): {isolated(fault.reason)}"
+
+
+def verdict(record: Record, number: int) -> str:
+    places, forfeit = record.by_side(number)[0], record.games[number - 1].forfeit
+    sides = side_names(list(map(isolated, record.names(number))), len(places))
+    first = [side for side, place in zip(sides, places, strict=True) if place == 1]
+    line = f"Game {number} {'drawn' if len(first) > 1 else 'won'} by {', '.join(first) or 'nobody'}"
+    return f"{line}: {isolated(forfeit)}" if forfeit else line
+
+
+def isolated(text: str) -> str:
+    """So that a name written from right to left does not turn the words around it."""
+    return f"\u2068{text}\u2069"
