@@ -106,6 +106,8 @@ async def part(games: SharedReads, match: WatchedMatch, spot: Spot, *, reveal: b
         for seat, name in enumerate(names)
     ]
     scenes = [_scene(still, rules, callings) for still in await played.part(record, spot.deal)]
+    if spot.deal == 1:
+        scenes[0].headline = f"Game {spot.game} begins"
     if match.ends_game(spot):
         last, scores = scenes[-1], record.by_side(spot.game)[1]
         last.verdict, last.beats, last.to_move = verdict(record, spot.game), VERDICT_BEATS, None

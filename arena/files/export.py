@@ -77,8 +77,11 @@ def plain_event(event: Event | GameEvent) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value or name == "seat"}
 
 
-def view_of(line: str | bytes | Mapping[str, Any]) -> View | GameView:
-    """The view in an exported line, which may have been parsed already. It has no time limit."""
+def view_of(line: str | bytes | Mapping[str, Any]) -> View | Any:
+    """The view in an exported line, which may have been parsed already. It has no time limit.
+
+    In a game other than Pinochle it is a `GameView`.
+    """
     try:
         fields = msgspec.json.decode(line) if isinstance(line, str | bytes) else line
         Label(fields["kind"], fields["format"]).check(LABEL, "a line of an export")

@@ -41,17 +41,48 @@ def connect_four(state: Any, reveal: bool) -> str:
     return _svg(width, height, "#1f4fb5", shapes)
 
 
+# Chess
+
+_SQUARE = 64
+_PIECES = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))
+_AS_TEXT = "\ufe0e"
+"""Without it, a phone draws the pawn as an emoji."""
+
+
+def chess(state: Any, reveal: bool) -> str:
+    """From the position's FEN, with White at the bottom."""
+    shapes = []
+    for row, rank in enumerate(str(state).split()[0].split("/")):
+        y = (row + 0.5) * _SQUARE
+        shapes.append(_text(16, y + 39, 18, "#f0d9b5", 8 - row))
+        shapes.append(_text((row + 1) * _SQUARE, 8.85 * _SQUARE, 18, "#f0d9b5", "abcdefgh"[row]))
+        squares = "".join("." * int(each) if each.isdigit() else each for each in rank)
+        for column, piece in enumerate(squares):
+            x, fill = (column + 0.5) * _SQUARE, "#b58863" if (row + column) % 2 else "#f0d9b5"
+            box = f'x="{x:g}" y="{y:g}" width="{_SQUARE}" height="{_SQUARE}"'
+            shapes.append(f'<rect {box} fill="{fill}"/>')
+            if piece != ".":
+                colour = "#fff" if piece.isupper() else "#111"
+                glyph = _text(x + 32, y + 52, 58, colour, _PIECES[piece.lower()] + _AS_TEXT)
+                shapes.append(
+                    f'<g stroke="#111" stroke-width="3" paint-order="stroke">{glyph}</g>'
+                    if piece.isupper()
+                    else glyph
+                )
+    return _svg(9 * _SQUARE, 9 * _SQUARE, "#3b2a1c", shapes)
+
+
 # Hearts
 
 _RANKS, _SUITS = "23456789TJQKA", "♣♦♥♠"
 """OpenSpiel numbers a card by four times its rank, plus its suit."""
 _PASSES = ("No pass", "Pass left", "Pass across", "Pass right")
 # Nearly square, with large indices, so that it can be read on a phone.
-_HANDS = ((320, 92), (62, 310), (320, 528), (578, 310))
+_HANDS = ((320, 92), (578, 310), (320, 528), (62, 310))
 _FAN = ((32, 0), (0, 26))
 """From one card to the next: at the top and the bottom, and at the sides."""
-_TRICK = ((320, 244), (246, 310), (320, 376), (394, 310))
-_NAMES = ((320, 160), (158, 304), (320, 452), (482, 304))
+_TRICK = ((320, 244), (394, 310), (320, 376), (246, 310))
+_NAMES = ((320, 160), (482, 304), (320, 452), (158, 304))
 _QUEEN_OF_SPADES = 43
 
 
@@ -69,7 +100,8 @@ def hearts(state: Any, reveal: bool) -> str:
         x, y = _NAMES[seat]
         colour = "#f0c85a" if seat == state.current_player() else "#fff"
         shapes.append(_text(x, y, 22, colour, f"Seat {seat}"))
-        shapes.append(_text(x, y + 23, 19, colour, f"{state.points(seat)} taken"))
+        points = state.points(seat)
+        shapes.append(_text(x, y + 23, 19, colour, f"{points} point{'s' * (points != 1)}"))
         (x, y), (across, down) = _HANDS[seat], _FAN[seat % 2]
         for place, card in enumerate(sorted(hand, key=_order_in_hand)):
             offset = place - (len(hand) - 1) / 2
@@ -113,5 +145,9 @@ def _card(x: float, y: float, card: int | None, *, stacked: bool = False) -> Ite
         yield _text(x + 14, y + 34, 36, colour, _SUITS[suit])
 
 
-DRAWINGS: dict[str, Callable[[Any, bool], str]] = {"connect_four": connect_four, "hearts": hearts}
+DRAWINGS: dict[str, Callable[[Any, bool], str]] = {
+    "chess": chess,
+    "connect_four": connect_four,
+    "hearts": hearts,
+}
 """By game. Each is given a state, and whether to show what is hidden."""

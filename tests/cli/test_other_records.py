@@ -20,6 +20,19 @@ from tests.service.stage import Stage
 
 pytestmark = pytest.mark.usefixtures("installed_games")
 
+LAST = """\
+from arena.sdk import Bot
+
+class Last(Bot):
+    games = ("*",)
+    turns = 0
+
+    def move(self, view):
+        self.turns += 1
+        assert len(view.moves) == 2 * self.turns - 1
+        return view.legal[-1]
+"""
+
 
 def played(game, faults=(2, 11), views=None):
     """Two games of the last legal move, with a fault after so many moves of each."""
@@ -85,6 +98,15 @@ def test_a_faults_report_has_only_what_its_seat_saw(offline, save):
     assert {event["seat"] for event in report["view"]["events"]} == {report["seat"]}
     assert report["view"]["text"].splitlines()[0].strip() in text
     assert ", ".join(report["view"]["legal"]) in text
+
+
+def test_a_bot_is_given_a_faults_view_after_its_earlier_turns(offline, save, tmp_path):
+    (tmp_path / "last.py").write_text(LAST, "utf-8")
+    asking = ("replay", save(played("openspiel:chess", faults=[11])), "--fault", 1, "--bot")
+    report = offline.json(*asking, "last.py")
+    assert report["retrial"]["answer"] == report["view"]["legal"][-1]
+    assert report["retrial"]["differences"] == 0
+    assert "first given 5 earlier turns" in offline.text(*asking, "last.py")
 
 
 def test_keys_step_by_move_ten_moves_game_and_fault():

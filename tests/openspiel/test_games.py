@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import islice
 from random import Random
 from xml.etree import ElementTree
 
@@ -200,6 +201,14 @@ def test_connect_four_is_drawn_with_a_disc_for_each_move():
         letters = [text.text for text in drawing.iter(f"{SVG}text") if text.text in "xo"]
         assert (len(letters), letters.count("o")) == (game.moves, game.moves // 2)
         assert sum("stroke" in disc.attrib for disc in drawing.iter(f"{SVG}circle")) == 1
+
+
+def test_chess_is_drawn_with_each_piece_of_its_position():
+    for game, drawing in islice(pictures("chess", reveal=False), 80):
+        board = game.picture(reveal=False).text.split()[0]
+        pieces = [text for text in drawing.iter(f"{SVG}text") if not text.text.isalnum()]
+        colours = ["#fff" if letter.isupper() else "#111" for letter in board if letter.isalpha()]
+        assert [piece.get("fill") for piece in pieces] == colours
 
 
 @pytest.mark.parametrize("reveal", [False, True])

@@ -17,7 +17,8 @@ function textOf(part, scene) {
   const sizes = part.scenes.map(({ text }) => extent(text.trimEnd()));
   const columns = sizes.flat().reduce((a, b) => Math.max(a, b));
   const rows = sizes.map((lines) => lines.reduce((sum, length) => sum + Math.max(1, Math.ceil(length / WIDEST)), 0));
-  const text = make("pre", `position ${columns > WIDEST ? "wrapped" : ""}`, scene.text.trimEnd());
+  const wraps = columns > WIDEST || sizes.every((lines) => lines.length === 1);
+  const text = make("pre", `position ${wraps ? "wrapped" : ""}`, scene.text.trimEnd());
   text.tabIndex = 0;
   text.style.setProperty("--columns", Math.min(columns, WIDEST));
   text.style.setProperty("--rows", Math.max(...rows));
