@@ -16,8 +16,8 @@ from arena.rules import GAMES, Card, Event, EventKind, Move, Ruleset, Suit, View
 
 __all__ = ["export_lines", "view_of"]
 
-LABEL = Label("pinochle-arena decision", 1)
-"""Every line has it, since lines get shuffled and files joined."""
+LABEL = Label("pinochle-arena decision", 2)
+"""Every line has it, since lines get shuffled and files joined. Pinochle's are format 1."""
 EXPORT = FileKind("an export", rb'\{"kind":"%s"' % LABEL.kind.encode())
 
 _encode = msgspec.json.Encoder().encode
@@ -34,7 +34,7 @@ def export_lines(record: Record) -> Iterator[bytes]:
             player = record.terms.players[record.games[game - 1].lineup[view.seat]]
             line = {
                 "kind": LABEL.kind,
-                "format": LABEL.format,
+                "format": 1 if has_deals else LABEL.format,
                 "match": record.terms.match,
                 "game": game,
                 **({"deal": view.deal_number} if has_deals else {}),

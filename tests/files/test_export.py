@@ -68,5 +68,5 @@ def test_a_line_of_something_else_is_refused(line):
 
 def test_a_line_of_a_later_format_is_refused():
     line = json.loads(next(export_lines(record_of("standard", 0))))
-    with pytest.raises(InvalidInput, match=r"newer than 1.*upgrade"):
-        view_of(line | {"format": 2})
+    with pytest.raises(InvalidInput, match=r"newer than 2.*upgrade"):
+        view_of(line | {"format": 3})
