@@ -90,6 +90,10 @@ class LeagueSettings(TypedDict, total=False):
         About(_LADDER, "Ladder games a day for each version.", what="the number of games a day"),
     ]
     same_owner: Annotated[bool | None, About(_LADDER, "Pair bots of one owner too.")]
+    rank_by: Annotated[
+        Literal["elo", "points"] | None,
+        About(_LADDER, "Rank by games won, or by points scored against the field.", "Ranked by"),
+    ]
     luck: Annotated[
         bool | None, About(_LADDER, "Take the luck of the cards out of the ratings.", "Luck")
     ]

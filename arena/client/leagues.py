@@ -79,7 +79,7 @@ def _value_to_wire(name: str, value: Any) -> Any:
     if kind is str:
         return text(value)
     if kind is not bool:
-        return choice_to_wire(getattr(leagues_pb2, name.title()), value)
+        return choice_to_wire(getattr(leagues_pb2, name.title().replace("_", "")), value)
     if value not in (True, False):
         raise InvalidInput(f"{name} is True or False, not {quoted(str(value))}")
     return value

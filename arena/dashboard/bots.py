@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from arena.dashboard import rendering
 from arena.dashboard.charts import Series
+from arena.dashboard.filters import rating
 from arena.dashboard.pages import page
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
@@ -62,12 +63,11 @@ async def _badge(request: Request) -> Response:
     _, league, _, rung = await _entrant(await visit_of(request))
     if rung is None:
         words = "unrated"
-    elif rung.provisional:
-        words = f"{rung.elo:.0f} · provisional"
     else:
-        words = f"{rung.elo:.0f} ± {rung.error:.0f} · #{rung.place}"
-    label = "Pinochle Elo" if isinstance(league.rules, Ruleset) else "Arena rating"
-    ranked = bool(rung and rung.place)
+        figure, error = rating(rung)
+        words = f"{figure} ± {error} · #{rung.place}" if rung.place else f"{figure} · provisional"
+    is_elo = isinstance(league.rules, Ruleset) and league.rank_by == "elo"
+    label, ranked = "Pinochle Elo" if is_elo else "Arena rating", bool(rung and rung.place)
     return rendering.svg("badge.svg", {"label": label, "words": words, "ranked": ranked})
 
 

@@ -25,29 +25,33 @@ class Scale(NamedTuple):
     step: float = 1
 
     @classmethod
-    def around(cls, low: float, high: float) -> "Scale":
+    def around(cls, low: float, high: float, least_power: int = 1) -> "Scale":
         """From one round figure to another."""
-        steps = (size * 10**power for power in count(1) for size in (1, 2, 5))
+        steps = (size * 10**power for power in count(least_power) for size in (1, 2, 5))
         step = next(each for each in steps if high - low <= each * _MOST_STEPS)
         first = floor(low / step)
         return cls(first * step, max(ceil(high / step), first + 1) * step, step)
 
     @property
     def ticks(self) -> list[float]:
-        return [
-            self.low + n * self.step for n in range(int((self.high - self.low) / self.step) + 1)
-        ]
+        steps = round((self.high - self.low) / self.step)
+        return [round(self.low + n * self.step, 9) for n in range(steps + 1)]
 
     def at(self, value: float) -> float:
         return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
 
 
+def interval_of(rung: Rung) -> tuple[float, float]:
+    """The figure that it is ranked by, and its error."""
+    return (rung.points, rung.points_error) if rung.HasField("points") else (rung.elo, rung.error)
+
+
 def scale_of(rungs: Sequence[Rung]) -> Scale:
     """A newcomer's interval may run off the edge, rather than squeeze all the others."""
-    settled = [rung for rung in rungs if not rung.provisional] or rungs
-    ends = [rung.elo + side * rung.error for rung in settled for side in (-1, 1)]
-    ends += [rung.elo for rung in rungs]
-    return Scale.around(min(ends), max(ends))
+    settled = map(interval_of, [rung for rung in rungs if not rung.provisional] or rungs)
+    ends = [middle + side * error for middle, error in settled for side in (-1, 1)]
+    ends += [interval_of(rung)[0] for rung in rungs]
+    return Scale.around(min(ends), max(ends), -4 if rungs[0].HasField("points") else 1)
 
 
 class Curve(NamedTuple):

@@ -10,6 +10,9 @@ from urllib.parse import quote
 from markupsafe import Markup
 from starlette.convertors import Convertor, IntegerConvertor, register_url_convertor
 
+from arena.league.fitted import decimals
+from arena.v1.ladders_pb2 import Rung
+
 # Percent signs will not do for these: servers decode `%2F` before they route, browsers drop
 # `%2E%2E` with the segment before it, and some proxies decode twice.
 _AWKWARD = re.compile(r"[/\\.%~]")
@@ -64,6 +67,14 @@ def signed(number: float, places: int = 0) -> str:
     )
 
 
+def rating(rung: Rung) -> tuple[str, str]:
+    """The figure that it is ranked by, and its error."""
+    if not rung.HasField("points"):
+        return f"{rung.elo:.0f}", f"{rung.error:.0f}"
+    places = decimals([rung.points_error])
+    return signed(rung.points, places), f"{rung.points_error:,.{places}f}"
+
+
 def percent(part: float, whole: float) -> str:
     return f"{part / whole if whole else 0:.2%}"
 
@@ -82,5 +93,6 @@ def moment(seconds: float, form: str = "moment") -> Markup:
 
 
 FILTERS = {
-    each.__name__: each for each in (segment, count, points, signed, percent, duration, moment)
+    each.__name__: each
+    for each in (segment, count, points, signed, rating, percent, duration, moment)
 }

@@ -41,6 +41,7 @@ async def league(visit: Visit) -> Data:
         "protections": [{"holds": holds, "what": what} for holds, what in protections(report)],
         "bots": len(entrants),
         "ladder": of_rungs.of(rungs),
+        "points_per": ladder.points_per,
         "ladder_pages": of_rungs,
         "groups": len({rung.group for rung in rungs}),
         "unrated": unrated[:_UNRATED],

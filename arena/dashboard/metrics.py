@@ -139,11 +139,16 @@ async def _ladders(store: Store, names: Mapping[str, str]) -> list[Metric]:
     games = GaugeMetricFamily(
         "arena_ladder_games", "Rated games of a bot's present version.", labels=["league", "bot"]
     )
+    points = GaugeMetricFamily(
+        "arena_ladder_points", "A bot's points, where they rank.", labels=["league", "bot"]
+    )
     for league in names.values():
         for rung in (await ratings.ladder(store, league, RUNGS)).rungs:
             elo.add_metric([league, rung.bot], rung.elo)
             games.add_metric([league, rung.bot], rung.games)
-    return [elo, games]
+            if rung.HasField("points"):
+                points.add_metric([league, rung.bot], rung.points)
+    return [elo, games, points]
 
 
 ROUTES = [Route("/metrics", _metrics)]

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from arena.dashboard.charts import chart, scale_of
+from arena.dashboard.charts import chart, interval_of, scale_of
 from arena.dashboard.filters import FILTERS
 from arena.wire.plain import plain
 
@@ -24,7 +24,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(FILTERS)
-_templates.globals.update(chart=chart, scale_of=scale_of)
+_templates.globals.update(chart=chart, interval_of=interval_of, scale_of=scale_of)
 
 
 def load_templates() -> None:

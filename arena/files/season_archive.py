@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import UNSET, Raw, Struct, UnsetType
 
 from arena.errors import InvalidInput, OverLimit, tamed
 from arena.files.saving import FileKind
@@ -68,10 +68,13 @@ class SeasonHeading(_Line, frozen=True, tag="heading"):
     qualified: tuple[str, ...]
     fixtures: int
     """How many follow, replays too."""
+    by_points: bool | UnsetType = UNSET
+    """Whether its standings count points scored. Unset, an older archive keeps its digest."""
 
     @property
     def field(self) -> Field:
-        return Field(self.bots, MatchSettings(**settings_of(self)).entrants_in_a_match)
+        per_match = MatchSettings(**settings_of(self)).entrants_in_a_match
+        return Field(self.bots, per_match, self.rules if self.by_points is True else None)
 
 
 class ArchivedMatch(_Line, frozen=True, tag="match", omit_defaults=True):
@@ -111,7 +114,7 @@ class ArchiveWriter:
 
     def start(self, heading: SeasonHeading) -> bytes:
         is_later = heading.format.has_later_rules or isinstance(heading.rules, Spec)
-        label = LABEL if is_later else Label(LABEL.kind, 1)
+        label = LABEL if is_later or heading.by_points is True else Label(LABEL.kind, 1)
         return self.line(label) + self.line(heading)
 
     def line(self, value: Label | Line) -> bytes:

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput, OverLimit, about, quoted, tamed
 from arena.files.records import using_the_game
@@ -111,7 +111,7 @@ class _Season:
             meeting = Meeting(match, played.round, played.bots, result is not None, result)
             self._written.append(Written(meeting, played.replays))
         elif result and not played.void:
-            self._totals.update(tally(result))
+            self._totals.update(tally(result, scored_by=self._field.scored_by))
             self._versus.update(head_to_head(result))
 
     def report(self) -> Report:
@@ -173,7 +173,10 @@ class _Season:
         record, digest = unseal(bytes(played.record))
         _check_terms(record, result, self._heading)
         self.found.turns += verify(record)
-        if result != as_recorded(result, record):
+        recorded = as_recorded(result, record)
+        # The first release did not mark forfeits, and only standings by points need the mark.
+        unmarked = replace(recorded, games=tuple(replace(g, forfeit=False) for g in recorded.games))
+        if result != recorded and (self._field.scored_by or result != unmarked):
             raise InvalidInput("its result is not what its record gives")
         if (digest != result.digest) != played.renamed:
             raise InvalidInput("its record has not the digest that was published with its result")

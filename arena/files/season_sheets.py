@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 _POINTS = ("points", "won", "drawn", "lost", "faults", "score_difference")
 _RATING = ("elo", "elo_low", "elo_high", "elo_group")
+_RATED_POINTS = ("rated_points", "rated_points_low", "rated_points_high")
 _PERSON = ("student_id", "name", "email", "section", "team")
 _SCORES = ("score", "games", "percent")
 
@@ -89,7 +90,8 @@ def _summary(results: GetResultsResponse) -> Row:
 
 def _figures(results: GetResultsResponse) -> list[str]:
     lucky = any(line.HasField("luck") for line in results.season.standings)
-    return [*_POINTS, *["luck"] * lucky, *_RATING]
+    scored = any(rung.HasField("points") for rung in results.ratings)
+    return [*_POINTS, *["luck"] * lucky, *_RATED_POINTS * scored, *_RATING]
 
 
 def _lines(results: GetResultsResponse) -> dict[str, Row]:
@@ -103,6 +105,9 @@ def _lines(results: GetResultsResponse) -> dict[str, Row]:
     for rung in (rung for rung in results.ratings if rung.bot in lines):
         ends = round(rung.elo - rung.error, 1), round(rung.elo + rung.error, 1)
         lines[rung.bot].update(zip(_RATING, (rung.elo, *ends, rung.group), strict=True))
+        if rung.HasField("points"):
+            figures = (round(rung.points + side * rung.points_error, 6) for side in (0, -1, 1))
+            lines[rung.bot].update(zip(_RATED_POINTS, figures, strict=True))
     return lines
 
 

@@ -65,6 +65,9 @@ def _play_twice(rules: Rules, seed: str, moves: list[str]) -> None:
     worst = rules.worst_score if isinstance(rules, Spec) else None
     if worst is not None and min(game.scores) < worst:
         raise GameError(f"{rules.name} gave a score of {min(game.scores)}, below its worst_score")
+    best = rules.best_score if isinstance(rules, Spec) else None
+    if best is not None and max(game.scores) > best:
+        raise GameError(f"{rules.name} gave a score of {max(game.scores)}, above its best_score")
 
 
 def _position(game: Engine) -> tuple[Any, ...]:

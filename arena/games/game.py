@@ -23,7 +23,8 @@ class Game(ABC):
     """With False, every move is an event, and an interrupted game goes on where it was."""
     has_chance: ClassVar[bool] = True
     worst_score: ClassVar[Score | None] = None
-    """The least that a side can score, if there is a limit."""
+    best_score: ClassVar[Score | None] = None
+    """The least and the most that a side can score. A league needs both to rank by points."""
 
     def __init__(self, spec: Spec, chance: Chance) -> None:
         self.spec = spec
@@ -127,6 +128,7 @@ class Game(ABC):
             has_chance=cls.has_chance,
             has_luck=any("luck" in vars(each) for each in cls.__mro__ if each is not Game),
             worst_score=None if cls.worst_score is None else float(cls.worst_score),
+            best_score=None if cls.best_score is None else float(cls.best_score),
         )
 
     @classmethod

@@ -43,6 +43,8 @@ class Rules:
     has_luck: bool
     """Whether it can say what its chance was worth."""
     max_deals: int
+    scores_by_deal: bool
+    """Whether its points are reckoned for each deal, and not for a whole game."""
 
     @property
     def resumes(self) -> bool:
@@ -53,6 +55,15 @@ class Rules:
     def moves_in_a_deal(self) -> int:
         """As a rule."""
         raise NotImplementedError
+
+    @property
+    def widest_lead(self) -> float | None:
+        """The most that one side can gain on another in a deal, or else in a game, if known."""
+        raise NotImplementedError
+
+    def ended_early(self, scores: Sequence[Score], deals: int) -> bool:
+        """Whether these alone show that a game was not played out."""
+        return False
 
     def side_of(self, seat: int) -> int:
         return seat % self.sides
@@ -75,9 +86,11 @@ class Spec(Rules):
     has_chance: bool = True
     has_luck: bool = False
     worst_score: float | None = None
-    """The least that a side can score in a game, if there is a limit."""
+    best_score: Score | None = None
+    """The least and the most that a side can score in a game, if there are limits."""
 
     max_deals = MOST_MOVES // MOVES_A_SAVE
+    scores_by_deal = False
 
     def __post_init__(self) -> None:
         if not all(0 < len(name) <= 300 and is_printable(name) for name in (self.name, self.base)):
@@ -98,6 +111,12 @@ class Spec(Rules):
     @property
     def moves_in_a_deal(self) -> int:
         return MOVES_A_SAVE
+
+    @property
+    def widest_lead(self) -> float | None:
+        if self.worst_score is None or self.best_score is None:
+            return None
+        return self.best_score - self.worst_score
 
 
 class Event(NamedTuple):
@@ -132,6 +151,13 @@ class GameView:
         """The moves that this seat has seen made, in order. In a game that hides nothing, all."""
         made = (event.text.partition(" ") for event in self.events)
         return tuple(move for word, _, move in made if word == "move")
+
+
+class GameLuck(NamedTuple):
+    """What chance gave each entrant in one game: a share of a win, and points if it can say."""
+
+    shares: tuple[float, ...]
+    points: tuple[float, ...] = ()
 
 
 class Engine(Protocol):

@@ -25,7 +25,7 @@ def contests(result: Result) -> Iterator[Contest]:
     """A game gives one for every two of its sides."""
     for number, game in enumerate(result.games):
         if result.rated and game.rated:
-            for ours, theirs in _meetings(game):
+            for ours, theirs in meetings_in(game):
                 yield Contest(number, ours, theirs, game.outcome(ours[0], theirs[0]))
 
 
@@ -34,7 +34,7 @@ def worth_of_a_contest(sides: int) -> float:
     return 3 / (sides + 1)
 
 
-def _meetings(game: GameResult) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+def meetings_in(game: GameResult) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
     entrants = range(len(game.places))
     if not game.sides:
         yield from combinations([(entrant,) for entrant in entrants], 2)

@@ -5,18 +5,24 @@ same however many came before.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import combinations, combinations_with_replacement
 from operator import add
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from arena.games.rules import Rules
 from arena.league.contests import Contest, contests, worth_of_a_contest
+from arena.league.points import leads
 from arena.league.results import Entrant, Luck, Result
 
 UNITS = 1_000
 """Games, scores and luck are counted in thousandths of a game."""
+FINER = 1_000
+"""Points are counted so much more finely, as a game may give them to six places."""
 
 Sums = list[int]
 
@@ -38,6 +44,14 @@ class PlayedVersion(Struct, frozen=True, array_like=True):
         return PlayedVersion(self.bot, self.label, *span, *counts)
 
 
+class _Counted(NamedTuple):
+    contest: Contest
+    weight: int
+    score: int
+    their_score: int
+    luck: int
+
+
 @dataclass
 class Evidence:
     versions: dict[str, PlayedVersion] = field(default_factory=dict)
@@ -52,33 +66,40 @@ class Evidence:
 
     def add(self, result: Result, luck: Luck | None = None, times: int = 1) -> None:
         """With `times` at -1, take it back."""
-        ids = [_id(entrant) for entrant in result.entrants]
-        sides = 2 if result.mixed else len(ids)
+        sides = 2 if result.mixed else len(result.entrants)
         weight = 2 * int(UNITS * worth_of_a_contest(sides) / 2)  # Even, for the sake of a draw.
+        counted = []
+        for contest in contests(result):
+            score = round(weight * contest.score)
+            lucky = round(weight * _luck_of(contest, luck, sides)) if luck else 0
+            counted.append(_Counted(contest, weight, score, weight - score, lucky))
+        self._add_together(result, counted, times)
+
+    def _add_together(self, result: Result, counted: Iterable[_Counted], times: int) -> None:
+        """Some contests of a match, which may have more in common than their bots."""
+        ids = [_id(entrant) for entrant in result.entrants]
         figures: defaultdict[str, Sums] = defaultdict(lambda: [0, 0, 0])
         games: defaultdict[int, set[int]] = defaultdict(set)
-        for contest in contests(result):
-            both = contest.ours, contest.theirs
-            ours, theirs = ("+".join(sorted(ids[each] for each in side)) for side in both)
-            score, lucky = contest.score, _luck_of(contest, luck, sides) if luck else 0.0
+        for contest, weight, score, their_score, lucky in counted:
+            sides = contest.ours, contest.theirs
+            ours, theirs = ("+".join(sorted(ids[each] for each in side)) for side in sides)
             if theirs < ours:
-                ours, theirs, score, lucky = theirs, ours, 1 - score, -lucky
+                ours, theirs, score, lucky = theirs, ours, their_score, -lucky
             pairing = figures[f"{ours} {theirs}"]
             pairing[0] += weight
-            pairing[1] += round(weight * score)
-            pairing[2] += round(weight * lucky)
+            pairing[1] += score
+            pairing[2] += lucky
             for each in contest.ours + contest.theirs:
                 games[each].add(contest.game)
         for name, own in figures.items():
             products = [a * b for a, b in combinations_with_replacement(own, 2)]
             self._add_sums(name, [times * each for each in (1, *own, *products)])
-        members = {name: set(name.split()) for name in figures}
+        members, mixed = {name: set(name.split()) for name in figures}, result.mixed
         for one, other in combinations(sorted(figures), 2):
-            # Contests with no side in common are as good as independent, and are most of them.
-            if sides > 3 and members[one].isdisjoint(members[other]):
-                continue
-            products = [times * a * b for a in figures[one] for b in figures[other]]
-            self._add_sums(f"{one}|{other}", products)
+            # Contests with no bot in common are as good as independent, and may be very many.
+            if mixed or not members[one].isdisjoint(members[other]):
+                products = [times * a * b for a in figures[one] for b in figures[other]]
+                self._add_sums(f"{one}|{other}", products)
         for each, played in games.items():
             entrant, span = result.entrants[each], (result.began, result.began)
             version = PlayedVersion(entrant.bot, entrant.version, *span, times, times * len(played))
@@ -100,6 +121,30 @@ class Evidence:
 
     def _add_sums(self, name: str, more: Sums) -> None:
         self.sums[name] = list(map(add, self.sums[name], more)) if name in self.sums else more
+
+
+@dataclass(kw_only=True)
+class PointsEvidence(Evidence):
+    """The three figures are deals, the first side's lead in points, and its luck in points.
+
+    Each round of the seats counts as a match, so that one long match shows its own scatter. Games
+    that share their cards are always in the same round.
+    """
+
+    rules: Rules
+
+    def add(self, result: Result, luck: Luck | None = None, times: int = 1) -> None:
+        rounds: defaultdict[int, list[_Counted]] = defaultdict(list)
+        for contest, points, deals in leads(result, self.rules):
+            lucky = 0.0
+            if luck and luck.points:
+                dealt = luck.points[contest.game]
+                lucky = dealt[contest.ours[0]] - dealt[contest.theirs[0]]
+            lead, lucky = round(UNITS * FINER * points), round(UNITS * FINER * lucky)
+            counted = _Counted(contest, UNITS * deals, lead, -lead, lucky)
+            rounds[contest.game // self.rules.sides].append(counted)
+        for each in rounds.values():
+            self._add_together(result, each, times)
 
 
 def _id(entrant: Entrant) -> str:

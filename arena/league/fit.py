@@ -30,13 +30,11 @@ _BLOCK = 2_000
 
 def fit(evidence: Evidence, labels: Mapping[str, str] | None = None) -> list[Fitted]:
     """Rate one version of each bot: that in `labels` if it has played, or else the last to play."""
-    played = {id: version for id, version in evidence.versions.items() if version.games > 0}
-    ids = sorted(played, key=lambda id: (played[id].bot, played[id].first, id))
-    versions = [played[id] for id in ids]
-    pairings = _Pairings(evidence, ids)
+    ids, versions = in_order(evidence)
+    pairings = Pairings(evidence, ids)
     if not pairings.games.size:
         return []
-    model = Model(pairings.design, pairings.games, _prior(versions))
+    model = Model(pairings.design, pairings.games, prior_of(versions))
     strengths = model.solve(pairings.scores)
     # Cards sway a close game more than a lopsided one, and luck is reckoned for a close one.
     chances = model.chances(strengths)
@@ -46,30 +44,67 @@ def fit(evidence: Evidence, labels: Mapping[str, str] | None = None) -> list[Fit
     information = model.information(strengths)
     observed = pairings.scatter(model.chances(strengths), sway) + model.prior
 
-    named = [(labels or {}).get(version.bot) == version.label for version in versions]
-    latest = sorted(range(len(ids)), key=lambda each: (named[each], versions[each].last))
-    current = np.array(sorted({versions[each].bot: each for each in latest}.values()))
-    groups = _groups(model, current)
-    known = Z_95 * ELO / np.sqrt(information.diagonal()[current]) <= _FIELD_ERROR
-    in_field = known | (np.bincount(groups, known) < 2)[groups]
-    each_current = sparse.eye_array(len(ids), format="csr")[current]
-    members = sparse.eye_array(groups.max() + 1, format="csr")[groups].T
-    shares = sparse.diags_array(in_field / np.bincount(groups, in_field)[groups])
-    means = sparse.csr_array(members @ shares @ each_current)
-
-    order = np.concatenate([current, np.array(latest)[~np.isin(latest, current)][::-1]])
-    by_model, by_scatter = _variances(information, observed, order, means, groups)
-    matches = np.array([versions[each].matches for each in current])
-    errors = Z_95 * ELO * np.sqrt(_blend(by_model, by_scatter, matches))
-    elos = CENTRE + ELO * (strengths[current] - (means @ strengths)[groups])
-    columns = (each.tolist() for each in (current, elos, errors, groups + 1, in_field))
+    known = Z_95 * ELO / np.sqrt(information.diagonal()) <= _FIELD_ERROR
+    current = CurrentVersions(versions, labels, model.design, model.prior, known)
+    matches = np.array([versions[each].matches for each in current.at])
+    errors = Z_95 * ELO * np.sqrt(blend(*current.variances(information, observed), matches))
+    elos = CENTRE + ELO * current.above_the_mean(strengths)
+    columns = current.at, elos, errors, current.groups + 1, current.in_field
     return [
         Fitted(versions[at].bot, versions[at].label, elo, error, versions[at].games, *standing)
-        for at, elo, error, *standing in zip(*columns, strict=True)
+        for at, elo, error, *standing in zip(*(each.tolist() for each in columns), strict=True)
     ]
 
 
-class _Pairings:
+def in_order(evidence: Evidence) -> tuple[list[str], list[PlayedVersion]]:
+    """The versions that have played, and their ids: by bot, and then oldest first."""
+    played = {id: version for id, version in evidence.versions.items() if version.games > 0}
+    ids = sorted(played, key=lambda id: (played[id].bot, played[id].first, id))
+    return ids, [played[id] for id in ids]
+
+
+class CurrentVersions:
+    """The one version of each bot that is rated, and the field that it is measured against."""
+
+    def __init__(
+        self,
+        versions: Sequence[PlayedVersion],
+        labels: Mapping[str, str] | None,
+        design: Matrix,
+        prior: Matrix,
+        known: NDArray[np.bool_],
+    ) -> None:
+        """`known` says of each version whether it has played enough to count towards a mean."""
+        named = [(labels or {}).get(version.bot) == version.label for version in versions]
+        latest = sorted(range(len(versions)), key=lambda each: (named[each], versions[each].last))
+        self.at = at = np.array(sorted({versions[each].bot: each for each in latest}.values()))
+        self.groups = groups = _groups(design, prior, at)
+        self.in_field = in_field = known[at] | (np.bincount(groups, known[at]) < 2)[groups]
+        each_current = sparse.eye_array(len(versions), format="csr")[at]
+        members = sparse.eye_array(groups.max() + 1, format="csr")[groups].T
+        shares = sparse.diags_array(in_field / np.bincount(groups, in_field)[groups])
+        self._means = sparse.csr_array(members @ shares @ each_current)
+        self._order = np.concatenate([at, np.array(latest)[~np.isin(latest, at)][::-1]])
+
+    def above_the_mean(self, strengths: Floats) -> Floats:
+        return np.asarray(strengths[self.at] - (self._means @ strengths)[self.groups])
+
+    def variances(self, information: Matrix, observed: Matrix) -> tuple[Floats, Floats]:
+        """Of each one's distance from its group's mean: the model's, and the sandwich.
+
+        The versions outside its block are taken as known.
+        """
+        by_model, by_scatter = [], []
+        for start in range(0, len(self.groups), _BLOCK):
+            block, theirs = self._order[start : start + _BLOCK], self.groups[start : start + _BLOCK]
+            distances = np.eye(len(block), len(theirs)) - self._means[theirs][:, block].toarray().T
+            pulls = np.linalg.solve(information[block][:, block].toarray(), distances)
+            by_model.append((distances * pulls).sum(axis=0))
+            by_scatter.append((pulls * (observed[block][:, block].toarray() @ pulls)).sum(axis=0))
+        return np.concatenate(by_model), np.concatenate(by_scatter).clip(0)
+
+
+class Pairings:
     """The sums of the evidence, as arrays."""
 
     def __init__(self, evidence: Evidence, ids: Sequence[str]) -> None:
@@ -89,15 +124,15 @@ class _Pairings:
         ends = np.array([(rows[one], rows[other]) for one, other in joint], int).reshape(-1, 2)
         self._ones, self._others = (np.concatenate([np.arange(len(own)), end]) for end in ends.T)
 
-    def scatter(self, chances: Floats, sway: Floats) -> Matrix:
+    def scatter(self, expected: Floats, sway: Floats) -> Matrix:
         """The sum over matches of the square of each one's pull on the strengths.
 
         Taking a match as a whole allows for all that its games share, such as mirrored cards.
         """
-        surprise = np.stack([-chances, np.ones_like(chances), -sway], axis=1)
+        surprise = np.stack([-expected, np.ones_like(expected), -sway], axis=1)
         ones, others = self._ones, self._others
         squares = np.einsum("ka,kab,kb->k", surprise[ones], self._products, surprise[others])
-        between = sparse.csr_array((squares, (ones, others)), shape=(len(chances),) * 2)
+        between = sparse.csr_array((squares, (ones, others)), shape=(len(expected),) * 2)
         half = self.design.T @ (between @ self.design)
         return sparse.csr_array(half + half.T)
 
@@ -122,7 +157,7 @@ def _design(pairings: Sequence[str], ids: Sequence[str]) -> Matrix:
     return sparse.csr_array((strengths[ours] - strengths[theirs]) / 2)
 
 
-def _prior(versions: Sequence[PlayedVersion]) -> Matrix:
+def prior_of(versions: Sequence[PlayedVersion]) -> Matrix:
     """A bot's first version is drawn towards the centre, and each other towards the one before."""
     bots = np.array([version.bot for version in versions])
     follows = bots[1:] == bots[:-1]
@@ -131,32 +166,15 @@ def _prior(versions: Sequence[PlayedVersion]) -> Matrix:
     return sparse.csr_array(steps.T @ sparse.diags_array(spreads**-2) @ steps)
 
 
-def _groups(model: Model, current: Indices) -> Indices:
+def _groups(design: Matrix, prior: Matrix, current: Indices) -> Indices:
     """The group of each current version, from 0 for the largest."""
-    met = abs(model.design)
-    labels = connected_components(sparse.csr_array(met.T @ met + abs(model.prior)))[1][current]
+    met = abs(design)
+    labels = connected_components(sparse.csr_array(met.T @ met + abs(prior)))[1][current]
     largest_first = np.argsort(-np.bincount(labels), kind="stable")
     return np.argsort(largest_first)[labels]
 
 
-def _variances(
-    information: Matrix, observed: Matrix, order: Indices, means: Matrix, groups: Indices
-) -> tuple[Floats, Floats]:
-    """Of each current version's distance from its group's mean: the model's, and the sandwich.
-
-    `order` starts with the current versions. Those outside a version's block are taken as known.
-    """
-    by_model, by_scatter = [], []
-    for start in range(0, len(groups), _BLOCK):
-        block, theirs = order[start : start + _BLOCK], groups[start : start + _BLOCK]
-        distances = np.eye(len(block), len(theirs)) - means[theirs][:, block].toarray().T
-        pulls = np.linalg.solve(information[block][:, block].toarray(), distances)
-        by_model.append((distances * pulls).sum(axis=0))
-        by_scatter.append((pulls * (observed[block][:, block].toarray() @ pulls)).sum(axis=0))
-    return np.concatenate(by_model), np.concatenate(by_scatter).clip(0)
-
-
-def _blend(by_model: Floats, by_scatter: Floats, matches: Indices) -> Floats:
+def blend(by_model: Floats, by_scatter: Floats, matches: Indices) -> Floats:
     trust = np.interp(matches, [_FEW_MATCHES, _MANY_MATCHES], [0, 1])
     # Matches lie closer to a fit that was made from them than to the truth.
     widening = 1 + 2 / matches

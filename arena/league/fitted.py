@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from math import hypot
+from math import floor, hypot, inf, log10
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +17,17 @@ VERSION_SPREAD = 200.0
 """And that of a new version's, from its predecessor's."""
 RANKED_ERROR = 50.0
 """With a wider error a version is provisional, or uploading one bot often would buy a place."""
+RANKED_GAMES = 100
+"""Likewise with fewer games, where points rank: they have no scale on which to fix an error."""
+
+
+class Points(Struct, frozen=True, array_like=True):
+    """What a version scores above the field's mean, in a deal or else in a game."""
+
+    mean: float
+    error: float
+    """Half its 95% interval."""
+    in_field: bool
 
 
 class Fitted(Struct, frozen=True, array_like=True):
@@ -32,10 +43,12 @@ class Fitted(Struct, frozen=True, array_like=True):
     """From 1, the largest. No chain of games joins two groups, so they cannot be compared."""
     in_field: bool = False
     """Whether it counts towards its group's mean."""
+    points: Points | None = None
+    """With these, it is ranked by them."""
 
     @property
     def provisional(self) -> bool:
-        return self.error > RANKED_ERROR
+        return self.games < RANKED_GAMES if self.points else self.error > RANKED_ERROR
 
     def as_version(self, version: str) -> "Fitted":
         """Itself, or else where that version starts."""
@@ -45,22 +58,34 @@ class Fitted(Struct, frozen=True, array_like=True):
         return Fitted(self.bot, version, self.elo, error, group=self.group)
 
 
+def decimals(errors: Iterable[float]) -> int:
+    """How many places show two figures of the least of these."""
+    return min(max(1 - floor(log10(min(filter(None, errors), default=1))), 0), 6)
+
+
 def anchored(ratings: Sequence[Fitted], anchor: str) -> list[Fitted]:
-    """Move the anchor's group so that the anchor, if it is there, stands at the centre."""
+    """Move the anchor's group so that the anchor, if it is there, has the centre and 0 points."""
     held = next((each for each in ratings if each.bot == anchor), None)
-    return [
-        replace(each, elo=each.elo - held.elo + CENTRE)
-        if held and each.group == held.group
-        else each
-        for each in ratings
-    ]
+    return [_moved(each, held) if held and each.group == held.group else each for each in ratings]
+
+
+def _moved(rating: Fitted, anchor: Fitted) -> Fitted:
+    points = rating.points
+    if points and anchor.points:
+        points = replace(points, mean=points.mean - anchor.points.mean)
+    return replace(rating, elo=rating.elo - anchor.elo + CENTRE, points=points)
 
 
 def ranked(ratings: Iterable[Fitted]) -> list[tuple[int, Fitted]]:
     """Best first, each with its place in its group: 0 if it is provisional."""
     placed: Counter[int] = Counter()
     ladder = []
-    for each in sorted(ratings, key=lambda each: (-round(each.elo, 1), each.bot)):
+    for each in sorted(ratings, key=_merit):
         placed[each.group] += not each.provisional
         ladder.append((0 if each.provisional else placed[each.group], each))
     return ladder
+
+
+def _merit(rating: Fitted) -> tuple[float, float, str]:
+    points = round(rating.points.mean, 6) if rating.points else -inf
+    return -points, -round(rating.elo, 1), rating.bot

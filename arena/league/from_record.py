@@ -22,6 +22,7 @@ def as_recorded(result: Result, record: Record) -> Result:
             len(game.deals),
             rated=bool(game.deals) and not (deserted and game.forfeit == record.reason),
             sides=terms.sides(number) if terms.seating == "mixed" else (),
+            forfeit=bool(game.deals and game.forfeit),
         )
         for number, game in enumerate(record.games, 1)
     )

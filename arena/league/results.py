@@ -37,6 +37,8 @@ class GameResult(Struct, frozen=True, omit_defaults=True):
     Partners share their side's score, and its place of 1 or 2. But if the game is forfeited, then
     as in a walkover the offenders alone are placed 4, and all others 1.
     """
+    forfeit: bool = False
+    """Whether it was forfeited in play, by those who are placed lowest."""
 
     def opponents(self, entrant: int) -> tuple[int, ...]:
         sides = self.sides or range(len(self.places))
@@ -134,9 +136,11 @@ class Void(Struct, frozen=True, tag_field="kind", tag="void"):
     """Whether a replay was ordered with it. One may also be ordered later."""
 
 
-class Luck(Struct, frozen=True, tag_field="kind", tag="luck"):
+class Luck(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="luck"):
     """What the cards of a match were worth."""
 
     match: str
     games: tuple[tuple[float, ...], ...]
     """For each game and entrant, the share of a win that the cards gave it. Its mean is zero."""
+    points: tuple[tuple[float, ...], ...] = ()
+    """Likewise the points that they gave it, if those were weighed."""

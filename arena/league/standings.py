@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from arena.games.rules import Score
+from arena.games.rules import Rules, Score
+from arena.league.points import margins
 from arena.league.results import GameResult, Result
 
 WIN = 4
@@ -52,18 +53,18 @@ def whole_win(opponents: int) -> int:
     return max(WIN, 2 * opponents)
 
 
-def tally(*results: Result) -> Counter[tuple[str, str]]:
+def tally(*results: Result, scored_by: Rules | None = None) -> Counter[tuple[str, str]]:
     """What some results add to the totals, by (bot, column).
 
     The columns are won, drawn, lost, faults, points (in quarters), score_for and score_against.
     The score against an entrant is that of its best opponent. Where points are no whole quarters,
     or scores not whole, the rest is in points_parts and difference_parts.
+
+    With `scored_by`, points are not for winning, but the margins of score in a game of those rules.
     """
     totals: defaultdict[tuple[str, str], int] = defaultdict(int)
     for result in results:
-        games = [
-            (game.scores, _shares(game.places, game.rated, game.sides)) for game in result.games
-        ]
+        games = [(game.scores, _shares_of(game, scored_by)) for game in result.games]
         for ours, entrant in enumerate(() if result.set_aside else result.entrants):
             bot = entrant.bot
             totals[bot, "faults"] += result.faults[ours]
@@ -96,7 +97,7 @@ def head_to_head(*results: Result) -> Counter[tuple[str, str]]:
 def tied(bots: Sequence[str], totals: Totals) -> list[list[str]]:
     """The groups that are level on points, best first: `standings` needs no other head-to-head.
 
-    Bots with no points are left out, as they have taken none from each other.
+    Bots with no points are left out, as they have won none from each other.
     """
     level = defaultdict(list)
     for bot in bots:
@@ -122,7 +123,7 @@ def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Stand
     points = {bot: _points_in_parts(totals, bot) for bot in bots}
     among_level: Counter[str] = Counter()
     for (bot, opponent), taken in versus.items():
-        if points.get(bot) == points.get(opponent):
+        if points.get(bot) == points.get(opponent) != 0:
             among_level[bot] += taken
 
     def rank(bot: str) -> tuple[int, ...]:
@@ -147,8 +148,24 @@ def standings(bots: Sequence[str], totals: Totals, versus: Totals) -> list[Stand
     return table
 
 
+def points_of(totals: Totals, bot: str) -> float:
+    return _points_in_parts(totals, bot) / PARTS
+
+
 def _points_in_parts(totals: Totals, bot: str) -> int:
     return totals.get((bot, "points"), 0) * (PARTS // WIN) + totals.get((bot, "points_parts"), 0)
+
+
+def _shares_of(game: GameResult, scored_by: Rules | None) -> list[_Share]:
+    shares = _shares(game.places, game.rated, game.sides)
+    if scored_by is None:
+        return shares
+    return [
+        _Share(
+            share.column, *divmod(round(margin) * PARTS + _rest(margin), PARTS // WIN), share.taken
+        )
+        for share, margin in zip(shares, margins(game, scored_by), strict=True)
+    ]
 
 
 def _rest(score: Score) -> int:

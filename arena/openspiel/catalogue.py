@@ -64,6 +64,7 @@ def spec_for(kind: str, text: str) -> Spec:
         hidden=about.information != GameType.Information.PERFECT_INFORMATION,
         has_chance=by_chance or game.new_initial_state().is_chance_node(),
         worst_score=game.min_utility(),
+        best_score=game.max_utility(),
     )
 
 

@@ -7,13 +7,14 @@ from collections import Counter, deque
 from collections.abc import Callable
 from functools import cache
 
+from arena.games.rules import GameLuck
 from arena.match import DealRecord, GameRecord, Record
 from arena.rules import GAMES, Game, Move, Ruleset
 
 __all__ = ["GAMES", "Game", "Ruleset", "contracts", "luck", "quick_play"]
 
 
-def luck(record: Record, game: int) -> tuple[float, ...]:
+def luck(record: Record, game: int) -> GameLuck:
     from arena.pinochle.worth import luck_of_game  # Only the slow worker pays for numpy and scipy.
 
     return luck_of_game(record, game, quick_play())

@@ -1,12 +1,12 @@
 """A game as data: a value for every option, and why some values cannot be played together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args, get_origin
 
 from arena.errors import InvalidInput, did_you_mean, quoted
-from arena.games.rules import PINOCHLE, Rules
+from arena.games.rules import PINOCHLE, Rules, Score
 from arena.names import check_name
 from arena.rules.cards import CARDS, Card, Rank, Suit
 
@@ -134,7 +134,7 @@ class Ruleset(Rules):
     """Whether that first card still counts in the meld."""
 
     kind = PINOCHLE
-    hidden = has_chance = has_luck = True
+    hidden = has_chance = has_luck = scores_by_deal = True
 
     def __post_init__(self) -> None:
         # Each check may rely on those before it.
@@ -154,6 +154,14 @@ class Ruleset(Rules):
     def moves_in_a_deal(self) -> int:
         # Besides the cards: two turns each at bidding or melding, the pass, and melds from a talon.
         return len(self.pack) + 2 * self.seats + 2 * self.pass_cards + self.talon_size // 2
+
+    @property
+    def widest_lead(self) -> float:
+        # One side is set at the highest bid, while another scores a whole game.
+        return max(self.max_bid, self.target) + max(self.target, self.deal_points)
+
+    def ended_early(self, scores: Sequence[Score], deals: int) -> bool:
+        return max(scores) < self.target and deals < self.max_deals
 
     def left_of(self, seat: int) -> int:
         return (seat + 1) % self.seats

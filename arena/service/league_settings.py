@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput, Refused, quoted
 from arena.games.rules import PINOCHLE
+from arena.league.points import cost_of_a_forfeit
 from arena.match import Conditions, Seating
 from arena.samples import samples
 from arena.store import Bot, League, Store
@@ -27,6 +28,11 @@ async def read_settings(
         given["open"] = entry == "open"
     if admit := choice_from_wire(leagues_pb2.Admit, given.pop("admit", 0)):
         given["uploads_only"] = admit == "uploads"
+    if rank_by := choice_from_wire(leagues_pb2.RankBy, given.pop("rank_by", 0)):
+        given["rank_by"] = rank_by
+    if rank_by == "points":
+        cost_of_a_forfeit(league.rules)
+        given["keeps_points"] = True
     if given.keys() & {"seating", "house"}:
         seating = choice_from_wire(leagues_pb2.Seating, settings.seating)
         seated = await with_seating(store, league, seating, settings.house)

@@ -124,6 +124,7 @@ async def _report(
         entrants=[names[id] for id in entrants],
         admit=leagues_pb2.ADMIT_UPLOADS if league.uploads_only else leagues_pb2.ADMIT_ANY,
         seating=choice_to_wire(leagues_pb2.Seating, league.seating),
+        rank_by=choice_to_wire(leagues_pb2.RankBy, league.rank_by),
         house=league.house and await store.bots.name(league.house),
         anchor=league.anchor and await store.bots.name(league.anchor),
         **{field: getattr(league, field) for field in _REPORTED_AS_STORED},

@@ -30,6 +30,11 @@ class FitScope(NamedTuple):
     def name(self) -> str:
         return ":".join(self)
 
+    @property
+    def name_of_points(self) -> str:
+        """That of its evidence of points, which is fitted and published with the other."""
+        return f"{self.name}:points"
+
 
 class PublishedFit(NamedTuple):
     ratings: list[Fitted]
@@ -65,11 +70,11 @@ class Fits(StorePart):
     async def evidence(self, scope: FitScope) -> tuple[str, Evidence]:
         """With a stamp, for `publish`. If a fold lands during the reading, the stamp is old."""
         _, stamp, *_ = await self._read(scope)
-        before = await self._versions(scope)
-        sums = await self._database.scan(key(PUBLISHED, "sums", scope.name))
-        # Sums must find their versions, even one that has been added or voided meanwhile.
-        versions = before | {id: v for id, v in (await self._versions(scope)).items() if v.games}
-        return stamp, Evidence(versions, {name: read_sums(each) for name, each in sums.items()})
+        return stamp, await self._evidence(scope.name)
+
+    async def points(self, scope: FitScope) -> Evidence:
+        """Read it after `evidence`, whose stamp covers it."""
+        return await self._evidence(scope.name_of_points)
 
     async def publish(self, scope: FitScope, stamp: str, ratings: list[Fitted]) -> None:
         fit = msgspec.json.encode((stamp, ratings))
@@ -86,6 +91,13 @@ class Fits(StorePart):
         )
         return fit, f"{rebuilds or 0} {position or ''}", versions, sums
 
-    async def _versions(self, scope: FitScope) -> dict[str, PlayedVersion]:
-        stored = await self._database.scan(key(PUBLISHED, "versions", scope.name))
+    async def _evidence(self, name: str) -> Evidence:
+        before = await self._versions(name)
+        sums = await self._database.scan(key(PUBLISHED, "sums", name))
+        # Sums must find their versions, even one that has been added or voided meanwhile.
+        versions = before | {id: v for id, v in (await self._versions(name)).items() if v.games}
+        return Evidence(versions, {pairing: read_sums(each) for pairing, each in sums.items()})
+
+    async def _versions(self, name: str) -> dict[str, PlayedVersion]:
+        stored = await self._database.scan(key(PUBLISHED, "versions", name))
         return {id: read_version(each) for id, each in stored.items()}

@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from arena.games.rules import Rules
 from arena.league import BotRatings
 from arena.league.career import Career, EloChange
-from arena.league.evidence import Evidence
+from arena.league.evidence import Evidence, PointsEvidence
 from arena.store.database import Command, Database, key
 from arena.store.fits import FIT_SECONDS, FitScope, read_sums, read_version
 from arena.store.part import StorePart
@@ -34,6 +35,10 @@ class ProjectionChanges:
     shifts: dict[str, list[EloChange]] = field(default_factory=dict)
     """By match, in case it is voided."""
     evidence: defaultdict[FitScope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
+    points: dict[FitScope, PointsEvidence] = field(default_factory=dict)
+    """For the scopes that keep points."""
+    scored_by: dict[str, Rules | None] = field(default_factory=dict)
+    """By season, as in its `Field`. It is only read, to count the totals."""
     opponents: defaultdict[Pair, Counter[Pair]] = field(
         default_factory=lambda: defaultdict(Counter)
     )
@@ -43,6 +48,8 @@ class ProjectionChanges:
     """Both by season."""
     matches: Counter[Pair] = field(default_factory=Counter)
     """By league, and by how they ended."""
+    matches_with_points: Counter[Pair] = field(default_factory=Counter)
+    """Those of them whose points are counted."""
 
 
 class Checkpoint(NamedTuple):
@@ -78,6 +85,7 @@ class Projections(StorePart):
         }
         counters = {
             self._key("matches"): changes.matches,
+            self._key("with-points"): changes.matches_with_points,
             **{self._key("totals", season): each for season, each in changes.totals.items()},
             **{self._key("versus", season): each for season, each in changes.versus.items()},
             **{self._key("opponents", *whose): each for whose, each in changes.opponents.items()},
@@ -85,7 +93,9 @@ class Projections(StorePart):
         commands: list[Command] = []
         for scope, more in changes.evidence.items():
             if more.sums:
-                values |= await self._evidence_with(scope, more)
+                values |= await self._evidence_with(scope.name, more)
+                if scope in changes.points:
+                    values |= await self._evidence_with(scope.name_of_points, changes.points[scope])
                 due = await self._database.now() + FIT_SECONDS
                 commands.append(("HSET", self._key("stamps"), scope.name, end))
                 commands.append(("ZADD", self._key("due"), "NX", str(due), scope.name))
@@ -137,6 +147,12 @@ class Projections(StorePart):
     async def matches(self) -> Counter[Pair]:
         return await self._counter(self._key("matches"))
 
+    async def lacking_points(self) -> set[str]:
+        """The leagues with a match whose points were not counted."""
+        # In this order, so that a fold between the two readings cannot make one seem to lack any.
+        matches = await self.matches()
+        return {league for league, _ in matches - await self._counter(self._key("with-points"))}
+
     async def ask_for(self) -> None:
         """Ask that these projections be built."""
         await self._database.call("SET", self._key("wanted"), 1)
@@ -151,11 +167,9 @@ class Projections(StorePart):
     def _key(self, *parts: str) -> str:
         return key(self._name, *parts)
 
-    async def _evidence_with(
-        self, scope: FitScope, more: Evidence
-    ) -> dict[str, Mapping[str, object]]:
+    async def _evidence_with(self, name: str, more: Evidence) -> dict[str, Mapping[str, object]]:
         """The fields that this evidence changes, as they will be."""
-        versions, sums = self._key("versions", scope.name), self._key("sums", scope.name)
+        versions, sums = self._key("versions", name), self._key("sums", name)
         evidence = Evidence(
             await self._fields(versions, more.versions, read_version),
             await self._fields(sums, more.sums, read_sums),

@@ -122,6 +122,7 @@ class LuckPosition(Struct, frozen=True, omit_defaults=True):
     """Of the last entry that is done with."""
     games: tuple[tuple[float, ...], ...] = ()
     """The luck of the first games of the next match, if that is too long for one task."""
+    points: tuple[tuple[float, ...], ...] = ()
 
 
 _read_position = msgspec.json.Decoder(LuckPosition).decode

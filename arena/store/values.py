@@ -11,6 +11,8 @@ from arena.games.rules import Rules
 from arena.league.formats import Field, Format, RoundRobin
 from arena.match import Dealing, GameRecord, MatchSettings, Player
 
+RankBy = Literal["elo", "points"]
+
 
 class Named(Protocol):
     @property
@@ -54,6 +56,9 @@ class League(MatchSettings, frozen=True):
     """How many games of ladder matches one version of a bot is given in a day."""
     same_owner: bool = False
     """Whether two bots of one owner may meet in a ladder match."""
+    rank_by: RankBy = "elo"
+    keeps_points: bool = False
+    """Whether it has ever been ranked by points. Only then are their sums kept."""
 
 
 class SeasonEntry(Struct, frozen=True):
@@ -81,6 +86,7 @@ class Season(MatchSettings, frozen=True):
     uploads_only: bool = False
     start: float | None = None
     deadline: float | None = None
+    rank_by: RankBy = "elo"
 
     named: tuple[str, ...] = ()
     """The bots that were asked for; with none, those of the league."""
@@ -106,7 +112,8 @@ class Season(MatchSettings, frozen=True):
 
     @property
     def field(self) -> Field:
-        return Field(self.bots, self.entrants_in_a_match)
+        scored_by = self.rules if self.rank_by == "points" else None
+        return Field(self.bots, self.entrants_in_a_match, scored_by)
 
     @property
     def due(self) -> float:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/ladders.proto\x12\x08\x61rena.v1\"\"\n\x10GetLadderRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\"R\n\x11GetLadderResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x1d\n\x05rungs\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\x12\x0e\n\x06\x61nchor\x18\x03 \x01(\t\"\x82\x01\n\x04Rung\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05games\x18\x05 \x01(\r\x12\r\n\x05\x65rror\x18\x06 \x01(\x01\x12\x13\n\x0bprovisional\x18\x07 \x01(\x08\x12\r\n\x05group\x18\x08 \x01(\r\"\x17\n\x15RebuildLaddersRequest\")\n\x16RebuildLaddersResponse\x12\x0f\n\x07results\x18\x01 \x01(\r2\xaa\x01\n\rLadderService\x12\x44\n\tGetLadder\x12\x1a.arena.v1.GetLadderRequest\x1a\x1b.arena.v1.GetLadderResponse\x12S\n\x0eRebuildLadders\x12\x1f.arena.v1.RebuildLaddersRequest\x1a .arena.v1.RebuildLaddersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/ladders.proto\x12\x08\x61rena.v1\"\"\n\x10GetLadderRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\"f\n\x11GetLadderResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x1d\n\x05rungs\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\x12\x0e\n\x06\x61nchor\x18\x03 \x01(\t\x12\x12\n\npoints_per\x18\x04 \x01(\t\"\xce\x01\n\x04Rung\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05games\x18\x05 \x01(\r\x12\r\n\x05\x65rror\x18\x06 \x01(\x01\x12\x13\n\x0bprovisional\x18\x07 \x01(\x08\x12\r\n\x05group\x18\x08 \x01(\r\x12\x13\n\x06points\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cpoints_error\x18\n \x01(\x01H\x01\x88\x01\x01\x42\t\n\x07_pointsB\x0f\n\r_points_error\"\x17\n\x15RebuildLaddersRequest\")\n\x16RebuildLaddersResponse\x12\x0f\n\x07results\x18\x01 \x01(\r2\xaa\x01\n\rLadderService\x12\x44\n\tGetLadder\x12\x1a.arena.v1.GetLadderRequest\x1a\x1b.arena.v1.GetLadderResponse\x12S\n\x0eRebuildLadders\x12\x1f.arena.v1.RebuildLaddersRequest\x1a .arena.v1.RebuildLaddersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,13 +34,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETLADDERREQUEST']._serialized_start=36
   _globals['_GETLADDERREQUEST']._serialized_end=70
   _globals['_GETLADDERRESPONSE']._serialized_start=72
-  _globals['_GETLADDERRESPONSE']._serialized_end=154
-  _globals['_RUNG']._serialized_start=157
-  _globals['_RUNG']._serialized_end=287
-  _globals['_REBUILDLADDERSREQUEST']._serialized_start=289
-  _globals['_REBUILDLADDERSREQUEST']._serialized_end=312
-  _globals['_REBUILDLADDERSRESPONSE']._serialized_start=314
-  _globals['_REBUILDLADDERSRESPONSE']._serialized_end=355
-  _globals['_LADDERSERVICE']._serialized_start=358
-  _globals['_LADDERSERVICE']._serialized_end=528
+  _globals['_GETLADDERRESPONSE']._serialized_end=174
+  _globals['_RUNG']._serialized_start=177
+  _globals['_RUNG']._serialized_end=383
+  _globals['_REBUILDLADDERSREQUEST']._serialized_start=385
+  _globals['_REBUILDLADDERSREQUEST']._serialized_end=408
+  _globals['_REBUILDLADDERSRESPONSE']._serialized_start=410
+  _globals['_REBUILDLADDERSRESPONSE']._serialized_end=451
+  _globals['_LADDERSERVICE']._serialized_start=454
+  _globals['_LADDERSERVICE']._serialized_end=624
 # @@protoc_insertion_point(module_scope)

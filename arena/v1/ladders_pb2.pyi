@@ -49,10 +49,13 @@ class GetLadderResponse(_message.Message):
     LEAGUE_FIELD_NUMBER: _builtins.int
     RUNGS_FIELD_NUMBER: _builtins.int
     ANCHOR_FIELD_NUMBER: _builtins.int
+    POINTS_PER_FIELD_NUMBER: _builtins.int
     league: _builtins.str
     """The league's name."""
     anchor: _builtins.str
     """The bot that is held at 1500. If there is none, the field's mean is."""
+    points_per: _builtins.str
+    """If the league is ranked by points, what they are for: each `deal` or each `game`. Else empty."""
     @_builtins.property
     def rungs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rung]:
         """Best first."""
@@ -63,10 +66,11 @@ class GetLadderResponse(_message.Message):
         league: _builtins.str = ...,
         rungs: _abc.Iterable[Global___Rung] | None = ...,
         anchor: _builtins.str = ...,
+        points_per: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchor", b"anchor", "league", b"league", "rungs", b"rungs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchor", b"anchor", "league", b"league", "points_per", b"points_per", "rungs", b"rungs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -86,6 +90,8 @@ class Rung(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     PROVISIONAL_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    POINTS_ERROR_FIELD_NUMBER: _builtins.int
     place: _builtins.int
     """Within its group, from 1; or 0 if it is provisional."""
     bot: _builtins.str
@@ -99,9 +105,17 @@ class Rung(_message.Message):
     error: _builtins.float
     """Half the 95% interval of its distance from the field's mean, in Elo."""
     provisional: _builtins.bool
-    """Whether that interval is too wide for it to have a place."""
+    """Whether that interval is too wide for it to have a place; by points, whether it has under 100
+    games.
+    """
     group: _builtins.int
     """From 1, the largest. No chain of games joins two groups, so their ratings cannot be compared."""
+    points: _builtins.float
+    """If the league is ranked by points: what it scores above the field's mean, or above the anchor,
+    from one joint fit. Two bots at a table are expected to differ in score as they do in this.
+    """
+    points_error: _builtins.float
+    """Half the 95% interval of that."""
     def __init__(
         self,
         *,
@@ -113,12 +127,21 @@ class Rung(_message.Message):
         error: _builtins.float = ...,
         provisional: _builtins.bool = ...,
         group: _builtins.int = ...,
+        points: _builtins.float | None = ...,
+        points_error: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "_points_error", b"_points_error", "points", b"points", "points_error", b"points_error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "elo", b"elo", "error", b"error", "games", b"games", "group", b"group", "place", b"place", "provisional", b"provisional", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "_points_error", b"_points_error", "bot", b"bot", "elo", b"elo", "error", b"error", "games", b"games", "group", b"group", "place", b"place", "points", b"points", "points_error", b"points_error", "provisional", b"provisional", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
+    _WhichOneofReturnType__points_error: _TypeAlias = _typing.Literal["points_error"]  # noqa: Y015
+    _WhichOneofArgType__points_error: _TypeAlias = _typing.Literal["_points_error", b"_points_error"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points_error) -> _WhichOneofReturnType__points_error | None: ...
 
 Global___Rung: _TypeAlias = Rung  # noqa: Y015
 

@@ -21,6 +21,30 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _RankBy:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RankByEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RankBy.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RANK_BY_UNSPECIFIED: _RankBy.ValueType  # 0
+    """Not given."""
+    RANK_BY_ELO: _RankBy.ValueType  # 1
+    """Games won: Elo on the ladder, and a point a win in the standings."""
+    RANK_BY_POINTS: _RankBy.ValueType  # 2
+    """What they score, in each deal or else in each game."""
+
+class RankBy(_RankBy, metaclass=_RankByEnumTypeWrapper):
+    """What bots are ranked by."""
+
+RANK_BY_UNSPECIFIED: RankBy.ValueType  # 0
+"""Not given."""
+RANK_BY_ELO: RankBy.ValueType  # 1
+"""Games won: Elo on the ladder, and a point a win in the standings."""
+RANK_BY_POINTS: RankBy.ValueType  # 2
+"""What they score, in each deal or else in each game."""
+Global___RankBy: _TypeAlias = RankBy  # noqa: Y015
+
 class _Seating:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -118,6 +142,7 @@ class League(_message.Message):
     MATCHMAKING_FIELD_NUMBER: _builtins.int
     DAILY_GAMES_FIELD_NUMBER: _builtins.int
     SAME_OWNER_FIELD_NUMBER: _builtins.int
+    RANK_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique in the arena."""
     entry: Global___Entry.ValueType
@@ -144,6 +169,8 @@ class League(_message.Message):
     """
     same_owner: _builtins.bool
     """Two bots of one owner may meet in a ladder match."""
+    rank_by: Global___RankBy.ValueType
+    """What orders its ladder, and the standings of its new seasons."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Ruleset:
         """Its game, which never changes."""
@@ -174,10 +201,11 @@ class League(_message.Message):
         matchmaking: _builtins.bool = ...,
         daily_games: _builtins.int = ...,
         same_owner: _builtins.bool = ...,
+        rank_by: Global___RankBy.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "anchor", b"anchor", "conditions", b"conditions", "daily_games", b"daily_games", "entrants", b"entrants", "entry", b"entry", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "name", b"name", "private", b"private", "rules", b"rules", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "anchor", b"anchor", "conditions", b"conditions", "daily_games", b"daily_games", "entrants", b"entrants", "entry", b"entry", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "name", b"name", "private", b"private", "rank_by", b"rank_by", "rules", b"rules", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -206,6 +234,7 @@ class LeagueSettings(_message.Message):
     MATCHMAKING_FIELD_NUMBER: _builtins.int
     DAILY_GAMES_FIELD_NUMBER: _builtins.int
     SAME_OWNER_FIELD_NUMBER: _builtins.int
+    RANK_BY_FIELD_NUMBER: _builtins.int
     move_ms: _builtins.int
     """The time for each move."""
     bank_ms: _builtins.int
@@ -236,6 +265,8 @@ class LeagueSettings(_message.Message):
     """As in `League`; at least 1."""
     same_owner: _builtins.bool
     """As in `League`."""
+    rank_by: Global___RankBy.ValueType
+    """As in `League`. A new league has `elo`."""
     def __init__(
         self,
         *,
@@ -254,10 +285,11 @@ class LeagueSettings(_message.Message):
         matchmaking: _builtins.bool | None = ...,
         daily_games: _builtins.int | None = ...,
         same_owner: _builtins.bool | None = ...,
+        rank_by: Global___RankBy.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_anchor", b"_anchor", "_bank_ms", b"_bank_ms", "_daily_games", b"_daily_games", "_fault_limit", b"_fault_limit", "_house", b"_house", "_luck", b"_luck", "_matchmaking", b"_matchmaking", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "_private", b"_private", "_same_owner", b"_same_owner", "absence_ms", b"absence_ms", "anchor", b"anchor", "bank_ms", b"bank_ms", "daily_games", b"daily_games", "fault_limit", b"fault_limit", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "move_ms", b"move_ms", "private", b"private", "same_owner", b"same_owner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_anchor", b"_anchor", "_bank_ms", b"_bank_ms", "_daily_games", b"_daily_games", "_fault_limit", b"_fault_limit", "_house", b"_house", "_luck", b"_luck", "_matchmaking", b"_matchmaking", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "_private", b"_private", "_same_owner", b"_same_owner", "absence_ms", b"absence_ms", "admit", b"admit", "anchor", b"anchor", "bank_ms", b"bank_ms", "daily_games", b"daily_games", "entry", b"entry", "fault_limit", b"fault_limit", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "move_ms", b"move_ms", "private", b"private", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms", "_anchor", b"_anchor", "_bank_ms", b"_bank_ms", "_daily_games", b"_daily_games", "_fault_limit", b"_fault_limit", "_house", b"_house", "_luck", b"_luck", "_matchmaking", b"_matchmaking", "_mirrored", b"_mirrored", "_move_ms", b"_move_ms", "_private", b"_private", "_same_owner", b"_same_owner", "absence_ms", b"absence_ms", "admit", b"admit", "anchor", b"anchor", "bank_ms", b"bank_ms", "daily_games", b"daily_games", "entry", b"entry", "fault_limit", b"fault_limit", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "move_ms", b"move_ms", "private", b"private", "rank_by", b"rank_by", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__absence_ms: _TypeAlias = _typing.Literal["absence_ms"]  # noqa: Y015
     _WhichOneofArgType__absence_ms: _TypeAlias = _typing.Literal["_absence_ms", b"_absence_ms"]  # noqa: Y015

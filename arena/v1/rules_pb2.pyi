@@ -186,6 +186,7 @@ class OtherGame(_message.Message):
     HAS_CHANCE_FIELD_NUMBER: _builtins.int
     HAS_LUCK_FIELD_NUMBER: _builtins.int
     WORST_SCORE_FIELD_NUMBER: _builtins.int
+    BEST_SCORE_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """The package's name for it in the entry point `arena.games`."""
     options: _builtins.str
@@ -198,6 +199,8 @@ class OtherGame(_message.Message):
     """Whether it can say what that chance was worth, so that a league can take luck out."""
     worst_score: _builtins.float
     """The least that a side can score in a game, if there is a limit."""
+    best_score: _builtins.float
+    """And the most."""
     def __init__(
         self,
         *,
@@ -207,13 +210,19 @@ class OtherGame(_message.Message):
         has_chance: _builtins.bool = ...,
         has_luck: _builtins.bool = ...,
         worst_score: _builtins.float | None = ...,
+        best_score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_worst_score", b"_worst_score", "worst_score", b"worst_score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_best_score", b"_best_score", "_worst_score", b"_worst_score", "best_score", b"best_score", "worst_score", b"worst_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_worst_score", b"_worst_score", "has_chance", b"has_chance", "has_luck", b"has_luck", "hidden", b"hidden", "kind", b"kind", "options", b"options", "worst_score", b"worst_score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_best_score", b"_best_score", "_worst_score", b"_worst_score", "best_score", b"best_score", "has_chance", b"has_chance", "has_luck", b"has_luck", "hidden", b"hidden", "kind", b"kind", "options", b"options", "worst_score", b"worst_score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__best_score: _TypeAlias = _typing.Literal["best_score"]  # noqa: Y015
+    _WhichOneofArgType__best_score: _TypeAlias = _typing.Literal["_best_score", b"_best_score"]  # noqa: Y015
     _WhichOneofReturnType__worst_score: _TypeAlias = _typing.Literal["worst_score"]  # noqa: Y015
     _WhichOneofArgType__worst_score: _TypeAlias = _typing.Literal["_worst_score", b"_worst_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__best_score) -> _WhichOneofReturnType__best_score | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__worst_score) -> _WhichOneofReturnType__worst_score | None: ...
 
 Global___OtherGame: _TypeAlias = OtherGame  # noqa: Y015

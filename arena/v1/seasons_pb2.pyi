@@ -116,6 +116,7 @@ class Season(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     WITHDRAWN_FIELD_NUMBER: _builtins.int
     HELD_UP_BY_FIELD_NUMBER: _builtins.int
+    RANK_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique over all leagues."""
     league: _builtins.str
@@ -152,6 +153,8 @@ class Season(_message.Message):
     """The last moment at which an upload is received in time, unless its bot has an extension."""
     held_up_by: _builtins.str
     """Why it has not begun, though its time has come."""
+    rank_by: _leagues_pb2.RankBy.ValueType
+    """What its standings count, as its league had it when it was created."""
     @_builtins.property
     def format(self) -> _formats_pb2.Format:
         """Who meets whom."""
@@ -203,10 +206,11 @@ class Season(_message.Message):
         entries: _abc.Iterable[Global___SeasonEntry] | None = ...,
         withdrawn: _abc.Iterable[Global___Withdrawal] | None = ...,
         held_up_by: _builtins.str = ...,
+        rank_by: _leagues_pb2.RankBy.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_start", b"_start", "deadline", b"deadline", "format", b"format", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_start", b"_start", "absent", b"absent", "admit", b"admit", "allowance_ms", b"allowance_ms", "deadline", b"deadline", "entries", b"entries", "fixtures", b"fixtures", "format", b"format", "games", b"games", "held_up_by", b"held_up_by", "house", b"house", "league", b"league", "mirrored", b"mirrored", "name", b"name", "needs_runner", b"needs_runner", "played", b"played", "remote_pairs", b"remote_pairs", "seating", b"seating", "set_aside", b"set_aside", "stages", b"stages", "standings", b"standings", "start", b"start", "state", b"state", "voided", b"voided", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_start", b"_start", "absent", b"absent", "admit", b"admit", "allowance_ms", b"allowance_ms", "deadline", b"deadline", "entries", b"entries", "fixtures", b"fixtures", "format", b"format", "games", b"games", "held_up_by", b"held_up_by", "house", b"house", "league", b"league", "mirrored", b"mirrored", "name", b"name", "needs_runner", b"needs_runner", "played", b"played", "rank_by", b"rank_by", "remote_pairs", b"remote_pairs", "seating", b"seating", "set_aside", b"set_aside", "stages", b"stages", "standings", b"standings", "start", b"start", "state", b"state", "voided", b"voided", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
     _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
@@ -242,7 +246,9 @@ class Standing(_message.Message):
     bot: _builtins.str
     """The bot's name."""
     points: _builtins.float
-    """A game gives the share of its opponents that it beat, and half of those that it drew with."""
+    """A game gives the share of its opponents that it beat, and half of those that it drew with.
+    In a season ranked by points, it gives its score above the table's mean, for each deal.
+    """
     won: _builtins.int
     """The games that it won."""
     drawn: _builtins.int

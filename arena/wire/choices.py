@@ -20,7 +20,7 @@ def choice_to_wire(enum: Any, word: str | None) -> Any:
     """None is left unspecified."""
     numbers = {word: number for number, word in words_of(enum.DESCRIPTOR).items() if number}
     if word is not None and word not in numbers:
-        name = enum.DESCRIPTOR.name.lower()
+        name = _name_of(enum)
         raise InvalidInput(f"{name} is {either(numbers)}, not {quoted(str(word))}")
     return 0 if word is None else numbers[word]
 
@@ -28,5 +28,9 @@ def choice_to_wire(enum: Any, word: str | None) -> Any:
 def choice_from_wire(enum: Any, number: int) -> Any:
     """None if it is unspecified."""
     if (word := words_of(enum.DESCRIPTOR).get(number)) is None:
-        raise InvalidInput(f"this arena knows no {enum.DESCRIPTOR.name.lower()} number {number}")
+        raise InvalidInput(f"this arena knows no {_name_of(enum)} number {number}")
     return word if number else None
+
+
+def _name_of(enum: Any) -> str:
+    return str(enum.DESCRIPTOR.values[0].name).removesuffix("_UNSPECIFIED").lower()

@@ -11,7 +11,7 @@ class LiarsDice(Game):
     """
 
     options = {"seats": 2, "dice": 3}
-    worst_score = -1
+    worst_score, best_score = -1, 1
 
     def start(self):
         seats, dice = self.spec.seats, self.spec.options["dice"]

@@ -154,7 +154,9 @@ def test_errors_found_in_blocks_are_near_those_found_at_once(monkeypatch):
         assert rating.error == pytest.approx(whole[bot].error, rel=0.15)
 
 
-@pytest.mark.parametrize("name", ["mirrored", "luck, mixed", "three-handed"])
+@pytest.mark.parametrize(
+    "name", ["mirrored", "luck, mixed", "three-handed", "four", "points, mirrored, luck", "returns"]
+)
 def test_intervals_cover_the_truth_about_95_times_in_100(name):
     # Of only 500 intervals, so the band is wider than the benchmark's.
     assert 0.92 <= coverage(CASES[name], bots=100, leagues=5, seed=1).covered <= 0.98

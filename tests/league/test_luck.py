@@ -48,7 +48,7 @@ def new_match(rules, games=1, seating="team", mirrored=False, seed=0):
 
 def luck_of(record):
     numbers = range(1, len(record.games) + 1)
-    return np.array([luck_of_game(record, number, quick_play()) for number in numbers])
+    return np.array([luck_of_game(record, number, quick_play()).shares for number in numbers])
 
 
 @each_without_a_talon
@@ -60,9 +60,9 @@ def test_over_the_packs_that_could_come_a_deals_luck_is_exactly_zero_at_any_scor
     dealt = PackLuck(race_of(rules, quick_play()), quick_play(), packs)
     for earlier, scores in enumerate([(0, 0, 0), (-90, 120, 30), (490, 480, 470)]):
         luck = np.array([dealt.luck(pack, scores[: rules.sides], earlier) for pack in packs])
-        assert abs(luck).max() > 1e-4
-        assert luck.sum(0) == pytest.approx(0, abs=1e-12)
-        assert luck.sum(1) == pytest.approx(0, abs=1e-12)
+        assert (abs(luck).max((0, 2)) > [1e-4, 1]).all()
+        assert luck.sum(0) == pytest.approx(0, abs=1e-9)
+        assert luck.sum(2) == pytest.approx(0, abs=1e-9)
 
 
 def luck_with_a_talon(rules, pack, stops):
@@ -75,7 +75,7 @@ def luck_with_a_talon(rules, pack, stops):
         )
         game.apply(moves[-1])
     deal = DealRecord(1, " ".join(pack), ", ".join(moves), game.scores, (), ())
-    return luck_of_the_draws(Race(rules, 200, 100), [deal])[0]
+    return luck_of_the_draws(Race(rules, 200, 100), [deal])[:, 0]
 
 
 @each_with_a_talon
@@ -85,7 +85,7 @@ def test_two_hands_dealt_both_ways_round_have_exactly_no_luck(rules):
     swapped = [next(hands[seat]) for seat in seats] + pack[len(seats) :]
     one, other = (luck_with_a_talon(rules, each, lambda _: True) for each in (pack, swapped))
     assert one == pytest.approx(-other)
-    assert one != 0
+    assert one.all()
 
 
 @each_with_a_talon
@@ -100,8 +100,8 @@ def test_over_every_order_of_the_talon_the_draws_add_exactly_no_luck_even_if_a_b
     before = luck_with_a_talon(rules, pack, lambda _: True)
     orders = permutations(pack[-5:])
     after = [luck_with_a_talon(rules, [*pack[:-5], *each], dislikes_its_cards) for each in orders]
-    assert np.std(after) > 1e-4
-    assert np.mean(after) == pytest.approx(before, abs=1e-12)
+    assert (np.std(after, 0) > 1e-4).all()
+    assert np.mean(after, 0) == pytest.approx(before, abs=1e-9)
 
 
 def test_a_deal_has_the_same_luck_whether_it_is_played_or_forfeited_and_a_walkover_has_none():
@@ -146,7 +146,7 @@ def test_luck_goes_with_the_seat_so_mirrored_deals_cancel_for_every_entrant(game
 
 
 def simulate(game, games, second_bot):
-    """The scores and the luck of `greedy`. A move of None walks out."""
+    """The scores and the luck of `greedy`, as wins and in points. A move of None walks out."""
     rules, figures = replace(GAMES[game], name="brief", target=400), []
     for seed in range(games):
         match, absent = new_match(rules, seed=seed), []
@@ -160,7 +160,9 @@ def simulate(game, games, second_bot):
                 else:
                     absent = [1]
         record = match.end(absent, "it left" if absent else "")
-        figures.append((record.games[0].places[0] == 1, luck_of(record)[0, 0]))
+        played, luck = record.games[0], luck_of_game(record, 1, quick_play())
+        margin = (played.scores[0] - played.scores[1]) / 2
+        figures.append((played.places[0] == 1, luck.shares[0], margin, luck.points[0]))
     return np.array(figures).T
 
 
@@ -169,7 +171,9 @@ def is_about_zero(luck):
 
 
 def test_near_bots_need_fewer_games_and_neither_is_favoured():
-    score, luck = simulate("four-handed", 100, GREEDY.move)
+    score, luck, margin, points = simulate("four-handed", 100, GREEDY.move)
+    assert margin.var() / (margin - points).var() > 2
+    assert is_about_zero(points)
     assert score.var() / (score - luck).var() > 1.5
     assert is_about_zero(luck)
 
@@ -179,6 +183,7 @@ def test_a_bot_that_plays_badly_and_walks_out_on_poor_cards_is_not_called_unluck
         aces = sum(card.rank is Rank.ACE for card in view.hand)
         return None if len(view.hand) == 12 and aces < 2 else view.legal[0]
 
-    score, luck = simulate("four-handed", 100, sulk)
+    score, luck, _, points = simulate("four-handed", 100, sulk)
+    assert is_about_zero(points)
     assert score.mean() > 0.8
     assert is_about_zero(luck)

@@ -8,13 +8,16 @@ import pytest
 from arena.local import play
 from arena.rules import GAMES
 from arena.sdk import load_bot
+from arena.service import leagues
 from arena.service.access import ORGANISER, identify
+from arena.service.rating import ratings
 from arena.service.setup import open_store
 from arena.service.tasks import Task
 from arena.settings import DataFolder
 from arena.store import Store
 from arena.store.database import Database, connect
 from arena.store.upload_folder import UploadFolder
+from arena.v1.leagues_pb2 import RANK_BY_POINTS, LeagueSettings
 from tests.harness import RedisServer
 from tests.released import reports
 from tests.released.sample_arena import BOTS, UNFINISHED
@@ -48,6 +51,16 @@ async def test_a_data_folder_is_opened(release, clock, reported, tmp_path):
             await is_whole_and_plays_on(store, clock, UploadFolder(data.uploads), reported["arena"])
     finally:
         redis.kill()
+
+
+async def test_a_stored_league_can_be_ranked_by_points(store, clock, restored):
+    for league in await store.leagues.all():
+        await leagues.update(store, league.name, LeagueSettings(rank_by=RANK_BY_POINTS))
+    await Stage(store, clock).work(Task.RATE)
+    ladders = [await ratings.ladder(store, each.name) for each in await store.leagues.all()]
+    rungs = [rung for ladder in ladders for rung in ladder.rungs]
+    assert all(rung.HasField("points") for rung in rungs)
+    assert any(rung.points for rung in rungs)
 
 
 def test_records_and_archives_replay_and_settings_mean_the_same(release, reported):

@@ -9,11 +9,16 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, OverLimit, Refused
 from arena.files.season_archive import is_archive
 from arena.files.season_audit import audit
+from arena.games import find_game
 from arena.league.formats import Divisions, Gauntlet, Groups, Knockout, RoundRobin, Swiss
 from arena.limits import Limits
+from arena.service import bots, leagues
 from arena.service.exporting import exports
 from arena.service.play.open_match import OpenMatch
 from arena.service.season import rulings
+from arena.v1.leagues_pb2 import RANK_BY_POINTS, LeagueSettings
+
+BY_POINTS = LeagueSettings(rank_by=RANK_BY_POINTS)
 
 
 @pytest.fixture
@@ -74,6 +79,9 @@ async def play_with_rulings(stage, names, random):
         (6, "abcdef", {"format": Groups(2)}),
         (7, "abcde", {"format": Gauntlet(), "game": "three-handed"}),
         (8, "abcde", {"seating": "mixed", "games": 3}),
+        (9, "abcd", {"format": RoundRobin(), "settings": BY_POINTS}),
+        (10, "abcde", {"format": Swiss(3), "settings": BY_POINTS}),
+        (11, "abcdef", {"format": Groups(2), "settings": BY_POINTS}),
     ],
 )
 async def test_an_archive_gives_the_published_standings_whatever_was_ruled(
@@ -88,6 +96,47 @@ async def test_an_archive_gives_the_published_standings_whatever_was_ruled(
     assert [(heading.names[line.bot], line.place, line.points) for line in report.standings] == [
         (line["bot"], line["place"], line["points"]) for line in shown["standings"]
     ]
+
+
+@pytest.mark.usefixtures("installed_games")
+@pytest.mark.parametrize("settings", [None, BY_POINTS])
+async def test_so_it_does_with_five_at_a_table(stage, store, save, settings):
+    for name in "abcdefg":
+        await bots.register(store, name, ["*"])
+        stage.ids[name] = (await store.bots.named(name)).id
+    await leagues.create(store, "partnership", find_game("liars-dice(seats=5,dice=1)"), settings)
+    await stage.season("abcdefg", games=2)
+    await play_with_rulings(stage, "abcdefg", Random(1))
+    heading, found, report, _ = audit(await save())
+    assert (heading.state, found.void, found.set_aside) == ("finished", 2, 1)
+    assert found.walkovers
+    assert [(heading.names[line.bot], line.points) for line in report.standings] == [
+        (line["bot"], line["points"]) for line in (await stage.show())["standings"]
+    ]
+
+
+async def test_a_forfeit_need_not_be_marked_unless_points_rank(stage, save):
+    def unmarked(lines):
+        del lines[2]["result"]["games"][0]["forfeit"]
+
+    await stage.season("ab", games=1, settings=BY_POINTS)
+    await stage.connect("ab")
+    await stage.work()
+    opened, match = await stage.begin(*await stage.leases())
+    match.next_game().deal()
+    await opened.finish(*opened.outcome(match, stage.clock(), [0], "it left"))
+    await stage.work()
+    path = await save()
+    assert [line.points for line in audit(path).report.standings] == [0, -5500]
+    with pytest.raises(InvalidInput, match="not what its record gives"):
+        audit(forged(path, unmarked))
+
+    def by_wins(lines):
+        unmarked(lines)
+        del lines[1]["by_points"]
+
+    with pytest.raises(InvalidInput, match=r"`points` of 0.*, but the results give 1"):
+        audit(forged(path, by_wins))
 
 
 async def test_walkovers_and_the_house_verify_in_a_season_that_has_not_finished(stage, save):

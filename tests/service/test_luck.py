@@ -6,9 +6,10 @@ from msgspec.structs import replace
 from arena.errors import Unavailable
 from arena.league import Luck, Void
 from arena.match import unseal
+from arena.pinochle import quick_play
 from arena.pinochle.worth import luck_of_game
 from arena.service import leagues
-from arena.service.rating.luck import luck_due, quick_play, weigh_luck
+from arena.service.rating.luck import luck_due, weigh_luck
 from arena.service.tasks import Task
 
 
@@ -34,7 +35,8 @@ async def lucks(stage):
 
 async def expected(store, result):
     record, _ = unseal(await store.matches.record(result.match))
-    return Luck(result.match, tuple(luck_of_game(record, n, quick_play()) for n in (1, 2, 3, 4)))
+    games = (luck_of_game(record, number, quick_play()) for number in (1, 2, 3, 4))
+    return Luck(result.match, *zip(*games, strict=True))
 
 
 async def test_reconcile_has_every_match_weighed_once_the_league_asks(stage, store):

@@ -9,7 +9,7 @@ from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.words import so_many
 
 if TYPE_CHECKING:
-    from arena.v1.ladders_pb2 import GetLadderResponse
+    from arena.v1.ladders_pb2 import GetLadderResponse, Rung
 
 app = typer.Typer()
 
@@ -46,18 +46,33 @@ def print_ladder(ladder: "GetLadderResponse", as_json: bool) -> None:
         )
 
 
+def _points(rung: "Rung", places: int) -> tuple[str, str]:
+    if not rung.HasField("points"):
+        return "", ""
+    return f"{rung.points:+z.{places}f}", f"{rung.points_error:.{places}f}"
+
+
 def _print_groups(ladder: "GetLadderResponse") -> None:
+    from arena.league.fitted import decimals
+
     groups = sorted({rung.group for rung in ladder.rungs})
+    by_points = [f">Points a {ladder.points_per}", ">±"] if ladder.points_per else []
+    places = decimals(rung.points_error for rung in ladder.rungs)
     for group in groups:
         print_table(
-            [">#", "Bot", ">Elo", ">±", ">Games", "Version"],
+            [">#", "Bot", *by_points, ">Elo", ">±", ">Games", "Version"],
             [
-                (r.place or "?", r.bot, round(r.elo), round(r.error), r.games, r.version)
+                (
+                    *(r.place or "?", r.bot, *(_points(r, places) if by_points else ())),
+                    *(round(r.elo), round(r.error), r.games, r.version),
+                )
                 for r in ladder.rungs
                 if r.group == group
             ],
             title=f"Ladder of league {ladder.league}" + (f", group {group}" if groups[1:] else ""),
         )
+    if by_points and not any(rung.HasField("points") for rung in ladder.rungs):
+        out.print("The points of earlier games are still being counted: look again shortly.")
     if ladder.anchor:
         out.print(f"{ladder.anchor} is the anchor: its rating is held still.")
     if any(rung.provisional for rung in ladder.rungs):

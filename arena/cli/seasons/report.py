@@ -22,6 +22,8 @@ def print_season(season: "Season", as_json: bool) -> None:
         return
     out.print(f"Season {season.name}, in league {season.league}", style="bold")
     out.print(_progress(season))
+    if word(season, "rank_by") == "points":
+        out.print("Points are scores above the table's mean, and not games won.")
     if season.house:
         out.print(f"Every bot is partnered by {season.house}.")
     for label, time in (("Deadline", season.deadline), ("Start", season.start)):
@@ -143,9 +145,10 @@ def _tie(tie: "Tie") -> tuple[str, ...]:
     how = word(tie, "decided_by") if tie.decided_by else "play"
     sides = [f"{side.bot} ({side.seed})" if side.bot else "" for side in tie.sides]
     played = any(side.points for side in tie.sides)
+    between = " to " if any(side.points < 0 for side in tie.sides) else "-"
     return (
         " v ".join(side or ("bye" if how == "bye" else "?") for side in sides),
-        "-".join(_points(side.points) for side in tie.sides) if played else "",
+        between.join(_points(side.points) for side in tie.sides) if played else "",
         tie.winner if how in ("play", "bye") else f"{tie.winner}, by {how}",
         ", ".join(tie.matches),
     )
@@ -156,4 +159,4 @@ def _score_difference(line: "Standing | GroupLine") -> str:
 
 
 def _points(points: float) -> str:
-    return f"{points:.2f}".rstrip("0").rstrip(".")
+    return f"{points:z.2f}".rstrip("0").rstrip(".")

@@ -9,9 +9,10 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from arena.games.rules import Rules
 from arena.league.formats.placing import no_shows, seat_balance, seated
 from arena.league.formats.values import Meeting, Pairing, Round, Side, Tie
-from arena.league.standings import WIN, tally
+from arena.league.standings import points_of, tally
 
 _NAMES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
 
@@ -39,6 +40,7 @@ class Bracket:
         after_round: int = 0,
         *,
         no_shows_last: bool,
+        scored_by: Rules | None,
     ) -> None:
         """The `meetings` up to `after_round` are of an earlier stage, and tell only who came."""
         self.rounds: list[Round] = []
@@ -50,6 +52,7 @@ class Bracket:
         """How many rounds each bot has come through."""
 
         self._withdrawn, self._extra_matches = withdrawn, extra_matches
+        self._scored_by = scored_by
         self._seed = {bot: seed for seed, bot in enumerate(seeds, start=1)}
         self._attendance = meetings if no_shows_last else ()
         self._no_shows: dict[int, set[str]] = {}
@@ -78,8 +81,8 @@ class Bracket:
 
     def _tie(self, round: int, at: int, upper: str, lower: str) -> Tie:
         played = self._meetings.get((round, upper), [])
-        totals = tally(*(each.result for each in played if each.result))
-        points = {bot: totals[bot, "points"] / WIN for bot in (upper, lower)}
+        totals = tally(*(each.result for each in played if each.result), scored_by=self._scored_by)
+        points = {bot: points_of(totals, bot) for bot in (upper, lower)}
         first, second = (Side(bot, self._seed.get(bot, 0), points[bot]) for bot in (upper, lower))
         tie = Tie((first, second), tuple(each.match for each in played))
         waiting = not (upper and lower and all(each.settled for each in played))

@@ -93,7 +93,7 @@ class Groups(GroupedFormat, frozen=True, tag="groups"):
             return each.bot in gone, 1, *in_group[each.bot]
 
         return Report(
-            ranked(table_of(field.bots, history.meetings), rank),
+            ranked(table_of(field, history.meetings), rank),
             (Stage("Groups", groups), Stage("Play-off", bracket=tuple(bracket.rounds))),
         )
 
@@ -115,7 +115,7 @@ class Groups(GroupedFormat, frozen=True, tag="groups"):
     def _tables(self, field: Field, history: History) -> Tables:
         meetings, groups = self._group_meetings(field, history), self._members(field)
         # Groups share no match, so one table of them all has each group in its right order.
-        whole = table_of(field.bots, meetings)
+        whole = table_of(field, meetings)
         number_of = {bot: number for number, group in enumerate(groups) for bot in group}
         tables: list[list[Standing]] = [[] for _ in groups]
         for each in whole:
@@ -161,6 +161,7 @@ class Groups(GroupedFormat, frozen=True, tag="groups"):
             self.extra_matches,
             self._last_group_round(field),
             no_shows_last=self.no_shows_last is True,
+            scored_by=field.scored_by,
         )
 
 

@@ -57,7 +57,7 @@ class Knockout(BaseFormat, frozen=True, tag="knockout"):
             progress = 1 if each.bot in absent else -bracket.reached[each.bot]
             return each.bot in history.withdrawn, progress
 
-        places = ranked(table_of(field.bots, history.meetings), rank)
+        places = ranked(table_of(field, history.meetings), rank)
         return Report(places, (Stage("Knockout", bracket=tuple(bracket.rounds)),))
 
     def _bracket(self, field: Field, history: History) -> Bracket:
@@ -67,4 +67,5 @@ class Knockout(BaseFormat, frozen=True, tag="knockout"):
             history.withdrawn,
             self.extra_matches,
             no_shows_last=self.no_shows_last is True,
+            scored_by=field.scored_by,
         )

@@ -6,17 +6,17 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from arena.league.formats.values import Line, Meeting
+from arena.league.formats.values import Field, Line, Meeting
 from arena.league.standings import Standing, head_to_head, standings, tally
 
 Rank = tuple[float, ...]
 """Lower is better."""
 
 
-def table_of(bots: Iterable[str], meetings: Iterable[Meeting]) -> list[Standing]:
+def table_of(field: Field, meetings: Iterable[Meeting]) -> list[Standing]:
     """The standings of these meetings alone."""
     results = [meeting.result for meeting in meetings if meeting.result]
-    return standings(list(bots), tally(*results), head_to_head(*results))
+    return standings(field.bots, tally(*results, scored_by=field.scored_by), head_to_head(*results))
 
 
 def ranked(table: Iterable[Standing], rank: Callable[[Standing], Rank]) -> tuple[Standing, ...]:

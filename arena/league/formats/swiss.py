@@ -132,15 +132,16 @@ def _byes(field: Field, history: History, kept: Sequence[Bye]) -> list[Bye]:
 
 
 def _table(field: Field, history: History, byes: Sequence[Bye]) -> list[Standing]:
-    """In seed order. A bye is worth as much as winning every game of a match."""
+    """In seed order. A bye is worth as much as winning every game of a match, or no score."""
     lines, games = history.standings, history.games
     if not lines:
         results = [each.result for each in history.meetings if each.result]
-        lines = standings(field.bots, tally(*results), {})
+        lines = standings(field.bots, tally(*results, scored_by=field.scored_by), {})
         games = max((len(result.games) for result in results), default=0)
     table, sat_out = {each.bot: each for each in lines}, Counter(bye.bot for bye in byes)
+    worth = 0 if field.scored_by else games
     return [
-        replace(table[bot], points=table[bot].points + games * sat_out[bot]) for bot in field.bots
+        replace(table[bot], points=table[bot].points + worth * sat_out[bot]) for bot in field.bots
     ]
 
 

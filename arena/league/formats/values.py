@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from arena.games.rules import Rules
 from arena.league.results import Result
 from arena.league.standings import Standing
 
@@ -16,6 +17,8 @@ class Field(NamedTuple):
     """Top seed first."""
     per_match: int
     """The entrants of one match: one for each side, or 4 under mixed seating."""
+    scored_by: Rules | None = None
+    """Its game, if its standings count points scored and not games won."""
 
 
 Pairing = tuple[int, tuple[str, ...]]

@@ -31,16 +31,21 @@ class PackLuck:
         self._usual = _points(race.rules, play_out, usual)
 
     def luck(self, pack: Sequence[Card], scores: Sequence[int], earlier: int) -> Floats:
-        """For each side, if the pack is dealt at these scores after so many earlier deals."""
+        """Each side's share of a win, and then its points, above those of the others.
+
+        The pack is dealt at these scores, after so many earlier deals.
+        """
         race = self._race
 
-        def chances(points: Floats) -> Floats:
+        def worth(points: Floats) -> Floats:
             # They were played with the first dealer, and the deal has moved on since.
-            return race.chances(np.add(scores, np.roll(points, earlier, -1)), earlier + 1)
+            points = np.roll(points, earlier, -1)
+            chances = race.chances(np.add(scores, points), earlier + 1)
+            return np.stack([chances, points - points.mean(-1, keepdims=True)], 1)
 
-        own = chances(_points(race.rules, self._play_out, alike(race.rules, pack)))
-        worth = np.average(own, 0, weights=[max(1, len(own) - 1), *[1] * (len(own) - 1)])
-        luck: Floats = _TRUST * (worth - chances(self._usual).mean(0))
+        own = worth(_points(race.rules, self._play_out, alike(race.rules, pack)))
+        mean = np.average(own, 0, weights=[max(1, len(own) - 1), *[1] * (len(own) - 1)])
+        luck: Floats = _TRUST * (mean - worth(self._usual).mean(0))
         return luck
 
 

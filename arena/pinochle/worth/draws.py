@@ -25,8 +25,8 @@ _ONE_OF = np.eye(len(CARDS))
 
 
 def luck_of_the_draws(race: Race, deals: Sequence[DealRecord]) -> Floats:
-    """For each of the two sides."""
-    game, luck = Game(race.rules), 0.0
+    """The share of a win of each of the two sides, and then its points."""
+    game, luck = Game(race.rules), np.zeros(2)
     for deal in deals:
         game.deal(cards(deal.pack))
         dealt = TalonDeal(race, game)
@@ -35,11 +35,11 @@ def luck_of_the_draws(race: Race, deals: Sequence[DealRecord]) -> Floats:
             seen = len(game.events)
             game.apply(move)
             luck += dealt.follow(game.events[seen:])
-    return np.array([luck, -luck])
+    return np.stack([luck, -luck], 1)
 
 
 class TalonDeal:
-    """One deal, from just after the cards are dealt. All luck is that of seat 0."""
+    """One deal, from just after the cards are dealt. All luck is seat 0's: a share, and points."""
 
     def __init__(self, race: Race, game: Game) -> None:
         assert game.trump
@@ -53,13 +53,13 @@ class TalonDeal:
         self._talon = np.array(counted(game.talon[:-1]), float)
         """Which cards lie face down. Their order is never looked at."""
 
-    def luck_of_the_hands(self) -> float:
+    def luck_of_the_hands(self) -> Floats:
         """Against the same two hands, dealt the other way round."""
         lead = self._lead(self._hands(), self._talon)
-        chances = self._chances(np.array([lead, -lead]))
-        return float(chances[0] - chances.mean())
+        worth = self._worth(np.array([lead, -lead]))
+        return np.asarray(worth[0] - worth.mean(0))
 
-    def follow(self, events: Sequence[Event]) -> float:
+    def follow(self, events: Sequence[Event]) -> Floats:
         """The luck of the draws, if any, among the events of the last move."""
         for event in events:
             if event.kind is EventKind.MELD:
@@ -67,21 +67,21 @@ class TalonDeal:
                 self._points[event.seat, [meld.cards == laid for meld in self._melds]] = 0
         draws = [(event.seat, event.cards[0]) for event in events if event.kind is EventKind.DRAW]
         if not draws or self._talon.sum() < 2:  # The last two cards leave nothing to chance.
-            return 0.0
+            return np.zeros(2)
         hands = self._hands()
         for seat, card in draws:
             hands[seat, card.number] -= 1
-        return sum(self._draw(hands, seat, card) for seat, card in draws)
+        return sum((self._draw(hands, seat, card) for seat, card in draws), np.zeros(2))
 
-    def _draw(self, hands: Floats, seat: int, card: Card) -> float:
+    def _draw(self, hands: Floats, seat: int, card: Card) -> Floats:
         possible = np.flatnonzero(self._talon)
         after = np.repeat(hands[None], len(possible), 0)
         after[:, seat] += _ONE_OF[possible]
-        chances = self._chances(self._lead(after, self._talon - _ONE_OF[possible]))
-        usual = chances @ self._talon[possible] / self._talon.sum()
+        worth = self._worth(self._lead(after, self._talon - _ONE_OF[possible]))
+        usual = self._talon[possible] @ worth / self._talon.sum()
         hands[seat, card.number] += 1
         self._talon[card.number] -= 1
-        return float(chances[possible.searchsorted(card.number)] - usual)
+        return np.asarray(worth[possible.searchsorted(card.number)] - usual)
 
     def _hands(self) -> Floats:
         return np.array([counted(self._game.hand(seat)) for seat in (0, 1)], float)
@@ -94,7 +94,8 @@ class TalonDeal:
         lead: Floats = worth[..., 0] - worth[..., 1]
         return lead
 
-    def _chances(self, leads: Floats) -> Floats:
+    def _worth(self, leads: Floats) -> Floats:
         game = self._game
         scores = np.array([game.scores[side] + game.points(side) for side in (0, 1)])
-        return self._race.chances(scores + np.outer(leads, [0.5, -0.5]), game.deals - 1)[:, 0]
+        chances = self._race.chances(scores + np.outer(leads, [0.5, -0.5]), game.deals - 1)[:, 0]
+        return np.stack([chances, leads / 2], 1)

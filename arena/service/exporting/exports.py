@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 
-from msgspec import Raw
+from msgspec import UNSET, Raw
 
 from arena.errors import Refused, quoted
 from arena.files.season_archive import (
@@ -86,6 +86,7 @@ async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Seaso
         withdrawn=tuple(each for each in season.withdrawn.items() if each[0] in season.bots),
         qualified=season.qualified,
         fixtures=counts.written,
+        by_points=True if season.rank_by == "points" else UNSET,
         **settings_of(season),
     )
 

@@ -8,7 +8,7 @@ from itertools import accumulate, chain
 
 from arena.league import Luck, Result, Void, head_to_head, tally
 from arena.league.career import Career, meetings, rate_shifts, unrate
-from arena.league.evidence import Evidence
+from arena.league.evidence import Evidence, PointsEvidence
 from arena.store import Store
 from arena.store.fits import FitScope
 from arena.store.projections import Checkpoint, ProjectionChanges, Projections
@@ -33,7 +33,7 @@ _SUMS_PER_TASK = 20_000
 async def fold_results(store: Store) -> bool:
     """Bring the projections some way up to date. Returns whether more remains."""
     if not await store.rebuilt_projections.wanted():
-        return await _fold(store, store.projections) is None
+        return await _fold(store, store.projections) is None or await _ask_for_points(store)
     # The published projections stand still meanwhile: they may be too damaged to fold into.
     if checkpoint := await _fold(store, store.rebuilt_projections):
         await store.rebuilt_projections.replace(store.projections, checkpoint)
@@ -46,6 +46,14 @@ async def rebuild(store: Store) -> int:
     while await store.rebuilt_projections.wanted():  # noqa: ASYNC110  A worker does the work.
         await asyncio.sleep(0.1)
     return (await store.projections.matches()).total()
+
+
+async def _ask_for_points(store: Store) -> bool:
+    """A league that takes to ranking by points needs those of its earlier results too."""
+    keeping = {league.id for league in await store.leagues.all() if league.keeps_points}
+    if lacking := bool(keeping and keeping & await store.projections.lacking_points()):
+        await store.rebuilt_projections.ask_for()
+    return lacking
 
 
 async def _fold(store: Store, projections: Projections) -> Checkpoint | None:
@@ -74,6 +82,7 @@ async def _changes(
     # No luck is logged after a void, so any that a voided match has is counted by then.
     luck = await store.amendments.of(Luck, voided)
     changes = await _before(projections, results.values())
+    await _note_points(store, results.values(), changes)
     changes.shifts = await projections.shifts(voided)
     for entry in entries:
         result = results[entry.match]
@@ -100,9 +109,21 @@ async def _before(projections: Projections, results: Iterable[Result]) -> Projec
     return changes
 
 
+async def _note_points(store: Store, results: Iterable[Result], changes: ProjectionChanges) -> None:
+    keeping = {each.id: each.rules for each in await store.leagues.all() if each.keeps_points}
+    for league, season in {(result.league, result.season) for result in results}:
+        if rules := keeping.get(league):
+            changes.points[FitScope("league", league)] = PointsEvidence(rules=rules)
+            if season:
+                changes.points[FitScope("season", season)] = PointsEvidence(rules=rules)
+                changes.scored_by[season] = (await store.seasons.get(season)).field.scored_by
+
+
 def _count(result: Result, changes: ProjectionChanges) -> None:
     ending = "set_aside" if result.set_aside else "played" if result.dealt else "walkover"
     changes.matches[result.league, ending] += 1
+    if FitScope("league", result.league) in changes.points:
+        changes.matches_with_points[result.league, ending] += 1
     for entrant in result.entrants:
         changes.careers[result.league][entrant.bot].played(result.match)
     if shifts := rate_shifts(changes.ladders[result.league], result):
@@ -145,7 +166,8 @@ def _weigh(result: Result, luck: Luck | None, times: int, changes: ProjectionCha
 
 def _evidence(result: Result, changes: ProjectionChanges) -> list[Evidence]:
     scopes = FitScope("league", result.league), FitScope("season", result.season)
-    return [changes.evidence[scope] for scope in scopes if scope.id]
+    points = (changes.points[scope] for scope in scopes if scope in changes.points)
+    return [*(changes.evidence[scope] for scope in scopes if scope.id), *points]
 
 
 def _weigh_in_season(
@@ -154,7 +176,8 @@ def _weigh_in_season(
     totals, lucky = changes.totals[result.season], _luck_totals(result, luck) if luck else {}
     totals[SETTLED if times > 0 else VOID] += 1  # A void's fixture stays settled.
     totals[SET_ASIDE] += times * bool(result.set_aside)
-    for column, amount in chain(tally(result).items(), lucky.items()):
+    counted = tally(result, scored_by=changes.scored_by.get(result.season))
+    for column, amount in chain(counted.items(), lucky.items()):
         totals[column] += times * amount
     for pair, points in head_to_head(result).items():
         changes.versus[result.season][pair] += times * points

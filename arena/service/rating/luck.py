@@ -7,6 +7,7 @@ done twice, after a kill or by two workers, counts once.
 import structlog
 
 from arena.games.registry import provider
+from arena.games.rules import GameLuck, Spec
 from arena.league import Luck, Result, Void
 from arena.match import unseal
 from arena.store import Store
@@ -51,9 +52,12 @@ async def _slice(store: Store, league: str, at: LuckPosition) -> LuckPosition:
                 last += 1
             record = await store.matches.record(entry.match)
             if more := record and _weigh(entry.match, record, range(first, last)):
+                shares = at.games + tuple(each.shares for each in more)
+                points = at.points + tuple(each.points for each in more if each.points)
                 if last < len(entry.games):
-                    return LuckPosition(at.position, at.games + more)
-                await store.amendments.add(Luck(entry.match, at.games + more))
+                    return LuckPosition(at.position, shares, points)
+                whole = len(points) == len(shares)  # The first release may have begun it.
+                await store.amendments.add(Luck(entry.match, shares, points if whole else ()))
         at = LuckPosition(position)
     return at
 
@@ -68,11 +72,14 @@ async def _wanted(store: Store, result: Result) -> bool:
     )
 
 
-def _weigh(match: str, sealed: bytes, games: range) -> tuple[tuple[float, ...], ...]:
+def _weigh(match: str, sealed: bytes, games: range) -> list[GameLuck]:
     """Nothing if it fails: the match then counts as it was played, and holds up no other."""
     try:
         record, _ = unseal(sealed)
-        return tuple(provider(record.terms.rules.kind).luck(record, game + 1) for game in games)
+        rules = record.terms.rules
+        weighed = [provider(rules.kind).luck(record, game + 1) for game in games]
+        # The author of a game gives only shares.
+        return [GameLuck(each) for each in weighed] if isinstance(rules, Spec) else weighed
     except Exception:
         log.exception("the luck of a match could not be weighed", match=match)
-        return ()
+        return []

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from arena.league.career import Career, Point
-from arena.league.evidence import Evidence
+from arena.league.evidence import Evidence, PointsEvidence
 from arena.league.fitted import Fitted, anchored, ranked
 from arena.league.results import Conduct
 from arena.service import leagues
@@ -51,7 +53,7 @@ async def publish_due_fit(store: Store) -> bool:
 
 async def publish(store: Store, scope: FitScope) -> None:
     stamp, evidence = await store.fits.evidence(scope)
-    await store.fits.publish(scope, stamp, _fit(evidence, await _labels(store, scope, evidence)))
+    await store.fits.publish(scope, stamp, _fit(evidence, *await _besides(store, scope, evidence)))
 
 
 async def ladder(
@@ -72,7 +74,10 @@ async def season_ladder(
 ) -> ladders_pb2.GetLadderResponse:
     """From the season's own games. A large one's is some seconds old, unless it must be `exact`."""
     ratings = await _ratings(store, FitScope("season", season.id), exact=exact)
-    return await _report(store, await store.leagues.get(season.league), ratings)
+    league = await store.leagues.get(season.league)
+    if season.rank_by == "points":
+        league = replace(league, rank_by="points")
+    return await _report(store, league, ratings)
 
 
 async def current_ratings(store: Store, league: str, bots: Iterable[Bot]) -> dict[str, Fitted]:
@@ -109,7 +114,18 @@ async def _ratings(store: Store, scope: FitScope, *, exact: bool = False) -> lis
     if not published.behind or not (small or exact):
         return published.ratings
     _, evidence = await store.fits.evidence(scope)
-    return await asyncio.to_thread(_fit, evidence, await _labels(store, scope, evidence))
+    return await asyncio.to_thread(_fit, evidence, *await _besides(store, scope, evidence))
+
+
+async def _besides(
+    store: Store, scope: FitScope, evidence: Evidence
+) -> tuple[dict[str, str], PointsEvidence | None]:
+    """What a fit needs besides that evidence: the versions to rate, and any points."""
+    labels, points = await _labels(store, scope, evidence), await store.fits.points(scope)
+    if not points.sums:
+        return labels, None
+    rules = (await (store.seasons if scope.kind == "season" else store.leagues).get(scope.id)).rules
+    return labels, PointsEvidence(points.versions, points.sums, rules=rules)
 
 
 async def _labels(store: Store, scope: FitScope, evidence: Evidence) -> dict[str, str]:
@@ -120,10 +136,14 @@ async def _labels(store: Store, scope: FitScope, evidence: Evidence) -> dict[str
     return {bot.id: bot.version for bot in bots}
 
 
-def _fit(evidence: Evidence, labels: Mapping[str, str]) -> list[Fitted]:
+def _fit(
+    evidence: Evidence, labels: Mapping[str, str], points: PointsEvidence | None
+) -> list[Fitted]:
     from arena.league.fit import fit  # Most processes never need scipy.
+    from arena.league.fit_points import fit_points
 
-    return fit(evidence, labels)
+    scored = fit_points(points, points.rules, labels) if points else {}
+    return [replace(each, points=scored.get(each.bot)) for each in fit(evidence, labels)]
 
 
 async def _report(
@@ -131,6 +151,10 @@ async def _report(
 ) -> ladders_pb2.GetLadderResponse:
     names = await store.bots.names([rating.bot for rating in ratings])
     report = ladders_pb2.GetLadderResponse(league=league.name, anchor=names.get(league.anchor, ""))
+    if league.rank_by == "points":
+        report.points_per = "deal" if league.rules.scores_by_deal else "game"
+    else:
+        ratings = [replace(rating, points=None) for rating in ratings]
     for place, rating in ranked(anchored(ratings, league.anchor))[:most]:
         report.rungs.add(
             place=place,
@@ -141,5 +165,7 @@ async def _report(
             error=round(rating.error, 1),
             provisional=rating.provisional,
             group=rating.group,
+            points=round(rating.points.mean, 6) if rating.points else None,
+            points_error=round(rating.points.error, 6) if rating.points else None,
         )
     return report

@@ -78,6 +78,7 @@ async def _read(store: Store, request: CreateSeasonRequest) -> Season:
         format=_format(request, last).for_new_season(),
         house=league.house,
         uploads_only=_uploads_only(request, league),
+        rank_by=league.rank_by,
         start=start,
         deadline=deadline,
         seeding=choice_from_wire(seasons_pb2.Seeding, request.seeding) or "given",

@@ -65,6 +65,7 @@ async def _settings(store: Store, season: Season) -> seasons_pb2.Season:
         seating=choice_to_wire(leagues_pb2.Seating, season.seating),
         house=season.house and await store.bots.name(season.house),
         admit=leagues_pb2.ADMIT_UPLOADS if season.uploads_only else leagues_pb2.ADMIT_ANY,
+        rank_by=choice_to_wire(leagues_pb2.RankBy, season.rank_by),
         start=season.start,
         deadline=season.deadline,
     )

@@ -6,7 +6,9 @@ from playwright.async_api import expect
 from arena.dashboard.filters import segment
 from arena.league.formats import Groups
 from arena.service.access import ORGANISER, new_token
+from arena.service.rating import ratings
 from arena.service.season import rulings
+from arena.v1.leagues_pb2 import RANK_BY_POINTS, LeagueSettings
 from tests.dashboard.site import Staged, pages_of
 from tests.service.stage import create_season
 
@@ -67,3 +69,23 @@ async def test_a_start_is_given_in_the_visitors_time_zone(browser, site, stage):
         page = await context.new_page()
         await page.goto(f"{site.url}/seasons/spring")
         await expect(page.locator("time")).to_contain_text("3 Jan 2030, 05:00")
+
+
+async def test_a_ladder_by_points_shows_them_beside_elo_and_fits_a_phone(page, stage):
+    by_points = LeagueSettings(rank_by=RANK_BY_POINTS)
+    first = await Staged.begin(stage, names=NAMES, deals=1, settings=by_points, games=4)
+    await first.finish()
+    await stage.finish_all()
+    await page.set_viewport_size({"width": 360, "height": 740})
+    for path in pages_of("partnership", "cup 2", "d"):
+        assert (await page.goto(path)).ok
+        assert await page.evaluate("document.documentElement.scrollWidth") == 360, path
+    await page.goto("/leagues/partnership")
+    await expect(page.locator(".ladder thead .number")).to_have_text(
+        ["#", "Points a deal", "Elo", "Games"]
+    )
+    shown = await page.locator(".ladder tbody b").all_text_contents()
+    rungs = (await ratings.ladder(stage.store, "partnership")).rungs
+    figures = [float(each.replace("−", "-")) for each in shown]
+    assert figures == pytest.approx([rung.points for rung in rungs], abs=0.5)
+    assert any(figures)

@@ -52,7 +52,7 @@ class Season:
 
     @property
     def history(self):
-        table = () if self.format.follows_results else table_of(self.field.bots, self.meetings)
+        table = () if self.format.follows_results else table_of(self.field, self.meetings)
         return History(self.meetings, table, frozenset(self.withdrawn), self.qualified)
 
     @property
