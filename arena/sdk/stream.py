@@ -17,6 +17,7 @@ from arena.wire.statuses import error_of
 from arena.wire.tls import Tls, diagnose
 
 RETRY_SECONDS = 0.5
+_POLL_SECONDS = 0.01
 _MOST_IN_FRAME = 1000
 """So many readies and answers, each with the longest error, stay within a frame's 1 MiB."""
 _FINAL = {
@@ -43,7 +44,7 @@ class Stream:
         self._tables: list[int] = []
         self._replies: list[Reply] = []
         self._leaving = False
-        self._due, self._ended = asyncio.Event(), asyncio.Event()
+        self._due, self._has_status = asyncio.Event(), False
         self._writer = asyncio.create_task(self._write(hello))
         self._call.add_done_callback(self._note_status)
 
@@ -53,7 +54,9 @@ class Stream:
             return await anext(self._frames, None)
         with suppress(TimeoutError):
             async with asyncio.timeout(SILENCE_SECONDS):
-                await self._ended.wait()
+                # No callback tells of a status that takes the place of a failed write's.
+                while not self._has_status and await self._call.code() is StatusCode.INTERNAL:  # noqa: ASYNC110
+                    await asyncio.sleep(_POLL_SECONDS)
         code, details = await self._call.code(), one_line(await self._call.details() or "", 500)
         if code is StatusCode.OK:
             return None
@@ -84,7 +87,7 @@ class Stream:
     def _note_status(self, _: object) -> None:
         if asyncio.current_task() is not self._writer:
             self._writer.cancel()
-            self._ended.set()
+            self._has_status = True
 
     async def _write(self, hello: play_pb2.Hello) -> None:
         # Why a write failed is for the reader to learn, from the stream's status.
