@@ -70,8 +70,10 @@ def kind_of(name: str) -> str:
 
 def which_game(name: str) -> str:
     """The tail of a message about a name that is no game's."""
-    names = [*provider(PINOCHLE).GAMES, *other_kinds()]
-    return did_you_mean(fold(name[:60]), names) or f"; the games are {', '.join(names)}"
+    pinochle = list(provider(PINOCHLE).GAMES)
+    return did_you_mean(fold(name[:60]), [*pinochle, *other_kinds()]) or (
+        f"; the games are {', '.join(pinochle)}, and the others in `arena rules list`"
+    )
 
 
 def plays(games: Sequence[str], rules: Rules) -> bool:
