@@ -44,7 +44,7 @@ class Upload(Struct, frozen=True):
     output: str = ""
     """What it printed in its trial."""
     games: tuple[str, ...] = ()
-    """The built-in games that it plays, as its trial found; empty for all."""
+    """The games that it plays, as its trial found; empty for all of Pinochle."""
     times: tuple[float, ...] = ()
     """When it was submitted or rolled back to: the first time, and the last 99."""
     language: str = ""

@@ -51,7 +51,7 @@ class Bot(_message.Message):
     """Whether it has been taken out of play for good."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The built-in games that it plays, as it last said. Empty for all."""
+        """The games that it plays, as it last said. Empty for all of Pinochle."""
 
     def __init__(
         self,

@@ -355,7 +355,7 @@ class CreateLeagueRequest(_message.Message):
     name: _builtins.str
     """1 to 40 printable characters, with no comma."""
     game: _builtins.str
-    """The name of a built-in game."""
+    """The name of a game that the arena has, such as "standard" or "openspiel:chess"."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Ruleset:
         """House rules, in full."""

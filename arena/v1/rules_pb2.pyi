@@ -59,9 +59,9 @@ class Ruleset(_message.Message):
     FIRST_CARD_MELDS_FIELD_NUMBER: _builtins.int
     OTHER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """That of a built-in game, or of the house rules."""
+    """That of the game with any options, or of the house rules."""
     base: _builtins.str
-    """The built-in game that this is, or that these house rules start from."""
+    """The game without options or house rules, which is what a bot says that it plays."""
     seats: _builtins.int
     """How many players there are."""
     sides: _builtins.int

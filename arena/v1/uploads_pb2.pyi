@@ -103,7 +103,7 @@ class Version(_message.Message):
     """What its trial is waiting for, in words that follow "waiting for". Only GetVersion gives it."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The built-in games that it plays, once it has passed. Empty for all."""
+        """The games that it plays, once it has passed. Empty for all of Pinochle."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

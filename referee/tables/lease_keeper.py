@@ -139,7 +139,7 @@ class LeaseKeeper:
         leases = sorted({*venues, *(lease for lease, _ in tickets)})
         held = await asyncio.gather(*map(self._store.runners.holds, leases))
         ended = {lease for lease, holds in zip(leases, held, strict=True) if not holds}
-        for lease in ended.intersection(venues):
+        for lease in sorted(ended.intersection(venues)):
             venues[lease].interrupt(LeaseLost())
         for lease, link in tickets:
             if lease in ended:

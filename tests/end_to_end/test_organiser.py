@@ -87,10 +87,11 @@ def test_the_guide_takes_a_class_from_its_list_to_its_grades(tmp_path):
         for mail, code in work:
             hand_in(arena, mail, code)
         follow(arena, "3.")
-        second = ceil(time.time())  # But not on a whole minute, which would cover that minute.
-        deadline = datetime.fromtimestamp(second if second % 60 else second + 1, UTC)
+        deadline = datetime.fromtimestamp(ceil(time.time()), UTC)
         follow(arena, "4.", deadline.isoformat())
-        eventually(lambda: time.time() > deadline.timestamp(), "the deadline")
+        eventually(
+            lambda: time.time() > deadline.timestamp() + 1, "the end of the deadline's second"
+        )
         client.submit(tmp_path / "baseline.py", cy["bot"])
         frozen = {mail["bot"]: client.versions(mail["bot"])[0].label for mail in (bo, cy)}
         verdict = follow(arena, "5.")

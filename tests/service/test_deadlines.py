@@ -3,6 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.errors import InvalidInput, Refused
+from arena.games import find_game
+from arena.service import leagues
 from arena.service.season import rulings, seasons
 from arena.service.uploading import uploads
 from arena.service.uploading.arrivals import finish_abandoned
@@ -130,6 +132,16 @@ async def test_all_who_were_expected_are_listed_with_why_they_do_not_play(stage,
     own = await seasons.show(store, "spring", Caller("bot", stage.ids["late"]))
     assert [entry.bot for entry in own.entries] == ["late"]
     assert not (await seasons.show(store, "spring")).entries
+
+
+async def test_the_frozen_upload_must_have_asked_for_the_game(stage, store, course):
+    await leagues.create(store, "hex", find_game("openspiel:hex"))
+    for bot, games in {"a": ("*",), "b": ("openspiel:*",), "c": ()}.items():
+        await stage.upload(bot, games=games)
+    await store.leagues.enter(await leagues.find(store, "hex"), stage.ids.values())
+    await course(league="hex")
+    left_out = column(await after(stage, 11), "left_out")
+    assert left_out == {"a": "", "b": "", "c": "it does not play openspiel:hex"}
 
 
 async def test_an_extension_is_one_bots_alone_and_the_season_waits_for_it(

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena.errors import OverLimit, Refused, quoted
+from arena.games.registry import plays
 from arena.league.formats import Divisions, Gauntlet
 from arena.limits import limits
 from arena.service import leagues
@@ -128,8 +129,8 @@ def _entry(
     unable, barred = f"it does not play {season.rules.base}", "it was retired" * bot.retired
     if passed := [(time, upload) for time, upload in in_time if upload.state == "passed"]:
         time, upload = passed[-1]
-        plays = not upload.games or season.rules.base in upload.games
-        return SeasonEntry(upload.hash, time, barred or ("" if plays else unable))
+        able = plays(upload.games, season.rules)
+        return SeasonEntry(upload.hash, time, barred or ("" if able else unable))
     if not season.uploads_only and all(upload.state == "failed" for upload in uploads):
         return SeasonEntry(left_out=barred or ("" if bot.plays(season.rules) else unable))
     if any(upload.on_trial for _, upload in in_time):
