@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.client.seasons import season_request
+from arena.games.registry import read_rules
 from arena.league.from_record import as_recorded
 from arena.match import Record, pack_record, seal, unpack_record
 from arena.rules import GAMES
@@ -56,11 +57,12 @@ async def _long_match(store: Store) -> str:
             while (seat := timed.game.seat) is not None:
                 timed.answer(player.move(timed.game.view(seat)), 0.001)
     result, data = opened.outcome(match, await store.now(), absent=(0,))
-    record = msgspec.json.decode(data, type=Record)
+    read = msgspec.json.Decoder(Record, dec_hook=read_rules).decode
+    record = read(data)
     copies = tuple(islice(cycle(record.games[:2]), record.terms.games))
     record = replace(record, games=copies, absent=())
     # The store keeps no cards, and so the copies must have those that the secret gives them.
-    record = msgspec.json.decode(unpack_record(pack_record(seal(record).data)), type=Record)
+    record = read(unpack_record(pack_record(seal(record).data)))
     data, digest = seal(record)
     result = replace(as_recorded(result, record), digest=digest)
     await opened.finish(result, data)
