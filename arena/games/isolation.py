@@ -68,7 +68,7 @@ _idle: defaultdict[str, list[_Child]] = defaultdict(list)
 
 def off_the_loop(rules: Rules, work: Callable[[], T]) -> asyncio.Future[T]:
     """For work that calls the code of an isolated game."""
-    return asyncio.get_running_loop().run_in_executor(_threads(rules.base), work)
+    return asyncio.get_running_loop().run_in_executor(_threads(rules.name), work)
 
 
 @cache
@@ -96,23 +96,26 @@ class IsolatedGame:
         picture: Picture = self._call("picture", reveal)
         return picture
 
-    def _call(self, method: str, argument: Any) -> Any:
+    def luck(self, record: Any, number: int) -> tuple[float, ...]:
+        return tuple(self._call("luck", record, number))
+
+    def _call(self, method: str, *arguments: Any) -> Any:
         for child in (self._any_child, _Child):  # The first may have been killed, or idled out.
             try:
-                return self._ask(asked := child(), method, argument)
+                return self._ask(asked := child(), method, arguments)
             except EOFError:
                 if (status := asked.end()) == _HUNG:
                     raise GameError(f"{self._spec.name} hung for {HANG_SECONDS} s") from None
         raise GameError(f"{self._spec.name} crashed its process, with status {status}")
 
-    def _ask(self, child: _Child, method: str, argument: Any) -> Any:
+    def _ask(self, child: _Child, method: str, arguments: tuple[Any, ...]) -> Any:
         ended = [id for id in child.steps_made if id not in _games]
         missed = self._steps[child.steps_made.pop(self._id, 0) :]
-        answer = child.ask((self._id, self._spec, missed, method, argument, ended, HANG_SECONDS))
+        answer = child.ask((self._id, self._spec, missed, method, arguments, ended, HANG_SECONDS))
         for id in ended:
             del child.steps_made[id]
         if not isinstance(answer, GameError):
-            self._steps += [argument] * (method == "step")
+            self._steps += arguments if method == "step" else ()
             child.steps_made[self._id] = len(self._steps)
         _idle[self._spec.base].append(child)
         if isinstance(answer, GameError):
@@ -136,16 +139,16 @@ def serve() -> None:
     threading.Thread(target=_end_when_idle, args=[asked := threading.Event()], daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            id, spec, missed, method, argument, ended, seconds = pickle.load(sys.stdin.buffer)
+            id, spec, missed, method, arguments, ended, seconds = pickle.load(sys.stdin.buffer)
             asked.set()
             for each in ended:
                 games.pop(each, None)
             game = games.setdefault(id, RunningGame(spec))
             try:
-                for name, value in (*(("step", step) for step in missed), (method, argument)):
+                for name, values in (*(("step", [step]) for step in missed), (method, arguments)):
                     # Its thread needs no lock, so it also ends a hang in compiled code.
                     faulthandler.dump_traceback_later(seconds, exit=True)
-                    answer = getattr(game, name)(value)
+                    answer = getattr(game, name)(*values)
             except GameError as error:
                 del games[id]
                 answer = GameError(str(error))

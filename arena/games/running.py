@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.errors import quoted
 from arena.games.chance import Chance
@@ -73,6 +73,14 @@ class RunningGame:
         with self._calling() as game:
             text = game.reveal() if reveal else game.view(None)
             return Picture(_text(text), _text(game.draw(reveal)))
+
+    def luck(self, record: Any, number: int) -> tuple[float, ...]:
+        """It goes into the results log, which one bad entry would stop for every league."""
+        with self._calling() as game:
+            shares = tuple(map(float, game.luck(record, number)))
+            if len(shares) != len(record.terms.entrants) or not all(abs(s) < 1e3 for s in shares):
+                raise GameError("its luck is not a share of a win for each entrant")
+            return shares
 
     @contextmanager
     def _calling(self) -> Iterator[Game]:

@@ -73,7 +73,7 @@ def _shirked(result: Result, rules: Rules) -> Iterator[Contest]:
 
     Otherwise a bot could take the good seat, or the good half of a mirrored deal, and then leave.
     """
-    for number, game in enumerate(result.games):
+    for number, game in enumerate(() if result.excused else result.games):
         begun = result.games[number - number % rules.sides : number]
         played = [each for each in begun if each.deals]
         if result.rated and not game.deals and played and played[-1].rated:

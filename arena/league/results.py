@@ -95,6 +95,8 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
     """Each entrant's, unless no card was dealt."""
     given_back_ms: int = 0
     """For how long its referee was stalled while a bot was to move. Nobody was charged for that."""
+    excused: bool = False
+    """Whether it ended with an absence that began while the match was waiting for our sake."""
 
     @property
     def dealt(self) -> bool:

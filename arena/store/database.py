@@ -57,14 +57,14 @@ def _explained(error: Exception) -> ArenaError:
     return Unavailable(f"Redis does not answer: {error}")
 
 
-def connect(url: str) -> Redis:
+def connect(url: str, timeout: float = TIMEOUT_SECONDS) -> Redis:
     try:
         pool = BlockingConnectionPool.from_url(
             url,
             max_connections=16,
-            timeout=TIMEOUT_SECONDS,
-            socket_timeout=TIMEOUT_SECONDS,
-            socket_connect_timeout=TIMEOUT_SECONDS,
+            timeout=timeout,
+            socket_timeout=timeout,
+            socket_connect_timeout=timeout,
             retry=Retry(NoBackoff(), 1),
             decode_responses=True,
         )

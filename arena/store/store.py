@@ -7,7 +7,7 @@ from arena.errors import Refused
 from arena.store.actions import Actions
 from arena.store.bots import Bots, Leagues
 from arena.store.casual import CasualMatches
-from arena.store.database import Command, Database, connect, key
+from arena.store.database import TIMEOUT_SECONDS, Command, Database, connect, key
 from arena.store.fits import PUBLISHED, Fits
 from arena.store.health import Health, read_health
 from arena.store.matches import Matches
@@ -60,8 +60,8 @@ class Store:
         self.casual = CasualMatches(database)
 
     @classmethod
-    def at(cls, url: str) -> Self:
-        return cls(Database(connect(url)))
+    def at(cls, url: str, timeout: float = TIMEOUT_SECONDS) -> Self:
+        return cls(Database(connect(url, timeout)))
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,5 +1,6 @@
 """The calls about leagues, ladders, seasons and matches."""
 
+import asyncio
 from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
@@ -32,13 +33,11 @@ class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
         self, request: leagues_pb2.CreateLeagueRequest, context: Context
     ) -> leagues_pb2.CreateLeagueResponse:
         require_organiser(caller.get())
-        rules = (
-            rules_from_wire(request.rules)
-            if request.HasField("rules")
-            else find_game(request.game or DEFAULT_GAME)
-        )
-        if isinstance(rules, Spec):  # It is as this arena has it, whatever the client has.
-            rules = find_game(rules.name)
+        rules = rules_from_wire(request.rules) if request.HasField("rules") else None
+        if rules is None or isinstance(rules, Spec):
+            # It is as this arena has it, whatever the client has. Its package may be slow to load.
+            name = rules.name if rules else request.game or DEFAULT_GAME
+            rules = await asyncio.to_thread(find_game, name)
         league = await leagues.create(self.store, request.name, rules, request.settings)
         return leagues_pb2.CreateLeagueResponse(league=league)
 

@@ -115,6 +115,12 @@ def test_a_bot_cannot_take_the_good_seat_and_leave_but_a_walkover_alone_rates_no
     assert counted(away, away) == counted(structs.replace(hand(1), rated=False), away) == []
 
 
+def test_an_absence_after_giving_way_is_not_charged():
+    left = match("a b", hand(1), walkover(2, 1))
+    assert [lead.points for lead in leads(left, POKER)] == [2, -20]
+    assert [lead.points for lead in leads(structs.replace(left, excused=True), POKER)] == [2]
+
+
 def test_a_forfeit_at_a_table_of_many_says_nothing_of_the_others():
     broken = GameResult((1, 4, 2, 2), (2, 0, -1, -1), 1, True, forfeit=True)
     found = leads(match("a b c d", broken), replace(POKER, seats=4, sides=4))

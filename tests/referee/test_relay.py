@@ -15,6 +15,7 @@ from arena.service import bots
 from arena.service.access import ORGANISER
 from arena.service.people import owners
 from arena.service.tasks import Task
+from arena.store.database import TIMEOUT_SECONDS
 from arena.v1 import owners_pb2
 from arena.v1.bots_pb2 import ListBotsRequest
 from arena.v1.bots_pb2_grpc import BotServiceStub
@@ -22,6 +23,7 @@ from arena.v1.roster_pb2 import GetRosterPlanRequest
 from arena.wire.endpoint import Endpoint
 from referee.calls.context import caller
 from referee.calls.relay import ORIGIN_KEY, SECRET_KEY, Origin, Relay
+from tests.harness import Service
 from tests.referee.raw_bot import bearer, channel_to
 from tests.referee.test_calls import METHODS
 from tests.waiting import PATIENCE, eventually, is_alive, until
@@ -80,6 +82,14 @@ def test_a_call_server_is_replaced_if_it_dies_and_ends_with_its_referee(club, en
     assert referee.process.wait(PATIENCE) == (0 if ending == signal.SIGTERM else -ending)
     eventually(lambda: not is_alive(server))
     assert "Traceback" not in referee.log_file.read_text()
+
+
+def test_a_call_server_does_not_take_a_long_wait_for_an_outage(tmp_path):
+    """As when it is starved of processor, behind one large answer."""
+    with Service(tmp_path, workers=0) as service, Client(service.endpoint("")) as stranger:
+        leagues = stranger.leagues()
+        service.redis.client.client_pause(1000 * (2 * TIMEOUT_SECONDS + 1))
+        assert stranger.leagues() == leagues
 
 
 def test_a_call_server_answers_nobody_but_its_referee(club):

@@ -5,11 +5,12 @@ from msgspec.structs import replace
 
 from arena.errors import Unavailable
 from arena.league import Luck, Void
-from arena.match import unseal
+from arena.local import play
+from arena.match import seal, unseal
 from arena.pinochle import quick_play
 from arena.pinochle.worth import luck_of_game
 from arena.service import leagues
-from arena.service.rating.luck import luck_due, weigh_luck
+from arena.service.rating.luck import _weigh, luck_due, weigh_luck
 from arena.service.tasks import Task
 
 
@@ -79,3 +80,10 @@ async def test_a_match_that_is_void_expired_or_damaged_holds_up_no_other(stage, 
     await stage.work(Task.LUCK)
     assert [luck.match for luck in await lucks(stage)] == [result.match for result in sound]
     assert not await luck_due(store)
+
+
+@pytest.mark.parametrize("flaw", ["", "luck nan", "luck short", "luck exits"])
+def test_only_sound_luck_of_another_game_reaches_the_log(installed_games, flaw):
+    record = play("random", "random", game=f"flawed(flaw={flaw})", games=2).record
+    weighed = _weigh("1-1", seal(record).data, range(2))
+    assert [each.shares for each in weighed] == ([] if flaw else [(0.25, -0.25)] * 2)

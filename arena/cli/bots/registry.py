@@ -57,7 +57,7 @@ def list_bots(as_json: Json = False) -> None:
             bot.name,
             "retired" if bot.retired else "yes" if bot.online else "no",
             bot.version,
-            ", ".join(bot.games) or "all",
+            ", ".join(bot.games) or "Pinochle",
         )
         for bot in bots
     ]

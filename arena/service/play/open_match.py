@@ -152,7 +152,7 @@ class OpenMatch:
             replace(game, rated=False) if excused and recorded.forfeit == reason else game
             for game, recorded in zip(result.games, record.games, strict=True)
         )
-        return replace(result, games=games, digest=digest), data
+        return replace(result, games=games, digest=digest, excused=excused), data
 
     async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
         """`keep_days` is for the record of a match that is no season's."""

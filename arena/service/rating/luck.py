@@ -6,6 +6,7 @@ done twice, after a kill or by two workers, counts once.
 
 import structlog
 
+from arena.games.isolation import IsolatedGame
 from arena.games.registry import provider
 from arena.games.rules import GameLuck, Spec
 from arena.league import Luck, Result, Void
@@ -77,9 +78,9 @@ def _weigh(match: str, sealed: bytes, games: range) -> list[GameLuck]:
     try:
         record, _ = unseal(sealed)
         rules = record.terms.rules
-        weighed = [provider(rules.kind).luck(record, game + 1) for game in games]
-        # The author of a game gives only shares.
-        return [GameLuck(each) for each in weighed] if isinstance(rules, Spec) else weighed
+        if isinstance(rules, Spec):
+            return [GameLuck(IsolatedGame(rules).luck(record, game + 1)) for game in games]
+        return [provider(rules.kind).luck(record, game + 1) for game in games]
     except Exception:
         log.exception("the luck of a match could not be weighed", match=match)
         return []

@@ -23,13 +23,16 @@ from referee.calls.interceptor import reply, status_for
 from referee.calls.relay import ENDING, LOOPBACK, ORIGIN_KEY, SECRET_KEY, Ending, Origin
 from referee.calls.services import add_store_services
 
+_REDIS_SECONDS = 60
+"""One large answer can hold this loop for many seconds, and must not make Redis seem silent."""
+
 
 async def serve(settings: Settings, niceness: int) -> None:
     secret = sys.stdin.buffer.readline().strip()
     # On Linux a priority is a thread's, so this comes before any other is started.
     os.nice(niceness)
     end_with_parent()  # Any call may be cut short, as when a referee is killed.
-    async with Store.at(settings.redis_url) as store:
+    async with Store.at(settings.redis_url, _REDIS_SECONDS) as store:
         server = grpc.aio.server(
             interceptors=[_FromTheReferee(secret)],
             options=[

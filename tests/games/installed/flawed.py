@@ -57,3 +57,10 @@ class Flawed(Game):
 
     def draw(self, reveal):
         return "<p>" if self.flaw("drawing") else ""
+
+    @classmethod
+    def luck(cls, record, game):
+        flaw = record.terms.rules.options["flaw"]
+        if flaw == "luck exits":
+            raise SystemExit
+        return {"luck nan": [float("nan"), 0], "luck short": [0.1]}.get(flaw, [0.25, -0.25])
