@@ -14,7 +14,7 @@ _PARTS = ("seat to move", "legal moves", "view", "events", "scores", "places")
 
 
 @dataclass
-class GameCheck:
+class ContractCheck:
     games: int = 0
     moves: int = 0
     problem: str = ""
@@ -23,9 +23,9 @@ class GameCheck:
     """Those that led to it."""
 
 
-def check_game(rules: Rules, games: int, seconds: float, seed: int = 0) -> GameCheck:
+def check_game(rules: Rules, games: int, seconds: float, seed: int = 0) -> ContractCheck:
     """At least one game is played, and no other is begun after those seconds."""
-    found, deadline = GameCheck(), monotonic() + seconds
+    found, deadline = ContractCheck(), monotonic() + seconds
     while found.games < games and not (found.games and monotonic() > deadline):
         found.games += 1
         moves: list[str] = []
