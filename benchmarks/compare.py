@@ -14,7 +14,8 @@ import typer
 from arena.league import Verdict
 from arena.league.elo import expected_score
 from arena.local import compare
-from arena.local.comparing import DEFAULT_MAX_GAMES, DEFAULT_TEST, Half
+from arena.local.comparing import DEFAULT_MAX_GAMES, DEFAULT_TEST
+from arena.local.pairs import Half
 from arena.sdk import Card, View
 from sample_bots import Counter
 

@@ -85,15 +85,21 @@ def command(
     words: str, *arguments: str, variables: Mapping[str, str] | None = None, **options: str
 ) -> str:
     """An `arena` command to paste into a shell. All but its `words` may be somebody's text."""
-    if sys.platform == "win32":
-        quote, assignment = _quote_for_powershell, "$env:{}={};"
-    else:
-        quote, assignment = shlex.quote, "{}={}"
+    assignment = "$env:{}={};" if sys.platform == "win32" else "{}={}"
     line = [assignment.format(name, quote(value)) for name, value in (variables or {}).items()]
-    line += ["arena", words, *(f"--{name} {quote(value)}" for name, value in options.items())]
+    line += ["arena", words, *(flag(name, value) for name, value in options.items())]
     if any(argument.startswith("-") for argument in arguments):
         line.append("--")
     return " ".join([*line, *map(quote, arguments)])
+
+
+def flag(name: str, value: str) -> str:
+    return f"--{name} {quote(value)}"
+
+
+def quote(text: str) -> str:
+    """As one word for this machine's shell."""
+    return _quote_for_powershell(text) if sys.platform == "win32" else shlex.quote(text)
 
 
 def _quote_for_powershell(s: str) -> str:

@@ -27,6 +27,7 @@ AUDIENCES = {
         "check": Listing("Try a bot in every kind of decision.", "local.check"),
         "play": Listing("Play a match on this machine, with no server.", "local.play"),
         "compare": Listing("Find out whether one bot is better than another.", "local.compare"),
+        "tournament": Listing("Rank any number of bots on this machine.", "local.tournament"),
         "replay": Listing("Step through a match, or look into its faults.", "records.replay"),
         "export": Listing(
             "Write matches' decisions as JSON Lines, to learn from.", "records.export"

@@ -11,6 +11,7 @@ from arena.league.fixtures import count_fixtures, round_robin, schedule
 from arena.league.results import Entrant, GameResult, Luck, Result, Void
 from arena.league.standings import Standing, head_to_head, standings, tally, tied
 from arena.league.strength import Z_95, Estimate, Sprt, Verdict, estimate, sprt_llr
+from arena.league.strength_in_points import PairSums, PointsSprt
 
 if TYPE_CHECKING:
     from arena.league.bradley_terry import fit_ratings
@@ -24,6 +25,8 @@ __all__ = [
     "GameResult",
     "K",
     "Luck",
+    "PairSums",
+    "PointsSprt",
     "Rating",
     "Result",
     "Sprt",

@@ -34,15 +34,21 @@ def cost_of_a_forfeit(rules: Rules) -> float:
 def leads(result: Result, rules: Rules) -> Iterator[Lead]:
     """Of every two sides in each game that counts for the ratings."""
     for contest in (*contests(result), *_shirked(result, rules)):
-        game, ours, theirs = result.games[contest.game], contest.ours[0], contest.theirs[0]
-        lead, offenders = game.scores[ours] - game.scores[theirs], _offenders(game, rules)
-        if offenders:
-            if (ours in offenders) == (theirs in offenders):
-                continue  # Their game was broken off, and says nothing of how it would have ended.
-            sign = 1 if theirs in offenders else -1
-            behind = max(sign * lead, 0) if rules.scores_by_deal else 0
-            lead = sign * (behind + cost_of_a_forfeit(rules))
-        yield Lead(contest, lead, _deals(game, rules))
+        game = result.games[contest.game]
+        if (lead := lead_in(game, rules, contest.ours[0], contest.theirs[0])) is not None:
+            yield Lead(contest, lead, deals_in(game, rules))
+
+
+def lead_in(game: GameResult, rules: Rules, ours: int, theirs: int) -> float | None:
+    """One entrant's over another, or None if the game says nothing of how they would have ended."""
+    lead, offenders = game.scores[ours] - game.scores[theirs], _offenders(game, rules)
+    if not offenders:
+        return lead
+    if (ours in offenders) == (theirs in offenders):
+        return None
+    sign = 1 if theirs in offenders else -1
+    behind = max(sign * lead, 0) if rules.scores_by_deal else 0
+    return sign * (behind + cost_of_a_forfeit(rules))
 
 
 def margins(game: GameResult, rules: Rules) -> list[float]:
@@ -54,10 +60,10 @@ def margins(game: GameResult, rules: Rules) -> list[float]:
         cost = cost_of_a_forfeit(rules)
         return [-cost if each in offenders else 0 for each in range(len(game.scores))]
     mean = fmean(game.scores)
-    return [(score - mean) / _deals(game, rules) for score in game.scores]
+    return [(score - mean) / deals_in(game, rules) for score in game.scores]
 
 
-def _deals(game: GameResult, rules: Rules) -> int:
+def deals_in(game: GameResult, rules: Rules) -> int:
     return max(game.deals, 1) if rules.scores_by_deal else 1
 
 

@@ -5,10 +5,10 @@ games (0, ½, 1, 1½ and 2 points).
 """
 
 from collections.abc import Sequence
-from math import log, log1p, sqrt
+from math import expm1, log, log1p, sqrt
 from numbers import Integral
 from statistics import NormalDist
-from typing import Literal
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -19,6 +19,8 @@ Verdict = Literal["better", "not better", "undecided"]
 
 _Sample = list[tuple[float, float]]
 """Each score that was seen, scaled to run from 0 to 1, and how often."""
+
+_Results = TypeVar("_Results")
 
 _NORMAL = NormalDist()
 Z_95 = _NORMAL.inv_cdf(0.975)
@@ -39,13 +41,7 @@ class Estimate(Struct, frozen=True):
 
 def estimate(counts: Sequence[int]) -> Estimate:
     """The difference in Elo that these results suggest. Its figures are always finite."""
-    sample = _sample(counts)
-    if len(sample) < 2:
-        # Results that are all alike show no variance, and would claim certainty.
-        sample += [(0.0, 0.5), (1.0, 0.5)]
-    size = sum(count for _, count in sample)
-    mean = sum(score * count for score, count in sample) / size
-    standard_error = sqrt(sum((score - mean) ** 2 * count for score, count in sample)) / size
+    mean, standard_error = _mean_score(counts)
     # Scores of 0 and 1 are infinitely many Elo away, so the interval stops just short of them.
     low = max(mean - Z_95 * standard_error, mean / 100)
     high = min(mean + Z_95 * standard_error, 1 - (1 - mean) / 100)
@@ -68,7 +64,57 @@ def sprt_llr(counts: Sequence[int], elo0: float, elo1: float) -> float:
     return _misfit(sample, expected_score(elo0)) - _misfit(sample, expected_score(elo1))
 
 
-class Sprt(Struct, frozen=True):
+class SequentialTest(Struct, Generic[_Results], frozen=True):
+    """Wald's test between two leads. It ends when their log-likelihood ratio reaches a bound."""
+
+    if TYPE_CHECKING:  # They are fields of each test, after its two leads.
+
+        @property
+        def alpha(self) -> float: ...
+        @property
+        def beta(self) -> float: ...
+
+    def llr(self, results: _Results, /) -> float:
+        raise NotImplementedError
+
+    def information(self, results: _Results, /) -> float:
+        """The variance of the ratio: the squared gap between the two leads, in standard errors."""
+        raise NotImplementedError
+
+    def check_chances(self) -> None:
+        for name, chance in (("alpha", self.alpha), ("beta", self.beta)):
+            if not 0 < chance < 0.5:
+                raise InvalidInput(f"{name} must be above 0 and below 0.5, not {chance}")
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The log-likelihood ratios at which the test ends: "not better", then "better"."""
+        return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
+
+    def verdict_at(self, llr: float) -> Verdict:
+        lower, upper = self.bounds
+        return "better" if llr >= upper else "not better" if llr <= lower else "undecided"
+
+    def to_go(self, results: _Results) -> float | None:
+        """The games that are still to be expected, as a multiple of those so far, if it can say.
+
+        The ratio is taken for a Brownian motion that keeps the drift and the variance it has had.
+        """
+        llr, variance = self.llr(results), self.information(results)
+        if self.verdict_at(llr) != "undecided":
+            return 0
+        if not variance:
+            return None
+        lower, upper = self.bounds
+        behind, ahead = (llr - lower, upper - llr) if llr > 0 else (upper - llr, llr - lower)
+        pull = 2 * abs(llr) / variance
+        if pull < 1e-6:
+            return behind * ahead / variance
+        arrives = expm1(-pull * behind) / expm1(-pull * (behind + ahead))
+        return (arrives * ahead - (1 - arrives) * behind) / abs(llr)
+
+
+class Sprt(SequentialTest[Sequence[int]], frozen=True):
     """A sequential test of whether a bot leads by `elo1` ("better") or only by `elo0`."""
 
     elo0: float
@@ -82,24 +128,30 @@ class Sprt(Struct, frozen=True):
         _check_hypotheses(self.elo0, self.elo1)
         if self.elo0 >= self.elo1:
             raise InvalidInput(f"elo0 must be below elo1, and {self.elo0} is not below {self.elo1}")
-        for name, chance in (("alpha", self.alpha), ("beta", self.beta)):
-            if not 0 < chance < 0.5:
-                raise InvalidInput(f"{name} must be above 0 and below 0.5, not {chance}")
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """The log-likelihood ratios at which the test ends: "not better", then "better"."""
-        return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
+        self.check_chances()
 
     def llr(self, counts: Sequence[int]) -> float:
         """Where the test stands between its bounds."""
         return sprt_llr(counts, self.elo0, self.elo1)
 
+    def information(self, counts: Sequence[int]) -> float:
+        gap = expected_score(self.elo1) - expected_score(self.elo0)
+        return (gap / _mean_score(counts)[1]) ** 2 if any(counts) else 0
+
     def verdict(self, counts: Sequence[int]) -> Verdict:
         """Ask after each game or pair, and stop at the first answer that is not "undecided"."""
-        lower, upper = self.bounds
-        llr = self.llr(counts)
-        return "better" if llr >= upper else "not better" if llr <= lower else "undecided"
+        return self.verdict_at(self.llr(counts))
+
+
+def _mean_score(counts: Sequence[int]) -> tuple[float, float]:
+    """And its standard error."""
+    sample = _sample(counts)
+    if len(sample) < 2:
+        # Results that are all alike show no variance, and would claim certainty.
+        sample += [(0.0, 0.5), (1.0, 0.5)]
+    size = sum(count for _, count in sample)
+    mean = sum(score * count for score, count in sample) / size
+    return mean, sqrt(sum((score - mean) ** 2 * count for score, count in sample)) / size
 
 
 def _sample(counts: Sequence[int]) -> _Sample:

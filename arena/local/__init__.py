@@ -1,10 +1,24 @@
-"""Bots on one machine, with no server: play a match, compare two bots, check one."""
+"""Bots on one machine, with no server: play a match or a tournament; compare, check and tune."""
 
 from arena.local.checking import check
+from arena.local.checkpoints import Checkpoint
 from arena.local.comparing import Comparison, compare
 from arena.local.findings import Checked
 from arena.local.playing import Played, play
 from arena.local.seats.drivers import Question
+from arena.local.tournaments import Tournament, tournament
 from arena.local.watchdog import BotStopped
 
-__all__ = ["BotStopped", "Checked", "Comparison", "Played", "Question", "check", "compare", "play"]
+__all__ = [
+    "BotStopped",
+    "Checked",
+    "Checkpoint",
+    "Comparison",
+    "Played",
+    "Question",
+    "Tournament",
+    "check",
+    "compare",
+    "play",
+    "tournament",
+]

@@ -1,47 +1,63 @@
 """Whether one bot is better than another: mirrored pairs of games, until a test decides."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
-from math import sqrt
+from collections.abc import Callable
+from heapq import nlargest
+from math import ceil
 from typing import NamedTuple
 
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, Refused
 from arena.games.registry import DEFAULT_GAME
-from arena.games.rules import Rules, Score, Spec
-from arena.league import Z_95, Estimate, Sprt, Verdict, estimate
-from arena.local.match_setup import DEFAULT_CONDITIONS, new_seed, rules_of, terms_for
+from arena.games.rules import Rules, Score
+from arena.league import Estimate, PairSums, PointsSprt, Sprt, Verdict, estimate
+from arena.local.checkpoints import Checkpoint, setup_of
+from arena.local.match_setup import DEFAULT_CONDITIONS, points_text, rules_of, unit_of
 from arena.local.named_bots import BotSpec, name_bots
+from arena.local.pairs import Half, Pairing, PlayedPair
 from arena.local.processes.pool import open_pool
-from arena.local.seats.drivers import LoadedBot
-from arena.local.seats.game import BotFailure, FailurePrinter, LocalGame
-from arena.match import Conditions, Dealing, Terms
+from arena.match import Conditions, GameRecord, Record
+from arena.match.record import moves_before
+from arena.rules import Ruleset
 
 DEFAULT_TEST = Sprt(elo0=0, elo1=20)
 DEFAULT_MAX_GAMES = 20_000
 
 
-class Half(NamedTuple):
-    """One game of a pair, from the new bot's side."""
+class Swing(NamedTuple):
+    """A pair of games that the two bots played differently, to one's cost."""
 
-    halves: int
-    """2 if it was placed above the old one, 1 if level and 0 if below."""
+    games: tuple[int, ...]
+    """Their numbers. With more than two sides, each is in a record of its own."""
     lead: Score
-    """Its score, less the old one's."""
-    deals: int
-    """A game that has none counts as one."""
+    """The new bot's, over both."""
+    deal: int | None
+    move: int
+    """Where the two games first differ, from 1. Only Pinochle has deals."""
 
 
 class Comparison:
     """What the pairs so far say of the new bot."""
 
-    def __init__(self, new: str, old: str, rules: Rules, seed: int, test: Sprt) -> None:
+    def __init__(
+        self, new: str, old: str, rules: Rules, seed: int, test: Sprt | PointsSprt
+    ) -> None:
         self.new, self.old, self.rules, self.seed, self.test = new, old, rules, seed, test
         self.pairs: list[tuple[Half, Half]] = []
         self.counts = [0] * 5
         """The pairs in which it took 0, ½, 1, 1½ and 2 points."""
         self.faults = Counter({new: 0, old: 0})
         self.verdict: Verdict = "undecided"
+        self._sums = PairSums()
+        self._pairing: Pairing | None = None
+        self._kept: list[tuple[GameRecord, ...]] = []
+
+    def __repr__(self) -> str:
+        points = f"{points_text(self.rules, *self.points_a_deal)} points a {unit_of(self.rules)}"
+        elo = f"{self.estimate.elo:+z.0f} ± {self.estimate.error:.0f} Elo"
+        return (
+            f"<Comparison of {self.new} with {self.old}: {self.verdict}, {elo}, {points}, "
+            f"{self.games:,} games of {self.rules.name}, seed {self.seed}>"
+        )
 
     @property
     def games(self) -> int:
@@ -53,7 +69,17 @@ class Comparison:
 
     @property
     def llr(self) -> float:
-        return self.test.llr(self.counts)
+        test = self.test
+        return test.llr(self.counts) if isinstance(test, Sprt) else test.llr(self._sums)
+
+    @property
+    def more_games(self) -> int | None:
+        """How many the test can be expected to need yet, if the lead is as it seems, and known."""
+        if self.verdict != "undecided":
+            return 0
+        test = self.test
+        more = test.to_go(self.counts) if isinstance(test, Sprt) else test.to_go(self._sums)
+        return None if more is None else 2 * max(ceil(more * len(self.pairs)), 1)
 
     @property
     def results(self) -> tuple[int, int, int]:
@@ -64,19 +90,47 @@ class Comparison:
     @property
     def points_a_deal(self) -> tuple[float, float | None]:
         """Its lead in score, and half the 95% interval, which a single pair cannot give."""
-        pairs = [(one.lead + other.lead, one.deals + other.deals) for one, other in self.pairs]
-        deals = sum(deals for _, deals in pairs)
-        mean = sum(lead for lead, _ in pairs) / max(deals, 1)
-        if len(pairs) < 2:
-            return mean, None
-        # Deals of one pair depend on each other, so the variance is that between pairs.
-        squares = sum((lead - mean * deals) ** 2 for lead, deals in pairs)
-        return mean, Z_95 * sqrt(squares * len(pairs) / (len(pairs) - 1)) / deals
+        return self._sums.mean, self._sums.error
+
+    @property
+    def lead(self) -> tuple[float, float | None]:
+        """Likewise in the test's own measure: Elo, or points a deal."""
+        if isinstance(self.test, Sprt):
+            return self.estimate.elo, self.estimate.error
+        return self.points_a_deal
+
+    @property
+    def records(self) -> list[Record]:
+        """The games so far: one match, or with more than two sides one for each way of sitting."""
+        return self._recorded().records(self._kept)
+
+    def swings(self, most: int = 5) -> list[Swing]:
+        """The pairs that went furthest either way, furthest first. It takes a kept record."""
+        pairing, swings = self._recorded(), []
+        leads = [one.lead + other.lead for one, other in self.pairs]
+        uneven = (index for index, lead in enumerate(leads) if lead)
+        for index in nlargest(most, uneven, key=lambda index: abs(leads[index])):
+            games = tuple(number for _, number in pairing.games_of(index + 1))
+            swings.append(Swing(games, leads[index], *_parting(self.rules, *self._kept[index])))
+        return swings
 
     def add(self, one: Half, other: Half) -> None:
         self.pairs.append((one, other))
         self.counts[one.halves + other.halves] += 1
-        self.verdict = self.test.verdict(self.counts)
+        self._sums.add((one.lead, other.lead), one.deals + other.deals)
+        self.verdict = self.test.verdict_at(self.llr)
+
+    def add_played(self, pair: PlayedPair, pairing: Pairing) -> None:
+        self.faults.update(pair.faults)
+        if pair.games:
+            self._pairing = pairing
+            self._kept.append(pair.games)
+        self.add(*pair.halves)
+
+    def _recorded(self) -> Pairing:
+        if self._pairing is None:
+            raise Refused("no record was kept of this comparison")
+        return self._pairing
 
 
 def compare(
@@ -85,54 +139,62 @@ def compare(
     *,
     game: str | Rules = DEFAULT_GAME,
     seed: int | None = None,
-    test: Sprt = DEFAULT_TEST,
+    test: Sprt | PointsSprt = DEFAULT_TEST,
     max_games: int = DEFAULT_MAX_GAMES,
     stop_early: bool = True,
     conditions: Conditions = DEFAULT_CONDITIONS,
     jobs: int | None = None,
     progress: Callable[[Comparison], object] | None = None,
+    keep_record: bool = False,
+    checkpoint: Checkpoint | None = None,
 ) -> Comparison:
     """Play pairs until the test decides, or up to `max_games`. `progress` follows each pair.
 
     With more than two sides, copies of the old bot keep their seats while the two swap theirs.
+    A run that is resumed may have another test, and another `max_games`.
     """
     if max_games < 2:
         raise InvalidInput(f"a comparison takes at least 2 games, not {max_games}")
-    rules, pairs = rules_of(game), max_games // 2
-    named = name_bots([new, *[old] * (rules.sides - 1)])
-    seed = new_seed() if seed is None else seed
+    rules, checkpoint = rules_of(game), checkpoint or Checkpoint()
+    named, seed = name_bots([new, *[old] * (rules.sides - 1)]), checkpoint.seed_for(seed)
     comparison = Comparison(named[0].name, named[1].name, rules, seed, test)
-    printer = FailurePrinter()
     with open_pool(named, conditions, jobs) as pool:
-        first, second, *rest = pool.infos
-        task = partial(
-            _play_pair,
-            terms_for([first, second, *rest], rules, max_games, conditions),
-            terms_for([second, first, *rest], rules, max_games, conditions),
-            Dealing.from_seed(seed, rules.sides),
-        )
-        # In the order of their numbers: short games finish first, and are no fair sample.
-        for halves, failures in pool.map(task, range(1, pairs + 1)):
-            printer.tell(failures)
-            comparison.faults.update(failed.bot for failed in failures if failed.fault)
-            comparison.add(*halves)
-            if progress:
-                progress(comparison)
-            if stop_early and comparison.verdict != "undecided":
-                break
+        pairing = Pairing(pool.infos, rules, conditions, seed, keep_record)
+        setup = setup_of("compare", pool.infos, rules, conditions)
+        setup["record"] = "asked for" if keep_record else "not asked for"
+        with checkpoint.following(seed, setup):
+            for pair in checkpoint.map(
+                pool, pairing.play, range(1, max_games // 2 + 1), PlayedPair
+            ):
+                comparison.add_played(pair, pairing)
+                if progress:
+                    progress(comparison)
+                if stop_early and comparison.verdict != "undecided":
+                    break
     return comparison
 
 
-def _play_pair(
-    terms: Terms, swapped: Terms, dealing: Dealing, bots: Sequence[LoadedBot], number: int
-) -> tuple[list[Half], list[BotFailure]]:
-    """The game of that number in two matches that differ only in who sits where."""
-    halves, failures = [], []
-    for match, new, old in ((terms, 0, 1), (swapped, 1, 0)):
-        played = LocalGame(match, dealing, number, [bots[new], bots[old], *bots[2:]]).play()
-        places, scores = played.record.places, played.record.scores
-        outcome = (places[new] <= places[old]) + (places[new] < places[old])
-        deals = 1 if isinstance(match.rules, Spec) else len(played.record.deals)
-        halves.append(Half(outcome, scores[new] - scores[old], deals))
-        failures += played.failures
-    return halves, failures
+def small_lead(rules: Rules) -> float:
+    """Points a deal, or a game, that are worth about the 20 Elo of the default test."""
+    if isinstance(rules, Ruleset):
+        return rules.deal_points / 50
+    if not rules.widest_lead:
+        raise InvalidInput(
+            f"{rules.name} has no limits to its scores, so say what lead is better with --points1"
+        )
+    return round(0.03 * rules.widest_lead, 9)
+
+
+def _parting(rules: Rules, one: GameRecord, other: GameRecord) -> tuple[int | None, int]:
+    """The first deal and move in which two games differ, or else the last that both have."""
+    shared = (
+        (deal, move, ours == theirs)
+        for deal, both in enumerate(zip(one.deals, other.deals, strict=False), 1)
+        for move, (ours, theirs) in enumerate(zip(*(d.each_move() for d in both), strict=False), 1)
+    )
+    place = (1, 1)
+    for deal, move, alike in shared:
+        place = deal, moves_before(rules, deal) + move
+        if not alike:
+            break
+    return place[0] if rules.scores_by_deal else None, place[1]

@@ -37,7 +37,7 @@ class GameCheck:
     problems: list[Problem] = field(default_factory=list)
     bank_used: float = 0.0
     """The most seconds that one seat took from its bank in one game."""
-    times: list[float] = field(default_factory=list)
+    times: list[float] = field(default_factory=list, repr=False)
     """The seconds that each move took."""
     game_error: str = ""
     """How the game's own code failed, if it did. The bot is not to blame."""
@@ -56,6 +56,12 @@ class Checked:
     """What it printed, if it was in a sandbox."""
     untried: dict[str, str] = field(default_factory=dict)
     """By game, why it could not be tried, or not to the end. The bot is not to blame."""
+
+    def __repr__(self) -> str:
+        tried = ", ".join(trial.game for trial in self.trials) or "no game"
+        notes = [f"{self.faults:,} faults in {tried}", self.stopped]
+        notes += [f"could not try {game}" for game in self.untried]
+        return f"<Checked {self.bot}: {'; '.join(filter(None, notes))}>"
 
     @property
     def faults(self) -> int:

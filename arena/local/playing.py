@@ -31,6 +31,13 @@ class Played:
         self._totals: Counter[tuple[str, str]] = Counter()
         self._versus: Counter[tuple[str, str]] = Counter()
 
+    def __repr__(self) -> str:
+        wins = ", ".join(f"{line.bot} won {line.won:,}" for line in self.standings)
+        return (
+            f"<Played {self.games:,} games of {self.terms.rules.name}, seed {self.seed}: {wins}; "
+            f"{sum(self.faults.values()):,} faults>"
+        )
+
     @property
     def standings(self) -> list[Standing]:
         """Best first."""

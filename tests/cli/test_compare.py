@@ -1,4 +1,5 @@
 import os
+import shlex
 import signal
 
 from arena.local.comparing import DEFAULT_TEST
@@ -35,3 +36,19 @@ def test_a_test_that_makes_no_sense_is_refused(offline):
     status, out, err = offline.run("compare", "counter", "greedy", "--elo0", 30)
     assert (status, out) == (2, "")
     assert "elo0 must be below elo1" in err
+
+
+def test_an_undecided_run_says_who_is_behind_and_how_to_go_on(offline):
+    words = ("compare", "random", "counter", "--game", "single-pack", "--record", "games.json")
+    status, out, err = offline.run(*words, "--by", "points", "--max-games", 8, "--seed", 1)
+    assert status == 0
+    assert out.startswith("random is behind counter so far, though the test is still undecided.")
+    assert "The pairs that swung most" in out
+    hint, replay = err.splitlines()
+    assert "deal" in offline.text(*shlex.split(replay.partition("arena ")[2])).lower()
+
+    resume = shlex.split(hint.removeprefix("To go on, add "))[:2]
+    report = offline.json(*words, *resume, "--by", "points")
+    assert (report["verdict"], report["by"], report["seed"]) == ("not better", "points", 1)
+    assert (report["points1"], report["more_games"], len(report["swings"])) == (2.6, 0, 5)
+    assert f"{report['games']} games" in offline.text("verify", "games.json")

@@ -1,8 +1,10 @@
 import pytest
 
-from arena.league import Sprt
-from arena.local import Comparison, compare
-from arena.local.comparing import DEFAULT_TEST, Half
+from arena.league import PointsSprt, Sprt
+from arena.local import Comparison, check, compare, play
+from arena.local.comparing import DEFAULT_TEST
+from arena.local.pairs import Half
+from arena.match import verify
 from arena.rules import GAMES
 from sample_bots import Counter, Greedy, RandomBot
 from tests.local import bots
@@ -43,6 +45,11 @@ def test_faults_are_counted_against_their_bot():
     assert comparison.results == (2, 0, 0)
 
 
+def test_a_forfeit_costs_more_points_than_playing_on_could():
+    comparison = compare(bots.Raises, Greedy, max_games=2, **QUICK)
+    assert all(half.lead <= -QUICK["game"].widest_lead for half in comparison.pairs[0])
+
+
 def test_points_a_deal_have_the_interval_of_their_pairs():
     comparison = Comparison("new", "old", GAMES["partnership"], 0, DEFAULT_TEST)
     comparison.add(Half(2, 100, 4), Half(0, -40, 6))
@@ -50,3 +57,45 @@ def test_points_a_deal_have_the_interval_of_their_pairs():
     comparison.add(Half(2, 10, 5), Half(2, 10, 5))
     # Pairs of 6 and 2 points a deal: a standard error of 2.
     assert comparison.points_a_deal == (4, pytest.approx(1.96 * 2, abs=0.001))
+
+
+def test_points_tell_apart_bots_that_win_equally_often():
+    by_wins = Comparison("new", "old", GAMES["partnership"], 0, DEFAULT_TEST)
+    by_points = Comparison("new", "old", GAMES["partnership"], 0, PointsSprt(0, 5))
+    for _ in range(60):
+        for comparison in by_wins, by_points:
+            comparison.add(Half(2, 700, 7), Half(0, -500, 7))
+    assert (by_wins.verdict, by_points.verdict) == ("not better", "better")
+    assert by_points.more_games == 0
+
+
+@pytest.mark.parametrize(("game", "matches"), [("single-pack", [8]), ("three-handed", [4, 4])])
+def test_its_games_are_kept_as_true_records_and_its_swings_point_into_them(game, matches):
+    options = {**QUICK, "game": house(game, max_deals=2), "max_games": 8}
+    comparison = compare(Counter, Greedy, keep_record=True, **options)
+    assert comparison.pairs == compare(Counter, Greedy, **options).pairs
+    records, swings = comparison.records, comparison.swings(2)
+    assert [len(record.games) for record in records] == matches
+    assert all(map(verify, records))
+    sizes = sorted(abs(one.lead + other.lead) for one, other in comparison.pairs)
+    assert [abs(swing.lead) for swing in swings] == sizes[:-3:-1]
+    for swing in swings:
+        lead, moves = 0, []
+        for record, number in zip((records[0], records[-1]), swing.games, strict=True):
+            played, names = record.games[number - 1], [each.name for each in record.terms.players]
+            lead += played.scores[names.index("Counter")] - played.scores[names.index("Greedy")]
+            moves.append(played.deals[swing.deal - 1].each_move()[: swing.move])
+        assert lead == swing.lead
+        assert moves[0][:-1] == moves[1][:-1]
+        assert moves[0][-1] != moves[1][-1]
+
+
+def test_results_show_their_gist_in_a_line():
+    game = QUICK["game"]
+    compared = repr(compare(Greedy, Greedy, max_games=4, **QUICK))
+    assert compared.startswith("<Comparison of Greedy with Greedy#2: undecided, +0 ± ")
+    assert compared.endswith(f"+0.0 ± 0.0 points a deal, 4 games of {game.name}, seed 1>")
+    assert repr(play(bots.Raises, Greedy, game=game, games=2, seed=1)) == (
+        f"<Played 2 games of {game.name}, seed 1: Greedy won 2, Raises won 0; 6 faults>"
+    )
+    assert repr(check(Greedy, game=game)) == f"<Checked Greedy: 0 faults in {game.name}>"

@@ -86,9 +86,7 @@ def play(
     with as_usage():
         check_match(bots, rules, games, conditions, mirrored, partner)
     if record:
-        # Before the games, which may take hours: begin to save, and give up.
-        with suppress(typer.Abort), saving(record, RECORD):
-            raise typer.Abort
+        shared.check_record_file(record)
     seed = new_seed() if seed is None else seed
     run = shared.Run["Played"](None if seated else _progress, seed)
     with run.followed(), suppress(Left):

@@ -1,19 +1,24 @@
-"""What `play`, `compare` and `check` share: their options, a line of progress, an early end."""
+"""What the commands that play share: their options, a line of progress, an early end."""
 
+import os
+import secrets
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Generic, Literal, TypeVar
 
 import typer
 
-from arena.cli.options import INTERRUPTED, as_usage, duration_option
-from arena.cli.output import err
+from arena.cli.options import INTERRUPTED, as_usage, duration_option, flag
+from arena.cli.output import err, out
+from arena.cli.words import so_many
 from arena.errors import ArenaError
 from arena.process import resume_collecting
 
 if TYPE_CHECKING:
+    from arena.local import Checkpoint
     from arena.match import Conditions
 
 
@@ -45,7 +50,13 @@ FaultLimit = Annotated[
 Absence = Annotated[
     float | None, duration_option("How long a bot may take to load or connect. Default: 30s.")
 ]
+Resume = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Keep the progress there, and go on from it if it exists."),
+]
+By = Literal["wins", "points"]
 
+_CHECKPOINTS_KEPT = 20
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 5.0
 _State = TypeVar("_State")
@@ -62,6 +73,45 @@ def conditions_from(
         given["fault_limit"] = fault_limit
     with as_usage():
         return Conditions(**given)
+
+
+def check_record_file(path: Path) -> None:
+    """Before the games, which may take hours: begin to save, and give up."""
+    from arena.files.records import RECORD
+    from arena.files.saving import saving
+
+    with suppress(typer.Abort), saving(path, RECORD):
+        raise typer.Abort
+
+
+def offer_to_resume(checkpoint: "Checkpoint", also: str = "") -> None:
+    """Say how to go on with an unfinished run. If it has no file, it gets one in the cache."""
+    from arena.settings import cache_folder
+
+    if checkpoint.path:
+        err.print(f"To go on, run the same command again{also}.", style="dim")
+        return
+    path = cache_folder() / "runs" / f"{secrets.token_hex(3)}.json"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for old in sorted(path.parent.glob("*.json"), key=os.path.getmtime)[:-_CHECKPOINTS_KEPT]:
+            old.unlink()
+        checkpoint.save(path)
+    except (OSError, ArenaError) as error:
+        err.print(f"The run cannot be kept to go on with: {error}", style="dim")
+    else:
+        err.print(f"To go on, add {flag('resume', str(path))}{also}", style="dim")
+
+
+def print_rows(rows: dict[str, str]) -> None:
+    for label, text in rows.items():
+        out.print(f"  {label:<14} {text}")
+
+
+def faults_row(faults: Mapping[str, int]) -> dict[str, str]:
+    """For `print_rows`. Empty if there were none."""
+    text = ", ".join(f"{bot}: {so_many(n, 'fault')}" for bot, n in faults.items() if n)
+    return {"Faults": text} if text else {}
 
 
 class Run(Generic[_State]):

@@ -1,0 +1,104 @@
+"""A mirrored pair of games between two bots: the same cards, with the seats swapped."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from arena.games.rules import Rules, Score
+from arena.league import GameResult
+from arena.league.points import deals_in, lead_in
+from arena.local.match_setup import terms_for
+from arena.local.named_bots import BotInfo
+from arena.local.seats.drivers import LoadedBot
+from arena.local.seats.game import BotFailure, LocalGame
+from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
+
+
+class Half(NamedTuple):
+    """One game of a pair, from the new bot's side."""
+
+    halves: int
+    """2 if it was placed above the old one, 1 if level and 0 if below."""
+    lead: Score
+    """Its score, less the old one's. A forfeit is charged as a league would charge it."""
+    deals: int
+    """A game that has none counts as one."""
+
+
+class PlayedPair(NamedTuple):
+    halves: tuple[Half, Half]
+    faults: dict[str, int]
+    games: tuple[GameRecord, ...]
+    """Empty unless they are kept."""
+
+
+class Pairing:
+    """The first bot against the second. Any others keep their seats while those two swap theirs.
+
+    With two sides that is one mirrored match. With more, a mirrored match would move every bot, so
+    it is two matches on the same cards, which differ only in who sits where.
+    """
+
+    def __init__(
+        self,
+        bots: Sequence[BotInfo],
+        rules: Rules,
+        conditions: Conditions,
+        seed: int,
+        keep_games: bool = False,
+    ) -> None:
+        first, second, *rest = bots
+        orders = [bots, [second, first, *rest]] if rest else [bots]
+        # How many games there are is known only at the end, and nothing in play depends on it.
+        self.matches = [terms_for(each, rules, 2, conditions, not rest) for each in orders]
+        self._dealing = Dealing.from_seed(seed, rules.sides)
+        self._keep_games = keep_games
+
+    def games_of(self, pair: int) -> list[tuple[int, int]]:
+        """Each game of the pair of that number: which of the matches it is in, and its number."""
+        if len(self.matches) == 1:
+            return [(0, 2 * pair - 1), (0, 2 * pair)]
+        return [(0, pair), (1, pair)]
+
+    def play(self, bots: Sequence[LoadedBot], pair: int) -> tuple[PlayedPair, list[BotFailure]]:
+        halves, games, failures = [], [], []
+        for match, number in self.games_of(pair):
+            terms, (new, old) = self.matches[match], (1, 0) if match else (0, 1)
+            seated = [bots[new], bots[old], *bots[2:]]
+            played = LocalGame(terms, self._dealing, number, seated).play()
+            halves.append(_half(played.record, terms, new, old))
+            games.append(played.record)
+            failures += played.failures
+        faults = Counter(failed.bot for failed in failures if failed.fault)
+        kept = tuple(games) if self._keep_games else ()
+        return PlayedPair((halves[0], halves[1]), dict(faults), kept), failures
+
+    def records(self, pairs: Sequence[Sequence[GameRecord]]) -> list[Record]:
+        """Of each of the matches, from the games of the first so many pairs."""
+        games, count = [game for pair in pairs for game in pair], len(self.matches)
+        commitment = commitment_to(self._dealing.secret)
+        return [
+            Record(
+                replace(terms, games=len(games) // count),
+                commitment,
+                self._dealing,
+                tuple(games[match::count]),
+            )
+            for match, terms in enumerate(self.matches)
+        ]
+
+
+def result_of(game: GameRecord) -> GameResult:
+    forfeit = bool(game.forfeit)
+    return GameResult(game.places, game.scores, len(game.deals), rated=True, forfeit=forfeit)
+
+
+def _half(game: GameRecord, terms: Terms, new: int, old: int) -> Half:
+    result, rules = result_of(game), terms.rules
+    if rules.widest_lead is None:  # Then there is no telling what a forfeit should cost.
+        lead = game.scores[new] - game.scores[old]
+    else:
+        lead = lead_in(result, rules, new, old) or 0
+    return Half(round(2 * result.outcome(new, old)), lead, deals_in(result, rules))
