@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena.rules import score_meld
 from arena.sdk import Card, Rank, Ruleset, Suit, View
+from sample_bots.constants import constant_of
 
 TRICKS_A_WINNER = 0.7
 """What each trump or ace beyond a fair share adds to a side's tricks, as fitted to played deals."""
@@ -22,6 +23,18 @@ PASSED_CARD = 0.12
 """What each card from a partner adds to the bidder's meld and tricks."""
 HOPELESS = 0.1
 """So far short of a contract, playing on would only give the defenders their tricks."""
+
+
+class Constants:
+    """Those that a bot can set for itself."""
+
+    CAUTION: float = constant_of(globals())
+    STUCK_DEALER: float = constant_of(globals())
+    PASSED_CARD: float = constant_of(globals())
+    HOPELESS: float = constant_of(globals())
+
+
+USUAL = Constants()
 
 
 class Appraisal(NamedTuple):
@@ -64,7 +77,7 @@ def usual_meld(rules: Ruleset) -> float:
     return fmean(score_meld(rules, hand, suit).points for hand in hands for suit in Suit)
 
 
-def limit(view: View) -> float:
+def limit(view: View, constants: Constants = USUAL) -> float:
     """The most that a hand can safely bid, with the usual help from a partner."""
     rules = view.rules
     suits = appraise(rules, view.hand)
@@ -74,9 +87,9 @@ def limit(view: View) -> float:
     meld = best.meld + (0 if view.partner is None else usual_meld(rules))
     if meld < rules.min_meld or best.tricks < rules.min_trick_points:
         return 0
-    boldness = rules.pass_cards * PASSED_CARD - CAUTION
+    boldness = rules.pass_cards * constants.PASSED_CARD - constants.CAUTION
     if not view.bids and rules.all_pass == "stick":
-        boldness += STUCK_DEALER if view.dealer == view.partner else -STUCK_DEALER
+        boldness += constants.STUCK_DEALER * (1 if view.dealer == view.partner else -1)
     return meld + best.tricks + boldness * rules.deal_points
 
 
@@ -85,8 +98,8 @@ def only_partner_is_left(view: View) -> bool:
     return bool(view.bids) and view.passed.issuperset(view.opponents)
 
 
-def is_hopeless(view: View, trump: Suit) -> bool:
+def is_hopeless(view: View, trump: Suit, constants: Constants = USUAL) -> bool:
     """Whether the contract is out of reach, now that the melds are shown."""
     rules = view.rules
     needed = max(view.contract - view.meld_points[view.side], rules.min_trick_points)
-    return needed - trick_points(rules, view.hand, trump) > HOPELESS * rules.deal_points
+    return needed - trick_points(rules, view.hand, trump) > constants.HOPELESS * rules.deal_points

@@ -6,13 +6,13 @@ from sample_bots.memory import Memory
 from sample_bots.player import Player
 
 
-class Counter(Player):
+class Counter(Player, bidding.Constants, tricks.Constants, talon.Constants):
     """Tracks cards and voids, and plays with its partner."""
 
     _memory: Memory | None = None
 
     def bid_limit(self, view: View) -> float:
-        return bidding.limit(view)
+        return bidding.limit(view, self)
 
     def name_trump(self, view: View) -> Suit:
         return max(bidding.appraise(view.rules, view.hand), key=lambda suit: suit.points).trump
@@ -26,14 +26,16 @@ class Counter(Player):
 
     def concedes(self, view: View) -> bool:
         assert view.trump
-        return bidding.is_hopeless(view, view.trump)
+        return bidding.is_hopeless(view, view.trump, self)
 
     def announce(self, view: View) -> Move:
         return melding.in_best_order(view)
 
     def play(self, view: View) -> Card:
         memory = self.remember(view)
-        return talon.best_card(view, memory) if memory.talon else tricks.best_card(view, memory)
+        if memory.talon:
+            return talon.best_card(view, memory, self)
+        return tricks.best_card(view, memory, self)
 
     def remember(self, view: View) -> Memory:
         """Its memory of the deal, up to date. A view of any other deal starts a new one."""

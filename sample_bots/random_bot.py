@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, cast
 
 from arena.sdk import GameView, Move
+from sample_bots.constants import constant_of
 from sample_bots.player import claim_wins
 from sample_bots.version import SampleBot
 
@@ -18,6 +19,7 @@ class RandomBot(SampleBot):
     """
 
     games: ClassVar[Sequence[str]] = ("*",)
+    BID_CHANCE: float = constant_of(globals())
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -31,7 +33,7 @@ class RandomBot(SampleBot):
             return cast(Move, self.rng.choice(view.legal))
         moves: tuple[Move, ...] = view.legal
         if moves[0] is Move.PASS:
-            return moves[1] if len(moves) > 1 and self.rng.random() < BID_CHANCE else Move.PASS
+            return moves[1] if len(moves) > 1 and self.rng.random() < self.BID_CHANCE else Move.PASS
         if moves[-1] is Move.CLAIM:
             if claim_wins(view):
                 return Move.CLAIM

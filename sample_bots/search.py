@@ -9,6 +9,7 @@ from statistics import NormalDist
 from arena.rules import Game, imagine, imagine_many
 from arena.sdk import Card, EventKind, Move, Phase, View
 from sample_bots import bidding, drawing, melding
+from sample_bots.constants import constant_of
 from sample_bots.counter import Counter
 from sample_bots.endgame import Endgame
 from sample_bots.race import race
@@ -35,6 +36,8 @@ class Search(Counter):
 
     rollouts = 300
     """The most for one decision."""
+    CLEAR_CUT: float = constant_of(globals())
+    SHORTLIST: int = constant_of(globals())
 
     def move(self, view: View) -> Move:
         favourite, seconds = super().move(view), self.thinking_time(view)
@@ -61,14 +64,15 @@ class Search(Counter):
         """The moves that are worth trying, the favourite first."""
         moves: Iterable[Move] = ()
         match view.phase:
-            case Phase.BID if is_close(view):
+            case Phase.BID if is_close(view, self):
                 moves = view.legal[:2]
             case Phase.TRUMP | Phase.CONCEDE:
                 moves = view.legal
             case Phase.PLAY if favourite.card and not view.talon_size:
                 moves = different_plays(view, favourite)
             case Phase.PLAY if favourite.card and is_ending(view):
-                moves = map(Move.play, drawing.best_cards(view, self.remember(view))[:SHORTLIST])
+                cards = drawing.best_cards(view, self.remember(view))
+                moves = map(Move.play, cards[: self.SHORTLIST])
         return list(dict.fromkeys((favourite, *moves)))
 
     def thinking_time(self, view: View) -> float:
@@ -86,14 +90,14 @@ def is_ending(view: View) -> bool:
     return may_be_claimed or view.talon_size <= LAST_DRAWS
 
 
-def is_close(view: View) -> bool:
+def is_close(view: View, bot: Search | None = None) -> bool:
     """Whether the next bid is in doubt. Near the end of a game, the score may call for any."""
-    rules = view.rules
+    rules, bot = view.rules, bot or Search()
     if len(view.legal) == 1 or bidding.only_partner_is_left(view):
         return False
     ending = view.target - max(view.scores) < 2 * rules.deal_points
-    gap = abs(view.legal[1].points - bidding.limit(view))
-    return gap < CLEAR_CUT * (1 + ending) * rules.deal_points
+    gap = abs(view.legal[1].points - bidding.limit(view, bot))
+    return gap < bot.CLEAR_CUT * (1 + ending) * rules.deal_points
 
 
 def different_plays(view: View, favourite: Move) -> tuple[Move, ...]:

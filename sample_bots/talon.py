@@ -9,6 +9,7 @@ from operator import attrgetter
 from arena.rules import beats
 from arena.sdk import Card, View
 from sample_bots import melding
+from sample_bots.constants import constant_of
 from sample_bots.memory import Memory
 
 TRUMPS_A_LEAD = 0.6
@@ -23,7 +24,19 @@ URGENCY = 0.4
 """The part of a ready meld that is at risk each time a trick to announce it is let go."""
 
 
-def best_card(view: View, memory: Memory) -> Card:
+class Constants:
+    """Those that a bot can set for itself."""
+
+    TRUMPS_A_LEAD: float = constant_of(globals())
+    TOP_CARD_WINS: float = constant_of(globals())
+    TRUMP_TAKES: float = constant_of(globals())
+    URGENCY: float = constant_of(globals())
+
+
+USUAL = Constants()
+
+
+def best_card(view: View, memory: Memory, constants: Constants = USUAL) -> Card:
     """The card with most to gain; of equals, the lowest."""
     rules, trump, led = view.rules, memory.trump, memory.best
     opponent, points = rules.left_of(view.seat), rules.card_points
@@ -32,9 +45,9 @@ def best_card(view: View, memory: Memory) -> Card:
     hopes = melding.hopes(view, memory)
     saved_for = melding.riding_on(view.hand, hopes)
     ready = max((hope.meld.points for hope in hopes if hope.chance == 1), default=0)
-    urgency = 1 if melding.turns_left(memory.talon) <= 2 else URGENCY
+    urgency = 1 if melding.turns_left(memory.talon) <= 2 else constants.URGENCY
     stake = (points[led.number] if led else usual_card) + urgency * ready
-    trumped = 0 if led else TRUMPS_A_LEAD * memory.holds(opponent, trump)
+    trumped = 0 if led else constants.TRUMPS_A_LEAD * memory.holds(opponent, trump)
 
     def chance_of_trick(card: Card) -> float:
         if led:
@@ -45,8 +58,8 @@ def best_card(view: View, memory: Memory) -> Card:
     def worth_later(card: Card) -> float:
         own = points[card.number]
         if card.suit is trump:
-            return own + TRUMP_TAKES * usual_card
-        wins = TOP_CARD_WINS * 0.5 ** memory.out(card.suit, above=card.rank)
+            return own + constants.TRUMP_TAKES * usual_card
+        wins = constants.TOP_CARD_WINS * 0.5 ** memory.out(card.suit, above=card.rank)
         return wins * (own + usual_card) + (1 - wins) * COMES_HOME * own
 
     def gain(card: Card) -> float:

@@ -9,6 +9,7 @@ from operator import attrgetter
 from arena.rules import beats
 from arena.sdk import Card, View
 from sample_bots import melding
+from sample_bots.constants import constant_of
 from sample_bots.memory import Memory
 
 COMES_HOME = 0.4
@@ -19,13 +20,24 @@ PER_HIGHER_TRUMP = 0.6
 """What is left of the rest of its chance, for each higher trump that is out."""
 
 
-def best_card(view: View, memory: Memory) -> Card:
+class Constants:
+    """Those that a bot can set for itself."""
+
+    COMES_HOME: float = constant_of(globals())
+    LOW_TRUMP_WINS: float = constant_of(globals())
+    PER_HIGHER_TRUMP: float = constant_of(globals())
+
+
+USUAL = Constants()
+
+
+def best_card(view: View, memory: Memory, constants: Constants = USUAL) -> Card:
     """The card with most to gain; of equals, the lowest."""
     table = _Table(view, memory)
     spoilt = melding.spoilt_by_playing(view, memory.trump)
 
     def gain(card: Card) -> float:
-        return table.worth_now(card) - table.worth_later(card) - spoilt.get(card, 0)
+        return table.worth_now(card) - table.worth_later(card, constants) - spoilt.get(card, 0)
 
     return max(sorted(view.playable, key=attrgetter("rank")), key=gain)
 
@@ -49,14 +61,15 @@ class _Table:
         worth = self.chance_of_trick(card) * (self.stake + self.points[card.number])
         return worth if self.memory.trick else worth + self.usual_card * self.merit_as_lead(card)
 
-    def worth_later(self, card: Card) -> float:
+    def worth_later(self, card: Card, constants: Constants) -> float:
         """Only a trump is kept to take a trick: a plain ace that waits is likely to be trumped."""
         points = self.points[card.number]
         if card.suit is not self.memory.trump:
-            return COMES_HOME * points
+            return constants.COMES_HOME * points
         higher = self.memory.out(card.suit, above=card.rank)
-        wins = LOW_TRUMP_WINS + (1 - LOW_TRUMP_WINS) * PER_HIGHER_TRUMP**higher
-        return wins * (self.usual_trick + points) + (1 - wins) * COMES_HOME * points
+        least = constants.LOW_TRUMP_WINS
+        wins = least + (1 - least) * constants.PER_HIGHER_TRUMP**higher
+        return wins * (self.usual_trick + points) + (1 - wins) * constants.COMES_HOME * points
 
     def chance_of_trick(self, card: Card) -> float:
         """The chance that this side takes the trick, if this card is played to it."""

@@ -29,7 +29,7 @@ INTERRUPTED = 130
 
 BOT_HELP = (
     "A sample's name, a source file, a folder, file.py:Class, module:Class, pipe:COMMAND or "
-    "exec:COMMAND."
+    "exec:COMMAND. Add ?NAME=VALUE,NAME=VALUE to set parameters."
 )
 GAME_HELP = "A game, such as standard or openspiel:chess, or a file of house rules."
 

@@ -13,12 +13,16 @@ from arena.names import MAX_LENGTH, fold
 from arena.programs.commands import PREFIXES
 from arena.samples import samples
 from arena.sdk import Bot
+from arena.sdk.parameters import split_parameters
 
 BotSpec = str | type[Bot]
 """A `Bot` class, or a bot as the command line names it."""
 
 YOU = "you"
 """Stands for a person."""
+
+_ROOM = MAX_LENGTH - len("#2")
+_MOST_FOLDERS = 4
 
 
 @dataclass(frozen=True)
@@ -50,40 +54,65 @@ class BotInfo:
             f'if it can, give its class games = ["{rules.base}"], or have a program name that game '
             f"in its hello, or in the line `games {rules.base}` before `ready`"
         )
-        if self.name.partition("#")[0] in samples():
+        if re.split("[?#]", self.name)[0] in samples():
             remedy = "of the samples, only random plays every game"
         raise Refused(f"{self.name} plays only Pinochle, and not {rules.base}: {remedy}")
 
 
 def name_bots(bots: Sequence[BotSpec]) -> tuple[NamedBot, ...]:
     """Each bot under a short name of its own, even if it is named twice."""
-    labels = [_label(bot) for bot in bots]
-    folders = [_label(bot, with_folder=True) for bot in bots]
+    parts: list[tuple[BotSpec, dict[str, str]]] = [
+        split_parameters(bot) if isinstance(bot, str) else (bot, {}) for bot in bots
+    ]
     seen: Counter[str] = Counter()
     named = []
-    for bot, label, longer in zip(bots, labels, folders, strict=True):
-        name = longer if folders.count(longer) < labels.count(label) else label
+    for bot, (source, parameters) in zip(bots, parts, strict=True):
+        label = _shortest_label(source, [other for other, _ in parts])
+        name = _with_parameters(label, parameters, [own for each, own in parts if each == source])
         seen[fold(name)] += 1
         count = seen[fold(name)]
         named.append(NamedBot(f"{name}#{count}" if count > 1 else name, bot))
     return tuple(named)
 
 
-def _label(bot: BotSpec, *, with_folder: bool = False) -> str:
+def _shortest_label(bot: BotSpec, bots: Sequence[BotSpec]) -> str:
+    """With as many of its folders as tell it from the others."""
+
+    def namesakes(depth: int) -> int:
+        return sum(_label(other, depth) == _label(bot, depth) for other in bots)
+
+    return _label(bot, min(range(_MOST_FOLDERS + 1), key=namesakes))
+
+
+def _with_parameters(label: str, own: dict[str, str], rivals: Sequence[dict[str, str]]) -> str:
+    """The parameters in which it differs from its rivals come first, in case room runs out."""
+    names = sorted(own, key=lambda name: all(each.get(name) == own[name] for each in rivals))
+    tail = _plain(" ".join(f"{name}={own[name]}" for name in names))
+    if not tail:
+        return label
+    name = f"{label[-max(_ROOM - 1 - len(tail), _ROOM // 3) :]}?{tail}"
+    return name if len(name) <= _ROOM else f"{name[: _ROOM - 1]}…"
+
+
+def _label(bot: BotSpec, depth: int) -> str:
     if not isinstance(bot, str):
         text = getattr(bot, "__name__", type(bot).__name__)
     elif bot.startswith(PREFIXES):
         words = [word.strip("'\"") for word in bot.partition(":")[2].split()] or [""]
         script = next((word for word in words[1:] if re.search(r"\.[a-z]+$", word)), words[0])
-        text = _tail(script, with_folder)
+        text = _tail(script, depth)
     elif ":" in bot and (class_name := bot.rpartition(":")[2]).isidentifier():
-        text = class_name
+        source = bot.rpartition(":")[0]
+        text = f"{_label(source, depth - 1)}:{class_name}" if depth else class_name
     else:
-        text = _tail(bot, with_folder).removesuffix(".py")
-    plain = "".join(char if char.isprintable() and char not in ",#" else "_" for char in text)
-    return plain[-(MAX_LENGTH - 2) :].strip() or "bot"
+        text = _tail(bot, depth).removesuffix(".py")
+    return _plain(text)[-_ROOM:].strip() or "bot"
 
 
-def _tail(path: str, with_folder: bool) -> str:
+def _plain(text: str) -> str:
+    return "".join(char if char.isprintable() and char not in ",#" else "_" for char in text)
+
+
+def _tail(path: str, depth: int) -> str:
     # A Windows path is parted by either kind of slash.
-    return "/".join(PureWindowsPath(path).parts[-2 if with_folder else -1 :])
+    return "/".join(PureWindowsPath(path).parts[-1 - depth :])

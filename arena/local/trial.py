@@ -35,6 +35,7 @@ from arena.sandbox import (
     prepare_upload,
     probe,
 )
+from arena.sdk.parameters import join_parameters, split_parameters
 
 OPENING_SECONDS = 60.0
 """Shared among the games. A bot that has used a game's share without a fault has passed it."""
@@ -90,16 +91,25 @@ def check_in_sandbox(
 ) -> Checked:
     """Pack, build and try it on this machine, as an arena would."""
     name = name_bots([path])[0].name
+    path, parameters = split_parameters(path)
     with _own_slot() as slot, _loop_for(slot) as loop:
         packed = pack(Path(path).expanduser(), slot.folder / "bot.zip")
         unpack(slot.folder / "bot.zip", files := slot.folder / "bot")
         plan = CheckPlan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
         try:
             bot = loop.call(prepare_upload(slot, files, packed.entry, packed.language))
-            piped, _ = _start(loop, slot, bot, name)
+            piped, _ = _start(loop, slot, _given(bot, parameters) if parameters else bot, name)
         except ProgramFailed as failed:
             return Checked(name, conditions, 0, stopped=str(failed), output=failed.output)
         return _examine(piped, plan, rules, progress)
+
+
+def _given(bot: RunnableBot, parameters: dict[str, str]) -> RunnableBot:
+    """A `Bot` is named with its parameters. Any other program must read lines to get them."""
+    if bot.launch.style in ("bot", "grpc bot"):
+        command = (join_parameters(bot.launch.command[0], parameters),)
+        return bot._replace(launch=replace(bot.launch, command=command))
+    return bot._replace(reads_lines=True, parameters=parameters)
 
 
 @contextmanager

@@ -6,8 +6,9 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from arena.limits import MIB
 from arena.programs import ProgramFailed
 from arena.programs.toolchains import Toolchain, in_utf8, toolchain
 from arena.samples import samples
+from arena.sdk.parameters import split_parameters
 from arena.settings import cache_folder
 
 if TYPE_CHECKING:
@@ -46,6 +48,7 @@ class BotCommand:
     folder: Path | None = None
     """Its working directory."""
     label: str = ""
+    parameters: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def named_by(cls, spec: str) -> "BotCommand | None":
@@ -104,6 +107,12 @@ class BotCommand:
 
 def command_for(spec: str) -> BotCommand | None:
     """None for a Python `Bot`. Source is built once for each content, as in an arena."""
+    spec, parameters = split_parameters(spec)
+    command = _command_for(spec)
+    return command and replace(command, parameters=parameters)
+
+
+def _command_for(spec: str) -> BotCommand | None:
     if program := BotCommand.named_by(spec):
         return program
     path = Path(spec).expanduser()

@@ -1,7 +1,7 @@
 """The arena's side of the lines that a bot reads and writes. docs/lines.md is the reference."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import cast
 
 from arena.errors import one_line, quoted
@@ -42,13 +42,19 @@ class LineSession(Session):
     TAKE_SEAT = "take its seat"
 
     def __init__(
-        self, changed: Callable[[], None], *, seed: int | None = None, flushes: bool = False
+        self,
+        changed: Callable[[], None],
+        *,
+        seed: int | None = None,
+        flushes: bool = False,
+        parameters: Mapping[str, str] = {},
     ) -> None:
         """`flushes` is for our own player, whose silence cannot come of a buffer."""
         self._send: Callable[[bytes], None] = lambda data: None
         self._hang_up: Callable[[], None] = lambda: None
         self.advice = "" if flushes else _FLUSH
         self._changed, self._seed = changed, seed
+        self._parameters = parameters
         self._declared = hello_of("")
         self._offer: play_pb2.Offer | None = None
         self._asking = False
@@ -61,7 +67,8 @@ class LineSession(Session):
 
     def begin(self, send: Callable[[bytes], None], hang_up: Callable[[], None]) -> None:
         self._send, self._hang_up = send, hang_up
-        send(b"isready\n")
+        told = "".join(f"parameter {name} {text}\n" for name, text in self._parameters.items())
+        send(f"{told}isready\n".encode())
 
     def offer(self, offer: play_pb2.Offer) -> None:
         self._offer, self.ready = offer, True

@@ -12,6 +12,7 @@ from arena.programs.pipe import LoopThread, PipeLauncher, introduce
 from arena.programs.seat import ProgramSeat
 from arena.rules import View
 from arena.sdk import Bot, Failure, GameView, Outcome
+from arena.sdk.parameters import version_with
 from arena.wire.terms import offer_for
 from arena.wire.turns import Turn, game_end_of
 
@@ -84,7 +85,8 @@ def as_bot(command: BotCommand, tables: int) -> Iterator[type[Bot]]:
         version, games = loop.call(introduce(launcher, "the program"))
         seats = _SeatPool(loop, launcher, min(2 * _SEATS_A_TABLE * tables, _MOST_SPARES))
         try:
-            own = {"seats": seats, "games": games, "version": version or command.version}
+            version = version_with(version or command.version, command.parameters)
+            own = {"seats": seats, "games": games, "version": version}
             yield type("Piped", (_ProgramAsBot,), own)
         finally:
             seats.close()

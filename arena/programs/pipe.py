@@ -36,7 +36,7 @@ class PipeLauncher:
     async def launch(
         self, name: str, changed: Callable[[], None], resources: AsyncExitStack
     ) -> tuple[LineSession, "_PipeProcess"]:
-        session = LineSession(changed, seed=self.seed)
+        session = LineSession(changed, seed=self.seed, parameters=self.command.parameters)
         apart: dict[str, Any] = {"start_new_session": self.detached}
         if sys.platform == "win32" and self.detached:
             apart = {"creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}

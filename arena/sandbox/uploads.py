@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -40,6 +40,8 @@ class RunnableBot(NamedTuple):
     launch: Launch
     reads_lines: bool
     """Or else it speaks gRPC, on a socket."""
+    parameters: Mapping[str, str] = {}
+    """Only in `arena check --sandbox`."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class SandboxLauncher:
     ) -> tuple[Session, Sandbox]:
         slot, launch = self.slot, self.bot.launch
         if self.bot.reads_lines:
-            lines = LineSession(changed, flushes=launch.style != "command")
+            flushes = launch.style != "command"
+            lines = LineSession(changed, flushes=flushes, parameters=self.bot.parameters)
             sandbox = await slot.start(launch, hear=lines.hear, token=secrets.token_hex(16))
             assert sandbox.pipes
             lines.begin(sandbox.pipes.write, sandbox.pipes.close_input)

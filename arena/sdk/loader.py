@@ -5,7 +5,7 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from difflib import get_close_matches
 from functools import cache
@@ -21,6 +21,13 @@ from arena.rules import GAMES
 from arena.samples import samples
 from arena.sdk.bot import Bot
 from arena.sdk.failures import Failure
+from arena.sdk.parameters import (
+    copy_of,
+    read_parameters,
+    set_parameters,
+    split_parameters,
+    version_with,
+)
 from arena.sdk.workdir import Workdir, workdir_of, workdirs
 
 _T = TypeVar("_T")
@@ -33,8 +40,23 @@ _MISSPELT = 0.85
 def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
     """The bot named by a sample's name, `file.py`, `file.py:Class`, a folder or `module:Class`.
 
+    `?NAME=VALUE,NAME=VALUE` after any of them sets class attributes, for this bot alone.
     A file is run in `folder`, which by default is where its relative paths lead to data.
     """
+    spec, given = split_parameters(spec)
+    bot_class = _find(spec, folder)
+    return with_parameters(bot_class, given) if given else bot_class
+
+
+def with_parameters(bot_class: type[Bot], given: Mapping[str, object]) -> type[Bot]:
+    """A subclass with those attributes, each read as the type of its present value."""
+    values, copy = read_parameters(bot_class, given), copy_of(bot_class)
+    copy.version = version_with(version_of(bot_class), values)
+    set_parameters(copy, values)
+    return copy
+
+
+def _find(spec: str, folder: Path | None) -> type[Bot]:
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():  # A Windows path has a colon too.
         source, name = spec, ""

@@ -66,6 +66,12 @@ def test_a_record_cut_short_drops_an_unfinished_mirrored_set():
     [
         (["counter", "counter", "counter"], ["counter", "counter#2", "counter#3"]),
         (["new/bot.py", "old\\bot.py"], ["new/bot", "old/bot"]),
+        (["new/src/bot.py", "old/src/bot.py", "x.py"], ["new/src/bot", "old/src/bot", "x"]),
+        (["new/bot.py:Mine", "old/bot.py:Mine"], ["new/bot:Mine", "old/bot:Mine"]),
+        (["bot.py", "./bot.py"], ["bot", "bot#2"]),
+        (["a/bot.py", "a/bot.py?x=1,y=a.b"], ["bot", "bot?x=1 y=a.b"]),
+        (["pipe:./bot?x=1,y=1", "pipe:./bot?x=1,y=2"], ["bot?y=1 x=1", "bot?y=2 x=1"]),
+        ([f"b.py?{'x' * 50}=1,y={y}" for y in "12"], [f"b?y={y} {'x' * 31}…" for y in "12"]),
         (["a/b/mine.py", "pack.age:Bold"], ["mine", "Bold"]),
         (["exec:node --fast bots/bot.js", "exec:./bot 1.5"], ["bot.js", "bot"]),
         (["a,\x1b.py", ""], ["a__", "bot"]),

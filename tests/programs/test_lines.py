@@ -111,6 +111,15 @@ def test_it_may_declare_its_games_and_version_and_is_checked_and_compared(tmp_pa
     assert (compared.games, sum(compared.faults.values())) == (4, 0)
 
 
+def test_it_is_told_its_parameters_before_it_loads_and_they_make_another_version(tmp_path):
+    log = tmp_path / "log"
+    bot = piped(tmp_path, hear=f"print(line, end='', file=open({str(log)!r}, 'a'))")
+    players = play(f"{bot}?depth=3, style=à la carte", bot, game=SHORT, games=1).terms.players
+    assert log.read_text().startswith("parameter depth 3\nparameter style à la carte\nisready\n")
+    assert log.read_text().count("parameter depth") < log.read_text().count("isready")
+    assert players[0].version.startswith(f"{players[1].version}+")
+
+
 def test_the_manuals_bot_plays(tmp_path):
     need_toolchain("c")
     (source := tmp_path / "first.c").write_text(re.search(r"(?s)```c\n(.*?)```", PAGE)[1])
@@ -122,7 +131,7 @@ def test_the_manual_lists_just_the_words_that_a_bot_reads(tmp_path):
     log = tmp_path / "log"
     hear = f"print(word, file=open({str(log)!r}, 'a'))"
     played(piped(tmp_path, hear=hear, go="os.write(1, b'bid 1\\n')"), GAMES["standard"])
-    played(piped(tmp_path, hear=hear), find_game("openspiel:tic_tac_toe"))
+    played(piped(tmp_path, hear=hear) + "?depth=2", find_game("openspiel:tic_tac_toe"))
     assert documented - set(log.read_text().split()) == {
         "games",
         "version",

@@ -15,6 +15,7 @@ from arena.local.watchdog import CallKind, CallTimer, CurrentCall
 from arena.match import Conditions
 from arena.programs.commands import BotCommand, command_for
 from arena.sdk import games_of, load_bot, prepare, version_of
+from arena.sdk.parameters import version_with
 from arena.sdk.workdir import restoring_cwd
 
 if TYPE_CHECKING:
@@ -89,8 +90,9 @@ def _start(
 
         launcher = partial(PipeLauncher, command, seconds)
         piped = stack.enter_context(closing(PipeBot(name, launcher, loop, command.version)))
+        version = version_with(piped.info.version, command.parameters)
         # The three fixed words are enough for any game.
-        piped.info = replace(piped.info, plays_as_told=True)
+        piped.info = replace(piped.info, version=version, plays_as_told=True)
         return piped
     from arena.local.seats.exec_bot import ExecBot
 
