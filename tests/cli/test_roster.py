@@ -100,3 +100,15 @@ def test_only_the_organiser_may_call(service):
         for name, arguments in calls.items():
             with pytest.raises(error):
                 getattr(client, name)(*arguments)
+
+
+def test_columns_and_groups_are_settled_by_hand_and_a_large_team_is_warned_of(terminal, tmp_path):
+    rows = [f'Student {n},9{n},"Large, Lab {n % 2}"' for n in range(7)]
+    (path := tmp_path / "class.csv").write_text("\n".join(["Who,ID,Groups", *rows]))
+    words = ["roster", "import", path, "--dry-run", "--column", "name=Who"]
+    assert "--not-team" in terminal.refusal(*words)
+    status, out, err = terminal.run(*words, "--not-team", "lab*")
+    assert (status, "7 people with 1 bot" in out) == (0, True)
+    assert "Warning: A team shares one bot, and 'Large' has 7 people" in err
+    assert "7 people with 7 bots" in terminal.run(*words, "--column", "team=")[1]
+    assert "not FIELD=HEADER" in terminal.refusal(*words, "--column", "team")

@@ -41,6 +41,21 @@ def import_list(
         list[str] | None,
         typer.Option(metavar="NAME", help="Read only this sheet. It may be given again."),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=HEADER",
+            help="Read a field from this column, or with no header from none: team=Project. "
+            "It may be given again.",
+        ),
+    ] = None,
+    not_team: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GROUP",
+            help="A group that is no team, such as 'Tutorial*'. It may be given again.",
+        ),
+    ] = None,
     logins: Annotated[
         Path | None,
         typer.Option(
@@ -67,10 +82,11 @@ def import_list(
     """
     league = "" if league is None else league_name(league)
 
-    from arena.files.roster import read_roster
+    from arena.files.roster import read_columns, read_roster
     from arena.files.roster_logins import LoginsFile
 
-    rows, notes = read_roster(file, sheet or ())
+    listed = read_roster(file, sheet or (), read_columns(column or ()), not_team or ())
+    rows, notes = listed
     written = None
     if dry_run:
         report = _preview(rows, league)
@@ -85,6 +101,8 @@ def import_list(
         err.print(note)
     if not dry_run and (more := len(notes) + len(report.notes) - _MOST_NOTES) > 0:
         err.print(f"And {so_many(more, 'more note')}.")
+    for warning in listed.warnings:
+        err.print(f"Warning: {warning}", style="yellow")
     if written:
         (err if as_json else out).print(f"The logins are in {written}, and nowhere else.")
         if not url and _LOCAL.match(address):
