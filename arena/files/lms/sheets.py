@@ -170,12 +170,8 @@ def _blocks(lines: list[Line], layout: _Layout) -> list[list[Line]]:
         cells = line[1]
         # Beside somebody's name, `Student` or `Member` is their role, and no header.
         named = fields.get("name", [[]])[0]
-        again = layout.fields(
-            [
-                "" if at not in named and _ROLE.fullmatch(cell) else cell
-                for at, cell in enumerate(cells)
-            ]
-        )
+        roles = {at for at, cell in enumerate(cells) if at not in named and _ROLE.fullmatch(cell)}
+        again = layout.fields(["" if at in roles else cell for at, cell in enumerate(cells)])
         if cells == first[1] or (len(again) > 1 and not any("@" in cell for cell in cells)):
             blocks.append([line])
             fields = layout.fields(cells)
