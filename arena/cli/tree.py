@@ -28,6 +28,7 @@ AUDIENCES = {
         "play": Listing("Play a match on this machine, with no server.", "local.play"),
         "compare": Listing("Find out whether one bot is better than another.", "local.compare"),
         "tournament": Listing("Rank any number of bots on this machine.", "local.tournament"),
+        "tune": Listing("Find the best values of a bot's parameters.", "local.tune"),
         "replay": Listing("Step through a match, or look into its faults.", "records.replay"),
         "export": Listing(
             "Write matches' decisions as JSON Lines, to learn from.", "records.export"

@@ -7,6 +7,7 @@ from arena.local.findings import Checked
 from arena.local.playing import Played, play
 from arena.local.seats.drivers import Question
 from arena.local.tournaments import Tournament, tournament
+from arena.local.tuning import Tuning, tune
 from arena.local.watchdog import BotStopped
 
 __all__ = [
@@ -17,8 +18,10 @@ __all__ = [
     "Played",
     "Question",
     "Tournament",
+    "Tuning",
     "check",
     "compare",
     "play",
     "tournament",
+    "tune",
 ]

@@ -41,6 +41,8 @@ class BotInfo:
     """Empty for all of Pinochle."""
     plays_as_told: bool = False
     """Whether, if it names no game, it takes any that the user does, as a person would."""
+    numbers: tuple[tuple[str, type], ...] = ()
+    """The name of each parameter that is a number, and whether that is an `int` or a `float`."""
 
     def check_plays(self, rules: Rules) -> None:
         if plays(self.games, rules) or (self.plays_as_told and not self.games):

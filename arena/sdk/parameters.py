@@ -62,6 +62,14 @@ def parameters_of(bot_class: type[Bot]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if isinstance(value, _KINDS)}
 
 
+def numbers_of(bot_class: type[Bot]) -> tuple[tuple[str, type], ...]:
+    """Those that are numbers, each with `int` or `float`."""
+    values = parameters_of(bot_class).items()
+    return tuple(
+        (name, kind) for name, value in values for kind in (int, float) if isinstance(value, kind)
+    )
+
+
 def read_parameters(bot_class: type[Bot], given: Mapping[str, object]) -> dict[str, Any]:
     """Each value as the type of its attribute, under the name as the class spells it."""
     known, values = parameters_of(bot_class), {}

@@ -15,7 +15,7 @@ from arena.local.watchdog import CallKind, CallTimer, CurrentCall
 from arena.match import Conditions
 from arena.programs.commands import BotCommand, command_for
 from arena.sdk import games_of, load_bot, prepare, version_of
-from arena.sdk.parameters import version_with
+from arena.sdk.parameters import numbers_of, version_with
 from arena.sdk.workdir import restoring_cwd
 
 if TYPE_CHECKING:
@@ -106,5 +106,7 @@ def _load(bot: NamedBot, index: int, seconds: float, timer: CallTimer) -> Python
     bot_class = load_bot(bot.bot) if isinstance(bot.bot, str) else bot.bot
     prepare(bot_class)
     timer.leave()
-    info = BotInfo(bot.name, version_of(bot_class), games_of(bot_class))
+    info = BotInfo(
+        bot.name, version_of(bot_class), games_of(bot_class), numbers=numbers_of(bot_class)
+    )
     return PythonBot(info, bot_class, index, timer)
