@@ -15,7 +15,7 @@ class Limits:
     tables: int = 4096
     """Tables at which one bot sits at once."""
     request_bytes: int = 4096
-    """The size of a hello, and of any request but the organiser's."""
+    """The size of a hello, and of any request but those of staff."""
     open_calls: int = 64
     """Calls and streams open at a referee by one bot's token, or from one host with no token."""
     stray_per_second: int = 1000
@@ -64,6 +64,8 @@ class Limits:
     """Wrong invitation codes from one host in a minute."""
     tokens: int = 20
     """Tokens of one bot, one owner or the organiser."""
+    team_changes: int = 20
+    """Times that a student may have changed team, and still do so themselves."""
     retired_bots: int = 100
     """Retired bots of one owner, past which they count against the quota."""
     actions: int = 100_000

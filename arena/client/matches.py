@@ -15,10 +15,12 @@ class MatchCalls(BaseClient):
         request = matches_pb2.GetMatchRequest(id=text(id))
         return self._read(lambda channel: MatchServiceStub(channel).GetMatch, request).match
 
-    def matches(self, season: str, *, page_size: int = 0) -> Iterator[matches_pb2.Match]:
-        """A season's matches without their games and faults, fetched a page at a time."""
+    def matches(
+        self, season: str, *, page_size: int = 0, bot: str = ""
+    ) -> Iterator[matches_pb2.Match]:
+        """A season's matches, or one bot's, without games and faults, a page at a time."""
         request = matches_pb2.ListMatchesRequest(
-            season=text(season), page_size=count(page_size, "the size of a page")
+            season=text(season), page_size=count(page_size, "the size of a page"), bot=text(bot)
         )
         while True:
             page = self._read(lambda channel: MatchServiceStub(channel).ListMatches, request)

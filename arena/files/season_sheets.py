@@ -1,5 +1,6 @@
 """A season's standings and grades as rows, for a spreadsheet or for JSON."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ def standings_sheet(results: GetResultsResponse) -> Sheet:
 
 
 def grades_sheet(results: GetResultsResponse, grades: Sequence[Grade]) -> Sheet:
-    lines = _lines(results)
+    lines = _placed_among(_lines(results), grades)
     rows: list[Row] = []
     standing = ["place", "group", *_figures(results)]
     for grade in grades:
@@ -109,6 +110,17 @@ def _lines(results: GetResultsResponse) -> dict[str, Row]:
             figures = (round(rung.points + side * rung.points_error, 6) for side in (0, -1, 1))
             lines[rung.bot].update(zip(_RATED_POINTS, figures, strict=True))
     return lines
+
+
+def _placed_among(lines: dict[str, Row], grades: Sequence[Grade]) -> dict[str, Row]:
+    """A baseline takes no place from a student, nor does any other bot that is not graded."""
+    baselines = {each.baseline for grade in grades for each in grade.baselines}
+    graded = ({grade.bot for grade in grades} - baselines) & lines.keys()
+    places = sorted(lines[bot]["place"] for bot in graded)
+    return {
+        bot: line | {"place": bisect_left(places, line["place"]) + 1 if bot in graded else None}
+        for bot, line in lines.items()
+    }
 
 
 def _scores(grade: Grade) -> list[Row]:

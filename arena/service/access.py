@@ -1,16 +1,21 @@
 """Tokens, and what each may do."""
 
+import re
 import secrets
 
 from arena.errors import Forbidden, Unauthenticated, quoted
+from arena.names import fold
 from arena.store import Bot, Caller, Store
 from arena.store.runners import TICKET_PREFIX
 
 ORGANISER = Caller("organiser")
 TOKEN_PREFIX = "arena_"
 
+_CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+"""None that is mistaken for another on a whiteboard. A code's 16 are 79 bits."""
 _WHOSE = {
     "organiser": "the organiser's",
+    "assistant": "an assistant's",
     "owner": "an owner's",
     "bot": "a bot's",
     "ticket": "a runner's ticket",
@@ -19,6 +24,15 @@ _WHOSE = {
 
 def new_token() -> str:
     return TOKEN_PREFIX + secrets.token_urlsafe(32)
+
+
+def new_code() -> str:
+    """A secret that people read out and type."""
+    return "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(4))
+
+
+def plain_code(code: str) -> str:
+    return re.sub(r"\W", "", fold(code))
 
 
 async def identify(store: Store, token: str) -> Caller | None:
@@ -54,6 +68,16 @@ def require_organiser(caller: Caller | None) -> None:
         raise Forbidden(f"only the organiser may do this, and that token is {_WHOSE[role]}")
 
 
+def require_staff(caller: Caller | None) -> Caller:
+    """The organiser, or an assistant of any course: see `store_run_by` for which."""
+    if not (caller := require_token(caller)).is_staff:
+        raise Forbidden(
+            f"only the organiser or an assistant may do this, and that token is "
+            f"{_WHOSE[caller.role]}"
+        )
+    return caller
+
+
 def require_bot(caller: Caller | None) -> str:
     """The id of the calling bot."""
     caller = require_token(caller)
@@ -64,8 +88,10 @@ def require_bot(caller: Caller | None) -> str:
 
 
 def require_manager(caller: Caller | None, bot: Bot) -> Caller:
-    """The organiser, the bot's owner, or the bot itself."""
+    """The organiser, an assistant of the bot's course, its owner, or the bot itself."""
     caller = require_token(caller)
+    if caller.role == "assistant" and caller.course != bot.course:
+        raise Forbidden(f"{quoted(bot.name)} is not a bot of your course")
     if caller.role == "owner" and caller.owner != bot.owner:
         raise Forbidden(f"{quoted(bot.name)} is not one of your bots")
     if caller.role == "bot" and caller.bot != bot.id:

@@ -8,7 +8,7 @@ from arena.errors import Forbidden, OverLimit, quoted
 from arena.games.registry import declared_games
 from arena.names import check_name
 from arena.service.access import new_token, require_organiser, require_token
-from arena.service.leagues import MAIN
+from arena.service.leagues import leagues_for_new_bots, require_free_to_leave
 from arena.service.play.capacity import online, require_remote
 from arena.store import Bot, Caller, Store
 from arena.v1 import bots_pb2
@@ -22,8 +22,9 @@ async def register(
     """`owner` is the id of the owner, within whose quota it must fit; empty for the organiser."""
     name, games, token = check_name(name), declared_games(games), token or new_token()
     quota = await _quota(store, owner) if owner else 0
-    bot = Bot(await store.bots.new_id(name), name, games, owner=owner)
-    if not await store.bots.add(bot, token, [await store.leagues.named(MAIN)], quota):
+    course = (await store.owners.get(owner)).course if owner else ""
+    bot = Bot(await store.bots.new_id(name), name, games, owner=owner, course=course)
+    if not await store.bots.add(bot, token, await leagues_for_new_bots(store, course), quota):
         raise _over(quota)
     return bots_pb2.RegisterBotResponse(name=name, token=token)
 
@@ -34,9 +35,10 @@ async def check_may_register(store: Store, caller: Caller | None, owner: str = "
     The organiser may name an `owner`.
     """
     caller = require_token(caller)
-    if caller.role == "bot":
+    if caller.role in ("bot", "assistant"):
+        whose = "a bot's" if caller.bot else "an assistant's"
         raise Forbidden(
-            "only the organiser or an owner may register a bot, and that token is a bot's"
+            f"only the organiser or an owner may register a bot, and that token is {whose}"
         )
     if owner:
         require_organiser(caller)
@@ -49,6 +51,11 @@ async def check_may_register(store: Store, caller: Caller | None, owner: str = "
                 raise OverLimit(f"your one bot is {quoted(owned[0])}: submit it without --name")
             raise _over(quota)
     return caller.owner
+
+
+async def retire(store: Store, caller: Caller, bot: Bot) -> None:
+    await require_free_to_leave(store, caller, bot, await store.leagues.entered_by(bot.id))
+    await store.uploads.retire(bot.id)
 
 
 async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -> Bot:

@@ -78,6 +78,8 @@ def _changed(league: League, clock: dict[str, int], given: dict[str, Any]) -> Le
     if league.luck and not league.rules.has_luck:
         why = "cannot say what its chance is worth" if league.rules.has_chance else "has no chance"
         raise InvalidInput(f"{league.rules.name} {why}, so no luck can be taken out: drop --luck")
+    if league.course and (league.open or not league.private):
+        raise InvalidInput("the league of a course is always private, and closed to outsiders")
     if league.daily_games < 1:
         raise InvalidInput("a bot has at least one game a day; for none, give --no-matchmaking")
     return league

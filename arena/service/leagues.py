@@ -1,20 +1,26 @@
 """Leagues, their settings and their entrants."""
 
+import asyncio
 from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
 from arena.errors import Forbidden, Refused, quoted
+from arena.games import Spec
+from arena.games.registry import DEFAULT_GAME, find_game
 from arena.games.rules import Rules
 from arena.league_settings import SETTINGS
 from arena.match import Conditions
 from arena.names import check_name
-from arena.service.access import ORGANISER, require_bot, require_manager
+from arena.service.access import ORGANISER, require_manager
 from arena.service.league_settings import read_settings
-from arena.store import Bot, Caller, League, Store
+from arena.service.uploading.uploads import managed
+from arena.store import Bot, Caller, Course, League, Store
+from arena.store.values import DEFAULT_COURSE
 from arena.v1 import leagues_pb2
+from arena.v1.assignments_pb2 import CreateAssignmentRequest
 from arena.wire.choices import choice_to_wire
-from arena.wire.terms import conditions_to_wire, rules_to_wire
+from arena.wire.terms import conditions_to_wire, rules_from_wire, rules_to_wire
 
 MAIN = "main"
 
@@ -30,14 +36,48 @@ async def find(store: Store, name: str) -> League:
 
 
 async def create(
-    store: Store, name: str, rules: Rules, settings: leagues_pb2.LeagueSettings | None = None
+    store: Store,
+    name: str,
+    rules: Rules,
+    settings: leagues_pb2.LeagueSettings | None = None,
+    course: Course | None = None,
 ) -> leagues_pb2.League:
-    name = check_name(name)
-    league = League("", name, rules=rules)
-    league = (await read_settings(store, league, settings or leagues_pb2.LeagueSettings()))(league)
-    league = replace(league, id=await store.leagues.new_id(name))
+    league = await draft(store, League("", check_name(name), rules=rules), settings, course)
+    league = replace(league, id=await store.leagues.new_id(league.name))
     await store.leagues.add(league)
+    if course and (bots := await students_bots(store, course.id)):
+        await store.leagues.enter(league, bots)
     return await _report(store, league)
+
+
+async def rules_of(request: leagues_pb2.CreateLeagueRequest | CreateAssignmentRequest) -> Rules:
+    rules = rules_from_wire(request.rules) if request.HasField("rules") else None
+    if rules is None or isinstance(rules, Spec):
+        # It is as this arena has it, whatever the client has. Its package may be slow to load.
+        name = rules.name if rules else request.game or DEFAULT_GAME
+        return await asyncio.to_thread(find_game, name)
+    return rules
+
+
+async def draft(
+    store: Store, league: League, settings: leagues_pb2.LeagueSettings | None, course: Course | None
+) -> League:
+    """The league with those settings, if they are sound. It has no id yet."""
+    if course:
+        league = replace(league, course=course.id, private=True, open=False)
+    return (await read_settings(store, league, settings or leagues_pb2.LeagueSettings()))(league)
+
+
+async def students_bots(store: Store, course: str) -> list[str]:
+    owners = {each.owner for each in await store.roster.of_course(course) if not each.dropped}
+    return [bot.id for bot in await store.bots.all() if bot.owner in owners and not bot.retired]
+
+
+async def leagues_for_new_bots(store: Store, course: str) -> list[League]:
+    """Those of its course. One that is in no course, or the default one, enters `main`."""
+    main = [await find(store, MAIN)] if course in ("", DEFAULT_COURSE) else []
+    own = [each for each in await store.leagues.all() if course and each.course == course]
+    return main + [league for league in own if not league.staff_only]
 
 
 async def show(store: Store, name: str) -> leagues_pb2.League:
@@ -59,8 +99,11 @@ async def update(
 
 async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
     league, entrants = await find(store, name), await _acted_for(store, caller, bots)
-    if not league.open and caller != ORGANISER:
+    runs_it = caller == ORGANISER or (caller.is_staff and caller.course == league.course)
+    if not (league.open or runs_it):
         raise Forbidden(f"entry to {quoted(league.name)} is closed: ask the organiser to add you")
+    if league.staff_only:
+        raise Refused(f"{quoted(league.name)} is for an assignment's marking, and has no entrants")
     await check_they_can_play(store, league, entrants)
     await store.leagues.enter(league, [bot.id for bot in entrants])
     return await _report(store, league)
@@ -68,8 +111,26 @@ async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> 
 
 async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
     league, leavers = await find(store, name), await _acted_for(store, caller, bots)
+    for bot in leavers:
+        await require_free_to_leave(store, caller, bot, [league])
     await store.leagues.withdraw(league, [bot.id for bot in leavers])
     return await _report(store, league)
+
+
+async def require_free_to_leave(
+    store: Store, caller: Caller, bot: Bot, leagues: Sequence[League]
+) -> None:
+    """No student may take a team's bot out of what it is to be graded on."""
+    if caller.is_staff or all(each.owner != bot.owner for each in await store.roster.all()):
+        return
+    scheduled = {season.league for season in await store.seasons.open()}
+    for league in leagues:
+        if league.course or league.id in scheduled:
+            why = "belongs to your course" if league.course else "has a season to play"
+            raise Forbidden(
+                f"{quoted(league.name)} {why}, so only the organiser can take "
+                f"{quoted(bot.name)} out of it"
+            )
 
 
 async def check_they_can_play(store: Store, league: League, bots: Sequence[Bot]) -> None:
@@ -102,7 +163,7 @@ def _obstacle(league: League, bot: Bot, uploaded: Container[str]) -> str:
 
 async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list[Bot]:
     if not names:
-        return [await store.bots.get(require_bot(caller))]
+        return [await managed(store, caller, "")]
     bots = await store.bots.named_many(names)
     for bot in bots:
         require_manager(caller, bot)
@@ -127,5 +188,6 @@ async def _report(
         rank_by=choice_to_wire(leagues_pb2.RankBy, league.rank_by),
         house=league.house and await store.bots.name(league.house),
         anchor=league.anchor and await store.bots.name(league.anchor),
+        course=league.course and await store.courses.name(league.course),
         **{field: getattr(league, field) for field in _REPORTED_AS_STORED},
     )

@@ -15,16 +15,18 @@ from arena.service import leagues
 from arena.service.access import ORGANISER, new_token
 from arena.service.people import actions
 from arena.store import Caller, Store
+from arena.store.courses import DEFAULT
 
 log = structlog.get_logger()
 
 
 async def open_store(store: Store) -> list[str]:
-    """Check the server and the format, and see that `main` exists. Returns warnings."""
+    """Check the server and the format, and make `main` and the default course. Returns warnings."""
     health = await store.health()
     await store.check_format()
     with suppress(AlreadyExists):
         await leagues.create(store, leagues.MAIN, find_game(DEFAULT_GAME))
+    await store.courses.add(DEFAULT)
     return health.warnings
 
 

@@ -16,6 +16,7 @@ from typing import NoReturn
 import structlog
 
 from arena.errors import ArenaError, Unavailable
+from arena.service.assignments.marking import marking_due, move_assignments_on
 from arena.service.play.matchmaking import make_matches
 from arena.service.play.placement import place_fixtures
 from arena.service.play.reconcile import reconcile
@@ -37,12 +38,13 @@ class Task(StrEnum):
     RECONCILE = "arena.reconcile"
     FIT = "arena.slow.fit"
     LUCK = "arena.slow.luck"
+    MARK = "arena.slow.mark"
 
 
 RequestTask = Callable[[Task], None]
 
 _DEFAULTS = Settings()
-SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due}
+SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due, Task.MARK: marking_due}
 """Each with a quick test of whether it has work, which `reconcile` makes."""
 _INCLUDES = {
     Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE),
@@ -84,6 +86,7 @@ def _work(settings: Settings) -> dict[Task, Callable[[Store], Awaitable[bool]]]:
         Task.RATE: fold_results,
         Task.FIT: publish_due_fit,
         Task.LUCK: weigh_luck,
+        Task.MARK: move_assignments_on,
     }
 
 

@@ -6,6 +6,7 @@ leases and queues, and compare and set; Python decides the rest. Keys hold ids, 
 failure of Redis is raised as `Unavailable`.
 """
 
+from arena.store.courses import Assignment, Course
 from arena.store.owners import Owner
 from arena.store.scripts import LEASE_SECONDS, MOST_FIXTURES
 from arena.store.store import Store
@@ -30,8 +31,10 @@ from arena.store.values import (
 __all__ = [
     "LEASE_SECONDS",
     "MOST_FIXTURES",
+    "Assignment",
     "Bot",
     "Caller",
+    "Course",
     "Fixture",
     "League",
     "Lease",

@@ -1,4 +1,4 @@
-"""The log of what the organiser has done."""
+"""The log of what the organiser and assistants have done."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,12 +16,14 @@ class Action(msgspec.Struct, frozen=True):
     summary: str
     outcome: str = ""
     """Empty until the call has ended."""
+    by: str = ""
+    """Empty for the organiser."""
 
 
 class Actions(StorePart):
-    async def begin(self, call: str, summary: str) -> Action:
+    async def begin(self, call: str, summary: str, by: str = "") -> Action:
         number = await self._database.call("INCR", key("actions", "count"))
-        action = Action(number, await self._database.now(), call, summary)
+        action = Action(number, await self._database.now(), call, summary, by=by)
         await self.write(action)
         return action
 

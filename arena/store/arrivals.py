@@ -38,6 +38,9 @@ class Arrival(Struct, frozen=True):
     languages: dict[str, SourceKind]
     processors: frozenset[str]
     received: float = 0
+    handed_in: float = 0
+    """The time that staff gave it, which counts in place of that."""
+    sender: str = ""
 
 
 class ArrivalReceipt(Struct, frozen=True):

@@ -8,6 +8,7 @@ from arena.limits import limits
 from arena.store.actions import Action
 from arena.store.arrivals import Arrival
 from arena.store.casual import CasualDump
+from arena.store.courses import DEFAULT, Assignment, Course
 from arena.store.owners import Owner, Registration
 from arena.store.roster import Person
 from arena.store.store import Store
@@ -21,6 +22,7 @@ class Access(msgspec.Struct, frozen=True):
     revoked: frozenset[str] = frozenset()
     actions: tuple[Action, ...] = ()
     people: tuple[Person, ...] = ()
+    courses: tuple[Course, ...] = ()
 
 
 class Directory(msgspec.Struct, frozen=True):
@@ -42,6 +44,7 @@ class Directory(msgspec.Struct, frozen=True):
     arrivals: list[Arrival] = msgspec.field(default_factory=list)
     missing: list[str] = msgspec.field(default_factory=list)
     """The hashes of the uploads whose files could not be saved."""
+    assignments: list[Assignment] = msgspec.field(default_factory=list)
 
 
 class Snapshot(NamedTuple):
@@ -57,6 +60,7 @@ async def take_snapshot(store: Store) -> Snapshot:
         bots=store.bots.dump(),
         leagues=store.leagues.dump(),
         seasons=store.seasons.dump(),
+        assignments=store.assignments.dump(),
         entrants=store.leagues.dump_entrants(),
         tokens=store.tokens.dump(),
         uploads=store.uploads.dump(),
@@ -73,6 +77,7 @@ async def take_snapshot(store: Store) -> Snapshot:
         await store.tokens.revoked(),
         tuple(await store.actions.before(None, limits().actions)),
         tuple(await store.roster.all()),
+        tuple(await store.courses.all()),
     )
     directory = Directory(**dumped, access=access, casual=await store.casual.dump())
     return Snapshot(directory, results, fixtures)
@@ -91,6 +96,8 @@ async def restore_directory(store: Store, directory: Directory) -> None:
         *store.owners.restore(access.owners),
         *store.owners.restore_registration(access.registration),
         *store.roster.restore(each for each in access.people if each.owner in owners),
+        *store.courses.restore(access.courses or [DEFAULT]),
+        *store.assignments.restore(directory.assignments),
         *store.tokens.restore(directory.tokens, access.revoked),
         *store.actions.restore(access.actions),
         *store.casual.restore(directory.casual),

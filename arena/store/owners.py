@@ -27,6 +27,10 @@ class Owner(msgspec.Struct, frozen=True):
     quota: int | None = None
     """How many bots they may have; None for the registration's quota."""
     erased: bool = False
+    course: str = ""
+    """That of the people who act for it. Empty in the default course."""
+    code: str = ""
+    """By which a classmate joins its team, once one has been asked for."""
 
     def quota_under(self, registration: Registration) -> int:
         return registration.quota if self.quota is None else self.quota

@@ -9,7 +9,7 @@ from arena.errors import AlreadyExists, NotFound, did_you_mean, quoted
 from arena.games.registry import read_rules
 from arena.names import fold
 from arena.store.database import Command, Database, for_script, key
-from arena.store.part import Dump, StorePart
+from arena.store.part import Dump, StorePart, Transaction
 from arena.store.values import Named
 
 T = TypeVar("T", bound=Named)
@@ -81,6 +81,12 @@ class Registry(StorePart, Generic[T]):
     async def replace(self, before: T, after: T) -> bool:
         """Make a change only if nobody has made another since `before` was read."""
         return await self.update(before.id, lambda now: after if now == before else now) == after
+
+    def add_in(self, transaction: Transaction, value: T) -> None:
+        """For one that comes with others. The transaction fails if its name has been taken."""
+        transaction.expect(None, "HGET", self._names, fold(value.name))
+        transaction.writes.append(("HSET", self._names, fold(value.name), value.id))
+        transaction.writes.append(("HSET", self._values, value.id, msgspec.json.encode(value)))
 
     def dump(self) -> Dump:
         return Dump([[("HVALS", self._values)]], lambda stored: list(map(self._decode, stored)))

@@ -6,9 +6,11 @@ All that is known of a person is one field of `people`, so that it can be erased
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from math import inf, nextafter
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.names import fold
 from arena.store.bots import Bots, entrants_key
@@ -16,10 +18,20 @@ from arena.store.database import Command, key
 from arena.store.owners import Owner, Owners
 from arena.store.part import StorePart, Transaction
 from arena.store.tokens import add_token
-from arena.store.values import Bot, Caller, League
+from arena.store.values import DEFAULT_COURSE, Bot, Caller, League
+
+
+class Membership(NamedTuple):
+    """The team that somebody was in, up to a time. It has no owner while they were in none."""
+
+    owner: str
+    team: str
+    until: float = inf
 
 
 class Person(msgspec.Struct, frozen=True):
+    """A place on one class list. Somebody who takes two courses has two, with a token for each."""
+
     id: str
     name: str
     email: str = ""
@@ -28,7 +40,33 @@ class Person(msgspec.Struct, frozen=True):
     team: str = ""
     owner: str = ""
     former: tuple[str, ...] = ()
-    """The owners that they have left, whose uploads may still be their work."""
+    """The owners that they left under release 0.1.0, which kept no times."""
+    course: str = DEFAULT_COURSE
+    joined: float = 0.0
+    dropped: float = 0.0
+    """When they were dropped from the course, if they have been."""
+    history: tuple[Membership, ...] = ()
+    """Oldest first. Grades go by these, so that no later change reaches a deadline."""
+
+    @property
+    def owners(self) -> set[str]:
+        """All that they have acted for, whose uploads may be their work."""
+        return {self.owner, *self.former, *(each.owner for each in self.history)} - {""}
+
+    def at(self, time: float) -> Membership:
+        present = Membership("", "") if self.dropped else Membership(self.owner, self.team)
+        return next((each for each in self.history if time <= each.until), present)
+
+    def ending(self, now: float) -> "Person":
+        """With their present membership in their history, for it is about to change."""
+        return replace(self, history=(*self.history, self.at(inf)._replace(until=now)))
+
+    def corrected(self, member: Membership) -> "Person":
+        """As if they had been in that team at the one moment at which it ends."""
+        earlier = [each for each in self.history if each.until < member.until]
+        later = [each for each in self.history if each.until > member.until]
+        just_before = self.at(member.until)._replace(until=nextafter(member.until, 0))
+        return replace(self, history=(*earlier, just_before, member, *later))
 
 
 class Census(NamedTuple):
@@ -38,6 +76,10 @@ class Census(NamedTuple):
     people: list[Person]
     owners: list[Owner]
     bots: list[Bot]
+
+    def within(self, course: str) -> "Census":
+        """With the people of that course alone."""
+        return self._replace(people=[each for each in self.people if each.course == course])
 
 
 @dataclass
@@ -61,6 +103,9 @@ class Roster(StorePart):
         """Oldest first."""
         people = map(_decode, await self._database.call("HVALS", key("people")))
         return sorted(people, key=lambda person: int(person.id))
+
+    async def of_course(self, course: str) -> list[Person]:
+        return [person for person in await self.all() if person.course == course]
 
     async def get(self, id: str) -> Person | None:
         stored = await self._database.call("HGET", key("people"), id)

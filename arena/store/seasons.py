@@ -65,6 +65,14 @@ class Seasons(Registry[Season]):
         ids = await self._database.call("SMEMBERS", key("seasons", "open"))
         return await self.get_many(sorted(ids, key=int))
 
+    async def of_league(self, league: str) -> tuple[list[Season], set[str]]:
+        """Oldest first, and the ids of those that are open."""
+        stored, open = await self._database.read(
+            ("HVALS", self._values), ("SMEMBERS", key("seasons", "open"))
+        )
+        seasons = [season for season in map(self._decode, stored) if season.league == league]
+        return sorted(seasons, key=lambda season: int(season.id)), set(open)
+
     async def due(self) -> list[Season]:
         """Like `open`, but without those that have been put off."""
         stored = await self._database.run("due")

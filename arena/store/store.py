@@ -7,6 +7,7 @@ from arena.errors import Refused
 from arena.store.actions import Actions
 from arena.store.bots import Bots, Leagues
 from arena.store.casual import CasualMatches
+from arena.store.courses import Assignments, Courses
 from arena.store.database import TIMEOUT_SECONDS, Command, Database, connect, key
 from arena.store.fits import PUBLISHED, Fits
 from arena.store.health import Health, read_health
@@ -57,6 +58,8 @@ class Store:
         self.runners = Runners(database)
         self.luck = LuckProgress(database)
         self.roster = Roster(database)
+        self.courses = Courses(database)
+        self.assignments = Assignments(database)
         self.casual = CasualMatches(database)
 
     @classmethod

@@ -15,7 +15,7 @@ from arena.errors import OverLimit, Refused, Unauthenticated
 from arena.limits import limits
 from arena.store.database import Command, key
 from arena.store.part import Dump, StorePart, as_dict
-from arena.store.values import Caller
+from arena.store.values import DEFAULT_COURSE, Caller
 
 _decode = msgspec.json.Decoder(Caller).decode
 
@@ -30,7 +30,9 @@ class Tokens(StorePart):
         if not (caller and caller.person):
             return caller
         person = await self._database.call("HGET", key("people"), caller.person)
-        return replace(caller, owner=msgspec.json.decode(person)["owner"]) if person else None
+        if not person or (now := msgspec.json.decode(person)).get("dropped"):
+            return None
+        return replace(caller, owner=now["owner"], course=now.get("course", DEFAULT_COURSE))
 
     async def add(self, token: str, caller: Caller) -> None:
         """On the operator's word, and so past any limit."""
@@ -87,10 +89,10 @@ class Tokens(StorePart):
 
 
 def holder_of(caller: Caller) -> str:
-    """What the tokens of one bot, one owner, one person or the organiser have in common."""
+    """What the tokens of one bot, owner, person or assistant, or the organiser, have in common."""
     if caller.person:
         return f"person:{caller.person}"
-    return ":".join(filter(None, (caller.role, caller.bot or caller.owner)))
+    return ":".join(filter(None, (caller.role, caller.bot or caller.owner or caller.assistant)))
 
 
 def add_token(token: str, caller: Caller) -> list[Command]:

@@ -57,6 +57,8 @@ class Upload(Struct, frozen=True):
     """What else its trial found."""
     pace: dict[str, list[float]] = {}
     """How long its moves took in its trial, by game: see `arena.local.trial.TrialResult`."""
+    sender: str = ""
+    """The person of a class list who sent it last, if one did."""
 
     @property
     def label(self) -> str:
@@ -71,6 +73,11 @@ class Upload(Struct, frozen=True):
     def trial(self) -> str:
         """The id of its trial."""
         return f"{self.bot} {self.hash}"
+
+    @property
+    def packed(self) -> Packed:
+        """For giving the same file to another bot."""
+        return Packed(self.hash, self.entry, "", self.size, self.files, self.language)
 
     def asked_for(self, time: float) -> "Upload":
         """With one more of its `times`. One that was held up may come after a later one."""
@@ -131,7 +138,9 @@ class Uploads(StorePart):
         """Claims that may each hold a trial, though no reply has said so."""
         self.arrivals = Arrivals(database)
 
-    async def add(self, bot: str, packed: Packed, received: float) -> Upload | None:
+    async def add(
+        self, bot: str, packed: Packed, received: float, sender: str = ""
+    ) -> Upload | None:
         """Queue a trial of it, unless it has passed one, and so is made current at once.
 
         None if the bot is retired. The same content with the same time changes nothing.
@@ -143,7 +152,7 @@ class Uploads(StorePart):
             if before and received in before.times:
                 return before
             after = _submitted(before or replace(new, language=packed.language), received)
-            change.write(before, after)
+            change.write(before, after := replace(after, sender=sender or after.sender))
             turn = await self._database.call("INCR", key("uploads", "count"))
             change.writes.append(("ZADD", key("bot", bot, "uploads"), turn, hash))
             if not before or before.state == "failed":

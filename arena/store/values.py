@@ -13,6 +13,8 @@ from arena.match import Dealing, GameRecord, MatchSettings, Player
 
 RankBy = Literal["elo", "points"]
 
+DEFAULT_COURSE = "0"
+
 
 class Named(Protocol):
     @property
@@ -32,6 +34,8 @@ class Bot(Struct, frozen=True):
     owner: str = ""
     """Empty if it is the organiser's."""
     retired: bool = False
+    course: str = ""
+    """That of its owner, or of which it is a baseline. Empty in the default course."""
 
     def plays(self, rules: Rules) -> bool:
         return plays(self.games, rules)
@@ -59,6 +63,10 @@ class League(MatchSettings, frozen=True):
     rank_by: RankBy = "elo"
     keeps_points: bool = False
     """Whether it has ever been ranked by points. Only then are their sums kept."""
+    course: str = ""
+    """The course whose staff run it, and whose bots are all entered."""
+    staff_only: bool = False
+    """Whether it is hidden from that course's students, and has no entrants."""
 
 
 class SeasonEntry(Struct, frozen=True):
@@ -121,6 +129,11 @@ class Season(MatchSettings, frozen=True):
         extended = (time for bot, time in self.extensions.items() if bot not in self.withdrawn)
         return max(self.start or 0, self.deadline or 0, *extended)
 
+    @property
+    def teams_at(self) -> float:
+        """Its grades go by the teams as they were then."""
+        return self.deadline or self.start or self.created
+
     def deadline_of(self, bot: str) -> float:
         return self.extensions.get(bot, self.deadline or 0)
 
@@ -145,7 +158,7 @@ class FixtureTerms(MatchSettings, frozen=True):
 class Caller(Struct, frozen=True):
     """Whose a token is."""
 
-    role: Literal["organiser", "owner", "bot", "ticket"]
+    role: Literal["organiser", "assistant", "owner", "bot", "ticket"]
     bot: str = ""
     owner: str = ""
     match: str = ""
@@ -153,6 +166,13 @@ class Caller(Struct, frozen=True):
     """With `match`, the one lease in which a runner's ticket may play for its bot."""
     person: str = ""
     """Who of a class list holds it. Their `owner` is looked up at each call: teams may change."""
+    assistant: str = ""
+    course: str = ""
+    """That of a person or an assistant."""
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role in ("organiser", "assistant")
 
 
 NO_SEASON = "0"

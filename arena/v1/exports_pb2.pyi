@@ -155,7 +155,7 @@ class Grade(_message.Message):
     team: _builtins.str
     """Their team, if any."""
     bot: _builtins.str
-    """Empty for an owner who has none."""
+    """The bot's name."""
     submitted: _builtins.float
     """When the last of those was submitted, if it is an upload."""
     note: _builtins.str

@@ -69,14 +69,15 @@ class ExportServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetGrades(self, request, context):
-        """One for each student, and then for each other owner's bot. For the organiser.
+        """One for each student of its league, by the teams at its deadline, and then for each other
+        owner's bot in it. For its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetSources(self, request, context):
-        """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser.
+        """The uploads that count in it: each `source`, and then its zip in chunks. For its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,9 +36,11 @@ class ExportServiceStub:
     GetResults: _grpc.UnaryUnaryMultiCallable[_exports_pb2.GetResultsRequest, _exports_pb2.GetResultsResponse]
     """Its standings, and the ratings from its own games. For anybody who may see its league."""
     GetGrades: _grpc.UnaryStreamMultiCallable[_exports_pb2.GetGradesRequest, _exports_pb2.GetGradesResponse]
-    """One for each student, and then for each other owner's bot. For the organiser."""
+    """One for each student of its league, by the teams at its deadline, and then for each other
+    owner's bot in it. For its staff.
+    """
     GetSources: _grpc.UnaryStreamMultiCallable[_exports_pb2.GetSourcesRequest, _exports_pb2.GetSourcesResponse]
-    """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser."""
+    """The uploads that count in it: each `source`, and then its zip in chunks. For its staff."""
     GetArchive: _grpc.UnaryStreamMultiCallable[_exports_pb2.GetArchiveRequest, _exports_pb2.GetArchiveResponse]
     """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
     with a token who may see its league.
@@ -52,9 +54,11 @@ class ExportServiceAsyncStub(ExportServiceStub):
     GetResults: _aio.UnaryUnaryMultiCallable[_exports_pb2.GetResultsRequest, _exports_pb2.GetResultsResponse]  # type: ignore[assignment]
     """Its standings, and the ratings from its own games. For anybody who may see its league."""
     GetGrades: _aio.UnaryStreamMultiCallable[_exports_pb2.GetGradesRequest, _exports_pb2.GetGradesResponse]  # type: ignore[assignment]
-    """One for each student, and then for each other owner's bot. For the organiser."""
+    """One for each student of its league, by the teams at its deadline, and then for each other
+    owner's bot in it. For its staff.
+    """
     GetSources: _aio.UnaryStreamMultiCallable[_exports_pb2.GetSourcesRequest, _exports_pb2.GetSourcesResponse]  # type: ignore[assignment]
-    """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser."""
+    """The uploads that count in it: each `source`, and then its zip in chunks. For its staff."""
     GetArchive: _aio.UnaryStreamMultiCallable[_exports_pb2.GetArchiveRequest, _exports_pb2.GetArchiveResponse]  # type: ignore[assignment]
     """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
     with a token who may see its league.
@@ -77,7 +81,9 @@ class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _exports_pb2.GetGradesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_exports_pb2.GetGradesResponse], _abc.AsyncIterator[_exports_pb2.GetGradesResponse]]:
-        """One for each student, and then for each other owner's bot. For the organiser."""
+        """One for each student of its league, by the teams at its deadline, and then for each other
+        owner's bot in it. For its staff.
+        """
 
     @_abc_1.abstractmethod
     def GetSources(
@@ -85,7 +91,7 @@ class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _exports_pb2.GetSourcesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_exports_pb2.GetSourcesResponse], _abc.AsyncIterator[_exports_pb2.GetSourcesResponse]]:
-        """The uploads that count in it: each `source`, and then its zip in chunks. For the organiser."""
+        """The uploads that count in it: each `source`, and then its zip in chunks. For its staff."""
 
     @_abc_1.abstractmethod
     def GetArchive(

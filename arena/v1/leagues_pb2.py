@@ -26,49 +26,49 @@ from arena.v1 import game_pb2 as arena_dot_v1_dot_game__pb2
 from arena.v1 import rules_pb2 as arena_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/leagues.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\x1a\x14\x61rena/v1/rules.proto\"\x89\x03\n\x06League\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x05rules\x18\x02 \x01(\x0b\x32\x11.arena.v1.Ruleset\x12(\n\nconditions\x18\x03 \x01(\x0b\x32\x14.arena.v1.Conditions\x12\x1e\n\x05\x65ntry\x18\x04 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x10\n\x08\x65ntrants\x18\x05 \x03(\t\x12\x1e\n\x05\x61\x64mit\x18\x06 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x10\n\x08mirrored\x18\x07 \x01(\x08\x12\"\n\x07seating\x18\x08 \x01(\x0e\x32\x11.arena.v1.Seating\x12\r\n\x05house\x18\t \x01(\t\x12\x0f\n\x07private\x18\n \x01(\x08\x12\x0c\n\x04luck\x18\x0b \x01(\x08\x12\x0e\n\x06\x61nchor\x18\x0c \x01(\t\x12\x13\n\x0bmatchmaking\x18\r \x01(\x08\x12\x13\n\x0b\x64\x61ily_games\x18\x0e \x01(\r\x12\x12\n\nsame_owner\x18\x0f \x01(\x08\x12!\n\x07rank_by\x18\x10 \x01(\x0e\x32\x10.arena.v1.RankBy\"\xc9\x04\n\x0eLeagueSettings\x12\x14\n\x07move_ms\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07\x62\x61nk_ms\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x18\n\x0b\x66\x61ult_limit\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x17\n\nabsence_ms\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1e\n\x05\x65ntry\x18\x05 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x1e\n\x05\x61\x64mit\x18\x06 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x15\n\x08mirrored\x18\x07 \x01(\x08H\x04\x88\x01\x01\x12\"\n\x07seating\x18\x08 \x01(\x0e\x32\x11.arena.v1.Seating\x12\x12\n\x05house\x18\t \x01(\tH\x05\x88\x01\x01\x12\x14\n\x07private\x18\n \x01(\x08H\x06\x88\x01\x01\x12\x11\n\x04luck\x18\x0b \x01(\x08H\x07\x88\x01\x01\x12\x13\n\x06\x61nchor\x18\x0c \x01(\tH\x08\x88\x01\x01\x12\x18\n\x0bmatchmaking\x18\r \x01(\x08H\t\x88\x01\x01\x12\x18\n\x0b\x64\x61ily_games\x18\x0e \x01(\rH\n\x88\x01\x01\x12\x17\n\nsame_owner\x18\x0f \x01(\x08H\x0b\x88\x01\x01\x12!\n\x07rank_by\x18\x10 \x01(\x0e\x32\x10.arena.v1.RankByB\n\n\x08_move_msB\n\n\x08_bank_msB\x0e\n\x0c_fault_limitB\r\n\x0b_absence_msB\x0b\n\t_mirroredB\x08\n\x06_houseB\n\n\x08_privateB\x07\n\x05_luckB\t\n\x07_anchorB\x0e\n\x0c_matchmakingB\x0e\n\x0c_daily_gamesB\r\n\x0b_same_owner\"\x94\x01\n\x13\x43reateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04game\x18\x02 \x01(\tH\x00\x12\"\n\x05rules\x18\x03 \x01(\x0b\x32\x11.arena.v1.RulesetH\x00\x12*\n\x08settings\x18\x04 \x01(\x0b\x32\x18.arena.v1.LeagueSettingsB\x0f\n\rgame_or_rules\"8\n\x14\x43reateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\" \n\x10GetLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"\x14\n\x12ListLeaguesRequest\"8\n\x13ListLeaguesResponse\x12!\n\x07leagues\x18\x01 \x03(\x0b\x32\x10.arena.v1.League\"O\n\x13UpdateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x08settings\x18\x02 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\"8\n\x14UpdateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"1\n\x11JoinLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"6\n\x12JoinLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"2\n\x12LeaveLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"7\n\x13LeaveLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League*F\n\x06RankBy\x12\x17\n\x13RANK_BY_UNSPECIFIED\x10\x00\x12\x0f\n\x0bRANK_BY_ELO\x10\x01\x12\x12\n\x0eRANK_BY_POINTS\x10\x02*Z\n\x07Seating\x12\x17\n\x13SEATING_UNSPECIFIED\x10\x00\x12\x10\n\x0cSEATING_TEAM\x10\x01\x12\x11\n\rSEATING_HOUSE\x10\x02\x12\x11\n\rSEATING_MIXED\x10\x03*@\n\x05\x41\x64mit\x12\x15\n\x11\x41\x44MIT_UNSPECIFIED\x10\x00\x12\r\n\tADMIT_ANY\x10\x01\x12\x11\n\rADMIT_UPLOADS\x10\x02*@\n\x05\x45ntry\x12\x15\n\x11\x45NTRY_UNSPECIFIED\x10\x00\x12\x0e\n\nENTRY_OPEN\x10\x01\x12\x10\n\x0c\x45NTRY_CLOSED\x10\x02\x32\xd4\x03\n\rLeagueService\x12M\n\x0c\x43reateLeague\x12\x1d.arena.v1.CreateLeagueRequest\x1a\x1e.arena.v1.CreateLeagueResponse\x12\x44\n\tGetLeague\x12\x1a.arena.v1.GetLeagueRequest\x1a\x1b.arena.v1.GetLeagueResponse\x12J\n\x0bListLeagues\x12\x1c.arena.v1.ListLeaguesRequest\x1a\x1d.arena.v1.ListLeaguesResponse\x12M\n\x0cUpdateLeague\x12\x1d.arena.v1.UpdateLeagueRequest\x1a\x1e.arena.v1.UpdateLeagueResponse\x12G\n\nJoinLeague\x12\x1b.arena.v1.JoinLeagueRequest\x1a\x1c.arena.v1.JoinLeagueResponse\x12J\n\x0bLeaveLeague\x12\x1c.arena.v1.LeaveLeagueRequest\x1a\x1d.arena.v1.LeaveLeagueResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/leagues.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\x1a\x14\x61rena/v1/rules.proto\"\x99\x03\n\x06League\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x05rules\x18\x02 \x01(\x0b\x32\x11.arena.v1.Ruleset\x12(\n\nconditions\x18\x03 \x01(\x0b\x32\x14.arena.v1.Conditions\x12\x1e\n\x05\x65ntry\x18\x04 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x10\n\x08\x65ntrants\x18\x05 \x03(\t\x12\x1e\n\x05\x61\x64mit\x18\x06 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x10\n\x08mirrored\x18\x07 \x01(\x08\x12\"\n\x07seating\x18\x08 \x01(\x0e\x32\x11.arena.v1.Seating\x12\r\n\x05house\x18\t \x01(\t\x12\x0f\n\x07private\x18\n \x01(\x08\x12\x0c\n\x04luck\x18\x0b \x01(\x08\x12\x0e\n\x06\x61nchor\x18\x0c \x01(\t\x12\x13\n\x0bmatchmaking\x18\r \x01(\x08\x12\x13\n\x0b\x64\x61ily_games\x18\x0e \x01(\r\x12\x12\n\nsame_owner\x18\x0f \x01(\x08\x12!\n\x07rank_by\x18\x10 \x01(\x0e\x32\x10.arena.v1.RankBy\x12\x0e\n\x06\x63ourse\x18\x11 \x01(\t\"\xc9\x04\n\x0eLeagueSettings\x12\x14\n\x07move_ms\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07\x62\x61nk_ms\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x18\n\x0b\x66\x61ult_limit\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x17\n\nabsence_ms\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1e\n\x05\x65ntry\x18\x05 \x01(\x0e\x32\x0f.arena.v1.Entry\x12\x1e\n\x05\x61\x64mit\x18\x06 \x01(\x0e\x32\x0f.arena.v1.Admit\x12\x15\n\x08mirrored\x18\x07 \x01(\x08H\x04\x88\x01\x01\x12\"\n\x07seating\x18\x08 \x01(\x0e\x32\x11.arena.v1.Seating\x12\x12\n\x05house\x18\t \x01(\tH\x05\x88\x01\x01\x12\x14\n\x07private\x18\n \x01(\x08H\x06\x88\x01\x01\x12\x11\n\x04luck\x18\x0b \x01(\x08H\x07\x88\x01\x01\x12\x13\n\x06\x61nchor\x18\x0c \x01(\tH\x08\x88\x01\x01\x12\x18\n\x0bmatchmaking\x18\r \x01(\x08H\t\x88\x01\x01\x12\x18\n\x0b\x64\x61ily_games\x18\x0e \x01(\rH\n\x88\x01\x01\x12\x17\n\nsame_owner\x18\x0f \x01(\x08H\x0b\x88\x01\x01\x12!\n\x07rank_by\x18\x10 \x01(\x0e\x32\x10.arena.v1.RankByB\n\n\x08_move_msB\n\n\x08_bank_msB\x0e\n\x0c_fault_limitB\r\n\x0b_absence_msB\x0b\n\t_mirroredB\x08\n\x06_houseB\n\n\x08_privateB\x07\n\x05_luckB\t\n\x07_anchorB\x0e\n\x0c_matchmakingB\x0e\n\x0c_daily_gamesB\r\n\x0b_same_owner\"\xa4\x01\n\x13\x43reateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04game\x18\x02 \x01(\tH\x00\x12\"\n\x05rules\x18\x03 \x01(\x0b\x32\x11.arena.v1.RulesetH\x00\x12*\n\x08settings\x18\x04 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\x12\x0e\n\x06\x63ourse\x18\x05 \x01(\tB\x0f\n\rgame_or_rules\"8\n\x14\x43reateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\" \n\x10GetLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x11GetLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"\x14\n\x12ListLeaguesRequest\"8\n\x13ListLeaguesResponse\x12!\n\x07leagues\x18\x01 \x03(\x0b\x32\x10.arena.v1.League\"O\n\x13UpdateLeagueRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x08settings\x18\x02 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\"8\n\x14UpdateLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"1\n\x11JoinLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"6\n\x12JoinLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League\"2\n\x12LeaveLeagueRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"7\n\x13LeaveLeagueResponse\x12 \n\x06league\x18\x01 \x01(\x0b\x32\x10.arena.v1.League*F\n\x06RankBy\x12\x17\n\x13RANK_BY_UNSPECIFIED\x10\x00\x12\x0f\n\x0bRANK_BY_ELO\x10\x01\x12\x12\n\x0eRANK_BY_POINTS\x10\x02*Z\n\x07Seating\x12\x17\n\x13SEATING_UNSPECIFIED\x10\x00\x12\x10\n\x0cSEATING_TEAM\x10\x01\x12\x11\n\rSEATING_HOUSE\x10\x02\x12\x11\n\rSEATING_MIXED\x10\x03*@\n\x05\x41\x64mit\x12\x15\n\x11\x41\x44MIT_UNSPECIFIED\x10\x00\x12\r\n\tADMIT_ANY\x10\x01\x12\x11\n\rADMIT_UPLOADS\x10\x02*@\n\x05\x45ntry\x12\x15\n\x11\x45NTRY_UNSPECIFIED\x10\x00\x12\x0e\n\nENTRY_OPEN\x10\x01\x12\x10\n\x0c\x45NTRY_CLOSED\x10\x02\x32\xd4\x03\n\rLeagueService\x12M\n\x0c\x43reateLeague\x12\x1d.arena.v1.CreateLeagueRequest\x1a\x1e.arena.v1.CreateLeagueResponse\x12\x44\n\tGetLeague\x12\x1a.arena.v1.GetLeagueRequest\x1a\x1b.arena.v1.GetLeagueResponse\x12J\n\x0bListLeagues\x12\x1c.arena.v1.ListLeaguesRequest\x1a\x1d.arena.v1.ListLeaguesResponse\x12M\n\x0cUpdateLeague\x12\x1d.arena.v1.UpdateLeagueRequest\x1a\x1e.arena.v1.UpdateLeagueResponse\x12G\n\nJoinLeague\x12\x1b.arena.v1.JoinLeagueRequest\x1a\x1c.arena.v1.JoinLeagueResponse\x12J\n\x0bLeaveLeague\x12\x1c.arena.v1.LeaveLeagueRequest\x1a\x1d.arena.v1.LeaveLeagueResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.leagues_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RANKBY']._serialized_start=1796
-  _globals['_RANKBY']._serialized_end=1866
-  _globals['_SEATING']._serialized_start=1868
-  _globals['_SEATING']._serialized_end=1958
-  _globals['_ADMIT']._serialized_start=1960
-  _globals['_ADMIT']._serialized_end=2024
-  _globals['_ENTRY']._serialized_start=2026
-  _globals['_ENTRY']._serialized_end=2090
+  _globals['_RANKBY']._serialized_start=1828
+  _globals['_RANKBY']._serialized_end=1898
+  _globals['_SEATING']._serialized_start=1900
+  _globals['_SEATING']._serialized_end=1990
+  _globals['_ADMIT']._serialized_start=1992
+  _globals['_ADMIT']._serialized_end=2056
+  _globals['_ENTRY']._serialized_start=2058
+  _globals['_ENTRY']._serialized_end=2122
   _globals['_LEAGUE']._serialized_start=80
-  _globals['_LEAGUE']._serialized_end=473
-  _globals['_LEAGUESETTINGS']._serialized_start=476
-  _globals['_LEAGUESETTINGS']._serialized_end=1061
-  _globals['_CREATELEAGUEREQUEST']._serialized_start=1064
-  _globals['_CREATELEAGUEREQUEST']._serialized_end=1212
-  _globals['_CREATELEAGUERESPONSE']._serialized_start=1214
-  _globals['_CREATELEAGUERESPONSE']._serialized_end=1270
-  _globals['_GETLEAGUEREQUEST']._serialized_start=1272
-  _globals['_GETLEAGUEREQUEST']._serialized_end=1304
-  _globals['_GETLEAGUERESPONSE']._serialized_start=1306
-  _globals['_GETLEAGUERESPONSE']._serialized_end=1359
-  _globals['_LISTLEAGUESREQUEST']._serialized_start=1361
-  _globals['_LISTLEAGUESREQUEST']._serialized_end=1381
-  _globals['_LISTLEAGUESRESPONSE']._serialized_start=1383
-  _globals['_LISTLEAGUESRESPONSE']._serialized_end=1439
-  _globals['_UPDATELEAGUEREQUEST']._serialized_start=1441
-  _globals['_UPDATELEAGUEREQUEST']._serialized_end=1520
-  _globals['_UPDATELEAGUERESPONSE']._serialized_start=1522
-  _globals['_UPDATELEAGUERESPONSE']._serialized_end=1578
-  _globals['_JOINLEAGUEREQUEST']._serialized_start=1580
-  _globals['_JOINLEAGUEREQUEST']._serialized_end=1629
-  _globals['_JOINLEAGUERESPONSE']._serialized_start=1631
-  _globals['_JOINLEAGUERESPONSE']._serialized_end=1685
-  _globals['_LEAVELEAGUEREQUEST']._serialized_start=1687
-  _globals['_LEAVELEAGUEREQUEST']._serialized_end=1737
-  _globals['_LEAVELEAGUERESPONSE']._serialized_start=1739
-  _globals['_LEAVELEAGUERESPONSE']._serialized_end=1794
-  _globals['_LEAGUESERVICE']._serialized_start=2093
-  _globals['_LEAGUESERVICE']._serialized_end=2561
+  _globals['_LEAGUE']._serialized_end=489
+  _globals['_LEAGUESETTINGS']._serialized_start=492
+  _globals['_LEAGUESETTINGS']._serialized_end=1077
+  _globals['_CREATELEAGUEREQUEST']._serialized_start=1080
+  _globals['_CREATELEAGUEREQUEST']._serialized_end=1244
+  _globals['_CREATELEAGUERESPONSE']._serialized_start=1246
+  _globals['_CREATELEAGUERESPONSE']._serialized_end=1302
+  _globals['_GETLEAGUEREQUEST']._serialized_start=1304
+  _globals['_GETLEAGUEREQUEST']._serialized_end=1336
+  _globals['_GETLEAGUERESPONSE']._serialized_start=1338
+  _globals['_GETLEAGUERESPONSE']._serialized_end=1391
+  _globals['_LISTLEAGUESREQUEST']._serialized_start=1393
+  _globals['_LISTLEAGUESREQUEST']._serialized_end=1413
+  _globals['_LISTLEAGUESRESPONSE']._serialized_start=1415
+  _globals['_LISTLEAGUESRESPONSE']._serialized_end=1471
+  _globals['_UPDATELEAGUEREQUEST']._serialized_start=1473
+  _globals['_UPDATELEAGUEREQUEST']._serialized_end=1552
+  _globals['_UPDATELEAGUERESPONSE']._serialized_start=1554
+  _globals['_UPDATELEAGUERESPONSE']._serialized_end=1610
+  _globals['_JOINLEAGUEREQUEST']._serialized_start=1612
+  _globals['_JOINLEAGUEREQUEST']._serialized_end=1661
+  _globals['_JOINLEAGUERESPONSE']._serialized_start=1663
+  _globals['_JOINLEAGUERESPONSE']._serialized_end=1717
+  _globals['_LEAVELEAGUEREQUEST']._serialized_start=1719
+  _globals['_LEAVELEAGUEREQUEST']._serialized_end=1769
+  _globals['_LEAVELEAGUERESPONSE']._serialized_start=1771
+  _globals['_LEAVELEAGUERESPONSE']._serialized_end=1826
+  _globals['_LEAGUESERVICE']._serialized_start=2125
+  _globals['_LEAGUESERVICE']._serialized_end=2593
 # @@protoc_insertion_point(module_scope)

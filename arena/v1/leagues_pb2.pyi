@@ -143,6 +143,7 @@ class League(_message.Message):
     DAILY_GAMES_FIELD_NUMBER: _builtins.int
     SAME_OWNER_FIELD_NUMBER: _builtins.int
     RANK_BY_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique in the arena."""
     entry: Global___Entry.ValueType
@@ -171,6 +172,8 @@ class League(_message.Message):
     """Two bots of one owner may meet in a ladder match."""
     rank_by: Global___RankBy.ValueType
     """What orders its ladder, and the standings of its new seasons."""
+    course: _builtins.str
+    """The course that it belongs to, if any."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Ruleset:
         """Its game, which never changes."""
@@ -202,10 +205,11 @@ class League(_message.Message):
         daily_games: _builtins.int = ...,
         same_owner: _builtins.bool = ...,
         rank_by: Global___RankBy.ValueType = ...,
+        course: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "anchor", b"anchor", "conditions", b"conditions", "daily_games", b"daily_games", "entrants", b"entrants", "entry", b"entry", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "name", b"name", "private", b"private", "rank_by", b"rank_by", "rules", b"rules", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admit", b"admit", "anchor", b"anchor", "conditions", b"conditions", "course", b"course", "daily_games", b"daily_games", "entrants", b"entrants", "entry", b"entry", "house", b"house", "luck", b"luck", "matchmaking", b"matchmaking", "mirrored", b"mirrored", "name", b"name", "private", b"private", "rank_by", b"rank_by", "rules", b"rules", "same_owner", b"same_owner", "seating", b"seating"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -352,10 +356,15 @@ class CreateLeagueRequest(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """1 to 40 printable characters, with no comma."""
     game: _builtins.str
     """The name of a game that the arena has, such as "standard" or "openspiel:chess"."""
+    course: _builtins.str
+    """A course that is to have it: all of that course's bots are entered, and it is private and
+    closed. An assistant's league always belongs to their course.
+    """
     @_builtins.property
     def rules(self) -> _rules_pb2.Ruleset:
         """House rules, in full."""
@@ -371,10 +380,11 @@ class CreateLeagueRequest(_message.Message):
         game: _builtins.str = ...,
         rules: _rules_pb2.Ruleset | None = ...,
         settings: Global___LeagueSettings | None = ...,
+        course: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "game_or_rules", b"game_or_rules", "rules", b"rules", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "game_or_rules", b"game_or_rules", "name", b"name", "rules", b"rules", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "game", b"game", "game_or_rules", b"game_or_rules", "name", b"name", "rules", b"rules", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_game_or_rules: _TypeAlias = _typing.Literal["game", "rules"]  # noqa: Y015
     _WhichOneofArgType_game_or_rules: _TypeAlias = _typing.Literal["game_or_rules", b"game_or_rules"]  # noqa: Y015

@@ -72,7 +72,8 @@ class LeagueServiceServicer:
     """
 
     def CreateLeague(self, request, context):
-        """For the organiser.
+        """For the organiser, or an assistant. A league's *staff* are the organiser, and the assistants of
+        its course.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -93,7 +94,7 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def UpdateLeague(self, request, context):
-        """Changes the settings that are given. A season keeps those it began with. For the organiser.
+        """Changes the settings that are given. A season keeps those it began with. For its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -109,7 +110,8 @@ class LeagueServiceServicer:
 
     def LeaveLeague(self, request, context):
         """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-        organiser may take out any, a bot itself, and an owner their own.
+        organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
+        out of a course's league, or of one that has a season to play.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

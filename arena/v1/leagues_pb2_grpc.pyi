@@ -34,20 +34,23 @@ class LeagueServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> LeagueServiceAsyncStub: ...
     CreateLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.CreateLeagueRequest, _leagues_pb2.CreateLeagueResponse]
-    """For the organiser."""
+    """For the organiser, or an assistant. A league's *staff* are the organiser, and the assistants of
+    its course.
+    """
     GetLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.GetLeagueRequest, _leagues_pb2.GetLeagueResponse]
     """One league, with its entrants."""
     ListLeagues: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.ListLeaguesRequest, _leagues_pb2.ListLeaguesResponse]
     """All leagues, oldest first."""
     UpdateLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.UpdateLeagueRequest, _leagues_pb2.UpdateLeagueResponse]
-    """Changes the settings that are given. A season keeps those it began with. For the organiser."""
+    """Changes the settings that are given. A season keeps those it began with. For its staff."""
     JoinLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.JoinLeagueRequest, _leagues_pb2.JoinLeagueResponse]
     """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
     and an owner their own.
     """
     LeaveLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.LeaveLeagueRequest, _leagues_pb2.LeaveLeagueResponse]
     """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-    organiser may take out any, a bot itself, and an owner their own.
+    organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
+    out of a course's league, or of one that has a season to play.
     """
 
 @_typing.type_check_only
@@ -56,20 +59,23 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.CreateLeagueRequest, _leagues_pb2.CreateLeagueResponse]  # type: ignore[assignment]
-    """For the organiser."""
+    """For the organiser, or an assistant. A league's *staff* are the organiser, and the assistants of
+    its course.
+    """
     GetLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.GetLeagueRequest, _leagues_pb2.GetLeagueResponse]  # type: ignore[assignment]
     """One league, with its entrants."""
     ListLeagues: _aio.UnaryUnaryMultiCallable[_leagues_pb2.ListLeaguesRequest, _leagues_pb2.ListLeaguesResponse]  # type: ignore[assignment]
     """All leagues, oldest first."""
     UpdateLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.UpdateLeagueRequest, _leagues_pb2.UpdateLeagueResponse]  # type: ignore[assignment]
-    """Changes the settings that are given. A season keeps those it began with. For the organiser."""
+    """Changes the settings that are given. A season keeps those it began with. For its staff."""
     JoinLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.JoinLeagueRequest, _leagues_pb2.JoinLeagueResponse]  # type: ignore[assignment]
     """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
     and an owner their own.
     """
     LeaveLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.LeaveLeagueRequest, _leagues_pb2.LeaveLeagueResponse]  # type: ignore[assignment]
     """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-    organiser may take out any, a bot itself, and an owner their own.
+    organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
+    out of a course's league, or of one that has a season to play.
     """
 
 class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -81,7 +87,9 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _leagues_pb2.CreateLeagueRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.CreateLeagueResponse, _abc.Awaitable[_leagues_pb2.CreateLeagueResponse]]:
-        """For the organiser."""
+        """For the organiser, or an assistant. A league's *staff* are the organiser, and the assistants of
+        its course.
+        """
 
     @_abc_1.abstractmethod
     def GetLeague(
@@ -105,7 +113,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _leagues_pb2.UpdateLeagueRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.UpdateLeagueResponse, _abc.Awaitable[_leagues_pb2.UpdateLeagueResponse]]:
-        """Changes the settings that are given. A season keeps those it began with. For the organiser."""
+        """Changes the settings that are given. A season keeps those it began with. For its staff."""
 
     @_abc_1.abstractmethod
     def JoinLeague(
@@ -124,7 +132,8 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.LeaveLeagueResponse, _abc.Awaitable[_leagues_pb2.LeaveLeagueResponse]]:
         """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-        organiser may take out any, a bot itself, and an owner their own.
+        organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
+        out of a course's league, or of one that has a season to play.
         """
 
 def add_LeagueServiceServicer_to_server(servicer: LeagueServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

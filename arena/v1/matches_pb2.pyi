@@ -427,7 +427,7 @@ class ListMatchesRequest(_message.Message):
     league: _builtins.str
     """In place of a season: the league, by default `main`, whose last 100 casual matches are wanted."""
     bot: _builtins.str
-    """And the bot, if only its own are."""
+    """The bot, if only its own are."""
     def __init__(
         self,
         *,

@@ -107,14 +107,14 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def VoidMatch(self, request, context):
-        """Takes a match that has ended out of the standings and the ratings, for good. For the organiser.
+        """Takes a match that has ended out of the standings and the ratings, for good. For its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReplayMatch(self, request, context):
-        """Voids a match, if it is not void, and has its bots play another. For the organiser.
+        """Voids a match, if it is not void, and has its bots play another. For its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

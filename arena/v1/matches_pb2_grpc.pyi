@@ -47,9 +47,9 @@ class MatchServiceStub:
     GetRecord: _grpc.UnaryStreamMultiCallable[_matches_pb2.GetRecordRequest, _matches_pb2.GetRecordResponse]
     """The record of a finished match, in pieces: a JSON file with the secret and every move."""
     VoidMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.VoidMatchRequest, _matches_pb2.VoidMatchResponse]
-    """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
+    """Takes a match that has ended out of the standings and the ratings, for good. For its staff."""
     ReplayMatch: _grpc.UnaryUnaryMultiCallable[_matches_pb2.ReplayMatchRequest, _matches_pb2.ReplayMatchResponse]
-    """Voids a match, if it is not void, and has its bots play another. For the organiser."""
+    """Voids a match, if it is not void, and has its bots play another. For its staff."""
     CreateChallenge: _grpc.UnaryUnaryMultiCallable[_matches_pb2.CreateChallengeRequest, _matches_pb2.CreateChallengeResponse]
     """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
     its owner or the organiser.
@@ -76,9 +76,9 @@ class MatchServiceAsyncStub(MatchServiceStub):
     GetRecord: _aio.UnaryStreamMultiCallable[_matches_pb2.GetRecordRequest, _matches_pb2.GetRecordResponse]  # type: ignore[assignment]
     """The record of a finished match, in pieces: a JSON file with the secret and every move."""
     VoidMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.VoidMatchRequest, _matches_pb2.VoidMatchResponse]  # type: ignore[assignment]
-    """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
+    """Takes a match that has ended out of the standings and the ratings, for good. For its staff."""
     ReplayMatch: _aio.UnaryUnaryMultiCallable[_matches_pb2.ReplayMatchRequest, _matches_pb2.ReplayMatchResponse]  # type: ignore[assignment]
-    """Voids a match, if it is not void, and has its bots play another. For the organiser."""
+    """Voids a match, if it is not void, and has its bots play another. For its staff."""
     CreateChallenge: _aio.UnaryUnaryMultiCallable[_matches_pb2.CreateChallengeRequest, _matches_pb2.CreateChallengeResponse]  # type: ignore[assignment]
     """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
     its owner or the organiser.
@@ -126,7 +126,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matches_pb2.VoidMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matches_pb2.VoidMatchResponse, _abc.Awaitable[_matches_pb2.VoidMatchResponse]]:
-        """Takes a match that has ended out of the standings and the ratings, for good. For the organiser."""
+        """Takes a match that has ended out of the standings and the ratings, for good. For its staff."""
 
     @_abc_1.abstractmethod
     def ReplayMatch(
@@ -134,7 +134,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matches_pb2.ReplayMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matches_pb2.ReplayMatchResponse, _abc.Awaitable[_matches_pb2.ReplayMatchResponse]]:
-        """Voids a match, if it is not void, and has its bots play another. For the organiser."""
+        """Voids a match, if it is not void, and has its bots play another. For its staff."""
 
     @_abc_1.abstractmethod
     def CreateChallenge(

@@ -149,6 +149,8 @@ class Holder(_message.Message):
     OWNER_FIELD_NUMBER: _builtins.int
     ORGANISER_FIELD_NUMBER: _builtins.int
     PERSON_FIELD_NUMBER: _builtins.int
+    ASSISTANT_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """A bot's name."""
     owner: _builtins.str
@@ -159,6 +161,12 @@ class Holder(_message.Message):
     """Somebody on a class list, whose tokens act for their owner. In a request, their e-mail
     address, student id or name; in a response, their name.
     """
+    assistant: _builtins.str
+    """In a response: the name of an assistant."""
+    course: _builtins.str
+    """That of a person or an assistant, unless it is the default one. A request needs it only for
+    somebody who is in several.
+    """
     def __init__(
         self,
         *,
@@ -166,12 +174,14 @@ class Holder(_message.Message):
         owner: _builtins.str = ...,
         organiser: _builtins.bool = ...,
         person: _builtins.str = ...,
+        assistant: _builtins.str = ...,
+        course: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "organiser", b"organiser", "owner", b"owner", "person", b"person", "who", b"who"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assistant", b"assistant", "bot", b"bot", "organiser", b"organiser", "owner", b"owner", "person", b"person", "who", b"who"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "organiser", b"organiser", "owner", b"owner", "person", b"person", "who", b"who"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assistant", b"assistant", "bot", b"bot", "course", b"course", "organiser", b"organiser", "owner", b"owner", "person", b"person", "who", b"who"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_who: _TypeAlias = _typing.Literal["bot", "owner", "organiser", "person"]  # noqa: Y015
+    _WhichOneofReturnType_who: _TypeAlias = _typing.Literal["bot", "owner", "organiser", "person", "assistant"]  # noqa: Y015
     _WhichOneofArgType_who: _TypeAlias = _typing.Literal["who", b"who"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_who) -> _WhichOneofReturnType_who | None: ...
 
@@ -188,6 +198,7 @@ class Action(_message.Message):
     CALL_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """A later one has a higher number."""
     time: _builtins.float
@@ -198,6 +209,8 @@ class Action(_message.Message):
     """The start of the request, without its secrets."""
     outcome: Global___ActionOutcome.ValueType
     """How it ended."""
+    by: _builtins.str
+    """The assistant who made the call, and their course. Empty for the organiser."""
     def __init__(
         self,
         *,
@@ -206,10 +219,11 @@ class Action(_message.Message):
         call: _builtins.str = ...,
         summary: _builtins.str = ...,
         outcome: Global___ActionOutcome.ValueType = ...,
+        by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "number", b"number", "outcome", b"outcome", "summary", b"summary", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "call", b"call", "number", b"number", "outcome", b"outcome", "summary", b"summary", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -160,7 +160,7 @@ class OwnerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListActions(self, request, context):
-        """The organiser's calls that change things, newest first. For the organiser.
+        """The calls by the organiser and assistants that change things, newest first. For the organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -59,7 +59,7 @@ class OwnerServiceStub:
     owner, the tokens of its people are revoked too.
     """
     ListActions: _grpc.UnaryUnaryMultiCallable[_owners_pb2.ListActionsRequest, _owners_pb2.ListActionsResponse]
-    """The organiser's calls that change things, newest first. For the organiser."""
+    """The calls by the organiser and assistants that change things, newest first. For the organiser."""
 
 @_typing.type_check_only
 class OwnerServiceAsyncStub(OwnerServiceStub):
@@ -92,7 +92,7 @@ class OwnerServiceAsyncStub(OwnerServiceStub):
     owner, the tokens of its people are revoked too.
     """
     ListActions: _aio.UnaryUnaryMultiCallable[_owners_pb2.ListActionsRequest, _owners_pb2.ListActionsResponse]  # type: ignore[assignment]
-    """The organiser's calls that change things, newest first. For the organiser."""
+    """The calls by the organiser and assistants that change things, newest first. For the organiser."""
 
 class OwnerServiceServicer(metaclass=_abc_1.ABCMeta):
     """An owner is a person or a team. An owner's token manages that owner's bots, and no others."""
@@ -182,6 +182,6 @@ class OwnerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _owners_pb2.ListActionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_owners_pb2.ListActionsResponse, _abc.Awaitable[_owners_pb2.ListActionsResponse]]:
-        """The organiser's calls that change things, newest first. For the organiser."""
+        """The calls by the organiser and assistants that change things, newest first. For the organiser."""
 
 def add_OwnerServiceServicer_to_server(servicer: OwnerServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

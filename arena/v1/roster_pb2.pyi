@@ -28,7 +28,7 @@ class _RosterChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RosterCh
     ROSTER_CHANGE_UNSPECIFIED: _RosterChange.ValueType  # 0
     """Not given."""
     ROSTER_CHANGE_ADDED: _RosterChange.ValueType  # 1
-    """They are new."""
+    """They are new, or had been dropped."""
     ROSTER_CHANGE_CORRECTED: _RosterChange.ValueType  # 2
     """Their details, their bot or its name change."""
     ROSTER_CHANGE_UNCHANGED: _RosterChange.ValueType  # 3
@@ -40,7 +40,7 @@ class RosterChange(_RosterChange, metaclass=_RosterChangeEnumTypeWrapper):
 ROSTER_CHANGE_UNSPECIFIED: RosterChange.ValueType  # 0
 """Not given."""
 ROSTER_CHANGE_ADDED: RosterChange.ValueType  # 1
-"""They are new."""
+"""They are new, or had been dropped."""
 ROSTER_CHANGE_CORRECTED: RosterChange.ValueType  # 2
 """Their details, their bot or its name change."""
 ROSTER_CHANGE_UNCHANGED: RosterChange.ValueType  # 3
@@ -59,6 +59,7 @@ class Person(_message.Message):
     STUDENT_ID_FIELD_NUMBER: _builtins.int
     SECTION_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """As the class list has it."""
     email: _builtins.str
@@ -71,6 +72,8 @@ class Person(_message.Message):
     """Their section of the class, if any."""
     team: _builtins.str
     """Their team, if any."""
+    dropped: _builtins.bool
+    """Whether they have been dropped from the course."""
     def __init__(
         self,
         *,
@@ -80,10 +83,11 @@ class Person(_message.Message):
         student_id: _builtins.str = ...,
         section: _builtins.str = ...,
         team: _builtins.str = ...,
+        dropped: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "email", b"email", "name", b"name", "section", b"section", "student_id", b"student_id", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "dropped", b"dropped", "email", b"email", "name", b"name", "section", b"section", "student_id", b"student_id", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,10 +158,13 @@ class RosterPart(_message.Message):
     LEAGUE_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
     league: _builtins.str
-    """In the first part: a league in which to enter the bots, besides `main`."""
+    """In the first part: one more league in which to enter the bots."""
     total: _builtins.int
     """In the first part: how many rows all the parts have."""
+    course: _builtins.str
+    """In the first part: the course whose list it is."""
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterRow]:
         """The next of them."""
@@ -168,10 +175,11 @@ class RosterPart(_message.Message):
         league: _builtins.str = ...,
         total: _builtins.int = ...,
         rows: _abc.Iterable[Global___RosterRow] | None = ...,
+        course: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["league", b"league", "rows", b"rows", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "league", b"league", "rows", b"rows", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -341,12 +349,17 @@ class ListPeopleRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    COURSE_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    """The course's name."""
     def __init__(
         self,
+        *,
+        course: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -377,22 +390,134 @@ class ListPeopleResponse(_message.Message):
 Global___ListPeopleResponse: _TypeAlias = ListPeopleResponse  # noqa: Y015
 
 @_typing.final
+class DropPersonRequest(_message.Message):
+    """For DropPerson."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WHO_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
+    who: _builtins.str
+    """An e-mail address, a student id, or a name."""
+    course: _builtins.str
+    """It is needed only for somebody who is in several courses."""
+    def __init__(
+        self,
+        *,
+        who: _builtins.str = ...,
+        course: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "who", b"who"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DropPersonRequest: _TypeAlias = DropPersonRequest  # noqa: Y015
+
+@_typing.final
+class DropPersonResponse(_message.Message):
+    """From DropPerson."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def person(self) -> Global___Person:
+        """As they now stand."""
+
+    def __init__(
+        self,
+        *,
+        person: Global___Person | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DropPersonResponse: _TypeAlias = DropPersonResponse  # noqa: Y015
+
+@_typing.final
+class CorrectTeamRequest(_message.Message):
+    """For CorrectTeam."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WHO_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
+    AT_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    who: _builtins.str
+    """An e-mail address, a student id, or a name."""
+    course: _builtins.str
+    """It is needed only for somebody who is in several courses."""
+    at: _builtins.str
+    """The assignment or the season whose deadline is meant."""
+    bot: _builtins.str
+    """The bot by which they are to be graded. Left out, the one that they have now."""
+    def __init__(
+        self,
+        *,
+        who: _builtins.str = ...,
+        course: _builtins.str = ...,
+        at: _builtins.str = ...,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "bot", b"bot", "course", b"course", "who", b"who"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CorrectTeamRequest: _TypeAlias = CorrectTeamRequest  # noqa: Y015
+
+@_typing.final
+class CorrectTeamResponse(_message.Message):
+    """From CorrectTeam."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def person(self) -> Global___Person:
+        """With their team and bot at that deadline."""
+
+    def __init__(
+        self,
+        *,
+        person: Global___Person | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CorrectTeamResponse: _TypeAlias = CorrectTeamResponse  # noqa: Y015
+
+@_typing.final
 class ErasePersonRequest(_message.Message):
     """For ErasePerson."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WHO_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
     who: _builtins.str
     """An e-mail address, a student id, or a name that only one person or owner has."""
+    course: _builtins.str
+    """Left out, they are erased from every course."""
     def __init__(
         self,
         *,
         who: _builtins.str = ...,
+        course: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["who", b"who"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "who", b"who"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class RosterServiceStub:
-    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
-    for GetCaller, which tells people their own names.
+    """The people of a course, for its staff. Students are told only their own details, and the names
+    of their teammates. A course that is left out is as in CourseService.
     """
 
     def __init__(self, channel):
@@ -51,6 +51,16 @@ class RosterServiceStub:
                 request_serializer=arena_dot_v1_dot_roster__pb2.ListPeopleRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_roster__pb2.ListPeopleResponse.FromString,
                 _registered_method=True)
+        self.DropPerson = channel.unary_unary(
+                '/arena.v1.RosterService/DropPerson',
+                request_serializer=arena_dot_v1_dot_roster__pb2.DropPersonRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_roster__pb2.DropPersonResponse.FromString,
+                _registered_method=True)
+        self.CorrectTeam = channel.unary_unary(
+                '/arena.v1.RosterService/CorrectTeam',
+                request_serializer=arena_dot_v1_dot_roster__pb2.CorrectTeamRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_roster__pb2.CorrectTeamResponse.FromString,
+                _registered_method=True)
         self.ErasePerson = channel.unary_unary(
                 '/arena.v1.RosterService/ErasePerson',
                 request_serializer=arena_dot_v1_dot_roster__pb2.ErasePersonRequest.SerializeToString,
@@ -59,8 +69,8 @@ class RosterServiceStub:
 
 
 class RosterServiceServicer:
-    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
-    for GetCaller, which tells people their own names.
+    """The people of a course, for its staff. Students are told only their own details, and the names
+    of their teammates. A course that is left out is as in CourseService.
     """
 
     def GetRosterPlan(self, request_iterator, context):
@@ -85,9 +95,24 @@ class RosterServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DropPerson(self, request, context):
+        """Takes somebody out of a course, and revokes their tokens and their bot's. Deadlines that have
+        passed keep them. Importing them again brings them back.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CorrectTeam(self, request, context):
+        """Changes which team somebody was in at a deadline that has passed, and so their grade.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ErasePerson(self, request, context):
         """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
-        If it fails, repeat it.
+        For the organiser. If it fails, repeat it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -111,6 +136,16 @@ def add_RosterServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_roster__pb2.ListPeopleRequest.FromString,
                     response_serializer=arena_dot_v1_dot_roster__pb2.ListPeopleResponse.SerializeToString,
             ),
+            'DropPerson': grpc.unary_unary_rpc_method_handler(
+                    servicer.DropPerson,
+                    request_deserializer=arena_dot_v1_dot_roster__pb2.DropPersonRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_roster__pb2.DropPersonResponse.SerializeToString,
+            ),
+            'CorrectTeam': grpc.unary_unary_rpc_method_handler(
+                    servicer.CorrectTeam,
+                    request_deserializer=arena_dot_v1_dot_roster__pb2.CorrectTeamRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_roster__pb2.CorrectTeamResponse.SerializeToString,
+            ),
             'ErasePerson': grpc.unary_unary_rpc_method_handler(
                     servicer.ErasePerson,
                     request_deserializer=arena_dot_v1_dot_roster__pb2.ErasePersonRequest.FromString,
@@ -125,8 +160,8 @@ def add_RosterServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RosterService:
-    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
-    for GetCaller, which tells people their own names.
+    """The people of a course, for its staff. Students are told only their own details, and the names
+    of their teammates. A course that is left out is as in CourseService.
     """
 
     @staticmethod
@@ -200,6 +235,60 @@ class RosterService:
             '/arena.v1.RosterService/ListPeople',
             arena_dot_v1_dot_roster__pb2.ListPeopleRequest.SerializeToString,
             arena_dot_v1_dot_roster__pb2.ListPeopleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DropPerson(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.RosterService/DropPerson',
+            arena_dot_v1_dot_roster__pb2.DropPersonRequest.SerializeToString,
+            arena_dot_v1_dot_roster__pb2.DropPersonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CorrectTeam(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.RosterService/CorrectTeam',
+            arena_dot_v1_dot_roster__pb2.CorrectTeamRequest.SerializeToString,
+            arena_dot_v1_dot_roster__pb2.CorrectTeamResponse.FromString,
             options,
             channel_credentials,
             insecure,

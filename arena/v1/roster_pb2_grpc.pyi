@@ -27,8 +27,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class RosterServiceStub:
-    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
-    for GetCaller, which tells people their own names.
+    """The people of a course, for its staff. Students are told only their own details, and the names
+    of their teammates. A course that is left out is as in CourseService.
     """
 
     @_typing.overload
@@ -43,15 +43,21 @@ class RosterServiceStub:
     """
     ListPeople: _grpc.UnaryUnaryMultiCallable[_roster_pb2.ListPeopleRequest, _roster_pb2.ListPeopleResponse]
     """Everybody who has been imported, in that order."""
+    DropPerson: _grpc.UnaryUnaryMultiCallable[_roster_pb2.DropPersonRequest, _roster_pb2.DropPersonResponse]
+    """Takes somebody out of a course, and revokes their tokens and their bot's. Deadlines that have
+    passed keep them. Importing them again brings them back.
+    """
+    CorrectTeam: _grpc.UnaryUnaryMultiCallable[_roster_pb2.CorrectTeamRequest, _roster_pb2.CorrectTeamResponse]
+    """Changes which team somebody was in at a deadline that has passed, and so their grade."""
     ErasePerson: _grpc.UnaryUnaryMultiCallable[_roster_pb2.ErasePersonRequest, _roster_pb2.ErasePersonResponse]
     """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
-    If it fails, repeat it.
+    For the organiser. If it fails, repeat it.
     """
 
 @_typing.type_check_only
 class RosterServiceAsyncStub(RosterServiceStub):
-    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
-    for GetCaller, which tells people their own names.
+    """The people of a course, for its staff. Students are told only their own details, and the names
+    of their teammates. A course that is left out is as in CourseService.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -63,14 +69,20 @@ class RosterServiceAsyncStub(RosterServiceStub):
     """
     ListPeople: _aio.UnaryUnaryMultiCallable[_roster_pb2.ListPeopleRequest, _roster_pb2.ListPeopleResponse]  # type: ignore[assignment]
     """Everybody who has been imported, in that order."""
+    DropPerson: _aio.UnaryUnaryMultiCallable[_roster_pb2.DropPersonRequest, _roster_pb2.DropPersonResponse]  # type: ignore[assignment]
+    """Takes somebody out of a course, and revokes their tokens and their bot's. Deadlines that have
+    passed keep them. Importing them again brings them back.
+    """
+    CorrectTeam: _aio.UnaryUnaryMultiCallable[_roster_pb2.CorrectTeamRequest, _roster_pb2.CorrectTeamResponse]  # type: ignore[assignment]
+    """Changes which team somebody was in at a deadline that has passed, and so their grade."""
     ErasePerson: _aio.UnaryUnaryMultiCallable[_roster_pb2.ErasePersonRequest, _roster_pb2.ErasePersonResponse]  # type: ignore[assignment]
     """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
-    If it fails, repeat it.
+    For the organiser. If it fails, repeat it.
     """
 
 class RosterServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The people of a class or a club. For the organiser: no other call tells anybody's details, but
-    for GetCaller, which tells people their own names.
+    """The people of a course, for its staff. Students are told only their own details, and the names
+    of their teammates. A course that is left out is as in CourseService.
     """
 
     @_abc_1.abstractmethod
@@ -100,13 +112,31 @@ class RosterServiceServicer(metaclass=_abc_1.ABCMeta):
         """Everybody who has been imported, in that order."""
 
     @_abc_1.abstractmethod
+    def DropPerson(
+        self,
+        request: _roster_pb2.DropPersonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_roster_pb2.DropPersonResponse, _abc.Awaitable[_roster_pb2.DropPersonResponse]]:
+        """Takes somebody out of a course, and revokes their tokens and their bot's. Deadlines that have
+        passed keep them. Importing them again brings them back.
+        """
+
+    @_abc_1.abstractmethod
+    def CorrectTeam(
+        self,
+        request: _roster_pb2.CorrectTeamRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_roster_pb2.CorrectTeamResponse, _abc.Awaitable[_roster_pb2.CorrectTeamResponse]]:
+        """Changes which team somebody was in at a deadline that has passed, and so their grade."""
+
+    @_abc_1.abstractmethod
     def ErasePerson(
         self,
         request: _roster_pb2.ErasePersonRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_roster_pb2.ErasePersonResponse, _abc.Awaitable[_roster_pb2.ErasePersonResponse]]:
         """Erases a person, or an owner who is on no class list, and leaves their results under an alias.
-        If it fails, repeat it.
+        For the organiser. If it fails, repeat it.
         """
 
 def add_RosterServiceServicer_to_server(servicer: RosterServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

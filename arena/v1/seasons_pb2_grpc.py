@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class SeasonServiceStub:
-    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    """A season is a competition between some of a league's bots. Only its staff may plan, create or
     change one.
     """
 
@@ -84,7 +84,7 @@ class SeasonServiceStub:
 
 
 class SeasonServiceServicer:
-    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    """A season is a competition between some of a league's bots. Only its staff may plan, create or
     change one.
     """
 
@@ -209,7 +209,7 @@ def add_SeasonServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SeasonService:
-    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    """A season is a competition between some of a league's bots. Only its staff may plan, create or
     change one.
     """
 

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SeasonServiceStub:
-    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    """A season is a competition between some of a league's bots. Only its staff may plan, create or
     change one.
     """
 
@@ -58,7 +58,7 @@ class SeasonServiceStub:
 
 @_typing.type_check_only
 class SeasonServiceAsyncStub(SeasonServiceStub):
-    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    """A season is a competition between some of a league's bots. Only its staff may plan, create or
     change one.
     """
 
@@ -85,7 +85,7 @@ class SeasonServiceAsyncStub(SeasonServiceStub):
     """Gives one bot, or all, a later deadline, for which the season waits. Only before it has begun."""
 
 class SeasonServiceServicer(metaclass=_abc_1.ABCMeta):
-    """A season is a competition between some of a league's bots. Only the organiser may plan, create or
+    """A season is a competition between some of a league's bots. Only its staff may plan, create or
     change one.
     """
 

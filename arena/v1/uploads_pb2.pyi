@@ -73,6 +73,7 @@ class Version(_message.Message):
     LANGUAGE_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     WAITING_FOR_FIELD_NUMBER: _builtins.int
+    SENT_BY_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name."""
     label: _builtins.str
@@ -101,6 +102,8 @@ class Version(_message.Message):
     """The name of its language, if it is source that is built."""
     waiting_for: _builtins.str
     """What its trial is waiting for, in words that follow "waiting for". Only GetVersion gives it."""
+    sent_by: _builtins.str
+    """Who of a class list sent it last, if one of them did."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The games that it plays, once it has passed. Empty for all of Pinochle."""
@@ -130,10 +133,11 @@ class Version(_message.Message):
         language: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         waiting_for: _builtins.str = ...,
+        sent_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "current", b"current", "entry", b"entry", "failure", b"failure", "files", b"files", "games", b"games", "hash", b"hash", "label", b"label", "language", b"language", "output", b"output", "received", b"received", "size", b"size", "state", b"state", "submitted", b"submitted", "waiting_for", b"waiting_for", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "current", b"current", "entry", b"entry", "failure", b"failure", "files", b"files", "games", b"games", "hash", b"hash", "label", b"label", "language", b"language", "output", b"output", "received", b"received", "sent_by", b"sent_by", "size", b"size", "state", b"state", "submitted", b"submitted", "waiting_for", b"waiting_for", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -181,6 +185,8 @@ class UploadHeader(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
+    HANDED_IN_FIELD_NUMBER: _builtins.int
+    SENT_BY_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name, which may be new."""
     size: _builtins.int
@@ -192,6 +198,10 @@ class UploadHeader(_message.Message):
     UNAVAILABLE. For an hour, the same header from the same sender is the same submission, with the
     same time of receipt. If its bytes are kept, the header's answer has the submission already.
     """
+    handed_in: _builtins.float
+    """For staff: when it was handed in somewhere else, which is then the time that counts."""
+    sent_by: _builtins.str
+    """For staff: the student of the bot's team who handed it in, by address, id or name."""
     def __init__(
         self,
         *,
@@ -199,12 +209,16 @@ class UploadHeader(_message.Message):
         size: _builtins.int = ...,
         entry: _builtins.str = ...,
         id: _builtins.str = ...,
+        handed_in: _builtins.float | None = ...,
+        sent_by: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_handed_in", b"_handed_in", "handed_in", b"handed_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entry", b"entry", "id", b"id", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_handed_in", b"_handed_in", "bot", b"bot", "entry", b"entry", "handed_in", b"handed_in", "id", b"id", "sent_by", b"sent_by", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__handed_in: _TypeAlias = _typing.Literal["handed_in"]  # noqa: Y015
+    _WhichOneofArgType__handed_in: _TypeAlias = _typing.Literal["_handed_in", b"_handed_in"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__handed_in) -> _WhichOneofReturnType__handed_in | None: ...
 
 Global___UploadHeader: _TypeAlias = UploadHeader  # noqa: Y015
 

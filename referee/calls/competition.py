@@ -1,13 +1,11 @@
 """The calls about leagues, ladders, seasons and matches."""
 
-import asyncio
 from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
-from arena.games import Spec
-from arena.games.registry import DEFAULT_GAME, find_game
 from arena.service import leagues
 from arena.service.access import require_organiser, require_token
+from arena.service.people import courses
 from arena.service.play import availability, challenges
 from arena.service.rating import folding, ratings
 from arena.service.season import new_season, rulings, season_plan, seasons
@@ -24,7 +22,6 @@ from arena.v1 import (
     seasons_pb2_grpc,
 )
 from arena.wire.channels import in_chunks
-from arena.wire.terms import rules_from_wire
 from referee.calls.context import Context, Handlers, caller
 
 
@@ -32,13 +29,10 @@ class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
     async def CreateLeague(
         self, request: leagues_pb2.CreateLeagueRequest, context: Context
     ) -> leagues_pb2.CreateLeagueResponse:
-        require_organiser(caller.get())
-        rules = rules_from_wire(request.rules) if request.HasField("rules") else None
-        if rules is None or isinstance(rules, Spec):
-            # It is as this arena has it, whatever the client has. Its package may be slow to load.
-            name = rules.name if rules else request.game or DEFAULT_GAME
-            rules = await asyncio.to_thread(find_game, name)
-        league = await leagues.create(self.store, request.name, rules, request.settings)
+        store = self.staff_store
+        course = await courses.for_league(store, require_token(caller.get()), request.course)
+        rules = await leagues.rules_of(request)
+        league = await leagues.create(store, request.name, rules, request.settings, course)
         return leagues_pb2.CreateLeagueResponse(league=league)
 
     async def GetLeague(
@@ -54,8 +48,7 @@ class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
     async def UpdateLeague(
         self, request: leagues_pb2.UpdateLeagueRequest, context: Context
     ) -> leagues_pb2.UpdateLeagueResponse:
-        require_organiser(caller.get())
-        league = await leagues.update(self.store, request.name, request.settings)
+        league = await leagues.update(self.staff_store, request.name, request.settings)
         return leagues_pb2.UpdateLeagueResponse(league=league)
 
     async def JoinLeague(
@@ -92,16 +85,14 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     async def CreateSeason(
         self, request: seasons_pb2.CreateSeasonRequest, context: Context
     ) -> seasons_pb2.CreateSeasonResponse:
-        require_organiser(caller.get())
-        season = await new_season.create(self.store, request)
+        season = await new_season.create(self.staff_store, request)
         self.request_task(Task.SCHEDULE)
         return seasons_pb2.CreateSeasonResponse(season=season)
 
     async def GetSeasonPlan(
         self, request: seasons_pb2.GetSeasonPlanRequest, context: Context
     ) -> seasons_pb2.GetSeasonPlanResponse:
-        require_organiser(caller.get())
-        return await season_plan.dry_run(self.store, request)
+        return await season_plan.dry_run(self.staff_store, request)
 
     async def GetSeason(
         self, request: seasons_pb2.GetSeasonRequest, context: Context
@@ -117,41 +108,36 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     async def PauseSeason(
         self, request: seasons_pb2.PauseSeasonRequest, context: Context
     ) -> seasons_pb2.PauseSeasonResponse:
-        require_organiser(caller.get())
-        season = await rulings.pause(self.store, request.name)
+        season = await rulings.pause(self.staff_store, request.name)
         self.request_task(Task.SCHEDULE)
         return seasons_pb2.PauseSeasonResponse(season=season)
 
     async def ResumeSeason(
         self, request: seasons_pb2.ResumeSeasonRequest, context: Context
     ) -> seasons_pb2.ResumeSeasonResponse:
-        require_organiser(caller.get())
-        season = await rulings.resume(self.store, request.name)
+        season = await rulings.resume(self.staff_store, request.name)
         self.request_task(Task.SCHEDULE)
         return seasons_pb2.ResumeSeasonResponse(season=season)
 
     async def CancelSeason(
         self, request: seasons_pb2.CancelSeasonRequest, context: Context
     ) -> seasons_pb2.CancelSeasonResponse:
-        require_organiser(caller.get())
-        season = await rulings.cancel(self.store, request.name)
+        season = await rulings.cancel(self.staff_store, request.name)
         self.request_task(Task.SCHEDULE)
         return seasons_pb2.CancelSeasonResponse(season=season)
 
     async def WithdrawBot(
         self, request: seasons_pb2.WithdrawBotRequest, context: Context
     ) -> seasons_pb2.WithdrawBotResponse:
-        require_organiser(caller.get())
-        season = await rulings.withdraw(self.store, request.name, request.bot, request.reason)
+        season = await rulings.withdraw(self.staff_store, request.name, request.bot, request.reason)
         self.request_task(Task.SCHEDULE)
         return seasons_pb2.WithdrawBotResponse(season=season)
 
     async def ExtendDeadline(
         self, request: seasons_pb2.ExtendDeadlineRequest, context: Context
     ) -> seasons_pb2.ExtendDeadlineResponse:
-        require_organiser(caller.get())
         bot = request.bot if request.HasField("bot") else None
-        season = await rulings.extend(self.store, request.name, bot, request.deadline)
+        season = await rulings.extend(self.staff_store, request.name, bot, request.deadline)
         self.request_task(Task.SCHEDULE)
         return seasons_pb2.ExtendDeadlineResponse(season=season)
 
@@ -167,10 +153,10 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     ) -> matches_pb2.ListMatchesResponse:
         if not request.season:
             return await matches.list_casual(self.store, request.league, request.bot)
-        if request.league or request.bot:
-            raise InvalidInput("give either a season, or a league and a bot")
+        if request.league:
+            raise InvalidInput("give either a season or a league")
         return await matches.list_some(
-            self.store, request.season, request.page_size, request.page_token
+            self.store, request.season, request.page_size, request.page_token, request.bot
         )
 
     async def GetRecord(
@@ -183,16 +169,14 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     async def VoidMatch(
         self, request: matches_pb2.VoidMatchRequest, context: Context
     ) -> matches_pb2.VoidMatchResponse:
-        require_organiser(caller.get())
-        match = await rulings.void(self.store, request.id, request.reason)
+        match = await rulings.void(self.staff_store, request.id, request.reason)
         self.request_task(Task.RATE)
         return matches_pb2.VoidMatchResponse(match=match)
 
     async def ReplayMatch(
         self, request: matches_pb2.ReplayMatchRequest, context: Context
     ) -> matches_pb2.ReplayMatchResponse:
-        require_organiser(caller.get())
-        match = await rulings.replay(self.store, request.id, request.reason)
+        match = await rulings.replay(self.staff_store, request.id, request.reason)
         self.request_task(Task.RATE)
         self.request_task(Task.PLACE)
         return matches_pb2.ReplayMatchResponse(match=match)

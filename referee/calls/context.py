@@ -10,8 +10,7 @@ from google.protobuf.message import Message
 
 from arena.errors import InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
-from arena.service.access import ORGANISER
-from arena.service.privacy import store_seen_by
+from arena.service.privacy import store_run_by, store_seen_by
 from arena.service.tasks import RequestTask
 from arena.store import Caller, Store
 from arena.store.upload_folder import UploadFolder
@@ -37,6 +36,15 @@ class Handlers:
     def store(self) -> Store:
         """As the caller may see it, so that a handler has no privacy of its own to remember."""
         return store_seen_by(self.whole_store, caller.get())
+
+    @property
+    def staff_store(self) -> Store:
+        """What the caller runs: all of it, or an assistant's course. Anybody else is refused."""
+        return store_run_by(self.whole_store, caller.get())
+
+
+def is_staff() -> bool:
+    return bool((known := caller.get()) and known.is_staff)
 
 
 def host_of(context: Context) -> str:
@@ -66,7 +74,7 @@ async def first_message(context: Context, what: str) -> Any:
 
 
 def check_size(message: Message, what: str) -> None:
-    """Names and lists are slow to look up, so only the organiser may send long ones."""
+    """Names and lists are slow to look up, so only staff may send long ones."""
     most = limits().request_bytes
-    if caller.get() != ORGANISER and (size := message.ByteSize()) > most:
+    if not is_staff() and (size := message.ByteSize()) > most:
         raise OverLimit(f"a {what} has at most {most:,} bytes, not {size:,}")

@@ -16,13 +16,21 @@ from google.protobuf.message import DecodeError, Message
 
 from arena.errors import ArenaError, InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
-from arena.service.access import ORGANISER, identify
+from arena.service.access import ORGANISER, identify, require_staff
 from arena.service.people import actions
 from arena.store import Caller, Store
 from arena.store.tokens import holder_of
 from arena.wire.statuses import status_of
 from arena.wire.tls import HEALTH_CHECK
-from referee.calls.context import Context, caller, check_size, first_message, host_of, token_of
+from referee.calls.context import (
+    Context,
+    caller,
+    check_size,
+    first_message,
+    host_of,
+    is_staff,
+    token_of,
+)
 from referee.calls.revocations import Revocations
 
 log = structlog.get_logger()
@@ -31,7 +39,7 @@ _PLAY = "/arena.v1.PlayService/Play"
 _ANSWERED_HERE = re.compile(r"/grpc\..*|/arena\.v1\.(PlayService/Play|UploadService/SubmitBot)")
 """Any other call is relayed, so that a new one cannot hold up play however long it takes."""
 _CHANGES = re.compile(r"/arena\.[\w.]+/(?!Get|List|Play$)(?P<call>\w+)")
-"""So a new call is logged as one of the organiser's actions unless it is named as a read."""
+"""So a new call is logged as an action of staff unless it is named as a read."""
 _LOOKUPS_AT_ONCE = 4
 
 
@@ -135,7 +143,7 @@ class AuthInterceptor(grpc.aio.ServerInterceptor):
     async def _call(
         self, method: str, handler: Any, requests: AsyncIterator[Message], context: Context
     ) -> None:
-        action = _CHANGES.fullmatch(method) if caller.get() == ORGANISER else None
+        action = _CHANGES.fullmatch(method) if is_staff() else None
         request: Any = requests
         first = None
         if action or not handler.request_streaming:
@@ -145,7 +153,7 @@ class AuthInterceptor(grpc.aio.ServerInterceptor):
             if handler.request_streaming:
                 request = context = cast(Context, _Rewound(context, first))
         async with (
-            actions.logged(self._store, action["call"], first) if action else nullcontext(),
+            self._logged(action["call"], first) if action else nullcontext(),
             # A single reply is let through, since it may be that of the revocation itself.
             nullcontext() if handler.unary_unary else self._while_valid(context),
         ):
@@ -153,6 +161,9 @@ class AuthInterceptor(grpc.aio.ServerInterceptor):
                 await reply(handler, request, context)
             else:
                 await self._relay(method, request, context)
+
+    def _logged(self, call: str, request: Message | None) -> AbstractAsyncContextManager[None]:
+        return actions.logged(self._store, call, request, require_staff(caller.get()))
 
     def _while_valid(self, context: Context) -> AbstractAsyncContextManager[None]:
         known = caller.get()

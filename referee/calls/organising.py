@@ -1,13 +1,11 @@
-"""The calls about bots, owners and class lists, and for exports and the arena's status."""
+"""The calls about bots and owners, and for exports and the arena's status."""
 
 from collections.abc import AsyncIterator
 
-from arena.errors import InvalidInput, OverLimit
-from arena.limits import limits
 from arena.service import bots, status
 from arena.service.access import require_organiser, require_token
 from arena.service.exporting import exports, grades, sources
-from arena.service.people import actions, erasure, owners, roster, tokens
+from arena.service.people import actions, owners, tokens
 from arena.v1 import (
     bots_pb2,
     bots_pb2_grpc,
@@ -15,8 +13,6 @@ from arena.v1 import (
     exports_pb2_grpc,
     owners_pb2,
     owners_pb2_grpc,
-    roster_pb2,
-    roster_pb2_grpc,
     status_pb2,
     status_pb2_grpc,
 )
@@ -107,50 +103,6 @@ class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
         return await actions.list_some(self.store, request.page_size, request.page_token)
 
 
-class RosterService(Handlers, roster_pb2_grpc.RosterServiceServicer):
-    async def GetRosterPlan(
-        self, request_iterator: AsyncIterator[roster_pb2.GetRosterPlanRequest], context: Context
-    ) -> roster_pb2.GetRosterPlanResponse:
-        require_organiser(caller.get())
-        whole = await _joined(request_iterator)
-        report = await roster.preview(self.store, list(whole.rows), whole.league, token_of(context))
-        return roster_pb2.GetRosterPlanResponse(report=report)
-
-    async def ImportRoster(
-        self, request_iterator: AsyncIterator[roster_pb2.ImportRosterRequest], context: Context
-    ) -> roster_pb2.ImportRosterResponse:
-        require_organiser(caller.get())
-        whole, secret = await _joined(request_iterator), token_of(context)
-        report = await roster.import_all(self.store, list(whole.rows), whole.league, secret)
-        return roster_pb2.ImportRosterResponse(report=report)
-
-    async def ListPeople(
-        self, request: roster_pb2.ListPeopleRequest, context: Context
-    ) -> roster_pb2.ListPeopleResponse:
-        require_organiser(caller.get())
-        return roster_pb2.ListPeopleResponse(people=await roster.list_all(self.store))
-
-    async def ErasePerson(
-        self, request: roster_pb2.ErasePersonRequest, context: Context
-    ) -> roster_pb2.ErasePersonResponse:
-        require_organiser(caller.get())
-        return await erasure.erase(self.store, self.folder, request.who)
-
-
-async def _joined(
-    requests: AsyncIterator[roster_pb2.GetRosterPlanRequest | roster_pb2.ImportRosterRequest],
-) -> roster_pb2.RosterPart:
-    whole, most = roster_pb2.RosterPart(), limits().roster_rows
-    async for request in requests:
-        whole.MergeFrom(request.part)
-        if len(whole.rows) > most:
-            raise OverLimit(f"a class list has at most {most:,} rows (ARENA_MAX_ROSTER_ROWS)")
-    # A stream that is cut off can look like one that has ended.
-    if len(whole.rows) != whole.total:
-        raise InvalidInput(f"{len(whole.rows):,} rows came, of a class list of {whole.total:,}")
-    return whole
-
-
 class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
     async def GetResults(
         self, request: exports_pb2.GetResultsRequest, context: Context
@@ -160,15 +112,13 @@ class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
     async def GetGrades(
         self, request: exports_pb2.GetGradesRequest, context: Context
     ) -> AsyncIterator[exports_pb2.GetGradesResponse]:
-        require_organiser(caller.get())
-        for grade in await grades.grades(self.store, request.season, request.baselines):
+        for grade in await grades.grades(self.staff_store, request.season, request.baselines):
             yield exports_pb2.GetGradesResponse(grade=grade)
 
     async def GetSources(
         self, request: exports_pb2.GetSourcesRequest, context: Context
     ) -> AsyncIterator[exports_pb2.GetSourcesResponse]:
-        require_organiser(caller.get())
-        async for part in sources.sources(self.store, self.folder, request.season):
+        async for part in sources.sources(self.staff_store, self.folder, request.season):
             if isinstance(part, bytes):
                 for chunk in in_chunks(part):
                     yield exports_pb2.GetSourcesResponse(chunk=chunk)

@@ -17,7 +17,6 @@ import structlog
 from google.protobuf.message import Message
 
 from arena.errors import Unavailable, first_of
-from arena.service.access import ORGANISER
 from arena.service.tasks import RequestTask, Task
 from arena.store import Caller
 from arena.wire.statuses import error_of
@@ -90,7 +89,7 @@ class Relay:
             call.cancel()
 
     def _server_for(self, known: Caller | None) -> "_CallServer":
-        if known == ORGANISER:
+        if known and known.is_staff:
             return self._organisers
         return self._entrants if known else self._strangers
 

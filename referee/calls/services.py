@@ -11,7 +11,9 @@ from arena.settings import Settings
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import (
+    assignments_pb2_grpc,
     bots_pb2_grpc,
+    courses_pb2_grpc,
     exports_pb2_grpc,
     ladders_pb2_grpc,
     leagues_pb2_grpc,
@@ -28,10 +30,10 @@ from referee.calls.organising import (
     BotService,
     ExportService,
     OwnerService,
-    RosterService,
     StatusService,
 )
 from referee.calls.play import PlayService
+from referee.calls.teaching import AssignmentService, CourseService, RosterService
 from referee.calls.uploads import UploadService
 from referee.tables.live_tables import LiveTables
 
@@ -39,7 +41,7 @@ SERVICES = [
     f"arena.v1.{name}Service"
     for name in (
         *("Play", "Bot", "Upload", "Owner", "Roster", "Status"),
-        *("League", "Ladder", "Season", "Match", "Export"),
+        *("League", "Ladder", "Season", "Match", "Export", "Course", "Assignment"),
     )
 ]
 
@@ -70,6 +72,8 @@ def add_store_services(
     owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
     ladders_pb2_grpc.add_LadderServiceServicer_to_server(LadderService(*parts), server)
     roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts), server)
+    courses_pb2_grpc.add_CourseServiceServicer_to_server(CourseService(*parts), server)
+    assignments_pb2_grpc.add_AssignmentServiceServicer_to_server(AssignmentService(*parts), server)
     exports_pb2_grpc.add_ExportServiceServicer_to_server(ExportService(*parts), server)
     uploads_pb2_grpc.add_UploadServiceServicer_to_server(UploadService(*parts), server)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from arena.errors import InvalidInput, Unavailable
 from arena.limits import limits
+from arena.service import bots
 from arena.service.access import require_token
 from arena.service.uploading import runtime, uploads
 from arena.service.uploading.submission import Intake
@@ -56,15 +57,15 @@ class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
     async def RollBack(
         self, request: uploads_pb2.RollBackRequest, context: Context
     ) -> uploads_pb2.RollBackResponse:
-        bot = await self._managed(request.bot)
-        version = await uploads.roll_back(self.store, bot, request.version)
+        bot, asker = await self._managed(request.bot), require_token(caller.get())
+        version = await uploads.roll_back(self.store, bot, request.version, asker)
         return uploads_pb2.RollBackResponse(version=version)
 
     async def RetireBot(
         self, request: uploads_pb2.RetireBotRequest, context: Context
     ) -> uploads_pb2.RetireBotResponse:
         bot = await self._managed(request.bot)
-        await self.store.uploads.retire(bot.id)
+        await bots.retire(self.store, require_token(caller.get()), bot)
         return uploads_pb2.RetireBotResponse(bot=bot.name)
 
     async def GetRuntime(

@@ -33,6 +33,7 @@ METHODS = {
     for method in service.methods
 }
 
+GONE = StatusCode.NOT_FOUND
 OK, WHO, NO = StatusCode.OK, StatusCode.UNAUTHENTICATED, StatusCode.PERMISSION_DENIED
 CALLERS = (
     *("no token", "a wrong token", "a revoked token", "the bot's ticket"),
@@ -47,6 +48,8 @@ MANAGERS =    (WHO, WHO,  WHO,    NO,     NO,        OK,  NO,          OK,    OK
 ANY_OWNER =   (WHO, WHO,  WHO,    NO,     NO,        NO,  OK,          OK,    OK)
 THAT_OWNER =  (WHO, WHO,  WHO,    NO,     NO,        NO,  NO,          OK,    OK)
 ORGANISER =   (WHO, WHO,  WHO,    NO,     NO,        NO,  NO,          NO,    OK)
+STUDENTS =    (WHO, WHO,  WHO,    NO,     NO,        NO,  NO,          NO,    NO)
+THE_COURSE =  (WHO, WHO,  WHO,    NO,     GONE,      GONE, GONE,       GONE,  OK)
 # fmt: on
 
 ARCHIVE = zipped({"bot.py": BOT})
@@ -65,6 +68,14 @@ def submission(bot):
 
 def class_list():
     return {"part": {"total": 1, "rows": [{"name": new_name(), "token": new_token()}]}}
+
+
+def assignment(course, name):
+    baseline = {"name": "mine", "steps": [{"percent": 50, "points": 1}]}
+    return {"name": name, "course": course, "settings": {"deadline": 1, "baselines": [baseline]}}
+
+
+PAST = {"assignment": {"name": "past"}}
 
 
 def season(cast):
@@ -140,6 +151,25 @@ ROWS = {
     "ImportRoster": (ORGANISER, lambda _: class_list()),
     "ListPeople": (ORGANISER, lambda _: {}),
     "ErasePerson": (ORGANISER, lambda c: {"who": c.leaver}),
+    "DropPerson": (ORGANISER, lambda c: {"who": "Drop Out", "course": c.course}),
+    "CorrectTeam": (ORGANISER, lambda c: {"who": "A Student", "course": c.course, "at": "past"}),
+    "CreateCourse": (ORGANISER, lambda _: {"name": new_name()}),
+    "ListCourses": (ORGANISER, lambda _: {}),
+    "UpdateCourse": (ORGANISER, lambda c: {"course": c.course, "team_size": 2}),
+    "RegroupCourse": (ORGANISER, lambda c: {"course": c.course}),
+    "EraseCourse": (ORGANISER, lambda c: {"course": c.old_course}),
+    "AddAssistant": (ORGANISER, lambda c: {"course": c.course, "name": "a stand-in"}),
+    "RemoveAssistant": (ORGANISER, lambda c: {"course": c.course, "name": "a leaver"}),
+    "GetTeam": (STUDENTS, lambda _: {}),
+    "JoinTeam": (STUDENTS, lambda c: {"code": c.team_code()}),
+    "LeaveTeam": (STUDENTS, lambda _: {}),
+    "CreateAssignment": (ORGANISER, lambda c: assignment(c.course, new_name())),
+    "GetAssignment": (THE_COURSE, lambda _: PAST),
+    "ListAssignments": (ANY_HOLDER, lambda _: {}),
+    "UpdateAssignment": (ORGANISER, lambda _: PAST | {"settings": {"late_days": 1}}),
+    "ExtendAssignment": (ORGANISER, lambda _: PAST | {"who": "A Student", "deadline": 86_401}),
+    "WithdrawFromAssignment": (ORGANISER, lambda _: PAST | {"who": "A Student", "reason": "no"}),
+    "GetMarks": (THE_COURSE, lambda _: PAST),
 }
 
 
@@ -216,9 +246,38 @@ class World:
         self.runner = club.enter_context(StandInRunner(self.service, slots=200))
         self.channel = club.enter_context(channel_to(bot.address))
         self.cast = Cast(self)
+        self._make_courses()
         challenge = {"league": self.private, "opponents": [bot.name], "games": 1}
         _, said = self.call("CreateChallenge", challenge, bearer(self.recluse.token))
         self.private_challenge = re.search(r'id: "(.*)"', said)[1]
+
+    def _make_courses(self):
+        def do(name, **fields):
+            code, said = self.call_as("the organiser", name, fields)
+            assert code == OK, said
+            return said
+
+        def assistant(course, name):
+            return re.search(r"arena_[\w-]+", do("AddAssistant", course=course, name=name))[0]
+
+        self.course, self.old_course, elsewhere = new_name(), new_name(), new_name()
+        for course in (self.course, self.old_course, elsewhere):
+            do("CreateCourse", name=course, team_size=2)
+        rows = [
+            {"name": name, "token": new_token()} for name in ("A Student", "Drop Out", "A Mate")
+        ]
+        do("ImportRoster", part={"course": self.course, "total": len(rows), "rows": rows})
+        do("CreateAssignment", **assignment(self.course, "past"))
+        assistant(self.course, "a leaver")
+        self._mate = rows[2]["token"]
+        self.class_tokens = {
+            "a student": rows[0]["token"],
+            "the assistant": assistant(self.course, "an assistant"),
+            "another course's assistant": assistant(elsewhere, "an assistant"),
+        }
+
+    def team_code(self):
+        return re.search(r'code: "(.*)"', self.call("GetTeam", {}, bearer(self._mate))[1])[1]
 
     def call(self, name, fields, metadata):
         """Its code, and the text of its refusal or else of its replies."""
@@ -282,6 +341,38 @@ def test_each_call_is_open_to_its_own_callers_and_logged_if_it_is_the_organisers
         if codes[caller] == OK and name in ("Play", "RetireBot", "RevokeTokens", "CreateChallenge"):
             world.cast = Cast(world)
     assert codes == dict(zip(CALLERS, ROWS[row][0], strict=True))
+
+
+OWN_COURSE = {
+    *("CreateLeague", "GetRosterPlan", "ImportRoster", "ListPeople", "ListCourses"),
+}
+"""An assistant's call that names no course is about their own."""
+ASSISTANTS = {
+    *("DropPerson", "CorrectTeam", "UpdateCourse", "RegroupCourse", "CreateAssignment"),
+    *(
+        "GetAssignment",
+        "UpdateAssignment",
+        "ExtendAssignment",
+        "WithdrawFromAssignment",
+        "GetMarks",
+    ),
+}
+
+
+@pytest.mark.parametrize("row", [row for row, (codes, _) in ROWS.items() if OK not in codes[:-1]])
+def test_what_is_the_organisers_is_an_assistants_only_within_their_course(world, row):
+    name, allowed = row.split()[0], set()
+    for caller, token in world.class_tokens.items():
+        if world.call(name, world.sound(row), bearer(token))[0] == OK:
+            allowed.add(caller)
+            if "assistant" in caller and not name.startswith(READS):
+                assert next(world.service.client.actions(page_size=1)).by.startswith(
+                    "an assistant ("
+                )
+    expected = {"a student"} if ROWS[row][0] in (STUDENTS, THE_COURSE) else set()
+    expected |= {"the assistant"} if row in ASSISTANTS | OWN_COURSE else set()
+    expected |= {"another course's assistant"} if row in OWN_COURSE else set()
+    assert allowed == expected
 
 
 def test_a_token_without_its_scheme_is_refused_with_advice(world):

@@ -27,7 +27,7 @@ def list_matches(
     league: Annotated[
         str, typer.Option(metavar="LEAGUE", help="With no season: the league, by default main.")
     ] = "",
-    bot: Annotated[str, typer.Option(metavar="NAME", help="With no season: only this bot's.")] = "",
+    bot: Annotated[str, typer.Option(metavar="NAME", help="Only this bot's.")] = "",
     as_json: Json = False,
 ) -> None:
     """List a season's matches, or else the latest ladder matches and challenges.
@@ -36,11 +36,11 @@ def list_matches(
     """
     if season == "":
         raise typer.BadParameter("no name was given", param_hint="SEASON")
-    if season and (league or bot):
-        raise typer.BadParameter("give either a season, or --league and --bot")
+    if season and league:
+        raise typer.BadParameter("give either a season or --league")
     with connect() as client:
         matches = (
-            list(client.matches(season))
+            list(client.matches(season, bot=bot))
             if season
             else client.casual_matches(league=league, bot=bot)
         )
@@ -56,7 +56,8 @@ def list_matches(
         for match in matches
     )
     if season:
-        if_none = f"It has no fixtures yet. See why: {command('season show', season)}"
+        which = "of that bot" if bot else "yet"
+        if_none = f"It has no fixtures {which}. See why: {command('season show', season)}"
     else:
         if_none = f"No ladder match yet. See why: {command('match why', bot or 'BOT')}"
     print_list(matches, headers, rows, if_none, as_json)

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from arena.errors import Refused, quoted
 from arena.league import Result, head_to_head
 from arena.league.standings import WIN, whole_win
 from arena.service.exporting.sources import Participation, participations
 from arena.service.people.roster_plan import by_owner, main_bot
 from arena.service.season.history import ledger
-from arena.store import Bot, Season, Store
+from arena.store import Bot, League, Season, Store
 from arena.store.roster import Census, Person
 from arena.v1.exports_pb2 import Grade
 
@@ -46,12 +48,14 @@ async def grades(store: Store, name: str, baseline_names: Sequence[str]) -> list
                 f"{quoted(season.name)}: {why}"
             )
     sums, graded = await _sums(store, season, baselines), []
-    for person, bot in _people(await store.roster.census(), found, baselines):
-        grade = _grade(season, bot, found.get(bot.id), sums) if bot else Grade(note="has no bot")
+    league, census = await store.leagues.get(season.league), await store.roster.census()
+    entered = set(await store.leagues.entrants(league))
+    for person, bot in _people(census, season, league, entered, found, baselines):
+        grade = _grade(season, bot, found.get(bot.id), sums)
         grade.name, grade.email, grade.student_id = person.name, person.email, person.student_id
         grade.section, grade.team = person.section, person.team
         for id, baseline in baselines.items():
-            pair = bot.id if bot else "", id
+            pair = "" if bot.id in season.withdrawn else bot.id, id  # It keeps no score.
             score = sums.quarters[pair] / WIN
             grade.baselines.add(baseline=baseline, games=sums.games[pair], score=score)
         graded.append(grade)
@@ -81,18 +85,32 @@ async def _sums(store: Store, season: Season, baselines: Collection[str]) -> _Su
 
 
 def _people(
-    census: Census, expected: Collection[str], baselines: Collection[str]
-) -> Iterator[tuple[Person, Bot | None]]:
-    """Students, then other owners, each with their bots in the season or else the one they have."""
+    census: Census,
+    season: Season,
+    league: League,
+    entered: Collection[str],
+    expected: Collection[str],
+    baselines: Collection[str],
+) -> Iterator[tuple[Person, Bot]]:
+    """Students, then other owners: each with their bots in the season, or else in its league."""
     owned = by_owner(census.bots)
     taking_part = by_owner([bot for bot in census.bots if bot.id in expected])
-    listed = {owner for person in census.people for owner in (person.owner, *person.former)}
+    in_league = by_owner([bot for bot in census.bots if bot.id in entered])
+    listed = {owner for person in census.people for owner in person.owners}
     others = [each for each in census.owners if each.id not in listed and not each.erased]
-    for person in (*census.people, *(Person("", each.name, owner=each.id) for each in others)):
-        if bots := taking_part.get(person.owner):
+    for person in (
+        *census.people,
+        *(Person("", each.name, owner=each.id, course="") for each in others),
+    ):
+        if not (team := person.at(season.teams_at)).owner:
+            continue
+        person = replace(person, team=team.team)
+        if bots := taking_part.get(team.owner):
             yield from ((person, bot) for bot in bots)
-        else:
-            yield person, main_bot(owned[person.owner]) if owned.get(person.owner) else None
+        elif person.joined <= season.teams_at and (
+            team.owner in in_league or (league.course and person.course == league.course)
+        ):
+            yield person, main_bot(in_league.get(team.owner) or owned[team.owner])
     # An organiser who has no owners has registered the entrants' bots for them.
     if not any(taking_part.get(owner.id) for owner in census.owners):
         for bot in census.bots:

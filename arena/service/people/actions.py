@@ -1,17 +1,18 @@
-"""The log of the organiser's actions."""
+"""The log of what the organiser and assistants do."""
 
 import re
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from typing import Any
 
 from google.protobuf.message import Message
 from msgspec.structs import replace
 
 from arena.errors import ArenaError, InvalidInput, Unavailable, quoted
-from arena.service.access import TOKEN_PREFIX
+from arena.service.access import ORGANISER, TOKEN_PREFIX
 from arena.service.people.aliases import words
-from arena.store import Store
+from arena.store import Caller, Store
 from arena.store.actions import Action
 from arena.v1 import owners_pb2
 from arena.wire.choices import choice_to_wire
@@ -24,10 +25,12 @@ _ERASED = "(erased)"
 
 
 @asynccontextmanager
-async def logged(store: Store, call: str, request: Message | None = None) -> AsyncIterator[None]:
+async def logged(
+    store: Store, call: str, request: Message | None = None, by: Caller = ORGANISER
+) -> AsyncIterator[None]:
     """The entry is written first, so that no change is ever made without one."""
     summary = "" if request is None else summarise(request, _SUMMARY_LENGTH)
-    action, outcome = await store.actions.begin(call, summary), ""
+    action, outcome = await store.actions.begin(call, summary, await _name_of(store, by)), ""
     try:
         yield
         outcome = "done"
@@ -39,6 +42,13 @@ async def logged(store: Store, call: str, request: Message | None = None) -> Asy
         if outcome:
             with suppress(Unavailable):
                 await store.actions.write(replace(action, outcome=outcome))
+
+
+async def _name_of(store: Store, caller: Caller) -> str:
+    if caller.role == "organiser":
+        return ""
+    course = await store.courses.get(caller.course)
+    return f"{course.assistants.get(caller.assistant, 'an assistant')} ({course.name})"
 
 
 async def list_some(store: Store, size: int, page: str) -> owners_pb2.ListActionsResponse:
@@ -56,25 +66,27 @@ async def forget(store: Store, details: Iterable[str]) -> int:
     """Blank each text that mentions one of a person's details. Returns in how many entries."""
     wanted = [each for detail in details if (each := words(detail))]
 
-    def blanked(text: re.Match[str]) -> str:
-        return _ERASED if any(_mentions(text[0], detail) for detail in wanted) else text[0]
+    @cache  # A whole class has hundreds of details, and a log repeats itself.
+    def blanked(text: str) -> str:
+        said = words(text)
+        return _ERASED if any(_mentions(said, "…" in text, each) for each in wanted) else text
 
     count, last = 0, None
     while page := await store.actions.before(last, _LARGEST_PAGE):
         last = page[-1].number
         for action in page:
-            if (summary := _QUOTED.sub(blanked, action.summary)) != action.summary:
+            if (summary := _QUOTED.sub(lambda m: blanked(m[0]), action.summary)) != action.summary:
                 await store.actions.write(replace(action, summary=summary))
                 count += 1
     return count
 
 
-def _mentions(text: str, detail: list[str]) -> bool:
+def _mentions(said: list[str], cut_short: bool, detail: list[str]) -> bool:
     """In any order of its words, or by its start where the text was cut short."""
-    said, whole = words(text), "".join(detail)
+    whole = "".join(detail)
     if whole.isdecimal() and len(whole) < 4:
         return said == detail
-    tails = ("".join(said[start:]) for start in range(len(said))) if "…" in text else ()
+    tails = ("".join(said[start:]) for start in range(len(said))) if cut_short else ()
     return set(detail) <= set(said) or any(len(t) > 2 and whole.startswith(t) for t in tails)
 
 
@@ -113,5 +125,6 @@ def _report(action: Action) -> owners_pb2.Action:
         time=action.time,
         call=action.call,
         summary=action.summary,
+        by=action.by,
         outcome=choice_to_wire(owners_pb2.ActionOutcome, action.outcome or None),
     )

@@ -1,22 +1,16 @@
 """Owners, and the terms on which people become owners."""
 
-import re
-import secrets
-
 from msgspec.structs import replace
 
 from arena.errors import Forbidden, OverLimit
 from arena.limits import limits
-from arena.names import check_name, fold
-from arena.service.access import new_token
+from arena.names import check_name
+from arena.service.access import new_code, new_token, plain_code
 from arena.service.people.roster_plan import by_owner
 from arena.store import Bot, Store
 from arena.store.owners import Owner, Registration
 from arena.v1 import owners_pb2
 from arena.wire.choices import choice_from_wire, choice_to_wire
-
-_CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
-"""None that is mistaken for another on a whiteboard. A code's 16 are 79 bits."""
 
 
 async def create(
@@ -48,7 +42,7 @@ async def list_all(store: Store) -> list[owners_pb2.Owner]:
         if not owner.erased
     }
     for person in people:
-        if person.owner in reports:
+        if person.owner in reports and not person.dropped:
             reports[person.owner].people.append(person.name)
     return list(reports.values())
 
@@ -74,13 +68,13 @@ async def registration(store: Store) -> owners_pb2.Registration:
 async def set_registration(store: Store, mode: int, quota: int | None) -> str:
     """Returns the new invitation code, if the mode is one that has a code."""
     chosen = choice_from_wire(owners_pb2.RegistrationMode, mode)
-    code = _new_code() if chosen == "invitation" else ""
-    await store.owners.set_registration(chosen, _plain(code) if chosen else None, quota)
+    code = new_code() if chosen == "invitation" else ""
+    await store.owners.set_registration(chosen, plain_code(code) if chosen else None, quota)
     return code
 
 
 async def _check_code(store: Store, code: str, host: str) -> None:
-    if not (code := _plain(code)):
+    if not (code := plain_code(code)):
         raise Forbidden("registration is by invitation: give the organiser's code with --code")
     most = limits().guesses
     match await store.owners.try_code(code, host, most):
@@ -93,11 +87,3 @@ async def _check_code(store: Store, code: str, host: str) -> None:
 def _report(owner: Owner, registration: Registration, bots: list[Bot]) -> owners_pb2.Owner:
     names = [bot.name for bot in bots if not bot.retired]
     return owners_pb2.Owner(name=owner.name, quota=owner.quota_under(registration), bots=names)
-
-
-def _new_code() -> str:
-    return "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(4))
-
-
-def _plain(code: str) -> str:
-    return re.sub(r"\W", "", fold(code))

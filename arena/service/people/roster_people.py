@@ -32,6 +32,11 @@ class ListedPerson(NamedTuple):
     before: Person | None
     after: Person
 
+    @property
+    def is_new(self) -> bool:
+        """Whether they have no token: somebody who was dropped has none either."""
+        return not self.before or bool(self.before.dropped)
+
 
 def id_key(student_id: str) -> str:
     """A spreadsheet drops an id's leading zeros as soon as it takes it for a number."""
@@ -167,4 +172,5 @@ def _corrected(before: Person | None, row: RosterRow) -> Person:
         student_id=row.student_id if row.student_id and not lost_zeros else before.student_id,
         section=row.section or before.section,
         team=row.team if row.HasField("team") else before.team,
+        dropped=0,
     )

@@ -8,7 +8,8 @@ from arena.errors import AlreadyExists, InvalidInput, quoted
 from arena.names import fold
 from arena.service.people.aliases import alias, gives_away
 from arena.service.people.roster_people import ListedPerson, id_key, recognise
-from arena.store import Bot
+from arena.store import Bot, Course
+from arena.store.courses import DEFAULT
 from arena.store.roster import Census, Person
 from arena.v1 import roster_pb2
 
@@ -63,6 +64,14 @@ class Plan:
             for _, row, before, after in entry.members:
                 if not before and fold(row.name) in unlisted:
                     yield f"Took {row.place} for another {quoted(row.name)} than the one before."
+                if before and before.dropped:
+                    yield f"{quoted(after.name)} had been dropped, and is back, with a new token."
+                if entry.bot and entry.bot.version and not (before and before.owner == entry.owner):
+                    yield (
+                        f"{quoted(after.name)} joins {quoted(after.team)}, whose bot "
+                        f"{quoted(entry.name)} has already played, and can replace it. For a new "
+                        "term, import into a new course: see `arena course create`."
+                    )
                 if before and before.email and fold(before.email) != fold(after.email):
                     yield (
                         f"Took {row.place} for the person who was {quoted(before.email)}. Their "
@@ -73,12 +82,19 @@ class Plan:
             yield f"Nobody is left with the bot {quoted(bot.name)}. {fate}."
 
 
-def plan(rows: Sequence[roster_pb2.RosterRow], census: Census, secret: str) -> Plan:
+def plan(
+    rows: Sequence[roster_pb2.RosterRow], census: Census, secret: str, course: Course = DEFAULT
+) -> Plan:
     """`secret` is what aliases are drawn from."""
+    census = census.within(course.id)
+    for row in rows:
+        # The list's source knows nothing of the teams that students have formed.
+        if course.students_form_teams and not row.team:
+            row.ClearField("team")
     members = recognise(rows, census.people)
     entries: dict[str | int, PlannedOwner] = defaultdict(PlannedOwner)
     for member in members:
-        entries[_team_of(member.after) or member.number].members.append(member)
+        entries[team_key(member.after) or member.number].members.append(member)
     bots = by_owner(census.bots)
     for entry in entries.values():
         entry.name = _wanted_name(entry)
@@ -111,10 +127,11 @@ def person_to_wire(person: Person, bot: str) -> roster_pb2.Person:
         student_id=person.student_id,
         section=person.section,
         team=person.team,
+        dropped=bool(person.dropped),
     )
 
 
-def _team_of(person: Person) -> str:
+def team_key(person: Person) -> str:
     """`Red` and `red.` are one team, and so are `01` and `1`."""
     return id_key(person.team.rstrip("."))
 
@@ -134,7 +151,7 @@ def _keep_owners(
     entries: dict[str | int, PlannedOwner], unlisted: Sequence[Person], census: Census
 ) -> set[str]:
     """Give each entry an owner that it has already, if any. Returns all that still have people."""
-    teams = {_team_of(person): person.owner for person in census.people if person.team}
+    teams = {team_key(person): person.owner for person in census.people if person.team}
     bots, kept = by_owner(census.bots), {person.owner for person in unlisted}
     for team, entry in entries.items():
         if isinstance(team, str) and team in teams:
@@ -176,11 +193,11 @@ def _name_bots(entries: Sequence[PlannedOwner], census: Census, secret: str) -> 
 
 def _seed_of(entry: PlannedOwner) -> str:
     person = entry.members[0].after
-    return _team_of(person) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
+    return team_key(person) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
 
 
 def _change(member: ListedPerson, entry: PlannedOwner) -> roster_pb2.RosterChange.ValueType:
-    if not member.before:
+    if member.is_new:
         return roster_pb2.ROSTER_CHANGE_ADDED
     if member.before == member.after and entry.bot and entry.bot.name == entry.name:
         return roster_pb2.ROSTER_CHANGE_UNCHANGED

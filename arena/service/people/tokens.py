@@ -1,8 +1,14 @@
-"""Making and revoking the tokens of a bot, an owner, a person or the organiser."""
+"""Making and revoking the tokens of a bot, an owner, a person, an assistant or the organiser."""
 
-from arena.errors import Forbidden, InvalidInput
+from arena.errors import Forbidden, InvalidInput, Refused, quoted
 from arena.names import fold
-from arena.service.access import ORGANISER, new_token, require_manager, require_organiser
+from arena.service.access import (
+    ORGANISER,
+    new_token,
+    require_manager,
+    require_organiser,
+    require_staff,
+)
 from arena.service.people import owners, roster
 from arena.store import Caller, Store
 from arena.v1 import owners_pb2
@@ -61,9 +67,13 @@ async def _managed(store: Store, caller: Caller, named: owners_pb2.Holder) -> Ca
             require_organiser(caller)
             return Caller("owner", owner=(await store.owners.named(named.owner)).id)
         case "person":
-            require_organiser(caller)
-            person = await roster.find(store, named.person)
+            require_staff(caller)
+            person = await roster.find(store, named.person, named.course)
+            if person.dropped:
+                raise Refused(f"{quoted(person.name)} has been dropped: import them again first")
             return Caller("owner", owner=person.owner, person=person.id)
+        case "assistant":
+            raise InvalidInput("for an assistant's token, see `arena course add-assistant`")
         case "organiser":
             require_organiser(caller)
     return caller
@@ -73,7 +83,12 @@ async def _to_wire(store: Store, holder: Caller) -> owners_pb2.Holder:
     if holder.bot:
         return owners_pb2.Holder(bot=await store.bots.name(holder.bot))
     if person := holder.person and await store.roster.get(holder.person):
-        return owners_pb2.Holder(person=person.name)
+        course = await store.courses.get(person.course)
+        return owners_pb2.Holder(person=person.name, course=course.name * (not course.is_default))
+    if holder.assistant:
+        course = await store.courses.get(holder.course)
+        name = course.assistants.get(holder.assistant, "")
+        return owners_pb2.Holder(assistant=name, course=course.name)
     if holder.owner:
         return owners_pb2.Holder(owner=await store.owners.name(holder.owner))
     return owners_pb2.Holder(organiser=True)

@@ -52,8 +52,8 @@ async def acted_for(store: Store, caller: Caller, name: str) -> list[Bot]:
     if name:
         require_manager(caller, bot := await store.bots.named(name))
         return [bot]
-    if caller.role == "organiser":
-        raise InvalidInput("the organiser's token is no one bot's: name the bot")
+    if caller.is_staff:
+        raise InvalidInput(f"the {caller.role}'s token is no one bot's: name the bot")
     if caller.role == "bot":
         return [await store.bots.get(caller.bot)]
     return [bot for bot in await store.bots.of_owner(caller.owner) if not bot.retired]

@@ -21,6 +21,8 @@ from arena.service.season.history import read_history
 from arena.store import MOST_FIXTURES, Bot, Season, Store, Upload
 from arena.store.values import SeasonEntry
 
+RETIRED = "it was retired"
+
 
 async def expected(store: Store, season: Season) -> list[Bot]:
     """Those who may yet play in a season that has not begun."""
@@ -110,11 +112,20 @@ async def freeze(store: Store, season: Season, bots: Sequence[Bot]) -> Freeze:
     versions = await store.uploads.versions_of_many([bot.id for bot in bots])
     entries, trials = {}, 0
     for bot in bots:
-        in_time = _in_time(versions[bot.id], season.deadline_of(bot.id))
-        entries[bot.id] = _entry(season, bot, versions[bot.id], in_time)
-        standing = [upload for _, upload in in_time if upload.state != "failed"]
-        trials += bool(standing and standing[-1].on_trial)
+        entries[bot.id], on_trial = entry_by(
+            season, bot, versions[bot.id], season.deadline_of(bot.id)
+        )
+        trials += on_trial
     return Freeze(entries, trials)
+
+
+def entry_by(
+    season: Season, bot: Bot, uploads: Sequence[Upload], deadline: float
+) -> tuple[SeasonEntry, bool]:
+    """And whether a trial that has not ended could change it."""
+    in_time = _in_time(uploads, deadline)
+    standing = [upload for _, upload in in_time if upload.state != "failed"]
+    return _entry(season, bot, uploads, in_time), bool(standing and standing[-1].on_trial)
 
 
 def _in_time(uploads: Sequence[Upload], deadline: float) -> list[tuple[float, Upload]]:
@@ -126,7 +137,7 @@ def _in_time(uploads: Sequence[Upload], deadline: float) -> list[tuple[float, Up
 def _entry(
     season: Season, bot: Bot, uploads: Sequence[Upload], in_time: Sequence[tuple[float, Upload]]
 ) -> SeasonEntry:
-    unable, barred = f"it does not play {season.rules.base}", "it was retired" * bot.retired
+    unable, barred = f"it does not play {season.rules.base}", RETIRED * bot.retired
     if passed := [(time, upload) for time, upload in in_time if upload.state == "passed"]:
         time, upload = passed[-1]
         able = plays(upload.games, season.rules)

@@ -64,6 +64,8 @@ def check_time(time: float, what: str) -> float:
 
 async def _read(store: Store, request: CreateSeasonRequest) -> Season:
     name, league = check_name(request.name), await _league(store, request)
+    if league.staff_only:
+        raise Refused(f"{quoted(league.name)} is for an assignment's marking alone")
     start, deadline = _times(request)
     seating = choice_from_wire(leagues_pb2.Seating, request.seating)
     league = await with_seating(store, league, seating, request.house)

@@ -44,7 +44,7 @@ async def cancel(store: Store, name: str) -> seasons_pb2.Season:
 
 async def withdraw(store: Store, name: str, bot_name: str, reason: str) -> seasons_pb2.Season:
     season, bot = await store.seasons.named(name), await store.bots.named(bot_name)
-    reason = _check_reason(reason)
+    reason = check_reason(reason)
     if bot.id not in season.withdrawn:
         await _require_entrant(store, season, bot)
     has_byes = season.bots and isinstance(season.format, Swiss)
@@ -90,7 +90,7 @@ async def extend(
 
 
 async def void(store: Store, match: str, reason: str) -> matches_pb2.Match:
-    entry = Void(match, _check_reason(reason), await store.now())
+    entry = Void(match, check_reason(reason), await store.now())
     await _settled(store, match)
     if not await store.amendments.add(entry):
         raise Refused(f"match {match} is void already")
@@ -99,7 +99,7 @@ async def void(store: Store, match: str, reason: str) -> matches_pb2.Match:
 
 async def replay(store: Store, match: str, reason: str) -> matches_pb2.Match:
     """Returns the new match."""
-    entry = Void(match, _check_reason(reason), await store.now(), replay=True)
+    entry = Void(match, check_reason(reason), await store.now(), replay=True)
     fixture = await _settled(store, match)
     if not fixture.season:
         await store.amendments.add(entry)
@@ -151,7 +151,7 @@ def _require_not_cancelled(season: Season) -> None:
         raise Refused(f"{quoted(season.name)} has been cancelled")
 
 
-def _check_reason(text: str) -> str:
+def check_reason(text: str) -> str:
     reason = " ".join(text.split())
     if not 0 < len(reason) <= _LONGEST_REASON or not is_printable(reason):
         raise InvalidInput(f"give a reason, of 1 to {_LONGEST_REASON} printable characters")

@@ -18,17 +18,20 @@ from arena.files.uploads.archive import Packed
 from arena.limits import MIB, limits
 from arena.names import check_name
 from arena.service import bots
-from arena.service.access import require_in_play, require_manager
+from arena.service.access import require_manager
 from arena.service.uploading.unpacking import Crashed, scratch, unpack
-from arena.service.uploading.uploads import managed
+from arena.service.uploading.uploads import managed, require_may_change
 from arena.store import Bot, Caller, Store, Upload
 from arena.store.arrivals import LEASE_SECONDS, Arrival
 from arena.store.upload_folder import FileLost, UploadFolder
+from arena.store.values import DEFAULT_COURSE
 
 log = structlog.get_logger()
 
 _LOOK_SECONDS = 1
 _MOST_CRASHES = 3
+_REST_OF_BATCH_SECONDS = 10
+"""Staff bring in a whole class's work at once, and no final should begin with the first few."""
 
 
 class Finished(NamedTuple):
@@ -147,7 +150,8 @@ async def _keep(
     name = await store.bots.name(arrival.bot) if arrival.bot else arrival.name
     bot, token = await admit(store, arrival.caller, name), ""
     known = await store.uploads.get(bot.id, packed.hash) if bot.id else None
-    if not (known and arrival.received in known.times):
+    received = arrival.handed_in or arrival.received
+    if not (known and received in known.times):
         await check_trials(store, bot)
     if not known:
         await check_room(store, bot, packed.size)
@@ -156,8 +160,12 @@ async def _keep(
         with suppress(AlreadyExists):
             token = (await bots.register(store, name, owner=bot.owner)).token
         bot = await admit(store, arrival.caller, name)
-    if not (upload := await store.uploads.add(bot.id, packed, arrival.received)):
+    if not (upload := await store.uploads.add(bot.id, packed, received, arrival.sender)):
         raise Refused(f"{quoted(bot.name)} has just been retired")
+    if arrival.handed_in:
+        for assignment in await store.assignments.all():
+            if assignment.course == (bot.course or DEFAULT_COURSE):
+                await store.assignments.look_again(assignment, _REST_OF_BATCH_SECONDS)
     return Finished(bot, upload, token)
 
 
@@ -167,7 +175,7 @@ async def admit(store: Store, caller: Caller, name: str) -> Bot:
         owner = await bots.check_may_register(store, caller)
         return Bot("", check_name(name), owner=owner)
     require_manager(caller, bot)
-    require_in_play(bot)
+    await require_may_change(store, caller, bot)
     return bot
 
 

@@ -13,12 +13,13 @@ from weakref import WeakValueDictionary
 
 import structlog
 
-from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable
+from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable, quoted
 from arena.files.languages import offered_by, require_offered
 from arena.files.uploads.archive import check_size
 from arena.limits import limits
 from arena.names import fold
-from arena.service.access import ORGANISER, new_token, require_manager
+from arena.service.access import ORGANISER, new_token, require_manager, require_staff
+from arena.service.people.roster import matching
 from arena.service.uploading import arrivals, runtime
 from arena.service.uploading.arrivals import admit, check_room, check_trials
 from arena.service.uploading.unpacking import scratch
@@ -106,6 +107,7 @@ class Intake:
         sent: IO[bytes],
     ) -> Arrival:
         bot = await admit(self._store, caller, header.bot)
+        sender = await self._sender(caller, header, bot)
         await check_trials(self._store, bot)
         check_size(header.size, limits())
         if (runners := await runtime.show(self._store, _RUNNER_START_SECONDS)).problem:
@@ -127,7 +129,22 @@ class Intake:
             digest=digest.hexdigest(),
             languages=dict(offered),
             processors=frozenset(each.processor for each in runners.runtimes),
+            handed_in=header.handed_in,
+            sender=sender,
         )
+
+    async def _sender(self, caller: Caller, header: UploadHeader, bot: Bot) -> str:
+        """Only staff may say that it was somebody else, or at another time."""
+        if header.HasField("handed_in") or header.sent_by:
+            require_staff(caller)
+        if header.HasField("handed_in") and not 0 < header.handed_in <= await self._store.now():
+            raise InvalidInput("the time at which it was handed in must be in the past")
+        if not header.sent_by:
+            return caller.person
+        team = [each for each in await self._store.roster.all() if bot.owner in each.owners]
+        if len(found := matching(team, header.sent_by)) != 1:
+            raise InvalidInput(f"{quoted(header.sent_by)} is not one student of that bot's team")
+        return found[0].id
 
     async def _finish(
         self, arrival: Arrival, sent: IO[bytes], held: ExitStack

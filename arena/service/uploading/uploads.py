@@ -2,10 +2,14 @@
 
 from statistics import fmean
 
+from msgspec.structs import asdict
+
 from arena.errors import InvalidInput, NotFound, Refused, quoted
 from arena.league.forecast import USUAL_DEALS
-from arena.service.access import require_in_play, require_manager
+from arena.service.access import ORGANISER, require_in_play, require_manager
+from arena.service.people.courses import require_open
 from arena.store import Bot, Caller, League, Store, Upload
+from arena.store.values import season_of
 from arena.v1 import uploads_pb2
 from arena.wire.choices import choice_to_wire
 
@@ -22,6 +26,19 @@ async def managed(store: Store, caller: Caller, name: str) -> Bot:
     return bot
 
 
+async def require_may_change(store: Store, caller: Caller, bot: Bot) -> None:
+    """Which upload it plays by."""
+    require_in_play(bot)
+    if bot.course and not caller.is_staff:
+        require_open(await store.courses.get(bot.course))
+
+
+async def sender_of(store: Store, upload: Upload) -> str:
+    """Their name, unless they are on no class list or have been erased."""
+    person = await store.roster.get(upload.sender) if upload.sender else None
+    return person.name if person else ""
+
+
 async def show(store: Store, bot: Bot, version: str) -> uploads_pb2.Version:
     return await in_full(store, bot, await _find(store, bot, version))
 
@@ -29,6 +46,7 @@ async def show(store: Store, bot: Bot, version: str) -> uploads_pb2.Version:
 async def in_full(store: Store, bot: Bot, upload: Upload) -> uploads_pb2.Version:
     # After the upload was read, so that one that has just passed is not taken to be outdated.
     version = report(bot, upload, await store.uploads.current_of(bot.id))
+    version.sent_by = await sender_of(store, upload)
     if upload.on_trial:
         version.waiting_for = await _waiting_for(store, upload)
     elif upload.state == "passed":
@@ -42,23 +60,36 @@ async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
         await in_full(store, bot, each) if each.hash == current else report(bot, each, current)
         for each in uploads
     ]
-    for version in versions:
+    for version, upload in zip(versions, uploads, strict=True):
         version.ClearField("output")
+        version.sent_by = await sender_of(store, upload)
     return versions
 
 
 async def logs(store: Store, bot: Bot, match: str = "") -> list[uploads_pb2.Log]:
     if match:
         match = (await store.seasons.fixture(match)).match
-    return [
-        uploads_pb2.Log(match=log.match, game=log.game, seat=log.seat, text=log.text)
-        for log in await store.uploads.logs(bot.id)
-        if match in ("", log.match)
-    ]
+    found = []
+    for log in await store.uploads.logs(bot.id):
+        if match in ("", log.match) and await _may_be_read(store, log.match):
+            found.append(uploads_pb2.Log(**asdict(log)))
+    return found
 
 
-async def roll_back(store: Store, bot: Bot, version: str = "") -> uploads_pb2.Version:
-    require_in_play(bot)
+async def _may_be_read(store: Store, match: str) -> bool:
+    """What a bot printed while it was marked would tell its mark before the release."""
+    try:
+        await store.seasons.fixture(match)
+    except NotFound:
+        season = season_of(match) and await store.seasons.get(season_of(match))
+        return not (season and (await store.leagues.get(season.league)).staff_only)
+    return True
+
+
+async def roll_back(
+    store: Store, bot: Bot, version: str = "", caller: Caller = ORGANISER
+) -> uploads_pb2.Version:
+    await require_may_change(store, caller, bot)
     upload = await (_find(store, bot, version) if version else _previous(store, bot))
     if upload.state != "passed":
         raise Refused(f"version {upload.label} of {quoted(bot.name)} has not passed its trial")

@@ -45,12 +45,13 @@ async def show(store: Store, id: str) -> matches_pb2.Match:
 
 
 async def list_some(
-    store: Store, season_name: str, page_size: int = 0, page_token: str = ""
+    store: Store, season_name: str, page_size: int = 0, page_token: str = "", bot: str = ""
 ) -> matches_pb2.ListMatchesResponse:
     if page_token and not re.fullmatch("[1-9][0-9]{0,8}", page_token):
         raise InvalidInput(f"{quoted(page_token)} is not a page token")
     season, size = await store.seasons.named(season_name), min(page_size or _PAGE, _PAGE)
-    page = await fixtures_from(store, season, int(page_token or 1), size)
+    only = bot and (await store.bots.named(bot)).id
+    page = await fixtures_from(store, season, int(page_token or 1), size, only)
     return matches_pb2.ListMatchesResponse(
         matches=await reports(store, page.fixtures), next_page_token=str(page.next or "")
     )

@@ -1,0 +1,1 @@
+"""A course's assignments: setting them, marking them, and their marks."""

@@ -1,0 +1,133 @@
+"""Moving assignments on once a deadline has passed: rounds of marking, and the final.
+
+A round is an ordinary season: a gauntlet of the uploads whose marks are not yet sure against one
+baseline. An upload that comes later gets rounds of its own, and so holds nobody up.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from arena.errors import AlreadyExists
+from arena.league.formats import Gauntlet, RoundRobin, Swiss
+from arena.league.marking import DAY_SECONDS
+from arena.service.assignments.baselines import fix_versions
+from arena.service.assignments.marks import MarkBook, Need
+from arena.store import Assignment, Season, Store
+from arena.store.values import SeasonEntry
+
+_IDLE_SECONDS = 300
+"""Nothing tells us when a match is voided, so a finished assignment is still looked at."""
+_REST = 10
+"""While an assignment is marked, we rest so many times as long as it takes to read its marks."""
+_SETS_IN_A_SWISS_MATCH = 5
+
+
+async def marking_due(store: Store) -> bool:
+    return bool(await store.assignments.due())
+
+
+async def move_assignments_on(store: Store) -> bool:
+    for id, due in (await store.assignments.due()).items():
+        assignment, now, began = (
+            await store.assignments.get(id),
+            await store.now(),
+            time.monotonic(),
+        )
+        start, closings = max(assignment.deadline, assignment.start), _closings(assignment)
+        next_look = start
+        if now > start:
+            if due <= max(start, *closings) < now:
+                await store.leagues.update(
+                    assignment.league, lambda x: replace(x, matchmaking=False)
+                )
+            closed = (await store.courses.get(assignment.course)).closed
+            rest: float = DAY_SECONDS if closed else _IDLE_SECONDS
+            if await _move_on(store, assignment):
+                rest = max(_REST * (time.monotonic() - began), 1)
+            next_look = min([now + rest, *(each for each in closings if each >= now)])
+        await store.assignments.put_off(id, due, next_look)
+    return False
+
+
+def _closings(assignment: Assignment) -> list[float]:
+    deadlines, window = (assignment.deadline, *assignment.extensions.values()), assignment.late_days
+    return [each + days * DAY_SECONDS for each in deadlines for days in (0, window)]
+
+
+async def _move_on(store: Store, assignment: Assignment) -> bool:
+    """Returns whether something is under way that will need another look soon."""
+    book = await MarkBook.read(store, assignment)
+    needs, now = list(book.needs()), book.terms.created
+    # Another worker may be doing the same. Seasons' names are unique, so only one is heard.
+    with suppress(AlreadyExists):
+        if needs and (fixed := await fix_versions(store, assignment)):
+            book.assignment = fixed
+            for number, round in enumerate(_rounds(book.needs()), book.rounds + 1):
+                await _add(store, _season(book, number, round))
+        await _make_final(store, book)
+    return (
+        bool(needs)
+        or any(played.playing for played in book.played.values())
+        or any(work.on_trial for work in book.work.values())
+        or bool(await store.uploads.arrivals.count(now))
+    )
+
+
+def _rounds(needs: Iterable[Need]) -> list[list[Need]]:
+    """In a season all play as many games, and a bot has one upload."""
+    rounds: defaultdict[tuple[str, int, bool], dict[str, Need]] = defaultdict(dict)
+    for need in needs:
+        second = need.bot in rounds[need.baseline.name, need.games, False]
+        rounds[need.baseline.name, need.games, second][need.bot] = need
+    return [list(round.values()) for round in rounds.values()]
+
+
+def _season(book: MarkBook, number: int, round: Sequence[Need]) -> Season:
+    baseline, entries = round[0].baseline, {need.bot: need.entry for need in round}
+    return replace(
+        book.terms,
+        name=f"{book.assignment.name}-marking-{number}",
+        league=book.assignment.marking_league,
+        format=Gauntlet(len(round), round[0].games // book.games_in_a_cycle).for_new_season(),
+        challengers=tuple(entries),
+        bots=(*entries, *baseline.bots),
+        entries=entries | dict.fromkeys(baseline.bots, SeasonEntry(baseline.hash)),
+        running_since=book.terms.created,
+    )
+
+
+async def _make_final(store: Store, book: MarkBook) -> None:
+    """It has the students whose deadlines, with any extension, had passed when it could begin."""
+    assignment, terms = book.assignment, book.terms
+    if assignment.final_format == "none" or await store.seasons.find(assignment.final):
+        return
+    ready = [work for work in book.work.values() if work.deadline < terms.created]
+    deadlines = {
+        work.bot.id: work.deadline
+        for work in ready
+        if work.bot.id not in assignment.withdrawn
+        and any(version.due and not version.days_late for version in work.versions)
+    }
+    if len(deadlines) < terms.entrants_in_a_match or any(work.on_trial for work in ready):
+        return
+    league, swiss = await store.leagues.get(assignment.league), assignment.final_format == "swiss"
+    final = replace(
+        terms,
+        name=assignment.final,
+        league=league.id,
+        games=terms.rules.sides * (_SETS_IN_A_SWISS_MATCH if swiss else 1),
+        format=(Swiss() if swiss else RoundRobin()).for_new_season(),
+        rank_by=league.rank_by,
+        named=tuple(deadlines),
+        seeding="rating",
+        extensions={bot: own for bot, own in deadlines.items() if own > assignment.deadline},
+    )
+    await _add(store, final)
+
+
+async def _add(store: Store, season: Season) -> None:
+    await store.seasons.add(replace(season, id=await store.seasons.new_id(season.name)))
