@@ -92,7 +92,7 @@ class _Scope:
         return self.caller.course if self.caller else ""
 
     async def bots(self, bots: list[Bot]) -> list[Bot]:
-        """The caller's own and their course's, and those that have entered or played in a league that is seen."""
+        """The caller's own, their course's, and those that a league which is seen has had."""
         store = self.store
         unseen = {bot.id for bot in bots if not (bot.course and bot.course == self.course)}
         unseen -= await _bots_of(store, self.caller)

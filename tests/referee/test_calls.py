@@ -252,7 +252,7 @@ class World:
         self.private_challenge = re.search(r'id: "(.*)"', said)[1]
 
     def _make_courses(self):
-        def do(name, **fields):
+        def do(name, /, **fields):
             code, said = self.call_as("the organiser", name, fields)
             assert code == OK, said
             return said
@@ -462,7 +462,7 @@ def test_no_read_shows_a_person_to_anybody_else_but_the_organiser(world):
 def test_a_huge_or_odd_text_is_refused_in_one_short_line(world, name, field):
     sound = world.sound(name)
     values = ["x" * 1_000_000, "\x00\n{*}", "1-" + "9" * 5000, "²-²", "1-99999999999"]
-    is_new = field.name == "name" and name.startswith(("Create", "Register", "SignUp"))
+    is_new = field.name == "name" and name.startswith(("Create", "Register", "SignUp", "Add"))
     if is_new or field.name == "reason":
         del values[3:]
     refusals = {"code": [NO], "keep": [StatusCode.FAILED_PRECONDITION]}.get(

@@ -94,7 +94,8 @@ async def test_every_student_has_a_row_with_the_frozen_version_and_real_wins(sta
     assert datetime.fromisoformat(ada["submitted"]).timestamp() == clock() - 2
     assert (ada["student_id"], ada["section"], ada["season_state"]) == ("001", "A", "finished")
     assert ada | {"name": "Bo Sample", "student_id": "002"} == bo
-    assert (cy["name"], cy["note"], cy["place"]) == ("'=Cy Specimen", "withdrawn: copied", "3")
+    assert (cy["name"], cy["note"], cy["place"]) == ("'=Cy Specimen", "withdrawn: copied", "2")
+    assert ada["place"] == "1"  # Whatever the baseline's own place.
     assert (cy["voided"], cy["games vs base"], cy["percent vs base"]) == ("1", "0", "")
     assert (di["note"], di["version"], di["place"]) == ("nothing was submitted", "", "")
     with pytest.raises(Refused, match=r"'idle' cannot be a baseline.*nothing was submitted"):
@@ -127,6 +128,15 @@ async def test_sources_are_the_frozen_uploads_and_an_erased_one_is_noted(stage, 
     assert sum(name.endswith("bot.py") for name in files) == 1
 
 
+@pytest.mark.usefixtures("course")
+async def test_a_withdrawn_bot_keeps_no_score_against_a_baseline(stage, store):
+    await stage.finish_all()
+    assert (await graded(store, "base"))[0]["games vs base"] == "3"
+    await rulings.withdraw(store, "spring", "red", "copied")
+    ada = (await graded(store, "base"))[0]
+    assert (ada["games vs base"], ada["percent vs base"]) == ("0", "")
+
+
 async def test_a_club_is_graded_by_its_owners_and_each_of_three_is_a_whole_opponent(stage, store):
     for id, name in (("1", "ann"), ("2", "ben")):
         await store.owners.add(Owner(id, name), new_token())
@@ -135,10 +145,9 @@ async def test_a_club_is_graded_by_its_owners_and_each_of_three_is_a_whole_oppon
     await stage.season("abc", game="three-handed", games=1)
     await stage.connect("abc")
     await stage.finish_all()
-    ann, ben = await graded(store, "b", "c")
+    [ann] = await graded(store, "b", "c")  # The other owner has no bot in the league.
     assert (ann["name"], ann["version"], ann["games vs b"]) == ("ann", "1", "3")
     assert float(ann["score vs b"]) + float(ann["score vs c"]) == 2 * float(ann["points"])
-    assert (ben["name"], ben["note"]) == ("ben", "has no bot")
 
 
 async def test_standings_have_the_seasons_ratings_and_luck_where_it_is_taken_out(stage, store):
