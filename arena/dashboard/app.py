@@ -103,6 +103,7 @@ async def explain(request: Request, error: Exception) -> Response:
             with suppress(ArenaError):
                 await caller_of(request)
         data = {"status": status, "title": HTTPStatus(status).phrase, "reason": reason}
+        data["retries"] = status == 503 and request.method == "GET"
         response = rendering.html(request, "error.html", data, status)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})

@@ -39,6 +39,8 @@ async def bot(visit: Visit) -> Data:
     versions = await profiles.versions(store, league, found)
     of_opponents = pager(visit, len(history.opponents), _OPPONENTS, "opponents")
     of_versions = pager(visit, len(versions), _VERSIONS, "versions")
+    lapses = [{"version": label} | asdict(each) for label, each in reversed(history.lapses.items())]
+    of_lapses = pager(visit, len(lapses), _VERSIONS, "lapses")
     return {
         "bot": found.name,
         "presence": await profiles.presence(store, found),
@@ -53,6 +55,8 @@ async def bot(visit: Visit) -> Data:
         "conduct": asdict(history.conduct) | {"faults": history.faults},
         "versions": of_versions.of(versions),
         "version_pages": of_versions,
+        "lapses": of_lapses.of(lapses),
+        "lapse_pages": of_lapses,
         "opponents": [each._asdict() for each in of_opponents.of(history.opponents)],
         "opponent_pages": of_opponents,
         "matches": await profiles.latest_matches(store, found, history.matches),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arena.dashboard.rendering import Data
+from arena.league.from_record import games_won
 from arena.match import Fault, Record
 from arena.rules.narration import side_names
 from arena.service.viewing.watching import Spot, WatchedMatch
@@ -24,7 +25,18 @@ def whereabouts(match: WatchedMatch, spot: Spot) -> Data:
         "deals": match.deals_in(spot.game),
         "last_of_game": match.ends_game(spot),
         "over": match.over,
+        "tally": _tally(match, spot.game),
     }
+
+
+def _tally(match: WatchedMatch, game: int) -> list[Data]:
+    """The games that each entrant has won before that game, and after it."""
+    assert match.record
+    before, after = (games_won(match.record, count) for count in (game - 1, game))
+    return [
+        {"bot": bot, "before": before[entrant], "after": after[entrant]}
+        for entrant, bot in enumerate(match.heading.bots)
+    ]
 
 
 def fault_line(fault: Fault | None, callings: Sequence[str]) -> str:

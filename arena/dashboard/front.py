@@ -16,21 +16,20 @@ from arena.dashboard.visits import Visit
 from arena.service import status
 from arena.service.rating import ratings
 from arena.service.viewing import watching
-from arena.store import League, Store
+from arena.store import League, Season, Store
 from arena.wire.plain import plain
 
-_MATCHES, _SEASONS, _LEADERS, _FIXTURES = 3, 6, 5, 50
+_MATCHES, _OPEN_SEASONS, _ENDED_SEASONS, _LEADERS, _FIXTURES = 3, 6, 3, 5, 50
 
 
 @page("/", "front.html", current=True)
 async def front(visit: Visit) -> Data:
     store = visit.store
-    seasons = await store.seasons.open() or (await store.seasons.all())[-3:]
     playing = await watching.in_play(store, most=_MATCHES)
     return {
         "playing": playing,
         "finished": await watching.lately_finished(store, most=_MATCHES - len(playing)),
-        "seasons": await summaries(store, seasons[::-1][:_SEASONS]),
+        "seasons": await summaries(store, await _seasons(store)),
         "leagues": [await _league(store, league) for league in await store.leagues.all()],
         "registration": (await store.owners.registration()).mode,
         "url": await _url(store),
@@ -48,6 +47,14 @@ async def operator(visit: Visit) -> Data:
             for each in suspects[:_FIXTURES]
         ]
     }
+
+
+async def _seasons(store: Store) -> list[Season]:
+    """The newest that are open, and then the newest that have ended."""
+    open = [season for season in await store.seasons.open() if season.halted != "cancelled"]
+    ids = {season.id for season in open}
+    ended = [season for season in await store.seasons.all() if season.id not in ids]
+    return open[::-1][:_OPEN_SEASONS] + ended[::-1][:_ENDED_SEASONS]
 
 
 async def _league(store: Store, league: League) -> Data:

@@ -32,8 +32,9 @@ async def live(visit: Visit) -> Data:
     }
 
 
-@page("/hall", "hall.html")
+@page("/hall", "hall.html", current=True)
 async def hall(visit: Visit) -> Data:
+    """Its data never change, but their stream tells it of an outage at once."""
     only = await _only_league(visit)
     return {"league": only.name if only else ""}
 
@@ -55,6 +56,7 @@ async def replay(visit: Visit) -> Data:
         "reason": record.reason if record else "",
         "fault_count": sum(record.faults()) if record else 0,
         "faults": _faults(record) if record else [],
+        "forfeits": _forfeits(record) if record else [],
         "given_back_ms": match.given_back_ms,
         **({} if match.heading.kind == PINOCHLE else {"moves_a_part": MOVES_A_SAVE}),
     }
@@ -94,10 +96,17 @@ async def _only_league(visit: Visit) -> League | None:
     return await visit.store.leagues.named(name) if name else None
 
 
+def _forfeits(record: Record) -> list[Data]:
+    """Those in play. The record's own reason covers the games that never began."""
+    games = (each for each in enumerate(record.games, 1) if each[1].forfeit and each[1].deals)
+    return [{"game": n, "reason": game.forfeit} for n, game in islice(games, _FAULTS_LISTED)]
+
+
 def _faults(record: Record) -> list[Data]:
     return [
         {
             "bot": record.names(game)[fault.seat],
+            "version": record.terms.players[record.terms.lineup(game)[fault.seat]].version,
             "game": game,
             "deal": deal,
             "move": turn,

@@ -25,7 +25,6 @@ LEAGUES, RUNGS = 50, 10
 _OTHERS = ""
 """The label that private leagues share, and those past the most. It is there even with none."""
 _STATES = ("scheduled", "playing", "idle", "paused")
-_EVERY_TABLE = 2**31
 
 
 @dataclass
@@ -113,7 +112,7 @@ async def _matches(store: Store, names: Mapping[str, str]) -> Metric:
 
 
 async def _seasons(store: Store, names: Mapping[str, str]) -> Metric:
-    in_play = set(map(season_of, await store.matches.in_play(_EVERY_TABLE)))
+    in_play = set(map(season_of, await store.matches.in_play()))
     counts = Counter(
         (names.get(season.league, _OTHERS), _state(season, season.id in in_play))
         for season in await store.seasons.open()

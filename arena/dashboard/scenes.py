@@ -139,7 +139,7 @@ def _marks(table: View, seat: int) -> Iterator[str]:
         yield "Dealer"
     if table.bidder is not None:
         if seat == table.bidder:
-            yield f"Bid {table.contract}"
+            yield ", ".join(filter(None, [f"Bid {table.contract}", _fate_of_contract(table)]))
     elif seat in table.passed:
         yield "Pass"
     elif bids := [bid.points for bid in table.bids if bid.seat == seat]:
@@ -148,11 +148,29 @@ def _marks(table: View, seat: int) -> Iterator[str]:
 
 def _lines(position: Position, callings: Sequence[str], names: Sequence[str]) -> Iterator[str]:
     for event in position.news:
+        if event.kind is EventKind.SCORE:
+            yield from _contract_line(position.table, callings)
         yield _line(
             event, list(map(isolated, names)) if event.kind is EventKind.SCORE else callings
         )
     if position.seat is not None and position.gave and not position.news:
         yield f"{callings[position.seat]} passed a card across"
+
+
+def _fate_of_contract(table: View) -> str:
+    """Empty until the deal is scored, and if the game was forfeited before then."""
+    last = table.events[-1]
+    if table.bidder is None or last.kind is not EventKind.SCORE:
+        return ""
+    side = table.rules.side_of(table.bidder)
+    gain = last.scores[side] - table.scores[side]
+    return "made" if gain > 0 else "set" if gain else ""
+
+
+def _contract_line(table: View, callings: Sequence[str]) -> Iterator[str]:
+    if table.bidder is not None and (fate := _fate_of_contract(table)):
+        did = "made" if fate == "made" else "was set: it failed"
+        yield f"{callings[table.bidder]} {did} the contract of {table.contract}"
 
 
 def _summary(position: Position, lines: Sequence[str]) -> str:

@@ -33,10 +33,11 @@ async def standings(visit: Visit) -> Data:
     of_voids = pager(visit, len(voids), _VOIDS, "voids")
     voided = [await store.seasons.fixture(void.match) for void in of_voids.of(voids)]
     return {
-        "season": _heading(season, report),
+        "season": await _heading(visit.store, season, report),
         "playing": await watching.in_play(store, most=_MATCHES, season=season.id),
         "standings": places,
         "stages": stages,
+        "unplayed": await _unplayed(store, stages),
         "standing_pages": lines,
         "luck": luck,
         "voids": [plain(each) for each in await matches.reports(store, voided)],
@@ -52,7 +53,7 @@ async def cross_table(visit: Visit) -> Data:
     down, across = (pager(visit, len(order), _CROSSED, way) for way in ("rows", "columns"))
     rows, columns = down.of(order), across.of(order)
     return {
-        "season": _heading(season, report),
+        "season": await _heading(visit.store, season, report),
         "rows": rows,
         "columns": columns,
         "points": await history.cross_table(visit.store, season, rows, columns),
@@ -74,9 +75,9 @@ async def fixtures(visit: Visit) -> Data:
     last = found.next - 1 if found.next else counts.written
     back = link(visit, "from", 1 if name else max(min(first, last + 1) - _FIXTURES, 1))
     onward = link(visit, "from", found.next) if found.next else ""
-    pages = Pager(min(first, last), last, counts.written, back if first > 1 else "", onward)
+    pages = Pager(min(first, last + 1), last, counts.written, back if first > 1 else "", onward)
     return {
-        "season": _heading(season, await seasons.summary(store, season)),
+        "season": await _heading(store, season, await seasons.summary(store, season)),
         "bot": name,
         "fixtures": [plain(each) for each in await matches.reports(store, found.fixtures)],
         "fixture_pages": pages,
@@ -84,7 +85,7 @@ async def fixtures(visit: Visit) -> Data:
 
 
 async def summaries(store: Store, some: Iterable[Season]) -> list[Data]:
-    return [_heading(season, await seasons.summary(store, season)) for season in some]
+    return [await _heading(store, season, await seasons.summary(store, season)) for season in some]
 
 
 async def _entrant(store: Store, season: Season, name: str) -> str:
@@ -95,13 +96,29 @@ async def _entrant(store: Store, season: Season, name: str) -> str:
     return ""
 
 
-def _heading(season: Season, report: seasons_pb2.Season) -> Data:
+async def _heading(store: Store, season: Season, report: seasons_pb2.Season) -> Data:
     """This empties the report's tables, which are long."""
     tables = ("standings", "stages", "entries")
     for table in tables:
         del getattr(report, table)[:]
     facts = {name: value for name, value in plain(report).items() if name not in tables}
-    return facts | {"title": season.format.title, "bots": len(season.bots)}
+    return facts | {
+        "title": season.format.title,
+        "bots": len(season.bots),
+        "by_invitation": bool(season.named),
+        "deadline_passed": season.deadline is not None and await store.now() > season.deadline,
+    }
+
+
+async def _unplayed(store: Store, stages: Sequence[Data]) -> dict[str, str]:
+    """The matches of their brackets that were not played out, and in what way."""
+    rounds = (round for stage in stages for round in (*stage["bracket"], *stage["earlier"]))
+    ids = [id for round in rounds for tie in round["ties"] for id in tie["matches"]]
+    return {
+        id: "walkover" if result.walkover else "forfeit"
+        for id, result in (await store.results.find(ids)).items()
+        if any(result.forfeits)
+    }
 
 
 def _stage(visit: Visit, stage: formats_pb2.Stage, lines: Pager) -> Data:

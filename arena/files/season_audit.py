@@ -174,6 +174,8 @@ class _Season:
         _check_terms(record, result, self._heading)
         self.found.turns += verify(record)
         recorded = as_recorded(result, record)
+        if not result.fault_kinds:  # The first release did not keep them.
+            recorded = replace(recorded, fault_kinds=())
         # The first release did not mark forfeits, and only standings by points need the mark.
         unmarked = replace(recorded, games=tuple(replace(g, forfeit=False) for g in recorded.games))
         if result != recorded and (self._field.scored_by or result != unmarked):

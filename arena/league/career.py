@@ -29,6 +29,16 @@ class EloChange(NamedTuple):
     games: int
 
 
+class Lapses(Struct):
+    """What one version has been charged."""
+
+    faults: int = 0
+    kinds: dict[str, int] = {}
+    """Those of its faults whose kind was kept."""
+    forfeits: int = 0
+    """In games."""
+
+
 class Career(Struct):
     points: list[Point] = []
     """Its running Elo, from its first rated match to now, at evenly spaced changes."""
@@ -39,6 +49,8 @@ class Career(Struct):
     """How many changes lie between two points."""
     conduct: Conduct = Conduct()
     faults: int = 0
+    lapses: dict[str, Lapses] = {}
+    """By version, for those that have any."""
 
     def played(self, match: str) -> None:
         self.matches = [match, *self.matches[: MOST_MATCHES - 1]]
@@ -48,6 +60,15 @@ class Career(Struct):
         self.faults += times * result.faults[entrant]
         if result.conduct:
             self.conduct = self.conduct.plus(result.conduct[entrant], times)
+        forfeits = sum(game.forfeited_by(entrant) for game in result.games)
+        if forfeits or result.faults[entrant]:
+            own = self.lapses.setdefault(version := result.entrants[entrant].version, Lapses())
+            own.faults += times * result.faults[entrant]
+            own.forfeits += times * forfeits
+            for kind, count in result.fault_kinds[entrant].items() if result.fault_kinds else ():
+                own.kinds[kind] = own.kinds.get(kind, 0) + times * count
+            if not (own.faults or own.forfeits):
+                del self.lapses[version]
 
     def moved(self, at: float, elo: float) -> None:
         if (self.changes - 1) % self.stride:

@@ -48,6 +48,10 @@ class GameResult(Struct, frozen=True, omit_defaults=True):
         """Whether it is placed below all who could be. With mixed seating, that is a forfeit."""
         return self.places[entrant] == len(self.places)
 
+    def forfeited_by(self, entrant: int) -> bool:
+        """Whether it lost by its faults or its absence, even of a game that never began."""
+        return (self.forfeit or not self.deals) and self.places[entrant] == max(self.places)
+
     def outcome(self, entrant: int, opponent: int) -> float:
         """1 if `entrant` was placed above `opponent`, ½ if level with it, and 0 if below."""
         ours, theirs = self.places[entrant], self.places[opponent]
@@ -97,11 +101,23 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
     """For how long its referee was stalled while a bot was to move. Nobody was charged for that."""
     excused: bool = False
     """Whether it ended with an absence that began while the match was waiting for our sake."""
+    fault_kinds: tuple[dict[str, int], ...] = ()
+    """Each entrant's `faults` by kind, if any has one. Release 0.1.0 did not keep them."""
 
     @property
     def dealt(self) -> bool:
         """Whether any card was. If not, the match is a walkover or was set aside."""
         return any(game.deals for game in self.games)
+
+    @property
+    def walkover(self) -> bool:
+        return not (self.dealt or self.set_aside)
+
+    @property
+    def forfeits(self) -> tuple[int, ...]:
+        """How many games each entrant forfeited."""
+        entrants = range(len(self.entrants))
+        return tuple(sum(game.forfeited_by(each) for game in self.games) for each in entrants)
 
     @property
     def mixed(self) -> bool:
@@ -117,6 +133,8 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
             raise InvalidInput(f"a result needs a count of faults for each of its {count} entrants")
         if len(self.conduct) not in (0, count):
             raise InvalidInput(f"a result has the conduct of all {count} entrants, or of none")
+        if len(self.fault_kinds) not in (0, count):
+            raise InvalidInput(f"a result has the kinds of fault of all {count} entrants, or none")
         if self.set_aside and self.games:
             raise InvalidInput("a match that was set aside has no games")
         for game in self.games:

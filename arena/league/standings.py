@@ -94,6 +94,12 @@ def head_to_head(*results: Result) -> Counter[tuple[str, str]]:
     return Counter(versus)
 
 
+def winners(game: GameResult) -> list[int]:
+    """The entrants for whom `tally` counts it as won."""
+    shares = _shares_of(game, None)
+    return [entrant for entrant, share in enumerate(shares) if share.column == "won"]
+
+
 def tied(bots: Sequence[str], totals: Totals) -> list[list[str]]:
     """The groups that are level on points, best first: `standings` needs no other head-to-head.
 

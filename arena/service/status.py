@@ -2,7 +2,8 @@
 
 from arena.service.play.capacity import Capacity, online
 from arena.service.play.counts import counts_of
-from arena.store import Party, Store
+from arena.service.season import seasons
+from arena.store import Party, Season, Store
 from arena.store.values import season_of
 from arena.v1 import status_pb2
 
@@ -50,7 +51,7 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
 
 
 async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
-    """The summary, and why each of the oldest waiting fixtures waits."""
+    """The summary, and why each held season and each of the oldest waiting fixtures waits."""
     report, capacity = await summary(store), await Capacity.read(store)
     waiting = await _oldest(store, min(fixtures or _FIXTURES, _MOST_FIXTURES))
     names = await store.bots.names({bot for _, party in waiting for bot in party})
@@ -61,7 +62,25 @@ async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
             bots=[names[bot] for bot in party],
             reason=capacity.why_waiting(match, party, names),
         )
+    for season in await store.seasons.open():
+        if reason := await _why_held(store, season):
+            report.held_seasons.add(season=season.name, reason=reason)
     return report
+
+
+async def _why_held(store: Store, season: Season) -> str:
+    if season.halted == "paused":
+        report = await seasons.summary(store, season)
+        left = report.fixtures - report.played
+        if left or not season.bots:
+            return "it is paused" + f", with {left:,} of its fixtures to play" * bool(left)
+    if season.halted or season.bots:
+        return ""
+    if obstacle := (await seasons.show(store, season.name)).held_up_by:
+        return f"it cannot begin: {obstacle}"
+    if await store.now() > season.due:
+        return "no worker has begun it yet"
+    return f"it waits for its {'deadline' if season.due == season.deadline else 'start'}"
 
 
 async def _oldest(store: Store, count: int) -> list[tuple[str, Party]]:

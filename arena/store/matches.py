@@ -1,6 +1,7 @@
 """A match from its lease to its record. A write returns False if its lease has been lost."""
 
 from collections.abc import Sequence
+from sys import maxsize
 from typing import NamedTuple
 
 import msgspec
@@ -95,7 +96,7 @@ class Matches(StorePart):
         left = int(await self._database.call("TTL", key("record", match)))
         return 0 if left == -1 else max(left, 1)
 
-    async def in_play(self, most: int) -> dict[str, int]:
+    async def in_play(self, most: int = maxsize) -> dict[str, int]:
         """Up to so many matches of each referee, oldest first, with how many deals each has."""
         return dict(await self._database.run("in_play", most))
 

@@ -20,6 +20,12 @@ from arena.store.results import START
 T = TypeVar("T")
 Pair = tuple[str, str]
 
+LATEST = 12
+"""How many of each league's matches are kept as its latest."""
+_EDITION = "2"
+"""Raise it when more is folded from the log than before, and the log is folded again."""
+
+_read_latest = msgspec.json.Decoder(dict[str, float]).decode
 _read_ratings = msgspec.json.Decoder(BotRatings).decode
 _read_career = msgspec.json.Decoder(Career).decode
 _read_shifts = msgspec.json.Decoder(list[EloChange]).decode
@@ -32,6 +38,8 @@ class ProjectionChanges:
     ladders: dict[str, dict[str, BotRatings]] = field(default_factory=dict)
     careers: dict[str, dict[str, Career]] = field(default_factory=dict)
     """Both by league, then by bot."""
+    latest: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By league, as in `Projections.latest`."""
     shifts: dict[str, list[EloChange]] = field(default_factory=dict)
     """By match, in case it is voided."""
     evidence: defaultdict[FitScope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
@@ -80,6 +88,7 @@ class Projections(StorePart):
         """Apply the entries after `start`, up to `end`. False if these are not at `start`."""
         values: dict[str, Mapping[str, object]] = {
             self._key("shifts"): changes.shifts,
+            self._key("latest"): changes.latest,
             **{self._key("ladder", league): each for league, each in changes.ladders.items()},
             **{self._key("careers", league): each for league, each in changes.careers.items()},
         }
@@ -91,6 +100,8 @@ class Projections(StorePart):
             **{self._key("opponents", *whose): each for whose, each in changes.opponents.items()},
         }
         commands: list[Command] = []
+        if start.position == START:
+            commands.append(("SET", self._key("edition"), _EDITION))
         for scope, more in changes.evidence.items():
             if more.sums:
                 values |= await self._evidence_with(scope.name, more)
@@ -119,6 +130,10 @@ class Projections(StorePart):
 
     async def careers(self, league: str, bots: Iterable[str]) -> dict[str, Career]:
         return await self._fields(self._key("careers", league), bots, _read_career)
+
+    async def latest(self, leagues: Iterable[str]) -> dict[str, dict[str, float]]:
+        """By league, its last matches in which a card was dealt, newest first, and their ends."""
+        return await self._fields(self._key("latest"), leagues, _read_latest)
 
     async def shifts(self, matches: Iterable[str]) -> dict[str, list[EloChange]]:
         return await self._fields(self._key("shifts"), matches, _read_shifts)
@@ -152,6 +167,12 @@ class Projections(StorePart):
         # In this order, so that a fold between the two readings cannot make one seem to lack any.
         matches = await self.matches()
         return {league for league, _ in matches - await self._counter(self._key("with-points"))}
+
+    async def outdated(self) -> bool:
+        """Whether they were begun by an earlier release, which folded less."""
+        keys = self._key("position"), self._key("edition")
+        position, edition = await self._database.call("MGET", *keys)
+        return bool(position) and edition != _EDITION
 
     async def ask_for(self) -> None:
         """Ask that these projections be built."""

@@ -221,6 +221,7 @@ class MatchPlayer(_message.Message):
     DRAWN_FIELD_NUMBER: _builtins.int
     LOST_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
+    FORFEITED_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name."""
     version: _builtins.str
@@ -233,6 +234,8 @@ class MatchPlayer(_message.Message):
     """The games that it lost."""
     faults: _builtins.int
     """The faults that it was charged."""
+    forfeited: _builtins.int
+    """Those of its lost games that it forfeited, by its faults or its absence."""
     def __init__(
         self,
         *,
@@ -242,10 +245,11 @@ class MatchPlayer(_message.Message):
         drawn: _builtins.int = ...,
         lost: _builtins.int = ...,
         faults: _builtins.int = ...,
+        forfeited: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "version", b"version", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "drawn", b"drawn", "faults", b"faults", "forfeited", b"forfeited", "lost", b"lost", "version", b"version", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/status.proto\x12\x08\x61rena.v1\"$\n\x10GetStatusRequest\x12\x10\n\x08\x66ixtures\x18\x01 \x01(\r\"\xe7\x02\n\x11GetStatusResponse\x12$\n\x05store\x18\x01 \x01(\x0b\x32\x15.arena.v1.StoreStatus\x12)\n\x08referees\x18\x02 \x03(\x0b\x32\x17.arena.v1.RefereeStatus\x12\x0f\n\x07workers\x18\x03 \x03(\t\x12\x13\n\x0b\x62ots_online\x18\x04 \x01(\r\x12\x17\n\x0fmatches_playing\x18\x05 \x01(\r\x12\x18\n\x10\x66ixtures_waiting\x18\x06 \x01(\r\x12\x14\n\x0ctasks_queued\x18\x07 \x01(\r\x12)\n\x07waiting\x18\x08 \x03(\x0b\x32\x18.arena.v1.WaitingFixture\x12\'\n\x07runners\x18\t \x03(\x0b\x32\x16.arena.v1.RunnerStatus\x12\x15\n\rbots_uploaded\x18\n \x01(\r\x12\x16\n\x0etrials_waiting\x18\x0b \x01(\r\x12\x0f\n\x07pass_ms\x18\x0c \x01(\r\"E\n\x0bStoreStatus\x12\x0e\n\x06server\x18\x01 \x01(\t\x12\x14\n\x0cmemory_bytes\x18\x02 \x01(\x04\x12\x10\n\x08warnings\x18\x03 \x03(\t\"g\n\rRefereeStatus\x12\x0f\n\x07\x61\x64\x64ress\x18\x01 \x01(\t\x12\x0e\n\x06tables\x18\x02 \x01(\r\x12\x0c\n\x04\x62ots\x18\x03 \x01(\r\x12\x10\n\x08\x64raining\x18\x04 \x01(\x08\x12\x15\n\rgiven_back_ms\x18\x05 \x01(\x04\"h\n\x0cRunnerStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05slots\x18\x02 \x01(\r\x12\x13\n\x0bslots_taken\x18\x03 \x01(\r\x12\x0f\n\x07problem\x18\x04 \x01(\t\x12\x15\n\rgiven_back_ms\x18\x05 \x01(\x04\"M\n\x0eWaitingFixture\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0e\n\x06season\x18\x02 \x01(\t\x12\x0c\n\x04\x62ots\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t2U\n\rStatusService\x12\x44\n\tGetStatus\x12\x1a.arena.v1.GetStatusRequest\x1a\x1b.arena.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/status.proto\x12\x08\x61rena.v1\"$\n\x10GetStatusRequest\x12\x10\n\x08\x66ixtures\x18\x01 \x01(\r\"\x93\x03\n\x11GetStatusResponse\x12$\n\x05store\x18\x01 \x01(\x0b\x32\x15.arena.v1.StoreStatus\x12)\n\x08referees\x18\x02 \x03(\x0b\x32\x17.arena.v1.RefereeStatus\x12\x0f\n\x07workers\x18\x03 \x03(\t\x12\x13\n\x0b\x62ots_online\x18\x04 \x01(\r\x12\x17\n\x0fmatches_playing\x18\x05 \x01(\r\x12\x18\n\x10\x66ixtures_waiting\x18\x06 \x01(\r\x12\x14\n\x0ctasks_queued\x18\x07 \x01(\r\x12)\n\x07waiting\x18\x08 \x03(\x0b\x32\x18.arena.v1.WaitingFixture\x12\'\n\x07runners\x18\t \x03(\x0b\x32\x16.arena.v1.RunnerStatus\x12\x15\n\rbots_uploaded\x18\n \x01(\r\x12\x16\n\x0etrials_waiting\x18\x0b \x01(\r\x12\x0f\n\x07pass_ms\x18\x0c \x01(\r\x12*\n\x0cheld_seasons\x18\r \x03(\x0b\x32\x14.arena.v1.HeldSeason\"E\n\x0bStoreStatus\x12\x0e\n\x06server\x18\x01 \x01(\t\x12\x14\n\x0cmemory_bytes\x18\x02 \x01(\x04\x12\x10\n\x08warnings\x18\x03 \x03(\t\"g\n\rRefereeStatus\x12\x0f\n\x07\x61\x64\x64ress\x18\x01 \x01(\t\x12\x0e\n\x06tables\x18\x02 \x01(\r\x12\x0c\n\x04\x62ots\x18\x03 \x01(\r\x12\x10\n\x08\x64raining\x18\x04 \x01(\x08\x12\x15\n\rgiven_back_ms\x18\x05 \x01(\x04\"h\n\x0cRunnerStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05slots\x18\x02 \x01(\r\x12\x13\n\x0bslots_taken\x18\x03 \x01(\r\x12\x0f\n\x07problem\x18\x04 \x01(\t\x12\x15\n\rgiven_back_ms\x18\x05 \x01(\x04\"M\n\x0eWaitingFixture\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0e\n\x06season\x18\x02 \x01(\t\x12\x0c\n\x04\x62ots\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\",\n\nHeldSeason\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t2U\n\rStatusService\x12\x44\n\tGetStatus\x12\x1a.arena.v1.GetStatusRequest\x1a\x1b.arena.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,15 +34,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSREQUEST']._serialized_start=35
   _globals['_GETSTATUSREQUEST']._serialized_end=71
   _globals['_GETSTATUSRESPONSE']._serialized_start=74
-  _globals['_GETSTATUSRESPONSE']._serialized_end=433
-  _globals['_STORESTATUS']._serialized_start=435
-  _globals['_STORESTATUS']._serialized_end=504
-  _globals['_REFEREESTATUS']._serialized_start=506
-  _globals['_REFEREESTATUS']._serialized_end=609
-  _globals['_RUNNERSTATUS']._serialized_start=611
-  _globals['_RUNNERSTATUS']._serialized_end=715
-  _globals['_WAITINGFIXTURE']._serialized_start=717
-  _globals['_WAITINGFIXTURE']._serialized_end=794
-  _globals['_STATUSSERVICE']._serialized_start=796
-  _globals['_STATUSSERVICE']._serialized_end=881
+  _globals['_GETSTATUSRESPONSE']._serialized_end=477
+  _globals['_STORESTATUS']._serialized_start=479
+  _globals['_STORESTATUS']._serialized_end=548
+  _globals['_REFEREESTATUS']._serialized_start=550
+  _globals['_REFEREESTATUS']._serialized_end=653
+  _globals['_RUNNERSTATUS']._serialized_start=655
+  _globals['_RUNNERSTATUS']._serialized_end=759
+  _globals['_WAITINGFIXTURE']._serialized_start=761
+  _globals['_WAITINGFIXTURE']._serialized_end=838
+  _globals['_HELDSEASON']._serialized_start=840
+  _globals['_HELDSEASON']._serialized_end=884
+  _globals['_STATUSSERVICE']._serialized_start=886
+  _globals['_STATUSSERVICE']._serialized_end=971
 # @@protoc_insertion_point(module_scope)

@@ -58,6 +58,7 @@ class GetStatusResponse(_message.Message):
     BOTS_UPLOADED_FIELD_NUMBER: _builtins.int
     TRIALS_WAITING_FIELD_NUMBER: _builtins.int
     PASS_MS_FIELD_NUMBER: _builtins.int
+    HELD_SEASONS_FIELD_NUMBER: _builtins.int
     bots_online: _builtins.int
     """The remote bots that are connected."""
     matches_playing: _builtins.int
@@ -92,6 +93,10 @@ class GetStatusResponse(_message.Message):
     def runners(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunnerStatus]:
         """Those that are up, by name."""
 
+    @_builtins.property
+    def held_seasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___HeldSeason]:
+        """The seasons that owe matches, but have none in the queue. Oldest first."""
+
     def __init__(
         self,
         *,
@@ -107,10 +112,11 @@ class GetStatusResponse(_message.Message):
         bots_uploaded: _builtins.int = ...,
         trials_waiting: _builtins.int = ...,
         pass_ms: _builtins.int = ...,
+        held_seasons: _abc.Iterable[Global___HeldSeason] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "bots_uploaded", b"bots_uploaded", "fixtures_waiting", b"fixtures_waiting", "matches_playing", b"matches_playing", "pass_ms", b"pass_ms", "referees", b"referees", "runners", b"runners", "store", b"store", "tasks_queued", b"tasks_queued", "trials_waiting", b"trials_waiting", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "bots_uploaded", b"bots_uploaded", "fixtures_waiting", b"fixtures_waiting", "held_seasons", b"held_seasons", "matches_playing", b"matches_playing", "pass_ms", b"pass_ms", "referees", b"referees", "runners", b"runners", "store", b"store", "tasks_queued", b"tasks_queued", "trials_waiting", b"trials_waiting", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -259,3 +265,29 @@ class WaitingFixture(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WaitingFixture: _TypeAlias = WaitingFixture  # noqa: Y015
+
+@_typing.final
+class HeldSeason(_message.Message):
+    """A season that is paused, or has not begun."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    season: _builtins.str
+    """Its name."""
+    reason: _builtins.str
+    """Why it waits."""
+    def __init__(
+        self,
+        *,
+        season: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "season", b"season"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HeldSeason: _TypeAlias = HeldSeason  # noqa: Y015

@@ -11,6 +11,7 @@ from random import Random
 from urllib.parse import urlencode
 
 import uvicorn
+from markupsafe import Markup
 
 from arena.dashboard.app import create_app
 from arena.dashboard.filters import segment
@@ -64,6 +65,11 @@ def pages_of(league, season, bot):
         *(f"/seasons/{segment(season)}{end}" for end in ("", "/cross-table", "/fixtures")),
         f"/bots/{segment(bot)}?{urlencode({'league': league})}",
     ]
+
+
+def text_of(response):
+    """A page's words, without its markup."""
+    return Markup(response.text.replace("><", "> <")).striptags()
 
 
 def _events(response):

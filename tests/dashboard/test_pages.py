@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 from xml.etree import ElementTree
@@ -21,7 +22,7 @@ from arena.store import Presence
 from arena.v1 import leagues_pb2, owners_pb2
 from arena.v1.roster_pb2 import RosterRow
 from arena.wire.plain import plain
-from tests.dashboard.site import pages_of
+from tests.dashboard.site import pages_of, text_of
 from tests.service.ladder import Ladder
 
 PRIVATE = leagues_pb2.LeagueSettings(private=True)
@@ -143,7 +144,12 @@ async def test_following_next_gives_each_fixture_once(site, stage, monkeypatch):
     own = [match["id"] for match in whole if "c" in [each["bot"] for each in match["players"]]]
     assert (list(walk("?bot=C")), len(own)) == (own, 5)
     assert "Give its whole name" in site.get("/seasons/spring/fixtures?bot=nobody").text
-    assert "Go to the first" in site.get("/seasons/spring/fixtures?from=99").text
+    assert re.search(
+        r"2 among fixtures 1–\d of 15", site.get("/seasons/spring/fixtures?bot=c").text
+    )
+    past_the_end = text_of(site.get("/seasons/spring/fixtures?from=999"))
+    assert past_the_end.endswith("Go to the first. ← Previous")
+    assert site.json("/seasons/spring/fixtures?from=999")["fixture_pages"]["previous"] == "?from=14"
 
 
 async def test_a_season_says_what_holds_it_up(site, stage, organiser):
@@ -155,6 +161,44 @@ async def test_a_season_says_what_holds_it_up(site, stage, organiser):
     assert "arena season resume" in site.get("/seasons/spring").text
     await rulings.cancel(stage.store, "spring")
     assert "has cancelled" in site.get("/seasons/spring/fixtures").text
+
+
+async def test_the_operator_is_told_of_every_season_that_has_nothing_in_the_queue(
+    site, stage, organiser
+):
+    soon = datetime.fromtimestamp(stage.clock() + 60, UTC)
+    await stage.season("ab", name="halted", cycles=2)
+    await rulings.pause(stage.store, "halted")
+    await stage.season("cd", name="stuck", deadline=soon)
+    await stage.season("ab", name="dropped")
+    await rulings.cancel(stage.store, "dropped")
+    assert "stuck it waits for its deadline" in text_of(site.get("/operator", organiser))
+    await stage.store.uploads.retire(stage.ids["c"])
+    stage.clock.seconds += 200
+    await stage.work()
+    text = text_of(site.get("/operator", organiser))
+    assert "halted it is paused, with 2 of its fixtures to play stuck it cannot begin: " in text
+    assert not re.search("No fixture is waiting|dropped", text)
+
+
+async def test_a_season_invites_entries_only_while_they_count(site, stage):
+    await stage.season("ab", name="named", start=datetime.fromtimestamp(stage.clock() + 999, UTC))
+    assert "enter a bot" not in site.get("/seasons/named").text
+    await stage.season([], deadline=datetime.fromtimestamp(stage.clock() + 60, UTC))
+    pages = pages_of("partnership", "spring", "a")[2:-1]
+    assert all("enter a bot" in site.get(path).text for path in pages)
+    stage.clock.seconds += 200
+    for text in (site.get(path).text for path in pages):
+        assert ("enter a bot" in text, "The deadline has passed" in text) == (False, True)
+    assert "(passed)" in site.get("/").text
+
+
+async def test_the_front_page_shows_finished_seasons_after_the_open_ones(site, stage):
+    await play(stage, "ab", name="over")
+    await stage.work(Task.SCHEDULE)
+    await stage.season("cd", name="open")
+    shown = [(season["name"], season["state"]) for season in site.json("/")["seasons"]]
+    assert shown == [("open", "playing"), ("over", "finished")]
 
 
 async def test_the_operators_page_is_the_organisers_alone(site, store, organiser):

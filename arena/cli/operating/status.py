@@ -101,6 +101,9 @@ def _print_warnings(report: "GetStatusResponse") -> None:
 
 
 def _print_waiting(report: "GetStatusResponse") -> None:
+    if report.held_seasons:
+        out.print()
+        print_table(["Season", "Why it waits"], [(s.season, s.reason) for s in report.held_seasons])
     if not report.waiting:
         return
     out.print()

@@ -4,14 +4,14 @@ import asyncio
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 
 from arena.league import Luck, Result, Void, head_to_head, tally
 from arena.league.career import Career, meetings, rate_shifts, unrate
 from arena.league.evidence import Evidence, PointsEvidence
 from arena.store import Store
 from arena.store.fits import FitScope
-from arena.store.projections import Checkpoint, ProjectionChanges, Projections
+from arena.store.projections import LATEST, Checkpoint, ProjectionChanges, Projections
 from arena.store.results import LogEntry
 
 ENDINGS = ("played", "walkover", "set_aside")
@@ -33,7 +33,7 @@ _SUMS_PER_TASK = 20_000
 async def fold_results(store: Store) -> bool:
     """Bring the projections some way up to date. Returns whether more remains."""
     if not await store.rebuilt_projections.wanted():
-        return await _fold(store, store.projections) is None or await _ask_for_points(store)
+        return await _fold(store, store.projections) is None or await _ask_for_rebuild(store)
     # The published projections stand still meanwhile: they may be too damaged to fold into.
     if checkpoint := await _fold(store, store.rebuilt_projections):
         await store.rebuilt_projections.replace(store.projections, checkpoint)
@@ -48,12 +48,13 @@ async def rebuild(store: Store) -> int:
     return (await store.projections.matches()).total()
 
 
-async def _ask_for_points(store: Store) -> bool:
-    """A league that takes to ranking by points needs those of its earlier results too."""
+async def _ask_for_rebuild(store: Store) -> bool:
+    """If the earlier results must be folded again: for a new release, or to rank by points."""
     keeping = {league.id for league in await store.leagues.all() if league.keeps_points}
-    if lacking := bool(keeping and keeping & await store.projections.lacking_points()):
+    lacking = bool(keeping and keeping & await store.projections.lacking_points())
+    if needed := lacking or await store.projections.outdated():
         await store.rebuilt_projections.ask_for()
-    return lacking
+    return needed
 
 
 async def _fold(store: Store, projections: Projections) -> Checkpoint | None:
@@ -100,7 +101,7 @@ async def _before(projections: Projections, results: Iterable[Result]) -> Projec
     bots: defaultdict[str, set[str]] = defaultdict(set)
     for result in results:
         bots[result.league].update(entrant.bot for entrant in result.entrants)
-    changes = ProjectionChanges()
+    changes = ProjectionChanges(latest=await projections.latest(bots))
     for league, theirs in bots.items():
         ids = sorted(theirs)
         changes.ladders[league] = await projections.ladder(league, ids)
@@ -126,6 +127,9 @@ def _count(result: Result, changes: ProjectionChanges) -> None:
         changes.matches_with_points[result.league, ending] += 1
     for entrant in result.entrants:
         changes.careers[result.league][entrant.bot].played(result.match)
+    if result.dealt:
+        before = islice(changes.latest.get(result.league, {}).items(), LATEST - 1)
+        changes.latest[result.league] = {result.match: result.ended, **dict(before)}
     if shifts := rate_shifts(changes.ladders[result.league], result):
         changes.shifts[result.match] = shifts
         _note_ratings(result, result.ended, changes)

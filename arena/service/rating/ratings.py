@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.league.career import Career, Point
+from arena.league.career import Career, Lapses, Point
 from arena.league.evidence import Evidence, PointsEvidence
 from arena.league.fitted import Fitted, anchored, ranked
 from arena.league.results import Conduct
@@ -38,6 +38,7 @@ class BotHistory(NamedTuple):
     """The ids of its latest, newest first."""
     conduct: Conduct
     faults: int
+    lapses: dict[str, Lapses]
 
 
 async def fit_due(store: Store) -> bool:
@@ -105,7 +106,9 @@ async def history(store: Store, league: str, bot: str) -> BotHistory:
         for id, name in names.items()
     ]
     opponents.sort(key=lambda each: -(each.won + each.drawn + each.lost))
-    return BotHistory(career.points, opponents, career.matches, career.conduct, career.faults)
+    return BotHistory(
+        career.points, opponents, career.matches, career.conduct, career.faults, career.lapses
+    )
 
 
 async def _ratings(store: Store, scope: FitScope, *, exact: bool = False) -> list[Fitted]:

@@ -140,11 +140,11 @@ async def _reports(
 
 def _add_result(report: matches_pb2.Match, result: Result) -> None:
     report.digest, report.reason = result.digest, result.set_aside
-    report.walkover = not (result.dealt or result.set_aside)
+    report.walkover = result.walkover
     report.given_back_ms = result.given_back_ms
     totals = tally(result)
-    for player, entrant in zip(report.players, result.entrants, strict=True):
-        player.version = entrant.version
+    for player, entrant, lost in zip(report.players, result.entrants, result.forfeits, strict=True):
+        player.version, player.forfeited = entrant.version, lost
         for column in ("won", "drawn", "lost", "faults"):
             setattr(player, column, totals[entrant.bot, column])
 

@@ -34,6 +34,9 @@ class BotMatch(Struct, frozen=True):
     drawn: int
     lost: int
     faults: int
+    forfeited: int
+    """Those of its lost games that it forfeited."""
+    forfeited_by_others: bool
 
 
 async def leagues_of(store: Store, bot: Bot) -> list[League]:
@@ -67,17 +70,23 @@ async def latest_matches(store: Store, bot: Bot, matches: Sequence[str]) -> list
     seasons = await store.seasons.names(one.season for one in results.values() if one.season)
 
     def from_its_side(result: Result) -> BotMatch:
-        totals = tally(result)
+        totals, forfeits = tally(result), result.forfeits
+        own = [each.bot for each in result.entrants].index(bot.id)
         return BotMatch(
             result.match,
             "void" if result.match in voids else "set_aside" if result.set_aside else "finished",
-            not (result.dealt or result.set_aside),
+            result.walkover,
             not result.rated,
             seasons.get(result.season, ""),
             result.ended,
-            next(each.version for each in result.entrants if each.bot == bot.id),
+            result.entrants[own].version,
             tuple(names[each.bot] for each in result.entrants if each.bot != bot.id),
-            *(totals[bot.id, column] for column in ("won", "drawn", "lost", "faults")),
+            totals[bot.id, "won"],
+            totals[bot.id, "drawn"],
+            totals[bot.id, "lost"],
+            result.faults[own],
+            forfeits[own],
+            sum(forfeits) > forfeits[own],
         )
 
     return [from_its_side(results[match]) for match in matches if match in results]

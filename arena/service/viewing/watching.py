@@ -1,13 +1,14 @@
 """Matches for spectators, from what referees save anyway: a watcher costs a referee nothing."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from arena.errors import NotFound
 from arena.games.rules import PINOCHLE
 from arena.league import Result, Void, tally
 from arena.match import DealRecord, Record, Seating, kept_games, unseal
@@ -16,11 +17,8 @@ from arena.service.viewing.matches import State, cancelled, state_of
 from arena.service.viewing.renaming import with_names
 from arena.store import Fixture, League, Lease, Progress, Store
 from arena.store.matches import SavedMatch
+from arena.store.projections import LATEST
 from arena.store.values import season_of
-
-_LISTED = 12
-_SEARCHED = 100
-"""How far to look for those, past the matches of other leagues."""
 
 
 class MatchSummary(Struct, frozen=True):
@@ -41,8 +39,11 @@ class MatchSummary(Struct, frozen=True):
     games: int
     deals: int
     """How many have been played; 0 in a game that has none."""
-    won: tuple[int, ...] | None
+    won: tuple[int, ...] | None = None
     """Each bot's games, once the match has finished."""
+    forfeited: tuple[int, ...] = ()
+    """And those that each lost by its faults or its absence."""
+    walkover: bool = False
 
 
 class Spot(NamedTuple):
@@ -106,27 +107,34 @@ class WatchedMatch:
 
 
 async def in_play(
-    store: Store, league: League | None = None, most: int = _LISTED, season: str = ""
+    store: Store, league: League | None = None, most: int = LATEST, season: str = ""
 ) -> list[MatchSummary]:
-    """Some of the matches in play, or of those in one league or season, oldest first."""
-    playing = await store.matches.in_play(_SEARCHED)
+    """The oldest few of the matches in play, or of those in one league or season."""
+    playing, leagues, found = await store.matches.in_play(), await _ids(store, league), []
     matches = [match for match in playing if not season or season_of(match) == season]
-    return [
-        await _heading(store, fixture, "playing", playing[fixture.match])
-        async for fixture in _some_of(store, matches, league, most)
-    ]
+    for fixture in await _fixtures(store, matches):
+        if (await store.seasons.terms_of(fixture)).league in leagues:
+            found.append(await _heading(store, fixture, "playing", playing[fixture.match]))
+            if len(found) == most:
+                break
+    return found
 
 
 async def lately_finished(
-    store: Store, league: League | None = None, most: int = _LISTED
+    store: Store, league: League | None = None, most: int = LATEST
 ) -> list[MatchSummary]:
     """The last few matches, of all leagues or of one, in which a card was dealt, newest first."""
-    ended = await store.results.latest(_SEARCHED) if most else []
-    results = {result.match: result for result in ended if result.dealt}
-    return [
-        await _ended(store, fixture, results[fixture.match])
-        async for fixture in _some_of(store, list(results), league, most)
-    ]
+    if not most:
+        return []
+    leagues = await _ids(store, league)
+    newest = await store.results.latest(LATEST)  # No worker may have folded these yet.
+    ended = {each.match: each.ended for each in newest if each.dealt and each.league in leagues}
+    for folded in (await store.projections.latest(leagues)).values():
+        ended |= folded
+    matches = sorted(ended, key=ended.__getitem__, reverse=True)[:most]
+    results = await store.results.find(matches)
+    fixtures = await _fixtures(store, matches)
+    return [await _ended(store, each, results[each.match]) for each in fixtures]
 
 
 async def follow(store: Store, id: str, before: WatchedMatch | None = None) -> WatchedMatch:
@@ -177,19 +185,18 @@ async def _so_far(
     return Record(terms, "", opening.dealing, tuple(kept_games(terms, saved.steps)))
 
 
-async def _some_of(
-    store: Store, matches: Sequence[str], league: League | None, most: int
-) -> AsyncIterator[Fixture]:
-    found = 0
-    for match in matches:
-        try:
-            fixture = await store.seasons.fixture(match)
-        except NotFound:  # The reader may not see its league.
-            continue
-        if not league or (await store.seasons.terms_of(fixture)).league == league.id:
-            yield fixture
-            if (found := found + 1) == most:
-                return
+async def _ids(store: Store, league: League | None) -> set[str]:
+    """Of that league, or else of all that the reader may see."""
+    return {each.id for each in ([league] if league else await store.leagues.all())}
+
+
+async def _fixtures(store: Store, matches: Sequence[str]) -> list[Fixture]:
+    """In their order, by one read for each season."""
+    found: dict[str, Fixture] = {}
+    for season, own in groupby(sorted(matches, key=season_of), season_of):
+        numbers = [int(match.partition("-")[2]) for match in own]
+        found |= {each.match: each for each in await store.seasons.fixtures(season, numbers)}
+    return [found[match] for match in matches]
 
 
 async def _ended(store: Store, fixture: Fixture, result: Result) -> MatchSummary:
@@ -198,12 +205,11 @@ async def _ended(store: Store, fixture: Fixture, result: Result) -> MatchSummary
     totals, deals = tally(result), sum(game.deals for game in result.games)
     won = tuple(totals[entrant.bot, "won"] for entrant in result.entrants)
     void = await store.amendments.of(Void, [fixture.match])
-    return await _heading(store, fixture, state_of(result, void=bool(void)), deals, won)
+    heading = await _heading(store, fixture, state_of(result, void=bool(void)), deals)
+    return replace(heading, won=won, forfeited=result.forfeits, walkover=result.walkover)
 
 
-async def _heading(
-    store: Store, fixture: Fixture, state: State, deals: int, won: tuple[int, ...] | None = None
-) -> MatchSummary:
+async def _heading(store: Store, fixture: Fixture, state: State, deals: int) -> MatchSummary:
     terms = await store.seasons.terms_of(fixture)
     names = list((await store.bots.names(fixture.bots)).values())
     house = names.pop() if terms.seating == "house" else ""
@@ -220,5 +226,4 @@ async def _heading(
         house=house,
         games=terms.games,
         deals=deals if terms.rules.kind == PINOCHLE else 0,
-        won=won,
     )

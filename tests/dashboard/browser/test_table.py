@@ -46,6 +46,7 @@ async def test_a_replay_is_worked_by_keyboard_and_any_move_has_a_link(page, stag
     for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
         await page.keyboard.press(key)
     await expect(page).to_have_url(re.compile(r"\?game=1&deal=1&move=1$"))
+    await expect(page.locator("#count")).to_contain_text("Move 1 of")
     said = await caption.text_content()
     assert "played" in said
     await page.reload()
@@ -64,7 +65,7 @@ async def test_a_replay_is_worked_by_keyboard_and_any_move_has_a_link(page, stag
     await expect(caption).to_contain_text(re.compile("Fault by .*malformed"))
 
 
-async def test_a_watcher_is_shown_each_deal_as_it_comes_and_the_end(page, stage):
+async def test_a_watcher_is_shown_each_deal_as_it_comes_and_the_end(page, site, stage):
     await page.goto("/live")
     await expect(page.get_by_text("No match is in play")).to_be_visible()
     played = await Staged.begin(stage, "two-handed", games=3)
@@ -79,6 +80,8 @@ async def test_a_watcher_is_shown_each_deal_as_it_comes_and_the_end(page, stage)
     await played.deal(forfeit)
     await expect(page.locator("#caption")).to_have_text("The match is over.")
     await expect(page.locator("#where")).to_have_text("Game 3 of 3, deal 1")
+    won = site.json(f"/matches/{played.id}")["match"]["won"]
+    await expect(page.locator("#tally b")).to_have_text(list(map(str, won)))
     await expect(page.get_by_role("link", name="Replay")).to_be_visible()
 
 

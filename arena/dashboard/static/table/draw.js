@@ -65,6 +65,12 @@ function sideOf(name, { meld, tricks, score }) {
   return make("tr", "", make("th", "", make("bdi", "", name)), ...numbers);
 }
 
+/** A game is counted once its end has been shown. */
+function tallyOf({ tally }, { verdict }) {
+  const each = tally.map(({ bot, before, after }) => make("span", "", make("bdi", "", bot), " ", make("b", "", `${verdict ? after : before}`)));
+  return [make("span", "quiet", "Games won"), ...each];
+}
+
 function told({ fault, lines, verdict }) {
   return [
     fault && make("li", "fault", fault),
@@ -86,6 +92,7 @@ function drawCards(deal, move) {
   ];
   update(byId("felt"), parts.filter(Boolean));
   byId("where").textContent = `Game ${game} of ${deal.games}, deal ${number}`;
+  byId("count").textContent = `Move ${move} of ${deal.scenes.length - 1}`;
   byId("target").textContent = `To ${deal.target}`;
   byId("sides").replaceChildren(...scene.sides.map((side, i) => sideOf(deal.sides[i], side)));
 }
@@ -95,9 +102,10 @@ export function draw(deal, move) {
   const scene = deal.scenes[move];
   const cards = "chairs" in deal;
   byId("felt").classList.toggle("board", !cards);
-  byId("points").hidden = !cards;
+  byId("points").hidden = byId("count").hidden = !cards;
   byId("seats").hidden = cards;
   (cards ? drawCards : drawPicture)(deal, move);
+  byId("tally").replaceChildren(...tallyOf(deal, scene));
   byId("caption").textContent = scene.fault ?? scene.headline;
   byId("caption").classList.toggle("fault", Boolean(scene.fault));
   const tag = deal.over ? make("span", "tag", "Finished") : make("span", "tag live", "Live");

@@ -15,9 +15,10 @@ export async function read(address, wanted = () => true, onFailure = () => {}) {
     try {
       const response = await fetch(address);
       if (response.status === GAME_FAILED) onFailure((await response.json()).error);
+      byId("stale").hidden = response.status < 500;
       if (response.status < 500) return response.ok ? await response.json() : null;
     } catch {
-      // It is asked again.
+      byId("stale").hidden = false;
     }
     await pause();
   }
@@ -39,8 +40,9 @@ export class Player {
     Object.assign(this, { hands, onEnd, onShow });
     byId("play").onclick = () => this.play(!this.playing);
     byId("speed").onchange = () => this.#schedule();
-    byId("fill").onclick = fillScreen;
-    byId("fill").hidden = !document.fullscreenEnabled;
+    for (const button of document.querySelectorAll(".fill")) {
+      Object.assign(button, { onclick: fillScreen, hidden: !document.fullscreenEnabled });
+    }
     listenForKeys({
       " ": () => this.play(!this.playing),
       "+": () => this.#changeSpeed(1),
@@ -112,7 +114,7 @@ export class Player {
 
 function fillScreen() {
   if (document.fullscreenElement) document.exitFullscreen();
-  else byId("stage").requestFullscreen();
+  else byId("screen").requestFullscreen();
 }
 
 function listenForKeys(keys) {
@@ -120,7 +122,7 @@ function listenForKeys(keys) {
     const own = event.key === " " ? "button, select" : "select, input[type=number]";
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(own)) return;
     const act = keys[event.key] ?? keys[event.key.toLowerCase()];
-    if (!act || byId("stage").hidden) return;
+    if (!act || (byId("stage").hidden && act !== fillScreen)) return;
     event.preventDefault();
     act(event);
   });
