@@ -8,6 +8,11 @@ from arena.rules.cards import Card, Suit
 
 
 class EventKind(IntEnum):
+    """A number that also equals its word: `kind == 12` and `kind == "play"` both hold.
+
+    It can have only one hash, which is its number's, so a set or a dict of words does not find it.
+    """
+
     DEAL = 1
     """Deal `number` (from 1) begins: `seat` deals, at `scores`, and `points` is the target."""
     HAND = 2
@@ -45,6 +50,22 @@ class EventKind(IntEnum):
     """The bidder, `seat`, cannot make the contract, and the deal is not played."""
     SCORE = 18
     """The deal that `seat` dealt is over, and `scores` are the new totals."""
+
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            return _BY_WORD.get(other) is self
+        return int.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        if isinstance(other, str):
+            return _BY_WORD.get(other) is not self
+        return int.__ne__(self, other)
+
+
+# Exports write `turn_up`, and lines write `turn-up`.
+_BY_WORD = {kind.name.lower(): kind for kind in EventKind} | {"turn-up": EventKind.TURN_UP}
 
 
 class Event(NamedTuple):

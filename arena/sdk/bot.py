@@ -1,9 +1,10 @@
 """What an author writes: a bot is one method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from inspect import iscoroutinefunction
 from random import Random
 from typing import Any, ClassVar, Self
 
@@ -75,7 +76,7 @@ class Bot(ABC):
         super().__init_subclass__(**options)
         own = vars(cls)
         if "move_many" in own and "move" not in own:
-            cls.move = _move_alone  # type: ignore[method-assign]
+            _derive_move(cls)
 
     @abstractmethod
     def move(self, view: Any) -> Move | str:
@@ -89,6 +90,7 @@ class Bot(ABC):
         """Write this in place of `move` to be given all the turns that are waiting, at once.
 
         Each is a seat's object and its view. Return a move for each, in the same order.
+        In here, `bot.move(view)` is the move of the class that this one is built on.
         """
         return [bot.move(view) for bot, view in turns]
 
@@ -116,6 +118,33 @@ def moves_many(bot_class: type[Bot]) -> bool:
     return False
 
 
-def _move_alone(self: Bot, view: Any) -> Move | str:
-    [move] = self.move_many([(self, view)])
-    return move
+def _derive_move(owner: Any) -> None:
+    """Give a class that has only `move_many` a `move`, which inside that is the inherited one."""
+    written, mark = vars(owner)["move_many"], f"_in_move_many_{id(owner)}"
+
+    def move(self: Bot, view: Any) -> Any:
+        if mark not in vars(self):
+            [answer] = vars(owner)["move_many"].__get__(self, type(self))([(self, view)])
+            return answer
+        inherited: Any = super(owner, self)
+        if getattr(inherited.move, "__isabstractmethod__", False):
+            raise NotImplementedError(f"{owner.__name__}.move_many calls move, but inherits none")
+        return inherited.move(view)
+
+    def move_many(
+        cls: type[Bot], turns: Sequence[tuple[Bot, Any]], *more: Any, **named: Any
+    ) -> Any:
+        unmarked = [vars(bot) for bot, _ in turns if isinstance(bot, Bot) and mark not in vars(bot)]
+        for attributes in unmarked:
+            attributes[mark] = True
+        try:
+            moves = written.__func__(cls, turns, *more, **named)
+            return list(moves) if isinstance(moves, Iterator) else moves
+        finally:
+            for attributes in unmarked:
+                attributes.pop(mark, None)
+
+    owner.move = move
+    # Any other is refused when the bot is loaded.
+    if isinstance(written, classmethod) and not iscoroutinefunction(written.__func__):
+        owner.move_many = classmethod(wraps(written.__func__)(move_many))

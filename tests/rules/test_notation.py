@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.errors import InvalidInput
-from arena.rules import CARDS, Card, Move, MoveKind, Suit, cards, suit
+from arena.rules import CARDS, Card, EventKind, Move, MoveKind, Suit, cards, suit
 from arena.rules.moves import read_move
 
 WORDS = ["bid", "play", "give", "meld", "trump", "marriage", "pass", "run", "AS", "10h", "♠", "250"]
@@ -115,3 +115,24 @@ def test_any_text_is_cards_that_read_back_or_is_refused(text):
     else:
         assert set(read) <= set(CARDS)
         assert cards(" ".join(read)) == read
+
+
+@pytest.mark.parametrize("kind", EventKind)
+def test_a_kind_of_event_equals_its_word_and_its_number_and_nothing_else(kind):
+    words = [each.name.lower() for each in EventKind]
+    for others in (words, [word.replace("_", "-") for word in words], range(1, 19), EventKind):
+        expected = [each is kind for each in EventKind]
+        assert [kind == other for other in others] == expected
+        assert [other != kind for other in others] == [not each for each in expected]
+    assert {kind.value: "found"}[kind] == {kind: "found"}[kind.value] == "found"
+    assert kind not in (None, "", "nap", str(kind.value))
+    assert (kind + 0, f"{kind}") == (kind.value, str(kind.value))
+
+
+def test_a_kind_of_event_matches_its_word():
+    match EventKind.PLAY:
+        case "bid" | 4:
+            found = "bid"
+        case "play":
+            found = "play"
+    assert found == EventKind.PLAY == MoveKind.PLAY

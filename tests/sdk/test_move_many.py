@@ -1,5 +1,7 @@
 """A bot that is given all its waiting turns at once."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from arena.errors import InvalidInput
@@ -107,3 +109,42 @@ def test_it_must_be_a_class_method():
 
     with pytest.raises(InvalidInput, match="put @classmethod above it"):
         prepare(Forgetful)
+
+
+class Last(Bot):
+    def move(self, view):
+        return view.legal[-1]
+
+
+@pytest.mark.parametrize(
+    "inherited",
+    [
+        lambda parent, turns: [bot.move(view) for bot, view in turns],
+        lambda parent, turns: (bot.move(view) for bot, view in turns),
+        lambda parent, turns: parent.move_many(turns),
+    ],
+)
+def test_it_may_call_the_move_that_it_inherits(inherited):
+    calls = []
+
+    class Once(Last):
+        @classmethod
+        def move_many(cls, turns):
+            calls.append("once")
+            return inherited(super(), turns)
+
+    class Twice(Once):
+        @classmethod
+        def move_many(cls, turns):
+            calls.append("twice")
+            return inherited(super(), turns)
+
+    class Empty(Bot):
+        @classmethod
+        def move_many(cls, turns):
+            return inherited(super(), turns)
+
+    bot, view = Once(), SimpleNamespace(legal=["pass"])
+    assert (alone(Twice), bot.move(view), bot.move(view)) == ("play 9C", "pass", "pass")
+    assert calls == ["twice", "once", "once", "once"]
+    assert "Empty.move_many calls move, but inherits none" in alone(Empty).error

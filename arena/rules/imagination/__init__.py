@@ -61,15 +61,15 @@ def imagine_many(view: View, rng: Random) -> Iterator[Game]:
 
 
 def _move_behind(event: Event, rules: Ruleset) -> Move | None:
-    match event.kind:
-        case EventKind.PLAY:
-            return Move.play(event.cards[0])
-        case EventKind.BID:
-            return Move.bid(event.points)
-        case EventKind.GIVE:
-            return Move.give(event.cards[0])
-        case EventKind.TRUMP if rules.has_auction and event.suit:
-            return Move.trump(event.suit)
-        case EventKind.MELD if rules.talon_size:
-            return announcing(event.meld, event.cards)
-    return _PLAIN_MOVES.get(event.kind)
+    kind = event.kind  # Its `==`, which `match` would use, is written in Python and is slow.
+    if kind is EventKind.PLAY:
+        return Move.play(event.cards[0])
+    if kind is EventKind.BID:
+        return Move.bid(event.points)
+    if kind is EventKind.GIVE:
+        return Move.give(event.cards[0])
+    if kind is EventKind.TRUMP and rules.has_auction and event.suit:
+        return Move.trump(event.suit)
+    if kind is EventKind.MELD and rules.talon_size:
+        return announcing(event.meld, event.cards)
+    return _PLAIN_MOVES.get(kind)
