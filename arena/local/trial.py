@@ -18,7 +18,7 @@ from arena.games.rules import Rules
 from arena.local.examiner import OPPONENTS, CheckPlan, examine
 from arena.local.findings import Checked
 from arena.local.match_setup import DEFAULT_CONDITIONS
-from arena.local.named_bots import name_bots
+from arena.local.named_bots import NamedBot, name_bots
 from arena.local.seats.loading import LoadedBots, load_bots
 from arena.local.seats.pipe_bot import PipeBot
 from arena.local.tried_games import games_to_try
@@ -35,6 +35,7 @@ from arena.sandbox import (
     prepare_upload,
     probe,
 )
+from arena.sdk import load_bot
 from arena.sdk.parameters import join_parameters, split_parameters
 
 OPENING_SECONDS = 60.0
@@ -138,7 +139,8 @@ def _examine(
     rules: Rules | None,
     progress: Callable[[Checked], object] | None,
 ) -> Checked:
-    opponents = name_bots(OPPONENTS)
+    # As classes, since a runner's other threads would notice modules being exchanged.
+    opponents = [NamedBot(name, load_bot(name)) for name in OPPONENTS]
     with closing(bot), load_bots(opponents, plan.conditions, CurrentCall(), None) as loaded:
         checked = examine(LoadedBots([bot, *loaded.bots]), plan, rules, progress)
     return replace(checked, output=bot.output)

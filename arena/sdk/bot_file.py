@@ -28,16 +28,13 @@ from arena.files.uploads.layout import (
     imported_by,
     read_sources,
 )
+from arena.sdk.imports import SAMPLES, Imports, holds
 from arena.sdk.workdir import Workdir
 
 _RELATIVE_IMPORT = re.compile(r"^[ \t]*from +(\.+)", re.MULTILINE)
 _FOLDERS_ABOVE = 3
 _UPLOADS_BYTECODE, _HEADER_BYTES = MAGIC_NUMBER + b"\x01\0\0\0", 16
 """The flags of PEP 552 for a file that is not checked against its source."""
-
-_files: dict[Path, tuple[ModuleType, Workdir]] = {}
-_origins: dict[str, Path] = {}
-"""The folder of each module or package that came from a bot's folder."""
 
 
 def read_source(path: Path) -> str:
@@ -49,20 +46,20 @@ def read_source(path: Path) -> str:
 
 
 def import_file(path: Path, source: str, folder: Path | None = None) -> tuple[ModuleType, Workdir]:
-    """Run the file as a module, once in a process, in `folder` or else where its data lies.
+    """Run the file as a module, only once, in `folder` or else where its data lies.
 
     Raises whatever the file raises.
     """
-    path = path.resolve()
-    if path in _files:
-        return _files[path]
+    path, imports = path.resolve(), Imports.present
+    if path in imports.files:
+        return imports.files[path]
     dots = max(map(len, _RELATIVE_IMPORT.findall(source)), default=0)
     top = _top_package(path, dots)
     sources = (read_sources(top) if top else {}) | {path.name: source}
     workdir, before = Workdir(folder or _working_folder(path, top, sources)), set(sys.modules)
     searched = _folders_to_search(path, top, sources)
     for each in searched:
-        search_in(each)
+        imports.search_in(each)
         _make_way_for(each, keep=path.stem if each == path.parent else "")
     try:
         with workdir.loading():
@@ -76,22 +73,9 @@ def import_file(path: Path, source: str, folder: Path | None = None) -> tuple[Mo
                 module = _import_alone(path, source, workdir)
     finally:
         new = [name for name in sys.modules.keys() - before if "." not in name]
-        _origins.update({name: each for each in searched for name in new if _holds(each, name)})
-    _files[path] = module, workdir
-    return _files[path]
-
-
-def search_in(folder: Path) -> None:
-    """Let imports find the folder's modules: before installed ones, but after Python's own.
-
-    A bot called `random.py` or `queue.py` must not stand in for the standard library.
-    """
-    if str(folder) in sys.path:
-        sys.path.remove(str(folder))
-    later = {*_installed_in(), *map(str, _origins.values())}
-    places = (place for place, entry in enumerate(sys.path) if entry in later)
-    sys.path.insert(next(places, len(sys.path)), str(folder))
-    sys.path_importer_cache.pop(str(folder), None)  # It may have files that are new.
+        imports.origins |= {name: each for each in searched for name in new if holds(each, name)}
+    imports.files[path] = module, workdir
+    return module, workdir
 
 
 def _top_package(path: Path, dots: int) -> Path | None:
@@ -122,18 +106,18 @@ def _folders_to_search(path: Path, top: Path | None, sources: Sources) -> list[P
     others = [each for folder in above for each in (folder, folder / "src")]
     found = []
     for name in sorted(imported_by(sources)):
-        if not _is_installed(name) and not any(_holds(each, name) for each in own):
-            found += [each for each in others if _holds(each, name)][:1]
+        if not _is_installed(name) and not any(holds(each, name) for each in own):
+            found += [each for each in others if holds(each, name)][:1]
     return list(dict.fromkeys([*found, *own]))
 
 
 def _name_in(sources: Sources, package: Path, searched: list[Path]) -> str:
     """The name by which a package imports itself, which an upload's folder may have lost."""
     for name in sorted(imported_by(sources)):
-        if not _is_installed(name) and not any(_holds(each, name) for each in searched):
+        if not _is_installed(name) and not any(holds(each, name) for each in searched):
             uses = rf"\b(?:import {name}\.|from {name}(?:\.| import ))(\w+)"
             parts = (part for source in sources.values() for part in re.findall(uses, source))
-            if any(_holds(package, part) for part in parts):
+            if any(holds(package, part) for part in parts):
                 return name
     return ""
 
@@ -162,7 +146,7 @@ def _import_package(folder: Path, name: str) -> None:
     package = module_from_spec(ModuleSpec(name, None, is_package=True))
     package.__path__.append(str(folder))
     package.__file__ = str(mark := folder / "__init__.py")
-    _origins[name] = folder.parent
+    Imports.present.origins[name] = folder.parent
     _run(package, read_source(mark) if mark.is_file() else "", mark)
 
 
@@ -186,29 +170,21 @@ def _compiled(source: str, path: Path) -> CodeType:
 
 def _make_way_for(folder: Path, keep: str) -> None:
     """Forget other bots' neighbours that have namesakes here, as two versions of one bot do."""
-    for name, origin in list(_origins.items()):
-        if origin != folder and name != keep and _holds(folder, name):
+    for name, origin in list(Imports.present.origins.items()):
+        if origin != folder and name != keep and holds(folder, name):
             _forget(name)
 
 
 def _forget(name: str) -> None:
-    _origins.pop(name, None)
+    Imports.present.origins.pop(name, None)
     for each in [each for each in sys.modules if each.partition(".")[0] == name]:
         del sys.modules[each]
 
 
-def _holds(folder: Path, name: str) -> bool:
-    return name not in sys.stdlib_module_names and bool(PathFinder.find_spec(name, [str(folder)]))
-
-
 def _is_installed(name: str) -> bool:
-    if name in sys.stdlib_module_names or (name in sys.modules and name not in _origins):
+    if name in sys.stdlib_module_names or name == SAMPLES or Imports.present.shares(name):
         return True
-    return bool(PathFinder.find_spec(name, _installed_in()))
-
-
-def _installed_in() -> list[str]:
-    return [*site.getsitepackages(), site.getusersitepackages()]
+    return bool(PathFinder.find_spec(name, [*site.getsitepackages(), site.getusersitepackages()]))
 
 
 def _module_name(path: Path) -> str:
@@ -223,7 +199,7 @@ def _module_name(path: Path) -> str:
 
 def _free_name(package: Path) -> str:
     name = package.name
-    free = name.isidentifier() and not _is_installed(name) and not _holds(package, name)
+    free = name.isidentifier() and not _is_installed(name) and not holds(package, name)
     return name if free else _made_up_name(package)
 
 

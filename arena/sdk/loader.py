@@ -13,6 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
+from weakref import WeakKeyDictionary, WeakSet
 
 from arena.errors import InvalidInput, NotFound, did_you_mean, one_line, quoted
 from arena.games.registry import base_name
@@ -21,6 +22,7 @@ from arena.rules import GAMES
 from arena.samples import samples
 from arena.sdk.bot import Bot
 from arena.sdk.failures import Failure
+from arena.sdk.imports import SAMPLES, Imports, OwnImports
 from arena.sdk.parameters import (
     copy_of,
     read_parameters,
@@ -28,7 +30,7 @@ from arena.sdk.parameters import (
     split_parameters,
     version_with,
 )
-from arena.sdk.workdir import Workdir, workdir_of, workdirs
+from arena.sdk.workdir import Workdir, restoring_cwd, set_workdir, workdir_of
 
 _T = TypeVar("_T")
 _MODULE = r"(\w+(\.\w+)*)?"
@@ -36,24 +38,60 @@ _GAME = r"\*|[\w.-]+(:(\*|[\w.-]+))?"
 _MISSPELT = 0.85
 """How like one of Pinochle's names a word must be, to be taken for a slip and not another game."""
 
+_prepared: WeakSet[type[Bot]] = WeakSet()
+_hashes: WeakKeyDictionary[type[Bot], str] = WeakKeyDictionary()
 
-def load_bot(spec: str, *, folder: Path | None = None) -> type[Bot]:
+
+def load_bot(spec: str, *, folder: Path | None = None, apart: bool = False) -> type[Bot]:
     """The bot named by a sample's name, `file.py`, `file.py:Class`, a folder or `module:Class`.
 
     `?NAME=VALUE,NAME=VALUE` after any of them sets class attributes, for this bot alone.
     A file is run in `folder`, which by default is where its relative paths lead to data.
+    A bot that is loaded `apart` has modules of its own, which are in use while its workdir is.
     """
     spec, given = split_parameters(spec)
-    bot_class = _find(spec, folder)
+    if (apart or given) and spec not in samples():
+        return _load_apart(spec, given, folder)
+    bot_class = _untouched_sample(spec) if apart else _find(spec, folder)
     return with_parameters(bot_class, given) if given else bot_class
 
 
 def with_parameters(bot_class: type[Bot], given: Mapping[str, object]) -> type[Bot]:
     """A subclass with those attributes, each read as the type of its present value."""
-    values, copy = read_parameters(bot_class, given), copy_of(bot_class)
-    copy.version = version_with(version_of(bot_class), values)
-    set_parameters(copy, values)
+    copy = copy_of(bot_class)
+    _set(copy, version_of(bot_class), given)
     return copy
+
+
+def _set(bot_class: type[Bot], version: str, given: Mapping[str, object]) -> None:
+    values = read_parameters(bot_class, given)
+    set_parameters(bot_class, values)
+    bot_class.version = version_with(version, values)
+
+
+def _load_apart(spec: str, given: Mapping[str, str], folder: Path | None) -> type[Bot]:
+    package = re.fullmatch(r"(\w+)(\.\w+)*(?<!\.py):\w+", spec)
+    imports = OwnImports(package[1] if package else "")
+    with restoring_cwd():
+        imports.enter()
+        bot_class = _find(spec, folder)
+        workdir = workdir_of(bot_class)
+        if not workdir or workdir.imports is not imports:
+            workdir = Workdir()
+    if not imports.owns(bot_class.__module__):  # Others may be using the class itself.
+        bot_class = with_parameters(bot_class, given)
+    elif given:  # Not on a subclass, since its code may name the class, as in `Mine.depth`.
+        _set(bot_class, version_of(bot_class), given)
+    set_workdir(bot_class, workdir)
+    return bot_class
+
+
+@cache
+def _untouched_sample(name: str) -> type[Bot]:
+    """A copy that no bot can import. It needs no workdir, as it neither imports nor reads later."""
+    with restoring_cwd():
+        OwnImports().enter()
+        return _find(name, None)
 
 
 def _find(spec: str, folder: Path | None) -> type[Bot]:
@@ -65,27 +103,27 @@ def _find(spec: str, folder: Path | None) -> type[Bot]:
     if source.lower().endswith((".py", ".ipynb")) or is_folder or not re.fullmatch(_MODULE, source):
         module, workdir = _from_file(source, folder)
     elif name:
-        from arena.sdk.bot_file import search_in
-
-        search_in(Path.cwd())
+        Imports.present.search_in(Path.cwd())
         module = _from_module(source)
     else:
         source, name = _sample(spec)
         module = _from_module(source)
     bot_class = _named(module, name, source) if name else _only_bot(module, source)
     _check(bot_class)
-    if workdir and not _is_ours(bot_class):
-        workdirs[bot_class] = workdir
+    if workdir and not is_ours(bot_class):
+        set_workdir(bot_class, workdir)
         workdir.modules.append(sys.modules.get(bot_class.__module__, module))
     return bot_class
 
 
-@cache
 def prepare(bot_class: type[Bot]) -> None:
     """Check the class and call its `load`, once in a process."""
+    if bot_class in _prepared:
+        return
     _check(bot_class)
     with workdir.loading() if (workdir := workdir_of(bot_class)) else nullcontext():
         _attempt(bot_class.load, f"{bot_class.__name__}.load() failed")
+    _prepared.add(bot_class)
 
 
 def games_of(bot_class: type[Bot]) -> tuple[str, ...]:
@@ -107,11 +145,16 @@ def games_of(bot_class: type[Bot]) -> tuple[str, ...]:
     return tuple(map(base_name, games))
 
 
-@cache
 def version_of(bot_class: type[Bot]) -> str:
     """The bot's own label, or else a hash of its name and file; empty if it has neither."""
     if bot_class.version:
         return check_name(str(bot_class.version), "version")
+    if bot_class not in _hashes:
+        _hashes[bot_class] = _hash_of(bot_class)
+    return _hashes[bot_class]
+
+
+def _hash_of(bot_class: type[Bot]) -> str:
     file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
     if not file or not Path(file).is_file():
         return ""
@@ -183,8 +226,8 @@ def _is_bot(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Bot)
 
 
-def _is_ours(bot_class: type[Bot]) -> bool:
-    return bot_class.__module__.partition(".")[0] in ("arena", "sample_bots")
+def is_ours(bot_class: type[Bot]) -> bool:
+    return bot_class.__module__.partition(".")[0] in ("arena", SAMPLES)
 
 
 def _named(module: ModuleType, name: str, source: str) -> type[Bot]:
@@ -197,7 +240,7 @@ def _named(module: ModuleType, name: str, source: str) -> type[Bot]:
 
 def _only_bot(module: ModuleType, source: str) -> type[Bot]:
     named: list[type[Bot]] = [
-        value for value in vars(module).values() if _is_bot(value) and not _is_ours(value)
+        value for value in vars(module).values() if _is_bot(value) and not is_ours(value)
     ]
     # With none of its own, it is an entry that imports its class.
     own = [bot for bot in named if bot.__module__ == module.__name__] or named

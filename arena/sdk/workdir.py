@@ -1,4 +1,4 @@
-"""The working folder of a bot that came from a file, and the modules that its pickles name."""
+"""Where a bot runs: its working folder, its imports, and the modules that its pickles name."""
 
 import os
 import sys
@@ -6,23 +6,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
-from typing import ClassVar
+from typing import Any, ClassVar
+
+from arena.sdk.imports import Imports
 
 
 class Workdir:
     _entered: ClassVar["Workdir | None"] = None
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path | None = None) -> None:
+        """By default the present folder, unless that has been deleted."""
+        self.folder = folder or _present_folder()
+        self.imports = Imports.present
         self.modules: list[ModuleType] = []
         """Those that the author may have run as a script, whose pickles then name `__main__`."""
 
     def enter(self) -> None:
-        """Let relative paths and pickles be this bot's, until another's is entered."""
+        """Let relative paths, imports and pickles be this bot's, until another's is entered."""
         if (last := Workdir._entered) is self:
             return
-        if not last or last.folder != self.folder:
+        if self.folder and (not last or last.folder != self.folder):
             os.chdir(self.folder)
+        self.imports.enter()
         Workdir._entered = self
         main = vars(sys.modules["__main__"])
         if isinstance(getattr(main.get("__getattr__", self._find), "__self__", None), Workdir):
@@ -34,7 +39,7 @@ class Workdir:
         with restoring_cwd():
             self.enter()
             yield
-            self.folder = Path.cwd()
+            self.folder = _present_folder()
 
     def _find(self, name: str) -> object:
         for module in self.modules:
@@ -43,25 +48,33 @@ class Workdir:
         raise AttributeError(f"module '__main__' has no attribute {name!r}")
 
 
-workdirs: dict[type, Workdir] = {}
-
-
 def workdir_of(bot_class: type) -> Workdir | None:
-    return next((workdirs[each] for each in bot_class.__mro__ if each in workdirs), None)
+    return getattr(bot_class, "_arena_workdir", None)
+
+
+def set_workdir(bot_class: Any, workdir: Workdir) -> None:
+    """On the class, so that its modules and weights are freed with it."""
+    bot_class._arena_workdir = workdir
 
 
 @contextmanager
 def restoring_cwd(bot_class: type = object) -> Iterator[None]:
-    """Return to the present folder after the block, which begins in that bot's workdir."""
-    folder, Workdir._entered = None, None
-    with suppress(FileNotFoundError):
-        folder = Path.cwd()
+    """Return to the present folder and imports after a block that begins in the bot's workdir."""
+    folder, imports, Workdir._entered = _present_folder(), Imports.present, None
     try:
         if workdir := workdir_of(bot_class):
             workdir.enter()
         yield
     finally:
         Workdir._entered = None
+        imports.enter()
         if folder:
             with suppress(FileNotFoundError):
                 os.chdir(folder)
+
+
+def _present_folder() -> Path | None:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None

@@ -10,7 +10,8 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.programs.commands import BotCommand
-from arena.sdk import Bot, bot_file, games_of, load_bot, prepare, version_of
+from arena.sdk import Bot, games_of, load_bot, prepare, version_of
+from arena.sdk.imports import Imports
 
 HEAD = "from arena.sdk import Bot\n"
 
@@ -23,7 +24,7 @@ def bot(name="Mine", body="pass"):
 def _imports_are_undone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr(bot_file, "_origins", {})
+    monkeypatch.setattr(Imports.present, "origins", {})
     yield
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__")).startswith(str(tmp_path)):

@@ -10,7 +10,8 @@ from arena.local.watchdog import CallKind, CallTimer
 from arena.match import Fault, Terms, TimedGame
 from arena.rules import View
 from arena.sdk import Bot, Failure, Outcome, Seat
-from arena.sdk.workdir import workdir_of
+from arena.sdk.loader import is_ours
+from arena.sdk.workdir import Workdir, workdir_of
 
 
 class SeatDriver(Protocol):
@@ -40,7 +41,8 @@ class PythonBot:
         self.bot_class = bot_class
         self.index = index
         self.timer = timer
-        self.workdir = workdir_of(bot_class)
+        # Or a bot with none would be left in its opponent's. That is no harm to a sample.
+        self.workdir = workdir_of(bot_class) or (None if is_ours(bot_class) else Workdir())
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:
         sitting = sitting_at(terms, timed.number, seat)

@@ -103,7 +103,7 @@ def _start(
 def _load(bot: NamedBot, index: int, seconds: float, timer: CallTimer) -> PythonBot:
     seed_shared_generators(0)  # What a bot draws as it loads must be the same in every process.
     timer.enter(CallKind.LOAD, index, 0, seconds)
-    bot_class = load_bot(bot.bot) if isinstance(bot.bot, str) else bot.bot
+    bot_class = load_bot(bot.bot, apart=True) if isinstance(bot.bot, str) else bot.bot
     prepare(bot_class)
     timer.leave()
     info = BotInfo(
