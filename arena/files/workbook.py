@@ -1,16 +1,21 @@
-"""The cells of an xlsx file, as the text that its user sees."""
+"""The cells of an xlsx file: reading them as the text that its user sees, and changing some."""
 
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime, time
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from openpyxl import load_workbook
+from openpyxl.cell import MergedCell
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import range_boundaries
+from openpyxl.worksheet.cell_range import CellRange
 
 from arena.errors import ArenaError, InvalidInput, OverLimit
 from arena.limits import limits
@@ -28,18 +33,48 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d
 
 def read_workbook(data: bytes, name: str, most_lines: int) -> dict[str, list[Line]]:
     """The first `most_lines` of each sheet that is not hidden, by the sheet's title."""
-    try:
+    with _opening(name):
         parts = _unpacked(data, name)
+        values, formulas = _load(data, values=True), _load(data, values=False)
+        paths = {sheet.name: link.target for sheet, link in values.parser.find_sheets()}
+        return {
+            sheet.title: _lines(
+                sheet, formulas.wb[sheet.title], parts[paths[sheet.title]], most_lines
+            )
+            for sheet in values.wb.worksheets
+            if sheet.sheet_state == "visible"
+        }
+
+
+def edit_workbook(
+    data: bytes, name: str, changes: Mapping[tuple[str, int, int], Decimal | str]
+) -> bytes:
+    """`changes` are by sheet, row number and column. Formulas stay, but lose their saved values."""
+    with _opening(name):
+        # openpyxl makes an object of every cell that is merged.
+        spans = (span for part in _unpacked(data, name).values() for span in _MERGED.findall(part))
+        sizes = (CellRange(span.decode()).size for span in spans)
+        if sum(size["rows"] * size["columns"] for size in sizes) > _LAST_ROW:
+            raise OverLimit(f"{name} has over {_LAST_ROW:,} merged cells: split them")
+        book = load_workbook(io.BytesIO(data), rich_text=True)
+        for (sheet, number, column), value in changes.items():
+            if isinstance(cell := book[sheet].cell(number, column + 1), MergedCell):
+                raise InvalidInput(f"{name} has {cell.coordinate} merged with another: split them")
+            cell.value = value
+        book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def has_formulas(data: bytes, name: str) -> bool:
+    with _opening(name):
+        return any(map(_FORMULA.search, _unpacked(data, name).values()))
+
+
+@contextmanager
+def _opening(name: str) -> Iterator[None]:
+    try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles that it drops.
-            values, formulas = _load(data, values=True), _load(data, values=False)
-            paths = {sheet.name: link.target for sheet, link in values.parser.find_sheets()}
-            return {
-                sheet.title: _lines(
-                    sheet, formulas.wb[sheet.title], parts[paths[sheet.title]], most_lines
-                )
-                for sheet in values.wb.worksheets
-                if sheet.sheet_state == "visible"
-            }
+            yield
     except ArenaError:
         raise
     except Exception:  # openpyxl lets through whatever a damaged file makes it raise.

@@ -133,6 +133,7 @@ def _is_grade(header: str, is_canvas: bool) -> bool:
     return in_numbers or (bool(grade.points) and grade.shown != "text")
 
 
-def listed(texts: Sequence[str], most: int = 8) -> str:
+def listed(texts: Sequence[str], most: int = 8, longest: int = 60) -> str:
     """Somebody's texts, for a message."""
-    return ", ".join(map(quoted, texts[:most])) + (", …" if texts[most:] else "")
+    some = ", ".join(quoted(text, longest) for text in texts[:most])
+    return f"{some}, …" if texts[most:] else some

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from arena.errors import quoted
 from arena.files.lms.words import plain
@@ -22,6 +22,9 @@ class Listed(Protocol):
     def email(self) -> str: ...
     @property
     def student_id(self) -> str: ...
+
+
+Person = TypeVar("Person", bound=Listed)
 
 
 class Identity(NamedTuple):

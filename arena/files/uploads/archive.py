@@ -5,7 +5,7 @@ Its hash is of the entry, the paths and the bytes, and so is the same however th
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from hashlib import file_digest, sha256
 from io import BufferedIOBase
@@ -60,7 +60,7 @@ def pack(
     except OSError as error:
         raise unreadable(error.filename or path, error) from None
     if archive is None:
-        return _write(tidy(found, within), entry, to, within, known)
+        return pack_members(found, to, entry, within, known)
     with archive:
         return repack(archive, to, entry, within, known)
 
@@ -87,7 +87,7 @@ def repack(
     """Make the canonical zip of any zip."""
     within = within or limits()
     with read_zip(archive, within) as (found, _):
-        return _write(tidy(found, within), entry, to, within, known)
+        return pack_members(found, to, entry, within, known)
 
 
 def unpack(archive: Path, into: Path) -> str:
@@ -128,9 +128,11 @@ def _is_zip(file: Member) -> bool:
     return file.path.lower().endswith(".zip") or file.head(4) in MAGIC
 
 
-def _write(
-    members: Sequence[Member], given: str, to: File, within: Limits, known: Languages | None
+def pack_members(
+    found: list[Member], to: File, given: str, within: Limits, known: Languages | None
 ) -> Packed:
+    """Make the canonical zip of these files. `given` is the entry, if it is named."""
+    members = tidy(found, within)
     # An arena's own rows come first, and stand in place of ours.
     entry = find_entry(members, given, {**known, **languages(), **known} if known else languages())
 

@@ -5,6 +5,7 @@ import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,8 @@ class Member(NamedTuple):
     size: int
     read: Callable[[], Iterator[bytes]]
     """Yields just `size` bytes, in pieces, or else raises an `ArenaError`."""
+    modified: datetime | None = None
+    """As a zip states it, with no zone."""
 
     @property
     def path(self) -> str:

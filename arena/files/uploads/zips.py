@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import partial
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -18,6 +19,7 @@ MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 _ENCRYPTED, _UTF_8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
+_NO_YEAR = 1980
 _LEAST_DIRECTORY_BYTES = 16 * MIB
 """Enough to list a stray virtual environment of 100,000 files."""
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
@@ -60,7 +62,15 @@ def _member(archive: ZipFile, info: ZipInfo) -> Member | None:
     parts, kind = parts_of(name), stat.S_IFMT(info.external_attr >> 16) or stat.S_IFREG
     if not parts or name.endswith(("/", "\\")) or kind == stat.S_IFDIR:
         return None
-    return Member(parts, kind, info.file_size, partial(_pieces, archive, info, quoted(name)))
+    read = partial(_pieces, archive, info, quoted(name))
+    return Member(parts, kind, info.file_size, read, _modified(info))
+
+
+def _modified(info: ZipInfo) -> datetime | None:
+    try:
+        return datetime(*info.date_time) if info.date_time[0] > _NO_YEAR else None
+    except ValueError:
+        return None
 
 
 def _name(info: ZipInfo) -> str:
