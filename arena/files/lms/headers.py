@@ -1,6 +1,7 @@
 """What each column of a table holds, as its header tells."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ class GradeHeader(NamedTuple):
 
 
 def grade_header(header: str) -> GradeHeader:
-    header = clean(header[:_LONGEST])
+    header = unicodedata.normalize("NFKC", clean(header[:_LONGEST]))
     if found := _BLACKBOARD.fullmatch(header):
         shown = plain(found["shown"])
         return GradeHeader((found["title"],), found["points"], shown, bool(found["sum"]))

@@ -24,7 +24,7 @@ _END = "\x00"
 _RULE = re.compile(r"[-=_*`~+|\s]*")
 _ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
 _NOT_A_PERSON = re.compile(
-    r"# |(points possible|exported|generated|printed|end of|\d+ (students|people|rows))\b"
+    r"# |(exported|generated|printed|end of|\d+ (students|people|rows))\b"
     r"|((grand |sub)?total|count)([\W\d]|students|people|rows)*$",
     re.IGNORECASE,
 )
@@ -215,8 +215,8 @@ def _is_title(cells: list[str]) -> bool:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    first = next(filter(None, map(clean, cells)), "")
-    return "@" not in "".join(cells) and bool(_NOT_A_PERSON.match(first))
+    first, whole = next(filter(None, map(clean, cells)), ""), "".join(cells).lower()
+    return "@" not in whole and bool(_NOT_A_PERSON.match(first) or "points possible" in whole)
 
 
 def _is_test_student(values: dict[str, str]) -> bool:

@@ -71,7 +71,8 @@ class Submission:
     ) -> Packed:
         """Write the zip that `Client.submit` takes, as `arena.files.uploads.archive.pack` would.
 
-        A refusal, such as of files that hold no bot, is of this submission alone.
+        Submit it with the result's `entry`. A refusal, such as of files that hold no bot, is of
+        this submission alone.
         """
         if not self.files:
             raise InvalidInput("only text or a link was handed in, and no file")

@@ -43,6 +43,7 @@ WORKSHEET = (
     'ID,"Vollständiger Name",Bewertung,Bestwertung\n'
     'Teilnehmer/in41,"Zoë Example",{0},"10,00"\nTeilnehmer/in42,"Bo Sample",{1},"10,00"\n'
 )
+REORDERED = "Bot (3),Student\n4,Points Possible\n{0},Zoë Example\n{1},Bo Sample"
 EUROPEAN = CANVAS.replace(",", ";").replace(".00", ",00").replace("; ", ", ")
 
 
@@ -63,6 +64,8 @@ def fill(sample, *cells, column="bot", marks=MARKS, **options):
         (BRIGHTSPACE, "utf-8-sig", "Bot", "", "7"),
         (MOODLE, "utf-8", "Bot", "-", "87.5"),
         (MOODLE, "utf-8", "Assignment: Bot", "-", "87.5"),
+        (MOODLE.replace("Assignment: ", "作业\uff1a"), "utf-8", "Bot", "-", "87.5"),
+        (REORDERED, "utf-8", "Bot", "", "3.5"),
         (WORKSHEET, "utf-8-sig", "Bewertung", "", '"8,75"'),
     ],
 )
