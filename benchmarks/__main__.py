@@ -10,7 +10,7 @@ import typer
 NAMES = (
     *("referee", "latency", "rules", "scale", "history", "start", "pages", "watchers", "chaos"),
     *("strength", "compare", "search", "ratings", "luck", "matchmaking", "sandboxes", "storage"),
-    "readers",
+    *("readers", "learning"),
 )
 
 

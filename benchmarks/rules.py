@@ -28,7 +28,7 @@ def run(seconds: float = 20) -> dict[str, object]:
     try:
         spades = import_module("pyspiel").load_game("spades")
     except ImportError:
-        raise SystemExit("this benchmark needs OpenSpiel: pip install -e '.[benchmarks]'") from None
+        raise SystemExit("this benchmark needs OpenSpiel: pip install open-spiel") from None
     rng = Random(1)
     plays = (
         partial(_pinochle, rng),
@@ -37,7 +37,7 @@ def run(seconds: float = 20) -> dict[str, object]:
     )
     share = seconds / _ROUNDS / len(plays)
     # By turns, since a shared machine's speed drifts.
-    rounds = [[_moves_a_second(play, share) for play in plays] for _ in range(_ROUNDS)]
+    rounds = [[moves_a_second(play, share) for play in plays] for _ in range(_ROUNDS)]
     ours, baseline, from_shuffled_pack = map(mean, zip(*rounds, strict=True))
     return {
         "ours": round(ours),
@@ -47,7 +47,7 @@ def run(seconds: float = 20) -> dict[str, object]:
     }
 
 
-def _moves_a_second(play: Callable[[], int], seconds: float) -> float:
+def moves_a_second(play: Callable[[], int], seconds: float) -> float:
     moves, start = 0, time.process_time()
     while (elapsed := time.process_time() - start) < seconds:
         moves += play()

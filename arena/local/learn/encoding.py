@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from functools import lru_cache
 from operator import index
 from pathlib import Path
-from typing import SupportsIndex
+from typing import ClassVar, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InvalidInput, quoted
-from arena.local.learn.observing import Observation, Observer, cards_of, melds_of
+from arena.local.learn.layout import Layout, Observation, cards_of, melds_of
+from arena.local.learn.observing import Observer
 from arena.local.match_setup import rules_of
-from arena.rules import Move, Ruleset, Suit, View
+from arena.rules import Move, MoveKind, Ruleset, Suit, View
 from arena.sdk import Bot
 
 Mask = NDArray[np.int8]
+
+_COMPACT_BIDS = 2
 
 
 class Encoding:
@@ -33,40 +36,53 @@ class Encoding:
         if not isinstance(game, Ruleset):
             raise InvalidInput(f"only Pinochle is encoded for learning, and not {game.name}")
         self.rules = game
-        self.moves = tuple(_moves_of(self.rules))
+        self.moves = tuple(_moves_of(self.rules, self._bids()))
         """The move of each action."""
         self.cards = cards_of(self.rules)
         """The card at each place of a segment of cards."""
         self._actions = {move: action for action, move in enumerate(self.moves)}
-        self._observer = Observer(self.rules)
-        self.segments = self._observer.places
+        self.layout = Layout(self.rules)
+        self.segments = self.layout.places
         """Where each segment lies in an observation, in order."""
-        self.low, self.high = self._observer.low, self._observer.high
+        self.low, self.high = self.layout.low, self.layout.high
         """The bounds of each number of an observation."""
         self.size = len(self.low)
         """The length of an observation."""
 
     def observe(self, view: View) -> Observation:
         """What the seat knows, as `size` numbers."""
-        return self._observer.observe(self._checked(view))
+        return Observer(self.layout, self._checked(view)).observe(view)
 
     def split(self, observation: Observation) -> dict[str, Observation]:
         """An observation's segments by name, each in its own shape. They are not copies."""
-        return self._observer.split(observation)
+        return self.layout.split(observation)
 
     def mask(self, view: View) -> Mask:
         """For each action, 1 if it is legal and 0 if not."""
-        mask = np.zeros(len(self.moves), np.int8)
-        mask[[self._actions[move] for move in self._checked(view).legal]] = 1
-        return mask
+        mask, actions = bytearray(len(self.moves)), self._actions
+        offered = self._offered(self._checked(view))
+        if (bids := offered[1:]) == self.moves[-len(bids) :]:  # There may be hundreds.
+            mask[-len(bids) :], offered = b"\1" * len(bids), offered[:1]
+        for move in offered:
+            mask[actions[move]] = 1
+        return np.frombuffer(mask, np.int8)
 
-    def action(self, move: str) -> int:
+    def allows(self, action: SupportsIndex, view: View) -> bool:
+        """Whether the mask is 1 at that action."""
+        return self.moves[self._number(action)] in self._offered(view)
+
+    def action(self, move: str, view: View | None = None) -> int:
+        """Only a `CompactEncoding` needs the view."""
         try:
             return self._actions[Move(move)]
         except KeyError:
             raise InvalidInput(f"{quoted(move)} is not a move of {self.rules.name}") from None
 
-    def move(self, action: SupportsIndex) -> Move:
+    def move(self, action: SupportsIndex, view: View | None = None) -> Move:
+        """Only a `CompactEncoding` needs the view."""
+        return self.moves[self._number(action)]
+
+    def _number(self, action: SupportsIndex) -> int:
         try:
             number = index(action)
         except TypeError:
@@ -77,7 +93,14 @@ class Encoding:
             raise InvalidInput(
                 f"the actions of {self.rules.name} are 0 to {len(self.moves) - 1}, not {number}"
             )
-        return self.moves[number]
+        return number
+
+    def _bids(self) -> tuple[int, ...]:
+        return self.rules.bids
+
+    def _offered(self, view: View) -> tuple[Move, ...]:
+        """Those of `moves` whose actions may be taken."""
+        return view.legal
 
     def _checked(self, view: View) -> View:
         if view.rules is not self.rules and view.rules != self.rules:
@@ -88,11 +111,60 @@ class Encoding:
         return view
 
 
-_encoding = lru_cache(maxsize=64)(Encoding)
+class CompactEncoding(Encoding):
+    """Without the moves that ruin a deal, so that an untrained policy comes to play the cards.
+
+    It has two bids: the lowest that is legal and, as a seat's first bid only, the next above it.
+    In `moves` they stand as at the auction's start. It never concedes, and claims only to win.
+    """
+
+    def action(self, move: str, view: View | None = None) -> int:
+        if (bid := Move(move)).kind is not MoveKind.BID or not self.rules.has_auction:
+            return super().action(move)
+        if bid not in (bids := self._legal_bids(view)):
+            raise InvalidInput(f"{bid!r} is not one of the two lowest bids that are legal now")
+        return self._actions[Move.PASS] + 1 + bids.index(bid)
+
+    def move(self, action: SupportsIndex, view: View | None = None) -> Move:
+        if (move := super().move(action)).kind is not MoveKind.BID:
+            return move
+        bids, step = self._legal_bids(view), self._bids().index(move.points)
+        if step >= len(bids):
+            raise InvalidInput(f"action {index(action)} is a bid that is not legal now")
+        return bids[step]
+
+    def _bids(self) -> tuple[int, ...]:
+        return self.rules.bids[:_COMPACT_BIDS]
+
+    def _legal_bids(self, view: View | None) -> tuple[Move, ...]:
+        if view is None:
+            raise InvalidInput("a compact bid depends on the auction so far: give the view too")
+        return view.legal[1 : 1 + _COMPACT_BIDS] if Move.PASS in view.legal[:1] else ()
+
+    def _offered(self, view: View) -> tuple[Move, ...]:
+        legal = view.legal
+        if bids := self._legal_bids(view):
+            has_bid = any(bid.seat == view.seat for bid in view.bids)
+            return self.moves[self._actions[Move.PASS] :][: 2 if has_bid else 1 + len(bids)]
+        if Move.CONCEDE in legal[-1:]:
+            return legal[:-1]
+        if Move.CLAIM in legal[-1:] and view.running_scores[view.side] < view.target:
+            return legal[:-1]
+        return legal
+
+
+def new_encoding(game: Ruleset | str | Path, compact: bool) -> Encoding:
+    return CompactEncoding(game) if compact else Encoding(game)
+
+
+_encoding = lru_cache(maxsize=64)(new_encoding)
 
 
 class PolicyBot(Bot):
     """Subclass it, and write `policy`. It is given just what the environment shows an agent."""
+
+    compact: ClassVar[bool] = False
+    """Set it if the policy was trained with `compact=True`."""
 
     @abstractmethod
     def policy(self, observation: Observation, mask: Mask) -> SupportsIndex:
@@ -101,14 +173,14 @@ class PolicyBot(Bot):
     @property
     def encoding(self) -> Encoding:
         """That of the game being played."""
-        return _encoding(self.sitting.rules)
+        return _encoding(self.sitting.rules, self.compact)
 
     def move(self, view: View) -> Move:
-        encoding = _encoding(view.rules)
-        return encoding.move(self.policy(encoding.observe(view), encoding.mask(view)))
+        encoding = _encoding(view.rules, self.compact)
+        return encoding.move(self.policy(encoding.observe(view), encoding.mask(view)), view)
 
 
-def _moves_of(rules: Ruleset) -> Iterator[Move]:
+def _moves_of(rules: Ruleset, bids: tuple[int, ...]) -> Iterator[Move]:
     """The moves of a game, in the order of their actions. Trained weights depend on this order.
 
     House rules change none of it but the bids, which is why those come last, and why a game has
@@ -121,7 +193,7 @@ def _moves_of(rules: Ruleset) -> Iterator[Move]:
         yield from map(Move.give, cards_of(rules))
         yield from map(Move.trump, Suit)
         yield Move.PASS
-        yield from map(Move.bid, rules.bids)
+        yield from map(Move.bid, bids)
     else:
         yield Move.EXCHANGE
         if rules.talon_size:

@@ -1,35 +1,33 @@
-"""The games as a PettingZoo AEC environment. This is the only module that imports PettingZoo.
+"""The games as a PettingZoo AEC environment. This is the only module that imports PettingZoo."""
 
-Each reward is by side, and the sides' add up to 0.
-"""
-
-from collections.abc import Sequence
+from operator import attrgetter
 from secrets import randbits
 from typing import Any, SupportsIndex
 
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import spaces
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
-from pettingzoo.utils import wrappers  # type: ignore[import-untyped]
+from pettingzoo.utils.env_logger import EnvLogger  # type: ignore[import-untyped]
+from pettingzoo.utils.wrappers import BaseWrapper, OrderEnforcingWrapper  # type: ignore[import-untyped]
 
-from arena.local.learn.encoding import Encoding
+from arena.errors import InvalidInput
+from arena.local.learn.episode import ILLEGAL_REWARD, Episode, Task
+from arena.local.learn.layout import Observation
 from arena.match import Dealing
-from arena.rules import EventKind, Game, View
+from arena.rules import Game, View
 
 
 class PinochleEnv(AECEnv):  # type: ignore[misc]
     """One agent for each seat. Without its wrappers, an illegal action raises `IllegalMove`."""
 
-    def __init__(
-        self, encoding: Encoding, *, one_deal: bool, by_points: bool, render_mode: str | None
-    ) -> None:
+    def __init__(self, task: Task, render_mode: str | None) -> None:
         super().__init__()
         self.metadata = {
             "name": "pinochle_v0",
             "render_modes": ["ansi"],
             "is_parallelizable": False,
         }
-        self.encoding = encoding
+        self.encoding = encoding = task.encoding
         self.render_mode = render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(encoding.rules.seats)]
         actions = len(encoding.moves)
@@ -38,15 +36,15 @@ class PinochleEnv(AECEnv):  # type: ignore[misc]
         }
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(encoding.low, encoding.high, dtype=np.float32),
+                observation=task.observation_space(),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents
         }
-        self._one_deal = one_deal
-        self._by_points = by_points
+        self.state_space = task.state_space()
+        self._task = task
         self._seed = randbits(128)
-        self._episode = 0
+        self._episodes = 0
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -57,8 +55,8 @@ class PinochleEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Begin an episode: the first that follows from `seed`, or with no seed the next."""
         if seed is not None:
-            self._seed, self._episode = seed, 0
-        self._episode += 1
+            self._seed, self._episodes = seed, 0
+        self._episodes += 1
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -66,6 +64,7 @@ class PinochleEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._game = Game(self.encoding.rules)
+        self._episode = Episode(self._task, self._game)
         self._go_on()
 
     def step(self, action: SupportsIndex | None) -> None:
@@ -73,85 +72,101 @@ class PinochleEnv(AECEnv):  # type: ignore[misc]
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        before = game.scores
-        game.apply(self.encoding.move(action))  # type: ignore[arg-type]
+        game.apply(self.encoding.move(action, self._movers_view))  # type: ignore[arg-type]
         self._cumulative_rewards[agent] = 0.0
         self._clear_rewards()
         if game.seat is None:
-            self._end_deal(before)
+            self._end_deal()
         self._go_on()
+
+    def allows(self, action: SupportsIndex) -> bool:
+        """Whether the selected agent's mask is 1 at that action."""
+        return self.encoding.allows(action, self._movers_view)
+
+    def disqualify(self) -> None:
+        """End the episode, at the cost of the selected agent alone."""
+        agent = self.agent_selection
+        self.terminations = dict.fromkeys(self.agents, True)
+        self.truncations = dict.fromkeys(self.agents, True)
+        self._cumulative_rewards[agent] = 0.0
+        self._clear_rewards()
+        self.rewards[agent] = ILLEGAL_REWARD
+        self._accumulate_rewards()
+        self._deads_step_first()
 
     def view(self, agent: str) -> View:
         """What the agent's seat knows, as a `Bot` is shown it but with no news and no clock."""
-        return self._game.view(self.possible_agents.index(agent))
+        if (seat := self.possible_agents.index(agent)) == self._game.seat:
+            return self._movers_view
+        return self._game.view(seat)
 
     def observe(self, agent: str) -> dict[str, Any]:
         view = self.view(agent)
-        return {"observation": self.encoding.observe(view), "action_mask": self.encoding.mask(view)}
+        return {"observation": self._episode.observe(view), "action_mask": self.encoding.mask(view)}
+
+    def state(self) -> Observation:
+        """All that a central critic may know, from seat 0 on."""
+        return self._episode.state(0)
 
     def render(self) -> str | None:
         """The table, as the selected agent sees it."""
-        if self.render_mode is None:
-            logger.warn('There is nothing to render: make the environment with render_mode="ansi".')
-            return None
-        view = self.view(self.agent_selection)
-        lines = {
-            "deal": f"{view.deal_number} of {view.rules.name}, to {view.target}",
-            "scores": " ".join(map(str, self._game.scores)),
-            "bid": view.contract or view.high_bid,
-            "trump": view.trump,
-            "turned": view.turned_card,
-            "trick": " ".join(view.trick),
-            "agent": f"{self.agent_selection} ({view.phase})",
-            "hand": " ".join(view.hand),
-        }
-        return "\n".join(f"{name:<7}{value}" for name, value in lines.items() if value)
+        seat = self.possible_agents.index(self.agent_selection)
+        return self._episode.render(seat, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _end_deal(self, before: tuple[int, ...]) -> None:
-        game = self._game
-        if over := game.over or self._one_deal:
+    def _end_deal(self) -> None:
+        if self._episode.over:
             self.terminations = dict.fromkeys(self.agents, True)
-        if self._by_points or over:
-            paid = (
-                _rewards_for_points(game, before) if self._by_points else _rewards_for_places(game)
-            )
-            for seat, agent in enumerate(self.possible_agents):
-                self.rewards[agent] = paid[game.rules.side_of(seat)]
-            self._accumulate_rewards()
+        paid = self._episode.pay()
+        for seat, agent in enumerate(self.possible_agents):
+            self.rewards[agent] = paid[self.encoding.rules.side_of(seat)]
+        self._accumulate_rewards()
 
     def _go_on(self) -> None:
         """Select whoever is to move, dealing if need be."""
         game, rules = self._game, self.encoding.rules
         if game.seat is None and not any(self.terminations.values()):
             dealing = Dealing.from_seed(self._seed, rules.sides)
-            game.deal(dealing.shuffle(rules.pack, 1, self._episode, game.deals + 1))
+            game.deal(dealing.shuffle(rules.pack, 1, self._episodes, game.deals + 1))
         self.agent_selection = self.possible_agents[game.seat or 0]
+        self._movers_view = game.view(game.seat or 0)
+
+
+class _Wrapper(BaseWrapper):  # type: ignore[misc]
+    """A wrapper would find these only after a look-up that fails, which is slow."""
+
+    agents = property(attrgetter("env.agents"))
+    agent_selection = property(attrgetter("env.agent_selection"))
+
+    def last(self, observe: bool = True) -> Any:
+        return self.env.last(observe) if self.agents else super().last(observe)
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+
+class _CheckingActions(_Wrapper):
+    """As PettingZoo's `AssertOutOfBoundsWrapper` and `TerminateIllegalWrapper`, but quicker."""
+
+    def step(self, action: SupportsIndex | None) -> None:
+        table = self.env
+        try:
+            allowed = table.terminations[table.agent_selection] or table.allows(action)
+        except InvalidInput as error:
+            raise AssertionError(f"action is not in action space: {error}") from None
+        if allowed:
+            table.step(action)
+        else:
+            EnvLogger.warn_on_illegal_move()
+            table.disqualify()
+
+
+class _EnforcingOrder(_Wrapper, OrderEnforcingWrapper):  # type: ignore[misc]
+    pass
 
 
 def wrapped(environment: PinochleEnv) -> AECEnv:
     """With the guards that PettingZoo's own card games have."""
-    guarded = wrappers.TerminateIllegalWrapper(environment, illegal_reward=-1)
-    return wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(guarded))
-
-
-def _rewards_for_places(game: Game) -> list[float]:
-    """By side: 1 for first alone and -1 for last alone. Until the game's end, by score."""
-    places = game.places
-    return [
-        sum((place < other) - (place > other) for other in places) / (len(places) - 1)
-        for place in places
-    ]
-
-
-def _rewards_for_points(game: Game, before: Sequence[int]) -> list[float]:
-    """What each side has gained on the others' mean in the deal just over, in targets."""
-    rules = game.rules
-    gains = [now - then for now, then in zip(game.scores, before, strict=True)]
-    ending = game.events[-2]  # The last is the score.
-    if ending.kind is EventKind.CLAIM and game.places[side := rules.side_of(ending.seat)] != 1:
-        # It loses the game. If it cost no points, whoever was ahead would learn to claim.
-        gains[side] -= rules.target
-    return [(gain - (sum(gains) - gain) / (rules.sides - 1)) / rules.target for gain in gains]
+    return _EnforcingOrder(_CheckingActions(environment))

@@ -1,15 +1,19 @@
 import copy
 import pickle
+import re
 import subprocess
 import sys
+import tomllib
 import warnings
+from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from arena.errors import ArenaError, InvalidInput
-from arena.local.learn import env
+from arena.local.learn import env, vector_env
 from arena.match import Dealing
 from arena.rules import GAMES, EventKind, Game
 from tests.local.learn.episodes import play_episode, sensibly
@@ -157,6 +161,29 @@ def test_cards_passed_between_partners_are_shown_to_them_alone():
     assert [one == other for one, other in pairs] == [True, False, True, False]
 
 
+@pytest.mark.parametrize("name", ["standard", "two-handed"])
+def test_the_state_is_every_seats_observation_and_then_the_talon_in_order(name):
+    rules, table, rng = GAMES[name], started(name), Random(1)
+    pack = Dealing.from_seed(1, 2).shuffle(rules.pack, 1, 1, 1)
+    (game := Game(rules)).deal(pack)
+    while game.seat is not None:
+        state, size = table.state(), table.encoding.size
+        assert state in table.state_space
+        seats, talon = np.split(state, [rules.seats * size])
+        for seat, row in enumerate(seats.reshape(-1, size)):
+            assert (row == table.encoding.observe(game.view(seat))).all()
+        places = np.flatnonzero(talon) % len(table.encoding.cards)
+        assert tuple(table.encoding.cards[place] for place in places) == game.talon
+        table.step(action := sensibly(table, table.agent_selection, rng))
+        game.apply(table.encoding.move(action))
+
+
+@pytest.mark.parametrize("use", [lambda table: table.last(), lambda table: table.step(0)])
+def test_use_before_a_reset_is_named(use):
+    with pytest.raises((AttributeError, AssertionError), match=r"before reset|reset\(\) needs"):
+        use(env())
+
+
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda table: pickle.loads(pickle.dumps(table))])
 def test_a_copy_plays_on_as_the_original_does(clone):
     table = started("single-pack", episode="deal")
@@ -203,3 +230,13 @@ def test_only_the_environment_needs_pettingzoo_and_a_missing_extra_is_named(miss
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout == printed
     assert f"{missing[0]} is not installed: it comes with the extra 'learn'" in done.stderr
+
+
+def test_the_hint_names_just_the_extras_packages_so_that_it_needs_no_checkout(monkeypatch):
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
+    packages = [
+        each.partition(">")[0] for each in project["project"]["optional-dependencies"]["learn"]
+    ]
+    monkeypatch.setitem(sys.modules, "gymnasium.vector", None)
+    with pytest.raises(ImportError, match=re.escape(f"`pip install {' '.join(packages)}`")):
+        vector_env(num_envs=2)
