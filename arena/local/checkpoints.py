@@ -98,6 +98,11 @@ class Checkpoint:
                 self._keep()
             yield done
 
+    def holds(self, results: int) -> bool:
+        """Whether the next so many are saved, so that `map` will need no bots for them."""
+        assert self._saved
+        return self._used + results <= len(self._saved.results)
+
     def save(self, path: str | PathLike[str]) -> None:
         with saving(Path(path), _CHECKPOINT) as file:
             file.write(msgspec.json.encode(self._saved))
@@ -130,5 +135,5 @@ def _read(path: str | PathLike[str]) -> _Saved | None:
         try:
             msgspec.json.decode(text, type=Label).check(_LABEL, "a checkpoint")
             return msgspec.json.decode(text, type=_Saved)
-        except (ValueError, RecursionError) as error:
+        except (msgspec.DecodeError, RecursionError) as error:
             raise InvalidInput(f"it is not a whole checkpoint ({tamed(str(error))})") from None

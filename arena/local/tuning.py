@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 from arena.errors import InvalidInput, Refused, quoted
 from arena.games.registry import DEFAULT_GAME
 from arena.games.rules import Rules
-from arena.league import PairSums
+from arena.league import Z_95, PairSums
 from arena.local.checkpoints import Checkpoint, setup_of
 from arena.local.match_setup import DEFAULT_CONDITIONS, points_text, rules_of, unit_of
 from arena.local.named_bots import BotInfo, BotSpec, name_bots
@@ -19,6 +20,7 @@ from arena.local.pairs import Half, Pairing, PlayedPair
 from arena.local.processes.pool import open_pool
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import BotFailure
+from arena.local.seats.loading import LoadedBots
 from arena.match import Conditions
 from arena.sdk.loader import with_parameters
 from arena.sdk.parameters import join_parameters
@@ -65,7 +67,12 @@ class Tuning:
     @property
     def gain(self) -> tuple[float, float] | None:
         """Points a deal over the untuned bot, and half the 95% interval; None before the check."""
-        return None if self.check.error is None else (self.check.mean, self.check.error)
+        from scipy.special import stdtrit
+
+        if (error := self.check.error) is None:
+            return None
+        # A short run has a check of only a few pairs, which show their own scatter poorly.
+        return self.check.mean, error * float(stdtrit(self.check.pairs - 1, 0.975)) / Z_95
 
 
 def check_tuning(vary: Bounds, games: int) -> None:
@@ -166,7 +173,8 @@ class _Trials:
         tables = [(each, rival, *range(own.stop, len(named))) for each in own]
         first = tuning.games // 2 + 1
         items = list(product(range(len(tables)), range(first, first + pairs)))
-        with open_pool(named, self.conditions, self.jobs) as pool:
+        opening = open_pool(named, self.conditions, self.jobs)
+        with nullcontext(LoadedBots([])) if self.checkpoint.holds(len(items)) else opening as pool:
             for before, now in zip(self.infos, pool.infos, strict=False):
                 if before.version != now.version:
                     raise Refused(f"{before.name} was changed during the run: tune a copy of it")

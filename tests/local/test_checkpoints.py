@@ -84,7 +84,7 @@ def test_a_file_that_was_saved_again_in_an_editor_still_serves(path):
     [
         (lambda text: text[:-9], "not a whole checkpoint"),
         (lambda text: "import arena", "not a whole checkpoint"),
-        (lambda text: text.replace("checkpoint", "match"), "it is not a checkpoint"),
+        (lambda text: text.replace("checkpoint", "match"), ": it is not a checkpoint"),
         (lambda text: text.replace('"results":[', '"results":[7,'), "is damaged"),
     ],
 )

@@ -93,13 +93,11 @@ def _read_bounds(texts: list[str]) -> dict[str, tuple[float, float]]:
         name, _, ends = map(str.strip, part.partition("="))
         if name in bounds:
             raise InvalidInput(f"{quoted(name)} is varied twice")
-        try:
+        with suppress(ValueError):
             low, high = map(_number, ends.split(":"))
-        except ValueError:
-            raise InvalidInput(
-                f"cannot read {quoted(part)}: write NAME=LOW:HIGH, as in caution=0:0.5"
-            ) from None
-        bounds[name] = low, high
+            bounds[name] = low, high
+        if not name or name not in bounds:
+            raise InvalidInput(f"cannot read {quoted(part)}: write NAME=LOW:HIGH, as in depth=1:6")
     return bounds
 
 
