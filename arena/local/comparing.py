@@ -47,6 +47,7 @@ class Comparison:
         """The pairs in which it took 0, ½, 1, 1½ and 2 points."""
         self.faults = Counter({new: 0, old: 0})
         self.verdict: Verdict = "undecided"
+        self._alike = 0
         self._sums = PairSums()
         self._pairing: Pairing | None = None
         self._kept: list[tuple[GameRecord, ...]] = []
@@ -56,12 +57,18 @@ class Comparison:
         elo = f"{self.estimate.elo:+z.0f} ± {self.estimate.error:.0f} Elo"
         return (
             f"<Comparison of {self.new} with {self.old}: {self.verdict}, {elo}, {points}, "
-            f"{self.games:,} games of {self.rules.name}, seed {self.seed}>"
+            f"{self.games:,} games of {self.rules.name}, seed {self.seed}"
+            f"{', the same moves throughout' * self.same_moves}>"
         )
 
     @property
     def games(self) -> int:
         return 2 * len(self.pairs)
+
+    @property
+    def same_moves(self) -> bool:
+        """Whether the two bots have made the same moves throughout."""
+        return 0 < self._alike == len(self.pairs)
 
     @property
     def estimate(self) -> Estimate:
@@ -122,6 +129,7 @@ class Comparison:
 
     def add_played(self, pair: PlayedPair, pairing: Pairing) -> None:
         self.faults.update(pair.faults)
+        self._alike += pair.same_moves
         if pair.games:
             self._pairing = pairing
             self._kept.append(pair.games)

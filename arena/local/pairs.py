@@ -32,6 +32,8 @@ class PlayedPair(NamedTuple):
     faults: dict[str, int]
     games: tuple[GameRecord, ...]
     """Empty unless they are kept."""
+    same_moves: bool = False
+    """Whether each bot made just the moves that the other made in its seat."""
 
 
 class Pairing:
@@ -73,7 +75,8 @@ class Pairing:
             failures += played.failures
         faults = Counter(failed.bot for failed in failures if failed.fault)
         kept = tuple(games) if self._keep_games else ()
-        return PlayedPair((halves[0], halves[1]), dict(faults), kept), failures
+        one, other = ([deal.moves for deal in game.deals] for game in games)
+        return PlayedPair((halves[0], halves[1]), dict(faults), kept, one == other), failures
 
     def records(self, pairs: Sequence[Sequence[GameRecord]]) -> list[Record]:
         """Of each of the matches, from the games of the first so many pairs."""

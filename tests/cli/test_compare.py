@@ -52,3 +52,10 @@ def test_an_undecided_run_says_who_is_behind_and_how_to_go_on(offline):
     assert (report["verdict"], report["by"], report["seed"]) == ("not better", "points", 1)
     assert (report["points1"], report["more_games"], len(report["swings"])) == (2.6, 0, 5)
     assert f"{report['games']} games" in offline.text("verify", "games.json")
+
+
+def test_it_says_when_the_two_bots_made_the_same_moves(offline):
+    # Nothing is passed between partners in this game.
+    words = ("compare", "counter?PASSED_CARD=1", "counter", "--max-games", "2", "--jobs", "1")
+    assert "made the same moves throughout" in offline.text(*words)
+    assert offline.json(*words, "--game", "standard", "--seed", "1")["same_moves"] is False

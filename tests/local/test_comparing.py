@@ -27,6 +27,16 @@ def test_mirroring_cancels_all_luck_between_identical_bots(game):
     assert comparison.verdict == "not better"
     assert comparison.counts == [0, 0, comparison.games // 2, 0, 0]
     assert comparison.points_a_deal == (0, 0)
+    assert comparison.same_moves
+    assert "the same moves throughout" in repr(comparison)
+
+
+def test_one_different_move_in_one_pair_is_not_the_same_moves():
+    class Wayward(bots.Passive):
+        def move(self, view):
+            return view.legal[-1 if self.sitting.game == 1 and not view.played else 0]
+
+    assert not compare(Wayward, bots.Passive, max_games=6, **QUICK).same_moves
 
 
 def test_it_stops_at_the_same_pair_in_any_process():
@@ -94,7 +104,7 @@ def test_results_show_their_gist_in_a_line():
     game = QUICK["game"]
     compared = repr(compare(Greedy, Greedy, max_games=4, **QUICK))
     assert compared.startswith("<Comparison of Greedy with Greedy#2: undecided, +0 ± ")
-    assert compared.endswith(f"+0.0 ± 0.0 points a deal, 4 games of {game.name}, seed 1>")
+    assert f"+0.0 ± 0.0 points a deal, 4 games of {game.name}, seed 1, the same moves" in compared
     assert repr(play(bots.Raises, Greedy, game=game, games=2, seed=1)) == (
         f"<Played 2 games of {game.name}, seed 1: Greedy won 2, Raises won 0; 6 faults>"
     )

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_SAME_MOVES = (
+    "The two bots made the same moves throughout: check that the change is saved, and that it "
+    "matters in this game."
+)
+
 
 @app.command()
 def compare(
@@ -214,6 +219,7 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
         "more_games": comparison.more_games,
         **dict(zip(("won", "drawn", "lost"), comparison.results, strict=True)),
         "pairs": comparison.counts,
+        "same_moves": comparison.same_moves,
         f"points_a_{unit}": points,
         f"points_a_{unit}_error": points_error,
         "by": "wins" if isinstance(comparison.test, Sprt) else "points",
@@ -262,6 +268,8 @@ def _print(comparison: "Comparison") -> None:
         rows["To decide"] = f"about {_more(comparison)} more games"
     headline, style = _headline(comparison)
     out.print(headline, style=style)
+    if comparison.same_moves:
+        out.print(_SAME_MOVES, style="yellow")
     shared.print_rows(rows | shared.faults_row(comparison.faults))
 
 
