@@ -64,6 +64,8 @@ class Limits:
     """Wrong invitation codes from one host in a minute."""
     tokens: int = 20
     """Tokens of one bot, one owner or the organiser."""
+    sessions: int = 20
+    """Browsers in which one holder is signed in. One more signs the oldest out."""
     team_changes: int = 20
     """Times that a student may have changed team, and still do so themselves."""
     retired_bots: int = 100

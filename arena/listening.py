@@ -12,6 +12,8 @@ import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 REQUEST_SECONDS = 10
+_LEAST_BYTES_A_SECOND = 16 * 1024
+"""A body earns more time as it comes, so that an upload may take as long as it needs."""
 
 _MOST_FILES = 1 << 20
 
@@ -36,6 +38,7 @@ class TimedRequests(H11Protocol):
     """
 
     _closing: asyncio.TimerHandle | None = None
+    _closes_at = 0.0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -43,6 +46,9 @@ class TimedRequests(H11Protocol):
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
+        if self._closing and self.conn.their_state is h11.SEND_BODY:
+            left = self._closes_at - self.loop.time() + len(data) / _LEAST_BYTES_A_SECOND
+            self._close_in(min(left, REQUEST_SECONDS))
         self._time_the_request()
 
     def on_response_complete(self) -> None:
@@ -57,7 +63,12 @@ class TimedRequests(H11Protocol):
         if self.conn.their_state not in (h11.IDLE, h11.SEND_BODY):
             self._stop_timing()
         elif not self._closing:
-            self._closing = self.loop.call_later(REQUEST_SECONDS, self.transport.close)
+            self._close_in(REQUEST_SECONDS)
+
+    def _close_in(self, seconds: float) -> None:
+        self._stop_timing()
+        self._closes_at = self.loop.time() + seconds
+        self._closing = self.loop.call_later(seconds, self.transport.close)
 
     def _stop_timing(self) -> None:
         if self._closing:

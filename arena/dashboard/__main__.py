@@ -12,19 +12,23 @@ with loading_a_part():
     from arena.process import collect_seldom
     from arena.settings import Settings
     from arena.store import Store
+    from arena.store.upload_folder import UploadFolder
+
+_PRIVATE_NETWORKS = "127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,::1,fc00::/7"
 
 
 def main() -> None:
     settings = Settings.from_environment()
+    store = Store.at(settings.redis_url)
     config = uvicorn.Config(
-        create_app(Store.at(settings.redis_url), lambda: server.should_exit),
+        create_app(store, lambda: server.should_exit, folder=UploadFolder(settings.uploads)),
         host=settings.host,
         port=settings.http_port,
         http=TimedRequests,
         ws="none",
-        # A proxy's address is not known, as behind Docker. All that is taken from it is the scheme
-        # of the links in that one reply, so a visitor who forges it misleads nobody else.
-        forwarded_allow_ips="*",
+        # A proxy's address is not known, as behind Docker, but it is on one of these. It tells us
+        # the scheme, and the visitor's address, by which a stranger's forms are counted.
+        forwarded_allow_ips=_PRIVATE_NETWORKS,
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=2,

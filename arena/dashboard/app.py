@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
+from urllib.parse import urlencode
 
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
@@ -11,26 +12,33 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Mount
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.dashboard import bots, front, leagues, matches, metrics, rendering, seasons, signing_in
 from arena.dashboard.pages import API, EVENTS
-from arena.dashboard.visits import Site, caller_of
+from arena.dashboard.visits import Site, caller_of, notice_of
 from arena.errors import (
     ArenaError,
-    Forbidden,
     NotFound,
-    OverLimit,
-    Unauthenticated,
 )
-from arena.games import GameError
+from arena.settings import DataFolder
 from arena.store import Store
+from arena.store.upload_folder import UploadFolder
+
+FORMS = [
+    *signing_in.FORMS,
+]
 
 
-def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) -> ASGIApp:
+def create_app(
+    store: Store,
+    stopping: Callable[[], bool],
+    beat: float = 1.0,
+    folder: UploadFolder | None = None,
+) -> ASGIApp:
     """Open pages are brought up to date at most every `beat` seconds, until `stopping`."""
 
     @asynccontextmanager
@@ -47,14 +55,23 @@ def create_app(store: Store, stopping: Callable[[], bool], beat: float = 1.0) ->
             *matches.ROUTES,
             *signing_in.ROUTES,
             *metrics.ROUTES,
+            *(route for form in FORMS for route in form.routes()),
+            Route("/download", _notices_file),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
         middleware=[Middleware(GZipMiddleware, compresslevel=3)],
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), explain),
         lifespan=lifespan,
     )
-    app.state.site = Site(store, beat, stopping)
+    app.state.site = Site(store, folder or UploadFolder(DataFolder.find().uploads), beat, stopping)
     return with_headers(app)
+
+
+async def _notices_file(request: Request) -> Response:
+    await caller_of(request)
+    if not (request.state.caller and (notice := await notice_of(request)) and notice.file_name):
+        raise NotFound
+    return rendering.download(notice.file, notice.file_name)
 
 
 POLICY = (
@@ -82,11 +99,10 @@ def with_headers(app: ASGIApp) -> ASGIApp:
     return serve
 
 
-_STATUSES = {NotFound: 404, Unauthenticated: 401, Forbidden: 403, OverLimit: 413, GameError: 424}
 _SAYINGS = {
     # One for all, so that a private league cannot be told from one that does not exist.
     404: "there is nothing at this address, or nothing that you may see",
-    405: "the dashboard only reads",
+    405: "that cannot be done at this address",
     500: "the dashboard failed, and its log says why",
     # The error may name Redis's address, which is not for the public.
     503: "the arena cannot read its store",
@@ -94,10 +110,15 @@ _SAYINGS = {
 
 
 async def explain(request: Request, error: Exception) -> Response:
-    status = _status(error)
+    status = rendering.status_of(error)
     reason = _SAYINGS.get(status, str(error))
     if request.url.path.startswith((f"{API}/", f"{EVENTS}/", "/metrics")):
         response = rendering.json_response({"error": reason}, status)
+    elif status == 401 and "authorization" not in request.headers:
+        # The address of a form leads back to its page.
+        return RedirectResponse(
+            f"/sign-in?{urlencode({'next': rendering.address_of(request)})}", 303
+        )
     else:
         if isinstance(error, HTTPException):  # No page was reached, to ask who is signed in.
             with suppress(ArenaError):
@@ -110,10 +131,3 @@ async def explain(request: Request, error: Exception) -> Response:
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
-
-
-def _status(error: Exception) -> int:
-    if isinstance(error, HTTPException):
-        return error.status_code
-    known = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return next(known, 503 if isinstance(error, ArenaError) else 500)

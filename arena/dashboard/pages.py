@@ -5,6 +5,8 @@
 
 The data are also served as JSON under `/api`, so they hold nothing that the page may not show.
 With `current`, they are streamed under `/events`, and so is the template's block of that name.
+That block has no forms, and all who may see the same share it, unless the page is `personal`. A
+personal page is for somebody who has signed in, and may depend on who they are.
 
 The template extends `board.html`, and imports its macros inside that block. It writes a name in a
 link as `{{ name | segment }}`, and in text inside `<bdi>`. The content security policy allows no
@@ -12,7 +14,7 @@ inline script or style, and so no `style` attribute.
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from starlette.requests import Request
@@ -21,8 +23,9 @@ from starlette.routing import Route
 
 from arena.dashboard import rendering
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Visit, renewed, site_of, visit_of
+from arena.dashboard.visits import Visit, notice_of, renewed, site_of, visit_of
 from arena.errors import ArenaError, Unavailable
+from arena.service.access import require_token
 
 API, EVENTS = "/api", "/events"
 
@@ -37,18 +40,25 @@ class Page:
     path: str
     template: str
     current: bool
+    personal: bool
     read: Reader
 
     def routes(self) -> list[Route]:
         streams = [Route(EVENTS + self.path, self._events)] if self.current else []
-        return [Route(self.path, self._html), Route(API + self.path, self._json), *streams]
+        return [Route(self.path, self.show), Route(API + self.path, self._json), *streams]
 
-    async def _html(self, request: Request) -> Response:
-        data = await self.read(await visit_of(request))
-        return rendering.html(request, self.template, data, current=self.current)
+    async def show(self, request: Request, status: int = 200) -> Response:
+        data = await self._read(await visit_of(request))
+        request.state.notice = await notice_of(request) if request.state.caller else None
+        return rendering.html(request, self.template, data, status, current=self.current)
+
+    async def _read(self, visit: Visit) -> Data:
+        if self.personal:
+            require_token(visit.caller)
+        return await self.read(visit)
 
     async def _json(self, request: Request) -> Response:
-        return rendering.json_response(await self.read(await visit_of(request)))
+        return rendering.json_response(await self._read(await visit_of(request)))
 
     async def _events(self, request: Request) -> Response:
         visit = await visit_of(request, shared=True)
@@ -76,14 +86,18 @@ class Page:
             last = event
 
     async def _event(self, request: Request, visit: Visit) -> bytes:
-        key = (self.path, *visit.path.items(), *sorted(visit.query.items()), visit.scope.key)
+        visit = visit if self.personal else replace(visit, caller=None)
+        query = sorted(visit.query.items())
+        key = (self.path, *visit.path.items(), *query, visit.scope.key, visit.caller)
         return await site_of(request).reads.get(key, partial(self._new_event, visit))
 
     async def _new_event(self, visit: Visit) -> bytes:
-        data = await self.read(visit)
+        data = await self._read(visit)
         body = rendering.current_block(self.template, data) if "html" in visit.query else data
         return b"data: %s\n\n" % rendering.json(body)
 
 
-def page(path: str, template: str, *, current: bool = False) -> Callable[[Reader], Page]:
-    return partial(Page, path, template, current)
+def page(
+    path: str, template: str, *, current: bool = False, personal: bool = False
+) -> Callable[[Reader], Page]:
+    return partial(Page, path, template, current, personal)

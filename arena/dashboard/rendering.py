@@ -1,19 +1,54 @@
 """A page's data as HTML or as JSON."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 import msgspec
 from google.protobuf.message import Message
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from arena.dashboard.charts import chart, interval_of, scale_of
 from arena.dashboard.filters import FILTERS
+from arena.dashboard.visits import new_form_id
+from arena.errors import (
+    AlreadyExists,
+    ArenaError,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    OverLimit,
+    Refused,
+    Unauthenticated,
+)
+from arena.games import GameError
 from arena.wire.plain import plain
 
 Data = Mapping[str, Any]
+
+_STATUSES = {
+    GameError: 424,
+    InvalidInput: 400,
+    Unauthenticated: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    AlreadyExists: 409,
+    Refused: 409,
+    OverLimit: 413,
+    ArenaError: 503,
+}
+
+
+class Refusal(NamedTuple):
+    """Of a form."""
+
+    reason: str
+    typed: Mapping[str, str]
+
 
 _templates = Environment(
     loader=PackageLoader(__package__),
@@ -36,14 +71,47 @@ def load_templates() -> None:
 def html(
     request: Request, template: str, data: Data, status: int = 200, *, current: bool = False
 ) -> Response:
-    caller = getattr(request.state, "caller", None)
+    caller, refused = (
+        getattr(request.state, "caller", None),
+        getattr(request.state, "refused", None),
+    )
+    path = request.scope["raw_path"].decode("latin-1")
+
+    def typed(action: str, key: str) -> Mapping[str, str]:
+        ours = refused and unquote(action.partition("?")[0]) == unquote(path)
+        return refused.typed if refused and ours and refused.typed.get("key", "") == key else {}
+
     frame = {
         "role": caller.role if caller else "",  # Not a name: an owner's may be an e-mail address.
-        "path": request.scope["raw_path"].decode("latin-1"),
+        "path": path,
+        "address": address_of(request),
         "origin": str(request.base_url).rstrip("/"),
-        "current": current,
+        # A refused form's page has the form's address, at which there is no stream.
+        "current": current and not refused,
+        "refusal": refused.reason if refused else "",
+        "notice": getattr(request.state, "notice", None),
+        "done": request.query_params.get("done", ""),
+        "typed": typed,
+        "once": partial(new_form_id, request),
     }
     return HTMLResponse(_templates.get_template(template).render(data, frame=frame), status)
+
+
+def address_of(request: Request) -> str:
+    """Its path and query, as they were sent."""
+    parts = request.scope["raw_path"], request.scope["query_string"]
+    return b"?".join(filter(None, parts)).decode("latin-1")
+
+
+def status_of(error: Exception) -> int:
+    if isinstance(error, HTTPException):
+        return error.status_code
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+
+
+def download(data: bytes, name: str, media_type: str = "application/octet-stream") -> Response:
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(data, media_type=media_type, headers=headers)
 
 
 def current_block(name: str, data: Data) -> str:

@@ -1,27 +1,36 @@
 """Who is asking, and so what they may see."""
 
+import hmac
+import secrets
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+import msgspec
 from starlette.requests import Request
 
 from arena.dashboard.sharing import Pace, SharedReads
 from arena.errors import Forbidden, NotFound, Unauthenticated
 from arena.service import access
-from arena.service.privacy import leagues_seen_by, store_seen_by
+from arena.service.privacy import is_own_marking, leagues_seen_by, store_run_by, store_seen_by
+from arena.service.rates import RateCounter
 from arena.service.viewing import watching
 from arena.store import Caller, League, Store
+from arena.store.upload_folder import UploadFolder
 
-COOKIE = "arena_token"
+COOKIE = "arena_session"
 
 
 class Site:
     """What all requests share."""
 
-    def __init__(self, store: Store, beat: float, stopping: Callable[[], bool]) -> None:
-        self.store = store
+    def __init__(
+        self, store: Store, folder: UploadFolder, beat: float, stopping: Callable[[], bool]
+    ) -> None:
+        self.store, self.folder = store, folder
+        self.calls = RateCounter()
         self.pace = Pace(beat, stopping)
         # A read must be gone by the next round, but a deal that has been played never changes.
         self.reads = SharedReads(beat / 2, 10_000)
@@ -31,7 +40,7 @@ class Site:
 
 
 class Scope(NamedTuple):
-    """What a visitor may see. A page learns no more of them, so equal scopes can share a read."""
+    """What a visitor may see. Equal scopes share the stream of a page, unless it is personal."""
 
     leagues: tuple[League, ...]
     organiser: bool
@@ -49,17 +58,25 @@ class Visit:
     scope: Scope
     path: Mapping[str, Any]
     query: Mapping[str, str]
+    caller: Caller | None
+    """Only a personal page is told in its stream."""
 
     @cached_property
     def store(self) -> Store:
-        caller = access.ORGANISER if self.scope.organiser else None
+        caller = access.ORGANISER if self.scope.organiser else self.caller
         return store_seen_by(self._site.store, caller, self.scope.leagues)
+
+    @property
+    def staff_store(self) -> Store:
+        """What the visitor runs. Anybody who is not staff is refused."""
+        return store_run_by(self._site.store, self.caller)
 
     async def match(self, id: str) -> watching.WatchedMatch:
         """All who watch a match share one read of it, whatever else they may see."""
         store, shared = self._site.store, self._site.matches
         match = await shared.get(id, partial(watching.follow, store, id, shared.last(id)))
-        if all(league.id != match.league for league in self.scope.leagues):
+        seen = any(league.id == match.league for league in self.scope.leagues)
+        if not (seen or await is_own_marking(store, self.caller, await store.seasons.fixture(id))):
             raise NotFound
         return match
 
@@ -72,18 +89,18 @@ async def visit_of(request: Request, *, shared: bool = False) -> Visit:
     """With `shared`, what the visitor may see can be a beat old."""
     site, caller = site_of(request), await caller_of(request)
     scope = await (_shared_scope(site, caller) if shared else _scope(site.store, caller))
-    return Visit(site, scope, request.path_params, request.query_params)
+    return Visit(site, scope, request.path_params, request.query_params, caller)
 
 
 async def renewed(visit: Visit, request: Request) -> Visit:
-    """The visit as things now stand. Raises `Unauthenticated` if its token has been revoked."""
+    """The visit as things now stand. Raises `Unauthenticated` if its visitor is signed out."""
     site, caller = site_of(request), request.state.caller
     if caller:
-        mark = await site.reads.get("revocation", site.store.tokens.last_revocation)
-        if mark != getattr(request.state, "revocation", None):
-            await identify(site.store, _token_of(request))
-            request.state.revocation = mark
-    return replace(visit, scope=await _shared_scope(site, caller))
+        # Nothing marks the expiry of a session, or a change of team.
+        revocation = await site.reads.get("revocation", site.store.tokens.last_revocation)
+        if (mark := (revocation, time.monotonic() // 60)) != getattr(request.state, "mark", None):
+            caller, request.state.mark = access.require_token(await caller_of(request)), mark
+    return replace(visit, scope=await _shared_scope(site, caller), caller=caller)
 
 
 def site_of(request: Request) -> Site:
@@ -93,12 +110,10 @@ def site_of(request: Request) -> Site:
 
 async def caller_of(request: Request) -> Caller | None:
     """A bad bearer token is refused. A bad cookie is ignored, and its visitor is a stranger."""
-    try:
-        caller = await identify(site_of(request).store, _token_of(request))
-    except Unauthenticated:
-        if _bearer(request):
-            raise
-        caller = None
+    store, session, token = site_of(request).store, request.cookies.get(COOKIE), _bearer(request)
+    caller = await (
+        store.sessions.caller(session) if session and not token else identify(store, token)
+    )
     request.state.caller = caller
     return caller
 
@@ -111,8 +126,51 @@ async def identify(store: Store, token: str) -> Caller | None:
         raise Unauthenticated("this arena does not know that token, or has revoked it") from None
 
 
-def _token_of(request: Request) -> str:
+def credential_of(request: Request) -> str:
+    """The visitor's token or session."""
     return _bearer(request) or request.cookies.get(COOKIE, "")
+
+
+def new_form_id(request: Request) -> str:
+    """No other form has it, and no other site can make one for this session."""
+    return _signed(request, secrets.token_hex(12))
+
+
+def is_own_form(request: Request, id: str) -> bool:
+    """A browser sends no bearer token unasked, so a request that has one needs no such proof."""
+    expected = _signed(request, id.partition(".")[0])
+    return bool(_bearer(request)) or hmac.compare_digest(id.encode(), expected.encode())
+
+
+def _signed(request: Request, text: str) -> str:
+    signature = hmac.digest(request.cookies.get(COOKIE, "").encode(), text.encode(), "sha256")
+    return f"{text}.{signature[:16].hex()}"
+
+
+class Notice(msgspec.Struct, frozen=True):
+    """What the next page says of a form that has been carried out. Only its sender can read it."""
+
+    text: str
+    lines: list[str] = []
+    secret: str = ""
+    """To be copied, such as a command with a token."""
+    file_name: str = ""
+    file: bytes = b""
+    """To be downloaded."""
+
+
+async def keep_notice(store: Store, credential: str, notice: Notice) -> str:
+    """Returns its id, which a page is given as `done`."""
+    id = secrets.token_urlsafe(12)
+    await store.sessions.seal(f"notice {credential} {id}", msgspec.json.encode(notice))
+    return id
+
+
+async def notice_of(request: Request) -> Notice | None:
+    if not (id := request.query_params.get("done")):
+        return None
+    kept = await site_of(request).store.sessions.unseal(f"notice {credential_of(request)} {id}")
+    return msgspec.json.decode(kept, type=Notice) if kept else None
 
 
 def _bearer(request: Request) -> str:

@@ -21,6 +21,7 @@ from arena.store.results import Amendments, LuckProgress, Results
 from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
+from arena.store.sessions import Sessions
 from arena.store.tokens import Tokens
 from arena.store.uploads import Uploads
 from arena.store.workers import Absences, Workers
@@ -38,6 +39,7 @@ class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.tokens = Tokens(database)
+        self.sessions = Sessions(database)
         self.owners = Owners(database)
         self.actions = Actions(database)
         self.bots = Bots(database)

@@ -26,8 +26,11 @@ class Tokens(StorePart):
 
     async def caller(self, token: str) -> Caller | None:
         stored = await self._database.call("HGET", key("tokens"), hashed(token))
-        caller = _decode(stored) if stored else None
-        if not (caller and caller.person):
+        return await self.as_now(_decode(stored)) if stored else None
+
+    async def as_now(self, caller: Caller) -> Caller | None:
+        """A person with their present team. None if they have been dropped or erased."""
+        if not caller.person:
             return caller
         person = await self._database.call("HGET", key("people"), caller.person)
         if not person or (now := msgspec.json.decode(person)).get("dropped"):
@@ -39,7 +42,7 @@ class Tokens(StorePart):
         await self._database.together(add_token(token, caller))
 
     async def grant(self, token: str, caller: Caller, by: str) -> None:
-        """Add a token if the token `by` is still good, so that none slips past a revocation."""
+        """Add a token if the token or session `by` is still good: none may outrun a revocation."""
         most, commands = limits().tokens, msgspec.json.encode(add_token(token, caller))
         match await self._database.run("grant", hashed(by), holder_of(caller), most, commands):
             case "revoked":

@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import re
-import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, aclosing, nullcontext
@@ -18,6 +17,7 @@ from arena.errors import ArenaError, InvalidInput, OverLimit, Unauthenticated, U
 from arena.limits import limits
 from arena.service.access import ORGANISER, identify, require_staff
 from arena.service.people import actions
+from arena.service.rates import RateCounter
 from arena.store import Caller, Store
 from arena.store.tokens import holder_of
 from arena.wire.statuses import status_of
@@ -45,23 +45,6 @@ _LOOKUPS_AT_ONCE = 4
 
 class CallFailed(Exception):
     """A relayed call met a bug, which has been logged."""
-
-
-class RateCounter:
-    """Counts for each spender, which start again every second."""
-
-    def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
-        self._now = now
-        self._second = 0
-        self._spent: Counter[str] = Counter()
-
-    def spend(self, spender: str, amount: int = 1) -> int:
-        """Returns what has been spent in this second."""
-        if (second := int(self._now())) != self._second:
-            self._second = second
-            self._spent.clear()
-        self._spent[spender] += amount
-        return self._spent[spender]
 
 
 class AuthInterceptor(grpc.aio.ServerInterceptor):
@@ -125,12 +108,12 @@ class AuthInterceptor(grpc.aio.ServerInterceptor):
             with self._signing_in() if method == _PLAY else nullcontext():
                 known = await self._identify(context)
         except Unauthenticated:
-            self._count_call(host)
+            self._calls.count_call(host)
             raise
         if known != ORGANISER:
             # A ticket has a fence, and so limits of its own: its bot may be at many tables.
             spender = f"{holder_of(known)} {known.fence}" if known else host
-            self._count_call(spender)
+            self._calls.count_call(spender)
             self._hold_open(spender, context)
         return known
 
@@ -170,10 +153,6 @@ class AuthInterceptor(grpc.aio.ServerInterceptor):
         if known is None or known.role == "ticket":  # A ticket ends with its lease.
             return nullcontext()
         return self.revocations.watching(token_of(context))
-
-    def _count_call(self, spender: str) -> None:
-        if self._calls.spend(spender) > (most := limits().calls_per_second):
-            raise OverLimit(f"the limit is {most:,} calls a second")
 
     def _hold_open(self, spender: str, context: Context) -> None:
         """A call that we have ended is still open until its client has read to the end."""

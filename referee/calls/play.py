@@ -8,10 +8,10 @@ from arena.errors import Forbidden, InvalidInput, OverLimit, Unauthenticated
 from arena.limits import limits
 from arena.service import bots
 from arena.service.access import require_player
+from arena.service.rates import RateCounter
 from arena.store import Bot, Lease, Store
 from arena.v1 import play_pb2, play_pb2_grpc
 from referee.calls.context import Context, caller, check_size, first_message
-from referee.calls.interceptor import RateCounter
 from referee.tables.lease_keeper import LEASE_ENDED
 from referee.tables.link import Link
 from referee.tables.live_tables import LiveTables

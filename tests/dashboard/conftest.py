@@ -5,6 +5,7 @@ import pytest
 from arena.match import Dealing
 from arena.service.access import ORGANISER, new_token
 from arena.service.play import open_match
+from arena.store.upload_folder import UploadFolder
 from tests.dashboard.site import serving
 from tests.service.stage import Stage
 
@@ -30,6 +31,11 @@ def fresh_site(redis_server):
 
 
 @pytest.fixture
-def site(fresh_site, store, clock):
+def folder(tmp_path):
+    return UploadFolder(tmp_path / "uploads")
+
+
+@pytest.fixture
+def site(fresh_site, store, clock, folder):
     """The dashboard of `store`."""
-    return fresh_site(clock)
+    return fresh_site(clock, folder=folder)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import socket
 import threading
 from contextlib import contextmanager
@@ -35,14 +36,19 @@ class Site:
         headers = {"Connection": "close", **headers}
         if token:
             headers["Authorization"] = f"Bearer {token}"
-        method, body = ("GET", None) if form is None else ("POST", urlencode(form))
-        connection.request(method, path, body, headers)
+        body = None
+        if form is not None:
+            headers["Content-Type"], body = _encoded(form)
+        connection.request("GET" if form is None else "POST", path, body, headers)
         return connection.getresponse()
 
     def get(self, path, token="", form=None, **headers):
         with self.open(path, token, form, **headers) as response:
             response.text = response.read().decode()
         return response
+
+    def sign_in(self, token):
+        return Visitor(self, self.get("/sign-in", form={"token": token}).headers["Set-Cookie"])
 
     def json(self, path, token=""):
         response = self.get(f"/api{path}", token)
@@ -55,6 +61,28 @@ class Site:
         with self.open(f"/events{path}", token) as response:
             assert response.status == 200
             yield _events(response)
+
+
+class Visitor:
+    """A browser with a session, and no scripts."""
+
+    def __init__(self, site, cookie):
+        self.site, self.cookie = site, cookie.partition(";")[0]
+
+    def get(self, path):
+        return self.site.get(path, Cookie=self.cookie)
+
+    def form_id(self):
+        return re.search(r'name="once" value="(.*?)"', self.get("/sign-in").text)[1]
+
+    def post(self, path, **fields):
+        return self.site.get(path, form={"once": self.form_id()} | fields, Cookie=self.cookie)
+
+    def do(self, path, **fields):
+        """The page to which a form that is carried out leads."""
+        response = self.post(path, **fields)
+        assert response.status == 303, re.findall(r'role="alert">.*', response.text)
+        return self.get(response.headers["Location"]).text
 
 
 def pages_of(league, season, bot):
@@ -70,6 +98,20 @@ def pages_of(league, season, bot):
 def text_of(response):
     """A page's words, without its markup."""
     return Markup(response.text.replace("><", "> <")).striptags()
+
+
+def _encoded(form):
+    """A file is a pair of its name and its bytes."""
+    if not any(isinstance(value, tuple) for value in form.values()):
+        return "application/x-www-form-urlencoded", urlencode(form)
+    body = b""
+    for name, value in form.items():
+        file, data = value if isinstance(value, tuple) else (None, str(value).encode())
+        head = f'Content-Disposition: form-data; name="{name}"' + f'; filename="{file}"' * bool(
+            file
+        )
+        body += f"--boundary\r\n{head}\r\n\r\n".encode() + data + b"\r\n"
+    return "multipart/form-data; boundary=boundary", body + b"--boundary--\r\n"
 
 
 def _events(response):
@@ -95,10 +137,10 @@ def serving(redis_url):
     async def latest_app(scope, receive, send):
         await app(scope, receive, send)
 
-    def fresh_site(clock=None, beat=0.02, stopping=lambda: False):
+    def fresh_site(clock=None, beat=0.02, stopping=lambda: False, folder=None):
         nonlocal app
         database = Database(redis, clock)
-        app = create_app(Store(database), stopping, beat)
+        app = create_app(Store(database), stopping, beat, folder)
         return Site(listener.getsockname()[1], database)
 
     options = {"log_config": None, "lifespan": "off", "timeout_graceful_shutdown": 1}

@@ -104,7 +104,7 @@ async def test_a_stream_is_its_viewers_own_and_ends_with_its_token(site, stage, 
 async def test_a_page_that_checks_nothing_still_finds_nothing_private(stage, store):
     staged = await Staged.begin(stage, league="hush", settings=PRIVATE)
     public = Scope(tuple(await leagues_seen_by(store, None)), organiser=False)
-    visit = Visit(Site(store, 1, lambda: False), public, {}, {})
+    visit = Visit(Site(store, None, 1, lambda: False), public, {}, {}, None)
     assert [league.name for league in await visit.store.leagues.all()] == ["main"]
     assert await store.seasons.open()
     assert await visit.store.seasons.open() == await visit.store.seasons.all() == []

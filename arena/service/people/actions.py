@@ -1,7 +1,7 @@
 """The log of what the organiser and assistants do."""
 
 import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from google.protobuf.message import Message
 from msgspec.structs import replace
 
-from arena.errors import ArenaError, InvalidInput, Unavailable, quoted
+from arena.errors import ArenaError, InvalidInput, Unavailable, one_line, quoted
 from arena.service.access import ORGANISER, TOKEN_PREFIX
 from arena.service.people.aliases import words
 from arena.store import Caller, Store
@@ -26,10 +26,13 @@ _ERASED = "(erased)"
 
 @asynccontextmanager
 async def logged(
-    store: Store, call: str, request: Message | None = None, by: Caller = ORGANISER
+    store: Store,
+    call: str,
+    request: Message | Mapping[str, Any] | None = None,
+    by: Caller = ORGANISER,
 ) -> AsyncIterator[None]:
     """The entry is written first, so that no change is ever made without one."""
-    summary = "" if request is None else summarise(request, _SUMMARY_LENGTH)
+    summary = summarise(request or {}, _SUMMARY_LENGTH)
     action, outcome = await store.actions.begin(call, summary, await _name_of(store, by)), ""
     try:
         yield
@@ -90,9 +93,19 @@ def _mentions(said: list[str], cut_short: bool, detail: list[str]) -> bool:
     return set(detail) <= set(said) or any(len(t) > 2 and whole.startswith(t) for t in tails)
 
 
-def summarise(message: Message, most: int) -> str:
-    """One short line, without bytes or any field that is marked `debug_redact`."""
-    parts = []
+def summarise(request: Message | Mapping[str, Any], most: int) -> str:
+    """One short line, of a call's request or a form's fields."""
+    if isinstance(request, Message):
+        parts = list(_fields(request))
+    else:
+        given = ((name, str(value)) for name, value in request.items() if value != "")
+        parts = [f"{one_line(name, 40)}={_shown(None, value)}" for name, value in given]
+    line = " ".join(parts)
+    return line if len(line) <= most else line[:most] + "…"
+
+
+def _fields(message: Message) -> Iterator[str]:
+    """Without bytes, or any that is marked `debug_redact`."""
     for field, value in message.ListFields():
         if field.GetOptions().debug_redact or field.type == field.TYPE_BYTES:
             continue
@@ -104,9 +117,7 @@ def summarise(message: Message, most: int) -> str:
             shown = f"[{', '.join(listed + more)}]"
         else:
             shown = _shown(field, value)
-        parts.append(f"{field.name}={shown}")
-    line = " ".join(parts)
-    return line if len(line) <= most else line[:most] + "…"
+        yield f"{field.name}={shown}"
 
 
 def _shown(field: Any, value: Any) -> str:
