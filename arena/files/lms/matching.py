@@ -68,6 +68,7 @@ def id_key(student_id: str) -> str:
 
 
 def team_key(team: str) -> str:
+    """`Red` and `red.` are one team, and so are `01` and `1`."""
     return id_key(team.rstrip("."))
 
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput, NotFound, Refused, either, quoted
+from arena.files.lms.matching import id_key
 from arena.names import fold
 from arena.service import leagues
 from arena.service.access import TOKEN_PREFIX
 from arena.service.people import courses
 from arena.service.people.roster_edit import RosterEdit
-from arena.service.people.roster_people import id_key
 from arena.service.people.roster_plan import Plan, by_owner, main_bot, person_to_wire, plan
 from arena.store import Bot, Course, League, Store
 from arena.store.roster import Membership, Person

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput, about, quoted
+from arena.files.lms.matching import id_key
 from arena.names import check_name, fold, is_printable
 from arena.store.roster import Person
 from arena.v1.roster_pb2 import RosterRow
@@ -36,11 +37,6 @@ class ListedPerson(NamedTuple):
     def is_new(self) -> bool:
         """Whether they have no token: somebody who was dropped has none either."""
         return not self.before or bool(self.before.dropped)
-
-
-def id_key(student_id: str) -> str:
-    """A spreadsheet drops an id's leading zeros as soon as it takes it for a number."""
-    return fold(student_id).lstrip("0") or student_id[:1]
 
 
 _KEYS: dict[str, Callable[[str], str]] = {"student_id": id_key, "email": fold}

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from arena.errors import AlreadyExists, InvalidInput, quoted
+from arena.files.lms.matching import id_key, team_key
 from arena.names import fold
 from arena.service.people.aliases import alias, gives_away
-from arena.service.people.roster_people import ListedPerson, id_key, recognise
+from arena.service.people.roster_people import ListedPerson, recognise
 from arena.store import Bot, Course
 from arena.store.courses import DEFAULT
 from arena.store.roster import Census, Person
@@ -94,7 +95,7 @@ def plan(
     members = recognise(rows, census.people)
     entries: dict[str | int, PlannedOwner] = defaultdict(PlannedOwner)
     for member in members:
-        entries[team_key(member.after) or member.number].members.append(member)
+        entries[team_key(member.after.team) or member.number].members.append(member)
     bots = by_owner(census.bots)
     for entry in entries.values():
         entry.name = _wanted_name(entry)
@@ -131,11 +132,6 @@ def person_to_wire(person: Person, bot: str) -> roster_pb2.Person:
     )
 
 
-def team_key(person: Person) -> str:
-    """`Red` and `red.` are one team, and so are `01` and `1`."""
-    return id_key(person.team.rstrip("."))
-
-
 def _wanted_name(entry: PlannedOwner) -> str:
     rows = [member.row for member in entry.members if member.row.bot]
     for row in rows:
@@ -151,7 +147,7 @@ def _keep_owners(
     entries: dict[str | int, PlannedOwner], unlisted: Sequence[Person], census: Census
 ) -> set[str]:
     """Give each entry an owner that it has already, if any. Returns all that still have people."""
-    teams = {team_key(person): person.owner for person in census.people if person.team}
+    teams = {team_key(person.team): person.owner for person in census.people if person.team}
     bots, kept = by_owner(census.bots), {person.owner for person in unlisted}
     for team, entry in entries.items():
         if isinstance(team, str) and team in teams:
@@ -193,7 +189,9 @@ def _name_bots(entries: Sequence[PlannedOwner], census: Census, secret: str) -> 
 
 def _seed_of(entry: PlannedOwner) -> str:
     person = entry.members[0].after
-    return team_key(person) or fold(f"{id_key(person.student_id)} {person.email} {person.name}")
+    return team_key(person.team) or fold(
+        f"{id_key(person.student_id)} {person.email} {person.name}"
+    )
 
 
 def _change(member: ListedPerson, entry: PlannedOwner) -> roster_pb2.RosterChange.ValueType:
