@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
 
 def league_name(text: str) -> str:
-    """The service reads no name as `main`, which a script with an unset variable does not mean."""
-    if not text:
+    """The service reads no name as a default, which a script's unset variable does not mean."""
+    if text == "":
         raise typer.BadParameter("no name was given")
     return text
 
@@ -41,6 +42,22 @@ League = Annotated[
     str, typer.Option("--league", metavar="LEAGUE", callback=league_name, help="The league.")
 ]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is published.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def course_option(help: str) -> Any:
+    return typer.Option("--course", metavar="COURSE", callback=league_name, help=help)
+
+
+Course = Annotated[str | None, course_option("The course, if several could be meant.")]
+Who = Annotated[
+    str, typer.Argument(metavar="WHO", help="An e-mail address, a student id, or a name.")
+]
+
+
+def confirm(question: str, *, unless: bool) -> None:
+    if not unless:
+        typer.confirm(question, abort=True, err=True)
 
 
 def connect(endpoint: "Endpoint | None" = None) -> "Client":
@@ -60,6 +77,13 @@ def read_duration(text: str) -> float:
 
     with as_usage():
         return read_seconds(text)
+
+
+def read_deadline(text: str) -> datetime:
+    from arena.files import times
+
+    with as_usage():
+        return times.read_deadline(text)
 
 
 @contextmanager

@@ -43,8 +43,17 @@ AUDIENCES = {
         ),
         "runtime": Listing("Show what an uploaded bot gets to run on.", "bots.runtime"),
         "ladder": Listing("Show a league's ratings.", "leagues.ladder"),
+        "team": Listing("See your team in a course, or join another.", "courses.team", "show"),
     },
     "For organisers": {
+        "course": Listing(
+            "Create courses, add assistants, and end a term.", "courses.course", "create ai-2030"
+        ),
+        "assignment": Listing(
+            "Set and mark assignments; or, as a student, see yours.",
+            "courses.setting courses.assignment",
+            "show bidding",
+        ),
         "league": Listing(
             "Create leagues, and say who plays in them.", "leagues.league", "show main"
         ),
@@ -57,7 +66,7 @@ AUDIENCES = {
             "Look at matches, fetch their records, void them.", "matches.match", "list opening"
         ),
         "roster": Listing(
-            "Import a class list, and erase a person.", "people.roster", "import class.csv"
+            "Import a class list, and drop or erase a person.", "people.roster", "import class.csv"
         ),
         "owner": Listing("Say who may enter bots.", "people.owner", "registration invitation"),
         "token": Listing("Make, rotate and revoke tokens.", "people.token", "rotate --bot ada"),

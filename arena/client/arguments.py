@@ -1,6 +1,7 @@
 """Checks that an argument is one that a request can carry."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import TypeVar
 
 from arena.errors import InvalidInput, quoted
@@ -35,6 +36,12 @@ def milliseconds(seconds: float | None, what: str) -> int | None:
     if not 0 <= seconds * 1000 <= _UINT32_MAX:
         raise InvalidInput(f"{what} {_flaw(seconds, 'a number of seconds')}")
     return round(seconds * 1000)
+
+
+def timestamp(time: datetime, what: str) -> float:
+    if time.utcoffset() is None:
+        raise InvalidInput(f"{what} needs a time zone")
+    return time.timestamp()
 
 
 def _flaw(value: float, wanted: str) -> str:

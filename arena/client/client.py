@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from arena.client.arguments import count, text, texts
+from arena.client.assignments import AssignmentCalls
+from arena.client.courses import CourseCalls
 from arena.client.exports import ExportCalls
 from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls
@@ -14,7 +16,7 @@ from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
 
 
-class Client(ExportCalls, LeagueCalls, MatchCalls, PeopleCalls, SeasonCalls, UploadCalls):
+class Client(AssignmentCalls, CourseCalls, ExportCalls, LeagueCalls, MatchCalls, PeopleCalls, SeasonCalls, UploadCalls):
     """A blocking client, found through the environment unless it is given an endpoint.
 
     Its methods return the protocol's messages, and raise only `ArenaError`s. A call may take

@@ -17,13 +17,12 @@ from arena.wire.terms import rules_to_wire
 
 class LeagueCalls(BaseClient):
     def create_league(
-        self, name: str, game: Rules | str = "partnership", **settings: Unpack[LeagueSettings]
+        self, name: str, game: Rules | str = "partnership", *, course: str = "", **settings: Unpack[LeagueSettings]
     ) -> leagues_pb2.League:
-        request = leagues_pb2.CreateLeagueRequest(name=text(name), settings=_to_wire(settings))
-        if isinstance(game, str):
-            request.game = text(game)
-        else:
-            request.rules.CopyFrom(rules_to_wire(game))
+        """That of a `course` has all of its bots, and is closed to everybody else."""
+        request = leagues_pb2.CreateLeagueRequest(
+            name=text(name), course=text(course), settings=settings_to_wire(settings), **game_to_wire(game)
+        )
         return self._write(lambda channel: LeagueServiceStub(channel).CreateLeague, request).league
 
     def league(self, name: str = "") -> leagues_pb2.League:
@@ -36,7 +35,7 @@ class LeagueCalls(BaseClient):
         return list(answer.leagues)
 
     def update_league(self, name: str, **settings: Unpack[LeagueSettings]) -> leagues_pb2.League:
-        request = leagues_pb2.UpdateLeagueRequest(name=text(name), settings=_to_wire(settings))
+        request = leagues_pb2.UpdateLeagueRequest(name=text(name), settings=settings_to_wire(settings))
         return self._write(lambda channel: LeagueServiceStub(channel).UpdateLeague, request).league
 
     def join_league(self, league: str, bots: Iterable[str] = ()) -> leagues_pb2.League:
@@ -61,7 +60,12 @@ class LeagueCalls(BaseClient):
         ).results
 
 
-def _to_wire(settings: LeagueSettings) -> leagues_pb2.LeagueSettings:
+def game_to_wire(game: Rules | str) -> dict[str, Any]:
+    """The one field of a request that gives it."""
+    return {"game": text(game)} if isinstance(game, str) else {"rules": rules_to_wire(game)}
+
+
+def settings_to_wire(settings: LeagueSettings) -> leagues_pb2.LeagueSettings:
     if unknown := settings.keys() - SETTINGS.keys():
         raise TypeError(f"a league has no setting {min(unknown)!r}")
     given = ((name, value) for name, value in settings.items() if value is not None)

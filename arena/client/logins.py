@@ -6,8 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from arena.errors import Refused
+from arena.errors import InvalidInput, NotFound, Refused, either, quoted
 from arena.files.saving import saving
+from arena.names import fold
 from arena.wire.endpoint import Endpoint, Login
 from arena.wire.tls import Tls
 
@@ -19,16 +20,48 @@ def check_can_save(path: Path) -> None:
     trial.unlink()
 
 
-def save_login(endpoint: Endpoint, *, is_bot: bool, given: bool = False) -> None:
-    """With a copy of the CA, since the file that was named may be in a downloads folder."""
+def kept_logins() -> list[Login]:
+    """The one in use comes first. There are none in a file that is damaged."""
+    with suppress(InvalidInput):
+        if login := Login.read():
+            return [msgspec.structs.replace(login, others=()), *login.others]
+    return []
+
+
+def save_login(
+    endpoint: Endpoint, *, is_bot: bool, given: bool = False, course: str = ""
+) -> list[Login]:
+    """With a copy of the CA, since the file that was named may be in a downloads folder.
+
+    Logins to the arena's other courses are kept. Returns those that are not.
+    """
     tls, path, ca = endpoint.tls or Tls(), Login.path(), None
     if authorities := tls.authorities():
         # Under a name of its own, so that the last login stays whole until this one replaces it.
         ca = path.with_name(f"ca-{sha256(authorities.encode()).hexdigest()[:12]}.pem")
         _write(ca, authorities.encode())
-    login = Login(endpoint.url, endpoint.token, is_bot, str(ca or ""), tls.name, given)
+    before = kept_logins()
+    others = tuple(
+        each for each in before if each.url == endpoint.url and each.course not in ("", course)
+    )
+    login = Login(endpoint.url, endpoint.token, is_bot, str(ca or ""), tls.name, given, course, others)
     _write(path, msgspec.json.encode(login))
     _remove_authorities(but=ca)
+    return [each for each in before if each not in others and each.token != endpoint.token]
+
+
+def login_to(course: str) -> Login:
+    """The one that is kept for that course."""
+    logins = [each for each in kept_logins() if each.course]
+    for login in logins:
+        if fold(login.course) == fold(course):
+            # The arena's CA is as the latest login has it.
+            return msgspec.structs.replace(login, ca=kept_logins()[0].ca)
+    only = f", only to {either(quoted(each.course) for each in logins)}" if logins else ""
+    raise NotFound(
+        f"you have no login to {quoted(course)}{only}: run the `arena login` command that you "
+        "were sent for it"
+    )
 
 
 def replace_token(path: Path, token: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TypedDict, Unpack
 
-from arena.client.arguments import count, milliseconds, text, texts
+from arena.client.arguments import count, milliseconds, text, texts, timestamp
 from arena.client.connection import BaseClient
 from arena.errors import InvalidInput
 from arena.league.formats import Format, RoundRobin
@@ -92,7 +92,7 @@ class SeasonCalls(BaseClient):
     ) -> seasons_pb2.Season:
         """For one bot; with none, for everybody."""
         request = seasons_pb2.ExtendDeadlineRequest(
-            name=text(season), bot=bot and text(bot), deadline=_seconds(deadline, "the deadline")
+            name=text(season), bot=bot and text(bot), deadline=timestamp(deadline, "the deadline")
         )
         return self._write(
             lambda channel: SeasonServiceStub(channel).ExtendDeadline, request
@@ -117,17 +117,11 @@ def season_request(
         format=format_to_wire(format) if format else None,
         allowance_ms=milliseconds(options.get("allowance"), "the allowance"),
         seeding=choice_to_wire(seasons_pb2.Seeding, options.get("seeding")),
-        start=_seconds(start, "the start") if start else None,
-        deadline=_seconds(deadline, "the deadline") if deadline else None,
+        start=timestamp(start, "the start") if start else None,
+        deadline=timestamp(deadline, "the deadline") if deadline else None,
         admit=choice_to_wire(leagues_pb2.Admit, options.get("admit")),
         seating=choice_to_wire(leagues_pb2.Seating, options.get("seating")),
         house=text(options.get("house", "")),
         challengers=texts(options.get("challengers", ())),
         follows=text(options.get("follows", "")),
     )
-
-
-def _seconds(time: datetime, what: str) -> float:
-    if time.utcoffset() is None:
-        raise InvalidInput(f"{what} needs a time zone")
-    return time.timestamp()

@@ -5,6 +5,7 @@ import itertools
 import secrets
 import time
 from collections.abc import Callable
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from queue import SimpleQueue
@@ -13,7 +14,7 @@ from typing import IO
 
 import grpc
 
-from arena.client.arguments import text
+from arena.client.arguments import text, timestamp
 from arena.client.connection import BaseClient
 from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import offered_by
@@ -42,6 +43,8 @@ class UploadCalls(BaseClient):
         bot: str = "",
         *,
         entry: str = "",
+        handed_in: datetime | None = None,
+        sent_by: str = "",
         progress: Progress = lambda received, size: None,
         patience: float = 300.0,
         waiting: Callable[[Unavailable], object] = lambda error: None,
@@ -51,8 +54,15 @@ class UploadCalls(BaseClient):
         `progress` is told how many bytes have arrived, and of how many. If the arena goes away
         once it has been reached, the same submission is tried again for `patience` seconds, and
         `waiting` is told of each failure.
+
+        Staff can say when it was `handed_in` somewhere else, and which student it was `sent_by`.
         """
-        header = uploads_pb2.UploadHeader(bot=text(bot), id=secrets.token_hex(16))
+        header = uploads_pb2.UploadHeader(
+            bot=text(bot),
+            id=secrets.token_hex(16),
+            handed_in=timestamp(handed_in, "the time of handing in") if handed_in else None,
+            sent_by=text(sent_by),
+        )
         told = self.runtime()
         within = dataclasses.replace(limits(), **plain(told.limits))
         known = offered_by(told.runtimes)

@@ -42,6 +42,11 @@ def load_rules(game_or_file: str) -> Rules:
         return _ruleset(plain_keys(parse_toml(text, _EXAMPLES)), Path(game_or_file).stem)
 
 
+def game_for_arena(game_or_file: str) -> Rules | str:
+    """Only a name, for a game whose package the arena needs and this machine does not."""
+    return game_or_file if is_arenas_to_find(game_or_file) else load_rules(game_or_file)
+
+
 def is_arenas_to_find(game_or_file: str) -> bool:
     """Whether it is neither Pinochle nor a file, and so may be a game that an arena has."""
     could_be_file = game_or_file.lower().endswith(".toml") or os.path.lexists(game_or_file)

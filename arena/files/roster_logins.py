@@ -13,8 +13,10 @@ from typing import NamedTuple
 
 from arena.errors import Refused
 from arena.files.saving import saving
+from arena.files.season_sources import safe_name
 from arena.files.spreadsheet import csv_bytes
 from arena.files.text import read_text, shown
+from arena.names import fold
 
 
 class LoginRow(NamedTuple):
@@ -27,6 +29,7 @@ class LoginRow(NamedTuple):
     token: str
     login: str
     submit: str
+    course: str = ""
 
     @property
     def who(self) -> tuple[str, ...]:
@@ -34,11 +37,17 @@ class LoginRow(NamedTuple):
         return tuple(each.lstrip("'") for each in (self.name, self.email, self.student_id))
 
 
+def logins_name(class_list: Path, course: str) -> str:
+    """With the course's, since every course's list may have been exported as `participants.csv`."""
+    named = [safe_name(course)] if course and fold(course) != fold(class_list.stem) else []
+    return "-".join([class_list.stem, *named, "logins.csv"])
+
+
 class LoginsFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, course: str = "") -> None:
         if path.is_dir():
             raise Refused(f"cannot write {shown(path)}: it is a folder")
-        self._path = path
+        self._path, self.course = path, course
         self.draft = path.with_stem(f"{path.stem}-unconfirmed")
 
     def unconfirmed(self) -> list[LoginRow]:
@@ -46,9 +55,16 @@ class LoginsFile:
         if not self.draft.exists():
             return []
         rows = list(csv.reader(io.StringIO(read_text(self.draft, "record_bytes"))))
-        if rows[:1] != [list(LoginRow._fields)] or len(set(map(len, rows))) > 1:
+        headers = list(LoginRow._fields), list(LoginRow._fields[:-1])  # 0.1.0 had no course.
+        if not rows or rows[0] not in headers or len(set(map(len, rows))) > 1:
             raise Refused(f"{shown(self.draft)} is not as an import left it: move it away")
-        return [LoginRow(*row) for row in rows[1:]]
+        logins = [LoginRow(*row) for row in rows[1:]]
+        if any(fold(each.course.lstrip("'")) != fold(self.course.lstrip("'")) for each in logins):
+            raise Refused(
+                f"{shown(self.draft)} is from an unfinished import into another course: finish "
+                "that one first, or give these logins another file with --logins"
+            )
+        return logins
 
     def prepare(self, logins: Iterable[LoginRow]) -> None:
         if not (logins := list(logins)):

@@ -34,9 +34,16 @@ class Login(msgspec.Struct, frozen=True):
     """The name in the arena's certificate, if the URL has another."""
     given: bool = False
     """Whether the user gave the token, and so has another copy of it."""
+    course: str = ""
+    """That of a student or an assistant, who has a token for each of theirs."""
+    others: "tuple[Login, ...]" = ()
+    """The user's logins to other courses of the same arena."""
 
     def __repr__(self) -> str:
         return f"Login({self.url!r})"
+
+    def endpoint(self, token: str) -> "Endpoint":
+        return Endpoint.at(self.url, token, Tls(self.ca, self.name))
 
     @staticmethod
     def path() -> Path:
@@ -93,7 +100,7 @@ class Endpoint:
         folder = DataFolder.find()
         if variable("ARENA_DATA") or folder.endpoints.exists() or not (login := Login.read()):
             return cls._of_folder(folder, token, read_token=as_organiser and not token)
-        found = cls.at(login.url, token, Tls(login.ca, login.name))
+        found = login.endpoint(token)
         if token or not (as_organiser or login.is_bot):
             return found
         return replace(found, token=login.token, kept_in=Login.path())

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli import completion
-from arena.cli.options import Game, command, connect, league_name, read_duration, read_names
+from arena.cli.leagues.settings import league_options, with_options
+from arena.cli.options import Game, command, connect, course_option, league_name, read_duration, read_names
 from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.words import duration, so_many, word
 from arena.errors import ArenaError, Unauthenticated, quoted
@@ -38,48 +39,19 @@ Bots = Annotated[
     ),
 ]
 
-_OPTIONS: dict[type, dict[str, Any]] = {
-    float: {"metavar": "TIME", "parser": read_duration},
-    int: {"metavar": "N"},
-    str: {"metavar": "BOT", "autocompletion": completion.sample_names},
-}
-
-
-def _with_settings(function: Callable[..., None]) -> Callable[..., None]:
-    """Give a command an option for each setting, in place of its `**settings`."""
-    *own, _ = signature(function).parameters.values()
-    options = {name: _option(setting) for name, setting in SETTINGS.items()}
-    shared = [
-        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for name, option in options.items()
-    ]
-    vars(function)["__signature__"] = signature(function).replace(parameters=[*own, *shared])
-    function.__annotations__ |= options
-    return function
-
-
-def _option(setting: Setting) -> Any:
-    kind, about, _ = setting
-    more = _OPTIONS.get(kind, {})
-    option = typer.Option(
-        *about.flags, help=about.help, rich_help_panel=about.panel, show_default=False, **more
-    )
-    return Annotated[kind | None, option]
-
 
 @app.command()
-@_with_settings
-def create(name: Name, game: Game = "partnership", as_json: Json = False, **settings: Any) -> None:
+@with_options(league_options(SETTINGS))
+def create(name: Name, game: Game = "partnership", course: Annotated[str | None, course_option("A course whose bots play in it, unseen by outsiders.")] = None, as_json: Json = False, **settings: Any) -> None:
     """Create a league.
 
     Example: arena league create blitz --game two-handed --move-time 250ms
     """
-    from arena.files.house_rules import is_arenas_to_find, load_rules
+    from arena.files.house_rules import game_for_arena
 
-    # The arena needs the game's package, and this machine does not.
-    rules = game if is_arenas_to_find(game) else load_rules(game)
+    rules = game_for_arena(game)
     with connect() as client:
-        league = client.create_league(name, rules, **settings)
+        league = client.create_league(name, rules, course=course or "", **settings)
     _print_league(league, as_json)
 
 
@@ -119,7 +91,7 @@ def show(name: Name = "main", as_json: Json = False) -> None:
 
 
 @app.command("set")
-@_with_settings
+@with_options(league_options(SETTINGS))
 def set_league(name: Name, as_json: Json = False, **settings: Any) -> None:
     """Change a league's settings. Seasons that have begun keep the old ones.
 
@@ -198,6 +170,7 @@ def _print_league(league: "League", as_json: bool) -> None:
     labels = {name: setting.about.label for name, setting in SETTINGS.items()}
     holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
     for label, value in (
+        *([("Course", league.course)] if league.course else []),
         ("Game", _game(league) + (f", to {league.rules.target}" if league.rules.target else "")),
         *((label, _in_words(league, name)) for name, label in labels.items() if label),
         *zip_longest(["Protections"], holding, fillvalue=""),
@@ -229,6 +202,12 @@ def _in_words(league: "League", name: str) -> str:
     return str(value) or "none" if kind in (int, str) else word(league, field)
 
 
+def _seen_by(league: "League") -> str:
+    if league.course:
+        return "its course and the organiser"
+    return "its entrants and the organiser" if league.private else "everybody"
+
+
 def _matchmaking(league: "League") -> str:
     if not league.matchmaking:
         return "off"
@@ -239,7 +218,7 @@ def _matchmaking(league: "League") -> str:
 _WORDS: dict[str, Callable[["League"], str]] = {
     "admit": lambda league: word(league, "admit") + (", mirrored" if league.mirrored else ""),
     "seating": lambda league: word(league, "seating") + (league.house and f", with {league.house}"),
-    "private": lambda league: "its entrants and the organiser" if league.private else "everybody",
+    "private": _seen_by,
     "matchmaking": _matchmaking,
     "luck": lambda league: "taken out of the ratings" if league.luck else "left in the ratings",
 }

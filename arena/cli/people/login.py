@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import connect
+from arena.cli.options import command, connect, course_option
 from arena.cli.output import Json, err, out, print_json, print_result
 from arena.environment import variable
 from arena.errors import InvalidInput, Unauthenticated
@@ -15,7 +15,7 @@ from arena.settings import DataFolder
 
 if TYPE_CHECKING:
     from arena.v1.owners_pb2 import GetCallerResponse, Holder
-    from arena.wire.endpoint import Endpoint
+    from arena.wire.endpoint import Endpoint, Login
 
 app = typer.Typer()
 
@@ -24,7 +24,9 @@ _LONGEST_INPUT = 4096
 
 @app.command()
 def login(
-    url: Annotated[str, typer.Argument(metavar="URL", help="grpcs://HOST:PORT, or HOST:PORT.")],
+    url: Annotated[
+        str | None, typer.Argument(metavar="URL", help="grpcs://HOST:PORT, or HOST:PORT.")
+    ] = None,
     token: Annotated[
         str | None,
         typer.Option(
@@ -42,12 +44,24 @@ def login(
     ca: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The arena's private CA, if it has one.")
     ] = None,
+    course: Annotated[
+        str | None, course_option("Go back to another of your courses, with no URL or token.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Keep an arena's address and your token, for all later commands.
 
     Example: arena login grpcs://arena.example.org --name Ada --code 7k2m-x9qd-4hwe-p3rt
+
+    Example: arena login --course ai-2030
     """
+    if course:
+        if url or token or name or code or ca:
+            raise typer.BadParameter("it goes alone: a token knows its own", param_hint="--course")
+        _switch(course, as_json)
+        return
+    if url is None:
+        raise typer.BadParameter("give the arena's address", param_hint="URL")
     if name is not None and token is not None:
         raise typer.BadParameter("give --token to log in, or --name to sign up, not both")
     if code and name is None:
@@ -69,20 +83,14 @@ def login(
         if not as_json:
             out.print("Signed up. Your token is shown only this once, so keep a copy:\n")
             out.print(f"  {endpoint.token}\n", style="bold")
-        _warn_of_losing_token()
-        save_login(endpoint, is_bot=False)
+        _warn_of_losing(save_login(endpoint, is_bot=False))
     else:
         token = (token or _ask_for_token()).strip()
         if not token:
             raise Unauthenticated("no token was given: to sign up instead, use --name")
         endpoint = replace(endpoint, token=token)
-    with connect(endpoint) as client:
-        caller = client.whoami()
-    _warn_of_losing_token(unless=endpoint.token)
-    save_login(endpoint, is_bot=caller.holder.HasField("bot"), given=name is None)
     new = {} if name is None else {"token": endpoint.token}
-    _print_caller(caller, replace(endpoint, kept_in=Login.path()), as_json, **new)
-    _warn_if_overridden()
+    _log_in(endpoint, name is None, as_json, **new)
 
 
 @app.command()
@@ -91,9 +99,9 @@ def logout(as_json: Json = False) -> None:
 
     Example: arena logout
     """
-    from arena.client.logins import forget_login
+    from arena.client.logins import forget_login, kept_logins
 
-    _warn_of_losing_token()
+    _warn_of_losing(kept_logins())
     forgotten = forget_login()
     print_result(
         {"forgotten": forgotten}, "Logged out." if forgotten else "You were not logged in.", as_json
@@ -112,8 +120,30 @@ def whoami(as_json: Json = False) -> None:
 
 def holder_in_words(holder: "Holder") -> str:
     if (role := holder.WhichOneof("who")) == "person":
-        return holder.person
+        return holder.person + (holder.course and f" in {holder.course}")
+    if role == "assistant":
+        return f"the assistant {holder.assistant} in {holder.course}"
     return "the organiser" if role == "organiser" else f"the {role} {holder.bot or holder.owner}"
+
+
+def _switch(course: str, as_json: bool) -> None:
+    from arena.client.logins import login_to
+
+    login = login_to(course)
+    _log_in(login.endpoint(login.token), login.given, as_json)
+
+
+def _log_in(endpoint: "Endpoint", given: bool, as_json: bool, **more: str) -> None:
+    from arena.client.logins import save_login
+    from arena.wire.endpoint import Login
+
+    with connect(endpoint) as client:
+        caller = client.whoami()
+    holder = caller.holder
+    course = holder.course or ("default" if holder.person else "")
+    _warn_of_losing(save_login(endpoint, is_bot=bool(holder.bot), given=given, course=course))
+    _print_caller(caller, replace(endpoint, kept_in=Login.path()), as_json, **more)
+    _warn_if_overridden()
 
 
 def _ask_for_token() -> str:
@@ -124,35 +154,31 @@ def _ask_for_token() -> str:
     return decoded(sys.stdin.buffer.read(_LONGEST_INPUT)) or ""
 
 
-def _warn_of_losing_token(unless: str = "") -> None:
+def _warn_of_losing(logins: "list[Login]") -> None:
     """It asks nothing, since a script may be running us. Nor does it put a token in a log."""
-    from arena.wire.endpoint import Login
-
-    try:
-        last = Login.read()
-    except InvalidInput:
-        return
-    if not last or last.given or last.token == unless:
-        return
-    warning = f"Warning: this forgets your token for {last.url}, and may lose its only copy."
-    if sys.stderr.isatty():
-        err.print(f"{warning} To log in there again, keep it:\n", style="yellow")
-        err.print(f"  {last.token}\n", style="bold")
-    else:
-        cure = "If you kept none, the organiser can make another with `arena token rotate`."
-        err.print(f"{warning} {cure}", style="yellow")
+    for last in (each for each in logins if not each.given):
+        warning = f"Warning: this forgets your token for {last.url}, and may lose its only copy."
+        if sys.stderr.isatty():
+            err.print(f"{warning} To log in there again, keep it:\n", style="yellow")
+            err.print(f"  {last.token}\n", style="bold")
+        else:
+            cure = "If you kept none, the organiser can make another with `arena token rotate`."
+            err.print(f"{warning} {cure}", style="yellow")
 
 
 def _print_caller(
     caller: "GetCallerResponse", endpoint: "Endpoint", as_json: bool, **more: str
 ) -> None:
+    from arena.client.logins import kept_logins
+
     holder, source = caller.holder, str(endpoint.kept_in or "ARENA_TOKEN")
     owner = caller.owner
     owned = {"quota": owner.quota, "bots": list(owner.bots)} if owner.name else {}
     if as_json:
         who = {
             "role": holder.WhichOneof("who"),
-            "name": holder.bot or holder.owner or holder.person,
+            "name": holder.bot or holder.owner or holder.person or holder.assistant,
+            **({"course": holder.course} if holder.course else {}),
         }
         print_json({"url": endpoint.url, **who, **owned, "token_in": source, **more})
         return
@@ -160,6 +186,9 @@ def _print_caller(
     if owned:
         bots = ", ".join(owner.bots) or "none"
         out.print(f"Your bots ({len(owner.bots)} of {owner.quota}): {bots}")
+    if (logins := kept_logins()) and logins[0].token == endpoint.token:
+        for other in logins[1:]:
+            out.print(f"To work in {other.course}: {command('login', course=other.course)}")
 
 
 def _warn_if_overridden() -> None:

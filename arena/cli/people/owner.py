@@ -120,19 +120,21 @@ def actions(
     last: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 50,
     as_json: Json = False,
 ) -> None:
-    """Show what the organiser has changed, newest first.
+    """Show what the organiser and assistants have changed, newest first.
 
     Example: arena owner actions --last 200
     """
     with connect() as client:
         found = list(islice(client.actions(page_size=min(last, 1000)), min(last, 1 << 31)))
     outcomes = [word(each, "outcome") if each.outcome else "unfinished" for each in found]
+    by = any(each.by for each in found)
+    headers = ["Time", *["By"] * by, "Call", "Outcome", "Request"]
     rows = [
-        (moment(each.time), each.call, outcome, each.summary)
+        (moment(each.time), *[each.by or "the organiser"] * by, each.call, outcome, each.summary)
         for each, outcome in zip(found, outcomes, strict=True)
     ]
     if_none = "The organiser has changed nothing yet."
-    print_list(found, ["Time", "Call", "Outcome", "Request"], rows, if_none, as_json)
+    print_list(found, headers, rows, if_none, as_json)
 
 
 def _table_of(owners: "list[Owner]") -> tuple[list[str], Rows]:

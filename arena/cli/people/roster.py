@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import command, connect, league_name
-from arena.cli.output import Json, err, out, print_json, print_list, print_table
+from arena.cli.options import Course, Who, Yes, command, confirm, connect, course_option, league_name, quote
+from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
 from arena.cli.words import so_many, word
-from arena.errors import ArenaError, Unavailable, quoted
+from arena.errors import ArenaError, Unavailable, either, quoted
 from arena.settings import join_address
 
 if TYPE_CHECKING:
@@ -33,9 +33,10 @@ def import_list(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", readable=False, help="A class list: CSV or xlsx.")
     ],
+    course: Annotated[str | None, course_option("The course whose list it is.")] = None,
     league: Annotated[
         str | None,
-        typer.Option("--league", metavar="LEAGUE", help="Enter the bots in this league too."),
+        typer.Option("--league", metavar="LEAGUE", callback=league_name, help="Enter the bots in this league too."),
     ] = None,
     sheet: Annotated[
         list[str] | None,
@@ -59,7 +60,7 @@ def import_list(
     logins: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The mail-merge file.", show_default="NAME-logins.csv, beside FILE"
+            metavar="FILE", help="The mail-merge file.", show_default="NAME-COURSE-logins.csv, beside FILE"
         ),
     ] = None,
     url: Annotated[
@@ -78,24 +79,25 @@ def import_list(
 
     Run it again with corrections and latecomers: nobody is added twice.
 
-    Example: arena roster import class.xlsx --url grpcs://arena.example.org
+    Example: arena roster import class.xlsx --course ai-2030 --url grpcs://arena.example.org
     """
-    league = "" if league is None else league_name(league)
+    into = {"league": league or "", "course": course or ""}
 
     from arena.files.roster import read_columns, read_roster
-    from arena.files.roster_logins import LoginsFile
+    from arena.files.roster_logins import LoginsFile, logins_name
 
     listed = read_roster(file, sheet or (), read_columns(column or ()), not_team or ())
     rows, notes = listed
     written = None
     if dry_run:
-        report = _preview(rows, league)
+        report = _preview(rows, into)
     else:
         folder = file.parent if file.is_file() and os.access(file.parent, os.W_OK) else Path()
-        target = LoginsFile(logins or folder / f"{file.stem}-logins.csv")
         with connect() as client:
+            course = course or client.whoami().holder.course
+            target = LoginsFile(logins or folder / logins_name(file, course), course)
             address = _public_url(client.endpoint, url)
-            report, written = _import(client, rows, league, target, address, new_tokens)
+            report, written = _import(client, rows, into, target, address, new_tokens)
     _print_report(report, as_json, dry_run)
     for note in [*notes, *report.notes][: None if dry_run else _MOST_NOTES]:
         err.print(note)
@@ -110,35 +112,77 @@ def import_list(
 
 
 @app.command("list")
-def list_people(as_json: Json = False) -> None:
-    """List everybody who has been imported, with their bots.
+def list_people(
+    course: Annotated[str | None, course_option("Whose list, if not the default course's.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List everybody who has been imported into a course, with their bots.
 
-    Example: arena roster list --json
+    Example: arena roster list --course ai-2030
     """
     with connect() as client:
-        people = client.people()
-    if_none = f"Nobody yet. Import a class list: {command('roster import FILE')}"
-    print_list(people, _COLUMNS, map(_cells_of, people), if_none, as_json)
+        people = client.people(course or "")
+        others = [] if people or course else [c.name for c in client.courses() if c.students]
+    named = {"course": course} if course else {}
+    if_none = f"Nobody yet. Import a class list: {command('roster import FILE', **named)}"
+    if others:
+        if_none = f"Nobody is in the default course. Give --course {either(map(quote, others))}."
+    dropped = any(person.dropped for person in people)
+    rows = ((*_cells_of(each), *["dropped" * each.dropped] * dropped) for each in people)
+    print_list(people, [*_COLUMNS, *["Note"] * dropped], rows, if_none, as_json)
+
+
+@app.command()
+def drop(who: Who, course: Course = None, as_json: Json = False) -> None:
+    """Take a student out of a course, and revoke their tokens. Their past marks stay.
+
+    Example: arena roster drop ada@example.org
+    """
+    with connect() as client:
+        person = client.drop(who, course=course or "")
+    line = f"Dropped {person.name}. Importing a list that has them brings them back."
+    print_result(person, line, as_json)
+
+
+@app.command()
+def correct(
+    who: Who,
+    at: Annotated[
+        str, typer.Option(metavar="NAME", help="The assignment or season whose deadline is meant.")
+    ],
+    bot: Annotated[
+        str,
+        typer.Option(
+            "--bot", metavar="BOT", show_default="the one they have now", help="The team's bot."
+        ),
+    ] = "",
+    course: Course = None,
+    as_json: Json = False,
+) -> None:
+    """Change which team a student was in at a deadline that has passed, and so their grade.
+
+    Example: arena roster correct ada@example.org --at bidding --bot plucky-heron
+    """
+    with connect() as client:
+        person = client.correct_team(who, at, bot=bot, course=course or "")
+    team = f", the bot of {person.team}" if person.team else ""
+    print_result(person, f"In {at}, {person.name} is graded by {person.bot}{team}.", as_json)
 
 
 @app.command()
 def erase(
-    who: Annotated[
-        str,
-        typer.Argument(metavar="WHO", help="An e-mail address, a student id, or a name."),
-    ],
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    who: Who,
+    course: Annotated[str | None, course_option("Only from this course.")] = None,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Erase a person or an owner for good. Their results stay, under an alias.
 
     Example: arena roster erase ada@example.org
     """
-    if not yes:
-        question = f"Erase {quoted(who)}, with their tokens and uploads? It cannot be undone."
-        typer.confirm(question, abort=True, err=True)
+    confirm(f"Erase {quoted(who)}, with their tokens and uploads? It cannot be undone.", unless=yes)
     with connect() as client:
-        report = client.erase(who)
+        report = client.erase(who, course=course or "")
     if as_json:
         print_json(report)
     else:
@@ -166,7 +210,7 @@ def _cells_of(person: "Person") -> tuple[str, ...]:
     return person.name, person.email, person.student_id, person.section, person.team, person.bot
 
 
-def _preview(rows: "list[RosterRow]", league: str) -> "RosterReport":
+def _preview(rows: "list[RosterRow]", into: dict[str, str]) -> "RosterReport":
     """A list can be checked before there is an arena."""
     from arena.wire.endpoint import Endpoint
 
@@ -182,13 +226,13 @@ def _preview(rows: "list[RosterRow]", league: str) -> "RosterReport":
         )
         return report
     with connect(endpoint) as client:
-        return client.plan_roster(rows, league=league)
+        return client.plan_roster(rows, **into)
 
 
 def _import(
     client: "Client",
     rows: "list[RosterRow]",
-    league: str,
+    into: dict[str, str],
     file: "LoginsFile",
     url: str,
     new_tokens: bool,
@@ -198,14 +242,14 @@ def _import(
 
     earlier = file.unconfirmed()
     logins = {login.who: login for login in earlier}
-    for entry in client.plan_roster(rows, league=league).entries:
+    for entry in client.plan_roster(rows, **into).entries:
         if new_tokens or entry.change == ROSTER_CHANGE_ADDED:
-            login = _login(entry.person, new_token(), url)
+            login = _login(entry.person, new_token(), url, file.course)
             token = rows[entry.row].token = logins.get(login.who, login).token
-            logins[login.who] = _login(entry.person, token, url)
+            logins[login.who] = _login(entry.person, token, url, file.course)
     file.prepare(logins.values())
     try:
-        report = client.import_roster(rows, league=league)
+        report = client.import_roster(rows, **into)
     except ArenaError as error:
         # Only a refusal says that nothing was stored.
         if type(error) in (ArenaError, Unavailable):
@@ -218,11 +262,11 @@ def _import(
     return report, file.confirm() if logins else None
 
 
-def _login(person: "Person", token: str, url: str) -> "LoginRow":
+def _login(person: "Person", token: str, url: str, course: str) -> "LoginRow":
     from arena.files.roster_logins import LoginRow
 
     commands = command("login", url, token=token), command("bot submit my_bot.py")
-    return LoginRow._make((*_cells_of(person), token, *commands))
+    return LoginRow._make((*_cells_of(person), token, *commands, course))
 
 
 def _public_url(own: "Endpoint", given: str | None) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.operating.on_store import Data, on_the_store
-from arena.cli.options import connect
+from arena.cli.options import Course, connect
 from arena.cli.output import Json, err, out, print_json, print_result
 from arena.cli.people.login import holder_in_words
 from arena.cli.words import so_many
@@ -27,6 +27,7 @@ def rotate(
     bot: Bot = None,
     owner: Owner = None,
     person: Person = None,
+    course: Course = None,
     organiser: Organiser = False,
     as_json: Json = False,
 ) -> None:
@@ -38,7 +39,7 @@ def rotate(
 
     with connect() as client:
         me = client.whoami().holder
-        made = client.create_token(bot=bot, owner=owner, person=person, organiser=organiser)
+        made = client.create_token(bot=bot, owner=owner, person=person, course=course or "", organiser=organiser)
         path = client.endpoint.kept_in if made.holder == me else None
         # The new token is safe before any is revoked, so a lost reply locks nobody out.
         if path:
@@ -54,7 +55,7 @@ def rotate(
             revoked = client.revoke_tokens(
                 bot=bot,
                 owner=owner,
-                person=person,
+                person=person, course=course or "",
                 organiser=organiser,
                 keep=made.token,
                 in_data_folder=bool(path and client.endpoint.folder),
@@ -73,6 +74,7 @@ def revoke(
     bot: Bot = None,
     owner: Owner = None,
     person: Person = None,
+    course: Course = None,
     organiser: Organiser = False,
     others: Annotated[
         bool, typer.Option("--others", help="Your own, but for the one that is in use here.")
@@ -91,7 +93,7 @@ def revoke(
     with connect() as client:
         keep = client.endpoint.token if others else ""
         revoked = client.revoke_tokens(
-            bot=bot, owner=owner, person=person, organiser=organiser, keep=keep, with_bots=with_bots
+            bot=bot, owner=owner, person=person, course=course or "", organiser=organiser, keep=keep, with_bots=with_bots
         )
     print_result({"revoked": revoked}, f"Revoked {so_many(revoked, 'token')}.", as_json)
     if organiser:

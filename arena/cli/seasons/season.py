@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import Reason, as_usage, command, connect
+from arena.cli.options import Reason, command, connect, read_deadline
 from arena.cli.output import Json, print_list, print_result
 from arena.cli.seasons.report import print_season
 from arena.cli.waiting import wait_for_season
@@ -88,19 +88,12 @@ def withdraw(name: Name, bot: Entrant, reason: Reason, as_json: Json = False) ->
     print_result(season, f"Withdrew {bot} from {season.name}.", as_json)
 
 
-def _read_deadline(text: str) -> datetime:
-    from arena.files.times import read_deadline
-
-    with as_usage():
-        return read_deadline(text)
-
-
 @app.command()
 def extend(
     name: Name,
     deadline: Annotated[
         datetime,
-        typer.Option(parser=_read_deadline, metavar="WHEN", help="The new one, with a time zone."),
+        typer.Option(parser=read_deadline, metavar="WHEN", help="The new one, with a time zone."),
     ],
     bot: Annotated[
         str | None, typer.Argument(metavar="[BOT]", help="An entrant.", show_default="everybody")

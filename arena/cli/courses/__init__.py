@@ -1,0 +1,1 @@
+"""The commands about courses, their teams and their assignments."""
