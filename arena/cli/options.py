@@ -79,6 +79,13 @@ def read_duration(text: str) -> float:
         return read_seconds(text)
 
 
+def read_moment(text: str) -> datetime:
+    from arena.files import times
+
+    with as_usage():
+        return times.read_moment(text)
+
+
 def read_deadline(text: str) -> datetime:
     from arena.files import times
 

@@ -51,7 +51,7 @@ AUDIENCES = {
         ),
         "assignment": Listing(
             "Set and mark assignments; or, as a student, see yours.",
-            "courses.setting courses.assignment",
+            "courses.setting courses.assignment courses.lms",
             "show bidding",
         ),
         "league": Listing(

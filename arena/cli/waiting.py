@@ -11,6 +11,7 @@ from arena.errors import Unavailable
 
 if TYPE_CHECKING:
     from arena.client import Client
+    from arena.v1.assignments_pb2 import Assignment, StudentMark
     from arena.v1.matches_pb2 import Match
     from arena.v1.seasons_pb2 import Season
 
@@ -74,6 +75,36 @@ def wait_for_match(client: "Client", id: str) -> "Match":
     while (match := next(answers)) is None or word(match, "state") in ("waiting", "playing"):
         time.sleep(_POLL_SECONDS)
     return match
+
+
+def wait_for_marks(client: "Client", name: str, course: str) -> "list[StudentMark]":
+    """Until marking has begun, and is over for all who have no time left."""
+    from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
+
+    def ask() -> "tuple[Assignment, list[StudentMark], str]":
+        assignment, marks = client.assignment(name, course), client.marks(name, course)
+        return assignment, marks, client.runtime().problem
+
+    answers, delays = _answers(ask, PATIENCE_SECONDS), _DelayNotices()
+    with progress_line(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as progress:
+        bar = progress.add_task(name, total=None)
+        while True:
+            asked = time.monotonic()
+            if (answer := next(answers)) is None:
+                delays.note("Waiting for the arena, which is not answering.")
+            else:
+                assignment, marks, problem = answer
+                busy = sum(word(mark, "state") in ("on trial", "playing") for mark in marks)
+                if assignment.begun and not busy:
+                    return marks
+                if not assignment.begun:
+                    delays.note("Waiting for the deadline, and for marking to begin.")
+                else:
+                    progress.update(bar, completed=len(marks) - busy, total=len(marks))
+                    hitch = assignment.held_up_by or problem
+                    delays.note(hitch and f"Marking is held up: {hitch}.")
+            # A large class's marks take a while to work out, and the games need the machine more.
+            time.sleep(min(max(_SLOW_POLL_SECONDS, 10 * (time.monotonic() - asked)), 10))
 
 
 def _answers(ask: Callable[[], T], patience: float) -> Iterator[T | None]:

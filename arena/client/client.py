@@ -16,7 +16,16 @@ from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
 
 
-class Client(AssignmentCalls, CourseCalls, ExportCalls, LeagueCalls, MatchCalls, PeopleCalls, SeasonCalls, UploadCalls):
+class Client(
+    AssignmentCalls,
+    CourseCalls,
+    ExportCalls,
+    LeagueCalls,
+    MatchCalls,
+    PeopleCalls,
+    SeasonCalls,
+    UploadCalls,
+):
     """A blocking client, found through the environment unless it is given an endpoint.
 
     Its methods return the protocol's messages, and raise only `ArenaError`s. A call may take

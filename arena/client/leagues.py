@@ -17,11 +17,19 @@ from arena.wire.terms import rules_to_wire
 
 class LeagueCalls(BaseClient):
     def create_league(
-        self, name: str, game: Rules | str = "partnership", *, course: str = "", **settings: Unpack[LeagueSettings]
+        self,
+        name: str,
+        game: Rules | str = "partnership",
+        *,
+        course: str = "",
+        **settings: Unpack[LeagueSettings],
     ) -> leagues_pb2.League:
         """That of a `course` has all of its bots, and is closed to everybody else."""
         request = leagues_pb2.CreateLeagueRequest(
-            name=text(name), course=text(course), settings=settings_to_wire(settings), **game_to_wire(game)
+            name=text(name),
+            course=text(course),
+            settings=settings_to_wire(settings),
+            **game_to_wire(game),
         )
         return self._write(lambda channel: LeagueServiceStub(channel).CreateLeague, request).league
 
@@ -35,7 +43,9 @@ class LeagueCalls(BaseClient):
         return list(answer.leagues)
 
     def update_league(self, name: str, **settings: Unpack[LeagueSettings]) -> leagues_pb2.League:
-        request = leagues_pb2.UpdateLeagueRequest(name=text(name), settings=settings_to_wire(settings))
+        request = leagues_pb2.UpdateLeagueRequest(
+            name=text(name), settings=settings_to_wire(settings)
+        )
         return self._write(lambda channel: LeagueServiceStub(channel).UpdateLeague, request).league
 
     def join_league(self, league: str, bots: Iterable[str] = ()) -> leagues_pb2.League:

@@ -44,7 +44,9 @@ def save_login(
     others = tuple(
         each for each in before if each.url == endpoint.url and each.course not in ("", course)
     )
-    login = Login(endpoint.url, endpoint.token, is_bot, str(ca or ""), tls.name, given, course, others)
+    login = Login(
+        endpoint.url, endpoint.token, is_bot, str(ca or ""), tls.name, given, course, others
+    )
     _write(path, msgspec.json.encode(login))
     _remove_authorities(but=ca)
     return [each for each in before if each not in others and each.token != endpoint.token]

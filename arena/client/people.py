@@ -73,7 +73,9 @@ class PeopleCalls(BaseClient):
         course: str = "",
     ) -> owners_pb2.CreateTokenResponse:
         """Another token. To rotate, save it, and then pass it to `revoke_tokens` as `keep`."""
-        request = owners_pb2.CreateTokenRequest(holder=_holder(bot, owner, person, organiser, course))
+        request = owners_pb2.CreateTokenRequest(
+            holder=_holder(bot, owner, person, organiser, course)
+        )
         return self._write(lambda channel: OwnerServiceStub(channel).CreateToken, request)
 
     def revoke_tokens(
@@ -107,18 +109,26 @@ class PeopleCalls(BaseClient):
                 return
             request.page_token = page.next_page_token
 
-    def plan_roster(self, rows: Sequence[RosterRow], *, league: str = "", course: str = "") -> RosterReport:
+    def plan_roster(
+        self, rows: Sequence[RosterRow], *, league: str = "", course: str = ""
+    ) -> RosterReport:
         """What `import_roster` would do."""
-        requests = [roster_pb2.GetRosterPlanRequest(part=part) for part in _parts(rows, league, course)]
+        requests = [
+            roster_pb2.GetRosterPlanRequest(part=part) for part in _parts(rows, league, course)
+        ]
         return self._retrying(
             lambda channel: RosterServiceStub(channel).GetRosterPlan(
                 iter(requests), self._timeout * SLOW, self.endpoint.metadata
             )
         ).report
 
-    def import_roster(self, rows: Sequence[RosterRow], *, league: str = "", course: str = "") -> RosterReport:
+    def import_roster(
+        self, rows: Sequence[RosterRow], *, league: str = "", course: str = ""
+    ) -> RosterReport:
         """The row of each new person needs a `token`, which the caller has made and saved."""
-        requests = [roster_pb2.ImportRosterRequest(part=part) for part in _parts(rows, league, course)]
+        requests = [
+            roster_pb2.ImportRosterRequest(part=part) for part in _parts(rows, league, course)
+        ]
         return self._once(
             lambda channel: RosterServiceStub(channel).ImportRoster(
                 iter(requests), self._timeout * SLOW, self.endpoint.metadata
@@ -135,7 +145,9 @@ class PeopleCalls(BaseClient):
         request = roster_pb2.DropPersonRequest(who=text(who), course=text(course))
         return self._write(lambda channel: RosterServiceStub(channel).DropPerson, request).person
 
-    def correct_team(self, who: str, at: str, *, bot: str = "", course: str = "") -> roster_pb2.Person:
+    def correct_team(
+        self, who: str, at: str, *, bot: str = "", course: str = ""
+    ) -> roster_pb2.Person:
         """Grade them by `bot`, or by their present one, in the assignment or season `at`."""
         request = roster_pb2.CorrectTeamRequest(
             who=text(who), at=text(at), bot=text(bot), course=text(course)

@@ -9,21 +9,24 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from queue import SimpleQueue
-from tempfile import TemporaryFile
-from typing import IO
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, TYPE_CHECKING
 
 import grpc
 
 from arena.client.arguments import text, timestamp
 from arena.client.connection import BaseClient
 from arena.errors import ArenaError, Refused, Unavailable
-from arena.files.languages import offered_by
-from arena.files.uploads.archive import pack
-from arena.limits import limits
+from arena.files.languages import Languages, offered_by
+from arena.files.uploads.archive import Packed, pack
+from arena.limits import Limits, limits
 from arena.v1 import uploads_pb2
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.plain import plain
 from arena.wire.tls import Mismatch
+
+if TYPE_CHECKING:
+    from arena.files.lms.hand_ins import HandIn
 
 Progress = Callable[[int, int], object]
 
@@ -63,16 +66,29 @@ class UploadCalls(BaseClient):
             handed_in=timestamp(handed_in, "the time of handing in") if handed_in else None,
             sent_by=text(sent_by),
         )
-        told = self.runtime()
-        within = dataclasses.replace(limits(), **plain(told.limits))
-        known = offered_by(told.runtimes)
         try:
             with TemporaryFile() as file:
-                packed = pack(Path(path).expanduser(), file, text(entry), within, known)
+                packed = pack(Path(path).expanduser(), file, text(entry), *self.upload_terms())
                 header.size, header.entry = packed.size, packed.entry
                 return self._deliver(header, file, progress, patience, waiting)
         except OSError as error:
             raise Refused(f"cannot pack the upload in a temporary file: {error.strerror}") from None
+
+    def hand_in(self, hand_in: "HandIn", *, dry_run: bool = False) -> tuple[Packed, bool]:
+        """Submit part of a download. Returns what it packs to, and whether that is new."""
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "submission.zip")
+            packed = hand_in.submission.pack(path, "", *self.upload_terms())
+            is_new = all(each.hash != packed.hash for each in self.versions(hand_in.bot))
+            if not (dry_run or hand_in.counts_already(packed.hash)):
+                when, who = hand_in.time, hand_in.sent_by
+                self.submit(path, hand_in.bot, entry=packed.entry, handed_in=when, sent_by=who)
+        return packed, is_new
+
+    def upload_terms(self) -> tuple[Limits, Languages]:
+        """The arena's limits and languages, by which an upload is packed."""
+        told = self.runtime()
+        return dataclasses.replace(limits(), **plain(told.limits)), offered_by(told.runtimes)
 
     def version(self, bot: str, version: str) -> uploads_pb2.Version:
         """By its label or its hash, with what it printed in its trial."""

@@ -44,13 +44,9 @@ def load_rules(game_or_file: str) -> Rules:
 
 def game_for_arena(game_or_file: str) -> Rules | str:
     """Only a name, for a game whose package the arena needs and this machine does not."""
-    return game_or_file if is_arenas_to_find(game_or_file) else load_rules(game_or_file)
-
-
-def is_arenas_to_find(game_or_file: str) -> bool:
-    """Whether it is neither Pinochle nor a file, and so may be a game that an arena has."""
     could_be_file = game_or_file.lower().endswith(".toml") or os.path.lexists(game_or_file)
-    return not (fold(game_or_file) in GAMES or could_be_file or re.search(r"[/\\]", game_or_file))
+    is_ours = fold(game_or_file) in GAMES or could_be_file or re.search(r"[/\\]", game_or_file)
+    return load_rules(game_or_file) if is_ours else game_or_file
 
 
 def _ruleset(given: dict[str, Any], stem: str) -> Ruleset:

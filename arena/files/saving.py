@@ -26,11 +26,20 @@ class FileKind(NamedTuple):
     start: bytes
     """A pattern for its first bytes, without the zeros and the mark that an editor may add."""
 
+    @classmethod
+    def like(cls, data: bytes, name: str) -> "FileKind":
+        """Of the files that begin as this one does. Workbooks differ after their first 4 bytes."""
+        start = _plain(data[:_START_BYTES])
+        return cls(name, re.escape(start[: 4 if start.startswith(b"PK\3\4") else 20]))
+
     def may_replace(self, path: Path) -> bool:
         with path.open("rb") as file:
             start = file.read(_START_BYTES)
-        plain = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
-        return not start or bool(re.match(self.start, plain, re.DOTALL))
+        return not start or bool(re.match(self.start, _plain(start), re.DOTALL))
+
+
+def _plain(start: bytes) -> bytes:
+    return start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
 
 
 @contextmanager

@@ -1,20 +1,22 @@
 """A season's settings, from a short TOML file or from the flags that have the same names."""
 
-import re
 from collections.abc import Mapping
-from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, get_args
 
-from arena.errors import InvalidInput, about, did_you_mean, either, quoted
-from arena.files.settings_file import parse_toml, plain_keys, plain_word, unquoted
+from arena.errors import InvalidInput, about, either
+from arena.files.settings_file import (
+    Settings,
+    as_choice,
+    as_number,
+    as_text,
+    check_settings,
+    parse_settings,
+)
 from arena.files.text import naming, read_text
 from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
 from arena.league.formats import FORMATS, Format
 from arena.match import Seating
-
-Settings = dict[str, Any]
-"""By key. Each value has been checked alone, but not against the others."""
 
 _TEXTS = ("name", "league", "house", "follows")
 _NAMES = ("bots", "challengers")
@@ -33,37 +35,18 @@ KEYS = (*_TEXTS, *_NAMES, *_TIMES, *_LEAST, *_CHOICES, "sizes", "allowance", "ti
 
 _OPTIONS = {kind: format().options.keys() - {"kind"} for kind, format in FORMATS.items()}
 _OPTIONS["divisions"].add("follows")
-# TOML would refuse `deadline = 2030-03-14 23:59` for its lack of seconds, and `allowance = 5m`.
-_BARE_TIME = re.compile(
-    r"""(?mi)^([ \t]*(?:start|deadline|allowance|time.?zone)[ \t]*=[ \t]*)([\w+-][^"#\\\n]*)"""
-)
+_BARE = (*_TIMES, "allowance", "time_zone")
 _EXAMPLES = 'games = 10, format = "swiss" or bots = ["ada", "bob"]'
 
 
 def read_season_file(path: str | Path) -> Settings:
-    text = _BARE_TIME.sub(r'\1"\2"', read_text(path).replace("\xa0", " "))
+    text = read_text(path)
     with naming(path):
-        given = plain_keys(parse_toml(text, _EXAMPLES))
-        if list(given) == ["season"] and isinstance(given["season"], dict):
-            given = given["season"]
-        if not given:
-            raise InvalidInput(f"there are no settings: write lines such as {_EXAMPLES}")
-        return checked(given)
+        return checked(parse_settings(text, "season", _BARE, _EXAMPLES))
 
 
 def checked(given: Mapping[str, object]) -> Settings:
-    settings: Settings = {}
-    for typed, value in plain_keys(given).items():
-        key = typed.replace("time_zone", "timezone")
-        if isinstance(value, dict):
-            raise InvalidInput(f"a season has no tables: remove the heading {quoted(typed)}")
-        if key not in KEYS:
-            raise InvalidInput(f"there is no setting {quoted(typed)}{did_you_mean(key[:60], KEYS)}")
-        if key in settings:
-            raise InvalidInput(f"{key} is set twice")
-        with about(key):
-            settings[key] = _value(key, value)
-    return settings
+    return check_settings(given, "a season", KEYS, _value)
 
 
 def season_arguments(settings: Settings) -> dict[str, Any]:
@@ -98,28 +81,17 @@ def _format(settings: Settings) -> Format | None:
 
 def _value(key: str, value: object) -> object:
     if key in _LEAST:
-        return _number(value, _LEAST[key])
+        return as_number(value, _LEAST[key])
     if key == "sizes":
-        return tuple(_number(size, 1) for size in _items(value))
+        return tuple(as_number(size, 1) for size in _items(value))
     if key in _NAMES:
-        return [_text(name) for name in _items(value)]
-    text = _text(value)
+        return [as_text(name) for name in _items(value)]
+    text = as_text(value)
     if key in _CHOICES:
-        return _choice(text, _CHOICES[key])
+        return as_choice(text, _CHOICES[key])
     if key == "allowance":
         return read_seconds(text)
     return read_zone(text) if key == "timezone" else text
-
-
-def _text(value: object) -> str:
-    if isinstance(value, datetime | date | time):
-        return value.isoformat()
-    # A number such as 1.10 would not come back as it was typed.
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise InvalidInput(f"{_shown(value)} should be one piece of text, in quotes")
-    if not (text := str(value).strip()):
-        raise InvalidInput("it is empty")
-    return text
 
 
 def _items(value: object) -> list[object]:
@@ -133,23 +105,3 @@ def _items(value: object) -> list[object]:
     if not items:
         raise InvalidInput("it is empty")
     return items
-
-
-def _number(value: object, least: int) -> int:
-    value = unquoted(value)
-    if isinstance(value, bool) or not isinstance(value, int) or value < least:
-        raise InvalidInput(f"{_shown(value)} should be a whole number, {least} or more")
-    return value
-
-
-def _choice(text: str, choices: tuple[str, ...]) -> str:
-    word = plain_word(text)
-    for choice in choices:
-        if word.replace("_", "") == choice.replace("_", ""):
-            return choice
-    hint = did_you_mean(word[:60], choices)
-    raise InvalidInput(f"{quoted(text)} is not {either(choices)}{hint}")
-
-
-def _shown(value: object) -> str:
-    return quoted(str(value).lower() if isinstance(value, bool) else str(value))

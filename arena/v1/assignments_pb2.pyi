@@ -58,7 +58,7 @@ class _MarkStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MarkState.V
     MARK_STATE_UNSPECIFIED: _MarkState.ValueType  # 0
     """Not given."""
     MARK_STATE_OPEN: _MarkState.ValueType  # 1
-    """They can still submit, or a trial has not ended."""
+    """They can still submit."""
     MARK_STATE_PLAYING: _MarkState.ValueType  # 2
     """Their bot has games to play."""
     MARK_STATE_MARKED: _MarkState.ValueType  # 3
@@ -69,6 +69,8 @@ class _MarkStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MarkState.V
     """They have no mark."""
     MARK_STATE_UNRELEASED: _MarkState.ValueType  # 6
     """To a student: it is in the hands of the staff, and has not been released."""
+    MARK_STATE_ON_TRIAL: _MarkState.ValueType  # 7
+    """An upload that could count is on trial."""
 
 class MarkState(_MarkState, metaclass=_MarkStateEnumTypeWrapper):
     """How far a student's mark has come."""
@@ -76,7 +78,7 @@ class MarkState(_MarkState, metaclass=_MarkStateEnumTypeWrapper):
 MARK_STATE_UNSPECIFIED: MarkState.ValueType  # 0
 """Not given."""
 MARK_STATE_OPEN: MarkState.ValueType  # 1
-"""They can still submit, or a trial has not ended."""
+"""They can still submit."""
 MARK_STATE_PLAYING: MarkState.ValueType  # 2
 """Their bot has games to play."""
 MARK_STATE_MARKED: MarkState.ValueType  # 3
@@ -87,6 +89,8 @@ MARK_STATE_WITHDRAWN: MarkState.ValueType  # 5
 """They have no mark."""
 MARK_STATE_UNRELEASED: MarkState.ValueType  # 6
 """To a student: it is in the hands of the staff, and has not been released."""
+MARK_STATE_ON_TRIAL: MarkState.ValueType  # 7
+"""An upload that could count is on trial."""
 Global___MarkState: _TypeAlias = MarkState  # noqa: Y015
 
 @_typing.final
@@ -152,6 +156,7 @@ class Baseline(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     SCALE_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique in the assignment."""
     source: _builtins.str
@@ -162,6 +167,8 @@ class Baseline(_message.Message):
     """Whether points rise in a straight line between steps. If not, each step is a threshold."""
     bot: _builtins.str
     """In a response: the name under which it plays."""
+    version: _builtins.str
+    """In a response: the version that all are marked against, once marking has begun."""
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___MarkingStep]:
         """Lowest first. Below the first, nothing is earned."""
@@ -174,10 +181,11 @@ class Baseline(_message.Message):
         steps: _abc.Iterable[Global___MarkingStep] | None = ...,
         scale: _builtins.bool = ...,
         bot: _builtins.str = ...,
+        version: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "scale", b"scale", "source", b"source", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "scale", b"scale", "source", b"source", "steps", b"steps", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -272,6 +280,7 @@ class Assignment(_message.Message):
     OUT_OF_FIELD_NUMBER: _builtins.int
     FINAL_FIELD_NUMBER: _builtins.int
     HELD_UP_BY_FIELD_NUMBER: _builtins.int
+    BEGUN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique in its course."""
     course: _builtins.str
@@ -286,6 +295,8 @@ class Assignment(_message.Message):
     """The season that is its final, once that is made."""
     held_up_by: _builtins.str
     """For staff: why marking cannot go on, if it cannot."""
+    begun: _builtins.bool
+    """Whether its deadline and its start have passed, so that marking has begun."""
     @_builtins.property
     def settings(self) -> Global___AssignmentSettings:
         """As they now stand."""
@@ -301,10 +312,11 @@ class Assignment(_message.Message):
         out_of: _builtins.float = ...,
         final: _builtins.str = ...,
         held_up_by: _builtins.str = ...,
+        begun: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "final", b"final", "game", b"game", "held_up_by", b"held_up_by", "league", b"league", "name", b"name", "out_of", b"out_of", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["begun", b"begun", "course", b"course", "final", b"final", "game", b"game", "held_up_by", b"held_up_by", "league", b"league", "name", b"name", "out_of", b"out_of", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

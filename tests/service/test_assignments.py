@@ -155,7 +155,7 @@ async def test_marking_waits_for_a_baseline_and_says_why(room, store):
     await room.change(baselines=[EASY, EVEN])
     await room.play_out(11)
     report = await assignments.report(store, await assignments.find(store, room.named()), ORGANISER)
-    assert "'even' has no upload: submit one with --name 'ai-work-even'" in report.held_up_by
+    assert "no upload: use `arena bot submit FILE --name 'ai-work-even'`" in report.held_up_by
     assert (await room.marks())["Ada"]["state"] == "playing"
 
 

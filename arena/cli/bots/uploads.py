@@ -1,12 +1,14 @@
 """`arena bot submit`, `versions`, `logs`, `rollback` and `retire`."""
 
 import time
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.options import command, connect
+from arena.cli.courses.report import tell_what_it_counts_for
+from arena.cli.options import command, connect, read_moment
 from arena.cli.output import (
     Json,
     err,
@@ -57,6 +59,17 @@ def submit(
     entry: Annotated[
         str, typer.Option(metavar="FILE", help="The file that starts it, if that is in doubt.")
     ] = "",
+    handed_in: Annotated[
+        datetime | None,
+        typer.Option(
+            parser=read_moment,
+            metavar="WHEN",
+            help="For staff: when a student handed it in elsewhere, which is the time that counts.",
+        ),
+    ] = None,
+    sent_by: Annotated[
+        str, typer.Option(metavar="WHO", help="For staff: which of the team handed it in.")
+    ] = "",
     wait: Annotated[bool, typer.Option(help="Wait for its trial.")] = True,
     as_json: Json = False,
 ) -> None:
@@ -67,13 +80,13 @@ def submit(
     from arena.wire.plain import plain
 
     with connect() as client:
-        submission = _upload(client, path, name, entry)
+        submission = upload(client, path, name, entry=entry, handed_in=handed_in, sent_by=sent_by)
         version = submission.version
         if not as_json:
             _print_submission(submission)
         try:
             if wait:
-                version = _after_trial(client, version)
+                version = after_trial(client, version)
         finally:
             if as_json:  # Even after Ctrl-C, since a new token is told only once.
                 print_json(plain(version) | {"token": submission.token})
@@ -85,6 +98,7 @@ def submit(
             out.print(_standing(version))
         _warn(version)
         _warn_if_late(client, version, version.submitted)
+        tell_what_it_counts_for(client, version, version.submitted)
 
 
 @app.command()
@@ -95,11 +109,13 @@ def versions(name: Name = "", as_json: Json = False) -> None:
     """
     with connect() as client:
         uploads = client.versions(name)
-    headers = ["Version", "Submitted", "Entry", ">Size", "Trial", "Note"]
+    by = any(each.sent_by for each in uploads)
+    headers = ["Version", "Submitted", *["By"] * by, "Entry", ">Size", "Trial", "Note"]
     rows = (
         (
             each.label,
             moment(each.submitted),
+            *[each.sent_by] * by,
             one_line(each.entry),
             size(each.size),
             word(each, "state"),
@@ -160,6 +176,7 @@ def rollback(
         version = client.roll_back(name, to)
         print_result(version, f"{version.bot} now plays by version {version.label}.", as_json)
         _warn_if_late(client, version, time.time())
+        tell_what_it_counts_for(client, version, time.time())
 
 
 @app.command()
@@ -177,7 +194,8 @@ def retire(
     print_result({"bot": retired}, f"{retired} is retired. Its results stay.", as_json)
 
 
-def _upload(client: "Client", path: Path, name: str, entry: str) -> "Submission":
+def upload(client: "Client", path: Path, name: str, **options: Any) -> "Submission":
+    """`Client.submit`, with its progress on show."""
     from rich.progress import BarColumn, DownloadColumn, TransferSpeedColumn
 
     progress = progress_line(BarColumn(), DownloadColumn(binary_units=True), TransferSpeedColumn())
@@ -196,11 +214,11 @@ def _upload(client: "Client", path: Path, name: str, entry: str) -> "Submission"
 
     with progress:
         return client.submit(
-            path, name, entry=entry, progress=show, patience=PATIENCE_SECONDS, waiting=wait
+            path, name, progress=show, patience=PATIENCE_SECONDS, waiting=wait, **options
         )
 
 
-def _after_trial(client: "Client", version: "Version") -> "Version":
+def after_trial(client: "Client", version: "Version") -> "Version":
     """The version once its trial is over. The arena or its runners may be away for a while."""
     from rich.progress import SpinnerColumn, TimeElapsedColumn
 

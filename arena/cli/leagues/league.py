@@ -2,19 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from inspect import Parameter, signature
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli import completion
 from arena.cli.leagues.settings import league_options, with_options
-from arena.cli.options import Game, command, connect, course_option, league_name, read_duration, read_names
+from arena.cli.options import (
+    Game,
+    command,
+    connect,
+    course_option,
+    league_name,
+    read_names,
+)
 from arena.cli.output import Json, err, out, print_json, print_table
 from arena.cli.words import duration, so_many, word
 from arena.errors import ArenaError, Unauthenticated, quoted
-from arena.league_settings import SETTINGS, Setting
+from arena.league_settings import SETTINGS
 
 if TYPE_CHECKING:
     from arena.client import Client
@@ -42,7 +47,15 @@ Bots = Annotated[
 
 @app.command()
 @with_options(league_options(SETTINGS))
-def create(name: Name, game: Game = "partnership", course: Annotated[str | None, course_option("A course whose bots play in it, unseen by outsiders.")] = None, as_json: Json = False, **settings: Any) -> None:
+def create(
+    name: Name,
+    game: Game = "partnership",
+    course: Annotated[
+        str | None, course_option("A course whose bots play in it, unseen by outsiders.")
+    ] = None,
+    as_json: Json = False,
+    **settings: Any,
+) -> None:
     """Create a league.
 
     Example: arena league create blitz --game two-handed --move-time 250ms

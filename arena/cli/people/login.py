@@ -10,7 +10,7 @@ import typer
 from arena.cli.options import command, connect, course_option
 from arena.cli.output import Json, err, out, print_json, print_result
 from arena.environment import variable
-from arena.errors import InvalidInput, Unauthenticated
+from arena.errors import Unauthenticated
 from arena.settings import DataFolder
 
 if TYPE_CHECKING:

@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Course, Who, Yes, command, confirm, connect, course_option, league_name, quote
+from arena.cli.options import (
+    Course,
+    Who,
+    Yes,
+    command,
+    confirm,
+    connect,
+    course_option,
+    flag,
+    league_name,
+    quote,
+)
 from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
 from arena.cli.words import so_many, word
 from arena.errors import ArenaError, Unavailable, either, quoted
@@ -36,7 +47,12 @@ def import_list(
     course: Annotated[str | None, course_option("The course whose list it is.")] = None,
     league: Annotated[
         str | None,
-        typer.Option("--league", metavar="LEAGUE", callback=league_name, help="Enter the bots in this league too."),
+        typer.Option(
+            "--league",
+            metavar="LEAGUE",
+            callback=league_name,
+            help="Enter the bots in this league too.",
+        ),
     ] = None,
     sheet: Annotated[
         list[str] | None,
@@ -60,7 +76,9 @@ def import_list(
     logins: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The mail-merge file.", show_default="NAME-COURSE-logins.csv, beside FILE"
+            metavar="FILE",
+            help="The mail-merge file.",
+            show_default="NAME-COURSE-logins.csv, beside FILE",
         ),
     ] = None,
     url: Annotated[
@@ -123,8 +141,8 @@ def list_people(
     with connect() as client:
         people = client.people(course or "")
         others = [] if people or course else [c.name for c in client.courses() if c.students]
-    named = {"course": course} if course else {}
-    if_none = f"Nobody yet. Import a class list: {command('roster import FILE', **named)}"
+    into = f" {flag('course', course)}" if course else ""
+    if_none = f"Nobody yet. Import a class list: {command('roster import FILE')}{into}"
     if others:
         if_none = f"Nobody is in the default course. Give --course {either(map(quote, others))}."
     dropped = any(person.dropped for person in people)

@@ -39,7 +39,9 @@ def rotate(
 
     with connect() as client:
         me = client.whoami().holder
-        made = client.create_token(bot=bot, owner=owner, person=person, course=course or "", organiser=organiser)
+        made = client.create_token(
+            bot=bot, owner=owner, person=person, course=course or "", organiser=organiser
+        )
         path = client.endpoint.kept_in if made.holder == me else None
         # The new token is safe before any is revoked, so a lost reply locks nobody out.
         if path:
@@ -55,7 +57,8 @@ def rotate(
             revoked = client.revoke_tokens(
                 bot=bot,
                 owner=owner,
-                person=person, course=course or "",
+                person=person,
+                course=course or "",
                 organiser=organiser,
                 keep=made.token,
                 in_data_folder=bool(path and client.endpoint.folder),
@@ -93,7 +96,13 @@ def revoke(
     with connect() as client:
         keep = client.endpoint.token if others else ""
         revoked = client.revoke_tokens(
-            bot=bot, owner=owner, person=person, course=course or "", organiser=organiser, keep=keep, with_bots=with_bots
+            bot=bot,
+            owner=owner,
+            person=person,
+            course=course or "",
+            organiser=organiser,
+            keep=keep,
+            with_bots=with_bots,
         )
     print_result({"revoked": revoked}, f"Revoked {so_many(revoked, 'token')}.", as_json)
     if organiser:

@@ -36,7 +36,7 @@ class Ambiguous(NamedTuple, Generic[Person]):
 
 class Submitters(NamedTuple, Generic[Person]):
     matched: list[Matched[Person]]
-    """At most one for each bot."""
+    """If a bot has several, they came at different times, and the earlier come first."""
     ambiguous: list[Ambiguous[Person]]
     unmatched: list[Submission]
     """Those that name nobody on the class list."""
@@ -52,7 +52,8 @@ def match_submitters(
     A `directory` tells namesakes apart, and finds those whose name is hidden or has changed. It is
     `read_identities` of Canvas's gradebook, or of this assignment's grading worksheet in Moodle.
 
-    Teammates' submissions count as one if they have the same files, and are ambiguous if not.
+    Teammates' submissions count as one if they have the same files. Those that differ are
+    ambiguous, unless the zip tells which came first.
     """
     owners, teams = defaultdict[str | int, list[int]](list), defaultdict[str, set[str]](set)
     for place, person in enumerate(people):
@@ -116,20 +117,23 @@ def _doubt(matched: Match, bots: int, submission: Submission) -> str:
 
 
 def _settle(sent: list[Matched[Person]], found: Submitters[Person]) -> bool:
-    """Of all that was sent for one bot, add the one that counts. Returns whether there is one."""
-    sent = [each for each in sent if each.submission.files] or sent[:1]
-    if len(sent) > 1 and len({_contents(each.submission) for each in sent}) > 1:
+    """Of all that was sent for one bot, add those that can count. Returns whether there are any."""
+    sent = sorted([each for each in sent if each.submission.files] or sent[:1], key=_when)
+    copies = defaultdict[object, list[Matched[Person]]](list)
+    for each in sent:
+        copies[_contents(each.submission) if sent[1:] else None].append(each)
+    firsts = [first._replace(sender=None) if rest else first for first, *rest in copies.values()]
+    if len(set(map(_when, firsts))) < len(firsts):
         why = f"{len(sent)} submissions are for one bot, and their files differ"
         found.ambiguous.extend(Ambiguous(each.submission, each.people, why) for each in sent)
         return False
-    if sent:
-        first = min(sent, key=lambda each: (bool(each.submission.late), _when(each.submission)))
-        found.matched.append(first._replace(sender=None) if sent[1:] else first)
-    return bool(sent)
+    found.matched.extend(firsts)
+    return bool(firsts)
 
 
-def _when(submission: Submission) -> float:
-    return submission.uploaded.timestamp() if submission.uploaded else 0
+def _when(matched: Matched[Person]) -> tuple[bool, float]:
+    late, uploaded = matched.submission.late, matched.submission.uploaded
+    return bool(late), uploaded.timestamp() if uploaded else 0
 
 
 def _contents(submission: Submission) -> object:

@@ -17,7 +17,7 @@ from arena.service.assignments.marks import MarkBook
 from arena.service.people import courses, roster
 from arena.service.season import rulings
 from arena.service.season.new_season import check_time
-from arena.store import Assignment, Bot, Caller, League, Store
+from arena.store import Assignment, Bot, Caller, Course, League, Store
 from arena.store.roster import Person
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import assignments_pb2
@@ -57,6 +57,8 @@ async def create(
     rules: Rules,
 ) -> Assignment:
     courses.require_open(course := await courses.find(store, request.course))
+    if not request.course:
+        await _require_default_is_meant(store, course)
     title, settings = check_name(request.name), request.settings
     if not (settings.HasField("deadline") and settings.baselines):
         raise InvalidInput("an assignment needs a deadline, and at least one baseline")
@@ -88,13 +90,18 @@ async def update(
 ) -> Assignment:
     assignment = await find(store, named)
     league = await store.leagues.get(assignment.league)
+    final = choice_from_wire(FinalFormat, settings.final) or assignment.final_format
+    if final != assignment.final_format and await store.seasons.find(assignment.final):
+        raise Refused(f"its final has been made, as the season {quoted(assignment.final)}")
     changes = await _changes(store, folder, assignment, league, settings)
 
     def changed(stored: Assignment) -> Assignment:
         return baselines.keeping_versions(replace(stored, **changes), stored)
 
-    assignment = await _change(store, assignment, changed)
-    await store.leagues.enter(league, baselines.leaders(assignment))
+    before, assignment = assignment, await _change(store, assignment, changed)
+    await store.leagues.enter(league, leaders := baselines.leaders(assignment))
+    if gone := [bot for bot in baselines.leaders(before) if bot not in leaders]:
+        await store.leagues.withdraw(league, gone)
     return assignment
 
 
@@ -148,6 +155,7 @@ async def report(
 ) -> assignments_pb2.Assignment:
     league = await store.leagues.get(assignment.league)
     final = await store.seasons.find(assignment.final)
+    passed = await store.now() > max(assignment.deadline, assignment.start)
     return assignments_pb2.Assignment(
         name=assignment.title,
         course=await store.courses.name(assignment.course),
@@ -166,7 +174,16 @@ async def report(
         out_of=assignment.out_of,
         final=final.name if final else "",
         held_up_by=await baselines.obstacle(store, assignment) if caller.is_staff else "",
+        begun=passed and not await store.uploads.arrivals.count(assignment.deadline),
     )
+
+
+async def _require_default_is_meant(store: Store, course: Course) -> None:
+    """Or a forgotten flag would set an assignment that nobody sees, and use up its name."""
+    if course.is_default and not await store.roster.of_course(course.id):
+        names = [quoted(c.name) for c in await store.courses.all() if c != course and not c.closed]
+        if names:
+            raise Refused(f"the default course has no students: give --course {either(names)}")
 
 
 async def _student(store: Store, assignment: Assignment, who: str) -> Person:

@@ -16,6 +16,7 @@ from arena.service.access import new_token
 from arena.store import Assignment, Bot, League, Store
 from arena.store.courses import Baseline
 from arena.store.upload_folder import UploadFolder
+from arena.store.uploads import LABEL_LENGTH
 from arena.store.values import DEFAULT_COURSE
 from arena.v1 import assignments_pb2
 
@@ -73,7 +74,7 @@ async def obstacle(store: Store, assignment: Assignment) -> str:
         if baseline.hash:
             continue
         if not (uploads := await store.uploads.versions(bots[0].id)):
-            return f"{start} has no upload: submit one with --name {quoted(bots[0].name)}"
+            return f"{start} has no upload: use `arena bot submit FILE --name {bots[0].name!r}`"
         if uploads[-1].on_trial:
             return f"{start} is on trial"
         if uploads[-1].state == "failed":
@@ -110,12 +111,13 @@ async def report(store: Store, baseline: Baseline) -> assignments_pb2.Baseline:
         steps=[assignments_pb2.MarkingStep(**step._asdict()) for step in baseline.scheme.steps],
         scale=baseline.scheme.scale,
         bot=await store.bots.name(baseline.bots[0]),
+        version=baseline.hash[:LABEL_LENGTH],
     )
 
 
 async def _source(store: Store, folder: UploadFolder, name: str) -> Packed:
-    if name in samples():
-        return await asyncio.to_thread(_pack_sample, folder, name)
+    if fold(name) in samples():
+        return await asyncio.to_thread(_pack_sample, folder, fold(name))
     bot = await store.bots.named(name)
     if not (upload := await store.uploads.get(bot.id, await store.uploads.current_of(bot.id))):
         raise Refused(f"{quoted(bot.name)} has no upload that has passed its trial")

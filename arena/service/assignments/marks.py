@@ -141,7 +141,9 @@ class MarkBook:
             mark.MergeFrom(max(judged, key=lambda each: each.points))
         if reason := self.assignment.withdrawn.get(work.bot.id):
             state, mark.note = "withdrawn", reason
-        elif work.on_trial or not all(version.due for version in work.versions):
+        elif work.on_trial:
+            state = "on_trial"
+        elif not all(version.due for version in work.versions):
             state = "open"
         elif not judged:
             state = "missing" if work.closed else "open"

@@ -1,0 +1,272 @@
+"""`arena assignment collect` and `fill`: from a learning system, and back to its gradebook."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.courses.assignment import Name
+from arena.cli.options import Course, as_usage, command, connect
+from arena.cli.output import Json, err, out, print_json, print_table, progress_line
+from arena.cli.words import so_many, word
+from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, one_line
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.files.lms.gradebook import FilledGradebook
+    from arena.files.lms.hand_ins import Collection
+    from arena.files.season_sheets import Row
+    from arena.v1.assignments_pb2 import Assignment, StudentMark
+
+app = typer.Typer()
+
+_HEADINGS = {
+    "missing": "Given 0, as no upload counts",
+    "near_boundary": "Near a boundary",
+    "replaced": "Replaced",
+    "excused": "Left as excused",
+    "unmarked": "Left as they were, with no final mark",
+    "unmatched_rows": "Rows that were not matched",
+    "unmatched_students": "Students who have no row",
+}
+
+
+@app.command()
+def collect(
+    name: Name,
+    download: Annotated[
+        Path,
+        typer.Argument(
+            metavar="ZIP", readable=False, help="All submissions, as Canvas or Moodle gives them."
+        ),
+    ],
+    course: Course = None,
+    gradebook: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            readable=False,
+            help="Canvas's gradebook or Moodle's grading worksheet, to tell namesakes apart.",
+        ),
+    ] = None,
+    late: Annotated[
+        int, typer.Option(min=0, max=365, metavar="DAYS", help="How late Canvas's LATE is.")
+    ] = 1,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Of Moodle's server, if the zip has times.")
+    ] = None,
+    ignore_times: Annotated[
+        bool, typer.Option("--ignore-times", help="Take everything as in time.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Submit what students handed in to Canvas or Moodle, each to their own bot.
+
+    It is safe to repeat. A time that has been stored cannot be made later, so try --dry-run first.
+
+    Example: arena assignment collect bidding submissions.zip --dry-run
+    """
+    from arena.files.lms.gradebook import read_identities
+    from arena.files.lms.hand_ins import Timing, plan_collection
+    from arena.files.lms.submissions import read_submissions
+    from arena.files.text import read_bytes
+    from arena.files.times import read_zone
+
+    with as_usage():
+        zone = None if timezone is None else read_zone(timezone)
+    directory = read_identities(read_bytes(gradebook), str(gradebook)) if gradebook else []
+    with read_submissions(download) as files, connect() as client:
+        assignment, marks = _for_staff(client, name, course)
+        if not dry_run and (problem := client.runtime().problem):
+            raise Refused(problem)
+        timing = Timing(assignment.settings.deadline, late, zone, ignore_times)
+        plan = plan_collection(files, marks, timing, time.time(), directory)
+        taken = _send(client, plan, dry_run)
+    if as_json:
+        left_out, missing = [each._asdict() for each in plan.left_out], plan.missing
+        print_json({"taken": taken, "left_out": left_out, "missing": list(map(_who, missing))})
+    else:
+        _print_collection(assignment, taken, plan, dry_run)
+    if assignment.final and any(row["new"] for row in taken):
+        err.print(f"The final, {assignment.final}, was made without these.", style="yellow")
+
+
+@app.command()
+def fill(
+    name: Name,
+    gradebook: Annotated[
+        Path,
+        typer.Argument(
+            metavar="GRADEBOOK",
+            readable=False,
+            help="As Canvas, Moodle, Blackboard or Brightspace exported it: CSV or xlsx.",
+        ),
+    ],
+    column: Annotated[
+        str | None,
+        typer.Option(metavar="TITLE", show_default="the assignment's name", help="What to fill."),
+    ] = None,
+    points: Annotated[
+        float | None,
+        typer.Option(metavar="N", show_default="what the file says", help="What a full mark is."),
+    ] = None,
+    sheet: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Fill only this sheet. It may be given again."),
+    ] = None,
+    course: Course = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            readable=False,
+            show_default="NAME-filled, beside GRADEBOOK",
+            help="Where to save it.",
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Copy a gradebook with the marks in one column, and all else as it was.
+
+    Example: arena assignment fill bidding gradebook.csv --column "Homework 2"
+    """
+    from arena.files.lms.gradebook import fill_gradebook
+    from arena.files.mark_sheet import final_percent
+    from arena.files.saving import FileKind, saving
+    from arena.files.text import read_bytes
+
+    if output and output.suffix.lower() != gradebook.suffix.lower():
+        raise typer.BadParameter("it must end as the gradebook's name does", param_hint="--output")
+    data = read_bytes(gradebook)
+    with connect() as client:
+        assignment, marks = _for_staff(client, name, course)
+    percents = [(mark, final_percent(mark)) for mark in marks]
+    title = column or assignment.name
+    book = fill_gradebook(data, str(gradebook), title, percents, points, sheet or ())
+    if not book.filled:
+        raise Refused(
+            f"no row of the gradebook is of a student of {assignment.course} who has a final "
+            f"mark: see {command('assignment marks', assignment.name, course=assignment.course)}"
+        )
+    output = output or gradebook.with_stem(f"{gradebook.stem}-filled")
+    with saving(output, FileKind.like(data, "such a gradebook"), private=True) as file:
+        file.write(book.data)
+    lists = _names_in(book, marks)
+    if as_json:
+        told = {"file": str(output), "column": book.header, "filled": book.filled}
+        print_json(told | lists | {"warnings": book.warnings})
+        return
+    out.print(f"Filled {so_many(book.filled, 'row')} of {one_line(book.header)}, in {output}.")
+    for key, heading in _HEADINGS.items():
+        _print_names(heading, lists[key])
+    for warning in book.warnings:
+        err.print(f"Warning: {warning}", style="yellow")
+
+
+def _names_in(
+    book: "FilledGradebook[StudentMark]", marks: "list[StudentMark]"
+) -> dict[str, list[str]]:
+    from arena.files.mark_sheet import final_percent, near_boundaries
+
+    absent = set(map(id, book.unmatched_people))
+    listed = [mark for mark in marks if id(mark) not in absent]
+    return {
+        "missing": [_who(each) for each in listed if word(each, "state") == "missing"],
+        "near_boundary": [_who(each) for each in listed if near_boundaries(each)],
+        "replaced": [f"{each.who}: {each.old} by {each.new}" for each in book.replaced],
+        "excused": list(map(str, book.excused)),
+        "unmarked": [
+            f"{_who(each)}: {word(each, 'state')}" for each in listed if final_percent(each) is None
+        ],
+        "unmatched_rows": [f"{each.place}, {each.who}: {each.why}" for each in book.unmatched_rows],
+        "unmatched_students": list(map(_who, book.unmatched_people)),
+    }
+
+
+def _for_staff(
+    client: "Client", name: str, course: str | None
+) -> "tuple[Assignment, list[StudentMark]]":
+    """To anybody else, the arena would tell of a class of one."""
+    holder = client.whoami().holder
+    if not (holder.organiser or holder.assistant):
+        raise Forbidden("only the organiser or an assistant may do this")
+    assignment = client.assignment(name, course or "")
+    return assignment, client.marks(name, assignment.course)
+
+
+def _send(client: "Client", plan: "Collection", dry_run: bool) -> "list[Row]":
+    """One that is refused joins those that are left out, and holds up no other."""
+    from rich.progress import BarColumn, MofNCompleteColumn
+
+    from arena.files.lms.hand_ins import LeftOut
+
+    taken = []
+    with progress_line(BarColumn(), MofNCompleteColumn()) as progress:
+        for each in progress.track(plan.hand_ins, description="Collecting"):
+            try:
+                packed, is_new = client.hand_in(each, dry_run=dry_run)
+            except (InvalidInput, OverLimit, Refused) as error:
+                plan.left_out.append(LeftOut(str(each.submission), str(error)))
+                continue
+            taken.append(
+                {
+                    "submission": str(each.submission),
+                    "students": [mark.name for mark in each.team],
+                    "bot": each.bot,
+                    "hash": packed.hash,
+                    "entry": packed.entry,
+                    "days_late": each.days_late,
+                    "new": is_new,
+                }
+            )
+    return taken
+
+
+def _print_collection(
+    assignment: "Assignment", taken: "list[Row]", plan: "Collection", dry_run: bool
+) -> None:
+    def when(days: int) -> str:
+        too_late = ": too late" * (days > assignment.settings.late_days)
+        return f"{so_many(days, 'day')} late{too_late}" if days else "in time"
+
+    if taken:
+        rows = (
+            (
+                one_line(row["submission"]),
+                ", ".join(row["students"]),
+                *(row["bot"], one_line(row["entry"]), when(row["days_late"])),
+                "new" if row["new"] else "had it",
+            )
+            for row in taken
+        )
+        print_table(["Submission", "Students", "Bot", "Entry", "Time", "Change"], rows)
+    _print_names("Left out", [f"{each.what}: {each.why}" for each in plan.left_out])
+    _print_names("Nothing was matched to", map(_who, plan.missing))
+    out.print(f"\n{so_many(len(taken), 'submission')} taken, and {len(plan.left_out):,} left out.")
+    if plan.left_out:
+        by_hand = command("bot submit PATH --name BOT --handed-in WHEN")
+        out.print(f"--gradebook tells namesakes apart. To submit one yourself: {by_hand}")
+    if dry_run:
+        out.print("This was a dry run, so nothing was changed.")
+    else:
+        see = command("assignment show", assignment.name, course=assignment.course)
+        out.print(f"See how their trials go: {see}")
+
+
+def _print_names(heading: str, names: Iterable[str]) -> None:
+    if names := list(names):
+        out.print(f"\n{heading}:", style="bold")
+        for name in names:
+            out.print(f"  {one_line(name, 400)}")
+
+
+def _who(mark: "StudentMark") -> str:
+    key = mark.email or mark.student_id
+    return f"{mark.name} ({key})" if key else mark.name

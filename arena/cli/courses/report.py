@@ -1,0 +1,190 @@
+"""An assignment and its marks, as staff and students read them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from arena.cli.options import command
+from arena.cli.output import err, out, print_table
+from arena.cli.words import duration, so_many, word
+from arena.errors import ArenaError, one_line
+from arena.wire.times import moment
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.v1.assignments_pb2 import Assignment, BaselineMark, StudentMark
+    from arena.v1.uploads_pb2 import Version
+
+Line = tuple[str, str]
+"""A label and its value."""
+
+_OWN_STATES = {
+    "open": "none yet",
+    "on trial": "none yet: an upload is on trial",
+    "playing": "none yet: its games are being played",
+    "unreleased": "not released yet",
+}
+
+
+def print_assignment(client: "Client", assignment: "Assignment") -> None:
+    out.print(f"Assignment {assignment.name}, in {assignment.course}", style="bold")
+    clock = client.league(assignment.league).conditions
+    times = f"{duration(clock.move_ms)} a move and a bank of {duration(clock.bank_ms)}"
+    _print_lines([("Game", f"{assignment.game}, with {times}"), *_terms(assignment)])
+    if assignment.held_up_by:
+        err.print(f"Marking cannot go on while {assignment.held_up_by}.", style="yellow")
+
+
+def print_submissions(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
+    if not marks:
+        first = command("roster import FILE", course=assignment.course)
+        out.print(f"\nThe course has no students yet: {first}")
+        return
+    out.print()
+    rows = (
+        (
+            *(mark.name, mark.team, mark.bot, mark.version),
+            moment(mark.submitted) if mark.version else "",
+            *(word(mark, "state"), _notes(assignment, mark)),
+        )
+        for mark in marks
+    )
+    print_table(["Name", "Team", "Bot", "Version", "Submitted", "State", "Note"], rows)
+    sent = sum(bool(mark.version) for mark in marks)
+    out.print(f"\nUploads count for {sent:,} of {_tally(marks)}.")
+
+
+def print_marks(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
+    from arena.files.mark_sheet import near_boundaries
+
+    names = [each.name for each in assignment.settings.baselines]
+
+    def row(mark: "StudentMark") -> tuple[str, ...]:
+        shares = {each.baseline: _share(each) for each in mark.baselines if each.games}
+        known = mark.HasField("points")
+        figures = (f"{mark.points:g}", f"{mark.percent:g}") if known else ("", "")
+        state = word(mark, "state")
+        notes = filter(None, [state * (not known), _notes(assignment, mark)])
+        wins = (shares.get(name, "") for name in names)
+        return mark.name, mark.team, *wins, *figures, "; ".join(notes)
+
+    against = [f">vs {name}" for name in names]
+    headers = ["Name", "Team", *against, f">Of {assignment.out_of:g}", ">%", "Note"]
+    print_table(headers, map(row, marks))
+    out.print(f"\n{_tally(marks)}.")
+    if any(map(near_boundaries, marks)):
+        out.print(
+            "* Near a boundary: more games might change it. To play more, see "
+            f"`{command('assignment set')} --most-games`."
+        )
+
+
+def print_own_mark(assignment: "Assignment", mark: "StudentMark") -> None:
+    out.print(f"\n{mark.name}" + (mark.team and f", of {mark.team}"), style="bold")
+    _print_lines(list(_own_lines(assignment, mark)))
+    if matches := [match for each in mark.baselines for match in each.matches]:
+        out.print(f"\nStep through a match: {command('replay', matches[0])}")
+
+
+def tell_what_it_counts_for(client: "Client", version: "Version", chosen: float) -> None:
+    """For a student who has just `chosen` that version. It is theirs whatever else happens."""
+    with suppress(ArenaError):
+        for assignment in client.assignments() if client.whoami().holder.person else ():
+            for mark in client.marks(assignment.name, assignment.course):
+                if mark.bot == version.bot and (news := _counts(assignment, mark, version, chosen)):
+                    err.print(news, style="yellow" if chosen > mark.deadline else None)
+
+
+def _counts(
+    assignment: "Assignment", mark: "StudentMark", version: "Version", chosen: float
+) -> str:
+    from arena.league.marking import days_late
+
+    terms, late = assignment.settings, days_late(chosen, mark.deadline)
+    name, due = f"{assignment.name} in {assignment.course}", moment(mark.deadline)
+    passed = word(version, "state") == "passed"
+    if word(mark, "state") == "withdrawn":
+        return ""
+    if late > terms.late_days:
+        kept = f" It keeps version {mark.version}." if mark.version else ""
+        old_news = terms.released or mark.version == version.label
+        return "" if old_news else f"Too late for {name}, which was due {due}.{kept}"
+    if passed and not mark.version:
+        return f"It does not count for {name}: {mark.note}."
+    counts = "It counts" if passed else "If it passes, it counts"
+    if not late:
+        return f"{counts} for {name}, which is due {due}."
+    if mark.version == version.label and not mark.days_late:
+        return ""
+    cost = min(late * terms.late_penalty, 100)
+    rival = mark.version and not mark.days_late
+    return (
+        f"{counts} for {name} as {so_many(late, 'day')} late"
+        + (f", less {cost:g}% of its mark" if cost else "")
+        + (f", if it then beats version {mark.version}, which was in time." if rival else ".")
+    )
+
+
+def _terms(assignment: "Assignment") -> Iterator[Line]:
+    from arena.files.baseline_notation import marking_in_words
+
+    terms = assignment.settings
+    yield "Deadline", moment(terms.deadline)
+    if terms.late_days:
+        cost = f"less {terms.late_penalty:g}% a day" if terms.late_penalty else "with no penalty"
+        yield "Late", f"for up to {so_many(terms.late_days, 'day')}, {cost}"
+    if terms.start > terms.deadline:
+        yield "Start", moment(terms.start)
+    games = f"up to {so_many(terms.most_games, 'game')} against each baseline"
+    yield "Marks", f"out of {assignment.out_of:g}, from {games}" + "; released" * terms.released
+    for each in terms.baselines:
+        yield "Baseline", f"{each.name}: {marking_in_words(each)}"
+    yield "Practice", command("ladder", league=assignment.league)
+    final = assignment.final and command("season show", assignment.final)
+    yield "Final", final or word(terms, "final")
+
+
+def _own_lines(assignment: "Assignment", mark: "StudentMark") -> Iterator[Line]:
+    if mark.deadline > assignment.settings.deadline:
+        yield "Extension", f"until {moment(mark.deadline)}"
+    if mark.version:
+        by = mark.sent_by and f" by {mark.sent_by}"
+        late = f", {so_many(mark.days_late, 'day')} late" if mark.days_late else ""
+        yield "Counts", f"{mark.bot} {mark.version}, sent {moment(mark.submitted)}{by}{late}"
+    state = word(mark, "state")
+    if state == "withdrawn":
+        yield "Mark", f"none, as the bot was withdrawn: {one_line(mark.note)}"
+        return
+    if not mark.version:
+        yield "Counts", f"nothing: {mark.note}"
+    known = f"{mark.points:g} of {assignment.out_of:g} ({mark.percent:g}%)"
+    yield "Mark", known if mark.HasField("points") else _OWN_STATES.get(state, "not released yet")
+    for each in (each for each in mark.baselines if each.games):
+        won = f"won {each.percent:.1f}% of {so_many(each.games, 'game')}"
+        earned = f"{round(each.points, 2):g} points" + " (near a boundary)" * each.near_boundary
+        yield "Against", f"{each.baseline}: {won}, for {earned}, in {', '.join(each.matches)}"
+
+
+def _print_lines(lines: Sequence[Line]) -> None:
+    for label, value in lines:
+        out.print(f"{label:<10} {value}")
+
+
+def _share(mark: "BaselineMark") -> str:
+    return f"{'* ' * mark.near_boundary}{mark.percent:.1f}% of {mark.games}"
+
+
+def _notes(assignment: "Assignment", mark: "StudentMark") -> str:
+    notes = (
+        one_line(mark.note),
+        f"{so_many(mark.days_late, 'day')} late" * bool(mark.days_late),
+        f"extended to {moment(mark.deadline)}" * (mark.deadline > assignment.settings.deadline),
+    )
+    return "; ".join(filter(None, notes))
+
+
+def _tally(marks: Sequence["StudentMark"]) -> str:
+    states = Counter(word(mark, "state") for mark in marks)
+    counts = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
+    return so_many(len(marks), "student") + (counts and f": {counts}")

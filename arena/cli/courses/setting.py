@@ -1,0 +1,214 @@
+"""`arena assignment create` and `set`, from flags or from a file."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.cli import completion
+from arena.cli.bots.uploads import after_trial, upload
+from arena.cli.courses.report import print_assignment
+from arena.cli.leagues.settings import league_options, with_options
+from arena.cli.options import GAME_HELP, as_usage, command, connect, course_option
+from arena.cli.output import Json, err, print_json, print_log
+from arena.cli.words import word
+from arena.errors import Refused, about, quoted
+from arena.league_settings import OF_AN_ASSIGNMENT
+from arena.names import fold
+
+if TYPE_CHECKING:
+    from arena.client import Client
+    from arena.files.baseline_notation import Baseline
+    from arena.v1.assignments_pb2 import Assignment
+
+app = typer.Typer()
+
+NameOrFile = Annotated[
+    str | None,
+    typer.Argument(metavar="NAME", help="The assignment's name, or a .toml file of its settings."),
+]
+File = Annotated[
+    Path | None,
+    typer.Option("--file", metavar="FILE", help="A TOML file of settings. Flags override it."),
+]
+Wait = Annotated[bool, typer.Option(help="Wait for the baselines' trials.")]
+
+_WHEN, _MARKING = "When", "Marking"
+
+
+def _option(panel: str, metavar: str, help: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+_OPTIONS = {
+    "course": Annotated[str | None, course_option("Its course.")],
+    "deadline": Annotated[
+        str | None, _option(_WHEN, "WHEN", "Such as '2030-03-14 23:59 Europe/Paris'.")
+    ],
+    "start": Annotated[
+        str | None, _option(_WHEN, "WHEN", "When marking and the final begin, if not at once.")
+    ],
+    "timezone": Annotated[
+        str | None, _option(_WHEN, "ZONE", "For a start or a deadline that names none.")
+    ],
+    "late_days": Annotated[
+        int | None, _option(_WHEN, "N", "For how many days late uploads are still marked.")
+    ],
+    "late_penalty": Annotated[
+        str | None, _option(_WHEN, "PERCENT", "What each late day takes from a mark, such as 10%.")
+    ],
+    "baselines": Annotated[
+        list[str] | None,
+        _option(
+            _MARKING,
+            "TEXT",
+            "A sample, an uploaded bot or a file, and the points for each share of wins against "
+            "it: 'greedy 40%=10 50%=20', or 'hard: solution.py scale 20%=0 50%=30'. It may be "
+            "given again.",
+            "--baseline",
+        ),
+    ],
+    "most_games": Annotated[
+        int | None, _option(_MARKING, "N", "The most games against a baseline, if not 400.")
+    ],
+    "final": Annotated[
+        str | None, _option(_MARKING, "KIND", "The final: round-robin, as usual; swiss; or none.")
+    ],
+    **league_options(OF_AN_ASSIGNMENT),
+}
+
+
+@app.command()
+@with_options(_OPTIONS)
+def create(
+    name: NameOrFile = None,
+    file: File = None,
+    game: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GAME_OR_FILE",
+            help=GAME_HELP,
+            show_default="partnership",
+            autocompletion=completion.games,
+        ),
+    ] = None,
+    wait: Wait = True,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Set an assignment, from flags or from a TOML file whose keys have the same names.
+
+    Example: arena assignment create bidding --course ai-2030 --game standard
+    --deadline "2030-05-01 23:59 Europe/Paris" --baseline "greedy 40%=10 50%=20"
+
+    Example: arena assignment create bidding.toml
+    """
+    arguments = _arguments(name, file, flags | {"game": game})
+    with connect() as client:
+        baselines = arguments.get("baselines", [])
+        _check_files(client, baselines)
+        made = client.create_assignment(**arguments)
+        if made.settings.deadline < time.time():
+            err.print("Its deadline has already passed.", style="yellow")
+        _finish(client, made, baselines, wait, as_json)
+
+
+@app.command("set")
+@with_options(_OPTIONS)
+def set_assignment(
+    name: NameOrFile = None,
+    file: File = None,
+    wait: Wait = True,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Change an assignment, by flags or from its file. Marks follow at once.
+
+    Baselines that are given replace all the old ones. To keep one's bot, give just its name.
+
+    Example: arena assignment set bidding --baseline "greedy 35%=10 50%=20" --most-games 800
+    """
+    arguments = _arguments(name, file, flags)
+    if arguments.keys() <= {"name", "course"}:
+        raise typer.BadParameter("give a setting to change, such as --deadline; see --help")
+    with connect() as client:
+        before = client.assignment(arguments["name"], arguments.get("course", ""))
+        game = arguments.pop("game", before.game)
+        if fold(game if isinstance(game, str) else game.name) != fold(before.game):
+            raise Refused(f"its game is {before.game}, and stays so: create another assignment")
+        known = {fold(each.name) for each in before.settings.baselines}
+        baselines = arguments["baselines"] = [
+            each._replace(source="") if fold(each.source) == fold(each.name) in known else each
+            for each in arguments.get("baselines", [])
+        ]
+        _check_files(client, baselines)
+        changed = client.update_assignment(**arguments)
+        if changed.final and changed.settings.deadline != before.settings.deadline:
+            err.print(f"The final, {changed.final}, keeps the old deadline.", style="yellow")
+        _finish(client, changed, baselines, wait, as_json)
+
+
+def _arguments(name: str | None, file: Path | None, flags: dict[str, Any]) -> dict[str, Any]:
+    """A mistake in a flag is wrong usage, and one in a file is a refusal."""
+    from arena.files import assignment_file
+    from arena.files.house_rules import game_for_arena
+    from arena.files.text import naming
+
+    if name and not file and name.lower().endswith(".toml"):
+        file, name = Path(name), None
+    given = {k: v for k, v in (flags | {"name": name}).items() if v not in (None, (), [])}
+    with as_usage():
+        typed = assignment_file.seen_from(Path(), assignment_file.checked(given))
+    settings = assignment_file.read_assignment_file(file) if file else {}
+    with naming(file) if file else as_usage():
+        arguments = assignment_file.assignment_arguments(settings | typed)
+    if "game" in arguments:
+        arguments["game"] = game_for_arena(arguments["game"])
+    return arguments
+
+
+def _check_files(client: "Client", baselines: "list[Baseline]") -> None:
+    """Before anything is stored, so that a misspelt path leaves no assignment half made."""
+    from arena.files.uploads.archive import pack
+
+    for baseline in baselines:
+        if baseline.file:
+            with about(f"the baseline {quoted(baseline.name)}"), TemporaryFile() as scratch:
+                pack(baseline.file, scratch, "", *client.upload_terms())
+            if problem := client.runtime().problem:
+                raise Refused(problem)
+
+
+def _finish(
+    client: "Client", assignment: "Assignment", given: "list[Baseline]", wait: bool, as_json: bool
+) -> None:
+    """Submit the baselines that are files, and see whether all can play."""
+    pairs = list(zip(given, assignment.settings.baselines, strict=False))
+    for baseline, made in pairs:
+        if baseline.file:
+            upload(client, baseline.file, made.bot)
+    waits, failed = wait and not client.runtime().problem, None
+    for _, made in pairs:
+        for version in client.versions(made.bot)[-1:]:
+            if made.version not in ("", version.label):
+                err.print(
+                    f"Marking has begun, so {made.name} stays at version {made.version}. To mark "
+                    "everybody against the new one, give it another name.",
+                    style="yellow",
+                )
+            elif waits and word(tried := after_trial(client, version), "state") == "failed":
+                failed = tried
+    assignment = client.assignment(assignment.name, assignment.course)
+    if as_json:
+        print_json(assignment)
+    else:
+        print_assignment(client, assignment)
+    if failed:
+        if failed.output and not as_json:
+            print_log("What it printed in its trial:", failed.output)
+        raise Refused(
+            "the assignment is saved, but a baseline failed its trial: mend it, and type "
+            + command("bot submit FILE", name=failed.bot)
+        )
