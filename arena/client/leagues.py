@@ -62,6 +62,12 @@ class LeagueCalls(BaseClient):
         request = ladders_pb2.GetLadderRequest(league=text(league))
         return self._read(lambda channel: LadderServiceStub(channel).GetLadder, request)
 
+    def version_ratings(self, bot: str = "") -> list[ladders_pb2.VersionRating]:
+        """Each version's fitted rating in each league, and its difference from the last."""
+        request = ladders_pb2.ListVersionRatingsRequest(bot=text(bot))
+        answer = self._read(lambda channel: LadderServiceStub(channel).ListVersionRatings, request)
+        return list(answer.ratings)
+
     def rebuild_ladders(self) -> int:
         """Compute all ladders and standings afresh. Returns how many results were read."""
         request = ladders_pb2.RebuildLaddersRequest()

@@ -36,13 +36,23 @@ class MatchCalls(BaseClient):
         return list(page.matches)
 
     def challenge(
-        self, opponents: Iterable[str], *, bot: str = "", league: str = "", games: int | None = None
+        self,
+        opponents: Iterable[str] = (),
+        *,
+        bot: str = "",
+        league: str = "",
+        games: int | None = None,
+        version: str = "",
     ) -> matches_pb2.Match:
-        """Ask for an unrated match. `bot` is the challenger, by default the token's own."""
+        """Ask for an unrated match. `bot` is the challenger, by default the token's own.
+
+        Its own upload of that `version`, or `"previous"`, takes the place of one opponent.
+        """
         request = matches_pb2.CreateChallengeRequest(
             league=text(league),
             bot=text(bot),
             opponents=texts(opponents),
+            version=text(version),
             games=count(games or 0, "the number of games"),
         )
         return self._write(lambda channel: MatchServiceStub(channel).CreateChallenge, request).match

@@ -36,7 +36,7 @@ class _BotInLeague(NamedTuple):
 async def bot(visit: Visit) -> Data:
     store, (found, league, leagues, rung) = visit.store, await _entrant(visit)
     history = await ratings.history(store, league.id, found.id)
-    versions = await profiles.versions(store, league, found)
+    versions = (await ratings.versions(store, league, found))[::-1]
     of_opponents = pager(visit, len(history.opponents), _OPPONENTS, "opponents")
     of_versions = pager(visit, len(versions), _VERSIONS, "versions")
     lapses = [{"version": label} | asdict(each) for label, each in reversed(history.lapses.items())]

@@ -12,6 +12,7 @@ from starlette.convertors import Convertor, IntegerConvertor, register_url_conve
 
 from arena.league.fitted import decimals
 from arena.v1.ladders_pb2 import Rung
+from arena.wire.ratings import version_words
 
 # Percent signs will not do for these: servers decode `%2F` before they route, browsers drop
 # `%2E%2E` with the segment before it, and some proxies decode twice.
@@ -94,5 +95,5 @@ def moment(seconds: float, form: str = "moment") -> Markup:
 
 FILTERS = {
     each.__name__: each
-    for each in (segment, count, points, signed, rating, percent, duration, moment)
+    for each in (segment, count, points, signed, rating, percent, duration, moment, version_words)
 }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress, count, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from arena.league.bradley_terry import Floats, Matrix, Model
 from arena.league.elo import ELO
 from arena.league.evidence import UNITS, Evidence, PlayedVersion, Sums
-from arena.league.fitted import BOT_SPREAD, CENTRE, VERSION_SPREAD, Fitted
+from arena.league.fitted import BOT_SPREAD, CENTRE, VERSION_SPREAD, Fitted, FittedVersion
 from arena.league.strength import Z_95
 
 Indices: TypeAlias = NDArray[np.intp]
@@ -26,6 +26,8 @@ _SQUARE = [[4, 5, 6], [5, 7, 8], [6, 8, 9]]
 """Where in a pairing's sums each product of its three figures is."""
 _BLOCK = 2_000
 """The most versions whose errors are found together. That takes a dense matrix."""
+_HISTORY_BLOCK = 400
+"""Likewise for bots' earlier versions, which may be many times as many."""
 
 
 def fit(evidence: Evidence, labels: Mapping[str, str] | None = None) -> list[Fitted]:
@@ -46,14 +48,20 @@ def fit(evidence: Evidence, labels: Mapping[str, str] | None = None) -> list[Fit
 
     known = Z_95 * ELO / np.sqrt(information.diagonal()) <= _FIELD_ERROR
     current = CurrentVersions(versions, labels, model.design, model.prior, known)
-    matches = np.array([versions[each].matches for each in current.at])
-    errors = Z_95 * ELO * np.sqrt(blend(*current.variances(information, observed), matches))
-    elos = CENTRE + ELO * current.above_the_mean(strengths)
+    every, matches = EveryVersion(versions, current), np.array([each.matches for each in versions])
+
+    def errors_of(some: CurrentVersions | EveryVersion) -> Floats:
+        variances = blend(*some.variances(information, observed), some.behind_each(matches))
+        return Z_95 * ELO * np.sqrt(variances)
+
+    errors, elos = errors_of(current), CENTRE + ELO * current.above_the_mean(strengths)
+    histories = every.by_bot(ELO * strengths, errors_of(every), errors, CENTRE)
     columns = current.at, elos, errors, current.groups + 1, current.in_field
-    return [
-        Fitted(versions[at].bot, versions[at].label, elo, error, versions[at].games, *standing)
-        for at, elo, error, *standing in zip(*(each.tolist() for each in columns), strict=True)
-    ]
+    fitted = []
+    for at, elo, error, group, in_field in zip(*(each.tolist() for each in columns), strict=True):
+        bot, label, games = versions[at].bot, versions[at].label, versions[at].games
+        fitted.append(Fitted(bot, label, elo, error, games, group, in_field, None, histories[bot]))
+    return fitted
 
 
 def in_order(evidence: Evidence) -> tuple[list[str], list[PlayedVersion]]:
@@ -83,25 +91,78 @@ class CurrentVersions:
         each_current = sparse.eye_array(len(versions), format="csr")[at]
         members = sparse.eye_array(groups.max() + 1, format="csr")[groups].T
         shares = sparse.diags_array(in_field / np.bincount(groups, in_field)[groups])
-        self._means = sparse.csr_array(members @ shares @ each_current)
+        self.means = sparse.csr_array(members @ shares @ each_current)
+        """Turns the strengths into each group's mean."""
         self._order = np.concatenate([at, np.array(latest)[~np.isin(latest, at)][::-1]])
 
     def above_the_mean(self, strengths: Floats) -> Floats:
-        return np.asarray(strengths[self.at] - (self._means @ strengths)[self.groups])
+        return np.asarray(strengths[self.at] - (self.means @ strengths)[self.groups])
+
+    def behind_each(self, matches: Indices) -> Indices:
+        """How many matches each of its figures rests on, given those of each version."""
+        return np.take(matches, self.at)
 
     def variances(self, information: Matrix, observed: Matrix) -> tuple[Floats, Floats]:
         """Of each one's distance from its group's mean: the model's, and the sandwich.
 
         The versions outside its block are taken as known.
         """
-        by_model, by_scatter = [], []
+        found = []
         for start in range(0, len(self.groups), _BLOCK):
             block, theirs = self._order[start : start + _BLOCK], self.groups[start : start + _BLOCK]
-            distances = np.eye(len(block), len(theirs)) - self._means[theirs][:, block].toarray().T
-            pulls = np.linalg.solve(information[block][:, block].toarray(), distances)
-            by_model.append((distances * pulls).sum(axis=0))
-            by_scatter.append((pulls * (observed[block][:, block].toarray() @ pulls)).sum(axis=0))
-        return np.concatenate(by_model), np.concatenate(by_scatter).clip(0)
+            distances = np.eye(len(block), len(theirs)) - self.means[theirs][:, block].toarray().T
+            found.append(_variances(distances, block, information, observed))
+        by_model, by_scatter = np.hstack(found)
+        return by_model, by_scatter
+
+
+class EveryVersion:
+    """The versions of the bots that have several.
+
+    Its arrays have two rows: for the distance of each from the field's mean, and from the last.
+    """
+
+    def __init__(self, versions: Sequence[PlayedVersion], current: CurrentVersions) -> None:
+        self._versions, self._current, self._follows = versions, current, _follows(versions)
+        self._wanted = self._follows | np.roll(self._follows, -1)
+        self._groups = current.groups[np.cumsum(~self._follows) - 1]
+
+    def behind_each(self, matches: Indices) -> Indices:
+        return np.stack([matches, np.minimum(matches, np.roll(matches, 1))])
+
+    def variances(self, information: Matrix, observed: Matrix) -> tuple[Floats, Floats]:
+        """As for the current versions. Two versions share what is not known of their opponents."""
+        found = np.zeros((2, 2, count := len(self._versions)))
+        for start in range(0, count, _HISTORY_BLOCK):
+            block = np.arange(max(start - 1, 0), min(start + _HISTORY_BLOCK, count))
+            if (own := block[self._wanted[block] & (block >= start)]).size:
+                each, last = (1.0 * np.equal.outer(block, at) for at in (own, own - 1))
+                means = self._current.means[self._groups[own]][:, block].toarray().T
+                distances = np.hstack([each - means, each - last])
+                both = _variances(distances, block, information, observed)
+                found[:, :, own] = both.reshape(2, 2, -1)
+        return found[0], found[1]
+
+    def by_bot(
+        self, strengths: Floats, errors: Floats, current_errors: Floats, centre: float = 0
+    ) -> Mapping[str, tuple[FittedVersion, ...]]:
+        """A current version keeps the error that the ladder gives it, from a larger block."""
+        ratings = centre + strengths - (self._current.means @ strengths)[self._groups]
+        own_errors, changes = errors[0].copy(), strengths - np.roll(strengths, 1)
+        own_errors[self._current.at] = current_errors
+        figures = np.stack([ratings, own_errors, changes, errors[1]], axis=1)
+        found: dict[str, list[FittedVersion]] = {each.bot: [] for each in self._versions}
+        for at in np.flatnonzero(self._wanted).tolist():
+            version, own = self._versions[at], figures[at, : 4 if self._follows[at] else 2]
+            found[version.bot].append(FittedVersion(version.label, version.games, *own.tolist()))
+        return {bot: tuple(own) for bot, own in found.items()}
+
+
+def _variances(distances: Floats, block: Indices, information: Matrix, observed: Matrix) -> Floats:
+    """Of each column's sum of the block's strengths: a row by the model, and the sandwich."""
+    pulls = np.linalg.solve(information[block][:, block].toarray(), distances)
+    scattered = pulls * (observed[block][:, block].toarray() @ pulls)
+    return np.stack([(distances * pulls).sum(axis=0), scattered.sum(axis=0).clip(0)])
 
 
 class Pairings:
@@ -159,11 +220,15 @@ def _design(pairings: Sequence[str], ids: Sequence[str]) -> Matrix:
 
 def prior_of(versions: Sequence[PlayedVersion]) -> Matrix:
     """A bot's first version is drawn towards the centre, and each other towards the one before."""
-    bots = np.array([version.bot for version in versions])
-    follows = bots[1:] == bots[:-1]
-    steps = sparse.eye_array(len(bots)) - sparse.diags_array(follows * 1.0, offsets=-1)
-    spreads = np.where([False, *follows], VERSION_SPREAD, BOT_SPREAD) / ELO
+    follows = _follows(versions)
+    steps = sparse.eye_array(len(follows)) - sparse.diags_array(follows[1:] * 1.0, offsets=-1)
+    spreads = np.where(follows, VERSION_SPREAD, BOT_SPREAD) / ELO
     return sparse.csr_array(steps.T @ sparse.diags_array(spreads**-2) @ steps)
+
+
+def _follows(versions: Sequence[PlayedVersion]) -> NDArray[np.bool_]:
+    """Whether each is a later version of the same bot as the one before."""
+    return np.array([False, *(one.bot == other.bot for one, other in pairwise(versions))])
 
 
 def _groups(design: Matrix, prior: Matrix, current: Indices) -> Indices:

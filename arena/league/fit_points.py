@@ -12,8 +12,9 @@ from scipy.sparse.linalg import cg
 from scipy.special import stdtrit
 
 from arena.games.rules import Rules
+from arena.league.bradley_terry import Floats
 from arena.league.evidence import FINER, Evidence
-from arena.league.fit import CurrentVersions, Pairings, blend, in_order, prior_of
+from arena.league.fit import CurrentVersions, EveryVersion, Pairings, blend, in_order, prior_of
 from arena.league.fitted import Points
 from arena.league.points import cost_of_a_forfeit
 
@@ -45,20 +46,24 @@ def fit_points(
     # Each round of the seats tells of all its sides but one, and the fit uses up one for each bot.
     seen = rounds.sum() * (rules.sides - 1) / rules.sides
     freedom = seen - len(ids) + current.groups.max() + 1
-    errors = np.full(len(current.at), np.inf)
-    if freedom >= 1:
-        whole, total = np.ones(len(pairings.games)), from_games.trace()
-        scatter = pairings.scatter(design @ strengths, whole)
+    whole, total = np.ones(len(pairings.games)), from_games.trace()
+    scatter = pairings.scatter(design @ strengths, whole)
+    size = pairings.scatter(0 * whole, whole).trace() / total
+
+    def errors_of(some: CurrentVersions | EveryVersion) -> Floats:
+        behind, most = some.behind_each(rounds), cost_of_a_forfeit(rules)
+        if freedom < 1:
+            return np.full(behind.shape, float(most))
         noise = max(scatter.trace(), 0) / total * seen / freedom
-        unit, by_scatter = current.variances(information, scatter + noise * prior)
-        variances = blend(noise * unit, by_scatter, rounds[current.at])
+        unit, by_scatter = some.variances(information, scatter + noise * prior)
         # Results that have all been alike do not show that the next could not be otherwise.
-        size = pairings.scatter(0 * whole, whole).trace() / total
-        variances = np.maximum(variances, size * unit / rounds[current.at])
-        errors = stdtrit(freedom, 0.975) * np.sqrt(variances) / FINER
-    errors = errors.clip(0, cost_of_a_forfeit(rules))
+        variances = np.maximum(blend(noise * unit, by_scatter, behind), size * unit / behind)
+        return np.asarray(stdtrit(freedom, 0.975) * np.sqrt(variances) / FINER).clip(0, most)
+
+    every, errors = EveryVersion(versions, current), errors_of(current)
+    histories = every.by_bot(strengths / FINER, errors_of(every), errors)
     columns = current.at, current.above_the_mean(strengths) / FINER, errors, current.in_field
     return {
-        versions[at].bot: Points(*figures)
-        for at, *figures in zip(*(each.tolist() for each in columns), strict=True)
+        versions[at].bot: Points(mean, error, in_field, histories[versions[at].bot])
+        for at, mean, error, in_field in zip(*(each.tolist() for each in columns), strict=True)
     }

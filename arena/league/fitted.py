@@ -21,6 +21,18 @@ RANKED_GAMES = 100
 """Likewise with fewer games, where points rank: they have no scale on which to fix an error."""
 
 
+class FittedVersion(Struct, frozen=True, array_like=True):
+    """One of a bot's versions, in Elo or in points. An error is half a 95% interval."""
+
+    label: str
+    games: int
+    rating: float
+    error: float
+    change: float | None = None
+    """From the version that first played before it, if one did."""
+    change_error: float | None = None
+
+
 class Points(Struct, frozen=True, array_like=True):
     """What a version scores above the field's mean, in a deal or else in a game."""
 
@@ -28,6 +40,8 @@ class Points(Struct, frozen=True, array_like=True):
     error: float
     """Half its 95% interval."""
     in_field: bool
+    versions: tuple[FittedVersion, ...] = ()
+    """As in `Fitted`."""
 
 
 class Fitted(Struct, frozen=True, array_like=True):
@@ -45,6 +59,8 @@ class Fitted(Struct, frozen=True, array_like=True):
     """Whether it counts towards its group's mean."""
     points: Points | None = None
     """With these, it is ranked by them."""
+    versions: tuple[FittedVersion, ...] = ()
+    """All of the bot's that have played, oldest first; or none, if this is the only one."""
 
     @property
     def provisional(self) -> bool:
@@ -72,8 +88,14 @@ def anchored(ratings: Sequence[Fitted], anchor: str) -> list[Fitted]:
 def _moved(rating: Fitted, anchor: Fitted) -> Fitted:
     points = rating.points
     if points and anchor.points:
-        points = replace(points, mean=points.mean - anchor.points.mean)
-    return replace(rating, elo=rating.elo - anchor.elo + CENTRE, points=points)
+        zero = anchor.points.mean
+        points = replace(points, mean=points.mean - zero, versions=_less(points.versions, zero))
+    versions = _less(rating.versions, anchor.elo - CENTRE)
+    return replace(rating, elo=rating.elo - anchor.elo + CENTRE, points=points, versions=versions)
+
+
+def _less(versions: Iterable[FittedVersion], amount: float) -> tuple[FittedVersion, ...]:
+    return tuple(replace(each, rating=each.rating - amount) for each in versions)
 
 
 def ranked(ratings: Iterable[Fitted]) -> list[tuple[int, Fitted]]:

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 
+from msgspec.structs import replace
+
 from arena.limits import limits
 from arena.store.database import Command, key
 from arena.store.part import Dump
 from arena.store.registry import Registry
 from arena.store.tokens import add_token
-from arena.store.values import Bot, Caller, League
+from arena.store.values import Bot, Caller, League, real_id
 
 
 class Leagues(Registry[League]):
@@ -61,6 +63,16 @@ class Bots(Registry[Bot]):
         return await self._add(
             bot, *commands, ("SADD", owned, bot.id), limit=(most, "SCARD", owned)
         )
+
+    async def get_many(self, ids: Iterable[str]) -> list[Bot]:
+        """A stand-in is its bot, with its version after the name."""
+        wanted = list(ids)
+        bots = await super().get_many(map(real_id, wanted))
+        for at, (id, bot) in enumerate(zip(wanted, bots, strict=True)):
+            if id != bot.id:
+                version = id.partition("@")[2]
+                bots[at] = replace(bot, id=id, name=f"{bot.name}@{version}", version=version)
+        return bots
 
     async def of_owner(self, owner: str) -> list[Bot]:
         """Oldest first, with those that are retired."""

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.league.evidence import Evidence, PlayedVersion, Sums
 from arena.league.fitted import Fitted
@@ -48,7 +49,7 @@ class PublishedFit(NamedTuple):
 class Fits(StorePart):
     """Of the published projections, whose `advance` writes the evidence and makes a fit due."""
 
-    transient = ("fits",)
+    transient = ("fits", "fits:*")
     """A worker fits them again."""
 
     async def published(self, scope: FitScope) -> PublishedFit:
@@ -77,8 +78,19 @@ class Fits(StorePart):
         return await self._evidence(scope.name_of_points)
 
     async def publish(self, scope: FitScope, stamp: str, ratings: list[Fitted]) -> None:
-        fit = msgspec.json.encode((stamp, ratings))
-        await self._database.run("fit_publish", PUBLISHED, scope.name, stamp, fit, FIT_SECONDS)
+        """Their versions are kept apart, since every reader of a ladder would pay for them."""
+        fit = msgspec.json.encode((stamp, list(map(_without_versions, ratings))))
+        several = [each for each in ratings if each.versions and scope.kind == "league"]
+        whole = msgspec.json.encode(
+            {each.bot: msgspec.json.encode(each).decode() for each in several}
+        )
+        told = scope.name, stamp, fit, FIT_SECONDS, whole
+        await self._database.run("fit_publish", PUBLISHED, *told)
+
+    async def with_versions(self, scope: FitScope, bot: str) -> Fitted | None:
+        """As last published, if the bot has several in that league."""
+        stored = await self._database.call("HGET", key("fits", scope.name), bot)
+        return msgspec.json.decode(stored, type=Fitted) if stored else None
 
     async def _read(self, scope: FitScope) -> tuple[str | None, str, int, int]:
         """Its published fit, and the stamp and the size of its evidence."""
@@ -101,3 +113,8 @@ class Fits(StorePart):
     async def _versions(self, name: str) -> dict[str, PlayedVersion]:
         stored = await self._database.scan(key(PUBLISHED, "versions", name))
         return {id: read_version(each) for id, each in stored.items()}
+
+
+def _without_versions(rating: Fitted) -> Fitted:
+    points = rating.points and replace(rating.points, versions=())
+    return replace(rating, versions=(), points=points)

@@ -22,8 +22,8 @@ Pair = tuple[str, str]
 
 LATEST = 12
 """How many of each league's matches are kept as its latest."""
-_EDITION = "2"
-"""Raise it when more is folded from the log than before, and the log is folded again."""
+_EDITION = "3"
+"""Raise it when more is derived from the log than before: it is then folded and fitted again."""
 
 _read_latest = msgspec.json.Decoder(dict[str, float]).decode
 _read_ratings = msgspec.json.Decoder(BotRatings).decode

@@ -16,7 +16,7 @@ from arena.store.bots import entrants_key
 from arena.store.database import Argument, Command, Database, key
 from arena.store.part import Dump, StorePart, Transaction, as_dict
 from arena.store.results import Results
-from arena.store.values import Bot
+from arena.store.values import Bot, is_stand_in, real_id
 
 LABEL_LENGTH = 12
 
@@ -179,8 +179,14 @@ class Uploads(StorePart):
     async def get(self, bot: str, hash_or_label: str) -> Upload | None:
         if len(hash_or_label) < LABEL_LENGTH:
             return None
+        bot = real_id(bot)
         wanted = [each for each in await self._hashes(bot) if each.startswith(hash_or_label)]
         return (await self._read(bot, wanted))[0] if len(wanted) == 1 else None
+
+    async def of_stand_ins(self, bots: Iterable[str]) -> dict[str, Upload]:
+        """By id, for those of these bots that are stand-ins."""
+        found = {id: await self.get(id, id.partition("@")[2]) for id in filter(is_stand_in, bots)}
+        return {id: upload for id, upload in found.items() if upload}
 
     async def versions(self, bot: str) -> list[Upload]:
         """The last to be submitted comes last."""
@@ -296,7 +302,7 @@ class Uploads(StorePart):
     async def add_log(self, bot: str, match: str, game: int, seat: int, text: str) -> None:
         if text:
             entry = msgspec.json.encode(SeatLog(match, game, seat, _capped(text)))
-            await self._database.run("uploads", "log", bot, entry, limits().logs)
+            await self._database.run("uploads", "log", real_id(bot), entry, limits().logs)
 
     async def logs(self, bot: str) -> list[SeatLog]:
         """Oldest first. Those of a match that has not ended are withheld: they may show cards."""

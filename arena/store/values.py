@@ -203,6 +203,23 @@ def season_of(match: str) -> str:
     return "" if season == NO_SEASON else season
 
 
+def stand_in(bot: str, version: str) -> str:
+    """The id by which one of a bot's uploads plays, in a challenge against the bot itself.
+
+    It is stored only in that match. `Bots` and `Uploads` answer for it as for any uploaded bot.
+    """
+    return f"{bot}@{version}"
+
+
+def is_stand_in(id: str) -> bool:
+    return "@" in id
+
+
+def real_id(id: str) -> str:
+    """That of the bot, if this is one of its stand-ins."""
+    return id.partition("@")[0]
+
+
 Party = tuple[str, ...]
 """The bots of a match, in no order of seats. Fixtures queue by their party."""
 

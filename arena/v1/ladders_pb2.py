@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/ladders.proto\x12\x08\x61rena.v1\"\"\n\x10GetLadderRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\"f\n\x11GetLadderResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x1d\n\x05rungs\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\x12\x0e\n\x06\x61nchor\x18\x03 \x01(\t\x12\x12\n\npoints_per\x18\x04 \x01(\t\"\xce\x01\n\x04Rung\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05games\x18\x05 \x01(\r\x12\r\n\x05\x65rror\x18\x06 \x01(\x01\x12\x13\n\x0bprovisional\x18\x07 \x01(\x08\x12\r\n\x05group\x18\x08 \x01(\r\x12\x13\n\x06points\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cpoints_error\x18\n \x01(\x01H\x01\x88\x01\x01\x42\t\n\x07_pointsB\x0f\n\r_points_error\"\x17\n\x15RebuildLaddersRequest\")\n\x16RebuildLaddersResponse\x12\x0f\n\x07results\x18\x01 \x01(\r2\xaa\x01\n\rLadderService\x12\x44\n\tGetLadder\x12\x1a.arena.v1.GetLadderRequest\x1a\x1b.arena.v1.GetLadderResponse\x12S\n\x0eRebuildLadders\x12\x1f.arena.v1.RebuildLaddersRequest\x1a .arena.v1.RebuildLaddersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/ladders.proto\x12\x08\x61rena.v1\"\"\n\x10GetLadderRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\"f\n\x11GetLadderResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x1d\n\x05rungs\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\x12\x0e\n\x06\x61nchor\x18\x03 \x01(\t\x12\x12\n\npoints_per\x18\x04 \x01(\t\"\xce\x01\n\x04Rung\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05games\x18\x05 \x01(\r\x12\r\n\x05\x65rror\x18\x06 \x01(\x01\x12\x13\n\x0bprovisional\x18\x07 \x01(\x08\x12\r\n\x05group\x18\x08 \x01(\r\x12\x13\n\x06points\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cpoints_error\x18\n \x01(\x01H\x01\x88\x01\x01\x42\t\n\x07_pointsB\x0f\n\r_points_error\"(\n\x19ListVersionRatingsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"F\n\x1aListVersionRatingsResponse\x12(\n\x07ratings\x18\x01 \x03(\x0b\x32\x17.arena.v1.VersionRating\"\x81\x03\n\rVersionRating\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\r\n\x05\x65rror\x18\x05 \x01(\x01\x12\x10\n\x08previous\x18\x06 \x01(\t\x12\x13\n\x06\x63hange\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0c\x63hange_error\x18\x08 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\npoints_per\x18\t \x01(\t\x12\x13\n\x06points\x18\n \x01(\x01H\x02\x88\x01\x01\x12\x19\n\x0cpoints_error\x18\x0b \x01(\x01H\x03\x88\x01\x01\x12\x1a\n\rpoints_change\x18\x0c \x01(\x01H\x04\x88\x01\x01\x12 \n\x13points_change_error\x18\r \x01(\x01H\x05\x88\x01\x01\x42\t\n\x07_changeB\x0f\n\r_change_errorB\t\n\x07_pointsB\x0f\n\r_points_errorB\x10\n\x0e_points_changeB\x16\n\x14_points_change_error\"\x17\n\x15RebuildLaddersRequest\")\n\x16RebuildLaddersResponse\x12\x0f\n\x07results\x18\x01 \x01(\r2\x8b\x02\n\rLadderService\x12\x44\n\tGetLadder\x12\x1a.arena.v1.GetLadderRequest\x1a\x1b.arena.v1.GetLadderResponse\x12_\n\x12ListVersionRatings\x12#.arena.v1.ListVersionRatingsRequest\x1a$.arena.v1.ListVersionRatingsResponse\x12S\n\x0eRebuildLadders\x12\x1f.arena.v1.RebuildLaddersRequest\x1a .arena.v1.RebuildLaddersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,10 +37,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETLADDERRESPONSE']._serialized_end=174
   _globals['_RUNG']._serialized_start=177
   _globals['_RUNG']._serialized_end=383
-  _globals['_REBUILDLADDERSREQUEST']._serialized_start=385
-  _globals['_REBUILDLADDERSREQUEST']._serialized_end=408
-  _globals['_REBUILDLADDERSRESPONSE']._serialized_start=410
-  _globals['_REBUILDLADDERSRESPONSE']._serialized_end=451
-  _globals['_LADDERSERVICE']._serialized_start=454
-  _globals['_LADDERSERVICE']._serialized_end=624
+  _globals['_LISTVERSIONRATINGSREQUEST']._serialized_start=385
+  _globals['_LISTVERSIONRATINGSREQUEST']._serialized_end=425
+  _globals['_LISTVERSIONRATINGSRESPONSE']._serialized_start=427
+  _globals['_LISTVERSIONRATINGSRESPONSE']._serialized_end=497
+  _globals['_VERSIONRATING']._serialized_start=500
+  _globals['_VERSIONRATING']._serialized_end=885
+  _globals['_REBUILDLADDERSREQUEST']._serialized_start=887
+  _globals['_REBUILDLADDERSREQUEST']._serialized_end=910
+  _globals['_REBUILDLADDERSRESPONSE']._serialized_start=912
+  _globals['_REBUILDLADDERSRESPONSE']._serialized_end=953
+  _globals['_LADDERSERVICE']._serialized_start=956
+  _globals['_LADDERSERVICE']._serialized_end=1223
 # @@protoc_insertion_point(module_scope)

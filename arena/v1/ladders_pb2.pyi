@@ -146,6 +146,145 @@ class Rung(_message.Message):
 Global___Rung: _TypeAlias = Rung  # noqa: Y015
 
 @_typing.final
+class ListVersionRatingsRequest(_message.Message):
+    """For ListVersionRatings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """The bot's name. It may be left out by a bot, or by an owner who has only one."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListVersionRatingsRequest: _TypeAlias = ListVersionRatingsRequest  # noqa: Y015
+
+@_typing.final
+class ListVersionRatingsResponse(_message.Message):
+    """From ListVersionRatings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RATINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___VersionRating]:
+        """League by league, and then in the order in which they first played there."""
+
+    def __init__(
+        self,
+        *,
+        ratings: _abc.Iterable[Global___VersionRating] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ratings", b"ratings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListVersionRatingsResponse: _TypeAlias = ListVersionRatingsResponse  # noqa: Y015
+
+@_typing.final
+class VersionRating(_message.Message):
+    """One version of a bot in one league, from the ladder's own fit. An error is half a 95% interval."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEAGUE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    ELO_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    PREVIOUS_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    CHANGE_ERROR_FIELD_NUMBER: _builtins.int
+    POINTS_PER_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    POINTS_ERROR_FIELD_NUMBER: _builtins.int
+    POINTS_CHANGE_FIELD_NUMBER: _builtins.int
+    POINTS_CHANGE_ERROR_FIELD_NUMBER: _builtins.int
+    league: _builtins.str
+    """The league's name."""
+    version: _builtins.str
+    """Its label."""
+    games: _builtins.int
+    """Its rated games."""
+    elo: _builtins.float
+    """As in a Rung."""
+    error: _builtins.float
+    """Of its distance from the field's mean."""
+    previous: _builtins.str
+    """The label of the version that first played before it; empty for the first."""
+    change: _builtins.float
+    """How far its Elo is above that one's."""
+    change_error: _builtins.float
+    """Of that difference itself. It does not follow from the errors of the two."""
+    points_per: _builtins.str
+    """If the league is ranked by points, what they are for: each `deal` or each `game`. Else empty."""
+    points: _builtins.float
+    """With `points_per`: as in a Rung."""
+    points_error: _builtins.float
+    """Of those."""
+    points_change: _builtins.float
+    """How far its points are above those of `previous`."""
+    points_change_error: _builtins.float
+    """Of that difference."""
+    def __init__(
+        self,
+        *,
+        league: _builtins.str = ...,
+        version: _builtins.str = ...,
+        games: _builtins.int = ...,
+        elo: _builtins.float = ...,
+        error: _builtins.float = ...,
+        previous: _builtins.str = ...,
+        change: _builtins.float | None = ...,
+        change_error: _builtins.float | None = ...,
+        points_per: _builtins.str = ...,
+        points: _builtins.float | None = ...,
+        points_error: _builtins.float | None = ...,
+        points_change: _builtins.float | None = ...,
+        points_change_error: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_change", b"_change", "_change_error", b"_change_error", "_points", b"_points", "_points_change", b"_points_change", "_points_change_error", b"_points_change_error", "_points_error", b"_points_error", "change", b"change", "change_error", b"change_error", "points", b"points", "points_change", b"points_change", "points_change_error", b"points_change_error", "points_error", b"points_error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_change", b"_change", "_change_error", b"_change_error", "_points", b"_points", "_points_change", b"_points_change", "_points_change_error", b"_points_change_error", "_points_error", b"_points_error", "change", b"change", "change_error", b"change_error", "elo", b"elo", "error", b"error", "games", b"games", "league", b"league", "points", b"points", "points_change", b"points_change", "points_change_error", b"points_change_error", "points_error", b"points_error", "points_per", b"points_per", "previous", b"previous", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__change: _TypeAlias = _typing.Literal["change"]  # noqa: Y015
+    _WhichOneofArgType__change: _TypeAlias = _typing.Literal["_change", b"_change"]  # noqa: Y015
+    _WhichOneofReturnType__change_error: _TypeAlias = _typing.Literal["change_error"]  # noqa: Y015
+    _WhichOneofArgType__change_error: _TypeAlias = _typing.Literal["_change_error", b"_change_error"]  # noqa: Y015
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
+    _WhichOneofReturnType__points_change: _TypeAlias = _typing.Literal["points_change"]  # noqa: Y015
+    _WhichOneofArgType__points_change: _TypeAlias = _typing.Literal["_points_change", b"_points_change"]  # noqa: Y015
+    _WhichOneofReturnType__points_change_error: _TypeAlias = _typing.Literal["points_change_error"]  # noqa: Y015
+    _WhichOneofArgType__points_change_error: _TypeAlias = _typing.Literal["_points_change_error", b"_points_change_error"]  # noqa: Y015
+    _WhichOneofReturnType__points_error: _TypeAlias = _typing.Literal["points_error"]  # noqa: Y015
+    _WhichOneofArgType__points_error: _TypeAlias = _typing.Literal["_points_error", b"_points_error"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__change) -> _WhichOneofReturnType__change | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__change_error) -> _WhichOneofReturnType__change_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points_change) -> _WhichOneofReturnType__points_change | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points_change_error) -> _WhichOneofReturnType__points_change_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points_error) -> _WhichOneofReturnType__points_error | None: ...
+
+Global___VersionRating: _TypeAlias = VersionRating  # noqa: Y015
+
+@_typing.final
 class RebuildLaddersRequest(_message.Message):
     """For RebuildLadders."""
 

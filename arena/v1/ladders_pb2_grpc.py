@@ -40,6 +40,11 @@ class LadderServiceStub:
                 request_serializer=arena_dot_v1_dot_ladders__pb2.GetLadderRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_ladders__pb2.GetLadderResponse.FromString,
                 _registered_method=True)
+        self.ListVersionRatings = channel.unary_unary(
+                '/arena.v1.LadderService/ListVersionRatings',
+                request_serializer=arena_dot_v1_dot_ladders__pb2.ListVersionRatingsRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_ladders__pb2.ListVersionRatingsResponse.FromString,
+                _registered_method=True)
         self.RebuildLadders = channel.unary_unary(
                 '/arena.v1.LadderService/RebuildLadders',
                 request_serializer=arena_dot_v1_dot_ladders__pb2.RebuildLaddersRequest.SerializeToString,
@@ -53,6 +58,13 @@ class LadderServiceServicer:
 
     def GetLadder(self, request, context):
         """The bots that have played a rated game, best first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListVersionRatings(self, request, context):
+        """Each version of a bot that has played a rated game, with how it differs from the last.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -72,6 +84,11 @@ def add_LadderServiceServicer_to_server(servicer, server):
                     servicer.GetLadder,
                     request_deserializer=arena_dot_v1_dot_ladders__pb2.GetLadderRequest.FromString,
                     response_serializer=arena_dot_v1_dot_ladders__pb2.GetLadderResponse.SerializeToString,
+            ),
+            'ListVersionRatings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListVersionRatings,
+                    request_deserializer=arena_dot_v1_dot_ladders__pb2.ListVersionRatingsRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_ladders__pb2.ListVersionRatingsResponse.SerializeToString,
             ),
             'RebuildLadders': grpc.unary_unary_rpc_method_handler(
                     servicer.RebuildLadders,
@@ -107,6 +124,33 @@ class LadderService:
             '/arena.v1.LadderService/GetLadder',
             arena_dot_v1_dot_ladders__pb2.GetLadderRequest.SerializeToString,
             arena_dot_v1_dot_ladders__pb2.GetLadderResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListVersionRatings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.LadderService/ListVersionRatings',
+            arena_dot_v1_dot_ladders__pb2.ListVersionRatingsRequest.SerializeToString,
+            arena_dot_v1_dot_ladders__pb2.ListVersionRatingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class LadderServiceStub:
     def __new__(cls, channel: _aio.Channel) -> LadderServiceAsyncStub: ...
     GetLadder: _grpc.UnaryUnaryMultiCallable[_ladders_pb2.GetLadderRequest, _ladders_pb2.GetLadderResponse]
     """The bots that have played a rated game, best first."""
+    ListVersionRatings: _grpc.UnaryUnaryMultiCallable[_ladders_pb2.ListVersionRatingsRequest, _ladders_pb2.ListVersionRatingsResponse]
+    """Each version of a bot that has played a rated game, with how it differs from the last."""
     RebuildLadders: _grpc.UnaryUnaryMultiCallable[_ladders_pb2.RebuildLaddersRequest, _ladders_pb2.RebuildLaddersResponse]
     """Computes all ladders and standings afresh from the results log. For the organiser."""
 
@@ -45,6 +47,8 @@ class LadderServiceAsyncStub(LadderServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLadder: _aio.UnaryUnaryMultiCallable[_ladders_pb2.GetLadderRequest, _ladders_pb2.GetLadderResponse]  # type: ignore[assignment]
     """The bots that have played a rated game, best first."""
+    ListVersionRatings: _aio.UnaryUnaryMultiCallable[_ladders_pb2.ListVersionRatingsRequest, _ladders_pb2.ListVersionRatingsResponse]  # type: ignore[assignment]
+    """Each version of a bot that has played a rated game, with how it differs from the last."""
     RebuildLadders: _aio.UnaryUnaryMultiCallable[_ladders_pb2.RebuildLaddersRequest, _ladders_pb2.RebuildLaddersResponse]  # type: ignore[assignment]
     """Computes all ladders and standings afresh from the results log. For the organiser."""
 
@@ -58,6 +62,14 @@ class LadderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ladders_pb2.GetLadderResponse, _abc.Awaitable[_ladders_pb2.GetLadderResponse]]:
         """The bots that have played a rated game, best first."""
+
+    @_abc_1.abstractmethod
+    def ListVersionRatings(
+        self,
+        request: _ladders_pb2.ListVersionRatingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ladders_pb2.ListVersionRatingsResponse, _abc.Awaitable[_ladders_pb2.ListVersionRatingsResponse]]:
+        """Each version of a bot that has played a rated game, with how it differs from the last."""
 
     @_abc_1.abstractmethod
     def RebuildLadders(

@@ -631,12 +631,17 @@ class CreateChallengeRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     OPPONENTS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
     league: _builtins.str
     """By default `main`. All the bots must be its entrants, and the match has its game and clock."""
     bot: _builtins.str
     """The challenger. It may be left out by a bot, or by an owner who has only one."""
     games: _builtins.int
     """Left at 0, as many as in a ladder match."""
+    version: _builtins.str
+    """One of the challenger's own uploads, which takes the place of one opponent: its label, or
+    `previous` for the one before the current one. In the match it is called `BOT@LABEL`.
+    """
     @_builtins.property
     def opponents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """One; or two in a game for three, or three with mixed seating."""
@@ -648,10 +653,11 @@ class CreateChallengeRequest(_message.Message):
         bot: _builtins.str = ...,
         opponents: _abc.Iterable[_builtins.str] | None = ...,
         games: _builtins.int = ...,
+        version: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "games", b"games", "league", b"league", "opponents", b"opponents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "games", b"games", "league", b"league", "opponents", b"opponents", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -10,7 +10,8 @@ from arena.service.play import availability, challenges
 from arena.service.rating import folding, ratings
 from arena.service.season import new_season, rulings, season_plan, seasons
 from arena.service.tasks import Task
-from arena.service.viewing import matches
+from arena.service.uploading import uploads
+from arena.service.viewing import matches, profiles
 from arena.v1 import (
     ladders_pb2,
     ladders_pb2_grpc,
@@ -73,6 +74,16 @@ class LadderService(Handlers, ladders_pb2_grpc.LadderServiceServicer):
         self, request: ladders_pb2.GetLadderRequest, context: Context
     ) -> ladders_pb2.GetLadderResponse:
         return await ratings.ladder(self.store, request.league)
+
+    async def ListVersionRatings(
+        self, request: ladders_pb2.ListVersionRatingsRequest, context: Context
+    ) -> ladders_pb2.ListVersionRatingsResponse:
+        store = self.store
+        if request.bot:
+            bot = await store.bots.named(request.bot)
+        else:
+            bot = await uploads.managed(store, require_token(caller.get()), "")
+        return ladders_pb2.ListVersionRatingsResponse(ratings=await profiles.versions(store, bot))
 
     async def RebuildLadders(
         self, request: ladders_pb2.RebuildLaddersRequest, context: Context
@@ -186,7 +197,13 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     ) -> matches_pb2.CreateChallengeResponse:
         store, asker = self.store, require_token(caller.get())
         fixture = await challenges.create(
-            store, asker, request.league, request.bot, request.opponents, request.games
+            store,
+            asker,
+            request.league,
+            request.bot,
+            request.opponents,
+            request.games,
+            request.version,
         )
         self.request_task(Task.MATCHMAKE)
         return matches_pb2.CreateChallengeResponse(match=await matches.show(store, fixture.match))

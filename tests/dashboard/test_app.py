@@ -1,10 +1,14 @@
+import os
+import re
 from urllib.error import HTTPError, URLError
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks import fetching
+from tests.end_to_end.running_arena import in_this_process
 from tests.harness import free_port
+from tests.referee.pretend_runner import PretendRunner
 from tests.waiting import eventually
 
 NAME = '<b>"x"\\</b>'
@@ -62,6 +66,29 @@ def test_metrics_say_what_the_store_holds(service, get):
     assert samples["arena_workers",] == samples["arena_store_durable",] == 1
     for rung in service.client.ladder().rungs:
         assert samples[("arena_ladder_elo", *sorted(["main", rung.bot]))] == rung.elo
+
+
+def test_the_front_pages_steps_work_for_one_entrant_after_another(service, get, tmp_path):
+    service.client.set_registration("open")
+    steps = re.findall(r"(?s)<pre.*?>(.*?)</pre>", get("/").read().decode())
+    write, sign_up, log_in, submit_new, submit_own = (re.sub("</?var>", "", s) for s in steps)
+    new, cd, _ = write.splitlines()
+
+    def follow(who, *commands):
+        (home := tmp_path / who).mkdir()
+        env = os.environ | {"ARENA_CONFIG": str(home)}
+        for command in (new, *commands):
+            words = command.replace("YOU", who).replace("BOT", f"{who}-bot").split()[1:]
+            done = in_this_process(words, home if command == new else home / cd.split()[1], env)
+            assert done.returncode == 0, done.stderr
+        runner.judge()
+        assert [each.current for each in service.client.versions(f"{who}-bot")] == [True]
+
+    token = service.client.register("given-bot").token
+    with PretendRunner(service.redis.url) as runner:
+        for who in ("first", "second"):
+            follow(who, sign_up, f"{submit_new} --no-wait")
+        follow("given", f"{log_in} --token {token}", f"{submit_own} --no-wait")
 
 
 def test_without_redis_the_page_says_so_and_keeps_its_address_to_itself(service, get):

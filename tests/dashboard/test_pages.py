@@ -75,6 +75,14 @@ async def test_a_season_is_shown_by_its_format(site, stage, monkeypatch, format,
     assert lines == [line for group in told["stages"][0]["groups"] for line in group["lines"]]
 
 
+async def test_a_swiss_by_points_shows_its_tie_breaks_though_they_add_up_to_nothing(site, stage):
+    by_points = leagues_pb2.LeagueSettings(rank_by=leagues_pb2.RANK_BY_POINTS)
+    await play(stage, "abcd", format=Swiss(rounds=1), games=1, settings=by_points)
+    [group] = site.json("/seasons/spring")["stages"][0]["groups"]
+    assert sum(line["tie_break"] for line in group["lines"]) == 0
+    assert "Opponents' points" in site.get("/seasons/spring").text
+
+
 async def test_the_early_rounds_of_a_tall_bracket_are_a_paged_list(site, stage, monkeypatch):
     monkeypatch.setattr(seasons, "_TREE_ROUNDS", 1)
     monkeypatch.setattr(seasons, "_TIES", 1)

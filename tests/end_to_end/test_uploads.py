@@ -139,6 +139,41 @@ def test_an_upload_plays_a_bot_that_is_remote_through_a_referee(arena, client, v
     assert_sound(finished(client, start_season(client, "plain", visitor)))
 
 
+def test_an_author_sees_two_versions_rated_and_has_them_play_each_other(
+    arena, client, visitor, tmp_path
+):
+    source = PLAIN.format(pause=0).replace('"single-pack"', '"single-pack", "three-handed"')
+    bots = folder(
+        tmp_path, {f"{w}.py": source.replace("sat down", w).encode() for w in ("old", "new")}
+    )
+    upload(client, growing=bots / "old.py")
+    finished(client, league := start_season(client, "growing", "random"))
+    upload(client, growing=bots / "new.py")
+    client.create_season(f"{league} again", league=league)
+    finished(client, f"{league} again")
+    old, new = arena.json("bot", "versions", "growing")
+    [rated] = new["ratings"]
+    assert (rated["league"], rated["games"], rated["previous"]) == (league, 2, old["label"])
+    shown = " ".join(arena.run("bot", "versions", "growing").stdout.split())
+    assert f"{new['label']} 2 {rated['elo']:.0f} ± " in shown
+    assert shown.endswith("too close to call")
+
+    # With a remote bot in the third seat, a referee has the table in place of the runner.
+    client.create_league("for three", replace(GAMES["three-handed"], name="short", max_deals=1))
+    client.join_league("for three", ["growing", visitor])
+    for where in (("--league", league), ("--league", "for three", visitor)):
+        asked = ("--bot", "growing", "--version", "previous", "--wait", *where)
+        match = client.match(arena.json("match", "challenge", *asked)["id"])
+        assert (match.players[-1].bot, list(match.faults)) == (f"growing@{old['label']}", [])
+        record, _ = unseal(client.record(match.id))
+        verify(record)
+        for log in logs_of(client, "growing", match, 2 * len(match.games)):
+            earlier = "@" in record.names(log.game)[log.seat]
+            assert log.text == ("old\n" if earlier else "new\n")
+    with urlopen(f"{arena.endpoints['http']}/bots/growing") as page:
+        assert f"<td><bdi>growing@{old['label']}</bdi>" in page.read().decode()
+
+
 def test_a_compilers_errors_reach_the_author(arena):
     need_toolchain("c")
     (arena.folder / "typo.c").write_text("int main(void) { return nothing; }")

@@ -1,7 +1,9 @@
 import subprocess
 import sys
+from itertools import product
 from math import inf, isfinite, nan
 from random import Random
+from statistics import fmean
 
 import pytest
 from hypothesis import given, settings
@@ -160,3 +162,47 @@ def test_errors_found_in_blocks_are_near_those_found_at_once(monkeypatch):
 def test_intervals_cover_the_truth_about_95_times_in_100(name):
     # Of only 500 intervals, so the band is wider than the benchmark's.
     assert 0.92 <= coverage(CASES[name], bots=100, leagues=5, seed=1).covered <= 0.98
+
+
+def league_of_versions(rng, bots, games):
+    """Each bot has three versions, and each era's meet. Returns the results and true ratings."""
+    truth = {(bot, era): rng.gauss(0, 120) for bot in range(bots) for era in range(3)}
+    results = []
+    for era, _ in product(range(3), range(games * bots // 4)):
+        a, b = rng.sample(range(bots), 2)
+        # The first half of the bots never change.
+        one, other = ((bot, era * (bot >= bots // 2)) for bot in (a, b))
+        chance = expected_score(truth[one] - truth[other])
+        played = [WIN if rng.random() < chance else LOSS for _ in range(2)]
+        results.append(match("{}@{} {}@{}".format(*one, *other), *played, began=era))
+    return results, truth
+
+
+@pytest.mark.parametrize("block", [400, 25])
+def test_the_interval_of_a_versions_change_covers_the_truth_about_95_times_in_100(
+    monkeypatch, block
+):
+    monkeypatch.setattr(fitting, "_HISTORY_BLOCK", block)
+    covered = []
+    for seed in range(10):
+        results, truth = league_of_versions(Random(seed), bots=40, games=80)
+        for bot, rating in fit(results).items():
+            for era, version in enumerate(rating.versions[1:], 1):
+                change = truth[int(bot), era] - truth[int(bot), era - 1]
+                covered.append(abs(version.change - change) <= version.change_error)
+    assert len(covered) == 400
+    assert 0.92 <= fmean(covered) <= 0.98
+
+
+def test_two_versions_differ_by_their_results_and_share_the_doubt_about_the_rest():
+    """The ladder hardly knows where `b` stands, but both versions have met it often."""
+    results = series("a@old b", 200, 200) + series("a@new b", 300, 100, began=1)
+    results += series("b c", 1, 1) + series("c d", 200, 200) + series("d e", 200, 200)
+    rated = fit(results)
+    old, new = rated["a"].versions
+    assert (old.label, old.games, old.change, rated["b"].versions) == ("old", 400, None, ())
+    assert (new.rating, new.error) == pytest.approx((rated["a"].elo, rated["a"].error))
+    assert new.change == pytest.approx(new.rating - old.rating)
+    assert new.change == pytest.approx(elo_lead(0.75), abs=6)
+    assert new.change_error == pytest.approx(52, abs=2)  # Two binomials, of 400 games each.
+    assert min(old.error, new.error) > 2 * new.change_error

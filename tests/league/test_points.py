@@ -129,3 +129,12 @@ def test_a_forfeit_at_a_table_of_many_says_nothing_of_the_others():
         (1, 2, -20),
         (1, 3, -20),
     ]
+
+
+def test_a_versions_change_in_points_has_the_interval_of_two_means():
+    old = match("a@old b", *[hand(3), hand(3), hand(-1), hand(-1)] * 50)
+    new = match("a@new b", *[hand(4), hand(4), hand(0), hand(0)] * 50, began=1)
+    before, after = fitted(POKER, old, new)["a"].versions
+    assert (before.change, after.change) == (None, pytest.approx(2, abs=0.01))
+    # Each has 100 rounds, whose leads lie 4 from their mean.
+    assert after.change_error == pytest.approx(1.96 * 4 * (2 / 100) ** 0.5, rel=0.05)

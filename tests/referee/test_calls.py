@@ -95,6 +95,7 @@ ROWS = {
     "JoinLeague": (MANAGERS, lambda c: {"league": c.season, "bots": [c.bot]}),
     "LeaveLeague": (MANAGERS, lambda c: {"league": c.season, "bots": [c.bot]}),
     "GetLadder": (ANYONE, lambda _: {}),
+    "ListVersionRatings": (ANYONE, lambda c: {"bot": c.bot}),
     "RebuildLadders": (ORGANISER, lambda _: {}),
     "CreateSeason": (ORGANISER, season),
     "GetSeasonPlan": (ORGANISER, lambda c: {"season": season(c)}),

@@ -1,11 +1,13 @@
 import pytest
 
-from arena.errors import Forbidden, InvalidInput, OverLimit, Refused
+from arena.errors import Forbidden, InvalidInput, NotFound, OverLimit, Refused
 from arena.limits import limits
+from arena.service.access import ORGANISER
 from arena.service.play import challenges
 from arena.service.rating import ratings
 from arena.store import Caller, Lease
 from tests.service.ladder import LEAGUE, Ladder
+from tests.service.stage import submit, upload
 
 
 @pytest.fixture
@@ -98,3 +100,62 @@ async def test_a_challenge_whose_bot_has_gone_is_dropped_in_the_end(ladder, cloc
     await ladder.wait(1)
     shown = await ladder.match(id)
     assert (shown["state"], "not free together" in shown["reason"]) == ("cancelled", True)
+
+
+@pytest.fixture
+async def versions(ladder):
+    """The hashes of the two uploads of `a`, which plays by the second."""
+    await ladder.open("ab", connect=False, matchmaking=False)
+    await ladder.connect("b")
+    both = await ladder.upload("a", "old", language="c"), await ladder.upload("a", "new")
+    await ladder.runner(slots=1, languages=["c"])
+    return [each[ladder.ids["a"]] for each in both]
+
+
+async def challenge_itself(ladder, version="previous", opponents=()):
+    return await challenges.create(ladder.store, ORGANISER, LEAGUE, "a", opponents, 0, version)
+
+
+async def test_a_bot_plays_its_earlier_upload_and_again_after_an_interruption(
+    ladder, store, versions
+):
+    for version in ("previous", versions[0][:12].upper()):
+        id = (await challenge_itself(ladder, version)).match
+        await ladder.wait(1)
+        [lease] = await ladder.leases()
+        await ladder.begin(lease)
+        await store.matches.release(lease)
+        await ladder.wait(70)  # It is resumed, and its stand-in is not taken to be away.
+        [assignment] = await store.runners.assignments("u1", 0)
+        assert sorted(assignment.uploads.values()) == sorted(versions)
+        await ladder.finish(assignment.lease)
+        await ladder.work()
+        old, new = (hash[:12] for hash in versions)
+        players = [(each["bot"], each["version"]) for each in (await ladder.match(id))["players"]]
+        assert players == [("a", new), (f"a@{old}", old)]
+    assert [bot.name for bot in await store.bots.all()] == ["a", "b"]
+    assert await store.uploads.current() == {ladder.ids["a"]: versions[1]}
+    assert not (await ratings.ladder(store, LEAGUE)).rungs
+
+
+async def test_an_earlier_upload_waits_for_a_runner_with_its_language(ladder, versions):
+    await ladder.runner(slots=1, languages=[])
+    await challenge_itself(ladder)
+    await ladder.wait(1)
+    assert await ladder.leased() == []
+
+
+async def test_only_an_upload_that_can_play_is_challenged(ladder, store, versions):
+    other_game = await upload(store, ladder.ids["a"], "other", games=("two-handed",))
+    await store.uploads.choose(await store.uploads.get(ladder.ids["a"], versions[1]))
+    others = await upload(store, ladder.ids["b"])
+    untried = await submit(store, ladder.ids["a"], "untried")
+    for version, opponents, error, cause in [
+        (other_game.label, "", Refused, "does not play partnership"),
+        (untried.label, "", Refused, "has not passed its trial"),
+        (others.label, "", NotFound, "'a' has no version"),
+        ("previous", "b", InvalidInput, "names no other bot beside the version, not 1"),
+        ("", "a", InvalidInput, "give --version"),
+    ]:
+        with pytest.raises(error, match=cause):
+            await challenge_itself(ladder, version, list(opponents))

@@ -2,6 +2,7 @@
 
 import time
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,6 +18,7 @@ from arena.cli.output import (
     print_list,
     print_log,
     print_result,
+    print_table,
     progress_line,
 )
 from arena.cli.waiting import PATIENCE_SECONDS, has_ended
@@ -26,6 +28,7 @@ from arena.wire.times import moment
 
 if TYPE_CHECKING:
     from arena.client import Client
+    from arena.v1.ladders_pb2 import VersionRating
     from arena.v1.uploads_pb2 import Submission, Version
 
 app = typer.Typer()
@@ -103,12 +106,22 @@ def submit(
 
 @app.command()
 def versions(name: Name = "", as_json: Json = False) -> None:
-    """List a bot's uploads, and say which one plays.
+    """List a bot's uploads, which one plays, and each version's rating against the last.
 
     Example: arena bot versions ada
     """
+    from arena.wire.plain import plain
+
     with connect() as client:
-        uploads = client.versions(name)
+        uploads, ratings = client.versions(name), client.version_ratings(name)
+    if as_json:
+        print_json(
+            [
+                plain(each) | {"ratings": [own for own in ratings if own.version == each.label]}
+                for each in uploads
+            ]
+        )
+        return
     by = any(each.sent_by for each in uploads)
     headers = ["Version", "Submitted", *["By"] * by, "Entry", ">Size", "Trial", "Note"]
     rows = (
@@ -125,9 +138,10 @@ def versions(name: Name = "", as_json: Json = False) -> None:
     )
     submit = command("bot submit PATH", name=name) if name else command("bot submit PATH")
     print_list(uploads, headers, rows, f"No uploads yet. Submit one: {submit}", as_json)
-    if not as_json:
-        for each in uploads:
-            _warn(each)
+    for league, own in groupby(ratings, lambda each: each.league):
+        _print_ratings(league, list(own))
+    for each in uploads:
+        _warn(each)
 
 
 @app.command()
@@ -192,6 +206,15 @@ def retire(
     with connect() as client:
         retired = client.retire(name)
     print_result({"bot": retired}, f"{retired} is retired. Its results stay.", as_json)
+
+
+def _print_ratings(league: str, ratings: list["VersionRating"]) -> None:
+    from arena.wire.ratings import version_words
+
+    rows = [(each.version, each.games, *version_words(each)[1:]) for each in ratings]
+    headers = ["Version", ">Games", f">{version_words(ratings[-1]).unit}", ">From the last", ""]
+    out.print()
+    print_table(headers, rows, title=f"Ratings in league {league}, with 95% intervals")
 
 
 def upload(client: "Client", path: Path, name: str, **options: Any) -> "Submission":

@@ -118,9 +118,17 @@ def replay(match_id: Id, reason: Reason, as_json: Json = False) -> None:
 @app.command()
 def challenge(
     opponents: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="OPPONENT...", help="One; more if a match has three or four bots."),
-    ],
+    ] = None,
+    version: Annotated[
+        str,
+        typer.Option(
+            "--version",
+            metavar="VERSION",
+            help="Play this upload of its own, or `previous`, in place of one opponent.",
+        ),
+    ] = "",
     bot: Annotated[
         str, typer.Option(metavar="NAME", help="The challenger, if not your token's one bot.")
     ] = "",
@@ -135,9 +143,15 @@ def challenge(
     """Challenge a bot to a match that moves no rating.
 
     Example: arena match challenge greedy --bot ada --games 10 --wait
+
+    Example: arena match challenge --version previous --wait
     """
+    if not (opponents or version):
+        raise typer.BadParameter("name a bot, or give --version", param_hint="OPPONENT")
     with connect() as client:
-        match = client.challenge(opponents, bot=bot, league=league, games=games)
+        match = client.challenge(
+            opponents or (), bot=bot, league=league, games=games, version=version
+        )
         if wait:
             err.print(f"Waiting for match {match.id}. Ctrl-C stops the wait, but not the match.")
             match = wait_for_match(client, match.id)

@@ -105,6 +105,11 @@ class Capacity:
             return cls(referees, taken, suspects, uploaded)
         runners, trials = await store.runners.live(), await store.uploads.trials_waiting()
         languages = await store.uploads.languages()
+        asked = (bot for each in await store.casual.asked_for() for bot in each.fixture.bots)
+        for id, upload in (await store.uploads.of_stand_ins(asked)).items():
+            uploaded[id] = upload.hash
+            if upload.language:
+                languages[id] = upload.language
         return cls(referees, taken, suspects, uploaded, runners, trials, languages)
 
     def free(self) -> list[str]:

@@ -4,29 +4,42 @@ from collections.abc import Collection, Sequence
 from typing import Self
 
 from arena.errors import InvalidInput, OverLimit, Refused, quoted
+from arena.games.registry import plays
 from arena.limits import limits
 from arena.service import leagues
 from arena.service.league_settings import is_sample
 from arena.service.play.availability import acted_for, casual_terms
 from arena.service.play.capacity import Capacity, online
+from arena.service.uploading import uploads
 from arena.store import Bot, Caller, Fixture, League, Lease, Placement, Store, party_of
 from arena.store.casual import PendingMatch, terms_id
+from arena.store.values import is_stand_in, stand_in
 
+PREVIOUS = "previous"
+"""In place of a version: the last that passed, of those submitted before the current one."""
 WAIT_SECONDS = 600
 _SHARE_OF_SLOTS = 4
 """They may hold one in so many."""
 
 
 async def create(
-    store: Store, caller: Caller, league_name: str, name: str, opponents: Sequence[str], games: int
+    store: Store,
+    caller: Caller,
+    league_name: str,
+    name: str,
+    opponents: Sequence[str],
+    games: int,
+    version: str = "",
 ) -> Fixture:
+    """With a `version`, that upload of the challenger takes the place of one opponent."""
     league, own = await leagues.find(store, league_name), await acted_for(store, caller, name)
     if len(own) != 1:
         raise InvalidInput(f"you have {len(own)} bots: name the one that challenges")
-    if len(opponents) != (others := league.entrants_in_a_match - 1):
+    if len(opponents) != (others := league.entrants_in_a_match - 1 - bool(version)):
         raise InvalidInput(
-            f"a challenge in {quoted(league.name)} names {others} other "
-            f"{'bot' if others == 1 else 'bots'}, not {len(opponents)}"
+            f"a challenge in {quoted(league.name)} names {others or 'no'} other "
+            f"{'bots' if others > 1 else 'bot'}{' beside the version' * bool(version)}, "
+            f"not {len(opponents)}"
         )
     if games > limits().challenge_games:
         raise OverLimit(f"a challenge has at most {limits().challenge_games:,} games")
@@ -34,7 +47,8 @@ async def create(
     league.check_games(terms.games)
     bots = own + await store.bots.named_many(opponents)
     await _check_bots(store, league, bots)
-    ids = (*(bot.id for bot in bots), *filter(None, [league.house]))
+    earlier = version and await _stand_in(store, league, own[0], version)
+    ids = (*(bot.id for bot in bots), *filter(None, [earlier, league.house]))
     while True:
         count, now = await store.casual.count(), await store.now()
         await _check_room(store, bots, now)
@@ -54,12 +68,21 @@ async def replay(store: Store, void: Fixture) -> str:
             return fixture.match
 
 
+async def _stand_in(store: Store, league: League, bot: Bot, version: str) -> str:
+    upload = await uploads.passed(store, bot, "" if version == PREVIOUS else version)
+    if not plays(upload.games, league.rules):
+        name = quoted(bot.name)
+        raise Refused(f"version {upload.label} of {name} does not play {league.rules.base}")
+    return stand_in(bot.id, upload.label)
+
+
 async def _check_bots(store: Store, league: League, bots: Sequence[Bot]) -> None:
     entrants = await store.leagues.entrants(league)
     present = online(await store.referees.live()).union(await store.uploads.current())
     for bot in bots:
         if bots.count(bot) > 1:
-            raise InvalidInput(f"{quoted(bot.name)} cannot play against itself")
+            hint = ": give --version to play one of its uploads" * (bot == bots[0])
+            raise InvalidInput(f"{quoted(bot.name)} cannot play against itself{hint}")
         if bot.id == league.house:
             raise Refused(f"{quoted(bot.name)} is the house's bot, and partners both sides")
         if bot.id not in entrants:
@@ -99,7 +122,10 @@ class Challenges:
         last_challenged: Collection[str],
     ) -> None:
         self._capacity, self._samples = capacity, samples
-        self._had_their_turn = {bot for bot in last_challenged if bot not in samples}
+        # A stand-in plays no ladder match, so its turn would never come again.
+        self._had_their_turn = {
+            bot for bot in last_challenged if bot not in samples and not is_stand_in(bot)
+        }
         self._waiting = [each.fixture for each in asked if not (each.playing or each.begun)]
         self._engaged: set[str] = set()
         self._slots = max(capacity.all_slots // _SHARE_OF_SLOTS, 1)

@@ -13,6 +13,7 @@ from arena.games import GameError
 from arena.service.play.capacity import MOST_FAILURES, online
 from arena.service.play.open_match import LeaseLost, OpenMatch, cost_of_absence
 from arena.store import Bot, Fixture, Lease, Party, Season, Store, party_of
+from arena.store.values import is_stand_in
 
 log = structlog.get_logger()
 
@@ -67,7 +68,9 @@ async def reconcile(store: Store, *, record_days: int = 0) -> bool:
 
 
 async def _entrants(store: Store, fixture: Fixture) -> set[str]:
-    return set(fixture.bots) - {(await store.seasons.terms_of(fixture)).house}
+    """Those that could be absent."""
+    house = (await store.seasons.terms_of(fixture)).house
+    return {bot for bot in fixture.bots if bot != house and not is_stand_in(bot)}
 
 
 async def _set_aside_the_hopeless(store: Store) -> None:

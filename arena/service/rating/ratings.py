@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from arena.league.career import Career, Lapses, Point
 from arena.league.evidence import Evidence, PointsEvidence
-from arena.league.fitted import Fitted, anchored, ranked
+from arena.league.fitted import Fitted, FittedVersion, anchored, ranked
 from arena.league.results import Conduct
 from arena.service import leagues
 from arena.store import Bot, League, Season, Store
@@ -17,6 +17,10 @@ from arena.v1 import ladders_pb2
 
 _FEW_VERSIONS, _FEW_SUMS = 200, 2_000
 """So little evidence is fitted in milliseconds, and then a reader need not wait for a worker."""
+_FIGURES = (
+    *("elo", "error", "change", "change_error"),
+    *("points", "points_error", "points_change", "points_change_error"),
+)
 
 
 class Opponent(NamedTuple):
@@ -68,6 +72,31 @@ async def ladder(
 def leaders(rungs: Iterable[ladders_pb2.Rung], most: int) -> list[ladders_pb2.Rung]:
     """The best of the largest group, and those with a place before those without."""
     return sorted((rung for rung in rungs if rung.group == 1), key=lambda r: r.provisional)[:most]
+
+
+async def versions(store: Store, league: League, bot: Bot) -> list[ladders_pb2.VersionRating]:
+    """Those that have played a rated game in the league, in the order in which they began to."""
+    scope = FitScope("league", league.id)
+    ratings = {each.bot: each for each in await _ratings(store, scope)}
+    if not (own := ratings.get(bot.id)):
+        return []
+    if not own.versions and (published := await store.fits.with_versions(scope, bot.id)):
+        own = published
+    own = anchored([own, ratings.get(league.anchor, own)], league.anchor)[0]
+    per, in_points = _points_per(league), {}
+    if per and own.points:
+        only = FittedVersion(own.version, own.games, own.points.mean, own.points.error)
+        in_points = {each.label: each for each in own.points.versions or [only]}
+    reports: list[ladders_pb2.VersionRating] = []
+    for each in own.versions or [FittedVersion(own.version, own.games, own.elo, own.error)]:
+        figures = _rounded(each, 1) + _rounded(in_points.get(each.label), 6)
+        report = ladders_pb2.VersionRating(league=league.name, version=each.label, games=each.games)
+        report.previous, report.points_per = reports[-1].version if reports else "", per
+        for field, figure in zip(_FIGURES, figures, strict=True):
+            if figure is not None:
+                setattr(report, field, figure)
+        reports.append(report)
+    return reports
 
 
 async def season_ladder(
@@ -149,14 +178,25 @@ def _fit(
     return [replace(each, points=scored.get(each.bot)) for each in fit(evidence, labels)]
 
 
+def _points_per(league: League) -> str:
+    if league.rank_by != "points":
+        return ""
+    return "deal" if league.rules.scores_by_deal else "game"
+
+
+def _rounded(version: FittedVersion | None, places: int) -> list[float | None]:
+    """Its rating and its change, each with its error."""
+    figures = astuple(version)[2:] if version else [None] * 4
+    return [each and round(each, places) for each in figures]
+
+
 async def _report(
     store: Store, league: League, ratings: Sequence[Fitted], most: int | None = None
 ) -> ladders_pb2.GetLadderResponse:
     names = await store.bots.names([rating.bot for rating in ratings])
     report = ladders_pb2.GetLadderResponse(league=league.name, anchor=names.get(league.anchor, ""))
-    if league.rank_by == "points":
-        report.points_per = "deal" if league.rules.scores_by_deal else "game"
-    else:
+    report.points_per = _points_per(league)
+    if not report.points_per:
         ratings = [replace(rating, points=None) for rating in ratings]
     for place, rating in ranked(anchored(ratings, league.anchor))[:most]:
         report.rungs.add(

@@ -90,12 +90,18 @@ async def roll_back(
     store: Store, bot: Bot, version: str = "", caller: Caller = ORGANISER
 ) -> uploads_pb2.Version:
     await require_may_change(store, caller, bot)
-    upload = await (_find(store, bot, version) if version else _previous(store, bot))
-    if upload.state != "passed":
-        raise Refused(f"version {upload.label} of {quoted(bot.name)} has not passed its trial")
+    upload = await passed(store, bot, version)
     if not await store.uploads.choose(upload):
         raise Refused(f"{quoted(bot.name)} has just been retired")
     return report(bot, upload, upload.hash)
+
+
+async def passed(store: Store, bot: Bot, version: str) -> Upload:
+    """That version, or else the one before the current one, if it has passed its trial."""
+    upload = await (_find(store, bot, version) if version else _previous(store, bot))
+    if upload.state != "passed":
+        raise Refused(f"version {upload.label} of {quoted(bot.name)} has not passed its trial")
+    return upload
 
 
 def report(bot: Bot, upload: Upload, current: str) -> uploads_pb2.Version:

@@ -7,16 +7,12 @@ from msgspec import Struct
 
 from arena.league import Result, Void, tally
 from arena.service.play.capacity import online
+from arena.service.rating import ratings
 from arena.store import Bot, League, Store
+from arena.store.values import is_stand_in
+from arena.v1.ladders_pb2 import VersionRating
 
 BotState = Literal["retired", "uploaded", "online", "offline"]
-
-
-class RatedVersion(Struct, frozen=True):
-    version: str
-    elo: float
-    """Its running Elo, where that has come to."""
-    games: int
 
 
 class BotMatch(Struct, frozen=True):
@@ -37,6 +33,8 @@ class BotMatch(Struct, frozen=True):
     forfeited: int
     """Those of its lost games that it forfeited."""
     forfeited_by_others: bool
+    stand_ins: tuple[str, ...]
+    """Those of the `others` that are a bot's earlier upload, and have no page."""
 
 
 async def leagues_of(store: Store, bot: Bot) -> list[League]:
@@ -55,13 +53,10 @@ async def presence(store: Store, bot: Bot) -> BotState:
     return "online" if bot.id in online(await store.referees.live()) else "offline"
 
 
-async def versions(store: Store, league: League, bot: Bot) -> list[RatedVersion]:
-    """Those that have played a rated game in the league, the newest first."""
-    entry = (await store.projections.ladder(league.id, [bot.id])).get(bot.id)
-    ratings = reversed(entry.versions.items()) if entry else ()
-    return [
-        RatedVersion(label, round(each.elo, 1), each.games) for label, each in ratings if each.games
-    ]
+async def versions(store: Store, bot: Bot) -> list[VersionRating]:
+    """League by league."""
+    leagues = await leagues_of(store, bot)
+    return [each for league in leagues for each in await ratings.versions(store, league, bot)]
 
 
 async def latest_matches(store: Store, bot: Bot, matches: Sequence[str]) -> list[BotMatch]:
@@ -87,6 +82,7 @@ async def latest_matches(store: Store, bot: Bot, matches: Sequence[str]) -> list
             result.faults[own],
             forfeits[own],
             sum(forfeits) > forfeits[own],
+            tuple(names[each.bot] for each in result.entrants if is_stand_in(each.bot)),
         )
 
     return [from_its_side(results[match]) for match in matches if match in results]

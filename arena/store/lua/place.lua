@@ -21,6 +21,11 @@ local function current_upload(bot)
   return redis.call('HGET', key('uploads', 'current'), bot)
 end
 
+-- A stand-in, `BOT@VERSION`, plays by an upload of that bot which need not be current.
+local function real_id(bot)
+  return string.match(bot, '^[^@]+')
+end
+
 local function is_retired(bot)
   local stored = redis.call('HGET', key('bots'), bot)
   return stored and cjson.decode(stored).retired
@@ -53,7 +58,7 @@ local function fits(match, party, referee, tables, current, making)
     if current_upload(bot) or is_retired(bot) then return false end
   end
   for bot, hash in pairs(current) do
-    if current_upload(bot) ~= hash then return false end
+    if bot == real_id(bot) and current_upload(bot) ~= hash then return false end
   end
   return true
 end
@@ -62,7 +67,7 @@ end
 local function least_busy_runner(uploads)
   local languages, able = {}, {}
   for bot, hash in pairs(uploads) do
-    languages[#languages + 1] = language_of(key('upload', bot, hash))
+    languages[#languages + 1] = language_of(key('upload', real_id(bot), hash))
   end
   for _, runner in ipairs(runners_for(languages)) do able[runner] = true end
   local best, least, free = nil, 1, 0
