@@ -77,6 +77,7 @@ def test_the_pretence_holds(windows, code, error):
         (f"check {BOT} --game two-handed", "made no fault"),
         (f"compare {BOT} random --seed 1 --elo1 200 --jobs 2", "is better than random"),
         ("replay match.json", "Game 2"),
+        (f"review match.json --bot {BOT}", "Points lost a deal"),
         ("verify match.json", "It replays"),
         ("export match.json", '"legal"'),
         ("rules show two-handed", "talon"),

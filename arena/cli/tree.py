@@ -29,6 +29,7 @@ AUDIENCES = {
         "compare": Listing("Find out whether one bot is better than another.", "local.compare"),
         "tournament": Listing("Rank any number of bots on this machine.", "local.tournament"),
         "tune": Listing("Find the best values of a bot's parameters.", "local.tune"),
+        "review": Listing("Find out where a bot loses its points.", "records.review"),
         "replay": Listing("Step through a match, or look into its faults.", "records.replay"),
         "export": Listing(
             "Write matches' decisions as JSON Lines, to learn from.", "records.export"

@@ -35,6 +35,12 @@ class MatchCalls(BaseClient):
         page = self._read(lambda channel: MatchServiceStub(channel).ListMatches, request)
         return list(page.matches)
 
+    def ended_matches(self, bot: str, *, league: str = "") -> list[matches_pb2.Match]:
+        """A bot's last 20 matches that have ended in a league, seasons' too, newest first."""
+        request = matches_pb2.ListMatchesRequest(league=text(league), bot=text(bot), ended=True)
+        page = self._read(lambda channel: MatchServiceStub(channel).ListMatches, request)
+        return list(page.matches)
+
     def challenge(
         self,
         opponents: Iterable[str] = (),

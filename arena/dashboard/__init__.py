@@ -1,1 +1,1 @@
-"""The web process: `python -m arena.dashboard`. It serves pages and metrics, and only reads."""
+"""The web process: `python -m arena.dashboard`. It serves pages and metrics."""

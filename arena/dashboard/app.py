@@ -17,7 +17,17 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.dashboard import bots, front, leagues, matches, metrics, rendering, seasons, signing_in
+from arena.dashboard import (
+    bots,
+    front,
+    leagues,
+    matches,
+    metrics,
+    rendering,
+    reviews,
+    seasons,
+    signing_in,
+)
 from arena.dashboard.pages import API, EVENTS
 from arena.dashboard.visits import Site, caller_of, notice_of
 from arena.errors import (
@@ -31,6 +41,8 @@ from arena.store.upload_folder import UploadFolder
 FORMS = [
     *signing_in.FORMS,
 ]
+
+STATIC = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
 
 def create_app(
@@ -53,11 +65,12 @@ def create_app(
             *seasons.ROUTES,
             *bots.ROUTES,
             *matches.ROUTES,
+            *reviews.ROUTES,
             *signing_in.ROUTES,
             *metrics.ROUTES,
             *(route for form in FORMS for route in form.routes()),
             Route("/download", _notices_file),
-            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+            STATIC,
         ],
         middleware=[Middleware(GZipMiddleware, compresslevel=3)],
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), explain),

@@ -24,7 +24,7 @@ from arena.v1.ladders_pb2 import Rung
 _OPPONENTS, _VERSIONS = 25, 10
 
 
-class _BotInLeague(NamedTuple):
+class BotInLeague(NamedTuple):
     bot: Bot
     league: League
     leagues: list[League]
@@ -34,7 +34,7 @@ class _BotInLeague(NamedTuple):
 
 @page("/bots/{bot:name}", "bot.html", current=True)
 async def bot(visit: Visit) -> Data:
-    store, (found, league, leagues, rung) = visit.store, await _entrant(visit)
+    store, (found, league, leagues, rung) = visit.store, await entrant(visit)
     history = await ratings.history(store, league.id, found.id)
     versions = (await ratings.versions(store, league, found))[::-1]
     of_opponents = pager(visit, len(history.opponents), _OPPONENTS, "opponents")
@@ -64,7 +64,7 @@ async def bot(visit: Visit) -> Data:
 
 
 async def _badge(request: Request) -> Response:
-    _, league, _, rung = await _entrant(await visit_of(request))
+    _, league, _, rung = await entrant(await visit_of(request))
     if rung is None:
         words = "unrated"
     else:
@@ -75,7 +75,7 @@ async def _badge(request: Request) -> Response:
     return rendering.svg("badge.svg", {"label": label, "words": words, "ranked": ranked})
 
 
-async def _entrant(visit: Visit) -> _BotInLeague:
+async def entrant(visit: Visit) -> BotInLeague:
     """A bot that is in none of the visitor's leagues is as if it did not exist."""
     found = await visit.store.bots.named(visit.path["bot"])
     leagues = await profiles.leagues_of(visit.store, found)
@@ -84,7 +84,7 @@ async def _entrant(visit: Visit) -> _BotInLeague:
     if league is None or league not in leagues:
         raise NotFound
     rungs = (await ratings.ladder(visit.store, league.name)).rungs
-    return _BotInLeague(
+    return BotInLeague(
         found, league, leagues, next((r for r in rungs if r.bot == found.name), None)
     )
 

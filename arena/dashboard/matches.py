@@ -11,12 +11,13 @@ from arena.dashboard import pictures, rendering, scenes
 from arena.dashboard.pages import API, page
 from arena.dashboard.positions import require_deal
 from arena.dashboard.rendering import Data
+from arena.dashboard.sharing import SharedReads
 from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound
 from arena.games.rules import MOVES_A_SAVE, PINOCHLE
 from arena.match import Record
 from arena.service.viewing import watching
-from arena.service.viewing.watching import Spot
+from arena.service.viewing.watching import Spot, WatchedMatch
 from arena.store import League
 
 _FAULTS_LISTED = 100
@@ -47,7 +48,10 @@ async def watch(visit: Visit) -> Data:
 
 @page("/matches/{match}", "replay.html")
 async def replay(visit: Visit) -> Data:
-    match = await visit.match(visit.path["match"])
+    return replay_of(await visit.match(visit.path["match"]))
+
+
+def replay_of(match: WatchedMatch) -> Data:
     record = match.record if match.over else None
     return {
         "match": match.heading,
@@ -68,9 +72,16 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
         await visit.match(visit.path["match"]),
         Spot(visit.path["game"], visit.path["deal"]),
     )
+    site = site_of(request)
+    return await drawn_deal(site.deals, site.games, match, spot, open_hands=open_hands)
+
+
+async def drawn_deal(
+    deals: SharedReads, games: SharedReads, match: WatchedMatch, spot: Spot, *, open_hands: bool
+) -> Response:
     require_deal(match, spot, open_hands=open_hands)
     if match.heading.kind != PINOCHLE:
-        part = await pictures.part(site_of(request).games, match, spot, reveal=open_hands)
+        part = await pictures.part(games, match, spot, reveal=open_hands)
         return rendering.json_response(part)
 
     async def draw() -> scenes.Drawn:
@@ -78,7 +89,7 @@ async def _deal(request: Request, *, open_hands: bool) -> Response:
 
     # A game that the house's bot spoils is dealt again, and a bot may be renamed.
     state = (match.attempt(spot), match.ends_game(spot), match.heading.bots)
-    drawn = await site_of(request).deals.get((match.heading.id, spot, open_hands, state), draw)
+    drawn = await deals.get((match.heading.id, spot, open_hands, state), draw)
     return rendering.json_response(scenes.deal(match, spot, drawn))
 
 
@@ -117,10 +128,10 @@ def _faults(record: Record) -> list[Data]:
     ]
 
 
-_SPOT = "{game:count}/{deal:count}"
+SPOT = "{game:count}/{deal:count}"
 ROUTES = [
     *(route for each in (live, hall, watch, replay) for route in each.routes()),
-    Route(f"{API}/matches/{{match}}/live/{_SPOT}", partial(_deal, open_hands=False)),
-    Route(f"{API}/matches/{{match}}/replay/{_SPOT}", partial(_deal, open_hands=True)),
+    Route(f"{API}/matches/{{match}}/live/{SPOT}", partial(_deal, open_hands=False)),
+    Route(f"{API}/matches/{{match}}/replay/{SPOT}", partial(_deal, open_hands=True)),
     Route("/matches/{match}/record", _record),
 ]

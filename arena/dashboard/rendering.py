@@ -69,8 +69,15 @@ def load_templates() -> None:
 
 
 def html(
-    request: Request, template: str, data: Data, status: int = 200, *, current: bool = False
+    request: Request,
+    template: str,
+    data: Data,
+    status: int = 200,
+    *,
+    current: bool = False,
+    alone: bool = False,
 ) -> Response:
+    """A page that is `alone` has no arena around it to link to."""
     caller, refused = (
         getattr(request.state, "caller", None),
         getattr(request.state, "refused", None),
@@ -92,6 +99,7 @@ def html(
         "notice": getattr(request.state, "notice", None),
         "done": request.query_params.get("done", ""),
         "typed": typed,
+        "alone": alone,
         "once": partial(new_form_id, request),
     }
     return HTMLResponse(_templates.get_template(template).render(data, frame=frame), status)

@@ -1,4 +1,4 @@
-"""A report for every fault in a record, and a second try at its turn for the author's own bot."""
+"""A report of any turn or fault in a record, and a second try at it for the author's own bot."""
 
 import importlib
 import os
@@ -13,6 +13,7 @@ from typing import Any
 
 from arena.local.match_setup import sitting_at
 from arena.match import Decision, Fault, Record, decisions
+from arena.match.hindsight import check_place
 from arena.rules import Move, View
 from arena.sdk import Bot, Failure, GameView, Seat, Sitting, prepare
 
@@ -40,6 +41,17 @@ class FaultReport:
 
 
 @dataclass(frozen=True)
+class TurnReport:
+    """As a `FaultReport`, for a turn at which nothing need have gone wrong."""
+
+    sitting: Sitting
+    fault: Fault | None
+    view: View | Any
+    move: str
+    earlier: tuple[Decision, ...]
+
+
+@dataclass(frozen=True)
 class Retry:
     """What a bot makes of a report's view now."""
 
@@ -51,23 +63,42 @@ class Retry:
 
 def fault_reports(record: Record) -> Iterator[FaultReport]:
     """One for each fault of a verified record, in order."""
-    number = 0
-    for game, played in enumerate(record.games, 1):
-        if not any(played.faults()):
-            continue
-        given: dict[int, list[Decision]] = {}
-        for decision in decisions(record, game):
-            view, seat = decision.view, decision.view.seat
-            if decision.fresh:
-                given[seat] = []
-            if fault := decision.fault:
-                number += 1
-                sitting = sitting_at(record.terms, game, seat)
-                yield FaultReport(number, sitting, fault, view, decision.move, tuple(given[seat]))
-            given[seat].append(decision)
+    faulty = (
+        report
+        for game, played in enumerate(record.games, 1)
+        if any(played.faults())
+        for report in _reports(record, game, lambda decision: decision.fault)
+    )
+    for number, turn in enumerate(faulty, 1):
+        assert turn.fault
+        yield FaultReport(number, turn.sitting, turn.fault, turn.view, turn.move, turn.earlier)
 
 
-def retry(report: FaultReport, bot_class: type[Bot], *, debug: bool = False) -> Retry:
+def turn_report(record: Record, game: int, deal: int | None, move: int) -> TurnReport:
+    """All count from 1. A game other than Pinochle has no `deal`."""
+    check_place(record, game, deal, move)
+
+    def is_it(decision: Decision) -> bool:
+        return decision.turn == move and (not deal or decision.view.deal_number == deal)
+
+    return next(_reports(record, game, is_it))
+
+
+def _reports(
+    record: Record, game: int, wanted: Callable[[Decision], object]
+) -> Iterator[TurnReport]:
+    given: dict[int, list[Decision]] = {}
+    for decision in decisions(record, game):
+        view, seat = decision.view, decision.view.seat
+        if decision.fresh:
+            given[seat] = []
+        if wanted(decision):
+            sitting = sitting_at(record.terms, game, seat)
+            yield TurnReport(sitting, decision.fault, view, decision.move, tuple(given[seat]))
+        given[seat].append(decision)
+
+
+def retry(report: FaultReport | TurnReport, bot_class: type[Bot], *, debug: bool = False) -> Retry:
     """Bring a new `Bot` object through the seat's earlier turns, then give it the report's view.
 
     With `debug` a debugger stops at the start of that last `move`, and again if it raises.

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from arena.errors import NotFound, Refused
+from arena.games.rules import Spec
 from arena.match.deal_replay import replay_deal
 from arena.match.record import DealRecord, Fault, Record, moves_before
 from arena.match.timed_game import TimedGame
@@ -39,6 +41,34 @@ def decisions(record: Record, game: int) -> Iterator[Decision]:
                 time_charged=fault.last_charged_ms / 1000 if fault else timed.charged[seat],
             )
             yield Decision(view, turn, move, fault, fresh)
+
+
+def check_place(record: Record, game: int | None, deal: int | None, move: int | None) -> None:
+    """Refuse a place that the record does not have. What is None is not checked."""
+    rules = record.terms.rules
+    if deal is not None and isinstance(rules, Spec):
+        raise Refused(f"{rules.name} has no deals, only games and their moves: leave out --deal")
+    if game is None:
+        return
+    _check_number(game, "game", len(record.games), "the match")
+    deals, where = record.games[game - 1].deals, f"game {game}"
+    if deal is not None:
+        _check_number(deal, "deal", len(deals), where)
+        deals, where = deals[deal - 1 : deal], f"deal {deal} of {where}"
+    if move is not None:
+        _check_number(move, "move", sum(map(_turns_in, deals)), where)
+
+
+def _check_number(number: int, what: str, count: int, whole: str) -> None:
+    if not 1 <= number <= count:
+        there_are = f"{count:,} {what}{'s' * (count != 1)}"
+        raise NotFound(f"there is no {what} {number}: {whole} has {there_are}")
+
+
+def _turns_in(deal: DealRecord) -> int:
+    """A fault that forfeits the game is a turn with no move."""
+    moves = len(deal.each_move())
+    return moves + any(fault.move == moves for fault in deal.faults)
 
 
 def turns_of(

@@ -99,6 +99,14 @@ def require_manager(caller: Caller | None, bot: Bot) -> Caller:
     return caller
 
 
+def may_manage(caller: Caller | None, bot: Bot) -> bool:
+    try:
+        require_manager(caller, bot)
+    except (Unauthenticated, Forbidden):
+        return False
+    return True
+
+
 def require_in_play(bot: Bot) -> None:
     if bot.retired:
         raise Forbidden(f"{quoted(bot.name)} has been retired")

@@ -23,6 +23,7 @@ from arena.service.play.reconcile import reconcile
 from arena.service.rating.folding import fold_results
 from arena.service.rating.luck import luck_due, weigh_luck
 from arena.service.rating.ratings import fit_due, publish_due_fit
+from arena.service.rating.reviews import judge_wanted, reviews_due
 from arena.service.season.scheduling import write_fixtures
 from arena.settings import Settings
 from arena.store import Store
@@ -39,12 +40,13 @@ class Task(StrEnum):
     FIT = "arena.slow.fit"
     LUCK = "arena.slow.luck"
     MARK = "arena.slow.mark"
+    REVIEW = "arena.slow.review"
 
 
 RequestTask = Callable[[Task], None]
 
 _DEFAULTS = Settings()
-SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due, Task.MARK: marking_due}
+SLOW = {Task.FIT: fit_due, Task.LUCK: luck_due, Task.MARK: marking_due, Task.REVIEW: reviews_due}
 """Each with a quick test of whether it has work, which `reconcile` makes."""
 _INCLUDES = {
     Task.SCHEDULE: (Task.SCHEDULE, Task.PLACE),
@@ -87,6 +89,7 @@ def _work(settings: Settings) -> dict[Task, Callable[[Store], Awaitable[bool]]]:
         Task.FIT: publish_due_fit,
         Task.LUCK: weigh_luck,
         Task.MARK: move_assignments_on,
+        Task.REVIEW: judge_wanted,
     }
 
 

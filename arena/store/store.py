@@ -18,6 +18,7 @@ from arena.store.projections import Projections
 from arena.store.queue import Queue
 from arena.store.referees import Referees
 from arena.store.results import Amendments, LuckProgress, Results
+from arena.store.reviews import Reviews
 from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
@@ -59,6 +60,7 @@ class Store:
         self.uploads = Uploads(database)
         self.runners = Runners(database)
         self.luck = LuckProgress(database)
+        self.reviews = Reviews(database)
         self.roster = Roster(database)
         self.courses = Courses(database)
         self.assignments = Assignments(database)

@@ -25,17 +25,17 @@ _sym_db = _symbol_database.Default()
 from arena.v1 import game_pb2 as arena_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/matches.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\"\xa4\x03\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0e\n\x06season\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\r\x12#\n\x05state\x18\x05 \x01(\x0e\x32\x14.arena.v1.MatchState\x12&\n\x07players\x18\x06 \x03(\x0b\x32\x15.arena.v1.MatchPlayer\x12\"\n\x05games\x18\x07 \x03(\x0b\x32\x13.arena.v1.MatchGame\x12$\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x14.arena.v1.MatchFault\x12\x0e\n\x06\x64igest\x18\t \x01(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12\r\n\x05house\x18\x0b \x01(\t\x12\x0f\n\x07replays\x18\x0c \x01(\t\x12\x13\n\x0breplayed_as\x18\r \x01(\t\x12\x11\n\tchallenge\x18\x0e \x01(\x08\x12\x10\n\x08walkover\x18\x0f \x01(\x08\x12\x15\n\rgiven_back_ms\x18\x10 \x01(\r\x12\x11\n\x04game\x18\x11 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05sides\x18\x12 \x01(\rH\x01\x88\x01\x01\x42\x07\n\x05_gameB\x08\n\x06_sides\"x\n\x0bMatchPlayer\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03won\x18\x03 \x01(\r\x12\r\n\x05\x64rawn\x18\x04 \x01(\r\x12\x0c\n\x04lost\x18\x05 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x06 \x01(\r\x12\x11\n\tforfeited\x18\x07 \x01(\r\"\x8e\x01\n\tMatchGame\x12\x0e\n\x06places\x18\x01 \x03(\r\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\r\n\x05\x64\x65\x61ls\x18\x03 \x01(\r\x12\r\n\x05rated\x18\x04 \x01(\x08\x12\x0f\n\x07\x66orfeit\x18\x05 \x01(\t\x12\x14\n\x0c\x65xact_scores\x18\x06 \x03(\x01\x12\x12\n\x05moves\x18\x07 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_moves\"\xb6\x01\n\nMatchFault\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12!\n\x04kind\x18\x05 \x01(\x0e\x32\x13.arena.v1.FaultKind\x12\x0e\n\x06\x61nswer\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x12\n\ncharged_ms\x18\x08 \x01(\r\x12\x11\n\x04move\x18\t \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_move\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\"2\n\x10GetMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"h\n\x12ListMatchesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06league\x18\x04 \x01(\t\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\"P\n\x13ListMatchesResponse\x12 \n\x07matches\x18\x01 \x03(\x0b\x32\x0f.arena.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10GetRecordRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\"\n\x11GetRecordResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\".\n\x10VoidMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"3\n\x11VoidMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"0\n\x12ReplayMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"5\n\x13ReplayMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"h\n\x16\x43reateChallengeRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\topponents\x18\x03 \x03(\t\x12\r\n\x05games\x18\x04 \x01(\r\x12\x0f\n\x07version\x18\x05 \x01(\t\"9\n\x17\x43reateChallengeResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"%\n\x16GetAvailabilityRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"I\n\x17GetAvailabilityResponse\x12.\n\x0e\x61vailabilities\x18\x01 \x03(\x0b\x32\x16.arena.v1.Availability\"\x9c\x01\n\x0c\x41vailability\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.LadderState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x13\n\x0bgames_today\x18\x05 \x01(\r\x12\x13\n\x0b\x64\x61ily_games\x18\x06 \x01(\r\x12\x0f\n\x07renewal\x18\x07 \x01(\x01*\xc1\x01\n\nMatchState\x12\x1b\n\x17MATCH_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13MATCH_STATE_WAITING\x10\x01\x12\x17\n\x13MATCH_STATE_PLAYING\x10\x02\x12\x18\n\x14MATCH_STATE_FINISHED\x10\x03\x12\x19\n\x15MATCH_STATE_SET_ASIDE\x10\x04\x12\x14\n\x10MATCH_STATE_VOID\x10\x05\x12\x19\n\x15MATCH_STATE_CANCELLED\x10\x06*\xd6\x01\n\x0bLadderState\x12\x1c\n\x18LADDER_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14LADDER_STATE_PLAYING\x10\x01\x12\x18\n\x14LADDER_STATE_WAITING\x10\x02\x12\x16\n\x12LADDER_STATE_SPENT\x10\x03\x12\x17\n\x13LADDER_STATE_PAUSED\x10\x04\x12\x15\n\x11LADDER_STATE_AWAY\x10\x05\x12\x17\n\x13LADDER_STATE_BARRED\x10\x06\x12\x14\n\x10LADDER_STATE_OFF\x10\x07\x32\xa7\x04\n\x0cMatchService\x12\x41\n\x08GetMatch\x12\x19.arena.v1.GetMatchRequest\x1a\x1a.arena.v1.GetMatchResponse\x12J\n\x0bListMatches\x12\x1c.arena.v1.ListMatchesRequest\x1a\x1d.arena.v1.ListMatchesResponse\x12\x46\n\tGetRecord\x12\x1a.arena.v1.GetRecordRequest\x1a\x1b.arena.v1.GetRecordResponse0\x01\x12\x44\n\tVoidMatch\x12\x1a.arena.v1.VoidMatchRequest\x1a\x1b.arena.v1.VoidMatchResponse\x12J\n\x0bReplayMatch\x12\x1c.arena.v1.ReplayMatchRequest\x1a\x1d.arena.v1.ReplayMatchResponse\x12V\n\x0f\x43reateChallenge\x12 .arena.v1.CreateChallengeRequest\x1a!.arena.v1.CreateChallengeResponse\x12V\n\x0fGetAvailability\x12 .arena.v1.GetAvailabilityRequest\x1a!.arena.v1.GetAvailabilityResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/matches.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\"\xa4\x03\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12\x0e\n\x06season\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\r\x12#\n\x05state\x18\x05 \x01(\x0e\x32\x14.arena.v1.MatchState\x12&\n\x07players\x18\x06 \x03(\x0b\x32\x15.arena.v1.MatchPlayer\x12\"\n\x05games\x18\x07 \x03(\x0b\x32\x13.arena.v1.MatchGame\x12$\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x14.arena.v1.MatchFault\x12\x0e\n\x06\x64igest\x18\t \x01(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12\r\n\x05house\x18\x0b \x01(\t\x12\x0f\n\x07replays\x18\x0c \x01(\t\x12\x13\n\x0breplayed_as\x18\r \x01(\t\x12\x11\n\tchallenge\x18\x0e \x01(\x08\x12\x10\n\x08walkover\x18\x0f \x01(\x08\x12\x15\n\rgiven_back_ms\x18\x10 \x01(\r\x12\x11\n\x04game\x18\x11 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05sides\x18\x12 \x01(\rH\x01\x88\x01\x01\x42\x07\n\x05_gameB\x08\n\x06_sides\"x\n\x0bMatchPlayer\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03won\x18\x03 \x01(\r\x12\r\n\x05\x64rawn\x18\x04 \x01(\r\x12\x0c\n\x04lost\x18\x05 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x06 \x01(\r\x12\x11\n\tforfeited\x18\x07 \x01(\r\"\x8e\x01\n\tMatchGame\x12\x0e\n\x06places\x18\x01 \x03(\r\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\r\n\x05\x64\x65\x61ls\x18\x03 \x01(\r\x12\r\n\x05rated\x18\x04 \x01(\x08\x12\x0f\n\x07\x66orfeit\x18\x05 \x01(\t\x12\x14\n\x0c\x65xact_scores\x18\x06 \x03(\x01\x12\x12\n\x05moves\x18\x07 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_moves\"\xb6\x01\n\nMatchFault\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12!\n\x04kind\x18\x05 \x01(\x0e\x32\x13.arena.v1.FaultKind\x12\x0e\n\x06\x61nswer\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x12\n\ncharged_ms\x18\x08 \x01(\r\x12\x11\n\x04move\x18\t \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_move\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\"2\n\x10GetMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"w\n\x12ListMatchesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06league\x18\x04 \x01(\t\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\x12\r\n\x05\x65nded\x18\x06 \x01(\x08\"P\n\x13ListMatchesResponse\x12 \n\x07matches\x18\x01 \x03(\x0b\x32\x0f.arena.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10GetRecordRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\"\n\x11GetRecordResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\".\n\x10VoidMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"3\n\x11VoidMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"0\n\x12ReplayMatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"5\n\x13ReplayMatchResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"h\n\x16\x43reateChallengeRequest\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\topponents\x18\x03 \x03(\t\x12\r\n\x05games\x18\x04 \x01(\r\x12\x0f\n\x07version\x18\x05 \x01(\t\"9\n\x17\x43reateChallengeResponse\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\"%\n\x16GetAvailabilityRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"I\n\x17GetAvailabilityResponse\x12.\n\x0e\x61vailabilities\x18\x01 \x03(\x0b\x32\x16.arena.v1.Availability\"\x9c\x01\n\x0c\x41vailability\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06league\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x01(\x0e\x32\x15.arena.v1.LadderState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x13\n\x0bgames_today\x18\x05 \x01(\r\x12\x13\n\x0b\x64\x61ily_games\x18\x06 \x01(\r\x12\x0f\n\x07renewal\x18\x07 \x01(\x01*\xc1\x01\n\nMatchState\x12\x1b\n\x17MATCH_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13MATCH_STATE_WAITING\x10\x01\x12\x17\n\x13MATCH_STATE_PLAYING\x10\x02\x12\x18\n\x14MATCH_STATE_FINISHED\x10\x03\x12\x19\n\x15MATCH_STATE_SET_ASIDE\x10\x04\x12\x14\n\x10MATCH_STATE_VOID\x10\x05\x12\x19\n\x15MATCH_STATE_CANCELLED\x10\x06*\xd6\x01\n\x0bLadderState\x12\x1c\n\x18LADDER_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14LADDER_STATE_PLAYING\x10\x01\x12\x18\n\x14LADDER_STATE_WAITING\x10\x02\x12\x16\n\x12LADDER_STATE_SPENT\x10\x03\x12\x17\n\x13LADDER_STATE_PAUSED\x10\x04\x12\x15\n\x11LADDER_STATE_AWAY\x10\x05\x12\x17\n\x13LADDER_STATE_BARRED\x10\x06\x12\x14\n\x10LADDER_STATE_OFF\x10\x07\x32\xa7\x04\n\x0cMatchService\x12\x41\n\x08GetMatch\x12\x19.arena.v1.GetMatchRequest\x1a\x1a.arena.v1.GetMatchResponse\x12J\n\x0bListMatches\x12\x1c.arena.v1.ListMatchesRequest\x1a\x1d.arena.v1.ListMatchesResponse\x12\x46\n\tGetRecord\x12\x1a.arena.v1.GetRecordRequest\x1a\x1b.arena.v1.GetRecordResponse0\x01\x12\x44\n\tVoidMatch\x12\x1a.arena.v1.VoidMatchRequest\x1a\x1b.arena.v1.VoidMatchResponse\x12J\n\x0bReplayMatch\x12\x1c.arena.v1.ReplayMatchRequest\x1a\x1d.arena.v1.ReplayMatchResponse\x12V\n\x0f\x43reateChallenge\x12 .arena.v1.CreateChallengeRequest\x1a!.arena.v1.CreateChallengeResponse\x12V\n\x0fGetAvailability\x12 .arena.v1.GetAvailabilityRequest\x1a!.arena.v1.GetAvailabilityResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.matches_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MATCHSTATE']._serialized_start=1916
-  _globals['_MATCHSTATE']._serialized_end=2109
-  _globals['_LADDERSTATE']._serialized_start=2112
-  _globals['_LADDERSTATE']._serialized_end=2326
+  _globals['_MATCHSTATE']._serialized_start=1931
+  _globals['_MATCHSTATE']._serialized_end=2124
+  _globals['_LADDERSTATE']._serialized_start=2127
+  _globals['_LADDERSTATE']._serialized_end=2341
   _globals['_MATCH']._serialized_start=58
   _globals['_MATCH']._serialized_end=478
   _globals['_MATCHPLAYER']._serialized_start=480
@@ -49,31 +49,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETMATCHRESPONSE']._serialized_start=963
   _globals['_GETMATCHRESPONSE']._serialized_end=1013
   _globals['_LISTMATCHESREQUEST']._serialized_start=1015
-  _globals['_LISTMATCHESREQUEST']._serialized_end=1119
-  _globals['_LISTMATCHESRESPONSE']._serialized_start=1121
-  _globals['_LISTMATCHESRESPONSE']._serialized_end=1201
-  _globals['_GETRECORDREQUEST']._serialized_start=1203
-  _globals['_GETRECORDREQUEST']._serialized_end=1233
-  _globals['_GETRECORDRESPONSE']._serialized_start=1235
-  _globals['_GETRECORDRESPONSE']._serialized_end=1269
-  _globals['_VOIDMATCHREQUEST']._serialized_start=1271
-  _globals['_VOIDMATCHREQUEST']._serialized_end=1317
-  _globals['_VOIDMATCHRESPONSE']._serialized_start=1319
-  _globals['_VOIDMATCHRESPONSE']._serialized_end=1370
-  _globals['_REPLAYMATCHREQUEST']._serialized_start=1372
-  _globals['_REPLAYMATCHREQUEST']._serialized_end=1420
-  _globals['_REPLAYMATCHRESPONSE']._serialized_start=1422
-  _globals['_REPLAYMATCHRESPONSE']._serialized_end=1475
-  _globals['_CREATECHALLENGEREQUEST']._serialized_start=1477
-  _globals['_CREATECHALLENGEREQUEST']._serialized_end=1581
-  _globals['_CREATECHALLENGERESPONSE']._serialized_start=1583
-  _globals['_CREATECHALLENGERESPONSE']._serialized_end=1640
-  _globals['_GETAVAILABILITYREQUEST']._serialized_start=1642
-  _globals['_GETAVAILABILITYREQUEST']._serialized_end=1679
-  _globals['_GETAVAILABILITYRESPONSE']._serialized_start=1681
-  _globals['_GETAVAILABILITYRESPONSE']._serialized_end=1754
-  _globals['_AVAILABILITY']._serialized_start=1757
-  _globals['_AVAILABILITY']._serialized_end=1913
-  _globals['_MATCHSERVICE']._serialized_start=2329
-  _globals['_MATCHSERVICE']._serialized_end=2880
+  _globals['_LISTMATCHESREQUEST']._serialized_end=1134
+  _globals['_LISTMATCHESRESPONSE']._serialized_start=1136
+  _globals['_LISTMATCHESRESPONSE']._serialized_end=1216
+  _globals['_GETRECORDREQUEST']._serialized_start=1218
+  _globals['_GETRECORDREQUEST']._serialized_end=1248
+  _globals['_GETRECORDRESPONSE']._serialized_start=1250
+  _globals['_GETRECORDRESPONSE']._serialized_end=1284
+  _globals['_VOIDMATCHREQUEST']._serialized_start=1286
+  _globals['_VOIDMATCHREQUEST']._serialized_end=1332
+  _globals['_VOIDMATCHRESPONSE']._serialized_start=1334
+  _globals['_VOIDMATCHRESPONSE']._serialized_end=1385
+  _globals['_REPLAYMATCHREQUEST']._serialized_start=1387
+  _globals['_REPLAYMATCHREQUEST']._serialized_end=1435
+  _globals['_REPLAYMATCHRESPONSE']._serialized_start=1437
+  _globals['_REPLAYMATCHRESPONSE']._serialized_end=1490
+  _globals['_CREATECHALLENGEREQUEST']._serialized_start=1492
+  _globals['_CREATECHALLENGEREQUEST']._serialized_end=1596
+  _globals['_CREATECHALLENGERESPONSE']._serialized_start=1598
+  _globals['_CREATECHALLENGERESPONSE']._serialized_end=1655
+  _globals['_GETAVAILABILITYREQUEST']._serialized_start=1657
+  _globals['_GETAVAILABILITYREQUEST']._serialized_end=1694
+  _globals['_GETAVAILABILITYRESPONSE']._serialized_start=1696
+  _globals['_GETAVAILABILITYRESPONSE']._serialized_end=1769
+  _globals['_AVAILABILITY']._serialized_start=1772
+  _globals['_AVAILABILITY']._serialized_end=1928
+  _globals['_MATCHSERVICE']._serialized_start=2344
+  _globals['_MATCHSERVICE']._serialized_end=2895
 # @@protoc_insertion_point(module_scope)

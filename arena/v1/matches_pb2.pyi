@@ -422,6 +422,7 @@ class ListMatchesRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     LEAGUE_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
+    ENDED_FIELD_NUMBER: _builtins.int
     season: _builtins.str
     """The season's name; empty for casual matches."""
     page_size: _builtins.int
@@ -432,6 +433,8 @@ class ListMatchesRequest(_message.Message):
     """In place of a season: the league, by default `main`, whose last 100 casual matches are wanted."""
     bot: _builtins.str
     """The bot, if only its own are."""
+    ended: _builtins.bool
+    """With `bot` and no season: its last 20 matches that have ended in the league, of any kind."""
     def __init__(
         self,
         *,
@@ -440,10 +443,11 @@ class ListMatchesRequest(_message.Message):
         page_token: _builtins.str = ...,
         league: _builtins.str = ...,
         bot: _builtins.str = ...,
+        ended: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "league", b"league", "page_size", b"page_size", "page_token", b"page_token", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "ended", b"ended", "league", b"league", "page_size", b"page_size", "page_token", b"page_token", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -163,8 +163,9 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
         self, request: matches_pb2.ListMatchesRequest, context: Context
     ) -> matches_pb2.ListMatchesResponse:
         if not request.season:
-            return await matches.list_casual(self.store, request.league, request.bot)
-        if request.league:
+            lister = matches.list_ended if request.ended else matches.list_casual
+            return await lister(self.store, request.league, request.bot)
+        if request.league or request.ended:
             raise InvalidInput("give either a season or a league")
         return await matches.list_some(
             self.store, request.season, request.page_size, request.page_token, request.bot

@@ -1,4 +1,4 @@
-"""The reports of a match's faults, as `arena replay` prints them."""
+"""The reports of a match's faults and other turns, as `arena replay` prints them."""
 
 from contextlib import nullcontext
 from typing import Any
@@ -15,7 +15,14 @@ from arena.errors import NotFound
 from arena.files.export import plain_view
 from arena.files.records import using_the_game
 from arena.games import Event, GameView, Spec
-from arena.local.fault_reports import FaultReport, Retry, fault_reports, retry
+from arena.local.fault_reports import (
+    FaultReport,
+    Retry,
+    TurnReport,
+    fault_reports,
+    retry,
+    turn_report,
+)
 from arena.local.processes.bot_output import printing_aside
 from arena.match import Record
 from arena.match.playback import tell
@@ -63,21 +70,60 @@ def show_fault(record: Record, number: int, bot: str | None, debug: bool, as_jso
     if report is None:
         faults = so_many(sum(record.faults()), "fault")
         raise NotFound(f"there is no fault {number}: the match has {faults}")
+    place = list(record.each_fault())[number - 1]
+    _show(record, report, f"Fault {number}", _summary(report, place), bot, debug, as_json)
+
+
+def show_turn(
+    record: Record,
+    game: int,
+    deal: int | None,
+    move: int,
+    bot: str | None,
+    debug: bool,
+    as_json: bool,
+) -> None:
+    with using_the_game(record.terms.rules, f"match {record.terms.match}"):
+        report = turn_report(record, game, deal, move)
+    seat = report.sitting.seat
+    summary = {
+        "bot": record.names(game)[seat],
+        "game": game,
+        **({"deal": deal} if deal else {}),
+        "turn": move,
+        "seat": seat,
+        "kind": report.fault and report.fault.kind,
+        "move": report.move or None,
+    }
+    _show(record, report, f"Move {move}", summary, bot, debug, as_json)
+
+
+def _show(
+    record: Record,
+    report: FaultReport | TurnReport,
+    title: str,
+    summary: dict[str, Any],
+    bot: str | None,
+    debug: bool,
+    as_json: bool,
+) -> None:
     if bot and command_for(bot):
         raise typer.BadParameter("--bot takes a Python bot: for a program, --json gives the view")
-    place = list(record.each_fault())[number - 1]
     resume_collecting()
     with printing_aside() if as_json else nullcontext():
         bot_class = None if bot is None else load_bot(bot)
         if not as_json:
-            _print_report(report, place, story.seat_names(record, report.sitting.game))
+            names = story.seat_names(record, report.sitting.game)
+            where = (f"{key} {summary[key]}" for key in ("game", "deal", "turn") if key in summary)
+            out.print(f"{title}, of {names[report.sitting.seat]}: {', '.join(where)}", style="bold")
+            _print_report(report, names)
         with restoring_cwd(bot_class or object):
             retrial = retry(report, bot_class, debug=debug) if bot_class else None
     view = report.view
     if as_json:
         clock = {"time_left": view.time_left, "time_charged": view.time_charged}
         now = {"retrial": _plain_retrial(retrial, view)} if retrial else {}
-        print_json(_summary(report, place) | {"view": plain_view(view) | clock} | now)
+        print_json(summary | {"view": plain_view(view) | clock} | now)
     elif retrial:
         _print_retrial(retrial, report, timed=not debug)
 
@@ -112,11 +158,9 @@ def _plain_retrial(retrial: Retry, view: View | GameView) -> dict[str, Any]:
     }
 
 
-def _print_report(report: FaultReport, place: PlacedFault, names: list[str]) -> None:
+def _print_report(report: FaultReport | TurnReport, names: list[str]) -> None:
     fault = report.fault
     view: View | GameView = report.view
-    where = f"game {place.game}, {f'deal {place.deal}, ' if place.deal else ''}turn {place.turn}"
-    out.print(f"Fault {report.number}, of {names[fault.seat]}: {where}", style="bold")
     out.print("\nWhat it had seen (+ since its last turn)")
     old = view.events[: max(0, len(view.events) - len(view.news))]
     for mark, events in (("  ", old), ("+ ", view.news)):
@@ -128,14 +172,17 @@ def _print_report(report: FaultReport, place: PlacedFault, names: list[str]) -> 
     out.print()
     if isinstance(view, View):
         out.print(Text.assemble((f"{'Hand':<11}", "bold"), show_cards(view.hand)))
-    for label, value in (
-        ("Legal", _legal(view)),
-        ("Time left", f"{view.time_left:.3f} s"),
-        ("Answer", repr(fault.answer) if fault.answer else "none"),
-        ("Charged", f"{fault.charged_ms / 1000:.3f} s"),
-        ("Fault", f"{fault.kind}: {fault.reason}"),
-        ("Then", f"the referee chose {report.move!r}" if report.move else "the game was over"),
-    ):
+    rows = {"Legal": _legal(view), "Time left": f"{view.time_left:.3f} s"}
+    if fault:
+        rows |= {
+            "Answer": repr(fault.answer) if fault.answer else "none",
+            "Charged": f"{fault.charged_ms / 1000:.3f} s",
+            "Fault": f"{fault.kind}: {fault.reason}",
+            "Then": f"the referee chose {report.move!r}" if report.move else "the game was over",
+        }
+    else:
+        rows["Answer"] = repr(report.move)
+    for label, value in rows.items():
         out.print(Text.assemble((f"{label:<11}", "bold"), value))
 
 
@@ -148,7 +195,7 @@ def _legal(view: View | GameView) -> str:
     return ", ".join([*others, *(bids if len(bids) < 5 else [*bids[:2], "...", bids[-1]])])
 
 
-def _print_retrial(retrial: Retry, report: FaultReport, *, timed: bool) -> None:
+def _print_retrial(retrial: Retry, report: FaultReport | TurnReport, *, timed: bool) -> None:
     answer, view = retrial.answer, report.view
     out.print()
     if report.earlier:

@@ -41,8 +41,8 @@ class Place(NamedTuple):
 class Stepper:
     """A place in a match. Only the games near it are kept in memory."""
 
-    def __init__(self, record: Record, game: int = 1, deal: int = 1) -> None:
-        self.place = Place(game, deal, 0)
+    def __init__(self, record: Record, game: int = 1, deal: int = 1, turn: int = 0) -> None:
+        self.place = Place(game, deal, turn)
         self._record, self._has_deals = record, not isinstance(record.terms.rules, Spec)
         self._faults = {Place(*at): number for at, number in story.fault_numbers(record).items()}
         self._deals = [
@@ -108,8 +108,8 @@ class Stepper:
                     yield Place(game, number, turn), moment
 
 
-def step_through(record: Record, game: int, deal: int) -> None:
-    stepper = Stepper(record, game, deal)
+def step_through(record: Record, game: int, deal: int, turn: int = 0) -> None:
+    stepper = Stepper(record, game, deal, turn)
     with out.screen() as screen:
         while True:
             screen.update(Group(*stepper.screen(out.height)))

@@ -66,6 +66,17 @@ async def list_casual(
     return matches_pb2.ListMatchesResponse(matches=await reports(store, fixtures))
 
 
+async def list_ended(
+    store: Store, league_name: str, bot_name: str
+) -> matches_pb2.ListMatchesResponse:
+    league, bot = await leagues.find(store, league_name), await store.bots.named(bot_name)
+    career = (await store.projections.careers(league.id, [bot.id])).get(bot.id)
+    page = matches_pb2.ListMatchesResponse()
+    for match in career.matches if career else ():
+        page.matches.extend(await reports(store, [await store.seasons.fixture(match)]))
+    return page
+
+
 async def cancelled(store: Store, fixtures: Sequence[Fixture]) -> dict[str, str]:
     """Those that will not be played if they have not been, by match, each with any reason."""
     if season := fixtures[0].season:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from arena.games.rules import PINOCHLE
 from arena.league import Result, Void, tally
-from arena.match import DealRecord, Record, Seating, kept_games, unseal
+from arena.league.from_record import games_won
+from arena.match import LOCAL_MATCH, DealRecord, Record, Seating, kept_games, unseal
 from arena.service.play.open_match import OpenMatch
 from arena.service.viewing.matches import State, cancelled, state_of
 from arena.service.viewing.renaming import with_names
@@ -157,6 +158,28 @@ async def follow(store: Store, id: str, before: WatchedMatch | None = None) -> W
         return before
     record = await _as_now(store, fixture, await _so_far(store, fixture, saved, before))
     return WatchedMatch(heading, fixture, terms.league, record, saved)
+
+
+def as_watched(record: Record) -> WatchedMatch:
+    """A record from a file. Its own id may be any text, so it is given that of local play."""
+    terms, begun = record.terms, sum(len(game.deals) for game in record.games)
+    won = games_won(record, terms.games)
+    heading = MatchSummary(
+        id=LOCAL_MATCH,
+        state="finished",
+        league="",
+        season="",
+        challenge=False,
+        game=terms.rules.name,
+        kind=terms.rules.kind,
+        seating=terms.seating,
+        bots=tuple(entrant.name for entrant in terms.entrants),
+        house=terms.players[terms.house].name if terms.house else "",
+        games=terms.games,
+        deals=begun if terms.rules.kind == PINOCHLE else 0,
+        won=tuple(won[entrant] for entrant in range(len(terms.entrants))),
+    )
+    return WatchedMatch(heading, Fixture("", 0, 0, ()), "", record)
 
 
 async def _record(store: Store, id: str) -> Record | None:

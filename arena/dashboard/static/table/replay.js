@@ -1,6 +1,7 @@
 // A finished match with all hands open. The address follows the move, so it is always a link to it.
 
 import { byId } from "./elements.js";
+import { loadMarks } from "./marks.js";
 import { Player } from "./player.js";
 
 // A game with no deals comes in parts of so many moves, but is shown as one whole.
@@ -17,6 +18,7 @@ const player = new Player("replay", {
   },
 });
 let addressTimer;
+const showMarks = await loadMarks(id);
 
 const open = (spot, move) => spot && player.open(id, spot, move);
 const openGame = (game) => open([Math.max(1, Math.min(Math.round(game), games)), 1]);
@@ -55,6 +57,7 @@ function onShow() {
   }
   if (!part) byId("deal").value = deal;
   byId("link").href = `?game=${game}${part ? "" : `&deal=${deal}`}&move=${moveNow()}`;
+  showMarks(player.deal.spot, player.move);
   // Browsers refuse a page that changes its address many times a second.
   clearTimeout(addressTimer);
   addressTimer = setTimeout(() => history.replaceState(null, "", byId("link").href), 350);
