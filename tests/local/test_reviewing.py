@@ -85,7 +85,8 @@ def test_it_names_the_kind_in_which_a_bot_was_spoiled(base, kind, game, games):
 
 
 def test_it_finds_nothing_in_a_bot_against_itself_though_the_reference_differs_from_both():
-    _, found = reviewed(Greedy, "nothing", "partnership", 8)
+    records = [play(Greedy, Greedy, games=2, seed=seed).record for seed in range(5)]
+    found = review(*records, bot="Greedy", reference=Counter)
     assert found.weaknesses == []
     assert max(loss.own for loss in found.losses) > 20
     assert found.verdict.startswith("No kind")
