@@ -52,7 +52,7 @@ AUDIENCES = {
         ),
         "assignment": Listing(
             "Set and mark assignments; or, as a student, see yours.",
-            "courses.setting courses.assignment courses.lms",
+            "courses.setting courses.assignment courses.lms courses.copies",
             "show bidding",
         ),
         "league": Listing(

@@ -1,4 +1,4 @@
-"""Waiting for the end of a season or a match, through any restart of the arena."""
+"""Waiting for a season, a match, marks or copies, through any restart of the arena."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from arena.errors import Unavailable
 if TYPE_CHECKING:
     from arena.client import Client
     from arena.v1.assignments_pb2 import Assignment, StudentMark
+    from arena.v1.exports_pb2 import CopyReport
     from arena.v1.matches_pb2 import Match
     from arena.v1.seasons_pb2 import Season
 
@@ -26,6 +27,8 @@ _NEARLY_OVER = 100
 """With more fixtures to go than this, a referee has better things to do than to be asked."""
 _NOTICE_SECONDS = 3.0
 """A hitch that is over sooner than this, such as bots that are still connecting, is not told."""
+_AWAY = "Waiting for the arena, which is not answering."
+_NO_RUNNER = "Waiting for a runner to play the uploaded bots; `arena status` says more."
 
 
 def is_finished(season: "Season") -> bool:
@@ -43,7 +46,7 @@ def held_up(season: "Season") -> str:
     if season.held_up_by:
         return f"It cannot begin yet: {season.held_up_by}."
     if season.needs_runner:
-        return "Waiting for a runner to play the uploaded bots; `arena status` says more."
+        return _NO_RUNNER
     if not season.absent:
         return ""
     names = ", ".join(season.absent[:_MOST_NAMES])
@@ -60,7 +63,7 @@ def wait_for_season(client: "Client", name: str, *, patience: float = PATIENCE_S
         while not ((season := next(answers)) and has_ended(season)):
             rest = _POLL_SECONDS
             if season is None:
-                delays.note("Waiting for the arena, which is not answering.")
+                delays.note(_AWAY)
             else:
                 progress.update(bar, completed=season.played, total=season.fixtures)
                 delays.note(held_up(season))
@@ -91,7 +94,7 @@ def wait_for_marks(client: "Client", name: str, course: str) -> "list[StudentMar
         while True:
             asked = time.monotonic()
             if (answer := next(answers)) is None:
-                delays.note("Waiting for the arena, which is not answering.")
+                delays.note(_AWAY)
             else:
                 assignment, marks, problem = answer
                 busy = sum(word(mark, "state") in ("on trial", "playing") for mark in marks)
@@ -105,6 +108,23 @@ def wait_for_marks(client: "Client", name: str, course: str) -> "list[StudentMar
                     delays.note(hitch and f"Marking is held up: {hitch}.")
             # A large class's marks take a while to work out, and the games need the machine more.
             time.sleep(min(max(_SLOW_POLL_SECONDS, 10 * (time.monotonic() - asked)), 10))
+
+
+def wait_for_copies(client: "Client", name: str, course: str) -> "CopyReport":
+    from rich.progress import TimeElapsedColumn
+
+    answers = _answers(partial(client.copies, name, course=course), PATIENCE_SECONDS)
+    with progress_line(TimeElapsedColumn()) as progress:
+        line, delays = progress.add_task("", total=None), _DelayNotices()
+        while (report := next(answers)) is None or report.waiting:
+            if report is None:
+                delays.note(_AWAY)
+            else:
+                progress.update(line, description=f"{report.waiting:,} to examine")
+                delays.note(_NO_RUNNER if report.needs_runner else "")
+            # Each report compares all with all, so a large class is asked less often.
+            time.sleep(_SLOW_POLL_SECONDS * (1 + (report.compared // 50 if report else 0)))
+    return report
 
 
 def _answers(ask: Callable[[], T], patience: float) -> Iterator[T | None]:

@@ -56,7 +56,7 @@ class AssignmentCalls(BaseClient):
         ).assignment
 
     def assignment(self, name: str, course: str = "") -> Assignment:
-        request = assignments_pb2.GetAssignmentRequest(assignment=_named(name, course))
+        request = assignments_pb2.GetAssignmentRequest(assignment=assignment_name(name, course))
         return self._read(
             lambda channel: AssignmentServiceStub(channel).GetAssignment, request
         ).assignment
@@ -74,7 +74,7 @@ class AssignmentCalls(BaseClient):
         settings, league = options_to_wire(options)
         of_league = leagues_pb2.UpdateLeagueRequest(settings=settings_to_wire(league))
         request = assignments_pb2.UpdateAssignmentRequest(
-            assignment=_named(name, course), settings=settings
+            assignment=assignment_name(name, course), settings=settings
         )
         changed = self._write(
             lambda channel: AssignmentServiceStub(channel).UpdateAssignment, request
@@ -89,7 +89,7 @@ class AssignmentCalls(BaseClient):
     ) -> StudentMark:
         """`who` is an e-mail address, a student id or a name. Their team has the time too."""
         request = assignments_pb2.ExtendAssignmentRequest(
-            assignment=_named(name, course),
+            assignment=assignment_name(name, course),
             who=text(who),
             deadline=timestamp(deadline, "the deadline"),
         )
@@ -102,7 +102,7 @@ class AssignmentCalls(BaseClient):
     ) -> str:
         """`who` is a bot, or a student of its team. Returns the bot's name."""
         request = assignments_pb2.WithdrawFromAssignmentRequest(
-            assignment=_named(name, course), who=text(who), reason=text(reason), undo=undo
+            assignment=assignment_name(name, course), who=text(who), reason=text(reason), undo=undo
         )
         return self._write(
             lambda channel: AssignmentServiceStub(channel).WithdrawFromAssignment, request
@@ -110,7 +110,7 @@ class AssignmentCalls(BaseClient):
 
     def marks(self, name: str, course: str = "") -> list[StudentMark]:
         """Everybody's for staff, and their own for a student."""
-        request = assignments_pb2.GetMarksRequest(assignment=_named(name, course))
+        request = assignments_pb2.GetMarksRequest(assignment=assignment_name(name, course))
 
         def fetch(channel: grpc.Channel) -> list[StudentMark]:
             replies = AssignmentServiceStub(channel).GetMarks(
@@ -146,5 +146,5 @@ def _baseline(given: Baseline | str) -> assignments_pb2.Baseline:
     return baseline._replace(source=text(baseline.source)).to_wire()
 
 
-def _named(name: str, course: str) -> AssignmentName:
+def assignment_name(name: str, course: str) -> AssignmentName:
     return AssignmentName(name=text(name), course=text(course))

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from arena.client.arguments import count, text, texts
 from arena.client.assignments import AssignmentCalls
+from arena.client.copies import CopyCalls
 from arena.client.courses import CourseCalls
-from arena.client.exports import ExportCalls
 from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls
 from arena.client.people import PeopleCalls
@@ -18,8 +18,8 @@ from arena.v1.status_pb2_grpc import StatusServiceStub
 
 class Client(
     AssignmentCalls,
+    CopyCalls,
     CourseCalls,
-    ExportCalls,
     LeagueCalls,
     MatchCalls,
     PeopleCalls,

@@ -38,17 +38,15 @@ class ExportCalls(BaseClient):
 
         return self._retrying(fetch)
 
-    def save_sources(self, season: str, path: str | PathLike[str]) -> list[Row]:
-        """Write a zip of the uploads that count. Returns the list that it holds."""
-        request = exports_pb2.GetSourcesRequest(season=text(season))
+    def save_sources(
+        self, season: str, path: str | PathLike[str], *, by_student: bool = False
+    ) -> list[Row]:
+        """Write a zip of the uploads that count. Returns the list that it holds.
 
-        def fetch(channel: grpc.Channel) -> list[Row]:
-            with saving(Path(path), SOURCES, private=True) as file:
-                call = ExportServiceStub(channel).GetSources
-                replies = call(request, metadata=self.endpoint.metadata)
-                return write_sources(file, (reply.chunk or reply.source for reply in replies))
-
-        return self._retrying(fetch)
+        `by_student` lays it out for JPlag and MOSS.
+        """
+        request = exports_pb2.GetSourcesRequest(season=text(season), base_code=by_student)
+        return self._save_sources(request, path)
 
     def save_archive(self, season: str, path: str | PathLike[str]) -> str:
         """Write the file that `arena verify` checks. Returns its digest."""
@@ -61,5 +59,17 @@ class ExportCalls(BaseClient):
                     lines.write(reply.chunk)
                     end = (end + reply.chunk)[-_END_BYTES:]
                 return digest_at(end)
+
+        return self._retrying(fetch)
+
+    def _save_sources(
+        self, request: exports_pb2.GetSourcesRequest, path: str | PathLike[str]
+    ) -> list[Row]:
+        def fetch(channel: grpc.Channel) -> list[Row]:
+            with saving(Path(path), SOURCES, private=True) as file:
+                call = ExportServiceStub(channel).GetSources
+                replies = call(request, metadata=self.endpoint.metadata)
+                parts = (getattr(reply, reply.WhichOneof("part") or "chunk") for reply in replies)
+                return write_sources(file, parts, by_student=request.base_code)
 
         return self._retrying(fetch)

@@ -1,10 +1,16 @@
-"""The uploads of a season in one zip: a folder for each, and a list of them all."""
+"""The uploads of a season or an assignment in one zip: a folder for each, and a list of them all.
+
+By student, it is laid out for JPlag and MOSS. Both take each folder in `students` for one
+submission, so a team has only one there. MOSS would take a folder within it for another, so the
+files lie side by side.
+"""
 
 import re
 import shutil
 import unicodedata
 from collections.abc import Iterable
 from itertools import count
+from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -12,13 +18,24 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from arena.files.saving import FileKind
 from arena.files.season_sheets import Row, sheet
 from arena.names import fold
-from arena.v1.exports_pb2 import Source
+from arena.v1.exports_pb2 import BaseFile, Source
 from arena.wire.times import moment
 
 INDEX = "sources.csv"
 
 _FIRST = "sources/"
-_COLUMNS = ("bot", "version", "submitted", "folder", "entry", "missing")
+_COLUMNS = (
+    "bot",
+    "version",
+    "submitted",
+    "folder",
+    "entry",
+    "missing",
+    "students",
+    "student_ids",
+    "team",
+    "sent_by",
+)
 
 SOURCES = FileKind("a season's sources", rb"PK\x03\x04.{0,26}" + _FIRST.encode() + rb"PK\x03\x04")
 
@@ -29,7 +46,9 @@ def safe_name(name: str) -> str:
     return "-".join(words)[:40] or "unnamed"
 
 
-def write_sources(file: IO[bytes], parts: Iterable[Source | bytes]) -> list[Row]:
+def write_sources(
+    file: IO[bytes], parts: Iterable[BaseFile | Source | bytes], *, by_student: bool = False
+) -> list[Row]:
     """Each source is followed by the chunks of its zip, if it has one. Returns the list."""
     rows: list[Row] = []
     taken: set[str] = set()
@@ -39,32 +58,57 @@ def write_sources(file: IO[bytes], parts: Iterable[Source | bytes]) -> list[Row]
         for part in parts:
             if isinstance(part, bytes):
                 upload.write(part)
-                continue
-            _move(upload, archive, folder)
-            folder = "" if part.missing else _folder(part, taken)
-            submitted = moment(part.submitted) if part.HasField("submitted") else None
-            values = part.bot, part.version, submitted, folder, part.entry, part.missing
-            rows.append(dict(zip(_COLUMNS, values, strict=True)))
-        _move(upload, archive, folder)
+            elif isinstance(part, BaseFile):
+                archive.writestr(f"{_FIRST}base/{PurePosixPath(part.name).name}", part.text)
+            else:
+                _move(upload, archive, folder, flat=by_student)
+                folder = "" if part.missing else _free(_folder(part, by_student), "", taken)
+                rows.append(_row(part, folder))
+        _move(upload, archive, folder, flat=by_student)
         archive.writestr(_FIRST + INDEX, sheet(_COLUMNS, rows))
     return rows
 
 
-def _folder(source: Source, taken: set[str]) -> str:
-    name = f"{safe_name(source.bot)}-{safe_name(source.version)}"
-    names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+def _row(source: Source, folder: str) -> Row:
+    submitted = moment(source.submitted) if source.HasField("submitted") else None
+    values = (
+        *(source.bot, source.version, submitted, folder, source.entry, source.missing),
+        "; ".join(each.name for each in source.authors),
+        "; ".join(each.student_id for each in source.authors if each.student_id),
+        *(source.team, source.sent_by),
+    )
+    return dict(zip(_COLUMNS, values, strict=True))
+
+
+def _folder(source: Source, by_student: bool) -> str:
+    version = safe_name(source.version)
+    if not by_student:
+        return f"{safe_name(source.bot)}-{version}"
+    names = "_".join(safe_name(each.name) for each in source.authors) or safe_name(source.bot)
+    return f"{'other-versions' if source.superseded else 'students'}/{names[:56]}-{version}"
+
+
+def _free(stem: str, suffix: str, taken: set[str]) -> str:
+    names = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in count(1))
     free = next(each for each in names if fold(each) not in taken)
     taken.add(fold(free))
     return free
 
 
-def _move(upload: IO[bytes], archive: ZipFile, folder: str) -> None:
+def _move(upload: IO[bytes], archive: ZipFile, folder: str, *, flat: bool) -> None:
     """The arena made this zip, and refused any path that could lead out of a folder."""
     if not folder:
         return
+    taken: set[str] = set()
     with ZipFile(upload) as source:
         for member in source.infolist():
-            copy = ZipInfo(f"{_FIRST}{folder}/{member.filename}")
+            name, path = member.filename, PurePosixPath(member.filename)
+            if flat:
+                if "node_modules" in path.parts:
+                    continue
+                # MOSS's protocol ends a file's name at a space.
+                name = _free("_".join(path.stem.split()), path.suffix, taken)
+            copy = ZipInfo(f"{_FIRST}{folder}/{name}")
             copy.external_attr, copy.compress_type = member.external_attr, ZIP_DEFLATED
             copy.file_size = member.file_size
             with source.open(member) as reading, archive.open(copy, "w") as writing:

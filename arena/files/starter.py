@@ -7,6 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
+from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
@@ -15,6 +16,7 @@ from arena.files.languages import SourceKind, language_named, languages
 from arena.files.text import shown
 from arena.games.rules import Rules, Spec
 from arena.names import MAX_LENGTH, check_name
+from arena.samples import samples
 
 _PYTHON = SourceKind(title="Python", suffixes=(".py",))
 _DEVICES_OF_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
@@ -53,10 +55,31 @@ def write_starter(
     return starter
 
 
+def has_starter(language: str) -> bool:
+    row = {"python": _PYTHON, **languages()}[language]
+    return _template("bot", row.suffixes[0]).is_file()
+
+
+def base_code(game: Rules) -> dict[str, str]:
+    """What every author is given, by file name: each language's starter, and the sample bots."""
+    files = {}
+    for language in filter(has_starter, ("python", *languages())):
+        starter = _plan("starter", Path(), _suffix(language))
+        for path, template in ((starter.bot, "bot"), (starter.test, "test_bot")):
+            if path:
+                files[path.name] = _filled(template, starter, game)
+    for package in sorted({module.partition(".")[0] for module, _ in samples().values()}):
+        spec = find_spec(package)  # Unlike `resources`, it loads no game.
+        for folder in (spec and spec.submodule_search_locations) or ():
+            for file in sorted(Path(folder).glob("*.py")):
+                files[file.name] = file.read_text(encoding="utf-8")
+    return files
+
+
 def _suffix(language: str) -> str:
     known = {"python": _PYTHON, **languages()}
-    row = known[language_named(language, known)]
-    if not _template("bot", row.suffixes[0]).is_file():
+    row = known[name := language_named(language, known)]
+    if not has_starter(name):
         raise InvalidInput(f"there is no starter in {row.title}: docs/lines.md says what to write")
     return row.suffixes[0]
 

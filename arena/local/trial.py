@@ -67,7 +67,7 @@ def hold_trial(
 ) -> TrialResult:
     """Raises an `ArenaError` if the failure is ours. The slot's sandboxes end with it."""
     plan = CheckPlan(DEFAULT_CONDITIONS, 0, hash, seconds)
-    with _loop_for(slot) as loop:
+    with loop_for(slot) as loop:
         try:
             piped, bot = _start(loop, slot, bot, name)
         except ProgramFailed as failed:
@@ -93,7 +93,7 @@ def check_in_sandbox(
     """Pack, build and try it on this machine, as an arena would."""
     name = name_bots([path])[0].name
     path, parameters = split_parameters(path)
-    with _own_slot() as slot, _loop_for(slot) as loop:
+    with _own_slot() as slot, loop_for(slot) as loop:
         packed = pack(Path(path).expanduser(), slot.folder / "bot.zip")
         unpack(slot.folder / "bot.zip", files := slot.folder / "bot")
         plan = CheckPlan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
@@ -114,7 +114,8 @@ def _given(bot: RunnableBot, parameters: dict[str, str]) -> RunnableBot:
 
 
 @contextmanager
-def _loop_for(slot: Slot) -> Iterator[LoopThread]:
+def loop_for(slot: Slot) -> Iterator[LoopThread]:
+    """The slot's sandboxes end with it."""
     with LoopThread() as loop:
         try:
             yield loop

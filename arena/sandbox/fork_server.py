@@ -33,6 +33,7 @@ _ENVIRONMENT = {
     "PATH": str(layers.PYTHON.parent),
     "LD_LIBRARY_PATH": str(layers.ROOT / "base/lib"),
     "PYTHONUNBUFFERED": "1",
+    "PYTHONHASHSEED": "0",  # As in local play. A set's order must not depend on the runner.
     **GRPC_VARIABLES,
     **{f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS},
 }

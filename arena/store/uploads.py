@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +11,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from arena.files.uploads.archive import Packed
+from arena.games.registry import read_rules
+from arena.games.rules import Rules
 from arena.limits import limits
 from arena.store.arrivals import Arrivals
 from arena.store.bots import entrants_key
@@ -23,7 +26,36 @@ LABEL_LENGTH = 12
 _TIMES_KEPT = 100
 _LONGEST_FAILURE = 1000
 _RETIRED = "the bot was retired"
-_IN_JSON = ("games", "times", "built", "reads_lines", "warnings", "pace")
+_IN_JSON = (
+    "games",
+    "times",
+    "built",
+    "reads_lines",
+    "warnings",
+    "pace",
+    "fingerprints",
+    "fingerprint_for",
+)
+_FINGERPRINT_METHOD = 1
+"""Raise it when the positions or the reading of code change, and old ones are taken again."""
+
+
+class Fingerprint(Struct, frozen=True):
+    """What tells whether an upload is a copy of another, in one game."""
+
+    code: str
+    """A digest, which is empty if it has too little code of its own."""
+    choices: tuple[int, ...]
+    """See `arena.league.copies`."""
+    trivial: bool = False
+    """Whether it has hardly anything but the starter or a sample."""
+    plays_like: str = ""
+    """The starter, sample or the like whose moves it chooses, if any."""
+    problem: str = ""
+
+
+def fingerprint_key(rules: Rules) -> str:
+    return sha256(msgspec.json.encode((_FINGERPRINT_METHOD, rules))).hexdigest()[:16]
 
 
 class Upload(Struct, frozen=True):
@@ -59,6 +91,10 @@ class Upload(Struct, frozen=True):
     """How long its moves took in its trial, by game: see `arena.local.trial.TrialResult`."""
     sender: str = ""
     """The person of a class list who sent it last, if one did."""
+    fingerprints: dict[str, Fingerprint] = {}
+    """By `fingerprint_key`."""
+    fingerprint_for: Rules | None = None
+    """The game in which one is wanted, if one is."""
 
     @property
     def label(self) -> str:
@@ -251,10 +287,30 @@ class Uploads(StorePart):
 
     async def trials_of(self, bot: str) -> int:
         """How many are waiting or playing."""
-        waiting, playing = await self._database.together(
-            [("ZRANGE", key("trials"), 0, -1), ("HKEYS", key("trials", "playing"))]
+        trials = (trial.partition(" ") for trial in await self.unfinished_trials())
+        own = await self._read(bot, [hash for whose, _, hash in trials if whose == bot])
+        return sum(upload.on_trial for upload in own)
+
+    async def unfinished_trials(self) -> set[str]:
+        """With those of the uploads that wait for a fingerprint."""
+        waiting, playing = await self._database.read(
+            ("ZRANGE", key("trials"), 0, -1), ("HKEYS", key("trials", "playing"))
         )
-        return sum(trial.startswith(f"{bot} ") for trial in (*waiting, *playing))
+        return {*waiting, *playing}
+
+    async def ask_for_fingerprints(self, uploads: Sequence[Upload], rules: Rules) -> None:
+        """Each that has passed its trial is queued like one again, behind all real trials."""
+        for upload in uploads:
+            await self._database.run("uploads", "ask", upload.trial, msgspec.json.encode(rules))
+
+    async def keep_fingerprint(self, runner: str, upload: Upload, taken: Fingerprint) -> None:
+        """As `finish_trial`, for an upload that `claim_trial` gave although it has passed."""
+        assert upload.fingerprint_for
+        kept = upload.fingerprints | {fingerprint_key(upload.fingerprint_for): taken}
+        change = await _BotChange.of(self._database, upload.bot)
+        change.expect(runner, "HGET", key("trials", "playing"), upload.trial)
+        change.write(upload, replace(upload, fingerprints=kept, fingerprint_for=None))
+        await self._database.run("uploads", "finish", change.encoded(), runner, upload.trial)
 
     async def claim_trial(self, runner: str) -> Upload | None:
         """Take the oldest trial and one of the runner's slots, if there are both.
@@ -380,7 +436,7 @@ def _fields(upload: Upload) -> dict[str, Argument]:
 
 def _read_upload(fields: dict[str, str]) -> Upload:
     values = {name: msgspec.json.decode(fields[name]) for name in _IN_JSON if name in fields}
-    return msgspec.convert(fields | values, Upload, strict=False)
+    return msgspec.convert(fields | values, Upload, strict=False, dec_hook=read_rules)
 
 
 def _cause(failure: str) -> str:

@@ -22,39 +22,58 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from arena.v1 import assignments_pb2 as arena_dot_v1_dot_assignments__pb2
 from arena.v1 import ladders_pb2 as arena_dot_v1_dot_ladders__pb2
 from arena.v1 import seasons_pb2 as arena_dot_v1_dot_seasons__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/exports.proto\x12\x08\x61rena.v1\x1a\x16\x61rena/v1/ladders.proto\x1a\x16\x61rena/v1/seasons.proto\"#\n\x11GetResultsRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"W\n\x12GetResultsResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\x12\x1f\n\x07ratings\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\"5\n\x10GetGradesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tbaselines\x18\x02 \x03(\t\"3\n\x11GetGradesResponse\x12\x1e\n\x05grade\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Grade\"\xf9\x01\n\x05Grade\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x12\n\nstudent_id\x18\x03 \x01(\t\x12\x0f\n\x07section\x18\x04 \x01(\t\x12\x0c\n\x04team\x18\x05 \x01(\t\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\x10\n\x08versions\x18\x07 \x03(\t\x12\x16\n\tsubmitted\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04note\x18\t \x01(\t\x12\x0e\n\x06voided\x18\n \x01(\r\x12\x11\n\tset_aside\x18\x0b \x01(\r\x12*\n\tbaselines\x18\x0c \x03(\x0b\x32\x17.arena.v1.BaselineScoreB\x0c\n\n_submitted\"?\n\rBaselineScore\x12\x10\n\x08\x62\x61seline\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\r\x12\r\n\x05score\x18\x03 \x01(\x01\"#\n\x11GetSourcesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"Q\n\x12GetSourcesResponse\x12\"\n\x06source\x18\x01 \x01(\x0b\x32\x10.arena.v1.SourceH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"l\n\x06Source\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x16\n\tsubmitted\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x65ntry\x18\x04 \x01(\t\x12\x0f\n\x07missing\x18\x05 \x01(\tB\x0c\n\n_submitted\"#\n\x11GetArchiveRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"#\n\x12GetArchiveResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xb6\x02\n\rExportService\x12G\n\nGetResults\x12\x1b.arena.v1.GetResultsRequest\x1a\x1c.arena.v1.GetResultsResponse\x12\x46\n\tGetGrades\x12\x1a.arena.v1.GetGradesRequest\x1a\x1b.arena.v1.GetGradesResponse0\x01\x12I\n\nGetSources\x12\x1b.arena.v1.GetSourcesRequest\x1a\x1c.arena.v1.GetSourcesResponse0\x01\x12I\n\nGetArchive\x12\x1b.arena.v1.GetArchiveRequest\x1a\x1c.arena.v1.GetArchiveResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/exports.proto\x12\x08\x61rena.v1\x1a\x1a\x61rena/v1/assignments.proto\x1a\x16\x61rena/v1/ladders.proto\x1a\x16\x61rena/v1/seasons.proto\"#\n\x11GetResultsRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"W\n\x12GetResultsResponse\x12 \n\x06season\x18\x01 \x01(\x0b\x32\x10.arena.v1.Season\x12\x1f\n\x07ratings\x18\x02 \x03(\x0b\x32\x0e.arena.v1.Rung\"5\n\x10GetGradesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12\x11\n\tbaselines\x18\x02 \x03(\t\"3\n\x11GetGradesResponse\x12\x1e\n\x05grade\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Grade\"\xf9\x01\n\x05Grade\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x12\n\nstudent_id\x18\x03 \x01(\t\x12\x0f\n\x07section\x18\x04 \x01(\t\x12\x0c\n\x04team\x18\x05 \x01(\t\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\x10\n\x08versions\x18\x07 \x03(\t\x12\x16\n\tsubmitted\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04note\x18\t \x01(\t\x12\x0e\n\x06voided\x18\n \x01(\r\x12\x11\n\tset_aside\x18\x0b \x01(\r\x12*\n\tbaselines\x18\x0c \x03(\x0b\x32\x17.arena.v1.BaselineScoreB\x0c\n\n_submitted\"?\n\rBaselineScore\x12\x10\n\x08\x62\x61seline\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\r\x12\r\n\x05score\x18\x03 \x01(\x01\"d\n\x11GetSourcesRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\x12,\n\nassignment\x18\x02 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12\x11\n\tbase_code\x18\x03 \x01(\x08\"z\n\x12GetSourcesResponse\x12\"\n\x06source\x18\x01 \x01(\x0b\x32\x10.arena.v1.SourceH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x12\'\n\tbase_file\x18\x03 \x01(\x0b\x32\x12.arena.v1.BaseFileH\x00\x42\x06\n\x04part\"&\n\x08\x42\x61seFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"9\n\x06\x41uthor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x12\n\nstudent_id\x18\x03 \x01(\t\"\xe6\x01\n\x06Source\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x16\n\tsubmitted\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x65ntry\x18\x04 \x01(\t\x12\x0f\n\x07missing\x18\x05 \x01(\t\x12!\n\x07\x61uthors\x18\x06 \x03(\x0b\x32\x10.arena.v1.Author\x12\x0c\n\x04team\x18\x07 \x01(\t\x12\x0f\n\x07sent_by\x18\x08 \x01(\t\x12\x15\n\x08received\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x12\n\nsuperseded\x18\n \x01(\x08\x42\x0c\n\n_submittedB\x0b\n\t_received\"E\n\x15\x43heckForCopiesRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\">\n\x16\x43heckForCopiesResponse\x12$\n\x06report\x18\x01 \x01(\x0b\x32\x14.arena.v1.CopyReport\"@\n\x10GetCopiesRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\"9\n\x11GetCopiesResponse\x12$\n\x06report\x18\x01 \x01(\x0b\x32\x14.arena.v1.CopyReport\"\xde\x01\n\nCopyReport\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ution\x18\x03 \x01(\t\x12#\n\x06groups\x18\x04 \x03(\x0b\x32\x13.arena.v1.CopyGroup\x12\x10\n\x08\x63ompared\x18\x05 \x01(\r\x12\"\n\x08left_out\x18\x06 \x03(\x0b\x32\x10.arena.v1.Source\x12!\n\x05notes\x18\x07 \x03(\x0b\x32\x12.arena.v1.CopyNote\x12\x0f\n\x07waiting\x18\x08 \x01(\r\x12\x14\n\x0cneeds_runner\x18\t \x01(\x08\"h\n\tCopyGroup\x12\x11\n\tsame_code\x18\x01 \x01(\x08\x12\x12\n\nsame_moves\x18\x02 \x01(\x08\x12\x11\n\tpositions\x18\x03 \x01(\r\x12!\n\x07uploads\x18\x04 \x03(\x0b\x32\x10.arena.v1.Source\":\n\x08\x43opyNote\x12 \n\x06upload\x18\x01 \x01(\x0b\x32\x10.arena.v1.Source\x12\x0c\n\x04note\x18\x02 \x01(\t\"#\n\x11GetArchiveRequest\x12\x0e\n\x06season\x18\x01 \x01(\t\"#\n\x12GetArchiveResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xd1\x03\n\rExportService\x12G\n\nGetResults\x12\x1b.arena.v1.GetResultsRequest\x1a\x1c.arena.v1.GetResultsResponse\x12\x46\n\tGetGrades\x12\x1a.arena.v1.GetGradesRequest\x1a\x1b.arena.v1.GetGradesResponse0\x01\x12I\n\nGetSources\x12\x1b.arena.v1.GetSourcesRequest\x1a\x1c.arena.v1.GetSourcesResponse0\x01\x12I\n\nGetArchive\x12\x1b.arena.v1.GetArchiveRequest\x1a\x1c.arena.v1.GetArchiveResponse0\x01\x12S\n\x0e\x43heckForCopies\x12\x1f.arena.v1.CheckForCopiesRequest\x1a .arena.v1.CheckForCopiesResponse\x12\x44\n\tGetCopies\x12\x1a.arena.v1.GetCopiesRequest\x1a\x1b.arena.v1.GetCopiesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.exports_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETRESULTSREQUEST']._serialized_start=84
-  _globals['_GETRESULTSREQUEST']._serialized_end=119
-  _globals['_GETRESULTSRESPONSE']._serialized_start=121
-  _globals['_GETRESULTSRESPONSE']._serialized_end=208
-  _globals['_GETGRADESREQUEST']._serialized_start=210
-  _globals['_GETGRADESREQUEST']._serialized_end=263
-  _globals['_GETGRADESRESPONSE']._serialized_start=265
-  _globals['_GETGRADESRESPONSE']._serialized_end=316
-  _globals['_GRADE']._serialized_start=319
-  _globals['_GRADE']._serialized_end=568
-  _globals['_BASELINESCORE']._serialized_start=570
-  _globals['_BASELINESCORE']._serialized_end=633
-  _globals['_GETSOURCESREQUEST']._serialized_start=635
-  _globals['_GETSOURCESREQUEST']._serialized_end=670
-  _globals['_GETSOURCESRESPONSE']._serialized_start=672
-  _globals['_GETSOURCESRESPONSE']._serialized_end=753
-  _globals['_SOURCE']._serialized_start=755
-  _globals['_SOURCE']._serialized_end=863
-  _globals['_GETARCHIVEREQUEST']._serialized_start=865
-  _globals['_GETARCHIVEREQUEST']._serialized_end=900
-  _globals['_GETARCHIVERESPONSE']._serialized_start=902
-  _globals['_GETARCHIVERESPONSE']._serialized_end=937
-  _globals['_EXPORTSERVICE']._serialized_start=940
-  _globals['_EXPORTSERVICE']._serialized_end=1250
+  _globals['_GETRESULTSREQUEST']._serialized_start=112
+  _globals['_GETRESULTSREQUEST']._serialized_end=147
+  _globals['_GETRESULTSRESPONSE']._serialized_start=149
+  _globals['_GETRESULTSRESPONSE']._serialized_end=236
+  _globals['_GETGRADESREQUEST']._serialized_start=238
+  _globals['_GETGRADESREQUEST']._serialized_end=291
+  _globals['_GETGRADESRESPONSE']._serialized_start=293
+  _globals['_GETGRADESRESPONSE']._serialized_end=344
+  _globals['_GRADE']._serialized_start=347
+  _globals['_GRADE']._serialized_end=596
+  _globals['_BASELINESCORE']._serialized_start=598
+  _globals['_BASELINESCORE']._serialized_end=661
+  _globals['_GETSOURCESREQUEST']._serialized_start=663
+  _globals['_GETSOURCESREQUEST']._serialized_end=763
+  _globals['_GETSOURCESRESPONSE']._serialized_start=765
+  _globals['_GETSOURCESRESPONSE']._serialized_end=887
+  _globals['_BASEFILE']._serialized_start=889
+  _globals['_BASEFILE']._serialized_end=927
+  _globals['_AUTHOR']._serialized_start=929
+  _globals['_AUTHOR']._serialized_end=986
+  _globals['_SOURCE']._serialized_start=989
+  _globals['_SOURCE']._serialized_end=1219
+  _globals['_CHECKFORCOPIESREQUEST']._serialized_start=1221
+  _globals['_CHECKFORCOPIESREQUEST']._serialized_end=1290
+  _globals['_CHECKFORCOPIESRESPONSE']._serialized_start=1292
+  _globals['_CHECKFORCOPIESRESPONSE']._serialized_end=1354
+  _globals['_GETCOPIESREQUEST']._serialized_start=1356
+  _globals['_GETCOPIESREQUEST']._serialized_end=1420
+  _globals['_GETCOPIESRESPONSE']._serialized_start=1422
+  _globals['_GETCOPIESRESPONSE']._serialized_end=1479
+  _globals['_COPYREPORT']._serialized_start=1482
+  _globals['_COPYREPORT']._serialized_end=1704
+  _globals['_COPYGROUP']._serialized_start=1706
+  _globals['_COPYGROUP']._serialized_end=1810
+  _globals['_COPYNOTE']._serialized_start=1812
+  _globals['_COPYNOTE']._serialized_end=1870
+  _globals['_GETARCHIVEREQUEST']._serialized_start=1872
+  _globals['_GETARCHIVEREQUEST']._serialized_end=1907
+  _globals['_GETARCHIVERESPONSE']._serialized_start=1909
+  _globals['_GETARCHIVERESPONSE']._serialized_end=1944
+  _globals['_EXPORTSERVICE']._serialized_start=1947
+  _globals['_EXPORTSERVICE']._serialized_end=2412
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,7 @@
 isort:skip_file
 A season's results, to keep."""
 
+from arena.v1 import assignments_pb2 as _assignments_pb2
 from arena.v1 import ladders_pb2 as _ladders_pb2
 from arena.v1 import seasons_pb2 as _seasons_pb2
 from collections import abc as _abc
@@ -235,16 +236,26 @@ class GetSourcesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEASON_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    BASE_CODE_FIELD_NUMBER: _builtins.int
     season: _builtins.str
     """The season's name."""
+    base_code: _builtins.bool
+    """Whether the starters and the sample bots are to come first."""
+    @_builtins.property
+    def assignment(self) -> _assignments_pb2.AssignmentName:
+        """In place of a season."""
+
     def __init__(
         self,
         *,
         season: _builtins.str = ...,
+        assignment: _assignments_pb2.AssignmentName | None = ...,
+        base_code: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "base_code", b"base_code", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -258,31 +269,93 @@ class GetSourcesResponse(_message.Message):
 
     SOURCE_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
+    BASE_FILE_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
     """The next piece of the last source's zip."""
     @_builtins.property
     def source(self) -> Global___Source:
         """The next version."""
 
+    @_builtins.property
+    def base_file(self) -> Global___BaseFile:
+        """The next file that every author was given."""
+
     def __init__(
         self,
         *,
         source: Global___Source | None = ...,
         chunk: _builtins.bytes = ...,
+        base_file: Global___BaseFile | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "part", b"part", "source", b"source"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["base_file", b"base_file", "chunk", b"chunk", "part", b"part", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "part", b"part", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_file", b"base_file", "chunk", b"chunk", "part", b"part", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["source", "chunk"]  # noqa: Y015
+    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["source", "chunk", "base_file"]  # noqa: Y015
     _WhichOneofArgType_part: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_part) -> _WhichOneofReturnType_part | None: ...
 
 Global___GetSourcesResponse: _TypeAlias = GetSourcesResponse  # noqa: Y015
 
 @_typing.final
+class BaseFile(_message.Message):
+    """A starter, or a part of the sample bots."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """With no folder."""
+    text: _builtins.str
+    """Its source code."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BaseFile: _TypeAlias = BaseFile  # noqa: Y015
+
+@_typing.final
+class Author(_message.Message):
+    """Somebody whose work a bot is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    EMAIL_FIELD_NUMBER: _builtins.int
+    STUDENT_ID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The student's, or else the owner's."""
+    email: _builtins.str
+    """Their e-mail address, if the class list has one."""
+    student_id: _builtins.str
+    """Their student id, if the class list has one."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        email: _builtins.str = ...,
+        student_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["email", b"email", "name", b"name", "student_id", b"student_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Author: _TypeAlias = Author  # noqa: Y015
+
+@_typing.final
 class Source(_message.Message):
-    """One version of a bot that counts in a season."""
+    """One version of a bot that counts in a season or an assignment."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -291,6 +364,11 @@ class Source(_message.Message):
     SUBMITTED_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     MISSING_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
+    SENT_BY_FIELD_NUMBER: _builtins.int
+    RECEIVED_FIELD_NUMBER: _builtins.int
+    SUPERSEDED_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name."""
     version: _builtins.str
@@ -301,6 +379,18 @@ class Source(_message.Message):
     """The file that starts the bot."""
     missing: _builtins.str
     """Why no zip follows, if none does."""
+    team: _builtins.str
+    """That team's name, if it has one."""
+    sent_by: _builtins.str
+    """The student who sent it last, if one did."""
+    received: _builtins.float
+    """When it first came, if it is an upload."""
+    superseded: _builtins.bool
+    """Whether another upload stands for its team: the one that is marked, or else their last."""
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Author]:
+        """Its team at the deadline, or else its owner."""
+
     def __init__(
         self,
         *,
@@ -309,16 +399,246 @@ class Source(_message.Message):
         submitted: _builtins.float | None = ...,
         entry: _builtins.str = ...,
         missing: _builtins.str = ...,
+        authors: _abc.Iterable[Global___Author] | None = ...,
+        team: _builtins.str = ...,
+        sent_by: _builtins.str = ...,
+        received: _builtins.float | None = ...,
+        superseded: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_submitted", b"_submitted", "submitted", b"submitted"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_received", b"_received", "_submitted", b"_submitted", "received", b"received", "submitted", b"submitted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_submitted", b"_submitted", "bot", b"bot", "entry", b"entry", "missing", b"missing", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_received", b"_received", "_submitted", b"_submitted", "authors", b"authors", "bot", b"bot", "entry", b"entry", "missing", b"missing", "received", b"received", "sent_by", b"sent_by", "submitted", b"submitted", "superseded", b"superseded", "team", b"team", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__received: _TypeAlias = _typing.Literal["received"]  # noqa: Y015
+    _WhichOneofArgType__received: _TypeAlias = _typing.Literal["_received", b"_received"]  # noqa: Y015
     _WhichOneofReturnType__submitted: _TypeAlias = _typing.Literal["submitted"]  # noqa: Y015
     _WhichOneofArgType__submitted: _TypeAlias = _typing.Literal["_submitted", b"_submitted"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__received) -> _WhichOneofReturnType__received | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__submitted) -> _WhichOneofReturnType__submitted | None: ...
 
 Global___Source: _TypeAlias = Source  # noqa: Y015
+
+@_typing.final
+class CheckForCopiesRequest(_message.Message):
+    """For CheckForCopies."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def assignment(self) -> _assignments_pb2.AssignmentName:
+        """If no assignment has that name, a season may."""
+
+    def __init__(
+        self,
+        *,
+        assignment: _assignments_pb2.AssignmentName | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckForCopiesRequest: _TypeAlias = CheckForCopiesRequest  # noqa: Y015
+
+@_typing.final
+class CheckForCopiesResponse(_message.Message):
+    """From CheckForCopies."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def report(self) -> Global___CopyReport:
+        """As it now stands."""
+
+    def __init__(
+        self,
+        *,
+        report: Global___CopyReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckForCopiesResponse: _TypeAlias = CheckForCopiesResponse  # noqa: Y015
+
+@_typing.final
+class GetCopiesRequest(_message.Message):
+    """For GetCopies."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def assignment(self) -> _assignments_pb2.AssignmentName:
+        """If no assignment has that name, a season may."""
+
+    def __init__(
+        self,
+        *,
+        assignment: _assignments_pb2.AssignmentName | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCopiesRequest: _TypeAlias = GetCopiesRequest  # noqa: Y015
+
+@_typing.final
+class GetCopiesResponse(_message.Message):
+    """From GetCopies."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def report(self) -> Global___CopyReport:
+        """As it now stands."""
+
+    def __init__(
+        self,
+        *,
+        report: Global___CopyReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCopiesResponse: _TypeAlias = GetCopiesResponse  # noqa: Y015
+
+@_typing.final
+class CopyReport(_message.Message):
+    """Leads for a person to follow up. Each upload is compared, left out, waiting, or only in a note."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    CAUTION_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    COMPARED_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
+    NEEDS_RUNNER_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The assignment's or the season's."""
+    game: _builtins.str
+    """The game in which moves are compared."""
+    caution: _builtins.str
+    """That it is no verdict. Show it with the report."""
+    compared: _builtins.int
+    """How many uploads were compared, by their code, their moves or both."""
+    waiting: _builtins.int
+    """How many uploads runners have yet to examine."""
+    needs_runner: _builtins.bool
+    """Whether there is no runner to do that."""
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___CopyGroup]:
+        """Those with the same code come first. An upload can be in one group of each kind."""
+
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___Source]:
+        """Those that have hardly anything but the starter or a sample bot."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___CopyNote]:
+        """On those that could not be compared in both ways."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        game: _builtins.str = ...,
+        caution: _builtins.str = ...,
+        groups: _abc.Iterable[Global___CopyGroup] | None = ...,
+        compared: _builtins.int = ...,
+        left_out: _abc.Iterable[Global___Source] | None = ...,
+        notes: _abc.Iterable[Global___CopyNote] | None = ...,
+        waiting: _builtins.int = ...,
+        needs_runner: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caution", b"caution", "compared", b"compared", "game", b"game", "groups", b"groups", "left_out", b"left_out", "name", b"name", "needs_runner", b"needs_runner", "notes", b"notes", "waiting", b"waiting"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CopyReport: _TypeAlias = CopyReport  # noqa: Y015
+
+@_typing.final
+class CopyGroup(_message.Message):
+    """Uploads of at least two teams that are alike."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAME_CODE_FIELD_NUMBER: _builtins.int
+    SAME_MOVES_FIELD_NUMBER: _builtins.int
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    UPLOADS_FIELD_NUMBER: _builtins.int
+    same_code: _builtins.bool
+    """Whether they are the same but for names, comments, layout and order."""
+    same_moves: _builtins.bool
+    """Whether they choose the same moves in a fixed set of positions."""
+    positions: _builtins.int
+    """If so, in how many of those all were seen to agree. Each has more than one legal move."""
+    @_builtins.property
+    def uploads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Source]:
+        """The first to come is first."""
+
+    def __init__(
+        self,
+        *,
+        same_code: _builtins.bool = ...,
+        same_moves: _builtins.bool = ...,
+        positions: _builtins.int = ...,
+        uploads: _abc.Iterable[Global___Source] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["positions", b"positions", "same_code", b"same_code", "same_moves", b"same_moves", "uploads", b"uploads"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CopyGroup: _TypeAlias = CopyGroup  # noqa: Y015
+
+@_typing.final
+class CopyNote(_message.Message):
+    """Why an upload was not compared in full."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPLOAD_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """For a person to read."""
+    @_builtins.property
+    def upload(self) -> Global___Source:
+        """Which one."""
+
+    def __init__(
+        self,
+        *,
+        upload: Global___Source | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["upload", b"upload"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "upload", b"upload"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CopyNote: _TypeAlias = CopyNote  # noqa: Y015
 
 @_typing.final
 class GetArchiveRequest(_message.Message):

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class ExportServiceStub:
-    """Each call takes the name of a season.
+    """Each call takes the name of a season, or where it says so, that of an assignment.
     """
 
     def __init__(self, channel):
@@ -55,10 +55,20 @@ class ExportServiceStub:
                 request_serializer=arena_dot_v1_dot_exports__pb2.GetArchiveRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_exports__pb2.GetArchiveResponse.FromString,
                 _registered_method=True)
+        self.CheckForCopies = channel.unary_unary(
+                '/arena.v1.ExportService/CheckForCopies',
+                request_serializer=arena_dot_v1_dot_exports__pb2.CheckForCopiesRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_exports__pb2.CheckForCopiesResponse.FromString,
+                _registered_method=True)
+        self.GetCopies = channel.unary_unary(
+                '/arena.v1.ExportService/GetCopies',
+                request_serializer=arena_dot_v1_dot_exports__pb2.GetCopiesRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_exports__pb2.GetCopiesResponse.FromString,
+                _registered_method=True)
 
 
 class ExportServiceServicer:
-    """Each call takes the name of a season.
+    """Each call takes the name of a season, or where it says so, that of an assignment.
     """
 
     def GetResults(self, request, context):
@@ -91,6 +101,20 @@ class ExportServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckForCopies(self, request, context):
+        """Has runners examine each upload that counts, and that they have not yet. For its staff.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCopies(self, request, context):
+        """Among the uploads that have been examined so far. For its staff.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ExportServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -114,6 +138,16 @@ def add_ExportServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_exports__pb2.GetArchiveRequest.FromString,
                     response_serializer=arena_dot_v1_dot_exports__pb2.GetArchiveResponse.SerializeToString,
             ),
+            'CheckForCopies': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckForCopies,
+                    request_deserializer=arena_dot_v1_dot_exports__pb2.CheckForCopiesRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_exports__pb2.CheckForCopiesResponse.SerializeToString,
+            ),
+            'GetCopies': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCopies,
+                    request_deserializer=arena_dot_v1_dot_exports__pb2.GetCopiesRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_exports__pb2.GetCopiesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'arena.v1.ExportService', rpc_method_handlers)
@@ -123,7 +157,7 @@ def add_ExportServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ExportService:
-    """Each call takes the name of a season.
+    """Each call takes the name of a season, or where it says so, that of an assignment.
     """
 
     @staticmethod
@@ -224,6 +258,60 @@ class ExportService:
             '/arena.v1.ExportService/GetArchive',
             arena_dot_v1_dot_exports__pb2.GetArchiveRequest.SerializeToString,
             arena_dot_v1_dot_exports__pb2.GetArchiveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckForCopies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ExportService/CheckForCopies',
+            arena_dot_v1_dot_exports__pb2.CheckForCopiesRequest.SerializeToString,
+            arena_dot_v1_dot_exports__pb2.CheckForCopiesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCopies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ExportService/GetCopies',
+            arena_dot_v1_dot_exports__pb2.GetCopiesRequest.SerializeToString,
+            arena_dot_v1_dot_exports__pb2.GetCopiesResponse.FromString,
             options,
             channel_credentials,
             insecure,

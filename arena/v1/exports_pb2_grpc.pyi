@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ExportServiceStub:
-    """Each call takes the name of a season."""
+    """Each call takes the name of a season, or where it says so, that of an assignment."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -45,10 +45,14 @@ class ExportServiceStub:
     """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
     with a token who may see its league.
     """
+    CheckForCopies: _grpc.UnaryUnaryMultiCallable[_exports_pb2.CheckForCopiesRequest, _exports_pb2.CheckForCopiesResponse]
+    """Has runners examine each upload that counts, and that they have not yet. For its staff."""
+    GetCopies: _grpc.UnaryUnaryMultiCallable[_exports_pb2.GetCopiesRequest, _exports_pb2.GetCopiesResponse]
+    """Among the uploads that have been examined so far. For its staff."""
 
 @_typing.type_check_only
 class ExportServiceAsyncStub(ExportServiceStub):
-    """Each call takes the name of a season."""
+    """Each call takes the name of a season, or where it says so, that of an assignment."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetResults: _aio.UnaryUnaryMultiCallable[_exports_pb2.GetResultsRequest, _exports_pb2.GetResultsResponse]  # type: ignore[assignment]
@@ -63,9 +67,13 @@ class ExportServiceAsyncStub(ExportServiceStub):
     """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
     with a token who may see its league.
     """
+    CheckForCopies: _aio.UnaryUnaryMultiCallable[_exports_pb2.CheckForCopiesRequest, _exports_pb2.CheckForCopiesResponse]  # type: ignore[assignment]
+    """Has runners examine each upload that counts, and that they have not yet. For its staff."""
+    GetCopies: _aio.UnaryUnaryMultiCallable[_exports_pb2.GetCopiesRequest, _exports_pb2.GetCopiesResponse]  # type: ignore[assignment]
+    """Among the uploads that have been examined so far. For its staff."""
 
 class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Each call takes the name of a season."""
+    """Each call takes the name of a season, or where it says so, that of an assignment."""
 
     @_abc_1.abstractmethod
     def GetResults(
@@ -102,5 +110,21 @@ class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
         """The JSON Lines that `arena verify` checks. It fails if the season changes meanwhile. For anybody
         with a token who may see its league.
         """
+
+    @_abc_1.abstractmethod
+    def CheckForCopies(
+        self,
+        request: _exports_pb2.CheckForCopiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_exports_pb2.CheckForCopiesResponse, _abc.Awaitable[_exports_pb2.CheckForCopiesResponse]]:
+        """Has runners examine each upload that counts, and that they have not yet. For its staff."""
+
+    @_abc_1.abstractmethod
+    def GetCopies(
+        self,
+        request: _exports_pb2.GetCopiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_exports_pb2.GetCopiesResponse, _abc.Awaitable[_exports_pb2.GetCopiesResponse]]:
+        """Among the uploads that have been examined so far. For its staff."""
 
 def add_ExportServiceServicer_to_server(servicer: ExportServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from arena.service import bots, status
 from arena.service.access import require_organiser, require_token
-from arena.service.exporting import exports, grades, sources
+from arena.service.exporting import copies, exports, grades, sources
 from arena.service.people import actions, owners, tokens
 from arena.v1 import (
     bots_pb2,
@@ -118,12 +118,30 @@ class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
     async def GetSources(
         self, request: exports_pb2.GetSourcesRequest, context: Context
     ) -> AsyncIterator[exports_pb2.GetSourcesResponse]:
-        async for part in sources.sources(self.staff_store, self.folder, request.season):
+        if request.HasField("assignment"):
+            work = await sources.work_named(self.staff_store, request.assignment)
+        else:
+            work = await sources.work_of_season(self.staff_store, request.season)
+        async for part in sources.sources(self.folder, work, with_base_code=request.base_code):
             if isinstance(part, bytes):
                 for chunk in in_chunks(part):
                     yield exports_pb2.GetSourcesResponse(chunk=chunk)
+            elif isinstance(part, exports_pb2.BaseFile):
+                yield exports_pb2.GetSourcesResponse(base_file=part)
             else:
                 yield exports_pb2.GetSourcesResponse(source=part)
+
+    async def CheckForCopies(
+        self, request: exports_pb2.CheckForCopiesRequest, context: Context
+    ) -> exports_pb2.CheckForCopiesResponse:
+        work = await sources.work_named(store := self.staff_store, request.assignment)
+        return exports_pb2.CheckForCopiesResponse(report=await copies.check(store, work))
+
+    async def GetCopies(
+        self, request: exports_pb2.GetCopiesRequest, context: Context
+    ) -> exports_pb2.GetCopiesResponse:
+        work = await sources.work_named(store := self.staff_store, request.assignment)
+        return exports_pb2.GetCopiesResponse(report=await copies.report(store, work))
 
     async def GetArchive(
         self, request: exports_pb2.GetArchiveRequest, context: Context

@@ -112,6 +112,9 @@ ROWS = {
     "GetResults": (ANYONE, lambda c: {"season": c.season}),
     "GetGrades": (ORGANISER, lambda c: {"season": c.season}),
     "GetSources": (ORGANISER, lambda c: {"season": c.season}),
+    "GetSources of an assignment": (ORGANISER, lambda _: PAST),
+    "CheckForCopies": (ORGANISER, lambda _: PAST),
+    "GetCopies": (ORGANISER, lambda _: PAST),
     "GetArchive": (ANY_HOLDER, lambda c: {"season": c.season}),
     "GetMatch": (ANYONE, lambda c: {"id": c.match}),
     "ListMatches": (ANYONE, lambda c: {"season": c.season}),
@@ -349,6 +352,7 @@ OWN_COURSE = {
 }
 """An assistant's call that names no course is about their own."""
 ASSISTANTS = {
+    *("GetSources of an assignment", "CheckForCopies", "GetCopies"),
     *("DropPerson", "CorrectTeam", "UpdateCourse", "RegroupCourse", "CreateAssignment"),
     *(
         "GetAssignment",

@@ -101,7 +101,7 @@ class Bench:
         self.sockets.mkdir()
 
     async def game(self, code, name="bot.py", **limits):
-        self.slot = self._slot(limits)
+        self.slot = self.new_slot(**limits)
         self._stack.push_async_callback(self.slot.aclose)
         return self.game_of(await self.prepared(self.slot, code, name))
 
@@ -113,10 +113,10 @@ class Bench:
 
     async def trial(self, code, seconds=(60, 0), name="bot.py", **limits):
         """By default only its openings, which decide it."""
-        async with aclosing(self._slot(limits)) as slot:
+        async with aclosing(self.new_slot(**limits)) as slot:
             bot = await self.prepared(slot, code, name)
         return await asyncio.to_thread(
-            hold_trial, self._slot(limits), bot, "ada", "ab" * 32, seconds
+            hold_trial, self.new_slot(**limits), bot, "ada", "ab" * 32, seconds
         )
 
     async def prepared(self, slot, code, name="bot.py"):
@@ -125,7 +125,7 @@ class Bench:
         (folder / name).write_text(f"{prelude}{textwrap.dedent(code)}")
         return await prepare_upload(slot, folder, name, language_of(name, languages()))
 
-    def _slot(self, limits):
+    def new_slot(self, **limits):
         return Slot(self.core, self.runtime, SandboxLimits(**limits), self.sockets)
 
 

@@ -106,9 +106,8 @@ async def test_every_student_has_a_row_with_the_frozen_version_and_real_wins(sta
 async def test_sources_are_the_frozen_uploads_and_an_erased_one_is_noted(stage, store, folder):
     async def saved():
         file = io.BytesIO()
-        rows = write_sources(
-            file, [part async for part in sources.sources(store, folder, "spring")]
-        )
+        work = await sources.work_of_season(store, "spring")
+        rows = write_sources(file, [part async for part in sources.sources(folder, work)])
         with ZipFile(file) as archive:
             files = {name: archive.read(name) for name in archive.namelist()}
         return {row["bot"]: row for row in rows}, files

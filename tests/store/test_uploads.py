@@ -2,12 +2,15 @@ import asyncio
 from hashlib import sha256
 
 import pytest
+from msgspec.structs import replace
 
 from arena.errors import Unavailable
 from arena.files.uploads.archive import Packed
 from arena.limits import limits
+from arena.rules import GAMES
 from arena.store import Store
 from arena.store.database import Database, connect
+from arena.store.uploads import Fingerprint, fingerprint_key
 from tests.end_to_end.relay import Relay
 
 
@@ -217,3 +220,32 @@ async def test_an_erased_bot_keeps_nothing_and_is_given_nothing(store, stage, re
         redis_server.client.keys("arena:upload:*") + redis_server.client.keys("arena:bot:*") == []
     )
     assert [runner.taken for runner in await store.runners.live()] == [0]
+
+
+async def test_a_fingerprint_is_taken_after_all_trials_and_changes_nothing_else(trials):
+    uploads, rules = trials.uploads, GAMES["standard"]
+    passed = await trials.tried("old")
+    waiting = await trials.submit("new")
+    for _ in range(2):
+        await uploads.ask_for_fingerprints([passed, waiting], rules)
+    await trials.submit("newer")
+    assert await uploads.trials_of(trials.bot) == 2
+    for _ in range(2):
+        await trials.finish(await trials.claim())
+    claimed, taken = await trials.claim(), Fingerprint("abc", (1, 0))
+    assert (claimed.entry, claimed.state, claimed.fingerprint_for) == ("old", "passed", rules)
+    await uploads.keep_fingerprint("r2", claimed, Fingerprint("of another runner", ()))
+    await uploads.keep_fingerprint("r1", claimed, taken)
+    kept = replace(passed, fingerprints={fingerprint_key(rules): taken})
+    assert await uploads.get(trials.bot, passed.hash) == kept
+    assert (await trials.current(), await uploads.unfinished_trials()) == ("newer", set())
+
+
+async def test_a_fingerprint_that_keeps_failing_is_given_up_and_fails_no_upload(trials):
+    passed = await trials.tried("old")
+    for _ in range(2):
+        await trials.uploads.ask_for_fingerprints([passed], GAMES["standard"])
+        for _ in range(3):
+            await trials.uploads.release_trial("r1", await trials.claim(), "a full disk")
+        assert await trials.claim() is None
+    assert (await trials.uploads.get(trials.bot, passed.hash)).state == "passed"

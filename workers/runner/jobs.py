@@ -9,7 +9,7 @@ from typing import TypeVar
 import structlog
 
 from arena.errors import ArenaError, Unavailable, first_of
-from arena.local.trial import TrialResult
+from arena.local.trial import TrialResult, hold_trial
 from arena.programs import ProgramFailed
 from arena.sandbox import SandboxLauncher, Slot, sample
 from arena.service.play.counts import PlayCounts
@@ -20,8 +20,9 @@ from arena.store.runners import Assignment
 from arena.store.uploads import LABEL_LENGTH, SeatLog, Upload
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
+from workers.runner.fingerprints import Fingerprinter
 from workers.runner.relay import BotRelay, HandedOn
-from workers.runner.trial_process import trial_in_subprocess
+from workers.runner.trial_process import in_subprocess
 from workers.runner.upload_cache import UploadCache
 from workers.runner.venue import BotSeats, RunnersVenue, Seating
 
@@ -55,6 +56,7 @@ class Jobs:
     ) -> None:
         self._runner, self._store, self._uploads, self._stopping = runner, store, uploads, stopping
         self._request_task, self._record_days = request_task, record_days
+        self._fingerprinter = Fingerprinter()
         self.counts = PlayCounts()
         self.failed = asyncio.Event()
         """Set when a job fails through no fault of a bot's."""
@@ -80,20 +82,17 @@ class Jobs:
             self.failed.set()
 
     async def try_out(self, upload: Upload, slot: Slot) -> None:
-        """Play a trial and store its verdict, or else give it back."""
-        uploads, runner = self._store.uploads, self._runner
+        """Play a trial, or fingerprint an upload that has passed its own. Or else give it back."""
         try:
-            name = (await patiently(partial(self._store.bots.get, upload.bot))).name
-            verdict = await self._verdict(upload, name, slot)
+            await (self._try if upload.on_trial else self._fingerprint)(upload, slot)
         except Exception as error:
             known = isinstance(error, ArenaError)
             reason = str(error) if known else f"the runner failed with {type(error).__name__}"
             log.warning("trial given back", version=upload.label, reason=reason, exc_info=not known)
             self.failed.set()
-            await patiently(partial(uploads.release_trial, runner, upload, reason))
-        else:
-            await patiently(partial(uploads.finish_trial, runner, upload, **verdict._asdict()))
-            log.info("trial ended", bot=name, version=upload.label, passed=not verdict.failure)
+            await patiently(
+                partial(self._store.uploads.release_trial, self._runner, upload, reason)
+            )
 
     async def save_logs(self) -> None:
         """Runs for ever, apart from play, which never waits for the store."""
@@ -103,13 +102,22 @@ class Jobs:
             await patiently(partial(self._store.uploads.add_log, bot, *place, entry.text))
             self.unsaved_logs.task_done()
 
-    async def _verdict(self, upload: Upload, name: str, slot: Slot) -> TrialResult:
+    async def _try(self, upload: Upload, slot: Slot) -> None:
+        uploads, runner = self._store.uploads, self._runner
+        name = (await patiently(partial(self._store.bots.get, upload.bot))).name
         try:
             async with self._uploads.holding(upload, slot) as bot:
-                await patiently(partial(self._store.uploads.note_built, self._runner, upload))
-                return await trial_in_subprocess(slot, bot, name, upload.hash)
+                await patiently(partial(uploads.note_built, runner, upload))
+                verdict = await in_subprocess(hold_trial, slot, bot, name, upload.hash)
         except ProgramFailed as failed:
-            return TrialResult(str(failed), failed.output)
+            verdict = TrialResult(str(failed), failed.output)
+        await patiently(partial(uploads.finish_trial, runner, upload, **verdict._asdict()))
+        log.info("trial ended", bot=name, version=upload.label, passed=not verdict.failure)
+
+    async def _fingerprint(self, upload: Upload, slot: Slot) -> None:
+        async with self._uploads.holding(upload, slot) as bot:
+            taken = await self._fingerprinter.take(slot, upload, bot)
+        await patiently(partial(self._store.uploads.keep_fingerprint, self._runner, upload, taken))
 
     async def _referee(self, assignment: Assignment, seating: Seating) -> None:
         venue = RunnersVenue(seating, self.counts, self._stopping, self.failed)

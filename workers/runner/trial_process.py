@@ -1,19 +1,25 @@
-"""An upload's trial, in a process of its own: its opponents' thinking must not delay any table."""
+"""A trial or the like, in a process of its own: its opponents' thinking must delay no table."""
 
 import asyncio
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Concatenate, ParamSpec, TypeVar
 
 from arena.errors import ArenaError, Unavailable
-from arena.local.trial import TrialResult, hold_trial
 from arena.process import end_with_parent
-from arena.sandbox import RunnableBot, Slot
+from arena.sandbox import Slot
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-async def trial_in_subprocess(slot: Slot, bot: RunnableBot, name: str, hash: str) -> TrialResult:
-    """Raises an `ArenaError` if the failure is ours."""
+async def in_subprocess(
+    work: Callable[Concatenate[Slot, P], T], slot: Slot, *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Raises the `ArenaError` that the work does, or `Unavailable`."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
         stdin=asyncio.subprocess.PIPE,
@@ -23,7 +29,7 @@ async def trial_in_subprocess(slot: Slot, bot: RunnableBot, name: str, hash: str
     assert process.stdin and process.stdout  # noqa: PT018
     try:
         own = (slot.core, slot.runtime, slot.limits, slot.folder)
-        process.stdin.write(pickle.dumps((own, bot, name, hash)))
+        process.stdin.write(pickle.dumps((own, work, args, kwargs)))
         told = await process.stdout.read()
     finally:
         with suppress(ProcessLookupError):
@@ -31,22 +37,21 @@ async def trial_in_subprocess(slot: Slot, bot: RunnableBot, name: str, hash: str
         await process.wait()
     if not told:
         raise Unavailable("the process that held its trial ended early")
-    outcome: TrialResult | ArenaError = pickle.loads(told)
+    outcome: T | ArenaError = pickle.loads(told)
     if isinstance(outcome, ArenaError):
         raise outcome
     return outcome
 
 
 def _main() -> None:
-    own, *trial = pickle.load(sys.stdin.buffer)
+    own, work, args, kwargs = pickle.load(sys.stdin.buffer)
     end_with_parent()
     runner = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A game may print as it is loaded.
     slot = Slot(*own)
     os.sched_setaffinity(0, {slot.core})
-    outcome: TrialResult | ArenaError
     try:
-        outcome = hold_trial(slot, *trial)
+        outcome = work(slot, *args, **kwargs)
     except ArenaError as error:
         outcome = error
     with runner:

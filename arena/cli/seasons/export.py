@@ -14,7 +14,7 @@ from arena.cli.words import so_many, word
 
 if TYPE_CHECKING:
     from arena.client import Client
-    from arena.files.season_sheets import Sheet
+    from arena.files.season_sheets import Row, Sheet
 
 app = typer.Typer()
 
@@ -31,6 +31,9 @@ def export(
     ] = None,
     sources: Annotated[
         bool, typer.Option("--sources", help="A zip of the frozen uploads. For the organiser.")
+    ] = False,
+    by_student: Annotated[
+        bool, typer.Option("--by-student", help="With --sources, lay it out for JPlag and MOSS.")
     ] = False,
     archive: Annotated[
         bool, typer.Option("--archive", help="One file that `arena verify` checks offline.")
@@ -49,6 +52,8 @@ def export(
         raise typer.BadParameter("give only one of --grades, --sources and --archive")
     if (against := read_names(baselines, "--baselines")) and not grades:
         raise typer.BadParameter("it needs --grades", param_hint="--baselines")
+    if by_student and not sources:
+        raise typer.BadParameter("it needs --sources", param_hint="--by-student")
     if output == Path("-"):
         if sources or archive:
             raise typer.BadParameter("--sources and --archive need a file", param_hint="--output")
@@ -63,7 +68,9 @@ def export(
         results = client.results(name)
         season, stem = results.season, safe_name(results.season.name)
         if sources:
-            _save_sources(client, name, output or Path(f"{stem}-sources.zip"), as_json)
+            path = output or Path(f"{stem}-sources.zip")
+            rows = client.save_sources(name, path, by_student=by_student)
+            print_saved_sources(path, rows, as_json)
         elif archive:
             _save_archive(client, name, output or Path(f"{stem}-archive.jsonl.gz"), as_json)
         elif grades:
@@ -98,8 +105,7 @@ def _give(sheet: "Sheet", path: Path | None, as_json: bool) -> None:
     )
 
 
-def _save_sources(client: "Client", season: str, path: Path, as_json: bool) -> None:
-    rows = client.save_sources(season, path)
+def print_saved_sources(path: Path, rows: "list[Row]", as_json: bool) -> None:
     if as_json:
         print_json({"file": str(path), "sources": rows})
         return

@@ -3,11 +3,16 @@
 --
 -- An upload is `upload:BOT:HASH`, and its trial is known as `BOT HASH`. A trial is either waiting,
 -- in `trials`, or playing: in `trials:playing`, and in its runner's slots. `bot:ID:uploads` and
--- `trials` are in the order of submission, which is counted in `uploads:count`.
+-- `trials` are in the order of submission, which is counted in `uploads:count`. An upload that has
+-- passed goes through the same queue, last, to have a fingerprint taken. Its state stays as it is.
 local change = {}
 
 local function upload_of(trial)
   return key('upload', (string.gsub(trial, ' ', ':')))
+end
+
+local function has_passed(trial)
+  return redis.call('HGET', upload_of(trial), 'state') == 'passed'
 end
 
 local function is_live(runner)
@@ -47,7 +52,10 @@ end
 function change.release(runner, trial, failure)
   if not free_slot(runner, trial) then return end
   local upload, bot, hash = upload_of(trial), string.match(trial, '(%S+) (%S+)')
-  if failure ~= '' and redis.call('HINCRBY', upload, 'losses', 1) >= SUSPECT_FAILURES then
+  local given_up = failure ~= '' and redis.call('HINCRBY', upload, 'losses', 1) >= SUSPECT_FAILURES
+  if has_passed(trial) then
+    if not given_up then redis.call('ZADD', key('trials'), 'inf', trial) end
+  elseif given_up then
     redis.call('HSET', upload, 'state', 'failed', 'failure', "the arena kept failing to hold its "
       .. "trial, which is not the bot's fault (" .. failure .. '): submit it again')
   else
@@ -74,8 +82,16 @@ function change.claim(runner, claim)
   redis.call('ZREM', key('trials'), trial)
   redis.call('SADD', key('runner', runner, 'slots'), 'trial ' .. trial)
   redis.call('HSET', key('trials', 'playing'), trial, runner)
-  redis.call('HSET', upload_of(trial), 'state', 'playing', 'claim', claim)
+  redis.call('HSET', upload_of(trial), 'claim', claim)
+  if not has_passed(trial) then redis.call('HSET', upload_of(trial), 'state', 'playing') end
   return redis.call('HGETALL', upload_of(trial))
+end
+
+function change.ask(trial, rules)
+  if not has_passed(trial) or redis.call('HEXISTS', key('trials', 'playing'), trial) == 1 then return end
+  if redis.call('ZADD', key('trials'), 'inf', trial) == 1 then
+    redis.call('HSET', upload_of(trial), 'fingerprint_for', rules, 'losses', 0)
+  end
 end
 
 function change.built(runner, trial)
