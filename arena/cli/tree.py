@@ -70,6 +70,9 @@ AUDIENCES = {
             "Import a class list, and drop or erase a person.", "people.roster", "import class.csv"
         ),
         "owner": Listing("Say who may enter bots.", "people.owner", "registration invitation"),
+        "site": Listing(
+            "Set the web site's title, announcement and address.", "people.site", "show"
+        ),
         "token": Listing("Make, rotate and revoke tokens.", "people.token", "rotate --bot ada"),
         "verify": Listing(
             "Check a match's record or a season's archive, offline.", "records.verify"

@@ -10,6 +10,7 @@ from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls
 from arena.client.people import PeopleCalls
 from arena.client.seasons import SeasonCalls
+from arena.client.site import SiteCalls
 from arena.client.uploads import UploadCalls
 from arena.v1 import bots_pb2, status_pb2
 from arena.v1.bots_pb2_grpc import BotServiceStub
@@ -24,6 +25,7 @@ class Client(
     MatchCalls,
     PeopleCalls,
     SeasonCalls,
+    SiteCalls,
     UploadCalls,
 ):
     """A blocking client, found through the environment unless it is given an endpoint.
@@ -44,6 +46,11 @@ class Client(
     def bots(self) -> list[bots_pb2.Bot]:
         request = bots_pb2.ListBotsRequest()
         return list(self._read(lambda channel: BotServiceStub(channel).ListBots, request).bots)
+
+    def rename_bot(self, bot: str, name: str) -> str:
+        """Returns the name as it is stored."""
+        request = bots_pb2.RenameBotRequest(bot=text(bot), name=text(name))
+        return self._write(lambda channel: BotServiceStub(channel).RenameBot, request).name
 
     def status(self, *, fixtures: int = 20) -> status_pb2.GetStatusResponse:
         """What is up and what is queued, and why the oldest waiting `fixtures` wait."""

@@ -41,6 +41,14 @@ class PeopleCalls(BaseClient):
             request.quota = count(quota, "a quota")
         return self._write(lambda channel: OwnerServiceStub(channel).UpdateOwner, request).owner
 
+    def ban(self, owner: str) -> owners_pb2.Owner:
+        request = owners_pb2.BanOwnerRequest(name=text(owner))
+        return self._write(lambda channel: OwnerServiceStub(channel).BanOwner, request).owner
+
+    def unban(self, owner: str) -> owners_pb2.Owner:
+        request = owners_pb2.UnbanOwnerRequest(name=text(owner))
+        return self._write(lambda channel: OwnerServiceStub(channel).UnbanOwner, request).owner
+
     def registration(self) -> owners_pb2.Registration:
         request = owners_pb2.GetRegistrationRequest()
         answer = self._read(lambda channel: OwnerServiceStub(channel).GetRegistration, request)

@@ -46,7 +46,7 @@ def ours(address: str) -> str:
 
 async def _close_session(sent: Sent) -> None:
     if sent.visit.caller and (session := sent.request.cookies.get(COOKIE)):
-        await sent.whole_store.sessions.close(session, sent.caller)
+        await sent.whole_store.sessions.close(session)
 
 
 FORMS = [sign_in, sign_out]

@@ -30,6 +30,8 @@ class LoginRow(NamedTuple):
     login: str
     submit: str
     course: str = ""
+    sign_in: str = ""
+    """A link to the site."""
 
     @property
     def who(self) -> tuple[str, ...]:
@@ -55,7 +57,8 @@ class LoginsFile:
         if not self.draft.exists():
             return []
         rows = list(csv.reader(io.StringIO(read_text(self.draft, "record_bytes"))))
-        headers = list(LoginRow._fields), list(LoginRow._fields[:-1])  # 0.1.0 had no course.
+        # An older one lacks the last columns.
+        headers = [list(LoginRow._fields[:end]) for end in (None, -1, -2)]
         if not rows or rows[0] not in headers or len(set(map(len, rows))) > 1:
             raise Refused(f"{shown(self.draft)} is not as an import left it: move it away")
         logins = [LoginRow(*row) for row in rows[1:]]

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, OverLimit, quoted
+from arena.errors import Forbidden, OverLimit, Refused, quoted
 from arena.games.registry import declared_games
 from arena.names import check_name
 from arena.service.access import new_token, require_organiser, require_token
+from arena.service.league_settings import is_sample
 from arena.service.leagues import leagues_for_new_bots, require_free_to_leave
 from arena.service.play.capacity import online, require_remote
 from arena.store import Bot, Caller, Store
@@ -58,6 +59,17 @@ async def retire(store: Store, caller: Caller, bot: Bot) -> None:
     await store.uploads.retire(bot.id)
 
 
+async def rename(store: Store, old: str, name: str) -> str:
+    """Returns the name as it is stored."""
+    bot, name = await store.bots.named(old), check_name(name)
+    if is_sample(bot) or is_sample(replace(bot, name=name)):
+        raise Refused("a sample bot is known by its name, which it cannot give up or be given")
+    if any(bot.id in b.bots for each in await store.assignments.all() for b in each.baselines):
+        raise Refused(f"{quoted(bot.name)} is a baseline, and is named after its assignment")
+    await store.bots.rename(bot.id, name)
+    return name
+
+
 async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -> Bot:
     """Note the version with which a remote bot has connected, and the games that it plays."""
     version, games = check_name(version or UNLABELLED, "version"), declared_games(games)
@@ -88,7 +100,9 @@ async def list_all(store: Store) -> list[bots_pb2.Bot]:
 
 
 async def _quota(store: Store, id: str) -> int:
-    return (await store.owners.get(id)).quota_under(await store.owners.registration())
+    if (owner := await store.owners.get(id)).banned:
+        raise Refused(f"the owner {quoted(owner.name)} is banned")
+    return owner.quota_under(await store.owners.registration())
 
 
 def _over(quota: int) -> OverLimit:

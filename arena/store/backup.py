@@ -11,7 +11,9 @@ from arena.store.casual import CasualDump
 from arena.store.courses import DEFAULT, Assignment, Course
 from arena.store.owners import Owner, Registration
 from arena.store.roster import Person
+from arena.store.site import SiteDetails
 from arena.store.store import Store
+from arena.store.tokens import TokenNote
 from arena.store.uploads import Upload
 from arena.store.values import Bot, Caller, League, Season
 
@@ -23,6 +25,9 @@ class Access(msgspec.Struct, frozen=True):
     actions: tuple[Action, ...] = ()
     people: tuple[Person, ...] = ()
     courses: tuple[Course, ...] = ()
+    barred: frozenset[str] = frozenset()
+    token_notes: dict[str, TokenNote] = {}
+    site: SiteDetails = SiteDetails()
 
 
 class Directory(msgspec.Struct, frozen=True):
@@ -78,6 +83,9 @@ async def take_snapshot(store: Store) -> Snapshot:
         tuple(await store.actions.before(None, limits().actions)),
         tuple(await store.roster.all()),
         tuple(await store.courses.all()),
+        await store.tokens.barred(),
+        await store.tokens.notes(),
+        await store.site.details(),
     )
     directory = Directory(**dumped, access=access, casual=await store.casual.dump())
     return Snapshot(directory, results, fixtures)
@@ -98,7 +106,8 @@ async def restore_directory(store: Store, directory: Directory) -> None:
         *store.roster.restore(each for each in access.people if each.owner in owners),
         *store.courses.restore(access.courses or [DEFAULT]),
         *store.assignments.restore(directory.assignments),
-        *store.tokens.restore(directory.tokens, access.revoked),
+        *store.tokens.restore(directory.tokens, access.revoked, access.barred, access.token_notes),
+        *store.site.restore(access.site),
         *store.actions.restore(access.actions),
         *store.casual.restore(directory.casual),
         *store.uploads.restore(directory.uploads, directory.current),

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.limits import limits
+from arena.names import fold
 from arena.store.database import Command, key
-from arena.store.part import Dump
+from arena.store.part import Dump, Transaction
 from arena.store.registry import Registry
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League, real_id
@@ -73,6 +75,20 @@ class Bots(Registry[Bot]):
                 version = id.partition("@")[2]
                 bots[at] = replace(bot, id=id, name=f"{bot.name}@{version}", version=version)
         return bots
+
+    async def rename(self, id: str, name: str) -> None:
+        while True:
+            change = Transaction(self._database)
+            bot = self._decode(await change.read("HGET", self._values, id))
+            if await change.read("HGET", self._names, fold(name)) not in (None, id):
+                raise self._taken(name)
+            change.writes += [
+                ("HDEL", self._names, fold(bot.name)),
+                ("HSET", self._names, fold(name), id),
+                ("HSET", self._values, id, msgspec.json.encode(replace(bot, name=name))),
+            ]
+            if await change.commit():
+                return
 
     async def of_owner(self, owner: str) -> list[Bot]:
         """Oldest first, with those that are retired."""

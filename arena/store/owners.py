@@ -21,6 +21,14 @@ class Registration(msgspec.Struct, frozen=True):
     """How many bots an owner may have, unless the organiser has said otherwise for that owner."""
 
 
+class BannedBot(msgspec.Struct, frozen=True):
+    """What a bot had when its owner's ban retired it."""
+
+    id: str
+    leagues: tuple[str, ...]
+    upload: str
+
+
 class Owner(msgspec.Struct, frozen=True):
     id: str
     name: str
@@ -31,6 +39,11 @@ class Owner(msgspec.Struct, frozen=True):
     """That of the people who act for it. Empty in the default course."""
     code: str = ""
     """By which a classmate joins its team, once one has been asked for."""
+    subject: str = ""
+    email: str = ""
+    """With `subject`, the `Account` with which they signed up, if any."""
+    banned: bool = False
+    banned_bots: tuple[BannedBot, ...] = ()
 
     def quota_under(self, registration: Registration) -> int:
         return registration.quota if self.quota is None else self.quota
@@ -42,8 +55,8 @@ class Owners(Registry[Owner]):
     transient = ("guesses:*",)
 
     async def add(self, owner: Owner, token: str, most: int | None = None) -> bool:
-        """Returns False if there are `most` owners already."""
-        commands = add_token(token, Caller("owner", owner=owner.id))
+        """Returns False if there are `most` owners already. The token may be empty."""
+        commands = add_token(token, Caller("owner", owner=owner.id)) if token else []
         limit = () if most is None else (most, "HLEN", self._names)
         return await self._add(owner, *commands, limit=limit)
 

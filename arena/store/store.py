@@ -23,6 +23,7 @@ from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
 from arena.store.sessions import Sessions
+from arena.store.site import Site
 from arena.store.tokens import Tokens
 from arena.store.uploads import Uploads
 from arena.store.workers import Absences, Workers
@@ -41,6 +42,7 @@ class Store:
         self._database = database
         self.tokens = Tokens(database)
         self.sessions = Sessions(database)
+        self.site = Site(database)
         self.owners = Owners(database)
         self.actions = Actions(database)
         self.bots = Bots(database)

@@ -275,6 +275,15 @@ class Uploads(StorePart):
             if await change.commit():
                 return
 
+    async def reinstate(self, bot: str, hash: str, leagues: Sequence[str]) -> None:
+        """Undo `retire`: it plays in these leagues again, by that upload if it still has it."""
+        while True:
+            change = await _BotChange.of(self._database, bot)
+            change.play_by(await change.upload(hash), retired=False)
+            change.writes += [("SADD", entrants_key(league), bot) for league in leagues]
+            if await change.commit():
+                return
+
     async def erase(self, bot: str) -> None:
         """Forget a retired bot's uploads, their trials and its logs. The files are left."""
         await self._database.run("uploads", "erase", bot)

@@ -175,6 +175,19 @@ class Caller(Struct, frozen=True):
         return self.role in ("organiser", "assistant")
 
 
+class Account(Struct, frozen=True):
+    """Somebody for whom an OpenID provider has vouched."""
+
+    subject: str
+    """The issuer, and its id for them."""
+    email: str
+    """Verified."""
+
+    def has_address(self, email: str) -> bool:
+        # Not `fold`, by which another mailbox could pass for this one, as `ß` does for `ss`.
+        return self.email.encode().lower() == email.encode().lower()
+
+
 NO_SEASON = "0"
 """Stands for the season in the id of a casual match: a ladder match or a challenge."""
 

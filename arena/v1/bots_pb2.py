@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/bots.proto\x12\x08\x61rena.v1\"T\n\x03\x42ot\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06online\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x0f\n\x07retired\x18\x05 \x01(\x08\"@\n\x12RegisterBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\r\n\x05owner\x18\x03 \x01(\t\"7\n\x13RegisterBotResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x11\n\x0fListBotsRequest\"/\n\x10ListBotsResponse\x12\x1b\n\x04\x62ots\x18\x01 \x03(\x0b\x32\r.arena.v1.Bot2\x9b\x01\n\nBotService\x12J\n\x0bRegisterBot\x12\x1c.arena.v1.RegisterBotRequest\x1a\x1d.arena.v1.RegisterBotResponse\x12\x41\n\x08ListBots\x12\x19.arena.v1.ListBotsRequest\x1a\x1a.arena.v1.ListBotsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/bots.proto\x12\x08\x61rena.v1\"T\n\x03\x42ot\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06online\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x0f\n\x07retired\x18\x05 \x01(\x08\"@\n\x12RegisterBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\r\n\x05owner\x18\x03 \x01(\t\"7\n\x13RegisterBotResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x11\n\x0fListBotsRequest\"/\n\x10ListBotsResponse\x12\x1b\n\x04\x62ots\x18\x01 \x03(\x0b\x32\r.arena.v1.Bot\"-\n\x10RenameBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"!\n\x11RenameBotResponse\x12\x0c\n\x04name\x18\x01 \x01(\t2\xe1\x01\n\nBotService\x12J\n\x0bRegisterBot\x12\x1c.arena.v1.RegisterBotRequest\x1a\x1d.arena.v1.RegisterBotResponse\x12\x41\n\x08ListBots\x12\x19.arena.v1.ListBotsRequest\x1a\x1a.arena.v1.ListBotsResponse\x12\x44\n\tRenameBot\x12\x1a.arena.v1.RenameBotRequest\x1a\x1b.arena.v1.RenameBotResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,6 +43,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTBOTSREQUEST']._serialized_end=259
   _globals['_LISTBOTSRESPONSE']._serialized_start=261
   _globals['_LISTBOTSRESPONSE']._serialized_end=308
-  _globals['_BOTSERVICE']._serialized_start=311
-  _globals['_BOTSERVICE']._serialized_end=466
+  _globals['_RENAMEBOTREQUEST']._serialized_start=310
+  _globals['_RENAMEBOTREQUEST']._serialized_end=355
+  _globals['_RENAMEBOTRESPONSE']._serialized_start=357
+  _globals['_RENAMEBOTRESPONSE']._serialized_end=390
+  _globals['_BOTSERVICE']._serialized_start=393
+  _globals['_BOTSERVICE']._serialized_end=618
 # @@protoc_insertion_point(module_scope)

@@ -48,7 +48,7 @@ class Bot(_message.Message):
     version: _builtins.str
     """That of its current upload, or else the one with which it last connected; empty if neither."""
     retired: _builtins.bool
-    """Whether it has been taken out of play for good."""
+    """Whether it has been taken out of play: for good, or while its owner is banned."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The games that it plays, as it last said. Empty for all of Pinochle."""
@@ -168,3 +168,51 @@ class ListBotsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListBotsResponse: _TypeAlias = ListBotsResponse  # noqa: Y015
+
+@_typing.final
+class RenameBotRequest(_message.Message):
+    """For RenameBot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Its present name."""
+    name: _builtins.str
+    """Its new one: 1 to 40 printable characters, with no comma."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameBotRequest: _TypeAlias = RenameBotRequest  # noqa: Y015
+
+@_typing.final
+class RenameBotResponse(_message.Message):
+    """From RenameBot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As it was stored."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameBotResponse: _TypeAlias = RenameBotResponse  # noqa: Y015

@@ -45,6 +45,11 @@ class BotServiceStub:
                 request_serializer=arena_dot_v1_dot_bots__pb2.ListBotsRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_bots__pb2.ListBotsResponse.FromString,
                 _registered_method=True)
+        self.RenameBot = channel.unary_unary(
+                '/arena.v1.BotService/RenameBot',
+                request_serializer=arena_dot_v1_dot_bots__pb2.RenameBotRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_bots__pb2.RenameBotResponse.FromString,
+                _registered_method=True)
 
 
 class BotServiceServicer:
@@ -67,6 +72,13 @@ class BotServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RenameBot(self, request, context):
+        """It keeps its tokens, uploads and results. Records keep the old name. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_BotServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -79,6 +91,11 @@ def add_BotServiceServicer_to_server(servicer, server):
                     servicer.ListBots,
                     request_deserializer=arena_dot_v1_dot_bots__pb2.ListBotsRequest.FromString,
                     response_serializer=arena_dot_v1_dot_bots__pb2.ListBotsResponse.SerializeToString,
+            ),
+            'RenameBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameBot,
+                    request_deserializer=arena_dot_v1_dot_bots__pb2.RenameBotRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_bots__pb2.RenameBotResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -136,6 +153,33 @@ class BotService:
             '/arena.v1.BotService/ListBots',
             arena_dot_v1_dot_bots__pb2.ListBotsRequest.SerializeToString,
             arena_dot_v1_dot_bots__pb2.ListBotsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.BotService/RenameBot',
+            arena_dot_v1_dot_bots__pb2.RenameBotRequest.SerializeToString,
+            arena_dot_v1_dot_bots__pb2.RenameBotResponse.FromString,
             options,
             channel_credentials,
             insecure,

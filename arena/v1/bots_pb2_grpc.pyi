@@ -53,6 +53,8 @@ class BotServiceStub:
     """In the order of their registration: the caller's own, and those that have entered or played in
     a league that the caller may see. The organiser is told of all.
     """
+    RenameBot: _grpc.UnaryUnaryMultiCallable[_bots_pb2.RenameBotRequest, _bots_pb2.RenameBotResponse]
+    """It keeps its tokens, uploads and results. Records keep the old name. For the organiser."""
 
 @_typing.type_check_only
 class BotServiceAsyncStub(BotServiceStub):
@@ -67,6 +69,8 @@ class BotServiceAsyncStub(BotServiceStub):
     """In the order of their registration: the caller's own, and those that have entered or played in
     a league that the caller may see. The organiser is told of all.
     """
+    RenameBot: _aio.UnaryUnaryMultiCallable[_bots_pb2.RenameBotRequest, _bots_pb2.RenameBotResponse]  # type: ignore[assignment]
+    """It keeps its tokens, uploads and results. Records keep the old name. For the organiser."""
 
 class BotServiceServicer(metaclass=_abc_1.ABCMeta):
     """The bots that the arena knows."""
@@ -90,5 +94,13 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         """In the order of their registration: the caller's own, and those that have entered or played in
         a league that the caller may see. The organiser is told of all.
         """
+
+    @_abc_1.abstractmethod
+    def RenameBot(
+        self,
+        request: _bots_pb2.RenameBotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_bots_pb2.RenameBotResponse, _abc.Awaitable[_bots_pb2.RenameBotResponse]]:
+        """It keeps its tokens, uploads and results. Records keep the old name. For the organiser."""
 
 def add_BotServiceServicer_to_server(servicer: BotServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

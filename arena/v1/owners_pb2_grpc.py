@@ -55,6 +55,16 @@ class OwnerServiceStub:
                 request_serializer=arena_dot_v1_dot_owners__pb2.UpdateOwnerRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_owners__pb2.UpdateOwnerResponse.FromString,
                 _registered_method=True)
+        self.BanOwner = channel.unary_unary(
+                '/arena.v1.OwnerService/BanOwner',
+                request_serializer=arena_dot_v1_dot_owners__pb2.BanOwnerRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_owners__pb2.BanOwnerResponse.FromString,
+                _registered_method=True)
+        self.UnbanOwner = channel.unary_unary(
+                '/arena.v1.OwnerService/UnbanOwner',
+                request_serializer=arena_dot_v1_dot_owners__pb2.UnbanOwnerRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_owners__pb2.UnbanOwnerResponse.FromString,
+                _registered_method=True)
         self.GetRegistration = channel.unary_unary(
                 '/arena.v1.OwnerService/GetRegistration',
                 request_serializer=arena_dot_v1_dot_owners__pb2.GetRegistrationRequest.SerializeToString,
@@ -114,6 +124,21 @@ class OwnerServiceServicer:
 
     def UpdateOwner(self, request, context):
         """Sets an owner's quota. Bots that are past a lowered one stay. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BanOwner(self, request, context):
+        """Refuses the tokens of an owner, their people and their bots, signs them out, and retires the
+        bots, which lose the fixtures that fall due. For the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnbanOwner(self, request, context):
+        """Accepts those tokens again, and gives the bots back their uploads and leagues. For the organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -188,6 +213,16 @@ def add_OwnerServiceServicer_to_server(servicer, server):
                     servicer.UpdateOwner,
                     request_deserializer=arena_dot_v1_dot_owners__pb2.UpdateOwnerRequest.FromString,
                     response_serializer=arena_dot_v1_dot_owners__pb2.UpdateOwnerResponse.SerializeToString,
+            ),
+            'BanOwner': grpc.unary_unary_rpc_method_handler(
+                    servicer.BanOwner,
+                    request_deserializer=arena_dot_v1_dot_owners__pb2.BanOwnerRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_owners__pb2.BanOwnerResponse.SerializeToString,
+            ),
+            'UnbanOwner': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnbanOwner,
+                    request_deserializer=arena_dot_v1_dot_owners__pb2.UnbanOwnerRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_owners__pb2.UnbanOwnerResponse.SerializeToString,
             ),
             'GetRegistration': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRegistration,
@@ -329,6 +364,60 @@ class OwnerService:
             '/arena.v1.OwnerService/UpdateOwner',
             arena_dot_v1_dot_owners__pb2.UpdateOwnerRequest.SerializeToString,
             arena_dot_v1_dot_owners__pb2.UpdateOwnerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BanOwner(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.OwnerService/BanOwner',
+            arena_dot_v1_dot_owners__pb2.BanOwnerRequest.SerializeToString,
+            arena_dot_v1_dot_owners__pb2.BanOwnerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnbanOwner(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.OwnerService/UnbanOwner',
+            arena_dot_v1_dot_owners__pb2.UnbanOwnerRequest.SerializeToString,
+            arena_dot_v1_dot_owners__pb2.UnbanOwnerResponse.FromString,
             options,
             channel_credentials,
             insecure,

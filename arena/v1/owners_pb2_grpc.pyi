@@ -41,6 +41,12 @@ class OwnerServiceStub:
     """All owners, oldest first. For the organiser: who owns a bot is not public."""
     UpdateOwner: _grpc.UnaryUnaryMultiCallable[_owners_pb2.UpdateOwnerRequest, _owners_pb2.UpdateOwnerResponse]
     """Sets an owner's quota. Bots that are past a lowered one stay. For the organiser."""
+    BanOwner: _grpc.UnaryUnaryMultiCallable[_owners_pb2.BanOwnerRequest, _owners_pb2.BanOwnerResponse]
+    """Refuses the tokens of an owner, their people and their bots, signs them out, and retires the
+    bots, which lose the fixtures that fall due. For the organiser.
+    """
+    UnbanOwner: _grpc.UnaryUnaryMultiCallable[_owners_pb2.UnbanOwnerRequest, _owners_pb2.UnbanOwnerResponse]
+    """Accepts those tokens again, and gives the bots back their uploads and leagues. For the organiser."""
     GetRegistration: _grpc.UnaryUnaryMultiCallable[_owners_pb2.GetRegistrationRequest, _owners_pb2.GetRegistrationResponse]
     """The terms on which people become owners."""
     UpdateRegistration: _grpc.UnaryUnaryMultiCallable[_owners_pb2.UpdateRegistrationRequest, _owners_pb2.UpdateRegistrationResponse]
@@ -74,6 +80,12 @@ class OwnerServiceAsyncStub(OwnerServiceStub):
     """All owners, oldest first. For the organiser: who owns a bot is not public."""
     UpdateOwner: _aio.UnaryUnaryMultiCallable[_owners_pb2.UpdateOwnerRequest, _owners_pb2.UpdateOwnerResponse]  # type: ignore[assignment]
     """Sets an owner's quota. Bots that are past a lowered one stay. For the organiser."""
+    BanOwner: _aio.UnaryUnaryMultiCallable[_owners_pb2.BanOwnerRequest, _owners_pb2.BanOwnerResponse]  # type: ignore[assignment]
+    """Refuses the tokens of an owner, their people and their bots, signs them out, and retires the
+    bots, which lose the fixtures that fall due. For the organiser.
+    """
+    UnbanOwner: _aio.UnaryUnaryMultiCallable[_owners_pb2.UnbanOwnerRequest, _owners_pb2.UnbanOwnerResponse]  # type: ignore[assignment]
+    """Accepts those tokens again, and gives the bots back their uploads and leagues. For the organiser."""
     GetRegistration: _aio.UnaryUnaryMultiCallable[_owners_pb2.GetRegistrationRequest, _owners_pb2.GetRegistrationResponse]  # type: ignore[assignment]
     """The terms on which people become owners."""
     UpdateRegistration: _aio.UnaryUnaryMultiCallable[_owners_pb2.UpdateRegistrationRequest, _owners_pb2.UpdateRegistrationResponse]  # type: ignore[assignment]
@@ -128,6 +140,24 @@ class OwnerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_owners_pb2.UpdateOwnerResponse, _abc.Awaitable[_owners_pb2.UpdateOwnerResponse]]:
         """Sets an owner's quota. Bots that are past a lowered one stay. For the organiser."""
+
+    @_abc_1.abstractmethod
+    def BanOwner(
+        self,
+        request: _owners_pb2.BanOwnerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_owners_pb2.BanOwnerResponse, _abc.Awaitable[_owners_pb2.BanOwnerResponse]]:
+        """Refuses the tokens of an owner, their people and their bots, signs them out, and retires the
+        bots, which lose the fixtures that fall due. For the organiser.
+        """
+
+    @_abc_1.abstractmethod
+    def UnbanOwner(
+        self,
+        request: _owners_pb2.UnbanOwnerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_owners_pb2.UnbanOwnerResponse, _abc.Awaitable[_owners_pb2.UnbanOwnerResponse]]:
+        """Accepts those tokens again, and gives the bots back their uploads and leagues. For the organiser."""
 
     @_abc_1.abstractmethod
     def GetRegistration(

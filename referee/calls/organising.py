@@ -1,11 +1,11 @@
-"""The calls about bots and owners, and for exports and the arena's status."""
+"""The calls about bots, owners and the site, and for exports and the arena's status."""
 
 from collections.abc import AsyncIterator
 
-from arena.service import bots, status
+from arena.service import bots, site, status
 from arena.service.access import require_organiser, require_token
 from arena.service.exporting import copies, exports, grades, sources
-from arena.service.people import actions, owners, tokens
+from arena.service.people import actions, bans, owners, tokens
 from arena.v1 import (
     bots_pb2,
     bots_pb2_grpc,
@@ -13,6 +13,8 @@ from arena.v1 import (
     exports_pb2_grpc,
     owners_pb2,
     owners_pb2_grpc,
+    site_pb2,
+    site_pb2_grpc,
     status_pb2,
     status_pb2_grpc,
 )
@@ -32,6 +34,13 @@ class BotService(Handlers, bots_pb2_grpc.BotServiceServicer):
         self, request: bots_pb2.ListBotsRequest, context: Context
     ) -> bots_pb2.ListBotsResponse:
         return bots_pb2.ListBotsResponse(bots=await bots.list_all(self.store))
+
+    async def RenameBot(
+        self, request: bots_pb2.RenameBotRequest, context: Context
+    ) -> bots_pb2.RenameBotResponse:
+        require_organiser(caller.get())
+        name = await bots.rename(self.store, request.bot, request.name)
+        return bots_pb2.RenameBotResponse(name=name)
 
 
 class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
@@ -62,6 +71,18 @@ class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
     ) -> owners_pb2.UpdateOwnerResponse:
         require_organiser(caller.get())
         return owners_pb2.UpdateOwnerResponse(owner=await owners.update(self.store, request))
+
+    async def BanOwner(
+        self, request: owners_pb2.BanOwnerRequest, context: Context
+    ) -> owners_pb2.BanOwnerResponse:
+        require_organiser(caller.get())
+        return owners_pb2.BanOwnerResponse(owner=await bans.ban(self.store, request.name))
+
+    async def UnbanOwner(
+        self, request: owners_pb2.UnbanOwnerRequest, context: Context
+    ) -> owners_pb2.UnbanOwnerResponse:
+        require_organiser(caller.get())
+        return owners_pb2.UnbanOwnerResponse(owner=await bans.unban(self.store, request.name))
 
     async def GetRegistration(
         self, request: owners_pb2.GetRegistrationRequest, context: Context
@@ -101,6 +122,19 @@ class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
     ) -> owners_pb2.ListActionsResponse:
         require_organiser(caller.get())
         return await actions.list_some(self.store, request.page_size, request.page_token)
+
+
+class SiteService(Handlers, site_pb2_grpc.SiteServiceServicer):
+    async def GetSite(
+        self, request: site_pb2.GetSiteRequest, context: Context
+    ) -> site_pb2.GetSiteResponse:
+        return site_pb2.GetSiteResponse(site=await site.show(self.store))
+
+    async def UpdateSite(
+        self, request: site_pb2.UpdateSiteRequest, context: Context
+    ) -> site_pb2.UpdateSiteResponse:
+        require_organiser(caller.get())
+        return site_pb2.UpdateSiteResponse(site=await site.update(self.store, request.site))
 
 
 class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):

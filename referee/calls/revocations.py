@@ -52,7 +52,7 @@ class Revocations:
         doubtful = list(self._new if last == self._last_revocation else self._open)
         self._new.clear()
         self._last_revocation = "unread"  # If the store fails now, the next poll checks them all.
-        for token in await self._store.tokens.unknown(doubtful):
+        for token in await self._store.tokens.refused(doubtful):
             for scope in self._open.get(token, ()):
                 if not scope.expired():
                     scope.reschedule(0)

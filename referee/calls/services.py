@@ -22,6 +22,7 @@ from arena.v1 import (
     play_pb2_grpc,
     roster_pb2_grpc,
     seasons_pb2_grpc,
+    site_pb2_grpc,
     status_pb2_grpc,
     uploads_pb2_grpc,
 )
@@ -30,6 +31,7 @@ from referee.calls.organising import (
     BotService,
     ExportService,
     OwnerService,
+    SiteService,
     StatusService,
 )
 from referee.calls.play import PlayService
@@ -40,7 +42,7 @@ from referee.tables.live_tables import LiveTables
 SERVICES = [
     f"arena.v1.{name}Service"
     for name in (
-        *("Play", "Bot", "Upload", "Owner", "Roster", "Status"),
+        *("Play", "Bot", "Upload", "Owner", "Roster", "Site", "Status"),
         *("League", "Ladder", "Season", "Match", "Export", "Course", "Assignment"),
     )
 ]
@@ -70,6 +72,7 @@ def add_store_services(
     matches_pb2_grpc.add_MatchServiceServicer_to_server(MatchService(*parts), server)
     status_pb2_grpc.add_StatusServiceServicer_to_server(StatusService(*parts), server)
     owners_pb2_grpc.add_OwnerServiceServicer_to_server(OwnerService(*parts), server)
+    site_pb2_grpc.add_SiteServiceServicer_to_server(SiteService(*parts), server)
     ladders_pb2_grpc.add_LadderServiceServicer_to_server(LadderService(*parts), server)
     roster_pb2_grpc.add_RosterServiceServicer_to_server(RosterService(*parts), server)
     courses_pb2_grpc.add_CourseServiceServicer_to_server(CourseService(*parts), server)

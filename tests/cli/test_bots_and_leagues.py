@@ -167,3 +167,22 @@ def test_a_closed_pipe_gives_no_traceback(service, flags):
             stderr=subprocess.PIPE,
         )
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_the_organiser_sets_the_site_renames_a_bot_and_bans_its_owner(terminal):
+    terminal.text("site", "set", "--title", "Spring", "--address", "https://arena.example.org")
+    assert terminal.json("site", "set", "--contact", "a\tb")["title"] == "Spring"
+    assert terminal.json("site", "set", "--title", "")["title"] == "Pinochle Arena"
+    assert ["contact", "a", "b"] in map(str.split, terminal.text("site", "show").splitlines())
+    assert "with no path" in terminal.refusal("site", "set", "--address", "arena.example.org")
+    invitation = terminal.text("owner", "registration", "invitation")
+    assert "https://arena.example.org/sign-up?code=" in invitation
+
+    token = terminal.json("owner", "add", "Team Rude")["token"]
+    terminal.text("bot", "register", "rude", token=token)
+    assert terminal.json("bot", "rename", "rude", "polite") == {"name": "polite"}
+    assert "with 1 bot" in terminal.text("owner", "ban", "team rude", "--yes")
+    assert "has banned" in terminal.refusal("whoami", token=token)
+    assert "banned" in terminal.text("owner", "list")
+    terminal.text("owner", "unban", "Team Rude")
+    assert terminal.json("whoami", token=token)["bots"] == ["polite"]

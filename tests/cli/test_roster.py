@@ -8,6 +8,8 @@ import pytest
 
 from arena.client import Client
 from arena.errors import Forbidden, Unauthenticated, Unavailable
+from arena.files.roster_logins import LoginRow
+from arena.service.access import new_token
 from arena.v1.roster_pb2 import RosterRow
 
 HEADERS = "Name,Email,Student ID,Team\n"
@@ -28,6 +30,7 @@ def test_a_class_is_imported_logs_in_and_stays_private(terminal, service, tmp_pa
     rows = ["Ada Example,ada@example.org,00123,Red", "=Bo Sample,bo@example.org,00124,Red"]
     path = class_list(tmp_path, *rows)
     terminal.text("league", "create", "course")
+    terminal.text("site", "set", "--address", "https://arena.test/")
     logged = terminal.json("owner", "actions")
     planned = terminal.json("roster", "import", path, "--dry-run")
     assert (terminal.json("owner", "actions"), list(tmp_path.iterdir())) == (logged, [path])
@@ -38,6 +41,8 @@ def test_a_class_is_imported_logs_in_and_stays_private(terminal, service, tmp_pa
     assert (stat.S_IMODE(file.stat().st_mode), bo["name"]) == (0o600, "'=Bo Sample")
     address = service.referees[0].address
     assert shlex.split(ada["login"]) == ["arena", "login", "--token", ada["token"], address]
+    link = f"https://arena.test/sign-in#token={ada['token']}&next=/my"
+    assert list(ada.items())[-1] == ("sign_in", link)
     me = terminal.json("whoami", token=ada["token"])
     assert (me["name"], me["bots"]) == ("Ada Example", [ada["bot"]])
     for each in first:
@@ -83,6 +88,17 @@ def test_a_lost_call_or_reply_loses_no_token(terminal, tmp_path, monkeypatch, ar
     terminal.text("roster", "import", path)
     assert logins(tmp_path / "class-logins.csv") == [kept]
     assert terminal.json("whoami", token=kept["token"])["name"] == f"Lost {arrives}"
+
+
+@pytest.mark.parametrize("columns", [9, 10])
+def test_an_older_releases_unconfirmed_logins_are_taken_up(terminal, tmp_path, columns):
+    name, token = f"Older {columns}", new_token()
+    row = [name, "", f"5{columns}", "", "", "a bot", token, "a login", "a submit", ""]
+    draft = [",".join(cells[:columns]) for cells in (LoginRow._fields, row)]
+    (tmp_path / "class-logins-unconfirmed.csv").write_text("\n".join(draft))
+    terminal.text("roster", "import", class_list(tmp_path, f"{name},,5{columns},"))
+    assert [each["token"] for each in logins(tmp_path / "class-logins.csv")] == [token]
+    assert terminal.json("whoami", token=token)["name"] == name
 
 
 def test_nobody_is_added_if_the_logins_cannot_be_written(terminal, tmp_path):

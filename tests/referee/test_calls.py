@@ -88,6 +88,9 @@ ROWS = {
     "RegisterBot": (ANY_OWNER, lambda _: {"name": new_name()}),
     "RegisterBot for an owner": (ORGANISER, lambda c: {"name": new_name(), "owner": c.owner}),
     "ListBots": (ANYONE, lambda _: {}),
+    "RenameBot": (ORGANISER, lambda c: {"bot": c.another_bot(), "name": new_name()}),
+    "GetSite": (ANYONE, lambda _: {}),
+    "UpdateSite": (ORGANISER, lambda _: {"site": {"title": new_name()}}),
     "CreateLeague": (ORGANISER, lambda _: {"name": new_name()}),
     "GetLeague": (ANYONE, lambda _: {}),
     "ListLeagues": (ANYONE, lambda _: {}),
@@ -137,6 +140,8 @@ ROWS = {
     "SignUp": (ANYONE, lambda c: {"name": new_name(), "code": c.code}),
     "ListOwners": (ORGANISER, lambda _: {}),
     "UpdateOwner": (ORGANISER, lambda c: {"name": c.owner, "quota": 9}),
+    "BanOwner": (ORGANISER, lambda c: {"name": c.outcast()}),
+    "UnbanOwner": (ORGANISER, lambda c: {"name": c.outcast()}),
     "GetRegistration": (ANYONE, lambda _: {}),
     "UpdateRegistration": (ORGANISER, lambda _: {"quota": 9}),
     "GetCaller": (ANY_HOLDER, lambda _: {}),
@@ -279,6 +284,12 @@ class World:
             "the assistant": assistant(self.course, "an assistant"),
             "another course's assistant": assistant(elsewhere, "an assistant"),
         }
+
+    def another_bot(self):
+        return self.service.client.register(new_name()).name
+
+    def outcast(self):
+        return self.service.client.ban(self.service.client.add_owner(new_name()).owner.name).name
 
     def team_code(self):
         return re.search(r'code: "(.*)"', self.call("GetTeam", {}, bearer(self._mate))[1])[1]
@@ -467,7 +478,8 @@ def test_no_read_shows_a_person_to_anybody_else_but_the_organiser(world):
 def test_a_huge_or_odd_text_is_refused_in_one_short_line(world, name, field):
     sound = world.sound(name)
     values = ["x" * 1_000_000, "\x00\n{*}", "1-" + "9" * 5000, "²-²", "1-99999999999"]
-    is_new = field.name == "name" and name.startswith(("Create", "Register", "SignUp", "Add"))
+    naming = ("Create", "Register", "Rename", "SignUp", "Add")
+    is_new = field.name == "name" and name.startswith(naming)
     if is_new or field.name == "reason":
         del values[3:]
     refusals = {"code": [NO], "keep": [StatusCode.FAILED_PRECONDITION]}.get(

@@ -45,6 +45,20 @@ def connect(service, token, referee=0):
     return bot.stream
 
 
+def test_a_ban_ends_the_stream_of_a_remote_bot_which_can_return_once_it_is_lifted(service):
+    token = owner(service, "Banned").register("outcast").token
+    stream = connect(service, token, referee=1)
+    service.client.ban("Banned")
+    assert stream.ending() in (
+        REVOKED,
+        (StatusCode.PERMISSION_DENIED, "'outcast' has been retired"),
+    )
+    service.client.unban("Banned")
+    stream = connect(service, token)
+    eventually(lambda: {bot.name: bot.online for bot in service.client.bots()}["outcast"])
+    stream.cut()
+
+
 def test_registrations_at_once_cannot_pass_a_quota_and_a_retired_bot_frees_its_place(service):
     ada = owner(service, "Ada", quota=2)
     clients = [client_of(service, ada.endpoint.token) for _ in range(8)]
@@ -145,9 +159,9 @@ async def test_open_calls_are_looked_up_again_only_when_new_or_after_a_revocatio
 ):
 
     tokens = [(await bots.register(store, name)).token for name in "abc"]
-    revocations, asked, unknown = Revocations(store), [], store.tokens.unknown
+    revocations, asked, unknown = Revocations(store), [], store.tokens.refused
     monkeypatch.setattr(
-        store.tokens, "unknown", lambda some: asked.append(len(some)) or unknown(some)
+        store.tokens, "refused", lambda some: asked.append(len(some)) or unknown(some)
     )
 
     async def call(token):

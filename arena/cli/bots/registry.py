@@ -1,4 +1,4 @@
-"""`arena bot register` and `arena bot list`."""
+"""`arena bot register`, `arena bot rename` and `arena bot list`."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import command, connect, read_names
-from arena.cli.output import Json, out, print_json, print_list
+from arena.cli.output import Json, out, print_json, print_list, print_result
 
 app = typer.Typer()
 
@@ -42,6 +42,21 @@ def register(
     out.print(f"  {bot.token}\n", style="bold")
     out.print("Run it, with your own file or a sample such as `greedy` in place of my_bot.py:\n")
     out.print(f"  {command('bot run my_bot.py', variables=variables)}")
+
+
+@app.command()
+def rename(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Its present name.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
+    as_json: Json = False,
+) -> None:
+    """As the organiser, rename a bot. It keeps its tokens, uploads and results.
+
+    Example: arena bot rename rude-name high-card
+    """
+    with connect() as client:
+        name = client.rename_bot(bot, name)
+    print_result({"name": name}, f"It is now {name}. Past records keep its old name.", as_json)
 
 
 @app.command("list")

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from arena.cli.options import command, connect
-from arena.cli.output import Json, Rows, out, print_json, print_list, print_table
+from arena.cli.options import Yes, command, confirm, connect
+from arena.cli.output import Json, Rows, out, print_json, print_list, print_result, print_table
 from arena.cli.words import so_many, word
+from arena.errors import quoted
+from arena.links import sign_in_link, sign_up_link
 from arena.wire.times import moment
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ def add(
     Example: arena owner add "Team Dix" --quota 5
     """
     with connect() as client:
-        made = client.add_owner(name, quota=quota)
+        site, made = client.site().address, client.add_owner(name, quota=quota)
     if as_json:
         from arena.wire.plain import plain
 
@@ -47,6 +49,8 @@ def add(
     out.print(f"Added {made.owner.name}. Give them this token, which is shown only this once:\n")
     out.print(f"  {made.token}\n", style="bold")
     out.print(f"They log in at the arena's public address: {command('login URL')}")
+    if site:
+        out.print(f"Or they sign in to the site: {sign_in_link(site, made.token)}")
 
 
 @app.command("list")
@@ -84,6 +88,30 @@ def set_quota(
 
 
 @app.command()
+def ban(name: Name, yes: Yes = False, as_json: Json = False) -> None:
+    """Refuse an owner's tokens, sign them out, and take their bots out of play.
+
+    Example: arena owner ban "Team Dix"
+    """
+    confirm(f"Ban {quoted(name)}? Their bots lose the fixtures that fall due.", unless=yes)
+    with connect() as client:
+        owner = client.ban(name)
+    line = f"Banned {owner.name}, with {so_many(len(owner.bots), 'bot')}."
+    print_result(owner, f"{line} To undo it: {command('owner unban', owner.name)}", as_json)
+
+
+@app.command()
+def unban(name: Name, as_json: Json = False) -> None:
+    """Accept a banned owner's tokens again, and put their bots back in their leagues.
+
+    Example: arena owner unban "Team Dix"
+    """
+    with connect() as client:
+        owner = client.unban(name)
+    print_result(owner, f"{owner.name} is back, with {so_many(len(owner.bots), 'bot')}.", as_json)
+
+
+@app.command()
 def registration(
     mode: Annotated[
         Literal["closed", "invitation", "open"] | None,
@@ -99,6 +127,7 @@ def registration(
     Example: arena owner registration invitation --quota 2
     """
     with connect() as client:
+        site = client.site().address
         if mode is None and quota is None:
             terms, code = client.registration(), ""
         else:
@@ -113,6 +142,8 @@ def registration(
     if code:
         out.print("\nEntrants sign up with this code, which is shown only this once:\n")
         out.print(f"  {command('login URL --name NAME', code=code)}", style="bold")
+        if site:
+            out.print(f"  {sign_up_link(site, code)}", style="bold")
 
 
 @app.command()
@@ -138,6 +169,9 @@ def actions(
 
 
 def _table_of(owners: "list[Owner]") -> tuple[list[str], Rows]:
-    headers = ["Owner", ">Quota", "Bots", "People"][: 4 if any(o.people for o in owners) else 3]
-    rows = [(o.name, o.quota, ", ".join(o.bots), ", ".join(o.people)) for o in owners]
-    return headers, [row[: len(headers)] for row in rows]
+    rows = [
+        (o.name, o.quota, ", ".join(o.bots), ", ".join(o.people) or o.email, "banned" * o.banned)
+        for o in owners
+    ]
+    width = 5 if any(row[4] for row in rows) else 4 if any(row[3] for row in rows) else 3
+    return ["Owner", ">Quota", "Bots", "People", "Note"][:width], [row[:width] for row in rows]

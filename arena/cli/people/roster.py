@@ -1,5 +1,6 @@
 """`arena roster`: class lists."""
 
+import json
 import os
 import re
 from collections import Counter
@@ -23,6 +24,7 @@ from arena.cli.options import (
 from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
 from arena.cli.words import so_many, word
 from arena.errors import ArenaError, Unavailable, either, quoted
+from arena.links import sign_in_link
 from arena.settings import join_address
 
 if TYPE_CHECKING:
@@ -115,7 +117,8 @@ def import_list(
             course = course or client.whoami().holder.course
             target = LoginsFile(logins or folder / logins_name(file, course), course)
             address = _public_url(client.endpoint, url)
-            report, written = _import(client, rows, into, target, address, new_tokens)
+            site = client.site().address or _own_site(client.endpoint, address)
+            report, written = _import(client, rows, into, target, address, site, new_tokens)
     _print_report(report, as_json, dry_run)
     for note in [*notes, *report.notes][: None if dry_run else _MOST_NOTES]:
         err.print(note)
@@ -127,6 +130,8 @@ def import_list(
         (err if as_json else out).print(f"The logins are in {written}, and nowhere else.")
         if not url and _LOCAL.match(address):
             err.print(f"They are for {address}, which only this machine reaches: see --url.")
+        if not site:
+            err.print(f"They have no sign-in links: see {command('site set --address URL')}.")
 
 
 @app.command("list")
@@ -253,6 +258,7 @@ def _import(
     into: dict[str, str],
     file: "LoginsFile",
     url: str,
+    site: str,
     new_tokens: bool,
 ) -> "tuple[RosterReport, Path | None]":
     from arena.service.access import new_token
@@ -262,9 +268,9 @@ def _import(
     logins = {login.who: login for login in earlier}
     for entry in client.plan_roster(rows, **into).entries:
         if new_tokens or entry.change == ROSTER_CHANGE_ADDED:
-            login = _login(entry.person, new_token(), url, file.course)
+            login = _login(entry.person, new_token(), url, site, file.course)
             token = rows[entry.row].token = logins.get(login.who, login).token
-            logins[login.who] = _login(entry.person, token, url, file.course)
+            logins[login.who] = _login(entry.person, token, url, site, file.course)
     file.prepare(logins.values())
     try:
         report = client.import_roster(rows, **into)
@@ -280,11 +286,11 @@ def _import(
     return report, file.confirm() if logins else None
 
 
-def _login(person: "Person", token: str, url: str, course: str) -> "LoginRow":
+def _login(person: "Person", token: str, url: str, site: str, course: str) -> "LoginRow":
     from arena.files.roster_logins import LoginRow
 
     commands = command("login", url, token=token), command("bot submit my_bot.py")
-    return LoginRow._make((*_cells_of(person), token, *commands, course))
+    return LoginRow._make((*_cells_of(person), token, *commands, course, sign_in_link(site, token)))
 
 
 def _public_url(own: "Endpoint", given: str | None) -> str:
@@ -295,6 +301,13 @@ def _public_url(own: "Endpoint", given: str | None) -> str:
     if own.tls and own.tls.name:
         return f"grpcs://{join_address(own.tls.name, int(own.addresses[0].rpartition(':')[2]))}"
     return own.url
+
+
+def _own_site(own: "Endpoint", url: str) -> str:
+    """That of `arena up`, if entrants reach its referees just as we do."""
+    if not own.folder or url != own.url:
+        return ""
+    return str(json.loads(own.folder.endpoints.read_bytes()).get("http", ""))
 
 
 def _print_report(report: "RosterReport", as_json: bool, dry_run: bool) -> None:

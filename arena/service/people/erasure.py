@@ -48,6 +48,8 @@ async def _erase(
     while True:
         people = chosen(census := await store.roster.census())
         alone = _theirs_alone(census, people)
+        for id in alone:  # Or they could sign in again meanwhile.
+            alone[id] = await store.owners.update(id, lambda stored: replace(stored, subject=""))
         holders = [Caller("owner", person=person.id) for person in people if person.id]
         await store.tokens.revoke([*holders, *(Caller("owner", owner=id) for id in alone)])
         # Only now, when they can make no more.
@@ -78,10 +80,12 @@ def _named(census: Census, who: str, course: str | None) -> list[Person]:
     """Their place in each course. Somebody who is on no class list has one with no `id`."""
     owners = [each for each in census.owners if fold(each.name) == fold(who) and not each.erased]
     people = census.people if course is None else census.within(course).people
+    if course is None:
+        people = people + [_as_person(owner) for owner in census.owners if owner.email]
     found = matching(people, who)
     for owner in owners if course is None else ():
         members = [person for person in people if person.owner == owner.id]
-        found += members or [Person("", owner.name, owner=owner.id)]
+        found += [each for each in members or [_as_person(owner)] if each not in found]
     if not found:
         raise NotFound(
             f"no person or owner is {quoted(who)}: see `arena roster list` and `arena owner list`"
@@ -93,6 +97,10 @@ def _named(census: Census, who: str, course: str | None) -> list[Person]:
             f"{len(found)} people are {quoted(who)}: give an e-mail address or an id, or --course"
         )
     return found + [p for p in people if p.email and fold(p.email) in addresses and p not in found]
+
+
+def _as_person(owner: Owner) -> Person:
+    return Person("", owner.name, owner.email, owner=owner.id)
 
 
 def _theirs_alone(census: Census, people: Sequence[Person]) -> dict[str, Owner]:

@@ -2,35 +2,50 @@
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, OverLimit
+from arena.errors import Forbidden, OverLimit, Refused
 from arena.limits import limits
 from arena.names import check_name
 from arena.service.access import new_code, new_token, plain_code
+from arena.service.people import accounts
 from arena.service.people.roster_plan import by_owner
 from arena.store import Bot, Store
 from arena.store.owners import Owner, Registration
+from arena.store.values import Account
 from arena.v1 import owners_pb2
 from arena.wire.choices import choice_from_wire, choice_to_wire
 
 
 async def create(
-    store: Store, name: str, quota: int | None = None, most: int | None = None
+    store: Store,
+    name: str,
+    quota: int | None = None,
+    most: int | None = None,
+    account: Account | None = None,
 ) -> tuple[owners_pb2.Owner, str]:
-    """Returns the owner and their token, unless there are `most` owners already."""
-    name, token = check_name(name), new_token()
+    """Returns the owner and their token, unless there are `most` owners already.
+
+    One who has an `account` signs in with that, and is given no token.
+    """
+    name, token = check_name(name), "" if account else new_token()
     owner = Owner(await store.owners.new_id(name), name, quota)
+    if account:
+        owner = replace(owner, subject=account.subject, email=account.email)
     if not await store.owners.add(owner, token, most):
         raise OverLimit(f"sign-up has reached its limit of {most:,} owners: ask the organiser")
     return await report(store, owner), token
 
 
-async def sign_up(store: Store, name: str, code: str, host: str) -> tuple[owners_pb2.Owner, str]:
+async def sign_up(
+    store: Store, name: str, code: str, host: str, account: Account | None = None
+) -> tuple[owners_pb2.Owner, str]:
     match (await store.owners.registration()).mode:
         case "closed":
             raise Forbidden("registration is closed: ask the organiser for a token")
         case "invitation":
             await _check_code(store, code, host)
-    return await create(store, name, most=limits().owners)
+    if account and await accounts.places(store, account):
+        raise Refused("that account has a place here already: sign in with it")
+    return await create(store, name, most=limits().owners, account=account)
 
 
 async def list_all(store: Store) -> list[owners_pb2.Owner]:
@@ -85,5 +100,11 @@ async def _check_code(store: Store, code: str, host: str) -> None:
 
 
 def _report(owner: Owner, registration: Registration, bots: list[Bot]) -> owners_pb2.Owner:
-    names = [bot.name for bot in bots if not bot.retired]
-    return owners_pb2.Owner(name=owner.name, quota=owner.quota_under(registration), bots=names)
+    banned = {bot.id for bot in owner.banned_bots}
+    return owners_pb2.Owner(
+        name=owner.name,
+        quota=owner.quota_under(registration),
+        bots=[bot.name for bot in bots if bot.id in banned or not bot.retired],
+        banned=owner.banned,
+        email=owner.email,
+    )

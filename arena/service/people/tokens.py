@@ -1,7 +1,7 @@
 """Making and revoking the tokens of a bot, an owner, a person, an assistant or the organiser."""
 
 from arena.errors import Forbidden, InvalidInput, Refused, quoted
-from arena.names import fold
+from arena.names import check_name, fold
 from arena.service.access import (
     ORGANISER,
     new_token,
@@ -22,11 +22,11 @@ async def describe(store: Store, caller: Caller) -> owners_pb2.GetCallerResponse
 
 
 async def create(
-    store: Store, caller: Caller, named: owners_pb2.Holder, by: str
+    store: Store, caller: Caller, named: owners_pb2.Holder, by: str, label: str = ""
 ) -> owners_pb2.CreateTokenResponse:
-    """`by` is the caller's own token."""
-    holder = await _managed(store, caller, named)
-    await store.tokens.grant(token := new_token(), holder, by)
+    """`by` is the caller's own token or session."""
+    holder, label = await _managed(store, caller, named), label and check_name(label, "label")
+    await store.tokens.grant(token := new_token(), holder, by, label)
     return owners_pb2.CreateTokenResponse(holder=await _to_wire(store, holder), token=token)
 
 

@@ -28,6 +28,7 @@ for _, holder in ipairs(ARGV) do
   for _, token in ipairs(redis.call('SMEMBERS', key('tokens', 'of', holder))) do
     if goes(token) then
       redis.call('HDEL', key('tokens'), token)
+      redis.call('HDEL', key('tokens', 'notes'), token)
       redis.call('SREM', key('tokens', 'of', holder), token)
       redis.call('SET', key('tokens', 'revocation'), token)
       -- Remembering every token would let any entrant fill the store by rotating.

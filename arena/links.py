@@ -1,0 +1,10 @@
+"""The links to the web site that an organiser sends out. Each is empty if `site` is."""
+
+
+def sign_in_link(site: str, token: str) -> str:
+    """No server is sent what follows `#`. The token is not last: mail would cut off a final `-`."""
+    return site and f"{site}/sign-in#token={token}&next=/my"
+
+
+def sign_up_link(site: str, code: str = "") -> str:
+    return site and f"{site}/sign-up" + f"?code={code}" * bool(code)
