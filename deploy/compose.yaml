@@ -148,6 +148,7 @@ services:
       ARENA_HOST: 0.0.0.0
       ARENA_HTTP_PORT: "8080"
     networks: [store, default]
+    volumes: ["uploads:/uploads"]
     ports: ["127.0.0.1:8080:8080"]  # It speaks plain HTTP, and its sign-in takes tokens.
 
   random: {<<: *sample, command: [python, -m, arena.stack.sample, random]}

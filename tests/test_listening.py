@@ -4,6 +4,7 @@ import asyncio
 import resource
 import socket
 import sys
+import time
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 
@@ -16,6 +17,7 @@ from arena.service import bots, leagues
 from arena.store import Store
 from benchmarks.fetching import fetch, get
 from tests.harness import Part, free_port
+from tests.referee.pretend_runner import PretendRunner
 from tests.waiting import PATIENCE, eventually
 
 _PART = """
@@ -101,6 +103,23 @@ def test_a_request_that_comes_a_byte_at_a_time_gains_no_time(parts):
 
     with sent(parts["referee"].port, WHOLE[:-2] + b"Slow: ") as connection:
         assert eventually(is_refused)
+
+
+def test_an_upload_that_keeps_coming_may_outlast_the_time_for_a_request(parts, redis_server):
+    def slowly():
+        yield b'--b\r\nContent-Disposition: form-data; name="file"; filename="bot"\r\n\r\n#!'
+        for _ in range(16):
+            time.sleep(0.25)
+            yield bytes(256 << 10)
+        yield b"\r\n--b--\r\n"
+
+    with PretendRunner(redis_server.url) as runner:
+        token = runner.do(lambda store: bots.register(store, "slow")).token
+        headers = {"Authorization": f"Bearer {token}"}
+        headers["Content-Type"] = "multipart/form-data; boundary=b"
+        with closing(HTTPConnection("127.0.0.1", parts["arena.dashboard"].port, PATIENCE)) as link:
+            link.request("POST", "/my/upload", slowly(), headers)
+            assert link.getresponse().headers["Location"].startswith("/my/bots/slow?")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows another process's limits")

@@ -23,6 +23,7 @@ from arena.dashboard import (
     leagues,
     matches,
     metrics,
+    my,
     rendering,
     reviews,
     seasons,
@@ -40,6 +41,7 @@ from arena.store.upload_folder import UploadFolder
 
 FORMS = [
     *signing_in.FORMS,
+    *my.FORMS,
 ]
 
 STATIC = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -66,6 +68,7 @@ def create_app(
             *bots.ROUTES,
             *matches.ROUTES,
             *reviews.ROUTES,
+            *my.ROUTES,
             *signing_in.ROUTES,
             *metrics.ROUTES,
             *(route for form in FORMS for route in form.routes()),

@@ -41,6 +41,7 @@ from arena.dashboard.visits import (
     visit_of,
 )
 from arena.errors import ArenaError, Forbidden, InvalidInput, OverLimit, Refused, Unavailable
+from arena.files.uploads.archive import digest_of
 from arena.limits import limits
 from arena.service.access import ORGANISER, require_token
 from arena.service.people import actions
@@ -150,7 +151,7 @@ class Form:
         self.by(caller)
         fields = FormData()
         try:
-            fields = await self._read(request, caller)
+            fields = await self.read(request, caller)
             reply = await self._once(Sent(request, await visit_of(request), fields))
         except ArenaError as refusal:
             return await self._refused(request, fields, refusal)
@@ -161,7 +162,7 @@ class Form:
             keep_session(request, response, reply.session)
         return response
 
-    async def _read(self, request: Request, caller: Caller | None) -> FormData:
+    async def read(self, request: Request, caller: Caller | None) -> FormData:
         most = limits().frame_bytes if caller and caller.is_staff else limits().request_bytes
         left = most = most + self.file_bytes()
 
@@ -186,7 +187,7 @@ class Form:
             return await self._carry_out(sent)
         # With what was typed, since a page that the browser has gone back to may be used again.
         typed = [
-            (k, v if isinstance(v, str) else (v.filename, v.size))
+            (k, v if isinstance(v, str) else (v.filename, await asyncio.to_thread(_digest, v)))
             for k, v in sent.fields.multi_items()
         ]
         secret, claimant = (
@@ -259,6 +260,13 @@ def keep_session(request: Request, response: Response, session: str) -> None:
 
 def _typed(fields: FormData) -> dict[str, str]:
     return {k: v for k, v in fields.items() if isinstance(v, str) and k not in _SECRET_FIELDS}
+
+
+def _digest(file: UploadFile) -> str:
+    """A file that has been edited may well have kept its name and its size."""
+    digest = digest_of(file.file)
+    file.file.seek(0)
+    return digest
 
 
 def _host(request: Request) -> str:

@@ -16,6 +16,7 @@ from arena.errors import Forbidden, NotFound, Unauthenticated
 from arena.service import access
 from arena.service.privacy import is_own_marking, leagues_seen_by, store_run_by, store_seen_by
 from arena.service.rates import RateCounter
+from arena.service.uploading.submission import Intake
 from arena.service.viewing import watching
 from arena.store import Caller, League, Store
 from arena.store.upload_folder import UploadFolder
@@ -30,6 +31,7 @@ class Site:
         self, store: Store, folder: UploadFolder, beat: float, stopping: Callable[[], bool]
     ) -> None:
         self.store, self.folder = store, folder
+        self.intake = Intake(store, folder)
         self.calls = RateCounter()
         self.pace = Pace(beat, stopping)
         # A read must be gone by the next round, but a deal that has been played never changes.

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from string import Template
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from arena.errors import AlreadyExists, InvalidInput, Refused, quoted
 from arena.files.languages import SourceKind, language_named, languages
@@ -40,9 +42,8 @@ def write_starter(
     try:
         starter.folder.mkdir()
         try:
-            for path, template in ((starter.bot, "bot"), (starter.test, "test_bot")):
-                if path:
-                    path.write_text(_filled(template, starter, game), encoding="utf-8")
+            for path, text in _texts(starter, game).items():
+                path.write_text(text, encoding="utf-8")
         except OSError:
             shutil.rmtree(starter.folder, ignore_errors=True)
             raise
@@ -65,15 +66,22 @@ def base_code(game: Rules) -> dict[str, str]:
     files = {}
     for language in filter(has_starter, ("python", *languages())):
         starter = _plan("starter", Path(), _suffix(language))
-        for path, template in ((starter.bot, "bot"), (starter.test, "test_bot")):
-            if path:
-                files[path.name] = _filled(template, starter, game)
+        files |= {path.name: text for path, text in _texts(starter, game).items()}
     for package in sorted({module.partition(".")[0] for module, _ in samples().values()}):
         spec = find_spec(package)  # Unlike `resources`, it loads no game.
         for folder in (spec and spec.submodule_search_locations) or ():
             for file in sorted(Path(folder).glob("*.py")):
                 files[file.name] = file.read_text(encoding="utf-8")
     return files
+
+
+def zip_starter(name: str, language: str, game: Rules) -> tuple[str, bytes]:
+    """The name and the bytes of a zip of the folder that `write_starter` makes."""
+    starter, zipped = _plan(_words(name) or "my_bot", Path(), _suffix(language)), BytesIO()
+    with ZipFile(zipped, "w", ZIP_DEFLATED) as archive:
+        for path, text in _texts(starter, game).items():
+            archive.writestr(path.as_posix(), text)
+    return f"{starter.folder}.zip", zipped.getvalue()
 
 
 def _suffix(language: str) -> str:
@@ -107,6 +115,11 @@ def _words(name: str) -> str:
 
 def _template(name: str, suffix: str) -> Traversable:
     return resources.files("arena.files") / "templates" / f"{name}{suffix}.tmpl"
+
+
+def _texts(starter: Starter, game: Rules | None) -> dict[Path, str]:
+    files = ((starter.bot, "bot"), (starter.test, "test_bot"))
+    return {path: _filled(template, starter, game) for path, template in files if path}
 
 
 def _filled(template: str, starter: Starter, game: Rules | None) -> str:

@@ -97,10 +97,14 @@ async def update(
     return await _report(store, league)
 
 
+def is_open_to(caller: Caller, league: League) -> bool:
+    runs_it = caller == ORGANISER or (caller.is_staff and caller.course == league.course)
+    return league.open or runs_it
+
+
 async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
     league, entrants = await find(store, name), await _acted_for(store, caller, bots)
-    runs_it = caller == ORGANISER or (caller.is_staff and caller.course == league.course)
-    if not (league.open or runs_it):
+    if not is_open_to(caller, league):
         raise Forbidden(f"entry to {quoted(league.name)} is closed: ask the organiser to add you")
     if league.staff_only:
         raise Refused(f"{quoted(league.name)} is for an assignment's marking, and has no entrants")
@@ -120,17 +124,24 @@ async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) ->
 async def require_free_to_leave(
     store: Store, caller: Caller, bot: Bot, leagues: Sequence[League]
 ) -> None:
+    for league in await bound_to(store, caller, bot, leagues):
+        why = "belongs to your course" if league.course else "has a season to play"
+        raise Forbidden(
+            f"{quoted(league.name)} {why}, so only the organiser can take "
+            f"{quoted(bot.name)} out of it"
+        )
+
+
+async def bound_to(
+    store: Store, caller: Caller, bot: Bot, leagues: Sequence[League]
+) -> list[League]:
     """No student may take a team's bot out of what it is to be graded on."""
-    if caller.is_staff or all(each.owner != bot.owner for each in await store.roster.all()):
-        return
+    if caller.is_staff or not (
+        caller.person or any(each.owner == bot.owner for each in await store.roster.all())
+    ):
+        return []
     scheduled = {season.league for season in await store.seasons.open()}
-    for league in leagues:
-        if league.course or league.id in scheduled:
-            why = "belongs to your course" if league.course else "has a season to play"
-            raise Forbidden(
-                f"{quoted(league.name)} {why}, so only the organiser can take "
-                f"{quoted(bot.name)} out of it"
-            )
+    return [league for league in leagues if league.course or league.id in scheduled]
 
 
 async def check_they_can_play(store: Store, league: League, bots: Sequence[Bot]) -> None:

@@ -8,6 +8,7 @@ from arena.dashboard.app import FORMS
 from arena.service import bots
 from arena.service.access import identify
 from arena.service.people import courses, owners
+from tests.dashboard import my_forms
 from tests.referee.test_calls import METHODS
 from tests.service.classroom import Classroom
 
@@ -26,10 +27,14 @@ MANAGERS = {"the bot", "the owner", "the organiser"}
 FORM_ROWS = {
     "/sign-in": (ANYONE, lambda w: ("/sign-in", {"token": w.tokens["the owner"]})),
     "/sign-out": (ANYONE, lambda _: ("/sign-out", {})),
+    **{path: (MANAGERS, sound) for path, sound in my_forms.OF_A_BOT.items()},
+    **{path: ({"a student"}, sound) for path, sound in my_forms.OF_A_TEAM.items()},
 }
 # By address: who may see it.
 PAGE_ROWS = {
     "/operator": ORGANISER,
+    "/my": ANY_HOLDER,
+    **{f"/my/bots/mine{end}": MANAGERS for end in ("", "/logs", "/challenge")},
 }
 
 
@@ -86,3 +91,8 @@ async def test_each_page_is_open_to_its_own_callers(world, site):
         for path in (address, f"/api{address}"):
             seen = {each for each in CALLERS if site.get(path, world.tokens[each]).status == 200}
             assert seen == allowed, path
+
+
+async def test_a_version_is_shown_to_those_who_manage_its_bot(world, site):
+    path = f"/my/bots/mine/versions/{await my_forms.earlier_version(world)}"
+    assert {x for x in CALLERS if site.get(path, world.tokens[x]).status == 200} == MANAGERS

@@ -89,6 +89,12 @@ def test_no_container_has_a_privilege_but_what_the_runners_sandboxes_need(servic
     assert [secret["source"] for secret in services["runner"]["secrets"]] == ["cert"]
 
 
+def test_only_the_parts_that_take_uploads_in_can_write_to_their_folder(services):
+    mounts = ((name, mount) for name, each in services.items() for mount in each.get("volumes", ()))
+    writers = {name for name, m in mounts if m["target"] == "/uploads" and not m.get("read_only")}
+    assert writers == {"referee-1", "referee-2", "dashboard", "arena"}
+
+
 def test_every_sample_bot_is_a_service_that_outlasts_the_referees(services):
     assert set(samples()) <= services["referee-1"]["depends_on"].keys()
 

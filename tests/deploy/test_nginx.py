@@ -4,6 +4,7 @@ import random
 import re
 import socket
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -12,6 +13,7 @@ from arena.wire.endpoint import Endpoint
 from arena.wire.tls import Tls
 from benchmarks.fetching import fetch, get
 from tests.certificates import Authority
+from tests.dashboard.site import Site
 from tests.deploy.tools import ROOT
 from tests.files.uploads.samples import BOT
 from tests.harness import Part, Service, free_port
@@ -84,6 +86,14 @@ def test_an_upload_may_be_larger_than_nginx_allows_by_default(behind, tmp_path):
     behind.client.register("heavy")
     with StandInRunner(behind):
         assert behind.client.submit(tmp_path, "heavy").version.label
+
+
+def test_so_may_one_that_is_sent_to_the_dashboard(behind):
+    token, site = behind.client.register("dropped").token, Site(urlsplit(behind.site).port, None)
+    heavy = b"#!/bin/sh\n" + random.Random(1).randbytes(3 << 20)
+    with StandInRunner(behind):
+        assert site.get("/my/upload", token, {"file": ("bot", heavy)}).status == 303
+    assert behind.client.versions("dropped")[0].size > 3 << 20
 
 
 def test_the_dashboard_has_its_links_and_events_and_hides_its_metrics(behind):

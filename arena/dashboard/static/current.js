@@ -31,8 +31,9 @@ async function tryAgain() {
 }
 
 /** A page may link to one bot many times, and the keyboard must keep its place among them. */
-function alike({ tagName, href }) {
-  return [...current.querySelectorAll("a, .scroll")].filter((each) => each.tagName === tagName && each.href === href);
+function alike({ tagName, href, value }) {
+  const same = (each) => each.tagName === tagName && each.href === href && each.value === value;
+  return [...current.querySelectorAll("a, button, .scroll")].filter(same);
 }
 
 function show(html) {

@@ -4,8 +4,9 @@ Its hash is of the entry, the paths and the bytes, and so is the same however th
 """
 
 import os
+import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from hashlib import file_digest, sha256
 from io import BufferedIOBase
@@ -54,7 +55,8 @@ def pack(
             found = read_folder(path, within)
         else:
             found = [member_at(path, path.name, status)]
-        archive = path.open("rb") if stat.S_ISREG(status.st_mode) and _is_zip(found[0]) else None
+        zipped = stat.S_ISREG(status.st_mode) and _is_zip(path.name, found[0].head(4))
+        archive = path.open("rb") if zipped else None
     except FileNotFoundError as error:
         raise NotFound(f"there is no file or folder {shown(error.filename)}") from None
     except OSError as error:
@@ -63,6 +65,24 @@ def pack(
         return pack_members(found, to, entry, within, known)
     with archive:
         return repack(archive, to, entry, within, known)
+
+
+def as_zip(files: Sequence[tuple[str, IO[bytes]]], spare: IO[bytes]) -> IO[bytes]:
+    """Open files, with their names, as `repack` takes them. They are copied, and not parsed.
+
+    One zip is returned as it is. Anything else is put into a zip in `spare`.
+    """
+    for _, file in files:
+        file.seek(0)
+    (name, first), *others = files
+    if not others and _is_zip(name, first.read(4)):
+        return first
+    first.seek(0)
+    with ZipFile(spare, "w") as archive:
+        for name, file in files:
+            with archive.open(name, "w", force_zip64=True) as copy:
+                shutil.copyfileobj(file, copy, MIB)
+    return spare
 
 
 def entry_in(folder: Path) -> tuple[Path, str]:
@@ -124,8 +144,8 @@ def opened(file: File, mode: str) -> AbstractContextManager[IO[bytes]]:
     return file.open(mode) if isinstance(file, Path) else nullcontext(file)
 
 
-def _is_zip(file: Member) -> bool:
-    return file.path.lower().endswith(".zip") or file.head(4) in MAGIC
+def _is_zip(name: str, head: bytes) -> bool:
+    return name.lower().endswith(".zip") or head in MAGIC
 
 
 def pack_members(

@@ -57,6 +57,13 @@ async def create(
             return fixture
 
 
+async def opponents_for(store: Store, league: League, bot: Bot) -> list[Bot]:
+    """Those that it could challenge now."""
+    others = await _present(store) - {bot.id, league.house}
+    entrants = await store.bots.get_many(others.intersection(await store.leagues.entrants(league)))
+    return await leagues.those_who_can_play(store, league, entrants)
+
+
 async def replay(store: Store, void: Fixture) -> str:
     """Have its bots play again on the same terms, only once. Returns the new match."""
     terms = await store.seasons.terms_of(void)
@@ -76,9 +83,13 @@ async def _stand_in(store: Store, league: League, bot: Bot, version: str) -> str
     return stand_in(bot.id, upload.label)
 
 
+async def _present(store: Store) -> set[str]:
+    return {*online(await store.referees.live()), *await store.uploads.current()}
+
+
 async def _check_bots(store: Store, league: League, bots: Sequence[Bot]) -> None:
     entrants = await store.leagues.entrants(league)
-    present = online(await store.referees.live()).union(await store.uploads.current())
+    present = await _present(store)
     for bot in bots:
         if bots.count(bot) > 1:
             hint = ": give --version to play one of its uploads" * (bot == bots[0])

@@ -26,15 +26,17 @@ RETIRED = "it was retired"
 
 async def expected(store: Store, season: Season) -> list[Bot]:
     """Those who may yet play in a season that has not begun."""
+    return await store.bots.get_many(await expected_ids(store, season))
+
+
+async def expected_ids(store: Store, season: Season) -> list[str]:
     ids = season.named
     if not ids:
         members = await store.leagues.entrants(await store.leagues.get(season.league))
         gone = (await store.seasons.get(season.follows)).withdrawn if season.follows else {}
         ids = tuple(bot for bot in members if bot not in gone)
     ids = tuple(dict.fromkeys((*season.challengers, *ids)))
-    return await store.bots.get_many(
-        bot for bot in ids if bot != season.house and bot not in season.withdrawn
-    )
+    return [bot for bot in ids if bot != season.house and bot not in season.withdrawn]
 
 
 async def begun(store: Store, season: Season, now: float) -> Season:

@@ -1,6 +1,6 @@
 """Admitting uploads, and making versions of those whose last byte has come.
 
-The referee that took one in finishes it. If that fails, its lease runs out, and any referee does.
+The process that took one in finishes it. If that fails, its lease runs out, and any referee does.
 Every step can be repeated, and by two referees at once.
 """
 

@@ -4,14 +4,16 @@ import asyncio
 import secrets
 import time
 from collections import Counter
-from collections.abc import AsyncIterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
 from typing import IO
 from weakref import WeakValueDictionary
 
 import structlog
+from msgspec.structs import replace
 
 from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable, quoted
 from arena.files.languages import offered_by, require_offered
@@ -41,6 +43,15 @@ _ANSWER_SECONDS = 60
 _LONGEST_ID = 64
 
 
+@dataclass
+class Delivery:
+    """Bytes that come ahead of their header, as those of a browser's form do."""
+
+    id: str
+    ended: float = 0.0
+    """When the last of them came, by `time.monotonic`."""
+
+
 class Intake:
     def __init__(self, store: Store, folder: UploadFolder) -> None:
         self._store = store
@@ -51,22 +62,39 @@ class Intake:
         """Uploads that share a quota are judged one at a time, in the order that they were kept."""
         self._finishing: set[asyncio.Task[arrivals.Finished]] = set()
 
+    @asynccontextmanager
+    async def delivery(self, caller: Caller) -> AsyncIterator[Delivery]:
+        """Read its bytes in this block, and then `submit` them. No season begins without them."""
+        delivery = Delivery(secrets.token_hex(16))
+        with self._counted(caller):
+            async with arrivals.expected(self._store, delivery.id):
+                yield delivery
+        delivery.ended = time.monotonic()
+
     async def submit(
-        self, caller: Caller, token: str, header: UploadHeader, chunks: AsyncIterable[bytes]
+        self,
+        caller: Caller,
+        token: str,
+        header: UploadHeader,
+        chunks: AsyncIterable[bytes],
+        delivery: Delivery | None = None,
     ) -> Submission:
         """No chunk is asked for until all that can be checked without them has been.
 
         `token` is the caller's own.
         """
-        store, id = self._store, _arrival_id(caller, header)
+        store, id = self._store, delivery.id if delivery else _arrival_id(caller, header)
         if (receipt := await self._outcome(id)) and receipt.hash:
             return await self._answer_again(caller, token, receipt)
         with ExitStack() as held:
             held.enter_context(self._counted(caller))
             sent = held.enter_context(scratch())
-            arrival = await self._receive(id, caller, header, chunks, sent)
+            arrival = await self._admit(id, caller, header)
+            async with nullcontext() if delivery else arrivals.expected(store, id):
+                arrival = replace(arrival, digest=await _copy(chunks, sent))
+            came = delivery.ended if delivery else time.monotonic()
             # From here on it does not matter whether the caller stays.
-            task = asyncio.create_task(self._finish(arrival, sent, held.pop_all()))
+            task = asyncio.create_task(self._finish(arrival, came, sent, held.pop_all()))
         self._finishing.add(task)
         task.add_done_callback(self._forget)
         bot, upload, own_token = await asyncio.shield(task)
@@ -98,14 +126,8 @@ class Intake:
         await self._store.tokens.grant(token := new_token(), Caller("bot", bot.id), by)
         return token
 
-    async def _receive(
-        self,
-        id: str,
-        caller: Caller,
-        header: UploadHeader,
-        chunks: AsyncIterable[bytes],
-        sent: IO[bytes],
-    ) -> Arrival:
+    async def _admit(self, id: str, caller: Caller, header: UploadHeader) -> Arrival:
+        """All of it but its digest."""
         bot = await admit(self._store, caller, header.bot)
         sender = await self._sender(caller, header, bot)
         await check_trials(self._store, bot)
@@ -114,11 +136,6 @@ class Intake:
             raise Refused(runners.problem)
         require_offered(header.entry, offered := offered_by(runners.runtimes))
         await check_room(self._store, bot, 1)
-        digest = sha256()
-        async with arrivals.expected(self._store, id):
-            async for chunk in chunks:
-                digest.update(chunk)
-                await asyncio.to_thread(sent.write, chunk)
         return Arrival(
             id=id,
             caller=caller,
@@ -126,7 +143,7 @@ class Intake:
             name=bot.name,
             owner=bot.owner,
             entry=header.entry,
-            digest=digest.hexdigest(),
+            digest="",
             languages=dict(offered),
             processors=frozenset(each.processor for each in runners.runtimes),
             handed_in=header.handed_in,
@@ -147,20 +164,20 @@ class Intake:
         return found[0].id
 
     async def _finish(
-        self, arrival: Arrival, sent: IO[bytes], held: ExitStack
+        self, arrival: Arrival, came: float, sent: IO[bytes], held: ExitStack
     ) -> arrivals.Finished:
         sharers = arrival.owner or f"bot {fold(arrival.name)}"
         turn = self._turns.setdefault(sharers, asyncio.Lock())
         with held:
-            arrival = await self._note(arrival)
+            arrival = await self._note(arrival, came)
             with arrivals.leased(self._store, arrival):
                 await self._save(arrival, sent)
                 async with turn, self._repacks:
                     return await arrivals.finish(self._store, self._folder, arrival, sent)
 
-    async def _note(self, arrival: Arrival) -> Arrival:
+    async def _note(self, arrival: Arrival, came: float) -> Arrival:
         """If Redis is away, the time of receipt is worked back from its clock once it returns."""
-        came, tries = time.monotonic(), count()
+        tries = count()
         while True:
             try:
                 return await self._store.uploads.arrivals.add(arrival, time.monotonic() - came)
@@ -198,6 +215,15 @@ class Intake:
             yield
         finally:
             self._open -= Counter([caller])
+
+
+async def _copy(chunks: AsyncIterable[bytes], to: IO[bytes]) -> str:
+    """Returns their digest."""
+    digest = sha256()
+    async for chunk in chunks:
+        digest.update(chunk)
+        await asyncio.to_thread(to.write, chunk)
+    return digest.hexdigest()
 
 
 def _arrival_id(caller: Caller, header: UploadHeader) -> str:

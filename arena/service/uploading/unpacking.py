@@ -29,7 +29,7 @@ def scratch() -> Iterator[IO[bytes]]:
         with TemporaryFile() as file:
             yield file
     except OSError as error:
-        raise Unavailable(f"the referee cannot take in an upload: {error.strerror}") from None
+        raise Unavailable(f"the arena cannot take in an upload: {error.strerror}") from None
 
 
 async def unpack(arrival: Arrival, sent: IO[bytes], canonical: IO[bytes]) -> Packed:
@@ -65,7 +65,7 @@ async def _repack(sent: IO[bytes], canonical: IO[bytes], entry: str, known: Lang
             process.kill()
         await process.wait()
     if process.returncode:
-        raise Crashed("the referee failed to unpack the upload: see its log")
+        raise Crashed("the arena failed to unpack the upload: see its log")
     told = json.loads(printed)
     if "error" in told:
         raise _REFUSALS[told["error"]](told["why"])

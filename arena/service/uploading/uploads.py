@@ -60,9 +60,11 @@ async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
         await in_full(store, bot, each) if each.hash == current else report(bot, each, current)
         for each in uploads
     ]
+    one_of_each = {upload.sender: upload for upload in uploads}
+    senders = {id: await sender_of(store, upload) for id, upload in one_of_each.items()}
     for version, upload in zip(versions, uploads, strict=True):
         version.ClearField("output")
-        version.sent_by = await sender_of(store, upload)
+        version.sent_by = senders[upload.sender]
     return versions
 
 
