@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from urllib.request import urlopen
+from zipfile import ZipFile
 
 import numpy as np
 import psutil
@@ -22,6 +23,7 @@ from arena.stack.lifecycle import once_available
 from arena.v1.uploads_pb2 import TRIAL_STATE_FAILED, TRIAL_STATE_PASSED
 from tests.end_to_end.running_arena import ARENA, RunningArena
 from tests.files.uploads.samples import folder
+from tests.files.uploads.test_code_digest import PYTHON, disguised
 from tests.harness import Part
 from tests.programs.sources import PYTHON_LAYOUTS, STARTERS, need_toolchain
 from tests.sandbox.bench import working_runtime
@@ -336,3 +338,26 @@ def test_a_runner_that_is_stopped_hands_its_match_on_after_the_deal(arena, clien
     attempts = [deal.attempt for game in record.games for deal in game.deals]
     assert attempts[:2] == [1, 1]
     assert attempts[-1] == 2
+
+
+def test_a_disguised_copy_is_found_and_a_sample_is_left_out(arena):
+    head = "from sample_bots import Greedy\nclass Mine(Greedy):\n    games = ['partnership']\n"
+    own = head + "    def play(self, view):\n        return weigh(view.playable, view.trump)[0]\n"
+    bots = {"original": own + PYTHON, "copy": disguised(PYTHON + own, "py"), "idle": head}
+    for name, source in bots.items():
+        (arena.folder / f"{name}.py").write_text(source)
+        arena.run("bot", "submit", f"{name}.py", "--name", name)
+    arena.run(
+        "season", "create", "cup", "--bots", ",".join(bots), "--deadline", "2999-01-01 12:00 UTC"
+    )
+
+    [group] = arena.json("assignment", "copies", "cup")["groups"]
+    assert group["same_code"]
+    assert [each["bot"] for each in group["uploads"]] == ["original", "copy"]
+    printed = arena.run("assignment", "copies", "cup", "--no-wait").stdout
+    for words in ("2 uploads compared", "1 more left out", "in 200 positions", "never a verdict"):
+        assert words in printed
+
+    arena.run("season", "export", "cup", "--sources", "--by-student")
+    with ZipFile(arena.folder / "cup-sources.zip") as archive:
+        assert sum(name.startswith("sources/students/") for name in archive.namelist()) == 3
