@@ -116,8 +116,5 @@ def _setting(name: str, row: Any) -> Setting:
 
 SETTINGS = {name: _setting(name, row) for name, row in LeagueSettings.__annotations__.items()}
 
-OF_AN_ASSIGNMENT = (
-    *("move_time", "bank", "fault_limit", "seating", "house"),
-    *("matchmaking", "daily_games", "rank_by"),
-)
+OF_AN_ASSIGNMENT = ("move_time", "bank", "fault_limit", "matchmaking", "daily_games", "rank_by")
 """Those that an assignment's file and flags can give its league."""

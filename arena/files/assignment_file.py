@@ -87,7 +87,7 @@ def _league_value(kind: Any, value: object) -> object:
         return as_number(value, 1)
     if kind is bool:
         return as_choice(str(value), ("true", "false")) == "true"
-    return as_text(value) if kind is str else as_choice(as_text(value), get_args(kind))
+    return as_choice(as_text(value), get_args(kind))
 
 
 def _baselines(value: object) -> list[Baseline]:

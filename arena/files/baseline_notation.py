@@ -19,7 +19,7 @@ from arena.v1 import assignments_pb2
 _LONGEST = 1000
 _STEP = r"(\d+(?:\.\d+)?) ?% ?[=:] ?(\d+(?:\.\d+)?)"
 _LINE = re.compile(
-    rf"(?:(?P<name>[^:%=]+): )??(?P<source>[^%=]+?)[:,]? (?P<scale>scale:? )?"
+    rf"(?:(?P<name>[^:%=]+): (?!scale:? \d))?(?P<source>[^%=]+?)[:,]? (?P<scale>scale:? )?"
     rf"(?P<steps>{_STEP}(?:[,; ]+{_STEP})*)",
     re.IGNORECASE,
 )
@@ -67,6 +67,6 @@ def read_baseline(text: str) -> Baseline:
 
 def marking_in_words(baseline: assignments_pb2.Baseline) -> str:
     first, *rest = baseline.steps
-    steps = [f"{first.points:g} points for winning {first.percent:g}%"]
+    steps = [f"{first.points:g} point{'s' * (first.points != 1)} for winning {first.percent:g}%"]
     steps += [f"{step.points:g} for {step.percent:g}%" for step in rest]
     return (", rising evenly to " if baseline.scale else ", ").join(steps)

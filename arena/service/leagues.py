@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, Refused, quoted
+from arena.errors import Forbidden, InvalidInput, Refused, quoted
 from arena.games import Spec
 from arena.games.registry import DEFAULT_GAME, find_game
 from arena.games.rules import Rules
@@ -93,13 +93,22 @@ async def update(
     store: Store, name: str, settings: leagues_pb2.LeagueSettings
 ) -> leagues_pb2.League:
     league = await find(store, name)
-    league = await store.leagues.update(league.id, await read_settings(store, league, settings))
+    change = await read_settings(store, league, settings)
+    if any(each.league == league.id for each in await store.assignments.all()):
+        check_fit_for_marking(change(league))
+    league = await store.leagues.update(league.id, change)
     return await _report(store, league)
 
 
 def is_open_to(caller: Caller, league: League) -> bool:
     runs_it = caller == ORGANISER or (caller.is_staff and caller.course == league.course)
     return league.open or runs_it
+
+
+def check_fit_for_marking(league: League) -> None:
+    """An assignment is marked by the settings of its league."""
+    if league.seating == "mixed" or not league.uploads_only:
+        raise InvalidInput("an assignment admits only uploads, and cannot have mixed seating")
 
 
 async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:

@@ -162,7 +162,7 @@ async def test_marking_waits_for_a_baseline_and_says_why(room, store):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"baselines": []}, "at least one baseline"),
+        ({"baselines": []}, "at least one --baseline"),
         ({"baselines": [EASY, EASY]}, "same name"),
         ({"baselines": [{"name": "none"}]}, "the baseline 'none'"),
         ({"late_penalty": 5}, "--late-days"),

@@ -198,4 +198,4 @@ def _fetch(
 def _stage(assignment: "Assignment") -> str:
     if assignment.settings.released:
         return "released"
-    return "marking" if assignment.begun else "open"
+    return "unreleased" if assignment.begun else "open"

@@ -33,7 +33,7 @@ def print_assignment(client: "Client", assignment: "Assignment") -> None:
     times = f"{duration(clock.move_ms)} a move and a bank of {duration(clock.bank_ms)}"
     _print_lines([("Game", f"{assignment.game}, with {times}"), *_terms(assignment)])
     if assignment.held_up_by:
-        err.print(f"Marking cannot go on while {assignment.held_up_by}.", style="yellow")
+        err.print(f"Marking is held up: {assignment.held_up_by}.", style="yellow")
 
 
 def print_submissions(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
@@ -162,8 +162,11 @@ def _own_lines(assignment: "Assignment", mark: "StudentMark") -> Iterator[Line]:
     yield "Mark", known if mark.HasField("points") else _OWN_STATES.get(state, "not released yet")
     for each in (each for each in mark.baselines if each.games):
         won = f"won {each.percent:.1f}% of {so_many(each.games, 'game')}"
-        earned = f"{round(each.points, 2):g} points" + " (near a boundary)" * each.near_boundary
-        yield "Against", f"{each.baseline}: {won}, for {earned}, in {', '.join(each.matches)}"
+        earned = f"{round(each.points, 2):g}" + " (near a boundary)" * each.near_boundary
+        yield (
+            "Against",
+            f"{each.baseline}: {won}, earning {earned}; matches {', '.join(each.matches)}",
+        )
 
 
 def _print_lines(lines: Sequence[Line]) -> None:
@@ -176,10 +179,15 @@ def _share(mark: "BaselineMark") -> str:
 
 
 def _notes(assignment: "Assignment", mark: "StudentMark") -> str:
+    from arena.league.marking import DAY_SECONDS
+
+    closes = mark.deadline + assignment.settings.late_days * DAY_SECONDS
+    overdue = assignment.begun and closes > mark.deadline and word(mark, "state") == "open"
     notes = (
         one_line(mark.note),
         f"{so_many(mark.days_late, 'day')} late" * bool(mark.days_late),
         f"extended to {moment(mark.deadline)}" * (mark.deadline > assignment.settings.deadline),
+        f"closes {moment(closes)}" * overdue,
     )
     return "; ".join(filter(None, notes))
 

@@ -21,6 +21,7 @@ from arena.names import fold
 if TYPE_CHECKING:
     from arena.client import Client
     from arena.files.baseline_notation import Baseline
+    from arena.games.rules import Rules
     from arena.v1.assignments_pb2 import Assignment
 
 app = typer.Typer()
@@ -135,9 +136,7 @@ def set_assignment(
         raise typer.BadParameter("give a setting to change, such as --deadline; see --help")
     with connect() as client:
         before = client.assignment(arguments["name"], arguments.get("course", ""))
-        game = arguments.pop("game", before.game)
-        if fold(game if isinstance(game, str) else game.name) != fold(before.game):
-            raise Refused(f"its game is {before.game}, and stays so: create another assignment")
+        _require_same_game(client, before, arguments.pop("game", before.game))
         known = {fold(each.name) for each in before.settings.baselines}
         baselines = arguments["baselines"] = [
             each._replace(source="") if fold(each.source) == fold(each.name) in known else each
@@ -169,6 +168,17 @@ def _arguments(name: str | None, file: Path | None, flags: dict[str, Any]) -> di
     return arguments
 
 
+def _require_same_game(client: "Client", assignment: "Assignment", game: "Rules | str") -> None:
+    from arena.wire.terms import rules_to_wire
+
+    if isinstance(game, str):
+        is_same = fold(game) == fold(assignment.game)
+    else:
+        is_same = rules_to_wire(game) == client.league(assignment.league).rules
+    if not is_same:
+        raise Refused(f"its game, {assignment.game}, cannot change: create another assignment")
+
+
 def _check_files(client: "Client", baselines: "list[Baseline]") -> None:
     """Before anything is stored, so that a misspelt path leaves no assignment half made."""
     from arena.files.uploads.archive import pack
@@ -189,7 +199,7 @@ def _finish(
     for baseline, made in pairs:
         if baseline.file:
             upload(client, baseline.file, made.bot)
-    waits, failed = wait and not client.runtime().problem, None
+    waits = wait and bool(given) and not client.runtime().problem
     for _, made in pairs:
         for version in client.versions(made.bot)[-1:]:
             if made.version not in ("", version.label):
@@ -198,17 +208,15 @@ def _finish(
                     "everybody against the new one, give it another name.",
                     style="yellow",
                 )
-            elif waits and word(tried := after_trial(client, version), "state") == "failed":
-                failed = tried
+            elif waits and word(after_trial(client, version), "state") == "failed" and not as_json:
+                print_log(
+                    f"What {made.name} printed:", client.version(made.bot, version.hash).output
+                )
     assignment = client.assignment(assignment.name, assignment.course)
     if as_json:
         print_json(assignment)
     else:
         print_assignment(client, assignment)
-    if failed:
-        if failed.output and not as_json:
-            print_log("What it printed in its trial:", failed.output)
-        raise Refused(
-            "the assignment is saved, but a baseline failed its trial: mend it, and type "
-            + command("bot submit FILE", name=failed.bot)
-        )
+    if waits and assignment.held_up_by:
+        again = command("assignment set", assignment.name, course=assignment.course)
+        raise Refused(f"it is saved, but cannot be marked yet: give its baselines again to {again}")

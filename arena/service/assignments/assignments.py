@@ -17,7 +17,7 @@ from arena.service.assignments.marks import MarkBook
 from arena.service.people import courses, roster
 from arena.service.season import rulings
 from arena.service.season.new_season import check_time
-from arena.store import Assignment, Bot, Caller, Course, League, Store
+from arena.store import Assignment, Bot, Caller, League, Store
 from arena.store.roster import Person
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import assignments_pb2
@@ -57,16 +57,17 @@ async def create(
     rules: Rules,
 ) -> Assignment:
     courses.require_open(course := await courses.find(store, request.course))
-    if not request.course:
-        await _require_default_is_meant(store, course)
+    # Or a forgotten flag would set an assignment that nobody sees.
+    others = await courses.perhaps_meant(store, request.course)
+    if others and not await store.roster.of_course(course.id):
+        raise Refused(f"the default course has no students: give --course {others}")
     title, settings = check_name(request.name), request.settings
     if not (settings.HasField("deadline") and settings.baselines):
-        raise InvalidInput("an assignment needs a deadline, and at least one baseline")
+        raise InvalidInput("an assignment needs a --deadline, and at least one --baseline")
     name = title if course.is_default else f"{course.name}-{title}"
     practice = League("", name, rules=rules, uploads_only=True, mirrored=True)
     practice = await leagues.draft(store, practice, request.league, course)
-    if practice.seating == "mixed" or not practice.uploads_only:
-        raise InvalidInput("an assignment admits only uploads, and cannot have mixed seating")
+    leagues.check_fit_for_marking(practice)
     marking = replace(practice, name=f"{name}-marking", staff_only=True, matchmaking=False)
 
     id = await store.assignments.new_id(name)
@@ -176,14 +177,6 @@ async def report(
         held_up_by=await baselines.obstacle(store, assignment) if caller.is_staff else "",
         begun=passed and not await store.uploads.arrivals.count(assignment.deadline),
     )
-
-
-async def _require_default_is_meant(store: Store, course: Course) -> None:
-    """Or a forgotten flag would set an assignment that nobody sees, and use up its name."""
-    if course.is_default and not await store.roster.of_course(course.id):
-        names = [quoted(c.name) for c in await store.courses.all() if c != course and not c.closed]
-        if names:
-            raise Refused(f"the default course has no students: give --course {either(names)}")
 
 
 async def _student(store: Store, assignment: Assignment, who: str) -> Person:

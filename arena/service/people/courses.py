@@ -4,7 +4,7 @@ import secrets
 
 from msgspec.structs import replace
 
-from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.errors import InvalidInput, NotFound, Refused, either, quoted
 from arena.names import check_name, fold
 from arena.service.access import new_token, require_organiser
 from arena.store import Caller, Course, Store
@@ -20,6 +20,14 @@ async def find(store: Store, name: str) -> Course:
     if not (seen := await store.courses.all()):
         raise NotFound("you are in no course")
     return seen[0]
+
+
+async def perhaps_meant(store: Store, name: str) -> str:
+    """The open courses, in words, if none was named and so the default one was taken."""
+    if name or not (await find(store, name)).is_default:
+        return ""
+    names = [quoted(c.name) for c in await store.courses.all() if not (c.is_default or c.closed)]
+    return either(names) if names else ""
 
 
 async def for_league(store: Store, caller: Caller, name: str) -> Course | None:

@@ -28,7 +28,8 @@ async def preview(
     found, _ = await _destination(store, course, league)
     census = await store.roster.census()
     # In a thread, so that a long list does not hold up the tables.
-    return await asyncio.to_thread(lambda: plan(rows, census, secret, found).report())
+    planned = await asyncio.to_thread(plan, rows, census, secret, found)
+    return await _report(store, planned, course)
 
 
 async def import_all(
@@ -41,7 +42,7 @@ async def import_all(
         planned = await asyncio.to_thread(plan, rows, edit.census, secret, found)
         await _carry_out(store, edit, planned, entered)
         if await edit.commit():
-            return await asyncio.to_thread(planned.report)
+            return await _report(store, planned, course)
 
 
 async def students(store: Store, course: str = "") -> list[tuple[Person, Bot]]:
@@ -78,6 +79,13 @@ def matching(people: Sequence[Person], who: str) -> list[Person]:
         for person in (people if text else ())
         if text in (fold(person.email), fold(person.name)) or number == id_key(person.student_id)
     ]
+
+
+async def _report(store: Store, planned: Plan, course: str) -> RosterReport:
+    report = await asyncio.to_thread(planned.report)
+    if others := await courses.perhaps_meant(store, course):
+        report.notes.insert(0, f"With no --course, it is the default course's, and not {others}.")
+    return report
 
 
 async def _destination(store: Store, name: str, league: str) -> tuple[Course, League | None]:
