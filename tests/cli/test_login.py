@@ -10,7 +10,9 @@ import pytest
 from arena.cli.main import main
 from arena.client import Client
 from arena.errors import Unauthenticated, Unavailable
+from arena.service.access import new_token
 from arena.settings import DataFolder
+from arena.v1.roster_pb2 import RosterRow
 from arena.wire.endpoint import Endpoint, Login
 from tests.cli.conftest import Terminal
 from tests.end_to_end.relay import Relay
@@ -192,4 +194,20 @@ def test_a_token_that_the_user_gave_needs_no_warning_until_it_is_rotated(service
     assert entrant.run("logout")[2] == ""
     entrant.text("login", url, "--token", token)
     entrant.text("token", "rotate")
+    assert "its only copy" in entrant.run("logout")[2]
+
+
+def test_a_student_of_two_courses_switches_between_them_with_no_token(service, entrant, url):
+    for course in ("ai", "ml"):
+        service.client.create_course(course)
+        service.client.import_roster([RosterRow(name="Ada", token=new_token())], course=course)
+        token = service.client.create_token(person="Ada", course=course).token
+        entrant.text("login", url, "--token", token)
+    entrant.text("token", "rotate")
+    status, out, err = entrant.run("login", "--course", "AI")
+    assert (status, err, "arena login --course ml" in out) == (0, "", True)
+    assert entrant.json("whoami")["course"] == "ai"
+    assert entrant.json("login", "--course", "ml")["course"] == "ml"
+    assert "only to 'ml' or 'ai'" in entrant.refusal("login", "--course", "art")
+    entrant.text("login", "--course", "ai")
     assert "its only copy" in entrant.run("logout")[2]
