@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from arena.wire.endpoint import Endpoint
 
 
-def league_name(text: str) -> str:
+def given_name(text: str) -> str:
     """The service reads no name as a default, which a script's unset variable does not mean."""
     if text == "":
         raise typer.BadParameter("no name was given")
@@ -39,14 +39,14 @@ Game = Annotated[
     str, typer.Option(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
 ]
 League = Annotated[
-    str, typer.Option("--league", metavar="LEAGUE", callback=league_name, help="The league.")
+    str, typer.Option("--league", metavar="LEAGUE", callback=given_name, help="The league.")
 ]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is published.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
 def course_option(help: str) -> Any:
-    return typer.Option("--course", metavar="COURSE", callback=league_name, help=help)
+    return typer.Option("--course", metavar="COURSE", callback=given_name, help=help)
 
 
 Course = Annotated[str | None, course_option("The course, if several could be meant.")]

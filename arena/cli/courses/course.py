@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Yes, command, confirm, connect, league_name
+from arena.cli.options import Yes, command, confirm, connect, given_name
 from arena.cli.output import Json, err, out, print_json, print_list, print_result
 from arena.cli.words import so_many
 from arena.errors import quoted
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Name = Annotated[
-    str, typer.Argument(metavar="COURSE", callback=league_name, help="The course's name.")
+    str, typer.Argument(metavar="COURSE", callback=given_name, help="The course's name.")
 ]
 Assistant = Annotated[
     str, typer.Argument(metavar="NAME", help="What the log of actions calls the assistant.")

@@ -13,7 +13,7 @@ from arena.cli.options import (
     command,
     connect,
     course_option,
-    league_name,
+    given_name,
     read_names,
 )
 from arena.cli.output import Json, err, out, print_json, print_table
@@ -30,7 +30,7 @@ app = typer.Typer()
 _MOST_WARNED_OF = 20
 
 Name = Annotated[
-    str, typer.Argument(metavar="LEAGUE", callback=league_name, help="The league's name.")
+    str, typer.Argument(metavar="LEAGUE", callback=given_name, help="The league's name.")
 ]
 NamedBots = Annotated[
     list[str], typer.Argument(metavar="BOT...", help="Apart by spaces or commas.")

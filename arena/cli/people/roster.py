@@ -18,7 +18,7 @@ from arena.cli.options import (
     connect,
     course_option,
     flag,
-    league_name,
+    given_name,
     quote,
 )
 from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
@@ -52,7 +52,7 @@ def import_list(
         typer.Option(
             "--league",
             metavar="LEAGUE",
-            callback=league_name,
+            callback=given_name,
             help="Enter the bots in this league too.",
         ),
     ] = None,

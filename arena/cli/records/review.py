@@ -7,7 +7,7 @@ import typer
 
 from arena.cli import completion
 from arena.cli.local import shared
-from arena.cli.options import BOT_HELP, command, connect, league_name
+from arena.cli.options import BOT_HELP, command, connect, given_name
 from arena.cli.output import Json, err, out, print_json, print_table, progress_line
 from arena.cli.records.sources import fetch_record, find_record
 from arena.cli.words import so_many, word
@@ -67,7 +67,7 @@ def review(
         raise typer.BadParameter("give only one of records, --league and --season")
     for name in league, season:
         if name is not None:
-            league_name(name)
+            given_name(name)
 
     from msgspec import to_builtins
     from rich.progress import BarColumn, MofNCompleteColumn

@@ -23,14 +23,14 @@ app = typer.Typer()
 def export(
     name: Annotated[str, typer.Argument(metavar="SEASON", help="The season's name.")],
     grades: Annotated[
-        bool, typer.Option("--grades", help="A row for every student. For the organiser.")
+        bool, typer.Option("--grades", help="A row for every student. For staff.")
     ] = False,
     baselines: Annotated[
         list[str] | None,
         typer.Option(metavar="A,B", help="With --grades, entrants to score everybody against."),
     ] = None,
     sources: Annotated[
-        bool, typer.Option("--sources", help="A zip of the frozen uploads. For the organiser.")
+        bool, typer.Option("--sources", help="A zip of the frozen uploads. For staff.")
     ] = False,
     by_student: Annotated[
         bool, typer.Option("--by-student", help="With --sources, lay it out for JPlag and MOSS.")

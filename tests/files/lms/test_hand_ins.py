@@ -1,5 +1,4 @@
 from datetime import UTC, datetime, timedelta, timezone
-
 from stat import S_IFREG
 
 import pytest
