@@ -6,7 +6,8 @@
 The data are also served as JSON under `/api`, so they hold nothing that the page may not show.
 With `current`, they are streamed under `/events`, and so is the template's block of that name.
 That block has no forms, and all who may see the same share it, unless the page is `personal`. A
-personal page is for somebody who has signed in, and may depend on who they are.
+personal page is for somebody who has signed in, and may depend on who they are. If it is costly to
+read, give it a `stamp`, which is not: its stream then reads it when that changes, and else seldom.
 
 The template extends `board.html`, and imports its macros inside that block. It writes a name in a
 link as `{{ name | segment }}`, and in text inside `<bdi>`. The content security policy allows no
@@ -30,6 +31,7 @@ from arena.service.access import require_token
 API, EVENTS = "/api", "/events"
 
 Reader = Callable[[Visit], Awaitable[Data]]
+Stamp = Callable[[Visit], Awaitable[object]]
 
 _QUIET_ROUNDS = 10
 """After so many with nothing to say, a stream says something, or a proxy would cut it."""
@@ -42,6 +44,7 @@ class Page:
     current: bool
     personal: bool
     read: Reader
+    stamp: Stamp | None = None
 
     def routes(self) -> list[Route]:
         streams = [Route(EVENTS + self.path, self._events)] if self.current else []
@@ -71,12 +74,15 @@ class Page:
 
     async def _stream(self, request: Request, visit: Visit, last: bytes) -> AsyncIterator[bytes]:
         yield last
-        quiet = 0
+        quiet, stamp = 0, None
         while request.method == "GET" and await site_of(request).pace.next_round():
             try:
-                event = await self._event(request, await renewed(visit, request))
+                now = await renewed(visit, request)
+                before, stamp = stamp, await self.stamp(now) if self.stamp else None
+                rests = stamp is not None and stamp == before and quiet + 1 < _QUIET_ROUNDS
+                event = last if rests else await self._event(request, now)
             except Unavailable:
-                event = b"event: stale\ndata: {}\n\n"
+                event, stamp = b"event: stale\ndata: {}\n\n", None
             except ArenaError:
                 yield b"event: closed\ndata: {}\n\n"
                 return
@@ -98,6 +104,11 @@ class Page:
 
 
 def page(
-    path: str, template: str, *, current: bool = False, personal: bool = False
+    path: str,
+    template: str,
+    *,
+    current: bool = False,
+    personal: bool = False,
+    stamp: Stamp | None = None,
 ) -> Callable[[Reader], Page]:
-    return partial(Page, path, template, current, personal)
+    return partial(Page, path, template, current, personal, stamp=stamp)

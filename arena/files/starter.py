@@ -63,7 +63,7 @@ def has_starter(language: str) -> bool:
 
 def base_code(game: Rules) -> dict[str, str]:
     """What every author is given, by file name: each language's starter, and the sample bots."""
-    files = {}
+    files: dict[str, str] = {}
     for language in filter(has_starter, ("python", *languages())):
         starter = _plan("starter", Path(), _suffix(language))
         files |= {path.name: text for path, text in _texts(starter, game).items()}

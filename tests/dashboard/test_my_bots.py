@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from arena.dashboard.my import bot as bot_page
 from arena.games import find_game
 from arena.service import bots, leagues
 from arena.service.access import identify
@@ -51,9 +52,23 @@ async def test_a_failed_trial_and_warnings_are_shown_as_text(owner, stage, store
     printed = "\n".join(f"<line {n}>" for n in range(30))
     await store.uploads.finish_trial("u1", failed, failure="it raised <Oops>", output=printed)
     page = read(owner)
-    assert "It failed its trial. It raised <Oops>. <line 10>" in page
+    assert "It failed its trial. It raised <Oops>. <line 0>" in page
+    assert ("<line 15>" in page, "<line 29>" in page) == (False, True)
     assert "Warning. It is <slow>." in page
-    assert "<line 0>" in read(owner, f"/my/bots/ada/versions/{failed.label}")
+    assert "<line 15>" in read(owner, f"/my/bots/ada/versions/{failed.label}")
+
+
+async def test_an_open_page_is_read_again_for_an_upload_and_otherwise_seldom(
+    owner, site, stage, monkeypatch
+):
+    reads, offer = [], bot_page.offer
+    monkeypatch.setattr(bot_page, "offer", lambda store: reads.append(1) or offer(store))
+    with site.open("/events/my/bots/ada", Cookie=owner.cookie) as stream:
+        assert b":\n" in stream  # Ten rounds have passed.
+        assert len(reads) < 5
+        monkeypatch.setattr("arena.dashboard.pages._QUIET_ROUNDS", 10**9)
+        await stage.upload(["ada"])
+        assert any(b'"state":"passed"' in line for line in stream)
 
 
 async def test_a_deadline_names_the_version_that_counts(owner, stage, store, clock):
@@ -120,6 +135,8 @@ async def test_a_student_sees_their_mark_and_its_games_and_logs_only_once_releas
     await room.assign(most_games=2, baselines=[{"name": "easy", "steps": [{"points": 10}]}])
     assert "No version counts yet. Nothing was submitted." in read(ada, "/my")
     assert "Retire" not in read(ada, path)
+    await submit(stage.store, (await room.bot("Ada")).id, "1")
+    assert "An upload that could count is on trial." in read(ada, path)
     version = await room.submit("Ada")
     await room.play_out(11)
     [match] = (await room.marks())["Ada"]["baselines"][0]["matches"]

@@ -24,7 +24,13 @@ async def managed(visit: Visit) -> Bot:
     return await uploads.managed(visit.store, require_token(visit.caller), visit.path["bot"])
 
 
-@page(PATH, "my/bot.html", current=True, personal=True)
+async def _uploads(visit: Visit) -> object:
+    """A trial is shown as it goes. The rest can wait: a whole class may have this page open."""
+    bot = await managed(visit)
+    return bot, await visit.store.uploads.versions(bot.id)
+
+
+@page(PATH, "my/bot.html", current=True, personal=True, stamp=_uploads)
 async def my_bot(visit: Visit) -> Data:
     store, caller, bot = visit.store, require_token(visit.caller), await managed(visit)
     versions = (await uploads.list_all(store, bot))[::-1]
@@ -45,6 +51,7 @@ async def my_bot(visit: Visit) -> Data:
         "deadline_pages": of_deadlines,
         "leagues": [plain(each) for each in await availability.report(store, [bot])],
         "bound_to": [each.name for each in await leagues.bound_to(store, caller, bot, entered)],
+        "closed": [each.name for each in entered if not leagues.is_open_to(caller, each)],
         "open_leagues": [
             {"name": each.name, "game": each.rules.name}
             for each in await store.leagues.all()

@@ -7,6 +7,7 @@ from starlette.routing import Route
 from arena.dashboard import rendering
 from arena.dashboard.forms import Done, Sent, form
 from arena.dashboard.pages import page
+from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit, visit_of
 from arena.errors import Forbidden, OverLimit
@@ -20,17 +21,22 @@ from arena.service.viewing import deadlines, profiles
 from arena.store import Bot, Caller, Store
 from arena.wire.plain import plain
 
+_DEADLINES = 12
+
 
 @page("/my", "my/home.html", personal=True)
 async def home(visit: Visit) -> Data:
     store, caller = visit.store, require_token(visit.caller)
     managed = await _managed(store, caller)
     own = [bot for bot in managed if not (caller.is_staff or bot.retired)]
+    due = await deadlines.of(store, caller, own)
+    pages = pager(visit, len(due), _DEADLINES, "deadlines")
     return {
         "bots": [await _tile(store, bot) for bot in own],
         "others": [bot.name for bot in managed if caller.is_staff or bot.retired],
         "may_register": await _may_register(store, caller),
-        "deadlines": await deadlines.of(store, caller, own),
+        "deadlines": pages.of(due),
+        "deadline_pages": pages,
         "team": await teams.show(store, caller) if caller.person else None,
         "leagues": await _leagues(store, own),
         "offer": await offer(store),

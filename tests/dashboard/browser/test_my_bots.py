@@ -3,7 +3,9 @@
 import pytest
 from playwright.async_api import expect
 
+from arena.service import leagues
 from arena.service.people import owners
+from arena.v1.leagues_pb2 import ENTRY_CLOSED, LeagueSettings
 from tests.dashboard.browser.accessibility import assert_accessible
 from tests.files.uploads.samples import BOT
 from tests.referee.pretend_runner import RUNTIME
@@ -42,6 +44,8 @@ async def test_a_new_owner_drops_files_watches_the_trial_and_rolls_back(page, si
     await store.uploads.finish_trial("u1", first, failure="", output="", warnings=("it is slow",))
     await expect(page.locator(".verdict")).to_have_text("It passed its trial, and plays now.")
     await upload(store, first.bot, "2")
+    await leagues.update(store, "main", LeagueSettings(entry=ENTRY_CLOSED))
+    await page.locator("[data-ask]").click()  # Playwright answers no, so it stays in the league.
     await page.get_by_role("button", name="Roll back").click()
     await expect(page.locator(".notice.done")).to_contain_text(f"by version {first.label}")
     await assert_accessible(page)
