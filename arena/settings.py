@@ -1,14 +1,18 @@
 """Settings from the environment, and the data folder in which `arena up` leaves its own."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
 
 from arena.environment import fields_set, variable
-from arena.errors import InvalidInput
+from arena.errors import InvalidInput, quoted
 
 GRPC_PORT = 50051
+_ISSUER = re.compile(
+    r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1))(:\d+)?(/(?!.*\.well-known)[^\s?#]*)?"
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,31 @@ class Settings:
         if "redis_url" not in chosen:
             raise InvalidInput("set ARENA_REDIS_URL to the arena's Redis, as in redis://host:6379")
         chosen["uploads"] = DataFolder.find().uploads
+        return cls(**chosen)
+
+
+@dataclass(frozen=True)
+class ProviderSettings:
+    """The dashboard's OpenID Connect provider: `issuer` by `ARENA_OIDC_ISSUER`, and so on."""
+
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    label: str = "your account"
+    """As in "Sign in with ..."."""
+
+    @classmethod
+    def from_environment(cls) -> "ProviderSettings | None":
+        if not (chosen := fields_set(cls, "ARENA_OIDC_", least=0)):
+            return None
+        for name in ("issuer", "client_id", "client_secret"):
+            if name not in chosen:
+                raise InvalidInput(f"OpenID Connect is half set up: set ARENA_OIDC_{name.upper()}")
+        if not _ISSUER.fullmatch(chosen["issuer"]):
+            raise InvalidInput(
+                f"ARENA_OIDC_ISSUER is {quoted(chosen['issuer'], 200)}: give the provider's "
+                "issuer, which begins with https:// and does not have /.well-known"
+            )
         return cls(**chosen)
 
 

@@ -10,7 +10,7 @@ with loading_a_part():
     from arena.listening import TimedRequests, allow_many_connections
     from arena.logs import run_part
     from arena.process import collect_seldom
-    from arena.settings import Settings
+    from arena.settings import ProviderSettings, Settings
     from arena.store import Store
     from arena.store.upload_folder import UploadFolder
 
@@ -20,8 +20,13 @@ _PRIVATE_NETWORKS = "127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,::1,fc0
 def main() -> None:
     settings = Settings.from_environment()
     store = Store.at(settings.redis_url)
+    folder, provider = UploadFolder(settings.uploads), None
+    if chosen := ProviderSettings.from_environment():
+        from arena.dashboard.provider import Provider
+
+        provider = Provider(chosen)
     config = uvicorn.Config(
-        create_app(store, lambda: server.should_exit, folder=UploadFolder(settings.uploads)),
+        create_app(store, lambda: server.should_exit, folder=folder, provider=provider),
         host=settings.host,
         port=settings.http_port,
         http=TimedRequests,

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from starlette.applications import Starlette
@@ -18,19 +19,24 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.dashboard import (
+    account,
     bots,
     front,
     leagues,
+    manual,
     matches,
     metrics,
     my,
+    openid,
     rendering,
     reviews,
     seasons,
     signing_in,
+    signing_up,
+    site_settings,
 )
 from arena.dashboard.pages import API, EVENTS
-from arena.dashboard.visits import Site, caller_of, notice_of
+from arena.dashboard.visits import Site, caller_of, notice_of, site_of
 from arena.errors import (
     ArenaError,
     NotFound,
@@ -39,8 +45,15 @@ from arena.settings import DataFolder
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
 
+if TYPE_CHECKING:
+    from arena.dashboard.provider import Provider
+
 FORMS = [
     *signing_in.FORMS,
+    *signing_up.FORMS,
+    *openid.FORMS,
+    *account.FORMS,
+    *site_settings.FORMS,
     *my.FORMS,
 ]
 
@@ -52,6 +65,7 @@ def create_app(
     stopping: Callable[[], bool],
     beat: float = 1.0,
     folder: UploadFolder | None = None,
+    provider: "Provider | None" = None,
 ) -> ASGIApp:
     """Open pages are brought up to date at most every `beat` seconds, until `stopping`."""
 
@@ -70,6 +84,11 @@ def create_app(
             *reviews.ROUTES,
             *my.ROUTES,
             *signing_in.ROUTES,
+            *signing_up.ROUTES,
+            *openid.ROUTES,
+            *account.ROUTES,
+            *site_settings.ROUTES,
+            *manual.ROUTES,
             *metrics.ROUTES,
             *(route for form in FORMS for route in form.routes()),
             Route("/download", _notices_file),
@@ -79,7 +98,8 @@ def create_app(
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), explain),
         lifespan=lifespan,
     )
-    app.state.site = Site(store, folder or UploadFolder(DataFolder.find().uploads), beat, stopping)
+    folder = folder or UploadFolder(DataFolder.find().uploads)
+    app.state.site = Site(store, folder, beat, stopping, provider)
     return with_headers(app)
 
 
@@ -136,8 +156,9 @@ async def explain(request: Request, error: Exception) -> Response:
             f"/sign-in?{urlencode({'next': rendering.address_of(request)})}", 303
         )
     else:
-        if isinstance(error, HTTPException):  # No page was reached, to ask who is signed in.
+        if status < 500:  # No page may have been reached, to read these.
             with suppress(ArenaError):
+                await site_of(request).read_details()
                 await caller_of(request)
         data = {"status": status, "title": HTTPStatus(status).phrase, "reason": reason}
         data["retries"] = status == 503 and request.method == "GET"

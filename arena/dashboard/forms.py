@@ -16,7 +16,6 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 import msgspec
 from starlette.datastructures import URL, FormData, UploadFile
@@ -51,8 +50,8 @@ from arena.store.sessions import SESSION_SECONDS
 from arena.store.tokens import holder_of
 from arena.store.upload_folder import UploadFolder
 
-_SECRET_FIELDS = ("once", "token", "code")
-"""They are never logged, and never shown again."""
+_SECRET_FIELDS = ("once", "token")
+"""They are never logged, and never shown again. Nor is a `code` logged."""
 _WAIT_SECONDS, _POLL_SECONDS = 60, 0.1
 
 
@@ -95,7 +94,7 @@ class Sent:
 
     @property
     def host(self) -> str:
-        return _host(self.request)
+        return host_of(self.request)
 
     def text(self, name: str) -> str:
         value = self.fields.get(name)
@@ -147,7 +146,7 @@ class Form:
             raise Forbidden("that form was sent from another site")
         caller = await caller_of(request)
         if caller != ORGANISER:
-            site_of(request).calls.count_call(holder_of(caller) if caller else _host(request))
+            site_of(request).calls.count_call(holder_of(caller) if caller else host_of(request))
         self.by(caller)
         fields = FormData()
         try:
@@ -213,7 +212,7 @@ class Form:
 
     async def _carry_out(self, sent: Sent) -> _Reply:
         caller, store = sent.visit.caller, sent.whole_store
-        asked = {**sent.path, **_typed(sent.fields)}
+        asked = {**sent.path, **_typed(sent.fields), "code": ""}
         is_action = self.logged and caller and caller.is_staff
         async with (
             actions.logged(store, self.call, asked, sent.caller) if is_action else nullcontext()
@@ -253,7 +252,10 @@ def anyone(_: Caller | None) -> None:
 
 
 def keep_session(request: Request, response: Response, session: str) -> None:
-    secure = "https" in (request.url.scheme, urlsplit(request.headers.get("origin", "")).scheme)
+    # A proxy may not say that it was reached by TLS.
+    own = f"https://{request.headers.get('host')}"
+    told = request.headers.get("origin"), site_of(request).details.address
+    secure = request.url.scheme == "https" or own in told
     seconds = SESSION_SECONDS if session else 0
     response.set_cookie(COOKIE, session, seconds, secure=secure, httponly=True, samesite="lax")
 
@@ -269,7 +271,7 @@ def _digest(file: UploadFile) -> str:
     return digest
 
 
-def _host(request: Request) -> str:
+def host_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 

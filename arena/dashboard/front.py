@@ -2,18 +2,18 @@
 
 from functools import cache
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from arena.dashboard.manual import shipped
 from arena.dashboard.pages import page
 from arena.dashboard.rendering import Data
 from arena.dashboard.seasons import summaries
 from arena.dashboard.visits import Visit
-from arena.service import status
+from arena.service import site, status
 from arena.service.rating import ratings
 from arena.service.viewing import watching
 from arena.store import League, Season, Store
@@ -32,7 +32,8 @@ async def front(visit: Visit) -> Data:
         "seasons": await summaries(store, await _seasons(store)),
         "leagues": [await _league(store, league) for league in await store.leagues.all()],
         "registration": (await store.owners.registration()).mode,
-        "url": await _url(store),
+        "url": await site.login_url(store),
+        "provider": visit.provider,
     }
 
 
@@ -68,14 +69,6 @@ async def _league(store: Store, league: League) -> Data:
     }
 
 
-async def _url(store: Store) -> str:
-    """For `arena login`. Any referee will do."""
-    referees = await store.referees.live()
-    return min(
-        (f"grpcs://{r.address}" if r.presence.tls else r.address for r in referees), default=""
-    )
-
-
 def _protos(_: Request) -> Response:
     headers = {"Content-Disposition": 'attachment; filename="pinochle-arena-protos.zip"'}
     return Response(_zipped_protos(), media_type="application/zip", headers=headers)
@@ -83,11 +76,7 @@ def _protos(_: Request) -> Response:
 
 @cache
 def _zipped_protos() -> bytes:
-    # A wheel has them beside this file, and a checkout at its root.
-    here, zipped = Path(__file__).parent, BytesIO()
-    folder = next(
-        each / "proto" for each in (here, here.parent.parent) if (each / "proto").is_dir()
-    )
+    folder, zipped = shipped("proto"), BytesIO()
     with ZipFile(zipped, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in sorted(folder.rglob("*.proto")):
             archive.write(file, file.relative_to(folder.parent))

@@ -52,6 +52,7 @@ class Page:
 
     async def show(self, request: Request, status: int = 200) -> Response:
         data = await self._read(await visit_of(request))
+        await site_of(request).read_details()
         request.state.notice = await notice_of(request) if request.state.caller else None
         return rendering.html(request, self.template, data, status, current=self.current)
 

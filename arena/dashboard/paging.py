@@ -48,5 +48,5 @@ def number(visit: Visit, parameter: str, default: int = 1) -> int:
 
 
 def link(visit: Visit, parameter: str, value: int) -> str:
-    kept = {name: text for name, text in visit.query.items() if name != "html"}
+    kept = {name: text for name, text in visit.query.items() if name not in ("html", "done")}
     return f"?{urlencode({**kept, parameter: value})}"

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, Response
 
 from arena.dashboard.charts import chart, interval_of, scale_of
 from arena.dashboard.filters import FILTERS
-from arena.dashboard.visits import new_form_id
+from arena.dashboard.visits import new_form_id, site_of
 from arena.errors import (
     AlreadyExists,
     ArenaError,
@@ -26,6 +26,7 @@ from arena.errors import (
     Unauthenticated,
 )
 from arena.games import GameError
+from arena.store.site import SiteDetails
 from arena.wire.plain import plain
 
 Data = Mapping[str, Any]
@@ -88,11 +89,13 @@ def html(
         ours = refused and unquote(action.partition("?")[0]) == unquote(path)
         return refused.typed if refused and ours and refused.typed.get("key", "") == key else {}
 
+    site = SiteDetails() if alone else site_of(request).details
     frame = {
+        "site": site,
         "role": caller.role if caller else "",  # Not a name: an owner's may be an e-mail address.
         "path": path,
         "address": address_of(request),
-        "origin": str(request.base_url).rstrip("/"),
+        "origin": site.address or str(request.base_url).rstrip("/"),
         # A refused form's page has the form's address, at which there is no stream.
         "current": current and not refused,
         "refusal": refused.reason if refused else "",

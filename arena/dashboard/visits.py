@@ -4,9 +4,9 @@ import hmac
 import secrets
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from starlette.requests import Request
@@ -19,7 +19,12 @@ from arena.service.rates import RateCounter
 from arena.service.uploading.submission import Intake
 from arena.service.viewing import watching
 from arena.store import Caller, League, Store
+from arena.store.site import SiteDetails
 from arena.store.upload_folder import UploadFolder
+from arena.store.values import Account
+
+if TYPE_CHECKING:
+    from arena.dashboard.provider import Provider
 
 COOKIE = "arena_session"
 
@@ -28,9 +33,16 @@ class Site:
     """What all requests share."""
 
     def __init__(
-        self, store: Store, folder: UploadFolder, beat: float, stopping: Callable[[], bool]
+        self,
+        store: Store,
+        folder: UploadFolder,
+        beat: float,
+        stopping: Callable[[], bool],
+        provider: "Provider | None" = None,
     ) -> None:
-        self.store, self.folder = store, folder
+        self.store, self.folder, self.provider = store, folder, provider
+        self.details = SiteDetails()
+        """As last read, so that a page has its title even in an outage."""
         self.intake = Intake(store, folder)
         self.calls = RateCounter()
         self.pace = Pace(beat, stopping)
@@ -39,6 +51,10 @@ class Site:
         self.matches = SharedReads(beat, 128)
         self.deals = SharedReads(600, 512)
         self.games = SharedReads(600, 64)
+
+    async def read_details(self) -> SiteDetails:
+        self.details = await self.store.site.details()
+        return self.details
 
 
 class Scope(NamedTuple):
@@ -62,6 +78,8 @@ class Visit:
     query: Mapping[str, str]
     caller: Caller | None
     """Only a personal page is told in its stream."""
+    credential: str = field(default="", repr=False)
+    """The visitor's token or session. No stream is told."""
 
     @cached_property
     def store(self) -> Store:
@@ -72,6 +90,16 @@ class Visit:
     def staff_store(self) -> Store:
         """What the visitor runs. Anybody who is not staff is refused."""
         return store_run_by(self._site.store, self.caller)
+
+    @property
+    def provider(self) -> str:
+        """The label of the operator's OpenID Connect provider, if there is one."""
+        return self._site.provider.label if self._site.provider else ""
+
+    async def account(self) -> Account | None:
+        """That with which the visitor signed in, unless it was with a token."""
+        session = await self._site.store.sessions.get(self.credential)
+        return session.account if session else None
 
     async def match(self, id: str) -> watching.WatchedMatch:
         """All who watch a match share one read of it, whatever else they may see."""
@@ -91,7 +119,8 @@ async def visit_of(request: Request, *, shared: bool = False) -> Visit:
     """With `shared`, what the visitor may see can be a beat old."""
     site, caller = site_of(request), await caller_of(request)
     scope = await (_shared_scope(site, caller) if shared else _scope(site.store, caller))
-    return Visit(site, scope, request.path_params, request.query_params, caller)
+    credential = "" if shared else credential_of(request)
+    return Visit(site, scope, request.path_params, request.query_params, caller, credential)
 
 
 async def renewed(visit: Visit, request: Request) -> Visit:
@@ -124,8 +153,14 @@ async def identify(store: Store, token: str) -> Caller | None:
     try:
         caller = await access.identify(store, token)
         return caller and access.require_token(caller)
-    except (Unauthenticated, Forbidden):
-        raise Unauthenticated("this arena does not know that token, or has revoked it") from None
+    except (Unauthenticated, Forbidden) as error:
+        # Without its advice, which is for the command line.
+        raise Unauthenticated(str(error).partition(":")[0]) from None
+
+
+async def address_for_links(request: Request) -> str:
+    """The site's public address, or else the one at which it has been asked."""
+    return (await site_of(request).read_details()).address or str(request.base_url).rstrip("/")
 
 
 def credential_of(request: Request) -> str:

@@ -20,7 +20,7 @@ from arena.environment import variable
 from arena.errors import ArenaError, InvalidInput, NotFound, Refused, Unavailable
 from arena.files.disk import full_disk_under
 from arena.sandbox import Runtime, SandboxLimits, probe
-from arena.settings import DataFolder
+from arena.settings import DataFolder, ProviderSettings
 from arena.stack.append_only import damage, ends_in_zeros
 from arena.stack.folder import is_claimed
 from arena.stack.redis_server import find_server, own_redis
@@ -73,6 +73,7 @@ class Check:
 
 DISK, REDIS, WORKERS = Check("disk"), Check("redis"), Check("workers")
 REFEREE, CERTIFICATE, SANDBOX = Check("referee"), Check("certificate"), Check("sandbox")
+SIGN_IN = Check("sign-in")
 
 
 def examine(folder: DataFolder, *, sandbox: bool = False) -> Iterator[Finding]:
@@ -83,8 +84,9 @@ def examine(folder: DataFolder, *, sandbox: bool = False) -> Iterator[Finding]:
     if full := full_disk_under(folder):
         cause, _, fix = full.rpartition(": ")
         yield DISK.failed(cause, fix)
+    site = ""
     try:
-        found = survey(folder)
+        site = (found := survey(folder)).site
     except ArenaError as error:
         yield _no_store(error)
         if isinstance(error, NotFound):
@@ -106,6 +108,7 @@ def examine(folder: DataFolder, *, sandbox: bool = False) -> Iterator[Finding]:
             sandbox |= not found.runners
         else:
             yield SANDBOX.skipped(_UNKNOWN)
+    yield from check_provider(site)
     if sandbox:
         yield _try_a_sandbox()
 
@@ -127,6 +130,8 @@ class Survey(NamedTuple):
     runners: list[LiveRunner]
     refusal: str = ""
     """Why Redis takes no writes, if it takes none. No part can then report that it is alive."""
+    site: str = ""
+    """The site's public address."""
 
 
 def survey(folder: DataFolder) -> Survey:
@@ -193,8 +198,8 @@ async def _read(url: str) -> Survey:
         await store.check_format(mark=False)
         referees = sorted(referee.address for referee in await store.referees.live())
         runners = sorted(await store.runners.live(), key=lambda runner: runner.name)
-        workers = await store.workers.live()
-        return Survey(url, health, workers, referees, runners, await write_refusal(database))
+        workers, site = await store.workers.live(), (await store.site.details()).address
+        return Survey(url, health, workers, referees, runners, await write_refusal(database), site)
 
 
 def host_of(address: str) -> str:
@@ -320,6 +325,29 @@ def check_expiry(check: Check, subject: str, expires: datetime) -> Finding:
     if expires - datetime.now(UTC) < _NOTICE:
         return check.warning(f"{subject} expires soon, at {expires:%Y-%m-%d %H:%M} UTC", _RENEW)
     return check.ok(f"{subject} is good until {expires:%Y-%m-%d}")
+
+
+def check_provider(site: str) -> Iterator[Finding]:
+    """Nothing, unless OpenID Connect is set up here. Only a sign-in can try the client's secret."""
+    try:
+        if not (settings := ProviderSettings.from_environment()):
+            return
+        from arena.dashboard.openid import CALLBACK
+        from arena.dashboard.provider import Provider
+
+        asyncio.run(Provider(settings).discover())
+    except InvalidInput as error:
+        yield SIGN_IN.failed_with(error, "see docs/access.md#openid-connect")
+    except Unavailable as error:
+        yield SIGN_IN.failed(str(error), "check ARENA_OIDC_ISSUER, and that this host can reach it")
+    else:
+        if site:
+            yield SIGN_IN.ok(f"{settings.issuer} answers, and must allow {site}{CALLBACK}")
+        else:
+            yield SIGN_IN.warning(
+                f"{settings.issuer} answers, but the site has no address to send people back to",
+                f"run `arena site set --address URL`, and have the provider allow URL{CALLBACK}",
+            )
 
 
 def check_runners(runners: Sequence[LiveRunner]) -> Iterator[Finding]:

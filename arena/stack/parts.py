@@ -28,6 +28,7 @@ _FEWER_TABLES = {"search": 1}
 # charged for leaving.
 _REFEREES, _OTHERS, _REDIS = range(3)
 _DRAIN_SECONDS = 35
+_OIDC_SECRET = "ARENA_OIDC_CLIENT_SECRET"
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ def service_parts(
     else:
         listening = shared | {"ARENA_INSECURE": "1"}
     calling = shared | Endpoint(tuple(layout.referees), tls=tls).variables
+    site = shared | {_OIDC_SECRET: variable(_OIDC_SECRET)}
     ports = zip(layout.referee_ports, layout.metrics_ports, strict=True)
     referees = [
         Part(
@@ -107,7 +109,7 @@ def service_parts(
         *referees,
         Part("worker", "worker", _python("workers"), shared, _OTHERS),
         Part("runner", "runner", _python("workers.runner"), calling, _OTHERS, optional=True),
-        Part("dashboard", "dashboard", _python("arena.dashboard"), shared, _OTHERS),
+        Part("dashboard", "dashboard", _python("arena.dashboard"), site, _OTHERS),
     ]
 
 
@@ -131,7 +133,7 @@ def _python(module: str, *arguments: str) -> list[str]:
 
 def _environment(**settings: object) -> dict[str, str]:
     """Ours, with these settings, and with no secret that the part was not given."""
-    withheld = (*VARIABLES, "ARENA_REDIS_URL", "ARENA_TLS_CERT", "ARENA_TLS_KEY")
+    withheld = (*VARIABLES, "ARENA_REDIS_URL", "ARENA_TLS_CERT", "ARENA_TLS_KEY", _OIDC_SECRET)
     kept = {name: value for name, value in os.environ.items() if name not in withheld}
     return kept | {f"ARENA_{name.upper()}": str(value) for name, value in settings.items()}
 

@@ -6,6 +6,7 @@ from arena.match import Dealing
 from arena.service.access import ORGANISER, new_token
 from arena.service.play import open_match
 from arena.store.upload_folder import UploadFolder
+from tests.dashboard.provider import MockProvider
 from tests.dashboard.site import serving
 from tests.service.stage import Stage
 
@@ -39,3 +40,9 @@ def folder(tmp_path):
 def site(fresh_site, store, clock, folder):
     """The dashboard of `store`."""
     return fresh_site(clock, folder=folder)
+
+
+@pytest.fixture(scope="session")
+def provider(tmp_path_factory):
+    with MockProvider(tmp_path_factory.mktemp("provider")) as running:
+        yield running

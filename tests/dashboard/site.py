@@ -137,10 +137,10 @@ def serving(redis_url):
     async def latest_app(scope, receive, send):
         await app(scope, receive, send)
 
-    def fresh_site(clock=None, beat=0.02, stopping=lambda: False, folder=None):
+    def fresh_site(clock=None, beat=0.02, stopping=lambda: False, folder=None, provider=None):
         nonlocal app
         database = Database(redis, clock)
-        app = create_app(Store(database), stopping, beat, folder)
+        app = create_app(Store(database), stopping, beat, folder, provider)
         return Site(listener.getsockname()[1], database)
 
     options = {"log_config": None, "lifespan": "off", "timeout_graceful_shutdown": 1}

@@ -8,7 +8,7 @@ from arena.dashboard.app import FORMS
 from arena.service import bots
 from arena.service.access import identify
 from arena.service.people import courses, owners
-from tests.dashboard import my_forms
+from tests.dashboard import joining_forms, my_forms
 from tests.referee.test_calls import METHODS
 from tests.service.classroom import Classroom
 
@@ -27,12 +27,21 @@ MANAGERS = {"the bot", "the owner", "the organiser"}
 FORM_ROWS = {
     "/sign-in": (ANYONE, lambda w: ("/sign-in", {"token": w.tokens["the owner"]})),
     "/sign-out": (ANYONE, lambda _: ("/sign-out", {})),
+    "/sign-up": (ANYONE, joining_forms.sign_up),
+    "/choose": (set(), lambda _: ("/choose", {"key": "person:1"})),  # No token may.
+    "/account/tokens": (ANY_HOLDER, lambda _: ("/account/tokens", {"label": "laptop"})),
+    "/account/revoke": ({"the owner"}, joining_forms.revoke),
+    "/account/sign-out": (ANY_HOLDER, lambda _: ("/account/sign-out", {})),
+    **{path: (ORGANISER, sound) for path, sound in joining_forms.OF_THE_SITE.items()},
     **{path: (MANAGERS, sound) for path, sound in my_forms.OF_A_BOT.items()},
     **{path: ({"a student"}, sound) for path, sound in my_forms.OF_A_TEAM.items()},
 }
 # By address: who may see it.
 PAGE_ROWS = {
     "/operator": ORGANISER,
+    "/manage/site": ORGANISER,
+    "/account": ANY_HOLDER,
+    "/choose": ANY_HOLDER,
     "/my": ANY_HOLDER,
     **{f"/my/bots/mine{end}": MANAGERS for end in ("", "/logs", "/challenge")},
 }

@@ -21,7 +21,7 @@ def doctor(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Check the disk, Redis, referees' addresses, certificates and the sandbox, with each fix.
+    """Check the disk, Redis, referees, certificates, sign-in and the sandbox, with each fix.
 
     Run it on a server, with the settings of the parts there. It exits with 1 if a check fails.
 
