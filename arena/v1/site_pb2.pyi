@@ -35,7 +35,7 @@ class Site(_message.Message):
     contact: _builtins.str
     """How to reach the organiser. At most 200 characters."""
     announcement: _builtins.str
-    """For the top of every page. At most 500 characters, in any number of lines."""
+    """For the top of every page but a table. At most 500 characters, in any number of lines."""
     install: _builtins.str
     """The command that installs the arena's package. At most 300 characters."""
     address: _builtins.str

@@ -156,7 +156,7 @@ async def test_following_next_gives_each_fixture_once(site, stage, monkeypatch):
         r"2 among fixtures 1–\d of 15", site.get("/seasons/spring/fixtures?bot=c").text
     )
     past_the_end = text_of(site.get("/seasons/spring/fixtures?from=999"))
-    assert past_the_end.endswith("Go to the first. ← Previous")
+    assert past_the_end.endswith("Go to the first. ← Previous The rules")
     assert site.json("/seasons/spring/fixtures?from=999")["fixture_pages"]["previous"] == "?from=14"
 
 
@@ -243,7 +243,7 @@ async def test_no_page_shows_a_person_or_a_secret(site, stage, organiser):
     paths = [*pages_of("partnership", "spring", bot.name), "/operator"]
     text = "".join(site.get(way + path, organiser).text for way in ("", "/api") for path in paths)
     assert bot.name in text
-    assert "--code CODE" in text
+    assert "--code CODE" in site.get("/").text
     assert not [each for each in (row.name, row.email, row.token, organiser, code) if each in text]
 
 

@@ -33,7 +33,7 @@ def set_details(
         str | None, typer.Option(metavar="TEXT", help="How to reach the organiser.")
     ] = None,
     announcement: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="For the top of every page.")
+        str | None, typer.Option(metavar="TEXT", help="For the top of the pages.")
     ] = None,
     install: Annotated[
         str | None, typer.Option(metavar="COMMAND", help="How entrants install this package.")
