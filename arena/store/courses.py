@@ -12,7 +12,7 @@ from arena.store.database import Command, key
 from arena.store.part import Transaction
 from arena.store.registry import Registry
 from arena.store.roster import Membership, Person
-from arena.store.values import DEFAULT_COURSE, League
+from arena.store.values import DEFAULT_COURSE, Caller, League
 
 
 class Course(Struct, frozen=True):
@@ -81,12 +81,25 @@ class Assignment(Struct, frozen=True):
     def is_called(self, name: str) -> bool:
         return fold(name) in (fold(self.title), fold(self.name))
 
+    def is_shown_to(self, caller: Caller) -> bool:
+        """Whether they may see the figures of a mark."""
+        return caller.is_staff or self.released
+
     def deadline_of(self, person: Person) -> float:
         return max(self.deadline, self.extensions.get(person.id, 0))
 
     def team_of(self, person: Person) -> Membership:
         """That by which they are marked."""
-        return person.at(self.deadline_of(person))
+        return person.at(self.team_fixed_at(person))
+
+    def team_fixed_at(self, person: Person) -> float:
+        """The class's deadline, unless they were not in the class then.
+
+        If an extension moved it, a later change of teams would take the extension from the team
+        that did the work, and give it to another.
+        """
+        in_the_class = person.joined <= self.deadline and person.at(self.deadline).owner
+        return self.deadline if in_the_class else self.deadline_of(person)
 
 
 class Courses(Registry[Course]):
@@ -123,8 +136,13 @@ class Assignments(Registry[Assignment]):
         now, name = await self._database.now(), key("assignments", "due")
         return dict(await self._database.call("ZRANGE", name, 0, now, "BYSCORE", "WITHSCORES"))
 
-    async def look_again(self, assignment: Assignment, seconds: float = 0) -> None:
-        await self._database.call(*_look_at(assignment.id, await self._database.now() + seconds))
+    async def of_course(self, course: str) -> list[Assignment]:
+        return [each for each in await self.all() if each.course == course]
+
+    async def look_again(self, course: str, seconds: float = 0) -> None:
+        """Have a worker look at that course's, after a change that may call for more games."""
+        for each in await self.of_course(course):
+            await self._database.call(*_look_at(each.id, await self._database.now() + seconds))
 
     async def put_off(self, id: str, due: float, until: float) -> None:
         """Unless `look_again` has given it another time since it was `due`."""

@@ -74,7 +74,7 @@ class Classroom:
         while played != (played := await self.store.results.count()):
             await stage.runner(slots=4)
             await stage.connect(())
-            for assignment in await self.store.assignments.all():
-                await self.store.assignments.look_again(assignment)
+            for course in await self.store.courses.all():
+                await self.store.assignments.look_again(course.id)
             await stage.work()
             await stage.finish_all()

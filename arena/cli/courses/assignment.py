@@ -16,6 +16,7 @@ from arena.cli.options import Course, Who, command, connect, course_option, read
 from arena.cli.output import Json, err, print_json, print_list, print_result
 from arena.cli.waiting import wait_for_marks, wait_for_season
 from arena.cli.words import so_many, word
+from arena.errors import one_line
 from arena.wire.times import moment
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ def extend(
         mark = client.extend_assignment(name, who, until, course=assignment.course)
     team = f", with all of {mark.team}," if mark.team else ""
     print_result(mark, f"{mark.name}{team} has until {moment(mark.deadline)}.", as_json)
+    if mark.note and not as_json:
+        err.print(f"Note on {mark.bot}: {one_line(mark.note)}.")
 
 
 @app.command()

@@ -158,6 +158,8 @@ def _own_lines(assignment: "Assignment", mark: "StudentMark") -> Iterator[Line]:
         return
     if not mark.version:
         yield "Counts", f"nothing: {mark.note}"
+    elif mark.note:
+        yield "Note", one_line(mark.note)
     known = f"{mark.points:g} of {assignment.out_of:g} ({mark.percent:g}%)"
     yield "Mark", known if mark.HasField("points") else _OWN_STATES.get(state, "not released yet")
     for each in (each for each in mark.baselines if each.games):

@@ -46,7 +46,7 @@ async def find(store: Store, named: AssignmentName) -> Assignment:
 
 async def list_all(store: Store, caller: Caller, course: str) -> list[assignments_pb2.Assignment]:
     only = (await courses.find(store, course)).id if course else None
-    found = [each for each in await store.assignments.all() if only in (None, each.course)]
+    found = await (store.assignments.of_course(only) if only else store.assignments.all())
     return [await report(store, each, caller) for each in found]
 
 
@@ -115,24 +115,24 @@ async def extend(store: Store, named: AssignmentName, who: str, deadline: float)
     def extended(stored: Assignment) -> Assignment:
         return replace(stored, extensions=stored.extensions | {person.id: closes})
 
-    book = await MarkBook.read(store, await _change(store, assignment, extended))
+    book = await MarkBook.read(store, await _change(store, assignment, extended), only=person.id)
     return book.mark_of(person)
 
 
 async def withdraw(store: Store, request: assignments_pb2.WithdrawFromAssignmentRequest) -> Bot:
     assignment = await find(store, request.assignment)
     reason = "" if request.undo else rulings.check_reason(request.reason)
-    book = await MarkBook.read(store, assignment)
-    bot = await store.bots.find(request.who)
-    if not (bot and bot.owner in book.work):
-        owner = assignment.team_of(await _student(store, assignment, request.who)).owner
-        if not owner:
-            raise Refused(f"{quoted(request.who)} had no bot at the deadline")
-        bot = book.work[owner].bot
+    book = await MarkBook.read(store, assignment, with_games=False)
+    named = await store.bots.find(request.who)
+    if named and named.owner in book.work:
+        owner = named.owner
+    elif not (owner := assignment.team_of(await _student(store, assignment, request.who)).owner):
+        raise Refused(f"{quoted(request.who)} had no bot at the deadline")
+    bot = book.work[owner].bot
 
-    def withdrawn(stored: Assignment, id: str = bot.id) -> Assignment:
-        others = {each: why for each, why in stored.withdrawn.items() if each != id}
-        return replace(stored, withdrawn=others | {id: reason} if reason else others)
+    def withdrawn(stored: Assignment) -> Assignment:
+        others = {id: why for id, why in stored.withdrawn.items() if id != bot.id}
+        return replace(stored, withdrawn=others | {bot.id: reason} if reason else others)
 
     await _change(store, assignment, withdrawn)
     if reason:
@@ -144,11 +144,9 @@ async def withdraw(store: Store, request: assignments_pb2.WithdrawFromAssignment
 async def marks(store: Store, caller: Caller, named: AssignmentName) -> list[StudentMark]:
     """All for staff. A student has their own, and its figures only once they are released."""
     assignment = await find(store, named)
-    if caller.is_staff:
-        book = await MarkBook.read(store, assignment)
-        return [book.mark_of(person) for person in book.people]
-    book = await MarkBook.read(store, assignment, only=caller.person)
-    return [book.mark_of(person, in_full=assignment.released) for person in book.people]
+    only = None if caller.is_staff else caller.person
+    book = await MarkBook.read(store, assignment, only, with_games=assignment.is_shown_to(caller))
+    return [book.mark_of(person) for person in book.people]
 
 
 async def report(
@@ -187,7 +185,7 @@ async def _change(
     store: Store, assignment: Assignment, change: Callable[[Assignment], Assignment]
 ) -> Assignment:
     changed = await store.assignments.update(assignment.id, change)
-    await store.assignments.look_again(changed)
+    await store.assignments.look_again(changed.course)
     return changed
 
 

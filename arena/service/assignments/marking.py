@@ -19,8 +19,8 @@ from arena.service.assignments.marks import MarkBook, Need
 from arena.store import Assignment, Season, Store
 from arena.store.values import SeasonEntry
 
-_IDLE_SECONDS = 300
-"""Nothing tells us when a match is voided, so a finished assignment is still looked at."""
+_IDLE_SECONDS = 3600
+"""A finished assignment is still looked at, in case a process died before its `look_again`."""
 _REST = 10
 """While an assignment is marked, we rest so many times as long as it takes to read its marks."""
 _SETS_IN_A_SWISS_MATCH = 5
@@ -32,25 +32,24 @@ async def marking_due(store: Store) -> bool:
 
 async def move_assignments_on(store: Store) -> bool:
     for id, due in (await store.assignments.due()).items():
-        assignment, now, began = (
-            await store.assignments.get(id),
-            await store.now(),
-            time.monotonic(),
-        )
-        start, closings = max(assignment.deadline, assignment.start), _closings(assignment)
-        next_look = start
-        if now > start:
-            if due <= max(start, *closings) < now:
-                await store.leagues.update(
-                    assignment.league, lambda x: replace(x, matchmaking=False)
-                )
-            closed = (await store.courses.get(assignment.course)).closed
-            rest: float = DAY_SECONDS if closed else _IDLE_SECONDS
-            if await _move_on(store, assignment):
-                rest = max(_REST * (time.monotonic() - began), 1)
-            next_look = min([now + rest, *(each for each in closings if each >= now)])
+        next_look = await _look_at(store, await store.assignments.get(id), due)
         await store.assignments.put_off(id, due, next_look)
     return False
+
+
+async def _look_at(store: Store, assignment: Assignment, due: float) -> float:
+    """Returns when it is next to be looked at."""
+    now, began = await store.now(), time.monotonic()
+    start, closings = max(assignment.deadline, assignment.start), _closings(assignment)
+    if now <= start:
+        return start
+    if due <= max(start, *closings) < now:  # The first look since it closed for everybody.
+        await store.leagues.update(assignment.league, lambda x: replace(x, matchmaking=False))
+    if await _move_on(store, assignment):
+        rest = max(_REST * (time.monotonic() - began), 1)
+    else:
+        rest = DAY_SECONDS if (await store.courses.get(assignment.course)).closed else _IDLE_SECONDS
+    return min([now + rest, *(each for each in closings if each >= now)])
 
 
 def _closings(assignment: Assignment) -> list[float]:
@@ -73,7 +72,7 @@ async def _move_on(store: Store, assignment: Assignment) -> bool:
         bool(needs)
         or any(played.playing for played in book.played.values())
         or any(work.on_trial for work in book.work.values())
-        or bool(await store.uploads.arrivals.count(now))
+        or bool(await store.uploads.arrivals.count(min(now, max(_closings(assignment)))))
     )
 
 

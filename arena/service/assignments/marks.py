@@ -1,13 +1,15 @@
 """An assignment's marks. None is stored: they follow from the uploads, the teams and the games."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
+from arena.errors import quoted
 from arena.league import Result
 from arena.league.marking import DAY_SECONDS, Verdict, days_late, games_to_add
 from arena.match import settings_of
@@ -26,6 +28,7 @@ from arena.wire.choices import choice_to_wire
 _GAMES_IN_A_MATCH = 20
 _MOST_ROUNDS = 20
 """Twice what the most games need. Only matches that never count could use them up."""
+_MOVED = "they have changed team since the deadline, and can no longer submit to this bot"
 
 
 @dataclass
@@ -35,8 +38,18 @@ class Played:
     sets: list[float] = field(default_factory=list)
     """Its share of wins in each set of games in which it held every side once."""
     matches: list[str] = field(default_factory=list)
+    gifts: int = 0
+    """The games that the baseline forfeited."""
     rounds: int = 0
     playing: bool = False
+
+    def count(self, result: Result, bot: str, games_in_a_set: int) -> None:
+        games, ours = result.games, [each.bot for each in result.entrants].index(bot)
+        shares = [fmean(g.outcome(ours, other) for other in g.opponents(ours)) for g in games]
+        starts = range(0, len(shares), games_in_a_set)
+        self.sets += [fmean(shares[at : at + games_in_a_set]) for at in starts]
+        self.gifts += sum(game.forfeit and not game.forfeited_by(ours) for game in games)
+        self.matches.append(result.match)
 
 
 class Version(NamedTuple):
@@ -78,16 +91,25 @@ class MarkBook:
     """What all its rounds of marking have in common."""
     people: list[Person]
     names: dict[str, str]
+    with_games: bool
+    """Without them it tells what was handed in, and no figure."""
     work: dict[str, Work] = field(default_factory=dict)
     """By owner."""
     rounds: int = 0
-    played: defaultdict[tuple[str, str, str], Played] = field(
+    played: defaultdict[tuple[str, str, str, str], Played] = field(
         default_factory=lambda: defaultdict(Played)
     )
-    """By bot, upload and the baseline's first bot."""
+    """By the bot and its upload, and the baseline's first bot and its upload."""
 
     @classmethod
-    async def read(cls, store: Store, assignment: Assignment, only: str | None = None) -> Self:
+    async def read(
+        cls,
+        store: Store,
+        assignment: Assignment,
+        only: str | None = None,
+        *,
+        with_games: bool = True,
+    ) -> Self:
         """For everybody, or `only` the person with that id."""
         everybody = await store.roster.of_course(assignment.course)
         deadlines: dict[str, float] = {}
@@ -101,10 +123,11 @@ class MarkBook:
             and (assignment.team_of(person).owner or not person.dropped)
         ]
         names = {person.id: person.name for person in everybody}
-        book = cls(assignment, await _terms(store, assignment), people, names)
+        book = cls(assignment, await _terms(store, assignment), people, names, with_games)
         owners = {assignment.team_of(person).owner for person in people} - {""}
         await book._read_work(store, {owner: deadlines[owner] for owner in owners})
-        await book._read_rounds(store)
+        if with_games:
+            await book._read_rounds(store)
         return book
 
     @property
@@ -115,16 +138,20 @@ class MarkBook:
     def needs(self) -> Iterator[Need]:
         """The games that are to be played next."""
         for work in self.work.values():
-            for version in work.versions if work.bot.id not in self.assignment.withdrawn else ():
+            if work.bot.retired or work.bot.id in self.assignment.withdrawn:
+                continue
+            for version in work.versions:
                 for baseline in self.assignment.baselines if version.due else ():
                     played, _, games = self._standing(work.bot, version, baseline)
                     if games and not played.playing and played.rounds < _MOST_ROUNDS:
                         yield Need(work.bot.id, version.entry, baseline, games)
 
-    def mark_of(self, person: Person, *, in_full: bool = True) -> StudentMark:
+    def mark_of(self, person: Person) -> StudentMark:
         team = self.assignment.team_of(person)
         if work := self.work.get(team.owner):
-            mark = self._mark(work, in_full)
+            mark = self._mark(work)
+            if person.owner != team.owner and mark.state == _state("open"):
+                mark.note = "; ".join(filter(None, [mark.note, _MOVED]))
         else:
             mark = StudentMark(
                 deadline=self.assignment.deadline_of(person), state=_state("missing")
@@ -134,9 +161,9 @@ class MarkBook:
         mark.section, mark.team = person.section, team.team
         return mark
 
-    def _mark(self, work: Work, in_full: bool) -> StudentMark:
+    def _mark(self, work: Work) -> StudentMark:
         mark = StudentMark(bot=work.bot.name, deadline=work.deadline, note=work.note)
-        judged = [self._judged(work.bot, version, in_full) for version in work.versions]
+        judged = [self._judged(work.bot, version) for version in work.versions]
         if judged:
             mark.MergeFrom(max(judged, key=lambda each: each.points))
         if reason := self.assignment.withdrawn.get(work.bot.id):
@@ -147,21 +174,21 @@ class MarkBook:
             state = "open"
         elif not judged:
             state = "missing" if work.closed else "open"
-        elif not in_full:
+        elif not self.with_games:
             state = "unreleased"
+        elif all(each.state == _state("marked") for each in judged):
+            state = "marked"
         else:
-            state = (
-                "marked" if all(each.state == _state("marked") for each in judged) else "playing"
-            )
+            state = "withdrawn" if work.bot.retired else "playing"
         mark.state = _state(state)
-        if in_full and state in ("marked", "missing"):
+        if self.with_games and state in ("marked", "missing"):
             mark.percent = round(100 * mark.points / self.assignment.out_of, 2)
             mark.points = round(mark.points, 2)
         else:
             mark.ClearField("points")
         return mark
 
-    def _judged(self, bot: Bot, version: Version, in_full: bool) -> StudentMark:
+    def _judged(self, bot: Bot, version: Version) -> StudentMark:
         mark = StudentMark(
             version=version.entry.hash[:LABEL_LENGTH],
             submitted=version.entry.submitted,
@@ -169,16 +196,20 @@ class MarkBook:
             days_late=version.days_late,
             state=_state("marked"),
         )
-        for baseline in self.assignment.baselines if in_full else ():
+        for baseline in self.assignment.baselines if self.with_games else ():
             played, verdict, to_play = self._standing(bot, version, baseline)
             if unfinished := bool(to_play or played.playing):
                 mark.state = _state("playing")
+            games = len(played.sets) * self.terms.rules.sides
+            if played.gifts:
+                name = quoted(baseline.name)
+                mark.note = f"the baseline {name} forfeited {played.gifts:,} of {games:,} games"
             if to_play and played.rounds >= _MOST_ROUNDS:
                 mark.note = "its matches keep being void or set aside: replay them"
             mark.baselines.append(
                 BaselineMark(
                     baseline=baseline.name,
-                    games=len(played.sets) * self.terms.rules.sides,
+                    games=games,
                     percent=round(verdict.percent, 2),
                     low=round(verdict.low, 1),
                     high=round(verdict.high, 1),
@@ -195,26 +226,22 @@ class MarkBook:
         self, bot: Bot, version: Version, baseline: Baseline
     ) -> tuple[Played, Verdict, int]:
         """With how many more games are to be played."""
-        played = self.played[bot.id, version.entry.hash, baseline.bots[0]]
-        verdict, games = (
-            baseline.scheme.judge(played.sets),
-            len(played.sets) * self.terms.rules.sides,
-        )
+        played = self.played[bot.id, version.entry.hash, baseline.bots[0], baseline.hash]
+        verdict = baseline.scheme.judge(played.sets)
+        games = len(played.sets) * self.terms.rules.sides
         more = games_to_add(games, self.games_in_a_cycle, self.assignment.most_games)
-        return played, verdict, 0 if verdict.sure or bot.retired else more
+        return played, verdict, 0 if verdict.sure else more
 
     async def _read_work(self, store: Store, deadlines: Mapping[str, float]) -> None:
         window = self.assignment.late_days * DAY_SECONDS
-        bots = {
-            owner: main_bot(await store.bots.of_owner(owner))
-            for owner in sorted(deadlines, key=int)
-        }
-        uploads = await store.uploads.versions_of_many([bot.id for bot in bots.values()])
+        owned = {owner: await store.bots.of_owner(owner) for owner in sorted(deadlines, key=int)}
+        uploads = await store.uploads.versions_of_many([bot.id for bot in chain(*owned.values())])
         times = {time + days for time in deadlines.values() for days in (0, window)}
         # An upload that came in time may still be being unpacked.
         now = self.terms.created
         passed = {t for t in times if now > t and not await store.uploads.arrivals.count(t)}
-        for owner, bot in bots.items():
+        for owner, bots in owned.items():
+            bot = _bot_to_mark(bots, uploads, deadlines[owner], window)
             self.work[owner] = self._work(bot, uploads[bot.id], deadlines[owner], window, passed)
 
     def _work(
@@ -231,28 +258,37 @@ class MarkBook:
         return Work(bot, deadline, list(versions.values()), note, trials, closes in passed)
 
     async def _read_rounds(self, store: Store) -> None:
-        bots = {work.bot.id: work.bot for work in self.work.values()}
+        bots = {work.bot.id for work in self.work.values()}
         seasons, open = await store.seasons.of_league(self.assignment.marking_league)
         self.rounds = len(seasons)
         for season in seasons:
-            if not (students := bots.keys() & season.challengers):
+            if not (students := bots.intersection(season.challengers)):
                 continue
             baseline = season.bots[len(season.challengers)]
-            own = {bot: self.played[bot, season.entries[bot].hash, baseline] for bot in students}
+            against = baseline, season.entries[baseline].hash
+            own = {bot: self.played[(bot, season.entries[bot].hash, *against)] for bot in students}
             for played in own.values():
                 played.rounds += 1
                 played.playing |= season.id in open
-            async for fixture, result, void in ledger(store, season):
-                for bot in students.intersection(fixture.bots):
-                    # The walkovers of a bot that staff have retired say nothing of its play.
-                    if (
-                        result
-                        and result.games
-                        and not void
-                        and (result.dealt or not bots[bot].retired)
-                    ):
-                        own[bot].sets += _sets(result, bot, season.rules.sides)
-                        own[bot].matches.append(fixture.match)
+            async for fixture, result, void in ledger(store, season, students):
+                if result and not void and _was_played_out(result):
+                    for bot in students.intersection(fixture.bots):
+                        own[bot].count(result, bot, season.rules.sides)
+
+
+def _bot_to_mark(
+    bots: Sequence[Bot], uploads: Mapping[str, Sequence[Upload]], deadline: float, window: float
+) -> Bot:
+    """A team whose bot is retired can make another, which must not displace work handed in."""
+    for closes in (deadline, deadline + window):
+        if sent := [bot for bot in bots if any(u.received <= closes for u in uploads[bot.id])]:
+            return main_bot(sent)
+    return main_bot(bots)
+
+
+def _was_played_out(result: Result) -> bool:
+    """An upload is absent only by the staff's doing, so a walkover says nothing of its play."""
+    return bool(result.games) and all(game.deals for game in result.games)
 
 
 async def _terms(store: Store, assignment: Assignment) -> Season:
@@ -264,12 +300,6 @@ async def _terms(store: Store, assignment: Assignment) -> Season:
         "", "", "", games - games % sides, ALLOWANCE_MS, await store.now(), **settings_of(league)
     )
     return replace(terms, house=league.house, uploads_only=True, deadline=assignment.deadline)
-
-
-def _sets(result: Result, bot: str, size: int) -> list[float]:
-    ours = [each.bot for each in result.entrants].index(bot)
-    scores = [fmean(g.outcome(ours, other) for other in g.opponents(ours)) for g in result.games]
-    return [fmean(scores[at : at + size]) for at in range(0, len(scores), size)]
 
 
 def _state(word: str) -> "MarkState.ValueType":

@@ -11,6 +11,7 @@ from arena.service import leagues
 from arena.service.people import owners
 from arena.store import Bot, Caller, Owner, Store
 from arena.store.owners import BannedBot
+from arena.store.values import DEFAULT_COURSE
 from arena.v1 import owners_pb2
 
 
@@ -39,6 +40,7 @@ async def unban(store: Store, name: str) -> owners_pb2.Owner:
         raise Refused(f"{quoted(owner.name)} is not banned")
     for bot in owner.banned_bots:
         await _reinstate(store, bot, owner.course)
+    await store.assignments.look_again(owner.course or DEFAULT_COURSE)
     await store.tokens.unbar(_holders(owner, await store.bots.of_owner(owner.id)))
     owner = await store.owners.update(
         owner.id, lambda stored: replace(stored, banned=False, banned_bots=())

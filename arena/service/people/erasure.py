@@ -15,7 +15,7 @@ from arena.service.people.aliases import alias, gives_away, is_alias
 from arena.service.people.roster import matching
 from arena.service.people.roster_edit import owner_name
 from arena.service.uploading.arrivals import discard
-from arena.store import Bot, Caller, Owner, Store
+from arena.store import Assignment, Bot, Caller, Owner, Store
 from arena.store.roster import Census, Person, RosterChange
 from arena.store.upload_folder import UploadFolder
 from arena.v1.courses_pb2 import EraseCourseResponse
@@ -68,6 +68,7 @@ async def _erase(
         renamed = {new.name: old.name for old, new in change.bots if old and old.name != new.name}
         details = [*renamed.values(), *(each.team for each in people if each.owner in alone)]
         details += [text for each in people for text in (each.name, each.email, each.student_id)]
+        await _hand_on_extensions(store, census, people)
         report.actions += await actions.forget(store, details)
         if await store.roster.write(census, change):
             report.renamed.extend(renamed)
@@ -127,6 +128,23 @@ async def _remove_uploads(store: Store, folder: UploadFolder, bots: Sequence[Bot
     for bot in bots:
         await store.uploads.erase(bot.id)
     return len(uploads)
+
+
+async def _hand_on_extensions(store: Store, census: Census, people: Sequence[Person]) -> None:
+    """An extension is the whole team's, so the teammates' marks must not go with it."""
+    leaving = {person.id: person for person in people}
+
+    def handed_on(stored: Assignment) -> Assignment:
+        kept = {id: time for id, time in stored.extensions.items() if id not in leaving}
+        for id in stored.extensions.keys() & leaving:
+            owner = stored.team_of(leaving[id]).owner
+            for other in census.people if owner else ():
+                if other.id not in leaving and stored.team_of(other).owner == owner:
+                    kept[other.id] = max(kept.get(other.id, 0), stored.extensions[id])
+        return replace(stored, extensions=kept)
+
+    for assignment in await store.assignments.all():
+        await store.assignments.update(assignment.id, handed_on)
 
 
 def _anonymous(

@@ -113,16 +113,14 @@ async def correct(store: Store, request: roster_pb2.CorrectTeamRequest) -> roste
         edit.change.people.append(person.corrected(Membership(bot.owner, team, time)))
         if await edit.commit():
             break
-    for assignment in await store.assignments.all():
-        if assignment.course == person.course:
-            await store.assignments.look_again(assignment)
+    await store.assignments.look_again(person.course)
     return person_to_wire(replace(person, team=team), bot.name)
 
 
 async def _deadline(store: Store, name: str, person: Person) -> float:
-    for each in await store.assignments.all():
-        if each.course == person.course and each.is_called(name):
-            return each.deadline_of(person)
+    for each in await store.assignments.of_course(person.course):
+        if each.is_called(name):
+            return each.team_fixed_at(person)
     if season := await store.seasons.find(name):
         return season.teams_at
     raise NotFound(f"there is no assignment or season named {quoted(name)}")

@@ -1,6 +1,6 @@
 """How a season has gone: its fixtures, its cross-table, and what its format is told of them."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence, Set
 from typing import NamedTuple
 
 from arena.league import Result, Void, standings, tied
@@ -17,10 +17,16 @@ class LedgerRow(NamedTuple):
     void: Void | None
 
 
-async def ledger(store: Store, season: Season) -> AsyncIterator[LedgerRow]:
-    """In the order in which its fixtures were written. It is read from the log, and never lags."""
+async def ledger(
+    store: Store, season: Season, only: Set[str] | None = None
+) -> AsyncIterator[LedgerRow]:
+    """In the order in which its fixtures were written. It is read from the log, and never lags.
+
+    It has every fixture, or those with one of the bots in `only`.
+    """
     counts = await store.seasons.counts(season)
-    async for fixtures in store.seasons.pages(season.id, range(1, counts.written + 1)):
+    async for page in store.seasons.pages(season.id, range(1, counts.written + 1)):
+        fixtures = [each for each in page if only is None or not only.isdisjoint(each.bots)]
         matches = [fixture.match for fixture in fixtures]
         results = await store.results.find(matches)
         voids = await store.amendments.of(Void, matches if counts.voids else [])

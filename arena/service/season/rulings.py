@@ -91,9 +91,10 @@ async def extend(
 
 async def void(store: Store, match: str, reason: str) -> matches_pb2.Match:
     entry = Void(match, check_reason(reason), await store.now())
-    await _settled(store, match)
+    fixture = await _settled(store, match)
     if not await store.amendments.add(entry):
         raise Refused(f"match {match} is void already")
+    await _mark_again(store, fixture)
     return await matches.show(store, match)
 
 
@@ -113,7 +114,15 @@ async def replay(store: Store, match: str, reason: str) -> matches_pb2.Match:
         raise Refused(f"the fixtures of {quoted(season.name)} are still being written: try again")
     if written >= MOST_FIXTURES:
         raise OverLimit(f"a season has at most {MOST_FIXTURES:,} fixtures")
-    return await matches.show(store, await store.seasons.replay(fixture, entry))
+    new = await store.seasons.replay(fixture, entry)
+    await _mark_again(store, fixture)
+    return await matches.show(store, new)
+
+
+async def _mark_again(store: Store, void: Fixture) -> None:
+    league = await store.leagues.get((await store.seasons.terms_of(void)).league)
+    if league.staff_only:
+        await store.assignments.look_again(league.course)
 
 
 async def _change(

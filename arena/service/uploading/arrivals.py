@@ -163,9 +163,7 @@ async def _keep(
     if not (upload := await store.uploads.add(bot.id, packed, received, arrival.sender)):
         raise Refused(f"{quoted(bot.name)} has just been retired")
     if arrival.handed_in:
-        for assignment in await store.assignments.all():
-            if assignment.course == (bot.course or DEFAULT_COURSE):
-                await store.assignments.look_again(assignment, _REST_OF_BATCH_SECONDS)
+        await store.assignments.look_again(bot.course or DEFAULT_COURSE, _REST_OF_BATCH_SECONDS)
     return Finished(bot, upload, token)
 
 

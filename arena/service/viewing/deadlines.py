@@ -90,10 +90,10 @@ async def _students(
 async def _of_assignment(
     store: Store, caller: Caller, assignment: Assignment, person: str, now: float
 ) -> list[Deadline]:
-    book = await MarkBook.read(store, assignment, only=person)
+    book = await MarkBook.read(store, assignment, person, with_games=assignment.is_shown_to(caller))
     league, found = await store.leagues.name(assignment.league), []
     for student in book.people:
-        mark = book.mark_of(student, in_full=caller.is_staff or assignment.released)
+        mark = book.mark_of(student)
         closes = mark.deadline + assignment.late_days * DAY_SECONDS
         found.append(
             Deadline(
