@@ -29,6 +29,7 @@ HOME_STRAIGHT = 0.3
 """Within this part of a deal's trick points of a claim, the race for it is worth a search."""
 SHORTLIST = 4
 """While the talon lasts any card may be played, but only so many are tried."""
+_CALLS = frozenset({EventKind.BID, EventKind.PASS})
 
 
 class Search(Counter):
@@ -123,7 +124,7 @@ def plausible(view: View, games: Iterator[Game]) -> Iterator[Game]:
     for place, event in enumerate(view.events):
         if event.kind is EventKind.BID:
             price = event.points
-        if event.kind in (EventKind.BID, EventKind.PASS) and event.seat != view.seat:
+        if event.kind in _CALLS and event.seat != view.seat:
             calls.append((event, price, view.events[:place]))
 
     def surprise(game: Game) -> float:

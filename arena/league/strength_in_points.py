@@ -82,6 +82,10 @@ class PointsSprt(SequentialTest[PairSums], frozen=True):
         midway = (self.points0 + self.points1) / 2
         return self.information(sums) * (sums.mean - midway) / (self.points1 - self.points0)
 
+    def to_go(self, sums: PairSums) -> float | None:
+        """Nothing can be said while the ratio is held at 0, which would pass for a close race."""
+        return None if sums.pairs < _FEWEST_PAIRS else super().to_go(sums)
+
     def information(self, sums: PairSums) -> float:
         if not sums.pairs:
             return 0

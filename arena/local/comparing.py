@@ -26,8 +26,8 @@ DEFAULT_MAX_GAMES = 20_000
 class Swing(NamedTuple):
     """A pair of games that the two bots played differently, to one's cost."""
 
-    games: tuple[int, ...]
-    """Their numbers. With more than two sides, each is in a record of its own."""
+    game: int
+    """Its number, which is the same in both records."""
     lead: Score
     """The new bot's, over both."""
     deal: int | None
@@ -58,7 +58,8 @@ class Comparison:
         return (
             f"<Comparison of {self.new} with {self.old}: {self.verdict}, {elo}, {points}, "
             f"{self.games:,} games of {self.rules.name}, seed {self.seed}"
-            f"{', the same moves throughout' * self.same_moves}>"
+            f"{', the same moves throughout' * self.same_moves}"
+            f"{', unreliable after faults' * bool(self.caveat)}>"
         )
 
     @property
@@ -69,6 +70,17 @@ class Comparison:
     def same_moves(self) -> bool:
         """Whether the two bots have made the same moves throughout."""
         return 0 < self._alike == len(self.pairs)
+
+    @property
+    def caveat(self) -> str:
+        """Why a verdict by points may be wrong more often than the test allows, if it may."""
+        faulty = " and ".join(bot for bot, faults in self.faults.items() if faults)
+        if not faulty or isinstance(self.test, Sprt):
+            return ""
+        return (
+            f"Do not rely on this: {faulty} faulted, and a rare forfeit costs more points than "
+            "the test allows for. Mend the faults, or compare by wins."
+        )
 
     @property
     def estimate(self) -> Estimate:
@@ -108,18 +120,18 @@ class Comparison:
 
     @property
     def records(self) -> list[Record]:
-        """The games so far: one match, or with more than two sides one for each way of sitting."""
+        """The games so far: a match of the first of each pair, and a match of the second."""
         return self._recorded().records(self._kept)
 
     def swings(self, most: int = 5) -> list[Swing]:
         """The pairs that went furthest either way, furthest first. It takes a kept record."""
-        pairing, swings = self._recorded(), []
+        self._recorded()
         leads = [one.lead + other.lead for one, other in self.pairs]
         uneven = (index for index, lead in enumerate(leads) if lead)
-        for index in nlargest(most, uneven, key=lambda index: abs(leads[index])):
-            games = tuple(number for _, number in pairing.games_of(index + 1))
-            swings.append(Swing(games, leads[index], *_parting(self.rules, *self._kept[index])))
-        return swings
+        return [
+            Swing(index + 1, leads[index], *_parting(self.rules, *self._kept[index]))
+            for index in nlargest(most, uneven, key=lambda index: abs(leads[index]))
+        ]
 
     def add(self, one: Half, other: Half) -> None:
         self.pairs.append((one, other))

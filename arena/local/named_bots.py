@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -75,6 +75,16 @@ def name_bots(bots: Sequence[BotSpec]) -> tuple[NamedBot, ...]:
         count = seen[fold(name)]
         named.append(NamedBot(f"{name}#{count}" if count > 1 else name, bot))
     return tuple(named)
+
+
+def possible_names(bot: str) -> Iterator[str]:
+    """What `name_bots` may have called it, whichever bots it met. The most exact come first."""
+    source, own = split_parameters(bot)
+    # Its rivals may have shared none of its parameters, or all but one.
+    rivals = [{}, *(own | {name: ""} for name in own)]
+    for depth in range(_MOST_FOLDERS, -1, -1):
+        for rival in rivals:
+            yield _with_parameters(_label(source, depth), own, [rival])
 
 
 def _shortest_label(bot: BotSpec, bots: Sequence[BotSpec]) -> str:

@@ -39,8 +39,8 @@ class PlayedPair(NamedTuple):
 class Pairing:
     """The first bot against the second. Any others keep their seats while those two swap theirs.
 
-    With two sides that is one mirrored match. With more, a mirrored match would move every bot, so
-    it is two matches on the same cards, which differ only in who sits where.
+    A pair is the game of one number in two matches on the same cards, which differ only in who sits
+    where. One mirrored match would move every bot, and deal other cards for a seed than 0.1.0 did.
     """
 
     def __init__(
@@ -52,24 +52,17 @@ class Pairing:
         keep_games: bool = False,
     ) -> None:
         first, second, *rest = bots
-        orders = [bots, [second, first, *rest]] if rest else [bots]
+        orders = bots, [second, first, *rest]
         # How many games there are is known only at the end, and nothing in play depends on it.
-        self.matches = [terms_for(each, rules, 2, conditions, not rest) for each in orders]
+        self.matches = [terms_for(each, rules, 2, conditions) for each in orders]
         self._dealing = Dealing.from_seed(seed, rules.sides)
         self._keep_games = keep_games
 
-    def games_of(self, pair: int) -> list[tuple[int, int]]:
-        """Each game of the pair of that number: which of the matches it is in, and its number."""
-        if len(self.matches) == 1:
-            return [(0, 2 * pair - 1), (0, 2 * pair)]
-        return [(0, pair), (1, pair)]
-
     def play(self, bots: Sequence[LoadedBot], pair: int) -> tuple[PlayedPair, list[BotFailure]]:
         halves, games, failures = [], [], []
-        for match, number in self.games_of(pair):
-            terms, (new, old) = self.matches[match], (1, 0) if match else (0, 1)
+        for terms, (new, old) in zip(self.matches, ((0, 1), (1, 0)), strict=True):
             seated = [bots[new], bots[old], *bots[2:]]
-            played = LocalGame(terms, self._dealing, number, seated).play()
+            played = LocalGame(terms, self._dealing, pair, seated).play()
             halves.append(_half(played.record, terms, new, old))
             games.append(played.record)
             failures += played.failures
@@ -80,14 +73,13 @@ class Pairing:
 
     def records(self, pairs: Sequence[Sequence[GameRecord]]) -> list[Record]:
         """Of each of the matches, from the games of the first so many pairs."""
-        games, count = [game for pair in pairs for game in pair], len(self.matches)
         commitment = commitment_to(self._dealing.secret)
         return [
             Record(
-                replace(terms, games=len(games) // count),
+                replace(terms, games=len(pairs)),
                 commitment,
                 self._dealing,
-                tuple(games[match::count]),
+                tuple(pair[match] for pair in pairs),
             )
             for match, terms in enumerate(self.matches)
         ]

@@ -1,6 +1,7 @@
 """Why a bot loses: a review of its recorded games, and the game at any of their moves."""
 
 from collections.abc import Callable
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -9,7 +10,7 @@ from arena.files.records import load_record
 from arena.games import Spec
 from arena.league.review import DEFAULT_REFERENCE, OwnGame, Review, summarise
 from arena.local.judging import games_in, judge_games
-from arena.local.named_bots import BotSpec, name_bots
+from arena.local.named_bots import BotSpec, name_bots, possible_names
 from arena.match import Record, TimedGame
 from arena.match.hindsight import check_place, turns_of
 from arena.match.record import moves_before
@@ -86,7 +87,7 @@ def _player_in(record: Record, bot: str) -> int:
     """The entrant of that name, or the one that `play` would have called so."""
     names = [entrant.name for entrant in record.terms.entrants]
     folded = list(map(fold, names))
-    for name in fold(bot), fold(name_bots([bot])[0].name):
+    for name in map(fold, chain([bot], possible_names(bot))):
         if name in folded:
             return folded.index(name)
     choices = either(map(quoted, names))

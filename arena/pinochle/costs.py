@@ -15,7 +15,7 @@ from arena.rules import Event, EventKind, Game, Move, Ruleset
 _OUT_OF_REACH = 10**9
 _NEARLY = 0.1
 """As a part of a deal's trick points."""
-_MELDING = (EventKind.MELD, EventKind.EXCHANGE, EventKind.TURN_UP)
+_MELDING = frozenset({EventKind.MELD, EventKind.EXCHANGE, EventKind.TURN_UP})
 
 
 def kind_of(game: Game, seat: int, move: str, other: str) -> str:

@@ -11,6 +11,7 @@ class EventKind(IntEnum):
     """A number that also equals its word: `kind == 12` and `kind == "play"` both hold.
 
     It can have only one hash, which is its number's, so a set or a dict of words does not find it.
+    Its `==` is slow, so code on a move's path uses `is` or a set, and not `match` or `in` a tuple.
     """
 
     DEAL = 1

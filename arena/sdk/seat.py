@@ -105,7 +105,10 @@ class Seat:
         self._deal += news
         for event in news if self.in_pinochle else ():
             if event.kind is _DEAL:
-                deal = news[news.index(event) :]
+                start = len(news) - 1
+                while news[start] is not event:  # `index` would use the kinds' slow `==`.
+                    start -= 1
+                deal = news[start:]
                 self._earlier += self._deal[: -len(deal)]
                 self._deal = deal
         return news

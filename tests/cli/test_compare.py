@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import signal
@@ -44,14 +45,21 @@ def test_an_undecided_run_says_who_is_behind_and_how_to_go_on(offline):
     assert status == 0
     assert out.startswith("random is behind counter so far, though the test is still undecided.")
     assert "The pairs that swung most" in out
-    hint, replay = err.splitlines()
+    *_progress, hint, replay = err.splitlines()
     assert "deal" in offline.text(*shlex.split(replay.partition("arena ")[2])).lower()
 
     resume = shlex.split(hint.removeprefix("To go on, add "))[:2]
     report = offline.json(*words, *resume, "--by", "points")
     assert (report["verdict"], report["by"], report["seed"]) == ("not better", "points", 1)
     assert (report["points1"], report["more_games"], len(report["swings"])) == (2.6, 0, 5)
-    assert f"{report['games']} games" in offline.text("verify", "games.json")
+    for file in "games.json", "games-swapped.json":
+        assert f"{report['games'] // 2} games" in offline.text("verify", file)
+
+
+def test_a_report_by_points_warns_of_faults(offline):
+    words = ("compare", spec("Raises"), "greedy", "--by", "points", "--max-games", 2, "--jobs", 1)
+    assert "Do not rely on this" in offline.run(*words)[1]
+    assert "rare forfeit" in json.loads(offline.run(*words, "--json")[1])["caveat"]
 
 
 def test_it_says_when_the_two_bots_made_the_same_moves(offline):

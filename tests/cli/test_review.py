@@ -95,6 +95,13 @@ def test_in_an_arena_it_reviews_a_bot_s_latest_matches_or_a_season_s(terminal, s
     first = terminal.json("review", "--bot", "ada", "--season", "first")
     [match] = client.matches("first")
     assert (first["games"], {move["match"] for move in first["costliest"]}) == (2, {match.id})
+    assert {move["link"] for move in first["costliest"]} == {None}
+
+    client.update_site(address="https://arena.example.org/")
+    worst = terminal.json("review", match.id, "--bot", "ada")["costliest"][0]
+    place = "game={game}&deal={deal}&move={move}".format(**worst)
+    assert worst["link"] == f"https://arena.example.org/matches/{match.id}?{place}"
+    assert worst["link"] in terminal.text("review", "--bot", "ada", "--season", "first")
     assert "no finished match with a record in league 'main'" in terminal.refusal(
         "review", "--bot", "ada"
     )

@@ -20,3 +20,9 @@ def test_a_file_is_tuned_and_named_with_its_best_values(offline):
     assert report["tuned"] == f"bot.py?slips={slips}"
     assert (report["games"], report["check_games"]) == (20, 4)
     assert report["gain_error"] > 0
+
+
+def test_it_says_when_a_parameter_makes_no_difference(offline):
+    # There is no bidding in this game.
+    words = ("--vary", "CAUTION=0:0.5", "--game", "single-pack", "--games", 20, "--jobs", 1)
+    assert "made no difference" in offline.run("tune", "counter", "greedy", *words)[1]

@@ -86,3 +86,12 @@ def test_a_few_level_pairs_decide_nothing_and_many_do(games):
 def test_a_test_that_could_not_work_is_refused(arguments, cause):
     with pytest.raises(InvalidInput, match=cause):
         PointsSprt(*arguments)
+
+
+def test_a_rout_is_never_expected_to_take_long():
+    sums, expected = PairSums(), []
+    for _ in range(10):
+        sums.add((-2000, -2500), 17)
+        expected.append(TEST.to_go(sums))
+    assert expected[:9] == [None] * 9
+    assert expected[9] < 5

@@ -55,6 +55,16 @@ def test_faults_are_counted_against_their_bot():
     assert comparison.results == (2, 0, 0)
 
 
+@pytest.mark.parametrize("pair", [(Greedy, bots.Raises), (bots.Raises, Greedy)])
+def test_a_verdict_by_points_has_a_caveat_once_either_bot_has_faulted(pair):
+    by_points = {**QUICK, "max_games": 2, "test": PointsSprt(0, 5)}
+    comparison = compare(*pair, **by_points)
+    assert comparison.caveat.startswith("Do not rely on this: Raises faulted")
+    assert "unreliable after faults" in repr(comparison)
+    assert not compare(*pair, max_games=2, **QUICK).caveat
+    assert not compare(Greedy, Greedy, **by_points).caveat
+
+
 def test_a_forfeit_costs_more_points_than_playing_on_could():
     comparison = compare(bots.Raises, Greedy, max_games=2, **QUICK)
     assert all(half.lead <= -QUICK["game"].widest_lead for half in comparison.pairs[0])
@@ -79,20 +89,21 @@ def test_points_tell_apart_bots_that_win_equally_often():
     assert by_points.more_games == 0
 
 
-@pytest.mark.parametrize(("game", "matches"), [("single-pack", [8]), ("three-handed", [4, 4])])
-def test_its_games_are_kept_as_true_records_and_its_swings_point_into_them(game, matches):
+@pytest.mark.parametrize("game", ["single-pack", "three-handed"])
+def test_its_games_are_kept_as_true_records_and_its_swings_point_into_them(game):
     options = {**QUICK, "game": house(game, max_deals=2), "max_games": 8}
     comparison = compare(Counter, Greedy, keep_record=True, **options)
     assert comparison.pairs == compare(Counter, Greedy, **options).pairs
     records, swings = comparison.records, comparison.swings(2)
-    assert [len(record.games) for record in records] == matches
+    assert [len(record.games) for record in records] == [4, 4]
     assert all(map(verify, records))
     sizes = sorted(abs(one.lead + other.lead) for one, other in comparison.pairs)
     assert [abs(swing.lead) for swing in swings] == sizes[:-3:-1]
     for swing in swings:
         lead, moves = 0, []
-        for record, number in zip((records[0], records[-1]), swing.games, strict=True):
-            played, names = record.games[number - 1], [each.name for each in record.terms.players]
+        for record in records:
+            played = record.games[swing.game - 1]
+            names = [each.name for each in record.terms.players]
             lead += played.scores[names.index("Counter")] - played.scores[names.index("Greedy")]
             moves.append(played.deals[swing.deal - 1].each_move()[: swing.move])
         assert lead == swing.lead
@@ -109,3 +120,13 @@ def test_results_show_their_gist_in_a_line():
         f"<Played 2 games of {game.name}, seed 1: Greedy won 2, Raises won 0; 6 faults>"
     )
     assert repr(check(Greedy, game=game)) == f"<Checked Greedy: 0 faults in {game.name}>"
+
+
+def test_a_seed_deals_the_cards_that_it_dealt_in_0_1_0():
+    # That release played pair n as game n of two matches that were not mirrored.
+    options = {"game": QUICK["game"], "seed": 1}
+    compared = compare(Counter, Greedy, max_games=6, keep_record=True, **options)
+    for record, pair in zip(compared.records, [(Counter, Greedy), (Greedy, Counter)], strict=True):
+        played = play(*pair, games=3, **options).record
+        for ours, theirs in zip(record.games, played.games, strict=True):
+            assert (ours.deals[0].pack, ours.scores) == (theirs.deals[0].pack, theirs.scores)

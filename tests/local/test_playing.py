@@ -6,8 +6,8 @@ from arena.errors import InvalidInput, NotFound, Refused
 from arena.local import BotStopped, play
 from arena.local.named_bots import name_bots
 from arena.match import Conditions, FaultKind, seal, unseal, verify
-from arena.rules import GAMES
-from sample_bots import Greedy
+from arena.rules import GAMES, EventKind
+from sample_bots import Counter, Greedy
 from tests.local import bots
 from tests.local.bots import spec
 
@@ -156,3 +156,12 @@ def test_what_a_bot_printed_before_it_died_is_shown(capsys):
 def test_a_match_that_cannot_be_played_is_refused(named, options, error, message):
     with pytest.raises(error, match=message):
         play(*named, **options)
+
+
+@pytest.mark.parametrize("game", ["partnership", "standard", "two-handed"])
+def test_no_move_pays_for_the_slow_equality_of_event_kinds(game, monkeypatch):
+    compared = []
+    for name in "__eq__", "__ne__":
+        monkeypatch.setattr(EventKind, name, lambda *both: compared.append(both) or NotImplemented)
+    play(Counter, Greedy, game=game, games=1, seed=1)
+    assert not compared

@@ -7,6 +7,7 @@ import pytest
 
 from arena.errors import InvalidInput, NotFound, Refused
 from arena.local import game_at, play, review
+from arena.local.named_bots import name_bots
 from arena.match import Match, seal
 from arena.rules import EventKind
 from arena.sdk import Bot, Move
@@ -21,6 +22,7 @@ from tests.match.playing import (
     spoiled_record,
     terms_of,
 )
+from tests.rules.positions import house
 
 FIRST_MOVE = """\
 import sys
@@ -196,3 +198,28 @@ def test_what_cannot_be_reviewed_is_refused_with_the_reason():
 def test_one_deal_has_no_interval_and_names_nothing():
     found = review(record_of(deals=1), bot="ann", reference=Counter, games=1)
     assert {(loss.error, loss.clear) for loss in found.losses} == {(None, False)}
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        ("my_bot.py", "old/my_bot.py"),
+        ("bots/new/bot.py", "bots/old/bot.py"),
+        ("bot.py?depth=3,caution=1", "bot.py?depth=3,caution=2"),
+        ("counter", "counter?CAUTION=0.3"),
+    ],
+)
+def test_a_bot_is_found_by_the_words_that_it_was_played_by(named):
+    names = [each.name for each in name_bots(named)]
+    assert [
+        review(record_between(names), bot=each, reference=Greedy).bot for each in named
+    ] == names
+
+
+def test_an_entrant_s_name_is_not_read_as_parameters():
+    assert review(record_between(["who?me", "you"]), bot="who?me", reference=Greedy).bot == "who?me"
+
+
+def record_between(names):
+    classes = [type(name, (Greedy,), {}) for name in names]
+    return play(*classes, game=house("single-pack", max_deals=1), games=1, seed=1).record

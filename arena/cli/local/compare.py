@@ -69,7 +69,10 @@ def compare(
     ] = 0.05,
     record: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save the games there, and list the widest swings."),
+        typer.Option(
+            metavar="FILE",
+            help="Save the games there and in its -swapped twin, and list the widest swings.",
+        ),
     ] = None,
     resume: shared.Resume = None,
     jobs: shared.Jobs = None,
@@ -92,7 +95,7 @@ def compare(
     with as_usage():
         test = _test(rules, by, (elo0, elo1), (points0, points1), alpha, beta)
     conditions = shared.conditions_from(move_time, bank, fault_limit, absence)
-    paths = _record_files(record, rules) if record else []
+    paths = [record, record.parent / f"{record.stem}-swapped{record.suffix}"] if record else []
     if resume and resume.resolve() in map(Path.resolve, paths):
         raise typer.BadParameter("--record and --resume need a file each")
     for path in paths:
@@ -152,11 +155,6 @@ def _test(
     return PointsSprt(low or 0, small_lead(rules) if high is None else high, alpha, beta)
 
 
-def _record_files(record: Path, rules: "Rules") -> list[Path]:
-    swapped = record.parent / f"{record.stem}-swapped{record.suffix}"
-    return [record] if rules.sides == 2 else [record, swapped]
-
-
 def _save(comparison: "Comparison", paths: list[Path], swings: "list[Swing]") -> None:
     from arena.files.records import RECORD
     from arena.files.saving import saving
@@ -165,7 +163,7 @@ def _save(comparison: "Comparison", paths: list[Path], swings: "list[Swing]") ->
     for path, record in zip(paths, comparison.records, strict=True):
         with saving(path, RECORD) as file:
             file.write(seal(record).data)
-        place = {"game": str(swings[0].games[0])} if swings else {}
+        place = {"game": str(swings[0].game)} if swings else {}
         if swings and swings[0].deal:
             place["deal"] = str(swings[0].deal)
         replay = command("replay", str(path), variables=None, **place)
@@ -222,6 +220,7 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
         "same_moves": comparison.same_moves,
         f"points_a_{unit}": points,
         f"points_a_{unit}_error": points_error,
+        "caveat": comparison.caveat or None,
         "by": "wins" if isinstance(comparison.test, Sprt) else "points",
         "llr": comparison.llr,
         **to_builtins(comparison.test),
@@ -270,6 +269,8 @@ def _print(comparison: "Comparison") -> None:
     out.print(headline, style=style)
     if comparison.same_moves:
         out.print(_SAME_MOVES, style="yellow")
+    if comparison.caveat:
+        out.print(comparison.caveat, style="yellow")
     shared.print_rows(rows | shared.faults_row(comparison.faults))
 
 
@@ -278,10 +279,10 @@ def _print_swings(comparison: "Comparison", swings: "list[Swing]") -> None:
         return
     out.print()
     print_table(
-        ["Games", f">Lead of {comparison.new}", "First differ at"],
+        [">Game", f">Lead of {comparison.new}", "First differ at"],
         [
             (
-                " and ".join(map(str, dict.fromkeys(swing.games))),
+                str(swing.game),
                 f"{swing.lead:+,g}",
                 (f"deal {swing.deal}, " if swing.deal else "") + f"move {swing.move}",
             )

@@ -140,6 +140,9 @@ def _headline(tuning: "Tuning") -> tuple[str, str]:
     if not tuning.gain:
         return f"The tuning of {tuning.bot} is unfinished, and not checked.", "bold yellow"
     gain, error = tuning.gain
+    if not (gain or error):
+        advice = f"check that they matter in {tuning.rules.name}"
+        return f"These values made no difference to {tuning.bot}: {advice}.", "bold yellow"
     if gain > error:
         return f"{tuning.bot} is better with these values.", "bold green"
     if gain < -error:

@@ -9,7 +9,7 @@ from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP, command, connect, given_name
 from arena.cli.output import Json, err, out, print_json, print_table, progress_line
-from arena.cli.records.sources import fetch_record, find_record
+from arena.cli.records.sources import fetch_record, find_record, is_in_the_arena
 from arena.cli.words import so_many, word
 from arena.errors import NotFound, quoted
 from arena.names import fold
@@ -81,6 +81,7 @@ def review(
     else:
         games = games or (None if season else LATEST_GAMES)
         records = dict(_in_the_arena(bot, league or "main", season, games))
+    pages = _pages([each for each in records if not sources or is_in_the_arena(each)])
     resume_collecting()
     with progress_line(BarColumn(), MofNCompleteColumn()) as line:
         task = line.add_task("Judging games", total=None)
@@ -93,10 +94,13 @@ def review(
             progress=lambda done, total: line.update(task, completed=done, total=total),
         )
     if as_json:
-        moves = [to_builtins(move) | {"replay": _replay(move)} for move in found.costliest]
+        moves = [
+            to_builtins(move) | {"replay": _replay(move), "link": _link(move, pages)}
+            for move in found.costliest
+        ]
         print_json(to_builtins(found) | {"costliest": moves})
     else:
-        _print(found)
+        _print(found, pages)
 
 
 def _in_the_arena(
@@ -131,6 +135,15 @@ def _in_the_arena(
         raise NotFound(f"{quoted(bot)} has no finished match with a record in {where}")
 
 
+def _pages(matches: list[str]) -> dict[str, str]:
+    """Where the site replays each of these matches of the arena's, if its address is known."""
+    if not matches:
+        return {}
+    with connect() as client:
+        site = client.site().address
+    return {match: f"{site}/matches/{match}" for match in matches if site}
+
+
 def _known_as(source: str, record: "Record") -> "Record":
     """All local matches have one id, so here each goes by what `arena replay` finds it by."""
     from msgspec.structs import replace
@@ -143,7 +156,12 @@ def _replay(move: "CostlyMove") -> str:
     return command("replay", move.match, game=game, deal=deal, move=turn)
 
 
-def _print(found: "Review") -> None:
+def _link(move: "CostlyMove", pages: dict[str, str]) -> str | None:
+    page = pages.get(move.match)
+    return page and f"{page}?game={move.game}&deal={move.deal}&move={move.move}"
+
+
+def _print(found: "Review", pages: dict[str, str]) -> None:
     from arena.league.review import FIGURES
 
     deals = f", {so_many(found.deals, 'deal')}, judged by {found.reference}" * bool(found.deals)
@@ -167,11 +185,18 @@ def _print(found: "Review") -> None:
             "Points lost a deal",
         )
     if found.costliest:
+        where = "To see it" if pages else "To see it, with or without --web"
         out.print()
         print_table(
-            (">Cost", "Decision", "Played", "Better", "To see it, with or without --web"),
+            (">Cost", "Decision", "Played", "Better", where),
             (
-                (f"{move.points:.0f}", move.kind, move.played, move.better, _replay(move))
+                (
+                    f"{move.points:.0f}",
+                    move.kind,
+                    move.played,
+                    move.better,
+                    _link(move, pages) or _replay(move),
+                )
                 for move in found.costliest
             ),
             "Costliest moves",

@@ -13,11 +13,16 @@ if TYPE_CHECKING:
 _MATCH_ID = re.compile(r"\d+-\d+")
 
 
+def is_in_the_arena(source: str) -> bool:
+    """Whether it is a match's id. A file comes first, and needs no arena."""
+    return bool(_MATCH_ID.fullmatch(source)) and not Path(source).is_file()
+
+
 def find_record(source: str) -> "Record":
-    """Verified. A file comes first, and needs no arena."""
+    """Verified."""
     from arena.files.records import load_record
 
-    if not _MATCH_ID.fullmatch(source) or Path(source).is_file():
+    if not is_in_the_arena(source):
         return load_record(source).record
     with connect() as client:
         return fetch_record(client, source)
