@@ -45,7 +45,8 @@ def test_an_undecided_run_says_who_is_behind_and_how_to_go_on(offline):
     assert status == 0
     assert out.startswith("random is behind counter so far, though the test is still undecided.")
     assert "The pairs that swung most" in out
-    *_progress, hint, replay = err.splitlines()
+    *_progress, hint, replay, swapped = err.splitlines()
+    assert swapped == replay.replace("games.json", "games-swapped.json")
     assert "deal" in offline.text(*shlex.split(replay.partition("arena ")[2])).lower()
 
     resume = shlex.split(hint.removeprefix("To go on, add "))[:2]

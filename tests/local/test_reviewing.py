@@ -211,13 +211,13 @@ def test_one_deal_has_no_interval_and_names_nothing():
 )
 def test_a_bot_is_found_by_the_words_that_it_was_played_by(named):
     names = [each.name for each in name_bots(named)]
-    assert [
-        review(record_between(names), bot=each, reference=Greedy).bot for each in named
-    ] == names
+    record = record_between(names)
+    assert [review(record, bot=each, reference=Greedy).bot for each in named] == names
 
 
 def test_an_entrant_s_name_is_not_read_as_parameters():
-    assert review(record_between(["who?me", "you"]), bot="who?me", reference=Greedy).bot == "who?me"
+    record = record_between(["who?me", "other"])
+    assert review(record, bot="who?me", reference=Greedy).bot == "who?me"
 
 
 def record_between(names):
