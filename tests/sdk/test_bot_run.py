@@ -112,3 +112,15 @@ async def test_a_program_gets_the_two_variables_and_its_status_is_passed_on(serv
     process = command(f'exec:"{sys.executable}" -c "{code}; os._exit(7)"')
     assert await status(process) == 7
     assert process.said() == f"{server.address} secret"
+
+
+async def test_parameters_in_the_name_reach_the_bot_and_its_version(server, command, tmp_path):
+    source = BOT.replace("(Bot):", "(Bot):\n    pick = 0").replace(
+        "1 // (view.seat - 2)", "self.pick"
+    )
+    (tmp_path / "picky.py").write_text(source, "utf-8")
+    command("picky.py?pick=1")
+    peer = await server.next_peer()
+    assert "+" in peer.frames[0].hello.version
+    peer.send(offers=[offer()])
+    assert (await peer.ask(turn(1))).move == turn(1).legal[1]
