@@ -1,6 +1,7 @@
 """Assignments, from setting one to its marks, with the workers' own tasks."""
 
 import pytest
+from msgspec.structs import replace
 
 from arena.errors import InvalidInput, NotFound, Refused
 from arena.league.marking import DAY_SECONDS
@@ -11,7 +12,7 @@ from arena.service.season import rulings
 from arena.service.viewing import matches
 from arena.v1.assignments_pb2 import AssignmentName, WithdrawFromAssignmentRequest
 from tests.service.classroom import EASY, Classroom
-from tests.service.stage import upload
+from tests.service.stage import create_season, upload
 
 EVEN = {"name": "even", "steps": [{"percent": 50, "points": 10}]}
 
@@ -183,3 +184,17 @@ async def test_two_courses_can_set_the_same_assignment(room, stage, store, tmp_p
     with pytest.raises(Refused, match="give --course 'ai' or 'ml'"):
         await assignments.find(store, AssignmentName(name="work"))
     assert (await assignments.find(store, AssignmentName(name="ml-work"))).title == "work"
+
+
+async def test_no_season_can_take_the_name_of_a_round_of_marking(room, store):
+    await room.assign()
+    with pytest.raises(Refused, match="kept for an assignment's marking"):
+        await create_season(store, "ai-work-marking-1", "ai-work")
+
+
+async def test_an_assignment_that_cannot_be_read_holds_up_no_other(room, store):
+    broken = await room.assign("first")
+    await store.assignments.update(broken.id, lambda stored: replace(stored, league="404"))
+    await room.assign(most_games=2)
+    await room.play_out(11)
+    assert (await room.marks())["Ada"]["state"] == "marked"

@@ -9,9 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+import structlog
 from msgspec.structs import replace
 
-from arena.errors import AlreadyExists
+from arena.errors import AlreadyExists, Unavailable
 from arena.league.formats import Gauntlet, RoundRobin, Swiss
 from arena.league.marking import DAY_SECONDS
 from arena.service.assignments.baselines import fix_versions
@@ -19,6 +20,9 @@ from arena.service.assignments.marks import MarkBook, Need
 from arena.store import Assignment, Season, Store
 from arena.store.values import SeasonEntry
 
+log = structlog.get_logger()
+
+_RETRY_SECONDS = 60
 _IDLE_SECONDS = 3600
 """A finished assignment is still looked at, in case a process died before its `look_again`."""
 _REST = 10
@@ -32,7 +36,13 @@ async def marking_due(store: Store) -> bool:
 
 async def move_assignments_on(store: Store) -> bool:
     for id, due in (await store.assignments.due()).items():
-        next_look = await _look_at(store, await store.assignments.get(id), due)
+        try:
+            next_look = await _look_at(store, await store.assignments.get(id), due)
+        except Unavailable:
+            raise
+        except Exception:  # It must not hold up the marking of any other.
+            log.exception("an assignment could not be marked", assignment=id)
+            next_look = await store.now() + _RETRY_SECONDS
         await store.assignments.put_off(id, due, next_look)
     return False
 

@@ -66,6 +66,8 @@ async def _read(store: Store, request: CreateSeasonRequest) -> Season:
     name, league = check_name(request.name), await _league(store, request)
     if league.staff_only:
         raise Refused(f"{quoted(league.name)} is for an assignment's marking alone")
+    if (namesake := await store.leagues.find(name.rpartition("-")[0])) and namesake.staff_only:
+        raise Refused(f"names such as {quoted(name)} are kept for an assignment's marking")
     start, deadline = _times(request)
     seating = choice_from_wire(leagues_pb2.Seating, request.seating)
     league = await with_seating(store, league, seating, request.house)
