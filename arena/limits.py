@@ -38,6 +38,14 @@ class Limits:
     """Games in a challenge."""
     open_challenges: int = 3
     """Challenges to one bot that have not ended. A sample bot takes any number."""
+    practice_games: int = 5
+    """Practice games in play of one person, or from one host with no token."""
+    all_practice_games: int = 200
+    """Practice games in play. Visitors with no token have at most half."""
+    practice_idle_seconds: int = 3600
+    """How long a practice game waits for a move."""
+    frozen_practice_games: int = 4
+    """Practice games whose sandboxes a runner keeps between turns."""
     calls_per_second: int = 100
     """Calls by one bot's token, or from one host with no token. A stream of play is one call."""
     upload_bytes: int = 100 * MIB

@@ -111,6 +111,13 @@ class UploadCalls(BaseClient):
         request = uploads_pb2.RollBackRequest(bot=text(bot), version=text(version))
         return self._write(lambda channel: UploadServiceStub(channel).RollBack, request).version
 
+    def allow_practice(
+        self, bot: str = "", *, allowed: bool = True
+    ) -> uploads_pb2.AllowPracticeResponse:
+        """Say whether others may play against its upload on the dashboard."""
+        request = uploads_pb2.AllowPracticeRequest(bot=text(bot), allowed=allowed)
+        return self._write(lambda channel: UploadServiceStub(channel).AllowPractice, request)
+
     def retire(self, bot: str = "") -> str:
         """Take a bot out of play for good. Returns its name."""
         request = uploads_pb2.RetireBotRequest(bot=text(bot))

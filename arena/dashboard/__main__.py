@@ -1,3 +1,4 @@
+import os
 from contextlib import suppress
 
 from arena.process import loading_a_part
@@ -18,6 +19,7 @@ _PRIVATE_NETWORKS = "127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,::1,fc0
 
 
 def main() -> None:
+    os.environ["PYTHONSAFEPATH"] = "1"  # Or a child would import the files of the user's folder.
     settings = Settings.from_environment()
     store = Store.at(settings.redis_url)
     folder, provider = UploadFolder(settings.uploads), None

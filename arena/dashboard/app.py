@@ -28,6 +28,7 @@ from arena.dashboard import (
     metrics,
     my,
     openid,
+    practice,
     rendering,
     reviews,
     seasons,
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from arena.dashboard.provider import Provider
 
 FORMS = [
+    *practice.FORMS,
     *signing_in.FORMS,
     *signing_up.FORMS,
     *openid.FORMS,
@@ -80,6 +82,7 @@ def create_app(
             *leagues.ROUTES,
             *seasons.ROUTES,
             *bots.ROUTES,
+            *practice.ROUTES,  # Before those of matches, whose pattern its replays fit.
             *matches.ROUTES,
             *reviews.ROUTES,
             *my.ROUTES,

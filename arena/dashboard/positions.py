@@ -48,6 +48,15 @@ def positions(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Iterator[
         yield _opened(public, moment) if open_hands else public
 
 
+def seated_positions(record: Record, deal: int, seat: int) -> Iterator[Position]:
+    """The last deal of a match of one game, with what that seat can see as well."""
+    for moment in moments(record, 1, first_deal=deal):
+        public, seen = _public(moment), visible(list(moment.table.news), seat)
+        hands = (*public.hands[:seat], moment.hands[seat], *public.hands[seat + 1 :])
+        news = tuple(event for event in seen if event.kind is not EventKind.HAND)
+        yield public._replace(news=news, hands=hands)
+
+
 def _public(moment: Moment) -> Position:
     whole = moment.table
     table = View(whole.rules, _NO_SEAT, (), (), tuple(visible(list(whole.events), None)))

@@ -14,7 +14,7 @@ from arena.rules import Card, Event, EventKind, Meld, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
 from arena.service.viewing.watching import Spot, WatchedMatch
 
-_CHAIRS = {
+CHAIRS = {
     2: ("South", "North"),
     3: ("South", "West", "East"),
     4: ("South", "West", "North", "East"),
@@ -67,12 +67,15 @@ class Drawn(NamedTuple):
 def draw(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Drawn:
     each_move = list(positions(match, spot, open_hands=open_hands))
     assert match.record
-    names = match.record.names(spot.game)
-    callings = _callings(names)
-    scenes = [_scene(position, callings, names) for position in each_move]
+    scenes = scenes_of(each_move, match.record.names(spot.game))
     if match.ends_game(spot):
         scenes[-1].verdict, scenes[-1].beats = verdict(match.record, spot.game), VERDICT_BEATS
     return Drawn(each_move[0].table.target, Raw(json.encode(scenes)))
+
+
+def scenes_of(each_move: Sequence[Position], names: Sequence[str]) -> list[Scene]:
+    callings = _callings(names)
+    return [_scene(position, callings, names) for position in each_move]
 
 
 def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Data:
@@ -81,7 +84,7 @@ def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Data:
     return {
         **whereabouts(match, spot),
         "target": drawn.target,
-        "chairs": _CHAIRS[rules.seats],
+        "chairs": CHAIRS[rules.seats],
         "names": names,
         "sides": side_names(names, rules.sides),
         "scenes": drawn.scenes,
@@ -169,7 +172,7 @@ def _fate_of_contract(table: View) -> str:
 
 def _contract_line(table: View, callings: Sequence[str]) -> Iterator[str]:
     if table.bidder is not None and (fate := _fate_of_contract(table)):
-        did = "made" if fate == "made" else "was set: it failed"
+        did = "made" if fate == "made" else "went set, and failed"
         yield f"{callings[table.bidder]} {did} the contract of {table.contract}"
 
 
@@ -181,16 +184,16 @@ def _summary(position: Position, lines: Sequence[str]) -> str:
 
 
 def _line(event: Event, names: Sequence[str]) -> str:
-    return "".join(map(_written, tell(event, names)))
+    return "".join(map(_part, tell(event, names)))
 
 
-def _written(part: Part) -> str:
+def _part(part: Part) -> str:
     if isinstance(part, Suit):
         return part.name.lower()
-    return part if isinstance(part, str) else " ".join(map(_card, part))
+    return part if isinstance(part, str) else " ".join(map(written, part))
 
 
-def _card(card: Card) -> str:
+def written(card: Card) -> str:
     return card.rank.letter.replace("T", "10") + SYMBOLS[card.suit]
 
 
@@ -198,5 +201,5 @@ def _callings(names: Sequence[str]) -> list[str]:
     """A bot that holds two seats is called by its chair as well."""
     return [
         isolated(name) + (f" ({chair})" if names.count(name) > 1 else "")
-        for name, chair in zip(names, _CHAIRS[len(names)], strict=True)
+        for name, chair in zip(names, CHAIRS[len(names)], strict=True)
     ]

@@ -319,5 +319,11 @@ _PHASES = {
 }
 
 
+def offered_moves(view: View) -> tuple[Move, ...]:
+    """For a person. A claim that would lose the game is never one slip of a finger away."""
+    short = view.running_scores[view.side] < view.target
+    return tuple(move for move in view.legal if not (short and move is Move.CLAIM))
+
+
 def _listed(cards: list[Card]) -> tuple[Card, ...]:
     return tuple(arranged(cards))

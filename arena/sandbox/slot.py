@@ -42,6 +42,8 @@ class Slot:
     def __init__(self, core: int, runtime: Runtime, limits: SandboxLimits, folder: Path) -> None:
         """`folder` holds bots' files and sockets. They are open to any uid, so keep it private."""
         self.core, self.runtime, self.limits, self.folder = core, runtime, limits, folder
+        self.turn = asyncio.Lock()
+        """For those who share the core, so that only one bot thinks on it at a time."""
         self._servers: dict[ServerKind, ForkServer] = {}
         """The last to be used comes last."""
         self._running: WeakKeyDictionary[Sandbox, ForkServer] = WeakKeyDictionary()

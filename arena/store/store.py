@@ -14,6 +14,7 @@ from arena.store.health import Health, read_health
 from arena.store.matches import Matches
 from arena.store.owners import Owners
 from arena.store.part import Dump
+from arena.store.practice import PracticeGames
 from arena.store.projections import Projections
 from arena.store.queue import Queue
 from arena.store.referees import Referees
@@ -67,6 +68,7 @@ class Store:
         self.courses = Courses(database)
         self.assignments = Assignments(database)
         self.casual = CasualMatches(database)
+        self.practice = PracticeGames(database)
 
     @classmethod
     def at(cls, url: str, timeout: float = TIMEOUT_SECONDS) -> Self:

@@ -36,6 +36,8 @@ class Bot(Struct, frozen=True):
     retired: bool = False
     course: str = ""
     """That of its owner, or of which it is a baseline. Empty in the default course."""
+    practice: bool = False
+    """Whether anybody who can see it may play against its upload in a browser."""
 
     def plays(self, rules: Rules) -> bool:
         return plays(self.games, rules)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/uploads.proto\x12\x08\x61rena.v1\"\xb4\x02\n\x07Version\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\r\n\x05\x65ntry\x18\x04 \x01(\t\x12\x0c\n\x04size\x18\x05 \x01(\x04\x12\r\n\x05\x66iles\x18\x06 \x01(\r\x12\x10\n\x08received\x18\x07 \x01(\x01\x12\x11\n\tsubmitted\x18\x08 \x01(\x01\x12#\n\x05state\x18\t \x01(\x0e\x32\x14.arena.v1.TrialState\x12\x0f\n\x07\x63urrent\x18\n \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x0b \x01(\t\x12\x0e\n\x06output\x18\x0c \x01(\t\x12\r\n\x05games\x18\r \x03(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\x10\n\x08warnings\x18\x0f \x03(\t\x12\x13\n\x0bwaiting_for\x18\x10 \x01(\t\x12\x0f\n\x07sent_by\x18\x1e \x01(\t\"U\n\x10SubmitBotRequest\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.arena.v1.UploadHeaderH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"{\n\x0cUploadHeader\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\x12\r\n\x05\x65ntry\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x16\n\thanded_in\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07sent_by\x18\x06 \x01(\tB\x0c\n\n_handed_in\"U\n\x11SubmitBotResponse\x12\x16\n\x0ereceived_bytes\x18\x01 \x01(\x04\x12(\n\nsubmission\x18\x02 \x01(\x0b\x32\x14.arena.v1.Submission\"D\n\nSubmission\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\x12\x12\n\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01\"1\n\x11GetVersionRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"8\n\x12GetVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"\"\n\x13ListVersionsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\";\n\x14ListVersionsResponse\x12#\n\x08versions\x18\x01 \x03(\x0b\x32\x11.arena.v1.Version\",\n\x0eGetLogsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\t\".\n\x0fGetLogsResponse\x12\x1b\n\x04logs\x18\x01 \x03(\x0b\x32\r.arena.v1.Log\">\n\x03Log\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\r\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x0c\n\x04text\x18\x04 \x01(\t\"/\n\x0fRollBackRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"6\n\x10RollBackResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"\x1f\n\x10RetireBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\" \n\x11RetireBotResponse\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"\x13\n\x11GetRuntimeRequest\"r\n\x12GetRuntimeResponse\x12#\n\x08runtimes\x18\x01 \x03(\x0b\x32\x11.arena.v1.Runtime\x12&\n\x06limits\x18\x02 \x01(\x0b\x32\x16.arena.v1.UploadLimits\x12\x0f\n\x07problem\x18\x03 \x01(\t\"\xae\x01\n\x07Runtime\x12\x0e\n\x06python\x18\x01 \x01(\t\x12\x11\n\tprocessor\x18\x02 \x01(\t\x12\x0c\n\x04libc\x18\x03 \x01(\t\x12#\n\x08packages\x18\x04 \x03(\x0b\x32\x11.arena.v1.Package\x12&\n\x06limits\x18\x05 \x03(\x0b\x32\x16.arena.v1.SandboxLimit\x12%\n\tlanguages\x18\x06 \x03(\x0b\x32\x12.arena.v1.Language\"X\n\x08Language\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x10\n\x08suffixes\x18\x04 \x03(\t\x12\x0c\n\x04main\x18\x05 \x01(\t\"(\n\x07Package\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"+\n\x0cSandboxLimit\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04\"h\n\x0cUploadLimits\x12\x14\n\x0cupload_bytes\x18\x01 \x01(\x04\x12\x16\n\x0eunpacked_bytes\x18\x02 \x01(\x04\x12\x14\n\x0cupload_files\x18\x03 \x01(\x04\x12\x14\n\x0cstored_bytes\x18\x04 \x01(\x04*\x8b\x01\n\nTrialState\x12\x1b\n\x17TRIAL_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13TRIAL_STATE_WAITING\x10\x01\x12\x17\n\x13TRIAL_STATE_PLAYING\x10\x02\x12\x16\n\x12TRIAL_STATE_PASSED\x10\x03\x12\x16\n\x12TRIAL_STATE_FAILED\x10\x04\x32\x83\x04\n\rUploadService\x12H\n\tSubmitBot\x12\x1a.arena.v1.SubmitBotRequest\x1a\x1b.arena.v1.SubmitBotResponse(\x01\x30\x01\x12G\n\nGetVersion\x12\x1b.arena.v1.GetVersionRequest\x1a\x1c.arena.v1.GetVersionResponse\x12M\n\x0cListVersions\x12\x1d.arena.v1.ListVersionsRequest\x1a\x1e.arena.v1.ListVersionsResponse\x12>\n\x07GetLogs\x12\x18.arena.v1.GetLogsRequest\x1a\x19.arena.v1.GetLogsResponse\x12\x41\n\x08RollBack\x12\x19.arena.v1.RollBackRequest\x1a\x1a.arena.v1.RollBackResponse\x12\x44\n\tRetireBot\x12\x1a.arena.v1.RetireBotRequest\x1a\x1b.arena.v1.RetireBotResponse\x12G\n\nGetRuntime\x12\x1b.arena.v1.GetRuntimeRequest\x1a\x1c.arena.v1.GetRuntimeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/uploads.proto\x12\x08\x61rena.v1\"\xb4\x02\n\x07Version\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\r\n\x05\x65ntry\x18\x04 \x01(\t\x12\x0c\n\x04size\x18\x05 \x01(\x04\x12\r\n\x05\x66iles\x18\x06 \x01(\r\x12\x10\n\x08received\x18\x07 \x01(\x01\x12\x11\n\tsubmitted\x18\x08 \x01(\x01\x12#\n\x05state\x18\t \x01(\x0e\x32\x14.arena.v1.TrialState\x12\x0f\n\x07\x63urrent\x18\n \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x0b \x01(\t\x12\x0e\n\x06output\x18\x0c \x01(\t\x12\r\n\x05games\x18\r \x03(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\x10\n\x08warnings\x18\x0f \x03(\t\x12\x13\n\x0bwaiting_for\x18\x10 \x01(\t\x12\x0f\n\x07sent_by\x18\x1e \x01(\t\"U\n\x10SubmitBotRequest\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.arena.v1.UploadHeaderH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"{\n\x0cUploadHeader\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\x12\r\n\x05\x65ntry\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x16\n\thanded_in\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07sent_by\x18\x06 \x01(\tB\x0c\n\n_handed_in\"U\n\x11SubmitBotResponse\x12\x16\n\x0ereceived_bytes\x18\x01 \x01(\x04\x12(\n\nsubmission\x18\x02 \x01(\x0b\x32\x14.arena.v1.Submission\"D\n\nSubmission\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\x12\x12\n\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01\"1\n\x11GetVersionRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"8\n\x12GetVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"\"\n\x13ListVersionsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\";\n\x14ListVersionsResponse\x12#\n\x08versions\x18\x01 \x03(\x0b\x32\x11.arena.v1.Version\",\n\x0eGetLogsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\t\".\n\x0fGetLogsResponse\x12\x1b\n\x04logs\x18\x01 \x03(\x0b\x32\r.arena.v1.Log\">\n\x03Log\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\r\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x0c\n\x04text\x18\x04 \x01(\t\"/\n\x0fRollBackRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"6\n\x10RollBackResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"4\n\x14\x41llowPracticeRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07\x61llowed\x18\x02 \x01(\x08\"5\n\x15\x41llowPracticeResponse\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07\x61llowed\x18\x02 \x01(\x08\"\x1f\n\x10RetireBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\" \n\x11RetireBotResponse\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"\x13\n\x11GetRuntimeRequest\"r\n\x12GetRuntimeResponse\x12#\n\x08runtimes\x18\x01 \x03(\x0b\x32\x11.arena.v1.Runtime\x12&\n\x06limits\x18\x02 \x01(\x0b\x32\x16.arena.v1.UploadLimits\x12\x0f\n\x07problem\x18\x03 \x01(\t\"\xae\x01\n\x07Runtime\x12\x0e\n\x06python\x18\x01 \x01(\t\x12\x11\n\tprocessor\x18\x02 \x01(\t\x12\x0c\n\x04libc\x18\x03 \x01(\t\x12#\n\x08packages\x18\x04 \x03(\x0b\x32\x11.arena.v1.Package\x12&\n\x06limits\x18\x05 \x03(\x0b\x32\x16.arena.v1.SandboxLimit\x12%\n\tlanguages\x18\x06 \x03(\x0b\x32\x12.arena.v1.Language\"X\n\x08Language\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x10\n\x08suffixes\x18\x04 \x03(\t\x12\x0c\n\x04main\x18\x05 \x01(\t\"(\n\x07Package\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"+\n\x0cSandboxLimit\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04\"h\n\x0cUploadLimits\x12\x14\n\x0cupload_bytes\x18\x01 \x01(\x04\x12\x16\n\x0eunpacked_bytes\x18\x02 \x01(\x04\x12\x14\n\x0cupload_files\x18\x03 \x01(\x04\x12\x14\n\x0cstored_bytes\x18\x04 \x01(\x04*\x8b\x01\n\nTrialState\x12\x1b\n\x17TRIAL_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13TRIAL_STATE_WAITING\x10\x01\x12\x17\n\x13TRIAL_STATE_PLAYING\x10\x02\x12\x16\n\x12TRIAL_STATE_PASSED\x10\x03\x12\x16\n\x12TRIAL_STATE_FAILED\x10\x04\x32\xd5\x04\n\rUploadService\x12H\n\tSubmitBot\x12\x1a.arena.v1.SubmitBotRequest\x1a\x1b.arena.v1.SubmitBotResponse(\x01\x30\x01\x12G\n\nGetVersion\x12\x1b.arena.v1.GetVersionRequest\x1a\x1c.arena.v1.GetVersionResponse\x12M\n\x0cListVersions\x12\x1d.arena.v1.ListVersionsRequest\x1a\x1e.arena.v1.ListVersionsResponse\x12>\n\x07GetLogs\x12\x18.arena.v1.GetLogsRequest\x1a\x19.arena.v1.GetLogsResponse\x12\x41\n\x08RollBack\x12\x19.arena.v1.RollBackRequest\x1a\x1a.arena.v1.RollBackResponse\x12P\n\rAllowPractice\x12\x1e.arena.v1.AllowPracticeRequest\x1a\x1f.arena.v1.AllowPracticeResponse\x12\x44\n\tRetireBot\x12\x1a.arena.v1.RetireBotRequest\x1a\x1b.arena.v1.RetireBotResponse\x12G\n\nGetRuntime\x12\x1b.arena.v1.GetRuntimeRequest\x1a\x1c.arena.v1.GetRuntimeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,8 +33,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SUBMISSION'].fields_by_name['token']._loaded_options = None
   _globals['_SUBMISSION'].fields_by_name['token']._serialized_options = b'\200\001\001'
-  _globals['_TRIALSTATE']._serialized_start=1850
-  _globals['_TRIALSTATE']._serialized_end=1989
+  _globals['_TRIALSTATE']._serialized_start=1959
+  _globals['_TRIALSTATE']._serialized_end=2098
   _globals['_VERSION']._serialized_start=37
   _globals['_VERSION']._serialized_end=345
   _globals['_SUBMITBOTREQUEST']._serialized_start=347
@@ -63,24 +63,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROLLBACKREQUEST']._serialized_end=1127
   _globals['_ROLLBACKRESPONSE']._serialized_start=1129
   _globals['_ROLLBACKRESPONSE']._serialized_end=1183
-  _globals['_RETIREBOTREQUEST']._serialized_start=1185
-  _globals['_RETIREBOTREQUEST']._serialized_end=1216
-  _globals['_RETIREBOTRESPONSE']._serialized_start=1218
-  _globals['_RETIREBOTRESPONSE']._serialized_end=1250
-  _globals['_GETRUNTIMEREQUEST']._serialized_start=1252
-  _globals['_GETRUNTIMEREQUEST']._serialized_end=1271
-  _globals['_GETRUNTIMERESPONSE']._serialized_start=1273
-  _globals['_GETRUNTIMERESPONSE']._serialized_end=1387
-  _globals['_RUNTIME']._serialized_start=1390
-  _globals['_RUNTIME']._serialized_end=1564
-  _globals['_LANGUAGE']._serialized_start=1566
-  _globals['_LANGUAGE']._serialized_end=1654
-  _globals['_PACKAGE']._serialized_start=1656
-  _globals['_PACKAGE']._serialized_end=1696
-  _globals['_SANDBOXLIMIT']._serialized_start=1698
-  _globals['_SANDBOXLIMIT']._serialized_end=1741
-  _globals['_UPLOADLIMITS']._serialized_start=1743
-  _globals['_UPLOADLIMITS']._serialized_end=1847
-  _globals['_UPLOADSERVICE']._serialized_start=1992
-  _globals['_UPLOADSERVICE']._serialized_end=2507
+  _globals['_ALLOWPRACTICEREQUEST']._serialized_start=1185
+  _globals['_ALLOWPRACTICEREQUEST']._serialized_end=1237
+  _globals['_ALLOWPRACTICERESPONSE']._serialized_start=1239
+  _globals['_ALLOWPRACTICERESPONSE']._serialized_end=1292
+  _globals['_RETIREBOTREQUEST']._serialized_start=1294
+  _globals['_RETIREBOTREQUEST']._serialized_end=1325
+  _globals['_RETIREBOTRESPONSE']._serialized_start=1327
+  _globals['_RETIREBOTRESPONSE']._serialized_end=1359
+  _globals['_GETRUNTIMEREQUEST']._serialized_start=1361
+  _globals['_GETRUNTIMEREQUEST']._serialized_end=1380
+  _globals['_GETRUNTIMERESPONSE']._serialized_start=1382
+  _globals['_GETRUNTIMERESPONSE']._serialized_end=1496
+  _globals['_RUNTIME']._serialized_start=1499
+  _globals['_RUNTIME']._serialized_end=1673
+  _globals['_LANGUAGE']._serialized_start=1675
+  _globals['_LANGUAGE']._serialized_end=1763
+  _globals['_PACKAGE']._serialized_start=1765
+  _globals['_PACKAGE']._serialized_end=1805
+  _globals['_SANDBOXLIMIT']._serialized_start=1807
+  _globals['_SANDBOXLIMIT']._serialized_end=1850
+  _globals['_UPLOADLIMITS']._serialized_start=1852
+  _globals['_UPLOADLIMITS']._serialized_end=1956
+  _globals['_UPLOADSERVICE']._serialized_start=2101
+  _globals['_UPLOADSERVICE']._serialized_end=2698
 # @@protoc_insertion_point(module_scope)

@@ -511,6 +511,58 @@ class RollBackResponse(_message.Message):
 Global___RollBackResponse: _TypeAlias = RollBackResponse  # noqa: Y015
 
 @_typing.final
+class AllowPracticeRequest(_message.Message):
+    """For AllowPractice."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ALLOWED_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """The bot's name."""
+    allowed: _builtins.bool
+    """False, as for a new bot, leaves it to its owner and to staff."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        allowed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "bot", b"bot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AllowPracticeRequest: _TypeAlias = AllowPracticeRequest  # noqa: Y015
+
+@_typing.final
+class AllowPracticeResponse(_message.Message):
+    """From AllowPractice."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ALLOWED_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Its name."""
+    allowed: _builtins.bool
+    """As it now stands."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        allowed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "bot", b"bot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AllowPracticeResponse: _TypeAlias = AllowPracticeResponse  # noqa: Y015
+
+@_typing.final
 class RetireBotRequest(_message.Message):
     """For RetireBot."""
 

@@ -64,6 +64,11 @@ class UploadServiceStub:
                 request_serializer=arena_dot_v1_dot_uploads__pb2.RollBackRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_uploads__pb2.RollBackResponse.FromString,
                 _registered_method=True)
+        self.AllowPractice = channel.unary_unary(
+                '/arena.v1.UploadService/AllowPractice',
+                request_serializer=arena_dot_v1_dot_uploads__pb2.AllowPracticeRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_uploads__pb2.AllowPracticeResponse.FromString,
+                _registered_method=True)
         self.RetireBot = channel.unary_unary(
                 '/arena.v1.UploadService/RetireBot',
                 request_serializer=arena_dot_v1_dot_uploads__pb2.RetireBotRequest.SerializeToString,
@@ -124,6 +129,13 @@ class UploadServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AllowPractice(self, request, context):
+        """Says whether others who can see the bot may play against its upload on the dashboard.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def RetireBot(self, request, context):
         """Takes a bot, uploaded or not, out of every league for good. Its name and its results stay.
         """
@@ -165,6 +177,11 @@ def add_UploadServiceServicer_to_server(servicer, server):
                     servicer.RollBack,
                     request_deserializer=arena_dot_v1_dot_uploads__pb2.RollBackRequest.FromString,
                     response_serializer=arena_dot_v1_dot_uploads__pb2.RollBackResponse.SerializeToString,
+            ),
+            'AllowPractice': grpc.unary_unary_rpc_method_handler(
+                    servicer.AllowPractice,
+                    request_deserializer=arena_dot_v1_dot_uploads__pb2.AllowPracticeRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_uploads__pb2.AllowPracticeResponse.SerializeToString,
             ),
             'RetireBot': grpc.unary_unary_rpc_method_handler(
                     servicer.RetireBot,
@@ -317,6 +334,33 @@ class UploadService:
             '/arena.v1.UploadService/RollBack',
             arena_dot_v1_dot_uploads__pb2.RollBackRequest.SerializeToString,
             arena_dot_v1_dot_uploads__pb2.RollBackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AllowPractice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.UploadService/AllowPractice',
+            arena_dot_v1_dot_uploads__pb2.AllowPracticeRequest.SerializeToString,
+            arena_dot_v1_dot_uploads__pb2.AllowPracticeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -54,6 +54,8 @@ class UploadServiceStub:
     """What a bot printed in its latest games, oldest first, in matches that have ended."""
     RollBack: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.RollBackRequest, _uploads_pb2.RollBackResponse]
     """Makes current another version that has passed. A match that is under way keeps its version."""
+    AllowPractice: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.AllowPracticeRequest, _uploads_pb2.AllowPracticeResponse]
+    """Says whether others who can see the bot may play against its upload on the dashboard."""
     RetireBot: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.RetireBotRequest, _uploads_pb2.RetireBotResponse]
     """Takes a bot, uploaded or not, out of every league for good. Its name and its results stay."""
     GetRuntime: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.GetRuntimeRequest, _uploads_pb2.GetRuntimeResponse]
@@ -85,6 +87,8 @@ class UploadServiceAsyncStub(UploadServiceStub):
     """What a bot printed in its latest games, oldest first, in matches that have ended."""
     RollBack: _aio.UnaryUnaryMultiCallable[_uploads_pb2.RollBackRequest, _uploads_pb2.RollBackResponse]  # type: ignore[assignment]
     """Makes current another version that has passed. A match that is under way keeps its version."""
+    AllowPractice: _aio.UnaryUnaryMultiCallable[_uploads_pb2.AllowPracticeRequest, _uploads_pb2.AllowPracticeResponse]  # type: ignore[assignment]
+    """Says whether others who can see the bot may play against its upload on the dashboard."""
     RetireBot: _aio.UnaryUnaryMultiCallable[_uploads_pb2.RetireBotRequest, _uploads_pb2.RetireBotResponse]  # type: ignore[assignment]
     """Takes a bot, uploaded or not, out of every league for good. Its name and its results stay."""
     GetRuntime: _aio.UnaryUnaryMultiCallable[_uploads_pb2.GetRuntimeRequest, _uploads_pb2.GetRuntimeResponse]  # type: ignore[assignment]
@@ -143,6 +147,14 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_uploads_pb2.RollBackResponse, _abc.Awaitable[_uploads_pb2.RollBackResponse]]:
         """Makes current another version that has passed. A match that is under way keeps its version."""
+
+    @_abc_1.abstractmethod
+    def AllowPractice(
+        self,
+        request: _uploads_pb2.AllowPracticeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_uploads_pb2.AllowPracticeResponse, _abc.Awaitable[_uploads_pb2.AllowPracticeResponse]]:
+        """Says whether others who can see the bot may play against its upload on the dashboard."""
 
     @_abc_1.abstractmethod
     def RetireBot(

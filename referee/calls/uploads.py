@@ -8,6 +8,7 @@ from arena.errors import InvalidInput, Unavailable
 from arena.limits import limits
 from arena.service import bots
 from arena.service.access import require_token
+from arena.service.practice import tables
 from arena.service.uploading import runtime, uploads
 from arena.service.uploading.submission import Intake
 from arena.store import Bot
@@ -60,6 +61,12 @@ class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
         bot, asker = await self._managed(request.bot), require_token(caller.get())
         version = await uploads.roll_back(self.store, bot, request.version, asker)
         return uploads_pb2.RollBackResponse(version=version)
+
+    async def AllowPractice(
+        self, request: uploads_pb2.AllowPracticeRequest, context: Context
+    ) -> uploads_pb2.AllowPracticeResponse:
+        bot = await tables.allow(self.store, await self._managed(request.bot), request.allowed)
+        return uploads_pb2.AllowPracticeResponse(bot=bot.name, allowed=bot.practice)
 
     async def RetireBot(
         self, request: uploads_pb2.RetireBotRequest, context: Context

@@ -77,6 +77,8 @@ def test_a_new_authors_folder_is_submitted_rolled_back_and_retired(terminal, run
     terminal.text("bot", "submit", root, "--name", "cy", "--entry", "old.py", "--no-wait")
     assert runner.judge() == 2
     assert terminal.json("bot", "rollback", "cy")["hash"] == first["hash"]
+    for flag, allowed in (("--allow", True), ("--deny", False)):
+        assert terminal.json("bot", "practice", "cy", flag) == {"bot": "cy", "allowed": allowed}
     assert terminal.json("bot", "retire", "cy") == {"bot": "cy"}
 
 

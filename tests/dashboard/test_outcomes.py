@@ -149,7 +149,7 @@ async def test_a_contract_is_called_made_or_set_as_the_bots_page_counts_it(site,
     await played.finish()
     await stage.work(Task.RATE)
     ends = [site.json(f"/matches/{played.id}/live/{n}/1")["scenes"][-1] for n in range(1, 9)]
-    assert "was set: it failed the contract of" in ends[0]["headline"]
+    assert "went set, and failed the contract of" in ends[0]["headline"]
     assert "contract" not in " ".join(ends[1]["lines"])
     marks = [mark for scene in ends for seat in scene["seats"] for mark in seat["marks"]]
     for fate in ("made", "set"):

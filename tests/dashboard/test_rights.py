@@ -9,6 +9,7 @@ from arena.service import bots
 from arena.service.access import identify
 from arena.service.people import courses, owners
 from tests.dashboard import joining_forms, my_forms
+from tests.dashboard.seated import owners_form
 from tests.referee.test_calls import METHODS
 from tests.service.classroom import Classroom
 
@@ -25,6 +26,10 @@ MANAGERS = {"the bot", "the owner", "the organiser"}
 
 # By path: who may send it, and a function from the world to its address and sound fields.
 FORM_ROWS = {
+    "/play": (ANYONE, lambda _: ("/play", {"game": "standard", "opponent": "sample:random"})),
+    "/play/bots/{bot:name}/allow": (MANAGERS, lambda _: ("/play/bots/mine/allow", {"allowed": 1})),
+    "/play/{id}/move": ({"the owner"}, lambda w: owners_form(w, "move")),
+    "/play/{id}/resign": ({"the owner"}, lambda w: owners_form(w, "resign")),
     "/sign-in": (ANYONE, lambda w: ("/sign-in", {"token": w.tokens["the owner"]})),
     "/sign-out": (ANYONE, lambda _: ("/sign-out", {})),
     "/sign-up": (ANYONE, joining_forms.sign_up),

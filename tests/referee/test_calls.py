@@ -134,6 +134,7 @@ ROWS = {
     "ListVersions": (MANAGERS, lambda c: {"bot": c.bot}),
     "GetLogs": (MANAGERS, lambda c: {"bot": c.bot}),
     "RollBack": (MANAGERS, lambda c: {"bot": c.bot, "version": c.version}),
+    "AllowPractice": (MANAGERS, lambda c: {"bot": c.bot, "allowed": True}),
     "RetireBot": (MANAGERS, lambda c: {"bot": c.bot}),
     "GetRuntime": (ANYONE, lambda _: {}),
     "CreateOwner": (ORGANISER, lambda _: {"name": new_name()}),

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from contextlib import suppress
+from types import SimpleNamespace
 
 from arena.errors import Unavailable
 from arena.service.setup import wait_for_store
@@ -78,7 +79,7 @@ class Runner(Part):
             for match in await self._patiently(self.store.runners.assignments, self.id, after, 1):
                 after = match.lease.fence
                 if not match.referee:
-                    self.spawn(jobs.play(match, slot=None))
+                    self.spawn(jobs.play(match, SimpleNamespace(turn=asyncio.Lock())))
                     continue
                 for bot in sorted(match.uploads):
                     self.spawn(self._play_for(bot, match))

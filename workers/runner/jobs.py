@@ -65,11 +65,11 @@ class Jobs:
     async def play(self, assignment: Assignment, slot: Slot) -> None:
         """Referee the match or play for its uploaded bots, until it ends or its lease does."""
         seating, match = partial(self._seats, assignment, slot), assignment.lease.match
+        core = slot.turn
         if assignment.referee:
-            core = asyncio.Lock()
             work = [self._play_for(bot, assignment, seating, core) for bot in assignment.uploads]
         else:
-            work = [self._referee(assignment, seating)]
+            work = [self._referee(assignment, seating, core)]
         try:
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(self._watch_lease(assignment))
@@ -119,8 +119,8 @@ class Jobs:
             taken = await self._fingerprinter.take(slot, upload, bot)
         await patiently(partial(self._store.uploads.keep_fingerprint, self._runner, upload, taken))
 
-    async def _referee(self, assignment: Assignment, seating: Seating) -> None:
-        venue = RunnersVenue(seating, self.counts, self._stopping, self.failed)
+    async def _referee(self, assignment: Assignment, seating: Seating, core: asyncio.Lock) -> None:
+        venue = RunnersVenue(seating, core, self.counts, self._stopping, self.failed)
         match = HostedMatch(
             assignment.lease, self._store, venue, patiently, self.counts, self._record_days
         )

@@ -21,6 +21,7 @@ from arena.store import Lease, Store
 from arena.store.runners import Assignment
 from arena.store.uploads import Upload
 from workers.runner.jobs import Jobs, patiently
+from workers.runner.practice import PracticeTables
 from workers.runner.upload_cache import UploadCache
 
 log = structlog.get_logger()
@@ -43,7 +44,7 @@ class Runner:
         self, store: Store, uploads: UploadCache, request_task: RequestTask, record_days: int
     ) -> None:
         self.id = secrets.token_hex(8)
-        self._store, self._request_task = store, request_task
+        self._store, self._uploads, self._request_task = store, uploads, request_task
         self._cores = 0
         self._runtime: dict[str, Any] = {}
         self._problem = STARTING
@@ -97,8 +98,13 @@ class Runner:
         self._cores, self._runtime = len(slots), runtime
         self._all_cores = os.sched_getaffinity(0)
         self._report("")
+        lent, failed = slots[-1], self._jobs.failed
+        practice = PracticeTables(
+            self._store, self._uploads, lent, lambda: lent.core in self._busy, failed
+        )
         async with asyncio.TaskGroup() as group:
             group.create_task(self._jobs.save_logs())
+            group.create_task(practice.serve(self.id))
             group.create_task(self._leave_crowded_cores())
             group.create_task(self._stand_down_while_unwell(check))
             await self._take_matches()

@@ -83,10 +83,15 @@ class RunnersVenue:
     name = "runner"
 
     def __init__(
-        self, seating: Seating, counts: PlayCounts, stopping: asyncio.Event, failed: asyncio.Event
+        self,
+        seating: Seating,
+        core: asyncio.Lock,
+        counts: PlayCounts,
+        stopping: asyncio.Event,
+        failed: asyncio.Event,
     ) -> None:
         """It sets `failed` if it cannot play."""
-        self._seating, self._counts = seating, counts
+        self._seating, self._core, self._counts = seating, core, counts
         self._stopping, self._failed = stopping, failed
         self._players: list[BotSeats] = []
         self._resources = AsyncExitStack()
@@ -121,7 +126,8 @@ class RunnersVenue:
                     rest_at = now() + _RUN_SECONDS
                 player = timed.lineup[seat]
                 seats = self._players[player]
-                move, error, took = await seats.answer(turn := Turn.next_in(timed))
+                async with self._core:
+                    move, error, took = await seats.answer(turn := Turn.next_in(timed))
                 given_back += seats.given_back(turn)
                 self._counts.count_move(took)
                 if isinstance(timed.rules, Spec):

@@ -1,4 +1,4 @@
-"""`arena bot submit`, `versions`, `logs`, `rollback` and `retire`."""
+"""`arena bot submit`, `versions`, `logs`, `rollback`, `practice` and `retire`."""
 
 import time
 from datetime import datetime
@@ -191,6 +191,24 @@ def rollback(
         print_result(version, f"{version.bot} now plays by version {version.label}.", as_json)
         _warn_if_late(client, version, time.time())
         tell_what_it_counts_for(client, version, time.time())
+
+
+@app.command()
+def practice(
+    allowed: Annotated[
+        bool, typer.Option("--allow/--deny", help="Whether others may.", show_default=False)
+    ],
+    name: Name = "",
+    as_json: Json = False,
+) -> None:
+    """Let other people play against a bot's upload in their browsers.
+
+    Example: arena bot practice ada --allow
+    """
+    with connect() as client:
+        bot = client.allow_practice(name, allowed=allowed)
+    who = "Anybody who can see it" if bot.allowed else "Only its owner and staff"
+    print_result(bot, f"{who} may now play against {bot.bot}.", as_json)
 
 
 @app.command()

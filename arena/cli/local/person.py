@@ -14,6 +14,7 @@ from arena.local import Question
 from arena.local.named_bots import YOU
 from arena.rules import Card, Move, MoveKind, Phase, View, suit
 from arena.rules.narration import show_scores
+from arena.rules.view import offered_moves
 from arena.sdk import GameView, Outcome
 
 _PROMPTS = {
@@ -45,7 +46,7 @@ def ask_person(console: Console, question: Question) -> str:
         return ""
     if isinstance(view, GameView):
         return _insist(console, _ANY_MOVE, partial(other_person.read_move, view=view))
-    if _offered(view) == (Move.DECLINE,):
+    if offered_moves(view) == (Move.DECLINE,):
         return Move.DECLINE
     _show_table(console, view, names)
     return _insist(console, _PROMPTS[view.phase], partial(read_move, view=view))
@@ -98,7 +99,7 @@ def _read(console: Console, prompt: str) -> str:
 
 def read_move(text: str, view: View) -> Move:
     """The legal move that a person means by the text."""
-    legal = _offered(view)
+    legal = offered_moves(view)
     if not text and len(legal) == 1:
         return legal[0]
     if text.lower() in ("", "?", "help"):
@@ -126,12 +127,6 @@ def read_move(text: str, view: View) -> Move:
     return move
 
 
-def _offered(view: View) -> tuple[Move, ...]:
-    """A claim that would lose the game must be spelt out: it is never one slip of a key away."""
-    short = view.running_scores[view.side] < view.target
-    return tuple(move for move in view.legal if not (short and move is Move.CLAIM))
-
-
 def _read_bid(text: str) -> Move:
     if text.lower() == "p":
         return Move.PASS
@@ -151,7 +146,7 @@ def _choices(view: View) -> Text:
         return Text(", ".join(["pass", *shown]))
     return Text("  ").join(
         Text.assemble((f"{number}:", "dim"), _shown(move))
-        for number, move in enumerate(_offered(view), 1)
+        for number, move in enumerate(offered_moves(view), 1)
     )
 
 

@@ -43,6 +43,7 @@ async def my_bot(visit: Visit) -> Data:
         "bot": bot.name,
         "presence": await profiles.presence(store, bot),
         "version": bot.version,
+        "practice": bot.practice,
         "latest": latest and plain(latest),
         "versions": [plain(each) for each in of_versions.of(versions)],
         "version_pages": of_versions,
