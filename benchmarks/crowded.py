@@ -9,7 +9,6 @@ from itertools import cycle, islice
 import msgspec
 from msgspec.structs import replace
 
-from arena.client.seasons import season_request
 from arena.games.registry import read_rules
 from arena.league.from_record import as_recorded
 from arena.match import Record, pack_record, seal, unpack_record
@@ -19,6 +18,7 @@ from arena.service.play.open_match import OpenMatch
 from arena.service.season import new_season
 from arena.store import Presence, Store
 from arena.v1.leagues_pb2 import LeagueSettings
+from arena.wire.requests import season_request
 from sample_bots import Greedy
 
 LONG = "long"

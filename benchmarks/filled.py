@@ -16,7 +16,6 @@ from random import Random
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
-from arena.client.seasons import season_request
 from arena.errors import Unavailable
 from arena.league import Entrant, GameResult, Result
 from arena.league.formats import Format
@@ -34,6 +33,7 @@ from arena.stack.redis_server import own_redis
 from arena.store import Fixture, Lease, Presence, Season, Store
 from arena.store.database import Database, connect
 from arena.store.fits import FitScope
+from arena.wire.requests import season_request
 
 BOTS = [f"bot {number}" for number in range(1_000)]
 

@@ -13,7 +13,6 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.client.seasons import season_request
 from arena.league import Luck
 from arena.service import bots, leagues
 from arena.service.play.open_match import OpenMatch
@@ -23,6 +22,7 @@ from arena.service.tasks import Task, perform
 from arena.store import Lease, Presence, Store
 from arena.store.database import Database
 from arena.v1.leagues_pb2 import LeagueSettings
+from arena.wire.requests import season_request
 from benchmarks.filled import scratch_redis
 from sample_bots.random_bot import RandomBot
 

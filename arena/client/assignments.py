@@ -1,36 +1,19 @@
 """The calls about assignments and their marks."""
 
-from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Unpack
+from typing import Unpack
 
 import grpc
 
-from arena.client.arguments import count, text, timestamp
 from arena.client.connection import SLOW, BaseClient
-from arena.client.leagues import game_to_wire, settings_to_wire
-from arena.files.baseline_notation import Baseline, read_baseline
+from arena.files.assignment_file import AssignmentOptions, options_to_wire
 from arena.games.rules import Rules
-from arena.league_settings import SETTINGS, LeagueSettings
 from arena.v1 import assignments_pb2, leagues_pb2
-from arena.v1.assignments_pb2 import Assignment, AssignmentName, AssignmentSettings, StudentMark
+from arena.v1.assignments_pb2 import Assignment, AssignmentName, StudentMark
 from arena.v1.assignments_pb2_grpc import AssignmentServiceStub
 from arena.v1.leagues_pb2_grpc import LeagueServiceStub
-from arena.wire.choices import choice_to_wire
-
-
-class AssignmentOptions(LeagueSettings, total=False):
-    """Each is as in `AssignmentSettings`, or is one of its league's. A time has a time zone."""
-
-    deadline: datetime
-    start: datetime
-    baselines: Iterable[Baseline | str]
-    """Such as `greedy 40%=10 50%=20`. To use a file, `submit` it to the baseline's `bot`."""
-    most_games: int
-    late_days: int
-    late_penalty: float
-    final: str
-    released: bool
+from arena.wire.arguments import text, timestamp
+from arena.wire.requests import game_to_wire, settings_to_wire
 
 
 class AssignmentCalls(BaseClient):
@@ -119,31 +102,6 @@ class AssignmentCalls(BaseClient):
             return [reply.mark for reply in replies]
 
         return self._retrying(fetch)
-
-
-def options_to_wire(options: AssignmentOptions) -> tuple[AssignmentSettings, LeagueSettings]:
-    """The assignment's own, and those that are its league's."""
-    if unknown := options.keys() - AssignmentOptions.__optional_keys__:
-        raise TypeError(f"an assignment has no option {min(unknown)!r}")
-    deadline, start = options.get("deadline"), options.get("start")
-    baselines = options.get("baselines", ())
-    settings = AssignmentSettings(
-        deadline=timestamp(deadline, "the deadline") if deadline else None,
-        start=timestamp(start, "the start") if start else None,
-        baselines=map(_baseline, [baselines] if isinstance(baselines, str) else baselines),
-        most_games=count(options.get("most_games"), "the most games"),
-        late_days=count(options.get("late_days"), "the number of late days"),
-        late_penalty=options.get("late_penalty"),
-        final=choice_to_wire(assignments_pb2.FinalFormat, options.get("final")),
-        released=options.get("released"),
-    )
-    league: Any = {name: value for name, value in options.items() if name in SETTINGS}
-    return settings, league
-
-
-def _baseline(given: Baseline | str) -> assignments_pb2.Baseline:
-    baseline = read_baseline(given) if isinstance(given, str) else given
-    return baseline._replace(source=text(baseline.source)).to_wire()
 
 
 def assignment_name(name: str, course: str) -> AssignmentName:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from arena.client.arguments import count, text, texts
 from arena.client.assignments import AssignmentCalls
 from arena.client.copies import CopyCalls
 from arena.client.courses import CourseCalls
@@ -15,6 +14,7 @@ from arena.client.uploads import UploadCalls
 from arena.v1 import bots_pb2, status_pb2
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
+from arena.wire.arguments import count, text, texts
 
 
 class Client(

@@ -1,9 +1,9 @@
 """The calls about courses, their assistants and their teams."""
 
-from arena.client.arguments import count, text
 from arena.client.connection import SLOW, BaseClient
 from arena.v1 import courses_pb2
 from arena.v1.courses_pb2_grpc import CourseServiceStub
+from arena.wire.arguments import count, text
 
 
 class CourseCalls(BaseClient):

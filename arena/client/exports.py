@@ -6,7 +6,6 @@ from pathlib import Path
 
 import grpc
 
-from arena.client.arguments import text, texts
 from arena.client.connection import SLOW, BaseClient
 from arena.files.saving import saving
 from arena.files.season_archive import ARCHIVE, compressing, digest_at
@@ -14,6 +13,7 @@ from arena.files.season_sheets import Row
 from arena.files.season_sources import SOURCES, write_sources
 from arena.v1 import exports_pb2
 from arena.v1.exports_pb2_grpc import ExportServiceStub
+from arena.wire.arguments import text, texts
 
 _END_BYTES = 200
 """Enough for an archive's last line."""

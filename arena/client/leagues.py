@@ -1,18 +1,16 @@
 """The calls about leagues and their ladders."""
 
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Unpack
 
-from arena.client.arguments import count, milliseconds, text, texts
 from arena.client.connection import SLOW, BaseClient
-from arena.errors import InvalidInput, quoted
 from arena.games.rules import Rules
-from arena.league_settings import SETTINGS, LeagueSettings
+from arena.league_settings import LeagueSettings
 from arena.v1 import ladders_pb2, leagues_pb2
 from arena.v1.ladders_pb2_grpc import LadderServiceStub
 from arena.v1.leagues_pb2_grpc import LeagueServiceStub
-from arena.wire.choices import choice_to_wire
-from arena.wire.terms import rules_to_wire
+from arena.wire.arguments import text, texts
+from arena.wire.requests import game_to_wire, settings_to_wire
 
 
 class LeagueCalls(BaseClient):
@@ -74,32 +72,3 @@ class LeagueCalls(BaseClient):
         return self._write(
             lambda channel: LadderServiceStub(channel).RebuildLadders, request, patience=SLOW
         ).results
-
-
-def game_to_wire(game: Rules | str) -> dict[str, Any]:
-    """The one field of a request that gives it."""
-    return {"game": text(game)} if isinstance(game, str) else {"rules": rules_to_wire(game)}
-
-
-def settings_to_wire(settings: LeagueSettings) -> leagues_pb2.LeagueSettings:
-    if unknown := settings.keys() - SETTINGS.keys():
-        raise TypeError(f"a league has no setting {min(unknown)!r}")
-    given = ((name, value) for name, value in settings.items() if value is not None)
-    return leagues_pb2.LeagueSettings(
-        **{SETTINGS[name].field: _value_to_wire(name, value) for name, value in given}
-    )
-
-
-def _value_to_wire(name: str, value: Any) -> Any:
-    kind, about, _ = SETTINGS[name]
-    if kind is float:
-        return milliseconds(value, about.what or name)
-    if kind is int:
-        return count(value, about.what or name)
-    if kind is str:
-        return text(value)
-    if kind is not bool:
-        return choice_to_wire(getattr(leagues_pb2, name.title().replace("_", "")), value)
-    if value not in (True, False):
-        raise InvalidInput(f"{name} is True or False, not {quoted(str(value))}")
-    return value

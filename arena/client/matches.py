@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import grpc
 
-from arena.client.arguments import count, text, texts
 from arena.client.connection import SLOW, BaseClient
 from arena.v1 import matches_pb2
 from arena.v1.matches_pb2_grpc import MatchServiceStub
+from arena.wire.arguments import count, text, texts
 
 
 class MatchCalls(BaseClient):

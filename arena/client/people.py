@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena.client.arguments import count, text
 from arena.client.connection import SLOW, BaseClient
 from arena.errors import InvalidInput, quoted
 from arena.v1 import owners_pb2, roster_pb2
 from arena.v1.owners_pb2_grpc import OwnerServiceStub
 from arena.v1.roster_pb2 import RosterPart, RosterReport, RosterRow
 from arena.v1.roster_pb2_grpc import RosterServiceStub
+from arena.wire.arguments import count, text
 from arena.wire.choices import choice_to_wire
 
 _ROWS_AT_ONCE = 100

@@ -2,36 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import TypedDict, Unpack
+from typing import Unpack
 
-from arena.client.arguments import count, milliseconds, text, texts, timestamp
 from arena.client.connection import BaseClient
-from arena.errors import InvalidInput
-from arena.league.formats import Format, RoundRobin
-from arena.v1 import leagues_pb2, seasons_pb2
+from arena.v1 import seasons_pb2
 from arena.v1.seasons_pb2_grpc import SeasonServiceStub
-from arena.wire.choices import choice_to_wire
-from arena.wire.formats import format_to_wire
-
-
-class SeasonOptions(TypedDict, total=False):
-    """Each is as in `CreateSeasonRequest`, but a choice is its word, and a time has a time zone."""
-
-    league: str
-    games: int | None
-    format: Format | None
-    cycles: int | None
-    """Short for a round robin of so many."""
-    allowance: float | None
-    """In seconds."""
-    seeding: str | None
-    start: datetime | None
-    deadline: datetime | None
-    admit: str | None
-    seating: str | None
-    house: str
-    challengers: Iterable[str]
-    follows: str
+from arena.wire.arguments import count, text, timestamp
+from arena.wire.requests import SeasonOptions, season_request
 
 
 class SeasonCalls(BaseClient):
@@ -97,31 +74,3 @@ class SeasonCalls(BaseClient):
         return self._write(
             lambda channel: SeasonServiceStub(channel).ExtendDeadline, request
         ).season
-
-
-def season_request(
-    name: str, bots: Iterable[str] = (), **options: Unpack[SeasonOptions]
-) -> seasons_pb2.CreateSeasonRequest:
-    if unknown := options.keys() - SeasonOptions.__optional_keys__:
-        raise TypeError(f"a season has no option {min(unknown)!r}")
-    format, start, deadline = options.get("format"), options.get("start"), options.get("deadline")
-    if (cycles := options.get("cycles")) is not None:
-        if format:
-            raise InvalidInput("give the cycles in the format, not beside it")
-        format = RoundRobin(count(cycles, "the number of cycles"))
-    return seasons_pb2.CreateSeasonRequest(
-        name=text(name),
-        league=text(options.get("league", "")),
-        bots=texts(bots),
-        games=count(options.get("games"), "the number of games"),
-        format=format_to_wire(format) if format else None,
-        allowance_ms=milliseconds(options.get("allowance"), "the allowance"),
-        seeding=choice_to_wire(seasons_pb2.Seeding, options.get("seeding")),
-        start=timestamp(start, "the start") if start else None,
-        deadline=timestamp(deadline, "the deadline") if deadline else None,
-        admit=choice_to_wire(leagues_pb2.Admit, options.get("admit")),
-        seating=choice_to_wire(leagues_pb2.Seating, options.get("seating")),
-        house=text(options.get("house", "")),
-        challengers=texts(options.get("challengers", ())),
-        follows=text(options.get("follows", "")),
-    )

@@ -1,9 +1,9 @@
 """The calls about the web site."""
 
-from arena.client.arguments import text
 from arena.client.connection import BaseClient
 from arena.v1 import site_pb2
 from arena.v1.site_pb2_grpc import SiteServiceStub
+from arena.wire.arguments import text
 
 
 class SiteCalls(BaseClient):

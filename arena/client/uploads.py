@@ -14,7 +14,6 @@ from typing import IO, TYPE_CHECKING
 
 import grpc
 
-from arena.client.arguments import text, timestamp
 from arena.client.connection import BaseClient
 from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import Languages, offered_by
@@ -22,6 +21,7 @@ from arena.files.uploads.archive import Packed, pack
 from arena.limits import Limits, limits
 from arena.v1 import uploads_pb2
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
+from arena.wire.arguments import text, timestamp
 from arena.wire.plain import plain
 from arena.wire.tls import Mismatch
 

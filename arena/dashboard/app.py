@@ -23,6 +23,7 @@ from arena.dashboard import (
     bots,
     front,
     leagues,
+    manage,
     manual,
     matches,
     metrics,
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
 
 FORMS = [
     *practice.FORMS,
+    *manage.FORMS,
     *signing_in.FORMS,
     *signing_up.FORMS,
     *openid.FORMS,
@@ -80,6 +82,7 @@ def create_app(
         routes=[
             *front.ROUTES,
             *leagues.ROUTES,
+            *manage.ROUTES,
             *seasons.ROUTES,
             *bots.ROUTES,
             *practice.ROUTES,  # Before those of matches, whose pattern its replays fit.

@@ -50,7 +50,7 @@ from arena.store.sessions import SESSION_SECONDS
 from arena.store.tokens import holder_of
 from arena.store.upload_folder import UploadFolder
 
-_SECRET_FIELDS = ("once", "token")
+_SECRET_FIELDS = ("once", "token", "confirm")
 """They are never logged, and never shown again. Nor is a `code` logged."""
 _WAIT_SECONDS, _POLL_SECONDS = 60, 0.1
 

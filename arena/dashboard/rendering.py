@@ -93,6 +93,7 @@ def html(
     frame = {
         "site": site,
         "role": caller.role if caller else "",  # Not a name: an owner's may be an e-mail address.
+        "runs": getattr(request.state, "runs", ()),  # The leagues that the visitor may manage.
         "path": path,
         "address": address_of(request),
         "origin": site.address or str(request.base_url).rstrip("/"),
@@ -121,8 +122,11 @@ def status_of(error: Exception) -> int:
 
 
 def download(data: bytes, name: str, media_type: str = "application/octet-stream") -> Response:
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
-    return Response(data, media_type=media_type, headers=headers)
+    return Response(data, media_type=media_type, headers=attachment(name))
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
 
 
 def current_block(name: str, data: Data) -> str:

@@ -33,7 +33,7 @@ async def standings(visit: Visit) -> Data:
     of_voids = pager(visit, len(voids), _VOIDS, "voids")
     voided = [await store.seasons.fixture(void.match) for void in of_voids.of(voids)]
     return {
-        "season": await _heading(visit.store, season, report),
+        "season": await heading(visit.store, season, report),
         "playing": await watching.in_play(store, most=_MATCHES, season=season.id),
         "standings": places,
         "stages": stages,
@@ -53,7 +53,7 @@ async def cross_table(visit: Visit) -> Data:
     down, across = (pager(visit, len(order), _CROSSED, way) for way in ("rows", "columns"))
     rows, columns = down.of(order), across.of(order)
     return {
-        "season": await _heading(visit.store, season, report),
+        "season": await heading(visit.store, season, report),
         "rows": rows,
         "columns": columns,
         "points": await history.cross_table(visit.store, season, rows, columns),
@@ -77,7 +77,7 @@ async def fixtures(visit: Visit) -> Data:
     onward = link(visit, "from", found.next) if found.next else ""
     pages = Pager(min(first, last + 1), last, counts.written, back if first > 1 else "", onward)
     return {
-        "season": await _heading(store, season, await seasons.summary(store, season)),
+        "season": await heading(store, season, await seasons.summary(store, season)),
         "bot": name,
         "fixtures": [plain(each) for each in await matches.reports(store, found.fixtures)],
         "fixture_pages": pages,
@@ -85,7 +85,7 @@ async def fixtures(visit: Visit) -> Data:
 
 
 async def summaries(store: Store, some: Iterable[Season]) -> list[Data]:
-    return [await _heading(store, season, await seasons.summary(store, season)) for season in some]
+    return [await heading(store, season, await seasons.summary(store, season)) for season in some]
 
 
 async def _entrant(store: Store, season: Season, name: str) -> str:
@@ -96,7 +96,7 @@ async def _entrant(store: Store, season: Season, name: str) -> str:
     return ""
 
 
-async def _heading(store: Store, season: Season, report: seasons_pb2.Season) -> Data:
+async def heading(store: Store, season: Season, report: seasons_pb2.Season) -> Data:
     """This empties the report's tables, which are long."""
     tables = ("standings", "stages", "entries")
     for table in tables:

@@ -119,6 +119,9 @@ async def visit_of(request: Request, *, shared: bool = False) -> Visit:
     """With `shared`, what the visitor may see can be a beat old."""
     site, caller = site_of(request), await caller_of(request)
     scope = await (_shared_scope(site, caller) if shared else _scope(site.store, caller))
+    if caller and caller.is_staff:
+        own = (x for x in scope.leagues if scope.organiser or x.course == caller.course)
+        request.state.runs = {league.name for league in own}
     credential = "" if shared else credential_of(request)
     return Visit(site, scope, request.path_params, request.query_params, caller, credential)
 

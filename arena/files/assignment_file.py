@@ -1,7 +1,8 @@
 """An assignment's settings, from a short TOML file or from the flags that have the same names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,7 +18,11 @@ from arena.files.settings_file import (
 )
 from arena.files.text import naming, read_text
 from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
-from arena.league_settings import OF_AN_ASSIGNMENT, SETTINGS
+from arena.league_settings import OF_AN_ASSIGNMENT, SETTINGS, LeagueSettings
+from arena.v1 import assignments_pb2
+from arena.v1.assignments_pb2 import AssignmentSettings
+from arena.wire.arguments import count, text, timestamp
+from arena.wire.choices import choice_to_wire
 
 _TIMES = {"start": read_moment, "deadline": read_deadline}
 _LEAST = {"most_games": 1, "late_days": 0}
@@ -27,6 +32,20 @@ KEYS = (*_OTHERS, *_TIMES, *_LEAST, *OF_AN_ASSIGNMENT)
 
 _BARE = (*_TIMES, "time_zone", "move_time", "bank", "late_penalty")
 _EXAMPLES = 'late_days = 3, game = "standard" or baselines = ["greedy 40%=10 50%=20"]'
+
+
+class AssignmentOptions(LeagueSettings, total=False):
+    """Each is as in `AssignmentSettings`, or is one of its league's. A time has a time zone."""
+
+    deadline: datetime
+    start: datetime
+    baselines: Iterable[Baseline | str]
+    """Such as `greedy 40%=10 50%=20`. To use a file, `submit` it to the baseline's `bot`."""
+    most_games: int
+    late_days: int
+    late_penalty: float
+    final: str
+    released: bool
 
 
 def read_assignment_file(path: Path) -> Settings:
@@ -66,11 +85,36 @@ def assignment_arguments(settings: Settings) -> dict[str, Any]:
     return arguments
 
 
+def options_to_wire(options: AssignmentOptions) -> tuple[AssignmentSettings, LeagueSettings]:
+    """The assignment's own, and those that are its league's."""
+    if unknown := options.keys() - AssignmentOptions.__optional_keys__:
+        raise TypeError(f"an assignment has no option {min(unknown)!r}")
+    deadline, start = options.get("deadline"), options.get("start")
+    baselines = options.get("baselines", ())
+    settings = AssignmentSettings(
+        deadline=timestamp(deadline, "the deadline") if deadline else None,
+        start=timestamp(start, "the start") if start else None,
+        baselines=map(_baseline, [baselines] if isinstance(baselines, str) else baselines),
+        most_games=count(options.get("most_games"), "the most games"),
+        late_days=count(options.get("late_days"), "the number of late days"),
+        late_penalty=options.get("late_penalty"),
+        final=choice_to_wire(assignments_pb2.FinalFormat, options.get("final")),
+        released=options.get("released"),
+    )
+    league: Any = {name: value for name, value in options.items() if name in SETTINGS}
+    return settings, league
+
+
+def _baseline(given: Baseline | str) -> assignments_pb2.Baseline:
+    baseline = read_baseline(given) if isinstance(given, str) else given
+    return baseline._replace(source=text(baseline.source)).to_wire()
+
+
 def _value(key: str, value: object) -> object:
     if key in _LEAST:
         return as_number(value, _LEAST[key])
     if key in SETTINGS:
-        return _league_value(SETTINGS[key].kind, value)
+        return league_value(SETTINGS[key].kind, value)
     if key == "baselines":
         return _baselines(value)
     if key == "late_penalty":
@@ -80,7 +124,7 @@ def _value(key: str, value: object) -> object:
     return read_zone(as_text(value)) if key == "timezone" else as_text(value)
 
 
-def _league_value(kind: Any, value: object) -> object:
+def league_value(kind: Any, value: object) -> object:
     if kind is float:
         return value if isinstance(value, float) else read_seconds(as_text(value))
     if kind is int:

@@ -7,6 +7,7 @@ winning half. `hard: solution.py scale 20%=0 50%=30` gives up to 30, rising in a
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -34,10 +35,15 @@ class Baseline(NamedTuple):
     file: Path | None = None
     """What is to be submitted to it."""
 
+    @property
+    def names_a_file(self) -> bool:
+        """By the look of its source."""
+        return bool(_LIKE_A_PATH.fullmatch(self.source))
+
     def seen_from(self, folder: Path) -> "Baseline":
         """With a file in place of its source, if that is one."""
         path = folder / os.path.expanduser(self.source)  # noqa: PTH111 - Path's raises on `~bot`.
-        is_file = _LIKE_A_PATH.fullmatch(self.source) or (self.source and os.path.exists(path))  # noqa: PTH110
+        is_file = self.names_a_file or (self.source and os.path.exists(path))  # noqa: PTH110
         if not is_file or fold(self.source) in samples():
             return self
         return self._replace(source="", file=path)
@@ -63,6 +69,25 @@ def read_baseline(text: str) -> Baseline:
     with about(quoted(text)):
         name = check_name(parts["name"] or stem, "baseline's name")
         return Baseline(name, source, Scheme(tuple(steps), scale=bool(parts["scale"])))
+
+
+def baseline_line(baseline: assignments_pb2.Baseline) -> str:
+    """One that leaves it as it is: see `keeping_bots`."""
+    steps = (f"{step.percent:g}%={step.points:g}" for step in baseline.steps)
+    name = baseline.name
+    start = f"{name}: {name}" if _LIKE_A_PATH.fullmatch(name) else name
+    return " ".join([start, *["scale"] * baseline.scale, *steps])
+
+
+def keeping_bots(
+    given: Iterable[Baseline], before: Iterable[assignments_pb2.Baseline]
+) -> list[Baseline]:
+    """One that is given just by the name that it had keeps its bot."""
+    known = {fold(each.name) for each in before}
+    return [
+        each._replace(source="") if fold(each.source) == fold(each.name) in known else each
+        for each in given
+    ]
 
 
 def marking_in_words(baseline: assignments_pb2.Baseline) -> str:

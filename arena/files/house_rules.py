@@ -38,8 +38,12 @@ def load_rules(game_or_file: str) -> Rules:
     except NotFound:
         hint = registry.which_game(game_or_file)
         raise NotFound(f"there is no game or file {shown(game_or_file)}{hint}") from None
-    with naming(game_or_file):
-        return _ruleset(plain_keys(parse_toml(text, _EXAMPLES)), Path(game_or_file).stem)
+    return parse_rules(text, game_or_file)
+
+
+def parse_rules(text: str, file_name: str) -> Ruleset:
+    with naming(file_name):
+        return _ruleset(plain_keys(parse_toml(text, _EXAMPLES)), Path(file_name).stem)
 
 
 def game_for_arena(game_or_file: str) -> Rules | str:

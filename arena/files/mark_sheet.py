@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from arena.files.lms.gradebook import FilledGradebook
 from arena.files.saving import FileKind
 from arena.files.season_sheets import Row, sheet
 from arena.v1.assignments_pb2 import Assignment, BaselineMark, StudentMark
@@ -9,6 +10,16 @@ from arena.wire.plain import plain
 from arena.wire.times import moment
 
 MARKS = FileKind("a sheet of marks", rb'"student_id","name","email","section","team","points"')
+
+FILL_HEADINGS = {
+    "missing": "Given 0, as no upload counts",
+    "near_boundary": "Near a boundary",
+    "replaced": "Replaced",
+    "excused": "Left as excused",
+    "unmarked": "Left as they were, with no final mark",
+    "unmatched_rows": "Rows that were not matched",
+    "unmatched_students": "Students who have no row",
+}
 
 _PERSON = ("student_id", "name", "email", "section", "team")
 _MARK = ("points", "out_of", "percent", "state", "near_boundary", "note")
@@ -29,6 +40,34 @@ def near_boundaries(mark: StudentMark) -> list[BaselineMark]:
 
 def final_percent(mark: StudentMark) -> float | None:
     return mark.percent if mark.HasField("percent") else None
+
+
+def names_in(
+    book: FilledGradebook[StudentMark], marks: Sequence[StudentMark]
+) -> dict[str, list[str]]:
+    """Whom staff should know of, once a gradebook is filled. `FILL_HEADINGS` has the same keys."""
+    absent = set(map(id, book.unmatched_people))
+    listed = [mark for mark in marks if id(mark) not in absent]
+    return {
+        "missing": [who(each) for each in listed if _state(each) == "missing"],
+        "near_boundary": [who(each) for each in listed if near_boundaries(each)],
+        "replaced": [f"{each.who}: {each.old} by {each.new}" for each in book.replaced],
+        "excused": list(map(str, book.excused)),
+        "unmarked": [
+            f"{who(each)}: {_state(each)}" for each in listed if final_percent(each) is None
+        ],
+        "unmatched_rows": [f"{each.place}, {each.who}: {each.why}" for each in book.unmatched_rows],
+        "unmatched_students": list(map(who, book.unmatched_people)),
+    }
+
+
+def who(mark: StudentMark) -> str:
+    key = mark.email or mark.student_id
+    return f"{mark.name} ({key})" if key else mark.name
+
+
+def _state(mark: StudentMark) -> str:
+    return str(plain(mark)["state"]).replace("_", " ")
 
 
 def _row(assignment: Assignment, mark: StudentMark) -> Row:

@@ -6,17 +6,20 @@ name once the arena has confirmed. An import that was cut off is thus taken up b
 
 import csv
 import io
+import shlex
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from arena.errors import Refused
 from arena.files.saving import saving
 from arena.files.season_sources import safe_name
 from arena.files.spreadsheet import csv_bytes
 from arena.files.text import read_text, shown
+from arena.links import sign_in_link
 from arena.names import fold
+from arena.v1.roster_pb2 import Person
 
 
 class LoginRow(NamedTuple):
@@ -33,10 +36,21 @@ class LoginRow(NamedTuple):
     sign_in: str = ""
     """A link to the site."""
 
+    @classmethod
+    def of(cls, person: Person, token: str, url: str, site: str, course: str) -> Self:
+        """`url` is for `arena login`, and `site` is the web site's address, if it is known."""
+        details = (getattr(person, field) for field in cls._fields[: cls._fields.index("token")])
+        commands = f"arena login --token {token} {shlex.quote(url)}", "arena bot submit my_bot.py"
+        return cls._make((*details, token, *commands, course, sign_in_link(site, token)))
+
     @property
     def who(self) -> tuple[str, ...]:
         """The same once it has been saved and read, which may put a `'` before a cell."""
         return tuple(each.lstrip("'") for each in (self.name, self.email, self.student_id))
+
+
+def logins_csv(logins: Iterable[LoginRow]) -> bytes:
+    return csv_bytes(LoginRow._fields, logins)
 
 
 def logins_name(class_list: Path, course: str) -> str:
@@ -74,7 +88,7 @@ class LoginsFile:
             self.draft.unlink(missing_ok=True)
             return
         with saving(self.draft, private=True) as file:
-            file.write(csv_bytes(LoginRow._fields, logins))
+            file.write(logins_csv(logins))
 
     def confirm(self) -> Path:
         """No file is ever replaced: a second is numbered."""

@@ -33,8 +33,8 @@ _CHOICES = {
 }
 KEYS = (*_TEXTS, *_NAMES, *_TIMES, *_LEAST, *_CHOICES, "sizes", "allowance", "timezone")
 
-_OPTIONS = {kind: format().options.keys() - {"kind"} for kind, format in FORMATS.items()}
-_OPTIONS["divisions"].add("follows")
+FORMAT_OPTIONS = {kind: format().options.keys() - {"kind"} for kind, format in FORMATS.items()}
+FORMAT_OPTIONS["divisions"].add("follows")
 _BARE = (*_TIMES, "allowance", "time_zone")
 _EXAMPLES = 'games = 10, format = "swiss" or bots = ["ada", "bob"]'
 
@@ -53,7 +53,7 @@ def season_arguments(settings: Settings) -> dict[str, Any]:
     """The arguments of the client's `create_season`."""
     if "name" not in settings:
         raise InvalidInput("the season has no name")
-    options = set().union(*_OPTIONS.values()) - {"challengers", "follows"}
+    options = set().union(*FORMAT_OPTIONS.values()) - {"challengers", "follows"}
     arguments = {key: settings[key] for key in settings.keys() - options - {"timezone"}}
     for key, read in _TIMES.items():
         if key in settings:
@@ -67,12 +67,12 @@ def _format(settings: Settings) -> Format | None:
     implied = "divisions" if "follows" in settings else "round_robin"
     kind = settings.get("format", "gauntlet" if "challengers" in settings else implied)
     for key in settings:
-        owners = [other for other, options in _OPTIONS.items() if key in options]
+        owners = [other for other, options in FORMAT_OPTIONS.items() if key in options]
         if owners and kind not in owners:
             raise InvalidInput(f"{key} is for the format {either(owners)}, and this is {kind}")
     if len(layouts := [key for key in ("follows", "sizes", "divisions") if key in settings]) > 1:
         raise InvalidInput(f"{layouts[0]} and {layouts[1]} both lay out the divisions: give one")
-    options = {key: settings[key] for key in _OPTIONS[kind] & settings.keys()}
+    options = {key: settings[key] for key in FORMAT_OPTIONS[kind] & settings.keys()}
     options.pop("challengers", None)
     if options.pop("follows", None) and not options:
         return None

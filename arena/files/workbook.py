@@ -1,4 +1,7 @@
-"""The cells of an xlsx file: reading them as the text that its user sees, and changing some."""
+"""The cells of an xlsx file: reading them as the text that its user sees, and changing some.
+
+openpyxl is slow to import, and so is left until there is a workbook.
+"""
 
 import io
 import re
@@ -10,12 +13,6 @@ from datetime import datetime, time
 from decimal import Decimal
 from itertools import islice
 from typing import Any
-
-from openpyxl import load_workbook
-from openpyxl.cell import MergedCell
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils.cell import range_boundaries
-from openpyxl.worksheet.cell_range import CellRange
 
 from arena.errors import ArenaError, InvalidInput, OverLimit
 from arena.limits import limits
@@ -50,6 +47,10 @@ def edit_workbook(
     data: bytes, name: str, changes: Mapping[tuple[str, int, int], Decimal | str]
 ) -> bytes:
     """`changes` are by sheet, row number and column. Formulas stay, but lose their saved values."""
+    from openpyxl import load_workbook
+    from openpyxl.cell import MergedCell
+    from openpyxl.worksheet.cell_range import CellRange
+
     with _opening(name):
         # openpyxl makes an object of every cell that is merged.
         spans = (span for part in _unpacked(data, name).values() for span in _MERGED.findall(part))
@@ -104,6 +105,8 @@ def _unpacked(data: bytes, name: str) -> dict[str, bytes]:
 
 def _load(data: bytes, *, values: bool) -> Any:
     """Unlike `load_workbook`, its reader tells in which part of the file each sheet is."""
+    from openpyxl.reader.excel import ExcelReader
+
     reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
     reader.read()
     return reader
@@ -146,6 +149,8 @@ def _text(cell: Any) -> str:
 
 def _fill_merged(lines: list[Line], source: bytes) -> None:
     """A team's name is often one cell, merged down the rows of its members."""
+    from openpyxl.utils.cell import range_boundaries
+
     spans = {}
     for reference in _MERGED.findall(source):
         left, top, _, bottom = (each or 0 for each in range_boundaries(reference.decode()))

@@ -47,7 +47,7 @@ async def create(
     await store.leagues.add(league)
     if course and (bots := await students_bots(store, course.id)):
         await store.leagues.enter(league, bots)
-    return await _report(store, league)
+    return await report(store, league)
 
 
 async def rules_of(request: leagues_pb2.CreateLeagueRequest | CreateAssignmentRequest) -> Rules:
@@ -81,12 +81,12 @@ async def leagues_for_new_bots(store: Store, course: str) -> list[League]:
 
 
 async def show(store: Store, name: str) -> leagues_pb2.League:
-    return await _report(store, await find(store, name))
+    return await report(store, await find(store, name))
 
 
 async def list_all(store: Store) -> list[leagues_pb2.League]:
     names: dict[str, str] = {}
-    return [await _report(store, league, names) for league in await store.leagues.all()]
+    return [await report(store, league, names) for league in await store.leagues.all()]
 
 
 async def update(
@@ -97,7 +97,7 @@ async def update(
     if any(each.league == league.id for each in await store.assignments.all()):
         check_fit_for_marking(change(league))
     league = await store.leagues.update(league.id, change)
-    return await _report(store, league)
+    return await report(store, league)
 
 
 def is_open_to(caller: Caller, league: League) -> bool:
@@ -119,7 +119,7 @@ async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> 
         raise Refused(f"{quoted(league.name)} is for an assignment's marking, and has no entrants")
     await check_they_can_play(store, league, entrants)
     await store.leagues.enter(league, [bot.id for bot in entrants])
-    return await _report(store, league)
+    return await report(store, league)
 
 
 async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
@@ -127,7 +127,7 @@ async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) ->
     for bot in leavers:
         await require_free_to_leave(store, caller, bot, [league])
     await store.leagues.withdraw(league, [bot.id for bot in leavers])
-    return await _report(store, league)
+    return await report(store, league)
 
 
 async def require_free_to_leave(
@@ -190,7 +190,7 @@ async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list
     return bots
 
 
-async def _report(
+async def report(
     store: Store, league: League, names: dict[str, str] | None = None
 ) -> leagues_pb2.League:
     """`names` gathers those of bots by id, so that a bot in many leagues is read once."""

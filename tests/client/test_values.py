@@ -3,8 +3,8 @@ from math import inf, nan
 import pytest
 
 from arena.client import Client
-from arena.client.arguments import milliseconds, texts
 from arena.errors import InvalidInput
+from arena.wire.arguments import milliseconds, texts
 from arena.wire.endpoint import Endpoint
 
 BAD_BYTES = "caf\udce9"

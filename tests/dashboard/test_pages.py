@@ -166,7 +166,7 @@ async def test_a_season_says_what_holds_it_up(site, stage, organiser):
     assert "Waiting for <bdi>b</bdi> to connect" in site.get("/seasons/spring").text
     assert "not connected: b" in site.get("/operator", organiser).text
     await rulings.pause(stage.store, "spring")
-    assert "arena season resume" in site.get("/seasons/spring").text
+    assert "until the organiser resumes it" in site.get("/seasons/spring").text
     await rulings.cancel(stage.store, "spring")
     assert "has cancelled" in site.get("/seasons/spring/fixtures").text
 

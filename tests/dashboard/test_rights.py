@@ -9,6 +9,7 @@ from arena.service import bots
 from arena.service.access import identify
 from arena.service.people import courses, owners
 from tests.dashboard import joining_forms, my_forms
+from tests.dashboard.manage import rows as manage
 from tests.dashboard.seated import owners_form
 from tests.referee.test_calls import METHODS
 from tests.service.classroom import Classroom
@@ -40,6 +41,8 @@ FORM_ROWS = {
     **{path: (ORGANISER, sound) for path, sound in joining_forms.OF_THE_SITE.items()},
     **{path: (MANAGERS, sound) for path, sound in my_forms.OF_A_BOT.items()},
     **{path: ({"a student"}, sound) for path, sound in my_forms.OF_A_TEAM.items()},
+    **{path: (STAFF, sound) for path, sound in manage.FOR_STAFF.items()},
+    **{path: (ORGANISER, sound) for path, sound in manage.FOR_THE_ORGANISER.items()},
 }
 # By address: who may see it.
 PAGE_ROWS = {
@@ -49,11 +52,13 @@ PAGE_ROWS = {
     "/choose": ANY_HOLDER,
     "/my": ANY_HOLDER,
     **{f"/my/bots/mine{end}": MANAGERS for end in ("", "/logs", "/challenge")},
+    **dict.fromkeys(("/manage", "/manage/new-league"), ANY_STAFF),
+    **dict.fromkeys(manage.PAGES, STAFF),
 }
 
 
 @pytest.fixture
-async def world(stage, store, organiser, tmp_path):
+async def world(stage, store, organiser, tmp_path, site):
     """The bot `mine` of `the owner`, and the course `ai`, with Ada and the assignment `work`."""
     room = await Classroom(stage, tmp_path / "uploads", "ai").open(2, Ada="", Bo="")
     await room.assign(seconds=3600)
@@ -70,7 +75,7 @@ async def world(stage, store, organiser, tmp_path):
         owner = (await identify(store, token)).owner
         tokens[f"{whose} owner"] = token
         tokens[f"{whose} bot"] = (await bots.register(store, name, owner=owner)).token
-    return SimpleNamespace(tokens=tokens, room=room, stage=stage, store=store)
+    return SimpleNamespace(tokens=tokens, room=room, stage=stage, store=store, site=site)
 
 
 def test_every_form_has_a_row_and_stands_for_a_call_if_it_is_logged():
@@ -110,3 +115,11 @@ async def test_each_page_is_open_to_its_own_callers(world, site):
 async def test_a_version_is_shown_to_those_who_manage_its_bot(world, site):
     path = f"/my/bots/mine/versions/{await my_forms.earlier_version(world)}"
     assert {x for x in CALLERS if site.get(path, world.tokens[x]).status == 200} == MANAGERS
+
+
+async def test_a_season_its_matches_and_all_downloads_are_for_their_own_staff(world, site):
+    await manage.played(world)
+    for path in manage.ONCE_PLAYED:
+        for caller in CALLERS:
+            with site.open(path, world.tokens[caller]) as response:
+                assert (response.status == 200) == (caller in STAFF), (path, caller)

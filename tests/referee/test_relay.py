@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from arena.client import Client
-from arena.client.seasons import season_request
 from arena.errors import ArenaError, Forbidden, OverLimit, Unavailable
 from arena.service import bots
 from arena.service.access import ORGANISER
@@ -21,6 +20,7 @@ from arena.v1.bots_pb2 import ListBotsRequest
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.roster_pb2 import GetRosterPlanRequest
 from arena.wire.endpoint import Endpoint
+from arena.wire.requests import season_request
 from referee.calls.context import caller
 from referee.calls.relay import ORIGIN_KEY, SECRET_KEY, Origin, Relay
 from tests.harness import Service

@@ -7,7 +7,6 @@ from tempfile import NamedTemporaryFile
 import msgspec
 import pytest
 
-from arena.client.seasons import season_request
 from arena.files.house_rules import load_rules
 from arena.files.records import load_record
 from arena.files.season_audit import audit
@@ -21,6 +20,7 @@ from arena.service.season import seasons
 from arena.service.uploading import uploads
 from arena.service.viewing import matches
 from arena.wire.plain import plain
+from arena.wire.requests import season_request
 
 
 def differences(kept, now, where=""):

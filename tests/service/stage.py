@@ -5,7 +5,6 @@ from dataclasses import replace
 from hashlib import sha256
 from itertools import pairwise
 
-from arena.client.seasons import season_request
 from arena.errors import AlreadyExists
 from arena.files.uploads.archive import Packed
 from arena.rules import GAMES
@@ -18,6 +17,7 @@ from arena.settings import Settings
 from arena.store import Presence
 from arena.v1 import leagues_pb2
 from arena.wire.plain import plain
+from arena.wire.requests import season_request
 
 MIRRORED = leagues_pb2.LeagueSettings(admit=leagues_pb2.ADMIT_UPLOADS, mirrored=True)
 

@@ -10,27 +10,16 @@ import typer
 from arena.cli.courses.assignment import Name
 from arena.cli.options import Course, as_usage, command, connect
 from arena.cli.output import Json, err, out, print_json, print_table, progress_line
-from arena.cli.words import so_many, word
+from arena.cli.words import so_many
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, one_line
 
 if TYPE_CHECKING:
     from arena.client import Client
-    from arena.files.lms.gradebook import FilledGradebook
     from arena.files.lms.hand_ins import Collection
     from arena.files.season_sheets import Row
     from arena.v1.assignments_pb2 import Assignment, StudentMark
 
 app = typer.Typer()
-
-_HEADINGS = {
-    "missing": "Given 0, as no upload counts",
-    "near_boundary": "Near a boundary",
-    "replaced": "Replaced",
-    "excused": "Left as excused",
-    "unmarked": "Left as they were, with no final mark",
-    "unmatched_rows": "Rows that were not matched",
-    "unmatched_students": "Students who have no row",
-}
 
 
 @app.command()
@@ -74,6 +63,7 @@ def collect(
     from arena.files.lms.gradebook import read_identities
     from arena.files.lms.hand_ins import Timing, plan_collection
     from arena.files.lms.submissions import read_submissions
+    from arena.files.mark_sheet import who
     from arena.files.text import read_bytes
     from arena.files.times import read_zone
 
@@ -89,7 +79,7 @@ def collect(
         taken = _send(client, plan, dry_run)
     if as_json:
         left_out, missing = [each._asdict() for each in plan.left_out], plan.missing
-        print_json({"taken": taken, "left_out": left_out, "missing": list(map(_who, missing))})
+        print_json({"taken": taken, "left_out": left_out, "missing": list(map(who, missing))})
     else:
         _print_collection(assignment, taken, plan, dry_run)
     if assignment.final and any(row["new"] for row in taken):
@@ -138,7 +128,7 @@ def fill(
     Example: arena assignment fill bidding gradebook.csv --column "Homework 2"
     """
     from arena.files.lms.gradebook import fill_gradebook
-    from arena.files.mark_sheet import final_percent
+    from arena.files.mark_sheet import FILL_HEADINGS, final_percent, names_in
     from arena.files.saving import FileKind, saving
     from arena.files.text import read_bytes
 
@@ -158,36 +148,16 @@ def fill(
     output = output or gradebook.with_stem(f"{gradebook.stem}-filled")
     with saving(output, FileKind.like(data, "such a gradebook"), private=True) as file:
         file.write(book.data)
-    lists = _names_in(book, marks)
+    lists = names_in(book, marks)
     if as_json:
         told = {"file": str(output), "column": book.header, "filled": book.filled}
         print_json(told | lists | {"warnings": book.warnings})
         return
     out.print(f"Filled {so_many(book.filled, 'row')} of {one_line(book.header)}, in {output}.")
-    for key, heading in _HEADINGS.items():
+    for key, heading in FILL_HEADINGS.items():
         _print_names(heading, lists[key])
     for warning in book.warnings:
         err.print(f"Warning: {warning}", style="yellow")
-
-
-def _names_in(
-    book: "FilledGradebook[StudentMark]", marks: "list[StudentMark]"
-) -> dict[str, list[str]]:
-    from arena.files.mark_sheet import final_percent, near_boundaries
-
-    absent = set(map(id, book.unmatched_people))
-    listed = [mark for mark in marks if id(mark) not in absent]
-    return {
-        "missing": [_who(each) for each in listed if word(each, "state") == "missing"],
-        "near_boundary": [_who(each) for each in listed if near_boundaries(each)],
-        "replaced": [f"{each.who}: {each.old} by {each.new}" for each in book.replaced],
-        "excused": list(map(str, book.excused)),
-        "unmarked": [
-            f"{_who(each)}: {word(each, 'state')}" for each in listed if final_percent(each) is None
-        ],
-        "unmatched_rows": [f"{each.place}, {each.who}: {each.why}" for each in book.unmatched_rows],
-        "unmatched_students": list(map(_who, book.unmatched_people)),
-    }
 
 
 def _for_staff(
@@ -215,23 +185,15 @@ def _send(client: "Client", plan: "Collection", dry_run: bool) -> "list[Row]":
             except (InvalidInput, OverLimit, Refused) as error:
                 plan.left_out.append(LeftOut(str(each.submission), str(error)))
                 continue
-            taken.append(
-                {
-                    "submission": str(each.submission),
-                    "students": [mark.name for mark in each.team],
-                    "bot": each.bot,
-                    "hash": packed.hash,
-                    "entry": packed.entry,
-                    "days_late": each.days_late,
-                    "new": is_new,
-                }
-            )
+            taken.append(each.report(packed, is_new))
     return taken
 
 
 def _print_collection(
     assignment: "Assignment", taken: "list[Row]", plan: "Collection", dry_run: bool
 ) -> None:
+    from arena.files.mark_sheet import who
+
     def when(days: int) -> str:
         too_late = ": too late" * (days > assignment.settings.late_days)
         return f"{so_many(days, 'day')} late{too_late}" if days else "in time"
@@ -248,7 +210,7 @@ def _print_collection(
         )
         print_table(["Submission", "Students", "Bot", "Entry", "Time", "Change"], rows)
     _print_names("Left out", [f"{each.what}: {each.why}" for each in plan.left_out])
-    _print_names("Nothing was matched to", map(_who, plan.missing))
+    _print_names("Nothing was matched to", map(who, plan.missing))
     out.print(f"\n{so_many(len(taken), 'submission')} taken, and {len(plan.left_out):,} left out.")
     if plan.left_out:
         by_hand = command("bot submit PATH --name BOT --handed-in WHEN")
@@ -265,8 +227,3 @@ def _print_names(heading: str, names: Iterable[str]) -> None:
         out.print(f"\n{heading}:", style="bold")
         for name in names:
             out.print(f"  {one_line(name, 400)}")
-
-
-def _who(mark: "StudentMark") -> str:
-    key = mark.email or mark.student_id
-    return f"{mark.name} ({key})" if key else mark.name

@@ -131,17 +131,16 @@ def set_assignment(
 
     Example: arena assignment set bidding --baseline "greedy 35%=10 50%=20" --most-games 800
     """
+    from arena.files.baseline_notation import keeping_bots
+
     arguments = _arguments(name, file, flags)
     if arguments.keys() <= {"name", "course"}:
         raise typer.BadParameter("give a setting to change, such as --deadline; see --help")
     with connect() as client:
         before = client.assignment(arguments["name"], arguments.get("course", ""))
         _require_same_game(client, before, arguments.pop("game", before.game))
-        known = {fold(each.name) for each in before.settings.baselines}
-        baselines = arguments["baselines"] = [
-            each._replace(source="") if fold(each.source) == fold(each.name) in known else each
-            for each in arguments.get("baselines", [])
-        ]
+        given = arguments.get("baselines", [])
+        baselines = arguments["baselines"] = keeping_bots(given, before.settings.baselines)
         _check_files(client, baselines)
         changed = client.update_assignment(**arguments)
         if changed.final and changed.settings.deadline != before.settings.deadline:

@@ -24,12 +24,11 @@ from arena.cli.options import (
 from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
 from arena.cli.words import so_many, word
 from arena.errors import ArenaError, Unavailable, either, quoted
-from arena.links import sign_in_link
 from arena.settings import join_address
 
 if TYPE_CHECKING:
     from arena.client import Client
-    from arena.files.roster_logins import LoginRow, LoginsFile
+    from arena.files.roster_logins import LoginsFile
     from arena.v1.roster_pb2 import ErasePersonResponse, Person, RosterReport, RosterRow
     from arena.wire.endpoint import Endpoint
 
@@ -261,6 +260,7 @@ def _import(
     site: str,
     new_tokens: bool,
 ) -> "tuple[RosterReport, Path | None]":
+    from arena.files.roster_logins import LoginRow
     from arena.service.access import new_token
     from arena.v1.roster_pb2 import ROSTER_CHANGE_ADDED
 
@@ -268,9 +268,9 @@ def _import(
     logins = {login.who: login for login in earlier}
     for entry in client.plan_roster(rows, **into).entries:
         if new_tokens or entry.change == ROSTER_CHANGE_ADDED:
-            login = _login(entry.person, new_token(), url, site, file.course)
+            login = LoginRow.of(entry.person, new_token(), url, site, file.course)
             token = rows[entry.row].token = logins.get(login.who, login).token
-            logins[login.who] = _login(entry.person, token, url, site, file.course)
+            logins[login.who] = LoginRow.of(entry.person, token, url, site, file.course)
     file.prepare(logins.values())
     try:
         report = client.import_roster(rows, **into)
@@ -284,13 +284,6 @@ def _import(
         file.prepare(earlier)
         raise
     return report, file.confirm() if logins else None
-
-
-def _login(person: "Person", token: str, url: str, site: str, course: str) -> "LoginRow":
-    from arena.files.roster_logins import LoginRow
-
-    commands = command("login", url, token=token), command("bot submit my_bot.py")
-    return LoginRow._make((*_cells_of(person), token, *commands, course, sign_in_link(site, token)))
 
 
 def _public_url(own: "Endpoint", given: str | None) -> str:

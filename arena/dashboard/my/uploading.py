@@ -2,8 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
-from typing import IO
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
@@ -15,8 +13,9 @@ from arena.dashboard.my.home import home
 from arena.dashboard.visits import site_of
 from arena.errors import InvalidInput
 from arena.files.uploads.archive import as_zip, check_size
-from arena.limits import MIB, limits
+from arena.limits import limits
 from arena.service.access import require_token
+from arena.service.uploading.submission import chunks_of
 from arena.service.uploading.unpacking import scratch
 from arena.store import Caller
 from arena.v1.uploads_pb2 import UploadHeader
@@ -51,19 +50,13 @@ async def _submit(sent: Sent, bot: str) -> Done:
         header = UploadHeader(bot=bot, size=zipped.seek(0, os.SEEK_END), entry=sent.text("entry"))
         try:
             submission = await intake.submit(
-                sent.caller, sent.credential, header, _chunks(zipped), delivery
+                sent.caller, sent.credential, header, chunks_of(zipped), delivery
             )
         except InvalidInput as refusal:
             raise InvalidInput(str(refusal).replace("with --entry", "under Entry file")) from None
     version = submission.version
     again = ", which is the same as before" * (version.submitted != version.received)
     return Done(f"Received version {version.label}{again}.", to=f"/my/bots/{segment(version.bot)}")
-
-
-async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    file.seek(0)
-    while chunk := await asyncio.to_thread(file.read, MIB):
-        yield chunk
 
 
 FORMS = [

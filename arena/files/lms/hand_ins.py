@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
 from math import floor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.errors import InvalidInput
 from arena.files.lms.matching import Identity
 from arena.files.lms.submissions import Download, Submission
 from arena.files.lms.submitters import Matched, match_submitters
+from arena.files.uploads.archive import Packed
 from arena.league.marking import DAY_SECONDS, days_late
 from arena.v1.assignments_pb2 import StudentMark
 
@@ -54,6 +55,17 @@ class HandIn(NamedTuple):
         mark = self.team[0]
         is_same = bool(mark.version) and hash.startswith(mark.version)
         return is_same and mark.days_late <= self.days_late
+
+    def report(self, packed: Packed, is_new: bool) -> dict[str, Any]:
+        return {
+            "submission": str(self.submission),
+            "students": [mark.name for mark in self.team],
+            "bot": self.bot,
+            "hash": packed.hash,
+            "entry": packed.entry,
+            "days_late": self.days_late,
+            "new": is_new,
+        }
 
 
 class LeftOut(NamedTuple):

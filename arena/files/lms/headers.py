@@ -16,7 +16,7 @@ Columns = dict[str, list[int]]
 NAMES = {"name", "first", "last"}
 KEYS = {"email", "student_id", "login"}
 
-_BY_HAND = {
+BY_HAND = {
     "name": "name",
     "first-name": "first",
     "last-name": "last",
@@ -29,7 +29,7 @@ _BY_HAND = {
     "role": "role",
     "time": "time",
 }
-_FIELDS = {plain(word): field for word, field in _BY_HAND.items()} | {"id": "student_id"}
+_FIELDS = {plain(word): field for word, field in BY_HAND.items()} | {"id": "student_id"}
 _MEANINGS = {
     header: (field, rank)
     for field, headers in words.HEADERS.items()
@@ -74,12 +74,12 @@ def fields_by_hand(columns: Mapping[str, str]) -> dict[str, str]:
     """Headers by field, from headers by what a user calls the field."""
     for word in columns:
         if plain(word) not in _FIELDS:
-            raise InvalidInput(f"a column cannot hold {quoted(word)}: say {either(_BY_HAND)}")
+            raise InvalidInput(f"a column cannot hold {quoted(word)}: say {either(BY_HAND)}")
     return {_FIELDS[plain(word)]: header for word, header in columns.items()}
 
 
 def word_for(field: str) -> str:
-    return next(word for word, each in _BY_HAND.items() if each == field).replace("-", " ")
+    return next(word for word, each in BY_HAND.items() if each == field).replace("-", " ")
 
 
 def candidates(headers: Sequence[str], by_hand: Mapping[str, str]) -> dict[str, list[list[int]]]:

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable, quoted
 from arena.files.languages import offered_by, require_offered
 from arena.files.uploads.archive import check_size
-from arena.limits import limits
+from arena.limits import MIB, limits
 from arena.names import fold
 from arena.service.access import ORGANISER, new_token, require_manager, require_staff
 from arena.service.people.roster import matching
@@ -215,6 +215,13 @@ class Intake:
             yield
         finally:
             self._open -= Counter([caller])
+
+
+async def chunks_of(file: IO[bytes]) -> AsyncIterator[bytes]:
+    """For `submit`, of an upload that is here already."""
+    file.seek(0)
+    while chunk := await asyncio.to_thread(file.read, MIB):
+        yield chunk
 
 
 async def _copy(chunks: AsyncIterable[bytes], to: IO[bytes]) -> str:
