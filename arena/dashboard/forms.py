@@ -146,12 +146,14 @@ class Form:
             raise Forbidden("that form was sent from another site")
         caller = await caller_of(request)
         if caller != ORGANISER:
-            site_of(request).calls.count_call(holder_of(caller) if caller else host_of(request))
+            site_of(request).calls.count_call(_sender_of(request))
         self.by(caller)
         fields = FormData()
         try:
             fields = await self.read(request, caller)
-            reply = await self._once(Sent(request, await visit_of(request), fields))
+            visit = await visit_of(request)
+            self.by(visit.caller)  # Their session may have ended while the form was coming.
+            reply = await self._once(Sent(request, visit, fields))
         except ArenaError as refusal:
             return await self._refused(request, fields, refusal)
         finally:
@@ -207,7 +209,7 @@ class Form:
             with suppress(Unavailable):
                 await sessions.release(secret)
             raise
-        await sessions.seal(secret, msgspec.json.encode(reply))
+        await sessions.seal(secret, msgspec.json.encode(reply), _sender_of(sent.request))
         return reply
 
     async def _carry_out(self, sent: Sent) -> _Reply:
@@ -225,7 +227,8 @@ class Form:
             else done.notice
         ):
             reader = sent.credential if done.session is None else done.session
-            location = location.include_query_params(done=await keep_notice(store, reader, notice))
+            id = await keep_notice(store, reader, notice, _sender_of(sent.request))
+            location = location.include_query_params(done=id)
         return _Reply(str(location), done.session)
 
     async def _refused(self, request: Request, fields: FormData, refusal: ArenaError) -> Response:
@@ -273,6 +276,11 @@ def _digest(file: UploadFile) -> str:
 
 def host_of(request: Request) -> str:
     return request.client.host if request.client else ""
+
+
+def _sender_of(request: Request) -> str:
+    """Whose limits a form counts against."""
+    return holder_of(caller) if (caller := request.state.caller) else host_of(request)
 
 
 def _from_elsewhere(request: Request) -> bool:

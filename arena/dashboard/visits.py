@@ -199,10 +199,10 @@ class Notice(msgspec.Struct, frozen=True):
     """To be downloaded."""
 
 
-async def keep_notice(store: Store, credential: str, notice: Notice) -> str:
+async def keep_notice(store: Store, credential: str, notice: Notice, sender: str) -> str:
     """Returns its id, which a page is given as `done`."""
     id = secrets.token_urlsafe(12)
-    await store.sessions.seal(f"notice {credential} {id}", msgspec.json.encode(notice))
+    await store.sessions.seal(f"notice {credential} {id}", msgspec.json.encode(notice), sender)
     return id
 
 

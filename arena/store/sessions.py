@@ -20,7 +20,7 @@ from arena.store.tokens import Tokens, hashed, holder_of, mark_revocation
 from arena.store.values import Account, Caller
 
 SESSION_SECONDS = 30 * 24 * 60 * 60
-_KEPT_SECONDS = 60 * 60
+_KEPT_SECONDS, _KEPT_A_SENDER = 60 * 60, 1000
 
 
 class Session(msgspec.Struct, frozen=True):
@@ -78,10 +78,13 @@ class Sessions(StorePart):
     async def release(self, secret: str) -> None:
         await self._database.call("DEL", key("claim", hashed(secret)))
 
-    async def seal(self, secret: str, data: bytes) -> None:
-        """Keep it for an hour. It may hold a token, so nobody can read it without the secret."""
-        sealed = _cipher(secret).encrypt(data)
-        await self._database.call("SET", key("sealed", hashed(secret)), sealed, "EX", _KEPT_SECONDS)
+    async def seal(self, secret: str, data: bytes, sender: str = "") -> None:
+        """Keep it for an hour. It may hold a token, so nobody can read it without the secret.
+
+        Only the latest of a `sender` are kept, so that no flood of forms can fill the store.
+        """
+        arguments = hashed(secret), _cipher(secret).encrypt(data), sender and hashed(sender)
+        await self._database.run("seal", *arguments, _KEPT_SECONDS, _KEPT_A_SENDER)
 
     async def unseal(self, secret: str) -> bytes | None:
         sealed = await self._database.call("GET", key("sealed", hashed(secret)))

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from arena.dashboard import app, signing_in
-from arena.dashboard.forms import Done, form
-from arena.dashboard.visits import Notice
+from arena.dashboard.forms import Done, Form, form
+from arena.dashboard.visits import Notice, site_of
 from arena.errors import Refused
 from arena.service.access import ORGANISER, new_token, require_token
 from arena.service.people import owners, teams
@@ -114,6 +114,33 @@ async def test_a_session_ends_with_the_token_that_opened_it(site, store, organis
     old, new = site.sign_in(organiser), site.sign_in(kept)
     await store.tokens.revoke([ORGANISER], keep=kept)
     assert (old.get("/operator").status, new.get("/operator").status) == (403, 200)
+
+
+async def test_a_form_is_refused_if_its_session_ends_while_it_comes(
+    site, store, organiser, monkeypatch
+):
+    visitor, read = site.sign_in(organiser), Form.read
+
+    async def read_and_revoke(self, request, caller):
+        fields = await read(self, request, caller)
+        await site_of(request).store.tokens.revoke([ORGANISER])
+        return fields
+
+    monkeypatch.setattr(Form, "read", read_and_revoke)
+    visitor.post("/manage/site/registration", mode="open")
+    assert (await store.owners.registration()).mode == "closed"
+
+
+@pytest.mark.parametrize("path", ["/sign-out", "/sign-in/say"])
+def test_nobody_can_fill_the_store_with_what_their_forms_leave(
+    done, site, token, path, redis_server, monkeypatch
+):
+    monkeypatch.setattr("arena.store.sessions._KEPT_A_SENDER", 2)
+    counts = []
+    for once in "abcd":
+        assert site.get(path, token * ("say" in path), {"once": once}).status == 303
+        counts.append(redis_server.client.dbsize())
+    assert counts[-1] == counts[1]
 
 
 async def test_a_session_ends_when_its_student_is_dropped(site, stage, store, tmp_path):
