@@ -1,15 +1,19 @@
 """Uploads by a form are those of `arena bot submit`: the same versions, limits and times."""
 
+import asyncio
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from http.client import HTTPConnection
 from io import BytesIO
+from unittest.mock import patch
 from zipfile import ZipFile
 
 import pytest
 
+from arena.dashboard.forms import Form
 from arena.dashboard.my import uploading
+from arena.errors import Unavailable
 from arena.files.starter import write_starter
 from arena.files.uploads.archive import as_zip, pack
 from arena.limits import limits
@@ -124,6 +128,26 @@ async def test_its_time_is_that_of_its_last_byte(owner, store, clock, monkeypatc
     [upload] = await versions(store)
     assert upload.received <= clock() - 0.2  # The store's clock has stood still meanwhile.
     assert not await store.uploads.arrivals.count(clock())
+
+
+async def test_it_keeps_its_time_if_redis_is_away_when_its_last_byte_comes(
+    site, owner, store, clock, monkeypatch
+):
+    read, outage = Form.read, ExitStack()
+
+    async def fail(*_, **__):
+        raise Unavailable("Redis is away")
+
+    async def read_into_an_outage(self, request, caller):
+        fields = await read(self, request, caller)
+        outage.enter_context(patch.multiple(site.database, call=fail, run=fail, read=fail))
+        asyncio.get_running_loop().call_later(0.2, outage.close)
+        return fields
+
+    monkeypatch.setattr(Form, "read", read_into_an_outage)
+    owner.do("/my/upload", bot="ada", file=("bot.py", BOT))
+    [upload] = await versions(store)
+    assert upload.received <= clock() - 0.2
 
 
 async def test_starters_are_those_of_the_command_for_the_languages_on_offer(

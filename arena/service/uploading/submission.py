@@ -4,12 +4,13 @@ import asyncio
 import secrets
 import time
 from collections import Counter
-from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from itertools import count
-from typing import IO
+from typing import IO, TypeVar
 from weakref import WeakValueDictionary
 
 import structlog
@@ -33,6 +34,8 @@ from arena.store.upload_folder import UploadFolder
 from arena.v1.uploads_pb2 import Submission, UploadHeader
 
 log = structlog.get_logger()
+
+T = TypeVar("T")
 
 _RUNNER_START_SECONDS = 60
 _REPACKS_AT_ONCE = 2
@@ -69,7 +72,8 @@ class Intake:
         with self._counted(caller):
             async with arrivals.expected(self._store, delivery.id):
                 yield delivery
-        delivery.ended = time.monotonic()
+            delivery.ended = time.monotonic()
+            await _once_redis_is_back(delivery.id, delivery.ended, self._store.now)
 
     async def submit(
         self,
@@ -177,16 +181,8 @@ class Intake:
 
     async def _note(self, arrival: Arrival, came: float) -> Arrival:
         """If Redis is away, the time of receipt is worked back from its clock once it returns."""
-        tries = count()
-        while True:
-            try:
-                return await self._store.uploads.arrivals.add(arrival, time.monotonic() - came)
-            except Unavailable:
-                if time.monotonic() - came > _REDIS_AWAY_SECONDS:
-                    raise
-                if not next(tries):
-                    log.warning("an upload waits for Redis", arrival=arrival.id)
-            await asyncio.sleep(_POLL_SECONDS)
+        add = partial(self._store.uploads.arrivals.add, arrival)
+        return await _once_redis_is_back(arrival.id, came, lambda: add(time.monotonic() - came))
 
     async def _save(self, arrival: Arrival, sent: IO[bytes]) -> None:
         loop = asyncio.get_running_loop()
@@ -222,6 +218,20 @@ async def chunks_of(file: IO[bytes]) -> AsyncIterator[bytes]:
     file.seek(0)
     while chunk := await asyncio.to_thread(file.read, MIB):
         yield chunk
+
+
+async def _once_redis_is_back(id: str, came: float, call: Callable[[], Awaitable[T]]) -> T:
+    """An upload whose last byte `came` is not lost to an outage."""
+    tries = count()
+    while True:
+        try:
+            return await call()
+        except Unavailable:
+            if time.monotonic() - came > _REDIS_AWAY_SECONDS:
+                raise
+            if not next(tries):
+                log.warning("an upload waits for Redis", arrival=id)
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 async def _copy(chunks: AsyncIterable[bytes], to: IO[bytes]) -> str:
