@@ -2,7 +2,6 @@
 
 import secrets
 from collections import Counter
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from arena.games.rules import Rules
 from arena.limits import limits
 from arena.match import SECRET_BYTES
 from arena.samples import samples
-from arena.service.access import require_in_play, require_manager, require_token
+from arena.service.access import may_manage, require_in_play, require_token
 from arena.service.assignments import baselines
 from arena.service.practice.game import PracticeGame
 from arena.store import Bot, Caller, Store
@@ -110,9 +109,7 @@ async def _open_bot(store: Store, caller: Caller | None, name: str) -> Bot:
 
 
 def _is_open(bot: Bot, caller: Caller, leaders: set[str]) -> bool:
-    with suppress(Forbidden):
-        return bot.practice or bot.id in leaders or bool(require_manager(caller, bot))
-    return False
+    return bot.practice or bot.id in leaders or may_manage(caller, bot)
 
 
 async def _baselines(store: Store) -> set[str]:
