@@ -32,7 +32,7 @@ class Session(msgspec.Struct, frozen=True):
 
 
 class Sessions(StorePart):
-    transient = ("session:*", "sessions:of:*", "sealed:*", "claim:*")
+    transient = ("session:*", "sessions:of:*", "sealed:*", "claim:*", "forms:of:*")
 
     async def open(
         self, secret: str, caller: Caller, token: str = "", account: Account | None = None

@@ -1,7 +1,7 @@
 #!lua
 -- Keeps what a form leaves behind. Past `most`, its sender's oldest goes, with any claim to it.
 local hash, sealed, sender, seconds, most = unpack(ARGV)
-local all = key('sealed', 'of', sender)
+local all = key('forms', 'of', sender)
 
 redis.call('SET', key('sealed', hash), sealed, 'EX', seconds)
 if sender == '' then return end
