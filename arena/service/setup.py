@@ -26,7 +26,8 @@ async def open_store(store: Store) -> list[str]:
     await store.check_format()
     with suppress(AlreadyExists):
         await leagues.create(store, leagues.MAIN, find_game(DEFAULT_GAME))
-    await store.courses.add(DEFAULT)
+    if not await store.courses.find(DEFAULT.name):
+        await store.courses.add(DEFAULT)
     return health.warnings
 
 

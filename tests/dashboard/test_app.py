@@ -71,7 +71,8 @@ def test_metrics_say_what_the_store_holds(service, get):
 def test_the_front_pages_steps_work_for_one_entrant_after_another(service, get, tmp_path):
     service.client.set_registration("open")
     steps = re.findall(r"(?s)<pre.*?>(.*?)</pre>", get("/").read().decode())
-    write, sign_up, log_in, submit_new, submit_own = (re.sub("</?var>", "", s) for s in steps)
+    steps = [re.sub("</?var>", "", step) for step in steps]
+    write, log_in, sign_up, submit_new, submit_own, _in_c = steps
     new, cd, _ = write.splitlines()
 
     def follow(who, *commands):

@@ -45,7 +45,7 @@ def strangers_server(club, referee):
 
 def test_no_call_but_play_and_an_upload_is_answered_on_the_tables_loop(club):
     """With the strangers' server frozen they all wait, while play and other callers go on."""
-    referee = club.use_own_referee()
+    referee = club.use_own_referee(ARENA_MAX_OPEN_CALLS=1000, ARENA_MAX_CALLS_PER_SECOND=1000)
     assert not call_servers(referee)
     server = strangers_server(club, referee)
     assert server.nice() > psutil.Process(referee.process.pid).nice()
