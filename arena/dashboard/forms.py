@@ -44,7 +44,6 @@ from arena.files.uploads.archive import digest_of
 from arena.limits import limits
 from arena.service.access import ORGANISER, require_token
 from arena.service.people import actions
-from arena.service.privacy import store_run_by
 from arena.store import Caller, Store
 from arena.store.sessions import SESSION_SECONDS
 from arena.store.tokens import holder_of
@@ -77,7 +76,7 @@ class Sent:
     @property
     def staff_store(self) -> Store:
         """What the caller runs. Anybody who is not staff is refused."""
-        return store_run_by(self.whole_store, self.visit.caller)
+        return self.visit.staff_store
 
     @property
     def whole_store(self) -> Store:
@@ -191,10 +190,8 @@ class Form:
             (k, v if isinstance(v, str) else (v.filename, await asyncio.to_thread(_digest, v)))
             for k, v in sent.fields.multi_items()
         ]
-        secret, claimant = (
-            ascii((sent.credential, sent.request.url.path, typed)),
-            secrets.token_hex(),
-        )
+        secret = ascii((sent.credential, sent.request.url.path, typed))
+        claimant = secrets.token_hex()
         for _ in range(round(_WAIT_SECONDS / _POLL_SECONDS)):
             if await sessions.claim(secret, claimant):
                 break
@@ -221,11 +218,8 @@ class Form:
         ):
             done = await self.act(sent)
         location = URL(done.to or self._address(sent.request))
-        if (
-            notice := Notice(done.notice)
-            if isinstance(done.notice, str) and done.notice
-            else done.notice
-        ):
+        if done.notice:
+            notice = Notice(done.notice) if isinstance(done.notice, str) else done.notice
             reader = sent.credential if done.session is None else done.session
             id = await keep_notice(store, reader, notice, _sender_of(sent.request))
             location = location.include_query_params(done=id)

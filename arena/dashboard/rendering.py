@@ -79,10 +79,8 @@ def html(
     alone: bool = False,
 ) -> Response:
     """A page that is `alone` has no arena around it to link to."""
-    caller, refused = (
-        getattr(request.state, "caller", None),
-        getattr(request.state, "refused", None),
-    )
+    caller = getattr(request.state, "caller", None)
+    refused = getattr(request.state, "refused", None)
     path = request.scope["raw_path"].decode("latin-1")
 
     def typed(action: str, key: str) -> Mapping[str, str]:

@@ -133,7 +133,8 @@ async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) ->
 async def require_free_to_leave(
     store: Store, caller: Caller, bot: Bot, leagues: Sequence[League]
 ) -> None:
-    for league in await bound_to(store, caller, bot, leagues):
+    if bound := await bound_to(store, caller, bot, leagues):
+        league = bound[0]
         why = "belongs to your course" if league.course else "has a season to play"
         raise Forbidden(
             f"{quoted(league.name)} {why}, so only the organiser can take "

@@ -30,18 +30,15 @@ _MOST_LATE_DAYS = 365
 
 async def find(store: Store, named: AssignmentName) -> Assignment:
     """With no course, that of the one that has it; of several, the one that is still open."""
-    seen = [await courses.find(store, named.course)] if named.course else await store.courses.all()
-    by_id = {course.id: course for course in seen}
-    found = [
-        a for a in await store.assignments.all() if a.course in by_id and a.is_called(named.name)
-    ]
-    found = [each for each in found if not by_id[each.course].closed] or found
+    called = [each for each in await store.assignments.all() if each.is_called(named.name)]
+    found = await courses.narrowed(store, called, named.course)
     if not found:
         raise NotFound(f"there is no assignment {quoted(named.name)}: see `arena assignment list`")
     if len(found) > 1:
-        names = either(quoted(by_id[each.course].name) for each in found)
+        names = either(quoted(course.name) for course, _ in found)
         raise Refused(f"several courses have a {quoted(named.name)}: give --course {names}")
-    return found[0]
+    [(_, assignment)] = found
+    return assignment
 
 
 async def list_all(store: Store, caller: Caller, course: str) -> list[assignments_pb2.Assignment]:

@@ -1,14 +1,19 @@
 """Courses, and their assistants."""
 
 import secrets
+from collections.abc import Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput, NotFound, Refused, either, quoted
 from arena.names import check_name, fold
 from arena.service.access import new_token, require_organiser
-from arena.store import Caller, Course, Store
+from arena.store import Assignment, Caller, Course, Store
+from arena.store.roster import Person
 from arena.v1 import courses_pb2
+
+T = TypeVar("T", Assignment, Person)
 
 _LARGEST_TEAM = 100
 
@@ -28,6 +33,14 @@ async def perhaps_meant(store: Store, name: str) -> str:
         return ""
     names = [quoted(c.name) for c in await store.courses.all() if not (c.is_default or c.closed)]
     return either(names) if names else ""
+
+
+async def narrowed(store: Store, found: Sequence[T], name: str) -> list[tuple[Course, T]]:
+    """Those of the course that is named. With no name, those of open courses, if there are any."""
+    seen = [await find(store, name)] if name else await store.courses.all()
+    by_id = {course.id: course for course in seen}
+    pairs = [(by_id[each.course], each) for each in found if each.course in by_id]
+    return [(course, each) for course, each in pairs if not course.closed] or pairs
 
 
 async def for_league(store: Store, caller: Caller, name: str) -> Course | None:

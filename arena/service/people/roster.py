@@ -58,17 +58,15 @@ async def list_all(store: Store, course: str = "") -> list[roster_pb2.Person]:
 
 async def find(store: Store, who: str, course: str = "") -> Person:
     """With no course, in the one that has them; of several, in the one that is still open."""
-    seen = [await courses.find(store, course)] if course else await store.courses.all()
-    by_id = {each.id: each for each in seen}
-    found = [each for each in matching(await store.roster.all(), who) if each.course in by_id]
-    found = [each for each in found if not by_id[each.course].closed] or found
+    found = await courses.narrowed(store, matching(await store.roster.all(), who), course)
     if not found:
         raise NotFound(f"nobody on a class list is {quoted(who)}: see `arena roster list`")
-    if len(names := dict.fromkeys(quoted(by_id[each.course].name) for each in found)) > 1:
+    if len(names := dict.fromkeys(quoted(each.name) for each, _ in found)) > 1:
         raise Refused(f"{quoted(who)} is in several courses: give --course {either(names)}")
     if len(found) > 1:
         raise Refused(f"{len(found)} people are {quoted(who)}: give an e-mail address or an id")
-    return found[0]
+    [(_, person)] = found
+    return person
 
 
 def matching(people: Sequence[Person], who: str) -> list[Person]:

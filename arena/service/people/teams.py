@@ -22,7 +22,7 @@ from arena.v1 import courses_pb2, roster_pb2
 async def show(store: Store, caller: Caller) -> courses_pb2.Team:
     course = await _course_of(store, caller)
     people = await store.roster.of_course(course.id)
-    me, code = _me(people, caller), ""
+    me, code = _person(people, caller.person), ""
     if course.students_form_teams and not course.closed:
         owner = await store.owners.update(me.owner, lambda o: replace(o, code=o.code or new_code()))
         code = owner.code
@@ -137,7 +137,7 @@ async def _own_edit(store: Store, caller: Caller) -> tuple[RosterEdit, Person]:
     if not course.students_form_teams:
         raise Forbidden(f"in {quoted(course.name)} the staff make the teams")
     edit = await RosterEdit.begin(store, course)
-    me = _me(edit.census.people, caller)
+    me = _person(edit.census.people, caller.person)
     if len(me.history) >= (most := limits().team_changes):
         raise OverLimit(f"a student changes team at most {most:,} times: ask the staff")
     return edit, me
@@ -146,13 +146,13 @@ async def _own_edit(store: Store, caller: Caller) -> tuple[RosterEdit, Person]:
 async def _staffs_edit(store: Store, who: str, course: str) -> tuple[RosterEdit, Person]:
     found = await roster.find(store, who, course)
     edit = await RosterEdit.begin(store, await store.courses.get(found.course))
-    return edit, _me(edit.census.people, Caller("owner", person=found.id))
+    return edit, _person(edit.census.people, found.id)
 
 
-def _me(people: Sequence[Person], caller: Caller) -> Person:
-    if not (me := next((each for each in people if each.id == caller.person), None)):
+def _person(people: Sequence[Person], id: str) -> Person:
+    if not (person := next((each for each in people if each.id == id), None)):
         raise NotFound("that person has been erased")
-    return me
+    return person
 
 
 def _members(people: Sequence[Person], owner: str) -> list[Person]:

@@ -71,11 +71,9 @@ async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
 async def logs(store: Store, bot: Bot, match: str = "") -> list[uploads_pb2.Log]:
     if match:
         match = (await store.seasons.fixture(match)).match
-    found = []
-    for log in await store.uploads.logs(bot.id):
-        if match in ("", log.match) and await _may_be_read(store, log.match):
-            found.append(uploads_pb2.Log(**asdict(log)))
-    return found
+    kept = [log for log in await store.uploads.logs(bot.id) if match in ("", log.match)]
+    readable = {id for id in {log.match for log in kept} if await _may_be_read(store, id)}
+    return [uploads_pb2.Log(**asdict(log)) for log in kept if log.match in readable]
 
 
 async def _may_be_read(store: Store, match: str) -> bool:
