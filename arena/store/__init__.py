@@ -10,7 +10,7 @@ from arena.store.courses import Assignment, Course
 from arena.store.owners import Owner
 from arena.store.scripts import LEASE_SECONDS, MOST_FIXTURES
 from arena.store.store import Store
-from arena.store.uploads import Upload
+from arena.store.upload_values import Upload
 from arena.store.values import (
     Bot,
     Caller,

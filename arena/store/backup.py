@@ -14,7 +14,7 @@ from arena.store.roster import Person
 from arena.store.site import SiteDetails
 from arena.store.store import Store
 from arena.store.tokens import TokenNote
-from arena.store.uploads import Upload
+from arena.store.upload_values import Upload
 from arena.store.values import Bot, Caller, League, Season
 
 

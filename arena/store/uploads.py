@@ -2,123 +2,33 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from hashlib import sha256
 from itertools import chain
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 import msgspec
-from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.files.uploads.archive import Packed
-from arena.games.registry import read_rules
 from arena.games.rules import Rules
 from arena.limits import limits
 from arena.store.arrivals import Arrivals
 from arena.store.bots import entrants_key
-from arena.store.database import Argument, Command, Database, key
+from arena.store.database import Command, Database, key
 from arena.store.part import Dump, StorePart, Transaction, as_dict
 from arena.store.results import Results
+from arena.store.upload_values import (
+    LABEL_LENGTH,
+    Fingerprint,
+    Upload,
+    fields_of,
+    fingerprint_key,
+    read_upload,
+)
 from arena.store.values import Bot, is_stand_in, real_id
 
-LABEL_LENGTH = 12
-
-_TIMES_KEPT = 100
 _LONGEST_FAILURE = 1000
 _RETIRED = "the bot was retired"
-_IN_JSON = (
-    "games",
-    "times",
-    "built",
-    "reads_lines",
-    "warnings",
-    "pace",
-    "fingerprints",
-    "fingerprint_for",
-)
-_FINGERPRINT_METHOD = 1
-"""Raise it when the positions or the reading of code change, and old ones are taken again."""
-
-
-class Fingerprint(Struct, frozen=True):
-    """What tells whether an upload is a copy of another, in one game."""
-
-    code: str
-    """A digest, which is empty if it has too little code of its own."""
-    choices: tuple[int, ...]
-    """See `arena.league.copies`."""
-    trivial: bool = False
-    """Whether it has hardly anything but the starter or a sample."""
-    plays_like: str = ""
-    """The starter, sample or the like whose moves it chooses, if any."""
-    problem: str = ""
-
-
-def fingerprint_key(rules: Rules) -> str:
-    return sha256(msgspec.json.encode((_FINGERPRINT_METHOD, rules))).hexdigest()[:16]
-
-
-class Upload(Struct, frozen=True):
-    """One version of a bot."""
-
-    bot: str
-    hash: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
-    entry: str
-    size: int
-    files: int
-    received: float
-    """When its last byte first came."""
-    submitted: float
-    """When it last came: the same content again is the same version."""
-    state: Literal["waiting", "playing", "passed", "failed"]
-    """Of its trial."""
-    failure: str = ""
-    output: str = ""
-    """What it printed in its trial."""
-    games: tuple[str, ...] = ()
-    """The games that it plays, as its trial found; empty for all of Pinochle."""
-    times: tuple[float, ...] = ()
-    """When it was submitted or rolled back to: the first time, and the last 99."""
-    language: str = ""
-    """That of source which is built; empty for Python and for an executable."""
-    built: bool = False
-    """Whether the trial that is playing has got past the build."""
-    reads_lines: bool = False
-    """As its trial found. An executable that does not speaks gRPC."""
-    warnings: tuple[str, ...] = ()
-    """What else its trial found."""
-    pace: dict[str, list[float]] = {}
-    """How long its moves took in its trial, by game: see `arena.local.trial.TrialResult`."""
-    sender: str = ""
-    """The person of a class list who sent it last, if one did."""
-    fingerprints: dict[str, Fingerprint] = {}
-    """By `fingerprint_key`."""
-    fingerprint_for: Rules | None = None
-    """The game in which one is wanted, if one is."""
-
-    @property
-    def label(self) -> str:
-        """The version's name in results."""
-        return self.hash[:LABEL_LENGTH]
-
-    @property
-    def on_trial(self) -> bool:
-        return self.state in ("waiting", "playing")
-
-    @property
-    def trial(self) -> str:
-        """The id of its trial."""
-        return f"{self.bot} {self.hash}"
-
-    @property
-    def packed(self) -> Packed:
-        """For giving the same file to another bot."""
-        return Packed(self.hash, self.entry, "", self.size, self.files, self.language)
-
-    def asked_for(self, time: float) -> "Upload":
-        """With one more of its `times`. One that was held up may come after a later one."""
-        first, *rest = sorted({*self.times, time})
-        return replace(self, times=(first, *rest[1 - _TIMES_KEPT :]))
 
 
 class SeatLog(Struct, frozen=True):
@@ -145,15 +55,15 @@ class _BotChange(Transaction):
         fields = await self._database.call("HGETALL", name := key("upload", self.bot.id, hash))
         for field in ("state", "times"):  # Nothing that a decision rests on changes without these.
             self.expect(fields.get(field), "HGET", name, field)
-        return _read_upload(fields) if fields else None
+        return read_upload(fields) if fields else None
 
     async def current(self) -> Upload | None:
         hash = await self.read("HGET", key("uploads", "current"), self.bot.id)
         return await self.upload(hash) if hash else None
 
     def write(self, before: Upload | None, after: Upload) -> None:
-        old, name = _fields(before) if before else {}, key("upload", after.bot, after.hash)
-        changed = ((field, new) for field, new in _fields(after).items() if new != old.get(field))
+        old, name = fields_of(before) if before else {}, key("upload", after.bot, after.hash)
+        changed = ((field, new) for field, new in fields_of(after).items() if new != old.get(field))
         self.writes += [("HSET", name, *each) for each in changed]
 
     def play_by(self, upload: Upload | None, **more: Any) -> None:
@@ -242,7 +152,7 @@ class Uploads(StorePart):
                 for hash in hashes
             ]
         ):
-            upload = _read_upload({n: v for n, v in zip(names, values, strict=True) if v})
+            upload = read_upload({n: v for n, v in zip(names, values, strict=True) if v})
             versions[upload.bot].append(upload)
         return versions
 
@@ -333,7 +243,7 @@ class Uploads(StorePart):
         except BaseException:
             self._unanswered.append(claim)
             raise
-        return _read_upload(as_dict(reply)) if reply else None
+        return read_upload(as_dict(reply)) if reply else None
 
     async def note_built(self, runner: str, upload: Upload) -> None:
         await self._database.run("uploads", "built", runner, upload.trial)
@@ -381,7 +291,7 @@ class Uploads(StorePart):
 
         def decode(stored: list[Any], turns: list[Any]) -> list[Upload]:
             turn = {bot: as_dict(scores) for bot, scores in turns}
-            uploads = [_read_upload(as_dict(each)) for _, own in stored for _, each in own]
+            uploads = [read_upload(as_dict(each)) for _, own in stored for _, each in own]
             return sorted(uploads, key=lambda each: float(turn[each.bot][each.hash]))
 
         bots, hashes = ("HKEYS", key("bots")), ("ZRANGE", key("bot", "%s", "uploads"), 0, -1)
@@ -393,7 +303,7 @@ class Uploads(StorePart):
 
     def restore(self, uploads: Sequence[Upload], current: Mapping[str, str]) -> Iterator[Command]:
         for turn, upload in enumerate(uploads, 1):
-            fields = _fields(replace(upload, built=False))
+            fields = fields_of(replace(upload, built=False))
             if current.get(upload.bot) == upload.hash:
                 yield from _current(upload.bot, upload)
             if upload.on_trial:
@@ -408,7 +318,7 @@ class Uploads(StorePart):
 
     async def _read(self, bot: str, hashes: Sequence[str]) -> list[Upload]:
         commands = [("HGETALL", key("upload", bot, hash)) for hash in hashes]
-        return list(map(_read_upload, await self._database.together(commands)))
+        return list(map(read_upload, await self._database.together(commands)))
 
 
 def _submitted(upload: Upload, time: float) -> Upload:
@@ -436,16 +346,6 @@ def _current(bot: str, upload: Upload | None) -> Iterable[Command]:
     ):
         name = key("uploads", index)
         yield ("HSET", name, bot, value) if value else ("HDEL", name, bot)
-
-
-def _fields(upload: Upload) -> dict[str, Argument]:
-    fields: dict[str, Any] = asdict(upload) | {"times": [repr(time) for time in upload.times]}
-    return fields | {name: msgspec.json.encode(fields[name]) for name in _IN_JSON}
-
-
-def _read_upload(fields: dict[str, str]) -> Upload:
-    values = {name: msgspec.json.decode(fields[name]) for name in _IN_JSON if name in fields}
-    return msgspec.convert(fields | values, Upload, strict=False, dec_hook=read_rules)
 
 
 def _cause(failure: str) -> str:

@@ -11,7 +11,7 @@ from arena.files.season_sources import write_sources
 from arena.files.uploads.archive import pack
 from arena.league.copies import WAVERED
 from arena.service.exporting import copies, sources
-from arena.store.uploads import Fingerprint
+from arena.store.upload_values import Fingerprint
 from arena.v1.assignments_pb2 import AssignmentName
 from tests.files.uploads.samples import BOT, folder
 from tests.service.classroom import Classroom

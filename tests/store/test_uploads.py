@@ -10,7 +10,7 @@ from arena.limits import limits
 from arena.rules import GAMES
 from arena.store import Store
 from arena.store.database import Database, connect
-from arena.store.uploads import Fingerprint, fingerprint_key
+from arena.store.upload_values import Fingerprint, fingerprint_key
 from tests.end_to_end.relay import Relay
 
 

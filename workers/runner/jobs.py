@@ -17,7 +17,8 @@ from arena.service.play.hosting import HostedMatch
 from arena.service.tasks import RequestTask, Task
 from arena.store import Store
 from arena.store.runners import Assignment
-from arena.store.uploads import LABEL_LENGTH, SeatLog, Upload
+from arena.store.upload_values import LABEL_LENGTH, Upload
+from arena.store.uploads import SeatLog
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from workers.runner.fingerprints import Fingerprinter

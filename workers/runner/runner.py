@@ -19,7 +19,7 @@ from arena.sandbox import Slot
 from arena.service.tasks import RequestTask, Task
 from arena.store import Lease, Store
 from arena.store.runners import Assignment
-from arena.store.uploads import Upload
+from arena.store.upload_values import Upload
 from workers.runner.jobs import Jobs, patiently
 from workers.runner.practice import PracticeTables
 from workers.runner.upload_cache import UploadCache

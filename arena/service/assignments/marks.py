@@ -20,7 +20,7 @@ from arena.service.season.new_season import ALLOWANCE_MS
 from arena.store import Assignment, Bot, Season, Store, Upload
 from arena.store.courses import Baseline
 from arena.store.roster import Person
-from arena.store.uploads import LABEL_LENGTH
+from arena.store.upload_values import LABEL_LENGTH
 from arena.store.values import SeasonEntry
 from arena.v1.assignments_pb2 import BaselineMark, MarkState, StudentMark
 from arena.wire.choices import choice_to_wire

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arena.league.copies import groups_of, positions_agreed, same_moves, why_incomparable
 from arena.service.exporting.sources import Work
 from arena.store import Store
-from arena.store.uploads import Fingerprint, fingerprint_key
+from arena.store.upload_values import Fingerprint, fingerprint_key
 from arena.v1.exports_pb2 import CopyGroup, CopyReport, Source
 
 CAUTION = (

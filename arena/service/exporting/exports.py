@@ -21,7 +21,7 @@ from arena.service.season.history import LedgerRow, ledger, read_history
 from arena.service.viewing.renaming import with_names
 from arena.store import Caller, Season, Store
 from arena.store.seasons import FixtureCounts
-from arena.store.uploads import LABEL_LENGTH
+from arena.store.upload_values import LABEL_LENGTH
 from arena.v1 import exports_pb2
 
 _MATCHES_BETWEEN_LOOKS = 100

@@ -18,7 +18,7 @@ from arena.service.season.history import ledger
 from arena.store import Assignment, Bot, Season, Store, Upload
 from arena.store.roster import Membership, Person
 from arena.store.upload_folder import UploadFolder
-from arena.store.uploads import LABEL_LENGTH
+from arena.store.upload_values import LABEL_LENGTH
 from arena.store.values import SeasonEntry
 from arena.v1.assignments_pb2 import AssignmentName
 from arena.v1.exports_pb2 import Author, BaseFile, Source

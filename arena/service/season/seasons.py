@@ -11,7 +11,7 @@ from arena.service.rating.folding import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
 from arena.service.season import entrants
 from arena.service.season.history import read_for_report
 from arena.store import Caller, Season, Store
-from arena.store.uploads import LABEL_LENGTH
+from arena.store.upload_values import LABEL_LENGTH
 from arena.v1 import leagues_pb2, seasons_pb2
 from arena.wire.choices import choice_to_wire
 from arena.wire.formats import format_to_wire, stages_to_wire, standing_to_wire

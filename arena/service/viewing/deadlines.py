@@ -9,7 +9,7 @@ from arena.league.marking import DAY_SECONDS
 from arena.service.assignments.marks import MarkBook
 from arena.service.season import entrants
 from arena.store import Assignment, Bot, Caller, Season, Store
-from arena.store.uploads import LABEL_LENGTH
+from arena.store.upload_values import LABEL_LENGTH
 from arena.wire.plain import plain
 
 

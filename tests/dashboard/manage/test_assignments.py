@@ -10,7 +10,7 @@ from arena.dashboard.manage import lms, previews
 from arena.limits import limits
 from arena.service import leagues
 from arena.service.assignments import assignments
-from arena.store.uploads import Fingerprint
+from arena.store.upload_values import Fingerprint
 from tests.dashboard.manage.reading import action, alert, offered, rows, words
 from tests.dashboard.manage.rows import COURSE, LATER, WORK
 from tests.files.lms.test_submissions import FILES, under, zipped
