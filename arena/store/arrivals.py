@@ -65,13 +65,14 @@ class Arrivals(StorePart):
     async def stop_expecting(self, id: str) -> None:
         await self._database.run("arrivals", "unexpect", id)
 
-    async def add(self, arrival: Arrival, seconds_ago: float = 0) -> Arrival:
+    async def add(self, arrival: Arrival, received: float | None = None) -> Arrival:
         """Note it, under a lease, and give it its time: the first, if these bytes came before."""
         encoded, new = msgspec.json.encode(arrival), int(not arrival.bot)
-        received = await self._database.run(
-            "arrivals", "add", arrival.id, encoded, arrival.digest, new, seconds_ago, LEASE_SECONDS
+        time = "" if received is None else received
+        kept = await self._database.run(
+            "arrivals", "add", arrival.id, encoded, arrival.digest, new, time, LEASE_SECONDS
         )
-        return msgspec.structs.replace(arrival, received=float(received))
+        return msgspec.structs.replace(arrival, received=float(kept))
 
     async def renew(self, id: str) -> None:
         await self._database.run("arrivals", "renew", id, LEASE_SECONDS)

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
 from hashlib import sha256
 from itertools import count
 from typing import IO, TypeVar
@@ -181,8 +180,13 @@ class Intake:
 
     async def _note(self, arrival: Arrival, came: float) -> Arrival:
         """If Redis is away, the time of receipt is worked back from its clock once it returns."""
-        add = partial(self._store.uploads.arrivals.add, arrival)
-        return await _once_redis_is_back(arrival.id, came, lambda: add(time.monotonic() - came))
+
+        async def add() -> Arrival:
+            # Its clock is read first, so that the time to reach it never makes an upload later.
+            received = await self._store.now() - (time.monotonic() - came)
+            return await self._store.uploads.arrivals.add(arrival, received)
+
+        return await _once_redis_is_back(arrival.id, came, add)
 
     async def _save(self, arrival: Arrival, sent: IO[bytes]) -> None:
         loop = asyncio.get_running_loop()

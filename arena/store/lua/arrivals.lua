@@ -32,11 +32,11 @@ function change.renew(id, seconds)
   if is_pending(id) then redis.call('HSET', LEASES, id, exact(now() + seconds)) end
 end
 
-function change.add(id, arrival, digest, new, seconds_ago, seconds)
+function change.add(id, arrival, digest, new, came, seconds)
   local receipt = key('arrival', id)
   if redis.call('HGET', receipt, 'digest') ~= digest then
     redis.call('DEL', receipt)
-    local time = exact(now() - seconds_ago)
+    local time = exact(tonumber(came) or now())
     redis.call('HSET', receipt, 'digest', digest, 'new', new, 'received', time)
   end
   redis.call('PERSIST', receipt)
