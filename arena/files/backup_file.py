@@ -4,7 +4,7 @@ import os
 import shutil
 import zlib
 from collections.abc import AsyncIterable, Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
@@ -16,6 +16,7 @@ from arena.errors import InvalidInput, NotFound
 from arena.files.saving import FileKind, remove_drafts, saving
 from arena.files.text import naming, shown
 from arena.files.uploads.archive import digest_of, hash_of
+from arena.files.uploads.zips import open_whole
 from arena.games.registry import read_rules
 from arena.match.label import Label
 
@@ -47,15 +48,15 @@ class BackupFile:
     @contextmanager
     def open(cls, path: Path) -> Iterator["BackupFile"]:
         name = shown(path)
-        try:
-            archive = ZipFile(path)
-        except FileNotFoundError:
-            raise NotFound(f"there is no file {name}") from None
-        except OSError as error:
-            raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
-        except (BadZipFile, NotImplementedError, ValueError):
-            raise InvalidInput(f"{name} is not a backup of an arena, or it is cut short") from None
-        with archive:
+        with ExitStack() as opened:
+            try:
+                archive = open_whole(opened.enter_context(path.open("rb")))
+            except FileNotFoundError:
+                raise NotFound(f"there is no file {name}") from None
+            except OSError as error:
+                raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
+            except (BadZipFile, NotImplementedError, ValueError):
+                raise InvalidInput(f"{name} is not a backup, or it is cut short") from None
             if _LABEL_PART not in archive.namelist():
                 raise InvalidInput(f"{name} is a zip, but not a backup of an arena")
             backup = cls(archive)

@@ -112,11 +112,13 @@ async def test_a_backup_that_fails_leaves_the_last_one(store, redis_server, tmp_
 
 def test_a_file_that_is_cut_changed_or_foreign_is_refused(saved, tmp_path):
     whole, file = saved[0].read_bytes(), tmp_path / "bad.zip"
-    middle = len(whole) // 2
+    with zipfile.ZipFile(saved[0]) as archive:
+        largest = max(archive.infolist(), key=lambda info: info.compress_size)
+    inside = largest.header_offset + largest.compress_size // 2
     for data, cause in (
         (b"", "not a backup"),
-        (whole[:middle], "cut short"),
-        (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "damaged"),
+        *((whole[:end], "cut short") for end in range(100, len(whole), len(whole) // 50)),
+        (whole[:inside] + bytes([whole[inside] ^ 1]) + whole[inside + 1 :], "damaged"),
     ):
         file.write_bytes(data)
         with pytest.raises(InvalidInput, match=cause):

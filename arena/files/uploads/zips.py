@@ -38,12 +38,21 @@ class _Guarded:
         return self._file.read(size)
 
 
+def open_whole(file: IO[bytes] | _Guarded) -> ZipFile:
+    """Given a zip that is cut short, `ZipFile` alone would open any other zip that is inside it."""
+    archive = ZipFile(file)
+    file.seek(0)
+    if file.read(4) == MAGIC[0] and all(info.header_offset for info in archive.infolist()):
+        raise BadZipFile("its first member is not in its list")
+    return archive
+
+
 @contextmanager
 def read_zip(file: IO[bytes], limits: Limits) -> Iterator[tuple[list[Member], str]]:
     """Yields its files, which can be read until the block ends, and its comment."""
     size = file.seek(0, os.SEEK_END)
     try:
-        archive = ZipFile(_Guarded(file, limits))
+        archive = open_whole(_Guarded(file, limits))
     except (*_DAMAGE, struct.error):
         file.seek(0)
         if file.read(2) == b"PK":

@@ -125,6 +125,10 @@ BAD = {
     "empty": (b"", "not a zip"),
     "a tar": (b"\x1f\x8b" + bytes(100), "not a zip"),
     "cut off": (zipped(CLEAN)[:-30], "cut off"),
+    "cut off after a zip in it": (
+        zipped({"a.jar": zipped(CLEAN)}, zipfile.ZIP_STORED)[:-30],
+        "cut off",
+    ),
     "no files": (zipped({}), "holds no files"),
     "only litter": (zipped({".DS_Store": b""}), "holds no files"),
     "a wrong checksum": (beside_a_bot("a", CRC=1), "damaged: 'a'"),
