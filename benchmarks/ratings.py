@@ -183,11 +183,11 @@ def _scored(
     side_of = np.array([_sides(case, game) or range(sides) for game in range(case.games)])
     members = np.eye(sides)[side_of] * sides / case.entrants
     strengths = np.einsum("me,ges->mgs", truth[parties], members)[:, :, None]
-    shape = len(parties), case.games, rules.max_deals if rules.scores_by_deal else 1, sides
+    shape = len(parties), case.games, rules.max_deals if rules.has_deals else 1, sides
     cards = rng.normal(size=shape)
     for game in range(case.games if case.mirrored else 0):
         cards[:, game] = np.roll(cards[:, game - game % sides], game % sides, axis=-1)
-    if rules.scores_by_deal:
+    if rules.has_deals:
         totals = (_PACE + strengths + _SWING * _with_play(cards, rng)).cumsum(axis=2)
         over = totals.max(axis=-1) >= GAMES["partnership"].target
         over[..., -1] = True

@@ -16,12 +16,11 @@ from arena.dashboard.signing_in import ours
 from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound, Refused
 from arena.league.from_record import games_won
-from arena.rules import GAMES, Move, game_named
+from arena.rules import GAMES, Move, Ruleset, game_named
 from arena.rules.describe import players
 from arena.rules.narration import side_names
 from arena.samples import samples
 from arena.service.access import require_token
-from arena.service.league_settings import HOUSE
 from arena.service.practice import tables
 from arena.service.practice.game import PracticeGame, opponent_of
 from arena.service.uploading import uploads
@@ -53,7 +52,7 @@ async def lobby(visit: Visit) -> Data:
             for name, rules in GAMES.items()
         ],
         "samples": list(samples()),
-        "usual": HOUSE,
+        "usual": Ruleset.default_bot,
         "asked": visit.query.get("bot", ""),
         "uploads": [{"name": b.name, "own": b.id in own, "allowed": b.practice} for b in bots],
         "tables": [
@@ -72,7 +71,8 @@ async def lobby(visit: Visit) -> Data:
 @form("/play", lobby, call="", by=anyone, logged=False)
 async def sit_down(sent: Sent) -> Done:
     kind, _, name = sent.text("opponent").partition(":")
-    rules, partner = game_named(sent.text("game")), sent.text("partner") or HOUSE
+    rules = game_named(sent.text("game"))
+    partner = sent.text("partner") or rules.default_bot
     sample, bot = ("", name) if kind == "bot" else (name, "")
     id = await tables.start(
         sent.store, sent.visit.caller, sent.host, rules, partner=partner, sample=sample, bot=bot

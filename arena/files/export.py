@@ -27,7 +27,7 @@ def export_lines(record: Record) -> Iterator[bytes]:
     """A line of UTF-8, with its end, for each turn of a verified record."""
     rules = record.terms.rules
     whole = None if rules == GAMES.get(rules.name) else msgspec.to_builtins(rules)
-    has_deals = not isinstance(rules, Spec)
+    has_deals = rules.has_deals
     for game in range(1, len(record.games) + 1):
         for decision in decisions(record, game):
             view = decision.view

@@ -43,8 +43,15 @@ class Rules:
     has_luck: bool
     """Whether it can say what its chance was worth."""
     max_deals: int
-    scores_by_deal: bool
-    """Whether its points are reckoned for each deal, and not for a whole game."""
+    has_deals: bool
+    """Whether players see and score it by deals. If not, a "deal" is only a part that is saved."""
+    default_bot: str
+    """The sample that is the partner or the house's bot when none is named."""
+
+    @property
+    def scoring_unit(self) -> str:
+        """As in "points a deal"."""
+        return "deal" if self.has_deals else "game"
 
     @property
     def resumes(self) -> bool:
@@ -53,7 +60,7 @@ class Rules:
 
     @property
     def moves_in_a_deal(self) -> int:
-        """As a rule."""
+        """How many there usually are."""
         raise NotImplementedError
 
     @property
@@ -90,7 +97,8 @@ class Spec(Rules):
     """The least and the most that a side can score in a game, if there are limits."""
 
     max_deals = MOST_MOVES // MOVES_A_SAVE
-    scores_by_deal = False
+    has_deals = False
+    default_bot = "random"
 
     def __post_init__(self) -> None:
         if not all(0 < len(name) <= 300 and is_printable(name) for name in (self.name, self.base)):

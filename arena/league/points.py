@@ -47,7 +47,7 @@ def lead_in(game: GameResult, rules: Rules, ours: int, theirs: int) -> float | N
     if (ours in offenders) == (theirs in offenders):
         return None
     sign = 1 if theirs in offenders else -1
-    behind = max(sign * lead, 0) if rules.scores_by_deal else 0
+    behind = max(sign * lead, 0) if rules.has_deals else 0
     return sign * (behind + cost_of_a_forfeit(rules))
 
 
@@ -64,7 +64,7 @@ def margins(game: GameResult, rules: Rules) -> list[float]:
 
 
 def deals_in(game: GameResult, rules: Rules) -> int:
-    return max(game.deals, 1) if rules.scores_by_deal else 1
+    return max(game.deals, 1) if rules.has_deals else 1
 
 
 def _offenders(game: GameResult, rules: Rules) -> set[int]:

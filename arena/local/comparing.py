@@ -11,7 +11,7 @@ from arena.games.registry import DEFAULT_GAME
 from arena.games.rules import Rules, Score
 from arena.league import Estimate, PairSums, PointsSprt, Sprt, Verdict, estimate
 from arena.local.checkpoints import Checkpoint, setup_of
-from arena.local.match_setup import DEFAULT_CONDITIONS, points_text, rules_of, unit_of
+from arena.local.match_setup import DEFAULT_CONDITIONS, points_text, rules_of
 from arena.local.named_bots import BotSpec, name_bots
 from arena.local.pairs import Half, Pairing, PlayedPair
 from arena.local.processes.pool import open_pool
@@ -53,10 +53,11 @@ class Comparison:
         self._kept: list[tuple[GameRecord, ...]] = []
 
     def __repr__(self) -> str:
-        points = f"{points_text(self.rules, *self.points_a_deal)} points a {unit_of(self.rules)}"
+        points = points_text(self.rules, *self.points_a_deal)
         elo = f"{self.estimate.elo:+z.0f} ± {self.estimate.error:.0f} Elo"
         return (
-            f"<Comparison of {self.new} with {self.old}: {self.verdict}, {elo}, {points}, "
+            f"<Comparison of {self.new} with {self.old}: {self.verdict}, {elo}, "
+            f"{points} points a {self.rules.scoring_unit}, "
             f"{self.games:,} games of {self.rules.name}, seed {self.seed}"
             f"{', the same moves throughout' * self.same_moves}"
             f"{', unreliable after faults' * bool(self.caveat)}>"
@@ -217,4 +218,4 @@ def _parting(rules: Rules, one: GameRecord, other: GameRecord) -> tuple[int | No
         place = deal, moves_before(rules, deal) + move
         if not alike:
             break
-    return place[0] if rules.scores_by_deal else None, place[1]
+    return place[0] if rules.has_deals else None, place[1]

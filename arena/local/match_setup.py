@@ -41,11 +41,6 @@ def sitting_at(terms: Terms, game: int, seat: int) -> Sitting:
     return Sitting(terms.match, game, seat, terms.rules, terms.conditions, names, you)
 
 
-def unit_of(rules: Rules) -> str:
-    """What points are counted by."""
-    return "deal" if rules.scores_by_deal else "game"
-
-
 def points_text(rules: Rules, points: float, error: float | None = None) -> str:
-    digits = 1 if rules.scores_by_deal else 3  # Many games score only a win and a loss.
+    digits = 1 if rules.has_deals else 3  # Many games score only a win and a loss.
     return f"{points:+z.{digits}f}" + ("" if error is None else f" ± {error:.{digits}f}")

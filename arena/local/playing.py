@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.errors import InvalidInput, Refused
 from arena.games.registry import DEFAULT_GAME
-from arena.games.rules import Rules, Spec
+from arena.games.rules import Rules
 from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
 from arena.local.match_setup import DEFAULT_CONDITIONS, new_seed, rules_of, terms_for
 from arena.local.named_bots import YOU, BotInfo, BotSpec, NamedBot, name_bots
@@ -115,8 +115,7 @@ def play(
     if YOU not in bots:
         person = None
     elif rules.seats > rules.sides:
-        partner = partner or ("random" if isinstance(rules, Spec) else "counter")
-        named += (NamedBot("partner", partner),)
+        named += (NamedBot("partner", partner or rules.default_bot),)
     with open_pool(named, conditions, jobs, person) as pool:
         for partners in pool.infos[len(bots) :]:
             partners.check_plays(rules)

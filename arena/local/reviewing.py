@@ -7,7 +7,6 @@ from typing import Any
 
 from arena.errors import InvalidInput, NotFound, Refused, either, quoted
 from arena.files.records import load_record
-from arena.games import Spec
 from arena.league.review import DEFAULT_REFERENCE, OwnGame, Review, summarise
 from arena.local.judging import games_in, judge_games
 from arena.local.named_bots import BotSpec, name_bots, possible_names
@@ -67,7 +66,7 @@ def game_at(record: RecordOrFile, game: int = 1, deal: int | None = None, move: 
     """
     record = _read(record)
     rules = record.terms.rules
-    if deal is None and not isinstance(rules, Spec):
+    if deal is None and rules.has_deals:
         deal = 1
     check_place(record, game, deal, move)
     timed = TimedGame(record.terms, record.dealing, game)

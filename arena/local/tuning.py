@@ -14,7 +14,7 @@ from arena.games.registry import DEFAULT_GAME
 from arena.games.rules import Rules
 from arena.league import Z_95, PairSums
 from arena.local.checkpoints import Checkpoint, setup_of
-from arena.local.match_setup import DEFAULT_CONDITIONS, points_text, rules_of, unit_of
+from arena.local.match_setup import DEFAULT_CONDITIONS, points_text, rules_of
 from arena.local.named_bots import BotInfo, BotSpec, name_bots
 from arena.local.pairs import Half, Pairing, PlayedPair
 from arena.local.processes.pool import open_pool
@@ -58,7 +58,7 @@ class Tuning:
     def __repr__(self) -> str:
         gain = "not checked"
         if self.gain:
-            gain = f"gains {points_text(self.rules, *self.gain)} points a {unit_of(self.rules)}"
+            gain = f"gains {points_text(self.rules, *self.gain)} points a {self.rules.scoring_unit}"
         return (
             f"<Tuning of {self.bot} against {self.opponent}: {self.best} {gain}, "
             f"{self.games:,} games of {self.rules.name}, seed {self.seed}>"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
-from arena.games.rules import Spec
 from arena.match.record import DealRecord, Fault, moves_before
 from arena.match.timed_game import TimedGame
 
@@ -21,7 +20,7 @@ def replay_deal(
     """
     timed.deal(deal.attempt)
     moves, before = deal.each_move(), moves_before(timed.rules, len(timed.deals) + 1)
-    part = "saved part" if isinstance(timed.rules, Spec) else "deal"
+    part = "deal" if timed.rules.has_deals else "saved part"
     faults = {fault.move: fault for fault in deal.faults}
     turns = [*moves, ""] if len(moves) in faults else moves
     for index, move in enumerate(turns):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from arena.errors import NotFound, Refused
-from arena.games.rules import Spec
 from arena.match.deal_replay import replay_deal
 from arena.match.record import DealRecord, Fault, Record, moves_before
 from arena.match.timed_game import TimedGame
@@ -46,7 +45,7 @@ def decisions(record: Record, game: int) -> Iterator[Decision]:
 def check_place(record: Record, game: int | None, deal: int | None, move: int | None) -> None:
     """Refuse a place that the record does not have. What is None is not checked."""
     rules = record.terms.rules
-    if deal is not None and isinstance(rules, Spec):
+    if deal is not None and not rules.has_deals:
         raise Refused(f"{rules.name} has no deals, only games and their moves: leave out --deal")
     if game is None:
         return

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from arena.games.rules import MOVES_A_SAVE, Rules, Score, Spec
+from arena.games.rules import MOVES_A_SAVE, Rules, Score
 from arena.match.dealing import Dealing
 from arena.match.terms import Terms
 
@@ -62,7 +62,7 @@ class DealRecord(Struct, frozen=True, omit_defaults=True):
 
 def moves_before(rules: Rules, deal: int) -> int:
     """Where the count of that deal's moves starts. Only Pinochle counts afresh in each deal."""
-    return (deal - 1) * MOVES_A_SAVE if isinstance(rules, Spec) else 0
+    return 0 if rules.has_deals else (deal - 1) * MOVES_A_SAVE
 
 
 class PlacedFault(NamedTuple):
@@ -135,7 +135,7 @@ class Record(Struct, frozen=True):
         rules = self.terms.rules
         for game_number, game in enumerate(self.games, 1):
             for number, deal in enumerate(game.deals, 1):
-                shown = None if isinstance(rules, Spec) else number
+                shown = number if rules.has_deals else None
                 for fault in deal.faults:
                     turn = moves_before(rules, number) + fault.move + 1
                     yield PlacedFault(game_number, shown, turn, fault)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from operator import itemgetter
 
 from arena.errors import InvalidInput, quoted
-from arena.games.rules import Engine, Spec
+from arena.games.rules import Engine
 from arena.match.deal_replay import replay_deal
 from arena.match.dealing import NONCE_BYTES, SECRET_BYTES, commitment_to
 from arena.match.match import MOST_REPLAYS, Match
@@ -38,7 +38,7 @@ def verify(record: Record) -> int:
             raise InvalidInput("the record goes on after the match is over")
         spoiled, timed = match.present.spoiled, match.next_game()
         before = moves_before(terms.rules, number := len(timed.deals) + 1)
-        part = f"from move {before + 1}" if isinstance(terms.rules, Spec) else f"deal {number}"
+        part = f"deal {number}" if terms.rules.has_deals else f"from move {before + 1}"
         place = f"game {timed.number}, {part}"
         ending = (record.absent, record.reason) if record.absent and count == len(deals) else None
         within_a_set = terms.repeats_chance and (

@@ -92,7 +92,7 @@ class LineSession(Session):
         self.out_of_step |= self._asking
         self._asking = False
 
-    def rebuke(self, fault: play_pb2.Fault) -> None:
+    def tell_fault(self, fault: play_pb2.Fault) -> None:
         kind = choice_from_wire(game_pb2.FaultKind, fault.kind)
         self._send(f"fault {kind} {one_line(fault.reason)}\n".encode())
 

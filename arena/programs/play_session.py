@@ -82,7 +82,7 @@ class PlaySession(Session):
     def stop_asking(self) -> None:
         self._turn = None
 
-    def rebuke(self, fault: play_pb2.Fault) -> None:
+    def tell_fault(self, fault: play_pb2.Fault) -> None:
         self._faults[fault.game] += 1
         fault.table, fault.turn, fault.count = self._table, self._turns, self._faults[fault.game]
         self._tell(fault)

@@ -46,7 +46,7 @@ class Session(Protocol):
 
     def stop_asking(self) -> None: ...
 
-    def rebuke(self, fault: play_pb2.Fault) -> None: ...
+    def tell_fault(self, fault: play_pb2.Fault) -> None: ...
 
     def end(self, end: play_pb2.GameEnd) -> None: ...
 
@@ -144,9 +144,9 @@ class ProgramSeat:
         move, error, _ = given or Answer(error=self.failure or session.advice)
         return Answer(move, error, took)
 
-    def rebuke(self, fault: play_pb2.Fault) -> None:
+    def tell_fault(self, fault: play_pb2.Fault) -> None:
         if self._session:
-            self._session.rebuke(fault)
+            self._session.tell_fault(fault)
 
     async def finish(self, end: play_pb2.GameEnd) -> None:
         """Tell the bot how the game ended, and give it a moment in which to exit."""

@@ -134,7 +134,8 @@ class Ruleset(Rules):
     """Whether that first card still counts in the meld."""
 
     kind = PINOCHLE
-    hidden = has_chance = has_luck = scores_by_deal = True
+    hidden = has_chance = has_luck = has_deals = True
+    default_bot = "counter"
 
     def __post_init__(self) -> None:
         # Each check may rely on those before it.

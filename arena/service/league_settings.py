@@ -7,15 +7,12 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from arena.errors import InvalidInput, Refused, quoted
-from arena.games.rules import PINOCHLE
 from arena.league.points import cost_of_a_forfeit
 from arena.match import Conditions, Seating
 from arena.samples import samples
 from arena.store import Bot, League, Store
 from arena.v1 import leagues_pb2
 from arena.wire.choices import choice_from_wire
-
-HOUSE = "counter"
 
 
 async def read_settings(
@@ -52,7 +49,7 @@ async def with_seating(store: Store, league: League, seating: Seating | None, ho
         return replace(league, house="")
     if league.house and not house:
         return league
-    bot = await store.bots.named(house or (HOUSE if league.rules.kind == PINOCHLE else "random"))
+    bot = await store.bots.named(house or league.rules.default_bot)
     if not is_sample(bot):
         raise Refused(
             f"the house bot sits on both sides, so it must be one of the arena's sample bots "

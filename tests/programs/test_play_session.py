@@ -52,7 +52,7 @@ def test_only_the_first_answer_to_the_present_turn_counts(session):
 def test_faults_are_counted_afresh_in_each_game(session):
     sent = new_stream(session)
     for game, seat in ((1, 0), (1, 2), (2, 1)):
-        session.rebuke(play_pb2.Fault(game=game, seat=seat, count=9))
+        session.tell_fault(play_pb2.Fault(game=game, seat=seat, count=9))
     assert [fault.count for frame in sent for fault in frame.faults] == [1, 2, 1]
 
 

@@ -33,7 +33,7 @@ async def test_a_sandbox_hears_an_ordinary_match_that_is_numbered_for_it_alone(b
         """)
     )
     await game.turn()
-    game.seat.rebuke(play_pb2.Fault(table=TABLE, game=1, turn=1002, count=2, reason="no"))
+    game.seat.tell_fault(play_pb2.Fault(table=TABLE, game=1, turn=1002, count=2, reason="no"))
     await game.turn()
     await game.finish()
     assert not list(bench.sockets.glob("*/outer"))

@@ -112,7 +112,7 @@ class PracticeTables:
                 held = monotonic() - began
         added = await game.add(self._store, PracticeTurn(*answer))
         if game.fault and seat in table.seats:
-            table.seats[seat].rebuke(fault_to_wire(game.timed, game.fault))
+            table.seats[seat].tell_fault(fault_to_wire(game.timed, game.fault))
         if self._is_taken():  # So that the match there has at least half of the core's time.
             await asyncio.sleep(held)
         return added

@@ -108,7 +108,7 @@ async def _take(frame: PlayResponse, stream: Stream, seats: BotSeats) -> None:
     for offer in frame.offers:
         stream.ready(offer.table)
     for fault in frame.faults:
-        seats.rebuke(fault)
+        seats.tell_fault(fault)
     if frame.game_ends:
         await asyncio.gather(*map(seats.finish, frame.game_ends))
     for turn in frame.turns:

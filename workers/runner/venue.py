@@ -48,9 +48,9 @@ class BotSeats:
         """In the turn that has just been answered."""
         return self._open[turn.game, turn.seat].given_back
 
-    def rebuke(self, fault: play_pb2.Fault) -> None:
+    def tell_fault(self, fault: play_pb2.Fault) -> None:
         if seat := self._open.get((fault.game, fault.seat)):
-            seat.rebuke(fault)
+            seat.tell_fault(fault)
 
     async def finish(self, end: play_pb2.GameEnd) -> None:
         if seat := self._open.get((end.game, end.seat)):
@@ -138,7 +138,7 @@ class RunnersVenue:
                     fault = timed.answer(move, took, error)
                 if fault:
                     self._on_fault(player, fault)
-                    seats.rebuke(fault_to_wire(timed, fault))
+                    seats.tell_fault(fault_to_wire(timed, fault))
         return given_back
 
     async def announce(self, timed: TimedGame) -> None:

@@ -179,12 +179,12 @@ def _progress(comparison: "Comparison") -> str:
 def _lead_and_bar(comparison: "Comparison") -> tuple[str, str]:
     """The lead so far, and that which counts as better, in the test's own measure."""
     from arena.league import Sprt
-    from arena.local.match_setup import points_text, unit_of
+    from arena.local.match_setup import points_text
 
     test, rules = comparison.test, comparison.rules
     if isinstance(test, Sprt):
         return f"{_elo(comparison)} Elo", f"{test.elo1:g} Elo"
-    unit = f"points a {unit_of(rules)}"
+    unit = f"points a {rules.scoring_unit}"
     return f"{points_text(rules, *comparison.points_a_deal)} {unit}", f"{test.points1:g} {unit}"
 
 
@@ -207,9 +207,8 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
     from msgspec import to_builtins
 
     from arena.league import Sprt
-    from arena.local.match_setup import unit_of
 
-    (points, points_error), unit = comparison.points_a_deal, unit_of(comparison.rules)
+    (points, points_error), unit = comparison.points_a_deal, comparison.rules.scoring_unit
     return {
         "verdict": comparison.verdict,
         **to_builtins(comparison.estimate),
@@ -250,14 +249,14 @@ def _headline(comparison: "Comparison") -> tuple[str, str]:
 
 def _print(comparison: "Comparison") -> None:
     from arena.league import Sprt
-    from arena.local.match_setup import points_text, unit_of
+    from arena.local.match_setup import points_text
 
     rules, test, (points, error) = comparison.rules, comparison.test, comparison.points_a_deal
     low = test.elo0 if isinstance(test, Sprt) else test.points0
     won, drawn, lost = comparison.results
     rows = {
         "Elo": f"{_elo(comparison)} (95%)",
-        f"Points a {unit_of(rules)}": points_text(rules, points, error)
+        f"Points a {rules.scoring_unit}": points_text(rules, points, error)
         + ("" if error is None else " (95%)"),
         "Games": f"{comparison.games:,} of {rules.name}, seed {comparison.seed}: "
         f"won {won:,}, drew {drawn:,}, lost {lost:,}",

@@ -37,7 +37,7 @@ def new(
     """
     from arena.files.house_rules import load_rules
     from arena.files.starter import write_starter
-    from arena.games import Spec
+    from arena.rules import Ruleset
 
     rules = None if game is None else load_rules(game)
     starter = write_starter(name, language=language, game=rules)
@@ -47,7 +47,7 @@ def new(
     bot = starter.bot.name
     in_game = partial(command, game=game) if game else command
     opponents = " random" * (rules.sides - 1 if rules else 1)
-    sample = "random" if isinstance(rules, Spec) else "counter"
+    sample = (rules or Ruleset).default_bot
     steps = {
         f"cd {starter.folder}": "",
         in_game(f"play {bot}{opponents}"): "play a match",

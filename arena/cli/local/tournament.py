@@ -100,7 +100,6 @@ def _as_json(played: "Tournament") -> dict[str, object]:
 
 def _print_ladder(played: "Tournament", ladder: "list[Rung]") -> None:
     from arena.league.fitted import decimals
-    from arena.local.match_setup import unit_of
 
     has_points = played.rules.widest_lead is not None
     places = decimals(rung.points_error or 0 for rung in ladder)
@@ -110,7 +109,7 @@ def _print_ladder(played: "Tournament", ladder: "list[Rung]") -> None:
             return []
         return [f"{rung.points:+z.{places}f}", f"{rung.points_error:.{places}f}"]
 
-    headers = [f">Points a {unit_of(played.rules)}", ">±"] if has_points else []
+    headers = [f">Points a {played.rules.scoring_unit}", ">±"] if has_points else []
     part = f"{played.games:,} of " if played.games < played.planned else ""
     print_table(
         [">#", "Bot", ">Elo", ">±", *headers, ">Games", ">Faults"],

@@ -151,13 +151,13 @@ def _headline(tuning: "Tuning") -> tuple[str, str]:
 
 
 def _print(bot: str, tuning: "Tuning") -> None:
-    from arena.local.match_setup import points_text, unit_of
+    from arena.local.match_setup import points_text
     from arena.sdk.parameters import join_parameters
 
     rules, rows = tuning.rules, {"Best": _values(tuning)}
     if tuning.gain:
         rows["Gain"] = (
-            f"{points_text(rules, *tuning.gain)} points a {unit_of(rules)} (95%) "
+            f"{points_text(rules, *tuning.gain)} points a {rules.scoring_unit} (95%) "
             f"against the untuned bot, in {2 * tuning.check.pairs:,} fresh games"
         )
     rows["Games"] = f"{tuning.games:,} of {rules.name}, seed {tuning.seed}"

@@ -14,7 +14,7 @@ from arena.cli.words import so_many
 from arena.errors import NotFound
 from arena.files.export import plain_view
 from arena.files.records import using_the_game
-from arena.games import Event, GameView, Spec
+from arena.games import Event, GameView
 from arena.local.fault_reports import (
     FaultReport,
     Retry,
@@ -55,7 +55,7 @@ def list_faults(
     elif not chosen:
         out.print("There were no faults.")
     else:
-        where = ">Turn" if isinstance(record.terms.rules, Spec) else ">Deal"
+        where = ">Deal" if record.terms.rules.has_deals else ">Turn"
         columns = (">Fault", "Bot", ">Game", where, ">Seat", "Kind", "Reason")
         keys = [column.removeprefix(">").lower() for column in columns]
         print_table(columns, [[row[key] for key in keys] for row in chosen])

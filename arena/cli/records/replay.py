@@ -71,13 +71,12 @@ def replay(
     ):
         if wrong:
             raise typer.BadParameter(why)
-    from arena.games import Spec
     from arena.match.hindsight import check_place
 
     record = find_record(source)
     if discarded:
         record, game = _only_discarded(record, discarded)
-    if move and not isinstance(record.terms.rules, Spec):
+    if move and record.terms.rules.has_deals:
         deal = deal or 1
     game = game or (1 if deal or move else None)
     check_place(record, game, deal, move)

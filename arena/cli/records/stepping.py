@@ -11,7 +11,6 @@ from rich.text import Text
 
 from arena.cli.output import out
 from arena.cli.records import story
-from arena.games import Spec
 from arena.match import Record
 from arena.match.playback import Still
 from arena.pinochle.moments import Moment
@@ -43,7 +42,7 @@ class Stepper:
 
     def __init__(self, record: Record, game: int = 1, deal: int = 1, turn: int = 0) -> None:
         self.place = Place(game, deal, turn)
-        self._record, self._has_deals = record, not isinstance(record.terms.rules, Spec)
+        self._record, self._has_deals = record, record.terms.rules.has_deals
         self._faults = {Place(*at): number for at, number in story.fault_numbers(record).items()}
         self._deals = [
             Place(game_number, deal_number, 0)

@@ -71,7 +71,7 @@ def replays(record: Record, number: int | None = None) -> Iterator[Text]:
             culprit = seat_names(record, each.number)[fault.seat]
             rules, last = record.terms.rules, len(each.game.deals)
             turn = moves_before(rules, last) + fault.move + 1
-            place = f"at move {turn}" if isinstance(rules, Spec) else f"in deal {last}"
+            place = f"in deal {last}" if rules.has_deals else f"at move {turn}"
             yield Text(
                 f"Game {each.number} was played again after a fault of the house's bot, "
                 f"{culprit}, {place}: {_describe(fault)} "
@@ -191,7 +191,7 @@ def print_plain(record: Record, games: list[int], only: int | None) -> None:
             "places": game.places,
             "scores": game.scores,
             "forfeit": game.forfeit,
-            **({"moments": told.get(1, [])} if isinstance(terms.rules, Spec) else in_deals),
+            **(in_deals if terms.rules.has_deals else {"moments": told.get(1, [])}),
         }
 
     terms = record.terms

@@ -44,14 +44,13 @@ def _verify_archive(file: str, digest: str | None, as_json: bool) -> None:
     from rich.progress import BarColumn, MofNCompleteColumn
 
     from arena.files.season_audit import audit
-    from arena.games import Spec
 
     with progress_line(BarColumn(), MofNCompleteColumn()) as progress:
         bar = progress.add_task("Replaying", total=None)
         heading, found, report, own_digest = audit(
             file, digest, lambda done, total: progress.update(bar, completed=done, total=total)
         )
-    has_deals = not isinstance(heading.rules, Spec)
+    has_deals = heading.rules.has_deals
     if as_json:
         counted = {name: n for name, n in asdict(found).items() if has_deals or name != "deals"}
         lines = [asdict(line) | {"bot": heading.names[line.bot]} for line in report.standings]
@@ -88,7 +87,6 @@ def _verify_archive(file: str, digest: str | None, as_json: bool) -> None:
 def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
     from arena.cli.records import story
     from arena.files.records import load_record
-    from arena.games import Spec
     from arena.match import LOCAL_MATCH
 
     record, own_digest, turns = load_record(file, digest)
@@ -96,7 +94,7 @@ def _verify_record(file: str, digest: str | None, as_json: bool) -> None:
     deals = [deal for game in played for deal in game.deals]
     attempts = sorted({deal.attempt for deal in deals})
     faults = sum(len(deal.faults) for deal in deals)
-    has_deals = not isinstance(record.terms.rules, Spec)
+    has_deals = record.terms.rules.has_deals
     if as_json:
         print_json(
             {

@@ -20,7 +20,7 @@ class SeatDriver(Protocol):
     def answer(self) -> tuple[str | Failure, float]:
         """Its move, and the seconds to charge for it."""
 
-    def rebuke(self, fault: Fault) -> None:
+    def tell_fault(self, fault: Fault) -> None:
         """Its last answer was a fault."""
 
     def finish(self) -> Failure | None:
@@ -68,7 +68,7 @@ class _PythonSeat:
         answer = self._seat.answer(hand, timed.game.legal, left, timed.charged[number])
         return answer, self._timer.leave()
 
-    def rebuke(self, fault: Fault) -> None:
+    def tell_fault(self, fault: Fault) -> None:
         """A `Bot` has no method for it: it sees the move that was made in its next view."""
 
     def finish(self) -> Failure | None:
@@ -124,7 +124,7 @@ class _PersonsSeat:
     def answer(self) -> tuple[str | Failure, float]:
         return self._ask(Question(self._names, self._view())), 0.0
 
-    def rebuke(self, fault: Fault) -> None:
+    def tell_fault(self, fault: Fault) -> None:
         """Whoever asks a person asks again until the move is legal."""
 
     def finish(self) -> None:

@@ -72,9 +72,9 @@ class ExecBot:
         assert session.answer
         return Answer(session.answer.move, one_line(session.answer.error), took)
 
-    def rebuke(self, fault: play_pb2.Fault) -> None:
+    def tell_fault(self, fault: play_pb2.Fault) -> None:
         fault.game = self._game
-        self._session.rebuke(fault)
+        self._session.tell_fault(fault)
 
     async def finish(self, end: play_pb2.GameEnd) -> None:
         end.game, places = self._game, list(end.places)

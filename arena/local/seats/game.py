@@ -89,7 +89,7 @@ class LocalGame:
             if failure is None or fault.kind is not FaultKind.ERROR:
                 failure = Failure(f"{_HEADINGS[fault.kind]}: {fault.reason}")
             self.failures.append(BotFailure(self._name(seat), timed.number, fault, failure))
-            self._drivers[seat].rebuke(fault)
+            self._drivers[seat].tell_fault(fault)
         if timed.game.seat is None and not timed.game.over:
             timed.deal()
 

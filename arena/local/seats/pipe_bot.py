@@ -48,7 +48,7 @@ class PipeBot:
 class Answering(Protocol):
     async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer: ...
 
-    def rebuke(self, fault: play_pb2.Fault) -> None: ...
+    def tell_fault(self, fault: play_pb2.Fault) -> None: ...
 
     async def finish(self, end: play_pb2.GameEnd) -> None: ...
 
@@ -75,9 +75,9 @@ class ProgramDriver:
         answer = self._call(self._program.answer(self._offer, turn))
         return Failure(answer.error) if answer.error else answer.move, answer.time_taken
 
-    def rebuke(self, fault: Fault) -> None:
+    def tell_fault(self, fault: Fault) -> None:
         async def tell() -> None:
-            self._program.rebuke(fault_to_wire(self._timed, fault))
+            self._program.tell_fault(fault_to_wire(self._timed, fault))
 
         self._call(tell())
 

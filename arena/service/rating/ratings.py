@@ -179,9 +179,7 @@ def _fit(
 
 
 def _points_per(league: League) -> str:
-    if league.rank_by != "points":
-        return ""
-    return "deal" if league.rules.scores_by_deal else "game"
+    return league.rules.scoring_unit if league.rank_by == "points" else ""
 
 
 def _rounded(version: FittedVersion | None, places: int) -> list[float | None]:

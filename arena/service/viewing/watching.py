@@ -9,7 +9,6 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.games.rules import PINOCHLE
 from arena.league import Result, Void, tally
 from arena.league.from_record import games_won
 from arena.match import LOCAL_MATCH, DealRecord, Record, Seating, kept_games, unseal
@@ -176,7 +175,7 @@ def as_watched(record: Record) -> WatchedMatch:
         bots=tuple(entrant.name for entrant in terms.entrants),
         house=terms.players[terms.house].name if terms.house else "",
         games=terms.games,
-        deals=begun if terms.rules.kind == PINOCHLE else 0,
+        deals=begun if terms.rules.has_deals else 0,
         won=tuple(won[entrant] for entrant in range(len(terms.entrants))),
     )
     return WatchedMatch(heading, Fixture("", 0, 0, ()), "", record)
@@ -248,5 +247,5 @@ async def _heading(store: Store, fixture: Fixture, state: State, deals: int) -> 
         bots=tuple(names),
         house=house,
         games=terms.games,
-        deals=deals if terms.rules.kind == PINOCHLE else 0,
+        deals=deals if terms.rules.has_deals else 0,
     )
