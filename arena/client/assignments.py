@@ -3,9 +3,7 @@
 from datetime import datetime
 from typing import Unpack
 
-import grpc
-
-from arena.client.connection import SLOW, BaseClient
+from arena.client.connection import BaseClient
 from arena.files.assignment_file import AssignmentOptions, options_to_wire
 from arena.games.rules import Rules
 from arena.v1 import assignments_pb2, leagues_pb2
@@ -94,14 +92,10 @@ class AssignmentCalls(BaseClient):
     def marks(self, name: str, course: str = "") -> list[StudentMark]:
         """Everybody's for staff, and their own for a student."""
         request = assignments_pb2.GetMarksRequest(assignment=assignment_name(name, course))
-
-        def fetch(channel: grpc.Channel) -> list[StudentMark]:
-            replies = AssignmentServiceStub(channel).GetMarks(
-                request, timeout=self._timeout * SLOW, metadata=self.endpoint.metadata
-            )
-            return [reply.mark for reply in replies]
-
-        return self._retrying(fetch)
+        replies = self._read_stream(
+            lambda channel: AssignmentServiceStub(channel).GetMarks, request
+        )
+        return [reply.mark for reply in replies]
 
 
 def assignment_name(name: str, course: str) -> AssignmentName:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from arena.client.assignments import AssignmentCalls
-from arena.client.copies import CopyCalls
 from arena.client.courses import CourseCalls
+from arena.client.exports import ExportCalls
 from arena.client.leagues import LeagueCalls
 from arena.client.matches import MatchCalls
 from arena.client.people import PeopleCalls
@@ -19,8 +19,8 @@ from arena.wire.arguments import count, text, texts
 
 class Client(
     AssignmentCalls,
-    CopyCalls,
     CourseCalls,
+    ExportCalls,
     LeagueCalls,
     MatchCalls,
     PeopleCalls,
@@ -37,7 +37,7 @@ class Client(
     def register(
         self, name: str, *, games: Iterable[str] = (), owner: str = ""
     ) -> bots_pb2.RegisterBotResponse:
-        """Make a bot that plays `games`, or all games. Its `token` is never told again."""
+        """Make a bot that plays `games`, or all of Pinochle. Its `token` is never told again."""
         request = bots_pb2.RegisterBotRequest(
             name=text(name), games=texts(games), owner=text(owner)
         )

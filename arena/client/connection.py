@@ -16,6 +16,7 @@ from arena.wire.tls import HEALTH_CHECK, diagnose
 Request = TypeVar("Request")
 Answer = TypeVar("Answer")
 Method: TypeAlias = "Callable[[grpc.Channel], grpc.UnaryUnaryMultiCallable[Request, Answer]]"
+Stream: TypeAlias = "Callable[[grpc.Channel], grpc.UnaryStreamMultiCallable[Request, Answer]]"
 
 SLOW = 20
 """How many times longer a call may take if it moves a whole record or reads the whole log."""
@@ -56,10 +57,16 @@ class BaseClient:
             lambda channel: method(channel)(request, self._timeout, self.endpoint.metadata)
         )
 
+    def _read_stream(self, method: "Stream[Request, Answer]", request: Request) -> list[Answer]:
+        timeout = self._timeout * SLOW
+        return self._retrying(
+            lambda channel: list(method(channel)(request, timeout, self.endpoint.metadata))
+        )
+
     def _write(
-        self, method: "Method[Request, Answer]", request: Request, patience: int = 1
+        self, method: "Method[Request, Answer]", request: Request, *, slow: bool = False
     ) -> Answer:
-        timeout = self._timeout * patience
+        timeout = self._timeout * (SLOW if slow else 1)
         return self._once(lambda channel: method(channel)(request, timeout, self.endpoint.metadata))
 
     def _retrying(self, call: Callable[[grpc.Channel], Answer]) -> Answer:
@@ -112,17 +119,15 @@ class BaseClient:
         return channel
 
     def _explain(self, error: grpc.RpcError, address: str) -> ArenaError:
-        match error.code():
-            case grpc.StatusCode.DEADLINE_EXCEEDED:
-                return Unavailable(f"the arena at {address} did not answer in time")
-            # The same code comes from a referee that cannot serve, and then its words are wanted.
-            case grpc.StatusCode.UNAVAILABLE | grpc.StatusCode.CANCELLED if not self._reach(
-                address
-            ):
-                return Unavailable(f"lost the connection to the arena at {address}")
-            case grpc.StatusCode.UNIMPLEMENTED:
-                return ArenaError(f"what answers at {address} is no arena, or too old for this")
-        return error_of(error.code(), " ".join((error.details() or "").splitlines()))
+        code = error.code()
+        if code == grpc.StatusCode.DEADLINE_EXCEEDED:
+            return Unavailable(f"the arena at {address} did not answer in time")
+        # The same codes come from a referee that cannot serve, and then its own message is wanted.
+        if code in _NO_ANSWER and not self._reach(address):
+            return Unavailable(f"lost the connection to the arena at {address}")
+        if code == grpc.StatusCode.UNIMPLEMENTED:
+            return ArenaError(f"what answers at {address} is no arena, or too old for this")
+        return error_of(code, " ".join((error.details() or "").splitlines()))
 
     def _unreachable(self) -> ArenaError:
         self._lost = True

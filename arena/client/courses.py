@@ -1,6 +1,6 @@
 """The calls about courses, their assistants and their teams."""
 
-from arena.client.connection import SLOW, BaseClient
+from arena.client.connection import BaseClient
 from arena.v1 import courses_pb2
 from arena.v1.courses_pb2_grpc import CourseServiceStub
 from arena.wire.arguments import count, text
@@ -33,12 +33,14 @@ class CourseCalls(BaseClient):
         """Leave every student alone with an unused bot."""
         request = courses_pb2.RegroupCourseRequest(course=text(course))
         return self._write(
-            lambda channel: CourseServiceStub(channel).RegroupCourse, request, SLOW
+            lambda channel: CourseServiceStub(channel).RegroupCourse, request, slow=True
         ).course
 
     def erase_course(self, course: str) -> courses_pb2.EraseCourseResponse:
         request = courses_pb2.EraseCourseRequest(course=text(course))
-        return self._write(lambda channel: CourseServiceStub(channel).EraseCourse, request, SLOW)
+        return self._write(
+            lambda channel: CourseServiceStub(channel).EraseCourse, request, slow=True
+        )
 
     def add_assistant(self, course: str, name: str) -> str:
         """Returns a new token of theirs, which is never told again."""

@@ -1,4 +1,4 @@
-"""The calls that export a season."""
+"""The calls that export a season or an assignment, and that look for copies among its uploads."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import grpc
 
-from arena.client.connection import SLOW, BaseClient
+from arena.client.assignments import assignment_name
+from arena.client.connection import BaseClient
 from arena.files.saving import saving
 from arena.files.season_archive import ARCHIVE, compressing, digest_at
 from arena.files.season_sheets import Row
@@ -20,7 +21,7 @@ _END_BYTES = 200
 
 
 class ExportCalls(BaseClient):
-    """A file takes as long as it takes, and is replaced only once it is whole."""
+    """Saving a file has no timeout, and replaces an old file only once the new one is whole."""
 
     def results(self, season: str) -> exports_pb2.GetResultsResponse:
         """Its standings, and the ratings from its own games."""
@@ -29,14 +30,8 @@ class ExportCalls(BaseClient):
 
     def grades(self, season: str, *, baselines: Iterable[str] = ()) -> list[exports_pb2.Grade]:
         request = exports_pb2.GetGradesRequest(season=text(season), baselines=texts(baselines))
-
-        def fetch(channel: grpc.Channel) -> list[exports_pb2.Grade]:
-            replies = ExportServiceStub(channel).GetGrades(
-                request, timeout=self._timeout * SLOW, metadata=self.endpoint.metadata
-            )
-            return [reply.grade for reply in replies]
-
-        return self._retrying(fetch)
+        replies = self._read_stream(lambda channel: ExportServiceStub(channel).GetGrades, request)
+        return [reply.grade for reply in replies]
 
     def save_sources(
         self, season: str, path: str | PathLike[str], *, by_student: bool = False
@@ -47,6 +42,30 @@ class ExportCalls(BaseClient):
         """
         request = exports_pb2.GetSourcesRequest(season=text(season), base_code=by_student)
         return self._save_sources(request, path)
+
+    def save_assignment_sources(
+        self, name: str, path: str | PathLike[str], *, course: str = "", by_student: bool = True
+    ) -> list[Row]:
+        """As `save_sources`, for an assignment or, if there is none of that name, a season."""
+        request = exports_pb2.GetSourcesRequest(
+            assignment=assignment_name(name, course), base_code=by_student
+        )
+        return self._save_sources(request, path)
+
+    def check_for_copies(self, name: str, *, course: str = "") -> exports_pb2.CopyReport:
+        """Have runners examine any new uploads. Ask for `copies` while any is `waiting`.
+
+        `name` is an assignment's or, if there is none of that name, a season's.
+        """
+        request = exports_pb2.CheckForCopiesRequest(assignment=assignment_name(name, course))
+        return self._write(
+            lambda channel: ExportServiceStub(channel).CheckForCopies, request
+        ).report
+
+    def copies(self, name: str, *, course: str = "") -> exports_pb2.CopyReport:
+        """Among the uploads that have been examined so far."""
+        request = exports_pb2.GetCopiesRequest(assignment=assignment_name(name, course))
+        return self._read(lambda channel: ExportServiceStub(channel).GetCopies, request).report
 
     def save_archive(self, season: str, path: str | PathLike[str]) -> str:
         """Write the file that `arena verify` checks. Returns its digest."""

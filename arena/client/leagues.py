@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from arena.client.connection import SLOW, BaseClient
+from arena.client.connection import BaseClient
 from arena.games.rules import Rules
 from arena.league_settings import LeagueSettings
 from arena.v1 import ladders_pb2, leagues_pb2
@@ -70,5 +70,5 @@ class LeagueCalls(BaseClient):
         """Compute all ladders and standings afresh. Returns how many results were read."""
         request = ladders_pb2.RebuildLaddersRequest()
         return self._write(
-            lambda channel: LadderServiceStub(channel).RebuildLadders, request, patience=SLOW
+            lambda channel: LadderServiceStub(channel).RebuildLadders, request, slow=True
         ).results

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-import grpc
-
-from arena.client.connection import SLOW, BaseClient
+from arena.client.connection import BaseClient
 from arena.v1 import matches_pb2
 from arena.v1.matches_pb2_grpc import MatchServiceStub
 from arena.wire.arguments import count, text, texts
@@ -72,14 +70,8 @@ class MatchCalls(BaseClient):
     def record(self, id: str) -> bytes:
         """The record of a finished match, as its file."""
         request = matches_pb2.GetRecordRequest(id=text(id))
-
-        def fetch(channel: grpc.Channel) -> bytes:
-            pieces = MatchServiceStub(channel).GetRecord(
-                request, timeout=self._timeout * SLOW, metadata=self.endpoint.metadata
-            )
-            return b"".join(piece.chunk for piece in pieces)
-
-        return self._retrying(fetch)
+        replies = self._read_stream(lambda channel: MatchServiceStub(channel).GetRecord, request)
+        return b"".join(reply.chunk for reply in replies)
 
     def void_match(self, id: str, reason: str) -> matches_pb2.Match:
         """Take a match that has ended out of the standings and the ratings."""

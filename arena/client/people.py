@@ -165,7 +165,9 @@ class PeopleCalls(BaseClient):
     def erase(self, who: str, *, course: str = "") -> roster_pb2.ErasePersonResponse:
         """A person, from one course or from all; or an owner, by name."""
         request = roster_pb2.ErasePersonRequest(who=text(who), course=text(course))
-        return self._write(lambda channel: RosterServiceStub(channel).ErasePerson, request, SLOW)
+        return self._write(
+            lambda channel: RosterServiceStub(channel).ErasePerson, request, slow=True
+        )
 
 
 def _holder(

@@ -9,24 +9,21 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from queue import SimpleQueue
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, TYPE_CHECKING
+from tempfile import TemporaryFile
+from typing import IO
 
 import grpc
 
 from arena.client.connection import BaseClient
 from arena.errors import ArenaError, Refused, Unavailable
 from arena.files.languages import Languages, offered_by
-from arena.files.uploads.archive import Packed, pack
+from arena.files.uploads.archive import pack
 from arena.limits import Limits, limits
 from arena.v1 import uploads_pb2
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.arguments import text, timestamp
 from arena.wire.plain import plain
 from arena.wire.tls import Mismatch
-
-if TYPE_CHECKING:
-    from arena.files.lms.hand_ins import HandIn
 
 Progress = Callable[[int, int], object]
 
@@ -68,24 +65,13 @@ class UploadCalls(BaseClient):
         )
         try:
             with TemporaryFile() as file:
-                packed = pack(Path(path).expanduser(), file, text(entry), *self.upload_terms())
+                packed = pack(Path(path).expanduser(), file, text(entry), *self.upload_limits())
                 header.size, header.entry = packed.size, packed.entry
                 return self._deliver(header, file, progress, patience, waiting)
         except OSError as error:
             raise Refused(f"cannot pack the upload in a temporary file: {error.strerror}") from None
 
-    def hand_in(self, hand_in: "HandIn", *, dry_run: bool = False) -> tuple[Packed, bool]:
-        """Submit part of a download. Returns what it packs to, and whether that is new."""
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "submission.zip")
-            packed = hand_in.submission.pack(path, "", *self.upload_terms())
-            is_new = all(each.hash != packed.hash for each in self.versions(hand_in.bot))
-            if not (dry_run or hand_in.counts_already(packed.hash)):
-                when, who = hand_in.time, hand_in.sent_by
-                self.submit(path, hand_in.bot, entry=packed.entry, handed_in=when, sent_by=who)
-        return packed, is_new
-
-    def upload_terms(self) -> tuple[Limits, Languages]:
+    def upload_limits(self) -> tuple[Limits, Languages]:
         """The arena's limits and languages, by which an upload is packed."""
         told = self.runtime()
         return dataclasses.replace(limits(), **plain(told.limits)), offered_by(told.runtimes)
@@ -114,7 +100,7 @@ class UploadCalls(BaseClient):
     def allow_practice(
         self, bot: str = "", *, allowed: bool = True
     ) -> uploads_pb2.AllowPracticeResponse:
-        """Say whether others may play against its upload on the dashboard."""
+        """Say whether others may play against its upload on the site."""
         request = uploads_pb2.AllowPracticeRequest(bot=text(bot), allowed=allowed)
         return self._write(lambda channel: UploadServiceStub(channel).AllowPractice, request)
 

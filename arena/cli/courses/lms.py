@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,8 +16,9 @@ from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, one_line
 
 if TYPE_CHECKING:
     from arena.client import Client
-    from arena.files.lms.hand_ins import Collection
+    from arena.files.lms.hand_ins import Collection, HandIn
     from arena.files.season_sheets import Row
+    from arena.files.uploads.archive import Packed
     from arena.v1.assignments_pb2 import Assignment, StudentMark
 
 app = typer.Typer()
@@ -181,12 +183,24 @@ def _send(client: "Client", plan: "Collection", dry_run: bool) -> "list[Row]":
     with progress_line(BarColumn(), MofNCompleteColumn()) as progress:
         for each in progress.track(plan.hand_ins, description="Collecting"):
             try:
-                packed, is_new = client.hand_in(each, dry_run=dry_run)
+                packed, is_new = _hand_in(client, each, dry_run)
             except (InvalidInput, OverLimit, Refused) as error:
                 plan.left_out.append(LeftOut(str(each.submission), str(error)))
                 continue
             taken.append(each.report(packed, is_new))
     return taken
+
+
+def _hand_in(client: "Client", hand_in: "HandIn", dry_run: bool) -> "tuple[Packed, bool]":
+    """Returns what it packs to, and whether that is new."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "submission.zip")
+        packed = hand_in.submission.pack(path, "", *client.upload_limits())
+        is_new = all(each.hash != packed.hash for each in client.versions(hand_in.bot))
+        if not (dry_run or hand_in.counts_already(packed.hash)):
+            when, who = hand_in.time, hand_in.sent_by
+            client.submit(path, hand_in.bot, entry=packed.entry, handed_in=when, sent_by=who)
+    return packed, is_new
 
 
 def _print_collection(
