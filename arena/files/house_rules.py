@@ -6,14 +6,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from arena.errors import InvalidInput, NotFound, did_you_mean, quoted
+from arena.errors import InvalidInput, NotFound, about, did_you_mean, quoted
 from arena.files.settings_file import parse_toml, plain_keys, unquoted
 from arena.files.text import naming, read_text, shown
 from arena.games import registry
 from arena.games.rules import PINOCHLE, Rules
 from arena.names import check_name, fold
-from arena.rules import GAMES, CardValues, MeldValues, Ruleset
-from arena.rules.games import which_game
+from arena.rules import GAMES, CardValues, MeldValues, Ruleset, game_named
 from arena.rules.ruleset import idle_options
 
 # Bots declare the base games that they play, so these must be what the base game's name promises.
@@ -101,9 +100,8 @@ def _base(given: dict[str, Any]) -> Ruleset:
     name = given.get("base")
     if not isinstance(name, str):
         raise InvalidInput('name the game that these rules change, as in base = "partnership"')
-    if fold(name) not in GAMES:
-        raise InvalidInput(f"there is no base game {quoted(name)}{which_game(name)}")
-    return GAMES[fold(name)]
+    with about("base"):
+        return game_named(name)
 
 
 def _name_from(stem: str, base: Ruleset) -> str:

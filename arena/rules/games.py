@@ -160,9 +160,5 @@ def game_named(name: str) -> Ruleset:
     """A built-in game, by its name in any case."""
     if rules := GAMES.get(fold(name)):
         return rules
-    raise InvalidInput(f"there is no game named {quoted(name)}{which_game(name)}")
-
-
-def which_game(name: str) -> str:
-    """The tail of a message about a name that is no game's."""
-    return did_you_mean(fold(name[:60]), GAMES) or f"; the games are {', '.join(GAMES)}"
+    hint = did_you_mean(fold(name[:60]), GAMES) or f"; the games are {', '.join(GAMES)}"
+    raise InvalidInput(f"there is no game named {quoted(name)}{hint}")
