@@ -25,7 +25,7 @@ from arena.wire.arguments import count, text, timestamp
 from arena.wire.choices import choice_to_wire
 
 _TIMES = {"start": read_moment, "deadline": read_deadline}
-_LEAST = {"most_games": 1, "late_days": 0}
+_LEAST = {"max_games": 1, "late_days": 0}
 _FINALS = ("round_robin", "swiss", "none")
 _OTHERS = ("name", "course", "game", "timezone", "baselines", "late_penalty", "final")
 KEYS = (*_OTHERS, *_TIMES, *_LEAST, *OF_AN_ASSIGNMENT)
@@ -41,7 +41,7 @@ class AssignmentOptions(LeagueSettings, total=False):
     start: datetime
     baselines: Iterable[Baseline | str]
     """Such as `greedy 40%=10 50%=20`. To use a file, `submit` it to the baseline's `bot`."""
-    most_games: int
+    max_games: int
     late_days: int
     late_penalty: float
     final: str
@@ -95,7 +95,7 @@ def options_to_wire(options: AssignmentOptions) -> tuple[AssignmentSettings, Lea
         deadline=timestamp(deadline, "the deadline") if deadline else None,
         start=timestamp(start, "the start") if start else None,
         baselines=map(_baseline, [baselines] if isinstance(baselines, str) else baselines),
-        most_games=count(options.get("most_games"), "the most games"),
+        max_games=count(options.get("max_games"), "the most games"),
         late_days=count(options.get("late_days"), "the number of late days"),
         late_penalty=options.get("late_penalty"),
         final=choice_to_wire(assignments_pb2.FinalFormat, options.get("final")),

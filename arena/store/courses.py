@@ -59,7 +59,7 @@ class Assignment(Struct, frozen=True):
     deadline: float
     start: float = 0.0
     baselines: tuple[Baseline, ...] = ()
-    most_games: int = 400
+    max_games: int = 400
     late_days: int = 0
     late_penalty: float = 0.0
     final_format: Literal["round_robin", "swiss", "none"] = "round_robin"

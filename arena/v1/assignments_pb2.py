@@ -26,17 +26,17 @@ from arena.v1 import leagues_pb2 as arena_dot_v1_dot_leagues__pb2
 from arena.v1 import rules_pb2 as arena_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61rena/v1/assignments.proto\x12\x08\x61rena.v1\x1a\x16\x61rena/v1/leagues.proto\x1a\x14\x61rena/v1/rules.proto\".\n\x0e\x41ssignmentName\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\".\n\x0bMarkingStep\x12\x0f\n\x07percent\x18\x01 \x01(\x01\x12\x0e\n\x06points\x18\x02 \x01(\x01\"{\n\x08\x42\x61seline\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12$\n\x05steps\x18\x03 \x03(\x0b\x32\x15.arena.v1.MarkingStep\x12\r\n\x05scale\x18\x04 \x01(\x08\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\t\"\xc1\x02\n\x12\x41ssignmentSettings\x12\x15\n\x08\x64\x65\x61\x64line\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05start\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12%\n\tbaselines\x18\x03 \x03(\x0b\x32\x12.arena.v1.Baseline\x12\x17\n\nmost_games\x18\x04 \x01(\rH\x02\x88\x01\x01\x12\x16\n\tlate_days\x18\x05 \x01(\rH\x03\x88\x01\x01\x12\x19\n\x0clate_penalty\x18\x06 \x01(\x01H\x04\x88\x01\x01\x12$\n\x05\x66inal\x18\x07 \x01(\x0e\x32\x15.arena.v1.FinalFormat\x12\x15\n\x08released\x18\x08 \x01(\x08H\x05\x88\x01\x01\x42\x0b\n\t_deadlineB\x08\n\x06_startB\r\n\x0b_most_gamesB\x0c\n\n_late_daysB\x0f\n\r_late_penaltyB\x0b\n\t_released\"\xba\x01\n\nAssignment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0e\n\x06league\x18\x03 \x01(\t\x12\x0c\n\x04game\x18\x04 \x01(\t\x12.\n\x08settings\x18\x05 \x01(\x0b\x32\x1c.arena.v1.AssignmentSettings\x12\x0e\n\x06out_of\x18\x06 \x01(\x01\x12\r\n\x05\x66inal\x18\x07 \x01(\t\x12\x12\n\nheld_up_by\x18\x08 \x01(\t\x12\r\n\x05\x62\x65gun\x18\t \x01(\x08\"\x93\x01\n\x0c\x42\x61selineMark\x12\x10\n\x08\x62\x61seline\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\r\x12\x0f\n\x07percent\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\x12\x0e\n\x06points\x18\x06 \x01(\x01\x12\x15\n\rnear_boundary\x18\x07 \x01(\x08\x12\x0f\n\x07matches\x18\x08 \x03(\t\"\xf6\x02\n\x0bStudentMark\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x12\n\nstudent_id\x18\x03 \x01(\t\x12\x0f\n\x07section\x18\x04 \x01(\t\x12\x0c\n\x04team\x18\x05 \x01(\t\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\x01\x12\x0f\n\x07version\x18\x08 \x01(\t\x12\x16\n\tsubmitted\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07sent_by\x18\n \x01(\t\x12\x11\n\tdays_late\x18\x0b \x01(\r\x12\"\n\x05state\x18\x0c \x01(\x0e\x32\x13.arena.v1.MarkState\x12\x0c\n\x04note\x18\r \x01(\t\x12\x13\n\x06points\x18\x0e \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07percent\x18\x0f \x01(\x01H\x02\x88\x01\x01\x12)\n\tbaselines\x18\x10 \x03(\x0b\x32\x16.arena.v1.BaselineMarkB\x0c\n\n_submittedB\t\n\x07_pointsB\n\n\x08_percent\"\xd6\x01\n\x17\x43reateAssignmentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0e\n\x04game\x18\x03 \x01(\tH\x00\x12\"\n\x05rules\x18\x04 \x01(\x0b\x32\x11.arena.v1.RulesetH\x00\x12(\n\x06league\x18\x05 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\x12.\n\x08settings\x18\x06 \x01(\x0b\x32\x1c.arena.v1.AssignmentSettingsB\x0f\n\rgame_or_rules\"D\n\x18\x43reateAssignmentResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment\"D\n\x14GetAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\"A\n\x15GetAssignmentResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment\"(\n\x16ListAssignmentsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"D\n\x17ListAssignmentsResponse\x12)\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x14.arena.v1.Assignment\"w\n\x17UpdateAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.arena.v1.AssignmentSettings\"D\n\x18UpdateAssignmentResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment\"f\n\x17\x45xtendAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12\x0b\n\x03who\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01\"?\n\x18\x45xtendAssignmentResponse\x12#\n\x04mark\x18\x01 \x01(\x0b\x32\x15.arena.v1.StudentMark\"x\n\x1dWithdrawFromAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12\x0b\n\x03who\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0c\n\x04undo\x18\x04 \x01(\x08\"-\n\x1eWithdrawFromAssignmentResponse\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"?\n\x0fGetMarksRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\"7\n\x10GetMarksResponse\x12#\n\x04mark\x18\x01 \x01(\x0b\x32\x15.arena.v1.StudentMark*x\n\x0b\x46inalFormat\x12\x1c\n\x18\x46INAL_FORMAT_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x46INAL_FORMAT_ROUND_ROBIN\x10\x01\x12\x16\n\x12\x46INAL_FORMAT_SWISS\x10\x02\x12\x15\n\x11\x46INAL_FORMAT_NONE\x10\x03*\xd1\x01\n\tMarkState\x12\x1a\n\x16MARK_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fMARK_STATE_OPEN\x10\x01\x12\x16\n\x12MARK_STATE_PLAYING\x10\x02\x12\x15\n\x11MARK_STATE_MARKED\x10\x03\x12\x16\n\x12MARK_STATE_MISSING\x10\x04\x12\x18\n\x14MARK_STATE_WITHDRAWN\x10\x05\x12\x19\n\x15MARK_STATE_UNRELEASED\x10\x06\x12\x17\n\x13MARK_STATE_ON_TRIAL\x10\x07\x32\x80\x05\n\x11\x41ssignmentService\x12Y\n\x10\x43reateAssignment\x12!.arena.v1.CreateAssignmentRequest\x1a\".arena.v1.CreateAssignmentResponse\x12P\n\rGetAssignment\x12\x1e.arena.v1.GetAssignmentRequest\x1a\x1f.arena.v1.GetAssignmentResponse\x12V\n\x0fListAssignments\x12 .arena.v1.ListAssignmentsRequest\x1a!.arena.v1.ListAssignmentsResponse\x12Y\n\x10UpdateAssignment\x12!.arena.v1.UpdateAssignmentRequest\x1a\".arena.v1.UpdateAssignmentResponse\x12Y\n\x10\x45xtendAssignment\x12!.arena.v1.ExtendAssignmentRequest\x1a\".arena.v1.ExtendAssignmentResponse\x12k\n\x16WithdrawFromAssignment\x12\'.arena.v1.WithdrawFromAssignmentRequest\x1a(.arena.v1.WithdrawFromAssignmentResponse\x12\x43\n\x08GetMarks\x12\x19.arena.v1.GetMarksRequest\x1a\x1a.arena.v1.GetMarksResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61rena/v1/assignments.proto\x12\x08\x61rena.v1\x1a\x16\x61rena/v1/leagues.proto\x1a\x14\x61rena/v1/rules.proto\".\n\x0e\x41ssignmentName\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\".\n\x0bMarkingStep\x12\x0f\n\x07percent\x18\x01 \x01(\x01\x12\x0e\n\x06points\x18\x02 \x01(\x01\"{\n\x08\x42\x61seline\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12$\n\x05steps\x18\x03 \x03(\x0b\x32\x15.arena.v1.MarkingStep\x12\r\n\x05scale\x18\x04 \x01(\x08\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\t\"\xbf\x02\n\x12\x41ssignmentSettings\x12\x15\n\x08\x64\x65\x61\x64line\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05start\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12%\n\tbaselines\x18\x03 \x03(\x0b\x32\x12.arena.v1.Baseline\x12\x16\n\tmax_games\x18\x04 \x01(\rH\x02\x88\x01\x01\x12\x16\n\tlate_days\x18\x05 \x01(\rH\x03\x88\x01\x01\x12\x19\n\x0clate_penalty\x18\x06 \x01(\x01H\x04\x88\x01\x01\x12$\n\x05\x66inal\x18\x07 \x01(\x0e\x32\x15.arena.v1.FinalFormat\x12\x15\n\x08released\x18\x08 \x01(\x08H\x05\x88\x01\x01\x42\x0b\n\t_deadlineB\x08\n\x06_startB\x0c\n\n_max_gamesB\x0c\n\n_late_daysB\x0f\n\r_late_penaltyB\x0b\n\t_released\"\xba\x01\n\nAssignment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0e\n\x06league\x18\x03 \x01(\t\x12\x0c\n\x04game\x18\x04 \x01(\t\x12.\n\x08settings\x18\x05 \x01(\x0b\x32\x1c.arena.v1.AssignmentSettings\x12\x0e\n\x06out_of\x18\x06 \x01(\x01\x12\r\n\x05\x66inal\x18\x07 \x01(\t\x12\x12\n\nheld_up_by\x18\x08 \x01(\t\x12\r\n\x05\x62\x65gun\x18\t \x01(\x08\"\x93\x01\n\x0c\x42\x61selineMark\x12\x10\n\x08\x62\x61seline\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\r\x12\x0f\n\x07percent\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\x12\x0e\n\x06points\x18\x06 \x01(\x01\x12\x15\n\rnear_boundary\x18\x07 \x01(\x08\x12\x0f\n\x07matches\x18\x08 \x03(\t\"\xf6\x02\n\x0bStudentMark\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65mail\x18\x02 \x01(\t\x12\x12\n\nstudent_id\x18\x03 \x01(\t\x12\x0f\n\x07section\x18\x04 \x01(\t\x12\x0c\n\x04team\x18\x05 \x01(\t\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\x01\x12\x0f\n\x07version\x18\x08 \x01(\t\x12\x16\n\tsubmitted\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07sent_by\x18\n \x01(\t\x12\x11\n\tdays_late\x18\x0b \x01(\r\x12\"\n\x05state\x18\x0c \x01(\x0e\x32\x13.arena.v1.MarkState\x12\x0c\n\x04note\x18\r \x01(\t\x12\x13\n\x06points\x18\x0e \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07percent\x18\x0f \x01(\x01H\x02\x88\x01\x01\x12)\n\tbaselines\x18\x10 \x03(\x0b\x32\x16.arena.v1.BaselineMarkB\x0c\n\n_submittedB\t\n\x07_pointsB\n\n\x08_percent\"\xd6\x01\n\x17\x43reateAssignmentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0e\n\x04game\x18\x03 \x01(\tH\x00\x12\"\n\x05rules\x18\x04 \x01(\x0b\x32\x11.arena.v1.RulesetH\x00\x12(\n\x06league\x18\x05 \x01(\x0b\x32\x18.arena.v1.LeagueSettings\x12.\n\x08settings\x18\x06 \x01(\x0b\x32\x1c.arena.v1.AssignmentSettingsB\x0f\n\rgame_or_rules\"D\n\x18\x43reateAssignmentResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment\"D\n\x14GetAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\"A\n\x15GetAssignmentResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment\"(\n\x16ListAssignmentsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"D\n\x17ListAssignmentsResponse\x12)\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x14.arena.v1.Assignment\"w\n\x17UpdateAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.arena.v1.AssignmentSettings\"D\n\x18UpdateAssignmentResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment\"f\n\x17\x45xtendAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12\x0b\n\x03who\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01\"?\n\x18\x45xtendAssignmentResponse\x12#\n\x04mark\x18\x01 \x01(\x0b\x32\x15.arena.v1.StudentMark\"x\n\x1dWithdrawFromAssignmentRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\x12\x0b\n\x03who\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0c\n\x04undo\x18\x04 \x01(\x08\"-\n\x1eWithdrawFromAssignmentResponse\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"?\n\x0fGetMarksRequest\x12,\n\nassignment\x18\x01 \x01(\x0b\x32\x18.arena.v1.AssignmentName\"7\n\x10GetMarksResponse\x12#\n\x04mark\x18\x01 \x01(\x0b\x32\x15.arena.v1.StudentMark*x\n\x0b\x46inalFormat\x12\x1c\n\x18\x46INAL_FORMAT_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x46INAL_FORMAT_ROUND_ROBIN\x10\x01\x12\x16\n\x12\x46INAL_FORMAT_SWISS\x10\x02\x12\x15\n\x11\x46INAL_FORMAT_NONE\x10\x03*\xd1\x01\n\tMarkState\x12\x1a\n\x16MARK_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fMARK_STATE_OPEN\x10\x01\x12\x16\n\x12MARK_STATE_PLAYING\x10\x02\x12\x15\n\x11MARK_STATE_MARKED\x10\x03\x12\x16\n\x12MARK_STATE_MISSING\x10\x04\x12\x18\n\x14MARK_STATE_WITHDRAWN\x10\x05\x12\x19\n\x15MARK_STATE_UNRELEASED\x10\x06\x12\x17\n\x13MARK_STATE_ON_TRIAL\x10\x07\x32\x80\x05\n\x11\x41ssignmentService\x12Y\n\x10\x43reateAssignment\x12!.arena.v1.CreateAssignmentRequest\x1a\".arena.v1.CreateAssignmentResponse\x12P\n\rGetAssignment\x12\x1e.arena.v1.GetAssignmentRequest\x1a\x1f.arena.v1.GetAssignmentResponse\x12V\n\x0fListAssignments\x12 .arena.v1.ListAssignmentsRequest\x1a!.arena.v1.ListAssignmentsResponse\x12Y\n\x10UpdateAssignment\x12!.arena.v1.UpdateAssignmentRequest\x1a\".arena.v1.UpdateAssignmentResponse\x12Y\n\x10\x45xtendAssignment\x12!.arena.v1.ExtendAssignmentRequest\x1a\".arena.v1.ExtendAssignmentResponse\x12k\n\x16WithdrawFromAssignment\x12\'.arena.v1.WithdrawFromAssignmentRequest\x1a(.arena.v1.WithdrawFromAssignmentResponse\x12\x43\n\x08GetMarks\x12\x19.arena.v1.GetMarksRequest\x1a\x1a.arena.v1.GetMarksResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.assignments_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FINALFORMAT']._serialized_start=2534
-  _globals['_FINALFORMAT']._serialized_end=2654
-  _globals['_MARKSTATE']._serialized_start=2657
-  _globals['_MARKSTATE']._serialized_end=2866
+  _globals['_FINALFORMAT']._serialized_start=2532
+  _globals['_FINALFORMAT']._serialized_end=2652
+  _globals['_MARKSTATE']._serialized_start=2655
+  _globals['_MARKSTATE']._serialized_end=2864
   _globals['_ASSIGNMENTNAME']._serialized_start=86
   _globals['_ASSIGNMENTNAME']._serialized_end=132
   _globals['_MARKINGSTEP']._serialized_start=134
@@ -44,41 +44,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BASELINE']._serialized_start=182
   _globals['_BASELINE']._serialized_end=305
   _globals['_ASSIGNMENTSETTINGS']._serialized_start=308
-  _globals['_ASSIGNMENTSETTINGS']._serialized_end=629
-  _globals['_ASSIGNMENT']._serialized_start=632
-  _globals['_ASSIGNMENT']._serialized_end=818
-  _globals['_BASELINEMARK']._serialized_start=821
-  _globals['_BASELINEMARK']._serialized_end=968
-  _globals['_STUDENTMARK']._serialized_start=971
-  _globals['_STUDENTMARK']._serialized_end=1345
-  _globals['_CREATEASSIGNMENTREQUEST']._serialized_start=1348
-  _globals['_CREATEASSIGNMENTREQUEST']._serialized_end=1562
-  _globals['_CREATEASSIGNMENTRESPONSE']._serialized_start=1564
-  _globals['_CREATEASSIGNMENTRESPONSE']._serialized_end=1632
-  _globals['_GETASSIGNMENTREQUEST']._serialized_start=1634
-  _globals['_GETASSIGNMENTREQUEST']._serialized_end=1702
-  _globals['_GETASSIGNMENTRESPONSE']._serialized_start=1704
-  _globals['_GETASSIGNMENTRESPONSE']._serialized_end=1769
-  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=1771
-  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=1811
-  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=1813
-  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=1881
-  _globals['_UPDATEASSIGNMENTREQUEST']._serialized_start=1883
-  _globals['_UPDATEASSIGNMENTREQUEST']._serialized_end=2002
-  _globals['_UPDATEASSIGNMENTRESPONSE']._serialized_start=2004
-  _globals['_UPDATEASSIGNMENTRESPONSE']._serialized_end=2072
-  _globals['_EXTENDASSIGNMENTREQUEST']._serialized_start=2074
-  _globals['_EXTENDASSIGNMENTREQUEST']._serialized_end=2176
-  _globals['_EXTENDASSIGNMENTRESPONSE']._serialized_start=2178
-  _globals['_EXTENDASSIGNMENTRESPONSE']._serialized_end=2241
-  _globals['_WITHDRAWFROMASSIGNMENTREQUEST']._serialized_start=2243
-  _globals['_WITHDRAWFROMASSIGNMENTREQUEST']._serialized_end=2363
-  _globals['_WITHDRAWFROMASSIGNMENTRESPONSE']._serialized_start=2365
-  _globals['_WITHDRAWFROMASSIGNMENTRESPONSE']._serialized_end=2410
-  _globals['_GETMARKSREQUEST']._serialized_start=2412
-  _globals['_GETMARKSREQUEST']._serialized_end=2475
-  _globals['_GETMARKSRESPONSE']._serialized_start=2477
-  _globals['_GETMARKSRESPONSE']._serialized_end=2532
-  _globals['_ASSIGNMENTSERVICE']._serialized_start=2869
-  _globals['_ASSIGNMENTSERVICE']._serialized_end=3509
+  _globals['_ASSIGNMENTSETTINGS']._serialized_end=627
+  _globals['_ASSIGNMENT']._serialized_start=630
+  _globals['_ASSIGNMENT']._serialized_end=816
+  _globals['_BASELINEMARK']._serialized_start=819
+  _globals['_BASELINEMARK']._serialized_end=966
+  _globals['_STUDENTMARK']._serialized_start=969
+  _globals['_STUDENTMARK']._serialized_end=1343
+  _globals['_CREATEASSIGNMENTREQUEST']._serialized_start=1346
+  _globals['_CREATEASSIGNMENTREQUEST']._serialized_end=1560
+  _globals['_CREATEASSIGNMENTRESPONSE']._serialized_start=1562
+  _globals['_CREATEASSIGNMENTRESPONSE']._serialized_end=1630
+  _globals['_GETASSIGNMENTREQUEST']._serialized_start=1632
+  _globals['_GETASSIGNMENTREQUEST']._serialized_end=1700
+  _globals['_GETASSIGNMENTRESPONSE']._serialized_start=1702
+  _globals['_GETASSIGNMENTRESPONSE']._serialized_end=1767
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=1769
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=1809
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=1811
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=1879
+  _globals['_UPDATEASSIGNMENTREQUEST']._serialized_start=1881
+  _globals['_UPDATEASSIGNMENTREQUEST']._serialized_end=2000
+  _globals['_UPDATEASSIGNMENTRESPONSE']._serialized_start=2002
+  _globals['_UPDATEASSIGNMENTRESPONSE']._serialized_end=2070
+  _globals['_EXTENDASSIGNMENTREQUEST']._serialized_start=2072
+  _globals['_EXTENDASSIGNMENTREQUEST']._serialized_end=2174
+  _globals['_EXTENDASSIGNMENTRESPONSE']._serialized_start=2176
+  _globals['_EXTENDASSIGNMENTRESPONSE']._serialized_end=2239
+  _globals['_WITHDRAWFROMASSIGNMENTREQUEST']._serialized_start=2241
+  _globals['_WITHDRAWFROMASSIGNMENTREQUEST']._serialized_end=2361
+  _globals['_WITHDRAWFROMASSIGNMENTRESPONSE']._serialized_start=2363
+  _globals['_WITHDRAWFROMASSIGNMENTRESPONSE']._serialized_end=2408
+  _globals['_GETMARKSREQUEST']._serialized_start=2410
+  _globals['_GETMARKSREQUEST']._serialized_end=2473
+  _globals['_GETMARKSRESPONSE']._serialized_start=2475
+  _globals['_GETMARKSRESPONSE']._serialized_end=2530
+  _globals['_ASSIGNMENTSERVICE']._serialized_start=2867
+  _globals['_ASSIGNMENTSERVICE']._serialized_end=3507
 # @@protoc_insertion_point(module_scope)

@@ -200,7 +200,7 @@ class AssignmentSettings(_message.Message):
     DEADLINE_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     BASELINES_FIELD_NUMBER: _builtins.int
-    MOST_GAMES_FIELD_NUMBER: _builtins.int
+    MAX_GAMES_FIELD_NUMBER: _builtins.int
     LATE_DAYS_FIELD_NUMBER: _builtins.int
     LATE_PENALTY_FIELD_NUMBER: _builtins.int
     FINAL_FIELD_NUMBER: _builtins.int
@@ -209,7 +209,7 @@ class AssignmentSettings(_message.Message):
     """A deadline on a whole minute covers that minute. A new assignment needs one."""
     start: _builtins.float
     """Marking and the final begin no sooner."""
-    most_games: _builtins.int
+    max_games: _builtins.int
     """The most games against each baseline. The default is 400."""
     late_days: _builtins.int
     """For how many days after a deadline uploads are still marked."""
@@ -229,15 +229,15 @@ class AssignmentSettings(_message.Message):
         deadline: _builtins.float | None = ...,
         start: _builtins.float | None = ...,
         baselines: _abc.Iterable[Global___Baseline] | None = ...,
-        most_games: _builtins.int | None = ...,
+        max_games: _builtins.int | None = ...,
         late_days: _builtins.int | None = ...,
         late_penalty: _builtins.float | None = ...,
         final: Global___FinalFormat.ValueType = ...,
         released: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_late_days", b"_late_days", "_late_penalty", b"_late_penalty", "_most_games", b"_most_games", "_released", b"_released", "_start", b"_start", "deadline", b"deadline", "late_days", b"late_days", "late_penalty", b"late_penalty", "most_games", b"most_games", "released", b"released", "start", b"start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_late_days", b"_late_days", "_late_penalty", b"_late_penalty", "_max_games", b"_max_games", "_released", b"_released", "_start", b"_start", "deadline", b"deadline", "late_days", b"late_days", "late_penalty", b"late_penalty", "max_games", b"max_games", "released", b"released", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_late_days", b"_late_days", "_late_penalty", b"_late_penalty", "_most_games", b"_most_games", "_released", b"_released", "_start", b"_start", "baselines", b"baselines", "deadline", b"deadline", "final", b"final", "late_days", b"late_days", "late_penalty", b"late_penalty", "most_games", b"most_games", "released", b"released", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_late_days", b"_late_days", "_late_penalty", b"_late_penalty", "_max_games", b"_max_games", "_released", b"_released", "_start", b"_start", "baselines", b"baselines", "deadline", b"deadline", "final", b"final", "late_days", b"late_days", "late_penalty", b"late_penalty", "max_games", b"max_games", "released", b"released", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
     _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
@@ -245,8 +245,8 @@ class AssignmentSettings(_message.Message):
     _WhichOneofArgType__late_days: _TypeAlias = _typing.Literal["_late_days", b"_late_days"]  # noqa: Y015
     _WhichOneofReturnType__late_penalty: _TypeAlias = _typing.Literal["late_penalty"]  # noqa: Y015
     _WhichOneofArgType__late_penalty: _TypeAlias = _typing.Literal["_late_penalty", b"_late_penalty"]  # noqa: Y015
-    _WhichOneofReturnType__most_games: _TypeAlias = _typing.Literal["most_games"]  # noqa: Y015
-    _WhichOneofArgType__most_games: _TypeAlias = _typing.Literal["_most_games", b"_most_games"]  # noqa: Y015
+    _WhichOneofReturnType__max_games: _TypeAlias = _typing.Literal["max_games"]  # noqa: Y015
+    _WhichOneofArgType__max_games: _TypeAlias = _typing.Literal["_max_games", b"_max_games"]  # noqa: Y015
     _WhichOneofReturnType__released: _TypeAlias = _typing.Literal["released"]  # noqa: Y015
     _WhichOneofArgType__released: _TypeAlias = _typing.Literal["_released", b"_released"]  # noqa: Y015
     _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
@@ -258,7 +258,7 @@ class AssignmentSettings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__late_penalty) -> _WhichOneofReturnType__late_penalty | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__most_games) -> _WhichOneofReturnType__most_games | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_games) -> _WhichOneofReturnType__max_games | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__released) -> _WhichOneofReturnType__released | None: ...
     @_typing.overload

@@ -163,7 +163,7 @@ def test_one_session_too_many_signs_the_oldest_out(site, organiser, clock):
 async def test_a_student_sees_the_replay_of_their_own_marking_once_released(site, stage, tmp_path):
     room = await Classroom(stage, tmp_path, "ai").open(Ada="", Bo="")
     await room.submit("Ada")
-    await room.assign(most_games=2)
+    await room.assign(max_games=2)
     await room.play_out(11)
     [match] = (await room.marks())["Ada"]["baselines"][0]["matches"]
 

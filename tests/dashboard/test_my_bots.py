@@ -132,7 +132,7 @@ async def test_a_student_sees_their_mark_and_its_games_and_logs_only_once_releas
 ):
     room = await Classroom(stage, tmp_path, "ai").open(Ada="", Bo="")
     ada, path = site.sign_in(room.tokens["Ada"]), f"/my/bots/{(await room.bot('Ada')).name}"
-    await room.assign(most_games=2, baselines=[{"name": "easy", "steps": [{"points": 10}]}])
+    await room.assign(max_games=2, baselines=[{"name": "easy", "steps": [{"points": 10}]}])
     assert "No version counts yet. Nothing was submitted." in read(ada, "/my")
     assert "Retire" not in read(ada, path)
     await submit(stage.store, (await room.bot("Ada")).id, "1")

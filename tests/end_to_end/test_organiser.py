@@ -45,7 +45,7 @@ EASY = """name = "{}"
 game = "short.toml"
 deadline = 2030-05-01 23:59 UTC
 bank = 60s
-most_games = 2
+max_games = 2
 baselines = ["ref: ai-2030-bidding-solution 0%=5"]
 """
 
@@ -120,7 +120,7 @@ def test_two_courses_and_a_second_term_go_from_their_lists_to_a_gradebook(tmp_pa
         bo.run("login", "--course", "ai-2030")
 
         deadline = now()
-        arena.run("assignment", "set", "bidding", "--deadline", deadline, "--most-games", "2")
+        arena.run("assignment", "set", "bidding", "--deadline", deadline, "--max-games", "2")
         arena.run("assignment", "set", "search", "--deadline", deadline)
         first = arena.json("assignment", "marks", "bidding", "--wait")
         assert column(first, "state") == ["marked"] * 3 + ["open"] * 2

@@ -29,7 +29,7 @@ def column(marks, name):
 
 
 async def test_a_mark_is_played_for_until_it_is_sure_and_flagged_at_the_cap(room, store):
-    await room.assign(baselines=[EASY, EVEN], most_games=60)
+    await room.assign(baselines=[EASY, EVEN], max_games=60)
     assert column(await room.marks(), "state") == ["open"] * 4
     await room.play_out(11)
     marks = await room.marks()
@@ -140,7 +140,7 @@ async def test_a_void_match_is_made_up_for(room, store):
 
 
 async def test_in_a_game_for_three_both_opponents_are_the_baseline(room, stage, store):
-    made = await room.assign(game="three-handed", most_games=12, final="FINAL_FORMAT_NONE")
+    made = await room.assign(game="three-handed", max_games=12, final="FINAL_FORMAT_NONE")
     await room.play_out(11)
     await stage.runner()
     copy = await store.uploads.claim_trial("u1")
@@ -167,7 +167,7 @@ async def test_marking_waits_for_a_baseline_and_says_why(room, store):
         ({"baselines": [EASY, EASY]}, "same name"),
         ({"baselines": [{"name": "none"}]}, "the baseline 'none'"),
         ({"late_penalty": 5}, "--late-days"),
-        ({"most_games": 1}, "from 2 to"),
+        ({"max_games": 1}, "from 2 to"),
         ({"game": "three-handed", "final": "FINAL_FORMAT_SWISS"}, "a Swiss"),
     ],
 )
@@ -195,6 +195,6 @@ async def test_no_season_can_take_the_name_of_a_round_of_marking(room, store):
 async def test_an_assignment_that_cannot_be_read_holds_up_no_other(room, store):
     broken = await room.assign("first")
     await store.assignments.update(broken.id, lambda stored: replace(stored, league="404"))
-    await room.assign(most_games=2)
+    await room.assign(max_games=2)
     await room.play_out(11)
     assert (await room.marks())["Ada"]["state"] == "marked"

@@ -19,7 +19,7 @@ from tests.service.stage import upload
 async def room(stage, tmp_path):
     room = await Classroom(stage, tmp_path, "ai").open(3, Ada="Red", Bo="Red", Cy="")
     await room.submit("Cy")
-    room.work = await room.assign(most_games=20, final="FINAL_FORMAT_NONE")
+    room.work = await room.assign(max_games=20, final="FINAL_FORMAT_NONE")
     return room
 
 

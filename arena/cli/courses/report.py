@@ -76,7 +76,7 @@ def print_marks(assignment: "Assignment", marks: Sequence["StudentMark"]) -> Non
     if any(map(near_boundaries, marks)):
         out.print(
             "* Near a boundary: more games might change it. To play more, see "
-            f"`{command('assignment set')} --most-games`."
+            f"`{command('assignment set')} --max-games`."
         )
 
 
@@ -136,7 +136,7 @@ def _terms(assignment: "Assignment") -> Iterator[Line]:
         yield "Late", f"for up to {so_many(terms.late_days, 'day')}, {cost}"
     if terms.start > terms.deadline:
         yield "Start", moment(terms.start)
-    games = f"up to {so_many(terms.most_games, 'game')} against each baseline"
+    games = f"up to {so_many(terms.max_games, 'game')} against each baseline"
     yield "Marks", f"out of {assignment.out_of:g}, from {games}" + "; released" * terms.released
     for each in terms.baselines:
         yield "Baseline", f"{each.name}: {marking_in_words(each)}"

@@ -71,7 +71,7 @@ _OPTIONS = {
             "--baseline",
         ),
     ],
-    "most_games": Annotated[
+    "max_games": Annotated[
         int | None, _option(_MARKING, "N", "The most games against a baseline, if not 400.")
     ],
     "final": Annotated[
@@ -129,7 +129,7 @@ def set_assignment(
 
     Baselines that are given replace all the old ones. To keep one's bot, give just its name.
 
-    Example: arena assignment set bidding --baseline "greedy 35%=10 50%=20" --most-games 800
+    Example: arena assignment set bidding --baseline "greedy 35%=10 50%=20" --max-games 800
     """
     from arena.files.baseline_notation import keeping_bots
 
@@ -185,7 +185,7 @@ def _check_files(client: "Client", baselines: "list[Baseline]") -> None:
     for baseline in baselines:
         if baseline.file:
             with about(f"the baseline {quoted(baseline.name)}"), TemporaryFile() as scratch:
-                pack(baseline.file, scratch, "", *client.upload_terms())
+                pack(baseline.file, scratch, "", *client.upload_limits())
             if problem := client.runtime().problem:
                 raise Refused(problem)
 

@@ -36,7 +36,7 @@ from arena.wire.requests import settings_to_wire
 PATH = f"{course.path}/assignments/{{assignment:name}}"
 
 _TIMES = ("deadline", "start", "timezone")
-_TERMS = ("baselines", "most_games", "late_days", "late_penalty", "final")
+_TERMS = ("baselines", "max_games", "late_days", "late_penalty", "final")
 
 
 class _BaselineFile(NamedTuple):
@@ -129,7 +129,7 @@ def _terms(report: assignments_pb2.Assignment) -> dict[str, str]:
     terms = report.settings
     return {
         "baselines": "\n".join(map(baseline_line, terms.baselines)),
-        "most_games": str(terms.most_games),
+        "max_games": str(terms.max_games),
         "late_days": str(terms.late_days),
         "late_penalty": f"{terms.late_penalty:g}%",
         "final": plain(terms)["final"],

@@ -161,7 +161,7 @@ async def report(
             deadline=assignment.deadline,
             start=assignment.start or None,
             baselines=[await baselines.report(store, each) for each in assignment.baselines],
-            most_games=assignment.most_games,
+            max_games=assignment.max_games,
             late_days=assignment.late_days,
             late_penalty=assignment.late_penalty,
             final=choice_to_wire(FinalFormat, assignment.final_format),
@@ -204,7 +204,7 @@ async def _changes(
     if final == "swiss":
         Swiss().check_match(league.entrants_in_a_match)
     least, most = league.rules.sides * (league.entrants_in_a_match - 1), limits().games
-    if not least <= given.get("most_games", least) <= most:
+    if not least <= given.get("max_games", least) <= most:
         raise InvalidInput(f"the most games against a baseline must be from {least} to {most:,}")
     if settings.late_days > _MOST_LATE_DAYS:
         raise OverLimit(f"uploads can be at most {_MOST_LATE_DAYS} days late")

@@ -229,7 +229,7 @@ class MarkBook:
         played = self.played[bot.id, version.entry.hash, baseline.bots[0], baseline.hash]
         verdict = baseline.scheme.judge(played.sets)
         games = len(played.sets) * self.terms.rules.sides
-        more = games_to_add(games, self.games_in_a_cycle, self.assignment.most_games)
+        more = games_to_add(games, self.games_in_a_cycle, self.assignment.max_games)
         return played, verdict, 0 if verdict.sure else more
 
     async def _read_work(self, store: Store, deadlines: Mapping[str, float]) -> None:
@@ -295,7 +295,7 @@ async def _terms(store: Store, assignment: Assignment) -> Season:
     # The practice league's, so that a change of its clock holds for the marking too.
     league = await store.leagues.get(assignment.league)
     sides, opponents = league.rules.sides, league.entrants_in_a_match - 1
-    games = min(_GAMES_IN_A_MATCH + -_GAMES_IN_A_MATCH % sides, assignment.most_games // opponents)
+    games = min(_GAMES_IN_A_MATCH + -_GAMES_IN_A_MATCH % sides, assignment.max_games // opponents)
     terms = Season(
         "", "", "", games - games % sides, ALLOWANCE_MS, await store.now(), **settings_of(league)
     )

@@ -61,7 +61,7 @@ async def test_a_student_sees_their_mark_and_a_double_click_sends_one_form(
 ):
     room = await Classroom(stage, tmp_path, "ai").open(2, Ada="", Bo="")
     await room.submit("Ada")
-    await room.assign(most_games=2, released=True, late_days=1)
+    await room.assign(max_games=2, released=True, late_days=1)
     await room.play_out(11)
     await sign_in(page, site, room.tokens["Ada"])
     await page.goto("/my")

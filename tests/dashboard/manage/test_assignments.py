@@ -87,7 +87,7 @@ async def test_an_open_page_shows_who_has_submitted(site, organiser, room):
 async def test_marks_are_flagged_released_downloaded_and_put_in_a_gradebook(staff, room):
     await room.submit("Ada")
     steps = [{"percent": 1, "points": 10}, {"percent": 50, "points": 20}]
-    await room.assign(most_games=2, baselines=[{"name": "easy", "steps": steps}])
+    await room.assign(max_games=2, baselines=[{"name": "easy", "steps": steps}])
     await room.play_out(11)
     mark = (await room.marks())["Ada"]
     near = staff.get(f"{WORK}?show=near_boundary").text
