@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from arena.environment import fields_set
-
-MIB = 1 << 20
+from arena.units import MIB
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.errors import InvalidInput
-
-DAY_SECONDS = 24 * 60 * 60
+from arena.units import DAY_SECONDS
 
 _ODDS = 20
 _STAKES = (0.15, 0.35, 0.8)

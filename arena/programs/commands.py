@@ -23,12 +23,12 @@ from arena.files.uploads.layout import (
     read_sources,
     working_folder,
 )
-from arena.limits import MIB
 from arena.programs import ProgramFailed
 from arena.programs.toolchains import Toolchain, in_utf8, toolchain
 from arena.samples import samples
 from arena.sdk.parameters import split_parameters
 from arena.settings import cache_folder
+from arena.units import MIB
 
 if TYPE_CHECKING:
     from arena.wire.endpoint import Endpoint

@@ -17,7 +17,7 @@ from arena.errors import one_line
 from arena.files.languages import Language, languages
 from arena.files.text import decoded
 from arena.files.uploads.layout import Sources, main_name, to_compile
-from arena.limits import MIB
+from arena.units import MIB
 
 _ASKING_SECONDS = 30
 _FOR_RUNNING = ("conf", "lib", "lib64")

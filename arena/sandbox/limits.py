@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arena.environment import fields_set
 from arena.errors import InvalidInput
-from arena.limits import MIB
+from arena.units import MIB
 
 _LONGEST_START_SECONDS = 30
 """A referee that has waited much longer than this takes the runner for lost."""

@@ -4,9 +4,9 @@ import os
 import re
 import time
 
-from arena.limits import MIB
 from arena.programs.stopwatch import ThreadTime, Usage
 from arena.sandbox.limits import SandboxLimits
+from arena.units import MIB
 
 _MEMORY = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE):\s+(\d+) kB$", re.MULTILINE)
 _LONGEST_FILE = 1 << 14

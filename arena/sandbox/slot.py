@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from arena.limits import MIB
 from arena.sandbox.fork_server import ForkServer, ServerKind, failure_to_start, is_root
 from arena.sandbox.inside.order import BOT, BUILD, SOCKET, Order, Style
 from arena.sandbox.limits import SandboxLimits
 from arena.sandbox.runtime import Runtime
 from arena.sandbox.sandbox import Sandbox
+from arena.units import MIB
 
 _IDLE_SERVERS = 4
 _STACK_BYTES = 8 * MIB

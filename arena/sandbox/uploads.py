@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput, Unavailable, quoted
 from arena.files.uploads import layout
-from arena.limits import MIB
 from arena.match.clock import TICK_SECONDS
 from arena.programs import ProgramFailed
 from arena.programs.lines import LineSession
@@ -25,6 +24,7 @@ from arena.sandbox.inside.order import BOT, BUILD, SCRATCH
 from arena.sandbox.layers import open_to_all
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.slot import Launch, Slot
+from arena.units import MIB
 
 _BUILD_SCRATCH_BYTES = 512 * MIB
 _BUILD_OPEN_FILES = 1024

@@ -8,8 +8,9 @@ from arena.errors import NotFound, quoted
 from arena.service.access import require_staff
 from arena.service.league_settings import is_sample
 from arena.store import Assignment, Bot, Caller, Course, Fixture, League, Season, Store
-from arena.store.bots import Bots, Leagues
+from arena.store.bots import Bots
 from arena.store.courses import Assignments, Courses
+from arena.store.leagues import Leagues
 from arena.store.registry import Registry, T
 from arena.store.seasons import Seasons
 

@@ -45,7 +45,7 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
             for each in runners
         ],
         bots_uploaded=len(await store.uploads.current()),
-        trials_waiting=await store.uploads.trials_waiting(),
+        trials_waiting=await store.trials.waiting(),
         pass_ms=round(await store.workers.longest_pass() * 1000),
     )
 

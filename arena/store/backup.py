@@ -70,7 +70,7 @@ async def take_snapshot(store: Store) -> Snapshot:
         tokens=store.tokens.dump(),
         uploads=store.uploads.dump(),
         current=store.uploads.dump_current(),
-        arrivals=store.uploads.arrivals.dump(),
+        arrivals=store.arrivals.dump(),
         results=store.results.dump_count(),
         fixtures=store.seasons.dump_written(),
     )
@@ -111,5 +111,5 @@ async def restore_directory(store: Store, directory: Directory) -> None:
         *store.actions.restore(access.actions),
         *store.casual.restore(directory.casual),
         *store.uploads.restore(directory.uploads, directory.current),
-        *store.uploads.arrivals.restore(directory.arrivals),
+        *store.arrivals.restore(directory.arrivals),
     )

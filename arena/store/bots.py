@@ -1,7 +1,6 @@
-"""Bots, whose they are, and the leagues that they have entered."""
+"""Bots, and whose they are."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -9,44 +8,11 @@ from msgspec.structs import replace
 from arena.limits import limits
 from arena.names import fold
 from arena.store.database import Command, key
-from arena.store.part import Dump, Transaction
+from arena.store.leagues import entrants_key
+from arena.store.part import Transaction
 from arena.store.registry import Registry
 from arena.store.tokens import add_token
 from arena.store.values import Bot, Caller, League, real_id
-
-
-class Leagues(Registry[League]):
-    kind = "league"
-    value_type = League
-
-    async def add(self, league: League) -> None:
-        await self._add(league)
-
-    async def entrants(self, league: League) -> list[str]:
-        """In the order of their registration."""
-        return sorted(await self._database.call("SMEMBERS", entrants_key(league.id)), key=int)
-
-    async def entered_by(self, bot: str) -> list[League]:
-        leagues = await self.all()
-        asked = [("SISMEMBER", entrants_key(league.id), bot) for league in leagues]
-        return list(compress(leagues, await self._database.together(asked)))
-
-    async def enter(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SADD", entrants_key(league.id), *bots)
-
-    async def withdraw(self, league: League, bots: Collection[str]) -> None:
-        await self._database.call("SREM", entrants_key(league.id), *bots)
-
-    def dump_entrants(self) -> Dump:
-        return Dump([[("HKEYS", self._values), ("SMEMBERS", entrants_key("%s"))]], dict)
-
-    def restore_entrants(self, entrants: Mapping[str, Sequence[str]]) -> Iterator[Command]:
-        for league, bots in entrants.items():
-            yield from (("SADD", entrants_key(league), bot) for bot in bots)
-
-
-def entrants_key(league: str) -> str:
-    return key("league", league, "entrants")
 
 
 class Bots(Registry[Bot]):

@@ -17,8 +17,8 @@ from arena.store.part import StorePart
 from arena.store.queue import placement_row
 from arena.store.seasons import fixture_row, read_fixture
 from arena.store.values import NO_SEASON, Bot, Fixture, FixtureTerms, Lease, Placement, read_terms
+from arena.units import DAY_SECONDS
 
-DAY_SECONDS = 24 * 60 * 60
 LATEST = 100
 """How many of a league's casual matches are listed, and of each bot's in it."""
 _SWITCH_SECONDS = 5

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from arena.league.marking import Scheme
 from arena.names import fold
-from arena.store.bots import Leagues
 from arena.store.database import Command, key
+from arena.store.leagues import Leagues
 from arena.store.part import Transaction
 from arena.store.registry import Registry
 from arena.store.roster import Membership, Person

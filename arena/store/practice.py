@@ -14,8 +14,9 @@ from arena.games.rules import Rules
 from arena.limits import limits
 from arena.store.database import key
 from arena.store.part import StorePart, Transaction
+from arena.units import DAY_SECONDS
 
-_KEPT_SECONDS = 24 * 60 * 60
+_KEPT_SECONDS = DAY_SECONDS
 """After a game has ended, for its replay."""
 _ENDED_KEPT = 10
 _CALLS_KEPT = 1000

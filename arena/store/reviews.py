@@ -8,8 +8,9 @@ import msgspec
 from arena.league.review import JudgedGame
 from arena.store.database import key
 from arena.store.part import StorePart
+from arena.units import DAY_SECONDS
 
-KEPT_SECONDS = 24 * 60 * 60
+KEPT_SECONDS = DAY_SECONDS
 
 _WANTED = key("reviews", "wanted")
 _read_game = msgspec.json.Decoder(JudgedGame | None).decode

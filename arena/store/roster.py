@@ -13,8 +13,9 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.names import fold
-from arena.store.bots import Bots, entrants_key
+from arena.store.bots import Bots
 from arena.store.database import Command, key
+from arena.store.leagues import entrants_key
 from arena.store.owners import Owner, Owners
 from arena.store.part import StorePart, Transaction
 from arena.store.tokens import add_token

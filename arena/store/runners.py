@@ -35,7 +35,7 @@ class LiveRunner(NamedTuple):
     """What it has judged, in JSON."""
 
 
-class Assignment(NamedTuple):
+class AssignedMatch(NamedTuple):
     """A match that holds one of a runner's slots."""
 
     lease: Lease
@@ -68,11 +68,11 @@ class Runners(StorePart):
             for id, taken, name, slots, runtime, *rest in rows
         ]
 
-    async def assignments(self, runner: str, after: int, wait: float = 0) -> list[Assignment]:
+    async def assigned(self, runner: str, after: int, wait: float = 0) -> list[AssignedMatch]:
         """The runner's matches with a fence above `after`, waiting so long for the first."""
         entries = await read_leases(self._database, key("runner", runner, "leases"), after, wait)
         return [
-            Assignment(lease, fields["referee"], msgspec.json.decode(fields["uploads"]))
+            AssignedMatch(lease, fields["referee"], msgspec.json.decode(fields["uploads"]))
             for lease, fields in entries
         ]
 

@@ -6,6 +6,7 @@ from importlib import resources
 from typing import NamedTuple
 
 from arena.store.values import NO_SEASON
+from arena.units import DAY_SECONDS
 
 LEASE_SECONDS = 6
 MOST_FIXTURES = 2**24 - 1
@@ -24,7 +25,7 @@ _CONSTANTS = {
     # down each runner would do so for ever, so only this many running are overlooked.
     "DEATHS_OVERLOOKED": 5,
     "TRIALS_LOOKED_AT": 100,
-    "REASON_KEPT_SECONDS": 24 * 60 * 60,
+    "REASON_KEPT_SECONDS": DAY_SECONDS,
 }
 
 

@@ -18,8 +18,9 @@ from arena.store.part import StorePart
 from arena.store.roster import Roster
 from arena.store.tokens import Tokens, hashed, holder_of, mark_revocation
 from arena.store.values import Account, Caller
+from arena.units import DAY_SECONDS
 
-SESSION_SECONDS = 30 * 24 * 60 * 60
+SESSION_SECONDS = 30 * DAY_SECONDS
 _KEPT_SECONDS, _KEPT_A_SENDER = 60 * 60, 1000
 
 

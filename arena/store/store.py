@@ -5,12 +5,14 @@ from typing import Any, Self
 
 from arena.errors import Refused
 from arena.store.actions import Actions
-from arena.store.bots import Bots, Leagues
+from arena.store.arrivals import Arrivals
+from arena.store.bots import Bots
 from arena.store.casual import CasualMatches
 from arena.store.courses import Assignments, Courses
 from arena.store.database import TIMEOUT_SECONDS, Command, Database, connect, key
 from arena.store.fits import PUBLISHED, Fits
 from arena.store.health import Health, read_health
+from arena.store.leagues import Leagues
 from arena.store.matches import Matches
 from arena.store.owners import Owners
 from arena.store.part import Dump
@@ -23,9 +25,11 @@ from arena.store.reviews import Reviews
 from arena.store.roster import Roster
 from arena.store.runners import Runners
 from arena.store.seasons import Seasons
+from arena.store.seat_logs import SeatLogs
 from arena.store.sessions import Sessions
 from arena.store.site import Site
 from arena.store.tokens import Tokens
+from arena.store.trials import Trials
 from arena.store.uploads import Uploads
 from arena.store.workers import Absences, Workers
 
@@ -60,7 +64,10 @@ class Store:
         """Where a rebuild works, until it is complete and takes the place of `projections`."""
         self.fits = Fits(database)
         self.workers = Workers(database)
+        self.arrivals = Arrivals(database)
         self.uploads = Uploads(database)
+        self.trials = Trials(database)
+        self.seat_logs = SeatLogs(database)
         self.runners = Runners(database)
         self.luck = LuckProgress(database)
         self.reviews = Reviews(database)

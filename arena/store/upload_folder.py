@@ -17,7 +17,7 @@ from fsspec.implementations.local import LocalFileSystem
 from arena.errors import InvalidInput, Refused, Unavailable
 from arena.files.saving import remove_drafts, saving
 from arena.files.uploads.archive import File, digest_of, hash_of, opened
-from arena.limits import MIB
+from arena.units import MIB
 
 _UNREADABLE = (errno.EISDIR, errno.EACCES, errno.EIO)
 

@@ -1,46 +1,29 @@
-"""Each bot's uploads, their trials, and what they have printed. The files are in `UploadFolder`."""
+"""Each bot's uploads, and which of them plays. The files are in `UploadFolder`."""
 
-import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Self
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.files.uploads.archive import Packed
-from arena.games.rules import Rules
-from arena.limits import limits
-from arena.store.arrivals import Arrivals
-from arena.store.bots import entrants_key
 from arena.store.database import Command, Database, key
+from arena.store.leagues import entrants_key
 from arena.store.part import Dump, StorePart, Transaction, as_dict
-from arena.store.results import Results
 from arena.store.upload_values import (
     LABEL_LENGTH,
-    Fingerprint,
     Upload,
     fields_of,
-    fingerprint_key,
     read_upload,
 )
 from arena.store.values import Bot, is_stand_in, real_id
 
-_LONGEST_FAILURE = 1000
-_RETIRED = "the bot was retired"
+RETIRED = "the bot was retired"
+"""Why each of its unfinished trials failed."""
 
 
-class SeatLog(Struct, frozen=True):
-    """What one seat printed in one game."""
-
-    match: str
-    game: int
-    seat: int
-    text: str
-
-
-class _BotChange(Transaction):
+class BotChange(Transaction):
     """A change to one bot and its uploads."""
 
     bot: Bot
@@ -76,14 +59,6 @@ class _BotChange(Transaction):
 
 
 class Uploads(StorePart):
-    transient = ("trials:playing", "bot:*:logs")
-
-    def __init__(self, database: Database) -> None:
-        super().__init__(database)
-        self._unanswered: list[str] = []
-        """Claims that may each hold a trial, though no reply has said so."""
-        self.arrivals = Arrivals(database)
-
     async def add(
         self, bot: str, packed: Packed, received: float, sender: str = ""
     ) -> Upload | None:
@@ -93,7 +68,7 @@ class Uploads(StorePart):
         """
         hash, sizes = packed.hash, (packed.size, packed.files)
         new = Upload(bot, hash, packed.entry, *sizes, received, received, "waiting")
-        while not (change := await _BotChange.of(self._database, bot)).bot.retired:
+        while not (change := await BotChange.of(self._database, bot)).bot.retired:
             before = await change.upload(hash)
             if before and received in before.times:
                 return before
@@ -104,7 +79,7 @@ class Uploads(StorePart):
             if not before or before.state == "failed":
                 change.writes.append(("HDEL", key("upload", bot, hash), "losses"))
                 change.writes.append(("ZADD", key("trials"), turn, after.trial))
-            elif before.state == "passed" and _supersedes(after, await change.current(), [hash]):
+            elif before.state == "passed" and supersedes(after, await change.current(), [hash]):
                 change.play_by(after)
             if await change.commit():
                 return after
@@ -126,8 +101,16 @@ class Uploads(StorePart):
         if len(hash_or_label) < LABEL_LENGTH:
             return None
         bot = real_id(bot)
-        wanted = [each for each in await self._hashes(bot) if each.startswith(hash_or_label)]
-        return (await self._read(bot, wanted))[0] if len(wanted) == 1 else None
+        wanted = [each for each in await self.hashes(bot) if each.startswith(hash_or_label)]
+        return (await self.get_many(bot, wanted))[0] if len(wanted) == 1 else None
+
+    async def get_many(self, bot: str, hashes: Sequence[str]) -> list[Upload]:
+        commands = [("HGETALL", key("upload", bot, hash)) for hash in hashes]
+        return list(map(read_upload, await self._database.together(commands)))
+
+    async def hashes(self, bot: str) -> list[str]:
+        """In the order of their submission."""
+        return list(await self._database.call("ZRANGE", key("bot", bot, "uploads"), 0, -1))
 
     async def of_stand_ins(self, bots: Iterable[str]) -> dict[str, Upload]:
         """By id, for those of these bots that are stand-ins."""
@@ -136,7 +119,7 @@ class Uploads(StorePart):
 
     async def versions(self, bot: str) -> list[Upload]:
         """The last to be submitted comes last."""
-        return await self._read(bot, await self._hashes(bot))
+        return await self.get_many(bot, await self.hashes(bot))
 
     async def versions_of_many(self, bots: Sequence[str]) -> dict[str, list[Upload]]:
         """Like `versions`, in two round trips, and without what they printed."""
@@ -159,7 +142,7 @@ class Uploads(StorePart):
     async def choose(self, upload: Upload) -> bool:
         """Make it current. False if it has not passed, or its bot is retired."""
         now = await self._database.now()
-        while not (change := await _BotChange.of(self._database, upload.bot)).bot.retired:
+        while not (change := await BotChange.of(self._database, upload.bot)).bot.retired:
             if not (stored := await change.upload(upload.hash)) or stored.state != "passed":
                 break
             change.write(stored, stored.asked_for(now))
@@ -171,16 +154,16 @@ class Uploads(StorePart):
     async def retire(self, bot: str) -> None:
         """Mark the bot, take it out of every league, and leave it no upload to play or to try."""
         while True:
-            change = await _BotChange.of(self._database, bot)
+            change = await BotChange.of(self._database, bot)
             change.play_by(None, retired=True)
             leagues = await self._database.call("HKEYS", key("leagues"))
-            hashes = await self._hashes(bot)
+            hashes = await self.hashes(bot)
             change.expect(len(leagues), "HLEN", key("leagues"))
             change.expect(len(hashes), "ZCARD", key("bot", bot, "uploads"))
             change.writes += [("SREM", entrants_key(league), bot) for league in leagues]
             for hash in hashes:
                 if (upload := await change.upload(hash)) and upload.state == "waiting":
-                    change.write(upload, replace(upload, state="failed", failure=_RETIRED))
+                    change.write(upload, replace(upload, state="failed", failure=RETIRED))
                     change.writes.append(("ZREM", key("trials"), upload.trial))
             if await change.commit():
                 return
@@ -188,7 +171,7 @@ class Uploads(StorePart):
     async def reinstate(self, bot: str, hash: str, leagues: Sequence[str]) -> None:
         """Undo `retire`: it plays in these leagues again, by that upload if it still has it."""
         while True:
-            change = await _BotChange.of(self._database, bot)
+            change = await BotChange.of(self._database, bot)
             change.play_by(await change.upload(hash), retired=False)
             change.writes += [("SADD", entrants_key(league), bot) for league in leagues]
             if await change.commit():
@@ -196,95 +179,7 @@ class Uploads(StorePart):
 
     async def erase(self, bot: str) -> None:
         """Forget a retired bot's uploads, their trials and its logs. The files are left."""
-        await self._database.run("uploads", "erase", bot)
-
-    async def trials_waiting(self) -> int:
-        return int(await self._database.call("ZCARD", key("trials")))
-
-    async def trials_ahead_of(self, upload: Upload) -> int:
-        return int(await self._database.call("ZRANK", key("trials"), upload.trial) or 0)
-
-    async def trials_of(self, bot: str) -> int:
-        """How many are waiting or playing."""
-        trials = (trial.partition(" ") for trial in await self.unfinished_trials())
-        own = await self._read(bot, [hash for whose, _, hash in trials if whose == bot])
-        return sum(upload.on_trial for upload in own)
-
-    async def unfinished_trials(self) -> set[str]:
-        """With those of the uploads that wait for a fingerprint."""
-        waiting, playing = await self._database.read(
-            ("ZRANGE", key("trials"), 0, -1), ("HKEYS", key("trials", "playing"))
-        )
-        return {*waiting, *playing}
-
-    async def ask_for_fingerprints(self, uploads: Sequence[Upload], rules: Rules) -> None:
-        """Each that has passed its trial is queued like one again, behind all real trials."""
-        for upload in uploads:
-            await self._database.run("uploads", "ask", upload.trial, msgspec.json.encode(rules))
-
-    async def keep_fingerprint(self, runner: str, upload: Upload, taken: Fingerprint) -> None:
-        """As `finish_trial`, for an upload that `claim_trial` gave although it has passed."""
-        assert upload.fingerprint_for
-        kept = upload.fingerprints | {fingerprint_key(upload.fingerprint_for): taken}
-        change = await _BotChange.of(self._database, upload.bot)
-        change.expect(runner, "HGET", key("trials", "playing"), upload.trial)
-        change.write(upload, replace(upload, fingerprints=kept, fingerprint_for=None))
-        await self._database.run("uploads", "finish", change.encoded(), runner, upload.trial)
-
-    async def claim_trial(self, runner: str) -> Upload | None:
-        """Take the oldest trial and one of the runner's slots, if there are both.
-
-        Trials whose runners have been lost are first queued again. After a call that raises, the
-        next returns whatever that one took.
-        """
-        claim = self._unanswered.pop() if self._unanswered else secrets.token_hex(8)
-        try:
-            reply = await self._database.run("uploads", "claim", runner, f"{runner} {claim}")
-        except BaseException:
-            self._unanswered.append(claim)
-            raise
-        return read_upload(as_dict(reply)) if reply else None
-
-    async def note_built(self, runner: str, upload: Upload) -> None:
-        await self._database.run("uploads", "built", runner, upload.trial)
-
-    async def finish_trial(
-        self, runner: str, upload: Upload, *, failure: str, output: str, **found: Any
-    ) -> None:
-        """Free the slot. With no `failure` the upload is made current, unless a later choice is.
-
-        `found` are more of its fields. Nothing changes if the trial is no longer this runner's.
-        """
-        while True:
-            change = await _BotChange.of(self._database, upload.bot)
-            holder = await change.read("HGET", key("trials", "playing"), upload.trial)
-            if holder != runner or not (before := await change.upload(upload.hash)):
-                return
-            after = replace(before, state="passed", output=_capped(output), **found)
-            if cause := _RETIRED if change.bot.retired else _cause(failure):
-                after = replace(after, state="failed", failure=cause)
-            elif _supersedes(after, await change.current(), await self._hashes(upload.bot)):
-                change.play_by(after)
-            change.write(before, after)
-            verdict = change.encoded()
-            if await self._database.run("uploads", "finish", verdict, runner, upload.trial):
-                return
-
-    async def release_trial(self, runner: str, upload: Upload, failure: str = "") -> None:
-        """Queue a trial again. With a `failure` of ours, that counts towards giving it up."""
-        await self._database.run("uploads", "release", runner, upload.trial, _cause(failure))
-
-    async def add_log(self, bot: str, match: str, game: int, seat: int, text: str) -> None:
-        if text:
-            entry = msgspec.json.encode(SeatLog(match, game, seat, _capped(text)))
-            await self._database.run("uploads", "log", real_id(bot), entry, limits().logs)
-
-    async def logs(self, bot: str) -> list[SeatLog]:
-        """Oldest first. Those of a match that has not ended are withheld: they may show cards."""
-        entries = await self._database.call("LRANGE", key("bot", bot, "logs"), 0, -1)
-        logs = [msgspec.json.decode(entry, type=SeatLog) for entry in entries]
-        ended = await Results(self._database).find({log.match for log in logs})
-        return [log for log in logs if log.match in ended]
+        await self._database.run("trials", "erase", bot)
 
     def dump(self) -> Dump:
         """In the order of their submission."""
@@ -313,13 +208,6 @@ class Uploads(StorePart):
             yield "ZADD", key("bot", upload.bot, "uploads"), turn, upload.hash
             yield "INCR", key("uploads", "count")
 
-    async def _hashes(self, bot: str) -> list[str]:
-        return list(await self._database.call("ZRANGE", key("bot", bot, "uploads"), 0, -1))
-
-    async def _read(self, bot: str, hashes: Sequence[str]) -> list[Upload]:
-        commands = [("HGETALL", key("upload", bot, hash)) for hash in hashes]
-        return list(map(read_upload, await self._database.together(commands)))
-
 
 def _submitted(upload: Upload, time: float) -> Upload:
     """One that has failed is tried again."""
@@ -329,7 +217,7 @@ def _submitted(upload: Upload, time: float) -> Upload:
     return replace(upload.asked_for(time), received=first, submitted=last)
 
 
-def _supersedes(upload: Upload, current: Upload | None, submitted: Sequence[str]) -> bool:
+def supersedes(upload: Upload, current: Upload | None, submitted: Sequence[str]) -> bool:
     """The one that was asked for last plays; of two at one time, the last of those `submitted`."""
     turns = {hash: turn for turn, hash in enumerate(submitted, 1)}
 
@@ -346,16 +234,3 @@ def _current(bot: str, upload: Upload | None) -> Iterable[Command]:
     ):
         name = key("uploads", index)
         yield ("HSET", name, bot, value) if value else ("HDEL", name, bot)
-
-
-def _cause(failure: str) -> str:
-    return failure[:_LONGEST_FAILURE].encode(errors="replace").decode()
-
-
-def _capped(text: str) -> str:
-    """Its start and its end, which is where a traceback is."""
-    data, most, gap = text.encode(errors="replace"), limits().log_bytes, b"\n[...]\n"
-    if len(data) > most:
-        half = max(most - len(gap), 0) // 2
-        data = data[:half] + gap + data[len(data) - half :]
-    return data.decode(errors="ignore")

@@ -92,8 +92,8 @@ def test_logs_are_shown_by_match_once_it_has_ended(terminal, service, runner):
 
     async def log(store):
         bot = await store.bots.named("di")
-        await store.uploads.add_log(bot.id, match.id, 1, 2, "thinking\x07")
-        await store.uploads.add_log(bot.id, "99-1", 1, 2, "my hand")
+        await store.seat_logs.add(bot.id, match.id, 1, 2, "thinking\x07")
+        await store.seat_logs.add(bot.id, "99-1", 1, 2, "my hand")
 
     runner.do(log)
     text = f"Match {match.id}, game 1, seat 2:\n  thinking\ufffd\n"

@@ -48,9 +48,9 @@ async def test_a_failed_trial_and_warnings_are_shown_as_text(owner, stage, store
     await stage.upload(["ada"], warnings=("it is <slow>",))
     await stage.runner()
     failed = await submit(store, stage.ids["ada"], "2")
-    await store.uploads.claim_trial("u1")
+    await store.trials.claim("u1")
     printed = "\n".join(f"<line {n}>" for n in range(30))
-    await store.uploads.finish_trial("u1", failed, failure="it raised <Oops>", output=printed)
+    await store.trials.finish("u1", failed, failure="it raised <Oops>", output=printed)
     page = read(owner)
     assert "It failed its trial. It raised <Oops>. <line 0>" in page
     assert ("<line 15>" in page, "<line 29>" in page) == (False, True)
@@ -144,7 +144,7 @@ async def test_a_student_sees_their_mark_and_its_games_and_logs_only_once_releas
     [deadline] = [x for x in site.json(path, room.tokens["Ada"])["deadlines"] if x["mark"]]
     assert ("points" in deadline["mark"], deadline["mark"]["baselines"]) == (False, [])
     assert "10 of 10 points" in read(site.sign_in(organiser), path)
-    await stage.store.uploads.add_log(version.bot, match, 1, 0, "<b>hello")
+    await stage.store.seat_logs.add(version.bot, match, 1, 0, "<b>hello")
     assert "hello" not in read(ada, f"{path}/logs")
     await room.change(released=True)
     assert "<b>hello" in read(ada, f"{path}/logs")

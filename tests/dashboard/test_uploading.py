@@ -127,7 +127,7 @@ async def test_its_time_is_that_of_its_last_byte(owner, store, clock, monkeypatc
     owner.do("/my/upload", bot="ada", file=("bot.py", BOT))
     [upload] = await versions(store)
     assert upload.received <= clock() - 0.2  # The store's clock has stood still meanwhile.
-    assert not await store.uploads.arrivals.count(clock())
+    assert not await store.arrivals.count(clock())
 
 
 async def test_it_keeps_its_time_if_redis_is_away_when_its_last_byte_comes(

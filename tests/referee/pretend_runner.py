@@ -45,9 +45,9 @@ class PretendRunner:
         async def work(store):
             count = 0
             await self._beat(store)
-            while upload := await store.uploads.claim_trial("pretend"):
+            while upload := await store.trials.claim("pretend"):
                 count += 1
-                await store.uploads.finish_trial(
+                await store.trials.finish(
                     "pretend", upload, failure=failure, output=output, games=(), **found
                 )
             return count

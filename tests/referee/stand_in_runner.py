@@ -50,7 +50,7 @@ class StandInRunner(ExitStack):
 
     def next_match(self):
         def look(store):
-            return store.runners.assignments("stand-in", self._seen)
+            return store.runners.assigned("stand-in", self._seen)
 
         assignment = eventually(lambda: on_store(self._service, look), "an assignment")[0]
         self._seen = assignment.lease.fence

@@ -184,8 +184,8 @@ ROWS = {
 
 
 async def fail_waiting_trials(store):
-    while upload := await store.uploads.claim_trial("stand-in"):
-        await store.uploads.finish_trial("stand-in", upload, failure="no", output="", games=())
+    while upload := await store.trials.claim("stand-in"):
+        await store.trials.finish("stand-in", upload, failure="no", output="", games=())
 
 
 class Cast:

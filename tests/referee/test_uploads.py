@@ -22,9 +22,9 @@ from arena.errors import (
     Unauthenticated,
     Unavailable,
 )
-from arena.limits import MIB
 from arena.service.access import new_token
 from arena.store.owners import Owner
+from arena.units import MIB
 from arena.v1.uploads_pb2 import SubmitBotRequest, UploadHeader
 from arena.v1.uploads_pb2_grpc import UploadServiceStub
 from arena.wire.channels import CHANNEL_OPTIONS

@@ -75,10 +75,8 @@ class SampleArena(Stage):
             packed = repack(io.BytesIO(zipped({"bot.py": code})), file := io.BytesIO())
             folder.put(packed.hash, file)
             await store.uploads.add(bot.id, packed, self.clock())
-            trial = await store.uploads.claim_trial("examiner")
-            await store.uploads.finish_trial(
-                "examiner", trial, failure=failure, output="é", games=()
-            )
+            trial = await store.trials.claim("examiner")
+            await store.trials.finish("examiner", trial, failure=failure, output="é", games=())
         await store.runners.leave("examiner")
 
     async def _leagues(self, house_rules):

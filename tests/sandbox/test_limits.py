@@ -3,8 +3,8 @@
 import pytest
 
 from arena.errors import InvalidInput
-from arena.limits import MIB
 from arena.sandbox import SandboxLimits
+from arena.units import MIB
 
 
 async def test_memory_is_counted_over_all_processes(rig):

@@ -19,7 +19,7 @@ async def arrive(store, folder, name, data=None, caller=ORGANISER):
     bot, data = await admit(store, caller, name), data or zip_of(b"arrived")
     id, digest = secrets.token_hex(16), sha256(data).hexdigest()
     arrival = Arrival(id, caller, bot.id, bot.name, bot.owner, "", digest, {}, frozenset())
-    arrival = await store.uploads.arrivals.add(arrival)
+    arrival = await store.arrivals.add(arrival)
     if folder:
         folder.put_arrival(id, io.BytesIO(data))
     return arrival

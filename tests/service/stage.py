@@ -37,10 +37,8 @@ async def upload(store, bot, content="1", games=(), language="", **found):
     """Give a bot a current upload, by a trial on a runner that then leaves."""
     submitted = await submit(store, bot, content, language)
     await store.runners.beat("examiner", "examiner", 1, {})
-    await store.uploads.claim_trial("examiner")
-    await store.uploads.finish_trial(
-        "examiner", submitted, failure="", output="", games=games, **found
-    )
+    await store.trials.claim("examiner")
+    await store.trials.finish("examiner", submitted, failure="", output="", games=games, **found)
     await store.runners.leave("examiner")
     return submitted
 

@@ -89,7 +89,7 @@ async def test_two_referees_that_finish_it_at_once_make_one_version(store, folde
         both = await asyncio.gather(*(finish(store, folder, arrival, each) for each in (one, two)))
     assert sorted(bool(each.token) for each in both) == [False, True]
     assert [each.times for each in await versions(store)] == [(arrival.received,)]
-    assert await store.uploads.trials_waiting() == 1
+    assert await store.trials.waiting() == 1
 
 
 async def test_one_that_was_held_up_does_not_displace_a_later_one(store, folder, clock, take_over):
@@ -98,8 +98,8 @@ async def test_one_that_was_held_up_does_not_displace_a_later_one(store, folder,
         with open_copy(data) as sent:
             await finish(store, folder, arrival, sent)
         await store.runners.beat("r", "here", 1, RUNTIME)
-        upload = await store.uploads.claim_trial("r")
-        await store.uploads.finish_trial("r", upload, failure="", output="", games=())
+        upload = await store.trials.claim("r")
+        await store.trials.finish("r", upload, failure="", output="", games=())
         clock.seconds += 1
         return upload
 
@@ -169,7 +169,7 @@ async def test_only_the_same_bytes_keep_the_time_of_an_attempt_that_was_lost(
 async def test_one_that_may_have_come_in_time_counts_until_it_is_known_that_it_did_not(
     store, clock, take_over
 ):
-    arrivals, deadline = store.uploads.arrivals, clock() + 1
+    arrivals, deadline = store.arrivals, clock() + 1
     await arrivals.expect("still coming")
     await arrivals.expect("its referee was killed")
     clock.seconds += 3600  # Redis is away.
@@ -188,7 +188,7 @@ async def test_a_backup_holds_it(store, folder, clock, redis_server, tmp_path):
     assert check_backup(file).uploads == 1
     redis_server.client.flushall()
     await restore(store, moved := UploadFolder(tmp_path / "moved"), file)
-    assert await store.uploads.arrivals.all() == [arrival]
+    assert await store.arrivals.all() == [arrival]
     assert await finish_abandoned(store, moved)
     assert [each.received for each in await versions(store)] == [arrival.received]
 
@@ -198,7 +198,7 @@ async def test_erasure_removes_it(store, folder, files, redis_server):
     await arrive(store, folder, "hers", caller=Caller("owner", owner="1"))
     other = await arrive(store, folder, "another's")
     assert (await erase(store, folder, "Ada")).uploads == 1
-    assert await store.uploads.arrivals.all() == [other]
+    assert await store.arrivals.all() == [other]
     assert files() == [f"arrival-{other.id}.zip"]
     assert redis_server.client.keys("arena:arrival:*") == [f"arena:arrival:{other.id}"]
 

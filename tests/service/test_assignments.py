@@ -4,12 +4,12 @@ import pytest
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput, NotFound, Refused
-from arena.league.marking import DAY_SECONDS
 from arena.service.access import ORGANISER
 from arena.service.assignments import assignments
 from arena.service.privacy import store_seen_by
 from arena.service.season import rulings
 from arena.service.viewing import matches
+from arena.units import DAY_SECONDS
 from arena.v1.assignments_pb2 import AssignmentName, WithdrawFromAssignmentRequest
 from tests.service.classroom import EASY, Classroom
 from tests.service.stage import create_season, upload
@@ -143,8 +143,8 @@ async def test_in_a_game_for_three_both_opponents_are_the_baseline(room, stage, 
     made = await room.assign(game="three-handed", max_games=12, final="FINAL_FORMAT_NONE")
     await room.play_out(11)
     await stage.runner()
-    copy = await store.uploads.claim_trial("u1")
-    await store.uploads.finish_trial("u1", copy, failure="", output="")
+    copy = await store.trials.claim("u1")
+    await store.trials.finish("u1", copy, failure="", output="")
     await room.play_out()
     assert (await room.marks())["Cy"]["baselines"][0]["games"] == 12
     for result in await stage.log():

@@ -14,9 +14,9 @@ from arena.service.rating import ratings
 from arena.service.season import rulings
 from arena.service.viewing import matches
 from arena.store.backup import take_snapshot
-from arena.store.casual import DAY_SECONDS
 from arena.store.owners import Owner
 from arena.store.upload_folder import UploadFolder
+from arena.units import DAY_SECONDS
 from tests.files.uploads.samples import BOT, zipped
 from tests.service.ladder import LEAGUE, Ladder
 from tests.store.keys import lost_keys
@@ -39,9 +39,9 @@ async def uploads(store, folder, clock):
         packed = repack(io.BytesIO(zipped({"bot.py": BOT + b"#" * number})), file := io.BytesIO())
         folder.put(packed.hash, file)
         await store.uploads.add("1", packed, clock())
-        trial = await store.uploads.claim_trial("r1")
+        trial = await store.trials.claim("r1")
         if failure is not None:
-            await store.uploads.finish_trial(
+            await store.trials.finish(
                 "r1", trial, failure=failure, output="é", games=["standard"] * number
             )
     await store.uploads.choose((await store.uploads.versions("1"))[0])
@@ -72,7 +72,7 @@ async def test_versions_their_files_their_trials_and_their_owners_are_restored(
     restored = await store.uploads.versions("1")
     assert (restored[:3], restored[3].state, restored[4]) == (uploads[:3], "waiting", uploads[4])
     await store.runners.beat("r2", "there", 1, {})
-    assert (await store.uploads.claim_trial("r2")).hash == uploads[3].hash
+    assert (await store.trials.claim("r2")).hash == uploads[3].hash
     for upload in uploads:
         moved.fetch(upload.hash, tmp_path / "copy.zip")
 

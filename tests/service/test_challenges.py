@@ -126,7 +126,7 @@ async def test_a_bot_plays_its_earlier_upload_and_again_after_an_interruption(
         await ladder.begin(lease)
         await store.matches.release(lease)
         await ladder.wait(70)  # It is resumed, and its stand-in is not taken to be away.
-        [assignment] = await store.runners.assignments("u1", 0)
+        [assignment] = await store.runners.assigned("u1", 0)
         assert sorted(assignment.uploads.values()) == sorted(versions)
         await ladder.finish(assignment.lease)
         await ladder.work()

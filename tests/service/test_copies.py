@@ -38,8 +38,8 @@ def send(room, store, clock, tmp_path):
         sender = (await room.caller(name)).person
         await store.uploads.add((await room.bot(name)).id, packed, await store.now(), sender)
         await store.runners.beat("r", "r", 1, {})
-        upload = await store.uploads.claim_trial("r")
-        await store.uploads.finish_trial("r", upload, failure="", output="")
+        upload = await store.trials.claim("r")
+        await store.trials.finish("r", upload, failure="", output="")
         return upload.label
 
     return send
@@ -51,8 +51,8 @@ async def checked(room, **fingerprints):
     waiting = (await copies.check(store, work)).waiting
     await store.runners.beat("r", "r", 1, {})
     for _ in range(waiting):
-        upload = await store.uploads.claim_trial("r")
-        await store.uploads.keep_fingerprint("r", upload, by_bot[upload.bot])
+        upload = await store.trials.claim("r")
+        await store.trials.keep_fingerprint("r", upload, by_bot[upload.bot])
     return await copies.report(store, work)
 
 

@@ -35,8 +35,8 @@ async def after(stage, seconds):
 
 async def end_trial(store, failure=""):
     await store.runners.beat("examiner", "examiner", 1, {})
-    upload = await store.uploads.claim_trial("examiner")
-    await store.uploads.finish_trial("examiner", upload, failure=failure, output="", games=())
+    upload = await store.trials.claim("examiner")
+    await store.trials.finish("examiner", upload, failure=failure, output="", games=())
     await store.runners.leave("examiner")
 
 

@@ -77,8 +77,8 @@ async def test_one_slot_is_given_up_for_one_that_is_wanted(ladder, store, waitin
     await ladder.wait(2)
     assert stopped not in await ladder.leased()
     if waiting == "a trial":
-        trial = await store.uploads.claim_trial("u1")
-        await store.uploads.finish_trial("u1", trial, failure="no good", output="", games=())
+        trial = await store.trials.claim("u1")
+        await store.trials.finish("u1", trial, failure="no good", output="", games=())
     else:
         await ladder.finish(await ladder.lease_of("1-1"))
     await ladder.wait(1)

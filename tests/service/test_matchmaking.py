@@ -16,7 +16,7 @@ from arena.service.rating import ratings
 from arena.service.season import rulings
 from arena.service.viewing import matches, watching
 from arena.settings import Settings
-from arena.store.casual import DAY_SECONDS
+from arena.units import DAY_SECONDS
 from arena.v1 import leagues_pb2
 from tests.service.ladder import LEAGUE, Ladder
 from tests.service.stage import play_a_deal, submit

@@ -200,7 +200,7 @@ async def test_an_idle_arena_writes_nothing_to_disk(tmp_path, clock, ladder):
                 for _ in range(3):
                     await store.workers.beat("worker", clock())
                     await store.workers.take_turn(Task.RECONCILE, 1)
-                    await store.uploads.claim_trial("u1")
+                    await store.trials.claim("u1")
                     await stage.wait(1)
                 return server.client.info("persistence")["aof_current_size"]
 

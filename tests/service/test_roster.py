@@ -133,7 +133,7 @@ async def test_erasure_leaves_no_trace_but_spares_what_others_have(
     assert await store.bots.name(bot.id) == "specimen-bot"
     await upload(store, folder, bot.name, b"# own")
     shared, _ = [await upload(store, folder, name, b"# starter") for name in (bot.name, "red")]
-    await store.uploads.add_log(bot.id, "1-1", 1, 0, "by Specimen")
+    await store.seat_logs.add(bot.id, "1-1", 1, 0, "by Specimen")
     for name in ("Specimen, Cy", "specimen-bot", "x " * 26 + "cy@example.org", "Ada Example"):
         async with actions.logged(store, "CreateOwner", CreateOwnerRequest(name=name)):
             pass

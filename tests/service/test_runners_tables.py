@@ -16,7 +16,7 @@ def stage(store, clock):
 
 
 async def assigned(stage, runner="u1"):
-    return await stage.store.runners.assignments(runner, 0)
+    return await stage.store.runners.assigned(runner, 0)
 
 
 async def reasons(stage):
@@ -95,7 +95,7 @@ async def test_a_match_and_a_trial_go_to_the_runner_that_has_their_language(stag
 
     for language in ("rust", "c"):
         await submit(stage.store, stage.ids["b"], language, language)
-    claim = stage.store.uploads.claim_trial
+    claim = stage.store.trials.claim
     assert ((await claim("u1")).language, await claim("u1")) == ("c", None)
     assert (await claim("u2")).language == "rust"
 
@@ -125,12 +125,12 @@ async def test_an_author_is_told_what_a_trial_waits_for(stage):
     await look()
     await stage.runner(languages={"c": {}})
     await look()
-    await store.uploads.claim_trial("u1")
+    await store.trials.claim("u1")
     await look()
-    await store.uploads.finish_trial("u1", first, failure="", output="", games=())
-    await store.uploads.claim_trial("u1")
+    await store.trials.finish("u1", first, failure="", output="", games=())
+    await store.trials.claim("u1")
     await look()
-    await store.uploads.note_built("u1", second)
+    await store.trials.note_built("u1", second)
     await look()
     assert told == [
         "a runner",

@@ -58,7 +58,7 @@ async def test_start_up_and_the_wait_between_matches_count_however_short_the_clo
     await stage.runner(samples={})
     await stage.season("ab", games=2, cycles=2, settings=LeagueSettings(move_ms=30, bank_ms=0))
     for _ in range(2):
-        [match] = await stage.store.runners.assignments("u1", 0)
+        [match] = await stage.store.runners.assigned("u1", 0)
         opened, result, record = await stage.play(match.lease)
         await opened.finish(replace(result, ended=result.began + 40), record)
         stage.clock.seconds += 40.5

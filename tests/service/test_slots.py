@@ -42,9 +42,9 @@ async def test_a_match_takes_one_slot_of_the_least_busy_runner(stage, store):
     await stage.work()
     assert await taken(store) == {"small": 2, "large": 6}
     assert await reasons(store) == {"1-9": "no slot free"}
-    first, second = await store.runners.assignments("small", 0)
+    first, second = await store.runners.assigned("small", 0)
     assert (first.referee, first.uploads) == ("r1:1", hashes)
-    assert await store.runners.assignments("small", first.lease.fence) == [second]
+    assert await store.runners.assigned("small", first.lease.fence) == [second]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -102,7 +102,7 @@ async def test_slots_are_left_for_the_trials_that_wait(stage, store):
     await stage.work()
     assert await reasons(store) == {"1-2": "the free slots are kept for trials"}
     assert not await store.queue.place([Placement("1-2", "r1", {}, hashes)])
-    assert await store.uploads.claim_trial("u1")
+    assert await store.trials.claim("u1")
     report = await status.show(store)
     assert [(each.slots, each.slots_taken) for each in report.runners] == [(2, 2)]
 
@@ -145,7 +145,7 @@ async def test_every_way_out_of_a_lease_frees_its_slot_and_voids_its_tickets(
     }[way]()
     assert not any((await taken(store)).values())
     assert not await runners.holds(lease)
-    assert not await runners.assignments("u1", 0)
+    assert not await runners.assigned("u1", 0)
     assert (await runners.bearer(ticket), await runners.ticket(lease, a)) == (None, None)
     assert not redis_server.client.keys("*tickets")
 
@@ -159,7 +159,7 @@ async def test_a_match_keeps_its_uploads_once_it_has_begun(stage, store, lease, 
         await opened.begin(opened.match())
     await store.matches.release(lease)
     await stage.work()
-    [again] = await store.runners.assignments("u1", 0)
+    [again] = await store.runners.assigned("u1", 0)
     assert again.uploads == (first if begun else newer)
 
 

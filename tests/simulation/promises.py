@@ -19,7 +19,7 @@ _SNAPSHOT = Path(__file__).with_name("snapshot.lua").read_text()
 _FENCED = ("open", "begin", "save", "finish", "release", "drop")
 _WRITES = (
     *_FENCED,
-    *("add", "schedule", "park", "replay", "ask_for", "place", "reap", "runners", "uploads"),
+    *("add", "schedule", "park", "replay", "ask_for", "place", "reap", "runners", "trials"),
     "commit",
 )
 

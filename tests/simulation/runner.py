@@ -76,7 +76,7 @@ class Runner(Part):
         self.spawn(self.sender.run([Task.PLACE, Task.RATE]))
         jobs, after = _Jobs(self), 0
         while True:
-            for match in await self._patiently(self.store.runners.assignments, self.id, after, 1):
+            for match in await self._patiently(self.store.runners.assigned, self.id, after, 1):
                 after = match.lease.fence
                 if not match.referee:
                     self.spawn(jobs.play(match, SimpleNamespace(turn=asyncio.Lock())))
@@ -90,13 +90,13 @@ class Runner(Part):
             await asyncio.sleep(1)
 
     async def _hold_trials(self):
-        uploads = self.store.uploads
+        trials = self.store.trials
         while True:
-            trial = await self._patiently(uploads.claim_trial, self.id)
+            trial = await self._patiently(trials.claim, self.id)
             await asyncio.sleep(self.world.random.uniform(2, 4))
             if trial:
                 verdict = {"failure": "", "output": "", "games": ()}
-                await self._patiently(uploads.finish_trial, self.id, trial, **verdict)
+                await self._patiently(trials.finish, self.id, trial, **verdict)
 
     async def _play_for(self, bot, match):
         runners = self.store.runners

@@ -7,11 +7,10 @@ from arena.store.database import key
 from arena.store.part import StorePart
 
 
-def transient_patterns(holder):
-    for part in vars(holder).values():
+def transient_patterns(store):
+    for part in vars(store).values():
         if isinstance(part, StorePart):
             yield from map(key, part.transient)
-            yield from transient_patterns(part)
 
 
 async def lost_keys(store, client, folder, file):

@@ -28,10 +28,10 @@ class Trials:
         return await self.uploads.add(self.bot, packed, await self.store.now())
 
     async def claim(self, runner="r1"):
-        return await self.uploads.claim_trial(runner)
+        return await self.store.trials.claim(runner)
 
     async def finish(self, upload, failure="", runner="r1", output="", games=()):
-        await self.uploads.finish_trial(runner, upload, failure=failure, output=output, games=games)
+        await self.store.trials.finish(runner, upload, failure=failure, output=output, games=games)
         return await self.uploads.get(self.bot, upload.label)
 
     async def tried(self, word, failure="", **verdict):
@@ -56,13 +56,13 @@ async def trials(store, stage):
 
 async def test_an_upload_plays_only_once_it_has_passed_and_a_failure_changes_nothing(trials, store):
     await trials.submit("one")
-    assert (await store.uploads.trials_waiting(), await trials.current()) == (1, None)
+    assert (await store.trials.waiting(), await trials.current()) == (1, None)
     one = await trials.finish(await trials.claim(), games=["standard"])
     two = await trials.tried("two", "it broke", output="Traceback \udc80")
     assert (two.state, two.failure, two.output) == ("failed", "it broke", "Traceback ?")
     bot = await store.bots.get(trials.bot)
     assert (await trials.current(), bot.version, bot.games) == ("one", one.label, ("standard",))
-    assert (await store.uploads.trials_waiting(), await trials.taken()) == (0, 0)
+    assert (await store.trials.waiting(), await trials.taken()) == (0, 0)
     await trials.tried("three")
     assert (await store.bots.get(trials.bot)).games == ()
 
@@ -73,7 +73,7 @@ async def test_trials_go_oldest_first_to_free_slots_and_the_last_submitted_wins(
     assert await trials.claim("unknown") is None
     one, two, none = [await trials.claim() for _ in range(3)]
     assert (one.entry, two.entry, none, await trials.taken()) == ("one", "two", None, 2)
-    assert await trials.uploads.trials_of(trials.bot) == 3
+    assert await trials.store.trials.count_of(trials.bot) == 3
     await trials.finish(two)
     assert (await trials.finish(one)).state == "passed"
     assert await trials.current() == "two"
@@ -89,7 +89,7 @@ async def test_the_same_content_again_is_the_same_version_and_keeps_its_receipt(
     assert (await trials.current(), await trials.claim()) == ("one", None)
     retried = [await trials.submit("bad") for _ in range(2)]
     assert [(each.state, each.failure) for each in retried] == [("waiting", "")] * 2
-    assert await trials.uploads.trials_waiting() == 1
+    assert await trials.store.trials.waiting() == 1
     versions = await trials.uploads.versions(trials.bot)
     assert [each.entry for each in versions] == ["two", "one", "bad"]
 
@@ -107,7 +107,7 @@ async def test_a_lost_runners_trial_goes_to_another_and_its_late_verdict_is_igno
 async def test_a_trial_that_we_keep_failing_to_hold_fails_without_blame(trials):
     await trials.submit("one")
     for failure in ("", "", "", "no sandbox", "no sandbox", "no disk"):
-        await trials.uploads.release_trial("r1", upload := await trials.claim(), failure)
+        await trials.store.trials.release("r1", upload := await trials.claim(), failure)
     assert (await trials.claim(), await trials.taken()) == (None, 0)
     failure = (await trials.uploads.get(trials.bot, upload.hash)).failure
     assert "not the bot's fault (no disk)" in failure
@@ -125,8 +125,8 @@ async def test_a_claim_whose_reply_is_lost_takes_one_trial(
         async with Store(Database(connect(f"redis://{relay.address}"), clock)) as far:
             if replies_lost > 1:
                 with pytest.raises(Unavailable):
-                    await far.uploads.claim_trial("r1")
-            assert (await far.uploads.claim_trial("r1")).entry == "one"
+                    await far.trials.claim("r1")
+            assert (await far.trials.claim("r1")).entry == "one"
     assert (losses, await trials.taken()) == ([], 1)
 
 
@@ -166,14 +166,14 @@ async def test_a_change_that_another_overtakes_is_decided_again(trials, store, m
     run, overtakers = Database.run, [changes["submit" if first == "retire" else "retire"]]
 
     async def overtaken(database, script, *arguments):
-        if script in ("commit", "uploads") and overtakers:
+        if script in ("commit", "trials") and overtakers:
             await overtakers.pop()()
         return await run(database, script, *arguments)
 
     monkeypatch.setattr(Database, "run", overtaken)
     await changes[first]()
     assert (await store.bots.get(trials.bot)).retired
-    assert (overtakers, await trials.current(), await store.uploads.trials_waiting()) == (
+    assert (overtakers, await trials.current(), await store.trials.waiting()) == (
         [],
         None,
         0,
@@ -195,12 +195,12 @@ async def test_logs_are_capped_and_withheld_until_their_match_has_ended(store, s
     [lease], bot, most = await stage.leases(), stage.ids["a"], limits()
     await stage.upload("a")
     for game in range(1, most.logs + 2):
-        await store.uploads.add_log(bot, lease.match, game, 0, "my hand")
+        await store.seat_logs.add(bot, lease.match, game, 0, "my hand")
     for text in ("", *["first" + "é" * most.log_bytes + "last"] * 2):
-        await store.uploads.add_log(bot, lease.match, 99, 2, text)
-    assert await store.uploads.logs(bot) == []
+        await store.seat_logs.add(bot, lease.match, 99, 2, text)
+    assert await store.seat_logs.of(bot) == []
     await stage.finish(lease)
-    logs = await store.uploads.logs(bot)
+    logs = await store.seat_logs.of(bot)
     assert [log.game for log in logs] == [*range(3, most.logs + 2), 99]
     text = logs[-1].text
     assert (text[:6], text[-5:]) == ("firsté", "élast")
@@ -211,11 +211,11 @@ async def test_an_erased_bot_keeps_nothing_and_is_given_nothing(store, stage, re
     [bot] = await stage.upload("a")
     on_trial = await store.uploads.add(bot, Packed("2" * 64, "bot.py", "", 1, 1), 1.0)
     await stage.runner()
-    await store.uploads.claim_trial("u1")
+    await store.trials.claim("u1")
     await store.uploads.retire(bot)
     await store.uploads.erase(bot)
-    await store.uploads.finish_trial("u1", on_trial, failure="", output="my name", games=())
-    await store.uploads.add_log(bot, "1-1", 1, 0, "my name")
+    await store.trials.finish("u1", on_trial, failure="", output="my name", games=())
+    await store.seat_logs.add(bot, "1-1", 1, 0, "my name")
     assert (
         redis_server.client.keys("arena:upload:*") + redis_server.client.keys("arena:bot:*") == []
     )
@@ -227,25 +227,25 @@ async def test_a_fingerprint_is_taken_after_all_trials_and_changes_nothing_else(
     passed = await trials.tried("old")
     waiting = await trials.submit("new")
     for _ in range(2):
-        await uploads.ask_for_fingerprints([passed, waiting], rules)
+        await trials.store.trials.ask_for_fingerprints([passed, waiting], rules)
     await trials.submit("newer")
-    assert await uploads.trials_of(trials.bot) == 2
+    assert await trials.store.trials.count_of(trials.bot) == 2
     for _ in range(2):
         await trials.finish(await trials.claim())
     claimed, taken = await trials.claim(), Fingerprint("abc", (1, 0))
     assert (claimed.entry, claimed.state, claimed.fingerprint_for) == ("old", "passed", rules)
-    await uploads.keep_fingerprint("r2", claimed, Fingerprint("of another runner", ()))
-    await uploads.keep_fingerprint("r1", claimed, taken)
+    await trials.store.trials.keep_fingerprint("r2", claimed, Fingerprint("of another runner", ()))
+    await trials.store.trials.keep_fingerprint("r1", claimed, taken)
     kept = replace(passed, fingerprints={fingerprint_key(rules): taken})
     assert await uploads.get(trials.bot, passed.hash) == kept
-    assert (await trials.current(), await uploads.unfinished_trials()) == ("newer", set())
+    assert (await trials.current(), await trials.store.trials.unfinished()) == ("newer", set())
 
 
 async def test_a_fingerprint_that_keeps_failing_is_given_up_and_fails_no_upload(trials):
     passed = await trials.tried("old")
     for _ in range(2):
-        await trials.uploads.ask_for_fingerprints([passed], GAMES["standard"])
+        await trials.store.trials.ask_for_fingerprints([passed], GAMES["standard"])
         for _ in range(3):
-            await trials.uploads.release_trial("r1", await trials.claim(), "a full disk")
+            await trials.store.trials.release("r1", await trials.claim(), "a full disk")
         assert await trials.claim() is None
     assert (await trials.uploads.get(trials.bot, passed.hash)).state == "passed"

@@ -10,10 +10,10 @@ import msgspec
 from arena.files.uploads.code_digest import CodeDigest
 from arena.games.rules import Rules
 from arena.league.copies import same_moves
-from arena.limits import MIB
 from arena.local.positions import choices_of, choices_of_given_bots
 from arena.sandbox import RunnableBot, Slot
 from arena.store.upload_values import Fingerprint, Upload, fingerprint_key
+from arena.units import MIB
 from workers.runner.trial_process import in_subprocess
 
 _READING_LIMITS = {resource.RLIMIT_CPU: 20, resource.RLIMIT_DATA: 1024 * MIB}

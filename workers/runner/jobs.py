@@ -16,9 +16,9 @@ from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HostedMatch
 from arena.service.tasks import RequestTask, Task
 from arena.store import Store
-from arena.store.runners import Assignment
+from arena.store.runners import AssignedMatch
+from arena.store.seat_logs import SeatLog
 from arena.store.upload_values import LABEL_LENGTH, Upload
-from arena.store.uploads import SeatLog
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from workers.runner.fingerprints import Fingerprinter
@@ -63,17 +63,17 @@ class Jobs:
         """Set when a job fails through no fault of a bot's."""
         self.unsaved_logs: asyncio.Queue[tuple[str, SeatLog]] = asyncio.Queue(_MOST_UNSAVED_LOGS)
 
-    async def play(self, assignment: Assignment, slot: Slot) -> None:
+    async def play(self, assigned: AssignedMatch, slot: Slot) -> None:
         """Referee the match or play for its uploaded bots, until it ends or its lease does."""
-        seating, match = partial(self._seats, assignment, slot), assignment.lease.match
+        seating, match = partial(self._seats, assigned, slot), assigned.lease.match
         core = slot.turn
-        if assignment.referee:
-            work = [self._play_for(bot, assignment, seating, core) for bot in assignment.uploads]
+        if assigned.referee:
+            work = [self._play_for(bot, assigned, seating, core) for bot in assigned.uploads]
         else:
-            work = [self._referee(assignment, seating, core)]
+            work = [self._referee(assigned, seating, core)]
         try:
             async with asyncio.TaskGroup() as group:
-                watch = group.create_task(self._watch_lease(assignment))
+                watch = group.create_task(self._watch_lease(assigned))
                 await asyncio.wait(list(map(group.create_task, work)))
                 watch.cancel()
         except* HandedOn as ended:
@@ -91,39 +91,37 @@ class Jobs:
             reason = str(error) if known else f"the runner failed with {type(error).__name__}"
             log.warning("trial given back", version=upload.label, reason=reason, exc_info=not known)
             self.failed.set()
-            await patiently(
-                partial(self._store.uploads.release_trial, self._runner, upload, reason)
-            )
+            await patiently(partial(self._store.trials.release, self._runner, upload, reason))
 
     async def save_logs(self) -> None:
         """Runs for ever, apart from play, which never waits for the store."""
         while True:
             bot, entry = await self.unsaved_logs.get()
             place = (entry.match, entry.game, entry.seat)
-            await patiently(partial(self._store.uploads.add_log, bot, *place, entry.text))
+            await patiently(partial(self._store.seat_logs.add, bot, *place, entry.text))
             self.unsaved_logs.task_done()
 
     async def _try(self, upload: Upload, slot: Slot) -> None:
-        uploads, runner = self._store.uploads, self._runner
+        trials, runner = self._store.trials, self._runner
         name = (await patiently(partial(self._store.bots.get, upload.bot))).name
         try:
             async with self._uploads.holding(upload, slot) as bot:
-                await patiently(partial(uploads.note_built, runner, upload))
+                await patiently(partial(trials.note_built, runner, upload))
                 verdict = await in_subprocess(hold_trial, slot, bot, name, upload.hash)
         except ProgramFailed as failed:
             verdict = TrialResult(str(failed), failed.output)
-        await patiently(partial(uploads.finish_trial, runner, upload, **verdict._asdict()))
+        await patiently(partial(trials.finish, runner, upload, **verdict._asdict()))
         log.info("trial ended", bot=name, version=upload.label, passed=not verdict.failure)
 
     async def _fingerprint(self, upload: Upload, slot: Slot) -> None:
         async with self._uploads.holding(upload, slot) as bot:
             taken = await self._fingerprinter.take(slot, upload, bot)
-        await patiently(partial(self._store.uploads.keep_fingerprint, self._runner, upload, taken))
+        await patiently(partial(self._store.trials.keep_fingerprint, self._runner, upload, taken))
 
-    async def _referee(self, assignment: Assignment, seating: Seating, core: asyncio.Lock) -> None:
+    async def _referee(self, assigned: AssignedMatch, seating: Seating, core: asyncio.Lock) -> None:
         venue = RunnersVenue(seating, core, self.counts, self._stopping, self.failed)
         match = HostedMatch(
-            assignment.lease, self._store, venue, patiently, self.counts, self._record_days
+            assigned.lease, self._store, venue, patiently, self.counts, self._record_days
         )
         # The next match is then being placed while this one's bots finish.
         match.on_finish = partial(self._request_task, Task.PLACE)
@@ -134,23 +132,23 @@ class Jobs:
         self._request_task(Task.RATE)
 
     async def _play_for(
-        self, bot: str, assignment: Assignment, seating: Seating, core: asyncio.Lock
+        self, bot: str, assigned: AssignedMatch, seating: Seating, core: asyncio.Lock
     ) -> None:
-        ticket = await patiently(partial(self._store.runners.ticket, assignment.lease, bot))
+        ticket = await patiently(partial(self._store.runners.ticket, assigned.lease, bot))
         if not ticket:
             raise HandedOn("its lease ended before it began")
-        relay = BotRelay(bot, assignment.uploads[bot], seating, core, self._stopping)
-        await relay.play(Endpoint.of_referee(assignment.referee, ticket))
+        relay = BotRelay(bot, assigned.uploads[bot], seating, core, self._stopping)
+        await relay.play(Endpoint.of_referee(assigned.referee, ticket))
 
     async def _seats(
         self,
-        assignment: Assignment,
+        assigned: AssignedMatch,
         slot: Slot,
         bot: str,
         offer: play_pb2.Offer,
         stack: AsyncExitStack,
     ) -> BotSeats:
-        if not (hash := assignment.uploads.get(bot)):
+        if not (hash := assigned.uploads.get(bot)):
             runnable = sample(slot, await patiently(partial(self._store.bots.name, bot)))
         elif upload := await patiently(partial(self._store.uploads.get, bot, hash)):
             runnable = await stack.enter_async_context(self._uploads.holding(upload, slot))
@@ -160,12 +158,12 @@ class Jobs:
         stack.push_async_callback(seats.close)
         return seats
 
-    async def _watch_lease(self, assignment: Assignment) -> None:
+    async def _watch_lease(self, assigned: AssignedMatch) -> None:
         """For when the referee can no longer tell us."""
         held = True
         while held:
             await asyncio.sleep(_LEASE_CHECK_SECONDS)
-            held = await patiently(partial(self._store.runners.holds, assignment.lease))
+            held = await patiently(partial(self._store.runners.holds, assigned.lease))
         await asyncio.sleep(_LEASE_CHECK_SECONDS)  # A finished match's bots may be finishing too.
         raise HandedOn("its lease has ended")
 

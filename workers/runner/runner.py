@@ -18,7 +18,7 @@ from arena.match.clock import TICK_SECONDS
 from arena.sandbox import Slot
 from arena.service.tasks import RequestTask, Task
 from arena.store import Lease, Store
-from arena.store.runners import Assignment
+from arena.store.runners import AssignedMatch
 from arena.store.upload_values import Upload
 from workers.runner.jobs import Jobs, patiently
 from workers.runner.practice import PracticeTables
@@ -125,7 +125,7 @@ class Runner:
         with suppress(Unavailable, TimeoutError):
             async with asyncio.timeout(_PARTING_SECONDS):
                 for upload in trials.values():
-                    await self._store.uploads.release_trial(self.id, upload)
+                    await self._store.trials.release(self.id, upload)
                 await self._jobs.unsaved_logs.join()
 
     async def leave(self) -> None:
@@ -142,10 +142,10 @@ class Runner:
     async def _take_trial(self) -> bool:
         if self._jobs.failed.is_set():  # It may fail the same trial again, until that is given up.
             return False
-        if not (upload := await self._store.uploads.claim_trial(self.id)):
+        if not (upload := await self._store.trials.claim(self.id)):
             return False
         if self._stopping.is_set():
-            await self._store.uploads.release_trial(self.id, upload)
+            await self._store.trials.release(self.id, upload)
             return False
         task = self._start(partial(self._jobs.try_out, upload))
         self._trials[task] = upload
@@ -160,12 +160,12 @@ class Runner:
             fence, rescan_at = 0, time.monotonic() + _RESCAN_SECONDS
             earlier, seen = seen, set()
             while time.monotonic() < rescan_at:
-                read = partial(self._store.runners.assignments, self.id, fence, _WAIT_SECONDS)
-                for assignment in await patiently(read):
-                    seen.add(lease := assignment.lease)
+                read = partial(self._store.runners.assigned, self.id, fence, _WAIT_SECONDS)
+                for assigned in await patiently(read):
+                    seen.add(lease := assigned.lease)
                     fence = lease.fence
                     if lease not in earlier and not self._stopping.is_set():
-                        self._play(assignment)
+                        self._play(assigned)
 
     async def _stand_down_while_unwell(self, check: Check) -> None:
         """Otherwise one full disk would have the matches that were sent here set aside."""
@@ -182,9 +182,9 @@ class Runner:
         self._problem, self._news = problem, True
         self._changed.set()
 
-    def _play(self, assignment: Assignment) -> None:
-        lease = assignment.lease
-        self._matches[lease] = self._start(partial(self._jobs.play, assignment))
+    def _play(self, assigned: AssignedMatch) -> None:
+        lease = assigned.lease
+        self._matches[lease] = self._start(partial(self._jobs.play, assigned))
         self._matches[lease].add_done_callback(lambda _: self._matches.pop(lease))
 
     def _start(self, job: Callable[[Slot], Awaitable[None]]) -> asyncio.Task[None]:

@@ -17,7 +17,7 @@ from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.service.play.open_match import OpenMatch
 from arena.store import Bot
-from arena.store.uploads import SeatLog
+from arena.store.seat_logs import SeatLog
 from arena.v1 import play_pb2
 from arena.wire.play import offer_to
 from arena.wire.turns import Answer, Turn, fault_to_wire, game_end

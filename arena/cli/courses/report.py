@@ -181,7 +181,7 @@ def _share(mark: "BaselineMark") -> str:
 
 
 def _notes(assignment: "Assignment", mark: "StudentMark") -> str:
-    from arena.league.marking import DAY_SECONDS
+    from arena.units import DAY_SECONDS
 
     closes = mark.deadline + assignment.settings.late_days * DAY_SECONDS
     overdue = assignment.begun and closes > mark.deadline and word(mark, "state") == "open"

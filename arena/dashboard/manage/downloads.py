@@ -23,10 +23,10 @@ from arena.files.roster_logins import logins_csv
 from arena.files.season_archive import compressing
 from arena.files.season_sheets import grades_sheet, standings_sheet
 from arena.files.season_sources import safe_name, write_sources
-from arena.limits import MIB
 from arena.service.access import require_staff
 from arena.service.assignments import assignments
 from arena.service.exporting import exports, grades, sources
+from arena.units import MIB
 
 T = TypeVar("T")
 

@@ -28,7 +28,7 @@ _STUDENTS, _MOST_DAYS = 100, 3650
 
 async def _uploads(visit: Visit) -> object:
     """So that a new upload is shown at once, though a large class's games are slow to read."""
-    return await visit.store.uploads.current(), await visit.store.uploads.unfinished_trials()
+    return await visit.store.uploads.current(), await visit.store.trials.unfinished()
 
 
 @staff_page(PATH, "manage/marks.html", current=True, stamp=_uploads)

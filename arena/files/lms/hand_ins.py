@@ -10,7 +10,8 @@ from arena.files.lms.matching import Identity
 from arena.files.lms.submissions import Download, Submission
 from arena.files.lms.submitters import Matched, match_submitters
 from arena.files.uploads.archive import Packed
-from arena.league.marking import DAY_SECONDS, days_late
+from arena.league.marking import days_late
+from arena.units import DAY_SECONDS
 from arena.v1.assignments_pb2 import StudentMark
 
 

@@ -23,7 +23,8 @@ from arena.files.uploads.entry import program_in
 from arena.files.uploads.layout import NOT_ITS_OWN
 from arena.files.uploads.members import Member, is_litter, read_folder, tidy, unreadable
 from arena.files.uploads.zips import read_zip
-from arena.limits import MIB, Limits, limits
+from arena.limits import Limits, limits
+from arena.units import MIB
 
 _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<id>\d+))?_+assignsubmission_(?P<kind>[a-z0-9]+)(?:_(?P<file>.*))?"

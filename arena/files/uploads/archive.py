@@ -21,7 +21,8 @@ from arena.files.text import shown
 from arena.files.uploads.entry import find_entry, program_in
 from arena.files.uploads.members import Member, member_at, read_folder, tidy, unreadable
 from arena.files.uploads.zips import MAGIC, read_zip
-from arena.limits import MIB, Limits, limits
+from arena.limits import Limits, limits
+from arena.units import MIB
 
 File = Path | IO[bytes]
 

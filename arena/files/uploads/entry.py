@@ -11,7 +11,7 @@ from arena.files.languages import Languages, language_of
 from arena.files.text import decoded
 from arena.files.uploads.layout import NOT_ITS_OWN
 from arena.files.uploads.members import Member, parts_of
-from arena.limits import MIB
+from arena.units import MIB
 
 _USUAL = (r"bot\.py", r"main\.py")
 _USUAL_SOURCE = tuple(rf"(?i)(src/)?{name}\.\w+" for name in ("bot", "main", "index"))

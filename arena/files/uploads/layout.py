@@ -9,7 +9,7 @@ from typing import Literal
 from arena.files.languages import Language
 from arena.files.text import decoded
 from arena.files.uploads.members import VENV_MARK, is_litter
-from arena.limits import MIB
+from arena.units import MIB
 
 NOT_ITS_OWN = re.compile(r"(.*/)?((tests?|node_modules)/.*|test_[^/]*|[^/]*_test\.py|conftest\.py)")
 """The paths of tests and of other people's packages."""

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput, OverLimit, quoted
 from arena.files.text import shown
-from arena.limits import MIB, Limits
+from arena.limits import Limits
+from arena.units import MIB
 
 VENV_MARK = "pyvenv.cfg"
 

@@ -13,7 +13,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from arena.errors import ArenaError, InvalidInput, quoted
 from arena.files.uploads.members import Member, decoded_name, parts_of, too_many
-from arena.limits import MIB, Limits
+from arena.limits import Limits
+from arena.units import MIB
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 

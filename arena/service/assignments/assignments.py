@@ -170,7 +170,7 @@ async def report(
         out_of=assignment.out_of,
         final=final.name if final else "",
         held_up_by=await baselines.obstacle(store, assignment) if caller.is_staff else "",
-        begun=passed and not await store.uploads.arrivals.count(assignment.deadline),
+        begun=passed and not await store.arrivals.count(assignment.deadline),
     )
 
 

@@ -100,7 +100,7 @@ async def fix_versions(store: Store, assignment: Assignment) -> Assignment | Non
             return None
         for bot in (each for each in baseline.bots[1:] if current.get(each) != upload.hash):
             ready = False
-            if not await store.uploads.trials_of(bot):
+            if not await store.trials.count_of(bot):
                 await store.uploads.add(bot, upload.packed, now)
     return assignment if ready else None
 

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from arena.errors import AlreadyExists, Unavailable
 from arena.league.formats import Gauntlet, RoundRobin, Swiss
-from arena.league.marking import DAY_SECONDS
 from arena.service.assignments.baselines import fix_versions
 from arena.service.assignments.marks import MarkBook, Need
 from arena.store import Assignment, Season, Store
 from arena.store.values import SeasonEntry
+from arena.units import DAY_SECONDS
 
 log = structlog.get_logger()
 
@@ -82,7 +82,7 @@ async def _move_on(store: Store, assignment: Assignment) -> bool:
         bool(needs)
         or any(played.playing for played in book.played.values())
         or any(work.on_trial for work in book.work.values())
-        or bool(await store.uploads.arrivals.count(min(now, max(_closings(assignment)))))
+        or bool(await store.arrivals.count(min(now, max(_closings(assignment)))))
     )
 
 

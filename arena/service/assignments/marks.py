@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.errors import quoted
 from arena.league import Result
-from arena.league.marking import DAY_SECONDS, Verdict, days_late, games_to_add
+from arena.league.marking import Verdict, days_late, games_to_add
 from arena.match import settings_of
 from arena.service.people.roster_plan import main_bot
 from arena.service.season.entrants import RETIRED, entry_by
@@ -22,6 +22,7 @@ from arena.store.courses import Baseline
 from arena.store.roster import Person
 from arena.store.upload_values import LABEL_LENGTH
 from arena.store.values import SeasonEntry
+from arena.units import DAY_SECONDS
 from arena.v1.assignments_pb2 import BaselineMark, MarkState, StudentMark
 from arena.wire.choices import choice_to_wire
 
@@ -239,7 +240,7 @@ class MarkBook:
         times = {time + days for time in deadlines.values() for days in (0, window)}
         # An upload that came in time may still be being unpacked.
         now = self.terms.created
-        passed = {t for t in times if now > t and not await store.uploads.arrivals.count(t)}
+        passed = {t for t in times if now > t and not await store.arrivals.count(t)}
         for owner, bots in owned.items():
             bot = _bot_to_mark(bots, uploads, deadlines[owner], window)
             self.work[owner] = self._work(bot, uploads[bot.id], deadlines[owner], window, passed)

@@ -31,7 +31,7 @@ async def check(store: Store, work: Work) -> CopyReport:
     """Have runners take the fingerprints that a report lacks. Each is then kept."""
     key = fingerprint_key(work.rules)
     lacking = [h.upload for h in work.handed_in if h.upload and key not in h.upload.fingerprints]
-    await store.uploads.ask_for_fingerprints(lacking, work.rules)
+    await store.trials.ask_for_fingerprints(lacking, work.rules)
     return await report(store, work)
 
 
@@ -40,7 +40,7 @@ async def report(store: Store, work: Work) -> CopyReport:
     found = CopyReport(name=work.name, game=work.rules.name, caution=CAUTION)
     uploaded = [(each, each.upload) for each in work.handed_in if each.upload]
     # In this order, so that a fingerprint that has just come is not taken to be missing.
-    queued = await store.uploads.unfinished_trials()
+    queued = await store.trials.unfinished()
     stored = await store.uploads.versions_of_many([upload.bot for _, upload in uploaded])
     key, compared = fingerprint_key(work.rules), []
     taken = {u.trial: u.fingerprints.get(key) for uploads in stored.values() for u in uploads}

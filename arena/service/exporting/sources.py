@@ -10,7 +10,6 @@ from typing import NamedTuple
 from arena.errors import NotFound, Unavailable
 from arena.files.starter import base_code
 from arena.games.rules import Rules
-from arena.limits import MIB
 from arena.service.assignments import assignments
 from arena.service.assignments.marks import MarkBook
 from arena.service.season import entrants
@@ -20,6 +19,7 @@ from arena.store.roster import Membership, Person
 from arena.store.upload_folder import UploadFolder
 from arena.store.upload_values import LABEL_LENGTH
 from arena.store.values import SeasonEntry
+from arena.units import MIB
 from arena.v1.assignments_pb2 import AssignmentName
 from arena.v1.exports_pb2 import Author, BaseFile, Source
 

@@ -55,7 +55,7 @@ async def _erase(
         # Only now, when they can make no more.
         bots = [bot for owner in alone for bot in await store.bots.of_owner(owner)]
         await store.tokens.revoke(Caller("bot", bot.id) for bot in bots)
-        for arrival in await store.uploads.arrivals.all():
+        for arrival in await store.arrivals.all():
             if arrival.owner in alone:
                 await discard(store, folder, arrival, keep_receipt=False)
                 report.uploads += 1

@@ -11,8 +11,9 @@ from arena.service.league_settings import is_sample
 from arena.service.play.capacity import Capacity
 from arena.service.play.placement import keep_for_seasons
 from arena.store import Bot, Caller, League, Store
-from arena.store.casual import DAY_SECONDS, LadderAccounts
+from arena.store.casual import LadderAccounts
 from arena.store.values import FixtureTerms
+from arena.units import DAY_SECONDS
 from arena.v1 import matches_pb2
 from arena.wire.choices import choice_to_wire
 

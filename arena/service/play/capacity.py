@@ -103,7 +103,7 @@ class Capacity:
         suspects, uploaded = await store.queue.suspects(), await store.uploads.current()
         if not uploaded:
             return cls(referees, taken, suspects, uploaded)
-        runners, trials = await store.runners.live(), await store.uploads.trials_waiting()
+        runners, trials = await store.runners.live(), await store.trials.waiting()
         languages = await store.uploads.languages()
         asked = (bot for each in await store.casual.asked_for() for bot in each.fixture.bots)
         for id, upload in (await store.uploads.of_stand_ins(asked)).items():

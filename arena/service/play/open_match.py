@@ -14,6 +14,7 @@ from arena.league.from_record import as_recorded
 from arena.match import SECRET_BYTES, Dealing, Match, Player, Terms, pack_record, seal, settings_of
 from arena.store import Bot, Lease, Opening, Progress, Store
 from arena.store.values import FixtureTerms
+from arena.units import DAY_SECONDS
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -156,7 +157,7 @@ class OpenMatch:
 
     async def finish(self, result: Result, record: bytes, *, keep_days: int = 0) -> None:
         """`keep_days` is for the record of a match that is no season's."""
-        keep_seconds = 0 if result.season else keep_days * 24 * 60 * 60
+        keep_seconds = 0 if result.season else keep_days * DAY_SECONDS
         packed = record and await self.off_the_loop(pack_record, record)
         if not await self.store.matches.finish(
             self.lease, self.attempts, result, packed, keep_seconds=keep_seconds

@@ -48,7 +48,7 @@ async def begun(store: Store, season: Season, now: float) -> Season:
     else:
         # First, since an upload that stops arriving has a trial from then on.
         last = max(season.deadline, *season.extensions.values(), 0)
-        if await store.uploads.arrivals.count(last):
+        if await store.arrivals.count(last):
             raise Refused("an upload that came in time is still being unpacked")
         entries, trials = await freeze(store, season, bots)
         if trials:

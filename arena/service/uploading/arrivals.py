@@ -15,7 +15,7 @@ import structlog
 
 from arena.errors import AlreadyExists, ArenaError, OverLimit, Refused, Unavailable, quoted
 from arena.files.uploads.archive import Packed
-from arena.limits import MIB, limits
+from arena.limits import limits
 from arena.names import check_name
 from arena.service import bots
 from arena.service.access import require_manager
@@ -25,6 +25,7 @@ from arena.store import Bot, Caller, Store, Upload
 from arena.store.arrivals import LEASE_SECONDS, Arrival
 from arena.store.upload_folder import FileLost, UploadFolder
 from arena.store.values import DEFAULT_COURSE
+from arena.units import MIB
 
 log = structlog.get_logger()
 
@@ -52,7 +53,7 @@ async def finish_arrivals(store: Store, folder: UploadFolder) -> None:
 
 async def finish_abandoned(store: Store, folder: UploadFolder) -> bool:
     """Take up the oldest upload that nobody is finishing. Returns whether there was one."""
-    if not (arrival := await store.uploads.arrivals.claim()):
+    if not (arrival := await store.arrivals.claim()):
         return False
     try:
         with leased(store, arrival):
@@ -63,25 +64,25 @@ async def finish_abandoned(store: Store, folder: UploadFolder) -> bool:
         log.warning("an upload was given up", arrival=arrival.id, reason=str(error))
     except Exception:  # It must not take the tables down with it.
         log.exception("an upload could not be finished", arrival=arrival.id)
-        if await store.uploads.arrivals.count_failure(arrival.id) >= _MOST_CRASHES:
+        if await store.arrivals.count_failure(arrival.id) >= _MOST_CRASHES:
             await discard(store, folder, arrival, keep_receipt=True)
     return True
 
 
 def leased(store: Store, arrival: Arrival) -> AbstractContextManager[None]:
-    return _repeating(partial(store.uploads.arrivals.renew, arrival.id))
+    return _repeating(partial(store.arrivals.renew, arrival.id))
 
 
 @asynccontextmanager
 async def expected(store: Store, id: str) -> AsyncIterator[None]:
     """While its bytes come. If they all do, it is expected until it is added."""
-    await store.uploads.arrivals.expect(id)
+    await store.arrivals.expect(id)
     try:
-        with _repeating(partial(store.uploads.arrivals.expect, id)):
+        with _repeating(partial(store.arrivals.expect, id)):
             yield
     except BaseException:
         with suppress(Unavailable):
-            await store.uploads.arrivals.stop_expecting(id)
+            await store.arrivals.stop_expecting(id)
         raise
 
 
@@ -107,7 +108,7 @@ async def finish(store: Store, folder: UploadFolder, arrival: Arrival, sent: IO[
             packed = await unpack(arrival, sent, canonical)
             finished = await _keep(store, folder, arrival, packed, canonical)
     except Crashed as error:
-        if await store.uploads.arrivals.count_failure(arrival.id) < _MOST_CRASHES:
+        if await store.arrivals.count_failure(arrival.id) < _MOST_CRASHES:
             raise
         await discard(store, folder, arrival, keep_receipt=True)
         raise Refused(str(error)) from None
@@ -116,7 +117,7 @@ async def finish(store: Store, folder: UploadFolder, arrival: Arrival, sent: IO[
     except ArenaError:
         await discard(store, folder, arrival, keep_receipt=False)
         raise
-    await store.uploads.arrivals.note_version(arrival.id, finished.bot.id, packed.hash)
+    await store.arrivals.note_version(arrival.id, finished.bot.id, packed.hash)
     await discard(store, folder, arrival, keep_receipt=True)
     return finished
 
@@ -126,11 +127,11 @@ async def discard(
 ) -> None:
     """The file goes first, so that there is never one that the store does not know of."""
     await asyncio.to_thread(folder.remove_arrival, arrival.id)
-    await store.uploads.arrivals.remove(arrival.id, keep_receipt=keep_receipt)
+    await store.arrivals.remove(arrival.id, keep_receipt=keep_receipt)
 
 
 async def _resume(store: Store, folder: UploadFolder, arrival: Arrival) -> None:
-    if (receipt := await store.uploads.arrivals.receipt(arrival.id)) and receipt.hash:
+    if (receipt := await store.arrivals.receipt(arrival.id)) and receipt.hash:
         await discard(store, folder, arrival, keep_receipt=True)
         return
     with scratch() as sent:
@@ -178,7 +179,7 @@ async def admit(store: Store, caller: Caller, name: str) -> Bot:
 
 
 async def check_trials(store: Store, bot: Bot) -> None:
-    if bot.id and await store.uploads.trials_of(bot.id) >= (most := limits().trials):
+    if bot.id and await store.trials.count_of(bot.id) >= (most := limits().trials):
         raise OverLimit(
             f"{quoted(bot.name)} has {most:,} uploads whose trials have not ended, which is "
             "the limit (ARENA_MAX_TRIALS): wait for one of them"

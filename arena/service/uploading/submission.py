@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, NotFound, OverLimit, Refused, Unavailable, quoted
 from arena.files.languages import offered_by, require_offered
 from arena.files.uploads.archive import check_size
-from arena.limits import MIB, limits
+from arena.limits import limits
 from arena.names import fold
 from arena.service.access import ORGANISER, new_token, require_manager, require_staff
 from arena.service.people.roster import matching
@@ -30,6 +30,7 @@ from arena.store import Bot, Caller, Store
 from arena.store.arrivals import Arrival, ArrivalReceipt
 from arena.store.tokens import holder_of
 from arena.store.upload_folder import UploadFolder
+from arena.units import MIB
 from arena.v1.uploads_pb2 import Submission, UploadHeader
 
 log = structlog.get_logger()
@@ -108,7 +109,7 @@ class Intake:
     async def _outcome(self, id: str) -> ArrivalReceipt | None:
         """Of an earlier attempt at the same submission."""
         deadline = time.monotonic() + _ANSWER_SECONDS
-        while (receipt := await self._store.uploads.arrivals.receipt(id)) and receipt.pending:
+        while (receipt := await self._store.arrivals.receipt(id)) and receipt.pending:
             if time.monotonic() > deadline:
                 raise Unavailable("the upload is kept with its time, but is not unpacked yet")
             await asyncio.sleep(2 * _POLL_SECONDS)
@@ -184,7 +185,7 @@ class Intake:
         async def add() -> Arrival:
             # Its clock is read first, so that the time to reach it never makes an upload later.
             received = await self._store.now() - (time.monotonic() - came)
-            return await self._store.uploads.arrivals.add(arrival, received)
+            return await self._store.arrivals.add(arrival, received)
 
         return await _once_redis_is_back(arrival.id, came, add)
 
@@ -198,7 +199,7 @@ class Intake:
                 await saving
             raise
         except Unavailable:
-            await self._store.uploads.arrivals.remove(arrival.id, keep_receipt=True)
+            await self._store.arrivals.remove(arrival.id, keep_receipt=True)
             raise
 
     def _forget(self, task: asyncio.Task[arrivals.Finished]) -> None:

@@ -71,7 +71,7 @@ async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
 async def logs(store: Store, bot: Bot, match: str = "") -> list[uploads_pb2.Log]:
     if match:
         match = (await store.seasons.fixture(match)).match
-    kept = [log for log in await store.uploads.logs(bot.id) if match in ("", log.match)]
+    kept = [log for log in await store.seat_logs.of(bot.id) if match in ("", log.match)]
     readable = {id for id in {log.match for log in kept} if await _may_be_read(store, id)}
     return [uploads_pb2.Log(**asdict(log)) for log in kept if log.match in readable]
 
@@ -129,7 +129,7 @@ async def _waiting_for(store: Store, upload: Upload) -> str:
     runners = await store.runners.live()
     if not (slots := sum(each.slots for each in runners)):
         return "a runner"
-    if ahead := await store.uploads.trials_ahead_of(upload):
+    if ahead := await store.trials.ahead_of(upload):
         return f"a slot, behind {ahead:,} other {'trial' if ahead == 1 else 'trials'}"
     if sum(each.taken for each in runners) >= slots:
         return "a slot, as each is taken by a match or a trial"

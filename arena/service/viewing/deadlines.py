@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from arena.league.marking import DAY_SECONDS
 from arena.service.assignments.marks import MarkBook
 from arena.service.season import entrants
 from arena.store import Assignment, Bot, Caller, Season, Store
 from arena.store.upload_values import LABEL_LENGTH
+from arena.units import DAY_SECONDS
 from arena.wire.plain import plain
 
 

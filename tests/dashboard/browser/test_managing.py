@@ -87,8 +87,8 @@ async def test_a_course_is_run_from_its_class_list_to_its_marks(page, stage, tmp
 
     room = Classroom(stage, tmp_path / "uploads", "ai")
     await stage.store.runners.beat("r", "r", 1, {})
-    trial = await stage.store.uploads.claim_trial("r")
-    await stage.store.uploads.finish_trial("r", trial, failure="", output="")
+    trial = await stage.store.trials.claim("r")
+    await stage.store.trials.finish("r", trial, failure="", output="")
     await room.assign(max_games=2, final="FINAL_FORMAT_NONE")
     await page.goto(WORK)
     await room.submit("Ada")

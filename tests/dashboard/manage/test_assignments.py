@@ -178,7 +178,7 @@ async def test_copies_are_checked_for_and_listed(staff, room, store):
         await room.submit(name)
     assert "2 still to be examined, but no runner is up" in staff.do(f"{WORK}/copies/check")
     await store.runners.beat("r", "r", 1, {})
-    while upload := await store.uploads.claim_trial("r"):
-        await store.uploads.keep_fingerprint("r", upload, Fingerprint(code="same", choices=()))
+    while upload := await store.trials.claim("r"):
+        await store.trials.keep_fingerprint("r", upload, Fingerprint(code="same", choices=()))
     page = words(staff.get(f"{WORK}/copies").text)
     assert re.search("never a verdict.* 1 group found.* The same code .*Ada, Bo", page)

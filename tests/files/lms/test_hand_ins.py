@@ -7,7 +7,7 @@ from arena.errors import InvalidInput
 from arena.files.lms.hand_ins import Timing, plan_collection
 from arena.files.lms.submissions import Download, Submission
 from arena.files.uploads.members import Member
-from arena.league.marking import DAY_SECONDS
+from arena.units import DAY_SECONDS
 from arena.v1.assignments_pb2 import StudentMark
 
 NOON = datetime(2030, 5, 1, 12)

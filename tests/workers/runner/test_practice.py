@@ -68,8 +68,8 @@ async def put(store, folder, name, code):
     UploadFolder(folder / "uploads").put(packed.hash, folder / f"{name}.zip")
     added = await store.uploads.add((await store.bots.named(name)).id, packed, await store.now())
     await store.runners.beat("examiner", "examiner", 1, {})
-    await store.uploads.claim_trial("examiner")
-    await store.uploads.finish_trial("examiner", added, failure="", output="")
+    await store.trials.claim("examiner")
+    await store.trials.finish("examiner", added, failure="", output="")
     await store.runners.leave("examiner")
 
 
@@ -128,7 +128,7 @@ async def test_a_person_plays_while_a_season_has_the_only_slot_and_its_bots_thin
 
     kept = [f"arena:bot:{stage.ids[name]}:logs" for name in "ab"]
     eventually(lambda: service.redis.client.exists(*kept) == 2, "the season's logs")
-    logs = [log.text for name in "ab" for log in await store.uploads.logs(stage.ids[name])]
+    logs = [log.text for name in "ab" for log in await store.seat_logs.of(stage.ids[name])]
     began = sorted(float(line) for log in logs for line in log.splitlines())
     turns = await store.practice.turns(person.id)
     meanwhile = [each for each in turns if each.took and began[1] < each.at - each.took < began[-2]]

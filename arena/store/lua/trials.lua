@@ -1,5 +1,5 @@
 #!lua
--- Every change to a bot's uploads and their trials. The first argument names the change.
+-- Every change to the queue of trials. The first argument names the change.
 --
 -- An upload is `upload:BOT:HASH`, and its trial is known as `BOT HASH`. A trial is either waiting,
 -- in `trials`, or playing: in `trials:playing`, and in its runner's slots. `bot:ID:uploads` and
@@ -99,6 +99,7 @@ function change.built(runner, trial)
   redis.call('HSET', upload_of(trial), 'built', 'true')
 end
 
+-- Ends a bot's trials, and forgets its uploads and its logs.
 function change.erase(bot)
   for _, hash in ipairs(redis.call('ZRANGE', key('bot', bot, 'uploads'), 0, -1)) do
     local trial = bot .. ' ' .. hash
@@ -110,15 +111,6 @@ function change.erase(bot)
   redis.call('HDEL', key('uploads', 'current'), bot)
   redis.call('HDEL', key('uploads', 'languages'), bot)
   redis.call('DEL', key('bot', bot, 'uploads'), key('bot', bot, 'logs'))
-end
-
--- A match may still be in play when its bot is erased.
-function change.log(bot, entry, kept)
-  if redis.call('EXISTS', key('bot', bot, 'uploads')) == 0 then return end
-  local logs = key('bot', bot, 'logs')
-  redis.call('LREM', logs, 0, entry)
-  redis.call('RPUSH', logs, entry)
-  redis.call('LTRIM', logs, -kept, -1)
 end
 
 return change[table.remove(ARGV, 1)](unpack(ARGV))
