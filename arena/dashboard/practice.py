@@ -20,10 +20,9 @@ from arena.rules import GAMES, Move, Ruleset, game_named
 from arena.rules.describe import players
 from arena.rules.narration import side_names
 from arena.samples import samples
-from arena.service.access import require_token
+from arena.service.access import managed_bot, require_token
 from arena.service.practice import tables
 from arena.service.practice.game import PracticeGame, opponent_of
-from arena.service.uploading import uploads
 from arena.service.viewing.watching import Spot, WatchedMatch, as_watched
 from arena.store import Store
 from arena.store.practice import PracticeTurn
@@ -82,7 +81,7 @@ async def sit_down(sent: Sent) -> Done:
 
 @form("/play/bots/{bot:name}/allow", lobby, call="AllowPractice", by=require_token)
 async def allow(sent: Sent) -> Done:
-    bot = await uploads.managed(sent.store, sent.caller, sent.path["bot"])
+    bot = await managed_bot(sent.store, sent.caller, sent.path["bot"])
     bot = await tables.allow(sent.store, bot, sent.ticked("allowed"))
     who = "Anybody who can see it" if bot.practice else "Only its owner and staff"
     return Done(f"{who} may now play against {bot.name}.", to=ours(sent.text("next") or "/play"))

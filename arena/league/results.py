@@ -110,6 +110,11 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
         return any(game.deals for game in self.games)
 
     @property
+    def played_out(self) -> bool:
+        """Whether it has games, and cards were dealt in all of them."""
+        return bool(self.games) and all(game.deals for game in self.games)
+
+    @property
     def walkover(self) -> bool:
         return not (self.dealt or self.set_aside)
 
@@ -123,6 +128,10 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
     def mixed(self) -> bool:
         """Whether its entrants played as partners, and not each for itself."""
         return any(game.sides for game in self.games)
+
+    def index_of(self, bot: str) -> int:
+        """Among its entrants."""
+        return [entrant.bot for entrant in self.entrants].index(bot)
 
     def __post_init__(self) -> None:
         # Once in the log, an entry that cannot be counted would stop every later one.

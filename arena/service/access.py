@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from arena.errors import Forbidden, Unauthenticated, quoted
+from arena.errors import Forbidden, InvalidInput, Unauthenticated, quoted
 from arena.names import fold
 from arena.store import Bot, Caller, Store
 from arena.store.runners import TICKET_PREFIX
@@ -18,7 +18,6 @@ _WHOSE = {
     "assistant": "an assistant's",
     "owner": "an owner's",
     "bot": "a bot's",
-    "ticket": "a runner's ticket",
 }
 
 
@@ -47,14 +46,6 @@ async def identify(store: Store, token: str) -> Caller | None:
     )
 
 
-def require_player(caller: Caller | None) -> Caller:
-    """A bot's own token, or a runner's ticket for it. Play alone may ask for no more than this."""
-    if caller and caller.role == "ticket":
-        return caller
-    require_bot(caller)
-    return require_token(caller)
-
-
 def require_token(caller: Caller | None) -> Caller:
     if caller is None:
         raise Unauthenticated("this needs a token: set ARENA_TOKEN, or use `arena login`")
@@ -63,28 +54,30 @@ def require_token(caller: Caller | None) -> Caller:
     return caller
 
 
+def require_player(caller: Caller | None) -> Caller:
+    """A bot's own token, or a runner's ticket for it. No other check accepts a ticket."""
+    if caller and caller.role == "ticket":
+        return caller
+    if (caller := require_token(caller)).role != "bot":
+        whose = _WHOSE[caller.role]
+        raise Forbidden(f"this needs a bot's token in ARENA_TOKEN, and that one is {whose}")
+    return caller
+
+
 def require_organiser(caller: Caller | None) -> None:
-    if (role := require_token(caller).role) != "organiser":
-        raise Forbidden(f"only the organiser may do this, and that token is {_WHOSE[role]}")
+    require_role(caller, ["organiser"], "the organiser may do this")
 
 
 def require_staff(caller: Caller | None) -> Caller:
     """The organiser, or an assistant of any course: see `store_run_by` for which."""
-    if not (caller := require_token(caller)).is_staff:
-        raise Forbidden(
-            f"only the organiser or an assistant may do this, and that token is "
-            f"{_WHOSE[caller.role]}"
-        )
+    roles = ["organiser", "assistant"]
+    return require_role(caller, roles, "the organiser or an assistant may do this")
+
+
+def require_role(caller: Caller | None, roles: list[str], who_may: str) -> Caller:
+    if (caller := require_token(caller)).role not in roles:
+        raise Forbidden(f"only {who_may}, and that token is {_WHOSE[caller.role]}")
     return caller
-
-
-def require_bot(caller: Caller | None) -> str:
-    """The id of the calling bot."""
-    caller = require_token(caller)
-    if caller.role != "bot":
-        whose = _WHOSE[caller.role]
-        raise Forbidden(f"this needs a bot's token in ARENA_TOKEN, and that one is {whose}")
-    return caller.bot
 
 
 def require_manager(caller: Caller | None, bot: Bot) -> Caller:
@@ -105,6 +98,26 @@ def may_manage(caller: Caller | None, bot: Bot) -> bool:
     except (Unauthenticated, Forbidden):
         return False
     return True
+
+
+async def managed_bot(store: Store, caller: Caller, name: str = "") -> Bot:
+    """The bot of that name, if the caller may manage it. With none, the caller's only bot."""
+    bots = await managed_bots(store, caller, name) if name or not caller.is_staff else []
+    if len(bots) != 1:
+        raise InvalidInput("name the bot: only a bot, or an owner of just one, can leave that out")
+    return bots[0]
+
+
+async def managed_bots(store: Store, caller: Caller, name: str = "") -> list[Bot]:
+    """The bot of that name, if the caller may manage it. With none, all the caller's own."""
+    if name:
+        require_manager(caller, bot := await store.bots.named(name))
+        return [bot]
+    if caller.is_staff:
+        raise InvalidInput(f"the {caller.role}'s token is no one bot's: name the bot")
+    if caller.role == "bot":
+        return [await store.bots.get(caller.bot)]
+    return [bot for bot in await store.bots.of_owner(caller.owner) if not bot.retired]
 
 
 def require_in_play(bot: Bot) -> None:

@@ -4,17 +4,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, OverLimit, Refused, quoted
+from arena.errors import OverLimit, Refused, quoted
 from arena.games.registry import declared_games
 from arena.names import check_name
-from arena.service.access import new_token, require_organiser, require_token
-from arena.service.league_settings import is_sample
+from arena.service.access import new_token, require_organiser, require_role
 from arena.service.leagues import leagues_for_new_bots, require_free_to_leave
 from arena.service.play.capacity import online, require_remote
 from arena.store import Bot, Caller, Store
 from arena.v1 import bots_pb2
 
-UNLABELLED = "unlabelled"
+_UNLABELLED = "unlabelled"
 
 
 async def register(
@@ -35,12 +34,8 @@ async def check_may_register(store: Store, caller: Caller | None, owner: str = "
 
     The organiser may name an `owner`.
     """
-    caller = require_token(caller)
-    if caller.role in ("bot", "assistant"):
-        whose = "a bot's" if caller.bot else "an assistant's"
-        raise Forbidden(
-            f"only the organiser or an owner may register a bot, and that token is {whose}"
-        )
+    roles = ["organiser", "owner"]
+    caller = require_role(caller, roles, "the organiser or an owner may register a bot")
     if owner:
         require_organiser(caller)
         return (await store.owners.named(owner)).id
@@ -62,7 +57,7 @@ async def retire(store: Store, caller: Caller, bot: Bot) -> None:
 async def rename(store: Store, old: str, name: str) -> str:
     """Returns the name as it is stored."""
     bot, name = await store.bots.named(old), check_name(name)
-    if is_sample(bot) or is_sample(replace(bot, name=name)):
+    if bot.is_sample or replace(bot, name=name).is_sample:
         raise Refused("a sample bot is known by its name, which it cannot give up or be given")
     if any(bot.id in b.bots for each in await store.assignments.all() for b in each.baselines):
         raise Refused(f"{quoted(bot.name)} is a baseline, and is named after its assignment")
@@ -72,7 +67,7 @@ async def rename(store: Store, old: str, name: str) -> str:
 
 async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -> Bot:
     """Note the version with which a remote bot has connected, and the games that it plays."""
-    version, games = check_name(version or UNLABELLED, "version"), declared_games(games)
+    version, games = check_name(version or _UNLABELLED, "version"), declared_games(games)
     while True:
         # In this order: an upload that becomes current after the check changes the bot too.
         before = await store.bots.get(id)
@@ -85,7 +80,7 @@ async def introduce(store: Store, id: str, version: str, games: Iterable[str]) -
 
 async def list_all(store: Store) -> list[bots_pb2.Bot]:
     connected = online(await store.referees.live())
-    if any(runner.slots for runner in await store.runners.live()):
+    if await store.runners.slots():
         connected |= (await store.uploads.current()).keys()
     return [
         bots_pb2.Bot(

@@ -10,7 +10,7 @@ from arena.errors import InvalidInput, Refused, quoted
 from arena.league.points import cost_of_a_forfeit
 from arena.match import Conditions, Seating
 from arena.samples import samples
-from arena.store import Bot, League, Store
+from arena.store import League, Store
 from arena.v1 import leagues_pb2
 from arena.wire.choices import choice_from_wire
 
@@ -50,7 +50,7 @@ async def with_seating(store: Store, league: League, seating: Seating | None, ho
     if league.house and not house:
         return league
     bot = await store.bots.named(house or league.rules.default_bot)
-    if not is_sample(bot):
+    if not bot.is_sample:
         raise Refused(
             f"the house bot sits on both sides, so it must be one of the arena's sample bots "
             f"({', '.join(samples())}), which {quoted(bot.name)} is not"
@@ -58,10 +58,6 @@ async def with_seating(store: Store, league: League, seating: Seating | None, ho
     if not bot.plays(league.rules):
         raise Refused(f"{bot.name} does not play {league.rules.base}, so cannot be its house bot")
     return replace(league, house=bot.id)
-
-
-def is_sample(bot: Bot) -> bool:
-    return bot.name in samples() and not bot.owner
 
 
 def _changed(league: League, clock: dict[str, int], given: dict[str, Any]) -> League:

@@ -12,9 +12,8 @@ from arena.games.rules import Rules
 from arena.league_settings import SETTINGS
 from arena.match import Conditions
 from arena.names import check_name
-from arena.service.access import ORGANISER, require_manager
+from arena.service.access import ORGANISER, managed_bot, require_manager
 from arena.service.league_settings import read_settings
-from arena.service.uploading.uploads import managed
 from arena.store import Bot, Caller, Course, League, Store
 from arena.store.values import DEFAULT_COURSE
 from arena.v1 import leagues_pb2
@@ -112,7 +111,7 @@ def check_fit_for_marking(league: League) -> None:
 
 
 async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
-    league, entrants = await find(store, name), await _acted_for(store, caller, bots)
+    league, entrants = await find(store, name), await _named_or_own(store, caller, bots)
     if not is_open_to(caller, league):
         raise Forbidden(f"entry to {quoted(league.name)} is closed: ask the organiser to add you")
     if league.staff_only:
@@ -123,7 +122,7 @@ async def join(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> 
 
 
 async def leave(store: Store, caller: Caller, name: str, bots: Sequence[str]) -> leagues_pb2.League:
-    league, leavers = await find(store, name), await _acted_for(store, caller, bots)
+    league, leavers = await find(store, name), await _named_or_own(store, caller, bots)
     for bot in leavers:
         await require_free_to_leave(store, caller, bot, [league])
     await store.leagues.withdraw(league, [bot.id for bot in leavers])
@@ -182,9 +181,9 @@ def _obstacle(league: League, bot: Bot, uploaded: Container[str]) -> str:
     return ""
 
 
-async def _acted_for(store: Store, caller: Caller, names: Sequence[str]) -> list[Bot]:
+async def _named_or_own(store: Store, caller: Caller, names: Sequence[str]) -> list[Bot]:
     if not names:
-        return [await managed(store, caller, "")]
+        return [await managed_bot(store, caller)]
     bots = await store.bots.named_many(names)
     for bot in bots:
         require_manager(caller, bot)

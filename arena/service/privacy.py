@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from arena.errors import NotFound, quoted
 from arena.service.access import require_staff
-from arena.service.league_settings import is_sample
 from arena.store import Assignment, Bot, Caller, Course, Fixture, League, Season, Store
 from arena.store.bots import Bots
 from arena.store.courses import Assignments, Courses
@@ -99,7 +98,7 @@ class _Scope:
         unseen = {bot.id for bot in bots if not (bot.course and bot.course == self.course)}
         unseen -= await _bots_of(store, self.caller)
         if self.course_only:  # An assistant may name one as the house's bot, or as an anchor.
-            unseen -= {bot.id for bot in bots if is_sample(bot)}
+            unseen -= {bot.id for bot in bots if bot.is_sample}
         for league in (await self.leagues()).values() if unseen else ():
             unseen.difference_update(await store.leagues.entrants(league))
             unseen.difference_update(await store.projections.careers(league.id, unseen))

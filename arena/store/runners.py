@@ -68,6 +68,10 @@ class Runners(StorePart):
             for id, taken, name, slots, runtime, *rest in rows
         ]
 
+    async def slots(self) -> int:
+        """Of all that are live, whether taken or free."""
+        return sum(runner.slots for runner in await self.live())
+
     async def assigned(self, runner: str, after: int, wait: float = 0) -> list[AssignedMatch]:
         """The runner's matches with a fence above `after`, waiting so long for the first."""
         entries = await read_leases(self._database, key("runner", runner, "leases"), after, wait)

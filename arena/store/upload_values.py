@@ -11,8 +11,7 @@ from arena.files.uploads.archive import Packed
 from arena.games.registry import read_rules
 from arena.games.rules import Rules
 from arena.store.database import Argument
-
-LABEL_LENGTH = 12
+from arena.store.values import LABEL_LENGTH
 
 _TIMES_KEPT = 100
 _IN_JSON = (

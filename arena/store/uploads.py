@@ -11,13 +11,8 @@ from arena.files.uploads.archive import Packed
 from arena.store.database import Command, Database, key
 from arena.store.leagues import entrants_key
 from arena.store.part import Dump, StorePart, Transaction, as_dict
-from arena.store.upload_values import (
-    LABEL_LENGTH,
-    Upload,
-    fields_of,
-    read_upload,
-)
-from arena.store.values import Bot, is_stand_in, real_id
+from arena.store.upload_values import Upload, fields_of, read_upload
+from arena.store.values import LABEL_LENGTH, Bot, is_stand_in, real_id
 
 RETIRED = "the bot was retired"
 """Why each of its unfinished trials failed."""

@@ -10,10 +10,13 @@ from arena.games.registry import plays, read_rules
 from arena.games.rules import Rules
 from arena.league.formats import Field, Format, RoundRobin
 from arena.match import Dealing, GameRecord, MatchSettings, Player
+from arena.samples import samples
 
 RankBy = Literal["elo", "points"]
 
 DEFAULT_COURSE = "0"
+LABEL_LENGTH = 12
+"""An upload is known by so many digits of its hash."""
 
 
 class Named(Protocol):
@@ -38,6 +41,10 @@ class Bot(Struct, frozen=True):
     """That of its owner, or of which it is a baseline. Empty in the default course."""
     practice: bool = False
     """Whether anybody who can see it may play against its upload in a browser."""
+
+    @property
+    def is_sample(self) -> bool:
+        return self.name in samples() and not self.owner
 
     def plays(self, rules: Rules) -> bool:
         return plays(self.games, rules)
@@ -80,6 +87,10 @@ class SeasonEntry(Struct, frozen=True):
     """When that was received, or rolled back to."""
     left_out: str = ""
     """Why it does not play, if it does not."""
+
+    @property
+    def label(self) -> str:
+        return self.hash[:LABEL_LENGTH]
 
 
 class Season(MatchSettings, frozen=True):

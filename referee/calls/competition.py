@@ -4,13 +4,12 @@ from collections.abc import AsyncIterator
 
 from arena.errors import InvalidInput
 from arena.service import leagues
-from arena.service.access import require_organiser, require_token
+from arena.service.access import managed_bot, managed_bots
 from arena.service.people import courses
 from arena.service.play import availability, challenges
 from arena.service.rating import folding, ratings
 from arena.service.season import new_season, rulings, season_plan, seasons
 from arena.service.tasks import Task
-from arena.service.uploading import uploads
 from arena.service.viewing import matches, profiles
 from arena.v1 import (
     ladders_pb2,
@@ -23,7 +22,7 @@ from arena.v1 import (
     seasons_pb2_grpc,
 )
 from arena.wire.channels import in_chunks
-from referee.calls.context import Context, Handlers, caller
+from referee.calls.context import Context, Handlers
 
 
 class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
@@ -31,7 +30,7 @@ class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
         self, request: leagues_pb2.CreateLeagueRequest, context: Context
     ) -> leagues_pb2.CreateLeagueResponse:
         store = self.staff_store
-        course = await courses.for_league(store, require_token(caller.get()), request.course)
+        course = await courses.for_league(store, self.caller, request.course)
         rules = await leagues.rules_of(request)
         league = await leagues.create(store, request.name, rules, request.settings, course)
         return leagues_pb2.CreateLeagueResponse(league=league)
@@ -55,17 +54,13 @@ class LeagueService(Handlers, leagues_pb2_grpc.LeagueServiceServicer):
     async def JoinLeague(
         self, request: leagues_pb2.JoinLeagueRequest, context: Context
     ) -> leagues_pb2.JoinLeagueResponse:
-        league = await leagues.join(
-            self.store, require_token(caller.get()), request.league, request.bots
-        )
+        league = await leagues.join(self.store, self.caller, request.league, request.bots)
         return leagues_pb2.JoinLeagueResponse(league=league)
 
     async def LeaveLeague(
         self, request: leagues_pb2.LeaveLeagueRequest, context: Context
     ) -> leagues_pb2.LeaveLeagueResponse:
-        league = await leagues.leave(
-            self.store, require_token(caller.get()), request.league, request.bots
-        )
+        league = await leagues.leave(self.store, self.caller, request.league, request.bots)
         return leagues_pb2.LeaveLeagueResponse(league=league)
 
 
@@ -82,14 +77,14 @@ class LadderService(Handlers, ladders_pb2_grpc.LadderServiceServicer):
         if request.bot:
             bot = await store.bots.named(request.bot)
         else:
-            bot = await uploads.managed(store, require_token(caller.get()), "")
+            bot = await managed_bot(store, self.caller)
         return ladders_pb2.ListVersionRatingsResponse(ratings=await profiles.versions(store, bot))
 
     async def RebuildLadders(
         self, request: ladders_pb2.RebuildLaddersRequest, context: Context
     ) -> ladders_pb2.RebuildLaddersResponse:
-        require_organiser(caller.get())
-        return ladders_pb2.RebuildLaddersResponse(results=await folding.rebuild(self.store))
+        results = await folding.rebuild(self.organiser_store)
+        return ladders_pb2.RebuildLaddersResponse(results=results)
 
 
 class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
@@ -108,7 +103,7 @@ class SeasonService(Handlers, seasons_pb2_grpc.SeasonServiceServicer):
     async def GetSeason(
         self, request: seasons_pb2.GetSeasonRequest, context: Context
     ) -> seasons_pb2.GetSeasonResponse:
-        season = await seasons.show(self.store, request.name, caller.get())
+        season = await seasons.show(self.store, request.name, self.caller_if_any)
         return seasons_pb2.GetSeasonResponse(season=season)
 
     async def ListSeasons(
@@ -196,10 +191,10 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
     async def CreateChallenge(
         self, request: matches_pb2.CreateChallengeRequest, context: Context
     ) -> matches_pb2.CreateChallengeResponse:
-        store, asker = self.store, require_token(caller.get())
+        store = self.store
         fixture = await challenges.create(
             store,
-            asker,
+            self.caller,
             request.league,
             request.bot,
             request.opponents,
@@ -213,6 +208,6 @@ class MatchService(Handlers, matches_pb2_grpc.MatchServiceServicer):
         self, request: matches_pb2.GetAvailabilityRequest, context: Context
     ) -> matches_pb2.GetAvailabilityResponse:
         store = self.store
-        bots = await availability.acted_for(store, require_token(caller.get()), request.bot)
+        bots = await managed_bots(store, self.caller, request.bot)
         reports = await availability.report(store, bots)
         return matches_pb2.GetAvailabilityResponse(availabilities=reports)

@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from arena.errors import InvalidInput, OverLimit, Unauthenticated, Unavailable
 from arena.limits import limits
+from arena.service.access import require_organiser, require_token
 from arena.service.privacy import store_run_by, store_seen_by
 from arena.service.tasks import RequestTask
 from arena.store import Caller, Store
@@ -33,6 +34,15 @@ class Handlers:
     folder: UploadFolder
 
     @property
+    def caller(self) -> Caller:
+        """A call that has no token is refused."""
+        return require_token(caller.get())
+
+    @property
+    def caller_if_any(self) -> Caller | None:
+        return caller.get()
+
+    @property
     def store(self) -> Store:
         """As the caller may see it, so that a handler has no privacy of its own to remember."""
         return store_seen_by(self.whole_store, caller.get())
@@ -41,6 +51,12 @@ class Handlers:
     def staff_store(self) -> Store:
         """What the caller runs: all of it, or an assistant's course. Anybody else is refused."""
         return store_run_by(self.whole_store, caller.get())
+
+    @property
+    def organiser_store(self) -> Store:
+        """All of it. Anybody but the organiser is refused."""
+        require_organiser(caller.get())
+        return self.whole_store
 
 
 def is_staff() -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from arena.service import bots, site, status
-from arena.service.access import require_organiser, require_token
+from arena.service.access import require_token
 from arena.service.exporting import copies, exports, grades, sources
 from arena.service.people import actions, bans, owners, tokens
 from arena.v1 import (
@@ -19,14 +19,14 @@ from arena.v1 import (
     status_pb2_grpc,
 )
 from arena.wire.channels import in_chunks
-from referee.calls.context import Context, Handlers, caller, host_of, token_of
+from referee.calls.context import Context, Handlers, host_of, token_of
 
 
 class BotService(Handlers, bots_pb2_grpc.BotServiceServicer):
     async def RegisterBot(
         self, request: bots_pb2.RegisterBotRequest, context: Context
     ) -> bots_pb2.RegisterBotResponse:
-        owner = await bots.check_may_register(self.store, caller.get(), request.owner)
+        owner = await bots.check_may_register(self.store, self.caller_if_any, request.owner)
         # A new bot enters `main`, even if that is private.
         return await bots.register(self.whole_store, request.name, request.games, owner=owner)
 
@@ -38,8 +38,7 @@ class BotService(Handlers, bots_pb2_grpc.BotServiceServicer):
     async def RenameBot(
         self, request: bots_pb2.RenameBotRequest, context: Context
     ) -> bots_pb2.RenameBotResponse:
-        require_organiser(caller.get())
-        name = await bots.rename(self.store, request.bot, request.name)
+        name = await bots.rename(self.organiser_store, request.bot, request.name)
         return bots_pb2.RenameBotResponse(name=name)
 
 
@@ -47,9 +46,8 @@ class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
     async def CreateOwner(
         self, request: owners_pb2.CreateOwnerRequest, context: Context
     ) -> owners_pb2.CreateOwnerResponse:
-        require_organiser(caller.get())
         quota = request.quota if request.HasField("quota") else None
-        owner, token = await owners.create(self.store, request.name, quota)
+        owner, token = await owners.create(self.organiser_store, request.name, quota)
         return owners_pb2.CreateOwnerResponse(owner=owner, token=token)
 
     async def SignUp(
@@ -63,65 +61,59 @@ class OwnerService(Handlers, owners_pb2_grpc.OwnerServiceServicer):
     async def ListOwners(
         self, request: owners_pb2.ListOwnersRequest, context: Context
     ) -> owners_pb2.ListOwnersResponse:
-        require_organiser(caller.get())
-        return owners_pb2.ListOwnersResponse(owners=await owners.list_all(self.store))
+        return owners_pb2.ListOwnersResponse(owners=await owners.list_all(self.organiser_store))
 
     async def UpdateOwner(
         self, request: owners_pb2.UpdateOwnerRequest, context: Context
     ) -> owners_pb2.UpdateOwnerResponse:
-        require_organiser(caller.get())
-        return owners_pb2.UpdateOwnerResponse(owner=await owners.update(self.store, request))
+        owner = await owners.update(self.organiser_store, request)
+        return owners_pb2.UpdateOwnerResponse(owner=owner)
 
     async def BanOwner(
         self, request: owners_pb2.BanOwnerRequest, context: Context
     ) -> owners_pb2.BanOwnerResponse:
-        require_organiser(caller.get())
-        return owners_pb2.BanOwnerResponse(owner=await bans.ban(self.store, request.name))
+        return owners_pb2.BanOwnerResponse(owner=await bans.ban(self.organiser_store, request.name))
 
     async def UnbanOwner(
         self, request: owners_pb2.UnbanOwnerRequest, context: Context
     ) -> owners_pb2.UnbanOwnerResponse:
-        require_organiser(caller.get())
-        return owners_pb2.UnbanOwnerResponse(owner=await bans.unban(self.store, request.name))
+        owner = await bans.unban(self.organiser_store, request.name)
+        return owners_pb2.UnbanOwnerResponse(owner=owner)
 
     async def GetRegistration(
         self, request: owners_pb2.GetRegistrationRequest, context: Context
     ) -> owners_pb2.GetRegistrationResponse:
-        return owners_pb2.GetRegistrationResponse(
-            registration=await owners.registration(self.store)
-        )
+        registration = await owners.registration(self.store)
+        return owners_pb2.GetRegistrationResponse(registration=registration)
 
     async def UpdateRegistration(
         self, request: owners_pb2.UpdateRegistrationRequest, context: Context
     ) -> owners_pb2.UpdateRegistrationResponse:
-        require_organiser(caller.get())
         quota = request.quota if request.HasField("quota") else None
-        code = await owners.set_registration(self.store, request.mode, quota)
+        code = await owners.set_registration(self.organiser_store, request.mode, quota)
         registration = await owners.registration(self.store)
         return owners_pb2.UpdateRegistrationResponse(registration=registration, code=code)
 
     async def GetCaller(
         self, request: owners_pb2.GetCallerRequest, context: Context
     ) -> owners_pb2.GetCallerResponse:
-        return await tokens.describe(self.store, require_token(caller.get()))
+        return await tokens.describe(self.store, self.caller)
 
     async def CreateToken(
         self, request: owners_pb2.CreateTokenRequest, context: Context
     ) -> owners_pb2.CreateTokenResponse:
-        known = require_token(caller.get())
-        return await tokens.create(self.store, known, request.holder, by=token_of(context))
+        return await tokens.create(self.store, self.caller, request.holder, by=token_of(context))
 
     async def RevokeTokens(
         self, request: owners_pb2.RevokeTokensRequest, context: Context
     ) -> owners_pb2.RevokeTokensResponse:
-        revoked = await tokens.revoke(self.store, require_token(caller.get()), request)
+        revoked = await tokens.revoke(self.store, self.caller, request)
         return owners_pb2.RevokeTokensResponse(revoked=revoked)
 
     async def ListActions(
         self, request: owners_pb2.ListActionsRequest, context: Context
     ) -> owners_pb2.ListActionsResponse:
-        require_organiser(caller.get())
-        return await actions.list_some(self.store, request.page_size, request.page_token)
+        return await actions.list_some(self.organiser_store, request.page_size, request.page_token)
 
 
 class SiteService(Handlers, site_pb2_grpc.SiteServiceServicer):
@@ -133,15 +125,15 @@ class SiteService(Handlers, site_pb2_grpc.SiteServiceServicer):
     async def UpdateSite(
         self, request: site_pb2.UpdateSiteRequest, context: Context
     ) -> site_pb2.UpdateSiteResponse:
-        require_organiser(caller.get())
-        return site_pb2.UpdateSiteResponse(site=await site.update(self.store, request.site))
+        changed = await site.update(self.organiser_store, request.site)
+        return site_pb2.UpdateSiteResponse(site=changed)
 
 
 class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
     async def GetResults(
         self, request: exports_pb2.GetResultsRequest, context: Context
     ) -> exports_pb2.GetResultsResponse:
-        return await exports.results(self.store, request.season, caller.get())
+        return await exports.results(self.store, request.season, self.caller_if_any)
 
     async def GetGrades(
         self, request: exports_pb2.GetGradesRequest, context: Context
@@ -180,7 +172,7 @@ class ExportService(Handlers, exports_pb2_grpc.ExportServiceServicer):
     async def GetArchive(
         self, request: exports_pb2.GetArchiveRequest, context: Context
     ) -> AsyncIterator[exports_pb2.GetArchiveResponse]:
-        require_token(caller.get())
+        require_token(self.caller_if_any)
         async for data in exports.archive(self.store, request.season):
             for chunk in in_chunks(data):
                 yield exports_pb2.GetArchiveResponse(chunk=chunk)
@@ -190,5 +182,4 @@ class StatusService(Handlers, status_pb2_grpc.StatusServiceServicer):
     async def GetStatus(
         self, request: status_pb2.GetStatusRequest, context: Context
     ) -> status_pb2.GetStatusResponse:
-        require_organiser(caller.get())
-        return await status.show(self.store, request.fixtures)
+        return await status.show(self.organiser_store, request.fixtures)

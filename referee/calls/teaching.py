@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from arena.errors import InvalidInput, OverLimit
 from arena.limits import limits
 from arena.service import leagues
-from arena.service.access import require_organiser, require_token
 from arena.service.assignments import assignments
 from arena.service.people import courses, erasure, roster, teams
 from arena.service.tasks import Task
@@ -17,15 +16,14 @@ from arena.v1 import (
     roster_pb2,
     roster_pb2_grpc,
 )
-from referee.calls.context import Context, Handlers, caller, token_of
+from referee.calls.context import Context, Handlers, token_of
 
 
 class CourseService(Handlers, courses_pb2_grpc.CourseServiceServicer):
     async def CreateCourse(
         self, request: courses_pb2.CreateCourseRequest, context: Context
     ) -> courses_pb2.CreateCourseResponse:
-        require_organiser(caller.get())
-        course = await courses.create(self.store, request.name, request.team_size)
+        course = await courses.create(self.organiser_store, request.name, request.team_size)
         return courses_pb2.CreateCourseResponse(course=course)
 
     async def ListCourses(
@@ -36,7 +34,7 @@ class CourseService(Handlers, courses_pb2_grpc.CourseServiceServicer):
     async def UpdateCourse(
         self, request: courses_pb2.UpdateCourseRequest, context: Context
     ) -> courses_pb2.UpdateCourseResponse:
-        course = await courses.update(self.staff_store, require_token(caller.get()), request)
+        course = await courses.update(self.staff_store, self.caller, request)
         return courses_pb2.UpdateCourseResponse(course=course)
 
     async def RegroupCourse(
@@ -48,39 +46,36 @@ class CourseService(Handlers, courses_pb2_grpc.CourseServiceServicer):
     async def EraseCourse(
         self, request: courses_pb2.EraseCourseRequest, context: Context
     ) -> courses_pb2.EraseCourseResponse:
-        require_organiser(caller.get())
-        return await erasure.erase_course(self.store, self.folder, request.course)
+        return await erasure.erase_course(self.organiser_store, self.folder, request.course)
 
     async def AddAssistant(
         self, request: courses_pb2.AddAssistantRequest, context: Context
     ) -> courses_pb2.AddAssistantResponse:
-        require_organiser(caller.get())
-        token = await courses.add_assistant(self.store, request.course, request.name)
+        token = await courses.add_assistant(self.organiser_store, request.course, request.name)
         return courses_pb2.AddAssistantResponse(token=token)
 
     async def RemoveAssistant(
         self, request: courses_pb2.RemoveAssistantRequest, context: Context
     ) -> courses_pb2.RemoveAssistantResponse:
-        require_organiser(caller.get())
-        await courses.remove_assistant(self.store, request.course, request.name)
+        await courses.remove_assistant(self.organiser_store, request.course, request.name)
         return courses_pb2.RemoveAssistantResponse()
 
     async def GetTeam(
         self, request: courses_pb2.GetTeamRequest, context: Context
     ) -> courses_pb2.GetTeamResponse:
-        team = await teams.show(self.store, require_token(caller.get()))
+        team = await teams.show(self.store, self.caller)
         return courses_pb2.GetTeamResponse(team=team)
 
     async def JoinTeam(
         self, request: courses_pb2.JoinTeamRequest, context: Context
     ) -> courses_pb2.JoinTeamResponse:
-        team = await teams.join(self.store, require_token(caller.get()), request.code)
+        team = await teams.join(self.store, self.caller, request.code)
         return courses_pb2.JoinTeamResponse(team=team)
 
     async def LeaveTeam(
         self, request: courses_pb2.LeaveTeamRequest, context: Context
     ) -> courses_pb2.LeaveTeamResponse:
-        team = await teams.leave(self.store, require_token(caller.get()))
+        team = await teams.leave(self.store, self.caller)
         return courses_pb2.LeaveTeamResponse(team=team)
 
 
@@ -121,8 +116,7 @@ class RosterService(Handlers, roster_pb2_grpc.RosterServiceServicer):
     async def ErasePerson(
         self, request: roster_pb2.ErasePersonRequest, context: Context
     ) -> roster_pb2.ErasePersonResponse:
-        require_organiser(caller.get())
-        return await erasure.erase(self.store, self.folder, request.who, request.course)
+        return await erasure.erase(self.organiser_store, self.folder, request.who, request.course)
 
 
 async def _joined(
@@ -143,34 +137,31 @@ class AssignmentService(Handlers, assignments_pb2_grpc.AssignmentServiceServicer
     async def CreateAssignment(
         self, request: assignments_pb2.CreateAssignmentRequest, context: Context
     ) -> assignments_pb2.CreateAssignmentResponse:
-        store, staff = self.staff_store, require_token(caller.get())
-        made = await assignments.create(
-            store, self.folder, request, await leagues.rules_of(request)
-        )
-        report = await assignments.report(store, made, staff)
+        store, rules = self.staff_store, await leagues.rules_of(request)
+        made = await assignments.create(store, self.folder, request, rules)
+        report = await assignments.report(store, made, self.caller)
         return assignments_pb2.CreateAssignmentResponse(assignment=report)
 
     async def GetAssignment(
         self, request: assignments_pb2.GetAssignmentRequest, context: Context
     ) -> assignments_pb2.GetAssignmentResponse:
-        store, asker = self.store, require_token(caller.get())
-        report = await assignments.report(
-            store, await assignments.find(store, request.assignment), asker
-        )
+        store, caller = self.store, self.caller
+        found = await assignments.find(store, request.assignment)
+        report = await assignments.report(store, found, caller)
         return assignments_pb2.GetAssignmentResponse(assignment=report)
 
     async def ListAssignments(
         self, request: assignments_pb2.ListAssignmentsRequest, context: Context
     ) -> assignments_pb2.ListAssignmentsResponse:
-        found = await assignments.list_all(self.store, require_token(caller.get()), request.course)
+        found = await assignments.list_all(self.store, self.caller, request.course)
         return assignments_pb2.ListAssignmentsResponse(assignments=found)
 
     async def UpdateAssignment(
         self, request: assignments_pb2.UpdateAssignmentRequest, context: Context
     ) -> assignments_pb2.UpdateAssignmentResponse:
-        store, staff = self.staff_store, require_token(caller.get())
+        store = self.staff_store
         changed = await assignments.update(store, self.folder, request.assignment, request.settings)
-        report = await assignments.report(store, changed, staff)
+        report = await assignments.report(store, changed, self.caller)
         return assignments_pb2.UpdateAssignmentResponse(assignment=report)
 
     async def ExtendAssignment(
@@ -191,6 +182,5 @@ class AssignmentService(Handlers, assignments_pb2_grpc.AssignmentServiceServicer
     async def GetMarks(
         self, request: assignments_pb2.GetMarksRequest, context: Context
     ) -> AsyncIterator[assignments_pb2.GetMarksResponse]:
-        asker = require_token(caller.get())
-        for mark in await assignments.marks(self.store, asker, request.assignment):
+        for mark in await assignments.marks(self.store, self.caller, request.assignment):
             yield assignments_pb2.GetMarksResponse(mark=mark)

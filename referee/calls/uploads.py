@@ -7,13 +7,13 @@ from functools import cached_property
 from arena.errors import InvalidInput, Unavailable
 from arena.limits import limits
 from arena.service import bots
-from arena.service.access import require_token
+from arena.service.access import managed_bot
 from arena.service.practice import tables
 from arena.service.uploading import runtime, uploads
 from arena.service.uploading.submission import Intake
 from arena.store import Bot
 from arena.v1 import uploads_pb2, uploads_pb2_grpc
-from referee.calls.context import Context, Handlers, caller, check_size, first_message, token_of
+from referee.calls.context import Context, Handlers, check_size, first_message, token_of
 
 _LEAST_CHUNK_BYTES = 1024
 
@@ -27,7 +27,7 @@ class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
     async def SubmitBot(
         self, request_iterator: AsyncIterator[uploads_pb2.SubmitBotRequest], context: Context
     ) -> AsyncIterator[uploads_pb2.SubmitBotResponse]:
-        sender = require_token(caller.get())
+        sender = self.caller
         first = await first_message(context, "header")
         if not first.HasField("header"):
             raise InvalidInput("an upload must begin with its header")
@@ -58,8 +58,8 @@ class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
     async def RollBack(
         self, request: uploads_pb2.RollBackRequest, context: Context
     ) -> uploads_pb2.RollBackResponse:
-        bot, asker = await self._managed(request.bot), require_token(caller.get())
-        version = await uploads.roll_back(self.store, bot, request.version, asker)
+        bot = await self._managed(request.bot)
+        version = await uploads.roll_back(self.store, self.caller, bot, request.version)
         return uploads_pb2.RollBackResponse(version=version)
 
     async def AllowPractice(
@@ -72,7 +72,7 @@ class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
         self, request: uploads_pb2.RetireBotRequest, context: Context
     ) -> uploads_pb2.RetireBotResponse:
         bot = await self._managed(request.bot)
-        await bots.retire(self.store, require_token(caller.get()), bot)
+        await bots.retire(self.store, self.caller, bot)
         return uploads_pb2.RetireBotResponse(bot=bot.name)
 
     async def GetRuntime(
@@ -81,7 +81,7 @@ class UploadService(Handlers, uploads_pb2_grpc.UploadServiceServicer):
         return await runtime.show(self.store)
 
     async def _managed(self, name: str) -> Bot:
-        return await uploads.managed(self.store, require_token(caller.get()), name)
+        return await managed_bot(self.store, self.caller, name)
 
 
 async def _chunks(context: Context, size: int) -> AsyncIterator[bytes]:

@@ -9,7 +9,6 @@ from math import inf
 
 from arena.errors import ArenaError, Replaced, Unavailable
 from arena.match.clock import TICK_SECONDS, Clock
-from arena.service.league_settings import is_sample
 from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
@@ -61,7 +60,7 @@ class LiveTables(SharedState):
     def presence(self) -> Presence:
         links = self.remote_links()
         tables = {link.bot.id: link.most_tables for link in links}
-        bots = (link.bot for link in links if is_sample(link.bot))
+        bots = (link.bot for link in links if link.bot.is_sample)
         samples = {bot.id: (bot.name, bot.version) for bot in bots}
         return Presence(tables, self.draining, self.tls, samples, self.clock.stalled)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from arena.rules import GAMES
 from arena.service import leagues
-from arena.service.access import ORGANISER
+from arena.service.access import ORGANISER, managed_bots
 from arena.service.play import availability, challenges
 from arena.service.viewing import matches
 from arena.settings import Settings
@@ -52,5 +52,5 @@ class Ladder(Stage):
         return (await challenges.create(self.store, ORGANISER, LEAGUE, bot, opponents, games)).match
 
     async def why(self, name):
-        own = await availability.acted_for(self.store, Caller("bot", self.ids[name]), "")
+        own = await managed_bots(self.store, Caller("bot", self.ids[name]), "")
         return plain((await availability.report(self.store, own))[-1])

@@ -5,6 +5,7 @@ import pytest
 from arena.errors import InvalidInput, Refused
 from arena.games import find_game
 from arena.service import leagues
+from arena.service.access import ORGANISER
 from arena.service.season import rulings, seasons
 from arena.service.uploading import uploads
 from arena.service.uploading.arrivals import finish_abandoned
@@ -102,11 +103,11 @@ async def test_a_rollback_counts_only_before_the_deadline(stage, store, clock, c
     second = await stage.upload("ab", "2")
     await submit(store, "1", "regretted while on trial")
     clock.seconds += 1
-    await uploads.roll_back(store, await store.bots.named("a"))
+    await uploads.roll_back(store, ORGANISER, await store.bots.named("a"))
     await end_trial(store)
     assert await store.uploads.current_of("1") == first["1"]
     clock.seconds += 10
-    await uploads.roll_back(store, await store.bots.named("b"))
+    await uploads.roll_back(store, ORGANISER, await store.bots.named("b"))
     await stage.upload("a", "2")
     season = await after(stage, 10)
     assert column(season, "version") == {"a": first["1"][:12], "b": second["2"][:12]}

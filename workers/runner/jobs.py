@@ -18,7 +18,8 @@ from arena.service.tasks import RequestTask, Task
 from arena.store import Store
 from arena.store.runners import AssignedMatch
 from arena.store.seat_logs import SeatLog
-from arena.store.upload_values import LABEL_LENGTH, Upload
+from arena.store.upload_values import Upload
+from arena.store.values import LABEL_LENGTH
 from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from workers.runner.fingerprints import Fingerprinter

@@ -13,7 +13,7 @@ import structlog
 from arena.errors import ArenaError, Unauthenticated, Unavailable
 from arena.sdk import Failure
 from arena.sdk.stream import RETRY_SECONDS, Stream, reach
-from arena.store.upload_values import LABEL_LENGTH
+from arena.store.values import LABEL_LENGTH
 from arena.v1 import play_pb2
 from arena.v1.play_pb2 import PlayResponse
 from arena.wire.endpoint import Endpoint

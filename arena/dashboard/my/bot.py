@@ -8,7 +8,7 @@ from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit
 from arena.errors import InvalidInput
 from arena.service import bots, leagues
-from arena.service.access import require_token
+from arena.service.access import managed_bot, require_token
 from arena.service.play import availability
 from arena.service.uploading import uploads
 from arena.service.viewing import deadlines, profiles
@@ -21,7 +21,7 @@ _VERSIONS, _DEADLINES, _LOGS = 10, 6, 10
 
 
 async def managed(visit: Visit) -> Bot:
-    return await uploads.managed(visit.store, require_token(visit.caller), visit.path["bot"])
+    return await managed_bot(visit.store, require_token(visit.caller), visit.path["bot"])
 
 
 async def _uploads(visit: Visit) -> object:
@@ -80,7 +80,7 @@ async def logs(visit: Visit) -> Data:
 @form(PATH + "/roll-back", my_bot, call="RollBack", by=require_token)
 async def roll_back(sent: Sent) -> Done:
     bot = await managed(sent.visit)
-    chosen = await uploads.roll_back(sent.store, bot, sent.text("version"), sent.caller)
+    chosen = await uploads.roll_back(sent.store, sent.caller, bot, sent.text("version"))
     return Done(f"{bot.name} now plays by version {chosen.label}.")
 
 

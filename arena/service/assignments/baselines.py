@@ -16,8 +16,7 @@ from arena.service.access import new_token
 from arena.store import Assignment, Bot, League, Store
 from arena.store.courses import Baseline
 from arena.store.upload_folder import UploadFolder
-from arena.store.upload_values import LABEL_LENGTH
-from arena.store.values import DEFAULT_COURSE
+from arena.store.values import DEFAULT_COURSE, LABEL_LENGTH
 from arena.v1 import assignments_pb2
 
 _MOST = 10

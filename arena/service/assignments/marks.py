@@ -20,7 +20,6 @@ from arena.service.season.new_season import ALLOWANCE_MS
 from arena.store import Assignment, Bot, Season, Store, Upload
 from arena.store.courses import Baseline
 from arena.store.roster import Person
-from arena.store.upload_values import LABEL_LENGTH
 from arena.store.values import SeasonEntry
 from arena.units import DAY_SECONDS
 from arena.v1.assignments_pb2 import BaselineMark, MarkState, StudentMark
@@ -45,7 +44,7 @@ class Played:
     playing: bool = False
 
     def count(self, result: Result, bot: str, games_in_a_set: int) -> None:
-        games, ours = result.games, [each.bot for each in result.entrants].index(bot)
+        games, ours = result.games, result.index_of(bot)
         shares = [fmean(g.outcome(ours, other) for other in g.opponents(ours)) for g in games]
         starts = range(0, len(shares), games_in_a_set)
         self.sets += [fmean(shares[at : at + games_in_a_set]) for at in starts]
@@ -191,7 +190,7 @@ class MarkBook:
 
     def _judged(self, bot: Bot, version: Version) -> StudentMark:
         mark = StudentMark(
-            version=version.entry.hash[:LABEL_LENGTH],
+            version=version.entry.label,
             submitted=version.entry.submitted,
             sent_by=self.names.get(version.sender, ""),
             days_late=version.days_late,
@@ -272,7 +271,8 @@ class MarkBook:
                 played.rounds += 1
                 played.playing |= season.id in open
             async for fixture, result, void in ledger(store, season, students):
-                if result and not void and _was_played_out(result):
+                # An upload is absent only by the staff's doing, so a walkover says nothing of it.
+                if result and not void and result.played_out:
                     for bot in students.intersection(fixture.bots):
                         own[bot].count(result, bot, season.rules.sides)
 
@@ -285,11 +285,6 @@ def _bot_to_mark(
         if sent := [bot for bot in bots if any(u.received <= closes for u in uploads[bot.id])]:
             return main_bot(sent)
     return main_bot(bots)
-
-
-def _was_played_out(result: Result) -> bool:
-    """An upload is absent only by the staff's doing, so a walkover says nothing of its play."""
-    return bool(result.games) and all(game.deals for game in result.games)
 
 
 async def _terms(store: Store, assignment: Assignment) -> Season:

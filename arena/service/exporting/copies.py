@@ -57,9 +57,7 @@ async def report(store: Store, work: Work) -> CopyReport:
             found.notes.add(upload=source, note=_NOT_EXAMINED)
     found.compared = len(compared)
     found.groups.extend(await asyncio.to_thread(lambda: list(_groups(compared))))
-    found.needs_runner = bool(found.waiting) and not any(
-        runner.slots for runner in await store.runners.live()
-    )
+    found.needs_runner = bool(found.waiting) and not await store.runners.slots()
     return found
 
 

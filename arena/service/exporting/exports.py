@@ -21,7 +21,6 @@ from arena.service.season.history import LedgerRow, ledger, read_history
 from arena.service.viewing.renaming import with_names
 from arena.store import Caller, Season, Store
 from arena.store.seasons import FixtureCounts
-from arena.store.upload_values import LABEL_LENGTH
 from arena.v1 import exports_pb2
 
 _MATCHES_BETWEEN_LOOKS = 100
@@ -82,7 +81,7 @@ async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Seaso
         names=await store.bots.names(season.with_house(season.bots)),
         bots=season.bots,
         house=season.house,
-        frozen={bot: entry.hash[:LABEL_LENGTH] for bot, entry in entries.items() if entry.hash},
+        frozen={bot: entry.label for bot, entry in entries.items() if entry.hash},
         withdrawn=tuple(each for each in season.withdrawn.items() if each[0] in season.bots),
         qualified=season.qualified,
         fixtures=counts.written,

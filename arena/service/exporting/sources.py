@@ -17,7 +17,6 @@ from arena.service.season.history import ledger
 from arena.store import Assignment, Bot, Season, Store, Upload
 from arena.store.roster import Membership, Person
 from arena.store.upload_folder import UploadFolder
-from arena.store.upload_values import LABEL_LENGTH
 from arena.store.values import SeasonEntry
 from arena.units import MIB
 from arena.v1.assignments_pb2 import AssignmentName
@@ -60,7 +59,7 @@ async def participations(store: Store, season: Season) -> dict[str, Participatio
     found = {}
     for bot, entry in entries.items():
         uploads = {upload.label: upload for upload in await store.uploads.versions(bot)}
-        if label := entry.hash[:LABEL_LENGTH]:
+        if label := entry.label:
             versions = [CountedVersion(label, entry.submitted, uploads.get(label))]
         else:
             versions = [
@@ -96,7 +95,7 @@ async def work_of_assignment(store: Store, assignment: Assignment) -> Work:
     for work in book.work.values():
         uploads = {upload.hash: upload for upload in stored[work.bot.id]}
         versions = [
-            CountedVersion(entry.hash[:LABEL_LENGTH], entry.submitted, uploads.get(entry.hash))
+            CountedVersion(entry.label, entry.submitted, uploads.get(entry.hash))
             for entry in (version.entry for version in work.versions)
         ]
         found[work.bot.id] = Participation(versions, work.note)

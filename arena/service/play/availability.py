@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from math import ceil
 
-from arena.errors import InvalidInput, Refused
+from arena.errors import Refused
 from arena.match import settings_of
 from arena.service import leagues
-from arena.service.access import require_manager
-from arena.service.league_settings import is_sample
 from arena.service.play.capacity import Capacity
 from arena.service.play.placement import keep_for_seasons
-from arena.store import Bot, Caller, League, Store
+from arena.store import Bot, League, Store
 from arena.store.casual import LadderAccounts
 from arena.store.values import FixtureTerms
 from arena.units import DAY_SECONDS
@@ -38,7 +36,7 @@ def is_paused(bot: Bot, accounts: LadderAccounts, capacity: Capacity) -> bool:
 
 def overspent(bot: Bot, accounts: LadderAccounts, league: League, games: int) -> str:
     """Why a match of so many games would be too long, if it would. A day's first never is."""
-    if is_sample(bot):
+    if bot.is_sample:
         return ""
     spent, in_all = accounts.spent[bot.id], accounts.spent_in_all[bot.id]
     if in_all and in_all + games > (most := BUDGETS_A_DAY * league.daily_games):
@@ -46,18 +44,6 @@ def overspent(bot: Bot, accounts: LadderAccounts, league: League, games: int) ->
     if spent and spent + games > league.daily_games:
         return "it has had today's games; there are more at 00:00 UTC, or for a new version"
     return ""
-
-
-async def acted_for(store: Store, caller: Caller, name: str) -> list[Bot]:
-    """The bot of that name, or else the caller's own."""
-    if name:
-        require_manager(caller, bot := await store.bots.named(name))
-        return [bot]
-    if caller.is_staff:
-        raise InvalidInput(f"the {caller.role}'s token is no one bot's: name the bot")
-    if caller.role == "bot":
-        return [await store.bots.get(caller.bot)]
-    return [bot for bot in await store.bots.of_owner(caller.owner) if not bot.retired]
 
 
 async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availability]:
@@ -80,7 +66,7 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
                     state=choice_to_wire(matches_pb2.LadderState, state),
                     reason=reason,
                     games_today=accounts.spent[bot.id],
-                    daily_games=0 if is_sample(bot) else league.daily_games,
+                    daily_games=0 if bot.is_sample else league.daily_games,
                     renewal=(now // DAY_SECONDS + 1) * DAY_SECONDS,
                 )
             )
@@ -116,7 +102,7 @@ async def _willing(
         return "waiting", "it is kept free for a season"
     if bot.id in capacity.uploaded and not capacity.slots:
         return "waiting", "no runner has a slot free"
-    if is_sample(bot):
+    if bot.is_sample:
         return "waiting", "a sample bot plays only when an entrant needs an opponent"
     if league.house and league.house not in capacity.free():
         return "waiting", "the house's bot has no table free"

@@ -19,6 +19,11 @@ def online(referees: Iterable[LiveReferee]) -> set[str]:
     return {bot for referee in referees for bot in referee.presence.bots}
 
 
+async def present_bots(store: Store) -> set[str]:
+    """Those that are connected, and those that are uploaded."""
+    return online(await store.referees.live()).union(await store.uploads.current())
+
+
 def require_remote(bot: Bot, uploaded: bool) -> None:
     """Refuse a bot that may not play on a stream of its own."""
     require_in_play(bot)

@@ -7,9 +7,9 @@ from arena.errors import InvalidInput, OverLimit, Refused, quoted
 from arena.games.registry import plays
 from arena.limits import limits
 from arena.service import leagues
-from arena.service.league_settings import is_sample
-from arena.service.play.availability import acted_for, casual_terms
-from arena.service.play.capacity import Capacity, online
+from arena.service.access import managed_bots
+from arena.service.play.availability import casual_terms
+from arena.service.play.capacity import Capacity, present_bots
 from arena.service.uploading import uploads
 from arena.store import Bot, Caller, Fixture, League, Lease, Placement, Store, party_of
 from arena.store.casual import PendingMatch, terms_id
@@ -32,7 +32,7 @@ async def create(
     version: str = "",
 ) -> Fixture:
     """With a `version`, that upload of the challenger takes the place of one opponent."""
-    league, own = await leagues.find(store, league_name), await acted_for(store, caller, name)
+    league, own = await leagues.find(store, league_name), await managed_bots(store, caller, name)
     if len(own) != 1:
         raise InvalidInput(f"you have {len(own)} bots: name the one that challenges")
     if len(opponents) != (others := league.entrants_in_a_match - 1 - bool(version)):
@@ -59,7 +59,7 @@ async def create(
 
 async def opponents_for(store: Store, league: League, bot: Bot) -> list[Bot]:
     """Those that it could challenge now."""
-    others = await _present(store) - {bot.id, league.house}
+    others = await present_bots(store) - {bot.id, league.house}
     entrants = await store.bots.get_many(others.intersection(await store.leagues.entrants(league)))
     return await leagues.those_who_can_play(store, league, entrants)
 
@@ -83,13 +83,9 @@ async def _stand_in(store: Store, league: League, bot: Bot, version: str) -> str
     return stand_in(bot.id, upload.label)
 
 
-async def _present(store: Store) -> set[str]:
-    return {*online(await store.referees.live()), *await store.uploads.current()}
-
-
 async def _check_bots(store: Store, league: League, bots: Sequence[Bot]) -> None:
     entrants = await store.leagues.entrants(league)
-    present = await _present(store)
+    present = await present_bots(store)
     for bot in bots:
         if bots.count(bot) > 1:
             hint = ": give --version to play one of its uploads" * (bot == bots[0])
@@ -115,7 +111,7 @@ async def _check_room(store: Store, bots: Sequence[Bot], now: float) -> None:
         raise OverLimit(f"a bot makes at most {most:,} challenges in a day, from 00:00 UTC")
     most = limits().open_challenges
     for bot in opponents:
-        if not is_sample(bot) and sum(bot.id in each.bots[1:] for each in asked) >= most:
+        if not bot.is_sample and sum(bot.id in each.bots[1:] for each in asked) >= most:
             raise OverLimit(f"{quoted(bot.name)} has {most:,} challenges to answer: try later")
 
 
@@ -155,7 +151,7 @@ class Challenges:
                 reason = f"its bots were not free together within {WAIT_SECONDS // 60} minutes"
                 await store.casual.drop(Lease(each.fixture.match, 0), reason)
         bots = await store.bots.get_many({bot for each in asked for bot in each.fixture.bots})
-        samples = {bot.id for bot in bots if is_sample(bot)}
+        samples = {bot.id for bot in bots if bot.is_sample}
         return cls(capacity, asked, samples, await store.casual.last_challenged() if asked else ())
 
     def seat(self, *, before_the_ladder: bool) -> list[Placement]:

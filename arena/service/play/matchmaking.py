@@ -7,9 +7,8 @@ from typing import Self
 
 from arena.league.fitted import Fitted
 from arena.service import leagues
-from arena.service.league_settings import is_sample
 from arena.service.play.availability import casual_terms, is_paused, may_share_owner, overspent
-from arena.service.play.capacity import Capacity, online
+from arena.service.play.capacity import Capacity, present_bots
 from arena.service.play.challenges import Challenges
 from arena.service.play.placement import ask_for_way, keep_for_seasons
 from arena.service.rating import ratings
@@ -26,8 +25,9 @@ async def make_matches(store: Store, *, ladder: bool = True) -> bool:
     if not ladder:
         await store.casual.note_switched_off()
     waiting = await store.casual.waiting()
-    bots = await _present(store) if ladder else {}
-    if not waiting and all(map(is_sample, bots.values())):
+    present = await present_bots(store) if ladder else ()
+    bots = {bot.id: bot for bot in await store.bots.get_many(sorted(present))}
+    if not waiting and all(bot.is_sample for bot in bots.values()):
         return False
     count, now, capacity = await store.casual.count(), await store.now(), await Capacity.read(store)
     await ask_for_way(store, capacity)
@@ -52,11 +52,6 @@ async def _resume(store: Store, capacity: Capacity, interrupted: Sequence[Pendin
         else:
             capacity.keep_for(party, most=1)
     await store.queue.place(placements)
-
-
-async def _present(store: Store) -> dict[str, Bot]:
-    ids = online(await store.referees.live()).union(await store.uploads.current())
-    return {bot.id: bot for bot in await store.bots.get_many(sorted(ids))}
 
 
 async def _ladder_matches(
@@ -106,7 +101,7 @@ class _LadderPool:
         free = set(capacity.free()) - busy
         ids = await store.leagues.entrants(league)
         bots = [present[id] for id in ids if id in present and id != league.house]
-        if not any(bot.id in free and not is_sample(bot) for bot in bots):
+        if not any(bot.id in free and not bot.is_sample for bot in bots):
             return None
         accounts = await store.casual.accounts(league.id, bots, now)
         games = casual_terms(league).games
@@ -115,7 +110,7 @@ class _LadderPool:
             for bot in await leagues.those_who_can_play(store, league, bots)
             if not (overspent(bot, accounts, league, games) or is_paused(bot, accounts, capacity))
         ]
-        entrants = [bot.id for bot in bots if not is_sample(bot)]
+        entrants = [bot.id for bot in bots if not bot.is_sample]
         ready = free.intersection(entrants)
         # Bots that were paired the moment that they came free would only ever meet each other.
         if 2 * len(ready) <= len(entrants) and all(accounts.rests[bot] > now for bot in ready):
@@ -160,7 +155,7 @@ class _LadderPool:
                     bot.owner,
                     waited=self._pairings - form.pairing,
                     recent=form.recent,
-                    sample=is_sample(bot),
+                    sample=bot.is_sample,
                     group=-int(bot.id) if rating == Fitted(bot.id, bot.version) else rating.group,
                 )
             )
@@ -177,6 +172,6 @@ class _LadderPool:
             )
             if bot in self._capacity.uploaded:
                 self._busy.add(bot)
-            if bot in self._busy or not is_sample(self._bots[bot]):
+            if bot in self._busy or not self._bots[bot].is_sample:
                 del self._bots[bot]
         return {bot: self._forms[bot] for bot in party}

@@ -18,7 +18,7 @@ from arena.match import (
 )
 from arena.store import Store
 from arena.store.practice import PracticeSetup, PracticeTurn
-from arena.store.upload_values import LABEL_LENGTH
+from arena.store.values import LABEL_LENGTH
 
 PERSON = 0
 """Their seat, their side and their place among the players."""

@@ -49,7 +49,7 @@ async def review_of(store: Store, caller: Caller | None, league: League, bot: Bo
     for result in await _latest_results(store, league, bot):
         if not (numbers := _begun(result)[: LATEST_GAMES - len(games) - waiting]):
             break
-        player = _player(result, bot)
+        player = result.index_of(bot.id)
         version, judged = result.entrants[player].version, await store.reviews.judged(result.match)
         games += [OwnGame(game, player) for number in numbers if (game := judged.get(number))]
         if missing := sum(number not in judged for number in numbers):
@@ -101,15 +101,11 @@ async def _latest_results(store: Store, league: League, bot: Bot) -> list[Result
     matches = career.matches if career else []
     results, voids = await store.results.find(matches), await store.amendments.of(Void, matches)
     versions = {
-        match: result.entrants[_player(result, bot)].version
+        match: result.entrants[result.index_of(bot.id)].version
         for match in matches
         if (result := results.get(match)) and result.dealt and match not in voids
     }
     return [results[match] for match in of_the_latest_version(versions)]
-
-
-def _player(result: Result, bot: Bot) -> int:
-    return [entrant.bot for entrant in result.entrants].index(bot.id)
 
 
 def _begun(result: Result) -> list[int]:

@@ -107,7 +107,7 @@ async def _resources(
     bots, uploaded = season.field.bots, await store.uploads.current()
     remote = [] if season.uploads_only else [bot for bot in bots if bot not in uploaded]
     remote = list(filter(str.isdecimal, remote))
-    slots = slots or sum(runner.slots for runner in await store.runners.live())
+    slots = slots or await store.runners.slots()
 
     assumptions = []
     if away := sum(bot not in connected for bot in remote):

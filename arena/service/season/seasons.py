@@ -1,17 +1,14 @@
 """Reporting seasons."""
 
-from contextlib import suppress
-
 from msgspec.structs import replace
 
-from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, Unauthenticated
-from arena.service.access import require_manager
-from arena.service.play.capacity import online
+from arena.errors import InvalidInput, OverLimit, Refused
+from arena.service.access import may_manage
+from arena.service.play.capacity import present_bots
 from arena.service.rating.folding import LUCK_UNITS, SET_ASIDE, SETTLED, VOID
 from arena.service.season import entrants
 from arena.service.season.history import read_for_report
 from arena.store import Caller, Season, Store
-from arena.store.upload_values import LABEL_LENGTH
 from arena.v1 import leagues_pb2, seasons_pb2
 from arena.wire.choices import choice_to_wire
 from arena.wire.formats import format_to_wire, stages_to_wire, standing_to_wire
@@ -107,12 +104,12 @@ async def _add_standings(store: Store, season: Season, report: seasons_pb2.Seaso
 
 
 async def _add_hitches(store: Store, season: Season, report: seasons_pb2.Season) -> None:
-    [owing], uploaded = await store.seasons.owing([season]), await store.uploads.current()
-    absent = owing.difference(uploaded, season.withdrawn, online(await store.referees.live()))
+    [owing] = await store.seasons.owing([season])
+    absent = owing.difference(season.withdrawn, await present_bots(store))
     in_order = (bot for bot in season.with_house(season.bots) if bot in absent)
     report.absent.extend((await store.bots.names(in_order)).values())
-    if not owing.isdisjoint(uploaded):
-        report.needs_runner = not any(runner.slots for runner in await store.runners.live())
+    if not owing.isdisjoint(await store.uploads.current()):
+        report.needs_runner = not await store.runners.slots()
 
 
 async def _add_hold_up(store: Store, season: Season, report: seasons_pb2.Season) -> None:
@@ -128,19 +125,14 @@ async def _add_hold_up(store: Store, season: Season, report: seasons_pb2.Season)
 async def _add_entries(
     store: Store, season: Season, caller: Caller, report: seasons_pb2.Season
 ) -> None:
-    managed = []
-    for bot in await (
-        store.bots.get_many(season.entries) if season.bots else entrants.expected(store, season)
-    ):
-        with suppress(Forbidden, Unauthenticated):
-            require_manager(caller, bot)
-            managed.append(bot)
+    expected = season.entries if season.bots else await entrants.expected_ids(store, season)
+    managed = [bot for bot in await store.bots.get_many(expected) if may_manage(caller, bot)]
     entries = season.entries or (await entrants.freeze(store, season, managed)).entries
     for bot in managed:
         report.entries.add(
             bot=bot.name,
             deadline=season.deadline_of(bot.id),
-            version=entries[bot.id].hash[:LABEL_LENGTH],
+            version=entries[bot.id].label,
             submitted=entries[bot.id].submitted,
             left_out=entries[bot.id].left_out,
         )

@@ -18,9 +18,9 @@ from arena.files.uploads.archive import Packed
 from arena.limits import limits
 from arena.names import check_name
 from arena.service import bots
-from arena.service.access import require_manager
+from arena.service.access import managed_bot, require_manager
 from arena.service.uploading.unpacking import Crashed, scratch, unpack
-from arena.service.uploading.uploads import managed, require_may_change
+from arena.service.uploading.uploads import require_may_change
 from arena.store import Bot, Caller, Store, Upload
 from arena.store.arrivals import LEASE_SECONDS, Arrival
 from arena.store.upload_folder import FileLost, UploadFolder
@@ -170,7 +170,7 @@ async def _keep(
 
 async def admit(store: Store, caller: Caller, name: str) -> Bot:
     """The bot; or, with no id, the one that would be registered."""
-    if not (bot := await (store.bots.find(name) if name else managed(store, caller, name))):
+    if not (bot := await (store.bots.find(name) if name else managed_bot(store, caller))):
         owner = await bots.check_may_register(store, caller)
         return Bot("", check_name(name), owner=owner)
     require_manager(caller, bot)

@@ -4,26 +4,14 @@ from statistics import fmean
 
 from msgspec.structs import asdict
 
-from arena.errors import InvalidInput, NotFound, Refused, quoted
+from arena.errors import NotFound, Refused, quoted
 from arena.league.forecast import USUAL_DEALS
-from arena.service.access import ORGANISER, require_in_play, require_manager
+from arena.service.access import require_in_play
 from arena.service.people.courses import require_open
 from arena.store import Bot, Caller, League, Store, Upload
 from arena.store.values import season_of
 from arena.v1 import uploads_pb2
 from arena.wire.choices import choice_to_wire
-
-
-async def managed(store: Store, caller: Caller, name: str) -> Bot:
-    """The bot of that name, if the caller may manage it. With none, the caller or its only bot."""
-    if not name and not caller.bot:
-        owned = await store.bots.of_owner(caller.owner) if caller.owner else []
-        if len(in_play := [bot for bot in owned if not bot.retired]) == 1:
-            return in_play[0]
-        raise InvalidInput("name the bot: only a bot, or an owner of just one, can leave that out")
-    bot = await (store.bots.named(name) if name else store.bots.get(caller.bot))
-    require_manager(caller, bot)
-    return bot
 
 
 async def require_may_change(store: Store, caller: Caller, bot: Bot) -> None:
@@ -87,7 +75,7 @@ async def _may_be_read(store: Store, match: str) -> bool:
 
 
 async def roll_back(
-    store: Store, bot: Bot, version: str = "", caller: Caller = ORGANISER
+    store: Store, caller: Caller, bot: Bot, version: str = ""
 ) -> uploads_pb2.Version:
     await require_may_change(store, caller, bot)
     upload = await passed(store, bot, version)

@@ -8,7 +8,6 @@ from msgspec import Struct
 from arena.service.assignments.marks import MarkBook
 from arena.service.season import entrants
 from arena.store import Assignment, Bot, Caller, Season, Store
-from arena.store.upload_values import LABEL_LENGTH
 from arena.units import DAY_SECONDS
 from arena.wire.plain import plain
 
@@ -72,7 +71,7 @@ async def _of_season(store: Store, season: Season, bot: Bot, now: float) -> Dead
     time, note = season.deadline_of(bot.id), entries[bot.id].left_out
     if reason := season.withdrawn.get(bot.id):
         note = f"it was withdrawn: {reason}"
-    league, version = await store.leagues.name(season.league), entries[bot.id].hash[:LABEL_LENGTH]
+    league, version = await store.leagues.name(season.league), entries[bot.id].label
     return Deadline("season", season.name, league, bot.name, time, now > time, version, note)
 
 

@@ -66,7 +66,7 @@ async def latest_matches(store: Store, bot: Bot, matches: Sequence[str]) -> list
 
     def from_its_side(result: Result) -> BotMatch:
         totals, forfeits = tally(result), result.forfeits
-        own = [each.bot for each in result.entrants].index(bot.id)
+        own = result.index_of(bot.id)
         return BotMatch(
             result.match,
             "void" if result.match in voids else "set_aside" if result.set_aside else "finished",
