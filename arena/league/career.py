@@ -79,7 +79,7 @@ class Career(Struct):
         self.changes += 1
 
 
-def meetings(result: Result) -> Counter[tuple[str, str, str]]:
+def games_by_opponent(result: Result) -> Counter[tuple[str, str, str]]:
     """Its rated games, by bot, opponent, and won, drawn or lost."""
     bots = [entrant.bot for entrant in result.entrants]
     met: Counter[tuple[str, str, str]] = Counter()
@@ -91,7 +91,7 @@ def meetings(result: Result) -> Counter[tuple[str, str, str]]:
     return met
 
 
-def rate_shifts(ladder: dict[str, BotRatings], result: Result) -> list[EloChange]:
+def rate_noting_changes(ladder: dict[str, BotRatings], result: Result) -> list[EloChange]:
     """Rate a result, and say what that changed."""
     before = [rating_before(ladder, entrant) for entrant in result.entrants]
     rate(ladder, result)
@@ -103,10 +103,10 @@ def rate_shifts(ladder: dict[str, BotRatings], result: Result) -> list[EloChange
     ]
 
 
-def unrate(ladder: dict[str, BotRatings], result: Result, shifts: list[EloChange]) -> None:
+def unrate(ladder: dict[str, BotRatings], result: Result, changes: list[EloChange]) -> None:
     """Give back what a result moved. Later matches keep what they moved."""
-    for shift in shifts:
-        entrant = result.entrants[shift.entrant]
+    for change in changes:
+        entrant = result.entrants[change.entrant]
         versions = ladder[entrant.bot].versions
         rating = versions[entrant.version]
-        versions[entrant.version] = Rating(rating.elo - shift.elo, rating.games - shift.games)
+        versions[entrant.version] = Rating(rating.elo - change.elo, rating.games - change.games)

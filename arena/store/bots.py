@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.limits import limits
@@ -51,7 +50,7 @@ class Bots(Registry[Bot]):
             change.writes += [
                 ("HDEL", self._names, fold(bot.name)),
                 ("HSET", self._names, fold(name), id),
-                ("HSET", self._values, id, msgspec.json.encode(replace(bot, name=name))),
+                self._write(replace(bot, name=name)),
             ]
             if await change.commit():
                 return

@@ -36,13 +36,13 @@ class PairingHistory(msgspec.Struct, frozen=True, array_like=True):
 class LadderAccounts(NamedTuple):
     """How some bots stand with one league's ladder, by id."""
 
-    forms: dict[str, PairingHistory]
+    histories: dict[str, PairingHistory]
     spent: dict[str, int]
     """Today's games of its present version."""
     spent_in_all: dict[str, int]
     """And of all its versions."""
     misses: dict[str, int]
-    """The ladder matches running for which each was not ready."""
+    """For how many ladder matches in a row each has not been ready."""
     rests: dict[str, float]
     """Until when each may be left to wait for a better choice of opponents."""
 
@@ -72,7 +72,7 @@ class LadderMatch(NamedTuple):
     fixture: Fixture
     terms: FixtureTerms
     placement: Placement
-    forms: Mapping[str, PairingHistory]
+    histories: Mapping[str, PairingHistory]
     """Of its entrants, from now on."""
     entrants: Sequence[Bot]
 
@@ -104,7 +104,7 @@ class CasualMatches(StorePart):
     async def accounts(self, league: str, entrants: Sequence[Bot], now: float) -> LadderAccounts:
         bots = [bot.id for bot in entrants]
         budgets = [budget for bot in entrants for budget in _budgets(league, bot)]
-        forms, spent, misses, ended, took = await self._database.together(
+        histories, spent, misses, ended, took = await self._database.together(
             [
                 ("HMGET", key("casual", "forms", league), *bots),
                 ("HMGET", _day_key(now), *budgets),
@@ -114,7 +114,7 @@ class CasualMatches(StorePart):
             ]
         )
         return LadderAccounts(
-            {bot: _read_form(each or "[]") for bot, each in zip(bots, forms, strict=True)},
+            {bot: _read_history(each or "[]") for bot, each in zip(bots, histories, strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, spent[::2], strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, spent[1::2], strict=True)},
             {bot: int(each or 0) for bot, each in zip(bots, misses, strict=True)},
@@ -127,7 +127,7 @@ class CasualMatches(StorePart):
 
     async def start(self, matches: Sequence[LadderMatch], count: int, now: float) -> int:
         """Make and place each in one step, or else leave no trace of it. Returns how many."""
-        rows = [(*placement_row(each.placement), _starting(each, now)) for each in matches]
+        rows = [(*placement_row(each.placement), _start_match(each, now)) for each in matches]
         return int(await self._database.run("place", msgspec.json.encode(rows), count))
 
     async def ask_for(
@@ -135,10 +135,10 @@ class CasualMatches(StorePart):
     ) -> bool:
         """Have a match wait for its bots. False if its number is no longer the next."""
         commands = [
-            *_writing(fixture, terms),
+            *_store_match(fixture, terms),
             ("HSET", key("match", fixture.match), "made", now),
             ("SADD", key("casual", "asked"), fixture.match),
-            *(_spending([challenger], 1, now) if challenger else ()),
+            *(_spend([challenger], 1, now) if challenger else ()),
         ]
         row, encoded = fixture_row(fixture), msgspec.json.encode(for_script(commands))
         return bool(await self._database.run("ask_for", fixture.number, row, encoded))
@@ -159,14 +159,14 @@ class CasualMatches(StorePart):
         return [each.fixture.bots for each in await self._pending("ladder") if each.playing]
 
     async def ask_for_way(self, bots: Collection[str], slots: int) -> None:
-        """In place of what was last asked: a table of each bot, and so many slots.
+        """Ask ladder matches to free a table of each of these bots, and so many slots.
 
-        They are given up by the first ladder matches that save a deal.
+        The first that save a deal do so. This request takes the place of the last.
         """
         await self._database.run("ask_for_way", slots, *bots)
 
     async def give_way(self, lease: Lease) -> bool:
-        """Whether a match that has just saved a deal is to be released, as way was asked for."""
+        """Whether a match that has just saved a deal is to be released, after `ask_for_way`."""
         return bool(await self._database.run("give_way", *lease))
 
     async def last_challenged(self) -> set[str]:
@@ -222,7 +222,7 @@ class CasualMatches(StorePart):
         """Have them wait again, for the results that are about to be restored."""
         commands: list[Command] = []
         for fixture, terms in matches:
-            commands += _writing(fixture, terms)
+            commands += _store_match(fixture, terms)
             commands.append(("SADD", key("casual", "waiting"), fixture.match))
         await self._database.together(commands)
 
@@ -243,7 +243,7 @@ def _day_key(now: float) -> str:
     return key("casual", "day", str(int(now // DAY_SECONDS)))
 
 
-def _writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
+def _store_match(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
     """What is kept of a match for good, and its place in the lists of the latest."""
     commands: list[Command] = [
         ("HSETNX", key("casual", "terms"), fixture.terms, msgspec.json.encode(terms)),
@@ -259,19 +259,23 @@ def _writing(fixture: Fixture, terms: FixtureTerms) -> list[Command]:
     return commands
 
 
-def _starting(match: LadderMatch, now: float) -> list[list[str]]:
+def _start_match(match: LadderMatch, now: float) -> list[list[str]]:
+    """The commands that make a ladder match, and charge it to its bots' budgets."""
     fixture, terms = match.fixture, match.terms
     budgets = {bot.id: _budgets(terms.league, bot) for bot in match.entrants}
     charge = msgspec.json.encode(Charge(_day_key(now), terms.games, budgets))
-    forms = key("casual", "forms", terms.league)
+    histories = key("casual", "forms", terms.league)
     return for_script(
         [
-            *_writing(fixture, terms),
+            *_store_match(fixture, terms),
             ("SET", key("casual", "count"), fixture.number),
             ("SADD", key("casual", "ladder"), fixture.match),
             ("HSET", key("match", fixture.match), "made", now, "charge", charge),
-            *_spending([each for own in budgets.values() for each in own], terms.games, now),
-            *(("HSET", forms, bot, msgspec.json.encode(form)) for bot, form in match.forms.items()),
+            *_spend([each for own in budgets.values() for each in own], terms.games, now),
+            *(
+                ("HSET", histories, bot, msgspec.json.encode(each))
+                for bot, each in match.histories.items()
+            ),
         ]
     )
 
@@ -281,7 +285,7 @@ def _budgets(league: str, bot: Bot) -> tuple[str, str]:
     return f"{league} {bot.id} {bot.version}", f"{league} {bot.id}"
 
 
-def _spending(budgets: Sequence[str], amount: int, now: float) -> list[Command]:
+def _spend(budgets: Sequence[str], amount: int, now: float) -> list[Command]:
     day = _day_key(now)
     return [*(("HINCRBY", day, each, amount) for each in budgets), ("EXPIRE", day, DAY_SECONDS)]
 
@@ -295,4 +299,4 @@ def _latest_key(league: str, bot: str) -> str:
     return key("casual", "latest", league, bot or "all")
 
 
-_read_form = msgspec.json.Decoder(PairingHistory).decode
+_read_history = msgspec.json.Decoder(PairingHistory).decode

@@ -26,7 +26,7 @@ class Course(Struct, frozen=True):
 
     @property
     def is_default(self) -> bool:
-        """That one is of the lists that name no course. Its bots are public, and enter `main`."""
+        """The default course has lists that name none. Its bots are public, and enter `main`."""
         return self.id == DEFAULT_COURSE
 
     @property

@@ -147,6 +147,12 @@ class Database:
             fields.update(page)
         return fields
 
+    async def entries_after(self, stream: str, id: str, wait: float) -> dict[str, dict[str, str]]:
+        """The fields of a stream's later entries, by id. It waits so many seconds for the first."""
+        block = ("BLOCK", max(1, round(wait * 1000))) if wait else ()
+        reply = await self.call("XREAD", *block, "STREAMS", stream, id)
+        return {id: fields for _, entries in reply or () for id, fields in entries}
+
     async def now(self) -> float:
         return float(await self.run("now"))
 

@@ -84,8 +84,8 @@ class Fits(StorePart):
         whole = msgspec.json.encode(
             {each.bot: msgspec.json.encode(each).decode() for each in several}
         )
-        told = scope.name, stamp, fit, FIT_SECONDS, whole
-        await self._database.run("fit_publish", PUBLISHED, *told)
+        arguments = scope.name, stamp, fit, FIT_SECONDS, whole
+        await self._database.run("fit_publish", PUBLISHED, *arguments)
 
     async def with_versions(self, scope: FitScope, bot: str) -> Fitted | None:
         """As last published, if the bot has several in that league."""

@@ -62,7 +62,7 @@ _WRITES_NOTHING = "#!lua\nreturn 1"
 
 
 async def write_refusal(database: Database) -> str:
-    """Why it would not, or nothing if it would."""
+    """Why Redis would refuse a write now; empty if it would take one."""
     try:
         await database.call("EVAL", _WRITES_NOTHING, 0)
     except Unavailable as refusal:

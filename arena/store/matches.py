@@ -63,8 +63,8 @@ class Matches(StorePart):
     ) -> bool:
         """A step that is not `for_good` may yet be played again, and so is no sign of progress."""
         encoded = msgspec.json.encode(step)
-        told = index, encoded, int(for_good), given_back_ms
-        return bool(await self._database.run("save", *lease, *told))
+        arguments = index, encoded, int(for_good), given_back_ms
+        return bool(await self._database.run("save", *lease, *arguments))
 
     async def finish(
         self, lease: Lease, attempts: int, result: Result, packed: bytes, *, keep_seconds: int = 0

@@ -36,7 +36,7 @@ class Owner(msgspec.Struct, frozen=True):
     """How many bots they may have; None for the registration's quota."""
     erased: bool = False
     course: str = ""
-    """That of the people who act for it. Empty in the default course."""
+    """That of the people who act for it. See `course_of_bots`."""
     code: str = ""
     """By which a classmate joins its team, once one has been asked for."""
     subject: str = ""

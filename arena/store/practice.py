@@ -65,9 +65,9 @@ class PracticeGames(StorePart):
         change.expect(len(in_play), "ZCOUNT", _OPEN, _idle_at(setup.began), "+inf")
         ended = [id for id in await self._ids_of(setup.holder) if id not in in_play]
         for id in ended[_ENDED_KEPT:]:
-            change.writes += [("DEL", *_keys(id)), ("ZREM", own, id)]
+            change.writes += [("DEL", _setup_key(id), _turns_key(id)), ("ZREM", own, id)]
         change.writes += [
-            ("SET", _keys(setup.id)[0], msgspec.json.encode(setup)),
+            ("SET", _setup_key(setup.id), msgspec.json.encode(setup)),
             ("ZADD", own, setup.began, setup.id),
             ("ZREMRANGEBYSCORE", _OPEN, "-inf", f"({_idle_at(setup.began)}"),
         ]
@@ -75,22 +75,23 @@ class PracticeGames(StorePart):
         return await _commit(change, setup, setup.began) or bool(await self.get(setup.id))
 
     async def get(self, id: str) -> PracticeSetup | None:
-        stored = await self._database.call("GET", _keys(id)[0])
+        stored = await self._database.call("GET", _setup_key(id))
         return _read_setup(stored) if stored else None
 
     async def of(self, holder: str) -> list[PracticeSetup]:
         """The newest first."""
-        asked = [("GET", _keys(id)[0]) for id in await self._ids_of(holder)]
+        asked = [("GET", _setup_key(id)) for id in await self._ids_of(holder)]
         return [_read_setup(each) for each in await self._database.together(asked) if each]
 
     async def turns(self, id: str, first: int = 0) -> list[PracticeTurn]:
-        return list(map(_read_turn, await self._database.call("LRANGE", _keys(id)[1], first, -1)))
+        stored = await self._database.call("LRANGE", _turns_key(id), first, -1)
+        return list(map(_read_turn, stored))
 
     async def append(
         self, setup: PracticeSetup, after: int, turns: Sequence[PracticeTurn], *, over: bool
     ) -> bool:
         """False unless the game has had just so many turns."""
-        change, name = Transaction(self._database), _keys(setup.id)[1]
+        change, name = Transaction(self._database), _turns_key(setup.id)
         change.expect(after, "LLEN", name)
         change.writes.append(("RPUSH", name, *map(msgspec.json.encode, turns)))
         return await _commit(change, setup, turns[-1].at, over=over)
@@ -103,22 +104,24 @@ class PracticeGames(StorePart):
 
     async def calls(self, runner: str, after: str, wait: float) -> dict[str, str]:
         """The game of each call since that one, by the call's id, waiting so long for the first."""
-        inbox, block = key("practice", "calls", runner), ("BLOCK", round(wait * 1000))
-        reply = await self._database.call(
-            "XREAD", *(block if wait else ()), "STREAMS", inbox, after
-        )
-        return {id: fields["game"] for _, entries in reply or () for id, fields in entries}
+        entries = await self._database.entries_after(key("practice", "calls", runner), after, wait)
+        return {id: fields["game"] for id, fields in entries.items()}
 
     async def _ids_of(self, holder: str) -> list[str]:
         own = key("practice", "of", holder)
         return list(await self._database.call("ZRANGE", own, 0, -1, "REV"))
 
 
-def _keys(id: str) -> tuple[str, str]:
-    return key("practice", "game", id), key("practice", "turns", id)
+def _setup_key(id: str) -> str:
+    return key("practice", "game", id)
+
+
+def _turns_key(id: str) -> str:
+    return key("practice", "turns", id)
 
 
 def _idle_at(now: float) -> float:
+    """A game whose last turn is older than this is no longer in play."""
     return now - limits().practice_idle_seconds
 
 
@@ -127,6 +130,7 @@ async def _commit(
 ) -> bool:
     member, seconds = f"{setup.holder} {setup.id}", limits().practice_idle_seconds + _KEPT_SECONDS
     change.writes.append(("ZREM", _OPEN, member) if over else ("ZADD", _OPEN, now, member))
-    for name in (*_keys(setup.id), key("practice", "of", setup.holder), _OPEN):
+    own = key("practice", "of", setup.holder)
+    for name in (_setup_key(setup.id), _turns_key(setup.id), own, _OPEN):
         change.writes.append(("EXPIRE", name, seconds))
     return await change.commit()

@@ -28,7 +28,7 @@ _EDITION = "3"
 _read_latest = msgspec.json.Decoder(dict[str, float]).decode
 _read_ratings = msgspec.json.Decoder(BotRatings).decode
 _read_career = msgspec.json.Decoder(Career).decode
-_read_shifts = msgspec.json.Decoder(list[EloChange]).decode
+_read_elo_changes = msgspec.json.Decoder(list[EloChange]).decode
 
 
 @dataclass
@@ -40,7 +40,7 @@ class ProjectionChanges:
     """Both by league, then by bot."""
     latest: dict[str, dict[str, float]] = field(default_factory=dict)
     """By league, as in `Projections.latest`."""
-    shifts: dict[str, list[EloChange]] = field(default_factory=dict)
+    elo_changes: dict[str, list[EloChange]] = field(default_factory=dict)
     """By match, in case it is voided."""
     evidence: defaultdict[FitScope, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
     points: dict[FitScope, PointsEvidence] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class Projections(StorePart):
     async def advance(self, start: Checkpoint, end: str, changes: ProjectionChanges) -> bool:
         """Apply the entries after `start`, up to `end`. False if these are not at `start`."""
         values: dict[str, Mapping[str, object]] = {
-            self._key("shifts"): changes.shifts,
+            self._key("shifts"): changes.elo_changes,
             self._key("latest"): changes.latest,
             **{self._key("ladder", league): each for league, each in changes.ladders.items()},
             **{self._key("careers", league): each for league, each in changes.careers.items()},
@@ -135,8 +135,8 @@ class Projections(StorePart):
         """By league, its last matches in which a card was dealt, newest first, and their ends."""
         return await self._fields(self._key("latest"), leagues, _read_latest)
 
-    async def shifts(self, matches: Iterable[str]) -> dict[str, list[EloChange]]:
-        return await self._fields(self._key("shifts"), matches, _read_shifts)
+    async def elo_changes(self, matches: Iterable[str]) -> dict[str, list[EloChange]]:
+        return await self._fields(self._key("shifts"), matches, _read_elo_changes)
 
     async def opponents(self, league: str, bot: str) -> Counter[Pair]:
         """Its rated games, by opponent and by won, drawn or lost."""

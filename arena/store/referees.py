@@ -62,10 +62,8 @@ async def read_leases(
     database: Database, inbox: str, after: int, wait: float
 ) -> list[tuple[Lease, dict[str, str]]]:
     """Those of a referee or a runner, each with all that its entry says."""
-    block = ("BLOCK", max(1, round(wait * 1000))) if wait else ()
-    reply = await database.call("XREAD", *block, "STREAMS", inbox, f"{after}-0")
+    entries = await database.entries_after(inbox, f"{after}-0", wait)
     return [
         (Lease(fields["match"], int(id.removesuffix("-0"))), fields)
-        for _, entries in reply or ()
-        for id, fields in entries
+        for id, fields in entries.items()
     ]

@@ -70,12 +70,11 @@ class Registry(StorePart, Generic[T]):
     async def update(self, id: str, change: Callable[[T], T]) -> T:
         """Apply a change, again if somebody else has made one meanwhile."""
         while True:
-            stored = await self._database.call("HGET", self._values, id)
-            before = self._decode(stored)
+            transaction = Transaction(self._database)
+            before = self._decode(await transaction.read("HGET", self._values, id))
             after = change(before)
-            if after == before or await self._database.run(
-                "replace", self._values, id, stored, msgspec.json.encode(after)
-            ):
+            transaction.writes += self._on_update(after)
+            if after == before or await transaction.commit():
                 return after
 
     async def replace(self, before: T, after: T) -> bool:
@@ -86,7 +85,7 @@ class Registry(StorePart, Generic[T]):
         """For one that comes with others. The transaction fails if its name has been taken."""
         transaction.expect(None, "HGET", self._names, fold(value.name))
         transaction.writes.append(("HSET", self._names, fold(value.name), value.id))
-        transaction.writes.append(("HSET", self._values, value.id, msgspec.json.encode(value)))
+        transaction.writes.append(self._write(value))
 
     def dump(self) -> Dump:
         return Dump([[("HVALS", self._values)]], lambda stored: list(map(self._decode, stored)))
@@ -94,8 +93,14 @@ class Registry(StorePart, Generic[T]):
     def restore(self, values: Sequence[T]) -> Iterator[Command]:
         yield "SET", key(f"{self.kind}s", "count"), max((int(v.id) for v in values), default=0)
         for value in values:
-            yield "HSET", self._values, value.id, msgspec.json.encode(value)
+            yield self._write(value)
             yield "HSET", self._names, fold(value.name), value.id
+
+    def _on_update(self, value: T) -> list[Command]:
+        return [self._write(value)]
+
+    def _write(self, value: T) -> Command:
+        return "HSET", self._values, value.id, msgspec.json.encode(value)
 
     async def _look_up(self, names: list[str]) -> dict[str, T]:
         ids = await self._database.fields(self._names, map(fold, names))
@@ -108,8 +113,7 @@ class Registry(StorePart, Generic[T]):
 
     async def _add(self, value: T, *along_with: Command, limit: Command = ()) -> bool:
         """Returns whether there was room. A `limit` is a number, and a command that counts."""
-        commands = [("HSET", self._values, value.id, msgspec.json.encode(value)), *along_with]
-        encoded = msgspec.json.encode(for_script(commands))
+        encoded = msgspec.json.encode(for_script([self._write(value), *along_with]))
         added: int = await self._database.run(
             "add", self._names, fold(value.name), value.id, encoded, *limit
         )

@@ -1,4 +1,4 @@
-"""The log of results, voids and luck, and how far along it each league's luck has been weighed.
+"""The log of results, voids and luck, and how far each league's luck has been computed.
 
 An entry is JSON, which for a result is deflated. What has been stored must unpack for ever: to
 change the dictionary, add a format.

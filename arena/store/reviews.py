@@ -20,6 +20,8 @@ JudgedGames = dict[int, JudgedGame | None]
 
 
 class Wanted(NamedTuple):
+    """Games of a match that are waiting to be judged."""
+
     match: str
     games: int
     """How many of its first games."""

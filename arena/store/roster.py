@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf, nextafter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -73,7 +73,8 @@ class Person(msgspec.Struct, frozen=True):
 class Census(NamedTuple):
     """What a change is planned from. Each list has the oldest first."""
 
-    mark: str
+    revision: str
+    """It changes with every write to the roster."""
     people: list[Person]
     owners: list[Owner]
     bots: list[Bot]
@@ -108,26 +109,24 @@ class Roster(StorePart):
     async def of_course(self, course: str) -> list[Person]:
         return [person for person in await self.all() if person.course == course]
 
+    async def course_of(self, owner: Owner) -> str:
+        """Empty if it is in none. Only its people tell that an owner is in the default course."""
+        people = [] if owner.course else await self.of_course(DEFAULT_COURSE)
+        is_listed = any(each.owner == owner.id and not each.dropped for each in people)
+        return DEFAULT_COURSE if is_listed else owner.course
+
     async def get(self, id: str) -> Person | None:
         stored = await self._database.call("HGET", key("people"), id)
         return _decode(stored) if stored else None
 
     async def census(self) -> Census:
-        mark = await self._database.call("GET", key("people", "mark")) or ""
+        revision = await self._database.call("GET", key("people", "mark")) or ""
         people, owners = await self.all(), await Owners(self._database).all()
-        return Census(mark, people, owners, await Bots(self._database).all())
+        return Census(revision, people, owners, await Bots(self._database).all())
 
-    async def new_ids(self, people: int, entries: int) -> tuple[range, range, range]:
-        """For so many people, and for so many owners with a bot each."""
-        wanted = {"people": people, "owners": entries, "bots": entries}
-        lasts = await self._database.together(
-            [("INCRBY", key(kind, "count"), count) for kind, count in wanted.items()]
-        )
-        first, second, third = (
-            range(last - count + 1, last + 1)
-            for last, count in zip(lasts, wanted.values(), strict=True)
-        )
-        return first, second, third
+    async def new_ids(self, kind: Literal["people", "owners", "bots"], count: int) -> range:
+        last = await self._database.call("INCRBY", key(kind, "count"), count)
+        return range(last - count + 1, last + 1)
 
     async def write(self, census: Census, change: RosterChange) -> bool:
         """False if something that the change rests on is no longer as in the census."""
@@ -147,8 +146,8 @@ class Roster(StorePart):
                 writes.append(("HSET", key(kind), after.id, _encode(after)))
                 writes.append(("HSET", names, fold(after.name), after.id))
         writes += [("SADD", key("owner", bot.owner, "bots"), bot.id) for _, bot in change.bots]
-        mark = secrets.token_hex(8)
-        return bool(await self._database.run("roster", census.mark, mark, transaction.encoded()))
+        revisions = census.revision, secrets.token_hex(8)
+        return bool(await self._database.run("roster", *revisions, transaction.encoded()))
 
     def restore(self, people: Iterable[Person]) -> Iterator[Command]:
         """They are given oldest first."""

@@ -32,7 +32,7 @@ class LiveRunner(NamedTuple):
     tables: int = 0
     """How many of its matches it referees itself."""
     counts: str = ""
-    """What it has judged, in JSON."""
+    """Its counters for the metrics, in JSON."""
 
 
 class AssignedMatch(NamedTuple):
@@ -58,8 +58,9 @@ class Runners(StorePart):
         counts: bytes = b"",
     ) -> None:
         """Keep a runner live for `LEASE_SECONDS`. With no slots it keeps only what it has."""
-        told = msgspec.json.encode(runtime), problem, " ".join(runtime.get("languages", ())), counts
-        await self._database.run("runners", "beat", runner, name, slots, *told)
+        languages = " ".join(runtime.get("languages", ()))
+        details = name, slots, msgspec.json.encode(runtime), problem, languages, counts
+        await self._database.run("runners", "beat", runner, *details)
 
     async def live(self) -> list[LiveRunner]:
         rows = await self._database.run("live_runners")

@@ -22,7 +22,7 @@ _CONSTANTS = {
     "GRACE_SECONDS": 2,
     "SUSPECT_FAILURES": 3,
     # A runner's death says next to nothing against the matches that it had. But one that did bring
-    # down each runner would do so for ever, so only this many running are overlooked.
+    # down each runner would do so for ever, so only this many in a row are overlooked.
     "DEATHS_OVERLOOKED": 5,
     "TRIALS_LOOKED_AT": 100,
     "REASON_KEPT_SECONDS": DAY_SECONDS,

@@ -178,6 +178,10 @@ class Seasons(Registry[Season]):
         yield from super().restore(values)
         yield from (("SADD", key("seasons", "open"), season.id) for season in values)
 
+    def _on_update(self, value: Season) -> list[Command]:
+        """One that was put off may now be due."""
+        return [self._write(value), ("ZREM", key("seasons", "later"), value.id)]
+
     async def _read_terms(self, fixture: Fixture) -> FixtureTerms:
         if not fixture.season:
             stored = await self._database.call("HGET", key("casual", "terms"), fixture.terms)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from arena.errors import OverLimit, Refused, Unauthenticated
 from arena.limits import limits
-from arena.store.database import Command, key
+from arena.store.database import Command, for_script, key
 from arena.store.part import Dump, StorePart, as_dict
 from arena.store.values import DEFAULT_COURSE, Caller
 
@@ -63,7 +63,8 @@ class Tokens(StorePart):
     async def grant(self, token: str, caller: Caller, by: str, label: str = "") -> None:
         """Add a token if the token or session `by` is still good: none may outrun a revocation."""
         noted = _note(hashed(token), TokenNote(label, await self._database.now()))
-        most, commands = limits().tokens, msgspec.json.encode([*add_token(token, caller), noted])
+        commands = msgspec.json.encode(for_script([*add_token(token, caller), noted]))
+        most = limits().tokens
         match await self._database.run("grant", hashed(by), holder_of(caller), most, commands):
             case "revoked":
                 raise Unauthenticated("that token has been revoked")
@@ -114,7 +115,7 @@ class Tokens(StorePart):
         return True
 
     async def last_revocation(self) -> str:
-        """A mark that changes whenever a token is revoked."""
+        """A value that changes whenever a token is revoked."""
         return await self._database.call("GET", key("tokens", "revocation")) or ""
 
     async def unknown(self, tokens: Sequence[str]) -> list[str]:
@@ -187,7 +188,7 @@ def mark_revocation() -> Command:
 
 
 def _note(hash: str, note: TokenNote) -> Command:
-    return "HSET", _NOTES, hash, msgspec.json.encode(note).decode()
+    return "HSET", _NOTES, hash, msgspec.json.encode(note)
 
 
 def add_token(token: str, caller: Caller) -> list[Command]:
@@ -196,7 +197,7 @@ def add_token(token: str, caller: Caller) -> list[Command]:
 
 def _add_hash(hash: str, caller: Caller) -> list[Command]:
     return [
-        ("HSET", key("tokens"), hash, msgspec.json.encode(caller).decode()),
+        ("HSET", key("tokens"), hash, msgspec.json.encode(caller)),
         ("SADD", key("tokens", "of", holder_of(caller)), hash),
     ]
 

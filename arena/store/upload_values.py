@@ -72,7 +72,7 @@ class Upload(Struct, frozen=True):
     built: bool = False
     """Whether the trial that is playing has got past the build."""
     reads_lines: bool = False
-    """As its trial found. An executable that does not speaks gRPC."""
+    """As its trial found. If not, an executable speaks gRPC."""
     warnings: tuple[str, ...] = ()
     """What else its trial found."""
     pace: dict[str, list[float]] = {}

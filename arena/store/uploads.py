@@ -223,9 +223,7 @@ def supersedes(upload: Upload, current: Upload | None, submitted: Sequence[str])
 
 
 def _current(bot: str, upload: Upload | None) -> Iterable[Command]:
-    for index, value in (
-        ("current", upload and upload.hash),
-        ("languages", upload and upload.language),
-    ):
-        name = key("uploads", index)
+    """The writes that index a bot's current upload, and its language, or that it has none."""
+    hash, language = (upload.hash, upload.language) if upload else ("", "")
+    for name, value in ((key("uploads", "current"), hash), (key("uploads", "languages"), language)):
         yield ("HSET", name, bot, value) if value else ("HDEL", name, bot)

@@ -15,8 +15,17 @@ from arena.samples import samples
 RankBy = Literal["elo", "points"]
 
 DEFAULT_COURSE = "0"
+"""The id of the course of the class lists that name none."""
 LABEL_LENGTH = 12
 """An upload is known by so many digits of its hash."""
+
+
+def course_of_bots(course: str) -> str:
+    """What that course's bots and owners have as their `course`.
+
+    Those of the default course are public, like those in no course, and so have none.
+    """
+    return "" if course == DEFAULT_COURSE else course
 
 
 class Named(Protocol):
@@ -38,7 +47,7 @@ class Bot(Struct, frozen=True):
     """Empty if it is the organiser's."""
     retired: bool = False
     course: str = ""
-    """That of its owner, or of which it is a baseline. Empty in the default course."""
+    """That of its owner, or of which it is a baseline. See `course_of_bots`."""
     practice: bool = False
     """Whether anybody who can see it may play against its upload in a browser."""
 
@@ -320,7 +329,7 @@ class Progress(NamedTuple):
 
 
 class Suspect(NamedTuple):
-    """A match that has failed several times running with no deal saved."""
+    """A match that has failed several times in a row with no deal saved."""
 
     match: str
     party: Party

@@ -12,7 +12,7 @@ from structlog.testing import capture_logs
 
 from arena.errors import AlreadyExists, Unavailable
 from arena.league import Result, Void, head_to_head, tally
-from arena.league.career import rate_shifts, unrate
+from arena.league.career import rate_noting_changes, unrate
 from arena.league.formats import Knockout, Swiss
 from arena.rules import GAMES
 from arena.service import bots, leagues
@@ -242,7 +242,7 @@ class World:
         for entry in log:
             result = results[entry.match]
             if isinstance(entry, Result):
-                shifts[entry.match] = rate_shifts(ladders[result.league], result)
+                shifts[entry.match] = rate_noting_changes(ladders[result.league], result)
             elif isinstance(entry, Void):
                 unrate(ladders[result.league], result, shifts[entry.match])
         for league in await store.leagues.all():

@@ -45,20 +45,8 @@ async def a_whole_life(stage):
 
 
 _WRITERS = {
-    "commit",
-    *(
-        "absent",
-        "add",
-        "advance",
-        "awake",
-        "beat",
-        "begin",
-        "finish",
-        "claim_task",
-        "open",
-        "place",
-    ),
-    *("reap", "release", "replace", "save", "schedule", "swap", "worker_beat"),
+    *("absent", "add", "advance", "awake", "beat", "begin", "claim_task", "commit", "finish"),
+    *("open", "place", "reap", "release", "save", "schedule", "swap", "worker_beat"),
 }
 
 

@@ -16,7 +16,7 @@ from arena.service.access import new_token
 from arena.store import Assignment, Bot, League, Store
 from arena.store.courses import Baseline
 from arena.store.upload_folder import UploadFolder
-from arena.store.values import DEFAULT_COURSE, LABEL_LENGTH
+from arena.store.values import LABEL_LENGTH, course_of_bots
 from arena.v1 import assignments_pb2
 
 _MOST = 10
@@ -135,7 +135,7 @@ def _pack_sample(folder: UploadFolder, name: str) -> Packed:
 
 async def _bot(store: Store, assignment: Assignment, label: str) -> str:
     name = f"{assignment.name}-{label}"
-    course = "" if assignment.course == DEFAULT_COURSE else assignment.course
+    course = course_of_bots(assignment.course)
     if not (bot := await store.bots.find(name)):
         bot = Bot(await store.bots.new_id(name), name, course=course)
         await store.bots.add(bot, new_token(), [])

@@ -108,7 +108,7 @@ async def _carry_out(store: Store, edit: RosterEdit, planned: Plan, entered: Lea
 
     members = [(each, entry) for entry in planned.entries for each in entry.members]
     added = sorted(member.number for member, _ in members if not member.before)
-    ids = dict(zip(added, map(str, (await store.roster.new_ids(len(added), 0))[0]), strict=True))
+    ids = dict(zip(added, map(str, await store.roster.new_ids("people", len(added))), strict=True))
     unused_tokens = set(await store.tokens.unknown([each.row.token for each, _ in members]))
     for member, entry in members:
         number, row, before, after = member

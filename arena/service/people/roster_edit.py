@@ -11,6 +11,7 @@ from arena.names import fold
 from arena.service.leagues import leagues_for_new_bots
 from arena.store import Bot, Course, Owner, Store
 from arena.store.roster import Census, Person, RosterChange
+from arena.store.values import course_of_bots
 
 
 @dataclass
@@ -33,10 +34,11 @@ class RosterEdit:
 
     async def add_bots(self, names: Sequence[str]) -> list[Bot]:
         """Each with an owner of its own."""
-        _, owners, bots = await self.store.roster.new_ids(0, len(names))
+        owners = await self.store.roster.new_ids("owners", len(names))
+        bots = await self.store.roster.new_ids("bots", len(names))
         # Bots are listed in the order of their ids, which must not be that of the class list.
         ids = secrets.SystemRandom().sample(list(zip(owners, bots, strict=True)), len(names))
-        course = "" if self.course.is_default else self.course.id
+        course = course_of_bots(self.course.id)
         taken = {fold(owner.name) for owner in self.census.owners}
         leagues, added = await leagues_for_new_bots(self.store, self.course.id), []
         for name, (owner_id, bot_id) in zip(names, ids, strict=True):

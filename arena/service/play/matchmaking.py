@@ -84,8 +84,8 @@ class _LadderPool:
     ) -> None:
         self._league, self._capacity, self._busy, self._rated = league, capacity, busy, rated
         self._bots = {bot.id: bot for bot in bots}
-        self._forms = accounts.forms
-        self._pairings = max(form.pairing for form in accounts.forms.values())
+        self._histories = accounts.histories
+        self._pairings = max(history.pairing for history in accounts.histories.values())
 
     @classmethod
     async def gather(
@@ -130,8 +130,8 @@ class _LadderPool:
                 fixture = Fixture("", count + len(matches) + 1, 0, bots, terms=id)
                 if placement := self._capacity.seat(fixture.match, party_of(bots)):
                     entrants = [self._bots[bot] for bot in party]
-                    forms = self._paired(party)
-                    matches.append(LadderMatch(fixture, terms, placement, forms, entrants))
+                    histories = self._paired(party)
+                    matches.append(LadderMatch(fixture, terms, placement, histories, entrants))
             # Parties that found no slot have let go of the remote bots in them.
             if len(matches) == before:
                 break
@@ -146,15 +146,15 @@ class _LadderPool:
             return
         candidates = []
         for bot in bots:
-            rating, form = self._rated[bot.id], self._forms[bot.id]
+            rating, history = self._rated[bot.id], self._histories[bot.id]
             candidates.append(
                 Candidate(
                     bot.id,
                     rating.elo,
                     rating.error,
                     bot.owner,
-                    waited=self._pairings - form.pairing,
-                    recent=form.recent,
+                    waited=self._pairings - history.pairing,
+                    recent=history.recent,
                     sample=bot.is_sample,
                     group=-int(bot.id) if rating == Fitted(bot.id, bot.version) else rating.group,
                 )
@@ -167,11 +167,11 @@ class _LadderPool:
         self._pairings += 1
         for bot in party:
             others = tuple(other for other in party if other != bot)
-            self._forms[bot] = PairingHistory(
-                self._pairings, (others, *self._forms[bot].recent)[:_RECENT]
+            self._histories[bot] = PairingHistory(
+                self._pairings, (others, *self._histories[bot].recent)[:_RECENT]
             )
             if bot in self._capacity.uploaded:
                 self._busy.add(bot)
             if bot in self._busy or not self._bots[bot].is_sample:
                 del self._bots[bot]
-        return {bot: self._forms[bot] for bot in party}
+        return {bot: self._histories[bot] for bot in party}

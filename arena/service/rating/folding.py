@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, chain, islice
 
 from arena.league import Luck, Result, Void, head_to_head, tally
-from arena.league.career import Career, meetings, rate_shifts, unrate
+from arena.league.career import Career, games_by_opponent, rate_noting_changes, unrate
 from arena.league.evidence import Evidence, PointsEvidence
 from arena.store import Store
 from arena.store.fits import FitScope
@@ -84,7 +84,7 @@ async def _changes(
     luck = await store.amendments.of(Luck, voided)
     changes = await _before(projections, results.values())
     await _note_points(store, results.values(), changes)
-    changes.shifts = await projections.shifts(voided)
+    changes.elo_changes = await projections.elo_changes(voided)
     for entry in entries:
         result = results[entry.match]
         match entry:
@@ -130,8 +130,8 @@ def _count(result: Result, changes: ProjectionChanges) -> None:
     if result.dealt:
         before = islice(changes.latest.get(result.league, {}).items(), LATEST - 1)
         changes.latest[result.league] = {result.match: result.ended, **dict(before)}
-    if shifts := rate_shifts(changes.ladders[result.league], result):
-        changes.shifts[result.match] = shifts
+    if moved := rate_noting_changes(changes.ladders[result.league], result):
+        changes.elo_changes[result.match] = moved
         _note_ratings(result, result.ended, changes)
     _weigh(result, None, 1, changes)
 
@@ -144,15 +144,15 @@ def _count_luck(result: Result, luck: Luck, changes: ProjectionChanges) -> None:
 
 
 def _take_back(result: Result, void: Void, luck: Luck | None, changes: ProjectionChanges) -> None:
-    if shifts := changes.shifts.get(result.match):
-        unrate(changes.ladders[result.league], result, shifts)
+    if moved := changes.elo_changes.get(result.match):
+        unrate(changes.ladders[result.league], result, moved)
         _note_ratings(result, void.at, changes)
     _weigh(result, luck, -1, changes)
 
 
 def _note_ratings(result: Result, at: float, changes: ProjectionChanges) -> None:
-    for shift in changes.shifts[result.match]:
-        bot = result.entrants[shift.entrant].bot
+    for change in changes.elo_changes[result.match]:
+        bot = result.entrants[change.entrant].bot
         ratings = changes.ladders[result.league][bot]
         changes.careers[result.league][bot].moved(at, ratings.versions[ratings.current].elo)
 
@@ -160,7 +160,7 @@ def _note_ratings(result: Result, at: float, changes: ProjectionChanges) -> None
 def _weigh(result: Result, luck: Luck | None, times: int, changes: ProjectionChanges) -> None:
     for evidence in _evidence(result, changes):
         evidence.add(result, luck, times)
-    for (bot, opponent, outcome), games in meetings(result).items():
+    for (bot, opponent, outcome), games in games_by_opponent(result).items():
         changes.opponents[result.league, bot][opponent, outcome] += times * games
     for place, entrant in enumerate(result.entrants):
         changes.careers[result.league][entrant.bot].count(result, place, times)

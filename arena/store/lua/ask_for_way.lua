@@ -1,5 +1,5 @@
 #!lua
--- Says how many slots the ladder's matches are to give up, and then which bots' tables.
+-- Notes what ladder matches are to give up: a number of slots, and a table of each of some bots.
 local wanted, slots = key('casual', 'wanted'), table.remove(ARGV, 1)
 
 unsaved('DEL', wanted)

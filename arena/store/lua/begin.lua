@@ -6,7 +6,7 @@ if not holds(match, fence) then return 0 end
 if redis.call('HGET', key('match', match), 'attempts') == attempt then return 1 end
 redis.call('HSET', key('match', match), 'attempts', attempt, 'opening', opening)
 redis.call('HDEL', key('match', match), 'gave way')
-if attempt == '1' and is_ladders(match) then
+if attempt == '1' and is_ladder_match(match) then
   for bot in bots_of(redis.call('HGET', key('match', match), 'party')) do
     redis.call('HDEL', key('casual', 'misses'), bot)
   end

@@ -6,7 +6,7 @@ local match, fence, reason = unpack(ARGV)
 if redis.call('HEXISTS', key('match', match), 'attempts') == 1 then return 0 end
 local party = take_out(match, fence)
 if not party then return 0 end
-if is_ladders(match) then
+if is_ladder_match(match) then
   for i = 4, #ARGV do redis.call('HINCRBY', key('casual', 'misses'), ARGV[i], 1) end
 end
 drop(match, party, reason, table.concat(ARGV, ' ', 4))

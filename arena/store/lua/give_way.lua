@@ -3,7 +3,7 @@
 local match, fence = unpack(ARGV)
 local wanted = key('casual', 'wanted')
 
-if not (holds(match, fence) and is_ladders(match)) then return 0 end
+if not (holds(match, fence) and is_ladder_match(match)) then return 0 end
 local party, runner, gave_way =
   unpack(redis.call('HMGET', key('match', match), 'party', 'runner', 'gave way'))
 if gave_way then return 1 end

@@ -76,7 +76,7 @@ local function is_casual(match)
 end
 
 -- Whether the ladder made it, and so may have to give its games back to the bots' budgets.
-local function is_ladders(match)
+local function is_ladder_match(match)
   return redis.call('HEXISTS', key('match', match), 'charge') == 1
     or redis.call('HEXISTS', key('match', match), 'refund') == 1
 end
@@ -195,7 +195,7 @@ local function end_casual(match, party)
   for bot in bots_of(party) do
     if asked then
       redis.call('SADD', key('casual', 'challenged'), bot)
-    elseif is_ladders(match) then
+    elseif is_ladder_match(match) then
       redis.call('SREM', key('casual', 'challenged'), bot)
       redis.call('HSET', key('casual', 'rests'), bot, exact(now()), bot .. ' took', exact(took))
     end
@@ -233,7 +233,7 @@ end
 
 -- `failure` is empty if the match is not to blame.
 local function release(match, failure)
-  if is_ladders(match) and redis.call('HEXISTS', key('match', match), 'attempts') == 0 then
+  if is_ladder_match(match) and redis.call('HEXISTS', key('match', match), 'attempts') == 0 then
     return drop(match, free_tables(match), failure ~= '' and failure or 'it could not begin', '')
   end
   if failure ~= '' then

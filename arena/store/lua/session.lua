@@ -1,5 +1,5 @@
 #!lua
--- Opens a session, unless the token that it comes from has been revoked. Returns whether it has.
+-- Opens a session, unless the token that it comes from has been revoked. Returns 1 if it did.
 local hash, holder, session, token, seconds, most = unpack(ARGV)
 local all = key('sessions', 'of', holder)
 
