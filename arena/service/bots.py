@@ -11,6 +11,7 @@ from arena.service.access import new_token, require_organiser, require_role
 from arena.service.leagues import leagues_for_new_bots, require_free_to_leave
 from arena.service.play.capacity import online, require_remote
 from arena.store import Bot, Caller, Store
+from arena.store.values import course_of_bots
 from arena.v1 import bots_pb2
 
 _UNLABELLED = "unlabelled"
@@ -22,8 +23,9 @@ async def register(
     """`owner` is the id of the owner, within whose quota it must fit; empty for the organiser."""
     name, games, token = check_name(name), declared_games(games), token or new_token()
     quota = await _quota(store, owner) if owner else 0
-    course = (await store.owners.get(owner)).course if owner else ""
-    bot = Bot(await store.bots.new_id(name), name, games, owner=owner, course=course)
+    course = await store.roster.course_of(await store.owners.get(owner)) if owner else ""
+    id = await store.bots.new_id(name)
+    bot = Bot(id, name, games, owner=owner, course=course_of_bots(course))
     if not await store.bots.add(bot, token, await leagues_for_new_bots(store, course), quota):
         raise _over(quota)
     return bots_pb2.RegisterBotResponse(name=name, token=token)

@@ -76,6 +76,20 @@ async def test_a_teams_ban_holds_for_each_of_its_people_and_for_nobody_else(stag
     assert bot.id in await store.leagues.entrants(await store.leagues.get(work.league))
 
 
+async def test_a_student_of_the_default_course_misses_no_assignment(stage, store, tmp_path):
+    room = Classroom(stage, tmp_path, "")
+    await room.enrol(Ada="")
+    bot = await room.bot("Ada")
+    await bans.ban(store, name := await store.owners.name(bot.owner))
+    practice = await store.leagues.get((await room.assign()).league)
+    await bans.unban(store, name)
+    assert bot.id in await store.leagues.entrants(practice)
+
+    await store.uploads.retire(bot.id)
+    await bots.register(store, "second", owner=bot.owner)
+    assert (await store.bots.named("second")).id in await store.leagues.entrants(practice)
+
+
 async def test_a_backup_keeps_a_ban_the_labels_of_tokens_and_the_site(
     store, held, redis_server, tmp_path
 ):

@@ -11,7 +11,6 @@ from arena.service import leagues
 from arena.service.people import owners
 from arena.store import Bot, Caller, Owner, Store
 from arena.store.owners import BannedBot
-from arena.store.values import DEFAULT_COURSE
 from arena.v1 import owners_pb2
 
 
@@ -38,9 +37,10 @@ async def ban(store: Store, name: str) -> owners_pb2.Owner:
 async def unban(store: Store, name: str) -> owners_pb2.Owner:
     if not (owner := await store.owners.named(name)).banned:
         raise Refused(f"{quoted(owner.name)} is not banned")
+    course = await store.roster.course_of(owner)
     for bot in owner.banned_bots:
-        await _reinstate(store, bot, owner.course)
-    await store.assignments.look_again(owner.course or DEFAULT_COURSE)
+        await _reinstate(store, bot, course)
+    await store.assignments.look_again(course)
     await store.tokens.unbar(_holders(owner, await store.bots.of_owner(owner.id)))
     owner = await store.owners.update(
         owner.id, lambda stored: replace(stored, banned=False, banned_bots=())
@@ -59,6 +59,6 @@ async def _as_it_plays(store: Store, bot: Bot) -> BannedBot:
 
 async def _reinstate(store: Store, bot: BannedBot, course: str) -> None:
     entered = await store.leagues.get_many(bot.leagues)
-    if course:  # It may have set an assignment meanwhile.
-        entered += await leagues.leagues_for_new_bots(store, course)
+    # Its course may have set an assignment meanwhile.
+    entered += [each for each in await leagues.leagues_for_new_bots(store, course) if each.course]
     await store.uploads.reinstate(bot.id, bot.upload, [league.id for league in entered])
