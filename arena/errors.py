@@ -3,7 +3,7 @@
 The referee turns each class into a gRPC status, and the client turns it back.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -95,16 +95,22 @@ def quoted(text: str, most: int = 60) -> str:
     return repr(text if len(text) <= most else text[:most] + "…")
 
 
-def tamed(text: str, most: int = 200) -> str:
-    """Somebody's text, cut short and with nothing left in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else "\ufffd" for char in text[:most])
-
-
-def one_line(text: str, most: int = 200) -> str:
-    """Somebody's text, short and with nothing that a terminal would obey."""
-    return harmless(" ".join(text[:most].split()))
+def listed(texts: Sequence[str], most: int = 8, longest: int = 60) -> str:
+    """The first few of somebody's texts, each `quoted`."""
+    some = ", ".join(quoted(text, longest) for text in texts[:most])
+    return f"{some}, …" if texts[most:] else some
 
 
 def harmless(text: str) -> str:
-    """Somebody's lines, whole but for what a terminal would obey."""
+    """Somebody's lines, with a mark in place of each character that a terminal would obey."""
     return "".join(c if c.isprintable() or c == "\n" or c in JOINERS else "\ufffd" for c in text)
+
+
+def one_line(text: str, most: int = 200) -> str:
+    """Somebody's text, cut short and `harmless`, with one space for each run of white space."""
+    return harmless(" ".join(text[:most].split()))
+
+
+def tamed(text: str, most: int = 200) -> str:
+    """Like `one_line`, but it keeps the spaces as they were, and marks a line end or a tab."""
+    return "".join(char if char.isprintable() else "\ufffd" for char in text[:most])

@@ -13,13 +13,13 @@ class About(NamedTuple):
     panel: str
     help: str
     label: str = ""
-    """Of its line in `league show`. It has none if another's line tells of it."""
+    """That of its line in `league show`. Empty if another setting's line covers it."""
     what: str = ""
     """What an error calls it, if not by its name."""
     field: str = ""
-    """In the protocol, if not its name."""
+    """Its field in the protocol, if that has another name."""
     flags: tuple[str, ...] = ()
-    """If not its name."""
+    """Its flags, if they do not follow from its name."""
 
 
 class LeagueSettings(TypedDict, total=False):

@@ -7,4 +7,5 @@ def sign_in_link(site: str, token: str, to: str = "/my") -> str:
 
 
 def sign_up_link(site: str, code: str = "") -> str:
-    return site and f"{site}/sign-up" + f"?code={code}" * bool(code)
+    query = f"?code={code}" if code else ""
+    return site and f"{site}/sign-up{query}"

@@ -1,4 +1,4 @@
-"""What keeps a port open to all, beside connections that send nothing or half of a request."""
+"""Serving HTTP so that idle connections and unfinished requests cannot shut others out."""
 
 import asyncio
 import resource
@@ -19,7 +19,7 @@ _MOST_FILES = 1 << 20
 
 
 def allow_many_connections() -> None:
-    """Each takes a file, and a process usually starts with leave to open 1,024, or 256 on macOS."""
+    """Each takes a file, and a process usually starts with a limit of 1,024, or 256 on macOS."""
     present, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else hard
     while present != resource.RLIM_INFINITY and wanted > present:

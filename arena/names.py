@@ -1,5 +1,6 @@
 """The names of bots, leagues and seasons, and the labels of versions."""
 
+import re
 import unicodedata
 
 from arena.errors import JOINERS, InvalidInput, quoted
@@ -33,3 +34,9 @@ def fold(name: str) -> str:
     """What two spellings of one name have in common, whatever their case or Unicode form."""
     plain = unicodedata.normalize("NFKC", name.translate(_JOINERS))
     return unicodedata.normalize("NFKC", plain.casefold()).strip()
+
+
+def safe_name(name: str) -> str:
+    """Letters, digits and dashes, which no file system or shell takes for anything else."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
+    return "-".join(words)[:MAX_LENGTH] or "unnamed"

@@ -21,9 +21,9 @@ GRPC_VARIABLES = {
     "GRPC_VERBOSITY": "ERROR",
 }
 
-_OBJECTS_OF_A_START = 200_000
-_OBJECTS_A_COLLECTION = 50_000
-_USUAL = gc.get_threshold()[0]
+_THRESHOLD_AT_START = 200_000
+_THRESHOLD_IN_PLAY = 50_000
+_USUAL_THRESHOLD = gc.get_threshold()[0]
 
 
 def configure_grpc(**changes: str) -> None:
@@ -33,16 +33,16 @@ def configure_grpc(**changes: str) -> None:
 
 
 def defer_collecting() -> None:
-    """A process that is soon over need not call `resume_collecting`."""
-    gc.set_threshold(_OBJECTS_OF_A_START)
+    """Collect no garbage during imports. A short process need not call `resume_collecting`."""
+    gc.set_threshold(_THRESHOLD_AT_START)
     atexit.register(gc.freeze)
 
 
 def resume_collecting() -> None:
     """Collect as usual whatever is made from now on. Call it before an author's code is loaded."""
-    if gc.get_threshold()[0] == _OBJECTS_OF_A_START:
+    if gc.get_threshold()[0] == _THRESHOLD_AT_START:
         gc.freeze()
-        gc.set_threshold(_USUAL)
+        gc.set_threshold(_USUAL_THRESHOLD)
         atexit.unregister(gc.freeze)
 
 
@@ -60,12 +60,12 @@ def loading_a_part() -> Iterator[None]:
 def collect_seldom() -> None:
     """Call it once all is loaded. Open tables are many objects, but leave hardly any cycles."""
     gc.freeze()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_THRESHOLD_IN_PLAY)
 
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """For a process that is somebody else's, and goes on afterwards."""
+    """As `collect_seldom`, but only for the block: the process is an author's, and goes on."""
     before = gc.get_threshold()
     collect_seldom()
     try:

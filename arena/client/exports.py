@@ -10,8 +10,8 @@ from arena.client.assignments import assignment_name
 from arena.client.connection import BaseClient
 from arena.files.saving import saving
 from arena.files.season_archive import ARCHIVE, compressing, digest_at
-from arena.files.season_sheets import Row
 from arena.files.season_sources import SOURCES, write_sources
+from arena.files.spreadsheet import Row
 from arena.v1 import exports_pb2
 from arena.v1.exports_pb2_grpc import ExportServiceStub
 from arena.wire.arguments import text, texts

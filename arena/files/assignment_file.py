@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
-from arena.errors import InvalidInput, about, quoted
+from arena.errors import InvalidInput, quoted
 from arena.files.baseline_notation import Baseline, read_baseline
 from arena.files.settings_file import (
     Settings,
@@ -17,20 +17,19 @@ from arena.files.settings_file import (
     parse_settings,
 )
 from arena.files.text import naming, read_text
-from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
+from arena.files.times import MOMENTS, read_seconds, read_zone, with_moments
 from arena.league_settings import OF_AN_ASSIGNMENT, SETTINGS, LeagueSettings
 from arena.v1 import assignments_pb2
 from arena.v1.assignments_pb2 import AssignmentSettings
 from arena.wire.arguments import count, text, timestamp
 from arena.wire.choices import choice_to_wire
 
-_TIMES = {"start": read_moment, "deadline": read_deadline}
 _LEAST = {"max_games": 1, "late_days": 0}
 _FINALS = ("round_robin", "swiss", "none")
 _OTHERS = ("name", "course", "game", "timezone", "baselines", "late_penalty", "final")
-KEYS = (*_OTHERS, *_TIMES, *_LEAST, *OF_AN_ASSIGNMENT)
+KEYS = (*_OTHERS, *MOMENTS, *_LEAST, *OF_AN_ASSIGNMENT)
 
-_BARE = (*_TIMES, "time_zone", "move_time", "bank", "late_penalty")
+_BARE = (*MOMENTS, "time_zone", "move_time", "bank", "late_penalty")
 _EXAMPLES = 'late_days = 3, game = "standard" or baselines = ["greedy 40%=10 50%=20"]'
 
 
@@ -77,12 +76,7 @@ def assignment_arguments(settings: Settings) -> dict[str, Any]:
     """The arguments of the client's `create_assignment`."""
     if "name" not in settings:
         raise InvalidInput("the assignment has no name")
-    arguments = {key: value for key, value in settings.items() if key != "timezone"}
-    for key, read in _TIMES.items():
-        if key in settings:
-            with about(key):
-                arguments[key] = read(settings[key], settings.get("timezone"))
-    return arguments
+    return with_moments(settings)
 
 
 def options_to_wire(options: AssignmentOptions) -> tuple[AssignmentSettings, LeagueSettings]:

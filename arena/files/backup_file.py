@@ -14,7 +14,7 @@ import msgspec
 
 from arena.errors import InvalidInput, NotFound
 from arena.files.saving import FileKind, remove_drafts, saving
-from arena.files.text import naming, shown
+from arena.files.text import naming, shown, unreadable
 from arena.files.uploads.archive import digest_of, hash_of
 from arena.files.uploads.zips import open_whole
 from arena.games.registry import read_rules
@@ -54,7 +54,7 @@ class BackupFile:
             except FileNotFoundError:
                 raise NotFound(f"there is no file {name}") from None
             except OSError as error:
-                raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
+                raise unreadable(path, error) from None
             except (BadZipFile, NotImplementedError, ValueError):
                 raise InvalidInput(f"{name} is not a backup, or it is cut short") from None
             if _LABEL_PART not in archive.namelist():
@@ -105,7 +105,7 @@ class BackupFile:
             with self._reading(part) as file:
                 shutil.copyfileobj(file, copy)
                 if measure(copy) != hash:
-                    raise ValueError("it has not that hash")
+                    raise ValueError("it has another hash")
             yield copy
 
     def read_one(self, part: str, kind: type[T]) -> T:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from arena.files.lms.gradebook import FilledGradebook
 from arena.files.saving import FileKind
-from arena.files.season_sheets import Row, sheet
+from arena.files.season_sheets import PERSON_COLUMNS
+from arena.files.spreadsheet import Row, rows_csv
 from arena.v1.assignments_pb2 import Assignment, BaselineMark, StudentMark
 from arena.wire.plain import plain
 from arena.wire.times import moment
@@ -21,7 +22,6 @@ FILL_HEADINGS = {
     "unmatched_students": "Students who have no row",
 }
 
-_PERSON = ("student_id", "name", "email", "section", "team")
 _MARK = ("points", "out_of", "percent", "state", "near_boundary", "note")
 _WORK = ("bot", "version", "submitted", "sent_by", "deadline", "days_late")
 _AGAINST = {"points": "points", "percent": "wins", "low": "low", "high": "high", "games": "games"}
@@ -30,8 +30,8 @@ _AGAINST = {"points": "points", "percent": "wins", "low": "low", "high": "high",
 def marks_csv(assignment: Assignment, marks: Sequence[StudentMark]) -> bytes:
     names = [each.name for each in assignment.settings.baselines]
     against = [f"{column} vs {name}" for name in names for column in _AGAINST.values()]
-    columns = [*_PERSON, *_MARK, *_WORK, *against]
-    return sheet(columns, (dict.fromkeys(columns) | _row(assignment, mark) for mark in marks))
+    columns = [*PERSON_COLUMNS, *_MARK, *_WORK, *against]
+    return rows_csv(columns, (dict.fromkeys(columns) | _row(assignment, mark) for mark in marks))
 
 
 def near_boundaries(mark: StudentMark) -> list[BaselineMark]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from arena.errors import InvalidInput, quoted
+from arena.errors import InvalidInput, listed, quoted
 from arena.files.lms import words
 from arena.files.lms.forms import superseded
-from arena.files.lms.headers import NAMES, fields_by_hand, header_key, listed, word_for
+from arena.files.lms.headers import NAMES, fields_by_hand, header_key, word_for
 from arena.files.lms.matching import team_key
 from arena.files.lms.sheets import PeopleTable, PersonRow, read_sheets
 from arena.files.lms.words import clean, plain

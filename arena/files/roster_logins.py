@@ -14,11 +14,10 @@ from typing import NamedTuple, Self
 
 from arena.errors import Refused
 from arena.files.saving import saving
-from arena.files.season_sources import safe_name
 from arena.files.spreadsheet import csv_bytes
 from arena.files.text import read_text, shown
 from arena.links import sign_in_link
-from arena.names import fold
+from arena.names import fold, safe_name
 from arena.v1.roster_pb2 import Person
 
 
@@ -71,8 +70,8 @@ class LoginsFile:
         if not self.draft.exists():
             return []
         rows = list(csv.reader(io.StringIO(read_text(self.draft, "record_bytes"))))
-        # An older one lacks the last columns.
-        headers = [list(LoginRow._fields[:end]) for end in (None, -1, -2)]
+        # Release 0.1.0 wrote no `course` and no `sign_in`.
+        headers = [list(LoginRow._fields), list(LoginRow._fields[:-2])]
         if not rows or rows[0] not in headers or len(set(map(len, rows))) > 1:
             raise Refused(f"{shown(self.draft)} is not as an import left it: move it away")
         logins = [LoginRow(*row) for row in rows[1:]]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from arena.errors import InvalidInput, about, either
+from arena.errors import InvalidInput, either
 from arena.files.settings_file import (
     Settings,
     as_choice,
@@ -14,13 +14,12 @@ from arena.files.settings_file import (
     parse_settings,
 )
 from arena.files.text import naming, read_text
-from arena.files.times import read_deadline, read_moment, read_seconds, read_zone
+from arena.files.times import MOMENTS, read_seconds, read_zone, with_moments
 from arena.league.formats import FORMATS, Format
 from arena.match import Seating
 
 _TEXTS = ("name", "league", "house", "follows")
 _NAMES = ("bots", "challengers")
-_TIMES = {"start": read_moment, "deadline": read_deadline}
 _LEAST = {
     **dict.fromkeys(("games", "cycles", "rounds", "groups", "advance", "divisions"), 1),
     **dict.fromkeys(("extra_matches", "promote"), 0),
@@ -31,11 +30,11 @@ _CHOICES = {
     "admit": ("any", "uploads"),
     "seating": get_args(Seating),
 }
-KEYS = (*_TEXTS, *_NAMES, *_TIMES, *_LEAST, *_CHOICES, "sizes", "allowance", "timezone")
+KEYS = (*_TEXTS, *_NAMES, *MOMENTS, *_LEAST, *_CHOICES, "sizes", "allowance", "timezone")
 
 FORMAT_OPTIONS = {kind: format().options.keys() - {"kind"} for kind, format in FORMATS.items()}
 FORMAT_OPTIONS["divisions"].add("follows")
-_BARE = (*_TIMES, "allowance", "time_zone")
+_BARE = (*MOMENTS, "allowance", "time_zone")
 _EXAMPLES = 'games = 10, format = "swiss" or bots = ["ada", "bob"]'
 
 
@@ -54,11 +53,7 @@ def season_arguments(settings: Settings) -> dict[str, Any]:
     if "name" not in settings:
         raise InvalidInput("the season has no name")
     options = set().union(*FORMAT_OPTIONS.values()) - {"challengers", "follows"}
-    arguments = {key: settings[key] for key in settings.keys() - options - {"timezone"}}
-    for key, read in _TIMES.items():
-        if key in settings:
-            with about(key):
-                arguments[key] = read(settings[key], settings.get("timezone"))
+    arguments = {key: value for key, value in with_moments(settings).items() if key not in options}
     return arguments | {"format": _format(settings)}
 
 

@@ -2,20 +2,18 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.files.saving import FileKind
-from arena.files.spreadsheet import csv_bytes
+from arena.files.spreadsheet import Row, rows_csv
 from arena.v1.exports_pb2 import GetResultsResponse, Grade
 from arena.wire.plain import plain
 from arena.wire.times import moment
 
-Row = dict[str, Any]
-
 _POINTS = ("points", "won", "drawn", "lost", "faults", "score_difference")
 _RATING = ("elo", "elo_low", "elo_high", "elo_group")
 _RATED_POINTS = ("rated_points", "rated_points_low", "rated_points_high")
-_PERSON = ("student_id", "name", "email", "section", "team")
+PERSON_COLUMNS = ("student_id", "name", "email", "section", "team")
 _SCORES = ("score", "games", "percent")
 
 
@@ -46,11 +44,7 @@ class Sheet(NamedTuple):
         """Every row says whether the season has finished, since rows get copied about."""
         mark = {"season": self.season["season"], "season_state": self.standing}
         rows = [row | _flat(row.get("baselines", ())) | mark for row in self.rows]
-        return sheet([*self.columns, *mark], rows)
-
-
-def sheet(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
-    return csv_bytes(columns, [[row[column] for column in columns] for row in rows])
+        return rows_csv([*self.columns, *mark], rows)
 
 
 def standings_sheet(results: GetResultsResponse) -> Sheet:
@@ -71,14 +65,15 @@ def grades_sheet(results: GetResultsResponse, grades: Sequence[Grade]) -> Sheet:
     for grade in grades:
         line = lines.get(grade.bot, {})
         rows.append(
-            {column: getattr(grade, column) for column in (*_PERSON, "bot")}
+            {column: getattr(grade, column) for column in (*PERSON_COLUMNS, "bot")}
             | {"version": " ".join(grade.versions)}
             | {"submitted": moment(grade.submitted) if grade.HasField("submitted") else None}
             | {"note": grade.note}
             | {column: line.get(column) for column in standing}
             | {"voided": grade.voided, "set_aside": grade.set_aside, "baselines": _scores(grade)}
         )
-    columns = [*_PERSON, "bot", "version", "submitted", "note", *standing, "voided", "set_aside"]
+    work = ("bot", "version", "submitted", "note")
+    columns = [*PERSON_COLUMNS, *work, *standing, "voided", "set_aside"]
     columns += _flat(rows[0]["baselines"] if rows else ())
     return Sheet("grades", _summary(results), columns, rows)
 

@@ -5,9 +5,7 @@ submission, so a team has only one there. MOSS would take a folder within it for
 files lie side by side.
 """
 
-import re
 import shutil
-import unicodedata
 from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePosixPath
@@ -16,8 +14,8 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from arena.files.saving import FileKind
-from arena.files.season_sheets import Row, sheet
-from arena.names import fold
+from arena.files.spreadsheet import Row, rows_csv
+from arena.names import fold, safe_name
 from arena.v1.exports_pb2 import BaseFile, Source
 from arena.wire.times import moment
 
@@ -40,12 +38,6 @@ _COLUMNS = (
 SOURCES = FileKind("a season's sources", rb"PK\x03\x04.{0,26}" + _FIRST.encode() + rb"PK\x03\x04")
 
 
-def safe_name(name: str) -> str:
-    """Letters, digits and dashes, which no file system or shell takes for anything else."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
-    return "-".join(words)[:40] or "unnamed"
-
-
 def write_sources(
     file: IO[bytes], parts: Iterable[BaseFile | Source | bytes], *, by_student: bool = False
 ) -> list[Row]:
@@ -65,7 +57,7 @@ def write_sources(
                 folder = "" if part.missing else _free(_folder(part, by_student), "", taken)
                 rows.append(_row(part, folder))
         _move(upload, archive, folder, flat=by_student)
-        archive.writestr(_FIRST + INDEX, sheet(_COLUMNS, rows))
+        archive.writestr(_FIRST + INDEX, rows_csv(_COLUMNS, rows))
     return rows
 
 

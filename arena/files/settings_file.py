@@ -78,17 +78,16 @@ def check_settings(
 
 
 def plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
-    """With each key as `plain_word` spells it."""
+    """With one spelling of each key: `Min Bid` and `min-bid` are `min_bid`."""
     settings = {}
     for typed, value in given.items():
-        if (key := plain_word(typed)) in settings:
+        if (key := _plain_word(typed)) in settings:
             raise InvalidInput(f"{tamed(key, 60)} is set twice")
         settings[key] = value
     return settings
 
 
-def plain_word(text: str) -> str:
-    """`Min Bid` and `min-bid` are `min_bid`."""
+def _plain_word(text: str) -> str:
     return re.sub(r"[\s\u2010-\u2015-]+", "_", fold(text))
 
 
@@ -117,7 +116,7 @@ def as_number(value: object, least: int) -> int:
 
 
 def as_choice(text: str, choices: tuple[str, ...]) -> str:
-    word = plain_word(text)
+    word = _plain_word(text)
     for choice in choices:
         if word.replace("_", "") == choice.replace("_", ""):
             return choice

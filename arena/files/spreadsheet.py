@@ -4,8 +4,11 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 Cell = str | int | float | None
+Row = dict[str, Any]
+"""By column."""
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -20,6 +23,10 @@ def csv_bytes(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(_harmless, row) for row in (headers, *rows))
     return text.getvalue().encode("utf-8-sig")
+
+
+def rows_csv(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
+    return csv_bytes(columns, [[row[column] for column in columns] for row in rows])
 
 
 def _harmless(cell: Cell) -> Cell:

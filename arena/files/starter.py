@@ -14,7 +14,7 @@ from string import Template
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from arena.errors import AlreadyExists, InvalidInput, Refused, quoted
-from arena.files.languages import SourceKind, language_named, languages
+from arena.files.languages import Languages, SourceKind, language_named, languages
 from arena.files.text import shown
 from arena.games.rules import Rules, Spec
 from arena.names import MAX_LENGTH, check_name
@@ -57,14 +57,13 @@ def write_starter(
 
 
 def has_starter(language: str) -> bool:
-    row = {"python": _PYTHON, **languages()}[language]
-    return _template("bot", row.suffixes[0]).is_file()
+    return _template("bot", _languages()[language].suffixes[0]).is_file()
 
 
 def base_code(game: Rules) -> dict[str, str]:
     """What every author is given, by file name: each language's starter, and the sample bots."""
     files: dict[str, str] = {}
-    for language in filter(has_starter, ("python", *languages())):
+    for language in filter(has_starter, _languages()):
         starter = _plan("starter", Path(), _suffix(language))
         files |= {path.name: text for path, text in _texts(starter, game).items()}
     for package in sorted({module.partition(".")[0] for module, _ in samples().values()}):
@@ -84,8 +83,12 @@ def zip_starter(name: str, language: str, game: Rules) -> tuple[str, bytes]:
     return f"{starter.folder}.zip", zipped.getvalue()
 
 
+def _languages() -> Languages:
+    return {"python": _PYTHON, **languages()}
+
+
 def _suffix(language: str) -> str:
-    known = {"python": _PYTHON, **languages()}
+    known = _languages()
     row = known[name := language_named(language, known)]
     if not has_starter(name):
         raise InvalidInput(f"there is no starter in {row.title}: docs/lines.md says what to write")

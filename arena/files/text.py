@@ -30,7 +30,7 @@ def read_bytes(path: str | PathLike[str], limit: str = "file_bytes") -> bytes:
     except FileNotFoundError:
         raise NotFound(f"there is no file {name}") from None
     except OSError as error:
-        raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
+        raise unreadable(path, error) from None
     except ValueError:
         raise InvalidInput(f"{name} cannot be the name of a file") from None
     if max(size, len(data)) > most:
@@ -50,6 +50,10 @@ def text_of(data: bytes, path: str | PathLike[str]) -> str:
 def shown(path: str | PathLike[str]) -> str:
     """A file's name as it stands in a one-line message."""
     return quoted(str(path), most=200)
+
+
+def unreadable(path: str | PathLike[str], error: OSError) -> InvalidInput:
+    return InvalidInput(f"cannot read {shown(path)}: {error.strerror}")
 
 
 def naming(path: str | PathLike[str]) -> AbstractContextManager[None]:

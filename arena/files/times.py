@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.errors import InvalidInput, about, did_you_mean, quoted
 from arena.wire.times import END_OF_SECOND
 
 _DURATION = re.compile(r"(\d+\.?\d*|\.\d+) *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hours?|)")
@@ -88,6 +90,21 @@ def read_deadline(text: str, zone: tzinfo | None = None) -> datetime:
     """
     moment, parts = read_moment(text, zone), _MOMENT.fullmatch(_plain(text))
     return moment + timedelta(seconds=END_OF_SECOND) if parts and parts["second"] else moment
+
+
+MOMENTS = {"start": read_moment, "deadline": read_deadline}
+"""The settings of a season or an assignment that are moments, and how each is read."""
+
+
+def with_moments(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings with their `MOMENTS` read, and without the `timezone` that those needed."""
+    found = dict(settings)
+    zone = found.pop("timezone", None)
+    for key, read in MOMENTS.items():
+        if key in found:
+            with about(key):
+                found[key] = read(found[key], zone)
+    return found
 
 
 def _plain(text: str) -> str:

@@ -25,16 +25,21 @@ def contests(result: Result) -> Iterator[Contest]:
     """A game gives one for every two of its sides."""
     for number, game in enumerate(result.games):
         if result.rated and game.rated:
-            for ours, theirs in meetings_in(game):
-                yield Contest(number, ours, theirs, game.outcome(ours[0], theirs[0]))
+            yield from contests_in(game, number)
 
 
-def worth_of_a_contest(sides: int) -> float:
-    """In games of two. A side's contests in one game are partly alike, so each tells less."""
+def contests_in(game: GameResult, number: int) -> Iterator[Contest]:
+    """Those of one game, whether or not it is rated."""
+    for ours, theirs in _opposing_sides(game):
+        yield Contest(number, ours, theirs, game.outcome(ours[0], theirs[0]))
+
+
+def contest_weight(sides: int) -> float:
+    """It is 1 with two sides. With more, a side's contests are alike, so each tells less."""
     return 3 / (sides + 1)
 
 
-def meetings_in(game: GameResult) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+def _opposing_sides(game: GameResult) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
     entrants = range(len(game.places))
     if not game.sides:
         yield from combinations([(entrant,) for entrant in entrants], 2)

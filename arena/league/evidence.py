@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.games.rules import Rules
-from arena.league.contests import Contest, contests, worth_of_a_contest
+from arena.league.contests import Contest, contest_weight, contests
 from arena.league.points import leads
 from arena.league.results import Entrant, Luck, Result
 
@@ -67,7 +67,7 @@ class Evidence:
     def add(self, result: Result, luck: Luck | None = None, times: int = 1) -> None:
         """With `times` at -1, take it back."""
         sides = 2 if result.mixed else len(result.entrants)
-        weight = 2 * int(UNITS * worth_of_a_contest(sides) / 2)  # Even, for the sake of a draw.
+        weight = 2 * int(UNITS * contest_weight(sides) / 2)  # Even, for the sake of a draw.
         counted = []
         for contest in contests(result):
             score = round(weight * contest.score)

@@ -51,7 +51,7 @@ def fit(evidence: Evidence, labels: Mapping[str, str] | None = None) -> list[Fit
     every, matches = EveryVersion(versions, current), np.array([each.matches for each in versions])
 
     def errors_of(some: CurrentVersions | EveryVersion) -> Floats:
-        variances = blend(*some.variances(information, observed), some.behind_each(matches))
+        variances = blend(*some.variances(information, observed), some.matches_behind(matches))
         return Z_95 * ELO * np.sqrt(variances)
 
     errors, elos = errors_of(current), CENTRE + ELO * current.above_the_mean(strengths)
@@ -98,7 +98,7 @@ class CurrentVersions:
     def above_the_mean(self, strengths: Floats) -> Floats:
         return np.asarray(strengths[self.at] - (self.means @ strengths)[self.groups])
 
-    def behind_each(self, matches: Indices) -> Indices:
+    def matches_behind(self, matches: Indices) -> Indices:
         """How many matches each of its figures rests on, given those of each version."""
         return np.take(matches, self.at)
 
@@ -127,7 +127,7 @@ class EveryVersion:
         self._wanted = self._follows | np.roll(self._follows, -1)
         self._groups = current.groups[np.cumsum(~self._follows) - 1]
 
-    def behind_each(self, matches: Indices) -> Indices:
+    def matches_behind(self, matches: Indices) -> Indices:
         return np.stack([matches, np.minimum(matches, np.roll(matches, 1))])
 
     def variances(self, information: Matrix, observed: Matrix) -> tuple[Floats, Floats]:

@@ -51,7 +51,7 @@ def fit_points(
     size = pairings.scatter(0 * whole, whole).trace() / total
 
     def errors_of(some: CurrentVersions | EveryVersion) -> Floats:
-        behind, most = some.behind_each(rounds), cost_of_a_forfeit(rules)
+        behind, most = some.matches_behind(rounds), cost_of_a_forfeit(rules)
         if freedom < 1:
             return np.full(behind.shape, float(most))
         noise = max(scatter.trace(), 0) / total * seen / freedom

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from arena.games.rules import Rules
-from arena.league.contests import worth_of_a_contest
+from arena.league.contests import contest_weight
 from arena.league.elo import ELO
 from arena.league.formats import Field, Format, Groups, Knockout
 from arena.league.strength import Z_95
@@ -29,6 +29,7 @@ class Resources(NamedTuple):
 
 
 def at_once(field: Field, resources: Resources) -> int:
+    """How many of its matches can be played at the same time."""
     entrants = len(field.bots)
     most = [
         sum(resources.tables.get(bot, resources.slots) for bot in field.bots) // field.per_match
@@ -43,10 +44,13 @@ def at_once(field: Field, resources: Resources) -> int:
     return max(1, min(most))
 
 
-def matches_on_end(
+def matches_in_sequence(
     format: Format, field: Field, resources: Resources, *, all_level: bool = False
 ) -> int:
-    """A season's length, in that of a match. With `all_level`, ties take all their extra ones."""
+    """How many matches a season must play one after another.
+
+    With `all_level`, every tie of a bracket takes all its extra matches.
+    """
     width = at_once(field, resources)
     opening = max(
         ceil(format.count_opening(field) / width),
@@ -77,6 +81,6 @@ def typical_matches(format: Format, field: Field) -> float:
 def elo_error(field: Field, games: int, *, mixed: bool = False) -> float:
     """Half the width of a 95% interval about the field's mean, after so many games among equals."""
     from_the_mean = 1 - 1 / len(field.bots)
-    contests = (field.per_match - 1) * worth_of_a_contest(field.per_match)
+    contests = (field.per_match - 1) * contest_weight(field.per_match)
     variance = _MIXED_VARIANCE if mixed else 4 / contests
     return Z_95 * ELO * from_the_mean * sqrt(variance / games)

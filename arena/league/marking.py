@@ -64,18 +64,18 @@ class Scheme(Struct, frozen=True):
                     return low.points + part * (high.points - low.points)
         return max((step.points for step in self.steps if percent >= step.percent), default=0.0)
 
-    def judge(self, sets: Sequence[float]) -> "Verdict":
+    def judge(self, sets: Sequence[float]) -> "Assessment":
         """`sets` has the share of wins, from 0 to 1, in each set of games with the same cards."""
         if not sets:
-            return Verdict(0.0, 0.0, 100.0, 0.0, sure=False)
+            return Assessment(0.0, 0.0, 100.0, 0.0, sure=False)
         # Rounded, or a third won three times could fall just short of a threshold.
         percent, (low, high) = round(100 * fmean(sets), 9), interval(sets)
         doubt = self.points(100 * high) - self.points(100 * low)
         sure = doubt <= _SLACK * self.out_of * self.scale
-        return Verdict(percent, 100 * low, 100 * high, self.points(percent), sure)
+        return Assessment(percent, 100 * low, 100 * high, self.points(percent), sure)
 
 
-class Verdict(NamedTuple):
+class Assessment(NamedTuple):
     percent: float
     low: float
     high: float

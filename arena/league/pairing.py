@@ -17,9 +17,9 @@ from arena.league.strength import Z_95
 PATIENCE = 2
 """A bot is overdue once it has waited for so many pairings for each bot that is available."""
 
-_STALE = 0.5
+_REPEAT_DISCOUNT = 0.5
 """What is left of a match's worth for each recent meeting of the same two bots."""
-_WHIM = 0.2
+_JITTER = 0.2
 """How far chance moves a match's worth. Bots that met only neighbours would drift as a chain."""
 
 
@@ -132,8 +132,8 @@ class _Candidates:
         worth: NDArray[np.float64] = (own**2 + theirs**2) * surprise
         worth /= 1 + surprise * (own + theirs)
         for others in self._bots[bot].recent:
-            worth[self._indices(others)] *= _STALE
-        return worth * self._rng.lognormal(0, _WHIM, len(worth))
+            worth[self._indices(others)] *= _REPEAT_DISCOUNT
+        return worth * self._rng.lognormal(0, _JITTER, len(worth))
 
     def _indices(self, bots: Sequence[str]) -> list[int]:
         return [self._index[bot] for bot in bots if bot in self._index]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.errors import InvalidInput
 from arena.games.rules import Rules
-from arena.league.contests import Contest, contests, meetings_in
+from arena.league.contests import Contest, contests, contests_in
 from arena.league.results import GameResult, Result
 
 
@@ -33,7 +33,7 @@ def cost_of_a_forfeit(rules: Rules) -> float:
 
 def leads(result: Result, rules: Rules) -> Iterator[Lead]:
     """Of every two sides in each game that counts for the ratings."""
-    for contest in (*contests(result), *_shirked(result, rules)):
+    for contest in (*contests(result), *_abandoned(result, rules)):
         game = result.games[contest.game]
         if (lead := lead_in(game, rules, contest.ours[0], contest.theirs[0])) is not None:
             yield Lead(contest, lead, deals_in(game, rules))
@@ -74,7 +74,7 @@ def _offenders(game: GameResult, rules: Rules) -> set[int]:
     return {each for each, place in enumerate(game.places) if place == max(game.places)}
 
 
-def _shirked(result: Result, rules: Rules) -> Iterator[Contest]:
+def _abandoned(result: Result, rules: Rules) -> Iterator[Contest]:
     """The walkovers in a round of the seats that had begun.
 
     Otherwise a bot could take the good seat, or the good half of a mirrored deal, and then leave.
@@ -83,5 +83,4 @@ def _shirked(result: Result, rules: Rules) -> Iterator[Contest]:
         begun = result.games[number - number % rules.sides : number]
         played = [each for each in begun if each.deals]
         if result.rated and not game.deals and played and played[-1].rated:
-            for ours, theirs in meetings_in(game):
-                yield Contest(number, ours, theirs, game.outcome(ours[0], theirs[0]))
+            yield from contests_in(game, number)

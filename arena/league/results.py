@@ -106,7 +106,7 @@ class Result(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="res
 
     @property
     def dealt(self) -> bool:
-        """Whether any card was. If not, the match is a walkover or was set aside."""
+        """Whether any card was dealt. If not, the match is a walkover or was set aside."""
         return any(game.deals for game in self.games)
 
     @property

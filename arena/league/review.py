@@ -31,7 +31,7 @@ FIGURES = {
 }
 """What people call each."""
 
-_DOUBT = 0.025
+_TAIL = 0.025
 """The chance that the truth lies beyond one end of a 95% interval."""
 _HINDSIGHT = (
     "Both moves are played out on the real cards by quick rules of thumb, so one move's cost is "
@@ -41,7 +41,7 @@ _BLIND_SPOTS = (
     f"{DEFAULT_REFERENCE} does not look ahead, read the bidding or play to the score, so it cannot "
     "see mistakes in those. For a stronger judge, give arena review the option --reference search."
 )
-_ITS_EQUAL = "A mistake that the reference would have made too does not show either."
+_SHARED_MISTAKES = "A mistake that the reference would have made too does not show either."
 _NOT_PINOCHLE = "Moves are judged only in Pinochle, so for {} there are only the plain figures."
 
 
@@ -154,7 +154,7 @@ def summarise(bot: str, reference: str, rules: str, games: Sequence[OwnGame]) ->
     deals = sum(len(each.game.deals) for each in games)
     moves = (move for game, player in games for move in game.costliest.get(player, ()))
     unanswered = sum(each.game.unanswered for each in games)
-    notes = [_HINDSIGHT, _BLIND_SPOTS if reference == DEFAULT_REFERENCE else _ITS_EQUAL]
+    notes = [_HINDSIGHT, _BLIND_SPOTS if reference == DEFAULT_REFERENCE else _SHARED_MISTAKES]
     if unanswered:
         notes.append(f"The reference failed at {unanswered:,} of the turns, which are left out.")
     return Review(
@@ -195,8 +195,8 @@ def _losses(games: Sequence[OwnGame]) -> list[Loss]:
             # Deals of one pack depend on each other, so the variance is that between packs.
             squares = sum((own[kind, c] - theirs[kind, c] - mean * deals[c]) ** 2 for c in deals)
             spread = sqrt(squares * packs / (packs - 1)) / deals.total()
-            error = _rounded(float(stdtrit(packs - 1, 1 - _DOUBT)) * spread)
-            clear = bool(_rounded(mean) > stdtrit(packs - 1, 1 - _DOUBT / len(kinds)) * spread)
+            error = _rounded(float(stdtrit(packs - 1, 1 - _TAIL)) * spread)
+            clear = bool(_rounded(mean) > stdtrit(packs - 1, 1 - _TAIL / len(kinds)) * spread)
         return Loss(kind, _rounded(mean), error, _rounded(lost), _rounded(they_lost), clear)
 
     return sorted(map(loss, kinds), key=lambda each: -each.points)

@@ -90,13 +90,12 @@ def test_a_lost_call_or_reply_loses_no_token(terminal, tmp_path, monkeypatch, ar
     assert terminal.json("whoami", token=kept["token"])["name"] == f"Lost {arrives}"
 
 
-@pytest.mark.parametrize("columns", [9, 10])
-def test_an_older_releases_unconfirmed_logins_are_taken_up(terminal, tmp_path, columns):
-    name, token = f"Older {columns}", new_token()
-    row = [name, "", f"5{columns}", "", "", "a bot", token, "a login", "a submit", ""]
-    draft = [",".join(cells[:columns]) for cells in (LoginRow._fields, row)]
+def test_an_older_releases_unconfirmed_logins_are_taken_up(terminal, tmp_path):
+    name, token = "Older Draft", new_token()
+    row = [name, "", "59", "", "", "a bot", token, "a login", "a submit"]
+    draft = [",".join(cells[: len(row)]) for cells in (LoginRow._fields, row)]
     (tmp_path / "class-logins-unconfirmed.csv").write_text("\n".join(draft))
-    terminal.text("roster", "import", class_list(tmp_path, f"{name},,5{columns},"))
+    terminal.text("roster", "import", class_list(tmp_path, f"{name},,59,"))
     assert [each["token"] for each in logins(tmp_path / "class-logins.csv")] == [token]
     assert terminal.json("whoami", token=token)["name"] == name
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.league import Z_95
-from arena.league.forecast import Resources, at_once, elo_error, matches_on_end
+from arena.league.forecast import Resources, at_once, elo_error, matches_in_sequence
 from arena.league.formats import Gauntlet, Groups, Knockout, RoundRobin, Swiss
 from tests.league.formats.playing import field_of
 
@@ -28,8 +28,8 @@ REMOTE = Resources(dict.fromkeys(FIELD.bots, 1), slots=1)
     ],
 )
 def test_a_season_is_as_long_as_its_narrowest_place_makes_it(format, resources, likely, all_level):
-    assert matches_on_end(format, FIELD, resources) == likely
-    assert matches_on_end(format, FIELD, resources, all_level=True) == all_level
+    assert matches_in_sequence(format, FIELD, resources) == likely
+    assert matches_in_sequence(format, FIELD, resources, all_level=True) == all_level
 
 
 def test_only_the_matches_of_uploaded_bots_need_a_slot():

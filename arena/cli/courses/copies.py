@@ -62,7 +62,7 @@ def sources(
     if output == Path("-"):
         raise typer.BadParameter("a zip needs a file", param_hint="--output")
 
-    from arena.files.season_sources import safe_name
+    from arena.names import safe_name
 
     path = output or Path(f"{safe_name(name)}-sources.zip")
     with connect() as client:

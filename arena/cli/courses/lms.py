@@ -17,7 +17,7 @@ from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, one_line
 if TYPE_CHECKING:
     from arena.client import Client
     from arena.files.lms.hand_ins import Collection, HandIn
-    from arena.files.season_sheets import Row
+    from arena.files.spreadsheet import Row
     from arena.files.uploads.archive import Packed
     from arena.v1.assignments_pb2 import Assignment, StudentMark
 

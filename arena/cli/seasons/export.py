@@ -14,7 +14,8 @@ from arena.cli.words import so_many, word
 
 if TYPE_CHECKING:
     from arena.client import Client
-    from arena.files.season_sheets import Row, Sheet
+    from arena.files.season_sheets import Sheet
+    from arena.files.spreadsheet import Row
 
 app = typer.Typer()
 
@@ -62,7 +63,7 @@ def export(
         raise typer.BadParameter("a spreadsheet opens a .csv: name it so", param_hint="--output")
 
     from arena.files.season_sheets import grades_sheet, standings_sheet
-    from arena.files.season_sources import safe_name
+    from arena.names import safe_name
 
     with connect() as client:
         results = client.results(name)

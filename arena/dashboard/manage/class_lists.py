@@ -16,8 +16,8 @@ from arena.dashboard.visits import Notice, Visit, address_for_links
 from arena.files.lms.headers import BY_HAND
 from arena.files.roster import ClassList, parse_roster
 from arena.files.roster_logins import LoginRow, logins_csv
-from arena.files.season_sources import safe_name
 from arena.limits import limits
+from arena.names import safe_name
 from arena.service import site
 from arena.service.access import new_token
 from arena.service.people import roster

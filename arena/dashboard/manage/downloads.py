@@ -22,7 +22,8 @@ from arena.files.mark_sheet import marks_csv
 from arena.files.roster_logins import logins_csv
 from arena.files.season_archive import compressing
 from arena.files.season_sheets import grades_sheet, standings_sheet
-from arena.files.season_sources import safe_name, write_sources
+from arena.files.season_sources import write_sources
+from arena.names import safe_name
 from arena.service.access import require_staff
 from arena.service.assignments import assignments
 from arena.service.exporting import exports, grades, sources

@@ -8,10 +8,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from math import inf
 from typing import Generic, NamedTuple
 
-from arena.errors import InvalidInput, quoted
+from arena.errors import InvalidInput, listed, quoted
 from arena.files.lms import words
 from arena.files.lms.csv_edits import edit_text
-from arena.files.lms.headers import KEYS, NAMES, grade_header, listed
+from arena.files.lms.headers import KEYS, NAMES, grade_header
 from arena.files.lms.matching import Identity, Person, match
 from arena.files.lms.sheets import PeopleTable, PersonRow, Sheets, cell_at, read_sheets
 from arena.files.lms.words import clean, plain

@@ -110,7 +110,7 @@ def plan_collection(
         )
     plan.left_out.extend(LeftOut(str(each.submission), each.why) for each in found.ambiguous)
     plan.left_out.extend(LeftOut(str(each), "not on the class list") for each in found.unmatched)
-    plan.left_out.extend(LeftOut(path, "named as nobody's file") for path in download.strays)
+    plan.left_out.extend(LeftOut(path, "named as nobody's file") for path in download.unclaimed)
     return plan
 
 

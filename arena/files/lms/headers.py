@@ -132,9 +132,3 @@ def _is_grade(header: str, is_canvas: bool) -> bool:
     grade = grade_header(header)
     in_numbers = grade.shown in (*words.IN_POINTS, *words.IN_PERCENT)
     return in_numbers or (bool(grade.points) and grade.shown != "text")
-
-
-def listed(texts: Sequence[str], most: int = 8, longest: int = 60) -> str:
-    """Somebody's texts, for a message."""
-    some = ", ".join(quoted(text, longest) for text in texts[:most])
-    return f"{some}, …" if texts[most:] else some

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
-from arena.errors import InvalidInput, OverLimit, quoted
+from arena.errors import InvalidInput, OverLimit, listed, quoted
 from arena.files.lms import words
-from arena.files.lms.headers import KEYS, NAMES, Columns, candidates, headed, listed
+from arena.files.lms.headers import KEYS, NAMES, Columns, candidates, headed
 from arena.files.lms.words import clean, plain
 from arena.files.text import shown, text_of
 from arena.files.workbook import UNCALCULATED, Line, read_workbook

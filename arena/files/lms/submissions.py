@@ -14,14 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from arena.errors import InvalidInput, NotFound, quoted
+from arena.errors import InvalidInput, NotFound, listed, quoted
 from arena.files.languages import Languages, language_of, languages
-from arena.files.lms.headers import listed
-from arena.files.text import naming, shown
+from arena.files.text import naming, shown, unreadable
 from arena.files.uploads.archive import File, Packed, opened, pack_members
-from arena.files.uploads.entry import program_in
+from arena.files.uploads.entry import program_of
 from arena.files.uploads.layout import NOT_ITS_OWN
-from arena.files.uploads.members import Member, is_litter, read_folder, tidy, unreadable
+from arena.files.uploads.members import Member, is_litter, read_folder, tidy
 from arena.files.uploads.zips import read_zip
 from arena.limits import Limits, limits
 from arena.units import MIB
@@ -38,7 +37,7 @@ _CANVAS = re.compile(
 _COPY = re.compile(r"(?<=.)-([1-9]\d{0,2}|[0-9a-f]{8}-[0-9a-f-]{27})(?=(\.\w+)?$)")
 """What Canvas adds to the name of a file that somebody has sent it before."""
 _LONGEST_DOWNLOAD = timedelta(hours=3)
-_MOST_SOURCES, _HEAD_BYTES = 50, 4096
+_MOST_SOURCES = 50
 
 
 @dataclass
@@ -97,7 +96,7 @@ class Submission:
 
 class Download(NamedTuple):
     submissions: list[Submission]
-    strays: list[str]
+    unclaimed: list[str]
     """The paths of the files that are nobody's."""
 
 
@@ -130,21 +129,23 @@ def read_submissions(source: Path | IO[bytes], name: str = "") -> Iterator[Downl
 
 
 def _from_moodle(members: Sequence[Member]) -> Download:
-    found, strays = dict[tuple[str, str], Submission](), []
+    found, unclaimed = dict[tuple[str, str], Submission](), []
     for member in members:
-        marks = (
-            (at, mark) for at, part in enumerate(member.parts) if (mark := _MOODLE.fullmatch(part))
+        matches = (
+            (at, named)
+            for at, part in enumerate(member.parts)
+            if (named := _MOODLE.fullmatch(part))
         )
-        at, mark = next(marks, (0, None))
-        if not mark or not (parts := (*filter(None, [mark["file"]]), *member.parts[at + 1 :])):
-            strays.append(member.path)
+        at, named = next(matches, (0, None))
+        if not named or not (parts := (*filter(None, [named["file"]]), *member.parts[at + 1 :])):
+            unclaimed.append(member.path)
             continue
-        who = mark["name"], mark["id"] or ""
+        who = named["name"], named["id"] or ""
         submission = found.setdefault(who, Submission(*who))
-        if mark["kind"] == "file":
+        if named["kind"] == "file":
             submission.files.append(member._replace(parts=parts))
     _date(submissions := list(found.values()))
-    return Download(submissions, strays)
+    return Download(submissions, unclaimed)
 
 
 def _date(submissions: Sequence[Submission]) -> None:
@@ -157,18 +158,18 @@ def _date(submissions: Sequence[Submission]) -> None:
 
 
 def _from_canvas(members: Sequence[Member]) -> Download:
-    found, strays = defaultdict[tuple[str, str, bool], list[Member]](list), []
-    marked = [(member, _CANVAS.fullmatch(member.parts[-1])) for member in members]
+    found, unclaimed = defaultdict[tuple[str, str, bool], list[Member]](list), []
+    matches = [(member, _CANVAS.fullmatch(member.parts[-1])) for member in members]
     # Canvas makes no folders, so any that are deeper than its files were unpacked from one.
-    depth = min((len(each.parts) for each, mark in marked if mark), default=0)
-    for member, mark in marked:
-        if not mark or len(member.parts) > depth:
-            strays.append(member.path)
+    depth = min((len(each.parts) for each, named in matches if named), default=0)
+    for member, named in matches:
+        if not named or len(member.parts) > depth:
+            unclaimed.append(member.path)
             continue
-        files = found[mark["name"] or "", mark["id"] or mark["hidden"], bool(mark["late"])]
-        files += [member._replace(parts=(mark["file"],))] if mark["file"] else []
+        files = found[named["name"] or "", named["id"] or named["hidden"], bool(named["late"])]
+        files += [member._replace(parts=(named["file"],))] if named["file"] else []
     submissions = [Submission(*who, files=each, is_from_canvas=True) for who, each in found.items()]
-    return Download(submissions, strays)
+    return Download(submissions, unclaimed)
 
 
 def _original_names(files: Sequence[Member], known: Languages) -> list[Member]:
@@ -196,4 +197,4 @@ def _is_source(path: str, known: Languages) -> bool:
 def _is_code(file: Member, known: Languages) -> bool:
     if NOT_ITS_OWN.fullmatch(file.path):
         return False
-    return _is_source(file.path, known) or bool(program_in(file.path, file.head(_HEAD_BYTES)))
+    return _is_source(file.path, known) or bool(program_of(file))

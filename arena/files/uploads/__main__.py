@@ -1,6 +1,6 @@
-"""`python -m arena.files.uploads FROM TO TOLD`: `repack`, in a process of the service's.
+"""`python -m arena.files.uploads FROM TO OPTIONS`: `repack`, in a process of its own.
 
-FROM and TO are open file descriptors, and TOLD is the entry and the languages, in JSON. It
+FROM and TO are open file descriptors, and OPTIONS is the entry and the languages, in JSON. It
 prints the `Packed`, or the refusal, as JSON.
 """
 

@@ -17,9 +17,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from arena.errors import NotFound, OverLimit
 from arena.files.languages import Languages, languages
-from arena.files.text import shown
+from arena.files.text import shown, unreadable
 from arena.files.uploads.entry import find_entry, program_in
-from arena.files.uploads.members import Member, member_at, read_folder, tidy, unreadable
+from arena.files.uploads.members import Member, member_at, read_folder, tidy
 from arena.files.uploads.zips import MAGIC, read_zip
 from arena.limits import Limits, limits
 from arena.units import MIB

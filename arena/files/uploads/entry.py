@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from arena.errors import InvalidInput, did_you_mean, quoted
+from arena.errors import InvalidInput, did_you_mean, listed, quoted
 from arena.files.languages import Languages, language_of
 from arena.files.text import decoded
 from arena.files.uploads.layout import NOT_ITS_OWN
@@ -84,11 +84,8 @@ def find_entry(members: Sequence[Member], given: str, known: Languages) -> Entry
                 "main.py, no source with a main, and no executable. Name its file with --entry"
             )
         case several:
-            names = ", ".join(quoted(each.path) for each in several[:4])
-            raise InvalidInput(
-                f"the upload holds several bots ({names}{', …' if several[4:] else ''}): "
-                "choose one with --entry"
-            )
+            names = listed([each.path for each in several], most=4)
+            raise InvalidInput(f"the upload holds several bots ({names}): choose one with --entry")
 
 
 def _named(members: Sequence[Member], given: str) -> Member:
@@ -148,7 +145,7 @@ def _entry(member: Member, known: Languages) -> EntryPoint:
     name = quoted(member.path)
     if language := language_of(member.path, known):
         return EntryPoint(member.path, language=language)
-    if not (program := _program(member)):
+    if not (program := program_of(member)):
         suffixes = ", ".join(each.suffixes[0] for each in known.values())
         raise InvalidInput(
             f"{name} is no bot: submit a .py file, source ({suffixes}), a Linux executable, a "
@@ -166,13 +163,14 @@ def _is_python(member: Member) -> bool:
     return member.path.lower().endswith(".py")
 
 
-def _program(member: Member) -> ProgramKind | None:
+def program_of(member: Member) -> ProgramKind | None:
     return program_in(member.path, member.head(_HEAD_BYTES))
 
 
 def _programs(members: Sequence[Member]) -> list[Member]:
     """Those for Linux; else those for other systems, to say so; else scripts."""
-    found = [(each, kind) for each in members if not _is_python(each) and (kind := _program(each))]
+    others = (each for each in members if not _is_python(each))
+    found = [(each, kind) for each in others if (kind := program_of(each))]
     return (
         [each for each, kind in found if kind.processor]
         or [each for each, kind in found if kind != _SCRIPT]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import InvalidInput, OverLimit, quoted
-from arena.files.text import shown
+from arena.files.text import shown, unreadable
 from arena.limits import Limits
 from arena.units import MIB
 
@@ -75,7 +75,7 @@ def tidy(found: list[Member], limits: Limits) -> list[Member]:
     members = _unwrapped([each for each in found if not any(map(is_litter, each.parts))])
     venvs = {each.parts[:-1] for each in members if each.parts[-1] == VENV_MARK} - {()}
     members = _unwrapped([each for each in members if venvs.isdisjoint(_folders(each))])
-    check_count(len(members), limits)
+    _check_count(len(members), limits)
     if (size := sum(each.size for each in members)) > limits.unpacked_bytes:
         raise OverLimit(
             f"the upload's files come to {size:,} bytes, and the limit is "
@@ -87,7 +87,7 @@ def tidy(found: list[Member], limits: Limits) -> list[Member]:
     return sorted(members, key=lambda each: each.path)
 
 
-def check_count(files: int, limits: Limits) -> None:
+def _check_count(files: int, limits: Limits) -> None:
     if files > limits.upload_files:
         raise too_many(limits)
 
@@ -152,7 +152,7 @@ def read_folder(root: Path, limits: Limits) -> list[Member]:
             status = path.lstat()
             if not stat.S_ISDIR(status.st_mode):
                 members.append(member_at(path, path.relative_to(root).as_posix(), status))
-                check_count(len(members), limits)
+                _check_count(len(members), limits)
             elif not (path / VENV_MARK).exists():
                 folders.append(path)
     return members
@@ -162,10 +162,6 @@ def member_at(path: Path, name: str, status: os.stat_result) -> Member:
     parts = parts_of(decoded_name(os.fsencode(name)))
     kind, size = stat.S_IFMT(status.st_mode), status.st_size
     return Member(parts, kind, size, partial(_pieces, path, size))
-
-
-def unreadable(path: str | Path, error: OSError) -> InvalidInput:
-    return InvalidInput(f"cannot read {shown(path)}: {error.strerror}")
 
 
 def _pieces(path: Path, left: int) -> Iterator[bytes]:

@@ -50,9 +50,10 @@ def no_shows(meetings: Iterable[Meeting]) -> set[str]:
     return absent - present
 
 
-def is_no_show(line: Standing) -> bool:
+def is_no_show(standing: Standing) -> bool:
     """The same, for a format that keeps only totals: it has lost, with no score and no fault."""
-    return bool(line.lost) and not (line.won or line.drawn or line.faults or line.score_difference)
+    came = standing.won or standing.drawn or standing.faults or standing.score_difference
+    return bool(standing.lost) and not came
 
 
 def seat_balance(meetings: Iterable[Meeting]) -> Counter[str]:

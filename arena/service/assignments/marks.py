@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.errors import quoted
 from arena.league import Result
-from arena.league.marking import Verdict, days_late, games_to_add
+from arena.league.marking import Assessment, days_late, games_to_add
 from arena.match import settings_of
 from arena.service.people.roster_plan import main_bot
 from arena.service.season.entrants import RETIRED, entry_by
@@ -224,7 +224,7 @@ class MarkBook:
 
     def _standing(
         self, bot: Bot, version: Version, baseline: Baseline
-    ) -> tuple[Played, Verdict, int]:
+    ) -> tuple[Played, Assessment, int]:
         """With how many more games are to be played."""
         played = self.played[bot.id, version.entry.hash, baseline.bots[0], baseline.hash]
         verdict = baseline.scheme.judge(played.sets)

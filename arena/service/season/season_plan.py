@@ -55,7 +55,7 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
     start_up = game_seconds if len(resources.tables) < len(field.bots) else 0
     slowest_game = max(slowest_game + start_up, game_seconds)
     slowest_match = season.games * slowest_game + season.conditions.absence_ms / 1000
-    likely = forecast.matches_on_end(format, field, resources) * season.games * game_seconds
+    likely = forecast.matches_in_sequence(format, field, resources) * season.games * game_seconds
     if not resources.tables:
         moves = format.owed(field) * season.games * deals * season.rules.moves_in_a_deal
         runners = max(1, sum(bool(each.slots) for each in await store.runners.live()))
@@ -67,7 +67,7 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
                 f"A runner handles about {_RUNNER_MOVES_A_SECOND:,} moves a second, whatever its "
                 "slots: more runners would be quicker."
             )
-    worst = forecast.matches_on_end(format, field, resources, all_level=True) * slowest_match
+    worst = forecast.matches_in_sequence(format, field, resources, all_level=True) * slowest_match
     widest_round = max([format.count_opening(field), *format.later_rounds(field)])
     games_each = max(1, round(forecast.typical_matches(format, field) * season.games))
     return plans_pb2.SeasonPlan(

@@ -113,9 +113,9 @@ def test_canvas_tells_who_and_who_was_late(tmp_path):
     }
     zipfile.ZipFile(file := zipped(dict.fromkeys([*names, "notes.txt"], ""))).extractall(tmp_path)
     for source in (file, tmp_path):
-        with read_submissions(source) as (submissions, strays):
+        with read_submissions(source) as (submissions, unclaimed):
             found = [(s.name, s.system_id, s.late, [f.path for f in s.files]) for s in submissions]
-        assert (sorted(found), strays) == (sorted(names.values()), ["notes.txt"])
+        assert (sorted(found), unclaimed) == (sorted(names.values()), ["notes.txt"])
     with pytest.raises(NotFound), read_submissions(tmp_path / "missing.zip"):
         pass
 
