@@ -22,7 +22,7 @@ from arena.stack.folder import claimed, is_claimed, kept_token, write_privately
 from arena.stack.interrupts import Interrupted, Interrupts
 from arena.stack.parts import Layout, bot_part, key_file, redis_part, secured, service_parts
 from arena.stack.ports import Ports, is_listening, reachable
-from arena.stack.redis_server import find_server, own_redis
+from arena.stack.redis_server import find_server, own_redis, url_of
 from arena.stack.supervisor import Supervisor
 from arena.store import Store
 from arena.v1.seasons_pb2 import Season
@@ -142,11 +142,11 @@ def redis_of(folder: DataFolder, say: Callable[[str], None], *, create: bool) ->
         if not create:
             raise NotFound(f"there is no arena in {folder.path}: set ARENA_DATA or ARENA_REDIS_URL")
     if folder.endpoints.exists() and is_claimed(folder):
-        yield own_redis(data)[1]
+        yield url_of(data)
         return
     with _supervising(folder, say) as (supervisor, _):
         url, seconds = _start_redis(supervisor, folder, install=True, say=say)
-        once_available(lambda: asyncio.run(_ask(url)), seconds, say)
+        once_available(lambda: asyncio.run(_ping(url)), seconds, say)
         yield url
 
 
@@ -219,8 +219,8 @@ def _await_parts(
         ports = {f"referee-{n}": port for n, port in enumerate(layout.referee_ports, start=1)}
         ports["dashboard"] = layout.http_port
         host = reachable(layout.host)
-        if deaf := [name for name, port in ports.items() if not is_listening(host, port)]:
-            raise Unavailable(f"not yet listening: {', '.join(deaf)}")
+        if closed := [name for name, port in ports.items() if not is_listening(host, port)]:
+            raise Unavailable(f"not yet listening: {', '.join(closed)}")
         if absent := set(bots) - {bot.name for bot in stack.client.bots() if bot.online}:
             raise Unavailable(f"not connected: {', '.join(sorted(absent))}")
         if not asyncio.run(_has_runner(redis_url)):
@@ -259,6 +259,6 @@ def _announce(supervisor: Supervisor, folder: DataFolder, layout: Layout, tls: T
     supervisor.publish_pids(publish)
 
 
-async def _ask(url: str) -> None:
+async def _ping(url: str) -> None:
     async with Store.at(url) as store:
         await store.now()

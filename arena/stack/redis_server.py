@@ -66,11 +66,10 @@ def own_redis(folder: Path, server: Path | None = None) -> tuple[list[str], str]
     """
     folder = folder.absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    socket = _socket_for(folder)
     settings = {
         "dir": str(folder),
         "port": "0",
-        "unixsocket": str(socket),
+        "unixsocket": str(_socket_for(folder)),
         "unixsocketperm": "600",
         "appendonly": "yes",
         "appendfsync": "always",
@@ -78,7 +77,12 @@ def own_redis(folder: Path, server: Path | None = None) -> tuple[list[str], str]
         "maxmemory-policy": "noeviction",
     }
     flags = [word for name, value in settings.items() for word in (f"--{name}", value)]
-    return [str(server or find_server()), *flags], f"unix://{socket}"
+    return [str(server or find_server()), *flags], url_of(folder)
+
+
+def url_of(folder: Path) -> str:
+    """Where the Redis that keeps its data in `folder` answers."""
+    return f"unix://{_socket_for(folder.absolute())}"
 
 
 def _is_recent(server: Path) -> bool:

@@ -14,7 +14,8 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from arena.settings import DataFolder
 from arena.stack import doctor
-from arena.stack.doctor import check_files, check_referees, check_runners
+from arena.stack.doctor import check_runners
+from arena.stack.referee_checks import check_certificate, check_referees
 from arena.store.health import Health
 from arena.store.runners import LiveRunner
 from arena.wire.certificate import Certificate
@@ -50,7 +51,7 @@ def serve():
 
 @pytest.fixture
 def visit(tmp_path, monkeypatch):
-    monkeypatch.setattr("arena.stack.doctor._SECONDS", 60)
+    monkeypatch.setattr("arena.stack.referee_checks._SECONDS", 60)
     return lambda *addresses: list(check_referees(addresses, DataFolder(tmp_path)))
 
 
@@ -142,21 +143,21 @@ def test_a_certificate_is_checked(authority, monkeypatch, name, days, state, wor
     cert, key = authority.issue(name, days=days)
     monkeypatch.setenv("ARENA_TLS_CERT", cert)
     monkeypatch.setenv("ARENA_TLS_KEY", key)
-    holds(*check_files(["arena.example", "one.example.org"]), state, words)
+    holds(*check_certificate(["arena.example", "one.example.org"]), state, words)
 
 
 def test_a_certificate_need_not_name_loopback(authority, monkeypatch):
     cert, key = authority.issue("arena.example", days=(-1, 90))
     monkeypatch.setenv("ARENA_TLS_CERT", cert)
     monkeypatch.setenv("ARENA_TLS_KEY", key)
-    holds(*check_files(["127.0.0.1"]), "ok", "good until")
+    holds(*check_certificate(["127.0.0.1"]), "ok", "good until")
 
 
 def test_a_certificate_needs_its_own_key(authority, monkeypatch):
     monkeypatch.setenv("ARENA_TLS_CERT", authority.issue("arena.example")[0])
-    holds(*check_files([]), "failed", "needs both")
+    holds(*check_certificate([]), "failed", "needs both")
     monkeypatch.setenv("ARENA_TLS_KEY", authority.issue("arena.example")[1])
-    holds(*check_files([]), "failed", "is not the key of")
+    holds(*check_certificate([]), "failed", "is not the key of")
 
 
 def test_each_referee_is_tried_at_its_advertised_address(serve, visit):
