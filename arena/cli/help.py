@@ -72,8 +72,7 @@ def _value(parameter: TyperArgument | TyperOption) -> str:
 
 
 def _in_usage(argument: TyperArgument) -> str:
-    value = _value(argument)
-    return value if argument.required or value.startswith("[") else f"[{value}]"
+    return _value(argument) if argument.required else f"[{_value(argument)}]"
 
 
 def _meaning(parameter: TyperArgument | TyperOption) -> str:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def given_name(text: str) -> str:
-    """The service reads no name as a default, which a script's unset variable does not mean."""
+    """Refuse an empty name, as from a script's unset variable: the service would use a default."""
     if text == "":
         raise typer.BadParameter("no name was given")
     return text
@@ -38,11 +39,22 @@ Bot = Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP, autocompletion
 Game = Annotated[
     str, typer.Option(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
 ]
+GameArgument = Annotated[
+    str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
+]
+NewName = Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")]
 League = Annotated[
     str, typer.Option("--league", metavar="LEAGUE", callback=given_name, help="The league.")
 ]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is published.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")
+]
+SettingsFile = Annotated[
+    Path | None,
+    typer.Option("--file", metavar="FILE", help="A TOML file of settings. Flags override it."),
+]
 
 
 def course_option(help: str) -> Any:
@@ -67,8 +79,36 @@ def connect(endpoint: "Endpoint | None" = None) -> "Client":
     return Client(endpoint)
 
 
-def duration_option(help: str) -> Any:
-    return typer.Option(parser=read_duration, metavar="TIME", help=help)
+def duration_option(help: str, default: str) -> Any:
+    return typer.Option(parser=read_duration, metavar="TIME", help=help, show_default=default)
+
+
+def game_option(help: str, default: str) -> Any:
+    return typer.Option(
+        metavar="GAME_OR_FILE", help=help, show_default=default, autocompletion=completion.games
+    )
+
+
+def output_option(help: str, default: str | bool = False) -> Any:
+    return typer.Option(
+        "--output", "-o", metavar="FILE", readable=False, help=help, show_default=default
+    )
+
+
+def panel_option(panel: str, metavar: str, help: str, default: str | bool = False) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=default, rich_help_panel=panel)
+
+
+def name_and_file(name: str | None, file: Path | None) -> tuple[str | None, Path | None]:
+    """A file of settings may be given in place of the name."""
+    if name and not file and name.lower().endswith(".toml"):
+        return None, Path(name)
+    return name, file
+
+
+def refuse_workbook(output: Path | None) -> None:
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise typer.BadParameter("a spreadsheet opens a .csv: name it so", param_hint="--output")
 
 
 def read_duration(text: str) -> float:
@@ -103,7 +143,7 @@ def as_usage() -> Iterator[None]:
 
 
 def read_names(words: Iterable[str] | None, option: str) -> list[str]:
-    """Names apart by commas. An empty list is refused: the service would read "all"."""
+    """Names separated by commas. An empty list is refused: the service would read "all"."""
     if words is None:
         return []
     names = [name for word in words for part in word.split(",") if (name := part.strip())]
@@ -133,6 +173,6 @@ def quote(text: str) -> str:
     return _quote_for_powershell(text) if sys.platform == "win32" else shlex.quote(text)
 
 
-def _quote_for_powershell(s: str) -> str:
+def _quote_for_powershell(text: str) -> str:
     # PowerShell takes the typographic single quotes for the plain one.
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", s) + "'"
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,24 +45,53 @@ def print_result(value: object, line: str, as_json: bool) -> None:
 
 
 def print_list(
-    messages: Sequence[object], headers: Sequence[str], rows: Rows, if_none: str, as_json: bool
+    messages: Sequence[object],
+    headers: Sequence[str],
+    rows: Rows,
+    if_none: str,
+    as_json: bool,
+    optional: Collection[str] = (),
 ) -> None:
     if messages and not as_json:
-        print_table(headers, rows)
+        print_table(headers, rows, optional=optional)
     else:
         print_result(messages, if_none, as_json)
 
 
-def print_table(headers: Sequence[str], rows: Rows, title: str = "") -> None:
-    """Print rows under their headers. A header that starts with `>` has its column set right."""
+def print_table(
+    headers: Sequence[str], rows: Rows, title: str = "", optional: Collection[str] = ()
+) -> None:
+    """Print rows under their headers. A header that starts with `>` has its column set right.
+
+    The columns under the `optional` headers are left out if they are empty.
+    """
+    if optional:
+        columns = zip(headers, *rows, strict=True)
+        shown = [column for column in columns if column[0] not in optional or any(column[1:])]
+        headers, *rows = zip(*shown, strict=True)
     if title:
         out.print(title, style="bold")
     # Down a pipe there is no edge to fold at, and a folded name would be lost to grep.
     out.print(lay_out(out, headers, rows, out.width if out.is_terminal else sys.maxsize))
 
 
+def print_fields(fields: Iterable[tuple[str, object]], width: int, indent: str = "") -> None:
+    """A line for each label and value, with the labels padded to `width`."""
+    for label, value in fields:
+        out.print(f"{indent}{label:<{width}} {value}")
+
+
+def print_token(introduction: str, token: str) -> None:
+    out.print(f"{introduction}\n")
+    out.print(f"  {token}\n", style="bold")
+
+
+def warn(text: str) -> None:
+    err.print(text, style="yellow")
+
+
 def progress_line(*columns: "ProgressColumn") -> "Progress":
-    """A task's description and these columns. Only a terminal is shown it, and for a while."""
+    """A task's description and these columns. It is shown only in a terminal, until it ends."""
     from rich.progress import Progress, TextColumn
 
     return Progress(
@@ -75,8 +104,15 @@ def progress_line(*columns: "ProgressColumn") -> "Progress":
     )
 
 
+def progress_bar(*more: "ProgressColumn") -> "Progress":
+    """A `progress_line` that counts things done."""
+    from rich.progress import BarColumn, MofNCompleteColumn
+
+    return progress_line(BarColumn(), MofNCompleteColumn(), *more)
+
+
 def print_log(title: str, text: str) -> None:
-    """Set in, so that no line of a bot's can pass for one of ours."""
+    """Indented, so that no line of a bot's can pass for one of ours."""
     out.print(title, style="bold")
     for line in text.rstrip().splitlines():
         out.print(f"  {harmless(line.expandtabs())}")

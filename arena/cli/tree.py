@@ -15,15 +15,17 @@ class Listing(NamedTuple):
 
     summary: str
     modules: str
-    """In `arena.cli`, apart by spaces. Each has its commands in a Typer called `app`."""
+    """In `arena.cli`, separated by spaces. Each has its commands in a Typer called `app`."""
     example: str = ""
     """Only a group of commands has one here. A command's own are in its docstring."""
 
 
 AUDIENCES = {
     "For authors of bots": {
-        "new": Listing("Write a working bot and its test into a new folder.", "local.new"),
-        "rules": Listing("Read the rules, and score a hand.", "local.rules", "show partnership"),
+        "new": Listing("Write a working bot into a new folder.", "local.new"),
+        "rules": Listing(
+            "List the games, read their rules, and score a hand.", "local.rules", "show partnership"
+        ),
         "check": Listing("Try a bot in every kind of decision.", "local.check"),
         "play": Listing("Play a match on this machine, with no server.", "local.play"),
         "compare": Listing("Find out whether one bot is better than another.", "local.compare"),
@@ -39,7 +41,7 @@ AUDIENCES = {
         "whoami": Listing("Say which arena the commands reach, and as whom.", "people.login"),
         "bot": Listing(
             "Register bots, run them, and upload them.",
-            "bots.registry bots.run bots.uploads",
+            "bots.registry bots.run bots.submit bots.uploads",
             "register ada",
         ),
         "runtime": Listing("Show what an uploaded bot gets to run on.", "bots.runtime"),
@@ -64,12 +66,18 @@ AUDIENCES = {
             "create spring --bots random,greedy --wait",
         ),
         "match": Listing(
-            "Look at matches, fetch their records, void them.", "matches.match", "list opening"
+            "Look at matches, void them, and challenge a bot.", "matches.match", "list opening"
         ),
         "roster": Listing(
-            "Import a class list, and drop or erase a person.", "people.roster", "import class.csv"
+            "Import a class list, and drop or erase a person.",
+            "people.roster_import people.roster",
+            "import class.csv",
         ),
-        "owner": Listing("Say who may enter bots.", "people.owner", "registration invitation"),
+        "owner": Listing(
+            "Add and ban owners, and say who may sign up.",
+            "people.owner",
+            "registration invitation",
+        ),
         "site": Listing(
             "Set the web site's title, announcement and address.", "people.site", "show"
         ),

@@ -1,11 +1,11 @@
-"""Waiting for a season, a match, marks or copies, through any restart of the arena."""
+"""Waiting for a season, a match, a trial, marks or copies, through any restart of the arena."""
 
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from arena.cli.output import err, progress_line
+from arena.cli.output import err, progress_bar, progress_line, warn
 from arena.cli.words import word
 from arena.errors import Unavailable
 
@@ -15,18 +15,21 @@ if TYPE_CHECKING:
     from arena.v1.exports_pb2 import CopyReport
     from arena.v1.matches_pb2 import Match
     from arena.v1.seasons_pb2 import Season
+    from arena.v1.uploads_pb2 import Version
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 300.0
-"""How long the arena may be away on end."""
+"""How long the arena may be away at a stretch."""
 _MOST_NAMES = 10
 _POLL_SECONDS = 0.1
 _SLOW_POLL_SECONDS = 0.5
+_FIRST_TRIAL_POLL_SECONDS, _LONGEST_TRIAL_POLL_SECONDS = 0.1, 2.0
+_TRIAL_NOTICE_SECONDS = 1.0
 _NEARLY_OVER = 100
-"""With more fixtures to go than this, a referee has better things to do than to be asked."""
+"""With more fixtures to go than this, a season is polled slowly, to spare its referees."""
 _NOTICE_SECONDS = 3.0
-"""A hitch that is over sooner than this, such as bots that are still connecting, is not told."""
+"""A delay that is over sooner than this, such as bots that are still connecting, is not told."""
 _AWAY = "Waiting for the arena, which is not answering."
 _NO_RUNNER = "Waiting for a runner to play the uploaded bots; `arena status` says more."
 
@@ -55,21 +58,21 @@ def held_up(season: "Season") -> str:
 
 
 def wait_for_season(client: "Client", name: str, *, patience: float = PATIENCE_SECONDS) -> "Season":
-    from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
+    from rich.progress import TimeElapsedColumn
 
     answers, delays = _answers(partial(client.season, name), patience), _DelayNotices()
-    with progress_line(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as progress:
+    with progress_bar(TimeElapsedColumn()) as progress:
         bar = progress.add_task(name, total=None)
         while not ((season := next(answers)) and has_ended(season)):
-            rest = _POLL_SECONDS
+            pause = _POLL_SECONDS
             if season is None:
                 delays.note(_AWAY)
             else:
                 progress.update(bar, completed=season.played, total=season.fixtures)
                 delays.note(held_up(season))
                 if not season.fixtures or season.fixtures - season.played > _NEARLY_OVER:
-                    rest = _SLOW_POLL_SECONDS
-            time.sleep(rest)
+                    pause = _SLOW_POLL_SECONDS
+            time.sleep(pause)
     return season
 
 
@@ -80,16 +83,49 @@ def wait_for_match(client: "Client", id: str) -> "Match":
     return match
 
 
+def wait_for_trial(client: "Client", version: "Version") -> "Version":
+    """The version once its trial is over. The arena or its runners may be away for a while."""
+    from rich.progress import SpinnerColumn, TimeElapsedColumn
+
+    began = heard = time.monotonic()
+    pause, told = _FIRST_TRIAL_POLL_SECONDS, ""
+    with progress_line(SpinnerColumn("line"), TimeElapsedColumn()) as progress:
+        line = progress.add_task("")
+        while word(version, "state") in ("waiting", "playing"):
+            time.sleep(pause)
+            pause = min(pause * 1.2, _LONGEST_TRIAL_POLL_SECONDS)  # A whole class may be waiting.
+            try:
+                version = client.version(version.bot, version.hash)
+                problem = client.runtime().problem
+            except Unavailable as error:
+                problem = str(error)
+            now = time.monotonic()
+            news = problem or (version.waiting_for and f"Waiting for {version.waiting_for}")
+            progress.update(line, description=news)
+            if (
+                news not in ("", told)
+                and not err.is_terminal
+                and now > began + _TRIAL_NOTICE_SECONDS
+            ):
+                err.print(news)
+                told = news
+            if not problem:
+                heard = now
+            elif now - heard > PATIENCE_SECONDS:
+                raise Unavailable(f"the upload is kept, but its trial is held up: {problem}")
+    return version
+
+
 def wait_for_marks(client: "Client", name: str, course: str) -> "list[StudentMark]":
     """Until marking has begun, and is over for all who have no time left."""
-    from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
+    from rich.progress import TimeElapsedColumn
 
     def ask() -> "tuple[Assignment, list[StudentMark], str]":
         assignment, marks = client.assignment(name, course), client.marks(name, course)
         return assignment, marks, client.runtime().problem
 
     answers, delays = _answers(ask, PATIENCE_SECONDS), _DelayNotices()
-    with progress_line(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as progress:
+    with progress_bar(TimeElapsedColumn()) as progress:
         bar = progress.add_task(name, total=None)
         while True:
             asked = time.monotonic()
@@ -104,8 +140,8 @@ def wait_for_marks(client: "Client", name: str, course: str) -> "list[StudentMar
                     delays.note("Waiting for the deadline, and for marking to begin.")
                 else:
                     progress.update(bar, completed=len(marks) - busy, total=len(marks))
-                    hitch = assignment.held_up_by or problem
-                    delays.note(hitch and f"Marking is held up: {hitch}.")
+                    delay = assignment.held_up_by or problem
+                    delays.note(delay and f"Marking is held up: {delay}.")
             # A large class's marks take a while to work out, and the games need the machine more.
             time.sleep(min(max(_SLOW_POLL_SECONDS, 10 * (time.monotonic() - asked)), 10))
 
@@ -128,7 +164,7 @@ def wait_for_copies(client: "Client", name: str, course: str) -> "CopyReport":
 
 
 def _answers(ask: Callable[[], T], patience: float) -> Iterator[T | None]:
-    """Without end, and None for each time that the arena is away."""
+    """Ask again for each item. It is None while the arena is away, for up to `patience` seconds."""
     heard = time.monotonic()
     while True:
         try:
@@ -145,13 +181,13 @@ class _DelayNotices:
     """Tells each thing that holds up a wait once, and only if it lasts."""
 
     def __init__(self) -> None:
-        self._hitch = ""
+        self._delay = ""
         self._due: float | None = None
 
-    def note(self, hitch: str) -> None:
+    def note(self, delay: str) -> None:
         now = time.monotonic()
-        if hitch != self._hitch:
-            self._hitch, self._due = hitch, now + _NOTICE_SECONDS
-        if hitch and self._due is not None and now >= self._due:
-            err.print(hitch, style="yellow")
+        if delay != self._delay:
+            self._delay, self._due = delay, now + _NOTICE_SECONDS
+        if delay and self._due is not None and now >= self._due:
+            warn(delay)
             self._due = None

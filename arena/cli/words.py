@@ -19,10 +19,15 @@ def size(count: int) -> str:
 
 def duration(ms: int) -> str:
     """A time as `read_duration` takes it, in the largest unit that keeps it whole."""
-    for unit, size in (("h", 3_600_000), ("m", 60_000), ("s", 1000)):
-        if ms and ms % size == 0:
-            return f"{ms // size}{unit}"
+    for unit, scale in (("h", 3_600_000), ("m", 60_000), ("s", 1000)):
+        if ms and ms % scale == 0:
+            return f"{ms // scale}{unit}"
     return f"{ms}ms" if ms else "0s"
+
+
+def with_error(value: float | None, error: float | None, places: int) -> tuple[str, str]:
+    """A table's two cells, which are empty if there is no value."""
+    return ("", "") if value is None else (f"{value:+z.{places}f}", f"{error:.{places}f}")
 
 
 def word(message: "Message", field: str) -> str:

@@ -115,6 +115,8 @@ def test_an_unknown_option_is_wrong_usage(run, words):
         ("rules meld ZZ --trump S", "ZZ"),
         ("rules meld AS --trump X", "X"),
         ("season create", "name"),
+        ("export --season=", "no name was given"),
+        ("assignment marks work -o -", "name a file"),
     ],
 )
 def test_wrong_usage_exits_with_2_and_names_the_cause(run, line, cause):

@@ -171,3 +171,11 @@ def test_a_bot_for_another_game_comes_with_commands_and_a_test_that_work(new, of
         offline.text(*shlex.split(line, comments=True)[1:])
     assert new("bob", "--game", "openspiel:pokr")[0] == 1
     assert not Path("bob").exists()
+
+
+def test_the_commands_find_a_file_of_house_rules_from_the_new_folder(new, offline):
+    Path("short.toml").write_text('base = "single-pack"\ntarget = 100\n')
+    _, out, _ = new("ada", "--game", "short.toml")
+    os.chdir("ada")
+    play = shlex.split(out.splitlines()[3], comments=True)[1:]
+    assert offline.json(*play, "--games", 1)["game"] == "short"

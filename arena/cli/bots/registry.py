@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import command, connect, read_names
-from arena.cli.output import Json, out, print_json, print_list, print_result
+from arena.cli.options import NewName, command, connect, read_names
+from arena.cli.output import Json, out, print_json, print_list, print_result, print_token
 
 app = typer.Typer()
 
 
 @app.command()
 def register(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
+    name: NewName,
     games: Annotated[
         list[str] | None,
         typer.Option(
@@ -38,8 +38,7 @@ def register(
         print_json(bot)
         return
     variables = replace(client.endpoint, token=bot.token).variables
-    out.print(f"Registered {bot.name}. Keep its token, which is shown only this once:\n")
-    out.print(f"  {bot.token}\n", style="bold")
+    print_token(f"Registered {bot.name}. Keep its token, which is shown only this once:", bot.token)
     out.print("Run it, with your own file or a sample such as `greedy` in place of my_bot.py:\n")
     out.print(f"  {command('bot run my_bot.py', variables=variables)}")
 
@@ -47,7 +46,7 @@ def register(
 @app.command()
 def rename(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="Its present name.")],
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
+    name: NewName,
     as_json: Json = False,
 ) -> None:
     """As the organiser, rename a bot. It keeps its tokens, uploads and results.

@@ -29,7 +29,8 @@ def run(
         str,
         typer.Option(
             metavar="LABEL",
-            help="What to rate it as; by default its own label, or a hash of its file.",
+            help="What to rate it as.",
+            show_default="its own label, or a hash of its file",
         ),
     ] = "",
     quiet: Annotated[bool, typer.Option("--quiet", help="Report only what goes wrong.")] = False,

@@ -16,13 +16,13 @@ def runtime(as_json: Json = False) -> None:
     Example: arena runtime
     """
     with connect() as client:
-        told = client.runtime()
+        offer = client.runtime()
     if as_json:
-        print_json(told)
+        print_json(offer)
         return
-    if told.problem:
-        out.print(f"{told.problem[0].upper()}{told.problem[1:]}\n", style="yellow")
-    for each in told.runtimes:
+    if offer.problem:
+        out.print(f"{offer.problem[0].upper()}{offer.problem[1:]}\n", style="yellow")
+    for each in offer.runtimes:
         out.print(f"Python {each.python} on Linux {each.processor}, {each.libc}\n", style="bold")
         print_table(["Package", "Version"], [(one.name, one.version) for one in each.packages])
         out.print()
@@ -35,10 +35,10 @@ def runtime(as_json: Json = False) -> None:
     print_table(
         ["Uploads", ">Limit"],
         [
-            ("one, packed", size(told.limits.upload_bytes)),
-            ("one, unpacked", size(told.limits.unpacked_bytes)),
-            ("files in one", f"{told.limits.upload_files:,}"),
-            ("all of an owner's", size(told.limits.stored_bytes)),
+            ("one, packed", size(offer.limits.upload_bytes)),
+            ("one, unpacked", size(offer.limits.unpacked_bytes)),
+            ("files in one", f"{offer.limits.upload_files:,}"),
+            ("all of an owner's", size(offer.limits.stored_bytes)),
         ],
     )
 

@@ -7,12 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.courses.report import (
+    is_staff,
     print_assignment,
     print_marks,
     print_own_mark,
     print_submissions,
 )
-from arena.cli.options import Course, Who, command, connect, course_option, read_deadline
+from arena.cli.options import (
+    Course,
+    Who,
+    command,
+    connect,
+    course_option,
+    output_option,
+    read_deadline,
+    refuse_workbook,
+)
 from arena.cli.output import Json, err, print_json, print_list, print_result
 from arena.cli.waiting import wait_for_marks, wait_for_season
 from arena.cli.words import so_many, word
@@ -68,11 +78,10 @@ def show(
             print_json({"assignment": assignment, "marks": found})
             return
         print_assignment(client, assignment)
-        holder = client.whoami().holder
-    if holder.organiser or holder.assistant:
-        print_submissions(assignment, found)
-    elif found:
-        print_own_mark(assignment, found[0])
+        if is_staff(client):
+            print_submissions(assignment, found)
+        elif found:
+            print_own_mark(assignment, found[0])
 
 
 @app.command()
@@ -86,7 +95,7 @@ def extend(
     days: Annotated[
         int | None,
         typer.Option(
-            min=0, max=3650, metavar="N", help="So long after the class's. 0 takes it back."
+            min=0, max=3650, metavar="N", help="Days after the class's deadline. 0 undoes it."
         ),
     ] = None,
     course: Course = None,
@@ -138,10 +147,7 @@ def withdraw(
 def marks(
     name: Name,
     course: Course = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", readable=False, help="Save them as CSV."),
-    ] = None,
+    output: Annotated[Path | None, output_option("Save them as CSV.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the end of marking.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -149,8 +155,9 @@ def marks(
 
     Example: arena assignment marks bidding --wait -o marks.csv
     """
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise typer.BadParameter("a spreadsheet opens a .csv: name it so", param_hint="--output")
+    refuse_workbook(output)
+    if output == Path("-"):
+        raise typer.BadParameter("name a file; to print them, use --json", param_hint="--output")
 
     from arena.files.mark_sheet import MARKS, marks_csv
     from arena.files.saving import saving

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Course, connect
+from arena.cli.options import Course, connect, output_option
 from arena.cli.output import Json, out, print_json, print_table
 from arena.cli.seasons.export import print_saved_sources
 from arena.cli.waiting import wait_for_copies
@@ -24,7 +24,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment, or el
 def copies(
     name: Name,
     course: Course = None,
-    wait: Annotated[bool, typer.Option(help="Until runners have examined every upload.")] = True,
+    wait: Annotated[bool, typer.Option(help="Wait until every upload is examined.")] = True,
     as_json: Json = False,
 ) -> None:
     """Find uploads with the same code or the same moves: leads, never verdicts. For staff.
@@ -45,13 +45,10 @@ def copies(
 def sources(
     name: Name,
     course: Course = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", readable=False, help="Where to save it."),
-    ] = None,
+    output: Annotated[Path | None, output_option("Where to save it.", "NAME-sources.zip")] = None,
     by_student: Annotated[
         bool,
-        typer.Option("--by-student/--as-uploaded", help="For JPlag and MOSS, or ready to run."),
+        typer.Option("--by-student/--as-uploaded", help="Lay it out for JPlag and MOSS, or not."),
     ] = True,
     as_json: Json = False,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import Yes, command, confirm, connect, given_name
-from arena.cli.output import Json, err, out, print_json, print_list, print_result
+from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_token
 from arena.cli.words import so_many
 from arena.errors import quoted
 
@@ -26,7 +26,7 @@ TeamSize = Annotated[
         min=0,
         metavar="N",
         show_default=False,
-        help="Let students form their own teams, of at most so many. With 1, they cannot.",
+        help="Let students form their own teams of up to N. With 1, they cannot.",
     ),
 ]
 
@@ -69,7 +69,7 @@ def list_courses(as_json: Json = False) -> None:
 
 @app.command("set")
 def set_course(name: Name, team_size: TeamSize, as_json: Json = False) -> None:
-    """Say who makes a course's teams. Teams that are larger stay as they are.
+    """Set the size of the teams that students may form. Larger teams stay as they are.
 
     Example: arena course set ai-2030 --team-size 2
     """
@@ -149,8 +149,7 @@ def add_assistant(name: Name, assistant: Assistant, as_json: Json = False) -> No
     if as_json:
         print_json({"course": name, "name": assistant, "token": token})
         return
-    out.print(f"Give {assistant} this token, which is shown only this once:\n")
-    out.print(f"  {token}\n", style="bold")
+    print_token(f"Give {assistant} this token, which is shown only this once:", token)
     out.print(f"They log in at the arena's public address: {command('login URL')}")
 
 

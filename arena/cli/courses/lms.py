@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.courses.assignment import Name
-from arena.cli.options import Course, as_usage, command, connect
-from arena.cli.output import Json, err, out, print_json, print_table, progress_line
+from arena.cli.courses.report import is_staff
+from arena.cli.options import Course, DryRun, as_usage, command, connect, output_option
+from arena.cli.output import Json, out, print_json, print_table, progress_bar, warn
 from arena.cli.words import so_many
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, one_line
 
@@ -43,17 +44,19 @@ def collect(
         ),
     ] = None,
     late: Annotated[
-        int, typer.Option(min=0, max=365, metavar="DAYS", help="How late Canvas's LATE is.")
+        int,
+        typer.Option(
+            min=0, max=365, metavar="DAYS", help="How late to take what Canvas calls LATE."
+        ),
     ] = 1,
     timezone: Annotated[
-        str | None, typer.Option(metavar="ZONE", help="Of Moodle's server, if the zip has times.")
+        str | None,
+        typer.Option(metavar="ZONE", help="The time zone of Moodle's server, for the zip's times."),
     ] = None,
     ignore_times: Annotated[
-        bool, typer.Option("--ignore-times", help="Take everything as in time.")
+        bool, typer.Option("--ignore-times", help="Count everything as in time.")
     ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Submit what students handed in to Canvas or Moodle, each to their own bot.
@@ -85,7 +88,7 @@ def collect(
     else:
         _print_collection(assignment, taken, plan, dry_run)
     if assignment.final and any(row["new"] for row in taken):
-        err.print(f"The final, {assignment.final}, was made without these.", style="yellow")
+        warn(f"The final, {assignment.final}, was made without these.")
 
 
 @app.command()
@@ -101,7 +104,9 @@ def fill(
     ],
     column: Annotated[
         str | None,
-        typer.Option(metavar="TITLE", show_default="the assignment's name", help="What to fill."),
+        typer.Option(
+            metavar="TITLE", show_default="the assignment's name", help="The column to fill."
+        ),
     ] = None,
     points: Annotated[
         float | None,
@@ -113,15 +118,7 @@ def fill(
     ] = None,
     course: Course = None,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            readable=False,
-            show_default="NAME-filled, beside GRADEBOOK",
-            help="Where to save it.",
-        ),
+        Path | None, output_option("Where to save it.", "NAME-filled, beside GRADEBOOK")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -152,22 +149,21 @@ def fill(
         file.write(book.data)
     lists = names_in(book, marks)
     if as_json:
-        told = {"file": str(output), "column": book.header, "filled": book.filled}
-        print_json(told | lists | {"warnings": book.warnings})
+        summary = {"file": str(output), "column": book.header, "filled": book.filled}
+        print_json(summary | lists | {"warnings": book.warnings})
         return
     out.print(f"Filled {so_many(book.filled, 'row')} of {one_line(book.header)}, in {output}.")
     for key, heading in FILL_HEADINGS.items():
         _print_names(heading, lists[key])
     for warning in book.warnings:
-        err.print(f"Warning: {warning}", style="yellow")
+        warn(f"Warning: {warning}")
 
 
 def _for_staff(
     client: "Client", name: str, course: str | None
 ) -> "tuple[Assignment, list[StudentMark]]":
-    """To anybody else, the arena would tell of a class of one."""
-    holder = client.whoami().holder
-    if not (holder.organiser or holder.assistant):
+    """A student would be given only their own mark, which would pass for the whole class's."""
+    if not is_staff(client):
         raise Forbidden("only the organiser or an assistant may do this")
     assignment = client.assignment(name, course or "")
     return assignment, client.marks(name, assignment.course)
@@ -175,12 +171,10 @@ def _for_staff(
 
 def _send(client: "Client", plan: "Collection", dry_run: bool) -> "list[Row]":
     """One that is refused joins those that are left out, and holds up no other."""
-    from rich.progress import BarColumn, MofNCompleteColumn
-
     from arena.files.lms.hand_ins import LeftOut
 
     taken = []
-    with progress_line(BarColumn(), MofNCompleteColumn()) as progress:
+    with progress_bar() as progress:
         for each in progress.track(plan.hand_ins, description="Collecting"):
             try:
                 packed, is_new = _hand_in(client, each, dry_run)
@@ -209,7 +203,7 @@ def _print_collection(
     from arena.files.mark_sheet import who
 
     def when(days: int) -> str:
-        too_late = ": too late" * (days > assignment.settings.late_days)
+        too_late = ": too late" if days > assignment.settings.late_days else ""
         return f"{so_many(days, 'day')} late{too_late}" if days else "in time"
 
     if taken:
@@ -217,7 +211,9 @@ def _print_collection(
             (
                 one_line(row["submission"]),
                 ", ".join(row["students"]),
-                *(row["bot"], one_line(row["entry"]), when(row["days_late"])),
+                row["bot"],
+                one_line(row["entry"]),
+                when(row["days_late"]),
                 "new" if row["new"] else "had it",
             )
             for row in taken

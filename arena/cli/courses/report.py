@@ -2,38 +2,43 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from arena.cli.options import command
-from arena.cli.output import err, out, print_table
+from arena.cli.output import out, print_fields, print_table, warn
 from arena.cli.words import duration, so_many, word
-from arena.errors import ArenaError, one_line
+from arena.errors import one_line
 from arena.wire.times import moment
 
 if TYPE_CHECKING:
     from arena.client import Client
     from arena.v1.assignments_pb2 import Assignment, BaselineMark, StudentMark
-    from arena.v1.uploads_pb2 import Version
 
 Line = tuple[str, str]
 """A label and its value."""
 
+_LABEL_WIDTH = 10
 _OWN_STATES = {
     "open": "none yet",
     "on trial": "none yet: an upload is on trial",
     "playing": "none yet: its games are being played",
-    "unreleased": "not released yet",
 }
+
+
+def is_staff(client: "Client") -> bool:
+    holder = client.whoami().holder
+    return bool(holder.organiser or holder.assistant)
 
 
 def print_assignment(client: "Client", assignment: "Assignment") -> None:
     out.print(f"Assignment {assignment.name}, in {assignment.course}", style="bold")
     clock = client.league(assignment.league).conditions
     times = f"{duration(clock.move_ms)} a move and a bank of {duration(clock.bank_ms)}"
-    _print_lines([("Game", f"{assignment.game}, with {times}"), *_terms(assignment)])
+    print_fields(
+        [("Game", f"{assignment.game}, with {times}"), *_settings(assignment)], _LABEL_WIDTH
+    )
     if assignment.held_up_by:
-        err.print(f"Marking is held up: {assignment.held_up_by}.", style="yellow")
+        warn(f"Marking is held up: {assignment.held_up_by}.")
 
 
 def print_submissions(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
@@ -64,8 +69,7 @@ def print_marks(assignment: "Assignment", marks: Sequence["StudentMark"]) -> Non
         shares = {each.baseline: _share(each) for each in mark.baselines if each.games}
         known = mark.HasField("points")
         figures = (f"{mark.points:g}", f"{mark.percent:g}") if known else ("", "")
-        state = word(mark, "state")
-        notes = filter(None, [state * (not known), _notes(assignment, mark)])
+        notes = filter(None, ["" if known else word(mark, "state"), _notes(assignment, mark)])
         wins = (shares.get(name, "") for name in names)
         return mark.name, mark.team, *wins, *figures, "; ".join(notes)
 
@@ -82,67 +86,31 @@ def print_marks(assignment: "Assignment", marks: Sequence["StudentMark"]) -> Non
 
 def print_own_mark(assignment: "Assignment", mark: "StudentMark") -> None:
     out.print(f"\n{mark.name}" + (mark.team and f", of {mark.team}"), style="bold")
-    _print_lines(list(_own_lines(assignment, mark)))
+    print_fields(_own_lines(assignment, mark), _LABEL_WIDTH)
     if matches := [match for each in mark.baselines for match in each.matches]:
         out.print(f"\nStep through a match: {command('replay', matches[0])}")
 
 
-def tell_what_it_counts_for(client: "Client", version: "Version", chosen: float) -> None:
-    """For a student who has just `chosen` that version. It is theirs whatever else happens."""
-    with suppress(ArenaError):
-        for assignment in client.assignments() if client.whoami().holder.person else ():
-            for mark in client.marks(assignment.name, assignment.course):
-                if mark.bot == version.bot and (news := _counts(assignment, mark, version, chosen)):
-                    err.print(news, style="yellow" if chosen > mark.deadline else None)
-
-
-def _counts(
-    assignment: "Assignment", mark: "StudentMark", version: "Version", chosen: float
-) -> str:
-    from arena.league.marking import days_late
-
-    terms, late = assignment.settings, days_late(chosen, mark.deadline)
-    name, due = f"{assignment.name} in {assignment.course}", moment(mark.deadline)
-    passed = word(version, "state") == "passed"
-    if word(mark, "state") == "withdrawn":
-        return ""
-    if late > terms.late_days:
-        kept = f" It keeps version {mark.version}." if mark.version else ""
-        old_news = terms.released or mark.version == version.label
-        return "" if old_news else f"Too late for {name}, which was due {due}.{kept}"
-    if passed and not mark.version:
-        return f"It does not count for {name}: {mark.note}."
-    counts = "It counts" if passed else "If it passes, it counts"
-    if not late:
-        return f"{counts} for {name}, which is due {due}."
-    if mark.version == version.label and not mark.days_late:
-        return ""
-    cost = min(late * terms.late_penalty, 100)
-    rival = mark.version and not mark.days_late
-    return (
-        f"{counts} for {name} as {so_many(late, 'day')} late"
-        + (f", less {cost:g}% of its mark" if cost else "")
-        + (f", if it then beats version {mark.version}, which was in time." if rival else ".")
-    )
-
-
-def _terms(assignment: "Assignment") -> Iterator[Line]:
+def _settings(assignment: "Assignment") -> Iterator[Line]:
     from arena.files.baseline_notation import marking_in_words
 
-    terms = assignment.settings
-    yield "Deadline", moment(terms.deadline)
-    if terms.late_days:
-        cost = f"less {terms.late_penalty:g}% a day" if terms.late_penalty else "with no penalty"
-        yield "Late", f"for up to {so_many(terms.late_days, 'day')}, {cost}"
-    if terms.start > terms.deadline:
-        yield "Start", moment(terms.start)
-    games = f"up to {so_many(terms.max_games, 'game')} against each baseline"
-    yield "Marks", f"out of {assignment.out_of:g}, from {games}" + "; released" * terms.released
-    for each in terms.baselines:
+    settings = assignment.settings
+    yield "Deadline", moment(settings.deadline)
+    if settings.late_days:
+        cost = (
+            f"less {settings.late_penalty:g}% a day" if settings.late_penalty else "with no penalty"
+        )
+        yield "Late", f"for up to {so_many(settings.late_days, 'day')}, {cost}"
+    if settings.start > settings.deadline:
+        yield "Start", moment(settings.start)
+    games = f"up to {so_many(settings.max_games, 'game')} against each baseline"
+    released = "; released" if settings.released else ""
+    yield "Marks", f"out of {assignment.out_of:g}, from {games}{released}"
+    for each in settings.baselines:
         yield "Baseline", f"{each.name}: {marking_in_words(each)}"
     yield "Practice", command("ladder", league=assignment.league)
     final = assignment.final and command("season show", assignment.final)
-    yield "Final", final or word(terms, "final")
+    yield "Final", final or word(settings, "final")
 
 
 def _own_lines(assignment: "Assignment", mark: "StudentMark") -> Iterator[Line]:
@@ -164,33 +132,29 @@ def _own_lines(assignment: "Assignment", mark: "StudentMark") -> Iterator[Line]:
     yield "Mark", known if mark.HasField("points") else _OWN_STATES.get(state, "not released yet")
     for each in (each for each in mark.baselines if each.games):
         won = f"won {each.percent:.1f}% of {so_many(each.games, 'game')}"
-        earned = f"{round(each.points, 2):g}" + " (near a boundary)" * each.near_boundary
+        earned = f"{round(each.points, 2):g}" + (" (near a boundary)" if each.near_boundary else "")
         yield (
             "Against",
             f"{each.baseline}: {won}, earning {earned}; matches {', '.join(each.matches)}",
         )
 
 
-def _print_lines(lines: Sequence[Line]) -> None:
-    for label, value in lines:
-        out.print(f"{label:<10} {value}")
-
-
 def _share(mark: "BaselineMark") -> str:
-    return f"{'* ' * mark.near_boundary}{mark.percent:.1f}% of {mark.games}"
+    return f"{'* ' if mark.near_boundary else ''}{mark.percent:.1f}% of {mark.games}"
 
 
 def _notes(assignment: "Assignment", mark: "StudentMark") -> str:
     from arena.units import DAY_SECONDS
 
     closes = mark.deadline + assignment.settings.late_days * DAY_SECONDS
-    overdue = assignment.begun and closes > mark.deadline and word(mark, "state") == "open"
-    notes = (
-        one_line(mark.note),
-        f"{so_many(mark.days_late, 'day')} late" * bool(mark.days_late),
-        f"extended to {moment(mark.deadline)}" * (mark.deadline > assignment.settings.deadline),
-        f"closes {moment(closes)}" * overdue,
-    )
+    may_be_late = assignment.begun and closes > mark.deadline and word(mark, "state") == "open"
+    notes = [one_line(mark.note)]
+    if mark.days_late:
+        notes.append(f"{so_many(mark.days_late, 'day')} late")
+    if mark.deadline > assignment.settings.deadline:
+        notes.append(f"extended to {moment(mark.deadline)}")
+    if may_be_late:
+        notes.append(f"closes {moment(closes)}")
     return "; ".join(filter(None, notes))
 
 

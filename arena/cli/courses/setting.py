@@ -7,12 +7,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli import completion
-from arena.cli.bots.uploads import after_trial, upload
+from arena.cli.bots.submit import upload
 from arena.cli.courses.report import print_assignment
 from arena.cli.leagues.settings import league_options, with_options
-from arena.cli.options import GAME_HELP, as_usage, command, connect, course_option
-from arena.cli.output import Json, err, print_json, print_log
+from arena.cli.options import (
+    GAME_HELP,
+    SettingsFile,
+    as_usage,
+    command,
+    connect,
+    course_option,
+    game_option,
+    name_and_file,
+    panel_option,
+)
+from arena.cli.output import Json, print_json, print_log, warn
+from arena.cli.waiting import wait_for_trial
 from arena.cli.words import word
 from arena.errors import Refused, about, quoted
 from arena.league_settings import OF_AN_ASSIGNMENT
@@ -30,52 +40,47 @@ NameOrFile = Annotated[
     str | None,
     typer.Argument(metavar="NAME", help="The assignment's name, or a .toml file of its settings."),
 ]
-File = Annotated[
-    Path | None,
-    typer.Option("--file", metavar="FILE", help="A TOML file of settings. Flags override it."),
-]
 Wait = Annotated[bool, typer.Option(help="Wait for the baselines' trials.")]
 
 _WHEN, _MARKING = "When", "Marking"
 
 
-def _option(panel: str, metavar: str, help: str, *flags: str) -> Any:
-    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel=panel)
-
-
 _OPTIONS = {
-    "course": Annotated[str | None, course_option("Its course.")],
+    "course": Annotated[str | None, course_option("The course that it is for.")],
     "deadline": Annotated[
-        str | None, _option(_WHEN, "WHEN", "Such as '2030-03-14 23:59 Europe/Paris'.")
+        str | None, panel_option(_WHEN, "WHEN", "Such as '2030-03-14 23:59 Europe/Paris'.")
     ],
     "start": Annotated[
-        str | None, _option(_WHEN, "WHEN", "When marking and the final begin, if not at once.")
+        str | None,
+        panel_option(_WHEN, "WHEN", "When marking and the final begin.", "at the deadline"),
     ],
     "timezone": Annotated[
-        str | None, _option(_WHEN, "ZONE", "For a start or a deadline that names none.")
+        str | None, panel_option(_WHEN, "ZONE", "For a start or a deadline that names none.")
     ],
     "late_days": Annotated[
-        int | None, _option(_WHEN, "N", "For how many days late uploads are still marked.")
+        int | None, panel_option(_WHEN, "N", "For how many days late uploads are still marked.")
     ],
     "late_penalty": Annotated[
-        str | None, _option(_WHEN, "PERCENT", "What each late day takes from a mark, such as 10%.")
+        str | None,
+        panel_option(_WHEN, "PERCENT", "What each late day takes from a mark, such as 10%."),
     ],
     "baselines": Annotated[
         list[str] | None,
-        _option(
-            _MARKING,
-            "TEXT",
-            "A sample, an uploaded bot or a file, and the points for each share of wins against "
-            "it: 'greedy 40%=10 50%=20', or 'hard: solution.py scale 20%=0 50%=30'. It may be "
-            "given again.",
+        typer.Option(
             "--baseline",
+            metavar="TEXT",
+            help="A sample, an uploaded bot or a file, and the points for each share of wins "
+            "against it: 'greedy 40%=10 50%=20', or 'hard: solution.py scale 20%=0 50%=30'. "
+            "It may be given again.",
+            rich_help_panel=_MARKING,
         ),
     ],
     "max_games": Annotated[
-        int | None, _option(_MARKING, "N", "The most games against a baseline, if not 400.")
+        int | None, panel_option(_MARKING, "N", "The most games against each baseline.", "400")
     ],
     "final": Annotated[
-        str | None, _option(_MARKING, "KIND", "The final: round-robin, as usual; swiss; or none.")
+        str | None,
+        panel_option(_MARKING, "KIND", "The final: round-robin, swiss or none.", "round-robin"),
     ],
     **league_options(OF_AN_ASSIGNMENT),
 }
@@ -85,21 +90,13 @@ _OPTIONS = {
 @with_options(_OPTIONS)
 def create(
     name: NameOrFile = None,
-    file: File = None,
-    game: Annotated[
-        str | None,
-        typer.Option(
-            metavar="GAME_OR_FILE",
-            help=GAME_HELP,
-            show_default="partnership",
-            autocompletion=completion.games,
-        ),
-    ] = None,
+    file: SettingsFile = None,
+    game: Annotated[str | None, game_option(GAME_HELP, "partnership")] = None,
     wait: Wait = True,
     as_json: Json = False,
     **flags: Any,
 ) -> None:
-    """Set an assignment, from flags or from a TOML file whose keys have the same names.
+    """Create an assignment, from flags or from a TOML file whose keys have the same names.
 
     Example: arena assignment create bidding --course ai-2030 --game standard
     --deadline "2030-05-01 23:59 Europe/Paris" --baseline "greedy 40%=10 50%=20"
@@ -112,15 +109,15 @@ def create(
         _check_files(client, baselines)
         made = client.create_assignment(**arguments)
         if made.settings.deadline < time.time():
-            err.print("Its deadline has already passed.", style="yellow")
-        _finish(client, made, baselines, wait, as_json)
+            warn("Its deadline has already passed.")
+        _submit_baselines(client, made, baselines, wait, as_json)
 
 
 @app.command("set")
 @with_options(_OPTIONS)
 def set_assignment(
     name: NameOrFile = None,
-    file: File = None,
+    file: SettingsFile = None,
     wait: Wait = True,
     as_json: Json = False,
     **flags: Any,
@@ -144,8 +141,8 @@ def set_assignment(
         _check_files(client, baselines)
         changed = client.update_assignment(**arguments)
         if changed.final and changed.settings.deadline != before.settings.deadline:
-            err.print(f"The final, {changed.final}, keeps the old deadline.", style="yellow")
-        _finish(client, changed, baselines, wait, as_json)
+            warn(f"The final, {changed.final}, keeps the old deadline.")
+        _submit_baselines(client, changed, baselines, wait, as_json)
 
 
 def _arguments(name: str | None, file: Path | None, flags: dict[str, Any]) -> dict[str, Any]:
@@ -154,8 +151,7 @@ def _arguments(name: str | None, file: Path | None, flags: dict[str, Any]) -> di
     from arena.files.house_rules import game_for_arena
     from arena.files.text import naming
 
-    if name and not file and name.lower().endswith(".toml"):
-        file, name = Path(name), None
+    name, file = name_and_file(name, file)
     given = {k: v for k, v in (flags | {"name": name}).items() if v not in (None, (), [])}
     with as_usage():
         typed = assignment_file.seen_from(Path(), assignment_file.checked(given))
@@ -190,10 +186,10 @@ def _check_files(client: "Client", baselines: "list[Baseline]") -> None:
                 raise Refused(problem)
 
 
-def _finish(
+def _submit_baselines(
     client: "Client", assignment: "Assignment", given: "list[Baseline]", wait: bool, as_json: bool
 ) -> None:
-    """Submit the baselines that are files, and see whether all can play."""
+    """Upload those that are files, see whether all can play, and print the assignment."""
     pairs = list(zip(given, assignment.settings.baselines, strict=False))
     for baseline, made in pairs:
         if baseline.file:
@@ -202,15 +198,15 @@ def _finish(
     for _, made in pairs:
         for version in client.versions(made.bot)[-1:]:
             if made.version not in ("", version.label):
-                err.print(
+                warn(
                     f"Marking has begun, so {made.name} stays at version {made.version}. To mark "
-                    "everybody against the new one, give it another name.",
-                    style="yellow",
+                    "everybody against the new one, give it another name."
                 )
-            elif waits and word(after_trial(client, version), "state") == "failed" and not as_json:
-                print_log(
-                    f"What {made.name} printed:", client.version(made.bot, version.hash).output
-                )
+            elif waits:
+                tried = wait_for_trial(client, version)
+                if word(tried, "state") == "failed" and not as_json:
+                    output = client.version(made.bot, version.hash).output
+                    print_log(f"What {made.name} printed:", output)
     assignment = client.assignment(assignment.name, assignment.course)
     if as_json:
         print_json(assignment)

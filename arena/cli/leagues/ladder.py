@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.options import League, command, connect
 from arena.cli.output import Json, err, out, print_json, print_table
-from arena.cli.words import so_many
+from arena.cli.words import so_many, with_error
 
 if TYPE_CHECKING:
     from arena.v1.ladders_pb2 import GetLadderResponse, Rung
@@ -46,29 +46,22 @@ def print_ladder(ladder: "GetLadderResponse", as_json: bool) -> None:
         )
 
 
-def _points(rung: "Rung", places: int) -> tuple[str, str]:
-    if not rung.HasField("points"):
-        return "", ""
-    return f"{rung.points:+z.{places}f}", f"{rung.points_error:.{places}f}"
-
-
 def _print_groups(ladder: "GetLadderResponse") -> None:
     from arena.league.fitted import decimals
 
     groups = sorted({rung.group for rung in ladder.rungs})
     by_points = [f">Points a {ladder.points_per}", ">±"] if ladder.points_per else []
     places = decimals(rung.points_error for rung in ladder.rungs)
+
+    def row(r: "Rung") -> tuple[object, ...]:
+        points = with_error(r.points if r.HasField("points") else None, r.points_error, places)
+        figures = *(points if by_points else ()), round(r.elo), round(r.error)
+        return r.place or "?", r.bot, *figures, r.games, r.version
+
     for group in groups:
         print_table(
             [">#", "Bot", *by_points, ">Elo", ">±", ">Games", "Version"],
-            [
-                (
-                    *(r.place or "?", r.bot, *(_points(r, places) if by_points else ())),
-                    *(round(r.elo), round(r.error), r.games, r.version),
-                )
-                for r in ladder.rungs
-                if r.group == group
-            ],
+            [row(rung) for rung in ladder.rungs if rung.group == group],
             title=f"Ladder of league {ladder.league}" + (f", group {group}" if groups[1:] else ""),
         )
     if by_points and not any(rung.HasField("points") for rung in ladder.rungs):

@@ -8,15 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli.leagues.settings import league_options, with_options
-from arena.cli.options import (
-    Game,
-    command,
-    connect,
-    course_option,
-    given_name,
-    read_names,
-)
-from arena.cli.output import Json, err, out, print_json, print_table
+from arena.cli.options import Game, command, connect, course_option, given_name, read_names
+from arena.cli.output import Json, out, print_fields, print_json, print_table, warn
 from arena.cli.words import duration, so_many, word
 from arena.errors import ArenaError, Unauthenticated, quoted
 from arena.league_settings import SETTINGS
@@ -27,19 +20,19 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_MOST_WARNED_OF = 20
+_MOST_BOTS_CHECKED = 20
 
 Name = Annotated[
     str, typer.Argument(metavar="LEAGUE", callback=given_name, help="The league's name.")
 ]
 NamedBots = Annotated[
-    list[str], typer.Argument(metavar="BOT...", help="Apart by spaces or commas.")
+    list[str], typer.Argument(metavar="BOT...", help="Names, separated by spaces or commas.")
 ]
 Bots = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[BOT...]",
-        help="Apart by spaces or commas.",
+        metavar="BOT...",
+        help="Names, separated by spaces or commas.",
         show_default="the bot whose token is in ARENA_TOKEN",
     ),
 ]
@@ -158,13 +151,13 @@ def remove(name: Name, bots: NamedBots, as_json: Json = False) -> None:
     leave(name, bots, as_json)
 
 
-def _connect_for(bots: list[str], with_a_name: str) -> "Client":
+def _connect_for(bots: list[str], example: str) -> "Client":
     """With no bot named, the call is a bot's own."""
     from arena.wire.endpoint import Endpoint
 
     endpoint = Endpoint.find(as_organiser=bool(bots))
     if not (bots or endpoint.token):
-        raise Unauthenticated(f"set ARENA_TOKEN to the bot's token, or name the bot: {with_a_name}")
+        raise Unauthenticated(f"set ARENA_TOKEN to the bot's token, or name the bot: {example}")
     return connect(endpoint)
 
 
@@ -180,27 +173,27 @@ def _print_league(league: "League", as_json: bool) -> None:
         print_json(league)
         return
     out.print(f"League {league.name}", style="bold")
-    labels = {name: setting.about.label for name, setting in SETTINGS.items()}
+    fields = [("Course", league.course)] if league.course else []
+    target = f", to {league.rules.target}" if league.rules.target else ""
+    fields.append(("Game", _game(league) + target))
+    for name, setting in SETTINGS.items():
+        if setting.about.label:
+            fields.append((setting.about.label, _in_words(league, name)))
     holding = [f"{'yes' if holds else 'no':<4} {what}" for holds, what in protections(league)]
-    for label, value in (
-        *([("Course", league.course)] if league.course else []),
-        ("Game", _game(league) + (f", to {league.rules.target}" if league.rules.target else "")),
-        *((label, _in_words(league, name)) for name, label in labels.items() if label),
-        *zip_longest(["Protections"], holding, fillvalue=""),
-        ("Bots", ", ".join(league.entrants) or "none"),
-    ):
-        out.print(f"{label:<12} {value}")
+    fields += zip_longest(["Protections"], holding, fillvalue="")
+    fields.append(("Bots", ", ".join(league.entrants) or "none"))
+    print_fields(fields, 12)
     if not league.entrants:
         out.print(f"\nEnter some: {command('league add', league.name, 'BOT')}")
 
 
 def _warn_of_slow_uploads(client: "Client", league: str, bots: list[str]) -> None:
-    for bot in (bots or [""])[:_MOST_WARNED_OF]:
-        with suppress(ArenaError):  # They have joined, whatever else may be asked of them.
+    for bot in (bots or [""])[:_MOST_BOTS_CHECKED]:
+        with suppress(ArenaError):  # They have joined, so the command has not failed.
             for version in client.versions(bot):
                 for warning in version.warnings:
                     if f"too slow for the league {quoted(league)}" in warning:
-                        err.print(f"Warning, of {version.bot}: {warning}", style="yellow")
+                        warn(f"Warning, of {version.bot}: {warning}")
 
 
 def _in_words(league: "League", name: str) -> str:
@@ -212,7 +205,9 @@ def _in_words(league: "League", name: str) -> str:
         return duration(value)
     if kind is bool:
         return "yes" if value else "no"
-    return str(value) or "none" if kind in (int, str) else word(league, field)
+    if kind in (int, str):
+        return str(value) or "none"
+    return word(league, field)
 
 
 def _seen_by(league: "League") -> str:
@@ -224,8 +219,8 @@ def _seen_by(league: "League") -> str:
 def _matchmaking(league: "League") -> str:
     if not league.matchmaking:
         return "off"
-    kin = ", also between one owner's bots" if league.same_owner else ""
-    return f"{so_many(league.daily_games, 'game')} a day for each version{kin}"
+    same_owner = ", also between one owner's bots" if league.same_owner else ""
+    return f"{so_many(league.daily_games, 'game')} a day for each version{same_owner}"
 
 
 _WORDS: dict[str, Callable[["League"], str]] = {

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import completion
 from arena.cli.local import shared
-from arena.cli.options import Bot
+from arena.cli.options import Bot, game_option
 from arena.cli.output import Json, out, print_json, print_log, print_table
 from arena.cli.words import so_many
 from arena.errors import Refused
@@ -23,12 +22,7 @@ app = typer.Typer()
 def check(
     bot: Bot,
     game: Annotated[
-        str | None,
-        typer.Option(
-            metavar="GAME_OR_FILE",
-            help="Only this; by default all that the bot plays.",
-            autocompletion=completion.games,
-        ),
+        str | None, game_option("Try only this game.", "all that the bot plays")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other games.")] = 0,
     sandbox: Annotated[
@@ -76,16 +70,17 @@ def check(
             _print(checked)
         if sandbox and checked.trials:
             out.print(_verdict(checked))
-    if not checked.faults and checked.untried:
-        raise Refused(f"the check is not complete: {'; '.join(checked.untried.values())}")
     if checked.faults:
         raise Refused(checked.stopped or f"{checked.bot} made {so_many(checked.faults, 'fault')}")
+    if checked.untried:
+        raise Refused(f"the check is not complete: {'; '.join(checked.untried.values())}")
 
 
 def _verdict(checked: "Checked") -> str:
     if checked.trial_failure:
         return f"As an upload it would fail its trial, for {checked.trial_failure}"
-    return f"As an upload it would pass its trial{', with warnings' * bool(checked.faults)}."
+    warnings = ", with warnings" if checked.faults else ""
+    return f"As an upload it would pass its trial{warnings}."
 
 
 def _problems(checked: "Checked") -> list[dict[str, object]]:

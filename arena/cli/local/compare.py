@@ -71,7 +71,7 @@ def compare(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="Save the games there and in its -swapped twin, and list the widest swings.",
+            help="Save the games in FILE and FILE-swapped, and list the widest swings.",
         ),
     ] = None,
     resume: shared.Resume = None,
@@ -160,12 +160,12 @@ def _save(comparison: "Comparison", paths: list[Path], swings: "list[Swing]") ->
     from arena.files.saving import saving
     from arena.match import seal
 
+    place = {"game": str(swings[0].game)} if swings else {}
+    if swings and swings[0].deal:
+        place["deal"] = str(swings[0].deal)
     for path, record in zip(paths, comparison.records, strict=True):
         with saving(path, RECORD) as file:
             file.write(seal(record).data)
-        place = {"game": str(swings[0].game)} if swings else {}
-        if swings and swings[0].deal:
-            place["deal"] = str(swings[0].deal)
         replay = command("replay", str(path), variables=None, **place)
         err.print(f"Step through it: {replay}", style="dim")
 
@@ -232,7 +232,7 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
 
 
 def _headline(comparison: "Comparison") -> tuple[str, str]:
-    """And its style."""
+    """Its text and its style."""
     new, old, (lead, error) = comparison.new, comparison.old, comparison.lead
     clear, way = error is not None and abs(lead) > error, "ahead of" if lead > 0 else "behind"
     if comparison.verdict == "better":
@@ -270,7 +270,7 @@ def _print(comparison: "Comparison") -> None:
         out.print(_SAME_MOVES, style="yellow")
     if comparison.caveat:
         out.print(comparison.caveat, style="yellow")
-    shared.print_rows(rows | shared.faults_row(comparison.faults))
+    shared.print_summary(rows, comparison.faults)
 
 
 def _print_swings(comparison: "Comparison", swings: "list[Swing]") -> None:

@@ -1,12 +1,12 @@
 """`arena new`: a first bot."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli import completion
-from arena.cli.options import command
+from arena.cli.options import NewName, command, game_option
 from arena.cli.output import Json, out, print_json
 
 app = typer.Typer()
@@ -14,19 +14,11 @@ app = typer.Typer()
 
 @app.command()
 def new(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")],
+    name: NewName,
     language: Annotated[
-        str, typer.Option(metavar="L", help="One of python, c, cpp, rust, java and javascript.")
+        str, typer.Option(metavar="NAME", help="One of python, c, cpp, rust, java and javascript.")
     ] = "python",
-    game: Annotated[
-        str | None,
-        typer.Option(
-            metavar="GAME_OR_FILE",
-            help="The game that it plays.",
-            show_default="all of Pinochle",
-            autocompletion=completion.games,
-        ),
-    ] = None,
+    game: Annotated[str | None, game_option("The game that it plays.", "all of Pinochle")] = None,
     as_json: Json = False,
 ) -> None:
     """Write a working bot into a new folder.
@@ -45,13 +37,15 @@ def new(
         print_json({part: path and str(path) for part, path in vars(starter).items()})
         return
     bot = starter.bot.name
+    if game and Path(game).is_file():
+        game = str(Path("..", game))  # The commands are run in the new folder.
     in_game = partial(command, game=game) if game else command
     opponents = " random" * (rules.sides - 1 if rules else 1)
     sample = (rules or Ruleset).default_bot
     steps = {
         f"cd {starter.folder}": "",
         in_game(f"play {bot}{opponents}"): "play a match",
-        in_game(f"check {bot}"): f"look for faults{', in every game' * (not game)}",
+        in_game(f"check {bot}"): "look for faults" if game else "look for faults, in every game",
         in_game(f"compare {bot} {sample}"): "is it better than that sample?",
         f"arena bot run {bot}": "go online, once ARENA_URL and ARENA_TOKEN are set",
         f"arena bot submit {bot}": "or upload it, and let the arena run it",
@@ -59,6 +53,6 @@ def new(
     if starter.test:
         steps["pytest"] = "run its test (pip install pytest)"
     width = max(map(len, steps))
-    out.print(f"Wrote {starter.bot}{' and its test' * bool(starter.test)}. Next:\n")
+    out.print(f"Wrote {starter.bot}{' and its test' if starter.test else ''}. Next:\n")
     for step, purpose in steps.items():
         out.print(f"  {step:<{width}}  # {purpose}" if purpose else f"  {step}")

@@ -1,27 +1,28 @@
 """What a person is shown in a game other than Pinochle, and how their moves are read."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import indent
+from typing import TypeVar
 
 from rich.console import Console
 from rich.text import Text
 
 from arena.errors import InvalidInput, did_you_mean, harmless, quoted
 from arena.games import GameView
+from arena.match.playback import tell
+
+_Move = TypeVar("_Move")
 
 _MOST_LISTED = 60
 
 
 def show_position(console: Console, view: GameView, names: Sequence[str]) -> None:
-    counts = Counter(names)
+    distinct = [
+        f"{name} (seat {seat})" if names.count(name) > 1 else name
+        for seat, name in enumerate(names)
+    ]
     for event in view.news:
-        if event.seat >= 0:
-            name = names[event.seat]
-            who = f"{name} (seat {event.seat})" if counts[name] > 1 else name
-            console.print(f"{who}: {event.text.removeprefix('move ')}")
-        else:
-            console.print(event.text)
+        console.print(tell(event, distinct))
     console.print(f"\n{indent(harmless(view.text.expandtabs()).rstrip(), '  ')}\n")
     if view.legal:
         more = len(view.legal) - _MOST_LISTED
@@ -40,23 +41,32 @@ def read_move(text: str, view: GameView) -> str:
     if len(alike := [move for move in legal if move.casefold() == text.casefold()]) == 1:
         return alike[0]
     if text.lower() in ("", "?", "help"):
-        number = " or its number" * _numbered(view)
+        number = " or its number" if _takes_numbers(view) else ""
         raise InvalidInput(f"Type a move{number}, or quit: {_choices(view, len(legal)).plain}")
-    if _numbered(view) and text.isascii() and text.isdecimal():
-        if len(text) > 5 or not 1 <= int(text) <= len(legal):
-            raise InvalidInput(f"The list runs from 1 to {len(legal)}.")
-        return legal[int(text) - 1]
+    if _takes_numbers(view) and text.isascii() and text.isdecimal():
+        return pick(text, legal)
     hint = did_you_mean(text[:200], legal[:1000]) or ": ? lists them."
     raise InvalidInput(f"{quoted(text)} is not one of the moves{hint}")
 
 
-def _numbered(view: GameView) -> bool:
+def _takes_numbers(view: GameView) -> bool:
     """Not if a move is itself a number, which could be taken for another's."""
     return not any(map(str.isdecimal, view.legal))
 
 
 def _choices(view: GameView, most: int) -> Text:
-    if not _numbered(view):
+    if not _takes_numbers(view):
         return Text(", ".join(view.legal[:most]))
-    listed = enumerate(view.legal[:most], 1)
+    return numbered(view.legal[:most])
+
+
+def numbered(moves: Iterable[str | Text]) -> Text:
+    listed = enumerate(moves, 1)
     return Text("  ").join(Text.assemble((f"{number}:", "dim"), move) for number, move in listed)
+
+
+def pick(digits: str, moves: Sequence[_Move]) -> _Move:
+    """The move that `numbered` gave this number."""
+    if len(digits) > 5 or not 1 <= int(digits) <= len(moves):
+        raise InvalidInput(f"The list runs from 1 to {len(moves)}.")
+    return moves[int(digits) - 1]

@@ -7,7 +7,7 @@ from functools import partial
 from rich.console import Console
 from rich.text import Text
 
-from arena.cli.local import other_person
+from arena.cli.local import other_games
 from arena.cli.narration import narrate, show_cards, show_suit
 from arena.errors import InvalidInput, quoted
 from arena.local import Question
@@ -26,7 +26,6 @@ _PROMPTS = {
     Phase.MELD: "Announce",
     Phase.PLAY: "Play",
 }
-_ANY_MOVE = "Move"
 _HELP = "Type a number from the list, a card (AS, 10h), a bid (250), a suit, a move, or quit."
 
 
@@ -37,7 +36,7 @@ class Left(BaseException):
 def ask_person(console: Console, question: Question) -> str:
     names, view = _distinct(question.names), question.view
     if isinstance(view, GameView):
-        other_person.show_position(console, view, question.names)
+        other_games.show_position(console, view, question.names)
     else:
         for event in view.news:
             console.print(narrate(event, names))
@@ -45,14 +44,14 @@ def ask_person(console: Console, question: Question) -> str:
         console.print(f"{_result(question.outcome)}\n", style="bold")
         return ""
     if isinstance(view, GameView):
-        return _insist(console, _ANY_MOVE, partial(other_person.read_move, view=view))
+        return _ask(console, "Move", partial(other_games.read_move, view=view))
     if offered_moves(view) == (Move.DECLINE,):
         return Move.DECLINE
     _show_table(console, view, names)
-    return _insist(console, _PROMPTS[view.phase], partial(read_move, view=view))
+    return _ask(console, _PROMPTS[view.phase], partial(read_move, view=view))
 
 
-def _insist(console: Console, prompt: str, meaning: Callable[[str], str]) -> str:
+def _ask(console: Console, prompt: str, meaning: Callable[[str], str]) -> str:
     while True:
         try:
             return meaning(_read(console, prompt))
@@ -85,9 +84,7 @@ def _read(console: Console, prompt: str) -> str:
     try:
         line = sys.stdin.readline()
     except UnicodeDecodeError:
-        raise InvalidInput(
-            f"That is not text. {_HELP if prompt != _ANY_MOVE else ''}".strip()
-        ) from None
+        raise InvalidInput("That is not text. Type ? for help.") from None
     if not line or not sys.stdin.isatty():
         console.print()
     text = line.lstrip("\ufeff").strip()
@@ -107,9 +104,7 @@ def read_move(text: str, view: View) -> Move:
     if view.phase is Phase.BID:
         move = _read_bid(text)
     elif text.isascii() and text.isdecimal():
-        if len(text) > 3 or not 1 <= int(text) <= len(legal):
-            raise InvalidInput(f"The list runs from 1 to {len(legal)}.")
-        move = legal[int(text) - 1]
+        move = other_games.pick(text, legal)
     elif named := [
         each for each in legal if each.meld and each.meld == "-".join(text.lower().split())
     ]:
@@ -144,10 +139,7 @@ def _choices(view: View) -> Text:
         bids = [str(move.points) for move in view.legal[1:]]
         shown = bids if len(bids) <= 4 else [*bids[:3], f"… {bids[-1]}"]
         return Text(", ".join(["pass", *shown]))
-    return Text("  ").join(
-        Text.assemble((f"{number}:", "dim"), _shown(move))
-        for number, move in enumerate(offered_moves(view), 1)
-    )
+    return other_games.numbered(map(_shown, offered_moves(view)))
 
 
 def _shown(move: Move) -> Text:

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli import completion
-from arena.cli.options import GAME_HELP, Game, as_usage
+from arena.cli.options import Game, GameArgument, as_usage
 from arena.cli.output import Json, out, print_json, print_table
 
 app = typer.Typer()
@@ -39,12 +38,7 @@ def list_games(as_json: Json = False) -> None:
 
 
 @app.command()
-def show(
-    game: Annotated[
-        str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
-    ],
-    as_json: Json = False,
-) -> None:
+def show(game: GameArgument, as_json: Json = False) -> None:
     """Print a game's rules. For house rules, this is also the way to check the file.
 
     Example: arena rules show double-deck
@@ -98,15 +92,17 @@ def _show_other(rules: Any, as_json: bool) -> None:
 
 @app.command()
 def check(
-    game: Annotated[
-        str, typer.Argument(metavar="GAME_OR_FILE", help=GAME_HELP, autocompletion=completion.games)
-    ],
-    games: Annotated[int, typer.Option(min=1, help="The most games to play.")] = 200,
-    seconds: Annotated[float, typer.Option(min=0, help="Begin no game after this long.")] = 20,
-    seed: Annotated[int, typer.Option(help="Fixes the chance and the moves.")] = 0,
+    game: GameArgument,
+    games: Annotated[int, typer.Option(min=1, metavar="N", help="The most games to play.")] = 200,
+    seconds: Annotated[
+        float, typer.Option(min=0, metavar="N", help="Begin no game after N seconds.")
+    ] = 20,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same games.")] = 0,
     as_json: Json = False,
 ) -> None:
-    """Play a game at random, and report what breaks the contract. Exits with 1 if anything does.
+    """Play a game at random, and report what breaks the contract for games.
+
+    The exit status is 1 if anything does.
 
     Example: arena rules check openspiel:connect_four
     """

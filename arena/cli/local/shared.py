@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Generic, Literal, TypeVar
 import typer
 
 from arena.cli.options import INTERRUPTED, as_usage, duration_option, flag
-from arena.cli.output import err, out
+from arena.cli.output import err, print_fields
 from arena.cli.words import so_many
 from arena.errors import ArenaError
 from arena.process import resume_collecting
@@ -42,13 +42,14 @@ Jobs = Annotated[
         show_default="all cores",
     ),
 ]
-MoveTime = Annotated[float | None, duration_option("The time for each move. Default: 1s.")]
-Bank = Annotated[float | None, duration_option("A seat's extra time for a game. Default: 10s.")]
+MoveTime = Annotated[float | None, duration_option("The time for each move.", "1s")]
+Bank = Annotated[float | None, duration_option("A seat's extra time for a game.", "10s")]
 FaultLimit = Annotated[
-    int | None, typer.Option(metavar="N", help="Faults that forfeit a game. Default: 3.")
+    int | None,
+    typer.Option(metavar="N", help="This many faults in a game forfeit it.", show_default="3"),
 ]
 Absence = Annotated[
-    float | None, duration_option("How long a bot may take to load or connect. Default: 30s.")
+    float | None, duration_option("How long a bot may take to load or connect.", "30s")
 ]
 Resume = Annotated[
     Path | None,
@@ -76,7 +77,7 @@ def conditions_from(
 
 
 def check_record_file(path: Path) -> None:
-    """Before the games, which may take hours: begin to save, and give up."""
+    """Refuse a path that cannot be saved to before the games, which may take hours."""
     from arena.files.records import RECORD
     from arena.files.saving import saving
 
@@ -103,15 +104,11 @@ def offer_to_resume(checkpoint: "Checkpoint", also: str = "") -> None:
         err.print(f"To go on, add {flag('resume', str(path))}{also}", style="dim")
 
 
-def print_rows(rows: dict[str, str]) -> None:
-    for label, text in rows.items():
-        out.print(f"  {label:<14} {text}")
-
-
-def faults_row(faults: Mapping[str, int]) -> dict[str, str]:
-    """For `print_rows`. Empty if there were none."""
-    text = ", ".join(f"{bot}: {so_many(n, 'fault')}" for bot, n in faults.items() if n)
-    return {"Faults": text} if text else {}
+def print_summary(fields: dict[str, str], faults: Mapping[str, int]) -> None:
+    """The lines under a run's headline. The last gives each bot's faults, if there were any."""
+    if faulty := [f"{bot}: {so_many(n, 'fault')}" for bot, n in faults.items() if n]:
+        fields = fields | {"Faults": ", ".join(faulty)}
+    print_fields(fields.items(), 14, indent="  ")
 
 
 class Run(Generic[_State]):

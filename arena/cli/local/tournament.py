@@ -8,6 +8,7 @@ from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP, Game, as_usage
 from arena.cli.output import Json, out, print_json, print_table
+from arena.cli.words import with_error
 
 if TYPE_CHECKING:
     from arena.local import Tournament
@@ -104,10 +105,8 @@ def _print_ladder(played: "Tournament", ladder: "list[Rung]") -> None:
     has_points = played.rules.widest_lead is not None
     places = decimals(rung.points_error or 0 for rung in ladder)
 
-    def points(rung: "Rung") -> list[str]:
-        if rung.points is None:
-            return []
-        return [f"{rung.points:+z.{places}f}", f"{rung.points_error:.{places}f}"]
+    def points(rung: "Rung") -> tuple[str, ...]:
+        return with_error(rung.points, rung.points_error, places) if has_points else ()
 
     headers = [f">Points a {played.rules.scoring_unit}", ">±"] if has_points else []
     part = f"{played.games:,} of " if played.games < played.planned else ""

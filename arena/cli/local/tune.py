@@ -87,7 +87,7 @@ def tune(
 
 
 def _read_bounds(texts: list[str]) -> dict[str, tuple[float, float]]:
-    """Each text may have several, apart by commas, as a bot's name does."""
+    """Each text may have several, separated by commas, as a bot's name does."""
     bounds = {}
     for part in (part for text in texts for part in text.split(",")):
         name, _, ends = map(str.strip, part.partition("="))
@@ -136,7 +136,7 @@ def _as_json(bot: str, tuning: "Tuning") -> dict[str, object]:
 
 
 def _headline(tuning: "Tuning") -> tuple[str, str]:
-    """And its style."""
+    """Its text and its style."""
     if not tuning.gain:
         return f"The tuning of {tuning.bot} is unfinished, and not checked.", "bold yellow"
     gain, error = tuning.gain
@@ -164,4 +164,4 @@ def _print(bot: str, tuning: "Tuning") -> None:
     rows["To play it"] = quote(join_parameters(bot, tuning.best))
     headline, style = _headline(tuning)
     out.print(headline, style=style)
-    shared.print_rows(rows | shared.faults_row(tuning.faults))
+    shared.print_summary(rows, tuning.faults)

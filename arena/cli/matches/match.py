@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import League, Reason, command, connect
+from arena.cli.options import League, Reason, command, connect, given_name
 from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
 from arena.cli.waiting import wait_for_match
 from arena.cli.words import duration, word
@@ -22,10 +22,10 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="As `arena match list` giv
 @app.command("list")
 def list_matches(
     season: Annotated[
-        str | None, typer.Argument(metavar="[SEASON]", help="The season's name.")
+        str | None, typer.Argument(metavar="SEASON", callback=given_name, help="The season's name.")
     ] = None,
     league: Annotated[
-        str, typer.Option(metavar="LEAGUE", help="With no season: the league, by default main.")
+        str, typer.Option(metavar="LEAGUE", help="The league, with no season.", show_default="main")
     ] = "",
     bot: Annotated[str, typer.Option(metavar="NAME", help="Only this bot's.")] = "",
     as_json: Json = False,
@@ -34,8 +34,6 @@ def list_matches(
 
     Example: arena match list spring
     """
-    if season == "":
-        raise typer.BadParameter("no name was given", param_hint="SEASON")
     if season and league:
         raise typer.BadParameter("give either a season or --league")
     with connect() as client:
@@ -48,9 +46,9 @@ def list_matches(
     rows = (
         (
             match.id,
-            match.round if season else "challenge" if match.challenge else "ladder",
+            match.round if season else ("challenge" if match.challenge else "ladder"),
             ", ".join(player.bot for player in match.players),
-            _state_of(match) + f", see {match.replayed_as}" * bool(match.replayed_as),
+            _state_of(match) + (match.replayed_as and f", see {match.replayed_as}"),
             "-".join(str(each.won) for each in match.players) if _has_result(match) else "",
         )
         for match in matches
@@ -68,7 +66,7 @@ def show(
     match_id: Id,
     record: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", readable=False, help="Save the match's record here."),
+        typer.Option(metavar="FILE", readable=False, help="Save the match's record there."),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -130,12 +128,14 @@ def challenge(
         ),
     ] = "",
     bot: Annotated[
-        str, typer.Option(metavar="NAME", help="The challenger, if not your token's one bot.")
+        str, typer.Option(metavar="NAME", help="The challenger.", show_default="your only bot")
     ] = "",
     league: League = "main",
     games: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="By default, as many as in a ladder match."),
+        typer.Option(
+            metavar="N", min=1, help="How many to play.", show_default="as in a ladder match"
+        ),
     ] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for its end, and show it.")] = False,
     as_json: Json = False,
@@ -168,7 +168,9 @@ def challenge(
 
 @app.command()
 def why(
-    bot: Annotated[str, typer.Argument(metavar="[BOT]", help="By default, your own.")] = "",
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help="The bot.", show_default="your own")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Say why a bot is or is not given ladder matches, in each of its leagues.
@@ -181,7 +183,7 @@ def why(
         (
             each.bot,
             each.league,
-            f"{each.games_today:,}" + f" of {each.daily_games:,}" * bool(each.daily_games),
+            f"{each.games_today:,}" + (f" of {each.daily_games:,}" if each.daily_games else ""),
             word(each, "state"),
             each.reason,
         )
@@ -240,6 +242,12 @@ def _print_games(match: "Match") -> None:
     if not match.games:
         return
     bots = [player.bot for player in match.players]
+
+    def length(game: "MatchGame") -> int | str:
+        if game.HasField("moves"):
+            return game.moves
+        return "" if match.game else game.deals
+
     out.print()
     print_table(
         [">Game", *(f">{bot}" for bot in bots), ">Moves" if match.game else ">Deals", "Result"],
@@ -247,7 +255,7 @@ def _print_games(match: "Match") -> None:
             (
                 number,
                 *([f"{score:.15g}" for score in scores_from_wire(game)] or [""] * len(bots)),
-                game.moves if game.HasField("moves") else "" if match.game else game.deals,
+                length(game),
                 _result(match, game, bots),
             )
             for number, game in enumerate(match.games, 1)

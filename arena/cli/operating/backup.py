@@ -7,7 +7,7 @@ import typer
 
 from arena.cli.operating.on_store import Data, on_the_store
 from arena.cli.options import command
-from arena.cli.output import Json, err, out, print_json
+from arena.cli.output import Json, out, print_json, warn
 from arena.cli.words import so_many
 from arena.settings import DataFolder
 
@@ -23,7 +23,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="The 
 
 @app.command()
 def backup(file: File, data: Data = None, as_json: Json = False) -> None:
-    """Save the whole arena in one file. It may be running, and goes on playing.
+    """Save the whole arena in one file. A running arena goes on playing.
 
     Example: arena backup arena.zip
     """
@@ -58,14 +58,13 @@ def _report(verb: str, contents: "Contents", as_json: bool) -> None:
     if as_json:
         print_json(counts | ({"missing": [each._asdict() for each in missing]} if missing else {}))
     else:
-        told = (f"{n:,} {name[: -1 if n == 1 else None]}" for name, n in counts.items())
+        counted = (so_many(n, plural.removesuffix("s"), plural) for plural, n in counts.items())
         lacking = f", but not {so_many(len(missing), 'lost upload')}" if missing else ""
-        out.print(f"{verb} {', '.join(told)}{lacking}.")
+        out.print(f"{verb} {', '.join(counted)}{lacking}.")
     for bot, version, current in missing:
-        err.print(
+        warn(
             f"Warning: the backup lacks version {version} of {bot}"
             f"{', by which it plays' if current else ''}: its file was missing, damaged or "
             "unreadable. Copy it into the folder of uploads from an older backup, or submit the "
-            f"same content again: {command('bot submit PATH', name=bot)}",
-            style="yellow",
+            f"same content again: {command('bot submit PATH', name=bot)}"
         )

@@ -21,9 +21,9 @@ def doctor(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Check the disk, Redis, referees, certificates, sign-in and the sandbox, with each fix.
+    """Check the disk, Redis, referees, certificates, sign-in and the sandbox; print each fix.
 
-    Run it on a server, with the settings of the parts there. It exits with 1 if a check fails.
+    Run it on a server, with the settings of the parts there. The exit status is 1 if a check fails.
 
     Example: ARENA_REDIS_URL=redis://store:6379 arena doctor
     """

@@ -1,11 +1,12 @@
 """`arena status`."""
 
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.options import connect
-from arena.cli.output import Json, err, out, print_json, print_table
+from arena.cli.output import Json, out, print_fields, print_json, print_table, warn
 from arena.cli.words import so_many
 from arena.environment import variable
 from arena.settings import DataFolder
@@ -33,7 +34,7 @@ def status(
 
     # Before we ask, since with a full disk there may be nobody to answer.
     if not variable("ARENA_URL") and (full := full_disk_under(DataFolder.find())):
-        err.print(f"Warning: {full}.", style="yellow")
+        warn(f"Warning: {full}.")
     with connect() as client:
         report = client.status(fixtures=fixtures)
     if as_json:
@@ -66,8 +67,7 @@ def _print_parts(report: "GetStatusResponse") -> None:
         ("Trials", [f"{report.trials_waiting:,} waiting"]),
         ("Tasks", [f"{report.tasks_queued:,} queued"]),
     ):
-        for number, line in enumerate(lines or ["none"]):
-            out.print(f"{'' if number else label:<9} {line}")
+        print_fields(zip_longest([label], lines or ["none"], fillvalue=""), 9)
 
 
 def _given_back(ms: int) -> str:

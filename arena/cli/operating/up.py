@@ -76,7 +76,9 @@ def up(
     ] = "",
     insecure: Annotated[
         bool,
-        typer.Option("--insecure", envvar="ARENA_INSECURE", help="Go beyond loopback with no TLS."),
+        typer.Option(
+            "--insecure", envvar="ARENA_INSECURE", help="Listen beyond loopback with no TLS."
+        ),
     ] = False,
     once: Annotated[
         bool, typer.Option("--once", help="Print the opening season, and stop.")
@@ -86,7 +88,7 @@ def up(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Run a whole arena on this machine: Redis, referee, worker, runner, web page, sample bots.
+    """Run a whole arena on this machine: Redis, referee, worker, runner, web site, sample bots.
 
     Example: arena up --data ./club --referees 2
     """

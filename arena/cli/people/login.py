@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import command, connect, course_option
-from arena.cli.output import Json, err, out, print_json, print_result
+from arena.cli.output import Json, err, out, print_json, print_result, print_token, warn
 from arena.environment import variable
 from arena.errors import Unauthenticated
 from arena.settings import DataFolder
@@ -32,7 +32,7 @@ def login(
         typer.Option(
             "--token",
             metavar="TOKEN",
-            help="Left out, it is asked for or read from standard input, unseen by other users.",
+            help="Leave it out to type or pipe it in, unseen by other users.",
         ),
     ] = None,
     name: Annotated[
@@ -45,7 +45,7 @@ def login(
         Path | None, typer.Option(metavar="FILE", help="The arena's private CA, if it has one.")
     ] = None,
     course: Annotated[
-        str | None, course_option("Go back to another of your courses, with no URL or token.")
+        str | None, course_option("Switch to another of your courses, with no URL or token.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -81,8 +81,9 @@ def login(
             endpoint = replace(endpoint, token=client.sign_up(name, code=code).token)
         # At once, since the arena will not tell it again.
         if not as_json:
-            out.print("Signed up. Your token is shown only this once, so keep a copy:\n")
-            out.print(f"  {endpoint.token}\n", style="bold")
+            print_token(
+                "Signed up. Your token is shown only this once, so keep a copy:", endpoint.token
+            )
         _warn_of_losing(save_login(endpoint, is_bot=False))
     else:
         token = (token or _ask_for_token()).strip()
@@ -95,7 +96,7 @@ def login(
 
 @app.command()
 def logout(as_json: Json = False) -> None:
-    """Forget the login. Its token stays good: `arena token revoke` ends that.
+    """Forget the login. Its token stays valid until `arena token revoke`.
 
     Example: arena logout
     """
@@ -156,14 +157,14 @@ def _ask_for_token() -> str:
 
 def _warn_of_losing(logins: "list[Login]") -> None:
     """It asks nothing, since a script may be running us. Nor does it put a token in a log."""
-    for last in (each for each in logins if not each.given):
-        warning = f"Warning: this forgets your token for {last.url}, and may lose its only copy."
+    for login in (each for each in logins if not each.given):
+        warning = f"Warning: this forgets your token for {login.url}, and may lose its only copy."
         if sys.stderr.isatty():
-            err.print(f"{warning} To log in there again, keep it:\n", style="yellow")
-            err.print(f"  {last.token}\n", style="bold")
+            warn(f"{warning} To log in there again, keep it:\n")
+            err.print(f"  {login.token}\n", style="bold")
         else:
             cure = "If you kept none, the organiser can make another with `arena token rotate`."
-            err.print(f"{warning} {cure}", style="yellow")
+            warn(f"{warning} {cure}")
 
 
 def _print_caller(

@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from arena.cli.options import Yes, command, confirm, connect
-from arena.cli.output import Json, Rows, out, print_json, print_list, print_result, print_table
+from arena.cli.options import NewName, Yes, command, confirm, connect
+from arena.cli.output import (
+    Json,
+    out,
+    print_json,
+    print_list,
+    print_result,
+    print_table,
+    print_token,
+)
 from arena.cli.words import so_many, word
 from arena.errors import quoted
 from arena.links import sign_in_link, sign_up_link
@@ -17,9 +25,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="Up to 40 characters, no comma.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The owner's name.")]
 
-_TERMS = {
+_MODES = {
     "closed": "closed: the organiser adds owners",
     "invitation": "by invitation code",
     "open": "open to anyone",
@@ -28,7 +36,7 @@ _TERMS = {
 
 @app.command()
 def add(
-    name: Name,
+    name: NewName,
     quota: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help="How many bots.", show_default="the usual quota"),
@@ -46,8 +54,9 @@ def add(
 
         print_json(plain(made.owner) | {"token": made.token})
         return
-    out.print(f"Added {made.owner.name}. Give them this token, which is shown only this once:\n")
-    out.print(f"  {made.token}\n", style="bold")
+    print_token(
+        f"Added {made.owner.name}. Give them this token, which is shown only this once:", made.token
+    )
     out.print(f"They log in at the arena's public address: {command('login URL')}")
     if site:
         out.print(f"Or they sign in to the site: {sign_in_link(site, made.token)}")
@@ -61,15 +70,17 @@ def list_owners(as_json: Json = False) -> None:
     """
     with connect() as client:
         owners = client.owners()
-    if_none = f"No owners yet. Add one: {command('owner add NAME')}"
-    print_list(owners, *_table_of(owners), if_none, as_json)
+    if owners and not as_json:
+        _print_owners(owners)
+    else:
+        print_result(owners, f"No owners yet. Add one: {command('owner add NAME')}", as_json)
 
 
 @app.command("set")
 def set_quota(
     name: Name,
     quota: Annotated[
-        str, typer.Option(metavar="N", help="How many bots, or `usual` to follow registration's.")
+        str, typer.Option(metavar="N", help="How many bots, or `usual` for the usual quota.")
     ],
     as_json: Json = False,
 ) -> None:
@@ -84,7 +95,7 @@ def set_quota(
     if as_json:
         print_json(owner)
     else:
-        print_table(*_table_of([owner]))
+        _print_owners([owner])
 
 
 @app.command()
@@ -129,16 +140,16 @@ def registration(
     with connect() as client:
         site = client.site().address
         if mode is None and quota is None:
-            terms, code = client.registration(), ""
+            current, code = client.registration(), ""
         else:
             changed = client.set_registration(mode, quota=quota)
-            terms, code = changed.registration, changed.code
+            current, code = changed.registration, changed.code
     if as_json:
-        shown = {"mode": word(terms, "mode"), "quota": terms.quota}
+        shown = {"mode": word(current, "mode"), "quota": current.quota}
         print_json(shown | ({"code": code} if code else {}))
         return
-    out.print(f"Registration is {_TERMS[word(terms, 'mode')]}.")
-    out.print(f"The usual quota is {so_many(terms.quota, 'bot')}.")
+    out.print(f"Registration is {_MODES[word(current, 'mode')]}.")
+    out.print(f"The usual quota is {so_many(current.quota, 'bot')}.")
     if code:
         out.print("\nEntrants sign up with this code, which is shown only this once:\n")
         out.print(f"  {command('login URL --name NAME', code=code)}", style="bold")
@@ -158,20 +169,26 @@ def actions(
     with connect() as client:
         found = list(islice(client.actions(page_size=min(last, 1000)), min(last, 1 << 31)))
     outcomes = [word(each, "outcome") if each.outcome else "unfinished" for each in found]
-    by = any(each.by for each in found)
-    headers = ["Time", *["By"] * by, "Call", "Outcome", "Request"]
+    # The column is left out until an assistant has done something.
+    organiser = "the organiser" if any(each.by for each in found) else ""
+    headers = ["Time", "By", "Call", "Outcome", "Request"]
     rows = [
-        (moment(each.time), *[each.by or "the organiser"] * by, each.call, outcome, each.summary)
+        (moment(each.time), each.by or organiser, each.call, outcome, each.summary)
         for each, outcome in zip(found, outcomes, strict=True)
     ]
     if_none = "The organiser has changed nothing yet."
-    print_list(found, headers, rows, if_none, as_json)
+    print_list(found, headers, rows, if_none, as_json, optional=["By"])
 
 
-def _table_of(owners: "list[Owner]") -> tuple[list[str], Rows]:
+def _print_owners(owners: "list[Owner]") -> None:
     rows = [
-        (o.name, o.quota, ", ".join(o.bots), ", ".join(o.people) or o.email, "banned" * o.banned)
+        (
+            o.name,
+            o.quota,
+            ", ".join(o.bots),
+            ", ".join(o.people) or o.email,
+            "banned" if o.banned else "",
+        )
         for o in owners
     ]
-    width = 5 if any(row[4] for row in rows) else 4 if any(row[3] for row in rows) else 3
-    return ["Owner", ">Quota", "Bots", "People", "Note"][:width], [row[:width] for row in rows]
+    print_table(["Owner", ">Quota", "Bots", "People", "Note"], rows, optional=["People", "Note"])

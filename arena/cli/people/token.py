@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.operating.on_store import Data, on_the_store
 from arena.cli.options import Course, connect
-from arena.cli.output import Json, err, out, print_json, print_result
+from arena.cli.output import Json, err, out, print_json, print_result, print_token
 from arena.cli.people.login import holder_in_words
 from arena.cli.words import so_many
 from arena.errors import Unavailable
@@ -51,8 +51,8 @@ def rotate(
         elif path:
             out.print(f"The new token of {holder_in_words(me)} is in {path}")
         else:
-            out.print(f"The new token of {holder_in_words(made.holder)}, shown only this once:\n")
-            out.print(f"  {made.token}\n", style="bold")
+            holder = holder_in_words(made.holder)
+            print_token(f"The new token of {holder}, shown only this once:", made.token)
         try:
             revoked = client.revoke_tokens(
                 bot=bot,
@@ -111,7 +111,7 @@ def revoke(
 
 @app.command()
 def organiser(data: Data = None, as_json: Json = False) -> None:
-    """Make a token for the organiser, with no need for one: it works on Redis itself.
+    """Make a token for the organiser, straight in Redis. It needs no token itself.
 
     Example: ARENA_REDIS_URL=redis://store:6379 arena token organiser
     """

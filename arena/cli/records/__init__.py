@@ -1,1 +1,1 @@
-"""Commands that read finished matches: `replay`, `export` and `verify`."""
+"""Commands that read finished matches: `replay`, `review`, `export` and `verify`."""

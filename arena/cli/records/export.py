@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import connect
+from arena.cli.options import connect, given_name, output_option
 from arena.cli.output import err
 from arena.cli.records.sources import fetch_record, find_record
 from arena.cli.words import so_many, word
@@ -24,17 +24,15 @@ app = typer.Typer()
 def export(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SOURCE]...", help="Matches' ids, and files of records."),
+        typer.Argument(metavar="ID_OR_FILE...", help="Matches' ids, or their records' files."),
     ] = None,
     season: Annotated[
-        str | None, typer.Option(metavar="SEASON", help="Add this season's finished matches.")
-    ] = None,
-    output: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", readable=False, help="In place of standard output."
+            metavar="SEASON", callback=given_name, help="Add this season's finished matches."
         ),
     ] = None,
+    output: Annotated[Path | None, output_option("Where to save it.", "standard output")] = None,
 ) -> None:
     """Write finished matches as JSON Lines: each decision's view, move and outcome.
 

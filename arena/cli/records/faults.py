@@ -189,7 +189,7 @@ def _print_report(report: FaultReport | TurnReport, names: list[str]) -> None:
 def _legal(view: View | GameView) -> str:
     if isinstance(view, GameView):
         more = len(view.legal) - _LEGAL_SHOWN
-        return ", ".join(view.legal[:_LEGAL_SHOWN]) + f", and {more:,} more" * (more > 0)
+        return ", ".join(view.legal[:_LEGAL_SHOWN]) + (f", and {more:,} more" if more > 0 else "")
     bids = [move for move in view.legal if move.kind is MoveKind.BID]
     others = view.legal[: len(view.legal) - len(bids)]
     return ", ".join([*others, *(bids if len(bids) < 5 else [*bids[:2], "...", bids[-1]])])

@@ -27,7 +27,9 @@ def replay(
     ] = None,
     move: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Go to this move of the deal, or of another game."),
+        typer.Option(
+            metavar="N", min=1, help="Go to this move of the deal, or of a game with no deals."
+        ),
     ] = None,
     discarded: Annotated[
         int | None,

@@ -8,7 +8,7 @@ import typer
 from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP, command, connect, given_name
-from arena.cli.output import Json, err, out, print_json, print_table, progress_line
+from arena.cli.output import Json, err, out, print_json, print_table, progress_bar
 from arena.cli.records.sources import fetch_record, find_record, is_in_the_arena
 from arena.cli.words import so_many, word
 from arena.errors import NotFound, quoted
@@ -29,16 +29,25 @@ def review(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[RECORD]...",
-            help="Files of records, and matches' ids. With none, its latest matches in the arena.",
+            metavar="ID_OR_FILE...",
+            help="Matches' ids, or their records' files.",
+            show_default="its latest matches in the arena",
         ),
     ] = None,
     league: Annotated[
         str | None,
-        typer.Option(metavar="LEAGUE", help="Its latest matches in this league, and not in main."),
+        typer.Option(
+            metavar="LEAGUE",
+            callback=given_name,
+            help="Review its latest matches in this league.",
+            show_default="main",
+        ),
     ] = None,
     season: Annotated[
-        str | None, typer.Option(metavar="SEASON", help="Its matches in this season.")
+        str | None,
+        typer.Option(
+            metavar="SEASON", callback=given_name, help="Review its matches in this season."
+        ),
     ] = None,
     reference: Annotated[
         str,
@@ -51,7 +60,10 @@ def review(
     games: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help="The most games to review; of its latest matches, 200."
+            metavar="N",
+            min=1,
+            help="The most games to review.",
+            show_default="all; of its latest matches, 200",
         ),
     ] = None,
     jobs: shared.Jobs = None,
@@ -65,12 +77,8 @@ def review(
     """
     if sum((bool(sources), league is not None, season is not None)) > 1:
         raise typer.BadParameter("give only one of records, --league and --season")
-    for name in league, season:
-        if name is not None:
-            given_name(name)
 
     from msgspec import to_builtins
-    from rich.progress import BarColumn, MofNCompleteColumn
 
     from arena import local
     from arena.league.review import LATEST_GAMES
@@ -83,7 +91,7 @@ def review(
         records = dict(_in_the_arena(bot, league or "main", season, games))
     pages = _pages([each for each in records if not sources or is_in_the_arena(each)])
     resume_collecting()
-    with progress_line(BarColumn(), MofNCompleteColumn()) as line:
+    with progress_bar() as line:
         task = line.add_task("Judging games", total=None)
         found = local.review(
             *(_known_as(source, record) for source, record in records.items()),
@@ -145,7 +153,7 @@ def _pages(matches: list[str]) -> dict[str, str]:
 
 
 def _known_as(source: str, record: "Record") -> "Record":
-    """All local matches have one id, so here each goes by what `arena replay` finds it by."""
+    """All local matches share one id, so give each the name that `arena replay` takes."""
     from msgspec.structs import replace
 
     return replace(record, terms=replace(record.terms, match=source))
@@ -164,7 +172,7 @@ def _link(move: "CostlyMove", pages: dict[str, str]) -> str | None:
 def _print(found: "Review", pages: dict[str, str]) -> None:
     from arena.league.review import FIGURES
 
-    deals = f", {so_many(found.deals, 'deal')}, judged by {found.reference}" * bool(found.deals)
+    deals = f", {so_many(found.deals, 'deal')}, judged by {found.reference}" if found.deals else ""
     out.print(f"{found.bot} in {so_many(found.games, 'game')} of {found.game}{deals}.")
     if found.deals:
         out.print(found.verdict, style="bold")

@@ -19,7 +19,7 @@ def is_in_the_arena(source: str) -> bool:
 
 
 def find_record(source: str) -> "Record":
-    """Verified."""
+    """The record is verified as it is read."""
     from arena.files.records import load_record
 
     if not is_in_the_arena(source):
@@ -29,7 +29,7 @@ def find_record(source: str) -> "Record":
 
 
 def fetch_record(client: "Client", match: str) -> "Record":
-    """Verified."""
+    """The record is verified as it is read."""
     from arena.files.records import read_record
 
     return read_record(client.record(match), f"match {match}").record

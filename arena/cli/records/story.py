@@ -110,7 +110,7 @@ def picture(moment: Moment | Still, names: Sequence[str]) -> Iterator[Text]:
 
 
 def indented(text: str) -> Iterator[Text]:
-    """A game's own lines, set in so that none can pass for one of ours."""
+    """A game's own lines, indented so that none can pass for one of ours."""
     return (Text(f"  {line}".rstrip()) for line in harmless(text.expandtabs()).splitlines())
 
 

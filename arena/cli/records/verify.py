@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.output import Json, out, print_json, progress_line
+from arena.cli.output import Json, out, print_json, progress_bar
 from arena.cli.words import so_many
 from arena.errors import quoted
 
@@ -41,11 +41,10 @@ def verify(
 
 def _verify_archive(file: str, digest: str | None, as_json: bool) -> None:
     from msgspec.structs import asdict
-    from rich.progress import BarColumn, MofNCompleteColumn
 
     from arena.files.season_audit import audit
 
-    with progress_line(BarColumn(), MofNCompleteColumn()) as progress:
+    with progress_bar() as progress:
         bar = progress.add_task("Replaying", total=None)
         heading, found, report, own_digest = audit(
             file, digest, lambda done, total: progress.update(bar, completed=done, total=total)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli import completion
-from arena.cli.options import as_usage, connect
-from arena.cli.output import Json, err, out, print_json, print_table
+from arena.cli.options import SettingsFile, as_usage, connect, name_and_file, panel_option
+from arena.cli.output import Json, out, print_json, print_table, warn
 from arena.cli.seasons.report import print_season
 from arena.cli.seasons.season import Wait
 from arena.cli.waiting import wait_for_season
@@ -27,10 +27,6 @@ _REMOTE_PAIRS = (
 )
 
 
-def _option(panel: str, metavar: str, help: str, default: str | bool = False) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=default, rich_help_panel=panel)
-
-
 @app.command()
 def create(
     context: typer.Context,
@@ -38,23 +34,22 @@ def create(
         str | None,
         typer.Argument(metavar="NAME", help="The season's name, or a .toml file of its settings."),
     ] = None,
-    file: Annotated[
-        Path | None,
-        typer.Option("--file", metavar="FILE", help="A TOML file of settings. Flags override it."),
-    ] = None,
-    league: Annotated[str | None, _option(_WHO, "LEAGUE", "The league.", "main")] = None,
+    file: SettingsFile = None,
+    league: Annotated[str | None, panel_option(_WHO, "LEAGUE", "The league.", "main")] = None,
     bots: Annotated[
-        list[str] | None, _option(_WHO, "A,B,C", "Who plays.", "all the league's bots")
+        list[str] | None, panel_option(_WHO, "A,B,C", "Who plays.", "all the league's bots")
     ] = None,
     admit: Annotated[
-        str | None, _option(_WHO, "any|uploads", "Which bots may play.", "uploads, with a deadline")
+        str | None,
+        panel_option(_WHO, "any|uploads", "Which bots may play.", "uploads, with a deadline"),
     ] = None,
     seeding: Annotated[
         str | None,
-        _option(_WHO, "HOW", "The order of the seeds: given, rating or random.", "given"),
+        panel_option(_WHO, "HOW", "The order of the seeds: given, rating or random.", "given"),
     ] = None,
     seating: Annotated[
-        str | None, _option(_WHO, "HOW", "Who holds a pair's seats: team, house or mixed.")
+        str | None,
+        panel_option(_WHO, "team|house|mixed", "Who is a bot's partner.", "the league's"),
     ] = None,
     house: Annotated[
         str | None,
@@ -67,7 +62,7 @@ def create(
     ] = None,
     format: Annotated[
         str | None,
-        _option(
+        panel_option(
             _FORMAT,
             "KIND",
             "One of round-robin, gauntlet, swiss, knockout, groups and divisions.",
@@ -75,58 +70,65 @@ def create(
         ),
     ] = None,
     games: Annotated[
-        int | None, _option(_FORMAT, "N", "Games in each match.", "one for each side")
+        int | None, panel_option(_FORMAT, "N", "Games in each match.", "one for each side")
     ] = None,
     cycles: Annotated[
-        int | None, _option(_FORMAT, "N", "How often a round robin or gauntlet is played.", "once")
+        int | None,
+        panel_option(_FORMAT, "N", "How often a round robin or gauntlet is played.", "once"),
     ] = None,
     challengers: Annotated[
-        list[str] | None, _option(_FORMAT, "A,B", "Who runs the gauntlet.", "the top seed")
+        list[str] | None, panel_option(_FORMAT, "A,B", "Who runs the gauntlet.", "the top seed")
     ] = None,
     rounds: Annotated[
-        int | None, _option(_FORMAT, "N", "Rounds of a Swiss.", "as many as a knockout's")
+        int | None, panel_option(_FORMAT, "N", "Rounds of a Swiss.", "as many as a knockout's")
     ] = None,
     extra_matches: Annotated[
         int | None,
-        _option(_FORMAT, "N", "More matches for a level tie, before the higher seed wins.", "2"),
+        panel_option(
+            _FORMAT, "N", "More matches for a level tie, before the higher seed wins.", "2"
+        ),
     ] = None,
     groups: Annotated[
-        int | None, _option(_FORMAT, "N", "Groups before the play-off.", "one for every four bots")
+        int | None,
+        panel_option(_FORMAT, "N", "Groups before the play-off.", "one for every four bots"),
     ] = None,
     advance: Annotated[
-        int | None, _option(_FORMAT, "N", "How many of each group reach the play-off.", "2")
+        int | None, panel_option(_FORMAT, "N", "How many of each group reach the play-off.", "2")
     ] = None,
-    divisions: Annotated[int | None, _option(_FORMAT, "N", "How many divisions.", "2")] = None,
+    divisions: Annotated[int | None, panel_option(_FORMAT, "N", "How many divisions.", "2")] = None,
     sizes: Annotated[
-        str | None, _option(_FORMAT, "N,N", "The size of each division, from the top.", "even")
+        str | None, panel_option(_FORMAT, "N,N", "The size of each division, from the top.", "even")
     ] = None,
     promote: Annotated[
-        int | None, _option(_FORMAT, "N", "How many go up from each division.", "1")
+        int | None, panel_option(_FORMAT, "N", "How many go up from each division.", "1")
     ] = None,
     follows: Annotated[
-        str | None, _option(_FORMAT, "SEASON", "Take the divisions from its final tables.")
+        str | None, panel_option(_FORMAT, "SEASON", "Take the divisions from its final tables.")
     ] = None,
     start: Annotated[
-        str | None, _option(_WHEN, "WHEN", "When play begins.", "at the deadline, or now")
+        str | None, panel_option(_WHEN, "WHEN", "When play begins.", "at the deadline, or now")
     ] = None,
     deadline: Annotated[
-        str | None, _option(_WHEN, "WHEN", "When versions freeze: '2030-03-14 23:59 Europe/Paris'.")
+        str | None,
+        panel_option(_WHEN, "WHEN", "When versions freeze: '2030-03-14 23:59 Europe/Paris'."),
     ] = None,
     timezone: Annotated[
-        str | None, _option(_WHEN, "ZONE", "For a start or a deadline that names none.")
+        str | None, panel_option(_WHEN, "ZONE", "For a start or a deadline that names none.")
     ] = None,
     allowance: Annotated[
         str | None,
-        _option(_WHEN, "TIME", "How long a bot may stay away before it loses its fixtures.", "5m"),
+        panel_option(
+            _WHEN, "TIME", "How long a bot may stay away before it loses its fixtures.", "5m"
+        ),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show fixtures and estimates, and store nothing.")
     ] = False,
     slots: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Make the dry run for so many slots.")
+        int | None, typer.Option(min=1, metavar="N", help="Make the dry run for N runner slots.")
     ] = None,
     entrants: Annotated[
-        int | None, typer.Option(min=2, metavar="N", help="Make the dry run for so many bots.")
+        int | None, typer.Option(min=2, metavar="N", help="Make the dry run for N bots.")
     ] = None,
     wait: Wait = False,
     as_json: Json = False,
@@ -142,8 +144,7 @@ def create(
     if (slots or entrants) and not dry_run:
         hint = "--slots" if slots else "--entrants"
         raise typer.BadParameter("it is only for --dry-run", param_hint=hint)
-    if name and not file and name.lower().endswith(".toml"):
-        file, name = Path(name), None
+    name, file = name_and_file(name, file)
     arguments = _arguments(context.params | {"name": name}, file)
     with connect() as client:
         if dry_run:
@@ -152,7 +153,7 @@ def create(
         else:
             season = client.create_season(**arguments)
         if season.remote_pairs:
-            err.print(_REMOTE_PAIRS, style="yellow")
+            warn(_REMOTE_PAIRS)
         if dry_run:
             _print_plan(answer, as_json)
         else:

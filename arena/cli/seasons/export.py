@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import command, connect, read_names
-from arena.cli.output import Json, err, out, print_json, print_result
+from arena.cli.options import command, connect, output_option, read_names, refuse_workbook
+from arena.cli.output import Json, out, print_json, print_result, warn
 from arena.cli.waiting import is_finished
 from arena.cli.words import so_many, word
 
@@ -39,10 +39,7 @@ def export(
     archive: Annotated[
         bool, typer.Option("--archive", help="One file that `arena verify` checks offline.")
     ] = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", readable=False, help="Where to save it."),
-    ] = None,
+    output: Annotated[Path | None, output_option("Where to save it.")] = None,
     as_json: Json = False,
 ) -> None:
     """Export a season's standings as CSV or JSON; or its grades, its sources or its archive.
@@ -59,8 +56,7 @@ def export(
         if sources or archive:
             raise typer.BadParameter("--sources and --archive need a file", param_hint="--output")
         output = None
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise typer.BadParameter("a spreadsheet opens a .csv: name it so", param_hint="--output")
+    refuse_workbook(output)
 
     from arena.files.season_sheets import grades_sheet, standings_sheet
     from arena.names import safe_name
@@ -75,15 +71,17 @@ def export(
         elif archive:
             _save_archive(client, name, output or Path(f"{stem}-archive.jsonl.gz"), as_json)
         elif grades:
-            _give(grades_sheet(results, client.grades(name, baselines=against)), output, as_json)
+            _write_sheet(
+                grades_sheet(results, client.grades(name, baselines=against)), output, as_json
+            )
         else:
-            _give(standings_sheet(results), output, as_json)
+            _write_sheet(standings_sheet(results), output, as_json)
     if not is_finished(season):
         state = word(season, "state")
-        err.print(f"{season.name} is {state}, and has not finished.", style="yellow")
+        warn(f"{season.name} is {state}, and has not finished.")
 
 
-def _give(sheet: "Sheet", path: Path | None, as_json: bool) -> None:
+def _write_sheet(sheet: "Sheet", path: Path | None, as_json: bool) -> None:
     from arena.files.saving import saving
 
     if path is None:

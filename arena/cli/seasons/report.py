@@ -49,8 +49,8 @@ def print_season(season: "Season", as_json: bool) -> None:
     if word(season, "state") == "paused":
         out.print(f"\nResume it: {command('season resume', season.name)}")
     elif not has_ended(season):
-        if hitch := held_up(season):
-            out.print(f"\n{hitch}")
+        if delay := held_up(season):
+            out.print(f"\n{delay}")
         out.print(f"\nFollow it: {command('season show --wait', season.name)}")
 
 
@@ -116,11 +116,7 @@ def _print_lines(
         [
             (
                 *(line.place, line.bot, _points(line.points), line.won, line.drawn, line.lost),
-                *(
-                    line.faults,
-                    _score_difference(line),
-                    *rest,
-                ),
+                *(line.faults, _score_difference(line), *rest),
             )
             for line, *rest in zip(lines, *more.values(), strict=True)
         ],

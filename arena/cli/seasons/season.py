@@ -96,7 +96,7 @@ def extend(
         typer.Option(parser=read_deadline, metavar="WHEN", help="The new one, with a time zone."),
     ],
     bot: Annotated[
-        str | None, typer.Argument(metavar="[BOT]", help="An entrant.", show_default="everybody")
+        str | None, typer.Argument(metavar="BOT", help="An entrant.", show_default="everybody")
     ] = None,
     as_json: Json = False,
 ) -> None:
