@@ -9,11 +9,12 @@ import psutil
 
 from arena.league.formats import Format, RoundRobin
 from arena.rules import GAMES, Ruleset
-from benchmarks.stack import Arena, arena
+from benchmarks.stack import Arena, arena, say
 
 NAME = "speed"
 """Of the season, and of a league that has nothing else."""
 _PATIENCE_SECONDS = 300
+_WARM_UP_SECONDS = 3
 
 
 class Spell(NamedTuple):
@@ -45,11 +46,11 @@ class Season:
         self.arena.client.create_season(NAME, bots, league=NAME, games=1, format=format)
         wait_until(self.moves, "the first move")
 
-    def start_duel(self, tables: int) -> None:
+    def start_duel(self, tables: int, bot: str = "random", *options: str) -> None:
         """Two bots, each in its own process."""
         bots = ["north", "east"]
         for name in bots:
-            self.arena.start_bot(name, "random", tables)
+            self.arena.start_bot(name, bot, tables, *options)
         self.start(bots, RoundRobin(cycles=5_000))
 
     def watch(self, seconds: float) -> Spell:
@@ -78,6 +79,21 @@ def season(rules: Ruleset = GAMES["partnership"]) -> Iterator[Season]:
     with arena() as running:
         running.client.create_league(NAME, rules, matchmaking=False)
         yield Season(running)
+
+
+class Duel(NamedTuple):
+    spell: Spell
+    matches: int
+    failures: list[str]
+
+
+def duel(seconds: float, tables: int, bot: str = "random", *options: str) -> Duel:
+    """Watch two copies of a bot, which are started with these options of `arena bot run`."""
+    say(f"A season of {bot} bots ...")
+    with season() as played:
+        played.start_duel(tables, bot, *options)
+        time.sleep(_WARM_UP_SECONDS)
+        return Duel(played.watch(seconds), played.arena.played(NAME), played.failures())
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:

@@ -40,11 +40,11 @@ class Arena:
     def pids(self) -> dict[str, list[int]]:
         return dict(json.loads(self.folder.endpoints.read_bytes())["pids"])
 
-    def start_bot(self, name: str, bot: str, tables: int) -> None:
+    def start_bot(self, name: str, bot: str, tables: int, *options: str) -> None:
         """Register a bot, and run it in a process of its own."""
         token = self.client.register(name).token
         environment = {"ARENA_URL": ",".join(self.stack.layout.referees), "ARENA_TOKEN": token}
-        command = ["-m", "arena", "bot", "run", bot, "--tables", str(tables), "--quiet"]
+        command = ["-m", "arena", "bot", "run", bot, "--tables", str(tables), "--quiet", *options]
         self.undo.enter_context(python(command, environment))
 
     def played(self, season: str) -> int:

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import cast
 
 from arena.errors import one_line, quoted
 from arena.games.rules import Score
-from arena.memo import memo
 from arena.programs.seat import Session
 from arena.rules import CARDS, Move, MoveKind
 from arena.sdk.lines import options_of
 from arena.v1 import game_pb2, play_pb2
 from arena.wire.choices import choice_from_wire
 from arena.wire.events import SEPARATOR
+from arena.wire.legal import BIDS
 from arena.wire.play import hello_of
 from arena.wire.terms import rules_from_wire
-from arena.wire.turns import Answer, Turn, legal_to_wire, scores_from_wire
+from arena.wire.turns import Answer, Turn, scores_from_wire
 
 MOST_A_TURN = {"lines": 64, "bytes": 64 * 1024}
 
@@ -58,7 +57,7 @@ class LineSession(Session):
         self._declared = hello_of("")
         self._offer: play_pb2.Offer | None = None
         self._asking = False
-        self._legal: tuple[str, ...] = ()
+        self._legal: list[str] = []
         """Only in a game other than Pinochle, where no first word tells a move from a log."""
         self._usual = _USUAL
         self._unasked = ""
@@ -79,14 +78,13 @@ class LineSession(Session):
             self._stray(f"{quoted(self._unasked, 50)} when it was not asked")
             return
         self._lines = self._bytes = 0
-        game, seat, events, hand, legal, left, charged, view = turn
-        if view is None:
-            position = f"hand {hand}\n{_moves(cast('tuple[Move, ...]', legal))}"
+        if turn.view is None:
+            position = f"hand {turn.hand}\nlegal " + turn.legal.replace(BIDS, "\nbids ")
         else:
-            self._legal, self._usual = legal, {}
-            position = f"{_view(view)}legal {SEPARATOR.join(legal)}\n"
-        question = f"{position}go {int(left * 1000)} {round(charged * 1000)}\n"
-        self._send((self._news(game, seat, events) + question).encode())
+            self._legal, self._usual = turn.legal.split(SEPARATOR), {}
+            position = f"{_view(turn.view)}legal {turn.legal}"
+        go = f"go {int(turn.time_left * 1000)} {round(turn.time_charged * 1000)}"
+        self._send(f"{self._news(turn.game, turn.seat, turn.events)}{position}\n{go}\n".encode())
 
     def stop_asking(self) -> None:
         self.out_of_step |= self._asking
@@ -170,15 +168,6 @@ def _sitting(offer: play_pb2.Offer, game: int, seat: int, seed: int | None) -> s
         *(f"rule {option}" for option in options_of(rules_from_wire(offer.rules))),
     ]
     return "\n".join(lines) + "\n"
-
-
-@memo
-def _moves(legal: tuple[Move, ...]) -> str:
-    if legal[-1].kind is not MoveKind.BID:
-        return f"legal {SEPARATOR.join(legal)}\n"
-    told = legal_to_wire(legal)
-    bids = "".join(f"bids {each.low} {each.high} {each.step}\n" for each in told.bids)
-    return f"legal {SEPARATOR.join(told.legal)}\n{bids}"
 
 
 def _view(text: str) -> str:

@@ -76,6 +76,9 @@ class PlaySession(Session):
     def ask(self, turn: Turn) -> None:
         self._follow(turn)
         self._turns += 1
+        if self.hello and self.hello.skip_forced and turn.is_forced:
+            self.answer = Answer(turn.legal)
+            return
         self._turn, self._due, self.answer = turn, time.monotonic() + turn.time_left, None
         self._send_turn(turn, turn.time_left)
 

@@ -7,6 +7,8 @@ from contextlib import AsyncExitStack, suppress
 from math import inf
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from arena.match.clock import TICK_SECONDS
 from arena.programs.stopwatch import Stopwatch, Usage
 from arena.v1 import play_pb2
@@ -118,7 +120,7 @@ class ProgramSeat:
         self.given_back = 0.0
         if not (self._session and self._session.ready):
             await self._take_seat(offer)
-            turn = turn._replace(events=SEPARATOR.join(filter(None, self._events)))
+            turn = replace(turn, events=SEPARATOR.join(filter(None, self._events)))
         if not (session := self._session):
             return Answer(error=self.failure)
         session.ask(turn)

@@ -68,6 +68,9 @@ class Bot(ABC):
     version: ClassVar[str] = ""
     """The label that its ratings belong to. Left empty, it is a short hash of its file."""
 
+    skip_forced: ClassVar[bool] = False
+    """Whether a move that is the only legal one is made for it. The next view has it as news."""
+
     sitting: Sitting
     """Set before `start` is called."""
     _rng_seed: int | str | None = None

@@ -56,7 +56,13 @@ class Connection:
         prepare(bot_class)
         self._bot_class = bot_class
         self._endpoint = endpoint
-        self._hello = hello_of(label or version_of(bot_class), games_of(bot_class), tables)
+        self._hello = hello_of(
+            label or version_of(bot_class),
+            games_of(bot_class),
+            tables,
+            skip_forced=bot_class.skip_forced is True,
+            columns=True,
+        )
         self._links: dict[str, _RefereeLink] = {}
         self._listed: set[str] = set()
         self._matches: dict[str, JoinedMatches] = {}
@@ -148,6 +154,7 @@ class Connection:
                     while frame is not None:
                         if frame.HasField("greeting"):
                             self._greeted(link, frame.greeting)
+                            stream.columns = frame.greeting.columns
                         self._matches[link.referee].take(frame, stream)
                         await asyncio.sleep(0)  # Answers go out before the next read is set up.
                         frame = await stream.read()

@@ -13,8 +13,9 @@ from arena.sdk.seat import Hand, Seat, SeatTurn, answer_many
 from arena.sdk.stream import Stream
 from arena.sdk.threads import BotThreads
 from arena.v1 import play_pb2
-from arena.wire.events import cards_from_wire, events_from_wire, game_events_from_wire
-from arena.wire.turns import legal_from_wire, scores_from_wire
+from arena.wire.events import SEPARATOR, cards_from_wire, events_from_wire, game_events_from_wire
+from arena.wire.legal import legal_from_text
+from arena.wire.turns import Turn, scores_from_wire
 
 _log = logging.getLogger("arena.sdk")
 
@@ -45,12 +46,15 @@ class TurnJob:
         *("id", "legal", "seat", "sequel", "stream"),
     )
 
-    def __init__(
-        self, turn: play_pb2.Turn, id: int, seat: Seat, bot: OnlineBot, stream: Stream, now: float
-    ) -> None:
-        self.id = id
-        self.hand: Hand = cards_from_wire(turn.hand) if seat.in_pinochle else turn.view
-        self.legal = legal_from_wire(turn) if seat.in_pinochle else tuple(turn.legal)
+    hand: Hand
+    legal: tuple[str, ...]
+
+    def __init__(self, turn: Turn, seat: Seat, bot: OnlineBot, stream: Stream, now: float) -> None:
+        self.id = turn.id
+        if seat.in_pinochle:
+            self.hand, self.legal = cards_from_wire(turn.hand), legal_from_text(turn.legal)
+        else:
+            self.hand, self.legal = turn.view or "", tuple(turn.legal.split(SEPARATOR))
         self.due = now + turn.time_left
         self.charged = turn.time_charged
         self.seat = seat

@@ -13,7 +13,7 @@ import msgspec
 from arena.games.rules import Rules, Spec
 from arena.match import Conditions
 from arena.memo import memo
-from arena.rules import GAMES, Game, Move, Ruleset
+from arena.rules import GAMES, Game, Ruleset
 from arena.sdk.bot import Bot, Sitting
 from arena.sdk.failures import Failure, Repeats
 from arena.sdk.loader import games_of, prepare
@@ -25,6 +25,7 @@ from arena.wire.events import (
     events_to_wire,
     game_events_from_wire,
 )
+from arena.wire.legal import BIDS, legal_from_text
 
 _REHEARSED_DEALS = 4
 _events = memo(events_from_wire)
@@ -50,12 +51,14 @@ def play(bot_class: type[Bot], told: Iterable[str], answers: BinaryIO) -> None:
             hand = rest
         elif word == "legal":
             moves = rest
+        elif word == "bids":
+            moves += BIDS + rest
         elif word == "go":
             seat = seat or Seat(bot_class, _sitting(heard))
             _follow(seat, events)
             left, _, charged = rest.partition(" ")
             if seat.in_pinochle:
-                shown, legal = cards_from_wire(hand), _legal(moves, *heard.pop("bids", ()))
+                shown, legal = cards_from_wire(hand), legal_from_text(moves)
             else:
                 shown, legal = _view(heard), tuple(moves.split(SEPARATOR))
             move = seat.answer(shown, legal, int(left) / 1000, int(charged) / 1000)
@@ -131,10 +134,3 @@ def _finish(seat: Seat, heard: dict[str, list[str]]) -> Failure | None:
         list(map(json.loads, heard[word][0].split())) for word in ("places", "scores")
     )
     return seat.finish(places, scores, "".join(heard["forfeit"]), _view(heard))
-
-
-@lru_cache(1024)
-def _legal(moves: str, *bids: str) -> tuple[Move, ...]:
-    ranges = (map(int, line.split()) for line in bids)
-    points = (bid for low, high, step in ranges for bid in range(low, high + 1, step))
-    return (*map(Move, moves.split(SEPARATOR)), *map(Move.bid, points))

@@ -11,7 +11,9 @@ from arena.sdk.seat import Seat
 from arena.sdk.stream import Stream
 from arena.v1 import play_pb2
 from arena.wire.events import events_from_wire, game_events_from_wire
+from arena.wire.play import turns_in
 from arena.wire.terms import conditions_from_wire, rules_from_wire
+from arena.wire.turns import Turn
 
 _log = logging.getLogger("arena.sdk")
 
@@ -54,7 +56,7 @@ class JoinedMatches:
         for end in frame.game_ends:
             if finish := self._end_game(end):
                 finishes.append(finish)
-        for turn in frame.turns[:]:
+        for turn in turns_in(frame):
             try:
                 if job := self._take_turn(turn, stream, now):
                     jobs.append(job)
@@ -79,15 +81,15 @@ class JoinedMatches:
                 return
         stream.ready(offer.table)
 
-    def _take_turn(self, turn: play_pb2.Turn, stream: Stream, now: float) -> TurnJob | None:
+    def _take_turn(self, turn: Turn, stream: Stream, now: float) -> TurnJob | None:
         match = self._open.get(turn.table)
         if match is None:
             raise InvalidInput(f"table {turn.table} was not offered")
-        id, key = turn.id, (turn.game, turn.seat)
+        key = turn.game, turn.seat
         last = match.turns.get(key)
         if last is None:
             seat = Seat(self._bot.bot_class, match.sitting(*key))
-        elif last.id == id:
+        elif last.id == turn.id:
             last.stream = stream
             if last.answer is not None:
                 stream.answer(last.id, last.answer)
@@ -98,7 +100,7 @@ class JoinedMatches:
             seat = last.seat
         read = events_from_wire if seat.in_pinochle else game_events_from_wire
         seat.follow(read(turn.events), turn.from_start)
-        job = match.turns[key] = TurnJob(turn, id, seat, self._bot, stream, now)
+        job = match.turns[key] = TurnJob(turn, seat, self._bot, stream, now)
         return job
 
     def _end_game(self, end: play_pb2.GameEnd) -> FinishJob | None:

@@ -33,6 +33,7 @@ class Seat:
         self._seed = seed
         self._bot: Bot | None = None
         self._moves_many = moves_many(bot_class)
+        self._skips_forced = bot_class.skip_forced is True
         self.in_pinochle = not isinstance(sitting.rules, Spec)
         self._earlier: list[Any] = []
         """What the object was told of earlier deals."""
@@ -61,6 +62,8 @@ class Seat:
         self, hand: Hand, legal: tuple[str, ...], time_left: float, time_charged: float
     ) -> str | Failure:
         """The bot's move. Whether it is legal, or a move at all, is for the referee to say."""
+        if self._skips_forced and len(legal) == 1:
+            return legal[0]
         if self._moves_many:
             return answer_many([SeatTurn(self, hand, legal, time_left, time_charged)])[0]
         try:
@@ -129,7 +132,10 @@ def answer_many(questions: Sequence[SeatTurn]) -> list[str | Failure]:
     began = perf_counter()
     answers: dict[Seat, str | Failure] = {}
     bots: dict[Seat, Bot] = {}
-    for seat, *_ in questions:
+    for seat, _, legal, _, _ in questions:
+        if seat._skips_forced and len(legal) == 1:
+            answers[seat] = legal[0]
+            continue
         try:
             bots[seat] = seat._start() if seat._bot is None else seat._bot
         except BaseException as error:

@@ -38,6 +38,8 @@ class Stream:
     """
 
     def __init__(self, channel: grpc.aio.Channel, endpoint: Endpoint, hello: play_pb2.Hello):
+        self.columns = False
+        """Whether the referee reads answers in columns."""
         self._call = play_pb2_grpc.PlayServiceStub(channel).Play(metadata=endpoint.metadata)
         # Unlike `read`, this goes on after a failed write, to the status behind the last frame.
         self._frames = aiter(self._call)
@@ -99,7 +101,8 @@ class Stream:
                 del self._tables[:_MOST_IN_FRAME], self._replies[:_MOST_IN_FRAME]
                 if not self._tables and not self._replies:
                     self._due.clear()
-                await self._call.write(bots_frame(tables, replies, self._leaving, None))
+                frame = bots_frame(tables, replies, self._leaving, columns=self.columns)
+                await self._call.write(frame)
 
 
 @asynccontextmanager

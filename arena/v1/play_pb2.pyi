@@ -38,6 +38,7 @@ class PlayRequest(_message.Message):
     READIES_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
     LEAVING_FIELD_NUMBER: _builtins.int
+    ANSWER_COLUMNS_FIELD_NUMBER: _builtins.int
     leaving: _builtins.bool
     """Take no more matches. Offers that are already on their way must still be played."""
     @_builtins.property
@@ -52,6 +53,10 @@ class PlayRequest(_message.Message):
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Answer]:
         """One for each turn, in any order."""
 
+    @_builtins.property
+    def answer_columns(self) -> Global___AnswerColumns:
+        """More answers, if the greeting has `columns`."""
+
     def __init__(
         self,
         *,
@@ -59,10 +64,11 @@ class PlayRequest(_message.Message):
         readies: _abc.Iterable[Global___Ready] | None = ...,
         answers: _abc.Iterable[Global___Answer] | None = ...,
         leaving: _builtins.bool = ...,
+        answer_columns: Global___AnswerColumns | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer_columns", b"answer_columns", "hello", b"hello"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "leaving", b"leaving", "readies", b"readies"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_columns", b"answer_columns", "answers", b"answers", "hello", b"hello", "leaving", b"leaving", "readies", b"readies"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -80,6 +86,7 @@ class PlayResponse(_message.Message):
     GAME_ENDS_FIELD_NUMBER: _builtins.int
     TURNS_FIELD_NUMBER: _builtins.int
     MATCH_ENDS_FIELD_NUMBER: _builtins.int
+    TURN_COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def greeting(self) -> Global___Greeting:
         """In the first frame, and again whenever the other referees change."""
@@ -104,6 +111,10 @@ class PlayResponse(_message.Message):
     def match_ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchEnd]:
         """They need no reply."""
 
+    @_builtins.property
+    def turn_columns(self) -> Global___TurnColumns:
+        """More turns, if the hello has `columns`."""
+
     def __init__(
         self,
         *,
@@ -113,10 +124,11 @@ class PlayResponse(_message.Message):
         game_ends: _abc.Iterable[Global___GameEnd] | None = ...,
         turns: _abc.Iterable[Global___Turn] | None = ...,
         match_ends: _abc.Iterable[Global___MatchEnd] | None = ...,
+        turn_columns: Global___TurnColumns | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["greeting", b"greeting"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["greeting", b"greeting", "turn_columns", b"turn_columns"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "game_ends", b"game_ends", "greeting", b"greeting", "match_ends", b"match_ends", "offers", b"offers", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "game_ends", b"game_ends", "greeting", b"greeting", "match_ends", b"match_ends", "offers", b"offers", "turn_columns", b"turn_columns", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -131,12 +143,20 @@ class Hello(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     TABLES_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    SKIP_FORCED_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """A label for this version of the bot, by the rules for names. Ratings belong to a version.
     Left empty, it is "unlabelled".
     """
     tables: _builtins.int
     """How many matches the bot will play at once, over all referees. Left at 0, it is 1."""
+    skip_forced: _builtins.bool
+    """Send no turn that has only one legal move. The referee makes the move, at no charge of time,
+    and it is among the events of the seat's next turn.
+    """
+    columns: _builtins.bool
+    """The bot also reads `turn_columns`."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The games that it plays, with any options or house rules. Empty for all of Pinochle and no
@@ -149,10 +169,12 @@ class Hello(_message.Message):
         version: _builtins.str = ...,
         tables: _builtins.int = ...,
         games: _abc.Iterable[_builtins.str] | None = ...,
+        skip_forced: _builtins.bool = ...,
+        columns: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "tables", b"tables", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "games", b"games", "skip_forced", b"skip_forced", "tables", b"tables", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -168,10 +190,13 @@ class Greeting(_message.Message):
     REFEREE_FIELD_NUMBER: _builtins.int
     OTHER_REFEREES_FIELD_NUMBER: _builtins.int
     OPEN_TABLES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The name of the bot that the token belongs to."""
     referee: _builtins.str
     """The address by which the other referees know this one."""
+    columns: _builtins.bool
+    """The referee also reads `answer_columns`."""
     @_builtins.property
     def other_referees(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The other referees. A match is placed on a referee that has all of its bots, so open one stream
@@ -189,10 +214,11 @@ class Greeting(_message.Message):
         referee: _builtins.str = ...,
         other_referees: _abc.Iterable[_builtins.str] | None = ...,
         open_tables: _abc.Iterable[_builtins.int] | None = ...,
+        columns: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "open_tables", b"open_tables", "other_referees", b"other_referees", "referee", b"referee"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "columns", b"columns", "open_tables", b"open_tables", "other_referees", b"other_referees", "referee", b"referee"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -383,6 +409,86 @@ class Turn(_message.Message):
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
 
 @_typing.final
+class TurnColumns(_message.Message):
+    """Many turns of Pinochle. Each field lists that field of every Turn, all in the same order. In
+    Python this is much quicker than a message for each turn.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAMES_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    HANDS_FIELD_NUMBER: _builtins.int
+    LEGAL_FIELD_NUMBER: _builtins.int
+    TIME_LEFT_FIELD_NUMBER: _builtins.int
+    TIME_CHARGED_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    TABLES_FIELD_NUMBER: _builtins.int
+    FROM_START_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each turn's `game`."""
+
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each turn's `seat`."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each turn's `events`."""
+
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each turn's `hand`."""
+
+    @_builtins.property
+    def legal(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each turn's `legal` and `bids`, as one text: "play AS, play TH", or "pass, bids 250 4000 10"."""
+
+    @_builtins.property
+    def time_left(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Each turn's `time_left`."""
+
+    @_builtins.property
+    def time_charged(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Each turn's `time_charged`."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each turn's `id`."""
+
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each turn's `table`."""
+
+    @_builtins.property
+    def from_start(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """Each turn's `from_start`."""
+
+    def __init__(
+        self,
+        *,
+        games: _abc.Iterable[_builtins.int] | None = ...,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+        events: _abc.Iterable[_builtins.str] | None = ...,
+        hands: _abc.Iterable[_builtins.str] | None = ...,
+        legal: _abc.Iterable[_builtins.str] | None = ...,
+        time_left: _abc.Iterable[_builtins.float] | None = ...,
+        time_charged: _abc.Iterable[_builtins.float] | None = ...,
+        ids: _abc.Iterable[_builtins.int] | None = ...,
+        tables: _abc.Iterable[_builtins.int] | None = ...,
+        from_start: _abc.Iterable[_builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "from_start", b"from_start", "games", b"games", "hands", b"hands", "ids", b"ids", "legal", b"legal", "seats", b"seats", "tables", b"tables", "time_charged", b"time_charged", "time_left", b"time_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnColumns: _TypeAlias = TurnColumns  # noqa: Y015
+
+@_typing.final
 class BidRange(_message.Message):
     """The bids from `low` to `high`, both included, `step` apart."""
 
@@ -449,6 +555,36 @@ class Answer(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Answer: _TypeAlias = Answer  # noqa: Y015
+
+@_typing.final
+class AnswerColumns(_message.Message):
+    """Many answers, with no errors among them. The two lists must be equally long."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURNS_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def turns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each answer's `turn`."""
+
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each answer's `move`."""
+
+    def __init__(
+        self,
+        *,
+        turns: _abc.Iterable[_builtins.int] | None = ...,
+        moves: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "turns", b"turns"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerColumns: _TypeAlias = AnswerColumns  # noqa: Y015
 
 @_typing.final
 class Fault(_message.Message):

@@ -4,6 +4,7 @@ Most events recur (there are only so many ways to play a card), so both directio
 """
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import Any
 
 from arena import games
@@ -36,7 +37,8 @@ _FIELDS: dict[EventKind, tuple[str, ...]] = {
 """What follows the seat and the kind. A list takes all the words that are left."""
 _WORDS = {kind: kind.name.lower().replace("_", "-") for kind in EventKind}
 _KINDS = {word: kind for kind, word in _WORDS.items()}
-_card = {str(card): card for card in CARDS}.__getitem__
+_CARDS = {str(card): card for card in CARDS}
+_card = _CARDS.__getitem__
 _ONE: dict[str, Callable[[str], Any]] = {"number": int, "points": int, "suit": Suit, "meld": str}
 _MANY: dict[str, Callable[[str], Any]] = {"cards": _card, "scores": int}
 
@@ -57,7 +59,9 @@ def game_events_from_wire(text: str) -> tuple[games.Event, ...]:
 
 def cards_from_wire(text: str) -> tuple[Card, ...]:
     try:
-        return tuple(map(_card, text.split()))
+        words = text.split()
+        # This takes half the time of `map`, but gives a tuple only of two or more.
+        return itemgetter(*words)(_CARDS) if len(words) > 1 else tuple(map(_card, words))
     except KeyError:
         raise InvalidInput(f"{quoted(text)} is not a list of cards") from None
 

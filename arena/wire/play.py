@@ -2,15 +2,22 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 
 from google.protobuf.message import Message
+from msgspec.structs import astuple
 
+from arena.errors import InvalidInput
 from arena.v1 import play_pb2
+from arena.wire.turns import Turn
 
 Reply = tuple[int, str, str, float]
 """A turn's id, and the move, the error and the time taken of its answer."""
 
 _NONCE_BYTES = 16
+_FEWEST_IN_COLUMNS = 8
+"""Fewer turns or answers than this are quicker as messages."""
+_TURN_COLUMNS = [field.name for field in play_pb2.TurnColumns.DESCRIPTOR.fields]
 _FIELDS: dict[type[Message], str] = {
     play_pb2.Offer: "offers",
     play_pb2.Fault: "faults",
@@ -29,30 +36,81 @@ def referees_frame(
     return frame
 
 
+def add_turns(frame: play_pb2.PlayResponse, turns: Sequence[Turn], *, columns: bool) -> None:
+    """With `columns`, the bot can read those too."""
+    if columns and len(turns) >= _FEWEST_IN_COLUMNS:
+        rows = [astuple(turn) for turn in turns if turn.view is None]
+        for name, column in zip(_TURN_COLUMNS, zip(*rows, strict=True), strict=False):
+            getattr(frame.turn_columns, name).extend(column)
+        turns = [turn for turn in turns if turn.view is not None]
+    for turn in turns:
+        turn.to_wire(frame.turns.add())
+
+
+def turns_in(frame: play_pb2.PlayResponse) -> list[Turn]:
+    turns = [Turn.from_wire(turn) for turn in frame.turns[:]]
+    if frame.HasField("turn_columns"):
+        turns += map(Turn, *(getattr(frame.turn_columns, name)[:] for name in _TURN_COLUMNS))
+    return turns
+
+
 def bots_frame(
-    tables: Iterable[int], replies: Iterable[Reply], leaving: bool, hello: play_pb2.Hello | None
+    tables: Iterable[int],
+    replies: Sequence[Reply],
+    leaving: bool,
+    hello: play_pb2.Hello | None = None,
+    *,
+    columns: bool = False,
 ) -> play_pb2.PlayRequest:
-    """With a `Ready` for each of the tables."""
+    """With a `Ready` for each of the tables. With `columns`, the referee can read those too."""
     frame = play_pb2.PlayRequest(hello=hello, leaving=leaving)
     for table in tables:
         frame.readies.add(table=table, nonce=secrets.token_bytes(_NONCE_BYTES))
-    add = frame.answers.add
+    if columns and len(replies) >= _FEWEST_IN_COLUMNS:
+        turns, moves, errors, times = zip(*replies, strict=True)
+        if not (any(errors) or any(times)):
+            frame.answer_columns.turns.extend(turns)
+            frame.answer_columns.moves.extend(moves)
+            return frame
     for turn, move, error, took in replies:
-        answer = add()  # Setting the fields is quicker than passing them.
-        answer.turn, answer.move = turn, move
-        if error or took:
-            answer.error, answer.time_taken = error, took
+        frame.answers.add(turn=turn, move=move, error=error, time_taken=took)
     return frame
 
 
-def hello_of(version: str, games: Iterable[str] = (), tables: int = 1) -> play_pb2.Hello:
-    return play_pb2.Hello(version=version, tables=tables, games=games)
+def replies_in(frame: play_pb2.PlayRequest) -> Iterable[Reply]:
+    replies = [(each.turn, each.move, each.error, each.time_taken) for each in frame.answers[:]]
+    if not frame.HasField("answer_columns"):
+        return replies
+    turns, moves = frame.answer_columns.turns[:], frame.answer_columns.moves[:]
+    if len(turns) != len(moves):
+        raise InvalidInput(f"answer_columns has {len(turns)} turns, but {len(moves)} moves")
+    return chain(replies, zip(turns, moves, repeat(""), repeat(0.0)))
+
+
+def hello_of(
+    version: str,
+    games: Iterable[str] = (),
+    tables: int = 1,
+    *,
+    skip_forced: bool = False,
+    columns: bool = False,
+) -> play_pb2.Hello:
+    return play_pb2.Hello(
+        version=version, tables=tables, games=games, skip_forced=skip_forced, columns=columns
+    )
 
 
 def greeting_to(
-    bot: str, referee: str, tables: Iterable[int], others: Iterable[str] = ()
+    bot: str,
+    referee: str,
+    tables: Iterable[int],
+    others: Iterable[str] = (),
+    *,
+    columns: bool = False,
 ) -> play_pb2.Greeting:
-    return play_pb2.Greeting(bot=bot, referee=referee, other_referees=others, open_tables=tables)
+    return play_pb2.Greeting(
+        bot=bot, referee=referee, other_referees=others, open_tables=tables, columns=columns
+    )
 
 
 def offer_to(player: int, offer: play_pb2.Offer, table: int = 0) -> play_pb2.Offer:

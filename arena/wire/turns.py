@@ -1,113 +1,99 @@
 """Turns. Every move of every match passes through here, in both directions."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
+
+from msgspec import Struct
 
 from arena import games
 from arena.games.engine import SpecEngine
 from arena.games.rules import Score
 from arena.match import Fault, FaultKind, TimedGame
-from arena.rules import Event, Game, Move, MoveKind, View
-from arena.rules.moves import read_move
+from arena.rules import Event, Game, View
 from arena.v1 import game_pb2, matches_pb2, play_pb2
-from arena.wire.events import events_to_wire
+from arena.wire.events import SEPARATOR, events_to_wire
+from arena.wire.legal import BIDS, join_legal, legal_to_text, split_legal
 
-_BID = MoveKind.BID
 
+class Turn(Struct, gc=False):
+    """As the message, but of plain values, which cost far less to make and to read.
 
-class Turn(NamedTuple):
-    """As plain values, for a seat that is played here: a message would cost a tenth of a game."""
+    Its fields are in the order of `TurnColumns`.
+    """
 
     game: int
     seat: int
     events: str
-    """Since the seat's last turn."""
     hand: str
-    legal: tuple[str, ...]
-    """In Pinochle, each is a `Move`."""
+    legal: str
+    """With `SEPARATOR` between the moves. In Pinochle, as `legal_to_text` writes it."""
     time_left: float
     time_charged: float
+    id: int = 0
+    table: int = 0
+    from_start: bool = False
     view: str | None = None
     """In any other game, which has no hand."""
 
     @classmethod
-    def next_in(cls, timed: TimedGame, *, from_start: bool = False) -> Self:
+    def next_in(cls, timed: TimedGame, from_start: bool = False) -> Self:
         game: Any = timed.game
-        seat = timed.seat
+        seat, view = game.seat, None
+        if type(game) is Game:
+            hand, legal = game.hand_text(seat), legal_to_text(game.legal)
+        else:
+            hand, legal, view = "", SEPARATOR.join(game.legal), game.known_view(seat)
         events = events_to_wire(timed.news(seat, from_start=from_start))
         left, charged = timed.time_left(seat), timed.charged[seat]
-        if isinstance(game, SpecEngine):
-            view = game.known_view(seat)
-            return cls(timed.number, seat, events, "", game.legal, left, charged, view)
-        return cls(timed.number, seat, events, game.hand_text(seat), game.legal, left, charged)
+        return cls(timed.number, seat, events, hand, legal, left, charged, 0, 0, from_start, view)
 
     @classmethod
     def of_view(cls, view: View | games.GameView, game: int) -> Self:
-        hand, text = (" ".join(view.hand), None) if isinstance(view, View) else ("", view.text)
-        told = events_to_wire(view.news), hand, view.legal
-        return cls(game, view.seat, *told, view.time_left, view.time_charged, text)
+        if isinstance(view, View):
+            hand, legal, text = " ".join(view.hand), legal_to_text(view.legal), None
+        else:
+            hand, legal, text = "", SEPARATOR.join(view.legal), view.text
+        events, times = events_to_wire(view.news), (view.time_left, view.time_charged)
+        return cls(game, view.seat, events, hand, legal, *times, view=text)
 
     @classmethod
     def from_wire(cls, turn: play_pb2.Turn) -> Self:
+        legal = SEPARATOR.join(turn.legal[:])  # A repeated field is read quicker if it is sliced.
+        if legal == "pass":
+            legal = join_legal([legal], [(each.low, each.high, each.step) for each in turn.bids])
+        told = turn.game, turn.seat, turn.events, turn.hand, legal
+        times = turn.time_left, turn.time_charged
         view = turn.view if turn.HasField("view") else None
-        legal = legal_from_wire(turn) if view is None else tuple(turn.legal)
-        told = turn.events, turn.hand, legal
-        return cls(turn.game, turn.seat, *told, turn.time_left, turn.time_charged, view)
+        return cls(*told, *times, turn.id, turn.table, turn.from_start, view)
 
-    def to_wire(self) -> play_pb2.Turn:
+    def to_wire(self, message: play_pb2.Turn | None = None) -> play_pb2.Turn:
+        """Fills in the `message`, or else a new one. That is quicker than passing it the fields."""
+        message = play_pb2.Turn() if message is None else message
+        message.id, message.table, message.from_start = self.id, self.table, self.from_start
+        message.game, message.seat, message.events = self.game, self.seat, self.events
+        message.time_left, message.time_charged = self.time_left, self.time_charged
+        moves = self.legal.split(SEPARATOR)
         if self.view is not None:
-            return play_pb2.Turn(**self._asdict())
-        turn = play_pb2.Turn(**self._replace(legal=())._asdict())
-        turn.MergeFrom(legal_to_wire(cast(tuple[Move, ...], self.legal)))
-        return turn
+            message.view = self.view
+        else:
+            message.hand = self.hand
+            if BIDS in self.legal:
+                moves, ranges = split_legal(self.legal)
+                for low, high, step in ranges:
+                    message.bids.add(low=low, high=high, step=step)
+        message.legal.extend(moves)
+        return message
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether `legal` is one move."""
+        return SEPARATOR not in self.legal
 
 
 class Answer(NamedTuple):
     move: str = ""
     error: str = ""
     time_taken: float = 0.0
-
-
-def add_turn(
-    frame: play_pb2.PlayResponse,
-    timed: TimedGame,
-    turn: int,
-    table: int,
-    from_start: bool,
-    used: float = 0.0,
-) -> int:
-    """Add the turn of the seat to move, which has `used` some time. Returns its texts' length."""
-    game: Any = timed.game
-    seat, legal = game.seat, game.legal
-    # Setting the fields is quicker than passing them to `add`.
-    message = frame.turns.add()
-    if from_start:
-        message.from_start = True
-    message.events = events = events_to_wire(timed.news(seat, from_start=from_start))
-    message.id = turn
-    message.table = table
-    message.game = timed.number
-    message.seat = seat
-    message.time_left = timed.time_left(seat) - used
-    message.time_charged = timed.charged[seat]
-    if type(game) is not Game:
-        message.legal.extend(legal)
-        message.view = game.known_view(seat)
-        return message.ByteSize()
-    if legal[-1].kind is _BID:
-        message.MergeFromString(_bidding(legal))
-    else:
-        message.legal.extend(legal)
-    message.hand = game.hand_text(seat)
-    return len(events)
-
-
-def legal_to_wire(legal: tuple[Move, ...]) -> play_pb2.Turn:
-    """A turn that holds only the moves, with any bids as ranges."""
-    if legal[-1].kind is _BID:
-        return play_pb2.Turn.FromString(_bidding(legal))
-    return play_pb2.Turn(legal=legal)
 
 
 def fault_to_wire(
@@ -164,37 +150,5 @@ def scores_from_wire(message: play_pb2.GameEnd | matches_pb2.MatchGame) -> tuple
     return tuple(message.exact_scores or message.scores)
 
 
-def legal_from_wire(turn: play_pb2.Turn) -> tuple[Move, ...]:
-    # A repeated field is read twice as quickly if it is sliced first.
-    legal = tuple(map(read_move, turn.legal[:]))
-    if legal and legal[0] is Move.PASS:
-        return _with_bids(tuple([(bids.low, bids.high, bids.step) for bids in turn.bids[:]]))
-    return legal
-
-
 def fault_kind_to_wire(kind: FaultKind) -> "game_pb2.FaultKind.ValueType":
     return game_pb2.FaultKind.Value(f"FAULT_KIND_{kind.name}")
-
-
-@lru_cache(1024)
-def _bidding(legal: tuple[Move, ...]) -> bytes:
-    bids = [move.points for move in legal if move.kind is _BID]
-    return play_pb2.Turn(legal=legal[: -len(bids)], bids=_ranges(bids)).SerializeToString()
-
-
-def _ranges(bids: list[int]) -> list[play_pb2.BidRange]:
-    ranges: list[play_pb2.BidRange] = []
-    for bid in bids:
-        if ranges and ranges[-1].low == ranges[-1].high:
-            ranges[-1].step = bid - ranges[-1].low
-        if ranges and bid == ranges[-1].high + ranges[-1].step:
-            ranges[-1].high = bid
-        else:
-            ranges.append(play_pb2.BidRange(low=bid, high=bid, step=1))
-    return ranges
-
-
-@lru_cache(1024)
-def _with_bids(ranges: tuple[tuple[int, int, int], ...]) -> tuple[Move, ...]:
-    bids = (bid for low, high, step in ranges for bid in range(low, high + 1, step))
-    return (Move.PASS, *map(Move.bid, bids))

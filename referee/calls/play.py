@@ -40,7 +40,7 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
                 bot = await bots.introduce(self._store, player.bot, hello.version, hello.games)
         # Were it left to the first write, and that cancelled, gRPC would never send the status.
         await context.send_initial_metadata(())
-        link = self._live.connect(bot, hello.tables, ticket)
+        link = self._live.connect(bot, hello, ticket)
         first.ClearField("hello")
         ends: list[asyncio.Future[Any]] = [
             asyncio.create_task(self._read(link, first, context)),
@@ -67,7 +67,8 @@ class PlayService(play_pb2_grpc.PlayServiceServicer):
         while isinstance(frame, play_pb2.PlayRequest) and not link.failure.done():
             if frame.HasField("hello"):
                 raise InvalidInput("only a stream's first frame may hold a hello")
-            if unasked := link.unasked(len(frame.answers) + len(frame.readies) or 1):
+            replies = len(frame.readies) + len(frame.answers) + len(frame.answer_columns.turns)
+            if unasked := link.unasked(replies or 1):
                 self._count_unasked(link, max(unasked, frame.ByteSize() // _BYTES_AS_ONE))
             self._live.receive(link, frame)
             await asyncio.sleep(0)  # Turns go out before the next read is set up.

@@ -14,7 +14,8 @@ from arena.limits import limits
 from arena.match.clock import Clock
 from arena.store import Bot, Lease
 from arena.v1 import play_pb2
-from arena.wire.play import referees_frame
+from arena.wire.play import add_turns, referees_frame
+from arena.wire.turns import Turn
 
 # With these, a frame stays well below the 4 MiB that gRPC clients accept by default.
 _NOTICE_BYTES = 500_000
@@ -42,7 +43,7 @@ def link_key(bot: str, lease: Lease | None = None) -> str:
 class Asking(Protocol):
     """A table whose turn is to go out."""
 
-    def write_turn(self, frame: play_pb2.PlayResponse) -> int: ...
+    def open_turn(self) -> Turn: ...
 
     def start_clock(self, now: float) -> None: ...
 
@@ -55,7 +56,7 @@ class Link:
     def __init__(
         self,
         bot: Bot,
-        most_tables: int,
+        hello: play_pb2.Hello,
         tables: Collection[object],
         clock: Clock,
         pace: asyncio.Semaphore,
@@ -66,11 +67,13 @@ class Link:
         self.ticket = ticket
         """The one lease in which it plays, if this is a runner's stream."""
         self.key = link_key(bot.id, ticket)
-        self.most_tables = most_tables
+        self.most_tables = hello.tables or 1
         """0 once the bot is leaving."""
+        self.skips_forced = hello.skip_forced
         self.heard_at = clock.now()
         self.failure: asyncio.Future[ArenaError] = asyncio.get_running_loop().create_future()
         """Why the stream must end at once, whatever is still to be sent."""
+        self._columns = hello.columns
         self._tables = tables
         self._clock = clock
         self._pace = pace
@@ -82,7 +85,7 @@ class Link:
         self._farewell: ArenaError | None = None
         self._writing_since = inf
         # It may still have a ready and an answer on their way for each table of an earlier stream.
-        self._replies_due = 2 * most_tables
+        self._replies_due = 2 * self.most_tables
 
     def blocked(self, now: float) -> bool:
         return now - self._writing_since > _BLOCKED_SECONDS
@@ -171,16 +174,17 @@ class Link:
         return frame
 
     def _write_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
-        asked: list[Asking] = []
-        events, turns = 0, frame.turns  # Held, or protobuf would wrap it anew for each turn.
+        turns: dict[Asking, Turn] = {}
+        size = 0
         for table in list(islice(self._due, self._most_turns())):
             try:
-                events += table.write_turn(frame)
+                turn = table.open_turn()
+                size += len(turn.events) if turn.view is None else turn.to_wire().ByteSize()
             except Exception as error:  # Ours, and it must harm no other table.
-                del turns[len(asked) :]
                 table.interrupt(error)
                 continue
-            asked.append(table)
-            if events > _EVENT_BYTES:
+            turns[table] = turn
+            if size > _EVENT_BYTES:
                 break
-        return asked
+        add_turns(frame, list(turns.values()), columns=self._columns)
+        return list(turns)

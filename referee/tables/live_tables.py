@@ -13,7 +13,7 @@ from arena.service.play.hosting import HandOn, RunnerFailed
 from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
-from arena.wire.play import greeting_to
+from arena.wire.play import greeting_to, replies_in
 from referee.tables.link import Link, link_key
 from referee.tables.table import SharedState, Table
 
@@ -64,14 +64,14 @@ class LiveTables(SharedState):
         samples = {bot.id: (bot.name, bot.version) for bot in bots}
         return Presence(tables, self.draining, self.tls, samples, self.clock.stalled)
 
-    def connect(self, bot: Bot, tables: int, ticket: Lease | None = None) -> Link:
+    def connect(self, bot: Bot, hello: play_pb2.Hello, ticket: Lease | None = None) -> Link:
         """A runner's stream, with its `ticket`, may come before its table is open or after."""
         key = link_key(bot.id, ticket)
         if older := self.links.get(key):
             older.fail(Replaced("a newer stream with the same token has taken this one's place"))
             older.cut()
         open_tables = self._tables_of[key]
-        link = self.links[key] = Link(bot, tables or 1, open_tables, self.clock, self._pace, ticket)
+        link = self.links[key] = Link(bot, hello, open_tables, self.clock, self._pace, ticket)
         self._greet(link)
         for table in open_tables.values():
             table.rejoin(key)
@@ -97,12 +97,12 @@ class LiveTables(SharedState):
         """Act on a frame. Returns how many of its answers and readies were awaited."""
         key, turns, used = link.key, self.turns, 0
         now = link.heard_at = self.clock.now()
-        for answer in frame.answers[:]:
-            if table := turns.get(answer.turn):
+        for turn, move, error, time_taken in replies_in(frame):
+            if table := turns.get(turn):
                 try:
-                    used += table.answer(key, answer, now)
-                except Exception as error:  # Ours, and it must harm no other table.
-                    table.interrupt(error)
+                    used += table.answer(key, move, error, time_taken, now)
+                except Exception as failure:  # Ours, and it must harm no other table.
+                    table.interrupt(failure)
         for ready in frame.readies:
             if table := self._tables_of[key].get(ready.table):
                 used += table.ready(key, ready.nonce)
@@ -208,7 +208,8 @@ class LiveTables(SharedState):
 
     def _greet(self, link: Link) -> None:
         others = () if link.ticket else self._others
-        link.greet(greeting_to(link.bot.name, self.address, self._tables_of[link.key], others))
+        tables = self._tables_of[link.key]
+        link.greet(greeting_to(link.bot.name, self.address, tables, others, columns=True))
 
     def _note_change(self, link: Link) -> None:
         if not link.ticket:

@@ -14,7 +14,7 @@ from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import Absent, RunnerFailed
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
-from arena.wire.turns import add_turn
+from arena.wire.turns import Turn
 from referee.tables.link import Link
 from referee.tables.players import Players
 
@@ -62,7 +62,7 @@ class Table:
         self.players = Players(self.id, keys, offer, shared.links)
         self._uploaded = uploaded
         self.on_fault: Callable[[int, Fault], None] = lambda player, fault: None
-        self._shared = shared
+        self._shared, self._counts = shared, shared.counts
         self._allowance = offer.conditions.absence_ms / 1000
         self._absent = [0.0] * len(keys)
         self._nonces: dict[int, str] | None = None
@@ -119,23 +119,25 @@ class Table:
             self._wake()
         return True
 
-    def answer(self, key: str, answer: play_pb2.Answer, now: float) -> bool:
+    def answer(self, key: str, move: str, error: str, time_taken: float, now: float) -> bool:
         """Take an answer to the present turn. Returns whether it was this bot's to give."""
         if self._sent_at is None or key != self._key:
             return False
-        took = self._reported(answer) if self._player in self._uploaded else now - self._sent_at
-        self._shared.counts.count_move(took)
+        took = self._reported(time_taken) if self._player in self._uploaded else now - self._sent_at
+        self._counts.count_move(took)
         if self._isolated:
-            self._judge_apart(partial(self._timed.answer, answer.move, took, answer.error))
+            self._judge_apart(partial(self._timed.answer, move, took, error))
         else:
-            self._move_on(self._timed.answer(answer.move, took, answer.error), now)
+            self._move_on(self._timed.answer(move, took, error), now)
         return True
 
-    def write_turn(self, frame: play_pb2.PlayResponse) -> int:
+    def open_turn(self) -> Turn:
         timed = self._timed
-        from_start = self.players.catch_up(timed, self._seat)
-        used = 0.0 if self._sent_at is None else self._shared.clock.now() - self._sent_at
-        return add_turn(frame, timed, self._turn, self.id, from_start, used)
+        turn = Turn.next_in(timed, self.players.catch_up(timed, self._seat))
+        turn.id, turn.table = self._turn, self.id
+        if self._sent_at is not None:
+            turn.time_left -= self._shared.clock.now() - self._sent_at
+        return turn
 
     def start_clock(self, now: float) -> None:
         self._queued_in = None
@@ -194,8 +196,13 @@ class Table:
         self._turn = turn = next(shared.ids)
         shared.turns[turn] = self
         self._asked_at, self._sent_at = now, None
-        self._queued_in = link = shared.links.get(key)
-        if link:
+        link = shared.links.get(key)
+        if link and link.skips_forced and len(legal := self._timed.game.legal) == 1:
+            # The turn has taken an id, so the gaps between other seats' ids tell them nothing.
+            self._sent_at = now
+            self.answer(key, legal[0], "", 0.0, now)
+        elif link:
+            self._queued_in = link
             link.ask(self)
 
     def _move_on(self, fault: Fault | None, now: float) -> None:
@@ -234,14 +241,15 @@ class Table:
         self._turn = 0
         if self._queued_in:
             self._queued_in.withdraw(self)
+            self._queued_in = None
 
     def _longest_wait(self) -> float:
         return self._timed.time_left(self._timed.seat) + START_UP_SECONDS
 
-    def _reported(self, answer: play_pb2.Answer) -> float:
-        if not 0 <= answer.time_taken < inf:
+    def _reported(self, time_taken: float) -> float:
+        if not 0 <= time_taken < inf:
             raise RunnerFailed("its runner reported a time that cannot be")
-        return min(answer.time_taken, self._longest_wait())
+        return min(time_taken, self._longest_wait())
 
     def _check_turn(self, now: float, elapsed: float) -> None:
         timed, player, link = self._timed, self._player, self.players.link(self._player)

@@ -13,7 +13,7 @@ from arena.games import find_game
 from arena.local import check, compare, play
 from arena.match import Conditions, Dealing, Player, Terms, TimedGame, verify
 from arena.programs.lines import LineSession
-from arena.rules import GAMES, Move
+from arena.rules import GAMES
 from arena.sdk import Bot, lines
 from arena.wire.terms import offer_of
 from arena.wire.turns import Answer, Turn, game_end
@@ -178,7 +178,7 @@ def test_a_python_bot_sees_over_lines_just_what_its_seat_may(name):
 def test_an_answer_may_come_a_byte_at_a_time():
     session = LineSession(lambda: None)
     session.hear(b"ready\n")
-    session.ask(Turn(1, 0, "", "", (Move.PASS,), 1, 0))
+    session.ask(Turn(1, 0, "", "", "pass", 1, 0))
     for byte in b"play AS\n":
         assert session.answer is None
         session.hear(bytes([byte]))

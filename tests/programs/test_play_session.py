@@ -3,13 +3,12 @@
 import pytest
 
 from arena.programs.play_session import PlaySession
-from arena.rules import Move
 from arena.v1 import play_pb2
 from arena.wire.turns import Answer, Turn
 
 
 def turn(seat, events, game=1):
-    return Turn(game, seat, events, "AS", (Move.PASS,), 5.0, 0.0)
+    return Turn(game, seat, events, "AS", "pass", 5.0, 0.0)
 
 
 def new_stream(session):

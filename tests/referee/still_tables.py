@@ -18,9 +18,9 @@ LEASE = Lease("1-1", 1)
 class Guest:
     """A bot's stream. While `reading` is clear, the write of its next frame does not return."""
 
-    def __init__(self, live, bot, tables, ticket=None):
+    def __init__(self, live, bot, hello, ticket=None):
         self.live, self.frames = live, []
-        self.link = live.connect(bot, tables, ticket)
+        self.link = live.connect(bot, hello, ticket)
         self.reading = asyncio.Event()
         self.reading.set()
         self.writer = asyncio.create_task(self._write())
@@ -81,8 +81,8 @@ class StillTables:
         self._tasks = []
         self._seeds = count()
 
-    def connect(self, name, tables=1, ticket=None):
-        guest = Guest(self.live, Bot(name, name), tables, ticket)
+    def connect(self, name, tables=1, ticket=None, **hello):
+        guest = Guest(self.live, Bot(name, name), play_pb2.Hello(tables=tables, **hello), ticket)
         self._tasks.append(guest.writer)
         return guest
 

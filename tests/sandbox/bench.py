@@ -141,7 +141,9 @@ class Game:
         timed = self.timed
         while timed.seat != 0:
             timed.answer(timed.game.legal[0], 0)
-        answer = await self.seat.answer(OFFER, Turn.next_in(timed)._replace(time_left=seconds))
+        turn = Turn.next_in(timed)
+        turn.time_left = seconds
+        answer = await self.seat.answer(OFFER, turn)
         assert any_move or not answer.move or answer.move == timed.game.legal[0]
         timed.answer(timed.game.legal[0], 0)
         return answer

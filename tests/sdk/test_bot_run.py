@@ -57,7 +57,7 @@ async def status(process):
 async def test_the_author_is_told_what_happens_and_ctrl_c_finishes_the_match(server, command):
     process = command("noisy.py", "--tables", "3", "--version", "v2")
     peer = await server.next_peer()
-    assert peer.frames[0].hello == play_pb2.Hello(version="v2", tables=3)
+    assert peer.frames[0].hello == play_pb2.Hello(version="v2", tables=3, columns=True)
     peer.send(offers=[offer(players=["ann", "[red]bob\x1b[2J"])])
     assert (await peer.ask(turn(1))).move == "play 9C"
     assert (await peer.ask(turn(2, seat=2))).error.startswith("ZeroDivisionError")

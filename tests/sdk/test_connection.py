@@ -23,7 +23,9 @@ async def test_the_hello_declares_the_bot(server, online):
     online(Specialist, tables=5)
     peer = await server.next_peer()
     assert peer.metadata["authorization"] == "Bearer secret"
-    assert peer.frames[0].hello == play_pb2.Hello(version="v7", tables=5, games=["two-handed"])
+    assert peer.frames[0].hello == play_pb2.Hello(
+        version="v7", tables=5, games=["two-handed"], columns=True
+    )
 
 
 async def test_a_bot_waits_for_the_service_and_says_so_once(server, online, caplog):

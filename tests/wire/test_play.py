@@ -1,8 +1,11 @@
 import re
 from pathlib import Path
 
+import pytest
+
+from arena.errors import InvalidInput
 from arena.v1 import play_pb2
-from arena.wire.play import bots_frame
+from arena.wire.play import bots_frame, replies_in
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,3 +29,17 @@ def test_no_other_package_builds_a_message_of_play():
     ]
     builders = {file.parent for file in files if building.search(file.read_text("utf-8"))}
     assert builders - {ROOT / "arena/v1"} == {ROOT / "arena/wire"}
+
+
+@pytest.mark.parametrize("last", [(9, "pass", "", 0.0), (9, "", "failed", 0.0), (9, "a", "", 0.5)])
+def test_answers_go_in_columns_unless_that_would_lose_something(last):
+    replies = [*((turn, f"bid {turn}", "", 0.0) for turn in range(9)), last]
+    frame = bots_frame((), replies, False, columns=True)
+    assert list(replies_in(frame)) == replies
+    assert frame.HasField("answer_columns") == (last[1] == "pass")
+
+
+def test_columns_of_unequal_length_are_refused():
+    frame = play_pb2.PlayRequest(answer_columns={"turns": [1, 2], "moves": ["pass"]})
+    with pytest.raises(InvalidInput, match="2 turns, but 1 moves"):
+        replies_in(frame)

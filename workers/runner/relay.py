@@ -17,8 +17,7 @@ from arena.store.values import LABEL_LENGTH
 from arena.v1 import play_pb2
 from arena.v1.play_pb2 import PlayResponse
 from arena.wire.endpoint import Endpoint
-from arena.wire.play import hello_of
-from arena.wire.turns import Turn
+from arena.wire.play import hello_of, turns_in
 from workers.runner.venue import BotSeats, Seating
 
 log = structlog.get_logger()
@@ -111,6 +110,6 @@ async def _take(frame: PlayResponse, stream: Stream, seats: BotSeats) -> None:
         seats.tell_fault(fault)
     if frame.game_ends:
         await asyncio.gather(*map(seats.finish, frame.game_ends))
-    for turn in frame.turns:
-        move, error, took = await seats.answer(Turn.from_wire(turn))
+    for turn in turns_in(frame):
+        move, error, took = await seats.answer(turn)
         stream.answer(turn.id, Failure(error) if error else move, took)

@@ -33,6 +33,10 @@ def run(
             show_default="its own label, or a hash of its file",
         ),
     ] = "",
+    skip_forced: Annotated[
+        bool,
+        typer.Option("--skip-forced", help="Let the referee make any move that is the only one."),
+    ] = False,
     quiet: Annotated[bool, typer.Option("--quiet", help="Report only what goes wrong.")] = False,
 ) -> None:
     """Play as the bot whose token is in ARENA_TOKEN.
@@ -50,8 +54,8 @@ def run(
 
         program = command_for(bot)
     if program and not program.reads_lines:
-        if tables != 1 or version:
-            raise typer.BadParameter("an exec: program declares its own tables and version")
+        if tables != 1 or version or skip_forced:
+            raise typer.BadParameter("an exec: program sends its own hello, so it takes no options")
         program.become(bots_endpoint())
     import_module("arena.sdk.connection")  # Now, while loading is cheap.
     resume_collecting()
@@ -67,6 +71,8 @@ def run(
             bot_class = stack.enter_context(as_bot(program, tables))
         else:
             bot_class = sdk.load_bot(bot)
+        if skip_forced:
+            bot_class.skip_forced = True
         try:
             sdk.run(bot_class, tables=tables, version=version)
         except KeyboardInterrupt:

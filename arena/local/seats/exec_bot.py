@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 import grpc
+from msgspec.structs import replace
 
 from arena.errors import one_line
 from arena.games.rules import Rules
@@ -66,7 +67,7 @@ class ExecBot:
 
     async def answer(self, offer: play_pb2.Offer, turn: Turn) -> Answer:
         session, patience = self._session, turn.time_left + GRACE_SECONDS
-        session.ask(turn._replace(game=self._game))
+        session.ask(replace(turn, game=self._game))
         task = f"answer a turn of game {turn.game}"
         took = await self._wait(task, patience, lambda: session.answer is not None)
         assert session.answer

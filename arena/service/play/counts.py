@@ -37,7 +37,7 @@ def counts_of(runner: LiveRunner) -> PlayCounts:
 
 def as_metrics(counted: Mapping[Any, PlayCounts], *labels: str) -> Iterator[Metric]:
     """`counted` is by the values of those labels."""
-    moves = CounterMetricFamily("arena_moves", "Answers that bots gave to turns.", labels=labels)
+    moves = CounterMetricFamily("arena_moves", "Moves that bots made.", labels=labels)
     durations = HistogramMetricFamily(
         "arena_move_duration_seconds", "The time charged for each answer.", labels=labels
     )
