@@ -157,7 +157,8 @@ class TimedGame:
         return tuple(self.game.places[side] for side in sides)
 
     def _make(self, move: str, took: float) -> None:
-        game, seat = self.game, self.seat
+        game: Any = self.game
+        seat = game.seat
         game.apply(move)
         self._deal.moves.append(move)
         self._charge(seat, took)

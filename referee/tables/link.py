@@ -43,11 +43,7 @@ def link_key(bot: str, lease: Lease | None = None) -> str:
 class Asking(Protocol):
     """A table whose turn is to go out."""
 
-    def open_turn(self) -> Turn: ...
-
     def start_clock(self, now: float) -> None: ...
-
-    def interrupt(self, reason: Exception) -> None: ...
 
 
 class Link:
@@ -79,7 +75,7 @@ class Link:
         self._pace = pace
         self._greeting: play_pb2.Greeting | None = None
         self._notices: deque[Message] = deque()
-        self._due: dict[Asking, None] = {}
+        self._due: dict[Asking, Turn] = {}
         self._wanted = asyncio.Event()
         self._closing = False
         self._farewell: ArenaError | None = None
@@ -106,10 +102,10 @@ class Link:
         if len(self._notices) > (most := _NOTICES_A_TABLE * limits().tables):
             self.fail(OverLimit(f"the bot has left more than {most:,} messages unread"))
 
-    def ask(self, table: Asking) -> None:
+    def ask(self, table: Asking, turn: Turn) -> None:
         if not self._due:
             self._wanted.set()
-        self._due[table] = None
+        self._due[table] = turn
 
     def withdraw(self, table: Asking) -> None:
         self._due.pop(table, None)
@@ -165,26 +161,19 @@ class Link:
             size += notice.ByteSize()
         frame, self._greeting = referees_frame(notices, self._greeting), None
         # A turn must not overtake its table's offer.
-        asked = [] if self._notices else self._write_turns(frame)
+        asked = [] if self._notices else self._next_to_ask()
+        add_turns(frame, [self._due.pop(table) for table in asked], columns=self._columns)
         self._replies_due += len(frame.offers) + len(asked)
         now = self._writing_since = self._clock.now()
         for table in asked:
-            del self._due[table]
             table.start_clock(now)
         return frame
 
-    def _write_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
-        turns: dict[Asking, Turn] = {}
-        size = 0
-        for table in list(islice(self._due, self._most_turns())):
-            try:
-                turn = table.open_turn()
-                size += len(turn.events) if turn.view is None else turn.to_wire().ByteSize()
-            except Exception as error:  # Ours, and it must harm no other table.
-                table.interrupt(error)
-                continue
-            turns[table] = turn
+    def _next_to_ask(self) -> list[Asking]:
+        asked, size = [], 0
+        for table, turn in islice(self._due.items(), self._most_turns()):
+            asked.append(table)
+            size += len(turn.events) if turn.view is None else turn.to_wire().ByteSize()
             if size > _EVENT_BYTES:
                 break
-        add_turns(frame, list(turns.values()), columns=self._columns)
-        return list(turns)
+        return asked

@@ -74,7 +74,10 @@ class LiveTables(SharedState):
         link = self.links[key] = Link(bot, hello, open_tables, self.clock, self._pace, ticket)
         self._greet(link)
         for table in open_tables.values():
-            table.rejoin(key)
+            try:
+                table.rejoin(key)
+            except Exception as error:  # Ours, and it must harm no other table.
+                table.interrupt(error)
         self._note_change(link)
         return link
 

@@ -48,6 +48,10 @@ class Players:
         followed[seat] = timed.number
         return True
 
+    def fall_behind(self, player: int, seat: int) -> None:
+        """Note that some events which the seat was to be sent never were."""
+        self._followed[player].pop(seat, None)
+
     def report(self, timed: TimedGame, turn: int, fault: Fault) -> None:
         if link := self.link(timed.lineup[fault.seat]):
             link.tell(fault_to_wire(timed, fault, table=self._table, turn=turn))

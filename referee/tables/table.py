@@ -79,6 +79,8 @@ class Table:
         """The link that has yet to write the turn."""
         self._asked_at = 0.0
         self._sent_at: float | None = None
+        self._allowed = 0.0
+        """The seconds from then in which the answer must come."""
         self._silent_since = -inf
         self._wait: asyncio.Future[None] | None = None
         self._verdict: Absent | None = None
@@ -131,14 +133,6 @@ class Table:
             self._move_on(self._timed.answer(move, took, error), now)
         return True
 
-    def open_turn(self) -> Turn:
-        timed = self._timed
-        turn = Turn.next_in(timed, self.players.catch_up(timed, self._seat))
-        turn.id, turn.table = self._turn, self.id
-        if self._sent_at is not None:
-            turn.time_left -= self._shared.clock.now() - self._sent_at
-        return turn
-
     def start_clock(self, now: float) -> None:
         self._queued_in = None
         if self._sent_at is None:  # Otherwise it is being sent again, and its clock runs on.
@@ -149,8 +143,9 @@ class Table:
         player = self.keys.index(key)
         self.players.offer(player)
         if self._turn and self._player == player:
-            self._queued_in = self._shared.links[key]
-            self._queued_in.ask(self)
+            turn = self._send_turn(self._shared.links[key])
+            if self._sent_at is not None:
+                turn.time_left -= self._shared.clock.now() - self._sent_at
 
     def check(self, now: float, elapsed: float) -> None:
         """Act on any deadline that has passed in the `elapsed` seconds since the last check."""
@@ -202,8 +197,16 @@ class Table:
             self._sent_at = now
             self.answer(key, legal[0], "", 0.0, now)
         elif link:
-            self._queued_in = link
-            link.ask(self)
+            self._send_turn(link)
+
+    def _send_turn(self, link: Link) -> Turn:
+        # It is made now and not with its frame, by when the game has left the processor's cache.
+        timed = self._timed
+        turn = Turn.next_in(timed, self.players.catch_up(timed, self._seat))
+        turn.id, turn.table = self._turn, self.id
+        self._allowed, self._queued_in = turn.time_left, link
+        link.ask(self, turn)
+        return turn
 
     def _move_on(self, fault: Fault | None, now: float) -> None:
         if fault:
@@ -242,6 +245,7 @@ class Table:
         if self._queued_in:
             self._queued_in.withdraw(self)
             self._queued_in = None
+            self.players.fall_behind(self._player, self._seat)
 
     def _longest_wait(self) -> float:
         return self._timed.time_left(self._timed.seat) + START_UP_SECONDS
@@ -252,7 +256,7 @@ class Table:
         return min(time_taken, self._longest_wait())
 
     def _check_turn(self, now: float, elapsed: float) -> None:
-        timed, player, link = self._timed, self._player, self.players.link(self._player)
+        timed, player, link = self._timed, self._player, self._shared.links.get(self._key)
         # A turn that merely waits for a busy referee to write it costs the bot nothing.
         if link is None or (self._sent_at is None and link.blocked(now)):
             self._absent[player] += min(elapsed, now - self._asked_at)
@@ -260,7 +264,7 @@ class Table:
             self._give_up_on([player], "was away for more than", now - self._allowance)
         elif self._sent_at is not None:
             took = now - self._sent_at
-            if took > timed.time_left(timed.seat) + _READING_SECONDS:
+            if took > self._allowed + _READING_SECONDS:
                 self._silent_since = now
                 if self._isolated:
                     self._judge_apart(partial(timed.time_out, took))
