@@ -15,8 +15,8 @@ _TABLES_A_BOT = 20
 _DIVISION = 10
 _PROCESSES = 2
 _FULL = 0.98
-_WARM_UP_MOVES = 10
-"""At each table. A seat's first turn is dear, as it makes the bot's object."""
+_WARM_UP_MOVES, _WATCHED_MOVES = 120, 60
+"""At each table. A deal has at most about 60, so each is past its second, and deals once more."""
 _MOST_MEGABYTES = 500
 _LONG_SECONDS = 600
 _READINGS = 20
@@ -27,6 +27,8 @@ _SHORT_GAMES = replace(GAMES["partnership"], name="short", max_deals=4)
 def run(bots: int = 1000, seconds: float = 5, long: bool = False) -> dict[str, object]:
     """In microseconds, over all processes. The bots share two, and there are ten tables to a bot.
 
+    Each size is watched for at least those seconds, and for a deal at every table.
+
     --long goes on for ten minutes. A table keeps its game's history, so there the games are cut to
     four deals: each table is then replaced many times, and whatever still grows is a leak.
     """
@@ -34,11 +36,13 @@ def run(bots: int = 1000, seconds: float = 5, long: bool = False) -> dict[str, o
         raise SystemExit(f"--bots must be a multiple of {10 * _DIVISION}")
     rules, cycles = (_SHORT_GAMES, 50_000 // bots) if long else (GAMES["partnership"], 4)
     with _crowded(bots // 10, rules, cycles) as played:
-        small, failures = played.watch(_LONG_SECONDS / 20 if long else seconds), played.failures()
+        small, failures = _watch_a_deal(played, seconds), played.failures()
     with _crowded(bots, rules, cycles) as played:
         spells, memory = [], []
         for _ in range(_READINGS if long else 1):
-            spells.append(played.watch(_LONG_SECONDS / _READINGS if long else seconds))
+            spells.append(
+                played.watch(_LONG_SECONDS / _READINGS) if long else _watch_a_deal(played, seconds)
+            )
             memory.append(_megabytes(played))
             say(f"{memory[-1]} MB at {_tables(played)} tables")
         large, tables = Spell.total(spells), _tables(played)
@@ -88,8 +92,15 @@ def _crowded(bots: int, rules: Ruleset, cycles: int) -> Iterator[Season]:
         wait_until(lambda: running.total("arena_referee_bots") >= online, "the bots to connect")
         played.start(names, Divisions(divisions=bots // _DIVISION, promote=0, cycles=cycles))
         wait_until(lambda: _tables(played) >= _FULL * tables, "the tables to fill")
-        wait_until(lambda: played.moves() >= _WARM_UP_MOVES * tables, "the first moves")
+        wait_until(lambda: played.moves() >= _WARM_UP_MOVES * tables, "the first deals")
         yield played
+
+
+def _watch_a_deal(played: Season, seconds: float) -> Spell:
+    spell, enough = played.watch(seconds), _WATCHED_MOVES * _tables(played)
+    while spell.moves < enough:
+        spell = Spell.total([spell, played.watch(seconds)])
+    return spell
 
 
 def _tables(played: Season) -> int:

@@ -1,6 +1,7 @@
 """The session by itself. tests/local and tests/sandbox have it behind a real server."""
 
 import pytest
+from msgspec.structs import replace
 
 from arena.programs.play_session import PlaySession
 from arena.v1 import play_pb2
@@ -74,3 +75,13 @@ def test_a_bot_that_is_leaving_is_let_go_only_after_its_game(session):
     assert None not in sent
     session.end(play_pb2.GameEnd(game=1))
     assert sent[-1] is None
+
+
+def test_a_program_that_skips_forced_moves_hears_of_them_with_its_next_turn(session):
+    sent = []
+    session.begin(play_pb2.Hello(skip_forced=True), sent.append, lambda: None)
+    session.ask(turn(0, "0 hand AS"))
+    assert session.answer == Answer("pass")
+    session.ask(replace(turn(0, "0 pass"), legal="pass, bids 250 300 10"))
+    assert session.answer is None
+    assert [each.events for frame in sent for each in frame.turns] == ["0 hand AS, 0 pass"]

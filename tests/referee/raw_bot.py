@@ -80,10 +80,10 @@ class RawBot:
         self.frames = []
         self.stream = None
 
-    def connect(self, version="", *, reading=True, options=()):
+    def connect(self, version="", *, reading=True, options=(), **hello):
         """Open a new stream. `frames` starts again."""
         stream = self.stream = Stream(self.address, self.token, options)
-        stream.send(hello=play_pb2.Hello(version=version, tables=self.tables, games=self.games))
+        stream.send(hello={"version": version, "tables": self.tables, "games": self.games} | hello)
         frames = self.frames = []
         self._take(next(stream.call), stream, frames)
         if reading:

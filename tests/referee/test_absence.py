@@ -3,8 +3,10 @@
 import pytest
 
 from arena.errors import Unavailable
+from arena.rules import visible
 from arena.service.play.hosting import Absent, HandOn
 from arena.wire.channels import SILENCE_SECONDS
+from arena.wire.events import events_from_wire
 from tests.referee.raw_bot import SHORT, line_of, until
 from tests.waiting import eventually
 
@@ -157,3 +159,18 @@ async def test_a_draining_referee_does_not_wait_for_an_absent_bot(still, gone_fi
         step()
     await still.settle()
     assert isinstance(deal.error, HandOn)
+
+
+async def test_the_events_of_a_turn_that_was_never_sent_come_with_the_games_end(still):
+    left, dealer, deal = await still.start(game="two-handed")
+    left.answer()
+    await still.settle()
+    dealer.answer()
+    waiting = deal.timed.seat
+    deal.table.stop_asking()
+    deal.timed.award([0], "away")
+    deal.table.players.announce(deal.timed)
+    await still.settle()
+    [end] = (left if waiting else dealer).got("game_ends")
+    assert end.from_start
+    assert list(events_from_wire(end.events)) == visible(deal.timed.game.events, waiting)

@@ -19,12 +19,12 @@ def service(tmp_path_factory, installed_games):
         yield running
 
 
-def player(club: Club, script=first_legal) -> RawBot:
+def player(club: Club, script=first_legal, **hello) -> RawBot:
     name = f"player {next(_numbers)}"
     token = club.client.register(name, games=["*"]).token
     bot = RawBot(name, token, club.referee.address, script, games=["*"])
     club.callback(lambda: bot.stream.cut())
-    return bot.connect()
+    return bot.connect(**hello)
 
 
 def season_of(club, game, *bots, games=1, **settings):
@@ -131,3 +131,10 @@ def test_a_bot_that_names_no_game_is_offered_only_pinochle(club):
 def test_what_a_game_lacks_is_refused(club, game, settings, message):
     with pytest.raises(InvalidInput, match=message):
         club.client.create_league("refused", game, **settings)
+
+
+def test_a_forced_move_is_skipped_in_any_game(club):
+    skipping, asked = player(club, skip_forced=True), player(club)
+    club.record(club.match(season_of(club, "openspiel:spades", skipping, asked)))
+    fewest = [min(len(turn.legal) for turn in bot.got("turns")) for bot in (skipping, asked)]
+    assert fewest == [2, 1]

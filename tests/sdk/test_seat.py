@@ -6,6 +6,7 @@ import pytest
 
 from arena.rules import GAMES, Game, visible
 from arena.sdk import Bot, Card, Conditions, Failure, Move, Repeats, Seat, Sitting
+from arena.sdk.seat import SeatTurn, answer_many
 from tests.sdk.scripted import DEAL, bid
 
 LEGAL = (Move("play AS"), Move("play 9C"))
@@ -157,3 +158,21 @@ def test_one_bug_is_described_once_and_then_only_counted():
         "KeyError: 99 (100 times now)",
     ]
     assert repeats.describe(Failure("KeyError: 0", "frames", "a.py, line 4"))
+
+
+@pytest.mark.parametrize("method", ["move", "move_many"])
+def test_a_bot_that_skips_forced_moves_hears_of_them_with_its_next_turn(method):
+    heard = []
+
+    def move(self, view):
+        heard.append(view.news)
+        return view.legal[-1]
+
+    many = classmethod(lambda cls, turns: [move(*turn) for turn in turns])
+    own = {"skip_forced": True, method: move if method == "move" else many}
+    seat = seat_for(type("Skipping", (Bot,), own))
+    seat.follow([DEAL])
+    forced = SeatTurn(seat, (Card("AS"),), LEGAL[:1], 11.0, 0.0)
+    assert [seat.answer(*forced[1:])] == answer_many([forced]) == [LEGAL[0]]
+    seat.follow([bid(250)])
+    assert (ask(seat), heard) == (LEGAL[-1], [(DEAL, bid(250))])

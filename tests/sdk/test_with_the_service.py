@@ -49,6 +49,16 @@ def test_the_manuals_bot_plays_a_season_and_leaves(service, tmp_path):
     assert mine.process.wait(60) == 0
 
 
+def test_a_busy_bot_that_skips_forced_moves_misses_no_event(service, tmp_path):
+    choosy = AUDITOR.replace("return view", "assert len(view.legal) > 1\n        return view")
+    (tmp_path / "auditor.py").write_text(f"{choosy}    skip_forced = True\n", "utf-8")
+    service.start_bot("ann", tmp_path / "auditor.py", "--tables", "32")
+    service.start_bot("bob", "random", "--tables", "32", "--skip-forced")
+    service.client.create_season("busy", ["ann", "bob"], games=1, cycles=32)
+    rows = service.finished("busy").standings
+    assert [(row.won + row.drawn + row.lost, row.faults) for row in rows] == [(32, 0)] * 2
+
+
 @pytest.mark.long
 def test_a_bot_given_one_referee_plays_on_at_the_other_when_it_dies(tmp_path):
     (tmp_path / "auditor.py").write_text(AUDITOR, "utf-8")
