@@ -1,8 +1,8 @@
 """The words around a table, whatever its game."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from arena.dashboard.rendering import Data
 from arena.league.from_record import games_won
 from arena.match import Fault, Record
 from arena.rules.narration import side_names
@@ -11,7 +11,7 @@ from arena.service.viewing.watching import Spot, WatchedMatch
 VERDICT_BEATS = 8
 
 
-def whereabouts(match: WatchedMatch, spot: Spot) -> Data:
+def navigation(match: WatchedMatch, spot: Spot) -> dict[str, Any]:
     """What the page's script needs to go from this spot to the others."""
     heading = match.heading
     title = filter(None, (heading.league, heading.season, heading.game))
@@ -29,7 +29,7 @@ def whereabouts(match: WatchedMatch, spot: Spot) -> Data:
     }
 
 
-def _tally(match: WatchedMatch, game: int) -> list[Data]:
+def _tally(match: WatchedMatch, game: int) -> list[dict[str, Any]]:
     """The games that each entrant has won before that game, and after it."""
     assert match.record
     before, after = (games_won(match.record, count) for count in (game - 1, game))
@@ -39,10 +39,18 @@ def _tally(match: WatchedMatch, game: int) -> list[Data]:
     ]
 
 
-def fault_line(fault: Fault | None, callings: Sequence[str]) -> str:
+def seat_labels(names: Sequence[str], places: Sequence[str]) -> list[str]:
+    """A bot that holds two seats is called by its place as well."""
+    return [
+        isolated(name) + (f" ({place})" if names.count(name) > 1 else "")
+        for name, place in zip(names, places, strict=True)
+    ]
+
+
+def fault_line(fault: Fault | None, labels: Sequence[str]) -> str:
     if not fault:
         return ""
-    return f"Fault by {callings[fault.seat]} ({fault.kind}): {isolated(fault.reason)}"
+    return f"Fault by {labels[fault.seat]} ({fault.kind}): {isolated(fault.reason)}"
 
 
 def verdict(record: Record, number: int) -> str:

@@ -7,11 +7,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.dashboard import pictures, rendering, scenes
+from arena.dashboard import rendering
 from arena.dashboard.pages import API, page
-from arena.dashboard.positions import require_deal
 from arena.dashboard.rendering import Data
-from arena.dashboard.sharing import SharedReads
 from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound
 from arena.games.rules import MOVES_A_SAVE, PINOCHLE
@@ -68,29 +66,10 @@ def replay_of(match: WatchedMatch) -> Data:
 
 async def _deal(request: Request, *, open_hands: bool) -> Response:
     visit = await visit_of(request, shared=True)
-    match, spot = (
-        await visit.match(visit.path["match"]),
-        Spot(visit.path["game"], visit.path["deal"]),
-    )
-    site = site_of(request)
-    return await drawn_deal(site.deals, site.games, match, spot, open_hands=open_hands)
-
-
-async def drawn_deal(
-    deals: SharedReads, games: SharedReads, match: WatchedMatch, spot: Spot, *, open_hands: bool
-) -> Response:
-    require_deal(match, spot, open_hands=open_hands)
-    if match.heading.kind != PINOCHLE:
-        part = await pictures.part(games, match, spot, reveal=open_hands)
-        return rendering.json_response(part)
-
-    async def draw() -> scenes.Drawn:
-        return scenes.draw(match, spot, open_hands=open_hands)
-
-    # A game that the house's bot spoils is dealt again, and a bot may be renamed.
-    state = (match.attempt(spot), match.ends_game(spot), match.heading.bots)
-    drawn = await deals.get((match.heading.id, spot, open_hands, state), draw)
-    return rendering.json_response(scenes.deal(match, spot, drawn))
+    spot = Spot(visit.path["game"], visit.path["deal"])
+    match = await visit.match(visit.path["match"], for_deal=None if open_hands else spot)
+    deal = await site_of(request).deals.get(match, spot, open_hands=open_hands)
+    return rendering.json_response(deal)
 
 
 async def _record(request: Request) -> Response:

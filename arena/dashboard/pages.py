@@ -93,12 +93,12 @@ class Page:
             last = event
 
     async def _event(self, request: Request, visit: Visit) -> bytes:
-        visit = visit if self.personal else replace(visit, caller=None)
-        query = sorted(visit.query.items())
-        key = (self.path, *visit.path.items(), *query, visit.scope.key, visit.caller)
+        address = request.scope["raw_path"], request.scope["query_string"]
+        key = address, visit.scope.key, visit.caller if self.personal else None
         return await site_of(request).reads.get(key, partial(self._new_event, visit))
 
     async def _new_event(self, visit: Visit) -> bytes:
+        visit = visit if self.personal else replace(visit, caller=None)
         data = await self._read(visit)
         body = rendering.current_block(self.template, data) if "html" in visit.query else data
         return b"data: %s\n\n" % rendering.json(body)

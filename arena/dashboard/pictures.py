@@ -4,12 +4,11 @@ import asyncio
 import zlib
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from msgspec import Struct, json
 
-from arena.dashboard.captions import VERDICT_BEATS, fault_line, isolated, verdict, whereabouts
-from arena.dashboard.rendering import Data
-from arena.dashboard.sharing import SharedReads
+from arena.dashboard.captions import VERDICT_BEATS, fault_line, seat_labels, verdict
 from arena.errors import InvalidInput
 from arena.games import GameError
 from arena.games.isolation import off_the_loop
@@ -27,12 +26,12 @@ _PARTS_TOLD = 4
 """How many earlier parts the list of moves goes back."""
 
 
-class Told(Struct, omit_defaults=True):
+class Narration(Struct, omit_defaults=True):
     lines: list[str]
     fault: str = ""
 
 
-class PictureScene(Told, kw_only=True):
+class PictureScene(Narration, kw_only=True):
     text: str
     svg: str
     to_move: int | None
@@ -43,7 +42,7 @@ class PictureScene(Told, kw_only=True):
     verdict: str = ""
 
 
-class _PlayedGame:
+class PlayedGame:
     """A game's stills. However its watchers jump about, each move is made once."""
 
     def __init__(self, number: int, reveal: bool) -> None:
@@ -89,23 +88,13 @@ class _PlayedGame:
         self._parts[part] = data
 
 
-async def part(games: SharedReads, match: WatchedMatch, spot: Spot, *, reveal: bool) -> Data:
-    """`require_deal` has allowed it. Raises `GameError`, in words that the watcher may read."""
+async def draw(played: PlayedGame, match: WatchedMatch, spot: Spot) -> dict[str, Any]:
+    """Raises `GameError`, in words that the watcher may read."""
     record = match.record
     assert record
-
-    async def begin() -> _PlayedGame:
-        return _PlayedGame(spot.game, reveal)
-
-    # A game that is started again is another, and begins under a later attempt.
-    key = (match.heading.id, record.dealing, spot.game, match.attempt(Spot(spot.game, 1)), reveal)
-    played = await games.get(key, begin)
     rules, names = record.terms.rules, record.names(spot.game)
-    callings = [
-        isolated(name) + f" (seat {seat})" * (names.count(name) > 1)
-        for seat, name in enumerate(names)
-    ]
-    scenes = [_scene(still, rules, callings) for still in await played.part(record, spot.deal)]
+    labels = seat_labels(names, [f"seat {seat}" for seat in range(rules.seats)])
+    scenes = [_scene(still, rules, labels) for still in await played.part(record, spot.deal)]
     if spot.deal == 1:
         scenes[0].headline = f"Game {spot.game} begins"
     if match.ends_game(spot):
@@ -114,21 +103,22 @@ async def part(games: SharedReads, match: WatchedMatch, spot: Spot, *, reveal: b
         last.scores = _by_seat(rules, scores)
     earlier = range(max(1, spot.deal - _PARTS_TOLD), spot.deal)
     return {
-        **whereabouts(match, spot),
         "names": names,
         "first": moves_before(rules, spot.deal) + (spot.deal > 1),
         "moves": _length(record, spot.game),
-        "earlier": [_told(still, callings) for each in earlier for still in played.stories[each]],
+        "earlier": [
+            _narration(still, labels) for each in earlier for still in played.stories[each]
+        ],
         "scenes": scenes,
     }
 
 
-def _told(still: Still, callings: Sequence[str]) -> Told:
-    return Told(list(still.lines(callings)), fault_line(still.fault, callings))
+def _narration(still: Still, labels: Sequence[str]) -> Narration:
+    return Narration(list(still.lines(labels)), fault_line(still.fault, labels))
 
 
-def _scene(still: Still, rules: Rules, callings: Sequence[str]) -> PictureScene:
-    told = _told(still, callings)
+def _scene(still: Still, rules: Rules, labels: Sequence[str]) -> PictureScene:
+    told = _narration(still, labels)
     return PictureScene(
         told.lines,
         told.fault,

@@ -1,14 +1,11 @@
-"""One deal of a watched match, move by move. Only here are its cards given out."""
+"""What a watcher or a player may see after one move. Only here are cards given out."""
 
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from arena.errors import NotFound
-from arena.match import Fault, Record
-from arena.pinochle.moments import Moment, moments
+from arena.match import Fault
+from arena.pinochle.moments import Moment
 from arena.rules import Card, Event, EventKind, View, visible
-from arena.service.viewing.watching import Spot, WatchedMatch
 
 _NO_SEAT = -1
 
@@ -21,6 +18,8 @@ class Position(NamedTuple):
     news: tuple[Event, ...]
     hands: tuple[tuple[Card | None, ...], ...]
     """None is the back of a card."""
+    shown: tuple[tuple[Card, ...], ...]
+    """Those of each hand that lie face up."""
     talon: int
     turned: Card | None
     """The card that lies under the talon."""
@@ -31,54 +30,44 @@ class Position(NamedTuple):
     fault: Fault | None
 
 
-def require_deal(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Record:
-    if open_hands and not match.over:
-        raise NotFound("the hands are secret until the match ends")
-    if not (match.record and match.attempt(spot)):
-        raise NotFound(f"game {spot.game} has no deal {spot.deal}")
-    return match.record
+def watched_position(moment: Moment, *, open_hands: bool) -> Position:
+    """Without `open_hands`, only what every seat can see."""
+    public = _public(moment)
+    if not open_hands:
+        return public
+    news = _without_hands(moment.table.news)
+    return public._replace(news=news, hands=moment.hands, fault=moment.fault)
 
 
-def positions(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Iterator[Position]:
-    """Without `open_hands`, only what every seat can see. With it, all, of a match that is over."""
-    record = require_deal(match, spot, open_hands=open_hands)
-    onwards = moments(record, spot.game, first_deal=spot.deal)
-    for moment in takewhile(lambda each: each.table.deal_number == spot.deal, onwards):
-        public = _public(moment)
-        yield _opened(public, moment) if open_hands else public
-
-
-def seated_positions(record: Record, deal: int, seat: int) -> Iterator[Position]:
-    """The last deal of a match of one game, with what that seat can see as well."""
-    for moment in moments(record, 1, first_deal=deal):
-        public, seen = _public(moment), visible(list(moment.table.news), seat)
-        hands = (*public.hands[:seat], moment.hands[seat], *public.hands[seat + 1 :])
-        news = tuple(event for event in seen if event.kind is not EventKind.HAND)
-        yield public._replace(news=news, hands=hands)
+def seated_position(moment: Moment, seat: int) -> Position:
+    """What every seat can see, and what that one can."""
+    public, seen = _public(moment), visible(list(moment.table.news), seat)
+    hands = (*public.hands[:seat], moment.hands[seat], *public.hands[seat + 1 :])
+    return public._replace(news=_without_hands(seen), hands=hands)
 
 
 def _public(moment: Moment) -> Position:
     whole = moment.table
     table = View(whole.rules, _NO_SEAT, (), (), tuple(visible(list(whole.events), None)))
+    shown = _shown_cards(table)
     hands = tuple(
         (*[None] * (len(hand) - len(cards)), *cards)
-        for cards, hand in zip(shown_cards(table), moment.hands, strict=True)
+        for cards, hand in zip(shown, moment.hands, strict=True)
     )
     news = tuple(visible(list(whole.news), None))
     talon = whole.rules.talon_size and whole.talon_size
     turned = whole.turned_card if talon else None
     gave = any(event.kind is EventKind.GIVE for event in whole.news)
     # A fault is told only to the seat that made it, since its reason may name that seat's cards.
-    return Position(table, news, hands, talon, turned, moment.seat, gave, fault=None)
+    return Position(table, news, hands, shown, talon, turned, moment.seat, gave, fault=None)
 
 
-def _opened(public: Position, moment: Moment) -> Position:
-    news = tuple(event for event in moment.table.news if event.kind is not EventKind.HAND)
-    return public._replace(news=news, hands=moment.hands, fault=moment.fault)
+def _without_hands(events: Iterable[Event]) -> tuple[Event, ...]:
+    return tuple(event for event in events if event.kind is not EventKind.HAND)
 
 
-def shown_cards(table: View) -> tuple[tuple[Card, ...], ...]:
-    """Each seat's cards that lie face up. With no talon, they are taken back after one trick."""
+def _shown_cards(table: View) -> tuple[tuple[Card, ...], ...]:
+    """With no talon, melds are taken back after one trick."""
     if table.rules.talon_size:
         return table.face_up
     return table.known if len(table.played) <= table.rules.seats else ((),) * table.rules.seats

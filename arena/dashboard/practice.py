@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.dashboard import matches, practice_table, sample_moves
+from arena.dashboard import matches, practice_table, rendering, sample_moves
 from arena.dashboard.forms import Done, Sent, anyone, form
 from arena.dashboard.pages import API, page
 from arena.dashboard.rendering import Data
@@ -128,9 +128,9 @@ async def replay(visit: Visit) -> Data:
 
 
 async def _replayed_deal(request: Request) -> Response:
-    site, visit = site_of(request), await visit_of(request)
+    visit = await visit_of(request)
     match, spot = await _ended(visit), Spot(visit.path["game"], visit.path["deal"])
-    return await matches.drawn_deal(site.deals, site.games, match, spot, open_hands=True)
+    return rendering.json_response(await site_of(request).deals.get(match, spot, open_hands=True))
 
 
 async def _ended(visit: Visit) -> WatchedMatch:

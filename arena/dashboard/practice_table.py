@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from arena.dashboard import scenes
 from arena.dashboard.captions import isolated
-from arena.dashboard.positions import Position, seated_positions
+from arena.dashboard.positions import Position, seated_position
 from arena.dashboard.rendering import Data
 from arena.errors import InvalidInput
+from arena.pinochle.moments import DealByDeal
 from arena.rules import EventKind, Game, Move, MoveKind, Phase, View, meld_table
 from arena.rules.moves import announcing
 from arena.rules.narration import SYMBOLS, side_names
@@ -74,7 +75,8 @@ def check(game: PracticeGame, moves: Sequence[str]) -> None:
 def drawn(game: PracticeGame, hint: Sequence[Move]) -> Data:
     """Its `frames` are the table after each move since the person's last, up to now."""
     view, names = view_of(game), game.names
-    positions = list(seated_positions(game.record(), view.deal_number, PERSON))
+    moments = DealByDeal(game=1).moments(game.record(), view.deal_number)
+    positions = [seated_position(moment, PERSON) for moment in moments]
     each_scene = scenes.scenes_of(positions, names)
     last_choice = max((n for n, each in enumerate(positions) if _is_choice(each)), default=0)
     first = max(last_choice, len(positions) - _MOST_FRAMES)
@@ -133,7 +135,7 @@ def _question(view: View, hint: Sequence[Move]) -> Data:
 
 def _label(move: Move, view: View) -> str:
     if move.card:
-        return scenes.written(move.card)
+        return scenes.card_label(move.card)
     if move.kind is MoveKind.TRUMP and move.suit:
         return move.suit.name.capitalize()
     if move.kind is MoveKind.MELD and view.trump:

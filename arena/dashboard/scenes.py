@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct, json
 
-from arena.dashboard.captions import VERDICT_BEATS, fault_line, isolated, verdict, whereabouts
-from arena.dashboard.positions import Position, positions, shown_cards
-from arena.dashboard.rendering import Data
-from arena.rules import Card, Event, EventKind, Meld, Suit, View
+from arena.dashboard.captions import VERDICT_BEATS, fault_line, isolated, seat_labels, verdict
+from arena.dashboard.positions import Position, watched_position
+from arena.pinochle.moments import DealByDeal
+from arena.rules import Card, Event, EventKind, Suit, View
 from arena.rules.narration import SYMBOLS, Part, side_names, tell
 from arena.service.viewing.watching import Spot, WatchedMatch
 
@@ -19,6 +19,7 @@ CHAIRS = {
     3: ("South", "West", "East"),
     4: ("South", "West", "North", "East"),
 }
+_PLAYING = {EventKind.PLAY, EventKind.TRICK}
 _BEATS = {EventKind.DEAL: 2, EventKind.TRICK: 2, EventKind.MELD: 4, EventKind.SCORE: 5}
 
 
@@ -27,7 +28,7 @@ class SeatScene(Struct):
     """None is the back of a card."""
     raised: list[int]
     """The places in the hand of the cards that are being shown to all."""
-    marks: list[str]
+    marks: tuple[str, ...]
     melds: tuple[str, ...]
     played: str | None
     """Its card in the trick. A trick that has been taken lies there until the next lead."""
@@ -56,47 +57,49 @@ class Scene(Struct, omit_defaults=True):
     verdict: str = ""
 
 
-class Drawn(NamedTuple):
-    """The part of a deal that is slow to make, and that later play does not change."""
+class _Plate(NamedTuple):
+    """What is written beside a seat's name."""
 
-    target: int
-    scenes: Raw
-    """A list of `Scene`, as JSON."""
+    marks: tuple[str, ...]
+    melds: tuple[str, ...]
 
 
-def draw(match: WatchedMatch, spot: Spot, *, open_hands: bool) -> Drawn:
-    each_move = list(positions(match, spot, open_hands=open_hands))
-    assert match.record
-    scenes = scenes_of(each_move, match.record.names(spot.game))
+def draw(game: DealByDeal, match: WatchedMatch, spot: Spot, *, open_hands: bool) -> dict[str, Any]:
+    record = match.record
+    assert record
+    moments = game.moments(record, spot.deal)
+    positions = [watched_position(moment, open_hands=open_hands) for moment in moments]
+    names, rules = record.names(spot.game), record.terms.rules
+    scenes = scenes_of(positions, names)
     if match.ends_game(spot):
-        scenes[-1].verdict, scenes[-1].beats = verdict(match.record, spot.game), VERDICT_BEATS
-    return Drawn(each_move[0].table.target, Raw(json.encode(scenes)))
-
-
-def scenes_of(each_move: Sequence[Position], names: Sequence[str]) -> list[Scene]:
-    callings = _callings(names)
-    return [_scene(position, callings, names) for position in each_move]
-
-
-def deal(match: WatchedMatch, spot: Spot, drawn: Drawn) -> Data:
-    assert match.record
-    names, rules = match.record.names(spot.game), match.record.terms.rules
+        scenes[-1].verdict, scenes[-1].beats = verdict(record, spot.game), VERDICT_BEATS
     return {
-        **whereabouts(match, spot),
-        "target": drawn.target,
+        "target": positions[0].table.target,
         "chairs": CHAIRS[rules.seats],
         "names": names,
         "sides": side_names(names, rules.sides),
-        "scenes": drawn.scenes,
+        "scenes": Raw(json.encode(scenes)),
     }
 
 
-def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) -> Scene:
+def scenes_of(positions: Sequence[Position], names: Sequence[str]) -> list[Scene]:
+    labels, scenes = seat_labels(names, CHAIRS[len(names)]), list[Scene]()
+    for position in positions:
+        # Most moves are plays, and these are slow to make.
+        if not (scenes and all(event.kind in _PLAYING for event in position.news)):
+            plates = [_plate(position.table, seat) for seat in range(len(names))]
+        scenes.append(_scene(position, plates, labels, names))
+    return scenes
+
+
+def _scene(
+    position: Position, plates: Sequence[_Plate], labels: Sequence[str], names: Sequence[str]
+) -> Scene:
     table, last = position.table, position.table.events[-1]
     scores = last.scores if last.kind is EventKind.SCORE else table.scores
-    lines = list(_lines(position, callings, names))
+    lines = list(_lines(position, labels, names))
     return Scene(
-        seats=list(_seats(position)),
+        seats=list(_seats(position, plates)),
         sides=list(map(SidePoints, scores, table.meld_points, table.points_taken)),
         lines=lines,
         headline=" · ".join(lines) if len(lines) <= 2 else _summary(position, lines),
@@ -107,34 +110,32 @@ def _scene(position: Position, callings: Sequence[str], names: Sequence[str]) ->
         bid=table.contract or table.high_bid,
         talon=position.talon,
         turned=position.turned and str(position.turned),
-        fault=fault_line(position.fault, callings),
+        fault=fault_line(position.fault, labels),
     )
 
 
-def _seats(position: Position) -> Iterator[SeatScene]:
+def _seats(position: Position, plates: Sequence[_Plate]) -> Iterator[SeatScene]:
     table = position.table
-    plays = [event for event in table.events if event.kind is EventKind.PLAY]
-    trick = {
-        play.seat: str(play.cards[0]) for play in plays[-(len(table.trick) or table.rules.seats) :]
-    }
-    for seat, (hand, shown) in enumerate(zip(position.hands, shown_cards(table), strict=True)):
+    latest_plays = (event for event in reversed(table.events) if event.kind is EventKind.PLAY)
+    plays = islice(latest_plays, len(table.trick) or table.rules.seats)
+    trick = {play.seat: str(play.cards[0]) for play in plays}
+    for seat, (hand, shown) in enumerate(zip(position.hands, position.shown, strict=True)):
+        raised = [
+            place
+            for place, card in enumerate(hand if shown else ())
+            if hand[:place].count(card) < shown.count(card)
+        ]
         yield SeatScene(
-            hand=[card and str(card) for card in hand],
-            raised=[
-                place
-                for place, card in enumerate(hand)
-                if card in shown and hand[:place].count(card) < shown.count(card)
-            ],
-            marks=list(_marks(table, seat)),
-            melds=_melds(table.melds[seat]),
-            played=trick.get(seat),
+            [card and str(card) for card in hand], raised, *plates[seat], trick.get(seat)
         )
 
 
-@lru_cache(maxsize=64)  # They stay the same for most of a deal.
-def _melds(melds: tuple[Meld, ...]) -> tuple[str, ...]:
-    labels = Counter(f"{meld.name.replace('-', ' ')} {meld.points}" for meld in melds)
-    return tuple(label if count == 1 else f"{count} × {label}" for label, count in labels.items())
+def _plate(table: View, seat: int) -> _Plate:
+    melds = Counter(f"{meld.name.replace('-', ' ')} {meld.points}" for meld in table.melds[seat])
+    return _Plate(
+        tuple(_marks(table, seat)),
+        tuple(meld if count == 1 else f"{count} × {meld}" for meld, count in melds.items()),
+    )
 
 
 def _marks(table: View, seat: int) -> Iterator[str]:
@@ -149,15 +150,13 @@ def _marks(table: View, seat: int) -> Iterator[str]:
         yield f"Bid {bids[-1]}"
 
 
-def _lines(position: Position, callings: Sequence[str], names: Sequence[str]) -> Iterator[str]:
+def _lines(position: Position, labels: Sequence[str], names: Sequence[str]) -> Iterator[str]:
     for event in position.news:
         if event.kind is EventKind.SCORE:
-            yield from _contract_line(position.table, callings)
-        yield _line(
-            event, list(map(isolated, names)) if event.kind is EventKind.SCORE else callings
-        )
+            yield from _contract_line(position.table, labels)
+        yield _line(event, list(map(isolated, names)) if event.kind is EventKind.SCORE else labels)
     if position.seat is not None and position.gave and not position.news:
-        yield f"{callings[position.seat]} passed a card across"
+        yield f"{labels[position.seat]} passed a card across"
 
 
 def _fate_of_contract(table: View) -> str:
@@ -170,10 +169,10 @@ def _fate_of_contract(table: View) -> str:
     return "made" if gain > 0 else "set" if gain else ""
 
 
-def _contract_line(table: View, callings: Sequence[str]) -> Iterator[str]:
+def _contract_line(table: View, labels: Sequence[str]) -> Iterator[str]:
     if table.bidder is not None and (fate := _fate_of_contract(table)):
         did = "made" if fate == "made" else "went set, and failed"
-        yield f"{callings[table.bidder]} {did} the contract of {table.contract}"
+        yield f"{labels[table.bidder]} {did} the contract of {table.contract}"
 
 
 def _summary(position: Position, lines: Sequence[str]) -> str:
@@ -190,16 +189,8 @@ def _line(event: Event, names: Sequence[str]) -> str:
 def _part(part: Part) -> str:
     if isinstance(part, Suit):
         return part.name.lower()
-    return part if isinstance(part, str) else " ".join(map(written, part))
+    return part if isinstance(part, str) else " ".join(map(card_label, part))
 
 
-def written(card: Card) -> str:
+def card_label(card: Card) -> str:
     return card.rank.letter.replace("T", "10") + SYMBOLS[card.suit]
-
-
-def _callings(names: Sequence[str]) -> list[str]:
-    """A bot that holds two seats is called by its chair as well."""
-    return [
-        isolated(name) + (f" ({chair})" if names.count(name) > 1 else "")
-        for name, chair in zip(names, CHAIRS[len(names)], strict=True)
-    ]

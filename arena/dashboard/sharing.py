@@ -24,9 +24,10 @@ class SharedReads:
         self._seconds, self._most = seconds, most
         self._reads: OrderedDict[Hashable, _Read] = OrderedDict()
 
-    async def get(self, key: Hashable, read: Callable[[], Awaitable[T]]) -> T:
-        kept = self._reads.get(key)
-        if kept is None or (kept.ended and time.monotonic() - kept.ended >= self._seconds):
+    async def get(self, key: Hashable, read: Callable[[], Awaitable[T]], at_least: float = 0) -> T:
+        """An answer is good for `at_least` so many seconds, if that is longer than usual."""
+        kept, seconds = self._reads.get(key), max(self._seconds, at_least)
+        if kept is None or (kept.ended and time.monotonic() - kept.ended >= seconds):
             kept = self._reads[key] = self._start(read)
         self._reads.move_to_end(key)
         if len(self._reads) > self._most:
@@ -72,6 +73,8 @@ class Pace:
         self._beat, self._stopping = beat, stopping
         self._rests = SharedReads(0, most=1)
         self._worked = time.process_time()
+        self.resting = 0.0
+        """The seconds between the last round and the next; 0 if no stream is waiting for it."""
 
     async def next_round(self) -> bool:
         """Wait for it. False if there is none, as the server is stopping."""
@@ -79,8 +82,11 @@ class Pace:
 
     async def _rest(self) -> bool:
         before, self._worked = self._worked, time.process_time()
-        for _ in range(beats_to_rest(self._worked - before, self._beat)):
+        beats = beats_to_rest(self._worked - before, self._beat)
+        self.resting = beats * self._beat
+        for _ in range(beats):
             await asyncio.sleep(self._beat)
             if self._stopping():
                 return False
+        self.resting = 0.0
         return True

@@ -16,8 +16,8 @@ from starlette.types import ASGIApp
 
 from arena.dashboard import matches, rendering
 from arena.dashboard.app import STATIC, with_headers
+from arena.dashboard.deals import Deals
 from arena.dashboard.pages import API
-from arena.dashboard.sharing import SharedReads
 from arena.errors import NotFound
 from arena.games import GameError
 from arena.match import LOCAL_MATCH, Record
@@ -52,7 +52,7 @@ class Viewer:
 
 
 def _app(record: Record) -> ASGIApp:
-    match, deals, games = as_watched(record), SharedReads(600, 512), SharedReads(600, 64)
+    match, deals = as_watched(record), Deals()
 
     async def page(request: Request) -> Response:
         data = {**matches.replay_of(match), "has_record": False}
@@ -60,7 +60,7 @@ def _app(record: Record) -> ASGIApp:
 
     async def deal(request: Request) -> Response:
         spot = Spot(**request.path_params)
-        return await matches.drawn_deal(deals, games, match, spot, open_hands=True)
+        return rendering.json_response(await deals.get(match, spot, open_hands=True))
 
     async def explain(_: Request, error: Exception) -> Response:
         if isinstance(error, GameError):

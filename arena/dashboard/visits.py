@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import msgspec
 from starlette.requests import Request
 
+from arena.dashboard.deals import Deals
 from arena.dashboard.sharing import Pace, SharedReads
 from arena.errors import Forbidden, NotFound, Unauthenticated
 from arena.service import access
@@ -46,11 +47,9 @@ class Site:
         self.intake = Intake(store, folder)
         self.calls = RateCounter()
         self.pace = Pace(beat, stopping)
-        # A read must be gone by the next round, but a deal that has been played never changes.
-        self.reads = SharedReads(beat / 2, 10_000)
+        self.reads = SharedReads(beat / 2, 10_000)  # Each must be gone by the next round.
         self.matches = SharedReads(beat, 128)
-        self.deals = SharedReads(600, 512)
-        self.games = SharedReads(600, 64)
+        self.deals = Deals()
 
     async def read_details(self) -> SiteDetails:
         self.details = await self.store.site.details()
@@ -101,10 +100,15 @@ class Visit:
         session = await self._site.store.sessions.get(self.credential)
         return session.account if session else None
 
-    async def match(self, id: str) -> watching.WatchedMatch:
-        """All who watch a match share one read of it, whatever else they may see."""
+    async def match(self, id: str, for_deal: watching.Spot | None = None) -> watching.WatchedMatch:
+        """All who watch a match share one read of it, whatever else they may see.
+
+        To show a deal, the read from which the streams were last sent will do, if it has that deal.
+        """
         store, shared = self._site.store, self._site.matches
-        match = await shared.get(id, partial(watching.follow, store, id, shared.last(id)))
+        last = shared.last(id)
+        seconds = self._site.pace.resting if last and for_deal and last.attempt(for_deal) else 0
+        match = await shared.get(id, partial(watching.follow, store, id, last), at_least=seconds)
         seen = any(league.id == match.league for league in self.scope.leagues)
         if not (seen or await is_own_marking(store, self.caller, await store.seasons.fixture(id))):
             raise NotFound

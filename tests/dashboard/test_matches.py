@@ -4,8 +4,9 @@ from collections import Counter
 
 import pytest
 
+from arena.dashboard.visits import Scope, Site, Visit
 from arena.files.records import read_record
-from arena.pinochle.moments import moments
+from arena.pinochle.moments import DealByDeal, moments
 from arena.rules import GAMES, EventKind
 from arena.service.season import rulings
 from arena.service.viewing import watching
@@ -174,3 +175,25 @@ async def test_a_record_is_shown_with_the_names_that_its_bots_now_have(stage):
     shown = with_names(record, [r"erased \1", "bob"])
     assert "a.n" not in repr(shown)
     assert len(list(moments(shown, 1))) == len(list(moments(record, 1)))
+
+
+async def test_deals_asked_for_in_any_order_are_those_of_the_whole_game(stage):
+    played = await Staged.begin(stage, deals=4)
+    await played.finish()
+    record, game = played.match.end(), DealByDeal(1)
+    whole = list(moments(record, 1))
+    for deal in (1, 3, 4, 4, 2):
+        expected = [each for each in whole if each.table.deal_number == deal]
+        assert expected
+        assert game.moments(record, deal) == expected
+
+
+async def test_between_rounds_a_deal_needs_a_new_read_only_if_the_last_lacks_it(stage, store):
+    played, shared = await Staged.begin(stage, deals=3), Site(store, None, 0, lambda: False)
+    visit = Visit(shared, Scope(tuple(await store.leagues.all()), False), {}, {}, None)
+    shared.pace.resting = 3600
+    await played.deal()
+    first = await visit.match(played.id)
+    await played.deal()
+    assert await visit.match(played.id, for_deal=watching.Spot(1, 1)) is first
+    assert (await visit.match(played.id, for_deal=watching.Spot(1, 2))).latest == (1, 2)
