@@ -3,9 +3,10 @@
 import shlex
 
 from arena.dashboard.forms import Done, Sent, form
+from arena.dashboard.notices import Notice
 from arena.dashboard.pages import page
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit
+from arena.dashboard.visits import Visit
 from arena.errors import NotFound, Refused
 from arena.service import site
 from arena.service.access import require_token
@@ -57,7 +58,7 @@ async def revoke_token(sent: Sent) -> Done:
     return Done("That token is revoked.")
 
 
-@form("/account/sign-out", account_page, call="", by=require_token, logged=False)
+@form("/account/sign-out", account_page, by=require_token)
 async def sign_out_everywhere(sent: Sent) -> Done:
     account = await sent.visit.account()
     places = await accounts.places(sent.store, account) if account else []

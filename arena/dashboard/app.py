@@ -14,7 +14,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -28,6 +28,7 @@ from arena.dashboard import (
     matches,
     metrics,
     my,
+    notices,
     openid,
     practice,
     rendering,
@@ -38,11 +39,8 @@ from arena.dashboard import (
     site_settings,
 )
 from arena.dashboard.pages import API, EVENTS
-from arena.dashboard.visits import Site, caller_of, notice_of, site_of
-from arena.errors import (
-    ArenaError,
-    NotFound,
-)
+from arena.dashboard.visits import Site, caller_of, site_of
+from arena.errors import ArenaError
 from arena.settings import DataFolder
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
@@ -96,8 +94,8 @@ def create_app(
             *site_settings.ROUTES,
             *manual.ROUTES,
             *metrics.ROUTES,
+            *notices.ROUTES,
             *(route for form in FORMS for route in form.routes()),
-            Route("/download", _notices_file),
             STATIC,
         ],
         middleware=[Middleware(GZipMiddleware, compresslevel=3)],
@@ -107,13 +105,6 @@ def create_app(
     folder = folder or UploadFolder(DataFolder.find().uploads)
     app.state.site = Site(store, folder, beat, stopping, provider)
     return with_headers(app)
-
-
-async def _notices_file(request: Request) -> Response:
-    await caller_of(request)
-    if not (request.state.caller and (notice := await notice_of(request)) and notice.file_name):
-        raise NotFound
-    return rendering.download(notice.file, notice.file_name)
 
 
 POLICY = (
@@ -132,7 +123,7 @@ def with_headers(app: ASGIApp) -> ASGIApp:
                 headers["Content-Security-Policy"] = POLICY
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
-                # A file is asked after each time, so that no old script outlives an upgrade.
+                # A file is revalidated each time, so that no old script outlives an upgrade.
                 headers.setdefault("Cache-Control", "no-cache" if "etag" in headers else "no-store")
             await send(message)
 
@@ -141,7 +132,7 @@ def with_headers(app: ASGIApp) -> ASGIApp:
     return serve
 
 
-_SAYINGS = {
+_REASONS = {
     # One for all, so that a private league cannot be told from one that does not exist.
     404: "there is nothing at this address, or nothing that you may see",
     405: "that cannot be done at this address",
@@ -153,7 +144,7 @@ _SAYINGS = {
 
 async def explain(request: Request, error: Exception) -> Response:
     status = rendering.status_of(error)
-    reason = _SAYINGS.get(status, str(error))
+    reason = _REASONS.get(status, str(error))
     if request.url.path.startswith((f"{API}/", f"{EVENTS}/", "/metrics")):
         response = rendering.json_response({"error": reason}, status)
     elif status == 401 and "authorization" not in request.headers:

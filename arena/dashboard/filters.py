@@ -51,6 +51,15 @@ _FORMS = {
 """`times.js` has the same forms, for the visitor's own time zone."""
 
 
+def upper_first(text: str) -> str:
+    """Unlike `capitalize`, it leaves the names in the text as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def sentence(message: str) -> str:
+    return upper_first(message) + ("" if message.endswith((".", "?")) else ".")
+
+
 def count(number: float, noun: str = "", plural: str = "") -> str:
     return f"{number:,.0f} {noun if number == 1 else plural or (noun and noun + 's')}".rstrip()
 
@@ -95,5 +104,17 @@ def moment(seconds: float, form: str = "moment") -> Markup:
 
 FILTERS = {
     each.__name__: each
-    for each in (segment, count, points, signed, rating, percent, duration, moment, version_words)
+    for each in (
+        segment,
+        upper_first,
+        sentence,
+        version_words,
+        count,
+        points,
+        signed,
+        rating,
+        percent,
+        duration,
+        moment,
+    )
 }

@@ -22,24 +22,24 @@ from starlette.datastructures import URL, FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, compile_path
 from starlette.types import Message
 
 from arena.dashboard import rendering
 from arena.dashboard.filters import segment
+from arena.dashboard.notices import Notice, keep_notice
 from arena.dashboard.pages import Page
 from arena.dashboard.visits import (
     COOKIE,
-    Notice,
     Visit,
     caller_of,
     credential_of,
     is_own_form,
-    keep_notice,
     site_of,
     visit_of,
 )
-from arena.errors import ArenaError, Forbidden, InvalidInput, OverLimit, Refused, Unavailable
+from arena.errors import ArenaError, Forbidden, OverLimit, Refused, Unavailable, about
+from arena.files.settings_file import as_number
 from arena.files.uploads.archive import digest_of
 from arena.limits import limits
 from arena.service.access import ORGANISER, require_token
@@ -48,6 +48,7 @@ from arena.store import Caller, Store
 from arena.store.sessions import SESSION_SECONDS
 from arena.store.tokens import holder_of
 from arena.store.upload_folder import UploadFolder
+from arena.wire.arguments import count
 
 _SECRET_FIELDS = ("once", "token", "confirm")
 """They are never logged, and never shown again. Nor is a `code` logged."""
@@ -102,10 +103,14 @@ class Sent:
     def ticked(self, name: str) -> bool:
         return bool(self.text(name))
 
-    def file(self, name: str) -> UploadFile:
-        if not isinstance(file := self.fields.get(name), UploadFile) or not file.filename:
-            raise InvalidInput("choose a file first")
-        return file
+    def number(self, name: str, least: int = 0) -> int:
+        with about(name):
+            return count(as_number(self.text(name), least), "it")
+
+    def files(self, name: str) -> list[tuple[str, UploadFile]]:
+        """With their names. A browser sends a field with none chosen as a file with no name."""
+        files = (each for each in self.fields.getlist(name) if isinstance(each, UploadFile))
+        return [(file.filename, file) for file in files if file.filename]
 
 
 class Done(NamedTuple):
@@ -130,10 +135,10 @@ class Form:
     page: Page
     """It takes its parameters from the form's own path and query."""
     act: Act
-    call: str
     by: Callable[[Caller | None], object]
+    call: str = ""
+    """The gRPC call that does the same. What staff do with the form is logged under that name."""
     file_bytes: Callable[[], int] = lambda: 0
-    logged: bool = True
 
     def routes(self) -> list[Route]:
         # A refused form leaves its own address in the browser's bar.
@@ -212,7 +217,7 @@ class Form:
     async def _carry_out(self, sent: Sent) -> _Reply:
         caller, store = sent.visit.caller, sent.whole_store
         asked = {**sent.path, **_typed(sent.fields), "code": ""}
-        is_action = self.logged and caller and caller.is_staff
+        is_action = self.call and caller and caller.is_staff
         async with (
             actions.logged(store, self.call, asked, sent.caller) if is_action else nullcontext()
         ):
@@ -236,7 +241,7 @@ class Form:
 
     def _address(self, request: Request) -> str:
         names = {name: segment(str(value)) for name, value in request.path_params.items()}
-        path = Route(self.page.path, self._back).path_format.format(**names)
+        path = compile_path(self.page.path)[1].format(**names)
         return str(URL(path).replace(query=request.url.query))
 
 

@@ -8,9 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from arena.dashboard.leagues import league_summary
 from arena.dashboard.manual import shipped
 from arena.dashboard.pages import page
-from arena.dashboard.rendering import Data
+from arena.dashboard.rendering import Data, download
 from arena.dashboard.seasons import summaries
 from arena.dashboard.visits import Visit
 from arena.service import site, status
@@ -60,18 +61,11 @@ async def _seasons(store: Store) -> list[Season]:
 
 async def _league(store: Store, league: League) -> Data:
     rungs = (await ratings.ladder(store, league.name)).rungs
-    return {
-        "name": league.name,
-        "game": league.rules.name,
-        "private": league.private,
-        "bots": len(await store.leagues.entrants(league)),
-        "leaders": ratings.leaders(rungs, _LEADERS),
-    }
+    return {**await league_summary(store, league), "leaders": ratings.leaders(rungs, _LEADERS)}
 
 
 def _protos(_: Request) -> Response:
-    headers = {"Content-Disposition": 'attachment; filename="pinochle-arena-protos.zip"'}
-    return Response(_zipped_protos(), media_type="application/zip", headers=headers)
+    return download(_zipped_protos(), "pinochle-arena-protos.zip", "application/zip")
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arena.dashboard.charts import Series
+from arena.dashboard.filters import upper_first
 from arena.dashboard.pages import page
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
@@ -52,19 +53,21 @@ async def league(visit: Visit) -> Data:
     }
 
 
+async def league_summary(store: Store, league: League) -> Data:
+    return {
+        "name": league.name,
+        "game": league.rules.name,
+        "private": league.private,
+        "bots": len(await store.leagues.entrants(league)),
+    }
+
+
 def _described(rules: Rules) -> dict[str, str]:
     """From what is stored, so that this page never waits for a game's own code."""
     if isinstance(rules, Ruleset):
         return describe(rules)
     assert isinstance(rules, Spec)
-    sides = f", in {rules.sides} sides" if rules.sides < rules.seats else ""
-    options = (f"{name} = {value}" for name, value in rules.options.items() if value != "")
-    return {
-        "Seats": f"{rules.seats}{sides}",
-        "Hidden information": "yes" if rules.hidden else "no",
-        "Chance": "yes" if rules.has_chance else "no",
-        "Options": ", ".join(options) or "none",
-    }
+    return {upper_first(rule): value for rule, value in rules.facts().items() if value}
 
 
 async def _history(store: Store, league: League, rungs: Sequence[Rung]) -> list[Series]:

@@ -77,8 +77,7 @@ async def _record(request: Request) -> Response:
     id = (await visit.match(visit.path["match"])).heading.id
     if not (data := await visit.store.matches.record(id)):
         raise NotFound
-    headers = {"Content-Disposition": f'attachment; filename="match-{id}.json"'}
-    return Response(data, media_type="application/json", headers=headers)
+    return rendering.download(data, f"match-{id}.json", "application/json")
 
 
 async def _only_league(visit: Visit) -> League | None:

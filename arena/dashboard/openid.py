@@ -18,7 +18,7 @@ from arena.dashboard import rendering, signing_up
 from arena.dashboard.forms import Done, Sent, form, host_of, keep_session
 from arena.dashboard.pages import page
 from arena.dashboard.rendering import Data
-from arena.dashboard.signing_in import close_session, open_session, ours, sign_in_page
+from arena.dashboard.signing_in import close_session, local_address, open_session, sign_in_page
 from arena.dashboard.visits import Visit, address_for_links, site_of
 from arena.errors import ArenaError, Forbidden, NotFound, Unavailable
 from arena.service.access import require_token
@@ -61,7 +61,7 @@ def _step(path: str, take: Callable[[Request, "Provider", str], Awaitable[Respon
 async def _leave(request: Request, provider: "Provider", callback: str) -> Response:
     attempt = await provider.begin(callback)
     response = RedirectResponse(attempt.pop("url"), 303)
-    kept = urlencode(attempt | {"next": ours(request.query_params.get("next", ""))})
+    kept = urlencode(attempt | {"next": local_address(request.query_params.get("next", ""))})
     secure = callback.startswith("https:")
     response.set_cookie(
         _ATTEMPT, kept, _ATTEMPT_SECONDS, path=CALLBACK, secure=secure, httponly=True
@@ -81,7 +81,7 @@ async def _return(request: Request, provider: "Provider", callback: str) -> Resp
     if "code" not in answer:
         raise Unavailable(f"the provider answered {answer.get('error', '')[:100]!r}")
     account = await provider.account(callback, answer["code"], kept["nonce"], kept["code_verifier"])
-    session, to = await _admit(request, account, ours(kept["next"]))
+    session, to = await _admit(request, account, local_address(kept["next"]))
     await close_session(request)
     response = RedirectResponse(to, 303)
     response.delete_cookie(_ATTEMPT, CALLBACK)
@@ -109,7 +109,7 @@ async def _places_of(visit: Visit) -> list[Place]:
 @page("/choose", "choose.html", personal=True)
 async def choose_page(visit: Visit) -> Data:
     return {
-        "next": ours(visit.query.get("next", "/my")),
+        "next": local_address(visit.query.get("next", "/my")),
         "places": [
             {"id": holder_of(place.caller), "course": place.course, "closed": place.closed}
             for place in await _places_of(visit)
@@ -117,14 +117,14 @@ async def choose_page(visit: Visit) -> Data:
     }
 
 
-@form("/choose", choose_page, call="", by=require_token, logged=False)
+@form("/choose", choose_page, by=require_token)
 async def choose(sent: Sent) -> Done:
     callers = {holder_of(place.caller): place.caller for place in await _places_of(sent.visit)}
     if not (caller := callers.get(sent.text("key"))):
         raise Forbidden("that is none of your courses")
     session = await open_session(sent.whole_store, caller, account=await sent.visit.account())
     await close_session(sent.request)
-    return Done(to=ours(sent.text("next")), session=session)
+    return Done(to=local_address(sent.text("next")), session=session)
 
 
 FORMS = [choose]

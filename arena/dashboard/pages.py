@@ -7,7 +7,7 @@ The data are also served as JSON under `/api`, so they hold nothing that the pag
 With `current`, they are streamed under `/events`, and so is the template's block of that name.
 That block has no forms, and all who may see the same share it, unless the page is `personal`. A
 personal page is for somebody who has signed in, and may depend on who they are. If it is costly to
-read, give it a `stamp`, which is not: its stream then reads it when that changes, and else seldom.
+read, give it a cheap `stamp`: its stream then reads it when that changes, and otherwise seldom.
 
 The template extends `board.html`, and imports its macros inside that block. It writes a name in a
 link as `{{ name | segment }}`, and in text inside `<bdi>`. The content security policy allows no
@@ -23,8 +23,9 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from arena.dashboard import rendering
+from arena.dashboard.notices import notice_of
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Visit, notice_of, renewed, site_of, visit_of
+from arena.dashboard.visits import Visit, renewed, site_of, visit_of
 from arena.errors import ArenaError, Unavailable
 from arena.service.access import require_token
 
@@ -80,8 +81,9 @@ class Page:
             try:
                 now = await renewed(visit, request)
                 before, stamp = stamp, await self.stamp(now) if self.stamp else None
-                rests = stamp is not None and stamp == before and quiet + 1 < _QUIET_ROUNDS
-                event = last if rests else await self._event(request, now)
+                unchanged = stamp is not None and stamp == before
+                due = quiet + 1 == _QUIET_ROUNDS
+                event = last if unchanged and not due else await self._event(request, now)
             except Unavailable:
                 event, stamp = b"event: stale\ndata: {}\n\n", None
             except ArenaError:

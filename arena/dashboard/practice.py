@@ -12,7 +12,7 @@ from arena.dashboard import matches, practice_table, rendering, sample_moves
 from arena.dashboard.forms import Done, Sent, anyone, form
 from arena.dashboard.pages import API, page
 from arena.dashboard.rendering import Data
-from arena.dashboard.signing_in import ours
+from arena.dashboard.signing_in import local_address
 from arena.dashboard.visits import Visit, site_of, visit_of
 from arena.errors import NotFound, Refused
 from arena.league.from_record import games_won
@@ -67,7 +67,7 @@ async def lobby(visit: Visit) -> Data:
     }
 
 
-@form("/play", lobby, call="", by=anyone, logged=False)
+@form("/play", lobby, by=anyone)
 async def sit_down(sent: Sent) -> Done:
     kind, _, name = sent.text("opponent").partition(":")
     rules = game_named(sent.text("game"))
@@ -84,7 +84,9 @@ async def allow(sent: Sent) -> Done:
     bot = await managed_bot(sent.store, sent.caller, sent.path["bot"])
     bot = await tables.allow(sent.store, bot, sent.ticked("allowed"))
     who = "Anybody who can see it" if bot.practice else "Only its owner and staff"
-    return Done(f"{who} may now play against {bot.name}.", to=ours(sent.text("next") or "/play"))
+    return Done(
+        f"{who} may now play against {bot.name}.", to=local_address(sent.text("next") or "/play")
+    )
 
 
 @page("/play/{id}", "practice_table.html")
@@ -99,7 +101,7 @@ async def table(visit: Visit) -> Data:
     return {**practice_table.drawn(game, hint), "obstacle": obstacle}
 
 
-@form("/play/{id}/move", table, call="", by=anyone, logged=False)
+@form("/play/{id}/move", table, by=anyone)
 async def move(sent: Sent) -> Done:
     """It names the turn for which it is meant, so no other is ever taken by mistake."""
     store, caller, id = sent.store, sent.visit.caller, sent.path["id"]
@@ -116,7 +118,7 @@ async def move(sent: Sent) -> Done:
     return _back_to(id)
 
 
-@form("/play/{id}/resign", table, call="", by=anyone, logged=False)
+@form("/play/{id}/resign", table, by=anyone)
 async def resign(sent: Sent) -> Done:
     await tables.resign(sent.store, sent.visit.caller, sent.path["id"])
     return _back_to(sent.path["id"])
@@ -151,7 +153,7 @@ async def _ended(visit: Visit) -> WatchedMatch:
 
 
 async def _play_on(store: Store, game: PracticeGame) -> PracticeGame:
-    """Until the person has a choice to make, or our patience is at an end."""
+    """Until the person has a choice to make, or the page has waited long enough."""
     until, called = monotonic() + _PATIENCE_SECONDS, False
     while monotonic() < until:
         if practice_table.must_decline(practice_table.view_of(game)):

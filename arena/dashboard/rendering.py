@@ -124,7 +124,10 @@ def download(data: bytes, name: str, media_type: str = "application/octet-stream
 
 
 def attachment(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    """`curl -OJ` reads only the plain form, in which most names fit."""
+    escaped = quote(name, safe="")
+    parameter = f'filename="{name}"' if escaped == name else f"filename*=UTF-8''{escaped}"
+    return {"Content-Disposition": f"attachment; {parameter}"}
 
 
 def current_block(name: str, data: Data) -> str:

@@ -42,7 +42,7 @@ async def hint(game: PracticeGame) -> list[Move]:
 
 async def _ask(game: PracticeGame, sample: str, view: View) -> Move:
     terms = game.terms
-    # Neither the person nor the sample can learn anything by it.
+    # The seed tells neither the person nor the sample anything of the cards.
     seed = f"{commitment_to(game.setup.secret)} {len(game.turns)}"
     sitting = Sitting(
         terms.match, 1, view.seat, view.rules, terms.conditions, tuple(game.names), view.seat

@@ -14,20 +14,20 @@ from arena.service.access import TOKEN_PREFIX
 from arena.store import Caller, Store
 from arena.store.values import Account
 
-_OUR_ADDRESS = re.compile(r"(/|(/[\w%~-]+)+)(\?[\w%~&=+.,:*/@-]*)?", re.ASCII)
+_LOCAL_ADDRESS = re.compile(r"(/|(/[\w%~-]+)+)(\?[\w%~&=+.,:*/@-]*)?", re.ASCII)
 _TOKEN = re.compile(TOKEN_PREFIX + r"[\w-]{43}(?![\w-])", re.ASCII)
 
 
 @page("/sign-in", "sign_in.html")
 async def sign_in_page(visit: Visit) -> Data:
     return {
-        "next": ours(visit.query.get("next", "")),
+        "next": local_address(visit.query.get("next", "")),
         "provider": visit.provider,
         "registration": (await visit.store.owners.registration()).mode,
     }
 
 
-@form("/sign-in", sign_in_page, call="", by=anyone, logged=False)
+@form("/sign-in", sign_in_page, by=anyone)
 async def sign_in(sent: Sent) -> Done:
     # People paste their whole link, or their `arena login` line.
     token = found[0] if (found := _TOKEN.search(sent.text("token"))) else sent.text("token")
@@ -35,10 +35,10 @@ async def sign_in(sent: Sent) -> Done:
         raise Unauthenticated("paste a token first")
     await close_session(sent.request)
     session = await open_session(sent.whole_store, caller, token)
-    return Done(to=ours(sent.text("next")), session=session)
+    return Done(to=local_address(sent.text("next")), session=session)
 
 
-@form("/sign-out", sign_in_page, call="", by=anyone, logged=False)
+@form("/sign-out", sign_in_page, by=anyone)
 async def sign_out(sent: Sent) -> Done:
     await close_session(sent.request)
     return Done(to="/", session="")
@@ -57,9 +57,9 @@ async def close_session(request: Request) -> None:
         await site_of(request).store.sessions.close(session)
 
 
-def ours(address: str) -> str:
+def local_address(address: str) -> str:
     """So that no link to our sign-in can lead on to another site."""
-    return address if _OUR_ADDRESS.fullmatch(address) else "/"
+    return address if _LOCAL_ADDRESS.fullmatch(address) else "/"
 
 
 FORMS = [sign_in, sign_out]

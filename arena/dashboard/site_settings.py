@@ -3,10 +3,11 @@
 from msgspec.structs import asdict
 
 from arena.dashboard.forms import Done, Sent, form
+from arena.dashboard.notices import Notice
 from arena.dashboard.pages import page
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit, address_for_links
+from arena.dashboard.visits import Visit, address_for_links
 from arena.errors import InvalidInput, quoted
 from arena.links import sign_in_link, sign_up_link
 from arena.names import fold
@@ -40,7 +41,7 @@ async def site_page(visit: Visit) -> Data:
         "registration": {"mode": registration.mode, "quota": registration.quota, "modes": _MODES},
         "find": wanted,
         "owners": pages.of(found),
-        "owners_pages": pages,
+        "owner_pages": pages,
     }
 
 
@@ -55,7 +56,7 @@ async def set_details(sent: Sent) -> Done:
 async def set_registration(sent: Sent) -> Done:
     if (mode := sent.text("mode")) not in _MODES:
         raise InvalidInput(f"registration is closed, invitation or open, not {quoted(mode)}")
-    # To set the mode again would end the code that people have been sent.
+    # Setting the mode again would end the code that people have been sent.
     same = mode == (await sent.store.owners.registration()).mode and not sent.ticked("renew")
     chosen = 0 if same else choice_to_wire(owners_pb2.RegistrationMode, mode)
     if not (code := await owners.set_registration(sent.store, chosen, _quota(sent))):
@@ -88,9 +89,7 @@ async def rename_bot(sent: Sent) -> Done:
 
 
 def _quota(sent: Sent) -> int | None:
-    if (text := sent.text("quota")) and not (text.isdecimal() and len(text) < 10):
-        raise InvalidInput(f"a quota is a whole number of bots, not {quoted(text)}")
-    return int(text) if text else None
+    return sent.number("quota") if sent.text("quota") else None
 
 
 FORMS = [set_details, set_registration, add_owner, ban, unban, rename_bot]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import msgspec
 from starlette.requests import Request
 
 from arena.dashboard.deals import Deals
@@ -189,32 +188,6 @@ def is_own_form(request: Request, id: str) -> bool:
 def _signed(request: Request, text: str) -> str:
     signature = hmac.digest(request.cookies.get(COOKIE, "").encode(), text.encode(), "sha256")
     return f"{text}.{signature[:16].hex()}"
-
-
-class Notice(msgspec.Struct, frozen=True):
-    """What the next page says of a form that has been carried out. Only its sender can read it."""
-
-    text: str
-    lines: list[str] = []
-    secret: str = ""
-    """To be copied, such as a command with a token."""
-    file_name: str = ""
-    file: bytes = b""
-    """To be downloaded."""
-
-
-async def keep_notice(store: Store, credential: str, notice: Notice, sender: str) -> str:
-    """Returns its id, which a page is given as `done`."""
-    id = secrets.token_urlsafe(12)
-    await store.sessions.seal(f"notice {credential} {id}", msgspec.json.encode(notice), sender)
-    return id
-
-
-async def notice_of(request: Request) -> Notice | None:
-    if not (id := request.query_params.get("done")):
-        return None
-    kept = await site_of(request).store.sessions.unseal(f"notice {credential_of(request)} {id}")
-    return msgspec.json.decode(kept, type=Notice) if kept else None
 
 
 def _bearer(request: Request) -> str:

@@ -126,6 +126,16 @@ class Spec(Rules):
             return None
         return self.best_score - self.worst_score
 
+    def facts(self) -> dict[str, str]:
+        """In words, for `arena rules show` and a league's page."""
+        return {
+            "seats": str(self.seats),
+            "sides": str(self.sides),
+            "hidden information": "yes" if self.hidden else "no",
+            "chance": "yes" if self.has_chance else "no",
+            **{f"option {name}": str(value) for name, value in self.options.items()},
+        }
+
 
 class Event(NamedTuple):
     """Something that happened, such as `move e4`."""

@@ -7,7 +7,8 @@ import pytest
 
 from arena.dashboard import app, signing_in
 from arena.dashboard.forms import Done, Form, form
-from arena.dashboard.visits import Notice, site_of
+from arena.dashboard.notices import Notice
+from arena.dashboard.visits import site_of
 from arena.errors import Refused
 from arena.service.access import ORGANISER, new_token, require_token
 from arena.service.people import owners, teams

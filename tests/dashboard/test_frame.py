@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from arena.dashboard import front, matches
 from arena.dashboard.app import POLICY
-from arena.dashboard.filters import segment
+from arena.dashboard.filters import segment, sentence
 from arena.dashboard.sharing import SharedReads, beats_to_rest
 from arena.dashboard.visits import Scope, Site, Visit
 from arena.errors import NotFound, Unavailable
@@ -174,3 +174,12 @@ def test_streams_end_when_the_server_is_stopping(fresh_site, store):
         next(events)
         stopping.set()
         assert list(events) == []
+
+
+def test_a_message_becomes_a_sentence_with_one_mark_at_its_end():
+    messages = ["no bot named Ada", "did you mean 'ada'?", "it failed."]
+    assert list(map(sentence, messages)) == [
+        "No bot named Ada.",
+        "Did you mean 'ada'?",
+        "It failed.",
+    ]

@@ -68,7 +68,7 @@ async def test_every_page_shows_the_league_with_no_word_of_cards(site, stage, mo
         response = site.get(path)
         assert (response.status, site.get(f"/api{path}").status) == (200, 200)
         assert not any(word in response.text for word in (" deal", "Deal", " hands", "Bids"))
-    assert site.json("/leagues/dice")["rules"]["Options"] == "seats = 2, dice = 2"
+    assert site.json("/leagues/dice")["rules"]["Option dice"] == "2"
     assert "Pinochle" not in site.get("/bots/ann/badge.svg?league=dice").text
     assert "won by" in scenes_of(site, played.id, "replay")[-1]["verdict"]
 

@@ -80,7 +80,7 @@ async def world(stage, store, organiser, tmp_path, site):
 
 def test_every_form_has_a_row_and_stands_for_a_call_if_it_is_logged():
     assert sorted(form.path for form in FORMS) == sorted(FORM_ROWS)
-    assert {form.call for form in FORMS if form.logged} <= METHODS.keys()
+    assert {form.call for form in FORMS if form.call} <= METHODS.keys()
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.path)
@@ -97,7 +97,7 @@ async def test_each_form_is_open_to_its_own_callers(form, world, site, redis_ser
         if response.status == 303 and not response.headers["Location"].startswith("/sign-in?"):
             accepted.add(caller)
             logged = client.get("arena:actions:count") != before
-            assert logged == (form.logged and caller in ANY_STAFF)
+            assert logged == (bool(form.call) and caller in ANY_STAFF)
             client.flushall()
             for key, value in saved.items():
                 client.restore(key, 0, value)

@@ -158,7 +158,7 @@ async def test_starters_are_those_of_the_command_for_the_languages_on_offer(
         (parent := tmp_path / language).mkdir()
         written = write_starter("a b", parent, language).folder
         with site.open(f"/my/starter?language={language}&name=a%2Fb", token) as response:
-            assert response.headers["Content-Disposition"].endswith("a_b.zip")
+            assert response.headers["Content-Disposition"].endswith('filename="a_b.zip"')
             archive = ZipFile(BytesIO(response.read()))
         assert {name: archive.read(name) for name in archive.namelist()} == {
             f"a_b/{each.name}": each.read_bytes() for each in written.iterdir()

@@ -80,14 +80,7 @@ def _show_other(rules: Any, as_json: bool) -> None:
         return
     out.print(rules.name, style="bold")
     out.print(f"\n{about}\n" if about else "", soft_wrap=False, width=100)
-    facts = [
-        ("seats", rules.seats),
-        ("sides", rules.sides),
-        ("hidden information", "yes" if rules.hidden else "no"),
-        ("chance", "yes" if rules.has_chance else "no"),
-        *((f"option {name}", str(value)) for name, value in rules.options.items()),
-    ]
-    print_table(["Rule", "Value"], facts)
+    print_table(["Rule", "Value"], rules.facts().items())
 
 
 @app.command()

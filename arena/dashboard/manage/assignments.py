@@ -12,8 +12,9 @@ from arena.dashboard.manage import fields
 from arena.dashboard.manage.courses import course, course_of
 from arena.dashboard.manage.staff import staff_form, staff_page
 from arena.dashboard.manage.submitting import offered_languages, submit
+from arena.dashboard.notices import Notice
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit
+from arena.dashboard.visits import Visit
 from arena.errors import InvalidInput, about, quoted
 from arena.files import assignment_file
 from arena.files.assignment_file import options_to_wire
@@ -55,7 +56,7 @@ async def assignment_of(visit: Visit) -> tuple[Assignment, assignments_pb2.Assig
     return found, await assignments.report(store, found, require_staff(visit.caller))
 
 
-def address_of(course: str, assignment: str) -> str:
+def assignment_address(course: str, assignment: str) -> str:
     return f"/manage/courses/{segment(course)}/assignments/{segment(assignment)}"
 
 
@@ -86,7 +87,7 @@ async def create(sent: Sent) -> Done:
     if made.deadline < await store.now():
         warnings.append("Its deadline has already passed.")
     text = f"Set {made.title}, which is due on {fields.in_full(options['deadline'])}."
-    return Done(Notice(text, warnings), to=address_of(name, made.title))
+    return Done(Notice(text, warnings), to=assignment_address(name, made.title))
 
 
 @staff_page(f"{PATH}/settings", "manage/assignment_settings.html")
@@ -105,7 +106,7 @@ async def settings(visit: Visit) -> Data:
 async def update(sent: Sent) -> Done:
     store, (found, before) = sent.staff_store, await assignment_of(sent.visit)
     typed = fields.changed(sent, _terms(before))
-    if fields.chosen_files(sent, "files"):
+    if sent.files("files"):
         typed["baselines"] = sent.text("baselines")
     options = await _options(sent, typed)
     shown = fields.league_texts(await leagues.show(store, before.league), OF_AN_ASSIGNMENT)
@@ -121,7 +122,7 @@ async def update(sent: Sent) -> Done:
     due = f" It is due on {fields.in_full(options['deadline'])}." if "deadline" in options else ""
     if due and before.final:
         warnings.append(f"The final, {before.final}, keeps the old deadline.")
-    return Done(Notice(f"Saved.{due}", warnings), to=address_of(before.course, before.name))
+    return Done(Notice(f"Saved.{due}", warnings), to=assignment_address(before.course, before.name))
 
 
 def _terms(report: assignments_pb2.Assignment) -> dict[str, str]:
@@ -150,7 +151,7 @@ async def _packed(sent: Sent, baselines: list[Baseline]) -> AsyncIterator[list[_
     """The files that they name, before anything is stored. Those baselines lose their source."""
     files = []
     with ExitStack() as held:
-        for name, chosen in fields.chosen_files(sent, "files").items():
+        for name, chosen in dict(sent.files("files")).items():
             known, names = await offered_languages(sent), (fold(name), fold(PurePath(name).stem))
             places = [at for at, each in enumerate(baselines) if fold(each.source) in names]
             if not places:

@@ -10,9 +10,10 @@ from arena.dashboard.manage.courses import course, course_of
 from arena.dashboard.manage.people import PEOPLE
 from arena.dashboard.manage.previews import Draft, draft_of, file_of, preview_form, previewed
 from arena.dashboard.manage.staff import on_a_page, staff_form, staff_page
+from arena.dashboard.notices import Notice
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit, address_for_links
+from arena.dashboard.visits import Visit, address_for_links
 from arena.files.lms.headers import BY_HAND
 from arena.files.roster import ClassList, parse_roster
 from arena.files.roster_logins import LoginRow, logins_csv
@@ -45,7 +46,7 @@ async def class_list(visit: Visit) -> Data:
     }
 
 
-@preview_form(class_list, "GetRosterPlan", ["file"], file_bytes=lambda: limits().file_bytes)
+@preview_form(class_list, ["file"], file_bytes=lambda: limits().file_bytes)
 async def preview(sent: Sent, draft: Draft) -> Data:
     listed = await _read(sent, draft)
     report = await _plan(sent, draft, listed)
@@ -93,7 +94,7 @@ async def _read(sent: Sent, draft: Draft) -> ClassList:
         for field in BY_HAND
         if (header := typed.get(f"column-{field}"))
     }
-    sheets, not_teams = (fields.items(typed.get(key, "")) for key in ("sheets", "not_teams"))
+    sheets, not_teams = (fields.listed(typed.get(key, "")) for key in ("sheets", "not_teams"))
     return await asyncio.to_thread(
         lambda: parse_roster(file.read(), name, sheets, columns, not_teams)
     )

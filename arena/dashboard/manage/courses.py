@@ -2,11 +2,11 @@
 
 from arena.dashboard.filters import count
 from arena.dashboard.forms import Done, Sent
-from arena.dashboard.manage import fields
 from arena.dashboard.manage.home import leagues_of
 from arena.dashboard.manage.staff import staff_form, staff_page
+from arena.dashboard.notices import Notice
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit, address_for_links
+from arena.dashboard.visits import Visit, address_for_links
 from arena.errors import InvalidInput, quoted
 from arena.links import sign_in_link
 from arena.names import fold
@@ -38,7 +38,7 @@ async def course_of(visit: Visit) -> Course:
 
 @staff_form(course, "team-size", "UpdateCourse")
 async def set_team_size(sent: Sent) -> Done:
-    size = await _update(sent, team_size=fields.number(sent, "team_size"))
+    size = await _update(sent, team_size=sent.number("team_size"))
     if size > 1:
         return Done(f"Students now form their own teams, of up to {size}.")
     return Done("Teams now come only from the class list.")

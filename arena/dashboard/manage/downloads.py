@@ -40,7 +40,7 @@ async def standings(request: Request) -> Response:
 
 async def season_grades(request: Request) -> Response:
     visit, name = await visit_of(request), request.path_params["season"]
-    store, baselines = visit.staff_store, fields.items(visit.query.get("baselines", ""))
+    store, baselines = visit.staff_store, fields.listed(visit.query.get("baselines", ""))
     results = await exports.results(store, name, visit.caller)
     found = await grades.grades(store, name, baselines)
     return await _csv(request, lambda: grades_sheet(results, found).as_csv())

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, tzinfo
 from typing import Any, get_args
 
-from starlette.datastructures import UploadFile
-
 from arena.dashboard.filters import duration
 from arena.dashboard.forms import Sent
 from arena.dashboard.manage.staff import on_a_page
@@ -14,7 +12,6 @@ from arena.dashboard.rendering import Data
 from arena.errors import InvalidInput, about
 from arena.files.assignment_file import league_value
 from arena.files.house_rules import parse_rules
-from arena.files.settings_file import as_number
 from arena.files.text import text_of
 from arena.files.times import read_deadline, read_zone
 from arena.games.registry import DEFAULT_GAME, find_game
@@ -24,7 +21,6 @@ from arena.rules import GAMES
 from arena.service import leagues
 from arena.store import League, Store
 from arena.v1 import leagues_pb2
-from arena.wire.arguments import count
 from arena.wire.plain import plain
 
 GAME_FIELDS = {"games": list(GAMES), "default_game": DEFAULT_GAME}
@@ -40,21 +36,10 @@ def changed(sent: Sent, shown: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name, text in typed.items() if text.split() != shown[name].split()}
 
 
-def chosen_files(sent: Sent, name: str) -> dict[str, UploadFile]:
-    """By their names. A browser sends a field in which none was chosen as a file with no name."""
-    files = (each for each in sent.fields.getlist(name) if isinstance(each, UploadFile))
-    return {file.filename: file for file in files if file.filename}
-
-
-def items(text: str) -> list[str]:
-    """Apart by commas or on lines of their own."""
+def listed(text: str) -> list[str]:
+    """Those of a list that is separated by commas or by lines."""
     parts = (part.strip() for line in text.splitlines() for part in line.split(","))
     return list(filter(None, parts))
-
-
-def number(sent: Sent, name: str, least: int = 0) -> int:
-    with about(name):
-        return count(as_number(sent.text(name), least), "it")
 
 
 async def zone_in(sent: Sent) -> tzinfo | None:
@@ -74,9 +59,9 @@ def in_full(time: datetime) -> str:
 
 
 async def rules_in(sent: Sent) -> Rules:
-    if chosen_files(sent, "house_rules"):
-        file = sent.file("house_rules")
-        name, data = str(file.filename), await file.read()
+    if chosen := sent.files("house_rules"):
+        name, file = chosen[0]
+        data = await file.read()
         return await asyncio.to_thread(lambda: parse_rules(text_of(data, name), name))
     game = sent.text("other_game") or sent.text("game") or DEFAULT_GAME
     return await asyncio.to_thread(find_game, game)
@@ -93,9 +78,9 @@ def league_texts(league: leagues_pb2.League, names: Iterable[str] = SETTINGS) ->
     values = plain(league) | plain(league.conditions)
 
     def text(kind: Any, value: Any) -> str:
-        return (
-            duration(value) if kind is float else str(value).lower() if kind is bool else str(value)
-        )
+        if kind is float:
+            return duration(value)
+        return str(value).lower() if kind is bool else str(value)
 
     return {name: text(SETTINGS[name].kind, values[SETTINGS[name].field]) for name in names}
 

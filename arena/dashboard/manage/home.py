@@ -2,7 +2,7 @@
 
 from arena.dashboard.filters import segment
 from arena.dashboard.forms import Done, Sent
-from arena.dashboard.manage import fields
+from arena.dashboard.leagues import league_summary
 from arena.dashboard.manage.staff import staff_form, staff_page
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
@@ -35,7 +35,7 @@ async def home(visit: Visit) -> Data:
 
 @staff_form(home, "new-course", "CreateCourse", by=require_organiser)
 async def create_course(sent: Sent) -> Done:
-    size = fields.number(sent, "team_size") if sent.text("team_size") else 0
+    size = sent.number("team_size") if sent.text("team_size") else 0
     made = await courses.create(sent.staff_store, sent.text("name"), size)
     return Done(f"Created {made.name}.", to=f"/manage/courses/{segment(made.name)}")
 
@@ -43,12 +43,7 @@ async def create_course(sent: Sent) -> Done:
 async def leagues_of(store: Store, course: str | None = None) -> list[Data]:
     """Without those in which assignments are marked, which look after themselves."""
     return [
-        {
-            "name": league.name,
-            "game": league.rules.name,
-            "private": league.private,
-            "bots": len(await store.leagues.entrants(league)),
-        }
+        await league_summary(store, league)
         for league in await store.leagues.all()
         if not league.staff_only and course in (None, league.course)
     ]

@@ -73,7 +73,7 @@ async def remove(sent: Sent) -> Done:
 
 
 def _bots(sent: Sent) -> list[str]:
-    if not (names := fields.items(sent.text("bots"))):
+    if not (names := fields.listed(sent.text("bots"))):
         raise InvalidInput("name a bot")
     return names
 

@@ -7,12 +7,13 @@ from pathlib import PurePath
 from arena.dashboard.filters import count
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields
-from arena.dashboard.manage.assignments import PATH, address_of, assignment_of, named
+from arena.dashboard.manage.assignments import PATH, assignment_address, assignment_of, named
 from arena.dashboard.manage.previews import Draft, draft_of, file_of, preview_form, previewed
 from arena.dashboard.manage.staff import on_a_page, staff_form, staff_page
 from arena.dashboard.manage.submitting import offered_languages, submit
+from arena.dashboard.notices import Notice
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit
+from arena.dashboard.visits import Visit
 from arena.errors import InvalidInput, OverLimit, Refused, about, quoted
 from arena.files.languages import Languages
 from arena.files.lms.gradebook import fill_gradebook, read_identities
@@ -39,7 +40,7 @@ async def collecting(visit: Visit) -> Data:
     return {"assignment": plain(report), "draft": await draft_of(visit, collecting)}
 
 
-@preview_form(collecting, "GetMarks", ["zip", "gradebook"], file_bytes=_most_bytes)
+@preview_form(collecting, ["zip", "gradebook"], file_bytes=_most_bytes)
 async def dry_run(sent: Sent, draft: Draft) -> Data:
     return await _collect(sent, draft, dry_run=True)
 
@@ -52,7 +53,7 @@ async def collect(sent: Sent) -> Done:
     if report.final and any(row["new"] for row in done["taken"]):
         lines.append(f"The final, {report.final}, was made without these.")
     notice = Notice(f"Took {count(len(done['taken']), 'submission')}.", lines)
-    return Done(notice, to=address_of(report.course, report.name))
+    return Done(notice, to=assignment_address(report.course, report.name))
 
 
 async def _collect(sent: Sent, draft: Draft, *, dry_run: bool) -> Data:
@@ -105,14 +106,14 @@ async def gradebook(visit: Visit) -> Data:
     return {"assignment": plain(report), "draft": await draft_of(visit, gradebook)}
 
 
-@preview_form(gradebook, "GetMarks", ["file"], file_bytes=lambda: limits().file_bytes)
+@preview_form(gradebook, ["file"], file_bytes=lambda: limits().file_bytes)
 async def fill(sent: Sent, draft: Draft) -> Data:
     """It changes nothing here, so its preview is all that there is."""
     (_, report), (name, file) = await assignment_of(sent.visit), await file_of(sent, draft, "file")
     marks = await assignments.marks(sent.staff_store, sent.caller, named(sent.visit))
     percents = [(mark, final_percent(mark)) for mark in marks]
     options = (sent.text("column") or report.name, percents, _points(sent.text("points")))
-    sheets = fields.items(sent.text("sheets"))
+    sheets = fields.listed(sent.text("sheets"))
     book = await asyncio.to_thread(lambda: fill_gradebook(file.read(), name, *options, sheets))
     if not book.filled:
         raise Refused(f"no row of it is of a student of {report.course} who has a final mark")

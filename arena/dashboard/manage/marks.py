@@ -84,7 +84,7 @@ async def extend(sent: Sent) -> Done:
         raise InvalidInput("give either the days or a new deadline")
     found, _ = await assignment_of(sent.visit)
     if sent.text("days"):
-        if (days := fields.number(sent, "days")) > _MOST_DAYS:
+        if (days := sent.number("days")) > _MOST_DAYS:
             raise InvalidInput(f"an extension is of at most {count(_MOST_DAYS, 'day')}")
         until = datetime.fromtimestamp(found.deadline, UTC) + timedelta(days)
     else:

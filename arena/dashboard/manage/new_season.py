@@ -35,11 +35,11 @@ async def form_page(visit: Visit) -> Data:
     }
 
 
-@preview_form(form_page, "GetSeasonPlan")
+@preview_form(form_page)
 async def preview(sent: Sent, _: Draft) -> Data:
     request = GetSeasonPlanRequest(season=await _request(sent))
     for name in fields.filled(sent, ("slots", "entrants")):
-        setattr(request, name, fields.number(sent, name, least=1))
+        setattr(request, name, sent.number(name, least=1))
     answer = await season_plan.dry_run(sent.staff_store, request)
     return plain(answer) | {"title": format_from_wire(answer.season.format).title}
 
@@ -53,7 +53,7 @@ async def create(sent: Sent) -> Done:
 async def _request(sent: Sent) -> CreateSeasonRequest:
     typed = fields.filled(sent, season_file.KEYS) | {"league": sent.path["league"]}
     if "bots" in typed:
-        typed["bots"] = ",".join(fields.items(typed["bots"]))
+        typed["bots"] = ",".join(fields.listed(typed["bots"]))
     if kind := typed.get("format"):  # The fields of other formats are hidden, but are still sent.
         typed = {key: text for key, text in typed.items() if kind in _FORMATS_WITH.get(key, [kind])}
     settings = await asyncio.to_thread(season_file.checked, typed)

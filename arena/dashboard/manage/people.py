@@ -5,9 +5,10 @@ from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields, logins
 from arena.dashboard.manage.courses import KEPT_ELSEWHERE, course, course_of, require_confirmation
 from arena.dashboard.manage.staff import staff_form, staff_page
+from arena.dashboard.notices import Notice
 from arena.dashboard.paging import pager
 from arena.dashboard.rendering import Data
-from arena.dashboard.visits import Notice, Visit, address_for_links
+from arena.dashboard.visits import Visit, address_for_links
 from arena.errors import NotFound
 from arena.links import sign_in_link
 from arena.names import fold

@@ -16,7 +16,6 @@ import msgspec
 
 from arena.dashboard import rendering
 from arena.dashboard.forms import Done, Form, Sent
-from arena.dashboard.manage.fields import chosen_files
 from arena.dashboard.manage.staff import on_a_page, staff_form
 from arena.dashboard.pages import Page
 from arena.dashboard.rendering import Data
@@ -47,7 +46,7 @@ class OpenFile(NamedTuple):
 
 
 def preview_form(
-    page: Page, call: str, files: Iterable[str] = (), **options: Any
+    page: Page, files: Iterable[str] = (), **options: Any
 ) -> Callable[[Callable[[Sent, Draft], Awaitable[Data]]], Form]:
     """Each of the fields for `files` keeps the last draft's, until it is given another.
 
@@ -55,7 +54,7 @@ def preview_form(
     """
 
     def decorate(preview: Callable[[Sent, Draft], Awaitable[Data]]) -> Form:
-        @staff_form(page, "preview", call, logged=False, **options)
+        @staff_form(page, "preview", **options)
         async def act(sent: Sent) -> Done:
             await page.read(sent.visit)  # Whoever may not see the page is refused.
             typed = {name: sent.text(name) for name in sent.fields if name != "once"}
@@ -94,7 +93,7 @@ async def previewed(sent: Sent, page: Page) -> Draft:
 
 async def file_of(sent: Sent, draft: Draft, field: str) -> OpenFile:
     """The one that has just been chosen, or else the one that was kept."""
-    for name, chosen in chosen_files(sent, field).items():
+    for name, chosen in sent.files(field):
         await chosen.seek(0)
         return OpenFile(name, chosen.file)
     if not (kept := draft.files.get(field)):
@@ -107,7 +106,7 @@ async def file_of(sent: Sent, draft: Draft, field: str) -> OpenFile:
 async def _keep(sent: Sent, fields: Iterable[str]) -> dict[str, KeptFile]:
     kept, most = {}, limits().file_bytes
     for field in fields:
-        for name, file in chosen_files(sent, field).items():
+        for name, file in sent.files(field):
             kept[field] = KeptFile(name, "")
             if len(data := await file.read(most + 1)) <= most:
                 kept[field].digest = (await asyncio.to_thread(sha256, data)).hexdigest()

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from starlette.datastructures import UploadFile
-
 from arena.dashboard.forms import Act, Done, Form, Sent
 from arena.dashboard.pages import Page, page
 from arena.errors import ArenaError, quoted
@@ -55,7 +53,7 @@ def on_a_page(message: str) -> str:
 def staff_form(
     page: Page,
     end: str,
-    call: str,
+    call: str = "",
     by: Callable[[Caller | None], object] = require_staff,
     **options: Any,
 ) -> Callable[[Act], Form]:
@@ -69,13 +67,12 @@ def staff_form(
                 refusal.args = (on_a_page(str(refusal)) + _files_again(sent),)
                 raise
 
-        return Form(f"{page.path}/{end}", page, worded, call, by, **options)
+        return Form(f"{page.path}/{end}", page, worded, by, call, **options)
 
     return decorate
 
 
 def _files_again(sent: Sent) -> str:
     """No page can fill in a file, and without its house rules a form would mean another game."""
-    chosen = (each for _, each in sent.fields.multi_items() if isinstance(each, UploadFile))
-    names = ", ".join(quoted(each.filename) for each in chosen if each.filename)
+    names = ", ".join(quoted(name) for field in sent.fields for name, _ in sent.files(field))
     return names and f". Choose {names} again, since no file is kept"

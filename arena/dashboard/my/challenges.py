@@ -5,7 +5,6 @@ from arena.dashboard.my.bot import PATH, managed
 from arena.dashboard.pages import page
 from arena.dashboard.rendering import Data
 from arena.dashboard.visits import Visit
-from arena.errors import InvalidInput, quoted
 from arena.limits import limits
 from arena.names import fold
 from arena.service import leagues
@@ -39,11 +38,10 @@ async def challenge(sent: Sent) -> Done:
     seats = [sent.text(name).partition(":") for name in sent.fields if name.startswith("seat")]
     opponents = [name for kind, _, name in seats if kind == "bot"]
     version = next((label for kind, _, label in seats if kind == "version"), "")
-    if not ((games := sent.text("games") or "0").isdecimal() and len(games) < 10):
-        raise InvalidInput(f"the games must be a whole number, and not {quoted(games)}")
+    games = sent.number("games") if sent.text("games") else 0
     league, bot = sent.visit.query.get("league", ""), sent.path["bot"]
     fixture = await challenges.create(
-        sent.store, sent.caller, league, bot, opponents, int(games), version
+        sent.store, sent.caller, league, bot, opponents, games, version
     )
     notice = "The challenge is made. It begins as soon as its bots are free."
     return Done(notice, to=f"/matches/{fixture.match}/live")

@@ -57,13 +57,13 @@ async def offer(store: Store) -> Data:
     }
 
 
-@form("/my/team/join", home, call="JoinTeam", by=require_token, logged=False)
+@form("/my/team/join", home, by=require_token)
 async def join_team(sent: Sent) -> Done:
     team = await teams.join(sent.store, sent.caller, sent.text("team"))
     return Done(f"You are in that team, whose bot is {team.bot}.")
 
 
-@form("/my/team/leave", home, call="LeaveTeam", by=require_token, logged=False)
+@form("/my/team/leave", home, by=require_token)
 async def leave_team(sent: Sent) -> Done:
     team = await teams.leave(sent.store, sent.caller)
     return Done(f"You now work alone, and your bot is {team.bot}.")

@@ -3,7 +3,7 @@
 import asyncio
 import os
 
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import FormData
 from starlette.requests import Request
 
 from arena.dashboard.filters import segment
@@ -41,9 +41,8 @@ async def _to_this_bot(sent: Sent) -> Done:
 
 
 async def _submit(sent: Sent, bot: str) -> Done:
-    sent.file("file")
-    chosen = (each for each in sent.fields.getlist("file") if isinstance(each, UploadFile))
-    files = [(each.filename, each.file) for each in chosen if each.filename]
+    if not (files := [(name, chosen.file) for name, chosen in sent.files("file")]):
+        raise InvalidInput("choose a file first")
     intake, delivery = site_of(sent.request).intake, sent.request.state.delivery
     with scratch() as spare:
         zipped = await asyncio.to_thread(as_zip, files, spare)
@@ -60,7 +59,7 @@ async def _submit(sent: Sent, bot: str) -> Done:
 
 
 FORMS = [
-    _UploadForm(path, page, act, "SubmitBot", require_token, lambda: limits().upload_bytes)
+    _UploadForm(path, page, act, require_token, "SubmitBot", lambda: limits().upload_bytes)
     for path, page, act in (
         ("/my/upload", home, _to_any_bot),
         (f"{PATH}/upload", my_bot, _to_this_bot),

@@ -161,7 +161,7 @@ async def test_a_season_is_downloaded_as_the_command_saves_it(site, staff, organ
     await room.play_out()
     base = "/manage/seasons/the~2Fcup"
     standings = staff.get(f"{base}/standings.csv")
-    assert standings.headers["Content-Disposition"].endswith("the-cup-standings.csv")
+    assert standings.headers["Content-Disposition"].endswith('"the-cup-standings.csv"')
     assert len(rows(standings.text)) == 3
     grades = rows(staff.get(f"{base}/grades.csv?baselines=ai-work-easy").text)
     assert sorted(each["name"] for each in grades) == ["Ada", "Bo", "Cy"]
