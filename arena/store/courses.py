@@ -68,6 +68,8 @@ class Assignment(Struct, frozen=True):
     """The later deadlines of some people."""
     withdrawn: dict[str, str] = {}
     """The reason, by bot."""
+    had_matchmaking: bool | None = None
+    """Its league's setting when practice ended. None while practice goes on."""
 
     @property
     def final(self) -> str:

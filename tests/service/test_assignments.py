@@ -53,6 +53,20 @@ async def test_the_final_is_the_students_alone_and_ends_the_practice(room, stage
     )
 
 
+@pytest.mark.parametrize("matchmaking", [True, False])
+async def test_practice_goes_on_as_before_if_a_passed_deadline_is_put_back(
+    room, stage, store, clock, matchmaking
+):
+    made = await room.assign()
+    await store.leagues.update(made.league, lambda x: replace(x, matchmaking=matchmaking))
+    for _ in range(2):
+        await stage.wait(12)
+        assert not (await store.leagues.get(made.league)).matchmaking
+        await room.change(deadline=clock() + 10.5)
+        await stage.work()
+        assert (await store.leagues.get(made.league)).matchmaking == matchmaking
+
+
 async def test_an_extension_after_the_start_holds_nobody_up_and_meets_the_same_baseline(
     room, store, clock
 ):

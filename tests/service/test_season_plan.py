@@ -84,3 +84,12 @@ async def test_slots_beyond_what_their_runners_can_handle_do_not_shorten_a_plan(
     planned = await plan(stage, "ab", cycles=10_000, slots=10_000)
     assert planned.likely_ms == 10_000 * 10 * 56 / 10
     assert "more runners would be quicker" in planned.assumptions[0]
+
+
+async def test_a_busier_league_does_not_hide_a_leagues_own_pace(stage, monkeypatch):
+    monkeypatch.setattr(season_plan, "_RECENT_ENTRIES", 1)
+    for name, game in (("ours", "partnership"), ("theirs", "two-handed")):
+        await stage.season("ab", name, game, games=2)
+        await stage.connect("ab")
+        await stage.finish_all()
+    assert (await plan(stage, "ab")).games_measured == 2

@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import structlog
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ async def marking_due(store: Store) -> bool:
 async def move_assignments_on(store: Store) -> bool:
     for id, due in (await store.assignments.due()).items():
         try:
-            next_look = await _look_at(store, await store.assignments.get(id), due)
+            next_look = await _look_at(store, await store.assignments.get(id))
         except Unavailable:
             raise
         except Exception:  # It must not hold up the marking of any other.
@@ -47,14 +48,13 @@ async def move_assignments_on(store: Store) -> bool:
     return False
 
 
-async def _look_at(store: Store, assignment: Assignment, due: float) -> float:
+async def _look_at(store: Store, assignment: Assignment) -> float:
     """Returns when it is next to be looked at."""
     now, began = await store.now(), time.monotonic()
     start, closings = max(assignment.deadline, assignment.start), _closings(assignment)
+    await _switch_practice(store, assignment, ended=now > max(start, *closings))
     if now <= start:
         return start
-    if due <= max(start, *closings) < now:  # The first look since it closed for everybody.
-        await store.leagues.update(assignment.league, lambda x: replace(x, matchmaking=False))
     if await _move_on(store, assignment):
         rest = max(_REST * (time.monotonic() - began), 1)
     else:
@@ -62,9 +62,22 @@ async def _look_at(store: Store, assignment: Assignment, due: float) -> float:
     return min([now + rest, *(each for each in closings if each >= now)])
 
 
+async def _switch_practice(store: Store, assignment: Assignment, *, ended: bool) -> None:
+    """It ends once nobody can submit, and goes on if a deadline is then put back."""
+    if ended == (assignment.had_matchmaking is not None):
+        return  # In between, the staff may set the league's matchmaking as they like.
+    had = (await store.leagues.get(assignment.league)).matchmaking
+    closed = (await store.courses.get(assignment.course)).closed
+    wanted = not ended and (had or (bool(assignment.had_matchmaking) and not closed))
+    await store.leagues.update(assignment.league, partial(replace, matchmaking=wanted))
+    noted = partial(replace, had_matchmaking=had if ended else None)
+    await store.assignments.update(assignment.id, noted)
+
+
 def _closings(assignment: Assignment) -> list[float]:
-    deadlines, window = (assignment.deadline, *assignment.extensions.values()), assignment.late_days
-    return [each + days * DAY_SECONDS for each in deadlines for days in (0, window)]
+    """Every deadline, and the end of the late days after each."""
+    deadlines = (assignment.deadline, *assignment.extensions.values())
+    return [each + days * DAY_SECONDS for each in deadlines for days in (0, assignment.late_days)]
 
 
 async def _move_on(store: Store, assignment: Assignment) -> bool:

@@ -122,11 +122,12 @@ async def _resources(
 
 async def _pace(store: Store, season: Season) -> _Pace:
     """From matches that were played out, since a walkover's time says nothing."""
-    played = [
-        result
-        for result in await store.results.latest(_RECENT_ENTRIES)
-        if result.league == season.league and all(game.deals for game in result.games)
-    ]
+    recent = await store.results.latest(_RECENT_ENTRIES)
+    results = {result.match: result for result in recent if result.league == season.league}
+    # The end of the log may hold nothing but the matches of busier leagues.
+    for matches in (await store.projections.latest([season.league])).values():
+        results |= await store.results.find(matches)
+    played = [result for result in results.values() if result.played_out]
     games = [game for result in played for game in result.games]
     if not games:
         return _Pace()
