@@ -48,7 +48,8 @@ async def serve(settings: Settings) -> None:
         server = _server(interceptor)
         live.address, live.tls = _listen(server, settings, certificate), bool(certificate)
         keeper = LeaseKeeper(store, live, sender.request, settings.record_days)
-        checks = add_services(server, store, live, sender, settings)
+        folder = UploadFolder(settings.uploads)
+        checks = add_services(server, store, live, sender.request, folder)
         _export_metrics(live, settings)
         stop = stop_signal()
         collect_seldom()
@@ -61,7 +62,7 @@ async def serve(settings: Settings) -> None:
                 sender.run(),
                 interceptor.revocations.run(),
                 report_health(checks, live),
-                finish_arrivals(store, UploadFolder(settings.uploads)),
+                finish_arrivals(store, folder),
             ]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()

@@ -1,1 +1,1 @@
-"""A Celery worker: `python -m workers`. It schedules seasons, places fixtures and rates results."""
+"""A Celery worker: `python -m workers`. It does the tasks of `arena.service.tasks`."""

@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
@@ -25,14 +25,13 @@ log = structlog.get_logger()
 
 T = TypeVar("T")
 
-
 _RETRY_SECONDS = 0.5
 _OPTIONS = ("--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat")
 """One task at a time is enough, as none waits for anything but Redis."""
 
 
 class _PatientConsumer(Consumer):
-    """Celery's own waits ever longer for a lost Redis, up to 30 s, and no setting changes that."""
+    """Retries a lost Redis steadily. Celery backs off to 30 s, and has no setting for it."""
 
     def ensure_connected(self, conn: Any) -> Any:
         said = False
@@ -71,12 +70,12 @@ class Worker:
         )
         # A task that is lost is soon sent again, so none is kept in Redis until it is done.
         self._app.conf.broker_transport_options["ack_emulation"] = False
-        # A task is sent from another thread than the one that takes tasks, so by another app.
+        # Tasks are sent and taken in different threads, which cannot share an app.
         self._sender = TaskSender(self._store, partial(send_task, celery_app(redis_url)))
         self._worker_loop = WorkerLoop(self._store, self._name, self._sender.request, settings)
         self._stopped = False
         for task in Task:
-            self._app.task(name=task.value)(self._runner(task))
+            self._app.task(name=task.value)(self._as_function(task))
 
     def run(self) -> None:
         """Work until SIGTERM or SIGINT."""
@@ -92,7 +91,7 @@ class Worker:
                 keep_slow_worker(self._store),
             ]
         for chore in chores:
-            asyncio.run_coroutine_threadsafe(self._see_to(chore), self._loop)
+            asyncio.run_coroutine_threadsafe(self._run_or_exit(chore), self._loop)
         log.info("worker started", name=self._name)
         queue = SLOW_QUEUE if self._slow else QUEUE
         try:
@@ -100,7 +99,7 @@ class Worker:
         finally:
             self._stopped = True
 
-    def _runner(self, task: Task) -> Any:
+    def _as_function(self, task: Task) -> Callable[[], None]:
         def run() -> None:
             self._wait_for(self._worker_loop.do(task))
 
@@ -109,12 +108,12 @@ class Worker:
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    async def _see_to(self, chore: Coroutine[Any, Any, None]) -> None:
+    async def _run_or_exit(self, chore: Coroutine[Any, Any, None]) -> None:
         """Nobody awaits a chore. If one fails, the worker ends, and so is started again."""
         try:
             await chore
         except Exception as error:
-            if not self._stopped:  # Afterwards, Python refuses it a thread.
+            if not self._stopped:  # At exit a chore fails anyway, as no thread can start.
                 known = isinstance(error, ArenaError)
                 log.error(str(error) if known else "a chore failed", exc_info=not known)
                 os._exit(1)  # Every task may be cut short.

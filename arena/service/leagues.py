@@ -52,7 +52,7 @@ async def create(
 async def rules_of(request: leagues_pb2.CreateLeagueRequest | CreateAssignmentRequest) -> Rules:
     rules = rules_from_wire(request.rules) if request.HasField("rules") else None
     if rules is None or isinstance(rules, Spec):
-        # It is as this arena has it, whatever the client has. Its package may be slow to load.
+        # The arena's own copy of the game counts, not the client's. It may be slow to load.
         name = rules.name if rules else request.game or DEFAULT_GAME
         return await asyncio.to_thread(find_game, name)
     return rules
@@ -144,7 +144,7 @@ async def require_free_to_leave(
 async def bound_to(
     store: Store, caller: Caller, bot: Bot, leagues: Sequence[League]
 ) -> list[League]:
-    """No student may take a team's bot out of what it is to be graded on."""
+    """Those of the leagues that it may not leave: a student's bot stays where it is graded."""
     if caller.is_staff or not (
         caller.person or any(each.owner == bot.owner for each in await store.roster.all())
     ):
@@ -193,7 +193,7 @@ async def _named_or_own(store: Store, caller: Caller, names: Sequence[str]) -> l
 async def report(
     store: Store, league: League, names: dict[str, str] | None = None
 ) -> leagues_pb2.League:
-    """`names` gathers those of bots by id, so that a bot in many leagues is read once."""
+    """`names` caches bots' names by id, so that a bot in many leagues is read once."""
     names = {} if names is None else names
     entrants = await store.leagues.entrants(league)
     names |= await store.bots.names(id for id in entrants if id not in names)

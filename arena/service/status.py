@@ -7,7 +7,7 @@ from arena.store import Party, Season, Store
 from arena.store.values import season_of
 from arena.v1 import status_pb2
 
-_FIXTURES = 20
+_USUAL_FIXTURES = 20
 _MOST_FIXTURES = 10_000
 
 
@@ -30,8 +30,7 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
         ],
         workers=await store.workers.live(),
         bots_online=len(online(referees)),
-        matches_playing=sum(each.tables for each in referees)
-        + sum(each.tables for each in runners),
+        matches_playing=sum(r.tables for r in referees) + sum(r.tables for r in runners),
         fixtures_waiting=await store.queue.depth(),
         tasks_queued=await store.workers.queued(),
         runners=[
@@ -53,7 +52,7 @@ async def summary(store: Store) -> status_pb2.GetStatusResponse:
 async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
     """The summary, and why each held season and each of the oldest waiting fixtures waits."""
     report, capacity = await summary(store), await Capacity.read(store)
-    waiting = await _oldest(store, min(fixtures or _FIXTURES, _MOST_FIXTURES))
+    waiting = await _oldest(store, min(fixtures or _USUAL_FIXTURES, _MOST_FIXTURES))
     names = await store.bots.names({bot for _, party in waiting for bot in party})
     for match, party in waiting:
         report.waiting.add(
@@ -71,9 +70,9 @@ async def show(store: Store, fixtures: int = 0) -> status_pb2.GetStatusResponse:
 async def _why_held(store: Store, season: Season) -> str:
     if season.halted == "paused":
         report = await seasons.summary(store, season)
-        left = report.fixtures - report.played
-        if left or not season.bots:
-            return "it is paused" + f", with {left:,} of its fixtures to play" * bool(left)
+        if left := report.fixtures - report.played:
+            return f"it is paused, with {left:,} of its fixtures to play"
+        return "" if season.bots else "it is paused"
     if season.halted or season.bots:
         return ""
     if obstacle := (await seasons.show(store, season.name)).held_up_by:

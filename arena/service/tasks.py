@@ -55,7 +55,7 @@ _INCLUDES = {
 }
 _REST_SECONDS = {Task.PLACE: 0.05, Task.RATE: 0.2, Task.MATCHMAKE: 0.5}
 """The least time between two messages from one process."""
-CLAIM_SECONDS = 0.9
+_CLAIM_SECONDS = 0.9
 """For how long a message that no worker has taken holds back the next."""
 _BEAT_SECONDS = 1.0
 _LOOK_SECONDS = 0.5
@@ -66,7 +66,7 @@ async def perform(
     store: Store, task: Task, request_task: RequestTask, settings: Settings = _DEFAULTS
 ) -> None:
     """Do a task. Each is short: if it leaves work undone, it asks for another."""
-    # The flag of `reconcile` is left to expire, which makes one timer of any number of workers.
+    # The claim on `reconcile` is left to expire, so that all workers together make one timer.
     if task is not Task.RECONCILE:
         await store.workers.clear_task(task)
     work = _work(settings)
@@ -112,7 +112,7 @@ class TaskSender:
             await self._wanted[task].wait()
             self._wanted[task].clear()
             with suppress(Unavailable):
-                if await self._store.workers.claim_task(task, CLAIM_SECONDS):
+                if await self._store.workers.claim_task(task, _CLAIM_SECONDS):
                     await self._send(task)
             await asyncio.sleep(_REST_SECONDS.get(task, 0))
 
@@ -144,10 +144,10 @@ class WorkerLoop:
             self._paused = False
 
     async def keep_reconciling(self) -> NoReturn:
-        """By no message, since Redis would write each to disk, however idle the arena."""
+        """It sends no message, since Redis would write each to disk, however idle the arena."""
         while True:
             try:
-                if await self._store.workers.take_turn(Task.RECONCILE, CLAIM_SECONDS):
+                if await self._store.workers.take_turn(Task.RECONCILE, _CLAIM_SECONDS):
                     await self._pass()
             except Unavailable as error:
                 self._pause(error)

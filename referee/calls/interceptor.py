@@ -187,6 +187,7 @@ class _Rewound:
 
 
 async def reply(handler: Any, request: Any, context: Context) -> None:
+    """Call a handler of any of the four kinds, and write what it returns or yields."""
     serve = (
         handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
     )

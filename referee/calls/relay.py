@@ -59,12 +59,12 @@ class Relay:
     """Each kind of caller has a call server, so a stranger's reads keep no entrant waiting."""
 
     def __init__(self, request_task: RequestTask) -> None:
-        self._organisers = _CallServer(request_task, niceness=0)
+        self._staff = _CallServer(request_task, niceness=0)
         self._entrants = _CallServer(request_task, _NICENESS)
         self._strangers = _CallServer(request_task, _NICENESS)
 
     async def close(self) -> None:
-        await asyncio.gather(self._organisers.stop(), self._entrants.stop(), self._strangers.stop())
+        await asyncio.gather(self._staff.stop(), self._entrants.stop(), self._strangers.stop())
 
     async def answer(
         self, method: str, request: Message | AsyncIterator[Message], context: Context
@@ -90,14 +90,14 @@ class Relay:
 
     def _server_for(self, known: Caller | None) -> "_CallServer":
         if known and known.is_staff:
-            return self._organisers
+            return self._staff
         return self._entrants if known else self._strangers
 
 
 class _CallServer:
     """A process that is started at the first call, and at the next one if it has died.
 
-    It prints its port, and then each task. It ends when its input is closed, as by our death.
+    It prints its port, and then each task. It ends when its input closes, as when we die.
     """
 
     def __init__(self, request_task: RequestTask, niceness: int) -> None:

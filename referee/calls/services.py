@@ -6,8 +6,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.service.tasks import RequestTask, TaskSender
-from arena.settings import Settings
+from arena.service.tasks import RequestTask
 from arena.store import Store
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import (
@@ -49,10 +48,14 @@ SERVICES = [
 
 
 def add_services(
-    server: grpc.aio.Server, store: Store, live: LiveTables, sender: TaskSender, settings: Settings
+    server: grpc.aio.Server,
+    store: Store,
+    live: LiveTables,
+    request_task: RequestTask,
+    folder: UploadFolder,
 ) -> health.aio.HealthServicer:
     play_pb2_grpc.add_PlayServiceServicer_to_server(PlayService(store, live), server)
-    add_store_services(server, store, sender.request, UploadFolder(settings.uploads))
+    add_store_services(server, store, request_task, folder)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection(

@@ -29,7 +29,7 @@ _MOST_LATE_DAYS = 365
 
 
 async def find(store: Store, named: AssignmentName) -> Assignment:
-    """With no course, that of the one that has it; of several, the one that is still open."""
+    """With no course, it is sought in all. Of several, that of an open course is preferred."""
     called = [each for each in await store.assignments.all() if each.is_called(named.name)]
     found = await courses.narrowed(store, called, named.course)
     if not found:
@@ -42,8 +42,10 @@ async def find(store: Store, named: AssignmentName) -> Assignment:
 
 
 async def list_all(store: Store, caller: Caller, course: str) -> list[assignments_pb2.Assignment]:
-    only = (await courses.find(store, course)).id if course else None
-    found = await (store.assignments.of_course(only) if only else store.assignments.all())
+    if course:
+        found = await store.assignments.of_course((await courses.find(store, course)).id)
+    else:
+        found = await store.assignments.all()
     return [await report(store, each, caller) for each in found]
 
 
@@ -54,7 +56,7 @@ async def create(
     rules: Rules,
 ) -> Assignment:
     courses.require_open(course := await courses.find(store, request.course))
-    # Or a forgotten flag would set an assignment that nobody sees.
+    # Without this check, a forgotten flag would set an assignment that nobody sees.
     others = await courses.perhaps_meant(store, request.course)
     if others and not await store.roster.of_course(course.id):
         raise Refused(f"the default course has no students: give --course {others}")
@@ -65,20 +67,19 @@ async def create(
     practice = League("", name, rules=rules, uploads_only=True, mirrored=True)
     practice = await leagues.draft(store, practice, request.league, course)
     leagues.check_fit_for_marking(practice)
-    marking = replace(practice, name=f"{name}-marking", staff_only=True, matchmaking=False)
+    marking = replace(
+        practice, name=f"{name}-marking", staff_only=True, matchmaking=False, luck=False
+    )
 
     id = await store.assignments.new_id(name)
-    practice, marking = [
-        replace(each, id=await store.leagues.new_id(each.name))
-        for each in (practice, replace(marking, luck=False))
-    ]
+    practice = replace(practice, id=await store.leagues.new_id(practice.name))
+    marking = replace(marking, id=await store.leagues.new_id(marking.name))
     assignment = Assignment(id, name, title, course.id, practice.id, marking.id, deadline=0)
     if await store.seasons.find(assignment.final):
         raise AlreadyExists(f"there is already a season named {quoted(assignment.final)}")
-    assignment = replace(
-        assignment, **await _changes(store, folder, assignment, practice, settings)
-    )
-    entrants = [*await leagues.students_bots(store, course.id), *baselines.leaders(assignment)]
+    changes = await _changes(store, folder, assignment, practice, settings)
+    assignment = replace(assignment, **changes)
+    entrants = await leagues.students_bots(store, course.id) + baselines.practice_bots(assignment)
     await store.assignments.add(assignment, practice, marking, entrants)
     return assignment
 
@@ -97,8 +98,8 @@ async def update(
         return baselines.keeping_versions(replace(stored, **changes), stored)
 
     before, assignment = assignment, await _change(store, assignment, changed)
-    await store.leagues.enter(league, leaders := baselines.leaders(assignment))
-    if gone := [bot for bot in baselines.leaders(before) if bot not in leaders]:
+    await store.leagues.enter(league, present := baselines.practice_bots(assignment))
+    if gone := [bot for bot in baselines.practice_bots(before) if bot not in present]:
         await store.leagues.withdraw(league, gone)
     return assignment
 

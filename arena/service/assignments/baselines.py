@@ -19,7 +19,7 @@ from arena.store.upload_folder import UploadFolder
 from arena.store.values import LABEL_LENGTH, course_of_bots
 from arena.v1 import assignments_pb2
 
-_MOST = 10
+_MOST_BASELINES = 10
 
 
 async def make(
@@ -30,8 +30,8 @@ async def make(
     wanted: Sequence[assignments_pb2.Baseline],
 ) -> tuple[Baseline, ...]:
     """Their bots are made if they are new, and those with a source are put on trial."""
-    if len(wanted) > _MOST:
-        raise OverLimit(f"an assignment has at most {_MOST} baselines")
+    if len(wanted) > _MOST_BASELINES:
+        raise OverLimit(f"an assignment has at most {_MOST_BASELINES} baselines")
     names = [check_name(each.name, "baseline's name") for each in wanted]
     if len(set(map(fold, names))) < len(names):
         raise InvalidInput("two baselines have the same name")
@@ -49,12 +49,13 @@ async def make(
     return tuple(made)
 
 
-def leaders(assignment: Assignment) -> list[str]:
+def practice_bots(assignment: Assignment) -> list[str]:
     """The bot of each that students can practise against."""
     return [baseline.bots[0] for baseline in assignment.baselines]
 
 
 def keeping_versions(assignment: Assignment, before: Assignment) -> Assignment:
+    """A baseline that is given again keeps the upload that was fixed for it."""
     fixed = {each.bots: each.hash for each in before.baselines}
     kept = (replace(each, hash=fixed.get(each.bots) or each.hash) for each in assignment.baselines)
     return replace(assignment, baselines=tuple(kept))
@@ -64,10 +65,8 @@ async def obstacle(store: Store, assignment: Assignment) -> str:
     """Why nobody can be marked now, if nobody can."""
     rules = (await store.leagues.get(assignment.league)).rules
     for baseline in assignment.baselines:
-        start, bots = (
-            f"the baseline {quoted(baseline.name)}",
-            await store.bots.get_many(baseline.bots),
-        )
+        start = f"the baseline {quoted(baseline.name)}"
+        bots = await store.bots.get_many(baseline.bots)
         if any(bot.retired for bot in bots):
             return f"{start} has been retired: give it another name"
         if baseline.hash:
@@ -124,7 +123,8 @@ async def _source(store: Store, folder: UploadFolder, name: str) -> Packed:
 
 
 def _pack_sample(folder: UploadFolder, name: str) -> Packed:
-    (module, sample), zipped, canonical = samples()[name], BytesIO(), BytesIO()
+    module, sample = samples()[name]
+    zipped, canonical = BytesIO(), BytesIO()
     with ZipFile(zipped, "w") as archive:
         source = f"from {module} import {sample}\n\n\nclass Baseline({sample}):\n    pass\n"
         archive.writestr("bot.py", source)

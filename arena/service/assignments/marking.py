@@ -26,7 +26,7 @@ log = structlog.get_logger()
 _RETRY_SECONDS = 60
 _IDLE_SECONDS = 3600
 """A finished assignment is still looked at, in case a process died before its `look_again`."""
-_REST = 10
+_REST_FACTOR = 10
 """While an assignment is marked, we rest so many times as long as it takes to read its marks."""
 _SETS_IN_A_SWISS_MATCH = 5
 
@@ -56,7 +56,7 @@ async def _look_at(store: Store, assignment: Assignment) -> float:
     if now <= start:
         return start
     if await _move_on(store, assignment):
-        rest = max(_REST * (time.monotonic() - began), 1)
+        rest = max(_REST_FACTOR * (time.monotonic() - began), 1)
     else:
         rest = DAY_SECONDS if (await store.courses.get(assignment.course)).closed else _IDLE_SECONDS
     return min([now + rest, *(each for each in closings if each >= now)])
@@ -83,8 +83,8 @@ def _closings(assignment: Assignment) -> list[float]:
 async def _move_on(store: Store, assignment: Assignment) -> bool:
     """Returns whether something is under way that will need another look soon."""
     book = await MarkBook.read(store, assignment)
-    needs, now = list(book.needs()), book.terms.created
-    # Another worker may be doing the same. Seasons' names are unique, so only one is heard.
+    needs = list(book.needs())
+    # Another worker may be doing the same. Seasons' names are unique, so only one succeeds.
     with suppress(AlreadyExists):
         if needs and (fixed := await fix_versions(store, assignment)):
             book.assignment = fixed
@@ -95,7 +95,7 @@ async def _move_on(store: Store, assignment: Assignment) -> bool:
         bool(needs)
         or any(played.playing for played in book.played.values())
         or any(work.on_trial for work in book.work.values())
-        or bool(await store.arrivals.count(min(now, max(_closings(assignment)))))
+        or bool(await store.arrivals.count(min(book.now, max(_closings(assignment)))))
     )
 
 
@@ -103,8 +103,8 @@ def _rounds(needs: Iterable[Need]) -> list[list[Need]]:
     """In a season all play as many games, and a bot has one upload."""
     rounds: defaultdict[tuple[str, int, bool], dict[str, Need]] = defaultdict(dict)
     for need in needs:
-        second = need.bot in rounds[need.baseline.name, need.games, False]
-        rounds[need.baseline.name, need.games, second][need.bot] = need
+        is_second_upload = need.bot in rounds[need.baseline.name, need.games, False]
+        rounds[need.baseline.name, need.games, is_second_upload][need.bot] = need
     return [list(round.values()) for round in rounds.values()]
 
 
@@ -118,7 +118,7 @@ def _season(book: MarkBook, number: int, round: Sequence[Need]) -> Season:
         challengers=tuple(entries),
         bots=(*entries, *baseline.bots),
         entries=entries | dict.fromkeys(baseline.bots, SeasonEntry(baseline.hash)),
-        running_since=book.terms.created,
+        running_since=book.now,
     )
 
 
@@ -127,7 +127,7 @@ async def _make_final(store: Store, book: MarkBook) -> None:
     assignment, terms = book.assignment, book.terms
     if assignment.final_format == "none" or await store.seasons.find(assignment.final):
         return
-    ready = [work for work in book.work.values() if work.deadline < terms.created]
+    ready = [work for work in book.work.values() if work.deadline < book.now]
     deadlines = {
         work.bot.id: work.deadline
         for work in ready
@@ -136,7 +136,8 @@ async def _make_final(store: Store, book: MarkBook) -> None:
     }
     if len(deadlines) < terms.entrants_in_a_match or any(work.on_trial for work in ready):
         return
-    league, swiss = await store.leagues.get(assignment.league), assignment.final_format == "swiss"
+    league = await store.leagues.get(assignment.league)
+    swiss = assignment.final_format == "swiss"
     final = replace(
         terms,
         name=assignment.final,

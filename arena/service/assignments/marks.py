@@ -38,7 +38,7 @@ class Played:
     sets: list[float] = field(default_factory=list)
     """Its share of wins in each set of games in which it held every side once."""
     matches: list[str] = field(default_factory=list)
-    gifts: int = 0
+    forfeits_won: int = 0
     """The games that the baseline forfeited."""
     rounds: int = 0
     playing: bool = False
@@ -48,11 +48,11 @@ class Played:
         shares = [fmean(g.outcome(ours, other) for other in g.opponents(ours)) for g in games]
         starts = range(0, len(shares), games_in_a_set)
         self.sets += [fmean(shares[at : at + games_in_a_set]) for at in starts]
-        self.gifts += sum(game.forfeit and not game.forfeited_by(ours) for game in games)
+        self.forfeits_won += sum(game.forfeit and not game.forfeited_by(ours) for game in games)
         self.matches.append(result.match)
 
 
-class Version(NamedTuple):
+class MarkedVersion(NamedTuple):
     """An upload that is to be marked."""
 
     entry: SeasonEntry
@@ -67,12 +67,12 @@ class Work(NamedTuple):
 
     bot: Bot
     deadline: float
-    versions: list[Version]
+    versions: list[MarkedVersion]
     """The last in time and the last that is late, if any. The one that earns more counts."""
     note: str
     """Why there is none, if there is none."""
     on_trial: bool
-    """Whether an upload that could count is."""
+    """Whether an upload that could count is on trial."""
     closed: bool
     """Whether even a late upload would now be too late."""
 
@@ -88,7 +88,7 @@ class Need(NamedTuple):
 class MarkBook:
     assignment: Assignment
     terms: Season
-    """What all its rounds of marking have in common."""
+    """A draft of a season, with what all its rounds of marking have in common."""
     people: list[Person]
     names: dict[str, str]
     with_games: bool
@@ -131,6 +131,11 @@ class MarkBook:
         return book
 
     @property
+    def now(self) -> float:
+        """When it was read."""
+        return self.terms.created
+
+    @property
     def games_in_a_cycle(self) -> int:
         """A bot plays one match for each of its opponents' seats."""
         return self.terms.games * (self.terms.entrants_in_a_match - 1)
@@ -142,7 +147,7 @@ class MarkBook:
                 continue
             for version in work.versions:
                 for baseline in self.assignment.baselines if version.due else ():
-                    played, _, games = self._standing(work.bot, version, baseline)
+                    played, _, games = self._progress(work.bot, version, baseline)
                     if games and not played.playing and played.rounds < _MOST_ROUNDS:
                         yield Need(work.bot.id, version.entry, baseline, games)
 
@@ -150,13 +155,14 @@ class MarkBook:
         team = self.assignment.team_of(person)
         if work := self.work.get(team.owner):
             mark = self._mark(work)
-            if person.owner != team.owner and mark.state == _state("open"):
+            if person.owner != team.owner and mark.state == MarkState.MARK_STATE_OPEN:
                 mark.note = "; ".join(filter(None, [mark.note, _MOVED]))
         else:
             mark = StudentMark(
-                deadline=self.assignment.deadline_of(person), state=_state("missing")
+                deadline=self.assignment.deadline_of(person),
+                state=MarkState.MARK_STATE_MISSING,
+                note="they joined after the deadline, and have no extension",
             )
-            mark.note = "they joined after the deadline, and have no extension"
         mark.name, mark.email, mark.student_id = person.name, person.email, person.student_id
         mark.section, mark.team = person.section, team.team
         return mark
@@ -176,11 +182,11 @@ class MarkBook:
             state = "missing" if work.closed else "open"
         elif not self.with_games:
             state = "unreleased"
-        elif all(each.state == _state("marked") for each in judged):
+        elif all(each.state == MarkState.MARK_STATE_MARKED for each in judged):
             state = "marked"
         else:
             state = "withdrawn" if work.bot.retired else "playing"
-        mark.state = _state(state)
+        mark.state = choice_to_wire(MarkState, state)
         if self.with_games and state in ("marked", "missing"):
             mark.percent = round(100 * mark.points / self.assignment.out_of, 2)
             mark.points = round(mark.points, 2)
@@ -188,22 +194,22 @@ class MarkBook:
             mark.ClearField("points")
         return mark
 
-    def _judged(self, bot: Bot, version: Version) -> StudentMark:
+    def _judged(self, bot: Bot, version: MarkedVersion) -> StudentMark:
         mark = StudentMark(
             version=version.entry.label,
             submitted=version.entry.submitted,
             sent_by=self.names.get(version.sender, ""),
             days_late=version.days_late,
-            state=_state("marked"),
+            state=MarkState.MARK_STATE_MARKED,
         )
         for baseline in self.assignment.baselines if self.with_games else ():
-            played, verdict, to_play = self._standing(bot, version, baseline)
+            played, verdict, to_play = self._progress(bot, version, baseline)
             if unfinished := bool(to_play or played.playing):
-                mark.state = _state("playing")
+                mark.state = MarkState.MARK_STATE_PLAYING
             games = len(played.sets) * self.terms.rules.sides
-            if played.gifts:
-                name = quoted(baseline.name)
-                mark.note = f"the baseline {name} forfeited {played.gifts:,} of {games:,} games"
+            if played.forfeits_won:
+                name, lost = quoted(baseline.name), played.forfeits_won
+                mark.note = f"the baseline {name} forfeited {lost:,} of {games:,} games"
             if to_play and played.rounds >= _MOST_ROUNDS:
                 mark.note = "its matches keep being void or set aside: replay them"
             mark.baselines.append(
@@ -222,10 +228,10 @@ class MarkBook:
         mark.points = kept * sum(each.points for each in mark.baselines)
         return mark
 
-    def _standing(
-        self, bot: Bot, version: Version, baseline: Baseline
+    def _progress(
+        self, bot: Bot, version: MarkedVersion, baseline: Baseline
     ) -> tuple[Played, Assessment, int]:
-        """With how many more games are to be played."""
+        """The games so far, what they earn, and how many more are to be played."""
         played = self.played[bot.id, version.entry.hash, baseline.bots[0], baseline.hash]
         verdict = baseline.scheme.judge(played.sets)
         games = len(played.sets) * self.terms.rules.sides
@@ -238,8 +244,7 @@ class MarkBook:
         uploads = await store.uploads.versions_of_many([bot.id for bot in chain(*owned.values())])
         times = {time + days for time in deadlines.values() for days in (0, window)}
         # An upload that came in time may still be being unpacked.
-        now = self.terms.created
-        passed = {t for t in times if now > t and not await store.arrivals.count(t)}
+        passed = {t for t in times if self.now > t and not await store.arrivals.count(t)}
         for owner, bots in owned.items():
             bot = _bot_to_mark(bots, uploads, deadlines[owner], window)
             self.work[owner] = self._work(bot, uploads[bot.id], deadlines[owner], window, passed)
@@ -247,15 +252,19 @@ class MarkBook:
     def _work(
         self, bot: Bot, uploads: list[Upload], deadline: float, window: float, passed: set[float]
     ) -> Work:
-        versions, senders, trials = dict[str, Version](), {u.hash: u.sender for u in uploads}, False
+        senders = {upload.hash: upload.sender for upload in uploads}
+        versions: dict[str, MarkedVersion] = {}
+        trials = False
         for closes in (deadline, deadline + window):
             entry, on_trial = entry_by(self.terms, bot, uploads, closes)
             trials |= on_trial
             if entry.submitted is not None and entry.left_out in ("", RETIRED):
                 late, due = days_late(entry.submitted, deadline), closes in passed and not on_trial
-                versions.setdefault(entry.hash, Version(entry, late, senders[entry.hash], due))
+                version = MarkedVersion(entry, late, senders[entry.hash], due)
+                versions.setdefault(entry.hash, version)
         note = entry.left_out if not versions or bot.retired else ""
-        return Work(bot, deadline, list(versions.values()), note, trials, closes in passed)
+        closed = deadline + window in passed
+        return Work(bot, deadline, list(versions.values()), note, trials, closed)
 
     async def _read_rounds(self, store: Store) -> None:
         bots = {work.bot.id for work in self.work.values()}
@@ -296,8 +305,3 @@ async def _terms(store: Store, assignment: Assignment) -> Season:
         "", "", "", games - games % sides, ALLOWANCE_MS, await store.now(), **settings_of(league)
     )
     return replace(terms, house=league.house, uploads_only=True, deadline=assignment.deadline)
-
-
-def _state(word: str) -> "MarkState.ValueType":
-    state: MarkState.ValueType = choice_to_wire(MarkState, word)
-    return state

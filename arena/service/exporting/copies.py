@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from arena.league.copies import groups_of, positions_agreed, same_moves, why_incomparable
-from arena.service.exporting.sources import Work
+from arena.service.exporting.sources import ClassWork
 from arena.store import Store
 from arena.store.upload_values import Fingerprint, fingerprint_key
 from arena.v1.exports_pb2 import CopyGroup, CopyReport, Source
@@ -27,7 +27,7 @@ class _Compared(NamedTuple):
     fingerprint: Fingerprint
 
 
-async def check(store: Store, work: Work) -> CopyReport:
+async def check(store: Store, work: ClassWork) -> CopyReport:
     """Have runners take the fingerprints that a report lacks. Each is then kept."""
     key = fingerprint_key(work.rules)
     lacking = [h.upload for h in work.handed_in if h.upload and key not in h.upload.fingerprints]
@@ -35,7 +35,7 @@ async def check(store: Store, work: Work) -> CopyReport:
     return await report(store, work)
 
 
-async def report(store: Store, work: Work) -> CopyReport:
+async def report(store: Store, work: ClassWork) -> CopyReport:
     """Of the uploads whose fingerprints have been taken so far. It only reads."""
     found = CopyReport(name=work.name, game=work.rules.name, caution=CAUTION)
     uploaded = [(each, each.upload) for each in work.handed_in if each.upload]
@@ -82,11 +82,10 @@ def _groups(compared: list[_Compared]) -> Iterator[CopyGroup]:
     same_play = sorted(map(sorted, alike))
     for group in (*same_code, *(each for each in same_play if each not in same_code)):
         if len({compared[at].team for at in group}) > 1:
+            plays_alike = group in same_play
             yield CopyGroup(
                 same_code=group in same_code,
-                same_moves=group in same_play,
-                positions=positions_agreed(map(choices.__getitem__, group))
-                if group in same_play
-                else 0,
+                same_moves=plays_alike,
+                positions=positions_agreed(choices[at] for at in group) if plays_alike else 0,
                 uploads=sorted((compared[at].source for at in group), key=lambda s: s.received),
             )

@@ -23,7 +23,7 @@ from arena.store import Caller, Season, Store
 from arena.store.seasons import FixtureCounts
 from arena.v1 import exports_pb2
 
-_MATCHES_BETWEEN_LOOKS = 100
+_MATCHES_BETWEEN_CHECKS = 100
 
 
 async def results(store: Store, name: str, caller: Caller | None) -> exports_pb2.GetResultsResponse:
@@ -41,17 +41,17 @@ async def archive(store: Store, name: str) -> AsyncIterator[bytes]:
         raise Refused(f"{quoted(season.name)} has not begun, so there is nothing to archive")
     counts = await store.seasons.counts(season)
     await _require_still(store, season, counts)
-    heading, sealer = await _heading(store, season, counts), ArchiveWriter()
+    heading, writer = await _heading(store, season, counts), ArchiveWriter()
     table = PublishedStandings(
         season.format.report(season.field, await read_history(store, season))
     )
-    yield sealer.start(heading)
-    async for item in ledger(store, season):
-        if item.fixture.number % _MATCHES_BETWEEN_LOOKS == 0:
+    yield writer.start(heading)
+    async for row in ledger(store, season):
+        if row.fixture.number % _MATCHES_BETWEEN_CHECKS == 0:
             await _require_still(store, season, counts)
-        yield sealer.line(await _played(store, season, item, heading.names))
+        yield writer.line(await _archived(store, season, row, heading.names))
     await _require_still(store, season, counts)
-    yield sealer.end(table)
+    yield writer.end(table)
 
 
 async def _require_still(store: Store, season: Season, counts: FixtureCounts) -> None:
@@ -90,10 +90,10 @@ async def _heading(store: Store, season: Season, counts: FixtureCounts) -> Seaso
     )
 
 
-async def _played(
-    store: Store, season: Season, item: LedgerRow, names: Mapping[str, str]
+async def _archived(
+    store: Store, season: Season, row: LedgerRow, names: Mapping[str, str]
 ) -> ArchivedMatch:
-    fixture, result, void = item
+    fixture, result, void = row
     data, renamed = await store.matches.record(fixture.match) if result else None, False
     if data:
         # The name that a bot had may be that of somebody who has since been erased.

@@ -23,7 +23,7 @@ class _Sums:
     set_aside: Counter[str] = field(default_factory=Counter)
     games: Counter[tuple[str, str]] = field(default_factory=Counter)
     quarters: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """Of a game. Both are by bot and baseline."""
+    """The score, in quarters of a game. It and `games` are by bot and baseline."""
 
     def count(self, result: Result, baselines: Collection[str]) -> None:
         bots, taken = [entrant.bot for entrant in result.entrants], head_to_head(result)
@@ -55,9 +55,10 @@ async def grades(store: Store, name: str, baseline_names: Sequence[str]) -> list
         grade.name, grade.email, grade.student_id = person.name, person.email, person.student_id
         grade.section, grade.team = person.section, person.team
         for id, baseline in baselines.items():
-            pair = "" if bot.id in season.withdrawn else bot.id, id  # It keeps no score.
-            score = sums.quarters[pair] / WIN
-            grade.baselines.add(baseline=baseline, games=sums.games[pair], score=score)
+            against = grade.baselines.add(baseline=baseline)
+            if bot.id not in season.withdrawn:
+                against.games = sums.games[bot.id, id]
+                against.score = sums.quarters[bot.id, id] / WIN
         graded.append(grade)
     return graded
 

@@ -45,7 +45,7 @@ class HandedIn(NamedTuple):
     upload: Upload | None
 
 
-class Work(NamedTuple):
+class ClassWork(NamedTuple):
     """All that was handed in for a season or an assignment, by the bots' names."""
 
     name: str
@@ -69,7 +69,7 @@ async def participations(store: Store, season: Season) -> dict[str, Participatio
     return found
 
 
-async def work_named(store: Store, named: AssignmentName) -> Work:
+async def work_named(store: Store, named: AssignmentName) -> ClassWork:
     """That of the assignment or, if there is none of that name, of the season."""
     try:
         assignment = await assignments.find(store, named)
@@ -80,34 +80,32 @@ async def work_named(store: Store, named: AssignmentName) -> Work:
     return await work_of_assignment(store, assignment)
 
 
-async def work_of_season(store: Store, name: str) -> Work:
+async def work_of_season(store: Store, name: str) -> ClassWork:
     season = await store.seasons.named(name)
     found = await participations(store, season)
     teams = [(person, person.at(season.teams_at)) for person in await store.roster.all()]
     bots = await store.bots.get_many(found)
-    return Work(season.name, season.rules, await _handed_in(store, bots, found, teams))
+    return ClassWork(season.name, season.rules, await _handed_in(store, bots, found, teams))
 
 
-async def work_of_assignment(store: Store, assignment: Assignment) -> Work:
+async def work_of_assignment(store: Store, assignment: Assignment) -> ClassWork:
     """A late upload is there beside the one in time, if both are marked."""
     book, found = await MarkBook.read(store, assignment), {}
     stored = await store.uploads.versions_of_many([work.bot.id for work in book.work.values()])
     for work in book.work.values():
         uploads = {upload.hash: upload for upload in stored[work.bot.id]}
-        versions = [
-            CountedVersion(entry.label, entry.submitted, uploads.get(entry.hash))
-            for entry in (version.entry for version in work.versions)
-        ]
+        entries = (version.entry for version in work.versions)
+        versions = [CountedVersion(e.label, e.submitted, uploads.get(e.hash)) for e in entries]
         found[work.bot.id] = Participation(versions, work.note)
     teams = [(person, assignment.team_of(person)) for person in book.people]
     marked = {(mark.bot, mark.version) for mark in map(book.mark_of, book.people)}
     bots = [work.bot for work in book.work.values()]
     handed_in = await _handed_in(store, bots, found, teams, marked)
-    return Work(assignment.title, book.terms.rules, handed_in)
+    return ClassWork(assignment.title, book.terms.rules, handed_in)
 
 
 async def sources(
-    folder: UploadFolder, work: Work, *, with_base_code: bool = False
+    folder: UploadFolder, work: ClassWork, *, with_base_code: bool = False
 ) -> AsyncIterator[BaseFile | Source | bytes]:
     """Each source, and then the chunks of its zip unless that is missing."""
     if with_base_code:
@@ -173,7 +171,7 @@ def _mark_superseded(uploaded: list[HandedIn], marked: Collection[tuple[str, str
 
 
 async def _fetch(folder: UploadFolder, upload: Upload, to: Path) -> str:
-    """Returns why it could not."""
+    """Returns why the file could not be fetched, or else nothing."""
     try:
         await asyncio.to_thread(folder.fetch, upload.hash, to)
     except Unavailable as error:
@@ -187,7 +185,7 @@ async def _entries(store: Store, season: Season) -> dict[str, SeasonEntry]:
         others = [bot for bot in season.withdrawn if bot not in entries]
     else:
         entries = {}
-        others = [*(bot.id for bot in await entrants.expected(store, season)), *season.withdrawn]
+        others = [*await entrants.expected_ids(store, season), *season.withdrawn]
     if season.deadline is None:
         return entries | dict.fromkeys(others, SeasonEntry())
     frozen = await entrants.freeze(store, season, await store.bots.get_many(others))

@@ -1,1 +1,1 @@
-"""Owners and class lists, their tokens, their erasure, and the log of the organiser's actions."""
+"""Owners, courses and teams, their tokens and their erasure, and the log of staff's actions."""

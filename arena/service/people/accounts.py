@@ -8,7 +8,7 @@ from arena.store.values import Account
 
 
 class Place(NamedTuple):
-    """On a class list, or as an owner who signed up."""
+    """One way in which an account is known: on a class list, or as an owner who signed up."""
 
     caller: Caller
     course: str
@@ -17,7 +17,7 @@ class Place(NamedTuple):
 
 
 async def places(store: Store, account: Account) -> list[Place]:
-    """The newest open course first. With none, they may sign up; but not to escape a ban."""
+    """The newest open course first. An account with none may sign up, unless it is banned."""
     owners, found = {owner.id: owner for owner in await store.owners.all()}, []
     for person in reversed(await store.roster.all()):
         if account.has_address(person.email) and not person.dropped:
@@ -26,7 +26,7 @@ async def places(store: Store, account: Account) -> list[Place]:
             found.append(Place(caller, course.name, course.closed))
     banned = {id for id, owner in owners.items() if owner.banned}
     for owner in owners.values():
-        # An address may pass to somebody else, so it can bear out a ban, but not give an owner.
+        # An address may pass to somebody else, so it is enough for a ban, but not for signing in.
         if owner.subject == account.subject or (owner.banned and account.has_address(owner.email)):
             found.append(Place(Caller("owner", owner=owner.id), ""))
     allowed = [place for place in found if place.caller.owner not in banned]

@@ -28,14 +28,14 @@ _PLAIN_TRIES = 8
 
 
 def alias(secret: str, seed: str, taken: Container[str], people: Iterable[Person]) -> str:
-    """The same for one seed, so that a dry run can tell it. Without the secret, nobody else can."""
+    """One seed gives one alias, so a dry run can show it. It is unguessable without `secret`."""
     people = list(people)
     for attempt in count():
         first, second, *rest = hmac.digest(secret.encode(), f"{attempt} {seed}".encode(), "sha256")
         name = f"{_QUALITIES[first % len(_QUALITIES)]}-{_CREATURES[second % len(_CREATURES)]}"
         if attempt >= _PLAIN_TRIES:
             name += f"-{rest[0] + 2}"
-        # A team could be large enough to bear every word.
+        # A large team's names could hold every word, so in the end any will do.
         if name not in taken and (attempt > 100 or not gives_away(name, people)):
             break
     return name

@@ -1,7 +1,7 @@
 """Banning an owner, and lifting the ban. Either can be repeated if it was cut off.
 
-The bots are retired, so that all that keeps a retired bot out of play holds for them. The ban
-remembers what each had, to give it back.
+A ban retires the owner's bots, so no other code need know of it. It notes each bot's leagues and
+upload, to give them back.
 """
 
 from msgspec.structs import replace
@@ -15,20 +15,17 @@ from arena.v1 import owners_pb2
 
 
 async def ban(store: Store, name: str) -> owners_pb2.Owner:
+    id = (await store.owners.named(name)).id
     # Whoever joined the team by its code would be banned with it.
-    owner = await store.owners.update(
-        (await store.owners.named(name)).id, lambda stored: replace(stored, banned=True, code="")
-    )
+    owner = await store.owners.update(id, lambda stored: replace(stored, banned=True, code=""))
     bots = await store.bots.of_owner(owner.id)
     await store.tokens.bar(holders := _holders(owner, bots))
     people = [each for each in await store.roster.all() if each.owner == owner.id]
     await store.sessions.close_all([*holders, *(Caller("owner", person=p.id) for p in people)])
 
     playing = {bot.id: await _as_it_plays(store, bot) for bot in bots if not bot.retired}
-    noted = {each.id: each for each in owner.banned_bots} | playing
-    owner = await store.owners.update(
-        owner.id, lambda stored: replace(stored, banned_bots=tuple(noted.values()))
-    )
+    noted = tuple(({each.id: each for each in owner.banned_bots} | playing).values())
+    owner = await store.owners.update(id, lambda stored: replace(stored, banned_bots=noted))
     for bot in playing:
         await store.uploads.retire(bot)
     return await owners.report(store, owner)

@@ -48,11 +48,11 @@ async def _erase(
     while True:
         people = chosen(census := await store.roster.census())
         alone = _theirs_alone(census, people)
-        for id in alone:  # Or they could sign in again meanwhile.
+        for id in alone:  # So that they cannot sign in again meanwhile.
             alone[id] = await store.owners.update(id, lambda stored: replace(stored, subject=""))
         holders = [Caller("owner", person=person.id) for person in people if person.id]
         await store.tokens.revoke([*holders, *(Caller("owner", owner=id) for id in alone)])
-        # Only now, when they can make no more.
+        # Their bots are listed only now, when they can make no more.
         bots = [bot for owner in alone for bot in await store.bots.of_owner(owner)]
         await store.tokens.revoke(Caller("bot", bot.id) for bot in bots)
         for arrival in await store.arrivals.all():
@@ -68,7 +68,7 @@ async def _erase(
         renamed = {new.name: old.name for old, new in change.bots if old and old.name != new.name}
         details = [*renamed.values(), *(each.team for each in people if each.owner in alone)]
         details += [text for each in people for text in (each.name, each.email, each.student_id)]
-        await _hand_on_extensions(store, census, people)
+        await _pass_extensions_to_teammates(store, census, people)
         report.actions += await actions.forget(store, details)
         if await store.roster.write(census, change):
             report.renamed.extend(renamed)
@@ -79,12 +79,13 @@ async def _erase(
 
 def _named(census: Census, who: str, course: str | None) -> list[Person]:
     """Their place in each course. Somebody who is on no class list has one with no `id`."""
-    owners = [each for each in census.owners if fold(each.name) == fold(who) and not each.erased]
-    people = census.people if course is None else census.within(course).people
     if course is None:
-        people = people + [_as_person(owner) for owner in census.owners if owner.email]
+        people = census.people + [_as_person(owner) for owner in census.owners if owner.email]
+        owners = [o for o in census.owners if fold(o.name) == fold(who) and not o.erased]
+    else:
+        people, owners = census.within(course).people, []
     found = matching(people, who)
-    for owner in owners if course is None else ():
+    for owner in owners:
         members = [person for person in people if person.owner == owner.id]
         found += [each for each in members or [_as_person(owner)] if each not in found]
     if not found:
@@ -130,11 +131,13 @@ async def _remove_uploads(store: Store, folder: UploadFolder, bots: Sequence[Bot
     return len(uploads)
 
 
-async def _hand_on_extensions(store: Store, census: Census, people: Sequence[Person]) -> None:
+async def _pass_extensions_to_teammates(
+    store: Store, census: Census, people: Sequence[Person]
+) -> None:
     """An extension is the whole team's, so the teammates' marks must not go with it."""
     leaving = {person.id: person for person in people}
 
-    def handed_on(stored: Assignment) -> Assignment:
+    def passed_on(stored: Assignment) -> Assignment:
         kept = {id: time for id, time in stored.extensions.items() if id not in leaving}
         for id in stored.extensions.keys() & leaving:
             owner = stored.team_of(leaving[id]).owner
@@ -144,7 +147,7 @@ async def _hand_on_extensions(store: Store, census: Census, people: Sequence[Per
         return replace(stored, extensions=kept)
 
     for assignment in await store.assignments.all():
-        await store.assignments.update(assignment.id, handed_on)
+        await store.assignments.update(assignment.id, passed_on)
 
 
 def _anonymous(

@@ -27,7 +27,7 @@ async def preview(
 ) -> RosterReport:
     found, _ = await _destination(store, course, league)
     census = await store.roster.census()
-    # In a thread, so that a long list does not hold up the tables.
+    # In a thread, so that a long list holds up no other call.
     planned = await asyncio.to_thread(plan, rows, census, secret, found)
     return await _report(store, planned, course)
 
@@ -35,7 +35,7 @@ async def preview(
 async def import_all(
     store: Store, rows: Sequence[RosterRow], league: str, secret: str, course: str = ""
 ) -> RosterReport:
-    """Aliases are drawn from the `secret`, which must be the preview's if they are to be."""
+    """Aliases are drawn from the `secret`, so the preview's secret gives the preview's aliases."""
     found, entered = await _destination(store, course, league)
     while True:
         edit = await RosterEdit.begin(store, found)
@@ -57,7 +57,7 @@ async def list_all(store: Store, course: str = "") -> list[roster_pb2.Person]:
 
 
 async def find(store: Store, who: str, course: str = "") -> Person:
-    """With no course, in the one that has them; of several, in the one that is still open."""
+    """With no course, they are sought in all. Of several, an open course is preferred."""
     found = await courses.narrowed(store, matching(await store.roster.all(), who), course)
     if not found:
         raise NotFound(f"nobody on a class list is {quoted(who)}: see `arena roster list`")

@@ -40,7 +40,8 @@ class RosterEdit:
         ids = secrets.SystemRandom().sample(list(zip(owners, bots, strict=True)), len(names))
         course = course_of_bots(self.course.id)
         taken = {fold(owner.name) for owner in self.census.owners}
-        leagues, added = await leagues_for_new_bots(self.store, self.course.id), []
+        leagues = await leagues_for_new_bots(self.store, self.course.id)
+        added = []
         for name, (owner_id, bot_id) in zip(names, ids, strict=True):
             owner = Owner(str(owner_id), owner_name("entry", owner_id, taken), 1, course=course)
             added.append(bot := Bot(str(bot_id), name, owner=owner.id, course=course))
@@ -56,6 +57,9 @@ class RosterEdit:
             if not (bot.version or bot.retired or await self.store.uploads.versions(bot.id)):
                 self.change.bots.append((bot, replace(bot, retired=True)))
                 self.change.withdrawals += [(league, bot.id) for league in leagues]
+
+    def bots_of(self, owner: str) -> list[Bot]:
+        return [bot for bot in self.census.bots if bot.owner == owner]
 
     def move(self, person: Person, owner: str, team: str) -> None:
         self.change.people.append(replace(person.ending(self.now), owner=owner, team=team))

@@ -1,4 +1,4 @@
-"""Telling who each row of a class list is: somebody new, somebody known, or a row over again."""
+"""Telling who each row of a class list is: somebody new, somebody known, or a repeated row."""
 
 import re
 from collections import defaultdict

@@ -38,18 +38,16 @@ async def show(store: Store, caller: Caller) -> courses_pb2.Team:
 
 async def join(store: Store, caller: Caller, code: str) -> courses_pb2.Team:
     while True:
-        edit, me = await _own_edit(store, caller)
-        people, wanted = edit.census.people, plain_code(code)
-        owner = next(
-            (o for o in edit.census.owners if o.code and plain_code(o.code) == wanted), None
-        )
-        if not owner or not (team := _members(people, owner.id)):
+        edit, me = await _edit_by_student(store, caller)
+        by_code = {plain_code(each.code): each for each in edit.census.owners if each.code}
+        owner = by_code.get(plain_code(code))
+        if not owner or not (team := _members(edit.census.people, owner.id)):
             raise NotFound("no team of your course has that code: it changes when somebody leaves")
         if me in team:
             break
         if len(team) >= edit.course.team_size:
             raise Refused(f"that team is full: a team has at most {edit.course.team_size}")
-        name = team[0].team or main_bot(by_owner(edit.census.bots)[owner.id]).name
+        name = team[0].team or main_bot(edit.bots_of(owner.id)).name
         edit.change.people += [replace(each, team=name) for each in team if each.team != name]
         edit.move(me, owner.id, name)
         if await _commit_leaving(edit, me):
@@ -59,7 +57,7 @@ async def join(store: Store, caller: Caller, code: str) -> courses_pb2.Team:
 
 async def leave(store: Store, caller: Caller) -> courses_pb2.Team:
     while True:
-        edit, me = await _own_edit(store, caller)
+        edit, me = await _edit_by_student(store, caller)
         if _members(edit.census.people, me.owner) == [me]:
             break
         await _set_alone(edit, [me])
@@ -87,29 +85,28 @@ async def regroup(store: Store, name: str) -> courses_pb2.Course:
 
 async def drop(store: Store, who: str, course: str = "") -> roster_pb2.Person:
     while True:
-        edit, person = await _staffs_edit(store, who, course)
+        edit, person = await _edit_by_staff(store, who, course)
         if not person.dropped:
             edit.change.people.append(person := replace(person.ending(edit.now), dropped=edit.now))
-        bots = by_owner(edit.census.bots)[person.owner]
         if await edit.commit():
             break
     await store.tokens.revoke([Caller("owner", person=person.id)])
     await _lock_out(store, person.owner)
-    return person_to_wire(person, main_bot(bots).name)
+    return person_to_wire(person, main_bot(edit.bots_of(person.owner)).name)
 
 
 async def correct(store: Store, request: roster_pb2.CorrectTeamRequest) -> roster_pb2.Person:
     while True:
-        edit, person = await _staffs_edit(store, request.who, request.course)
+        edit, person = await _edit_by_staff(store, request.who, request.course)
         time = await _deadline(store, request.at, person)
         if time >= edit.now:
             raise Refused("that deadline has not passed, so it goes by the present teams")
-        own = main_bot(by_owner(edit.census.bots)[person.owner])
+        own = main_bot(edit.bots_of(person.owner))
         bot = await store.bots.named(request.bot) if request.bot else own
         if not (theirs := [each for each in edit.census.people if bot.owner in each.owners]):
             raise Refused(f"{quoted(bot.name)} is no student's bot in {quoted(edit.course.name)}")
-        spells = [*(each.at(time) for each in theirs), Membership(person.owner, person.team)]
-        team = next((each.team for each in spells if each.owner == bot.owner), "")
+        memberships = [*(each.at(time) for each in theirs), Membership(person.owner, person.team)]
+        team = next((each.team for each in memberships if each.owner == bot.owner), "")
         edit.change.people.append(person.corrected(Membership(bot.owner, team, time)))
         if await edit.commit():
             break
@@ -132,7 +129,7 @@ async def _course_of(store: Store, caller: Caller) -> Course:
     return await store.courses.get(caller.course)
 
 
-async def _own_edit(store: Store, caller: Caller) -> tuple[RosterEdit, Person]:
+async def _edit_by_student(store: Store, caller: Caller) -> tuple[RosterEdit, Person]:
     courses.require_open(course := await _course_of(store, caller))
     if not course.students_form_teams:
         raise Forbidden(f"in {quoted(course.name)} the staff make the teams")
@@ -143,7 +140,7 @@ async def _own_edit(store: Store, caller: Caller) -> tuple[RosterEdit, Person]:
     return edit, me
 
 
-async def _staffs_edit(store: Store, who: str, course: str) -> tuple[RosterEdit, Person]:
+async def _edit_by_staff(store: Store, who: str, course: str) -> tuple[RosterEdit, Person]:
     found = await roster.find(store, who, course)
     edit = await RosterEdit.begin(store, await store.courses.get(found.course))
     return edit, _person(edit.census.people, found.id)
@@ -170,7 +167,7 @@ async def _set_alone(edit: RosterEdit, people: Sequence[Person]) -> None:
 
 async def _commit_leaving(edit: RosterEdit, leaver: Person) -> bool:
     if not any(each.owner == leaver.owner for each in edit.census.people if each != leaver):
-        await edit.retire_unused(by_owner(edit.census.bots)[leaver.owner])
+        await edit.retire_unused(edit.bots_of(leaver.owner))
     if done := await edit.commit():
         await _lock_out(edit.store, leaver.owner)
     return done

@@ -15,9 +15,9 @@ from arena.v1 import owners_pb2
 
 
 async def describe(store: Store, caller: Caller) -> owners_pb2.GetCallerResponse:
-    owner = (
-        await owners.report(store, await store.owners.get(caller.owner)) if caller.owner else None
-    )
+    owner = None
+    if caller.owner:
+        owner = await owners.report(store, await store.owners.get(caller.owner))
     return owners_pb2.GetCallerResponse(holder=await _to_wire(store, caller), owner=owner)
 
 
@@ -36,7 +36,7 @@ async def revoke(store: Store, caller: Caller, request: owners_pb2.RevokeTokensR
         raise InvalidInput("only an owner has bots whose tokens can be revoked with theirs")
     if request.in_data_folder and not (holder == ORGANISER and request.keep):
         raise InvalidInput("only a token that the organiser keeps can be the data folder's")
-    # The owner's go first, so that they cannot make a bot or a token behind the rest.
+    # The owner's go first, so that they cannot make a new bot or token meanwhile.
     count = await store.tokens.revoke([holder], keep=request.keep)
     if request.holder.owner and caller == ORGANISER:
         count += await store.tokens.revoke(
@@ -84,7 +84,8 @@ async def _to_wire(store: Store, holder: Caller) -> owners_pb2.Holder:
         return owners_pb2.Holder(bot=await store.bots.name(holder.bot))
     if person := holder.person and await store.roster.get(holder.person):
         course = await store.courses.get(person.course)
-        return owners_pb2.Holder(person=person.name, course=course.name * (not course.is_default))
+        name = "" if course.is_default else course.name
+        return owners_pb2.Holder(person=person.name, course=name)
     if holder.assistant:
         course = await store.courses.get(holder.course)
         name = course.assistants.get(holder.assistant, "")

@@ -15,7 +15,7 @@ from arena.units import DAY_SECONDS
 from arena.v1 import matches_pb2
 from arena.wire.choices import choice_to_wire
 
-MOST_MISSES = 2
+_MOST_MISSES = 2
 BUDGETS_A_DAY = 10
 """Each version has a budget of its own, but a new label costs nothing to declare."""
 _GAMES_A_SIDE = 2
@@ -31,7 +31,7 @@ def casual_terms(league: League, games: int = 0, *, rated: bool = True) -> Fixtu
 
 
 def is_paused(bot: Bot, accounts: LadderAccounts, capacity: Capacity) -> bool:
-    return accounts.misses[bot.id] >= MOST_MISSES and bot.id not in capacity.uploaded
+    return accounts.misses[bot.id] >= _MOST_MISSES and bot.id not in capacity.uploaded
 
 
 def overspent(bot: Bot, accounts: LadderAccounts, league: League, games: int) -> str:
@@ -56,9 +56,8 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
         entrants = set(await store.leagues.entrants(league))
         for bot in (each for each in bots if each.id in entrants):
             accounts = await store.casual.accounts(league.id, [bot], now)
-            state, reason = await _barred(store, league, bot, accounts, capacity) or await _willing(
-                store, league, bot, capacity, kept=bot.id in kept
-            )
+            obstacle = await _obstacle(store, league, bot, accounts, capacity)
+            state, reason = obstacle or await _activity(store, league, bot, capacity, kept)
             reports.append(
                 matches_pb2.Availability(
                     bot=bot.name,
@@ -73,9 +72,10 @@ async def report(store: Store, bots: Sequence[Bot]) -> list[matches_pb2.Availabi
     return reports
 
 
-async def _barred(
+async def _obstacle(
     store: Store, league: League, bot: Bot, accounts: LadderAccounts, capacity: Capacity
 ) -> tuple[str, str] | None:
+    """The state and the reason of a bot that can be given no match."""
     if await store.casual.switched_off(await store.now()):
         return "off", "the organiser has switched matchmaking off in all leagues"
     if not league.matchmaking:
@@ -87,18 +87,19 @@ async def _barred(
     if bot.id not in capacity.present:
         return "away", "it is not connected"
     if is_paused(bot, accounts, capacity):
-        return "paused", f"it was not ready for {MOST_MISSES} matches running: connect it again"
+        return "paused", f"it was not ready for {_MOST_MISSES} matches running: connect it again"
     if why := overspent(bot, accounts, league, casual_terms(league).games):
         return "spent", why
     return None
 
 
-async def _willing(
-    store: Store, league: League, bot: Bot, capacity: Capacity, *, kept: bool
+async def _activity(
+    store: Store, league: League, bot: Bot, capacity: Capacity, kept: set[str]
 ) -> tuple[str, str]:
+    """Those of a bot that can. Some bots are `kept` for seasons."""
     if (await store.queue.tables_taken([bot.id]))[bot.id]:
         return "playing", "it is in a match"
-    if kept:
+    if bot.id in kept:
         return "waiting", "it is kept free for a season"
     if bot.id in capacity.uploaded and not capacity.slots:
         return "waiting", "no runner has a slot free"

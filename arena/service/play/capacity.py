@@ -12,7 +12,7 @@ from arena.store.runners import LiveRunner
 MOST_FAILURES = 5
 """A match is set aside at this many failures running. The last two are when it is played alone."""
 _ITS_RUNNER = ""
-"""In place of a referee."""
+"""Stands for the referee of a match that its own runner referees."""
 
 
 def online(referees: Iterable[LiveReferee]) -> set[str]:
@@ -69,7 +69,7 @@ class Capacity:
         self._runners = runners
         working = [each.runtime for each in runners if each.slots]
         offered = {language for each in working for language in each.get("languages", ())}
-        self._stranded = {
+        self._without_toolchain = {
             bot: each for bot, each in (languages or {}).items() if each not in offered
         }
         """The uploaded bots whose language no runner has."""
@@ -92,14 +92,14 @@ class Capacity:
         }
         """The remote bots with a table free, and how many."""
         self._suspects = {suspect.match: suspect for suspect in suspects}
-        self._cleared = {suspect.referee for suspect in suspects if suspect.referee}
+        self._reserved = {suspect.referee for suspect in suspects if suspect.referee}
         """The referees that take no ordinary match, as a suspect is there or waits to be."""
         self._suspect_on_a_runner = any(
             suspect.referee and self.needs_slot(suspect.party) for suspect in suspects
         )
         for suspect in suspects:
             if self._may_be_next(suspect) and (hosts := self._hosts(suspect.party)):
-                self._cleared.add(hosts[0])
+                self._reserved.add(hosts[0])
 
     @classmethod
     async def read(cls, store: Store) -> Self:
@@ -119,7 +119,8 @@ class Capacity:
 
     def free(self) -> list[str]:
         """The bots that could begin another match."""
-        return [*self._free, *(self.uploaded.difference(self._stranded) if self.slots else ())]
+        uploaded = self.uploaded.difference(self._without_toolchain) if self.slots else ()
+        return [*self._free, *uploaded]
 
     def has_table(self, bot: str) -> bool:
         return self._tables_free((bot,)) > 0
@@ -155,7 +156,7 @@ class Capacity:
         for suspect in self._suspects.values():
             idle = [id for id in self._hosts(suspect.party) if not self._load[id]]
             if idle and self._may_be_next(suspect) and self._tables_free(suspect.party):
-                self._cleared.add(idle[0])
+                self._reserved.add(idle[0])
                 self._suspect_on_a_runner |= self.needs_slot(suspect.party)
                 placements.append(self._place(suspect.match, suspect.party, idle[0]))
         return placements
@@ -179,15 +180,15 @@ class Capacity:
             return f"taking no more matches: {leaving}"
         if needs_referee and not self._hosts(party):
             return "no one referee has all of its bots"
-        if self.all_slots and (lacking := {self._stranded.get(bot, "") for bot in party} - {""}):
+        if self.all_slots and self._lacks_toolchain(party):
+            lacking = {self._without_toolchain.get(bot, "") for bot in party} - {""}
             return f"no runner has a toolchain for {' and '.join(sorted(lacking))}"
         if self._lacks_runner(party):
             problem = next((f": {each.problem}" for each in self._runners if each.problem), "")
             return f"no runner is taking uploaded bots{problem}"
         if suspect := self._suspects.get(match):
-            return (
-                f"it failed {suspect.failures} times, and is to be played alone: {suspect.reason}"
-            )
+            times = suspect.failures
+            return f"it failed {times} times, and is to be played alone: {suspect.reason}"
         if busy := those(bot for bot in self._remote(party) if bot not in self._free):
             return f"no table free: {busy}"
         if self.needs_slot(party) and not self.slots:
@@ -209,21 +210,23 @@ class Capacity:
         return [bot for bot in party if bot not in self.uploaded]
 
     def _lacks_runner(self, party: Party) -> bool:
-        stranded = not self._stranded.keys().isdisjoint(party)
-        return stranded or (self.needs_slot(party) and not self.all_slots)
+        return self._lacks_toolchain(party) or (self.needs_slot(party) and not self.all_slots)
+
+    def _lacks_toolchain(self, party: Party) -> bool:
+        return not self._without_toolchain.keys().isdisjoint(party)
 
     def _needs_no_referee(self, party: Party) -> bool:
         return self.needs_slot(party) and self._at_runners.issuperset(party)
 
     def _tables_free(self, party: Party) -> int:
-        if not self._stranded.keys().isdisjoint(party):
+        if self._lacks_toolchain(party):
             return 0
         return min(self.slots if bot in self.uploaded else self._free.get(bot, 0) for bot in party)
 
     def _open_hosts(self, party: Party) -> list[str]:
         if self._needs_no_referee(party):
             return [_ITS_RUNNER]
-        return [id for id in self._hosts(party) if id not in self._cleared]
+        return [id for id in self._hosts(party) if id not in self._reserved]
 
     def _hosts(self, party: Party) -> list[str]:
         remote = self._remote(party)

@@ -15,11 +15,11 @@ from arena.store import Bot, Caller, Fixture, League, Lease, Placement, Store, p
 from arena.store.casual import PendingMatch, terms_id
 from arena.store.values import is_stand_in, stand_in
 
-PREVIOUS = "previous"
+_PREVIOUS = "previous"
 """In place of a version: the last that passed, of those submitted before the current one."""
 WAIT_SECONDS = 600
 _SHARE_OF_SLOTS = 4
-"""They may hold one in so many."""
+"""Challenges may hold one slot in so many."""
 
 
 async def create(
@@ -36,10 +36,10 @@ async def create(
     if len(own) != 1:
         raise InvalidInput(f"you have {len(own)} bots: name the one that challenges")
     if len(opponents) != (others := league.entrants_in_a_match - 1 - bool(version)):
+        wanted = f"{others or 'no'} other {'bots' if others > 1 else 'bot'}"
+        beside = " beside the version" if version else ""
         raise InvalidInput(
-            f"a challenge in {quoted(league.name)} names {others or 'no'} other "
-            f"{'bots' if others > 1 else 'bot'}{' beside the version' * bool(version)}, "
-            f"not {len(opponents)}"
+            f"a challenge in {quoted(league.name)} names {wanted}{beside}, not {len(opponents)}"
         )
     if games > limits().challenge_games:
         raise OverLimit(f"a challenge has at most {limits().challenge_games:,} games")
@@ -76,7 +76,7 @@ async def replay(store: Store, void: Fixture) -> str:
 
 
 async def _stand_in(store: Store, league: League, bot: Bot, version: str) -> str:
-    upload = await uploads.passed(store, bot, "" if version == PREVIOUS else version)
+    upload = await uploads.passed(store, bot, "" if version == _PREVIOUS else version)
     if not plays(upload.games, league.rules):
         name = quoted(bot.name)
         raise Refused(f"version {upload.label} of {name} does not play {league.rules.base}")
@@ -88,7 +88,7 @@ async def _check_bots(store: Store, league: League, bots: Sequence[Bot]) -> None
     present = await present_bots(store)
     for bot in bots:
         if bots.count(bot) > 1:
-            hint = ": give --version to play one of its uploads" * (bot == bots[0])
+            hint = ": give --version to play one of its uploads" if bot == bots[0] else ""
             raise InvalidInput(f"{quoted(bot.name)} cannot play against itself{hint}")
         if bot.id == league.house:
             raise Refused(f"{quoted(bot.name)} is the house's bot, and partners both sides")
@@ -158,9 +158,8 @@ class Challenges:
         capacity, placements = self._capacity, []
         for fixture in list(self._waiting):
             party = party_of(fixture.bots)
-            if self._engaged.intersection(party) or (
-                capacity.needs_slot(party) and self._slots < 1
-            ):
+            lacks_slot = capacity.needs_slot(party) and self._slots < 1
+            if lacks_slot or self._engaged.intersection(party):
                 continue
             if before_the_ladder and self._had_their_turn.intersection(party):
                 continue

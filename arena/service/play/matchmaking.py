@@ -16,8 +16,8 @@ from arena.store import Bot, Fixture, League, Store, party_of
 from arena.store.casual import LadderAccounts, LadderMatch, PairingHistory, PendingMatch, terms_id
 
 _PASSES = 8
-"""A sample bot is in one party of each, and so may take this many opponents in a round."""
-_RECENT = 5
+"""In one round of pairing. A sample bot can be given one match in each pass."""
+_RECENT_PARTIES = 5
 
 
 async def make_matches(store: Store, *, ladder: bool = True) -> bool:
@@ -59,7 +59,8 @@ async def _ladder_matches(
 ) -> list[LadderMatch]:
     wanted = [league for league in await store.leagues.all() if league.matchmaking]
     # In no fixed order, or a bot with one table would play only in its first league.
-    (rng := Random(secrets.randbits(64))).shuffle(wanted)
+    rng = Random(secrets.randbits(64))
+    rng.shuffle(wanted)
     # An uploaded bot has no tables of its own, and would take every slot.
     taken = await store.queue.tables_taken(sorted(capacity.uploaded))
     busy = {bot for bot, tables in taken.items() if tables}
@@ -130,7 +131,7 @@ class _LadderPool:
                 fixture = Fixture("", count + len(matches) + 1, 0, bots, terms=id)
                 if placement := self._capacity.seat(fixture.match, party_of(bots)):
                     entrants = [self._bots[bot] for bot in party]
-                    histories = self._paired(party)
+                    histories = self._note_pairing(party)
                     matches.append(LadderMatch(fixture, terms, placement, histories, entrants))
             # Parties that found no slot have let go of the remote bots in them.
             if len(matches) == before:
@@ -147,6 +148,7 @@ class _LadderPool:
         candidates = []
         for bot in bots:
             rating, history = self._rated[bot.id], self._histories[bot.id]
+            unrated = rating == Fitted(bot.id, bot.version)  # Each such is a group of its own.
             candidates.append(
                 Candidate(
                     bot.id,
@@ -156,19 +158,19 @@ class _LadderPool:
                     waited=self._pairings - history.pairing,
                     recent=history.recent,
                     sample=bot.is_sample,
-                    group=-int(bot.id) if rating == Fitted(bot.id, bot.version) else rating.group,
+                    group=-int(bot.id) if unrated else rating.group,
                 )
             )
         size = league.entrants_in_a_match
         most = capacity.slots + sum(bot.id not in capacity.uploaded for bot in bots)
         yield from pair(candidates, size, rng, most=most, same_owner=may_share_owner(league))
 
-    def _paired(self, party: tuple[str, ...]) -> dict[str, PairingHistory]:
+    def _note_pairing(self, party: tuple[str, ...]) -> dict[str, PairingHistory]:
         self._pairings += 1
         for bot in party:
             others = tuple(other for other in party if other != bot)
             self._histories[bot] = PairingHistory(
-                self._pairings, (others, *self._histories[bot].recent)[:_RECENT]
+                self._pairings, (others, *self._histories[bot].recent)[:_RECENT_PARTIES]
             )
             if bot in self._capacity.uploaded:
                 self._busy.add(bot)

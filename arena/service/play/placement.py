@@ -26,8 +26,8 @@ async def place_fixtures(store: Store) -> bool:
     if not depth:
         return False
     shapes = _shapes(await store.seasons.due())
-    # When the last slot goes, so do all uploaded bots, and the search starts again among the rest.
-    for with_slots in (True, False) if capacity.slots else (False,):
+    while True:
+        had_slots = capacity.slots > 0
         async for page in store.queue.pages_among(capacity.free(), shapes):
             room = {party: each for party in page.parties if (each := capacity.room(party))}
             heads = await store.queue.heads(room, page.horizon, most=_PER_TASK)
@@ -36,11 +36,10 @@ async def place_fixtures(store: Store) -> bool:
                 return placed > 0
             if len(capacity.free()) < 2:
                 return False
-            if with_slots and not capacity.slots:
-                break
+            if had_slots and not capacity.slots:
+                break  # No uploaded bot is free now, so search again among the rest.
         else:
-            break
-    return False
+            return False
 
 
 async def _place(store: Store, seated: Iterable[Placement | None]) -> int:

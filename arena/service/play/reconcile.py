@@ -58,11 +58,10 @@ async def reconcile(store: Store, *, record_days: int = 0) -> bool:
         absence_ms = (await store.seasons.terms_of(match.fixture)).conditions.absence_ms
         allowance = max(absence_ms / 1000, CASUAL_ALLOWANCE_SECONDS)
         if overdue := {bot for bot in bots if bot in retired or away.get(bot, 0) > allowance}:
-            id, gave_way = match.fixture.match, match.gave_way
-            await _forfeit(
-                store, id, overdue, allowance, record_days=record_days, gave_way=gave_way
-            )
-            if not (left := left - 1):
+            id, gave = match.fixture.match, match.gave_way
+            await _forfeit(store, id, overdue, allowance, record_days=record_days, gave_way=gave)
+            left -= 1
+            if not left:
                 return True
     return more
 
@@ -101,7 +100,7 @@ async def _walk_over(store: Store, season: Season, overdue: set[str]) -> bool:
 async def _parties_with(store: Store, season: Season, bots: set[str]) -> AsyncIterator[list[Party]]:
     """Pages of the parties in which the season may have one of these bots play.
 
-    They are all that could be, unless it has fewer fixtures than one bot could have parties.
+    They are found by trying every combination, or by reading its fixtures if those are fewer.
     """
     others, written = season.field.per_match - 1, await store.seasons.written(season)
     if comb(len(season.bots) - 1, others) <= written:

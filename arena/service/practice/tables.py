@@ -30,9 +30,9 @@ async def uploads_open_to(store: Store, caller: Caller | None) -> list[Bot]:
     """`store` is as the caller sees it."""
     if caller is None:
         return []
-    current, leaders = await store.uploads.current(), await _baselines(store)
+    current, baseline_bots = await store.uploads.current(), await _baselines(store)
     bots = await store.bots.all()
-    return [bot for bot in bots if bot.id in current and _is_open(bot, caller, leaders)]
+    return [bot for bot in bots if bot.id in current and _is_open(bot, caller, baseline_bots)]
 
 
 async def start(
@@ -54,7 +54,8 @@ async def start(
     id, secret = secrets.token_hex(12), secrets.token_hex(SECRET_BYTES)
     while True:
         now = await store.now()
-        _check_room(Counter((in_play := await store.practice.in_play(now)).values()), holder)
+        in_play = await store.practice.in_play(now)
+        _check_room(Counter(in_play.values()), holder)
         setup = PracticeSetup(id, holder, rules, opponent, upload, partner, secret, now)
         if await store.practice.add(setup, in_play):
             return id
@@ -108,12 +109,12 @@ async def _open_bot(store: Store, caller: Caller | None, name: str) -> Bot:
     return bot
 
 
-def _is_open(bot: Bot, caller: Caller, leaders: set[str]) -> bool:
-    return bot.practice or bot.id in leaders or may_manage(caller, bot)
+def _is_open(bot: Bot, caller: Caller, baseline_bots: set[str]) -> bool:
+    return bot.practice or bot.id in baseline_bots or may_manage(caller, bot)
 
 
 async def _baselines(store: Store) -> set[str]:
-    return {bot for each in await store.assignments.all() for bot in baselines.leaders(each)}
+    return set().union(*map(baselines.practice_bots, await store.assignments.all()))
 
 
 async def _runner(store: Store, bot: str, hash: str, game: str) -> str:

@@ -1,1 +1,1 @@
-"""All that is derived from the results log: totals, luck, fits and ladders."""
+"""All that is derived from the results log: totals, luck, fits, ladders and reviews."""

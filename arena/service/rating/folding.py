@@ -27,7 +27,7 @@ LUCK_UNITS = 1_000
 
 _PER_TASK = 250
 _SUMS_PER_TASK = 20_000
-"""A result changes about half the cube of its entrants."""
+"""A result with n entrants changes about n ** 3 / 2 sums."""
 
 
 async def fold_results(store: Store) -> bool:
@@ -68,7 +68,8 @@ async def _fold(store: Store, projections: Projections) -> Checkpoint | None:
     results |= await store.results.find({entry.match for entry in entries} - results.keys())
     sums = accumulate(len(results[entry.match].entrants) ** 3 // 2 for entry in entries)
     taken = bisect(list(sums), _SUMS_PER_TASK)
-    end, changes = page[taken - 1][0], await _changes(store, projections, entries[:taken], results)
+    end, _ = page[taken - 1]
+    changes = await _changes(store, projections, entries[:taken], results)
     at_the_end = await projections.advance(start, end, changes) and taken == len(page) < _PER_TASK
     return start._replace(position=end) if at_the_end else None
 
@@ -133,7 +134,7 @@ def _count(result: Result, changes: ProjectionChanges) -> None:
     if moved := rate_noting_changes(changes.ladders[result.league], result):
         changes.elo_changes[result.match] = moved
         _note_ratings(result, result.ended, changes)
-    _weigh(result, None, 1, changes)
+    _add(result, None, 1, changes)
 
 
 def _count_luck(result: Result, luck: Luck, changes: ProjectionChanges) -> None:
@@ -147,7 +148,7 @@ def _take_back(result: Result, void: Void, luck: Luck | None, changes: Projectio
     if moved := changes.elo_changes.get(result.match):
         unrate(changes.ladders[result.league], result, moved)
         _note_ratings(result, void.at, changes)
-    _weigh(result, luck, -1, changes)
+    _add(result, luck, -1, changes)
 
 
 def _note_ratings(result: Result, at: float, changes: ProjectionChanges) -> None:
@@ -157,7 +158,8 @@ def _note_ratings(result: Result, at: float, changes: ProjectionChanges) -> None
         changes.careers[result.league][bot].moved(at, ratings.versions[ratings.current].elo)
 
 
-def _weigh(result: Result, luck: Luck | None, times: int, changes: ProjectionChanges) -> None:
+def _add(result: Result, luck: Luck | None, times: int, changes: ProjectionChanges) -> None:
+    """To every sum. `times` is 1, or -1 to take the result back."""
     for evidence in _evidence(result, changes):
         evidence.add(result, luck, times)
     for (bot, opponent, outcome), games in games_by_opponent(result).items():
@@ -165,7 +167,7 @@ def _weigh(result: Result, luck: Luck | None, times: int, changes: ProjectionCha
     for place, entrant in enumerate(result.entrants):
         changes.careers[result.league][entrant.bot].count(result, place, times)
     if result.season:
-        _weigh_in_season(result, luck, times, changes)
+        _add_to_season(result, luck, times, changes)
 
 
 def _evidence(result: Result, changes: ProjectionChanges) -> list[Evidence]:
@@ -174,7 +176,7 @@ def _evidence(result: Result, changes: ProjectionChanges) -> list[Evidence]:
     return [*(changes.evidence[scope] for scope in scopes if scope.id), *points]
 
 
-def _weigh_in_season(
+def _add_to_season(
     result: Result, luck: Luck | None, times: int, changes: ProjectionChanges
 ) -> None:
     totals, lucky = changes.totals[result.season], _luck_totals(result, luck) if luck else {}

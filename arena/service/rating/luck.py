@@ -57,7 +57,7 @@ async def _slice(store: Store, league: str, at: LuckPosition) -> LuckPosition:
                 points = at.points + tuple(each.points for each in more if each.points)
                 if last < len(entry.games):
                     return LuckPosition(at.position, shares, points)
-                whole = len(points) == len(shares)  # The first release may have begun it.
+                whole = len(points) == len(shares)  # Release 0.1.0 weighed no points.
                 await store.amendments.add(Luck(entry.match, shares, points if whole else ()))
         at = LuckPosition(position)
     return at

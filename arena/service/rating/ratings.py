@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from arena.league.career import Career, Lapses, Point
 from arena.league.evidence import Evidence, PointsEvidence
@@ -17,10 +17,8 @@ from arena.v1 import ladders_pb2
 
 _FEW_VERSIONS, _FEW_SUMS = 200, 2_000
 """So little evidence is fitted in milliseconds, and then a reader need not wait for a worker."""
-_FIGURES = (
-    *("elo", "error", "change", "change_error"),
-    *("points", "points_error", "points_change", "points_change_error"),
-)
+_ELO_FIELDS = ("elo", "error", "change", "change_error")
+_POINTS_FIELDS = ("points", "points_error", "points_change", "points_change_error")
 
 
 class Opponent(NamedTuple):
@@ -58,7 +56,8 @@ async def publish_due_fit(store: Store) -> bool:
 
 async def publish(store: Store, scope: FitScope) -> None:
     stamp, evidence = await store.fits.evidence(scope)
-    await store.fits.publish(scope, stamp, _fit(evidence, *await _besides(store, scope, evidence)))
+    labels, points = await _labels_and_points(store, scope, evidence)
+    await store.fits.publish(scope, stamp, _fit(evidence, labels, points))
 
 
 async def ladder(
@@ -89,12 +88,15 @@ async def versions(store: Store, league: League, bot: Bot) -> list[ladders_pb2.V
         in_points = {each.label: each for each in own.points.versions or [only]}
     reports: list[ladders_pb2.VersionRating] = []
     for each in own.versions or [FittedVersion(own.version, own.games, own.elo, own.error)]:
-        figures = _rounded(each, 1) + _rounded(in_points.get(each.label), 6)
-        report = ladders_pb2.VersionRating(league=league.name, version=each.label, games=each.games)
-        report.previous, report.points_per = reports[-1].version if reports else "", per
-        for field, figure in zip(_FIGURES, figures, strict=True):
-            if figure is not None:
-                setattr(report, field, figure)
+        report = ladders_pb2.VersionRating(
+            league=league.name,
+            version=each.label,
+            games=each.games,
+            previous=reports[-1].version if reports else "",
+            points_per=per,
+            **_figures(each, 1, _ELO_FIELDS),
+            **_figures(in_points.get(each.label), 6, _POINTS_FIELDS),
+        )
         reports.append(report)
     return reports
 
@@ -146,10 +148,11 @@ async def _ratings(store: Store, scope: FitScope, *, exact: bool = False) -> lis
     if not published.behind or not (small or exact):
         return published.ratings
     _, evidence = await store.fits.evidence(scope)
-    return await asyncio.to_thread(_fit, evidence, *await _besides(store, scope, evidence))
+    labels, points = await _labels_and_points(store, scope, evidence)
+    return await asyncio.to_thread(_fit, evidence, labels, points)
 
 
-async def _besides(
+async def _labels_and_points(
     store: Store, scope: FitScope, evidence: Evidence
 ) -> tuple[dict[str, str], PointsEvidence | None]:
     """What a fit needs besides that evidence: the versions to rate, and any points."""
@@ -182,10 +185,12 @@ def _points_per(league: League) -> str:
     return league.rules.scoring_unit if league.rank_by == "points" else ""
 
 
-def _rounded(version: FittedVersion | None, places: int) -> list[float | None]:
-    """Its rating and its change, each with its error."""
-    figures = astuple(version)[2:] if version else [None] * 4
-    return [each and round(each, places) for each in figures]
+def _figures(version: FittedVersion | None, places: int, fields: Sequence[str]) -> dict[str, Any]:
+    """Its rating and its change, each with its error, under the names of those fields."""
+    if version is None:
+        return {}
+    figures = (version.rating, version.error, version.change, version.change_error)
+    return {name: each and round(each, places) for name, each in zip(fields, figures, strict=True)}
 
 
 async def _report(

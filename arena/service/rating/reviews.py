@@ -63,9 +63,11 @@ async def review_of(store: Store, caller: Caller | None, league: League, bot: Bo
     return ReviewSoFar(await asyncio.to_thread(summing), version, waiting)
 
 
-async def marks(store: Store, caller: Caller | None, fixture: Fixture) -> list[CostlyMove]:
-    """The costliest moves of the caller's bots, in the games of a match that have been judged."""
-    bots = [await store.bots.get(id) for id in fixture.bots]
+async def costliest_moves(
+    store: Store, caller: Caller | None, fixture: Fixture
+) -> list[CostlyMove]:
+    """Those of the caller's bots, in the games of a match that have been judged."""
+    bots = await store.bots.get_many(fixture.bots)
     own = [player for player, bot in enumerate(bots) if may_manage(caller, bot)]
     games = (await store.reviews.judged(fixture.match)).values() if own else ()
     moves = (m for game in games if game for each in own for m in game.costliest.get(each, ()))

@@ -1,1 +1,1 @@
-"""A season from its plan to its standings, and what the organiser can do to it."""
+"""A season from its plan to its standings, and what staff can do to it."""

@@ -46,7 +46,7 @@ async def begun(store: Store, season: Season, now: float) -> Season:
         league = replace(await store.leagues.get(season.league), uploads_only=season.uploads_only)
         bots = await leagues.those_who_can_play(store, league, bots)
     else:
-        # First, since an upload that stops arriving has a trial from then on.
+        # Arrivals are checked before trials, since each arrival turns into a trial.
         last = max(season.deadline, *season.extensions.values(), 0)
         if await store.arrivals.count(last):
             raise Refused("an upload that came in time is still being unpacked")
@@ -114,9 +114,8 @@ async def freeze(store: Store, season: Season, bots: Sequence[Bot]) -> Freeze:
     versions = await store.uploads.versions_of_many([bot.id for bot in bots])
     entries, trials = {}, 0
     for bot in bots:
-        entries[bot.id], on_trial = entry_by(
-            season, bot, versions[bot.id], season.deadline_of(bot.id)
-        )
+        deadline = season.deadline_of(bot.id)
+        entries[bot.id], on_trial = entry_by(season, bot, versions[bot.id], deadline)
         trials += on_trial
     return Freeze(entries, trials)
 
@@ -124,7 +123,7 @@ async def freeze(store: Store, season: Season, bots: Sequence[Bot]) -> Freeze:
 def entry_by(
     season: Season, bot: Bot, uploads: Sequence[Upload], deadline: float
 ) -> tuple[SeasonEntry, bool]:
-    """And whether a trial that has not ended could change it."""
+    """The bot's entry at that deadline, and whether a trial that has not ended could change it."""
     in_time = _in_time(uploads, deadline)
     standing = [upload for _, upload in in_time if upload.state != "failed"]
     return _entry(season, bot, uploads, in_time), bool(standing and standing[-1].on_trial)
@@ -139,7 +138,7 @@ def _in_time(uploads: Sequence[Upload], deadline: float) -> list[tuple[float, Up
 def _entry(
     season: Season, bot: Bot, uploads: Sequence[Upload], in_time: Sequence[tuple[float, Upload]]
 ) -> SeasonEntry:
-    unable, barred = f"it does not play {season.rules.base}", RETIRED * bot.retired
+    unable, barred = f"it does not play {season.rules.base}", RETIRED if bot.retired else ""
     if passed := [(time, upload) for time, upload in in_time if upload.state == "passed"]:
         time, upload = passed[-1]
         able = plays(upload.games, season.rules)

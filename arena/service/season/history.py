@@ -38,8 +38,8 @@ async def read_history(store: Store, season: Season) -> History:
     """Only the part that its format reads. Meetings come from the log, and never lag behind it."""
     history = History(withdrawn=frozenset(season.withdrawn), qualified=season.qualified)
     if season.format.follows_results:
-        items = [item async for item in ledger(store, season)]
-        return history._replace(meetings=_meetings(season, items))
+        rows = [row async for row in ledger(store, season)]
+        return history._replace(meetings=_meetings(season, rows))
     totals = await store.projections.totals(season.id)
     versus = await store.projections.versus(season.id, tied(season.bots, totals))
     return history._replace(standings=standings(season.bots, totals, versus))
@@ -50,22 +50,22 @@ async def read_for_report(store: Store, season: Season) -> History:
     if not (season.format.follows_results and season.format.reports_from_totals):
         return await read_history(store, season)
     pages = store.seasons.pages(season.id, range(1, await store.seasons.written(season) + 1))
-    items = [LedgerRow(each, None, None) async for page in pages for each in page]
+    rows = [LedgerRow(each, None, None) async for page in pages for each in page]
     totals = await store.projections.totals(season.id)
     table = standings(season.bots, totals, {})
     return History(
-        meetings=_meetings(season, items),
+        meetings=_meetings(season, rows),
         standings=table,
         games=season.games if any(each.won + each.drawn + each.lost for each in table) else 0,
         withdrawn=frozenset(season.withdrawn),
     )
 
 
-def _meetings(season: Season, items: Iterable[LedgerRow]) -> list[Meeting]:
+def _meetings(season: Season, rows: Iterable[LedgerRow]) -> list[Meeting]:
     meetings: list[Meeting] = []
     position: dict[str, int] = {}
     per_match = season.field.per_match
-    for fixture, result, void in items:
+    for fixture, result, void in rows:
         match, bots, counted = fixture.match, fixture.bots[:per_match], None if void else result
         at = position[match] = position.get(fixture.replays, len(meetings))
         meetings[at : at + 1] = [Meeting(match, fixture.round, bots, result is not None, counted)]

@@ -1,4 +1,4 @@
-"""Checking what the organiser asks of a new season, and storing it."""
+"""Checking what staff ask of a new season, and storing it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ async def create(store: Store, request: CreateSeasonRequest) -> seasons_pb2.Seas
 async def draft(store: Store, request: CreateSeasonRequest, size: int = 0) -> Season:
     """The season that would be played if all who are expected came. It has no id.
 
-    With a `size`, it has so many entrants: any that it lacks are stand-ins, whose ids are names.
+    With a `size`, it has so many entrants: any that it lacks are made up, with names for ids.
     """
     season = await _read(store, request)
     if size > (most := limits().roster_rows):

@@ -1,4 +1,4 @@
-"""What the organiser can do to a season after creating it."""
+"""What staff can do to a season after creating it."""
 
 from collections.abc import Callable
 from math import floor
@@ -151,7 +151,7 @@ async def _settled(store: Store, match: str) -> Fixture:
 
 
 async def _require_entrant(store: Store, season: Season, bot: Bot) -> None:
-    if bot.id not in (season.bots or [each.id for each in await entrants.expected(store, season)]):
+    if bot.id not in (season.bots or await entrants.expected_ids(store, season)):
         raise Refused(f"{quoted(bot.name)} is not an entrant of {quoted(season.name)}")
 
 

@@ -72,7 +72,7 @@ async def _write_opening(store: Store, season: Season, written: int) -> None:
 
 
 async def _draw(store: Store, season: Season, counts: FixtureCounts) -> bool:
-    """Each write names what it follows, so of two workers that draw at once only one is heard."""
+    """Each write names what it follows, so of two workers that draw at once only one succeeds."""
     # A round has fewer matches than bots, so with more than that the groups are far from over.
     if counts.written - counts.settled > len(season.bots):
         return False

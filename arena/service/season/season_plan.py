@@ -13,8 +13,8 @@ from arena.store import Season, Store
 from arena.v1 import plans_pb2
 from arena.v1.seasons_pb2 import GetSeasonPlanRequest, GetSeasonPlanResponse
 
-FIRST_FIXTURES = 50
-DEFAULT_GAME_SECONDS = 2.0
+_FIRST_FIXTURES = 50
+_DEFAULT_GAME_SECONDS = 2.0
 _RECENT_ENTRIES = 1_000
 _RUNNER_MOVES_A_SECOND = 10_000
 _LONGEST_START_SECONDS = 30
@@ -26,7 +26,7 @@ _LONGEST_GAP_SECONDS = 1.0
 class _Pace(NamedTuple):
     """A game's mean length."""
 
-    seconds: float = DEFAULT_GAME_SECONDS
+    seconds: float = _DEFAULT_GAME_SECONDS
     deals: float = forecast.USUAL_DEALS
     measured: int = 0
 
@@ -45,8 +45,8 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
     resources, assumptions = await _resources(store, season, slots)
     pace, names = await _pace(store, season), {bot: bot for bot in field.bots}
     names |= await store.bots.names(filter(str.isdecimal, field.bots))
-    # A schedule for thousands of bots takes a while to begin, and tables share this event loop.
-    first = await asyncio.to_thread(lambda: list(islice(format.opening(field), FIRST_FIXTURES)))
+    # A schedule for thousands of bots takes a while to begin, and other calls share this loop.
+    first = await asyncio.to_thread(lambda: list(islice(format.opening(field), _FIRST_FIXTURES)))
 
     deals = min(pace.deals, season.rules.max_deals)
     slowest_game = forecast.slowest_game(season.rules, season.conditions, deals)
@@ -59,9 +59,8 @@ async def plan(store: Store, season: Season, slots: int = 0) -> plans_pb2.Season
     if not resources.tables:
         moves = format.owed(field) * season.games * deals * season.rules.moves_in_a_deal
         runners = max(1, sum(bool(each.slots) for each in await store.runners.live()))
-        if (
-            refereeing := moves / (runners * _RUNNER_MOVES_A_SECOND)
-        ) > likely and resources.slots > 1:
+        refereeing = moves / (runners * _RUNNER_MOVES_A_SECOND)
+        if refereeing > likely and resources.slots > 1:
             likely = refereeing
             assumptions.append(
                 f"A runner handles about {_RUNNER_MOVES_A_SECOND:,} moves a second, whatever its "
@@ -97,7 +96,7 @@ def _in_ms(seconds: float) -> int:
 async def _resources(
     store: Store, season: Season, slots: int
 ) -> tuple[forecast.Resources, list[str]]:
-    """With what had to be assumed of those that are not here."""
+    """The tables and slots, and what had to be assumed of bots and runners that are not up."""
     connected = {
         bot: tables
         for referee in await store.referees.live()
@@ -111,9 +110,8 @@ async def _resources(
 
     assumptions = []
     if away := sum(bot not in connected for bot in remote):
-        assumptions.append(
-            f"Remote bots that are not connected ({away:,}) count as one table each."
-        )
+        note = f"Remote bots that are not connected ({away:,}) count as one table each."
+        assumptions.append(note)
     if not slots and len(remote) < len(bots):
         assumptions.append("No runner is taking uploaded bots: the times are for one slot.")
     tables = {bot: connected.get(bot, 1) for bot in remote}

@@ -25,8 +25,10 @@ async def show(store: Store, name: str, caller: Caller | None = None) -> seasons
         await _add_entries(store, season, caller, report)
     if season.bots:
         await _add_standings(store, season, report)
-    if not season.halted:
-        await (_add_hitches if season.bots else _add_hold_up)(store, season, report)
+        if not season.halted:
+            await _add_absences(store, season, report)
+    elif not season.halted:
+        await _add_hold_up(store, season, report)
     report.remote_pairs = await _has_remote_pairs(store, season)
     return report
 
@@ -44,10 +46,8 @@ async def show_draft(store: Store, season: Season) -> seasons_pb2.Season:
     report = await _settings(store, season)
     report.state = seasons_pb2.SEASON_STATE_SCHEDULED
     report.fixtures = season.format.owed(season.field)
-    known = tuple(filter(str.isdecimal, season.bots))  # A stand-in is taken to be an upload.
-    report.remote_pairs = bool(known) and await _has_remote_pairs(
-        store, replace(season, bots=known)
-    )
+    if real := tuple(filter(str.isdecimal, season.bots)):  # A made-up entrant counts as an upload.
+        report.remote_pairs = await _has_remote_pairs(store, replace(season, bots=real))
     return report
 
 
@@ -103,7 +103,7 @@ async def _add_standings(store: Store, season: Season, report: seasons_pb2.Seaso
         report.fixtures = season.format.owed(season.field, history)
 
 
-async def _add_hitches(store: Store, season: Season, report: seasons_pb2.Season) -> None:
+async def _add_absences(store: Store, season: Season, report: seasons_pb2.Season) -> None:
     [owing] = await store.seasons.owing([season])
     absent = owing.difference(season.withdrawn, await present_bots(store))
     in_order = (bot for bot in season.with_house(season.bots) if bot in absent)

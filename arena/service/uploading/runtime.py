@@ -17,20 +17,16 @@ _NO_RUNNER = (
 
 
 async def show(store: Store, patience: float = 10) -> uploads_pb2.GetRuntimeResponse:
-    """If the only hope is a runner that is starting, it is given `patience` seconds."""
+    """If no runner has slots but one is starting, this waits up to `patience` seconds for it."""
     deadline = time.monotonic() + patience
     runners = await store.runners.live()
     while _only_starting(runners) and time.monotonic() < deadline:
         await asyncio.sleep(0.2)
         runners = await store.runners.live()
+    told = uploads_pb2.UploadLimits.DESCRIPTOR.fields_by_name
     answer = uploads_pb2.GetRuntimeResponse(
         runtimes=_distinct([_runtime(each.runtime) for each in runners if each.slots]),
-        limits=uploads_pb2.UploadLimits(
-            **{
-                field.name: getattr(limits(), field.name)
-                for field in uploads_pb2.UploadLimits.DESCRIPTOR.fields
-            }
-        ),
+        limits=uploads_pb2.UploadLimits(**{name: getattr(limits(), name) for name in told}),
     )
     if not answer.runtimes:
         cause = next((each.problem for each in runners if each.problem), _NO_RUNNER)

@@ -107,7 +107,7 @@ class Intake:
         return Submission(version=await in_full(store, bot, upload), token=own_token)
 
     async def _outcome(self, id: str) -> ArrivalReceipt | None:
-        """Of an earlier attempt at the same submission."""
+        """The receipt of an earlier attempt at the same submission, once that has ended."""
         deadline = time.monotonic() + _ANSWER_SECONDS
         while (receipt := await self._store.arrivals.receipt(id)) and receipt.pending:
             if time.monotonic() > deadline:
@@ -126,12 +126,12 @@ class Intake:
         return Submission(version=version, token=own_token)
 
     async def _another_token(self, bot: Bot, by: str) -> str:
-        """The one with which it was registered may have reached nobody, and was not kept."""
+        """The token with which it was registered is not stored, and may never have arrived."""
         await self._store.tokens.grant(token := new_token(), Caller("bot", bot.id), by)
         return token
 
     async def _admit(self, id: str, caller: Caller, header: UploadHeader) -> Arrival:
-        """All of it but its digest."""
+        """Check all that needs no byte of the upload. The arrival has no digest yet."""
         bot = await admit(self._store, caller, header.bot)
         sender = await self._sender(caller, header, bot)
         await check_trials(self._store, bot)
@@ -205,7 +205,7 @@ class Intake:
     def _forget(self, task: asyncio.Task[arrivals.Finished]) -> None:
         self._finishing.remove(task)
         if not task.cancelled():
-            task.exception()  # A refusal is no fault, though nobody be there to hear it.
+            task.exception()  # Otherwise asyncio logs a refusal whose caller has left.
 
     @contextmanager
     def _counted(self, caller: Caller) -> Iterator[None]:

@@ -15,13 +15,13 @@ from arena.wire.choices import choice_to_wire
 
 
 async def require_may_change(store: Store, caller: Caller, bot: Bot) -> None:
-    """Which upload it plays by."""
+    """Refuse a caller who may not change which upload the bot plays by."""
     require_in_play(bot)
     if bot.course and not caller.is_staff:
         require_open(await store.courses.get(bot.course))
 
 
-async def sender_of(store: Store, upload: Upload) -> str:
+async def _sender_of(store: Store, upload: Upload) -> str:
     """Their name, unless they are on no class list or have been erased."""
     person = await store.roster.get(upload.sender) if upload.sender else None
     return person.name if person else ""
@@ -34,7 +34,7 @@ async def show(store: Store, bot: Bot, version: str) -> uploads_pb2.Version:
 async def in_full(store: Store, bot: Bot, upload: Upload) -> uploads_pb2.Version:
     # After the upload was read, so that one that has just passed is not taken to be outdated.
     version = report(bot, upload, await store.uploads.current_of(bot.id))
-    version.sent_by = await sender_of(store, upload)
+    version.sent_by = await _sender_of(store, upload)
     if upload.on_trial:
         version.waiting_for = await _waiting_for(store, upload)
     elif upload.state == "passed":
@@ -49,7 +49,7 @@ async def list_all(store: Store, bot: Bot) -> list[uploads_pb2.Version]:
         for each in uploads
     ]
     one_of_each = {upload.sender: upload for upload in uploads}
-    senders = {id: await sender_of(store, upload) for id, upload in one_of_each.items()}
+    senders = {id: await _sender_of(store, upload) for id, upload in one_of_each.items()}
     for version, upload in zip(versions, uploads, strict=True):
         version.ClearField("output")
         version.sent_by = senders[upload.sender]

@@ -59,9 +59,8 @@ async def _takes_part(store: Store, season: Season, bot: Bot, leagues: set[str])
         # A round of marking is part of its assignment.
         taken = bot.id in season.entries or bot.id in season.withdrawn
         return taken and not (await store.leagues.get(season.league)).staff_only
-    return (season.league in leagues or bot.id in season.named) and bot.id in (
-        await entrants.expected_ids(store, season)
-    )
+    may_be = season.league in leagues or bot.id in season.named
+    return may_be and bot.id in await entrants.expected_ids(store, season)
 
 
 async def _of_season(store: Store, season: Season, bot: Bot, now: float) -> Deadline:

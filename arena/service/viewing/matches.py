@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Literal
 
 from arena.errors import InvalidInput, NotFound, Refused, quoted
-from arena.games import Spec
 from arena.league import Result, Void, tally
 from arena.match import Record, unseal
 from arena.service import leagues
@@ -139,7 +138,7 @@ async def _reports(
             replayed_as=replays.get(fixture.match, ""),
             challenge=not agreed.rated,
         )
-        if isinstance(agreed.rules, Spec):
+        if not agreed.rules.has_deals:
             report.game, report.sides = agreed.rules.name, agreed.rules.sides
         if result:
             _add_result(report, result)
@@ -161,7 +160,7 @@ def _add_result(report: matches_pb2.Match, result: Result) -> None:
 
 
 def _add_details(report: matches_pb2.Match, record: Record) -> None:
-    names = [player.bot for player in report.players] + [report.house] * bool(report.house)
+    names = [player.bot for player in report.players] + ([report.house] if report.house else [])
     record = with_names(record, names)
     report.reason = report.reason or record.reason
     for shown, game in zip(report.games, record.games, strict=True):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from arena.league import Result, Void, tally
 from arena.service.play.capacity import online
 from arena.service.rating import ratings
+from arena.service.viewing.matches import State, state_of
 from arena.store import Bot, League, Store
 from arena.store.values import is_stand_in
 from arena.v1.ladders_pb2 import VersionRating
@@ -19,7 +20,7 @@ class BotMatch(Struct, frozen=True):
     """A match, from the side of one of its bots."""
 
     id: str
-    state: Literal["finished", "void", "set_aside"]
+    state: State
     walkover: bool
     challenge: bool
     season: str
@@ -68,21 +69,21 @@ async def latest_matches(store: Store, bot: Bot, matches: Sequence[str]) -> list
         totals, forfeits = tally(result), result.forfeits
         own = result.index_of(bot.id)
         return BotMatch(
-            result.match,
-            "void" if result.match in voids else "set_aside" if result.set_aside else "finished",
-            result.walkover,
-            not result.rated,
-            seasons.get(result.season, ""),
-            result.ended,
-            result.entrants[own].version,
-            tuple(names[each.bot] for each in result.entrants if each.bot != bot.id),
-            totals[bot.id, "won"],
-            totals[bot.id, "drawn"],
-            totals[bot.id, "lost"],
-            result.faults[own],
-            forfeits[own],
-            sum(forfeits) > forfeits[own],
-            tuple(names[each.bot] for each in result.entrants if is_stand_in(each.bot)),
+            id=result.match,
+            state=state_of(result, void=result.match in voids),
+            walkover=result.walkover,
+            challenge=not result.rated,
+            season=seasons.get(result.season, ""),
+            ended=result.ended,
+            version=result.entrants[own].version,
+            others=tuple(names[each.bot] for each in result.entrants if each.bot != bot.id),
+            won=totals[bot.id, "won"],
+            drawn=totals[bot.id, "drawn"],
+            lost=totals[bot.id, "lost"],
+            faults=result.faults[own],
+            forfeited=forfeits[own],
+            forfeited_by_others=sum(forfeits) > forfeits[own],
+            stand_ins=tuple(names[each.bot] for each in result.entrants if is_stand_in(each.bot)),
         )
 
     return [from_its_side(results[match]) for match in matches if match in results]

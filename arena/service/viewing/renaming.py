@@ -20,7 +20,7 @@ def with_names(record: Record, names: Sequence[str]) -> Record:
         return old.sub(lambda found: renamed[found[0]], text)
 
     def forfeit(text: str) -> str:
-        """One for faults begins with a name, and the rest must stay as a replay would give it."""
+        """A forfeit for faults begins with a name. The rest must stay as a replay gives it."""
         if text == record.reason:
             return as_now(text)
         found = old.match(text)

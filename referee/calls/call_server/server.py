@@ -66,9 +66,8 @@ class _FromTheReferee(grpc.aio.ServerInterceptor):
         handler_call_details: grpc.HandlerCallDetails,
     ) -> Any:
         metadata: dict[str, Any] = dict(handler_call_details.invocation_metadata)
-        if SECRET_KEY not in metadata or not secrets.compare_digest(
-            metadata[SECRET_KEY], self._secret
-        ):
+        given = metadata.get(SECRET_KEY)
+        if given is None or not secrets.compare_digest(given, self._secret):
             return None
         origin = msgspec.json.decode(metadata[ORIGIN_KEY], type=Origin)
         handler = await continuation(handler_call_details)
