@@ -24,7 +24,7 @@ async def review(visit: Visit) -> Data:
 async def _marks(request: Request) -> Response:
     visit = await visit_of(request)
     match = await visit.match(visit.path["match"])
-    marks = await reviews.costliest_moves(visit.store, visit.caller, match.fixture)
+    marks = await reviews.costly_moves(visit.store, visit.caller, match.fixture)
     return rendering.json_response({"marks": marks})
 
 

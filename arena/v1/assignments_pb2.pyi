@@ -68,7 +68,7 @@ class _MarkStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MarkState.V
     MARK_STATE_WITHDRAWN: _MarkState.ValueType  # 5
     """They have no mark."""
     MARK_STATE_UNRELEASED: _MarkState.ValueType  # 6
-    """To a student: it is in the hands of the staff, and has not been released."""
+    """To a student: their upload is in, and the marks have not been released."""
     MARK_STATE_ON_TRIAL: _MarkState.ValueType  # 7
     """An upload that could count is on trial."""
 
@@ -88,7 +88,7 @@ MARK_STATE_MISSING: MarkState.ValueType  # 4
 MARK_STATE_WITHDRAWN: MarkState.ValueType  # 5
 """They have no mark."""
 MARK_STATE_UNRELEASED: MarkState.ValueType  # 6
-"""To a student: it is in the hands of the staff, and has not been released."""
+"""To a student: their upload is in, and the marks have not been released."""
 MARK_STATE_ON_TRIAL: MarkState.ValueType  # 7
 """An upload that could count is on trial."""
 Global___MarkState: _TypeAlias = MarkState  # noqa: Y015
@@ -339,7 +339,7 @@ class BaselineMark(_message.Message):
     baseline: _builtins.str
     """The baseline's name."""
     games: _builtins.int
-    """How many count."""
+    """How many games count."""
     percent: _builtins.float
     """Its share of wins."""
     low: _builtins.float
@@ -409,13 +409,13 @@ class StudentMark(_message.Message):
     bot: _builtins.str
     """The bot by which they are marked. Empty if they had none at their deadline."""
     deadline: _builtins.float
-    """Their bot's, with any extension."""
+    """Their team's deadline, with any extension."""
     version: _builtins.str
     """The upload that counts, as things stand."""
     submitted: _builtins.float
     """When that was submitted."""
     sent_by: _builtins.str
-    """Who of the team sent it, if one of them did."""
+    """The student who sent it, if a student did."""
     days_late: _builtins.int
     """How many days late it is."""
     state: Global___MarkState.ValueType
@@ -425,7 +425,7 @@ class StudentMark(_message.Message):
     points: _builtins.float
     """After any penalty. It is given only when it is final."""
     percent: _builtins.float
-    """Of the most that can be earned."""
+    """The points, as a percentage of the most that can be earned."""
     @_builtins.property
     def baselines(self) -> _containers.RepeatedCompositeFieldContainer[Global___BaselineMark]:
         """In the assignment's order."""
@@ -493,7 +493,7 @@ class CreateAssignmentRequest(_message.Message):
 
     @_builtins.property
     def league(self) -> _leagues_pb2.LeagueSettings:
-        """Those of its league, such as the clock. It is always private and closed, and admits uploads."""
+        """Its league's settings, such as the clock. That is always private, closed and for uploads only."""
 
     @_builtins.property
     def settings(self) -> Global___AssignmentSettings:
@@ -703,7 +703,7 @@ class ExtendAssignmentRequest(_message.Message):
     who: _builtins.str
     """An e-mail address, a student id, or a name."""
     deadline: _builtins.float
-    """The assignment's own takes the extension back."""
+    """Their new deadline. Giving the assignment's own takes the extension back."""
     @_builtins.property
     def assignment(self) -> Global___AssignmentName:
         """Which one."""

@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class AssignmentServiceStub:
     """An assignment has a league for practice, a deadline, marking against baselines, and a final.
-    Each is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
+    Each call is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
     """
 
     def __init__(self, channel):
@@ -75,7 +75,7 @@ class AssignmentServiceStub:
 
 class AssignmentServiceServicer:
     """An assignment has a league for practice, a deadline, marking against baselines, and a final.
-    Each is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
+    Each call is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
     """
 
     def CreateAssignment(self, request, context):
@@ -175,7 +175,7 @@ def add_AssignmentServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class AssignmentService:
     """An assignment has a league for practice, a deadline, marking against baselines, and a final.
-    Each is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
+    Each call is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
     """
 
     @staticmethod

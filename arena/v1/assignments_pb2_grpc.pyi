@@ -28,7 +28,7 @@ GRPC_VERSION: str
 
 class AssignmentServiceStub:
     """An assignment has a league for practice, a deadline, marking against baselines, and a final.
-    Each is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
+    Each call is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
     """
 
     @_typing.overload
@@ -53,7 +53,7 @@ class AssignmentServiceStub:
 @_typing.type_check_only
 class AssignmentServiceAsyncStub(AssignmentServiceStub):
     """An assignment has a league for practice, a deadline, marking against baselines, and a final.
-    Each is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
+    Each call is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -74,7 +74,7 @@ class AssignmentServiceAsyncStub(AssignmentServiceStub):
 
 class AssignmentServiceServicer(metaclass=_abc_1.ABCMeta):
     """An assignment has a league for practice, a deadline, marking against baselines, and a final.
-    Each is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
+    Each call is for its course's staff, unless it says otherwise. Times are in seconds since 1970.
     """
 
     @_abc_1.abstractmethod

@@ -6,7 +6,7 @@ Registering bots.
 In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`,
 but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
 A private league, and all that is in it, is NOT_FOUND and in no list, unless the token is that of
-the organiser, an entrant or an entrant's owner.
+the organiser, an entrant, an entrant's owner, or a student or assistant of its course.
 A moment is a `double`, in seconds since 1970. A duration is a whole number of milliseconds, and
 its name ends in `_ms`.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
@@ -85,7 +85,7 @@ class RegisterBotRequest(_message.Message):
     """For the organiser: the owner whose bot it is to be. An owner's bots are always their own."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The games that it plays, until its hello says otherwise. Empty for all."""
+        """The games that it plays, until its hello says otherwise. Empty for all of Pinochle."""
 
     def __init__(
         self,

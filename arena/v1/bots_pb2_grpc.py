@@ -57,8 +57,8 @@ class BotServiceServicer:
     """
 
     def RegisterBot(self, request, context):
-        """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
-        owner within their quota.
+        """Makes a bot and its token, and enters it in the league `main`, or in those of its owner's
+        course. For the organiser, or for an owner within their quota.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -6,7 +6,7 @@ Registering bots.
 In every service, a call that changes anything needs the metadata `authorization: Bearer TOKEN`,
 but for SignUp. A call changes nothing if, and only if, its name begins with Get or List.
 A private league, and all that is in it, is NOT_FOUND and in no list, unless the token is that of
-the organiser, an entrant or an entrant's owner.
+the organiser, an entrant, an entrant's owner, or a student or assistant of its course.
 A moment is a `double`, in seconds since 1970. A duration is a whole number of milliseconds, and
 its name ends in `_ms`.
 Names are matched whatever their case. A refusal has a one-line message, and one of the codes
@@ -46,8 +46,8 @@ class BotServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> BotServiceAsyncStub: ...
     RegisterBot: _grpc.UnaryUnaryMultiCallable[_bots_pb2.RegisterBotRequest, _bots_pb2.RegisterBotResponse]
-    """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
-    owner within their quota.
+    """Makes a bot and its token, and enters it in the league `main`, or in those of its owner's
+    course. For the organiser, or for an owner within their quota.
     """
     ListBots: _grpc.UnaryUnaryMultiCallable[_bots_pb2.ListBotsRequest, _bots_pb2.ListBotsResponse]
     """In the order of their registration: the caller's own, and those that have entered or played in
@@ -62,8 +62,8 @@ class BotServiceAsyncStub(BotServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     RegisterBot: _aio.UnaryUnaryMultiCallable[_bots_pb2.RegisterBotRequest, _bots_pb2.RegisterBotResponse]  # type: ignore[assignment]
-    """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
-    owner within their quota.
+    """Makes a bot and its token, and enters it in the league `main`, or in those of its owner's
+    course. For the organiser, or for an owner within their quota.
     """
     ListBots: _aio.UnaryUnaryMultiCallable[_bots_pb2.ListBotsRequest, _bots_pb2.ListBotsResponse]  # type: ignore[assignment]
     """In the order of their registration: the caller's own, and those that have entered or played in
@@ -81,8 +81,8 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _bots_pb2.RegisterBotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_bots_pb2.RegisterBotResponse, _abc.Awaitable[_bots_pb2.RegisterBotResponse]]:
-        """Makes a bot and its token, and enrols it in the league `main`. For the organiser, or for an
-        owner within their quota.
+        """Makes a bot and its token, and enters it in the league `main`, or in those of its owner's
+        course. For the organiser, or for an owner within their quota.
         """
 
     @_abc_1.abstractmethod

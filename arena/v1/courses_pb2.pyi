@@ -37,12 +37,12 @@ class Course(_message.Message):
     closed: _builtins.bool
     """Whether its term is over. Its students can then only read."""
     students: _builtins.int
-    """How many it has, without those who were dropped."""
+    """How many students it has, without those who were dropped."""
     teams: _builtins.int
     """How many bots they share."""
     @_builtins.property
     def assistants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Their names."""
+        """Its assistants' names."""
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class Team(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     MEMBERS_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
-    MOST_FIELD_NUMBER: _builtins.int
+    MAX_SIZE_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     """The course's name."""
     name: _builtins.str
@@ -82,11 +82,11 @@ class Team(_message.Message):
     """The bot that they share."""
     code: _builtins.str
     """What a classmate gives to join. Empty unless students form their own teams."""
-    most: _builtins.int
+    max_size: _builtins.int
     """As in `Course.team_size`."""
     @_builtins.property
     def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Their names."""
+        """Its students' names."""
 
     def __init__(
         self,
@@ -96,11 +96,11 @@ class Team(_message.Message):
         bot: _builtins.str = ...,
         members: _abc.Iterable[_builtins.str] | None = ...,
         code: _builtins.str = ...,
-        most: _builtins.int = ...,
+        max_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "code", b"code", "course", b"course", "members", b"members", "most", b"most", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "code", b"code", "course", b"course", "max_size", b"max_size", "members", b"members", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -536,7 +536,7 @@ class CopyReport(_message.Message):
     game: _builtins.str
     """The game in which moves are compared."""
     caution: _builtins.str
-    """That it is no verdict. Show it with the report."""
+    """A warning that it is no verdict. Show it with the report."""
     compared: _builtins.int
     """How many uploads were compared, by their code, their moves or both."""
     waiting: _builtins.int
@@ -553,7 +553,7 @@ class CopyReport(_message.Message):
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___CopyNote]:
-        """On those that could not be compared in both ways."""
+        """About the uploads that could not be compared in both ways."""
 
     def __init__(
         self,
@@ -591,10 +591,10 @@ class CopyGroup(_message.Message):
     same_moves: _builtins.bool
     """Whether they choose the same moves in a fixed set of positions."""
     positions: _builtins.int
-    """If so, in how many of those all were seen to agree. Each has more than one legal move."""
+    """If so, in how many positions they all agreed. Each has more than one legal move."""
     @_builtins.property
     def uploads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Source]:
-        """The first to come is first."""
+        """In the order in which they were received."""
 
     def __init__(
         self,

@@ -102,7 +102,7 @@ class ExportServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CheckForCopies(self, request, context):
-        """Has runners examine each upload that counts, and that they have not yet. For its staff.
+        """Has runners examine each upload that counts, unless they already have. For its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

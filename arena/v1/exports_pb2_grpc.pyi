@@ -46,7 +46,7 @@ class ExportServiceStub:
     with a token who may see its league.
     """
     CheckForCopies: _grpc.UnaryUnaryMultiCallable[_exports_pb2.CheckForCopiesRequest, _exports_pb2.CheckForCopiesResponse]
-    """Has runners examine each upload that counts, and that they have not yet. For its staff."""
+    """Has runners examine each upload that counts, unless they already have. For its staff."""
     GetCopies: _grpc.UnaryUnaryMultiCallable[_exports_pb2.GetCopiesRequest, _exports_pb2.GetCopiesResponse]
     """Among the uploads that have been examined so far. For its staff."""
 
@@ -68,7 +68,7 @@ class ExportServiceAsyncStub(ExportServiceStub):
     with a token who may see its league.
     """
     CheckForCopies: _aio.UnaryUnaryMultiCallable[_exports_pb2.CheckForCopiesRequest, _exports_pb2.CheckForCopiesResponse]  # type: ignore[assignment]
-    """Has runners examine each upload that counts, and that they have not yet. For its staff."""
+    """Has runners examine each upload that counts, unless they already have. For its staff."""
     GetCopies: _aio.UnaryUnaryMultiCallable[_exports_pb2.GetCopiesRequest, _exports_pb2.GetCopiesResponse]  # type: ignore[assignment]
     """Among the uploads that have been examined so far. For its staff."""
 
@@ -117,7 +117,7 @@ class ExportServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _exports_pb2.CheckForCopiesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_exports_pb2.CheckForCopiesResponse, _abc.Awaitable[_exports_pb2.CheckForCopiesResponse]]:
-        """Has runners examine each upload that counts, and that they have not yet. For its staff."""
+        """Has runners examine each upload that counts, unless they already have. For its staff."""
 
     @_abc_1.abstractmethod
     def GetCopies(

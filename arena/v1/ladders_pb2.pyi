@@ -219,23 +219,23 @@ class VersionRating(_message.Message):
     elo: _builtins.float
     """As in a Rung."""
     error: _builtins.float
-    """Of its distance from the field's mean."""
+    """The error of its distance from the field's mean."""
     previous: _builtins.str
     """The label of the version that first played before it; empty for the first."""
     change: _builtins.float
     """How far its Elo is above that one's."""
     change_error: _builtins.float
-    """Of that difference itself. It does not follow from the errors of the two."""
+    """The error of `change`. It does not follow from the errors of the two versions."""
     points_per: _builtins.str
     """If the league is ranked by points, what they are for: each `deal` or each `game`. Else empty."""
     points: _builtins.float
     """With `points_per`: as in a Rung."""
     points_error: _builtins.float
-    """Of those."""
+    """The error of `points`."""
     points_change: _builtins.float
     """How far its points are above those of `previous`."""
     points_change_error: _builtins.float
-    """Of that difference."""
+    """The error of `points_change`."""
     def __init__(
         self,
         *,

@@ -108,7 +108,7 @@ class _EntryEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Entry.ValueType
     ENTRY_OPEN: _Entry.ValueType  # 1
     """Any bot that plays its game may join."""
     ENTRY_CLOSED: _Entry.ValueType  # 2
-    """Only the organiser adds bots."""
+    """Only its staff add bots."""
 
 class Entry(_Entry, metaclass=_EntryEnumTypeWrapper):
     """Who may enter a league."""
@@ -118,7 +118,7 @@ ENTRY_UNSPECIFIED: Entry.ValueType  # 0
 ENTRY_OPEN: Entry.ValueType  # 1
 """Any bot that plays its game may join."""
 ENTRY_CLOSED: Entry.ValueType  # 2
-"""Only the organiser adds bots."""
+"""Only its staff add bots."""
 Global___Entry: _TypeAlias = Entry  # noqa: Y015
 
 @_typing.final
@@ -157,7 +157,9 @@ class League(_message.Message):
     house: _builtins.str
     """The sample bot that partners every entrant, if the seating is `house`."""
     private: _builtins.bool
-    """Only the organiser, its entrants and their owners can see it. To others it does not exist."""
+    """Only its staff, its course, its entrants and their owners can see it. To others it does not
+    exist.
+    """
     luck: _builtins.bool
     """The luck of the cards is taken out of its ratings."""
     anchor: _builtins.str
@@ -256,7 +258,7 @@ class LeagueSettings(_message.Message):
     seating: Global___Seating.ValueType
     """Who holds the two seats of a pair."""
     house: _builtins.str
-    """A sample bot. Left out, it is `counter`."""
+    """A sample bot. Left out, it is `counter`, or `random` in a game other than Pinochle."""
     private: _builtins.bool
     """As in `League`."""
     luck: _builtins.bool

@@ -101,17 +101,17 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def JoinLeague(self, request, context):
-        """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
-        and an owner their own.
+        """Enters bots, all or none. Its staff may enter any that they manage. If entry is open, so may a
+        bot itself, and an owner their own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def LeaveLeague(self, request, context):
-        """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-        organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
-        out of a course's league, or of one that has a season to play.
+        """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. Staff
+        may take out any that they manage, a bot itself, and an owner their own; but no student can take
+        a bot out of a course's league, or of one that has a season to play.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -44,13 +44,13 @@ class LeagueServiceStub:
     UpdateLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.UpdateLeagueRequest, _leagues_pb2.UpdateLeagueResponse]
     """Changes the settings that are given. A season keeps those it began with. For its staff."""
     JoinLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.JoinLeagueRequest, _leagues_pb2.JoinLeagueResponse]
-    """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
-    and an owner their own.
+    """Enters bots, all or none. Its staff may enter any that they manage. If entry is open, so may a
+    bot itself, and an owner their own.
     """
     LeaveLeague: _grpc.UnaryUnaryMultiCallable[_leagues_pb2.LeaveLeagueRequest, _leagues_pb2.LeaveLeagueResponse]
-    """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-    organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
-    out of a course's league, or of one that has a season to play.
+    """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. Staff
+    may take out any that they manage, a bot itself, and an owner their own; but no student can take
+    a bot out of a course's league, or of one that has a season to play.
     """
 
 @_typing.type_check_only
@@ -69,13 +69,13 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
     UpdateLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.UpdateLeagueRequest, _leagues_pb2.UpdateLeagueResponse]  # type: ignore[assignment]
     """Changes the settings that are given. A season keeps those it began with. For its staff."""
     JoinLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.JoinLeagueRequest, _leagues_pb2.JoinLeagueResponse]  # type: ignore[assignment]
-    """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
-    and an owner their own.
+    """Enters bots, all or none. Its staff may enter any that they manage. If entry is open, so may a
+    bot itself, and an owner their own.
     """
     LeaveLeague: _aio.UnaryUnaryMultiCallable[_leagues_pb2.LeaveLeagueRequest, _leagues_pb2.LeaveLeagueResponse]  # type: ignore[assignment]
-    """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-    organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
-    out of a course's league, or of one that has a season to play.
+    """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. Staff
+    may take out any that they manage, a bot itself, and an owner their own; but no student can take
+    a bot out of a course's league, or of one that has a season to play.
     """
 
 class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -121,8 +121,8 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _leagues_pb2.JoinLeagueRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.JoinLeagueResponse, _abc.Awaitable[_leagues_pb2.JoinLeagueResponse]]:
-        """Enters bots, all or none. The organiser may enter any. If entry is open, so may a bot itself,
-        and an owner their own.
+        """Enters bots, all or none. Its staff may enter any that they manage. If entry is open, so may a
+        bot itself, and an owner their own.
         """
 
     @_abc_1.abstractmethod
@@ -131,9 +131,9 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _leagues_pb2.LeaveLeagueRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_leagues_pb2.LeaveLeagueResponse, _abc.Awaitable[_leagues_pb2.LeaveLeagueResponse]]:
-        """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. The
-        organiser may take out any, a bot itself, and an owner their own; but no student can take a bot
-        out of a course's league, or of one that has a season to play.
+        """Takes bots out, all or none. Their ratings stay, and so do the fixtures that they owe. Staff
+        may take out any that they manage, a bot itself, and an owner their own; but no student can take
+        a bot out of a course's league, or of one that has a season to play.
         """
 
 def add_LeagueServiceServicer_to_server(servicer: LeagueServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -31,13 +31,13 @@ class _MatchStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchState
     MATCH_STATE_WAITING: _MatchState.ValueType  # 1
     """For its bots, a referee or a runner. It may have begun, and been interrupted."""
     MATCH_STATE_PLAYING: _MatchState.ValueType  # 2
-    """A referee has it."""
+    """A referee or a runner has it."""
     MATCH_STATE_FINISHED: _MatchState.ValueType  # 3
     """It has a result, by play or by walkover."""
     MATCH_STATE_SET_ASIDE: _MatchState.ValueType  # 4
     """The arena kept failing to host it. It counts for nobody."""
     MATCH_STATE_VOID: _MatchState.ValueType  # 5
-    """The organiser has ruled that it counts for nothing. Its games and record can still be read."""
+    """Staff have ruled that it counts for nothing. Its games and record can still be read."""
     MATCH_STATE_CANCELLED: _MatchState.ValueType  # 6
     """Its season was cancelled before it was played, or it is a casual match that never began."""
 
@@ -49,13 +49,13 @@ MATCH_STATE_UNSPECIFIED: MatchState.ValueType  # 0
 MATCH_STATE_WAITING: MatchState.ValueType  # 1
 """For its bots, a referee or a runner. It may have begun, and been interrupted."""
 MATCH_STATE_PLAYING: MatchState.ValueType  # 2
-"""A referee has it."""
+"""A referee or a runner has it."""
 MATCH_STATE_FINISHED: MatchState.ValueType  # 3
 """It has a result, by play or by walkover."""
 MATCH_STATE_SET_ASIDE: MatchState.ValueType  # 4
 """The arena kept failing to host it. It counts for nobody."""
 MATCH_STATE_VOID: MatchState.ValueType  # 5
-"""The organiser has ruled that it counts for nothing. Its games and record can still be read."""
+"""Staff have ruled that it counts for nothing. Its games and record can still be read."""
 MATCH_STATE_CANCELLED: MatchState.ValueType  # 6
 """Its season was cancelled before it was played, or it is a casual match that never began."""
 Global___MatchState: _TypeAlias = MatchState  # noqa: Y015
@@ -432,7 +432,7 @@ class ListMatchesRequest(_message.Message):
     league: _builtins.str
     """In place of a season: the league, by default `main`, whose last 100 casual matches are wanted."""
     bot: _builtins.str
-    """The bot, if only its own are."""
+    """A bot's name, if only its matches are wanted."""
     ended: _builtins.bool
     """With `bot` and no season: its last 20 matches that have ended in the league, of any kind."""
     def __init__(
@@ -648,7 +648,7 @@ class CreateChallengeRequest(_message.Message):
     """
     @_builtins.property
     def opponents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """One; or two in a game for three, or three with mixed seating."""
+        """As many as fill the match: one in a game for two sides, and three with mixed seating."""
 
     def __init__(
         self,

@@ -122,14 +122,14 @@ class MatchServiceServicer:
 
     def CreateChallenge(self, request, context):
         """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
-        its owner or the organiser.
+        its owner or its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetAvailability(self, request, context):
-        """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser.
+        """Why a bot is or is not given ladder matches. For the bot, its owner or its staff.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

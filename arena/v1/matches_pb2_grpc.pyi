@@ -52,10 +52,10 @@ class MatchServiceStub:
     """Voids a match, if it is not void, and has its bots play another. For its staff."""
     CreateChallenge: _grpc.UnaryUnaryMultiCallable[_matches_pb2.CreateChallengeRequest, _matches_pb2.CreateChallengeResponse]
     """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
-    its owner or the organiser.
+    its owner or its staff.
     """
     GetAvailability: _grpc.UnaryUnaryMultiCallable[_matches_pb2.GetAvailabilityRequest, _matches_pb2.GetAvailabilityResponse]
-    """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser."""
+    """Why a bot is or is not given ladder matches. For the bot, its owner or its staff."""
 
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
@@ -81,10 +81,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Voids a match, if it is not void, and has its bots play another. For its staff."""
     CreateChallenge: _aio.UnaryUnaryMultiCallable[_matches_pb2.CreateChallengeRequest, _matches_pb2.CreateChallengeResponse]  # type: ignore[assignment]
     """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
-    its owner or the organiser.
+    its owner or its staff.
     """
     GetAvailability: _aio.UnaryUnaryMultiCallable[_matches_pb2.GetAvailabilityRequest, _matches_pb2.GetAvailabilityResponse]  # type: ignore[assignment]
-    """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser."""
+    """Why a bot is or is not given ladder matches. For the bot, its owner or its staff."""
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """A match is some games between the same bots. Its id, such as "3-17", is the number of its season
@@ -143,7 +143,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_matches_pb2.CreateChallengeResponse, _abc.Awaitable[_matches_pb2.CreateChallengeResponse]]:
         """Has a bot play an unrated match against others, as soon as no season needs them. For the bot,
-        its owner or the organiser.
+        its owner or its staff.
         """
 
     @_abc_1.abstractmethod
@@ -152,6 +152,6 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matches_pb2.GetAvailabilityRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matches_pb2.GetAvailabilityResponse, _abc.Awaitable[_matches_pb2.GetAvailabilityResponse]]:
-        """Why a bot is or is not given ladder matches. For the bot, its owner or the organiser."""
+        """Why a bot is or is not given ladder matches. For the bot, its owner or its staff."""
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

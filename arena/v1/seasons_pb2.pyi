@@ -138,7 +138,7 @@ class Season(_message.Message):
     needs_runner: _builtins.bool
     """An uploaded bot owes a fixture, and no runner has any slots."""
     voided: _builtins.int
-    """Those of `played` that the organiser has voided, and that are not played again."""
+    """Those of `played` that staff have voided, and that are not played again."""
     seating: _leagues_pb2.Seating.ValueType
     """Who holds the two seats of a pair."""
     house: _builtins.str
@@ -173,11 +173,11 @@ class Season(_message.Message):
 
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeasonEntry]:
-        """With a deadline, those who are expected. The organiser sees all, and others only their own."""
+        """With a deadline, those who are expected. A caller is told only of the bots that they manage."""
 
     @_builtins.property
     def withdrawn(self) -> _containers.RepeatedCompositeFieldContainer[Global___Withdrawal]:
-        """The bots that the organiser has taken out."""
+        """The bots that staff have taken out."""
 
     def __init__(
         self,
@@ -334,7 +334,7 @@ Global___SeasonEntry: _TypeAlias = SeasonEntry  # noqa: Y015
 
 @_typing.final
 class Withdrawal(_message.Message):
-    """A bot that the organiser has taken out of a season."""
+    """A bot that staff have taken out of a season."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -343,7 +343,7 @@ class Withdrawal(_message.Message):
     bot: _builtins.str
     """The bot's name."""
     reason: _builtins.str
-    """As the organiser gave it."""
+    """As staff gave it."""
     def __init__(
         self,
         *,
@@ -401,7 +401,7 @@ class CreateSeasonRequest(_message.Message):
     seating: _leagues_pb2.Seating.ValueType
     """Left out, as in its league."""
     house: _builtins.str
-    """With house seating, a sample bot. Left out, its league's, or else `counter`."""
+    """With house seating, a sample bot. Left out, its league's, or else as in LeagueSettings."""
     follows: _builtins.str
     """A finished season of divisions in this league, whose promotions and relegations seed this one."""
     @_builtins.property
@@ -580,10 +580,10 @@ class GetSeasonPlanRequest(_message.Message):
     SLOTS_FIELD_NUMBER: _builtins.int
     ENTRANTS_FIELD_NUMBER: _builtins.int
     slots: _builtins.int
-    """Plan for so many slots of runners. 0 for those that there now are."""
+    """Plan for so many slots of runners. 0 for the present number."""
     entrants: _builtins.int
-    """Plan for so many entrants: the first of those that there are, and then uploads that are yet
-    to come. 0 for just those that there are.
+    """Plan for so many entrants: the present ones first, and then uploads that are yet to come.
+    0 for just the present ones.
     """
     @_builtins.property
     def season(self) -> Global___CreateSeasonRequest:

@@ -62,7 +62,7 @@ class GetStatusResponse(_message.Message):
     bots_online: _builtins.int
     """The remote bots that are connected."""
     matches_playing: _builtins.int
-    """At all referees, casual matches too."""
+    """At all referees and runners, casual matches too."""
     fixtures_waiting: _builtins.int
     """Of the seasons that are playing."""
     tasks_queued: _builtins.int
@@ -87,7 +87,7 @@ class GetStatusResponse(_message.Message):
 
     @_builtins.property
     def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingFixture]:
-        """The oldest of those."""
+        """The oldest of the fixtures that wait."""
 
     @_builtins.property
     def runners(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunnerStatus]:
@@ -212,7 +212,7 @@ class RunnerStatus(_message.Message):
     problem: _builtins.str
     """Why it cannot run bots, and the fix."""
     given_back_ms: _builtins.int
-    """Since it started: the time of its stalls that bots had free, in the matches that it refereed."""
+    """Since it started: for how long it was stalled in matches that it refereed, and charged no bot."""
     def __init__(
         self,
         *,

@@ -101,9 +101,9 @@ class Version(_message.Message):
     language: _builtins.str
     """The name of its language, if it is source that is built."""
     waiting_for: _builtins.str
-    """What its trial is waiting for, in words that follow "waiting for". Only GetVersion gives it."""
+    """What its trial is waiting for, in words that follow "waiting for". A list leaves it out."""
     sent_by: _builtins.str
-    """Who of a class list sent it last, if one of them did."""
+    """The student who sent it last, if a student did."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The games that it plays, once it has passed. Empty for all of Pinochle."""

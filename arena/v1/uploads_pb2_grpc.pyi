@@ -30,8 +30,8 @@ class UploadServiceStub:
     """Each upload is a version of a bot, which never changes and is known by the hash of its content.
     It plays once it has passed a trial, and until then the last version plays on.
 
-    GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
+    GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and its
+    staff. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     @_typing.overload
@@ -66,8 +66,8 @@ class UploadServiceAsyncStub(UploadServiceStub):
     """Each upload is a version of a bot, which never changes and is known by the hash of its content.
     It plays once it has passed a trial, and until then the last version plays on.
 
-    GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
+    GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and its
+    staff. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -98,8 +98,8 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
     """Each upload is a version of a bot, which never changes and is known by the hash of its content.
     It plays once it has passed a trial, and until then the last version plays on.
 
-    GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and the
-    organiser. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
+    GetRuntime is for anyone. The rest are for the bot's owner, the bot's own token and its
+    staff. With a bot's own token, or that of an owner of just one, `bot` may be left empty.
     """
 
     @_abc_1.abstractmethod

@@ -68,6 +68,6 @@ def _print_team(team: "Team", as_json: bool) -> None:
     else:
         out.print(f"You work alone in {team.course}.")
     out.print(f"Your bot is {team.bot}.")
-    if team.code and len(team.members) < team.most:
-        out.print(f"A team has up to {team.most}. A classmate joins yours by typing:\n")
+    if team.code and len(team.members) < team.max_size:
+        out.print(f"A team has up to {team.max_size}. A classmate joins yours by typing:\n")
         out.print(f"  {command('team join', team.code)}", style="bold")

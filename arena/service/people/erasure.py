@@ -68,7 +68,7 @@ async def _erase(
         renamed = {new.name: old.name for old, new in change.bots if old and old.name != new.name}
         details = [*renamed.values(), *(each.team for each in people if each.owner in alone)]
         details += [text for each in people for text in (each.name, each.email, each.student_id)]
-        await _pass_extensions_to_teammates(store, census, people)
+        await _pass_on_extensions(store, census, people)
         report.actions += await actions.forget(store, details)
         if await store.roster.write(census, change):
             report.renamed.extend(renamed)
@@ -131,9 +131,7 @@ async def _remove_uploads(store: Store, folder: UploadFolder, bots: Sequence[Bot
     return len(uploads)
 
 
-async def _pass_extensions_to_teammates(
-    store: Store, census: Census, people: Sequence[Person]
-) -> None:
+async def _pass_on_extensions(store: Store, census: Census, people: Sequence[Person]) -> None:
     """An extension is the whole team's, so the teammates' marks must not go with it."""
     leaving = {person.id: person for person in people}
 

@@ -32,7 +32,7 @@ async def show(store: Store, caller: Caller) -> courses_pb2.Team:
         bot=main_bot(await store.bots.of_owner(me.owner)).name,
         members=[each.name for each in _members(people, me.owner)],
         code=code,
-        most=course.team_size,
+        max_size=course.team_size,
     )
 
 

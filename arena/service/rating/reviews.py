@@ -63,9 +63,7 @@ async def review_of(store: Store, caller: Caller | None, league: League, bot: Bo
     return ReviewSoFar(await asyncio.to_thread(summing), version, waiting)
 
 
-async def costliest_moves(
-    store: Store, caller: Caller | None, fixture: Fixture
-) -> list[CostlyMove]:
+async def costly_moves(store: Store, caller: Caller | None, fixture: Fixture) -> list[CostlyMove]:
     """Those of the caller's bots, in the games of a match that have been judged."""
     bots = await store.bots.get_many(fixture.bots)
     own = [player for player, bot in enumerate(bots) if may_manage(caller, bot)]
