@@ -4,7 +4,7 @@ A slot holds a match or a trial. A match takes its slot with its lease, and give
 """
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -108,6 +108,10 @@ class Runners(StorePart):
         That counts against the match only if the runner has lived on, and still offers slots.
         """
         await self._database.run("runners", "give_up", *lease, failure)
+
+    async def expire(self, runners: Iterable[str]) -> None:
+        """Treat runners that are known to be dead as if their heartbeats had run out."""
+        await self._database.run("runners", "expire", *runners)
 
     async def reap(self) -> list[tuple[str, int]]:
         """Strike off the runners that have gone silent, and queue their matches again.

@@ -21,7 +21,7 @@ _CONSTANTS = {
     # After an outage, the time that referees and runners are given to be heard from again.
     "GRACE_SECONDS": 2,
     "SUSPECT_FAILURES": 3,
-    # A runner's death says next to nothing against the matches that it had. But one that did bring
+    # A runner's death says next to nothing against its matches and trials. But one that did bring
     # down each runner would do so for ever, so only this many in a row are overlooked.
     "DEATHS_OVERLOOKED": 5,
     "TRIALS_LOOKED_AT": 100,

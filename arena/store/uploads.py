@@ -72,7 +72,7 @@ class Uploads(StorePart):
             turn = await self._database.call("INCR", key("uploads", "count"))
             change.writes.append(("ZADD", key("bot", bot, "uploads"), turn, hash))
             if not before or before.state == "failed":
-                change.writes.append(("HDEL", key("upload", bot, hash), "losses"))
+                change.writes.append(("HDEL", key("upload", bot, hash), "losses", "deaths"))
                 change.writes.append(("ZADD", key("trials"), turn, after.trial))
             elif before.state == "passed" and supersedes(after, await change.current(), [hash]):
                 change.play_by(after)

@@ -113,6 +113,19 @@ async def test_a_trial_that_we_keep_failing_to_hold_fails_without_blame(trials):
     assert "not the bot's fault (no disk)" in failure
 
 
+async def test_a_trial_outlasts_seven_deaths_of_its_runners_but_not_eight(trials, store, clock):
+    upload = await trials.submit("one")
+    for _ in range(2):  # Submitted again, it starts afresh.
+        for runner in "abcdefgh":
+            await trials.beat(runner)
+            assert (await trials.claim(runner)).hash == upload.hash
+            await store.runners.expire([runner, "of another arena"])
+        assert await trials.claim() is None
+        assert "not the bot's fault" in (await store.uploads.get(trials.bot, upload.hash)).failure
+        clock.seconds += 1
+        await trials.submit("one")
+
+
 @pytest.mark.parametrize("replies_lost", [1, 2])
 async def test_a_claim_whose_reply_is_lost_takes_one_trial(
     trials, redis_server, clock, replies_lost

@@ -25,6 +25,7 @@ from arena.settings import Settings, cache_folder
 from arena.store import Store
 from arena.store.broker import celery_app, send_task
 from arena.store.upload_folder import UploadFolder
+from workers.runner.jobs import patiently
 from workers.runner.runner import Runner
 from workers.runner.upload_cache import UploadCache
 from workers.runner.venue import sample_versions
@@ -44,7 +45,7 @@ async def serve(settings: Settings) -> None:
         cache = UploadCache(uploads, _LARGEST_UPLOADS_KEPT * limits().unpacked_bytes)
         runner, stop = Runner(store, cache, sender.request, settings.record_days), stop_signal()
         async with asyncio.TaskGroup() as group:
-            work = _work(runner, settings, allowed, uploads)
+            work = _work(runner, store, settings, allowed, uploads)
             chores = [runner.keep_beating(), sender.run([Task.PLACE, Task.RATE]), work]
             running = [group.create_task(chore) for chore in chores]
             await stop.wait()
@@ -56,14 +57,16 @@ async def serve(settings: Settings) -> None:
 
 
 async def _work(
-    runner: Runner, settings: Settings, allowed: SandboxLimits, uploads: UploadFolder
+    runner: Runner, store: Store, settings: Settings, allowed: SandboxLimits, uploads: UploadFolder
 ) -> None:
     runtime = Runtime.from_environment()
     told: dict[str, Any] = {"limits": asdict(allowed)}
     async with AsyncExitStack() as stack:
         try:
             own = own_folder(cache_folder() / "runners", runner.id)
-            folder = await asyncio.to_thread(stack.enter_context, own)
+            folder, dead = await asyncio.to_thread(stack.enter_context, own)
+            # Their matches and trials then need not wait for their leases to run out.
+            await patiently(partial(store.runners.expire, dead))
             problem = await probe(runtime, allowed)
         except OSError as error:
             problem = f"cannot write to {cache_folder()} ({error.strerror}): set XDG_CACHE_HOME"
@@ -114,18 +117,19 @@ def _cores(wanted: int) -> list[int]:
 
 
 @contextmanager
-def own_folder(parent: Path, runner: str) -> Iterator[Path]:
-    """A private folder, which is removed at the end or else by the next runner to start."""
+def own_folder(parent: Path, runner: str) -> Iterator[tuple[Path, list[str]]]:
+    """A private folder, and the ids of the dead runners whose folders were removed to make it."""
     parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = parent / runner
+    folder, dead = parent / runner, []
     with FileLock(parent / "lock"):
         for other in filter(Path.is_dir, parent.iterdir()):
             with suppress(Timeout, FileNotFoundError), FileLock(other / "lock", blocking=False):
                 shutil.rmtree(other, ignore_errors=True)
+                dead.append(other.name)
         folder.mkdir(mode=0o700)
         (held := FileLock(folder / "lock", thread_local=False)).acquire()
     try:
-        yield folder
+        yield folder, dead
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         held.release()

@@ -61,6 +61,10 @@ function change.reap()
   return reaped
 end
 
+function change.expire(...)
+  for _, runner in ipairs({ ... }) do redis.call('ZADD', key('runners'), 'XX', 0, runner) end
+end
+
 function change.leave(runner)
   strike_off(runner, function(match) release(match, '') end)
 end

@@ -68,7 +68,8 @@ function change.claim(runner, claim)
   for trial, holder in each_playing() do
     local has_slot = redis.call('SISMEMBER', key('runner', holder, 'slots'), 'trial ' .. trial) == 1
     if not (has_slot and is_live(holder)) then
-      change.release(holder, trial, 'its runner was lost')
+      local blamed = redis.call('HINCRBY', upload_of(trial), 'deaths', 1) > DEATHS_OVERLOOKED
+      change.release(holder, trial, blamed and 'its runner died or froze, time after time' or '')
     elseif redis.call('HGET', upload_of(trial), 'claim') == claim then
       return redis.call('HGETALL', upload_of(trial))
     end
@@ -90,7 +91,7 @@ end
 function change.ask(trial, rules)
   if not has_passed(trial) or redis.call('HEXISTS', key('trials', 'playing'), trial) == 1 then return end
   if redis.call('ZADD', key('trials'), 'inf', trial) == 1 then
-    redis.call('HSET', upload_of(trial), 'fingerprint_for', rules, 'losses', 0)
+    redis.call('HSET', upload_of(trial), 'fingerprint_for', rules, 'losses', 0, 'deaths', 0)
   end
 end
 

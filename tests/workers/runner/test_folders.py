@@ -72,6 +72,10 @@ async def test_a_failed_fetch_leaves_nothing_and_is_tried_again(cache, put, tmp_
 
 def test_a_runner_clears_the_litter_of_the_dead_and_not_of_the_living(tmp_path):
     (dead := tmp_path / "dead" / "bot").mkdir(parents=True)
-    with own_folder(tmp_path, "first") as first, own_folder(tmp_path, "second") as second:
+    with (
+        own_folder(tmp_path, "first") as (first, found),
+        own_folder(tmp_path, "second") as (second, found_later),
+    ):
+        assert (found, found_later) == (["dead"], [])
         assert (dead.parent.exists(), first.exists(), second.exists()) == (False, True, True)
     assert (first.exists(), second.exists()) == (False, False)

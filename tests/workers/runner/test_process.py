@@ -1,6 +1,7 @@
 """`python -m workers.runner` on a real Redis. Its matches are in end_to_end/test_uploads.py."""
 
 import asyncio
+import time
 from functools import partial
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from arena.files.uploads.archive import pack
 from arena.service import bots
 from arena.store import Store
+from arena.store.database import Database, connect
 from arena.store.upload_folder import UploadFolder
 from tests.harness import Service
 from tests.sandbox.bench import working_runtime
@@ -65,6 +67,16 @@ async def test_a_runner_that_is_stopped_gives_its_trial_back(service, store, tmp
     part.process.terminate()
     assert await asyncio.to_thread(part.process.wait) == 0
     assert ((await upload()).state, await store.runners.live()) == ("waiting", [])
+
+
+async def test_a_runner_that_starts_ends_the_lease_of_one_that_died_here(service, store, tmp_path):
+    (tmp_path / "cache/pinochle-arena/runners/dead").mkdir(parents=True)
+    async with Store(Database(connect(service.redis.url), lambda: time.time() + 600)) as ahead:
+        for runner in ("dead", "elsewhere"):
+            await ahead.runners.beat(runner, runner, 1, {})
+    service.start_part("workers.runner", PATH=tmp_path, XDG_CACHE_HOME=tmp_path / "cache")
+    live = await reading(store.runners.live, lambda live: "dead" not in [each.id for each in live])
+    assert "elsewhere" in [each.id for each in live]
 
 
 async def test_a_runner_that_cannot_reach_the_uploads_stands_down_until_it_can(
