@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from arena.errors import ArenaError
@@ -56,3 +57,24 @@ def _findings(result: Result, data: bytes | None) -> Iterator[str]:
     yield from ("forfeits" for game in record.games if game.forfeit)
     if any(deal.attempt > 1 for game in record.games for deal in game.deals):
         yield "resumed"
+
+
+def audit_uploads(redis_url: str, accepted: Sequence[tuple[str, str]]) -> dict[str, int]:
+    """Each count should be 0. `accepted` is the bot's name and the hash of each, oldest first."""
+    return asyncio.run(_audit_uploads(redis_url, accepted))
+
+
+async def _audit_uploads(redis_url: str, accepted: Sequence[tuple[str, str]]) -> dict[str, int]:
+    async with Store.at(redis_url) as store:
+        names = {bot.id: bot.name for bot in await store.bots.all()}
+        stored = [*chain(*(await store.uploads.versions_of_many(list(names))).values())]
+        current = {names[bot]: hash for bot, hash in (await store.uploads.current()).items()}
+    owed = Counter(accepted)
+    taken = Counter((names[each.bot], each.hash) for each in stored for _ in each.times)
+    return {
+        "uploads_lost": (owed - taken).total(),
+        "uploads_doubled": (taken - owed).total(),
+        "uploads_without_verdict": sum(each.on_trial for each in stored),
+        "uploads_failed": sum(each.state == "failed" for each in stored),
+        "newest_not_playing": len(dict(accepted).items() - current.items()),
+    }

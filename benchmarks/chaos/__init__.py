@@ -1,105 +1,116 @@
-"""Many matches on the real stack while its parts are killed and frozen, and then an audit."""
+"""Seasons and uploads on the real stack while its parts are killed and frozen; then an audit."""
 
-import os
+import asyncio
 import random
-import signal
+import shutil
 import time
-from collections import Counter
 from contextlib import suppress
-from math import comb
+from statistics import median
+from tempfile import mkdtemp
 
 from arena.errors import ArenaError
-from arena.stack.lifecycle import once_available
-from benchmarks.audit import audit
-from benchmarks.sandboxes import greedy_file, upload
+from arena.store import Store
+from benchmarks.audit import audit, audit_uploads
+from benchmarks.chaos.blows import Striker
+from benchmarks.chaos.resumption import time_to_resume
+from benchmarks.chaos.workload import LEAGUES, STUCK_SECONDS, Workload
 from benchmarks.stack import Arena, arena, say
 
-_UPLOADS = ["north", "east"]
-"""A runner referees their matches with each other and with samples, and relays the visitor's."""
-_BOTS = ["random", "greedy", "counter", "visitor", *_UPLOADS]
-_PARTS = ("referee", "worker", "redis", "runner")
-_STUCK_SECONDS = 120
+_CALM_SECONDS = (0.5, 2.5)
+"""Of play at full strength, before each volley."""
+_SECONDS_A_KILL = 2.0
+_SHORT_VOLLEY, _LONGEST_VOLLEY = 5, 20
 
 
 def run(matches: int = 2000, kills: int = 100, seed: int = 0) -> dict[str, object]:
     """`ours` is the matches that were counted exactly once, and `baseline` those that were owed."""
-    rng, blows, seasons = random.Random(seed), Counter[str](), list[str]()
-    start, longest_wait = time.monotonic(), 0.0
     with arena(referees=2) as running:
-        running.start_bot("visitor", "random", tables=4)
-        for name in _UPLOADS:
-            upload(running.client, greedy_file(running.folder.path, name), name)
-        cycles = -(-matches // comb(len(_BOTS), 2))
-        owed = played = 0
-        while played < max(owed, matches) or _kills(blows) < kills:
-            if played == owed:  # The first season, or one more because the kills are not done.
-                seasons.append(f"chaos {len(seasons) + 1}")
-                owed += _create(running, seasons[-1], cycles)
-                cycles = max(1, cycles // 10)
-            # Blows are spread over the season, and some land before the last has been got over.
-            while _kills(blows) < kills * min(1, 1.15 * played / matches):
-                blows[_strike(running, rng)] += 1
-                time.sleep(rng.uniform(0, 1.5))
-            played, waited = _await_more(running, seasons, played)
-            longest_wait = max(longest_wait, waited)
-            say(f"{played} of {owed} matches, {_kills(blows)} kills")
-        ladder = once_available(running.client.ladder, _STUCK_SECONDS)
-        running.client.rebuild_ladders()
-        rebuilt = running.client.ladder()
-        counted, resumed, wrongs = audit(running.redis_url)
-    wrongs["ladder_differs"] = int(ladder != rebuilt)
+        figures: dict[str, object] = {}
+        try:
+            figures = _endure(running, matches, kills, seed)
+        finally:
+            if not figures or figures["failures"]:
+                _keep(running)
+    return figures
+
+
+def _endure(running: Arena, matches: int, kills: int, seed: int) -> dict[str, object]:
+    start, client, rng = time.monotonic(), running.client, random.Random(seed)
+    workload, striker = Workload(running, seed), Striker(running.pids, rng)
+    say("The first uploads ...")
+    with workload.going():
+        waits = asyncio.run(_strike(running, striker, workload, rng, matches, kills))
+    say("The audit ...")
+    ladders = [client.ladder(league.name) for league in LEAGUES]
+    client.rebuild_ladders()
+    rebuilt = [client.ladder(league.name) for league in LEAGUES]
+    counted, resumed, wrongs = audit(running.redis_url)
+    wrongs |= audit_uploads(running.redis_url, workload.accepted)
+    wrongs["ladders_differ"] = int(ladders != rebuilt)
+    wrongs["miscounted"] = abs(workload.owed - counted)
     return {
         "ours": counted,
-        "baseline": owed,
-        "ratio": counted / owed,
-        "kills": _kills(blows),
-        "blows": dict(sorted(blows.items())),
+        "baseline": workload.owed,
+        "ratio": counted / workload.owed,
+        "kills": striker.kills.total(),
+        "kills_by_part": dict(striker.kills.most_common()),
+        "kills_of_restarted": striker.kills_of_restarted,
+        "freezes": dict(striker.freezes.most_common()),
+        "volleys": len(waits),
+        "longest_until_play_resumed": round(max(waits, default=0), 1),
+        "median_until_play_resumed": round(median(waits or [0]), 1),
         "resumed": resumed,
+        "uploads": len(workload.accepted),
         **wrongs,
-        "longest_wait_for_a_result": round(longest_wait, 1),
         "seconds": round(time.monotonic() - start),
         "failures": [f"{name}: {count}" for name, count in wrongs.items() if count],
     }
 
 
-def _kills(blows: Counter[str]) -> int:
-    return sum(count for blow, count in blows.items() if blow.startswith("kill"))
+async def _strike(
+    running: Arena,
+    striker: Striker,
+    workload: Workload,
+    rng: random.Random,
+    matches: int,
+    kills: int,
+) -> list[float]:
+    """Returns the seconds until play resumed, after each volley."""
+    waits: list[float] = []
+    start, referees = time.monotonic(), running.stack.layout.referees
+    await _play_until(workload, 1)
+    async with Store.at(running.redis_url) as store:
+        while (left := kills - striker.kills.total()) > 0:
+            await asyncio.sleep(rng.uniform(*_CALM_SECONDS))
+            # On a slow machine the volleys are longer, rather than the run.
+            due = int((time.monotonic() - start) / _SECONDS_A_KILL) - striker.kills.total()
+            size = min(rng.randint(1, max(2 * due, _SHORT_VOLLEY)), _LONGEST_VOLLEY, left)
+            volley = asyncio.create_task(striker.volley(size))
+            waits.append(await time_to_resume(store, volley, referees, STUCK_SECONDS))
+            say(
+                f"{time.monotonic() - start:.0f} s: {striker.kills.total()} kills, "
+                f"{workload.played} matches, {len(workload.accepted)} uploads. "
+                f"Resumed in {waits[-1]:.1f} s after {', '.join(striker.latest)}."
+            )
+            await _play_until(workload, matches * striker.kills.total() // kills)
+    await _play_until(workload, matches)
+    return waits
 
 
-def _create(running: Arena, name: str, cycles: int) -> int:
-    once_available(running.client.status, _STUCK_SECONDS)
-    return running.client.create_season(name, _BOTS, games=1, cycles=cycles).fixtures
+async def _play_until(workload: Workload, matches: int) -> None:
+    played, since = workload.played, time.monotonic()
+    workload.check()
+    while workload.played < matches:
+        await asyncio.sleep(0.2)
+        workload.check()
+        if workload.played > played:
+            played, since = workload.played, time.monotonic()
+        elif time.monotonic() - since > STUCK_SECONDS:
+            raise ArenaError(f"play is stuck at {played} matches")
 
 
-def _strike(running: Arena, rng: random.Random) -> str:
-    pids = running.pids()
-    part = rng.choices([*_PARTS, "all"], weights=[4, 2, 3, 4, 1])[0]
-    candidates = [pid for each in _PARTS if part in (each, "all") for pid in pids[each]]
-    victims = candidates if part == "all" or not candidates else [rng.choice(candidates)]
-    if rng.random() < 0.85:
-        return f"kill {part}" if _signal(victims, signal.SIGKILL) else "missed"
-    frozen = _signal(victims, signal.SIGSTOP)
-    time.sleep(rng.uniform(1, 9))
-    _signal(victims, signal.SIGCONT)
-    return f"freeze {part}" if frozen else "missed"
-
-
-def _signal(pids: list[int], number: int) -> bool:
-    """Returns whether any of them was there."""
-    hit = False
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, number)
-            hit = True
-    return hit
-
-
-def _await_more(running: Arena, seasons: list[str], played: int) -> tuple[int, float]:
-    start = time.monotonic()
-    while (now := sum(map(running.played, seasons))) == played:
-        if time.monotonic() - start > _STUCK_SECONDS:
-            raise ArenaError(f"play is stuck: {running.client.status()}")
-        time.sleep(0.2)
-    if now < played:
-        raise ArenaError(f"{played} matches had been reported as played, and now only {now} are")
-    return now, time.monotonic() - start
+def _keep(running: Arena) -> None:
+    kept, no_sockets = mkdtemp(prefix="arena-chaos-"), shutil.ignore_patterns("*.sock")
+    with suppress(shutil.Error):  # The arena is running, so a file may go. The rest are copied.
+        shutil.copytree(running.folder.path, kept, ignore=no_sockets, dirs_exist_ok=True)
+    say(f"The arena's data and logs are kept in {kept}.")
