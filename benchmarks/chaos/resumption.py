@@ -63,8 +63,8 @@ async def _look(store: Store, patience: float) -> _Look:
             for referee in await store.referees.live():
                 leases[referee.address] = set(await store.referees.leases(referee.id, 0))
             for runner in await store.runners.live():
-                assignments = await store.runners.assignments(runner.id, 0)
-                leases[_RUNNER].update(each.lease for each in assignments)
+                assigned = await store.runners.assigned(runner.id, 0)
+                leases[_RUNNER].update(each.lease for each in assigned)
             return _Look(await store.matches.in_play(), leases)
         except Unavailable:
             if time.monotonic() > deadline:
