@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet -c constraints.txt
 
-.PHONY: up test lint generate
+.PHONY: up test test-all lint generate
 # Standard output is the command's alone, so that `make up ARGS="--once --json"` can be piped.
 .SILENT:
 
@@ -11,8 +11,17 @@ up: .venv/installed
 	exec $(BIN)/arena up $(ARGS)
 
 # More workers than cores, since many tests wait for a lease or a clock to run out.
+PYTEST := $(BIN)/pytest -q -n 4 --dist loadfile --no-loadscope-reorder
+PART :=
+PARTS = $(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/test_*.py tests/*/*/test_*.py))))
+
+# A part is tested whole, with its long tests.
 test: .venv/installed-dev
-	exec $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder -m "not long" $(ARGS)
+	$(if $(filter-out $(PARTS),$(PART:/=)),$(error There is no part "$(PART)". The parts are $(PARTS)))
+	exec $(PYTEST) $(or $(addprefix tests/,$(PART)),-m "not long") $(ARGS)
+
+test-all: .venv/installed-dev
+	exec $(PYTEST) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -1,9 +1,10 @@
-"""The environment of every test, which is set before any of the arena is imported."""
+"""The environment of every test, which is set before gRPC or any setting is loaded."""
 
 import gc
 import os
 import signal
 import sys
+from collections import defaultdict
 from getpass import getuser
 from pathlib import Path
 from tempfile import gettempdir
@@ -11,6 +12,8 @@ from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from arena.process import GRPC_VARIABLES
 
 pytest_plugins = ["tests.fixtures"]
 
@@ -21,7 +24,7 @@ os.environ["ARENA_CONFIG"] = str(Path(gettempdir(), f"no-arena-login-{uuid4()}")
 os.environ["XDG_CACHE_HOME"] = str(Path(gettempdir(), f"arena-tests-{getuser()}"))
 
 # As in the arena's own processes.
-os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+os.environ.update(GRPC_VARIABLES)
 # Hundreds of processes are started. None need compile its modules again, or spin numpy's threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
@@ -51,9 +54,21 @@ def pytest_collection():
         gc.enable()
 
 
+_BEGUN_BY = {"end_to_end": 0.5, "deploy": 0.5, "referee": 0.8, "sandbox": 0.8, "browser": 0.8}
+"""The share of a run in which these folders' files begin, so that none is left alone at the end."""
+
+
 def pytest_collection_modifyitems(items):
-    """Long tests have longer, and go first, so that no worker is left alone with one at the end."""
-    long = {item for item in items if item.path.parent.name in ("end_to_end", "deploy")}
-    for item in long:
-        item.add_marker(pytest.mark.timeout(400))
-    items.sort(key=lambda item: (item not in long, item.path.parent.name != "referee"))
+    """Each folder's files are spread over the run, so that tests compute while others wait."""
+    folders = defaultdict(list)
+    for path in dict.fromkeys(item.path for item in items):
+        folders[path.parent].append(path)
+    places = {
+        path: _BEGUN_BY.get(folder.name, 1) * number / len(paths)
+        for folder, paths in folders.items()
+        for number, path in enumerate(paths)
+    }
+    items.sort(key=lambda item: places[item.path])
+    for item in items:
+        if item.path.parent.name in ("end_to_end", "deploy"):
+            item.add_marker(pytest.mark.timeout(400))

@@ -2,6 +2,8 @@
 
 import os
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +12,32 @@ from arena.service.setup import open_store
 from arena.store import Store
 from arena.store.database import Database, connect
 from tests.harness import RedisServer, Service
+
+
+_DRAWING_LOTS = (
+    "arena.local.match_setup",
+    "arena.service.people.erasure",
+    "arena.service.people.roster_edit",
+    "arena.service.people.teams",
+    "arena.service.play.matchmaking",
+    "arena.service.play.open_match",
+    "arena.service.practice.tables",
+    "arena.service.season.entrants",
+)
+
+
+@pytest.fixture(autouse=True)
+def same_luck(monkeypatch):
+    """In this process, cards, seeds, pairings and aliases are the same in every run."""
+    random = Random(1)
+    seeded = SimpleNamespace(
+        token_hex=lambda size=32: random.randbytes(size).hex(),
+        randbits=random.getrandbits,
+        randbelow=random.randrange,
+        SystemRandom=lambda: random,
+    )
+    for module in _DRAWING_LOTS:
+        monkeypatch.setattr(f"{module}.secrets", seeded)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +62,7 @@ def installed_games():
 
 @pytest.fixture(scope="session")
 def redis_server(tmp_path_factory):
-    server = RedisServer(tmp_path_factory.mktemp("redis"), "--appendfsync", "no")
+    server = RedisServer(tmp_path_factory.mktemp("redis"))
     yield server
     server.kill()
 

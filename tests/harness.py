@@ -29,11 +29,20 @@ from tests.waiting import eventually
 NO_LADDER = {"ARENA_MATCHMAKING": "0"}
 """Tests count games, so they have no ladder matches unless they ask for them."""
 
-_WORKER_WITHOUT_FITS = """
-import runpy, workers.slow
-workers.slow._LOOK_SECONDS *= 10**6
-runpy.run_module("workers", run_name="__main__")
+_CHANGED_PART = """
+import runpy, arena.process
+with arena.process.loading_a_part():
+    import {module}
+{module}.{change}
+runpy.run_module({part!r}, run_name="__main__")
 """
+_WORKER_WITHOUT_FITS = _CHANGED_PART.format(
+    part="workers", module="workers.slow", change="_LOOK_SECONDS *= 10**6"
+)
+_REFEREE = _CHANGED_PART.format(
+    part="referee", module="referee.calls.relay", change="_NICENESS //= 10"
+)
+"""Its call servers hardly give way, or the other tests would starve them for half a minute."""
 
 _ports = Ports("127.0.0.1")
 atexit.register(_ports.close)
@@ -95,10 +104,12 @@ class Part:
 
 
 class RedisServer(Part):
+    """It does not wait for the disk. What it has written outlasts a kill all the same."""
+
     def __init__(self, folder: Path, *flags, prefix=()):
         command, self.url = own_redis(folder / "redis")
         self.client = redis.Redis.from_url(self.url, decode_responses=True)
-        super().__init__([*prefix, *command, *flags], folder / "redis.log")
+        super().__init__([*prefix, *command, "--appendfsync", "no", *flags], folder / "redis.log")
 
     def start(self):
         super().start()
@@ -156,9 +167,8 @@ class Service(ExitStack):
 
     def start_referee(self, **env):
         port, metrics_port = free_port(), free_port()
-        referee = self.start_part(
-            "referee", ARENA_PORT=port, ARENA_METRICS_PORT=metrics_port, **env
-        )
+        env = {"ARENA_PORT": port, "ARENA_METRICS_PORT": metrics_port, **env}
+        referee = self._start("referee", ["-c", _REFEREE], env)
         referee.address = f"127.0.0.1:{port}"
         referee.metrics_url = f"http://127.0.0.1:{metrics_port}/metrics"
         return referee

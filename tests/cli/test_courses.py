@@ -15,7 +15,7 @@ from tests.referee.pretend_runner import PretendRunner
 from tests.waiting import eventually
 
 CLASS = "Name,Email\nAda Example,ada@example.org\nBo Sample,bo@example.org\n"
-LATER = "2030-05-01 23:59 UTC"
+LATER = "2999-05-01 23:59 UTC"
 NUMBERS = count(1)
 
 

@@ -43,7 +43,7 @@ SMALLER = {"standard": "short.toml", "1s": "60s"}
 SHORT = 'base = "{}"\nname = "short"\nmax_deals = 1\n'
 EASY = """name = "{}"
 game = "short.toml"
-deadline = 2030-05-01 23:59 UTC
+deadline = 2999-05-01 23:59 UTC
 bank = 60s
 max_games = 2
 baselines = ["ref: ai-2030-bidding-solution 0%=5"]
@@ -55,6 +55,7 @@ def follow(arena, heading):
     section = PAGE.partition(f"# {heading}")[2].partition("\n#")[0]
     lines = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", section)).replace("\\\n", "")
     assert lines, heading
+    lines = lines.replace("2030-05-01", "2999-05-01")  # The page's deadline will pass one day.
     for program, *words in map(shlex.split, lines.splitlines()):
         assert program == "arena"
         printed = arena.run(*(SMALLER.get(word, word) for word in words)).stdout
@@ -102,7 +103,7 @@ def test_two_courses_and_a_second_term_go_from_their_lists_to_a_gradebook(tmp_pa
         assert "14,280" in PAGE
         assert "7,140 fixtures, 2 games" in follow(arena, "Overnight")
         bo, cy, di = (student(arena, "ai-2030", name) for name in ("Bo", "Cy", "Di"))
-        assert "counts for bidding in ai-2030, which is due 2030-05-0" in bo.submit("--no-wait")
+        assert "counts for bidding in ai-2030, which is due 2999-05-0" in bo.submit("--no-wait")
         cy.submit("--no-wait")
 
         # The same people and teams take another course, and hand their work in to Canvas.

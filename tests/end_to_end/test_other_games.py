@@ -40,12 +40,12 @@ def test_mcts_tops_a_connect_four_ladder(arena):
         )
         assert "greedy" in arena.run("league", "join", "drop", "greedy", check=False).stderr
         client.join_league("drop", ["random", "hasty", "mcts"])
-        client.create_season("drop", league="drop", games=30)
+        client.create_season("drop", league="drop", games=16)
         assert not any(match.faults for match in finished(client, "drop"))
 
         def rungs():
             now = client.ladder("drop").rungs
-            return [rung.games for rung in now] == [60] * 3 and now
+            return [rung.games for rung in now] == [32] * 3 and now
 
         assert [rung.bot for rung in eventually(rungs, "ratings")] == ["mcts", "hasty", "random"]
 

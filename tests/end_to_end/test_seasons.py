@@ -48,12 +48,20 @@ def test_each_fault_is_charged_to_the_bot_that_made_it(arena):
     assert not any(game["forfeit"] for match in matches for game in match["games"])
 
 
+@pytest.fixture(scope="module")
+def a_season_of_each_game(arena):
+    """All at once, since tables that share their frames cost far less."""
+    with arena.client() as client:
+        for game in GAMES:
+            client.create_league(game, game)
+            client.join_league(game, ["random", "greedy", "counter"])
+            client.create_season(game, league=game, games=1)
+
+
+@pytest.mark.usefixtures("a_season_of_each_game")
 @pytest.mark.parametrize("game", GAMES)
 def test_a_season_of_each_game_ends_and_its_records_replay(arena, game):
     with arena.client() as client:
-        client.create_league(game, game)
-        client.join_league(game, ["random", "greedy", "counter"])
-        client.create_season(game, league=game, games=1)
         eventually(lambda: client.season(game).played == 3)
         season, ladder = client.season(game), client.ladder(game)
         records = [unseal(client.record(match.id))[0] for match in client.matches(game)]

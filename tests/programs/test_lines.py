@@ -74,8 +74,9 @@ def test_a_rough_program_gets_faults_that_say_what_it_did(tmp_path, kind):
     ],
 )
 def test_a_program_that_never_gets_ready_is_told_why(tmp_path, ready, words):
+    conditions = Conditions(absence_ms=1000 if "within 1 s" in words else 60_000)
     with pytest.raises(ArenaError, match=f"^lines.py did not start: the bot .*{words}"):
-        played(piped(tmp_path, ready=ready), conditions=Conditions(absence_ms=1000))
+        played(piped(tmp_path, ready=ready), conditions=conditions)
 
 
 def test_after_a_timeout_a_new_process_is_told_the_game_from_its_start(tmp_path):

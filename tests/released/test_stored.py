@@ -43,7 +43,7 @@ async def test_a_backup_is_restored(store, clock, restored, reported):
 
 async def test_a_data_folder_is_opened(release, clock, reported, tmp_path):
     shutil.unpack_archive(release / "data.zip", tmp_path)
-    data, redis = DataFolder(tmp_path), RedisServer(tmp_path, "--appendfsync", "no")
+    data, redis = DataFolder(tmp_path), RedisServer(tmp_path)
     try:
         async with Store(Database(connect(redis.url), clock)) as store:
             await open_store(store)

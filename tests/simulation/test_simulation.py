@@ -17,6 +17,11 @@ from tests.simulation.world import Broken, simulate
 from tests.store.keys import lost_keys
 
 
+@pytest.fixture
+def same_luck():
+    """Not here: a run draws on its own seed alone, as it does when it is replayed."""
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     server = RedisServer(tmp_path_factory.mktemp("simulation"), "--appendonly", "no")
