@@ -13,7 +13,6 @@ from arena.store import Store
 from arena.store.database import Database, connect
 from tests.harness import RedisServer, Service
 
-
 _DRAWING_LOTS = (
     "arena.local.match_setup",
     "arena.service.people.erasure",

@@ -31,6 +31,7 @@ class Provider:
                 "scope": "openid email",
                 "code_challenge_method": "S256",
                 "timeout": _SECONDS,
+                "verify": httpx2.create_ssl_context(),  # Or each request loads the authorities.
             },
         )
 

@@ -1,5 +1,7 @@
 """One real Chromium for the session. Mark a test that uses it `asyncio(loop_scope="session")`."""
 
+import shutil
+
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
@@ -13,10 +15,12 @@ _PATIENCE_MS = 60_000
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    chromium = need("chromium")
+    # The whole browser draws a window around each page, which costs more than the page.
+    chromium = shutil.which("chromium-headless-shell") or need("chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     async with async_playwright() as playwright:
-        flags = ["--no-proxy-server"]
+        # With no GPU it would emulate one, which is slower than doing without.
+        flags = ["--no-proxy-server", "--disable-gpu", "--disable-software-rasterizer"]
         async with await playwright.chromium.launch(executable_path=chromium, args=flags) as opened:
             yield opened
 

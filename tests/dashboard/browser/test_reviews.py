@@ -21,6 +21,13 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 MARKUP = '<img src=x> "a"'
 
 
+@pytest.fixture
+def clock(clock):
+    """It stays behind the real worker's, whatever the date."""
+    clock.seconds = 1_700_000_000.0
+    return clock
+
+
 async def test_a_worker_judges_what_a_visit_asks_for_and_the_replay_has_the_marks(
     page, stage, store, redis_server, tmp_path
 ):
