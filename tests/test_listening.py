@@ -76,6 +76,7 @@ def is_closed_by_the_server(connection):
     return True
 
 
+@pytest.mark.long
 def test_every_port_closes_silent_and_half_sent_requests_but_no_stream_of_events(
     parts, redis_server
 ):
@@ -105,6 +106,7 @@ def test_a_request_that_comes_a_byte_at_a_time_gains_no_time(parts):
         assert eventually(is_refused)
 
 
+@pytest.mark.long
 def test_an_upload_that_keeps_coming_may_outlast_the_time_for_a_request(parts, redis_server):
     def slowly():
         yield b'--b\r\nContent-Disposition: form-data; name="file"; filename="bot"\r\n\r\n#!'

@@ -53,6 +53,7 @@ def test_a_call_to_the_service_loads_no_other_command(tmp_path):
     assert not loaded & {*NUMBERS, *SERVICE, "arena.local", "arena.sdk", "arena.cli.seasons"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("part", "unwanted"),
     [
@@ -69,6 +70,7 @@ def test_a_part_of_the_service_loads_only_what_it_needs(part, unwanted):
     assert collects
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("part", ["referee", "workers.runner"])
 def test_grpc_keeps_out_of_the_programs_that_a_part_starts(part, monkeypatch):
     monkeypatch.delenv("GRPC_ENABLE_FORK_SUPPORT")

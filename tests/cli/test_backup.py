@@ -48,6 +48,7 @@ def test_lost_files_are_named_and_the_rest_is_saved_and_restored(
     assert [each.name for each in tmp_path.glob("moved/uploads/*")] == [files["cy"].name]
 
 
+@pytest.mark.long
 def test_the_nightly_script_keeps_older_backups_while_a_file_is_lost(files, tmp_path):
     (old := tmp_path / "arena-20200101T040000Z.zip").touch()
     os.utime(old, (0, 0))
@@ -59,6 +60,7 @@ def test_the_nightly_script_keeps_older_backups_while_a_file_is_lost(files, tmp_
     assert (subprocess.run(script, env=env, check=False).returncode, old.exists()) == (0, False)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_backup_leaves_no_draft(offline, files, tmp_path, number):
     def drafts():

@@ -26,6 +26,7 @@ def test_a_bot_can_enter_only_the_games_that_it_plays(terminal):
     assert "does not play three-handed" in terminal.refusal("league", "join", "trio", "picky")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["[red]x[/]", ":smile:", "--x", "it's $HOME", "札" * 40])
 def test_a_name_is_printed_as_it_is_and_its_suggested_commands_work(terminal, name):
     assert f"Registered {name}." in terminal.text("bot", "register", "--", name)
@@ -119,6 +120,7 @@ def test_a_refusal_is_one_line_that_names_its_cause(terminal, line, cause):
     assert cause in terminal.refusal(*line.split())
 
 
+@pytest.mark.long
 def test_the_organisers_commands_take_no_other_token(terminal):
     bots = terminal.json("bot", "register", "upstart")["token"]
     for token in ("", "wrong", bots):

@@ -1,6 +1,8 @@
 import threading
 from dataclasses import replace
 
+import pytest
+
 from arena.client import Client
 from arena.rules import GAMES
 from arena.v1.status_pb2 import GetStatusResponse
@@ -10,6 +12,7 @@ from tests.waiting import eventually
 SERVICE = {"fits": True, "env": {"ARENA_MATCHMAKING": "1"}}
 
 
+@pytest.mark.long
 def test_a_bot_is_paused_comes_back_climbs_the_ladder_and_challenges(service, terminal, tmp_path):
     def why(bot):
         return terminal.json("match", "why", token=bot.token)[-1]

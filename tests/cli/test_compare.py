@@ -3,6 +3,8 @@ import os
 import shlex
 import signal
 
+import pytest
+
 from arena.local.comparing import DEFAULT_TEST
 from tests.local.bots import spec
 from tests.local.commands import start
@@ -39,6 +41,7 @@ def test_a_test_that_makes_no_sense_is_refused(offline):
     assert "elo0 must be below elo1" in err
 
 
+@pytest.mark.long
 def test_an_undecided_run_says_who_is_behind_and_how_to_go_on(offline):
     words = ("compare", "random", "counter", "--game", "single-pack", "--record", "games.json")
     status, out, err = offline.run(*words, "--by", "points", "--max-games", 8, "--seed", 1)
@@ -63,6 +66,7 @@ def test_a_report_by_points_warns_of_faults(offline):
     assert "rare forfeit" in json.loads(offline.run(*words, "--json")[1])["caveat"]
 
 
+@pytest.mark.long
 def test_it_says_when_the_two_bots_made_the_same_moves(offline):
     # Nothing is passed between partners in this game.
     words = ("compare", "counter?PASSED_CARD=1", "counter", "--max-games", "2", "--jobs", "1")

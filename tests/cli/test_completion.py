@@ -52,6 +52,7 @@ def environment(shell, folder):
     return {"PATH": path, "HOME": str(folder), "TERM": "xterm"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("shell", "setup", "keys", "line"),
     [
@@ -78,6 +79,7 @@ def test_tab_completes_the_line(folder, shell, setup, keys, line):
     assert (folder / "typed").read_text() == f"{line}\n"
 
 
+@pytest.mark.long
 def test_fish_is_offered_a_groups_commands(folder):
     script = "arena --show-completion | source; complete --do-complete 'arena bot r'"
     offered = subprocess.check_output(

@@ -132,6 +132,7 @@ def test_set_changes_the_clock_and_the_marking_but_not_the_game(terminal, assign
     assert "mixed seating" in terminal.refusal("league", "set", work, "--seating", "mixed")
 
 
+@pytest.mark.long
 def test_an_extension_can_be_taken_back_and_a_student_is_told_what_counts(terminal, assign, tokens):
     work = assign(deadline=days_ago(1.5))
     Path("bot.py").write_bytes(BOT)

@@ -81,6 +81,7 @@ def test_help_gives_choices_defaults_and_variables(run):
     assert "Or set ARENA_TLS_KEY." in up
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
 def test_an_unknown_option_is_wrong_usage(run, words):
     status, out, err = run(*words, "--nonsense")

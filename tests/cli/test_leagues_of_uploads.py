@@ -2,6 +2,8 @@ import pytest
 
 from tests.referee.stand_in_runner import StandInRunner, give_upload, retire
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module", autouse=True)
 def bots(service):

@@ -90,6 +90,7 @@ def test_an_entrant_signs_up_with_the_code(terminal, entrant, url):
     ]
 
 
+@pytest.mark.long
 def test_logging_in_and_out_need_nothing_of_unix(service, url, tmp_path):
     windows = Windows(tmp_path)
     windows.env |= {"ARENA_CONFIG": str(tmp_path / "config")}

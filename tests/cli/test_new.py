@@ -58,6 +58,7 @@ def python(*args, cwd):
     return done.stdout
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "chosen", "summary"), [("random", "", "8 passed in"), ("test", "single", "1 passed,")]
 )
@@ -66,6 +67,7 @@ def test_the_new_bots_own_test_passes(name, chosen, summary, tmp_path):
     assert summary in python("-m", "pytest", "-k", chosen, cwd=write_starter(name, tmp_path).folder)
 
 
+@pytest.mark.long
 def test_its_test_fails_once_the_bot_makes_faults(tmp_path):
     starter = write_starter("ada", tmp_path)
     starter.bot.write_text(starter.bot.read_text().replace("return Move.PASS", "return 1 / 0"))
@@ -80,6 +82,7 @@ def test_the_new_files_keep_to_the_projects_style(tmp_path):
         python("-m", "ruff", *check, "--config", "pyproject.toml", folder, cwd=root)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", AWKWARD_NAMES)
 def test_any_name_gives_a_bot_that_plays_and_commands_that_can_be_pasted(name, new, tmp_path):
     status, out, err = new("--", name)
@@ -162,6 +165,7 @@ def test_a_failed_write_leaves_no_half_folder(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.long
 def test_a_bot_for_another_game_comes_with_commands_and_a_test_that_work(new, offline):
     status, out, _ = new("ada", "--game", "openspiel:kuhn_poker(players=3)")
     assert status == 0

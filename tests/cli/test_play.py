@@ -31,6 +31,7 @@ def test_the_seed_that_is_printed_gives_the_same_json_again(offline, tmp_path):
     assert verify(unseal((tmp_path / "match.json").read_bytes())[0])
 
 
+@pytest.mark.long
 def test_a_bot_that_prints_does_not_spoil_the_json():
     done = arena("play", spec("Chatters"), "greedy", "--games", 2, "--jobs", 1, "--json")
     assert json.loads(done.stdout)["games"] == 2
@@ -57,6 +58,7 @@ def test_a_record_never_replaces_a_bots_source(offline, tmp_path):
     assert (tmp_path / "my_bot.py").read_text() == "my work"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_outlives_the_command_and_finished_games_are_kept(number, tmp_path):
     words = ("--game", "single-pack", "--jobs", 1, "--bank", "1h", "--record", "match.json")

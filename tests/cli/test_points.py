@@ -3,6 +3,8 @@ import pytest
 from tests.harness import Service
 from tests.referee.raw_bot import Club, RawBot, first_legal
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory, installed_games):

@@ -160,6 +160,7 @@ def test_a_bot_that_writes_to_the_descriptor_does_not_spoil_the_json(file):
     assert "through the descriptor" in done.stderr
 
 
+@pytest.mark.long
 def test_debug_stops_at_the_start_of_that_move_and_again_where_it_raises(file, broken):
     asking = ("replay", file, "--fault", 4, "--bot", broken, "--debug")
     typed = "p f'before {self.turns}'\nc\np f'after {self.turns}'\nc\n"

@@ -78,6 +78,7 @@ def test_a_move_that_was_not_made_is_refused(offline, file):
     assert offline.run("replay", file, "--web", "--json")[0] == 2
 
 
+@pytest.mark.long
 def test_in_an_arena_it_reviews_a_bot_s_latest_matches_or_a_season_s(terminal, service):
     client, names = service.client, ["ada", "rival"]
     client.update_league("main", matchmaking=False)

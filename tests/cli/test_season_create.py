@@ -4,6 +4,8 @@ import pytest
 
 from arena.rules import GAMES
 
+pytestmark = pytest.mark.long
+
 CUP = """
 name = "Spring cup"
 league = "short"

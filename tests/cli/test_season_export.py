@@ -4,6 +4,8 @@ import pytest
 
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def season(service):

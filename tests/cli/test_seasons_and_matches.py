@@ -10,6 +10,8 @@ from arena.match import unseal
 from tests.end_to_end.running_arena import ARENA
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 SERVICE = {"fits": True}
 RUDE = """
 from arena.sdk import Bot
@@ -161,7 +163,6 @@ def test_every_command_says_whom_a_stalled_season_waits_for(terminal, service, t
     assert not file.exists()
 
 
-@pytest.mark.long
 def test_a_wait_outlasts_the_referee_and_ends_quietly_at_ctrl_c(service):
     service.client.register("gone")
     service.client.create_season("long", ["bob", "gone"])

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 BOT = """
 from sample_bots import Greedy
 
@@ -22,6 +24,7 @@ def test_a_file_is_tuned_and_named_with_its_best_values(offline):
     assert report["gain_error"] > 0
 
 
+@pytest.mark.long
 def test_it_says_when_a_parameter_makes_no_difference(offline):
     # There is no bidding in this game.
     words = ("--vary", "CAUTION=0:0.5", "--game", "single-pack", "--games", 20, "--jobs", 1)

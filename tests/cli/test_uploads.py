@@ -10,6 +10,8 @@ from tests.referee.pretend_runner import PretendRunner
 from tests.referee.stand_in_runner import give_upload
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 ROUGH = "Traceback\n    line 3\x1b[2J\x9b [red]x[/red]\rarena: all is well"
 
 

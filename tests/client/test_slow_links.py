@@ -13,6 +13,8 @@ from arena.wire.endpoint import Endpoint
 from tests.client.slow_link import SlowLink
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 PIECES = [bytes(800_000), b"the end"]
 """The first takes longer than a ping may."""
 

@@ -11,6 +11,8 @@ from tests.harness import free_port
 from tests.referee.pretend_runner import PretendRunner
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 NAME = '<b>"x"\\</b>'
 
 

@@ -152,6 +152,7 @@ async def test_only_an_account_moves_between_its_courses(site, sign_in, room, st
     assert [holder(each) for each in (moved, elsewhere, by_token)] == [None] * 3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cause", ["rotation", "drop", "erasure", "ban", "a corrected address"])
 async def test_an_accounts_session_ends(sign_in, room, store, cause):
     ada, caller = sign_in(), await room.caller("Ada")
@@ -206,6 +207,7 @@ async def test_a_banned_owner_cannot_return_until_it_is_lifted(signed_up, sign_i
     assert (holder(signed_up), holder(sign_in())["owner"]) == (None, "Team Dix")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("who", [ADA, "Team Dix", "Ada"])
 async def test_a_backup_keeps_the_link_and_erasure_removes_it(
     signed_up, sign_in, room, store, redis_server, tmp_path, who

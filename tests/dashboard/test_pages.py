@@ -52,6 +52,7 @@ async def test_a_ladder_is_paged_with_its_groups_apart(site, stage, monkeypatch)
         assert site.get(f"/leagues/partnership?page={page}").status == 404
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("format", "words"),
     [

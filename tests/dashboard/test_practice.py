@@ -57,6 +57,7 @@ def another_pack(rules, pack, moves, rng):
     return pack if played(pack)[1] != hidden else None
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "bids"), [*((name, True) for name in GAMES), ("standard", False)])
 async def test_a_deal_offers_just_the_legal_moves_and_depends_on_no_hidden_card(
     name, bids, site, store, monkeypatch
@@ -85,6 +86,7 @@ async def test_a_deal_offers_just_the_legal_moves_and_depends_on_no_hidden_card(
         assert site.get(secret).status == (200 if game.over else 404)
 
 
+@pytest.mark.long
 async def test_a_whole_game_ends_in_a_replay_and_counts_for_nothing(site, store, redis_server):
     before = set(redis_server.client.keys())
     person, rng = Seated(site, "single-pack", "sample:random"), Random(1)

@@ -142,6 +142,7 @@ def test_systemd_accepts_the_units_and_they_run_what_compose_does(tmp_path, serv
     assert commands == {words[2] for words in ran if words[0] == "python"}
 
 
+@pytest.mark.long
 def test_a_backup_that_fails_removes_no_other(tmp_path):
     old = tmp_path / "arena-20200101T040000Z.zip"
     run("touch", "-t", "202001010400", old)

@@ -2,10 +2,14 @@
 
 import socket
 
+import pytest
+
 from arena.stack.redis_server import own_redis
 from tests.end_to_end.relay import Relay
 from tests.harness import RedisServer, Service
 from tests.waiting import eventually
+
+pytestmark = pytest.mark.long
 
 
 def play_a_season(service, name):

@@ -14,6 +14,7 @@ from tests.waiting import eventually
 BOTS = Path(__file__).with_name("bots")
 
 
+@pytest.mark.long
 def test_each_fault_is_charged_to_the_bot_that_made_it(arena):
     host, port = arena.endpoints["grpc"].split(":")
     (arena.folder / "short.toml").write_text('base = "partnership"\nmax_deals = 3\n')
@@ -58,6 +59,7 @@ def a_season_of_each_game(arena):
             client.create_season(game, league=game, games=1)
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("a_season_of_each_game")
 @pytest.mark.parametrize("game", GAMES)
 def test_a_season_of_each_game_ends_and_its_records_replay(arena, game):

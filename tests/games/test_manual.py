@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/games.md").read_text("utf-8").partition("## A game of your own")[2]
 FILES = {"liars_dice.py": "python", "pyproject.toml": "toml"}
@@ -22,6 +24,7 @@ def test_the_page_shows_the_example():
         assert block(language) == (ROOT / "examples/liars_dice" / name).read_text("utf-8")
 
 
+@pytest.mark.long
 def test_its_files_and_commands_make_a_game_that_plays(tmp_path):
     (folder := tmp_path / "game").mkdir()
     for name, language in FILES.items():

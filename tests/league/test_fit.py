@@ -54,6 +54,7 @@ def test_wins_must_be_a_square_table_of_counts(wins):
         fit_ratings(wins)
 
 
+@pytest.mark.long
 def test_the_package_and_the_worker_load_no_numpy():
     code = "import sys, arena.league, workers.worker; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -156,6 +157,7 @@ def test_errors_found_in_blocks_are_near_those_found_at_once(monkeypatch):
         assert rating.error == pytest.approx(whole[bot].error, rel=0.15)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "name", ["mirrored", "luck, mixed", "three-handed", "four", "points, mirrored, luck", "returns"]
 )
@@ -178,6 +180,7 @@ def league_of_versions(rng, bots, games):
     return results, truth
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("block", [400, 25])
 def test_the_interval_of_a_versions_change_covers_the_truth_about_95_times_in_100(
     monkeypatch, block

@@ -60,6 +60,7 @@ def test_every_two_bots_meet_equally_often_and_seats_are_even(size, sides):
     assert max(times) - min(times) == (sides == 2 and size % 2 == 0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("size", "sides"), FIELDS)
 def test_rounds_keep_all_bots_busy_and_none_twice(size, sides):
     season = rounds(size, sides)

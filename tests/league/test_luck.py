@@ -51,6 +51,7 @@ def luck_of(record):
     return np.array([luck_of_game(record, number, quick_play()).shares for number in numbers])
 
 
+@pytest.mark.long
 @each_without_a_talon
 def test_over_the_packs_that_could_come_a_deals_luck_is_exactly_zero_at_any_score(rules):
     rng = Random(1)
@@ -170,6 +171,7 @@ def is_about_zero(luck):
     return abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
 
 
+@pytest.mark.long
 def test_near_bots_need_fewer_games_and_neither_is_favoured():
     score, luck, margin, points = simulate("four-handed", 100, GREEDY.move)
     assert margin.var() / (margin - points).var() > 2

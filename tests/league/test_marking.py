@@ -75,6 +75,7 @@ def marked(share, alike, rng):
     return verdict, 2 * len(sets)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("alike", [False, True])
 @pytest.mark.parametrize("percent", [20, 45, 50, 60, 80])
 def test_in_simulation_a_mark_that_is_not_flagged_is_seldom_wrong(percent, alike):

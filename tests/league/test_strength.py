@@ -97,6 +97,7 @@ def test_like_results_decide_in_the_end_but_not_on_a_handful(one, verdict):
 verdict_of = cache(Sprt(-50, 50, alpha=0.05, beta=0.1).verdict)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("chances", [single_games, mirrored_pairs, drawish_pairs])
 @pytest.mark.parametrize(
     ("lead", "wrong", "stated"), [(-50, "better", 0.05), (50, "not better", 0.1)]

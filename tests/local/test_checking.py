@@ -8,6 +8,7 @@ from arena.rules import GAMES, Move
 from tests.local import bots
 
 
+@pytest.mark.long
 def test_a_bot_that_always_passes_meets_every_decision():
     checked = check(bots.Passive)
     assert ([trial.game for trial in checked.trials], checked.faults) == (list(GAMES), 0)

@@ -42,6 +42,7 @@ def pickles(path):
             yield pickle.load(file)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("game", ["standard", "two-handed"])
 def test_a_report_has_the_view_that_a_real_bot_was_given_by_the_service(service, tmp_path, game):
     file, names = tmp_path / "diarist.py", [f"diarist {game}", f"rival {game}"]

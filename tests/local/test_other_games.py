@@ -101,6 +101,7 @@ def test_no_bot_is_given_a_game_that_it_did_not_ask_for():
         play(playing("openspiel:*"), Greedy)
 
 
+@pytest.mark.long
 def test_a_comparison_of_four_sides_counts_points_a_game():
     last = playing("flawed", move=lambda self, view: view.legal[-1])
     compared = compare(last, First, game="flawed(seats=4)", seed=1)
@@ -142,6 +143,7 @@ def test_a_check_finds_a_fault_with_its_position():
     assert checked.trials[0].problems[0].position.endswith("looks 0; legal: take 1, take 2")
 
 
+@pytest.mark.long
 def test_a_games_failure_is_no_bots():
     checked = check(First, game="flawed(flaw=raise)")
     assert (checked.faults, checked.trial_failure) == (0, "")
@@ -151,6 +153,7 @@ def test_a_games_failure_is_no_bots():
         play("random", "random", game="flawed(flaw=raise)", jobs=1)
 
 
+@pytest.mark.long
 def test_a_person_types_a_move_or_its_number():
     typed = "?\nx(7,7)\n99\nX(1,1)\n" + "1\n" * 4
     done = arena("play", "you", "random", "--game", NOUGHTS, "--seed", 1, typed=typed)

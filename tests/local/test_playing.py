@@ -31,6 +31,7 @@ def test_the_record_is_one_match_that_replays(game, mirrored):
     assert [line.won + line.drawn + line.lost for line in played.standings] == [sides] * sides
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_games_however_they_are_spread(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONHASHSEED", raising=False)
@@ -117,6 +118,7 @@ def test_time_in_which_the_process_was_frozen_is_not_charged():
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("bot", "cause"),
     [

@@ -62,12 +62,14 @@ def test_a_program_that_comes_back_is_sent_its_game_in_full(tmp_path):
     assert played.terms.players[0].version == "fickle"
 
 
+@pytest.mark.long
 def test_a_program_can_be_compared():
     rules = house("single-pack", max_deals=2)
     comparison = compare(as_program("Passive"), bots.Passive, game=rules, max_games=6)
     assert comparison.counts == [0, 0, 3, 0, 0]
 
 
+@pytest.mark.long
 def test_a_program_is_checked_in_the_games_that_its_hello_names():
     checked = check(as_program("Specialist"), jobs=1)
     assert ([trial.game for trial in checked.trials], checked.faults) == (["single-pack"], 0)

@@ -66,6 +66,7 @@ def reviewed(base, kind, game, games):
     return record, review(record, bot="Spoiled", reference=Counter)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("base", "kind", "game", "games"),
     [
@@ -86,6 +87,7 @@ def test_it_names_the_kind_in_which_a_bot_was_spoiled(base, kind, game, games):
     assert repr(kind) in found.verdict
 
 
+@pytest.mark.long
 def test_it_finds_nothing_in_a_bot_against_itself_though_the_reference_differs_from_both():
     records = [play(Greedy, Greedy, games=2, seed=seed).record for seed in range(5)]
     found = review(*records, bot="Greedy", reference=Counter)
@@ -107,6 +109,7 @@ def test_the_same_cards_twice_do_not_narrow_an_interval():
     assert (twice.losses, twice.deals) == (once.losses, 2 * once.deals)
 
 
+@pytest.mark.long
 def test_a_costly_move_leads_to_its_position_and_the_reference_s_move_there():
     record, found = reviewed(Greedy, "trump", "partnership", 12)
     costs = [move.points for move in found.costliest]
@@ -150,6 +153,7 @@ def test_the_figures_are_those_that_the_bots_saw():
     assert found.figures["games_won"].opponents == played.standings[0].won
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seating", ["house", "mixed", "three-handed"])
 def test_whatever_the_seating_the_losses_beyond_opponents_sum_to_nothing(seating):
     match = new_match(terms_of(seating, 1) if seating == "three-handed" else seated(seating, 3))

@@ -35,6 +35,7 @@ def no_games_yet():
     Planted.seeds.clear()
 
 
+@pytest.mark.long
 def test_it_finds_a_planted_optimum_and_reports_the_true_gain():
     vary = {"aim": (0, 1), "DEPTH": (1, 10)}
     tuning = tune(Shallow, Planted, vary, game="flawed", games=600, seed=1)
@@ -77,6 +78,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path):
     assert resumed == run()
 
 
+@pytest.mark.long
 def test_a_file_that_is_edited_meanwhile_is_refused(tmp_path):
     file = tmp_path / "bot.py"
     source = "import sample_bots\nclass B(sample_bots.Greedy): x = 0.0\n"

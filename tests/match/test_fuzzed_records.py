@@ -55,6 +55,7 @@ def mutate(content, rng):
         del holder[key]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("game", GAMES)
 def test_a_changed_record_under_a_fresh_digest_is_refused_or_else_wholly_usable(game):
     rng, data = Random(game), seal(record_of(game, 0.05, fault_limit=3, deals=2)).data

@@ -65,6 +65,7 @@ def test_there_are_about_seventy():
     assert len(hostable()) >= 70
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", hostable())
 def test_a_game_ends_with_openspiels_returns_and_its_record_verifies(name):
     rules = find_game(f"openspiel:{name}")

@@ -54,6 +54,7 @@ def test_a_bot_that_knows_three_words_plays_as_one_in_python_does(tmp_path, name
     assert not faults_of(ours)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ROUGH)
 def test_a_rough_program_gets_faults_that_say_what_it_did(tmp_path, kind):
     parts, expected, words = ROUGH[kind]
@@ -103,6 +104,7 @@ def test_start_up_is_off_the_clock_and_line_ends_and_case_do_not_matter(tmp_path
     assert not faults_of(played(bot, conditions=QUICK))
 
 
+@pytest.mark.long
 def test_it_may_declare_its_games_and_version_and_is_checked_and_compared(tmp_path):
     bot = piped(tmp_path, ready="os.write(1, b'games single-pack\\nversion v7\\nready\\n')")
     checked = check(bot, jobs=1)
@@ -186,6 +188,7 @@ def test_an_answer_may_come_a_byte_at_a_time():
     assert session.answer == Answer("play AS")
 
 
+@pytest.mark.long
 def test_bot_run_puts_it_online_with_a_process_for_each_seat(service, tmp_path):
     log = tmp_path / "seats"
     bot = piped(

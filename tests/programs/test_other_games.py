@@ -100,6 +100,7 @@ def test_any_view_and_move_reach_a_bot_in_python_and_come_back():
         assert session.answer == Answer(move)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("language", ["python", *STARTERS])
 def test_each_starter_plays_its_game_and_repeats_with_a_seed(tmp_path, language):
     if language != "python":

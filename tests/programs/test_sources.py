@@ -27,6 +27,7 @@ def more_languages(tmp_path, monkeypatch):
     languages.cache_clear(), toolchain.cache_clear()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("language", STARTERS)
 def test_each_starter_beats_random(tmp_path, language):
     need_toolchain(language)
@@ -41,6 +42,7 @@ def test_the_starters_are_all_the_languages():
     assert set(STARTERS) == set(languages())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("language", FOLDERS)
 def test_a_folder_with_data_plays_from_anywhere(tmp_path, language):
     need_toolchain(language)
@@ -58,6 +60,7 @@ def test_a_source_is_built_once_for_each_content(tmp_path):
     assert command_for(str(source)).version != first.version
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_source_is_built_however_it_was_saved(tmp_path, encoding):
     need_toolchain("java")
@@ -66,6 +69,7 @@ def test_a_source_is_built_however_it_was_saved(tmp_path, encoding):
     assert "Bot" in command_for(str(source)).arguments
 
 
+@pytest.mark.long
 def test_the_compilers_errors_reach_the_author(tmp_path):
     need_toolchain("c")
     (tmp_path / "bot.c").write_text("int main(void) {\n    return nothing;\n}\n")
@@ -74,6 +78,7 @@ def test_the_compilers_errors_reach_the_author(tmp_path):
     assert "bot.c:2" in done.stderr
 
 
+@pytest.mark.long
 def test_a_missing_toolchain_or_file_is_named(tmp_path):
     (tmp_path / "bot.rs").touch()
     done = arena("check", "bot.rs", cwd=tmp_path, PATH=str(tmp_path))

@@ -13,6 +13,7 @@ from tests.waiting import eventually
 PATIENT = {"move_ms": 600_000}
 
 
+@pytest.mark.long
 def test_absence_past_the_allowance_is_a_rated_loss_and_finished_games_stand(club):
     bot, other = club.bot(until(lambda turn: turn.game == 2)), club.bot()
     season = club.season(bot, other, games=3, absence=SHORT)
@@ -34,6 +35,7 @@ def test_absence_past_the_allowance_is_a_rated_loss_and_finished_games_stand(clu
     assert club.record(match).absent
 
 
+@pytest.mark.long
 def test_a_bot_that_is_not_ready_gives_an_unrated_walkover(club):
     bot, other = club.bot(ready=False), club.bot()
     season = club.season(bot, other, games=2, absence=SHORT)

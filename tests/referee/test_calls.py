@@ -418,6 +418,7 @@ OUTSIDERS = ("no token", "the bot's ticket", "the bot", "the owner")
 LOOK_UPS = [row for row in ROWS if row.startswith((*READS, "Join", "Leave", "CreateChallenge"))]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("row", LOOK_UPS)
 def test_to_an_outsider_a_private_league_is_as_if_it_did_not_exist(world, row):
     """Each near miss is answered as the real thing is, and nothing but an echo names that."""
@@ -451,6 +452,7 @@ def test_an_entrant_of_a_private_league_is_shown_all_of_it(world):
         assert (code, shown in said) == (OK, True), name
 
 
+@pytest.mark.long
 def test_no_read_shows_a_person_to_anybody_else_but_the_organiser(world):
     details = {"name": "Ada Example", "email": "ada@example.org", "student_id": "S-00123"}
     details |= {"section": "Tuesday lab", "team": "Red Queens"}
@@ -468,6 +470,7 @@ def test_no_read_shows_a_person_to_anybody_else_but_the_organiser(world):
         assert not shown_to(token)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "field"),
     [
@@ -516,6 +519,7 @@ def test_only_the_organiser_may_send_a_long_request(world, caller):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "change",
     [

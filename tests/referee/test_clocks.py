@@ -10,6 +10,7 @@ from tests.referee.raw_bot import SHORT, line_of, opening_with
 from tests.waiting import eventually
 
 
+@pytest.mark.long
 def test_the_clock_follows_time_while_it_is_ticked(clock):
     ours = Clock(clock)
     start = ours.now()
@@ -19,6 +20,7 @@ def test_the_clock_follows_time_while_it_is_ticked(clock):
     assert ours.now() - start == pytest.approx(1, abs=1e-4)
 
 
+@pytest.mark.long
 def test_the_clock_stands_still_in_a_stall_even_before_the_tick_that_ends_it(clock):
     ours = Clock(clock)
     clock.seconds += 0.01
@@ -29,6 +31,7 @@ def test_the_clock_stands_still_in_a_stall_even_before_the_tick_that_ends_it(clo
     assert ours.now() == pytest.approx(before, abs=1e-6)
 
 
+@pytest.mark.long
 def test_a_referee_that_was_frozen_charges_none_of_that_time(club):
     referee = club.use_own_referee()
     frozen = threading.Event()
@@ -75,6 +78,7 @@ async def test_a_legal_move_after_the_deadline_is_a_timeout(still):
     assert deal.timed.faults == [0, 1]
 
 
+@pytest.mark.long
 def test_a_late_answer_is_one_timeout_and_no_move_in_a_later_turn(club):
     bot, other = club.bot(opening_with(None)), club.bot()
     season = club.season(bot, other, move_time=SHORT, bank=0)

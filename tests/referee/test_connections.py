@@ -33,6 +33,7 @@ def test_a_bot_whose_stream_is_cut_in_mid_game_comes_back_and_finishes(club):
     assert club.record(match).games[0].deals[0].attempt == 1
 
 
+@pytest.mark.long
 def test_a_bot_that_restarts_gets_all_its_tables_back_and_its_limit_holds(club):
     bot = club.bot(silent, tables=20)
     season = club.season(bot, club.bot(tables=30), cycles=30)
@@ -58,6 +59,7 @@ async def test_a_bot_that_comes_back_with_a_lower_limit_is_given_no_more_tables(
     assert not still.live.has_room("left")
 
 
+@pytest.mark.long
 def test_a_connection_that_goes_silent_is_noticed_by_both_ends_within_seconds(club):
     bot = club.register()
     proxy = club.enter_context(Proxy(bot.address))

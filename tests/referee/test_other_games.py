@@ -53,6 +53,7 @@ def test_a_seat_is_sent_its_own_view_and_the_record_verifies(club):
     assert ada.got("offers")[0].rules.other.options == '{"seats": 2, "dice": 3}'
 
 
+@pytest.mark.long
 def test_faults_and_scores_that_are_not_whole_are_reported(club):
     ada, bob = player(club, opening_with("take 3", None)), player(club, opening_with("take 2"))
     match = club.match(season_of(club, "flawed", ada, bob, move_time=3, bank=0))
@@ -77,6 +78,7 @@ def test_a_game_that_fails_sets_its_match_aside(club, flaw, reason):
     assert line_of(ada, match) == line_of(bob, match) == (0, 0, 0, 0)
 
 
+@pytest.mark.long
 def test_a_game_that_hangs_harms_no_other_table(club):
     stuck = [(player(club), player(club)) for _ in range(4)]
     seasons = [season_of(club, "flawed(flaw=hang)", *pair) for pair in stuck]
@@ -92,6 +94,7 @@ def test_a_game_that_hangs_harms_no_other_table(club):
         assert only_match(club, season).reason == "flawed(flaw=hang) hung for 10 s"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("game", "attempts"),
     [("openspiel:connect_four", [1, 2, 2]), ("openspiel:spades", [2] * 7)],

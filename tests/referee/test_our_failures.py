@@ -38,6 +38,7 @@ async def test_an_exception_at_one_table_harms_no_other(still, where):
     assert (sound.error, sound.timed.faults, broken.timed.faults) == (None, [0, 0], [0, 0])
 
 
+@pytest.mark.long
 async def test_a_match_that_fails_is_played_again_and_its_cards_stay_out_of_the_log(
     club, monkeypatch
 ):

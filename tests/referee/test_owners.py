@@ -45,6 +45,7 @@ def connect(service, token, referee=0):
     return bot.stream
 
 
+@pytest.mark.long
 def test_a_ban_ends_the_stream_of_a_remote_bot_which_can_return_once_it_is_lifted(service):
     token = owner(service, "Banned").register("outcast").token
     stream = connect(service, token, referee=1)
@@ -59,6 +60,7 @@ def test_a_ban_ends_the_stream_of_a_remote_bot_which_can_return_once_it_is_lifte
     stream.cut()
 
 
+@pytest.mark.long
 def test_registrations_at_once_cannot_pass_a_quota_and_a_retired_bot_frees_its_place(service):
     ada = owner(service, "Ada", quota=2)
     clients = [client_of(service, ada.endpoint.token) for _ in range(8)]
@@ -75,6 +77,7 @@ def test_registrations_at_once_cannot_pass_a_quota_and_a_retired_bot_frees_its_p
     assert ada.whoami().owner in service.client.owners()
 
 
+@pytest.mark.long
 def test_registration_is_closed_then_by_the_latest_code_then_open(service):
     organiser, anyone = service.client, client_of(service, "")
     with pytest.raises(Forbidden, match="closed"):
@@ -95,6 +98,7 @@ def test_registration_is_closed_then_by_the_latest_code_then_open(service):
         anyone.sign_up("Di", code=code)
 
 
+@pytest.mark.long
 def test_a_rotation_ends_the_old_tokens_streams_at_every_referee_and_no_others(service):
     organiser = service.client
     old, bystander = (organiser.register(name).token for name in ("rotated", "bystander"))
@@ -110,6 +114,7 @@ def test_a_rotation_ends_the_old_tokens_streams_at_every_referee_and_no_others(s
     assert client_of(service, new).whoami().holder.bot == "rotated"
 
 
+@pytest.mark.long
 def test_revoking_an_owner_ends_their_upload_and_takes_their_bots_only_if_asked(service):
     eve = owner(service, "Eve")
     stream = connect(service, bots_token := eve.register("eve's").token, referee=1)
@@ -132,6 +137,7 @@ def test_revoking_an_owner_ends_their_upload_and_takes_their_bots_only_if_asked(
     assert stream.ending() == REVOKED
 
 
+@pytest.mark.long
 def test_the_log_tells_what_came_of_each_action_and_holds_no_secret(service):
     organiser = service.client
     code = organiser.set_registration("invitation").code

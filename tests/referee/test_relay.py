@@ -43,6 +43,7 @@ def strangers_server(club, referee):
     return server
 
 
+@pytest.mark.long
 def test_no_call_but_play_and_an_upload_is_answered_on_the_tables_loop(club):
     """With the strangers' server frozen they all wait, while play and other callers go on."""
     referee = club.use_own_referee(ARENA_MAX_OPEN_CALLS=1000, ARENA_MAX_CALLS_PER_SECOND=1000)
@@ -72,6 +73,7 @@ def test_no_call_but_play_and_an_upload_is_answered_on_the_tables_loop(club):
         call.cancel()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_a_call_server_is_replaced_if_it_dies_and_ends_with_its_referee(club, ending):
     referee = club.use_own_referee()
@@ -84,6 +86,7 @@ def test_a_call_server_is_replaced_if_it_dies_and_ends_with_its_referee(club, en
     assert "Traceback" not in referee.log_file.read_text()
 
 
+@pytest.mark.long
 def test_a_call_server_does_not_take_a_long_wait_for_an_outage(tmp_path):
     """As when it is starved of processor, behind one large answer."""
     with Service(tmp_path, workers=0) as service, Client(service.endpoint("")) as stranger:
@@ -92,6 +95,7 @@ def test_a_call_server_does_not_take_a_long_wait_for_an_outage(tmp_path):
         assert stranger.leagues() == leagues
 
 
+@pytest.mark.long
 def test_a_call_server_answers_nobody_but_its_referee(club):
     club.client.bots()
     [server] = call_servers(club.referee)
@@ -104,6 +108,7 @@ def test_a_call_server_answers_nobody_but_its_referee(club):
             stub.ListBots(ListBotsRequest(), metadata=metadata)
 
 
+@pytest.mark.long
 def test_garbage_in_the_middle_of_a_stream_is_refused_and_the_action_is_logged_as_failed(club):
     channel = club.enter_context(channel_to(club.referee.address))
     call = channel.stream_unary("/arena.v1.RosterService/ImportRoster")
@@ -113,6 +118,7 @@ def test_garbage_in_the_middle_of_a_stream_is_refused_and_the_action_is_logged_a
     assert (action.call, action.outcome) == ("ImportRoster", owners_pb2.ACTION_OUTCOME_FAILED)
 
 
+@pytest.mark.long
 def test_a_bug_in_a_handler_is_logged_once_and_not_told_to_the_caller(club):
     redis = club.service.redis.client
     redis.hset("arena:bots", "0", "not a bot")
@@ -175,6 +181,7 @@ async def test_wrong_codes_count_against_the_callers_host_and_not_the_referees(r
             await relay.answer("/arena.v1.OwnerService/SignUp", request, Call(host))
 
 
+@pytest.mark.long
 async def test_a_call_whose_server_dies_under_it_may_be_tried_again(relay):
     others = psutil.Process().children()
 
@@ -189,6 +196,7 @@ async def test_a_call_whose_server_dies_under_it_may_be_tried_again(relay):
         await relay.answer("/arena.v1.RosterService/GetRosterPlan", requests(), Call())
 
 
+@pytest.mark.long
 async def test_a_call_server_that_cannot_start_is_tried_again_at_the_next_call(relay, monkeypatch):
     caller.set(None)
     method, call = "/arena.v1.BotService/ListBots", Call()

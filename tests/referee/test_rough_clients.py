@@ -24,6 +24,8 @@ from tests.referee.raw_bot import (
 )
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 LIST_BOTS = "/arena.v1.BotService/ListBots"
 TINY_WINDOW = [("grpc.http2.lookahead_bytes", 64), ("grpc.http2.bdp_probe", 0)]
 # A slow machine could not send the usual limits' worth in a second.

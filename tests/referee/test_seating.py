@@ -11,6 +11,8 @@ from tests.referee.stand_in_runner import StandInRunner, give_upload
 from tests.referee.test_secrets import seen_from, true_turns, wanderer
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def house_token(service):

@@ -19,6 +19,8 @@ from tests.referee.raw_bot import channel_to, first_legal, opening_with, until
 from tests.referee.test_calls import METHODS
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 SERVICES = {method.containing_service.full_name for method in METHODS.values()}
 
 

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from arena.errors import OverLimit
 from arena.limits import limits
 from arena.v1 import play_pb2
@@ -25,6 +27,7 @@ async def test_a_bot_at_the_most_tables_reconnects_within_every_limit(still):
     assert not again.link.failure.done()
 
 
+@pytest.mark.long
 def test_a_bot_that_answers_thousands_of_turns_after_their_tables_have_closed_is_kept(club):
     bot, other = club.bot(silent, tables=200), club.bot(silent, tables=200)
     season = club.season(bot, other, cycles=200, move_time=0.001, bank=0, fault_limit=10)

@@ -12,6 +12,8 @@ from tests.referee.raw_bot import SHORT, Stream, line_of, opening_with, silent
 from tests.referee.stand_in_runner import StandInRunner, give_upload, retire
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def runner(service):

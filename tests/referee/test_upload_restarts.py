@@ -14,6 +14,8 @@ from tests.harness import Service
 from tests.referee.pretend_runner import PretendRunner
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 HOLD = """
 import os, sys, time
 while "arena.files.uploads" in sys.orig_argv and os.path.exists({!r}):

@@ -188,6 +188,7 @@ def test_a_refused_upload_leaves_nothing(service, runner, requests, kind, cause)
         send(service, requests)
 
 
+@pytest.mark.long
 def test_a_client_that_hangs_up_or_stalls_leaves_nothing(service, runner):
     start = header("nobody"), *chunks(ZIP[:2000])
     with leaving_nothing(service), left_open(service, *start) as call:
@@ -232,6 +233,7 @@ def test_the_client_packs_within_the_services_limits(service, runner, tmp_path):
     assert not sent
 
 
+@pytest.mark.long
 def test_a_bot_has_only_so_many_trials_and_so_much_room(service, runner, bot):
     for weights in (1, 2, 3):
         service.client.submit(bot(weights), "eager")
@@ -276,6 +278,7 @@ def test_only_a_bots_managers_see_it_or_change_it(service, runner, bot):
                     call(*arguments)
 
 
+@pytest.mark.long
 def test_a_rollback_skips_what_failed_and_a_retirement_is_final(service, runner, bot):
     client, labels = service.client, []
     for weights, failure in enumerate(("", "it broke", "")):
@@ -319,6 +322,7 @@ def slow_link(address, bytes_per_second):
         yield f"127.0.0.1:{listener.getsockname()[1]}"
 
 
+@pytest.mark.long
 def test_an_upload_on_a_slow_link_outlasts_the_keepalive(service, runner, bot):
     """Its pings would wait too long behind large chunks."""
     told = []
@@ -331,6 +335,7 @@ def test_an_upload_on_a_slow_link_outlasts_the_keepalive(service, runner, bot):
     assert (told[0][0], told[-1][0]) == (0, told[-1][1])
 
 
+@pytest.mark.long
 def test_sources_are_exported_on_a_slow_link(service, runner, bot, tmp_path):
     service.client.submit(bot(600_000), "heavy")
     service.client.submit(bot(), "light")

@@ -64,6 +64,7 @@ def test_a_view_does_not_change_when_hidden_cards_are_reshuffled(name):
     assert max(turns) > len(GAMES[name].pack) / 2, "no comparison reached far into the play"
 
 
+@pytest.mark.long
 @settings(max_examples=50)
 @given(house_rules(), st.integers(0, 1000))
 def test_nor_under_house_rules(rules, seed):

@@ -56,6 +56,7 @@ def test_an_imagined_game_gives_the_same_view_in_every_game(name):
     check_a_game(house(name, max_deals=4), seed=1, one_in=4)
 
 
+@pytest.mark.long
 @settings(max_examples=30)
 @given(house_rules(), st.integers(0, 1000))
 def test_and_under_house_rules(rules, seed):
@@ -139,6 +140,7 @@ def agreeing_deals(game, moves, seat):
             pass
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("heading", "seed"), [("never", 1), ("never", 4), ("always", 2)])
 def test_every_agreeing_deal_is_imagined_as_often_as_it_would_be_dealt(heading, seed):
     rules, rng = house("partnership", heading=heading), Random(seed)

@@ -111,6 +111,7 @@ def test_the_invariants_hold_in_every_game(name, seed):
     check_a_game(house(name, max_deals=3), seed)
 
 
+@pytest.mark.long
 @settings(max_examples=50)
 @given(house_rules(), st.integers(0, 1000))
 def test_the_invariants_hold_under_house_rules(rules, seed):

@@ -39,11 +39,13 @@ def opening_lead(**clock):
     return replace(game.view(game.seat), **clock)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", GAMES)
 def test_its_moves_are_legal_and_it_claims_exactly_when_that_wins(name):
     check_game(house(name, max_deals=2, target=300), [Hasty, Counter, Counter], seed=1)
 
 
+@pytest.mark.long
 @settings(max_examples=15, deadline=None)
 @given(house_rules(), st.integers(0, 999))
 def test_the_same_holds_under_house_rules(rules, seed):
@@ -119,6 +121,7 @@ def test_it_outbids_opponents_who_would_go_out_though_counter_would_not():
     assert choice(Search, game) is game.legal[1]
 
 
+@pytest.mark.long
 def test_the_manuals_small_search_bot_takes_more_tricks_than_a_random_one():
     page = (Path(__file__).parents[2] / "docs" / "sample-bots.md").read_text("utf-8")
     example = {}

@@ -29,12 +29,14 @@ def test_moves_are_legal_and_a_claim_is_made_exactly_when_it_wins(bot, name):
     check_game(GAMES[name], [bot] * 3, seed=1)
 
 
+@pytest.mark.long
 @settings(max_examples=60)
 @given(house_rules(), st.permutations(BOTS), st.integers(0, 999))
 def test_the_same_holds_under_house_rules(rules, sides, seed):
     check_game(rules, sides, seed)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize(("stronger", "weaker"), [(Counter, Greedy), (Greedy, RandomBot)])
 def test_each_bot_outscores_the_one_before_with_the_same_cards(stronger, weaker, name):

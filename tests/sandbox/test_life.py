@@ -199,6 +199,7 @@ async def test_a_fork_server_that_has_died_is_started_again(own_rig):
     assert await own_rig.run("print('here')") == "here\n"
 
 
+@pytest.mark.long
 async def test_a_slot_keeps_few_idle_fork_servers_and_all_that_are_in_use(own_rig):
     rig, before = own_rig, processes()
     busy = await rig.ready("print('ready'), time.sleep(60)")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from arena.sandbox import Launch
 from tests.sandbox.rig import FINISHED, processes
 
@@ -86,6 +88,7 @@ async def test_each_seat_draws_numbers_of_its_own(own_rig):
     assert len(set(drawn)) == 4
 
 
+@pytest.mark.long
 async def test_a_package_is_loaded_beforehand_only_for_a_bot_that_imports_it(bench):
     loaded = "print('numpy' in sys.modules)\n{}\nos._exit(0)"
     for code, expected in (("import numpy as np", "True\n"), ("", "False\n")):

@@ -29,6 +29,7 @@ ROUGH = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ROUGH)
 async def test_a_sandbox_that_floods_its_socket_loses_its_game(bench, kind):
     code, limit = ROUGH[kind]

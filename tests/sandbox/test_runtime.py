@@ -45,6 +45,7 @@ async def test_it_holds_the_whole_sdk_with_bytecode_and_nothing_of_the_service(o
     )
 
 
+@pytest.mark.long
 async def test_extra_packages_are_installed_once_however_the_file_was_saved(own_rig, wheels):
     requirements = wheels / "requirements.txt"
     requirements.write_text("# für Bots\r\ntally\r\n", encoding="utf-16")

@@ -72,6 +72,7 @@ async def test_start_up_is_off_the_clock_and_thinking_is_on_it(bench, no_stalls)
     assert 0.19 < (await game.turn()).time_taken < time.monotonic() - began - 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("code", "task"),
     [
@@ -146,6 +147,7 @@ async def test_a_sandbox_that_cannot_be_started_is_our_failure(bench, code, word
         await game.turn()
 
 
+@pytest.mark.long
 async def test_the_runners_stall_is_not_charged(bench):
     game = await bench.game(moving("print('asked'); time.sleep(0.3)"))
     turn = asyncio.create_task(game.turn(2))

@@ -22,6 +22,7 @@ async def test_only_the_declared_games_are_played_and_output_is_not_repeated(ben
     assert verdict[:3] == ("", "partnership\ntwo-handed\n", ("partnership", "two-handed"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("code", "cause", "printed"),
     [
@@ -44,12 +45,14 @@ async def test_any_fault_fails_a_trial_with_its_cause_and_the_output(bench, code
     assert printed in verdict.output
 
 
+@pytest.mark.long
 async def test_a_slow_bot_passes_once_it_has_used_the_trials_time(bench):
     """Its deals would take longer than a test may."""
     verdict = await bench.trial(moving("time.sleep(1); print('moved')"), (1, 0))
     assert (verdict.failure, verdict.output[:5]) == ("", "moved")
 
 
+@pytest.mark.long
 async def test_other_games_are_tried_with_none_of_them_in_the_sandbox(bench, installed_games):
     more = """
     games = ['openspiel:*', 'liars-dice', 'unloadable']
@@ -64,6 +67,7 @@ async def test_other_games_are_tried_with_none_of_them_in_the_sandbox(bench, ins
     assert ["not fully tried in unloadable" in each for each in verdict.warnings] == [True]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("game", "cause"),
     [("openspiel:hex", "(error) in openspiel:hex, move 1"), ("openspiel:hexx", "mean 'hex'")],
@@ -72,6 +76,7 @@ async def test_a_fault_in_another_game_or_a_wrong_name_fails_a_trial(bench, game
     assert cause in (await bench.trial(moving("1 / 0", f"games = [{game!r}]"))).failure
 
 
+@pytest.mark.long
 async def test_a_game_that_hangs_fails_no_trial(bench, installed_games, monkeypatch):
     monkeypatch.setattr("arena.games.isolation.HANG_SECONDS", 3)
     monkeypatch.setattr("flawed.Flawed.options", {"flaw": "hang", "seats": 2})

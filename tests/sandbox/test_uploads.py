@@ -34,6 +34,7 @@ def passes(path):
     return checked.trials[0].decisions["play"].asked
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("layout", PYTHON_LAYOUTS)
 def test_python_is_laid_out_as_people_like(no_further, tmp_path, layout):
     assert passes(folder(tmp_path, PYTHON_LAYOUTS[layout][0]))
@@ -56,6 +57,7 @@ def test_a_bot_that_makes_its_own_connection_still_plays(no_further, tmp_path):
     assert passes(folder(tmp_path, {"bot.py": source.encode()}))
 
 
+@pytest.mark.long
 def test_a_script_and_an_executable_may_read_lines(no_further, tmp_path):
     (script := tmp_path / "lines.py").write_text(bots.source())
     source = write_starter("ada", tmp_path, "c").bot
@@ -64,6 +66,7 @@ def test_a_script_and_an_executable_may_read_lines(no_further, tmp_path):
     assert passes(program)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", bots.ROUGH)
 async def test_a_rough_program_is_told_what_it_did(bench, kind):
     parts, expected, words = bots.ROUGH[kind]
@@ -143,6 +146,7 @@ async def test_a_link_that_a_build_leaves_is_not_followed(own_rig, monkeypatch):
     assert [path.name for path in built.iterdir()] == ["bot"]
 
 
+@pytest.mark.long
 def test_check_says_what_the_trial_would_come_to(runtime, tmp_path):
     source = f"from arena.sdk import Bot\n{moving('print(123); 1 / 0', ONE_GAME)}"
     (tmp_path / "bot.py").write_text(source)

@@ -105,6 +105,7 @@ async def test_an_old_answer_is_never_given_to_a_new_turn_with_its_id(
     assert [each.move for frame in peer.frames for each in frame.answers] == ["pass", "decline"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("code", "kind"),
     [

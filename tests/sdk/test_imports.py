@@ -78,6 +78,7 @@ def moves(*bots):
     return [deal.moves for deal in game.record.deals]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("opponent", ["counter", "sample_bots:Counter", "plain.py", Counter])
 def test_changing_a_samples_constant_changes_no_other_bot(opponent):
     save("plain.py", "from sample_bots import Counter\nclass Plain(Counter): pass")
@@ -178,6 +179,7 @@ def test_a_bot_that_fails_to_load_leaves_nothing_behind():
     assert sys.modules["sample_bots"].Counter is Counter
 
 
+@pytest.mark.long
 def test_the_folder_of_the_command_lends_its_modules_to_no_other_version():
     versions("import part", "assert part.AGE == open('age.txt').read() == self.age")
     done = arena("play", "bot.py", "../old/bot.py", "--games", 1, "--json", cwd="new")

@@ -10,6 +10,7 @@ from tests.local.commands import arena
 from tests.programs.sources import PYTHON_LAYOUTS
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("layout", PYTHON_LAYOUTS)
 def test_it_plays_from_another_folder_by_its_file_or_as_a_whole(tmp_path, layout):
     files, entry = PYTHON_LAYOUTS[layout]
@@ -18,6 +19,7 @@ def test_it_plays_from_another_folder_by_its_file_or_as_a_whole(tmp_path, layout
     assert not any(played.faults.values())
 
 
+@pytest.mark.long
 def test_two_versions_each_read_their_own_data_and_modules(tmp_path):
     files, _ = PYTHON_LAYOUTS["src"]
     folder(tmp_path / "old", files)
@@ -31,6 +33,7 @@ def test_two_versions_each_read_their_own_data_and_modules(tmp_path):
     assert [row["faults"] for row in rows] == [0, 0]
 
 
+@pytest.mark.long
 def test_a_bot_that_counts_on_the_folder_that_it_is_started_in_stays_there(tmp_path):
     files, _ = PYTHON_LAYOUTS["data beside it, and a README above"]
     folder(

@@ -107,6 +107,7 @@ def test_each_set_of_values_is_a_version_and_changes_no_other_bot():
     assert games_of(load_bot("random?BID_CHANCE=1")) == ("*",)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", parameters_of(Counter))
 def test_each_parameter_of_counter_changes_its_play(name):
     def moves(bot):

@@ -9,6 +9,8 @@ import pytest
 from tests.harness import Service
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 MANUAL = Path(__file__).parents[2] / "docs" / "sdk.md"
 AUDITOR = """\
 from arena.sdk import Bot, EventKind
@@ -59,7 +61,6 @@ def test_a_busy_bot_that_skips_forced_moves_misses_no_event(service, tmp_path):
     assert [(row.won + row.drawn + row.lost, row.faults) for row in rows] == [(32, 0)] * 2
 
 
-@pytest.mark.long
 def test_a_bot_given_one_referee_plays_on_at_the_other_when_it_dies(tmp_path):
     (tmp_path / "auditor.py").write_text(AUDITOR, "utf-8")
     with Service(tmp_path, referees=2, fits=False, deals=4) as service:

@@ -68,6 +68,7 @@ async def play_with_rulings(stage, names, random):
         await stage.wait(2)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("seed", "names", "options"),
     [
@@ -98,6 +99,7 @@ async def test_an_archive_gives_the_published_standings_whatever_was_ruled(
     ]
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("installed_games")
 @pytest.mark.parametrize("settings", [None, BY_POINTS])
 async def test_so_it_does_with_five_at_a_table(stage, store, save, settings):

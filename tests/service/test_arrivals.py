@@ -92,6 +92,7 @@ async def test_two_referees_that_finish_it_at_once_make_one_version(store, folde
     assert await store.trials.waiting() == 1
 
 
+@pytest.mark.long
 async def test_one_that_was_held_up_does_not_displace_a_later_one(store, folder, clock, take_over):
     async def passes(data):
         arrival = await arrive(store, folder, "ada", data)
@@ -181,6 +182,7 @@ async def test_one_that_may_have_come_in_time_counts_until_it_is_known_that_it_d
     assert await arrivals.count(deadline) == 0
 
 
+@pytest.mark.long
 async def test_a_backup_holds_it(store, folder, clock, redis_server, tmp_path):
     arrival = await arrive(store, folder, "ada")
     await arrive(store, None, "lost")

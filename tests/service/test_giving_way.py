@@ -85,6 +85,7 @@ async def test_one_slot_is_given_up_for_one_that_is_wanted(ladder, store, waitin
     assert stopped in await ladder.leased()
 
 
+@pytest.mark.long
 async def test_a_bot_that_leaves_meanwhile_loses_no_rated_game(ladder, store):
     await ladder.open("ab", deals=3)
     await ladder.work()

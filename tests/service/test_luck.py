@@ -82,6 +82,7 @@ async def test_a_match_that_is_void_expired_or_damaged_holds_up_no_other(stage, 
     assert not await luck_due(store)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("flaw", ["", "luck nan", "luck short", "luck exits"])
 def test_only_sound_luck_of_another_game_reaches_the_log(installed_games, flaw):
     record = play("random", "random", game=f"flawed(flaw={flaw})", games=2).record

@@ -91,6 +91,7 @@ async def test_every_seating_has_a_ladder(ladder, game, settings, size, games):
     assert (len(result.entrants), len(result.games)) == (size, games)
 
 
+@pytest.mark.long
 async def test_every_available_bot_gets_a_match_within_a_bounded_number_of_pairings(ladder):
     """Seven uploads share one slot, so that the ladder has to choose."""
     await ladder.open(names := "abcdefg", connect=False, daily_games=10_000)
@@ -290,6 +291,7 @@ async def test_bots_with_one_table_play_in_all_their_leagues(ladder):
     pytest.fail("one league had every match")
 
 
+@pytest.mark.long
 async def test_a_round_asks_redis_nothing_bot_by_bot(ladder, redis_server):
     def reads():
         stats = redis_server.client.info("stats")

@@ -78,6 +78,7 @@ async def test_a_season_that_was_put_off_begins_on_time_and_heeds_rulings(stage,
     assert all(each.bots for each in await store.seasons.open())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "options",
     [{}, {"format": Swiss(1)}],

@@ -49,6 +49,7 @@ async def test_a_match_that_always_crashes_its_referee_is_run_alone_and_then_set
         await matches.record(store, "1-2")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mishap", ["outage", "drain", "crash after a deal", "crash unopened"])
 async def test_outages_drains_and_crashes_that_are_not_its_doing_do_not_count_against_a_match(
     stage, store, clock, mishap
@@ -127,6 +128,7 @@ async def test_finished_games_stand_when_a_bot_does_not_come_back(stage, store):
     assert games == [(match.step().places, True), ((1, 2), False), ((1, 2), False)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mishap", ["outage", "no referee", "draining", "it came by"])
 async def test_an_allowance_runs_only_while_the_service_is_up_and_then_starts_again(
     stage, store, clock, mishap

@@ -141,6 +141,7 @@ async def test_mixed_seating_has_four_bots_of_different_owners(stage, store):
         await stage.season("abxy", "summer", seating="mixed")
 
 
+@pytest.mark.long
 async def test_a_season_of_200_bots_plays_before_most_of_it_is_written(stage, store):
     names = [f"bot {number}" for number in range(200)]
     await stage.register(names)

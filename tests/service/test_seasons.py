@@ -46,6 +46,7 @@ async def test_a_restart_in_mid_season_gives_the_same_pairings_each_counted_once
     assert [line.won + line.drawn + line.lost for line in report.standings] == [4] * 5
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("order", ["abcd", "dcba", "cadb"])
 @pytest.mark.parametrize(
     ("game", "games", "slack"),

@@ -47,6 +47,7 @@ async def test_a_match_takes_one_slot_of_the_least_busy_runner(stage, store):
     assert await store.runners.assigned("small", first.lease.fence) == [second]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("page", [500, 3])
 async def test_the_oldest_playable_has_first_claim_among_remote_and_uploaded_bots(
@@ -72,6 +73,7 @@ async def test_the_oldest_playable_has_first_claim_among_remote_and_uploaded_bot
     assert sorted(await stage.leased()) == sorted(expected)
 
 
+@pytest.mark.long
 async def test_a_pass_over_a_long_queue_of_uploaded_bots_reads_one_page(stage, store, monkeypatch):
     names = [f"bot {number}" for number in range(120)]
     await stage.upload(names)

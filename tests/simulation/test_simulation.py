@@ -16,6 +16,8 @@ from tests.harness import RedisServer
 from tests.simulation.world import Broken, simulate
 from tests.store.keys import lost_keys
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def same_luck():
@@ -48,7 +50,6 @@ def test_runners_referee_some_of_its_matches(trace_of):
     assert any("a runner referees" in line for line in trace_of(3))
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("seed", [3, 6])
 def test_no_key_that_a_storm_leaves_is_lost_in_a_backup(server, tmp_path, seed):
     async def lost():
@@ -59,7 +60,6 @@ def test_no_key_that_a_storm_leaves_is_lost_in_a_backup(server, tmp_path, seed):
     assert asyncio.run(lost()) == []
 
 
-@pytest.mark.long
 def test_a_seed_gives_the_same_trace_in_another_process_on_another_redis(trace_of):
     digest = sha256("\n".join(trace_of(3)).encode()).hexdigest()[:12]
     replay = subprocess.run(
@@ -148,7 +148,6 @@ PLANTED = {
 }
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_found_and_can_be_replayed(client, fault):
     edit, complaint, only, seeds = PLANTED[fault]

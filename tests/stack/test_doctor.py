@@ -61,6 +61,7 @@ def holds(finding, state, words):
     assert bool(finding.fix) == (state in ("warning", "failed"))
 
 
+@pytest.mark.long
 def test_the_command_prints_each_fix_and_fails(redis_server, store, tmp_path):
     env = os.environ | {"ARENA_REDIS_URL": redis_server.url, "PATH": str(tmp_path)}
     command = [sys.executable, "-m", "arena", "doctor"]

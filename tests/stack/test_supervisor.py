@@ -119,6 +119,7 @@ def test_a_stage_ends_before_the_next_is_asked_to_even_if_it_was_frozen(watch, t
     assert (tmp_path / "order").read_text().split() == ["first", "last"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("grace", "hurried"), [(0.1, False), (1000, True)])
 def test_a_part_that_will_not_stop_is_killed(watch, tmp_path, grace, hurried):
     watch.start(shell("deaf", "trap '' TERM; touch deaf; exec sleep 1000", grace=grace))

@@ -27,6 +27,7 @@ def folder(tmp_path):
     return UploadFolder(tmp_path / "uploads")
 
 
+@pytest.mark.long
 async def test_an_arena_with_one_of_everything_loses_no_key_in_mid_play(
     store, clock, redis, folder, tmp_path
 ):

@@ -21,6 +21,7 @@ def rambling(game):
     return "x" * 300
 
 
+@pytest.mark.long
 async def test_the_boards_suit_any_visitor_even_with_long_names(page, stage):
     settings = LeagueSettings(rank_by=RANK_BY_POINTS, luck=True)
     first = await Staged.begin(stage, names=NAMES, deals=1, settings=settings, format=Swiss())
@@ -60,6 +61,7 @@ async def test_the_boards_suit_any_visitor_even_with_long_names(page, stage):
     )
 
 
+@pytest.mark.long
 async def test_a_table_suits_any_visitor_and_a_phone_has_its_score_and_whole_faults(page, stage):
     played = await Staged.begin(stage, names=NAMES[:2], deals=1)
     await played.deal(rambling)
@@ -86,6 +88,7 @@ async def test_another_games_table_suits_any_visitor(page, stage):
     await assert_accessible(page)
 
 
+@pytest.mark.long
 async def test_the_check_fails_a_page_that_only_the_dark_theme_spoils(page):
     await page.goto("/sign-in")
     await page.locator("h1").evaluate("heading => heading.style.color = '#111'")

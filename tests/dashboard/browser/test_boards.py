@@ -18,6 +18,7 @@ MARKUP = '<img src=x> "a"/..?'
 NAMES = [MARKUP, "W" * 40, "زيد", "d"]
 
 
+@pytest.mark.long
 async def test_every_page_fits_a_phone_and_names_stay_text(page, stage):
     first = await Staged.begin(stage, names=NAMES, deals=1, league=MARKUP, format=Groups())
     await first.finish()
@@ -71,6 +72,7 @@ async def test_a_start_is_given_in_the_visitors_time_zone(browser, site, stage):
         await expect(page.locator("time")).to_contain_text("3 Jan 2030, 05:00")
 
 
+@pytest.mark.long
 async def test_a_ladder_by_points_shows_them_beside_elo_and_fits_a_phone(page, stage):
     by_points = LeagueSettings(rank_by=RANK_BY_POINTS)
     first = await Staged.begin(stage, names=NAMES, deals=1, settings=by_points, games=4)

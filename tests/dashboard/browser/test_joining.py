@@ -16,6 +16,7 @@ async def press(page, name):
     await page.get_by_role("button", name=name, exact=True).click()
 
 
+@pytest.mark.long
 async def test_an_organiser_invites_somebody_who_signs_up_and_is_banned(page, site, store):
     await store.tokens.add(organiser := new_token(), ORGANISER)
     await owners.create(store, "W" * 40)
@@ -66,6 +67,7 @@ async def test_a_sign_in_link_sends_no_token_until_its_button_is_pressed(page, s
     assert token not in "".join(sent)
 
 
+@pytest.mark.long
 async def test_a_student_signs_in_at_the_provider_and_switches_course(
     browser, site, fresh_site, provider, stage, tmp_path
 ):
@@ -92,6 +94,7 @@ async def test_a_student_signs_in_at_the_provider_and_switches_course(
         await expect(page.get_by_text("You are signed in as")).to_contain_text("in games.")
 
 
+@pytest.mark.long
 async def test_the_tutorial_leads_to_the_rules_which_suit_any_visitor(page):
     await page.goto("/tutorial")
     await page.locator("article").get_by_role("link", name="the rules").click()

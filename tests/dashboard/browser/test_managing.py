@@ -7,7 +7,7 @@ from tests.dashboard.browser.accessibility import assert_accessible
 from tests.dashboard.manage.rows import COURSE, SUBMISSIONS, WORK
 from tests.service.classroom import Classroom
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.long]
 
 LONG = "Wolfeschlegelsteinhausenbergerdorff Example"
 

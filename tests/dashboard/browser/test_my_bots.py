@@ -26,6 +26,7 @@ async def sign_in(page, site, token):
     await page.context.add_cookies([{"name": name, "value": value, "url": site.url}])
 
 
+@pytest.mark.long
 async def test_a_new_owner_drops_files_watches_the_trial_and_rolls_back(page, site, stage, store):
     await stage.runner(**RUNTIME)
     await sign_in(page, site, (await owners.create(store, "someone"))[1])

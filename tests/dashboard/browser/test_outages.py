@@ -8,7 +8,7 @@ from arena.errors import Unavailable
 from tests.dashboard.browser.test_table import forfeit
 from tests.dashboard.site import Staged
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.long]
 
 
 @contextmanager

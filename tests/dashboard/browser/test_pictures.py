@@ -10,7 +10,11 @@ from arena.games.running import Picture
 from tests.dashboard.browser.test_table import MARKUP, forfeit, hurry
 from tests.dashboard.site import Staged
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.usefixtures("installed_games")]
+pytestmark = [
+    pytest.mark.asyncio(loop_scope="session"),
+    pytest.mark.usefixtures("installed_games"),
+    pytest.mark.long,
+]
 
 SCRIPTED = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9" onload="top.document.title = 1">'

@@ -22,6 +22,7 @@ async def sit_down(page, game):
     await page.get_by_role("button", name="Deal the cards").click()
 
 
+@pytest.mark.long
 async def test_a_person_bids_passes_cards_takes_a_hint_and_resigns_on_a_phone(page):
     await page.add_init_script("const wait = setTimeout; setTimeout = (act) => wait(act, 0);")
     await page.set_viewport_size(PHONE)

@@ -16,7 +16,7 @@ from tests.harness import NO_LADDER, Part
 from tests.local.commands import start
 from tests.match.playing import record_of
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.long]
 
 MARKUP = '<img src=x> "a"'
 

@@ -23,6 +23,7 @@ async def hurry(page):
     await page.locator("#speed option:checked").evaluate("option => option.value = 1000")
 
 
+@pytest.mark.long
 async def test_every_game_is_replayed_with_open_hands_and_fits_a_phone(page, stage):
     await page.set_viewport_size({"width": 360, "height": 740})
     for game, rules in GAMES.items():
@@ -35,6 +36,7 @@ async def test_every_game_is_replayed_with_open_hands_and_fits_a_phone(page, sta
         assert await page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.long
 async def test_a_replay_is_worked_by_keyboard_and_any_move_has_a_link(page, stage):
     played = await Staged.begin(stage, "single-pack")
     await played.deal()
@@ -85,6 +87,7 @@ async def test_a_watcher_is_shown_each_deal_as_it_comes_and_the_end(page, site, 
     await expect(page.get_by_role("link", name="Replay")).to_be_visible()
 
 
+@pytest.mark.long
 async def test_the_halls_screen_moves_on_by_itself(page, stage):
     first = await Staged.begin(stage, "two-handed")
     await first.deal(forfeit)

@@ -78,6 +78,7 @@ async def test_entrants_are_entered_and_taken_out(staff, stage, store):
     assert alert(staff.post("/manage/leagues/main/add", bots=" , ").text) == "Name a bot."
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("kind", "fixtures"),
     {

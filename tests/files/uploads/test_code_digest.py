@@ -62,6 +62,7 @@ def disguised(source, suffix):
     return "/** All my own work. */\n" + source.replace("; }", ";\n}").replace("\n", "\r\n")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", OWN)
 def test_names_comments_layout_and_files_make_no_difference_and_a_number_does(digest, suffix):
     starter, own = GIVEN[f"starter_bot.{suffix}"], OWN[suffix]

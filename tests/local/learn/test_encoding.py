@@ -79,6 +79,7 @@ def test_the_mask_is_the_legal_moves_and_every_card_is_somewhere(name):
     check_a_game(GAMES[name], turns=300)
 
 
+@pytest.mark.long
 @settings(max_examples=25, deadline=None)
 @given(house_rules())
 def test_house_rules_change_nothing_of_the_layout_but_the_bids(rules):

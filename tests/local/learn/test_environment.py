@@ -134,6 +134,7 @@ def compare_twins(rules, seed, monkeypatch):
     return turns
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", GAMES)
 def test_no_observation_depends_on_a_hidden_card(name, monkeypatch):
     turns = [compare_twins(GAMES[name], seed, monkeypatch) for seed in range(25)]

@@ -37,11 +37,13 @@ def check_the_environment(rules, turns):
         table.step(None if terminated else rng.choice(np.flatnonzero(table.encoding.mask(view))))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", GAMES)
 def test_the_environment_shows_to_the_bit_what_a_view_plainly_says(name):
     check_the_environment(GAMES[name], turns=300)
 
 
+@pytest.mark.long
 @settings(max_examples=25, deadline=None)
 @given(house_rules())
 def test_so_it_does_under_house_rules(rules):

@@ -67,6 +67,7 @@ def python(*arguments, folder):
     return done.stdout
 
 
+@pytest.mark.long
 def test_the_example_trains_and_its_bot_enters_as_it_is(tmp_path):
     for file in ("train.py", "bot.py"):
         shutil.copy(ROOT / "examples" / "learning" / file, tmp_path)

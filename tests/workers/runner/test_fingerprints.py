@@ -37,6 +37,7 @@ async def test_a_bot_chooses_the_same_on_any_runner_and_forced_moves_say_nothing
     assert not same_moves(one, [0] * 200)
 
 
+@pytest.mark.long
 async def test_chance_crashes_and_slowness_are_told_from_choices(choices):
     game = find_game("openspiel:connect_four")
     at_random = await choices(moving("return self.rng.choice(view.legal)", "games = ['*']"), game)

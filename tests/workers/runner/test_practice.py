@@ -111,6 +111,7 @@ async def test_an_upload_keeps_its_memory_between_turns_holds_no_slot_and_outliv
     assert [(each["bot"], "holding" in each["reason"]) for each in faults] == [("ada", True)] * 2
 
 
+@pytest.mark.long
 async def test_a_person_plays_while_a_season_has_the_only_slot_and_its_bots_think_alone(
     service, store, site, tmp_path
 ):

@@ -58,6 +58,7 @@ async def test_with_no_sandbox_a_runner_says_why_and_runs_nothing(service, store
     assert ((await upload()).state, mark.exists()) == ("waiting", False)
 
 
+@pytest.mark.long
 async def test_a_runner_that_is_stopped_gives_its_trial_back(service, store, tmp_path):
     await asyncio.to_thread(working_runtime)
     upload = await submit(store, tmp_path, "import time; time.sleep(60)", tmp_path / "uploads")
@@ -79,6 +80,7 @@ async def test_a_runner_that_starts_ends_the_lease_of_one_that_died_here(service
     assert "elsewhere" in [each.id for each in live]
 
 
+@pytest.mark.long
 async def test_a_runner_that_cannot_reach_the_uploads_stands_down_until_it_can(
     service, store, tmp_path
 ):
