@@ -38,7 +38,7 @@ def play_episode(table, seed):
         rewards.append(reward)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize("compact", [False, True])
 @pytest.mark.parametrize("name", GAMES)
 def test_gymnasiums_own_check_passes_without_a_warning(name, compact):

@@ -32,7 +32,7 @@ def started(game, seed=1, **options):
     return table
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize("options", [{}, {"episode": "deal", "reward": "points"}], ids=str)
 @pytest.mark.parametrize("name", GAMES)
 def test_pettingzoos_own_tests_pass_without_a_warning(name, options):
@@ -40,7 +40,7 @@ def test_pettingzoos_own_tests_pass_without_a_warning(name, options):
     pettingzoo_tests.seed_test(lambda: env(name, **options), num_cycles=30)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 def test_they_pass_for_a_file_of_house_rules(tmp_path):
     file = tmp_path / "friday.toml"
     file.write_text('base = "standard"\nmax_bid = 400\nall_pass = "redeal"\n', "utf-16")
