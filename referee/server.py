@@ -56,23 +56,25 @@ async def serve(settings: Settings) -> None:
         allow_many_connections()
         await server.start()
         log.info("referee started", address=live.address, tls=live.tls)
-        async with asyncio.TaskGroup() as group:
-            chores = [
-                keeper.run(),
-                sender.run(),
-                interceptor.revocations.run(),
-                report_health(checks, live),
-                finish_arrivals(store, folder),
-            ]
-            running = [group.create_task(chore) for chore in chores]
-            await stop.wait()
-            await keeper.drain()
-            for chore in running:
-                chore.cancel()
-        for link in live.links.values():
-            link.close(Unavailable(STOPPING))
-        await server.stop(grace=_FAREWELL_SECONDS)
-        await relay.close()
+        try:
+            async with asyncio.TaskGroup() as group:
+                chores = [
+                    keeper.run(),
+                    sender.run(),
+                    interceptor.revocations.run(),
+                    report_health(checks, live),
+                    finish_arrivals(store, folder),
+                ]
+                running = [group.create_task(chore) for chore in chores]
+                await stop.wait()
+                await keeper.drain()
+                for chore in running:
+                    chore.cancel()
+        finally:  # A server that is left running can crash Python as it exits.
+            for link in live.links.values():
+                link.close(Unavailable(STOPPING))
+            await server.stop(grace=_FAREWELL_SECONDS)
+            await relay.close()
     log.info("referee stopped")
 
 
