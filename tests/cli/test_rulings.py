@@ -7,6 +7,8 @@ import pytest
 from arena.league.formats import Groups, Swiss
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module", autouse=True)
 def bots(service):

@@ -83,6 +83,7 @@ def test_every_form_has_a_row_and_stands_for_a_call_if_it_is_logged():
     assert {form.call for form in FORMS if form.call} <= METHODS.keys()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.path)
 async def test_each_form_is_open_to_its_own_callers(form, world, site, redis_server):
     """Each caller finds the arena as the first did."""

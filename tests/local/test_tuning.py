@@ -47,6 +47,7 @@ def test_it_finds_a_planted_optimum_and_reports_the_true_gain():
     assert f"{tuning.best} gains +{gain:.3f} ± " in repr(tuning)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("games", [20, 45, 202])
 def test_it_keeps_within_its_games_and_checks_on_fresh_chance(games):
     tuning = tune(Planted, Planted, {"aim": (0.5, 1)}, game="flawed", games=games, seed=1)

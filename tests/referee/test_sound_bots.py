@@ -13,6 +13,7 @@ from tests.waiting import eventually
 GRPC_DEFAULT_BYTES = 4 << 20
 
 
+@pytest.mark.long
 async def test_a_bot_at_the_most_tables_reconnects_within_every_limit(still):
     most = limits().tables
     await still.start(tables=most)

@@ -79,6 +79,7 @@ async def test_a_rebuild_ends_while_results_keep_arriving(stage, store, unsent, 
     await assert_the_tables_are_the_logs(stage, 12)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "damage",
     [
