@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -195,16 +195,29 @@ async def _within(sandbox: Sandbox, seconds: int) -> str:
 
 
 def _copy_out(made: Path, to: Path) -> None:
-    """Only folders and plain files: a link would lead to a file of ours."""
+    files = list(_plain_files(made))
+    # A sparse file takes no room in the scratch space, but its copy would fill our disk.
+    if sum(file.stat().st_size for file in files) > _BUILD_SCRATCH_BYTES:
+        most = _BUILD_SCRATCH_BYTES // MIB
+        raise ProgramFailed(f"it did not compile, as the compiler made more than {most} MiB")
     to.mkdir(exist_ok=True)
-    to.chmod(0o755)
-    for path in made.iterdir() if made.is_dir() and not made.is_symlink() else ():
-        mode = path.lstat().st_mode
-        if stat.S_ISDIR(mode):
-            _copy_out(path, to / path.name)
-        elif stat.S_ISREG(mode):
-            shutil.copyfile(path, to / path.name)
-            (to / path.name).chmod(0o755 if mode & stat.S_IXUSR else 0o644)
+    for file in files:
+        copy = to / file.relative_to(made)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+        copy.chmod(0o755 if file.stat().st_mode & stat.S_IXUSR else 0o644)
+    open_to_all(to)
+
+
+def _plain_files(path: Path) -> Iterator[Path]:
+    """Links are not followed, since one could lead to a file of ours."""
+    if path.is_symlink():
+        return
+    if path.is_dir():
+        for each in path.iterdir():
+            yield from _plain_files(each)
+    elif path.is_file():
+        yield path
 
 
 def _working_folder(files: Path, entry: str, sources: layout.Sources) -> str:

@@ -125,6 +125,14 @@ async def test_a_build_has_limits(bench, limits, cause):
         await bench.game(endless, name="bot.rs", **limits)
 
 
+async def test_a_build_cannot_fill_the_disk_with_a_sparse_file(bench, monkeypatch):
+    need_toolchain("c")
+    monkeypatch.setattr("arena.sandbox.uploads._BUILD_SCRATCH_BYTES", 8 << 20)
+    sparse = '__attribute__((section(".far"), aligned(1 << 24))) char far = 1; int main() {}'
+    with pytest.raises(ProgramFailed, match="the compiler made more than 8 MiB"):
+        await bench.game(sparse, name="bot.c")
+
+
 async def test_a_language_that_this_runner_lacks_is_our_failure(own_rig):
     (own_rig.bot / "bot.f90").touch()
     with pytest.raises(Unavailable, match="no toolchain for fortran"):
