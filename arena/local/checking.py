@@ -23,7 +23,7 @@ def check(
     progress: Callable[[Checked], object] | None = None,
     sandbox: bool = False,
 ) -> Checked:
-    """Try the bot in that game, or in each that it plays. `progress` follows each trial.
+    """Try the bot in that game, or in each that it plays. `progress` follows each game.
 
     With `sandbox`, the bot is a path, and is packed, built and tried as an upload would be.
     """

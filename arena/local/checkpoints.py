@@ -18,9 +18,9 @@ from arena.files.text import naming, read_text, shown
 from arena.games.rules import Rules
 from arena.local.match_setup import new_seed
 from arena.local.named_bots import BotInfo
-from arena.local.processes.pool import ProcessPool
+from arena.local.processes.pool import Pool
 from arena.local.seats.game import BotFailure, FailurePrinter
-from arena.local.seats.loading import BotTask, Done, Item, LoadedBots
+from arena.local.seats.loading import BotTask, Done, Item
 from arena.match import Conditions
 from arena.match.label import Label
 
@@ -33,7 +33,7 @@ _MOST_TIME_SAVING = 0.02
 class _Saved(Label, frozen=True, kw_only=True):
     seed: int
     setup: dict[str, str]
-    """All else that decides the results, each part under the words that a refusal has for it."""
+    """Everything else that decides the results. The keys are words for an error message."""
     results: list[msgspec.Raw]
 
 
@@ -49,14 +49,14 @@ class Checkpoint:
         self._printer = FailurePrinter()
 
     def seed_for(self, given: int | None) -> int:
-        """The one that was given, or else that of the run to resume, or else a new one."""
+        """The given seed, or else the saved run's, or else a new one."""
         if given is not None:
             return given
         return self._saved.seed if self._saved else new_seed()
 
     @contextmanager
-    def following(self, seed: int, setup: dict[str, str]) -> Iterator[None]:
-        """Around a run. Refuses one that is not the saved one, and saves however it ends."""
+    def recording(self, seed: int, setup: dict[str, str]) -> Iterator[None]:
+        """Wraps a run. It refuses any but the saved run, and saves however the run ends."""
         if self._saved is None:
             self._saved = _Saved(_LABEL.kind, _LABEL.format, seed=seed, setup=setup, results=[])
         before = self._saved.setup | {"seed": str(self._saved.seed)}
@@ -67,20 +67,20 @@ class Checkpoint:
                     f"{tamed(before.get(what, 'not given'))}, and is now {tamed(now)}"
                 )
         self._used = 0
-        self._keep()
+        self._autosave()
         try:
             yield
         finally:
-            self._keep()
+            self._autosave()
 
     def map(
         self,
-        pool: ProcessPool | LoadedBots,
+        pool: Pool,
         task: BotTask[Item, tuple[Done, list[BotFailure]]],
         items: Sequence[Item],
         kind: type[Done],
     ) -> Iterator[Done]:
-        """As the pool's `map`, but it plays only what is not saved, and tells the failures."""
+        """As the pool's `map`, but it plays only what is not saved, and prints the failures."""
         assert self._saved
         results, decoder = self._saved.results, msgspec.json.Decoder(kind)
         known = results[self._used : self._used + len(items)]
@@ -95,7 +95,7 @@ class Checkpoint:
             self._printer.tell(failures)
             results.append(msgspec.Raw(msgspec.json.encode(done)))
             if monotonic() >= self._due:
-                self._keep()
+                self._autosave()
             yield done
 
     def holds(self, results: int) -> bool:
@@ -107,7 +107,7 @@ class Checkpoint:
         with saving(Path(path), _CHECKPOINT) as file:
             file.write(msgspec.json.encode(self._saved))
 
-    def _keep(self) -> None:
+    def _autosave(self) -> None:
         began = monotonic()
         if self.path:
             self.save(self.path)

@@ -27,9 +27,9 @@ class Swing(NamedTuple):
     """A pair of games that the two bots played differently, to one's cost."""
 
     game: int
-    """Its number, which is the same in both records."""
+    """The pair's number, which is the same in both records."""
     lead: Score
-    """The new bot's, over both."""
+    """The new bot's lead over both games."""
     deal: int | None
     move: int
     """Where the two games first differ, from 1. Only Pinochle has deals."""
@@ -94,7 +94,7 @@ class Comparison:
 
     @property
     def more_games(self) -> int | None:
-        """How many the test can be expected to need yet, if the lead is as it seems, and known."""
+        """About how many more the test will need if the lead is as it seems; None if unknown."""
         if self.verdict != "undecided":
             return 0
         test = self.test
@@ -125,12 +125,12 @@ class Comparison:
         return self._recorded().records(self._kept)
 
     def swings(self, most: int = 5) -> list[Swing]:
-        """The pairs that went furthest either way, furthest first. It takes a kept record."""
+        """The pairs that went furthest either way, furthest first. It needs `keep_record`."""
         self._recorded()
         leads = [one.lead + other.lead for one, other in self.pairs]
         uneven = (index for index, lead in enumerate(leads) if lead)
         return [
-            Swing(index + 1, leads[index], *_parting(self.rules, *self._kept[index]))
+            Swing(index + 1, leads[index], *_first_difference(self.rules, *self._kept[index]))
             for index in nlargest(most, uneven, key=lambda index: abs(leads[index]))
         ]
 
@@ -183,10 +183,9 @@ def compare(
         pairing = Pairing(pool.infos, rules, conditions, seed, keep_record)
         setup = setup_of("compare", pool.infos, rules, conditions)
         setup["record"] = "asked for" if keep_record else "not asked for"
-        with checkpoint.following(seed, setup):
-            for pair in checkpoint.map(
-                pool, pairing.play, range(1, max_games // 2 + 1), PlayedPair
-            ):
+        with checkpoint.recording(seed, setup):
+            pairs = range(1, max_games // 2 + 1)
+            for pair in checkpoint.map(pool, pairing.play, pairs, PlayedPair):
                 comparison.add_played(pair, pairing)
                 if progress:
                     progress(comparison)
@@ -206,7 +205,7 @@ def small_lead(rules: Rules) -> float:
     return round(0.03 * rules.widest_lead, 9)
 
 
-def _parting(rules: Rules, one: GameRecord, other: GameRecord) -> tuple[int | None, int]:
+def _first_difference(rules: Rules, one: GameRecord, other: GameRecord) -> tuple[int | None, int]:
     """The first deal and move in which two games differ, or else the last that both have."""
     shared = (
         (deal, move, ours == theirs)

@@ -16,13 +16,12 @@ from msgspec.structs import replace
 
 from arena.errors import one_line
 from arena.games.engine import SpecEngine
-from arena.games.rules import GameError, Rules, Spec
+from arena.games.rules import GameError, Rules
 from arena.local.findings import Checked, Decisions, GameCheck, Problem
 from arena.local.match_setup import terms_for
-from arena.local.processes.pool import ProcessPool
+from arena.local.processes.pool import Pool
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import LocalGame
-from arena.local.seats.loading import LoadedBots
 from arena.local.tried_games import TriedGames, games_to_try
 from arena.local.watchdog import BotStopped
 from arena.match import Conditions, Dealing, TimedGame
@@ -31,17 +30,17 @@ from arena.rules import Game, Move, Ruleset, View
 OPPONENTS = ("random", "counter", "greedy")
 
 _OPENING_DEALS, _MOST_OPENING_DEALS = 2, 6
-"""It has more than the least only until the bot has won an auction."""
+"""An opening goes on past the first of these only until the bot has won an auction."""
 _OPENING_GAMES, _OPENING_MOVES = 2, 10
 """In a game with no deals: up to so many of its moves in each of so many games."""
-_MOST_UPLOADS_GAMES = 20
-"""Each costs a trial some starts of the bot, however little time is left."""
+_MOST_GAMES_IN_A_TRIAL = 20
+"""The bot is started several times for each, however little time is left."""
 _WHOLE_GAMES = 4
-_ENOUGH = 5
-"""Real choices of each kind."""
+_ENOUGH_CHOICES = 5
+"""Of each kind of decision."""
 _SEARCHED_GAMES = 100
 _THINKING_SECONDS = 10.0
-"""A bot that has thought for this long in one game's trial is asked only what it still must be."""
+"""A bot that has thought for this long in one game's check is asked only what it still must be."""
 
 
 class CheckPlan(NamedTuple):
@@ -49,12 +48,13 @@ class CheckPlan(NamedTuple):
     seed: int
     upload: str = ""
     """An upload's hash. It is always dealt the same opening, so a failure can be seen again."""
-    seconds: tuple[float, float] = (inf, inf)
-    """For the openings and for all the rest. The games share each."""
+    opening_seconds: float = inf
+    further_seconds: float = inf
+    """For all that follows the openings. The games share both of these."""
 
 
 def examine(
-    bots: ProcessPool | LoadedBots,
+    bots: Pool,
     plan: CheckPlan,
     rules: Rules | None,
     progress: Callable[[Checked], object] | None,
@@ -62,14 +62,18 @@ def examine(
     """The first of the bots is tried, and the others are the `OPPONENTS`."""
     own = bots.infos[0]
     games, untried = TriedGames([rules], {}) if rules else games_to_try(own.games)
-    games = games[: _MOST_UPLOADS_GAMES if plan.upload else None]
+    if plan.upload:
+        games = games[:_MOST_GAMES_IN_A_TRIAL]
     checked = Checked(own.name, plan.conditions, len(games), untried=untried)
-    opening, further = (seconds / max(len(games), 1) for seconds in plan.seconds)
+    shares = max(len(games), 1)
+    plan = plan._replace(
+        opening_seconds=plan.opening_seconds / shares, further_seconds=plan.further_seconds / shares
+    )
     try:
-        for trial in bots.map(partial(_try_game, plan._replace(seconds=(opening, further))), games):
-            checked.trials.append(trial)
-            if trial.game_error:
-                checked.untried[trial.game] = trial.game_error
+        for found in bots.map(partial(_try_game, plan), games):
+            checked.trials.append(found)
+            if found.game_error:
+                checked.untried[found.game] = found.game_error
             if progress:
                 progress(checked)
             if plan.upload and checked.trial_failure:
@@ -106,9 +110,9 @@ def _decision(game: Game, seat: int) -> str:
 
 
 def _try_game(plan: CheckPlan, bots: Sequence[LoadedBot], rules: Rules) -> GameCheck:
-    if isinstance(rules, Spec):
-        return _OtherExaminer(rules, plan, bots, ["move"]).examine()
-    return _PinochleExaminer(rules, plan, bots, decisions_in(cast(Ruleset, rules))).examine()
+    if isinstance(rules, Ruleset):
+        return _PinochleExaminer(rules, plan, bots, decisions_in(rules)).examine()
+    return _SpecExaminer(rules, plan, bots, ["move"]).examine()
 
 
 class _Asked(NamedTuple):
@@ -123,8 +127,7 @@ class _Examiner(ABC):
     ) -> None:
         self._bot, self._random, self._counter, self._greedy = bots
         self._plan = plan
-        others = [self._random] * (rules.sides - 1) if isinstance(rules, Spec) else bots[1:]
-        seated = [bot.info for bot in (self._bot, *others)][: rules.sides]
+        seated = [bot.info for bot in (self._bot, *self._opponents(rules.sides - 1))]
         games = _WHOLE_GAMES + _SEARCHED_GAMES * len(decisions)
         self._terms = terms_for(seated, rules, games, plan.conditions)
         if plan.upload:
@@ -132,22 +135,26 @@ class _Examiner(ABC):
         self._dealing = Dealing.from_seed(plan.seed, rules.sides)
         self._openings_dealing = Dealing(plan.upload or f"opening {plan.seed}", ("",) * rules.sides)
         self._numbers = count(1)
-        self._trial = GameCheck(rules.name, {kind: Decisions() for kind in decisions})
+        self._found = GameCheck(rules.name, {kind: Decisions() for kind in decisions})
         self._thought = 0.0
         self._deadline = inf
         self._in_opening = False
 
     def examine(self) -> GameCheck:
-        opening, further = self._plan.seconds
+        plan = self._plan
         try:
-            self._deadline, self._in_opening = monotonic() + opening, True
+            self._deadline, self._in_opening = monotonic() + plan.opening_seconds, True
             self._play_opening()
-            if not (self._plan.upload and any(each.verdict for each in self._trial.problems)):
-                self._deadline, self._in_opening = monotonic() + further, False
+            if not (plan.upload and any(each.trial_failure for each in self._found.problems)):
+                self._deadline, self._in_opening = monotonic() + plan.further_seconds, False
                 self._play_further()
         except GameError as error:
-            self._trial.game_error = str(error)
-        return self._trial
+            self._found.game_error = str(error)
+        return self._found
+
+    @abstractmethod
+    def _opponents(self, count: int) -> list[LoadedBot]:
+        """The bots whose names are in the terms."""
 
     @abstractmethod
     def _play_opening(self) -> None: ...
@@ -161,12 +168,12 @@ class _Examiner(ABC):
     def _play_out(self, local: LocalGame) -> None:
         # A bot that draws on its bank plays on, since it may yet run out.
         while not local.timed.game.over and not self._out_of_time():
-            if self._tired() and not self._trial.bank_used:
+            if self._should_hurry() and not self._found.bank_used:
                 break
             self._turn(local)
 
     def _turn(self, local: LocalGame) -> None:
-        timed, seat, trial = local.timed, local.timed.seat, self._trial
+        timed, seat, found = local.timed, local.timed.seat, self._found
         if timed.lineup[seat] != 0:
             local.turn()
             return
@@ -174,49 +181,57 @@ class _Examiner(ABC):
         local.failures.clear()
         local.turn()
         took, clock = timed.charged[seat], self._terms.conditions
-        tried = trial.decisions.setdefault(kind, Decisions())
+        tried = found.decisions.setdefault(kind, Decisions())
         tried.asked += 1
         tried.choices += len(legal) > 1
         tried.faults += len(local.failures)
         tried.seconds += took
         tried.slowest = max(tried.slowest, took)
-        trial.times.append(took)
+        found.times.append(took)
         self._thought += took
         if took > clock.move_ms / 1000:
             used = (clock.move_ms + clock.bank_ms) / 1000 - timed.time_left(seat)
-            trial.bank_used = max(trial.bank_used, used)
+            found.bank_used = max(found.bank_used, used)
         for failed in local.failures:
-            verdict = ""
+            trial_failure = ""
             if self._in_opening and (fault := failed.fault):
-                verdict = f"a fault ({fault.kind}) in {trial.game}, {when}: {fault.reason}"
-            trial.problems.append(Problem(kind, failed.failure, position(), verdict))
+                trial_failure = f"a fault ({fault.kind}) in {found.game}, {when}: {fault.reason}"
+            found.problems.append(Problem(kind, failed.failure, position(), trial_failure))
 
     def _finish(self, local: LocalGame) -> None:
         if not local.timed.game.over:
             local.timed.award([], "the check has seen enough of this game")
         local.failures.clear()
         local.finish()
-        self._trial.problems += (Problem("finish", failed.failure) for failed in local.failures)
+        self._found.problems += (Problem("finish", failed.failure) for failed in local.failures)
 
-    def _tired(self) -> bool:
-        """An upload's opening is bounded by its time alone."""
-        bounded = self._in_opening and self._plan.upload
-        return self._out_of_time() or (self._thought > _THINKING_SECONDS and not bounded)
+    def _opening_must_end(self) -> bool:
+        """At its first problem, or for lack of time once the bot has made a move."""
+        return bool(self._found.problems or (self._found.times and self._should_hurry()))
+
+    def _should_hurry(self) -> bool:
+        """Whether to ask only what must be asked. An upload's opening goes by its time alone."""
+        if self._in_opening and self._plan.upload:
+            return self._out_of_time()
+        return self._out_of_time() or self._thought > _THINKING_SECONDS
 
     def _out_of_time(self) -> bool:
         return monotonic() > self._deadline
 
 
 class _PinochleExaminer(_Examiner):
+    def _opponents(self, count: int) -> list[LoadedBot]:
+        return [self._random, self._counter, self._greedy][:count]
+
     def _play_opening(self) -> None:
         """Against `greedy`, which bids in the first deal, and then leaves the bot to win."""
-        rules, trump = self._terms.rules, self._trial.decisions.get("trump")
+        rules, trump = self._terms.rules, self._found.decisions.get("trump")
         players = [self._bot, *[self._greedy] * (rules.sides - 1)]
         seated = terms_for((each.info for each in players), rules, 1, self._plan.conditions)
         terms = replace(seated, match=self._terms.match)
         local = LocalGame(terms, self._openings_dealing, 1, players)
         timed, game = local.timed, local.timed.game
-        while not (game.over or self._trial.problems or (self._trial.times and self._tired())):
+        while not (game.over or self._opening_must_end()):
             # Naming trump, and all that follows from it, is asked only of the highest bidder.
             must_win = trump is not None and not trump.asked
             if game.deals > (_MOST_OPENING_DEALS if must_win else _OPENING_DEALS):
@@ -241,15 +256,16 @@ class _PinochleExaminer(_Examiner):
 
     def _play_whole_games(self) -> None:
         for opponent in [self._random, self._counter] * (_WHOLE_GAMES // 2):
-            if self._tired():
+            if self._should_hurry():
                 return
             self._play_out(local := self._new_game([self._bot, opponent, opponent]))
             self._finish(local)
 
     def _set_up_each_decision(self) -> None:
-        for kind, tried in list(self._trial.decisions.items()):
+        for kind, tried in list(self._found.decisions.items()):
             for _ in range(_SEARCHED_GAMES):
-                if tried.choices >= (1 if self._tired() else _ENOUGH) or self._out_of_time():
+                enough = 1 if self._should_hurry() else _ENOUGH_CHOICES
+                if tried.choices >= enough or self._out_of_time():
                     break
                 self._set_up(kind)
 
@@ -272,7 +288,7 @@ class _PinochleExaminer(_Examiner):
                 local.hand_over(seat, self._bot)
         deal = game.deals
         self._turn(local)
-        while not game.over and game.deals == deal and not self._tired():
+        while not game.over and game.deals == deal and not self._should_hurry():
             self._turn(local)
         self._finish(local)
 
@@ -280,22 +296,25 @@ class _PinochleExaminer(_Examiner):
         return LocalGame(self._terms, self._dealing, next(self._numbers), players)
 
 
-class _OtherExaminer(_Examiner):
+class _SpecExaminer(_Examiner):
     """Any game but Pinochle, against `random`."""
 
+    def _opponents(self, count: int) -> list[LoadedBot]:
+        return [self._random] * count
+
     def _play_opening(self) -> None:
-        times = self._trial.times
+        times = self._found.times
         for number in range(1, _OPENING_GAMES + 1):
             enough = len(times) + _OPENING_MOVES
             with self._game(self._openings_dealing, number) as local:
                 while not (local.timed.game.over or len(times) == enough):
-                    if self._trial.problems or (times and self._tired()):
+                    if self._opening_must_end():
                         return
                     self._turn(local)
 
     def _play_further(self) -> None:
         for number in range(1, max(_WHOLE_GAMES, self._terms.rules.sides) + 1):
-            if self._tired():
+            if self._should_hurry():
                 return
             with self._game(self._dealing, number) as local:
                 self._play_out(local)
@@ -305,13 +324,13 @@ class _OtherExaminer(_Examiner):
         view, legal = game.known_view(timed.seat), game.legal
 
         def position() -> str:
-            return f"view: {one_line(view, 300)}; legal: {_some(legal)}"
+            return f"view: {one_line(view, 300)}; legal: {_abridged(legal)}"
 
         return _Asked("move", f"move {game.moves + 1}", position)
 
     @contextmanager
     def _game(self, dealing: Dealing, number: int) -> Iterator[LocalGame]:
-        players = [self._bot, *[self._random] * (self._terms.rules.sides - 1)]
+        players = [self._bot, *self._opponents(self._terms.rules.sides - 1)]
         # Nobody is there to interrupt an upload's trial if the game hangs.
         local = LocalGame(self._terms, dealing, number, players, isolated=bool(self._plan.upload))
         try:
@@ -322,7 +341,7 @@ class _OtherExaminer(_Examiner):
         self._finish(local)
 
 
-def _some(legal: Sequence[str]) -> str:
+def _abridged(legal: Sequence[str]) -> str:
     return ", ".join(legal if len(legal) <= 12 else (*legal[:3], "…", legal[-1]))
 
 
@@ -331,6 +350,6 @@ def _position(view: View) -> str:
         "hand": " ".join(view.hand),
         "trump": view.trump,
         "trick": " ".join(view.trick),
-        "legal": _some(view.legal),
+        "legal": _abridged(view.legal),
     }
     return "; ".join(f"{name}: {text}" for name, text in parts.items() if text)

@@ -23,15 +23,13 @@ _NOT_THE_BOTS = (__name__, "pdb", "bdb")
 
 
 @dataclass(frozen=True)
-class FaultReport:
-    number: int
-    """Its place among the match's faults, from 1."""
+class TurnReport:
     sitting: Sitting
-    fault: Fault
+    fault: Fault | None
     view: View | Any
     """A `GameView` in any other game."""
     move: str
-    """What the referee played instead; empty if the fault forfeited the game."""
+    """What was played: after a fault, the referee's move, or nothing if that forfeited the game."""
     earlier: tuple[Decision, ...]
     """The turns that the same `Bot` object had been given."""
 
@@ -41,14 +39,10 @@ class FaultReport:
 
 
 @dataclass(frozen=True)
-class TurnReport:
-    """As a `FaultReport`, for a turn at which nothing need have gone wrong."""
-
-    sitting: Sitting
-    fault: Fault | None
-    view: View | Any
-    move: str
-    earlier: tuple[Decision, ...]
+class FaultReport(TurnReport):
+    fault: Fault
+    number: int
+    """Its place among the match's faults, from 1."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +65,7 @@ def fault_reports(record: Record) -> Iterator[FaultReport]:
     )
     for number, turn in enumerate(faulty, 1):
         assert turn.fault
-        yield FaultReport(number, turn.sitting, turn.fault, turn.view, turn.move, turn.earlier)
+        yield FaultReport(turn.sitting, turn.fault, turn.view, turn.move, turn.earlier, number)
 
 
 def turn_report(record: Record, game: int, deal: int | None, move: int) -> TurnReport:
@@ -98,7 +92,7 @@ def _reports(
         given[seat].append(decision)
 
 
-def retry(report: FaultReport | TurnReport, bot_class: type[Bot], *, debug: bool = False) -> Retry:
+def retry(report: TurnReport, bot_class: type[Bot], *, debug: bool = False) -> Retry:
     """Bring a new `Bot` object through the seat's earlier turns, then give it the report's view.
 
     With `debug` a debugger stops at the start of that last `move`, and again if it raises.

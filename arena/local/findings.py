@@ -12,7 +12,7 @@ class Decisions:
 
     asked: int = 0
     choices: int = 0
-    """Those of them with more than one legal move."""
+    """How many of those had more than one legal move."""
     faults: int = 0
     seconds: float = 0.0
     slowest: float = 0.0
@@ -21,10 +21,10 @@ class Decisions:
 @dataclass(frozen=True)
 class Problem:
     decision: str
-    """Or "finish"."""
+    """Its kind, such as "bid"; or "finish", for an error in that method."""
     failure: Failure
     position: str = ""
-    verdict: str = ""
+    trial_failure: str = ""
     """Why it would fail an upload's trial, if it is a fault in the opening."""
 
 
@@ -58,17 +58,17 @@ class Checked:
     """By game, why it could not be tried, or not to the end. The bot is not to blame."""
 
     def __repr__(self) -> str:
-        tried = ", ".join(trial.game for trial in self.trials) or "no game"
+        tried = ", ".join(each.game for each in self.trials) or "no game"
         notes = [f"{self.faults:,} faults in {tried}", self.stopped]
         notes += [f"could not try {game}" for game in self.untried]
         return f"<Checked {self.bot}: {'; '.join(filter(None, notes))}>"
 
     @property
     def faults(self) -> int:
-        return sum(len(trial.problems) for trial in self.trials) + bool(self.stopped)
+        return sum(len(each.problems) for each in self.trials) + bool(self.stopped)
 
     @property
     def trial_failure(self) -> str:
         """Why an upload's trial would fail, going by what was found; empty if it would pass."""
-        verdicts = (problem.verdict for trial in self.trials for problem in trial.problems)
-        return next(filter(None, verdicts), self.stopped)
+        failures = (problem.trial_failure for each in self.trials for problem in each.problems)
+        return next(filter(None, failures), self.stopped)

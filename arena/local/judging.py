@@ -9,7 +9,6 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from arena.games import Spec
 from arena.league.review import CostlyMove, JudgedDeal, JudgedGame
 from arena.local.match_setup import DEFAULT_CONDITIONS
 from arena.local.named_bots import BotSpec, name_bots
@@ -19,11 +18,11 @@ from arena.local.seats.game import seed_shared_generators
 from arena.match import DealRecord, GameRecord, Record, Terms, TimedGame
 from arena.match.hindsight import turns_of
 from arena.pinochle.costs import cost_of, counts_of, kind_of
-from arena.rules import Game
+from arena.rules import Game, Ruleset
 from arena.sdk import Failure
 
 _KEPT_A_GAME = 5
-"""Of each player's costliest moves."""
+"""How many of each player's costliest moves are kept."""
 
 
 class RecordedGame(NamedTuple):
@@ -36,7 +35,7 @@ class RecordedGame(NamedTuple):
 
 
 def games_in(record: Record) -> list[RecordedGame]:
-    """Those that began."""
+    """Only the games that began."""
     bare = replace(record, games=(), discarded=())
     numbered = enumerate(record.games, 1)
     return [RecordedGame(bare, number, game) for number, game in numbered if game.deals]
@@ -47,7 +46,7 @@ def judge_games(
 ) -> Iterator[JudgedGame]:
     """They all have the same rules. The reference's first failure is told on standard error."""
     rules = games[0].record.terms.rules
-    if isinstance(rules, Spec):
+    if not isinstance(rules, Ruleset):
         yield from map(_count, games)
         return
     with open_pool(name_bots([reference] * rules.sides), DEFAULT_CONDITIONS, jobs) as pool:
@@ -81,7 +80,7 @@ def _count(game: RecordedGame) -> JudgedGame:
 
 
 def _judge(references: Sequence[LoadedBot], game: RecordedGame) -> tuple[JudgedGame, str]:
-    """Of Pinochle, with a reference for each side. Also gives the first failure of one, if any."""
+    """A game of Pinochle, with a reference for each side. Also returns their first failure."""
     judging = _Judging(references, game)
     deals = [judging.deal(deal) for deal in game.played.deals]
     for driver in judging.drivers:

@@ -1,4 +1,4 @@
-"""What `play`, `compare` and `check` all begin with: a game, a seed, terms and seats."""
+"""What every local run begins with: a game, a seed, terms and seats."""
 
 import secrets
 from collections.abc import Iterable

@@ -21,7 +21,7 @@ BotSpec = str | type[Bot]
 YOU = "you"
 """Stands for a person."""
 
-_ROOM = MAX_LENGTH - len("#2")
+_LONGEST_NAME = MAX_LENGTH - len("#2")
 _MOST_FOLDERS = 4
 
 
@@ -102,8 +102,8 @@ def _with_parameters(label: str, own: dict[str, str], rivals: Sequence[dict[str,
     tail = _plain(" ".join(f"{name}={own[name]}" for name in names))
     if not tail:
         return label
-    name = f"{label[-max(_ROOM - 1 - len(tail), _ROOM // 3) :]}?{tail}"
-    return name if len(name) <= _ROOM else f"{name[: _ROOM - 1]}…"
+    name = f"{label[-max(_LONGEST_NAME - 1 - len(tail), _LONGEST_NAME // 3) :]}?{tail}"
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
 def _label(bot: BotSpec, depth: int) -> str:
@@ -118,7 +118,7 @@ def _label(bot: BotSpec, depth: int) -> str:
         text = f"{_label(source, depth - 1)}:{class_name}" if depth else class_name
     else:
         text = _tail(bot, depth).removesuffix(".py")
-    return _plain(text)[-_ROOM:].strip() or "bot"
+    return _plain(text)[-_LONGEST_NAME:].strip() or "bot"
 
 
 def _plain(text: str) -> str:
@@ -126,5 +126,5 @@ def _plain(text: str) -> str:
 
 
 def _tail(path: str, depth: int) -> str:
-    # A Windows path is parted by either kind of slash.
+    # A Windows path is split at either kind of slash.
     return "/".join(PureWindowsPath(path).parts[-1 - depth :])

@@ -1,4 +1,4 @@
-"""Looking for the best values of some parameters, when each trial's score is mostly noise.
+"""Looking for the best values of some parameters, when each candidate's score is mostly noise.
 
 It is CMA-ES, with two changes for the noise. Candidates come in opposite pairs around the centre,
 and the answer is the mean of the later centres: the best single candidate would be the luckiest.
@@ -58,7 +58,7 @@ class Optimiser:
         return [self._values(point) for point in self._asked]
 
     def tell(self, scores: Sequence[float]) -> None:
-        """Those of the candidates, in order. Higher is better."""
+        """The scores of the last candidates, in order. Higher is better."""
         self._cma.tell([(point, -score) for point, score in zip(self._asked, scores, strict=True)])
         self._centres.append(self._cma.mean.clip(0, 1))
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena.games.rules import Rules, Score
-from arena.league import GameResult
 from arena.league.points import deals_in, lead_in
 from arena.local.match_setup import terms_for
 from arena.local.named_bots import BotInfo
+from arena.local.results import result_of
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import BotFailure, LocalGame
 from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
@@ -24,7 +24,7 @@ class Half(NamedTuple):
     lead: Score
     """Its score, less the old one's. A forfeit is charged as a league would charge it."""
     deals: int
-    """A game that has none counts as one."""
+    """A game with no deals counts as one."""
 
 
 class PlayedPair(NamedTuple):
@@ -72,7 +72,7 @@ class Pairing:
         return PlayedPair((halves[0], halves[1]), dict(faults), kept, one == other), failures
 
     def records(self, pairs: Sequence[Sequence[GameRecord]]) -> list[Record]:
-        """Of each of the matches, from the games of the first so many pairs."""
+        """A record of each of the two matches, from the games of the first so many pairs."""
         commitment = commitment_to(self._dealing.secret)
         return [
             Record(
@@ -83,11 +83,6 @@ class Pairing:
             )
             for match, terms in enumerate(self.matches)
         ]
-
-
-def result_of(game: GameRecord) -> GameResult:
-    forfeit = bool(game.forfeit)
-    return GameResult(game.places, game.scores, len(game.deals), rated=True, forfeit=forfeit)
 
 
 def _half(game: GameRecord, terms: Terms, new: int, old: int) -> Half:

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from arena.errors import InvalidInput, Refused
 from arena.games.registry import DEFAULT_GAME
 from arena.games.rules import Rules
-from arena.league import Entrant, GameResult, Result, Standing, head_to_head, standings, tally
+from arena.league import Entrant, Standing, head_to_head, standings, tally
 from arena.local.match_setup import DEFAULT_CONDITIONS, new_seed, rules_of, terms_for
 from arena.local.named_bots import YOU, BotInfo, BotSpec, NamedBot, name_bots
 from arena.local.processes.pool import open_pool
+from arena.local.results import local_result, result_of
 from arena.local.seats.drivers import Ask, LoadedBot
 from arena.local.seats.game import FailurePrinter, LocalGame, PlayedGame
 from arena.match import Conditions, Dealing, GameRecord, Record, Terms, commitment_to
@@ -58,17 +59,8 @@ class Played:
         return Record(terms, commitment_to(self.dealing.secret), self.dealing, tuple(games))
 
     def add(self, game: GameRecord) -> None:
-        result = Result(
-            self.terms.match,
-            league="",
-            season="",
-            entrants=tuple(Entrant(player.name, player.version) for player in self.terms.players),
-            games=(GameResult(game.places, game.scores, len(game.deals), rated=True),),
-            faults=game.faults(),
-            began=0,
-            ended=0,
-            digest="",
-        )
+        entrants = (Entrant(player.name, player.version) for player in self.terms.players)
+        result = local_result(entrants, [result_of(game)], game.faults())
         self._totals.update(tally(result))
         self._versus.update(head_to_head(result))
         if self._kept is not None:

@@ -17,25 +17,21 @@ from arena.games.registry import plays
 from arena.games.rules import Rules
 from arena.league.copies import FAULT, WAVERED
 from arena.local.examiner import OPPONENTS
-from arena.local.match_setup import DEFAULT_CONDITIONS
-from arena.local.named_bots import NamedBot
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import LocalGame
-from arena.local.seats.loading import load_bots
+from arena.local.seats.loading import load_samples
 from arena.local.seats.pipe_bot import PipeBot
 from arena.local.trial import loop_for
-from arena.local.watchdog import CurrentCall
 from arena.match import Dealing, Player, Terms, TimedGame
 from arena.programs import ProgramFailed
-from arena.programs.pipe import LoopThread
+from arena.programs.loop_thread import LoopThread
 from arena.sandbox import RunnableBot, SandboxLauncher, Slot, prepare_upload
-from arena.sdk import Failure, load_bot
+from arena.sdk import Failure
 
 POSITIONS = 200
 """Only those with more than one legal move count."""
-SECONDS = 30.0
+_SECONDS = 30.0
 """A slower bot is asked fewer."""
-
 _MOST_IN_A_GAME = 50
 _MOST_GAMES = 24
 
@@ -51,51 +47,53 @@ class _Script(NamedTuple):
     """How many moves are legal in each of its positions."""
 
 
-def choices_of(slot: Slot, bot: RunnableBot, rules: Rules, seconds: float = SECONDS) -> list[int]:
+def choices_of(slot: Slot, bot: RunnableBot, rules: Rules) -> list[int]:
     """As `arena.league.copies` takes them. Raises an `ArenaError` if the failure is ours."""
     with loop_for(slot) as loop:
-        return _in_sandbox(loop, slot, bot, _scripts(rules), seconds)
+        return _in_sandbox(loop, slot, bot, _scripts(rules))
 
 
 def choices_of_given_bots(slot: Slot, rules: Rules, language: str) -> dict[str, list[int]]:
-    """Those of the bots that anybody has without work, by what to call them."""
+    """The choices of bots that take no work to have, each under a description of the bot."""
     scripts = _scripts(rules)
     widths = [width for script in scripts for width in script.widths]
     given = {
         "a bot that takes the first legal move": [0] * len(widths),
         "a bot that takes the last legal move": [width - 1 for width in widths],
     }
-    samples = [NamedBot(name, load_bot(name)) for name in OPPONENTS]
-    with load_bots(samples, DEFAULT_CONDITIONS, CurrentCall(), None) as loaded:
+    with load_samples(OPPONENTS) as loaded:
         for bot in loaded.bots:
             if plays(bot.info.games, rules):
-                given[f"the sample {bot.info.name}"] = _ask_twice(bot, scripts, SECONDS)
+                given[f"the sample {bot.info.name}"] = _ask_twice(bot, scripts)
     if has_starter(language):
         with TemporaryDirectory(dir=slot.folder) as place, loop_for(slot) as loop:
             starter = write_starter("starter", Path(place), language, rules)
             built = "" if language == "python" else language
             ready = loop.call(prepare_upload(slot, starter.folder, starter.bot.name, built))
-            given["the starter"] = _in_sandbox(loop, slot, ready, scripts, SECONDS)
+            given["the starter"] = _in_sandbox(loop, slot, ready, scripts)
     return given
 
 
 def _in_sandbox(
-    loop: LoopThread, slot: Slot, bot: RunnableBot, scripts: list[_Script], seconds: float
+    loop: LoopThread, slot: Slot, bot: RunnableBot, scripts: list[_Script]
 ) -> list[int]:
     try:
         piped = PipeBot("bot", lambda _: SandboxLauncher(slot, bot), loop)
     except ProgramFailed:
         return []
     with closing(piped):
-        return _ask_twice(piped, scripts, seconds)
+        return _ask_twice(piped, scripts)
 
 
-def _ask_twice(bot: LoadedBot, scripts: list[_Script], seconds: float) -> list[int]:
+def _ask_twice(bot: LoadedBot, scripts: list[_Script]) -> list[int]:
     """In two processes at once, which shows where it plays at random."""
-    choices, deadline = list[int](), time.monotonic() + seconds
+    choices, deadline = list[int](), time.monotonic() + _SECONDS
     for script in scripts:
         for one, other in zip(_answers(bot, script, 1), _answers(bot, script, 2), strict=True):
-            choices.append(FAULT if FAULT in (one, other) else one if one == other else WAVERED)
+            if FAULT in (one, other):
+                choices.append(FAULT)
+            else:
+                choices.append(one if one == other else WAVERED)
             if time.monotonic() > deadline:
                 return choices
     return choices
@@ -123,8 +121,7 @@ def _answers(bot: LoadedBot, script: _Script, seed: int) -> Iterator[int]:
 def _scripts(rules: Rules) -> list[_Script]:
     players = tuple(Player(f"player {side}") for side in range(rules.sides))
     terms, scripts, left = Terms("trial", rules, players, _MOST_GAMES), [], POSITIONS
-    dealer = [NamedBot("random", load_bot("random"))]
-    with load_bots(dealer, DEFAULT_CONDITIONS, CurrentCall(), None) as loaded:
+    with load_samples(["random"]) as loaded:
         for number in range(1, _MOST_GAMES + 1):
             seated = [*loaded.bots] * rules.sides
             local = LocalGame(terms, _dealing(terms), number, seated, isolated=True)
@@ -137,7 +134,8 @@ def _scripts(rules: Rules) -> list[_Script]:
                 timed.award([], "enough")
             moves = [move for deal in timed.deals for move in deal.each_move()]
             scripts.append(_Script(terms, number, seat, moves, widths))
-            if not (left := left - len(widths)):
+            left -= len(widths)
+            if not left:
                 break
     return scripts
 

@@ -3,24 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from arena.errors import InvalidInput
 from arena.games.registry import DEFAULT_GAME
-from arena.games.rules import Rules
-from arena.league import Entrant, GameResult, Result, contests, schedule
+from arena.games.rules import Rules, places_by
+from arena.league import Entrant, GameResult, contests, schedule
 from arena.league.evidence import Evidence, PointsEvidence
 from arena.league.points import cost_of_a_forfeit
 from arena.local.checkpoints import Checkpoint, setup_of
 from arena.local.match_setup import DEFAULT_CONDITIONS, rules_of, terms_for
 from arena.local.named_bots import BotSpec, name_bots
-from arena.local.pairs import result_of
 from arena.local.processes.pool import open_pool
+from arena.local.results import local_result, result_of
 from arena.local.seats.drivers import LoadedBot
 from arena.local.seats.game import BotFailure, LocalGame
-from arena.match import LOCAL_MATCH, Conditions, Dealing
+from arena.match import Conditions, Dealing
 
 DEFAULT_GAMES = 100
 
@@ -83,7 +84,7 @@ class Tournament:
 
     @property
     def ladder(self) -> list[Rung]:
-        """Those that have played, best first. Bots that are level share a place."""
+        """The bots that have played, best first. Bots that are level share a place."""
         from arena.league.fit import fit  # They load numpy and scipy.
         from arena.league.fit_points import fit_points
 
@@ -95,14 +96,10 @@ class Tournament:
             rungs.append(
                 Rung(0, name, rated.elo, rated.error, mean, error, rated.games, self.faults[name])
             )
-        merit = {
-            each.bot: round(each.points or 0, 6) if self.by_points else round(each.elo, 1)
-            for each in rungs
-        }
-        return [
-            each._replace(place=1 + sum(other > merit[each.bot] for other in merit.values()))
-            for each in sorted(rungs, key=lambda each: (-merit[each.bot], each.bot))
-        ]
+        places = places_by(
+            [round(each.points or 0, 6) if self.by_points else round(each.elo, 1) for each in rungs]
+        )
+        return sorted(each._replace(place=place) for each, place in zip(rungs, places, strict=True))
 
     @property
     def cross_table(self) -> dict[str, dict[str, Versus]]:
@@ -115,8 +112,8 @@ class Tournament:
 
     def add(self, played: PlayedSet) -> None:
         # The fit takes an id with no space in it, and a match as its unit of chance.
-        entrants = tuple(Entrant(str(bot), version="") for bot in played.bots)
-        result = Result(LOCAL_MATCH, "", "", entrants, played.games, played.faults, 0, 0, "")
+        entrants = (Entrant(str(bot), version="") for bot in played.bots)
+        result = local_result(entrants, played.games, played.faults)
         self._wins.add(result)
         if self._points:
             self._points.add(result)
@@ -159,7 +156,7 @@ def tournament(
     """
     rules, checkpoint = rules_of(game), checkpoint or Checkpoint()
     check_tournament(len(bots), rules, games, by_points)
-    games = games or DEFAULT_GAMES + -DEFAULT_GAMES % rules.sides
+    games = games or ceil(DEFAULT_GAMES / rules.sides) * rules.sides
     named, seed = name_bots(bots), checkpoint.seed_for(seed)
     matches = [seats for _, seats in schedule(range(len(bots)), rules.sides, cycles=1)]
     result = Tournament([each.name for each in named], rules, seed, games * len(matches), by_points)
@@ -168,7 +165,7 @@ def tournament(
         for bot in pool.infos:
             bot.check_plays(rules)
         sets = range(result.planned // rules.sides)
-        with checkpoint.following(seed, setup_of("tournament", pool.infos, rules, conditions)):
+        with checkpoint.recording(seed, setup_of("tournament", pool.infos, rules, conditions)):
             for played in checkpoint.map(pool, plan.play, sets, PlayedSet):
                 result.add(played)
                 if progress:

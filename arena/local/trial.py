@@ -18,14 +18,13 @@ from arena.games.rules import Rules
 from arena.local.examiner import OPPONENTS, CheckPlan, examine
 from arena.local.findings import Checked
 from arena.local.match_setup import DEFAULT_CONDITIONS
-from arena.local.named_bots import NamedBot, name_bots
-from arena.local.seats.loading import LoadedBots, load_bots
+from arena.local.named_bots import name_bots
+from arena.local.seats.loading import LoadedBots, load_samples
 from arena.local.seats.pipe_bot import PipeBot
 from arena.local.tried_games import games_to_try
-from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
 from arena.programs import ProgramFailed
-from arena.programs.pipe import LoopThread
+from arena.programs.loop_thread import LoopThread
 from arena.sandbox import (
     RunnableBot,
     Runtime,
@@ -35,7 +34,6 @@ from arena.sandbox import (
     prepare_upload,
     probe,
 )
-from arena.sdk import load_bot
 from arena.sdk.parameters import join_parameters, split_parameters
 
 OPENING_SECONDS = 60.0
@@ -51,7 +49,7 @@ class TrialResult(NamedTuple):
     """Empty if it passed."""
     output: str
     games: tuple[str, ...] = ()
-    """Those that it says it plays; empty for all of Pinochle."""
+    """The games that it says it plays; empty for all of Pinochle."""
     warnings: tuple[str, ...] = ()
     pace: dict[str, list[float]] = {}  # noqa: RUF012
     """By game: the mean seconds of each twentieth of its moves, rising, and then the slowest."""
@@ -66,7 +64,7 @@ def hold_trial(
     seconds: tuple[float, float] = (OPENING_SECONDS, FURTHER_SECONDS),
 ) -> TrialResult:
     """Raises an `ArenaError` if the failure is ours. The slot's sandboxes end with it."""
-    plan = CheckPlan(DEFAULT_CONDITIONS, 0, hash, seconds)
+    plan = CheckPlan(DEFAULT_CONDITIONS, 0, hash, *seconds)
     with loop_for(slot) as loop:
         try:
             piped, bot = _start(loop, slot, bot, name)
@@ -78,7 +76,7 @@ def hold_trial(
         checked.output,
         piped.info.games,
         () if checked.trial_failure else _warnings(checked),
-        {trial.game: _pace(trial.times) for trial in checked.trials if trial.times},
+        {each.game: _pace(each.times) for each in checked.trials if each.times},
         bot.reads_lines,
     )
 
@@ -96,17 +94,19 @@ def check_in_sandbox(
     with _own_slot() as slot, loop_for(slot) as loop:
         packed = pack(Path(path).expanduser(), slot.folder / "bot.zip")
         unpack(slot.folder / "bot.zip", files := slot.folder / "bot")
-        plan = CheckPlan(conditions, seed, packed.hash, (OPENING_SECONDS, FURTHER_SECONDS))
+        plan = CheckPlan(conditions, seed, packed.hash, OPENING_SECONDS, FURTHER_SECONDS)
         try:
             bot = loop.call(prepare_upload(slot, files, packed.entry, packed.language))
-            piped, _ = _start(loop, slot, _given(bot, parameters) if parameters else bot, name)
+            piped, _ = _start(loop, slot, _with_parameters(bot, parameters), name)
         except ProgramFailed as failed:
             return Checked(name, conditions, 0, stopped=str(failed), output=failed.output)
         return _examine(piped, plan, rules, progress)
 
 
-def _given(bot: RunnableBot, parameters: dict[str, str]) -> RunnableBot:
+def _with_parameters(bot: RunnableBot, parameters: dict[str, str]) -> RunnableBot:
     """A `Bot` is named with its parameters. Any other program must read lines to get them."""
+    if not parameters:
+        return bot
     if bot.launch.style in ("bot", "grpc bot"):
         command = (join_parameters(bot.launch.command[0], parameters),)
         return bot._replace(launch=replace(bot.launch, command=command))
@@ -140,9 +140,7 @@ def _examine(
     rules: Rules | None,
     progress: Callable[[Checked], object] | None,
 ) -> Checked:
-    # As classes, since a runner's other threads would notice modules being exchanged.
-    opponents = [NamedBot(name, load_bot(name)) for name in OPPONENTS]
-    with closing(bot), load_bots(opponents, plan.conditions, CurrentCall(), None) as loaded:
+    with closing(bot), load_samples(OPPONENTS, plan.conditions) as loaded:
         checked = examine(LoadedBots([bot, *loaded.bots]), plan, rules, progress)
     return replace(checked, output=bot.output)
 
@@ -150,7 +148,7 @@ def _examine(
 def _start(
     loop: LoopThread, slot: Slot, bot: RunnableBot, name: str
 ) -> tuple[PipeBot, RunnableBot]:
-    """Nothing in an executable says what it speaks. One that reads lines ends with no input."""
+    """An executable does not say what it speaks, so it is tried with gRPC and then lines."""
     try:
         piped = PipeBot(name, lambda _: SandboxLauncher(slot, bot), loop)
     except ProgramFailed as over_grpc:
@@ -172,9 +170,9 @@ def _start(
 
 def _warnings(checked: Checked) -> tuple[str, ...]:
     firsts: dict[tuple[str, str], str] = {}
-    for trial in checked.trials:
-        for problem in trial.problems:
-            found = f"a fault in {trial.game}, asked to {problem.decision}: {problem.failure.error}"
+    for each in checked.trials:
+        for problem in each.problems:
+            found = f"a fault in {each.game}, asked to {problem.decision}: {problem.failure.error}"
             position = f" ({problem.position})" if problem.position else ""
             firsts.setdefault((problem.failure.kind, problem.decision), found + position)
     untried = (f"it was not fully tried in {game}: {why}" for game, why in checked.untried.items())

@@ -15,7 +15,7 @@ from arena.rules import GAMES
 class TriedGames(NamedTuple):
     games: list[Rules]
     untried: dict[str, str]
-    """Why not, for each that the bot names and that cannot be played here."""
+    """The reason, for each game that the bot names but that cannot be played here."""
 
 
 def games_to_try(names: Sequence[str]) -> TriedGames:
@@ -27,14 +27,14 @@ def games_to_try(names: Sequence[str]) -> TriedGames:
     kinds = other_kinds() if EVERY_GAME in declared else []
     for name in (*others, *(f"{kind}:{EVERY_GAME}" for kind in kinds)):
         try:
-            games += _in_time(name)
+            games += _find_with_timeout(name)
         except GameError as error:
             if name in others:
                 untried[name] = str(error)
     return TriedGames(list(dict.fromkeys(games)), untried)
 
 
-def _in_time(name: str) -> list[Rules]:
+def _find_with_timeout(name: str) -> list[Rules]:
     """Finding a game runs its code, which may never return."""
     found: Future[list[Rules]] = Future()
 

@@ -34,7 +34,7 @@ Bounds = Mapping[str, tuple[float, float]]
 DEFAULT_GAMES = 4_000
 FEWEST_GAMES = 20
 _SHARE_TO_CHECK = 0.2
-_FURTHEST = 1e15
+_LARGEST_BOUND = 1e15
 _BOT, _OPPONENT, _FIRST_CANDIDATE = 0, 1, 2
 """Their places among the bots that are loaded."""
 
@@ -80,10 +80,10 @@ def check_tuning(vary: Bounds, games: int) -> None:
     if not vary:
         raise InvalidInput("name at least one parameter to vary")
     for name, (low, high) in vary.items():
-        if not -_FURTHEST <= low < high <= _FURTHEST:
+        if not -_LARGEST_BOUND <= low < high <= _LARGEST_BOUND:
             raise InvalidInput(
                 f"{quoted(name)} must run from a lower number to a higher one, "
-                f"within ±{_FURTHEST:g}, and not from {low} to {high}"
+                f"within ±{_LARGEST_BOUND:g}, and not from {low} to {high}"
             )
     if games < FEWEST_GAMES:
         raise InvalidInput(f"tuning takes at least {FEWEST_GAMES} games, not {games}")
@@ -125,7 +125,7 @@ def tune(
     population, generations = _shape(to_search)
     search = optimiser.Optimiser(ranges, population, seed)
     tuning = Tuning(infos[_BOT].name, infos[_OPPONENT].name, rules, seed, 2 * pairs, search.best)
-    trials = _Trials((bot, opponent), infos, tuning, conditions, jobs, checkpoint)
+    tryouts = _Tryouts((bot, opponent), infos, tuning, conditions, jobs, checkpoint)
     setup = setup_of("tune", infos, rules, conditions) | {
         "list of ranges": " ".join(f"{name}={r.low}:{r.high}" for name, r in ranges.items()),
         "number of games": str(tuning.planned),
@@ -133,12 +133,12 @@ def tune(
     }
 
     def play(candidates: Sequence["Values"], rival: int, sums: list[PairSums], most: int) -> None:
-        for candidate, (one, other) in trials.play(candidates, rival, most // len(candidates)):
+        for candidate, (one, other) in tryouts.play(candidates, rival, most // len(candidates)):
             sums[candidate].add((one.lead, other.lead), one.deals + other.deals)
             if progress:
                 progress(tuning)
 
-    with checkpoint.following(seed, setup):
+    with checkpoint.recording(seed, setup):
         for left in range(generations, 0, -1):
             asked = search.ask()
             distinct = [each for at, each in enumerate(asked) if asked.index(each) == at]
@@ -152,7 +152,7 @@ def tune(
 
 
 @dataclass
-class _Trials:
+class _Tryouts:
     """Plays candidates. Each is loaded by its name, so it is the bot that this name will give."""
 
     bots: tuple[BotSpec, BotSpec]
@@ -165,7 +165,7 @@ class _Trials:
     def play(
         self, candidates: Sequence["Values"], rival: int, pairs: int
     ) -> Iterator[tuple[int, tuple[Half, Half]]]:
-        """So many pairs for each, on cards that they share and that no earlier trial has had."""
+        """So many pairs for each, on cards that they share and that no earlier tryout has had."""
         tuning, varied = self.tuning, [_varied(self.bots[_BOT], each) for each in candidates]
         others = [self.bots[rival]] * (tuning.rules.sides - 2)
         named = name_bots([*self.bots, *varied, *others])
@@ -173,8 +173,12 @@ class _Trials:
         tables = [(each, rival, *range(own.stop, len(named))) for each in own]
         first = tuning.games // 2 + 1
         items = list(product(range(len(tables)), range(first, first + pairs)))
-        opening = open_pool(named, self.conditions, self.jobs)
-        with nullcontext(LoadedBots([])) if self.checkpoint.holds(len(items)) else opening as pool:
+        # A resumed run loads no bots for the games that it has already.
+        saved = self.checkpoint.holds(len(items))
+        opening = (
+            nullcontext(LoadedBots([])) if saved else open_pool(named, self.conditions, self.jobs)
+        )
+        with opening as pool:
             for before, now in zip(self.infos, pool.infos, strict=False):
                 if before.version != now.version:
                     raise Refused(f"{before.name} was changed during the run: tune a copy of it")

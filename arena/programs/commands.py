@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 PREFIXES = ("exec:", "pipe:")
 _BUILDS_KEPT = 32
 _MEMORY = (2048 * MIB, 512 * MIB)
-"""To build and to run, where a language wants to be told: as in an arena's usual sandbox."""
+"""A sandbox's default limits to build and to run, which give a language's `{heap}`."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class BotCommand:
     arguments: tuple[str, ...]
     """The first is the path of the program."""
     reads_lines: bool = False
-    """Or else it speaks gRPC."""
+    """If not, it speaks gRPC."""
     folder: Path | None = None
     """Its working directory."""
     label: str = ""
@@ -52,14 +52,14 @@ class BotCommand:
 
     @classmethod
     def named_by(cls, spec: str) -> "BotCommand | None":
-        """The program of such a command, split into words with no shell; None for other bots."""
+        """An `exec:` or `pipe:` command, split into words with no shell; None for other bots."""
         if not spec.startswith(PREFIXES):
             return None
         kind, _, command = spec.partition(":")
         words = shlex.shlex(command, posix=True)
         words.whitespace_split, words.commenters = True, ""
         if sys.platform == "win32":
-            words.escape = ""  # There a backslash parts folders.
+            words.escape = ""  # There a backslash separates folders.
         try:
             name, *rest = list(words) or [""]
         except ValueError as error:
@@ -124,7 +124,7 @@ def _command_for(spec: str) -> BotCommand | None:
         entry_in(path.absolute()) if path.is_dir() else (path.absolute().parent, path.name)
     )
     if name := language_of(entry, languages()):
-        return _built(path, root, name)
+        return _cached_build(path, root, name)
     sources = read_sources(root) if path.is_dir() else {entry: read_source(path)}
     if entry.lower().endswith(".py") and python_style(entry, sources) == "script":
         folder = working_folder(root, entry, sources)
@@ -134,7 +134,7 @@ def _command_for(spec: str) -> BotCommand | None:
     return None
 
 
-def _built(path: Path, root: Path, name: str) -> BotCommand:
+def _cached_build(path: Path, root: Path, name: str) -> BotCommand:
     if not (tools := toolchain(name)):
         language = languages()[name]
         raise InvalidInput(

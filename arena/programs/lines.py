@@ -18,7 +18,7 @@ from arena.wire.turns import Answer, Turn, scores_from_wire
 
 MOST_A_TURN = {"lines": 64, "bytes": 64 * 1024}
 
-_USUAL = {
+_COMMON_ANSWERS = {
     f"{prefix}{move}\n".encode(): Answer(move)
     for move in (Move.PASS, *map(Move.play, CARDS))
     for prefix in ("", "move ")
@@ -26,8 +26,8 @@ _USUAL = {
 """Nearly every answer is one of these, whole and alone."""
 _MOVES = frozenset(MoveKind)
 _OPTIONS = re.compile(r"\([^()]*\)+")
-_LOG = "only answers go to standard output, and a log goes to standard error"
-_FLUSH = "a line counts only once it is ended and standard output is flushed"
+_LOG_ADVICE = "only answers go to standard output, and a log goes to standard error"
+_FLUSH_ADVICE = "a line counts only once it is ended and standard output is flushed"
 
 
 class LineSession(Session):
@@ -51,7 +51,7 @@ class LineSession(Session):
         """`flushes` is for our own player, whose silence cannot come of a buffer."""
         self._send: Callable[[bytes], None] = lambda data: None
         self._hang_up: Callable[[], None] = lambda: None
-        self.advice = "" if flushes else _FLUSH
+        self.advice = "" if flushes else _FLUSH_ADVICE
         self._changed, self._seed = changed, seed
         self._parameters = parameters
         self._declared = hello_of("")
@@ -59,9 +59,9 @@ class LineSession(Session):
         self._asking = False
         self._legal: list[str] = []
         """Only in a game other than Pinochle, where no first word tells a move from a log."""
-        self._usual = _USUAL
+        self._common_answers = _COMMON_ANSWERS
         self._unasked = ""
-        self._unended = b""
+        self._partial_line = b""
         self._lines = self._bytes = 0
 
     def begin(self, send: Callable[[bytes], None], hang_up: Callable[[], None]) -> None:
@@ -75,13 +75,13 @@ class LineSession(Session):
     def ask(self, turn: Turn) -> None:
         self.answer, self._asking = None, True
         if self._unasked:
-            self._stray(f"{quoted(self._unasked, 50)} when it was not asked")
+            self._reject(f"{quoted(self._unasked, 50)} when it was not asked")
             return
         self._lines = self._bytes = 0
         if turn.view is None:
             position = f"hand {turn.hand}\nlegal " + turn.legal.replace(BIDS, "\nbids ")
         else:
-            self._legal, self._usual = turn.legal.split(SEPARATOR), {}
+            self._legal, self._common_answers = turn.legal.split(SEPARATOR), {}
             position = f"{_view(turn.view)}legal {turn.legal}"
         go = f"go {int(turn.time_left * 1000)} {round(turn.time_charged * 1000)}"
         self._send(f"{self._news(turn.game, turn.seat, turn.events)}{position}\n{go}\n".encode())
@@ -103,8 +103,8 @@ class LineSession(Session):
 
     def hear(self, data: bytes) -> None:
         """Take in some of what the bot has written to standard output."""
-        if self._asking and not self._unended and (usual := self._usual.get(data)):
-            self.answer, self._asking = usual, False
+        if self._asking and not self._partial_line and (common := self._common_answers.get(data)):
+            self.answer, self._asking = common, False
             self._changed()
             return
         self._lines += data.count(b"\n")
@@ -112,9 +112,9 @@ class LineSession(Session):
         if self._lines > MOST_A_TURN["lines"] or self._bytes > MOST_A_TURN["bytes"]:
             unit = "lines" if self._lines > MOST_A_TURN["lines"] else "bytes"
             most = f"{MOST_A_TURN[unit]:,} {unit}"
-            self.offence = f"flooded its output, with more than {most} in one turn: {_LOG}"
+            self.offence = f"flooded its output, with more than {most} in one turn: {_LOG_ADVICE}"
         else:
-            *lines, self._unended = (self._unended + data).split(b"\n")
+            *lines, self._partial_line = (self._partial_line + data).split(b"\n")
             for line in lines:
                 if text := line.decode(errors="replace").lstrip("\ufeff").strip():
                     self._take(text)
@@ -133,7 +133,7 @@ class LineSession(Session):
         elif word == "error" and rest:
             self.answer, self._asking = Answer(error=one_line(rest)), False
         else:
-            self._stray(f"{quoted(line, 50)}, which is not a {'legal ' * bool(self._legal)}move")
+            self._reject(f"{quoted(line, 50)}, which is not a {'legal ' * bool(self._legal)}move")
 
     def _take_before_ready(self, line: str, word: str, rest: str) -> None:
         if line == "ready":
@@ -142,11 +142,11 @@ class LineSession(Session):
             self._declared.games.extend(_OPTIONS.sub("", rest).replace(",", " ").split())
         elif word == "version":
             self._declared.version = rest
-        else:
-            self.offence = self.offence or f"wrote {quoted(line, 50)} in place of `ready`: {_LOG}"
+        elif not self.offence:
+            self.offence = f"wrote {quoted(line, 50)} in place of `ready`: {_LOG_ADVICE}"
 
-    def _stray(self, what: str) -> None:
-        self.answer = Answer(error=f"the bot wrote {what}: {_LOG}")
+    def _reject(self, what: str) -> None:
+        self.answer = Answer(error=f"the bot wrote {what}: {_LOG_ADVICE}")
         self._asking, self.out_of_step = False, True
 
     def _news(self, game: int, seat: int, events: str) -> str:

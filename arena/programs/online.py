@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 from arena.match import Conditions
 from arena.programs.commands import BotCommand
-from arena.programs.pipe import LoopThread, PipeLauncher, introduce
-from arena.programs.seat import ProgramSeat
+from arena.programs.loop_thread import LoopThread
+from arena.programs.pipe import PipeLauncher
+from arena.programs.seat import ProgramSeat, introduce
 from arena.rules import View
 from arena.sdk import Bot, Failure, GameView, Outcome
 from arena.sdk.parameters import version_with

@@ -60,7 +60,7 @@ class PlaySession(Session):
             if self._turn and answer.turn == self._turns:
                 self.answer, self._turn = Answer(answer.move, answer.error), None
         self._leaving |= frame.leaving
-        self._let_go()
+        self._hang_up_if_done()
         self._changed()
 
     def offend(self, offence: str) -> None:
@@ -107,7 +107,7 @@ class PlaySession(Session):
         self.end_game(end)
         self.end_match((0, 0, 0))
         self._over = True
-        self._let_go()
+        self._hang_up_if_done()
 
     def _follow(self, news: Turn | play_pb2.GameEnd) -> None:
         if news.events:
@@ -129,6 +129,6 @@ class PlaySession(Session):
     def _tell(self, message: Message) -> None:
         self._send(referees_frame([message]))
 
-    def _let_go(self) -> None:
+    def _hang_up_if_done(self) -> None:
         if self._over and self._leaving:
             self._hang_up()

@@ -9,7 +9,11 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from arena.errors import one_line
+from arena.games.registry import base_name
 from arena.match.clock import TICK_SECONDS
+from arena.names import check_name
+from arena.programs import ProgramFailed
 from arena.programs.stopwatch import Stopwatch, Usage
 from arena.v1 import play_pb2
 from arena.wire.events import SEPARATOR
@@ -36,7 +40,7 @@ class Session(Protocol):
     hello: play_pb2.Hello | None = None
     ready: bool = False
     answer: Answer | None = None
-    """To the last turn."""
+    """Its answer to the last turn, if that has come."""
     offence: str = ""
     """What the bot did, after which it is no longer heard."""
     out_of_step: bool = False
@@ -96,7 +100,7 @@ class ProgramSeat:
         self._resources = AsyncExitStack()
         self._session: Session | None = None
         self._processes: list[Process] = []
-        """The first and the latest."""
+        """Only the first and the latest, whose logs are kept."""
         self._events: list[str] = []
         self._took = inf
         self._woken: asyncio.Future[None] | None = None
@@ -137,7 +141,7 @@ class ProgramSeat:
         session.stop_asking()
         given = session.answer
         if given and session.out_of_step:
-            await self._run_into_any_flood()
+            await self._watch_for_flood()
             given = None if session.offence else given
         if session.offence or self._ended.done():
             await self._fail(session.offence or self._ended.result())
@@ -190,14 +194,14 @@ class ProgramSeat:
         if not done():
             self._start_up_left -= await self._run(session, done, self._start_up_left)
         if session.offence:
-            await self._run_into_any_flood()
+            await self._watch_for_flood()
         if session.offence or self._ended.done():
             await self._fail(session.offence or self._ended.result())
         elif not done():
             advice = f": {session.advice}" if session.advice else ""
             await self._fail(f"did not {task} within {self._launcher.start_seconds:g} s{advice}")
 
-    async def _run_into_any_flood(self) -> None:
+    async def _watch_for_flood(self) -> None:
         self._process.thaw()
         await asyncio.wait([self._ended], timeout=_FLOOD_SECONDS)
         self._process.freeze()
@@ -236,8 +240,26 @@ class ProgramSeat:
         await self.close()
 
 
+async def introduce(launcher: Launcher, name: str) -> tuple[str, tuple[str, ...]]:
+    """Start the program once, for the version and the games that it declares."""
+    seat = ProgramSeat(launcher, name)
+    try:
+        hello = await seat.hello()
+    finally:
+        await seat.close()
+    if hello is None:
+        raise ProgramFailed(f"{name} did not start: {seat.failure}", seat.output)
+    return declared_in(hello)
+
+
+def declared_in(hello: play_pb2.Hello) -> tuple[str, tuple[str, ...]]:
+    """The version and the games that a program declares."""
+    version = check_name(hello.version, "version") if hello.version else ""
+    return version, tuple(base_name(one_line(game)) for game in hello.games)
+
+
 def ending_in_words(status: int) -> str:
-    """Of a process, by an exit status that is negative for a signal."""
+    """How a process ended. The status is negative for a signal."""
     with suppress(ValueError):
         return f"was killed by {signal.Signals(-status).name}"
     return f"exited with status {status}"

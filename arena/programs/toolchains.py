@@ -19,7 +19,7 @@ from arena.files.text import decoded
 from arena.files.uploads.layout import Sources, main_name, to_compile
 from arena.units import MIB
 
-_ASKING_SECONDS = 30
+_VERSION_SECONDS = 30
 _FOR_RUNNING = ("conf", "lib", "lib64")
 _FOR_BUILDING = (*_FOR_RUNNING, "bin", "include", "libexec", "*-linux-gnu")
 _SYSTEM_TOOLS = (Path("/bin"), Path("/etc/alternatives"))
@@ -36,12 +36,12 @@ class Toolchain:
     language: Language
     version: str
     programs: Mapping[str, Path]
-    """Where each one is that its commands name."""
+    """The path of each program that its commands name."""
 
     def commands(
         self, entry: str, sources: Sources, files: PurePath, build: PurePath, memory: Sequence[int]
     ) -> Commands:
-        """For a bot that is in `files`, and is built into `build`, with so much memory for each."""
+        """For a bot in `files` that is built into `build`. `memory` is to build and to run."""
         language = self.language
         values = {
             "build": str(build),
@@ -52,8 +52,8 @@ class Toolchain:
         listed = [f"./{path}" for path in to_compile(language, entry, sources)]
         to_build, to_run = ({"heap": str(each * 3 // 4 // MIB)} | values for each in memory)
         return Commands(
-            self._filled(language.build, to_build | {"entry": listed[0]}, listed, real=False),
-            self._filled(language.run, to_run | {"entry": str(files / entry)}, listed, real=True),
+            self._expand(language.build, to_build | {"entry": listed[0]}, listed, real=False),
+            self._expand(language.run, to_run | {"entry": str(files / entry)}, listed, real=True),
         )
 
     def files_to_build(self) -> tuple[Path, ...]:
@@ -72,7 +72,7 @@ class Toolchain:
         named = [Path(path) for each in self.language.files for path in glob.glob(each)]  # noqa: PTH207
         return sorted({*found, *named})
 
-    def _filled(
+    def _expand(
         self, command: Sequence[str], values: dict[str, str], sources: list[str], *, real: bool
     ) -> tuple[str, ...]:
         words = []
@@ -87,10 +87,10 @@ class Toolchain:
 
 @cache
 def toolchain(name: str) -> Toolchain | None:
-    """That of the language, if this machine has a working one."""
+    """None if this machine has no working one for that language."""
     if not (language := languages().get(name)):
         return None
-    home = _said(language.home) if language.home else ""
+    home = _first_line(language.home) if language.home else ""
     folders = os.pathsep.join([*([str(Path(home, "bin"))] if home else []), *os.get_exec_path()])
     programs = {}
     for command in filter(None, (language.version, language.build, language.run)):
@@ -98,12 +98,12 @@ def toolchain(name: str) -> Toolchain | None:
             if not (path := shutil.which(command[0], path=folders)):
                 return None
             programs[command[0]] = Path(path).absolute()
-    said = _said([str(programs[language.version[0]]), *language.version[1:]])
-    return Toolchain(language, one_line(said), programs) if said else None
+    version = _first_line([str(programs[language.version[0]]), *language.version[1:]])
+    return Toolchain(language, one_line(version), programs) if version else None
 
 
 def in_utf8(files: Path, sources: Sources) -> None:
-    """Write a copy's sources again as compilers want them, however they were saved."""
+    """Rewrite the sources in UTF-8 with Unix line ends. `files` must be our own copy."""
     for file in (files / path for path in sources):
         data = file.read_bytes()
         text = decoded(data)
@@ -111,7 +111,7 @@ def in_utf8(files: Path, sources: Sources) -> None:
             file.write_bytes(clean)
 
 
-def _said(command: Sequence[str]) -> str:
+def _first_line(command: Sequence[str]) -> str:
     """The first line that it prints; empty if it fails."""
     with suppress(OSError, subprocess.SubprocessError):
         done = subprocess.run(
@@ -120,7 +120,7 @@ def _said(command: Sequence[str]) -> str:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=_ASKING_SECONDS,
+            timeout=_VERSION_SECONDS,
             check=True,
         )
         return (done.stdout.strip() or done.stderr.strip()).partition("\n")[0]

@@ -9,7 +9,7 @@ from arena.sandbox.limits import SandboxLimits
 from arena.sandbox.runtime import Runtime
 from arena.sandbox.slot import Launch, Slot
 from arena.sandbox.support import probe
-from arena.sandbox.uploads import RunnableBot, SandboxLauncher, prepare_upload, sample
+from arena.sandbox.uploads import RunnableBot, SandboxLauncher, prepare_sample, prepare_upload
 
 __all__ = [
     "Launch",
@@ -18,7 +18,7 @@ __all__ = [
     "SandboxLauncher",
     "SandboxLimits",
     "Slot",
+    "prepare_sample",
     "prepare_upload",
     "probe",
-    "sample",
 ]

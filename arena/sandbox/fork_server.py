@@ -96,7 +96,7 @@ class ForkServer:
             try:
                 async with asyncio.timeout(_START_SECONDS):
                     await _set_up(info, gate, core)
-                    await _hear(control)
+                    await _receive(control)
             except (OSError, EOFError) as error:
                 resources.close()
                 raise failure_to_start(error, str(output)) from None
@@ -108,9 +108,9 @@ class ForkServer:
             return self._control.fileno() >= 0 and bool(self._control.recv(1))
         return True
 
-    def fork(self, line: int) -> None:
+    def fork(self, channel: int) -> None:
         """Have it make a sandbox, which will speak on that descriptor."""
-        socket.send_fds(self._control, [b"."], [line])
+        socket.send_fds(self._control, [b"."], [channel])
 
     def close(self) -> None:
         self._resources.close()
@@ -121,9 +121,12 @@ def is_root() -> bool:
 
 
 def failure_to_start(error: Exception, output: str = "") -> Unavailable:
-    last_words = output.strip().rpartition("\n")[2]
-    cause = last_words or str(error) or "bubblewrap gave no answer"
+    cause = last_line(output) or str(error) or "bubblewrap gave no answer"
     return Unavailable(f"cannot start a sandbox: {one_line(cause, 400)}")
+
+
+def last_line(output: str) -> str:
+    return output.strip().rpartition("\n")[2]
 
 
 def socket_pair(ours: ExitStack, theirs: ExitStack, kind: int) -> tuple[socket.socket, int]:
@@ -155,7 +158,7 @@ def _options(runtime: Runtime, folder: Path, tools: Sequence[Path]) -> list[str 
 
 
 def _kill(bubblewrap: subprocess.Popen[bytes]) -> None:
-    """With its group: until it has been set up, its child would wait for it for ever."""
+    """Kill its whole group: a child that has not been set up would wait for it for ever."""
     with suppress(ProcessLookupError):
         os.killpg(bubblewrap.pid, signal.SIGKILL)
     bubblewrap.wait()
@@ -165,7 +168,7 @@ async def _set_up(info: socket.socket, gate: socket.socket, core: int) -> None:
     """Adjust bubblewrap's first process in the namespaces, from which all the others descend."""
     report = b""
     while not report.rstrip().endswith(b"}"):
-        report += await _hear(info)
+        report += await _receive(info)
     first = json.loads(report)["child-pid"]
     os.sched_setaffinity(first, {core})
     _adjust(Path(f"/proc/{first}"))
@@ -180,7 +183,7 @@ def _adjust(process: Path) -> None:
             (process / name).write_text("".join(f"{at} {at} {size}\n" for at, _, size in ranges))
 
 
-async def _hear(connection: socket.socket) -> bytes:
-    if heard := await asyncio.get_running_loop().sock_recv(connection, 4096):
-        return heard
+async def _receive(connection: socket.socket) -> bytes:
+    if data := await asyncio.get_running_loop().sock_recv(connection, 4096):
+        return data
     raise EOFError

@@ -11,7 +11,7 @@ from arena.units import MIB
 _MEMORY = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE):\s+(\d+) kB$", re.MULTILINE)
 _LONGEST_FILE = 1 << 14
 _INIT = "1"
-"""It is ours, and only the time of the children that it has waited for is the bot's."""
+"""Our own process. The time of the children that it has waited for counts as the bot's."""
 
 _STOPPING_SECONDS = 0.0005
 """What a freeze may cost the bot's threads."""

@@ -42,10 +42,10 @@ class Slot:
     def __init__(self, core: int, runtime: Runtime, limits: SandboxLimits, folder: Path) -> None:
         """`folder` holds bots' files and sockets. They are open to any uid, so keep it private."""
         self.core, self.runtime, self.limits, self.folder = core, runtime, limits, folder
-        self.turn = asyncio.Lock()
-        """For those who share the core, so that only one bot thinks on it at a time."""
+        self.core_lock = asyncio.Lock()
+        """Hold it while a bot thinks, so that only one is on the core at a time."""
         self._servers: dict[ServerKind, ForkServer] = {}
-        """The last to be used comes last."""
+        """Least recently used first."""
         self._running: WeakKeyDictionary[Sandbox, ForkServer] = WeakKeyDictionary()
         self._starting = asyncio.Lock()
 
@@ -88,9 +88,9 @@ class Slot:
 
     async def _server(self, kind: ServerKind) -> ForkServer:
         server = self._servers.pop(kind, None)
-        if server and not server.is_running:
-            server.close()
         if not (server and server.is_running):
+            if server:
+                server.close()
             self._make_room()
             server = await ForkServer.start(self.runtime, self.folder, kind, self.core)
         self._servers[kind] = server

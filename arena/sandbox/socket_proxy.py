@@ -1,4 +1,4 @@
-"""The socket that a sandbox is given, and the allowance that keeps it from swamping the runner."""
+"""The socket that a sandbox is given, and the quota that keeps it from swamping the runner."""
 
 import asyncio
 import os
@@ -24,7 +24,7 @@ _PIECE_BYTES = 16 * 1024
 _OPTIONS = [
     ("grpc.max_receive_message_length", MOST_A_TURN["bytes"]),
     ("grpc.max_concurrent_streams", 2 * MOST_A_TURN["calls"]),  # So that the excess is seen.
-    ("grpc.compression_enabled_algorithms_bitset", 1),  # None: it would get round the allowance.
+    ("grpc.compression_enabled_algorithms_bitset", 1),  # None: it would get round the quota.
     # A frozen bot answers no pings, and its own come in bursts.
     ("grpc.keepalive_time_ms", 2**31 - 1),
     ("grpc.http2.bdp_probe", 0),
@@ -32,7 +32,7 @@ _OPTIONS = [
 ]
 
 
-class Allowance:
+class Quota:
     """What a sandbox may send from the start of one turn to the start of the next."""
 
     def __init__(self, on_excess: Callable[[str], None]) -> None:
@@ -56,41 +56,41 @@ class Allowance:
 class MeteredSession(PlaySession):
     def __init__(self, name: str, changed: Callable[[], None]) -> None:
         super().__init__(name, changed, URL)
-        self.allowance = Allowance(self.offend)
+        self.quota = Quota(self.offend)
 
     def hear(self, frame: play_pb2.PlayRequest) -> None:
-        if self.allowance.spend("messages", len(frame.readies) + len(frame.answers) or 1):
+        if self.quota.spend("messages", len(frame.readies) + len(frame.answers) or 1):
             super().hear(frame)
 
     def ask(self, turn: Turn) -> None:
-        self.allowance.renew()
+        self.quota.renew()
         super().ask(turn)
 
     def end(self, end: play_pb2.GameEnd) -> None:
-        self.allowance.renew()
+        self.quota.renew()
         super().end(end)
 
 
-class _Counting(grpc.aio.ServerInterceptor):
+class _CallCounter(grpc.aio.ServerInterceptor):
     """Counts calls, whether or not there is such a method."""
 
-    def __init__(self, allowance: Allowance) -> None:
-        self._allowance = allowance
+    def __init__(self, quota: Quota) -> None:
+        self._quota = quota
 
     async def intercept_service(
         self,
         continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
         handler_call_details: grpc.HandlerCallDetails,
     ) -> Any:
-        return await continuation(handler_call_details) if self._allowance.spend("calls") else None
+        return await continuation(handler_call_details) if self._quota.spend("calls") else None
 
 
 async def listen(session: MeteredSession, parent: Path, stack: AsyncExitStack) -> tuple[Path, str]:
-    """Serve at a new socket under that folder, which only this user can reach. With its token."""
+    """Serve in a new, private folder under `parent`. Returns the socket and its token."""
     folder = Path(stack.enter_context(TemporaryDirectory(dir=parent)))
     stack.callback(os.close, handle := os.open(folder, os.O_RDONLY))
     short = f"/proc/self/fd/{handle}"  # A socket's path has at most 107 bytes.
-    server = grpc.aio.server(interceptors=[_Counting(session.allowance)], options=_OPTIONS)
+    server = grpc.aio.server(interceptors=[_CallCounter(session.quota)], options=_OPTIONS)
     token = PlayServer(session, server).token
     try:
         server.add_insecure_port(f"unix:{short}/inner")
@@ -98,13 +98,13 @@ async def listen(session: MeteredSession, parent: Path, stack: AsyncExitStack) -
         raise Unavailable(f"cannot make a socket in {parent}") from None
     stack.push_async_callback(server.stop, None)
     await server.start()
-    await stack.enter_async_context(_proxy(f"{short}/outer", f"{short}/inner", session.allowance))
+    await stack.enter_async_context(_proxy(f"{short}/outer", f"{short}/inner", session.quota))
     return folder / "outer", token
 
 
 @asynccontextmanager
-async def _proxy(outer: str, inner: str, allowance: Allowance) -> AsyncIterator[None]:
-    """Listen at one Unix socket, and relay to another whatever is within the allowance.
+async def _proxy(outer: str, inner: str, quota: Quota) -> AsyncIterator[None]:
+    """Listen at one Unix socket, and relay to another whatever is within the quota.
 
     gRPC takes any number of connections, pings and settings, and never tells us of them.
     An asyncio server would leave open the connections that it was accepting when it was closed.
@@ -120,15 +120,15 @@ async def _proxy(outer: str, inner: str, allowance: Allowance) -> AsyncIterator[
 
         def done(relay: asyncio.Task[None]) -> None:
             relays.remove(relay)
-            allowance.open_connections -= 1
+            quota.open_connections -= 1
             connection.close()
 
-        if not allowance.spend("connections"):
+        if not quota.spend("connections"):
             loop.remove_reader(listener)
             connection.close()
             return
-        allowance.open_connections += 1
-        relays.add(relay := asyncio.create_task(_relay(connection, inner, allowance)))
+        quota.open_connections += 1
+        relays.add(relay := asyncio.create_task(_relay(connection, inner, quota)))
         relay.add_done_callback(done)
 
     with socket.socket(socket.AF_UNIX) as listener:
@@ -144,14 +144,14 @@ async def _proxy(outer: str, inner: str, allowance: Allowance) -> AsyncIterator[
                 relay.cancel()
 
 
-async def _relay(connection: socket.socket, inner: str, allowance: Allowance) -> None:
+async def _relay(connection: socket.socket, inner: str, quota: Quota) -> None:
     with suppress(ConnectionError), ExitStack() as stack:
         reader, writer = await asyncio.open_unix_connection(sock=connection)
         stack.callback(writer.transport.abort)
         our_reader, our_writer = await asyncio.open_unix_connection(inner)
         stack.callback(our_writer.transport.abort)
         both_ways = [
-            asyncio.create_task(_pump(reader, our_writer, lambda n: allowance.spend("bytes", n))),
+            asyncio.create_task(_pump(reader, our_writer, lambda n: quota.spend("bytes", n))),
             asyncio.create_task(_pump(our_reader, writer, lambda _: True)),
         ]
         for pump in both_ways:

@@ -13,16 +13,17 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, Unavailable, one_line
-from arena.sandbox.fork_server import NO_BUBBLEWRAP
+from arena.sandbox.fork_server import NO_BUBBLEWRAP, last_line
 from arena.sandbox.inside.order import BOT
 from arena.sandbox.layers import open_to_all
 from arena.sandbox.limits import SandboxLimits
 from arena.sandbox.runtime import Runtime
+from arena.sandbox.sandbox import CLEAN_EXIT
 from arena.sandbox.slot import Launch, Slot
 from arena.sandbox.syscalls import PROCESSORS
 
-_TRIAL_SECONDS = 60
-_TRIAL = """\
+_PROBE_SECONDS = 60
+_PROBE = """\
 import os, socket, threading
 import numpy
 threading.Thread().start()
@@ -40,13 +41,13 @@ _STOCK_PROFILE = "etc/apparmor.d/bwrap-userns-restrict"
 async def probe(runtime: Runtime, limits: SandboxLimits) -> str:
     """Build the runtime and try a sandbox. Returns "", or one line on why not and what to do."""
     try:
-        if lack := await asyncio.to_thread(_lack):
-            return lack
+        if missing := await asyncio.to_thread(_missing_requirement):
+            return missing
         await asyncio.to_thread(runtime.mounts)
     except (ArenaError, OSError) as error:
         return str(error)
     try:
-        return await _try(runtime, limits)
+        return await _run_probe(runtime, limits)
     except (Unavailable, OSError) as error:
         return diagnose(str(error))
 
@@ -92,7 +93,7 @@ def diagnose(failure: str, root: Path = Path("/")) -> str:
     return f"{fix} ({failure})"
 
 
-def _lack() -> str:
+def _missing_requirement() -> str:
     if sys.platform != "linux":
         return "sandboxes need Linux: start a runner on a Linux host or in a Linux virtual machine"
     if (processor := platform.machine()) not in PROCESSORS:
@@ -112,22 +113,22 @@ def _version(text: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", text)[:2]))
 
 
-async def _try(runtime: Runtime, limits: SandboxLimits) -> str:
+async def _run_probe(runtime: Runtime, limits: SandboxLimits) -> str:
     with tempfile.TemporaryDirectory() as private, socket.socket(socket.AF_UNIX) as listener:
         folder, address = Path(private) / "bot", Path(private) / "socket"
         folder.mkdir()
-        (folder / "trial.py").write_text(_TRIAL)
+        (folder / "probe.py").write_text(_PROBE)
         open_to_all(folder)
         listener.bind(str(address))
         listener.listen()
-        launch = Launch("script", (f"{BOT}/trial.py",), folder)
+        launch = Launch("script", (f"{BOT}/probe.py",), folder)
         slot = Slot(min(os.sched_getaffinity(0)), runtime, limits, Path(private))
         async with aclosing(slot), aclosing(await slot.start(launch, socket=address)) as box:
             try:
-                reason = await asyncio.wait_for(box.ended(), _TRIAL_SECONDS)
+                reason = await asyncio.wait_for(box.ended(), _PROBE_SECONDS)
             except TimeoutError:
-                reason = f"took more than {_TRIAL_SECONDS} s"
-    if reason == "exited with status 0":
+                reason = f"took more than {_PROBE_SECONDS} s"
+    if reason == CLEAN_EXIT:
         return ""
-    last_words = one_line(box.output.strip().rpartition("\n")[2]) or "it printed nothing"
+    last_words = one_line(last_line(box.output)) or "it printed nothing"
     return f"a trial bot {reason} in its sandbox ({last_words}): check the ARENA_SANDBOX_* limits"

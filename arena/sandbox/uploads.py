@@ -22,16 +22,15 @@ from arena.programs.stopwatch import Stopwatch
 from arena.programs.toolchains import Toolchain, in_utf8, toolchain
 from arena.sandbox.inside.order import BOT, BUILD, SCRATCH
 from arena.sandbox.layers import open_to_all
-from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.sandbox import CLEAN_EXIT, Sandbox
 from arena.sandbox.slot import Launch, Slot
 from arena.units import MIB
 
 _BUILD_SCRATCH_BYTES = 512 * MIB
 _BUILD_OPEN_FILES = 1024
-_TICKS_A_LOOK = 10
+_TICKS_A_READING = 10
 _MOST_COMPILED = 100
 """Python files. Their names must fit into one message."""
-_FINISHED = "exited with status 0"
 
 
 class RunnableBot(NamedTuple):
@@ -39,7 +38,7 @@ class RunnableBot(NamedTuple):
 
     launch: Launch
     reads_lines: bool
-    """Or else it speaks gRPC, on a socket."""
+    """If not, it speaks gRPC on a socket."""
     parameters: Mapping[str, str] = {}
     """Only in `arena check --sandbox`."""
 
@@ -76,7 +75,7 @@ class SandboxLauncher:
         return session, await resources.enter_async_context(aclosing(sandbox))
 
 
-def sample(slot: Slot, name: str) -> RunnableBot:
+def prepare_sample(slot: Slot, name: str) -> RunnableBot:
     """One of the sample bots, which every runtime holds."""
     try:
         (nothing := slot.folder / "no files").mkdir(exist_ok=True)
@@ -93,41 +92,41 @@ async def prepare_upload(slot: Slot, files: Path, entry: str, language: str = ""
     `InvalidInput` if there is no such entry, and `Unavailable` if the failure is ours.
     """
     try:
-        await asyncio.to_thread(_check_and_open, files, entry)
+        await asyncio.to_thread(_check_entry, files, entry)
+        await asyncio.to_thread(open_to_all, files)
         if not language:
-            bot, sources = await asyncio.to_thread(_as_it_is, slot, files, entry)
-            if sources:  # Or each seat would compile them anew.
+            bot, sources = await asyncio.to_thread(_without_build, slot, files, entry)
+            if sources:  # Otherwise each seat would compile them anew.
                 with suppress(ProgramFailed):
                     await _compile(slot, Launch("bytecode", sources, files), files)
             return bot
         if not (tools := await asyncio.to_thread(toolchain, language)):
             raise Unavailable(f"this runner has no toolchain for {language}")
-        return RunnableBot(await _built(slot, files, entry, tools), reads_lines=True)
+        return RunnableBot(await _build(slot, files, entry, tools), reads_lines=True)
     except OSError as error:
         raise Unavailable(f"cannot make an upload ready to run: {error}") from None
 
 
-def _check_and_open(files: Path, entry: str) -> None:
+def _check_entry(files: Path, entry: str) -> None:
     name = Path(entry)
     within = not name.is_absolute() and ".." not in name.parts
     found = os.path.isfile(files / name)  # noqa: PTH113 (pathlib's would raise for a long name)
     if not (within and found and (files / name).resolve().is_relative_to(files.resolve())):
         raise InvalidInput(f"there is no file {quoted(entry)} in the bot's folder")
-    open_to_all(files)
 
 
-def _as_it_is(slot: Slot, files: Path, entry: str) -> tuple[RunnableBot, tuple[str, ...]]:
-    """With its sources in Python, if that is what it is in."""
+def _without_build(slot: Slot, files: Path, entry: str) -> tuple[RunnableBot, tuple[str, ...]]:
+    """An executable or a Python bot, and the Python files that are worth compiling to bytecode."""
     command = (f"{BOT}/{entry}",)
     if not entry.lower().endswith(".py"):
-        (files / entry).chmod(0o755)  # A zip loses that.
+        (files / entry).chmod(0o755)  # A zip does not keep the mode.
         return RunnableBot(Launch("command", command, files), reads_lines=False), ()
     sources = layout.read_sources(files) | {entry: layout.read_source(files / entry)}
     style = layout.python_style(entry, sources)
     wanted = layout.imported_by(sources)
     if any("arena.local.learn" in source for source in sources.values()):
         wanted |= {"numpy", "arena.local.learn"}
-    # A module of its own comes before the runtime's namesake.
+    # The upload's own modules hide any of the same name in the runtime.
     own = {name.removesuffix(".py") for path in sources for name in path.split("/")}
     modules = tuple(sorted(wanted & slot.runtime.modules - own))
     folder = _working_folder(files, entry, sources)
@@ -135,7 +134,7 @@ def _as_it_is(slot: Slot, files: Path, entry: str) -> tuple[RunnableBot, tuple[s
     return RunnableBot(launch, style != "grpc bot"), tuple(sources)[:_MOST_COMPILED]
 
 
-async def _built(slot: Slot, files: Path, entry: str, tools: Toolchain) -> Launch:
+async def _build(slot: Slot, files: Path, entry: str, tools: Toolchain) -> Launch:
     limits, build = slot.limits, files.with_name("build")
     memory = (limits.build_memory_bytes, limits.memory_bytes)
 
@@ -172,22 +171,22 @@ async def _compile(slot: Slot, launch: Launch, build: Path) -> None:
     async with AsyncExitStack() as stack:
         sandbox = await stack.enter_async_context(aclosing(await slot.start(launch, limits=limits)))
         stack.callback(os.close, scratch := sandbox.hold_scratch())
-        ending = await _within(sandbox, limits.build_seconds)
-        if ending != _FINISHED:
+        ending = await _wait_for_end(sandbox, limits.build_seconds)
+        if ending != CLEAN_EXIT:
             cause = "" if ending.startswith("exited") else f", as the compiler {ending}"
             raise ProgramFailed(f"it did not compile{cause}", sandbox.output)
         await asyncio.to_thread(_copy_out, Path(f"/proc/self/fd/{scratch}{BUILD}"), build)
 
 
-async def _within(sandbox: Sandbox, seconds: int) -> str:
-    """How it ends. It is timed as a bot is, so that a busy machine fails no build."""
+async def _wait_for_end(sandbox: Sandbox, seconds: int) -> str:
+    """Returns how it ended. It is timed as a bot is, so that a busy machine fails no build."""
     stopwatch, ended = Stopwatch(sandbox.usage), asyncio.ensure_future(sandbox.ended())
     try:
         for ticks in count():
             if (await asyncio.wait([ended], timeout=TICK_SECONDS))[0]:
                 break
             stopwatch.tick()
-            if not ticks % _TICKS_A_LOOK and stopwatch.read() > seconds:
+            if not ticks % _TICKS_A_READING and stopwatch.read() > seconds:
                 return f"took more than {seconds} s"
         return ended.result()
     finally:

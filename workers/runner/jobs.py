@@ -11,7 +11,7 @@ import structlog
 from arena.errors import ArenaError, Unavailable, first_of
 from arena.local.trial import TrialResult, hold_trial
 from arena.programs import ProgramFailed
-from arena.sandbox import SandboxLauncher, Slot, sample
+from arena.sandbox import SandboxLauncher, Slot, prepare_sample
 from arena.service.play.counts import PlayCounts
 from arena.service.play.hosting import HostedMatch
 from arena.service.tasks import RequestTask, Task
@@ -24,9 +24,10 @@ from arena.v1 import play_pb2
 from arena.wire.endpoint import Endpoint
 from workers.runner.fingerprints import Fingerprinter
 from workers.runner.relay import BotRelay, HandedOn
+from workers.runner.seats import BotSeats, OpenSeats
 from workers.runner.trial_process import in_subprocess
 from workers.runner.upload_cache import UploadCache
-from workers.runner.venue import BotSeats, RunnersVenue, Seating
+from workers.runner.venue import RunnersVenue
 
 log = structlog.get_logger()
 
@@ -66,12 +67,11 @@ class Jobs:
 
     async def play(self, assigned: AssignedMatch, slot: Slot) -> None:
         """Referee the match or play for its uploaded bots, until it ends or its lease does."""
-        seating, match = partial(self._seats, assigned, slot), assigned.lease.match
-        core = slot.turn
+        open_seats, match = partial(self._open_seats, assigned, slot), assigned.lease.match
         if assigned.referee:
-            work = [self._play_for(bot, assigned, seating, core) for bot in assigned.uploads]
+            work = [self._relay(bot, assigned, open_seats, slot) for bot in assigned.uploads]
         else:
-            work = [self._referee(assigned, seating, core)]
+            work = [self._referee(assigned, open_seats, slot)]
         try:
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(self._watch_lease(assigned))
@@ -84,9 +84,9 @@ class Jobs:
             self.failed.set()
 
     async def try_out(self, upload: Upload, slot: Slot) -> None:
-        """Play a trial, or fingerprint an upload that has passed its own. Or else give it back."""
+        """Hold its trial or, if it has passed that, fingerprint it. On failure, give it back."""
         try:
-            await (self._try if upload.on_trial else self._fingerprint)(upload, slot)
+            await (self._hold_trial if upload.on_trial else self._fingerprint)(upload, slot)
         except Exception as error:
             known = isinstance(error, ArenaError)
             reason = str(error) if known else f"the runner failed with {type(error).__name__}"
@@ -102,25 +102,25 @@ class Jobs:
             await patiently(partial(self._store.seat_logs.add, bot, *place, entry.text))
             self.unsaved_logs.task_done()
 
-    async def _try(self, upload: Upload, slot: Slot) -> None:
+    async def _hold_trial(self, upload: Upload, slot: Slot) -> None:
         trials, runner = self._store.trials, self._runner
         name = (await patiently(partial(self._store.bots.get, upload.bot))).name
         try:
             async with self._uploads.holding(upload, slot) as bot:
                 await patiently(partial(trials.note_built, runner, upload))
-                verdict = await in_subprocess(hold_trial, slot, bot, name, upload.hash)
+                result = await in_subprocess(hold_trial, slot, bot, name, upload.hash)
         except ProgramFailed as failed:
-            verdict = TrialResult(str(failed), failed.output)
-        await patiently(partial(trials.finish, runner, upload, **verdict._asdict()))
-        log.info("trial ended", bot=name, version=upload.label, passed=not verdict.failure)
+            result = TrialResult(str(failed), failed.output)
+        await patiently(partial(trials.finish, runner, upload, **result._asdict()))
+        log.info("trial ended", bot=name, version=upload.label, passed=not result.failure)
 
     async def _fingerprint(self, upload: Upload, slot: Slot) -> None:
         async with self._uploads.holding(upload, slot) as bot:
             taken = await self._fingerprinter.take(slot, upload, bot)
         await patiently(partial(self._store.trials.keep_fingerprint, self._runner, upload, taken))
 
-    async def _referee(self, assigned: AssignedMatch, seating: Seating, core: asyncio.Lock) -> None:
-        venue = RunnersVenue(seating, core, self.counts, self._stopping, self.failed)
+    async def _referee(self, assigned: AssignedMatch, open_seats: OpenSeats, slot: Slot) -> None:
+        venue = RunnersVenue(open_seats, slot.core_lock, self.counts, self._stopping, self.failed)
         match = HostedMatch(
             assigned.lease, self._store, venue, patiently, self.counts, self._record_days
         )
@@ -132,16 +132,16 @@ class Jobs:
             await venue.close()
         self._request_task(Task.RATE)
 
-    async def _play_for(
-        self, bot: str, assigned: AssignedMatch, seating: Seating, core: asyncio.Lock
+    async def _relay(
+        self, bot: str, assigned: AssignedMatch, open_seats: OpenSeats, slot: Slot
     ) -> None:
         ticket = await patiently(partial(self._store.runners.ticket, assigned.lease, bot))
         if not ticket:
             raise HandedOn("its lease ended before it began")
-        relay = BotRelay(bot, assigned.uploads[bot], seating, core, self._stopping)
+        relay = BotRelay(bot, assigned.uploads[bot], open_seats, slot.core_lock, self._stopping)
         await relay.play(Endpoint.of_referee(assigned.referee, ticket))
 
-    async def _seats(
+    async def _open_seats(
         self,
         assigned: AssignedMatch,
         slot: Slot,
@@ -150,17 +150,17 @@ class Jobs:
         stack: AsyncExitStack,
     ) -> BotSeats:
         if not (hash := assigned.uploads.get(bot)):
-            runnable = sample(slot, await patiently(partial(self._store.bots.name, bot)))
+            runnable = prepare_sample(slot, await patiently(partial(self._store.bots.name, bot)))
         elif upload := await patiently(partial(self._store.uploads.get, bot, hash)):
             runnable = await stack.enter_async_context(self._uploads.holding(upload, slot))
         else:
             raise Unavailable(f"the upload {hash[:LABEL_LENGTH]} has been erased")
-        seats = BotSeats(SandboxLauncher(slot, runnable), offer, partial(self._keep, bot))
+        seats = BotSeats(SandboxLauncher(slot, runnable), offer, partial(self._keep_log, bot))
         stack.push_async_callback(seats.close)
         return seats
 
     async def _watch_lease(self, assigned: AssignedMatch) -> None:
-        """For when the referee can no longer tell us."""
+        """Raise once the lease has ended, since a referee that has gone cannot tell us."""
         held = True
         while held:
             await asyncio.sleep(_LEASE_CHECK_SECONDS)
@@ -168,6 +168,6 @@ class Jobs:
         await asyncio.sleep(_LEASE_CHECK_SECONDS)  # A finished match's bots may be finishing too.
         raise HandedOn("its lease has ended")
 
-    def _keep(self, bot: str, entry: SeatLog) -> None:
+    def _keep_log(self, bot: str, entry: SeatLog) -> None:
         if entry.text and not self.unsaved_logs.full():
             self.unsaved_logs.put_nowait((bot, entry))

@@ -16,15 +16,15 @@ import structlog
 from arena.errors import ArenaError, NotFound
 from arena.limits import limits
 from arena.programs import ProgramFailed
-from arena.sandbox import SandboxLauncher, Slot, sample
+from arena.sandbox import SandboxLauncher, Slot, prepare_sample
 from arena.service.practice.game import PERSON, PracticeGame
 from arena.store import Store
 from arena.store.practice import PracticeTurn
 from arena.wire.terms import offer_of
 from arena.wire.turns import Answer, Turn, fault_to_wire
 from workers.runner.jobs import patiently
+from workers.runner.seats import BotSeats
 from workers.runner.upload_cache import UploadCache
-from workers.runner.venue import BotSeats
 
 log = structlog.get_logger()
 
@@ -54,7 +54,7 @@ class PracticeTables:
         self._store, self._uploads, self._slot = store, uploads, slot
         self._is_taken, self._failed = is_taken, failed
         self._tables: dict[str, _Table] = {}
-        """The last to be used comes last."""
+        """Least recently used first."""
 
     async def serve(self, runner: str) -> None:
         """Until cancelled, make a move in each game in turn."""
@@ -65,8 +65,11 @@ class PracticeTables:
                 calls = await patiently(
                     partial(self._store.practice.calls, runner, last_call, wait)
                 )
-                last_call, due = [last_call, *calls][-1], [*dict.fromkeys([*due, *calls.values()])]
-                if due and await self._attend(id := due.pop(0)):
+                for call, id in calls.items():
+                    last_call = call
+                    if id not in due:
+                        due.append(id)
+                if due and await self._advance(id := due.pop(0)):
                     due.append(id)
                 for id, table in list(self._tables.items()):
                     if table.game.over or monotonic() - table.used > _FROZEN_SECONDS:
@@ -74,8 +77,8 @@ class PracticeTables:
         finally:
             await asyncio.gather(*map(self._close, list(self._tables)))
 
-    async def _attend(self, id: str) -> bool:
-        """Whether a bot has moved. If none could, the person's page will call again."""
+    async def _advance(self, id: str) -> bool:
+        """Returns whether a bot moved. If none could, the person's page will call again."""
         try:
             table = await self._table(id)
             if (seat := table.game.bots_seat) is None:
@@ -102,11 +105,11 @@ class PracticeTables:
     async def _move(self, table: _Table, seat: int) -> bool:
         game, held = table.game, 0.0
         try:
-            seats = table.seats[seat] = table.seats.get(seat) or await self._seat(table, seat)
+            seats = table.seats[seat] = table.seats.get(seat) or await self._open_seats(table, seat)
         except ProgramFailed as failed:
             answer = Answer(error=str(failed))
         else:
-            async with self._slot.turn:
+            async with self._slot.core_lock:
                 began = monotonic()
                 answer = await seats.answer(Turn.next_in(game.timed))
                 held = monotonic() - began
@@ -117,10 +120,10 @@ class PracticeTables:
             await asyncio.sleep(held)
         return added
 
-    async def _seat(self, table: _Table, seat: int) -> BotSeats:
+    async def _open_seats(self, table: _Table, seat: int) -> BotSeats:
         setup, slot = table.game.setup, self._slot
         if setup.rules.side_of(seat) == PERSON:
-            runnable = sample(slot, setup.partner)
+            runnable = prepare_sample(slot, setup.partner)
         elif upload := await self._store.uploads.get(setup.opponent, setup.upload):
             runnable = await table.resources.enter_async_context(
                 self._uploads.holding(upload, slot)
@@ -129,7 +132,7 @@ class PracticeTables:
             raise NotFound("the upload has been erased")
         # What it prints is for its owner, who may not be the person, so none is kept.
         offer = offer_of(table.game.terms, you=seat)
-        seats = BotSeats(SandboxLauncher(slot, runnable), offer, keep=lambda _: None)
+        seats = BotSeats(SandboxLauncher(slot, runnable), offer, keep_log=lambda _: None)
         table.resources.push_async_callback(seats.close)
         return seats
 

@@ -38,7 +38,7 @@ _LARGEST_UPLOADS_KEPT = 4
 async def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT, and then drain. A second signal ends the process at once."""
     allowed, uploads = SandboxLimits.from_environment(), UploadFolder(settings.uploads)
-    languages()  # A file of them that cannot be read stops it here.
+    languages()  # Stop at once if the operator's file of languages cannot be read.
     async with Store.at(settings.redis_url) as store:
         await wait_for_store(store)
         sender = TaskSender(store, partial(send_task, celery_app(settings.redis_url)))
@@ -60,7 +60,7 @@ async def _work(
     runner: Runner, store: Store, settings: Settings, allowed: SandboxLimits, uploads: UploadFolder
 ) -> None:
     runtime = Runtime.from_environment()
-    told: dict[str, Any] = {"limits": asdict(allowed)}
+    description: dict[str, Any] = {"limits": asdict(allowed)}
     async with AsyncExitStack() as stack:
         try:
             own = own_folder(cache_folder() / "runners", runner.id)
@@ -72,15 +72,16 @@ async def _work(
             problem = f"cannot write to {cache_folder()} ({error.strerror}): set XDG_CACHE_HOME"
         if problem:
             log.warning("runner has no sandbox", reason=problem)
-            runner.refuse(told, problem)
+            runner.refuse(description, problem)
             return
         slots = [Slot(core, runtime, allowed, folder) for core in _cores(settings.runner_slots)]
         for slot in slots:
             stack.push_async_callback(slot.aclose)
-        told |= asdict(await asyncio.to_thread(runtime.describe))
-        told |= {"languages": await asyncio.to_thread(_languages), "samples": sample_versions()}
+        description |= asdict(await asyncio.to_thread(runtime.describe))
+        description["languages"] = await asyncio.to_thread(_languages)
+        description["samples"] = sample_versions()
         log.info("runner started", cores=[slot.core for slot in slots])
-        await runner.work(slots, told, partial(_check, slots[0], uploads))
+        await runner.work(slots, description, partial(_check, slots[0], uploads))
 
 
 def _languages() -> dict[str, dict[str, object]]:

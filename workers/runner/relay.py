@@ -18,7 +18,7 @@ from arena.v1 import play_pb2
 from arena.v1.play_pb2 import PlayResponse
 from arena.wire.endpoint import Endpoint
 from arena.wire.play import hello_of, turns_in
-from workers.runner.venue import BotSeats, Seating
+from workers.runner.seats import BotSeats, OpenSeats
 
 log = structlog.get_logger()
 
@@ -31,12 +31,17 @@ class BotRelay:
     """Plays one match for one bot. If its stream ends early, the referee hands the match on."""
 
     def __init__(
-        self, bot: str, hash: str, seating: Seating, core: asyncio.Lock, stopping: asyncio.Event
+        self,
+        bot: str,
+        hash: str,
+        open_seats: OpenSeats,
+        core: asyncio.Lock,
+        stopping: asyncio.Event,
     ) -> None:
         """A match's relays share the `core`, on which one sandbox runs at a time."""
-        self._bot, self._hash, self._seating = bot, hash, seating
+        self._bot, self._hash, self._open_seats = bot, hash, open_seats
         self._core, self._stopping = core, stopping
-        self._told_the_end = False
+        self._match_ended = False
         self._inbox: asyncio.Queue[PlayResponse] = asyncio.Queue()
 
     async def play(self, endpoint: Endpoint) -> None:
@@ -46,7 +51,7 @@ class BotRelay:
             async with asyncio.TaskGroup() as group:
                 chores = [self._read(stream), self._leave_when_stopping(stream)]
                 running = [group.create_task(chore) for chore in chores]
-                await self._attend(stream, await self._seating(self._bot, offer, stack))
+                await self._play_frames(stream, await self._open_seats(self._bot, offer, stack))
                 for chore in running:
                     chore.cancel()
 
@@ -70,20 +75,20 @@ class BotRelay:
             else:
                 return stream, offers[0]
 
-    async def _attend(self, stream: Stream, seats: BotSeats) -> None:
+    async def _play_frames(self, stream: Stream, seats: BotSeats) -> None:
         while True:
             frame = await self._inbox.get()
             async with self._core:
-                await _take(frame, stream, seats)
+                await _play_frame(frame, stream, seats)
             if frame.match_ends:
                 return
 
     async def _read(self, stream: Stream) -> None:
-        while not self._told_the_end:
+        while not self._match_ended:
             await self._receive(stream)
 
     async def _receive(self, stream: Stream) -> PlayResponse:
-        """Read a frame into the inbox, unless it is one for which no sandbox should run on."""
+        """Read a frame into the inbox, or raise if the match cannot go on."""
         try:
             frame = await stream.read()
         except Unauthenticated:
@@ -94,7 +99,7 @@ class BotRelay:
             raise Unavailable("the referee closed the stream")
         if any(not end.finished for end in frame.match_ends):
             raise HandedOn(frame.match_ends[0].reason)
-        self._told_the_end = bool(frame.match_ends)
+        self._match_ended = bool(frame.match_ends)
         self._inbox.put_nowait(frame)
         return frame
 
@@ -103,7 +108,7 @@ class BotRelay:
         stream.leave()
 
 
-async def _take(frame: PlayResponse, stream: Stream, seats: BotSeats) -> None:
+async def _play_frame(frame: PlayResponse, stream: Stream, seats: BotSeats) -> None:
     for offer in frame.offers:
         stream.ready(offer.table)
     for fault in frame.faults:

@@ -1,4 +1,4 @@
-"""A runner's standing with the store: its heartbeat, the work that it takes, and draining."""
+"""A runner as the store knows it: its heartbeat, the work that it takes, and draining."""
 
 import asyncio
 import os
@@ -55,7 +55,7 @@ class Runner:
         self._trials: dict[asyncio.Task[None], Upload] = {}
         self._stopping = asyncio.Event()
         self._changed = asyncio.Event()
-        self._news = False
+        self._should_place = False
         """Whether the next beat may let a worker place something that it could not."""
         self._jobs = Jobs(self.id, store, uploads, self._stopping, request_task, record_days)
 
@@ -64,10 +64,10 @@ class Runner:
         return 0 if self._problem or self._stopping.is_set() else self._cores
 
     async def keep_beating(self) -> None:
-        """Also takes trials, of which nothing else would tell us."""
+        """Each beat also looks for trials, since nothing announces them."""
         reachable = True
         while True:
-            news, self._news = self._news, False
+            should_place, self._should_place = self._should_place, False
             self._changed.clear()
             try:
                 await self._beat()
@@ -79,7 +79,7 @@ class Runner:
                     log.warning("the store is unavailable", reason=str(error))
                 reachable = False
             else:
-                if news or not reachable:
+                if should_place or not reachable:
                     self._request_task(Task.PLACE)
                 reachable = True
             with suppress(TimeoutError):
@@ -87,9 +87,9 @@ class Runner:
                     await self._changed.wait()
 
     def refuse(self, runtime: dict[str, Any], problem: str) -> None:
-        """Have entrants told why this machine runs no uploads."""
+        """Offer no slot, and let entrants see why this machine runs no uploads."""
         self._runtime = runtime
-        self._report(problem)
+        self._set_problem(problem)
 
     async def work(self, slots: Sequence[Slot], runtime: dict[str, Any], check: Check) -> None:
         """Offer the slots, and use them until cancelled."""
@@ -97,7 +97,7 @@ class Runner:
             self._free.put_nowait(slot)
         self._cores, self._runtime = len(slots), runtime
         self._all_cores = os.sched_getaffinity(0)
-        self._report("")
+        self._set_problem("")
         lent, failed = slots[-1], self._jobs.failed
         practice = PracticeTables(
             self._store, self._uploads, lent, lambda: lent.core in self._busy, failed
@@ -106,7 +106,7 @@ class Runner:
             group.create_task(self._jobs.save_logs())
             group.create_task(practice.serve(self.id))
             group.create_task(self._leave_crowded_cores())
-            group.create_task(self._stand_down_while_unwell(check))
+            group.create_task(self._pause_after_failures(check))
             await self._take_matches()
 
     async def drain(self) -> None:
@@ -136,8 +136,9 @@ class Runner:
 
     async def _beat(self) -> None:
         counts = msgspec.json.encode(self._jobs.counts) if self._cores else b""
-        told = (self._slots, self._runtime, self._problem, counts)
-        await self._store.runners.beat(self.id, socket.gethostname(), *told)
+        await self._store.runners.beat(
+            self.id, socket.gethostname(), self._slots, self._runtime, self._problem, counts
+        )
 
     async def _take_trial(self) -> bool:
         if self._jobs.failed.is_set():  # It may fail the same trial again, until that is given up.
@@ -167,19 +168,19 @@ class Runner:
                     if lease not in earlier and not self._stopping.is_set():
                         self._play(assigned)
 
-    async def _stand_down_while_unwell(self, check: Check) -> None:
-        """Otherwise one full disk would have the matches that were sent here set aside."""
+    async def _pause_after_failures(self, check: Check) -> None:
+        """Offer no slot until the check passes, or a full disk would get matches set aside."""
         while await self._jobs.failed.wait():
             while problem := await check():
                 if problem != self._problem:
                     log.warning("runner cannot run bots", reason=problem)
-                self._report(problem)
+                self._set_problem(problem)
                 await asyncio.sleep(_CHECK_SECONDS)
             self._jobs.failed.clear()
-            self._report("")
+            self._set_problem("")
 
-    def _report(self, problem: str) -> None:
-        self._problem, self._news = problem, True
+    def _set_problem(self, problem: str) -> None:
+        self._problem, self._should_place = problem, True
         self._changed.set()
 
     def _play(self, assigned: AssignedMatch) -> None:
@@ -191,23 +192,26 @@ class Runner:
         async def run() -> None:
             # The store frees a slot as its match ends, a moment before its sandboxes have gone.
             slot = await self._free.get()
-            self._keep_to(self._busy | {slot.core})
+            self._pin_to(self._busy | {slot.core})
             try:
                 await job(slot)
             except Exception:
                 log.exception("a job failed")
             finally:
                 self._free.put_nowait(slot)
-                self._keep_to(self._busy - {slot.core})
+                self._pin_to(self._busy - {slot.core})
                 self._changed.set()
 
         return asyncio.create_task(run())
 
-    def _keep_to(self, cores: set[int]) -> None:
+    def _pin_to(self, cores: set[int]) -> None:
         """Run where the bots do: to wake another core at every move would double a game's time."""
         self._busy = cores
         os.sched_setaffinity(0, cores or self._all_cores)
-        (self._pinned.set if cores else self._pinned.clear)()
+        if cores:
+            self._pinned.set()
+        else:
+            self._pinned.clear()
 
     async def _leave_crowded_cores(self) -> None:
         """A bot is not charged while we are stalled, so it must not be able to crowd us out."""

@@ -1,4 +1,4 @@
-"""A trial or the like, in a process of its own: its opponents' thinking must delay no table."""
+"""A process for a trial or a fingerprint, so that the samples' thinking delays no table."""
 
 import asyncio
 import os
@@ -28,27 +28,27 @@ async def in_subprocess(
     )
     assert process.stdin and process.stdout  # noqa: PT018
     try:
-        own = (slot.core, slot.runtime, slot.limits, slot.folder)
-        process.stdin.write(pickle.dumps((own, work, args, kwargs)))
-        told = await process.stdout.read()
+        fields = (slot.core, slot.runtime, slot.limits, slot.folder)
+        process.stdin.write(pickle.dumps((fields, work, args, kwargs)))
+        answer = await process.stdout.read()
     finally:
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
-    if not told:
+    if not answer:
         raise Unavailable("the process that held its trial ended early")
-    outcome: T | ArenaError = pickle.loads(told)
+    outcome: T | ArenaError = pickle.loads(answer)
     if isinstance(outcome, ArenaError):
         raise outcome
     return outcome
 
 
 def _main() -> None:
-    own, work, args, kwargs = pickle.load(sys.stdin.buffer)
+    fields, work, args, kwargs = pickle.load(sys.stdin.buffer)
     end_with_parent()
     runner = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A game may print as it is loaded.
-    slot = Slot(*own)
+    slot = Slot(*fields)
     os.sched_setaffinity(0, {slot.core})
     try:
         outcome = work(slot, *args, **kwargs)

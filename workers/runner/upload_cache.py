@@ -18,7 +18,7 @@ from arena.store.upload_folder import UploadFolder
 _BLOCK_BYTES = 4096
 
 
-class _Kept(NamedTuple):
+class _Cached(NamedTuple):
     bot: RunnableBot
     place: Path
     size: int
@@ -29,16 +29,16 @@ class UploadCache:
 
     def __init__(self, uploads: UploadFolder, most_bytes: int) -> None:
         self._uploads, self._most_bytes = uploads, most_bytes
-        self._kept: dict[str, asyncio.Task[_Kept]] = {}
-        """By hash; the last to be wanted comes last."""
+        self._cached: dict[str, asyncio.Task[_Cached]] = {}
+        """By hash, least recently used first."""
         self._users: Counter[str] = Counter()
 
     @asynccontextmanager
     async def holding(self, upload: Upload, slot: Slot) -> AsyncIterator[RunnableBot]:
         """Raises `ProgramFailed`, or another `ArenaError` if it cannot be fetched or unpacked."""
         hash = upload.hash
-        getting = self._kept.pop(hash, None) or asyncio.create_task(self._get(upload, slot))
-        self._kept[hash] = getting
+        getting = self._cached.pop(hash, None) or asyncio.create_task(self._get(upload, slot))
+        self._cached[hash] = getting
         self._users[hash] += 1
         try:
             # If this match cannot wait for a slow download, its next attempt will find it done.
@@ -47,33 +47,33 @@ class UploadCache:
         finally:
             self._users -= Counter([hash])
 
-    async def _get(self, upload: Upload, slot: Slot) -> _Kept:
+    async def _get(self, upload: Upload, slot: Slot) -> _Cached:
         place = slot.folder / secrets.token_hex(8)
         try:
             entry = await asyncio.to_thread(self._unpack, upload.hash, place)
             bot = await prepare_upload(slot, place / "bot", entry, upload.language)
-            kept = _Kept(bot, place, await asyncio.to_thread(_size_of, place))
+            cached = _Cached(bot, place, await asyncio.to_thread(_size_of, place))
         except BaseException as error:
-            del self._kept[upload.hash]
+            del self._cached[upload.hash]
             await asyncio.to_thread(shutil.rmtree, place, ignore_errors=True)
             if isinstance(error, OSError):
                 cause = error.strerror
                 raise Unavailable(f"cannot unpack the upload {upload.label}: {cause}") from None
             raise
-        for old in self._make_room(kept.size):
+        for old in self._make_room(cached.size):
             await asyncio.to_thread(shutil.rmtree, old.place, ignore_errors=True)
-        return kept
+        return cached
 
-    def _make_room(self, size: int) -> list[_Kept]:
-        there = {hash: task.result() for hash, task in self._kept.items() if task.done()}
+    def _make_room(self, size: int) -> list[_Cached]:
+        there = {hash: task.result() for hash, task in self._cached.items() if task.done()}
         excess = size + sum(each.size for each in there.values()) - self._most_bytes
-        going = []
-        for hash, kept in there.items():
+        evicted = []
+        for hash, cached in there.items():
             if excess > 0 and not self._users[hash]:
-                del self._kept[hash]
-                excess -= kept.size
-                going.append(kept)
-        return going
+                del self._cached[hash]
+                excess -= cached.size
+                evicted.append(cached)
+        return evicted
 
     def _unpack(self, hash: str, place: Path) -> str:
         place.mkdir(mode=0o700)

@@ -100,7 +100,7 @@ def show_turn(
 
 def _show(
     record: Record,
-    report: FaultReport | TurnReport,
+    report: TurnReport,
     title: str,
     summary: dict[str, Any],
     bot: str | None,
@@ -158,7 +158,7 @@ def _plain_retrial(retrial: Retry, view: View | GameView) -> dict[str, Any]:
     }
 
 
-def _print_report(report: FaultReport | TurnReport, names: list[str]) -> None:
+def _print_report(report: TurnReport, names: list[str]) -> None:
     fault = report.fault
     view: View | GameView = report.view
     out.print("\nWhat it had seen (+ since its last turn)")
@@ -195,7 +195,7 @@ def _legal(view: View | GameView) -> str:
     return ", ".join([*others, *(bids if len(bids) < 5 else [*bids[:2], "...", bids[-1]])])
 
 
-def _print_retrial(retrial: Retry, report: FaultReport | TurnReport, *, timed: bool) -> None:
+def _print_retrial(retrial: Retry, report: TurnReport, *, timed: bool) -> None:
     answer, view = retrial.answer, report.view
     out.print()
     if report.earlier:

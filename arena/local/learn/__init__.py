@@ -58,7 +58,7 @@ with _needing_the_extra():
     from arena.local.learn.encoding import CompactEncoding, Encoding, Mask, PolicyBot, new_encoding
     from arena.local.learn.layout import Observation
 
-Episode = Literal["game", "deal"]
+EpisodeKind = Literal["game", "deal"]
 Reward = Literal["wins", "points"]
 RenderMode = Literal["ansi", None]
 
@@ -66,7 +66,7 @@ RenderMode = Literal["ansi", None]
 def env(
     game: Ruleset | str | Path = DEFAULT_GAME,
     *,
-    episode: Episode = "game",
+    episode: EpisodeKind = "game",
     reward: Reward = "wins",
     compact: bool = False,
     render_mode: RenderMode = None,
@@ -84,7 +84,7 @@ def gym_env(
     *,
     opponent: "BotSpec" = "greedy",
     partner: "BotSpec | None" = None,
-    episode: Episode = "game",
+    episode: EpisodeKind = "game",
     reward: Reward = "wins",
     compact: bool = False,
     render_mode: RenderMode = None,
@@ -137,10 +137,12 @@ def vector_env(
     return BotTablesEnv(vector(tables, autoreset_mode=AutoresetMode.SAME_STEP))
 
 
-def _task(game: Ruleset | str | Path, episode: Episode, reward: Reward, compact: bool) -> "Task":
+def _task(
+    game: Ruleset | str | Path, episode: EpisodeKind, reward: Reward, compact: bool
+) -> "Task":
     from arena.local.learn.episode import Task
 
-    _check("episode", episode, get_args(Episode))
+    _check("episode", episode, get_args(EpisodeKind))
     _check("reward", reward, get_args(Reward))
     _check("compact", compact, (False, True))
     return Task(new_encoding(game, compact), episode == "deal", reward == "points")

@@ -20,7 +20,6 @@ from arena.local.match_setup import DEFAULT_CONDITIONS, terms_for
 from arena.local.named_bots import YOU, BotInfo, BotSpec, name_bots
 from arena.local.seats.drivers import LoadedBot, SeatDriver
 from arena.local.seats.loading import load_bots
-from arena.local.watchdog import CurrentCall
 from arena.match import Dealing, TimedGame
 from arena.rules import Game, View
 from arena.sdk import Failure
@@ -52,8 +51,7 @@ class BotTableEnv(gymnasium.Env[Observation, SupportsIndex]):
             raise InvalidInput(f"{rules.name} has no partners, so leave out `partner`")
         specs = [opponent] if partner is None or partner == YOU else [opponent, partner]
         with ExitStack() as stack, _keeping_shared_generators():
-            loading = load_bots(name_bots(specs), DEFAULT_CONDITIONS, CurrentCall(), None)
-            bots = stack.enter_context(loading).bots
+            bots = stack.enter_context(load_bots(name_bots(specs))).bots
             for bot in bots:
                 bot.info.check_plays(rules)
             self._unload = weakref.finalize(self, _unload, stack.pop_all())

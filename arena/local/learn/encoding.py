@@ -61,8 +61,10 @@ class Encoding:
         """For each action, 1 if it is legal and 0 if not."""
         mask, actions = bytearray(len(self.moves)), self._actions
         offered = self._offered(self._checked(view))
-        if (bids := offered[1:]) == self.moves[-len(bids) :]:  # There may be hundreds.
-            mask[-len(bids) :], offered = b"\1" * len(bids), offered[:1]
+        # Hundreds of bids may be legal. They are then the last actions, and are set at once.
+        if (bids := offered[1:]) == self.moves[-len(bids) :]:
+            mask[-len(bids) :] = b"\1" * len(bids)
+            offered = offered[:1]
         for move in offered:
             mask[actions[move]] = 1
         return np.frombuffer(mask, np.int8)

@@ -57,7 +57,7 @@ class BotProcess:
         stacks.touch()
         arguments = (setup, self._current, pipe, lifeline, stacks)
         self._process = _SPAWN.Process(target=work, args=arguments, name="arena-bots")
-        with pipe, lifeline, _inheritance():
+        with pipe, lifeline, _settings_to_inherit():
             self._process.start()
 
     def send(self, message: object) -> None:
@@ -121,7 +121,7 @@ class BotProcess:
 
 
 @contextmanager
-def _inheritance() -> Iterator[None]:
+def _settings_to_inherit() -> Iterator[None]:
     """What a process must have from its first instant: fixed hashes, and no Ctrl-C."""
     # Cards are strings, so the order of a set of them would differ from one run to the next.
     unset = "PYTHONHASHSEED" not in os.environ
@@ -153,7 +153,7 @@ def work(
         faulthandler.enable(file)
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, file)
-        threading.Thread(target=_hold, args=(lifeline, file), daemon=True).start()
+        threading.Thread(target=_watch_lifeline, args=(lifeline, file), daemon=True).start()
         ask = partial(_ask, pipe) if setup.has_person else None
         try:
             with load_bots(setup.named, setup.conditions, current, ask) as loaded:
@@ -184,7 +184,7 @@ def _ask(pipe: Connection, question: Question) -> str:
     return str(pipe.recv())
 
 
-def _hold(lifeline: Connection, stacks: TextIO) -> None:
+def _watch_lifeline(lifeline: Connection, stacks: TextIO) -> None:
     """Say where the bot is whenever the command asks, and never outlive the command."""
     with suppress(EOFError, OSError):
         while True:

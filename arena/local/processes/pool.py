@@ -15,7 +15,6 @@ from arena.local.processes.bot_output import BotOutput
 from arena.local.processes.bot_process import BotProcess, ProcessSetup
 from arena.local.seats.drivers import Ask, Question
 from arena.local.seats.loading import BotTask, Done, Item, LoadedBots, load_bots
-from arena.local.watchdog import CurrentCall
 from arena.match import Conditions
 
 MOST_JOBS = 60 if os.name == "nt" else 256
@@ -32,7 +31,7 @@ _ALONE_SECONDS = 0.15
 @contextmanager
 def open_pool(
     named: Sequence[NamedBot], conditions: Conditions, jobs: int | None, ask: Ask | None = None
-) -> Iterator["ProcessPool | LoadedBots"]:
+) -> Iterator["Pool"]:
     """The bots, ready to play: in up to `jobs` other processes, or in this one if any is a class.
 
     A class cannot be relied on to exist in another process, and here a debugger can reach it.
@@ -40,7 +39,7 @@ def open_pool(
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise InvalidInput(f"the number of jobs must be from 1 to {MOST_JOBS}, not {jobs}")
     if not all(isinstance(each.bot, str) for each in named):
-        with load_bots(named, conditions, CurrentCall(), ask) as loaded:
+        with load_bots(named, conditions, ask=ask) as loaded:
             yield loaded
         return
     most = 1 if ask else jobs or min(_cores(), MOST_JOBS)
@@ -119,6 +118,10 @@ class ProcessPool:
                     pace = len(done) / max(self._polled - process.sent_at, 1e-3)
                     self._batch_size = max(1, min(2 * len(done), int(pace * _BATCH_SECONDS)))
         return results
+
+
+Pool = ProcessPool | LoadedBots
+"""Either runs a `BotTask` on each of some items, by `map`."""
 
 
 def _cores() -> int:

@@ -41,7 +41,7 @@ class PythonBot:
         self.bot_class = bot_class
         self.index = index
         self.timer = timer
-        # Or a bot with none would be left in its opponent's. That is no harm to a sample.
+        # A bot with no folder of its own must not be left in its opponent's. A sample may be.
         self.workdir = workdir_of(bot_class) or (None if is_ours(bot_class) else Workdir())
 
     def sit(self, terms: Terms, timed: TimedGame, seat: int, seed: int) -> SeatDriver:

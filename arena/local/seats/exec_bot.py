@@ -17,9 +17,10 @@ from arena.local.seats.pipe_bot import ProgramDriver
 from arena.local.watchdog import GRACE_SECONDS, BotStopped, CallTimer, exit_in_words
 from arena.match import Terms, TimedGame
 from arena.programs.commands import BotCommand
-from arena.programs.pipe import LoopThread, declared_in
+from arena.programs.loop_thread import LoopThread
 from arena.programs.play_server import PlayServer
 from arena.programs.play_session import PlaySession
+from arena.programs.seat import declared_in
 from arena.v1 import play_pb2
 from arena.wire.channels import SERVER_OPTIONS
 from arena.wire.endpoint import Endpoint

@@ -61,7 +61,7 @@ class LocalGame:
         self.failures: list[BotFailure] = []
         self._terms = terms
         # Games that share their cards share their bots' luck too, which cancels more of it.
-        self._luck = f"{dealing.secret}/{terms.cards_of(number)}"
+        self._seed_text = f"{dealing.secret}/{terms.cards_of(number)}"
         seed_shared_generators(self._seed("all"))
         self._drivers = [
             players[player].sit(terms, timed, seat, self._seed(seat))
@@ -106,7 +106,7 @@ class LocalGame:
         return self._terms.players[self.timed.lineup[seat]].name
 
     def _seed(self, whose: int | str) -> int:
-        return int.from_bytes(sha256(f"{self._luck}/{whose}".encode()).digest()[:8])
+        return int.from_bytes(sha256(f"{self._seed_text}/{whose}".encode()).digest()[:8])
 
 
 def seed_shared_generators(seed: int) -> None:

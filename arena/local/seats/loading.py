@@ -1,13 +1,14 @@
 """The bots as one process holds them: loaded once, and ready for any number of games."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from arena.errors import InvalidInput
+from arena.local.match_setup import DEFAULT_CONDITIONS
 from arena.local.named_bots import YOU, BotInfo, NamedBot
 from arena.local.seats.drivers import Ask, LoadedBot, Person, PythonBot
 from arena.local.seats.game import seed_shared_generators
@@ -19,7 +20,7 @@ from arena.sdk.parameters import numbers_of, version_with
 from arena.sdk.workdir import restoring_cwd
 
 if TYPE_CHECKING:
-    from arena.programs.pipe import LoopThread
+    from arena.programs.loop_thread import LoopThread
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -44,21 +45,24 @@ class LoadedBots:
 
 @contextmanager
 def load_bots(
-    named: Sequence[NamedBot], conditions: Conditions, current: CurrentCall, ask: Ask | None
+    named: Sequence[NamedBot],
+    conditions: Conditions = DEFAULT_CONDITIONS,
+    current: CurrentCall | None = None,
+    ask: Ask | None = None,
 ) -> Iterator[LoadedBots]:
-    """Load the bots. A person's partner is the last of them."""
+    """A person's partner is the last of the bots. `current` lets another process watch them."""
     with ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
-        timer = stack.enter_context(CallTimer(current))
+        timer = stack.enter_context(CallTimer(current or CurrentCall()))
         loop, seconds = cache(partial(_new_loop, stack)), conditions.absence_ms / 1000
         loaded: dict[int, LoadedBot] = {}
         for index, each in enumerate(named):
             if each.bot == YOU:
                 continue
             if isinstance(each.bot, str) and (command := command_for(each.bot)):
-                loaded[index] = _start(each.name, command, seconds, timer, loop(), stack)
+                loaded[index] = _start_program(each.name, command, seconds, timer, loop(), stack)
             else:
-                loaded[index] = _load(each, index, seconds, timer)
+                loaded[index] = _load_python(each, index, seconds, timer)
         for index, each in enumerate(named):
             if index not in loaded:
                 if ask is None:
@@ -69,14 +73,21 @@ def load_bots(
         yield LoadedBots([loaded[index] for index in range(len(named))])
 
 
+def load_samples(
+    names: Iterable[str], conditions: Conditions = DEFAULT_CONDITIONS
+) -> AbstractContextManager[LoadedBots]:
+    """As classes: by name, their modules would be exchanged under any other thread."""
+    return load_bots([NamedBot(name, load_bot(name)) for name in names], conditions)
+
+
 def _new_loop(stack: ExitStack) -> "LoopThread":
     """What programs need is slow to import, so only they pay for it."""
-    from arena.programs.pipe import LoopThread
+    from arena.programs.loop_thread import LoopThread
 
     return stack.enter_context(LoopThread())
 
 
-def _start(
+def _start_program(
     name: str,
     command: BotCommand,
     seconds: float,
@@ -96,11 +107,12 @@ def _start(
         return piped
     from arena.local.seats.exec_bot import ExecBot
 
-    (bot := ExecBot(name, timer, loop)).start(command, seconds, stack)
+    bot = ExecBot(name, timer, loop)
+    bot.start(command, seconds, stack)
     return bot
 
 
-def _load(bot: NamedBot, index: int, seconds: float, timer: CallTimer) -> PythonBot:
+def _load_python(bot: NamedBot, index: int, seconds: float, timer: CallTimer) -> PythonBot:
     seed_shared_generators(0)  # What a bot draws as it loads must be the same in every process.
     timer.enter(CallKind.LOAD, index, 0, seconds)
     bot_class = load_bot(bot.bot, apart=True) if isinstance(bot.bot, str) else bot.bot

@@ -7,8 +7,8 @@ from typing import Protocol
 from arena.local.named_bots import BotInfo
 from arena.local.seats.drivers import SeatDriver
 from arena.match import Fault, Terms, TimedGame
-from arena.programs.pipe import LoopThread, introduce
-from arena.programs.seat import Launcher, ProgramSeat
+from arena.programs.loop_thread import LoopThread
+from arena.programs.seat import Launcher, ProgramSeat, introduce
 from arena.sdk import Failure
 from arena.v1 import play_pb2
 from arena.wire.terms import offer_of
@@ -68,10 +68,10 @@ class ProgramDriver:
         self._program, self._call, self._leave = program, loop.call, leave
         self._timed, self._seat = timed, seat
         self._offer = offer_of(terms, you=timed.lineup[seat])
-        self._untold = True
+        self._from_start = True
 
     def answer(self) -> tuple[str | Failure, float]:
-        turn, self._untold = Turn.next_in(self._timed, from_start=self._untold), False
+        turn, self._from_start = Turn.next_in(self._timed, from_start=self._from_start), False
         answer = self._call(self._program.answer(self._offer, turn))
         return Failure(answer.error) if answer.error else answer.move, answer.time_taken
 
@@ -82,5 +82,7 @@ class ProgramDriver:
         self._call(tell())
 
     def finish(self) -> None:
-        self._call(self._program.finish(game_end(self._timed, self._seat, from_start=self._untold)))
+        self._call(
+            self._program.finish(game_end(self._timed, self._seat, from_start=self._from_start))
+        )
         self._leave()

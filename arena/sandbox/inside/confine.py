@@ -33,8 +33,8 @@ _SIG_BLOCK, _SIG_UNBLOCK, _SIGNAL_SET_BYTES = 0, 1, 128
 _ONLY_SIGCHLD = (1 << signal.SIGCHLD - 1).to_bytes(_SIGNAL_SET_BYTES, "little")
 _ONLY_FOR_DEATHS = struct.pack(f"P{_SIGNAL_SET_BYTES}xiP", signal.SIG_DFL, _SA_NOCLDSTOP, 0)
 _MOST_BYTES = 1 << 20
-_TELLTALES = [path for path in ("/proc/cmdline", "/proc/keys") if Path(path).exists()]
-"""The host's, even in a fresh /proc, and either may hold a secret."""
+_HIDDEN_FILES = [path for path in ("/proc/cmdline", "/proc/keys") if Path(path).exists()]
+"""Even a fresh /proc shows the host's, and either may hold a secret."""
 
 _libc = ctypes.PyDLL(None, use_errno=True)
 _FUNCTIONS = {
@@ -51,7 +51,7 @@ _FUNCTIONS = {
         "unshare",
     )
 }
-"""Found once, by the server."""
+"""The server looks them up once, for all its children."""
 _read_order = msgspec.json.Decoder(Order).decode
 
 
@@ -64,20 +64,20 @@ def fork_init(own_namespace: int) -> int:
     return child
 
 
-def enter(line: socket.socket, rules: bytes) -> Order:
+def enter(channel: socket.socket, rules: bytes) -> Order:
     """Call it as `init`. It returns only in the bot's process, which is bound by the `rules`."""
-    message, streams, _, _ = socket.recv_fds(line, _MOST_BYTES, 3)
+    message, streams, _, _ = socket.recv_fds(channel, _MOST_BYTES, 3)
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
     order = _read_order(message)
-    os.closerange(3, line.fileno())
-    os.closerange(line.fileno() + 1, max(map(int, os.listdir("/proc/self/fd"))) + 1)  # noqa: PTH208
+    os.closerange(3, channel.fileno())
+    os.closerange(channel.fileno() + 1, max(map(int, os.listdir("/proc/self/fd"))) + 1)  # noqa: PTH208
     _call("unshare", _NEWNS | _NEWUTS | _NEWIPC | _NEWNET)
     _mount_files(order)
     _give_up_privilege()
     deaths = _watch_for_deaths()
     if bot := os.fork():
-        _be_init(line, bot, deaths)
+        _run_init(channel, bot, deaths)
 
     os.close(deaths)
     _call("sigprocmask", _SIG_UNBLOCK, _ONLY_SIGCHLD, None)
@@ -86,8 +86,8 @@ def enter(line: socket.socket, rules: bytes) -> Order:
     shown = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in ("/proc", SCRATCH)]
     _set_limits(order.rlimits)
     filter_calls(rules)
-    socket.send_fds(line, [b"."], shown)
-    for descriptor in (line.detach(), *shown):
+    socket.send_fds(channel, [b"."], shown)
+    for descriptor in (channel.detach(), *shown):
         os.close(descriptor)
     return order
 
@@ -109,7 +109,7 @@ def _mount_files(order: Order) -> None:
         Path(SCRATCH, name).mkdir()
         _mount(name, f"{SCRATCH}/{name}", _BIND | _RECURSIVE)
     _mount("proc", "/proc", _RDONLY | _NOSUID | _NODEV | _NOEXEC, "proc")
-    for path in _TELLTALES:
+    for path in _HIDDEN_FILES:
         _mount(os.devnull, path, _BIND)
         _mount("", path, _REMOUNT | _BIND | _RDONLY | _NOSUID | _NODEV | _NOEXEC)
     os.chdir(order.folder)
@@ -141,21 +141,22 @@ def _watch_for_deaths() -> int:
     return _call("signalfd", -1, _ONLY_SIGCHLD, 0)
 
 
-def _be_init(line: socket.socket, bot: int, deaths: int) -> NoReturn:
+def _run_init(channel: socket.socket, bot: int, deaths: int) -> NoReturn:
     os.closerange(0, 3)
     statuses: dict[int, int] = {}
-    while bot not in statuses and select.select([line.fileno(), deaths], [], [])[0] == [deaths]:
+    while bot not in statuses and select.select([channel.fileno(), deaths], [], [])[0] == [deaths]:
         os.read(deaths, _MOST_BYTES)
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                statuses |= [ended] if ended[0] == bot else []
+                if ended[0] == bot:
+                    statuses[bot] = ended[1]
     with suppress(ProcessLookupError):
         os.kill(-1, signal.SIGKILL)
     with suppress(ChildProcessError):
         while True:
             statuses.setdefault(*os.wait())
     with suppress(ConnectionError):
-        line.send(b"%d" % os.waitstatus_to_exitcode(statuses[bot]))
+        channel.send(b"%d" % os.waitstatus_to_exitcode(statuses[bot]))
     os._exit(0)
 
 

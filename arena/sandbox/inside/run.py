@@ -46,7 +46,7 @@ def run(order: Order) -> int:
     if order.style in ("command", "build"):
         _execute(*order.command)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    # Or every seat would draw the same numbers. Python's own generator is seeded at each fork.
+    # Otherwise all seats would draw the same numbers. Python seeds its own generator at a fork.
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(random.getrandbits(32))
     sys.argv = list(order.command)

@@ -27,22 +27,22 @@ def main(control: socket.socket, modules: Sequence[str]) -> None:
         with suppress(Exception):  # A bot that needs it will be told why, by its own import.
             import_module(name)
     confine.filter_calls(shared_rules)
-    gc.freeze()  # Or each child's first collection would copy all the pages that it shares with us.
+    gc.freeze()  # Otherwise a child's first collection would copy all the pages that it shares.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # A bot can signal its init only by a handler.
     own_namespace = os.open("/proc/self/ns/pid", os.O_RDONLY)
     control.send(b".")
-    while lines := socket.recv_fds(control, 1, 1)[1]:
-        with socket.socket(fileno=lines[0]) as line:
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as channel:
             if not confine.fork_init(own_namespace):
                 control.close()
-                _become_a_sandbox(line, rules)
+                _become_a_sandbox(channel, rules)
 
 
-def _become_a_sandbox(line: socket.socket, rules: bytes) -> None:
+def _become_a_sandbox(channel: socket.socket, rules: bytes) -> None:
     status = 1
     try:
-        status = run.run(confine.enter(line, rules))
+        status = run.run(confine.enter(channel, rules))
     except BaseException:
         traceback.print_exc()
     finally:
