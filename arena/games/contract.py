@@ -1,5 +1,6 @@
 """Playing a game at random, to find where it breaks the contract."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from time import monotonic
@@ -7,7 +8,7 @@ from typing import Any
 
 from arena.errors import InvalidInput
 from arena.games.engine import SpecEngine, new_engine
-from arena.games.rules import Engine, GameError, Rules, Spec
+from arena.games.rules import Engine, GameError, Rules, Score, Spec
 
 _MOVES_SHOWN = 40
 _PARTS = ("seat to move", "legal moves", "view", "events", "scores", "places")
@@ -20,23 +21,25 @@ class ContractCheck:
     problem: str = ""
     """The first that was found, in the last of those games."""
     last_moves: list[str] = field(default_factory=list)
-    """Those that led to it."""
+    """The moves that led to the problem."""
 
 
 def check_game(rules: Rules, games: int, seconds: float, seed: int = 0) -> ContractCheck:
     """At least one game is played, and no other is begun after those seconds."""
     found, deadline = ContractCheck(), monotonic() + seconds
-    while found.games < games and not (found.games and monotonic() > deadline):
-        found.games += 1
+    for number in range(1, games + 1):
+        found.games = number
         moves: list[str] = []
         try:
-            _play_twice(rules, f"{seed}/{found.games}", moves)
+            _play_twice(rules, f"{seed}/{number}", moves)
         except GameError as error:
             found.problem = str(error)
             found.last_moves = ["..."] * (len(moves) > _MOVES_SHOWN) + moves[-_MOVES_SHOWN:]
             break
         finally:
             found.moves += len(moves)
+        if monotonic() > deadline:
+            break
     return found
 
 
@@ -61,13 +64,16 @@ def _play_twice(rules: Rules, seed: str, moves: list[str]) -> None:
                     "self.chance, sort any set, and change nothing but in start and apply"
                 )
         if isinstance(game, SpecEngine) and (game.seat is None or len(moves) < _MOVES_SHOWN):
-            _look_at(game)
-    worst = rules.worst_score if isinstance(rules, Spec) else None
-    if worst is not None and min(game.scores) < worst:
-        raise GameError(f"{rules.name} gave a score of {min(game.scores)}, below its worst_score")
-    best = rules.best_score if isinstance(rules, Spec) else None
-    if best is not None and max(game.scores) > best:
-        raise GameError(f"{rules.name} gave a score of {max(game.scores)}, above its best_score")
+            _check_views(game)
+    if isinstance(rules, Spec):
+        _check_scores(rules, game.scores)
+
+
+def _check_scores(spec: Spec, scores: Sequence[Score]) -> None:
+    if spec.worst_score is not None and min(scores) < spec.worst_score:
+        raise GameError(f"{spec.name} gave a score of {min(scores)}, below its worst_score")
+    if spec.best_score is not None and max(scores) > spec.best_score:
+        raise GameError(f"{spec.name} gave a score of {max(scores)}, above its best_score")
 
 
 def _position(game: Engine) -> tuple[Any, ...]:
@@ -75,7 +81,7 @@ def _position(game: Engine) -> tuple[Any, ...]:
     return game.seat, game.legal, view, game.events, game.scores, game.places
 
 
-def _look_at(game: SpecEngine) -> None:
+def _check_views(game: SpecEngine) -> None:
     for seat in range(game.rules.seats):
         game.view(seat)
     for reveal in (False, True):

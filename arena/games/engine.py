@@ -1,7 +1,6 @@
 """The engine of every game but Pinochle: a `Game`, cut into deals so that it can be saved."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from arena.errors import InvalidInput, Refused, did_you_mean, quoted
 from arena.games.registry import provider
@@ -44,11 +43,12 @@ class SpecEngine:
         self.deals = 0
         self.moves = 0
         self.over = False
-        self._game: Any = RunningGame(spec)
         if isolated:
             from arena.games.isolation import IsolatedGame  # A bot's start must not pay for it.
 
-            self._game = IsolatedGame(spec)
+            self._game: IsolatedGame | RunningGame = IsolatedGame(spec)
+        else:
+            self._game = RunningGame(spec)
         self._views: dict[int, str] = {}
 
     def begin(self, seed: str) -> str:
@@ -88,7 +88,7 @@ class SpecEngine:
         self.seat, self.to_move, self.legal, self.over = None, None, (), True
 
     def known_view(self, seat: int) -> str:
-        """With no call to the game, so only for the seat to move, or at an end that was played."""
+        """Without a call to the game. Only the seat to move has one, or all at a normal end."""
         return self._views.get(seat, "")
 
     def view(self, seat: int) -> GameView:
@@ -98,8 +98,7 @@ class SpecEngine:
 
     def picture(self, *, reveal: bool) -> Picture:
         """What a spectator may see; with `reveal`, everything."""
-        picture: Picture = self._game.picture(reveal)
-        return picture
+        return self._game.picture(reveal)
 
     def _take(self, position: Position) -> None:
         self.seat, self.legal, self._views, self.scores, self.places, news = position

@@ -10,6 +10,8 @@ from arena.errors import InvalidInput, did_you_mean, quoted
 from arena.games.chance import Chance
 from arena.games.rules import NO_SEAT, Event, Score, Spec, places_by
 
+_BOOLEANS = {"true": True, "false": False}
+
 
 class Game(ABC):
     """One object is made for each game. The same chance and moves must give the same game."""
@@ -144,6 +146,3 @@ class Game(ABC):
             raise InvalidInput(
                 f"{name} takes a value like {default}, not {quoted(value)}"
             ) from None
-
-
-_BOOLEANS = {"true": True, "false": False}

@@ -73,11 +73,12 @@ def off_the_loop(rules: Rules, work: Callable[[], T]) -> asyncio.Future[T]:
 
 @cache
 def _threads(game: str) -> ThreadPoolExecutor:
+    """A pool for each game."""
     return ThreadPoolExecutor(_MOST_CHILDREN, "arena-game")
 
 
 class IsolatedGame:
-    """As `RunningGame`."""
+    """A `RunningGame` in a child process."""
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
@@ -100,11 +101,13 @@ class IsolatedGame:
         return tuple(self._call("luck", record, number))
 
     def _call(self, method: str, *arguments: Any) -> Any:
-        for child in (self._any_child, _Child):  # The first may have been killed, or idled out.
+        # An idle child may have exited meanwhile, so a new one gets a second try.
+        for get_child in (self._any_child, _Child):
+            child = get_child()
             try:
-                return self._ask(asked := child(), method, arguments)
+                return self._ask(child, method, arguments)
             except EOFError:
-                if (status := asked.end()) == _HUNG:
+                if (status := child.end()) == _HUNG:
                     raise GameError(f"{self._spec.name} hung for {HANG_SECONDS} s") from None
         raise GameError(f"{self._spec.name} crashed its process, with status {status}")
 
@@ -115,7 +118,8 @@ class IsolatedGame:
         for id in ended:
             del child.steps_made[id]
         if not isinstance(answer, GameError):
-            self._steps += arguments if method == "step" else ()
+            if method == "step":
+                self._steps += arguments
             child.steps_made[self._id] = len(self._steps)
         _idle[self._spec.base].append(child)
         if isinstance(answer, GameError):
@@ -130,13 +134,14 @@ class IsolatedGame:
 
 
 def serve() -> None:
-    """A child's life. It ends with its input, and not with its parent's group, which may drain."""
+    """A child's main loop. It ends with its input, and ignores the signals that drain a parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a game prints goes to the log.
     games: dict[int, RunningGame] = {}
-    threading.Thread(target=_end_when_idle, args=[asked := threading.Event()], daemon=True).start()
+    asked = threading.Event()
+    threading.Thread(target=_end_when_idle, args=[asked], daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
         while True:
             id, spec, missed, method, arguments, ended, seconds = pickle.load(sys.stdin.buffer)

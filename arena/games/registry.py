@@ -23,12 +23,12 @@ def installed() -> Mapping[str, Any]:
 
 
 def other_kinds() -> list[str]:
-    """All that are installed but Pinochle."""
+    """Every kind of game that is installed, except Pinochle."""
     return sorted(installed().keys() - {PINOCHLE})
 
 
 def other_games() -> dict[str, str]:
-    """For each of those, a line on what it offers, or on why it cannot be played."""
+    """For each other kind, a line on what it offers, or on why it cannot be played."""
     lines = {}
     for kind in other_kinds():
         try:
@@ -53,24 +53,22 @@ def provider(kind: str) -> Any:
 
 def find_game(name: str) -> Rules:
     """One of the Pinochle games, `NAME`, `NAME(OPTION=VALUE,...)` or `openspiel:NAME`."""
-    pinochle = provider(PINOCHLE).GAMES
     if (kind := kind_of(name)) != PINOCHLE:
         return _spec_of(kind, name.strip())
-    if rules := pinochle.get(fold(name)):
-        found: Rules = rules
-        return found
-    raise InvalidInput(f"there is no game named {quoted(name)}{which_game(name)}")
+    if rules := _pinochle_games().get(fold(name)):
+        return rules
+    raise _no_such_game(name)
 
 
 def kind_of(name: str) -> str:
-    """Of the installed game that a name belongs to; or else Pinochle."""
+    """The installed kind of game that a name belongs to, or else Pinochle."""
     kind = fold(re.split(r"[:(]", name, maxsplit=1)[0])
-    return kind if kind not in provider(PINOCHLE).GAMES and kind in installed() else PINOCHLE
+    return kind if kind not in _pinochle_games() and kind in installed() else PINOCHLE
 
 
 def which_game(name: str) -> str:
     """The tail of a message about a name that is no game's."""
-    pinochle = list(provider(PINOCHLE).GAMES)
+    pinochle = list(_pinochle_games())
     return did_you_mean(fold(name[:60]), [*pinochle, *other_kinds()]) or (
         f"; the games are {', '.join(pinochle)}, and the others in `arena rules list`"
     )
@@ -89,12 +87,12 @@ def base_name(name: str) -> str:
 
 
 def declared_games(names: Iterable[str]) -> tuple[str, ...]:
-    """Those that a bot says it plays, as `plays` takes them. No game's own code is run for it."""
+    """The games that a bot says it plays, as `plays` takes them. It runs no game's own code."""
     chosen = dict.fromkeys(map(base_name, names))
-    pinochle = provider(PINOCHLE).GAMES
+    pinochle = _pinochle_games()
     for name in chosen:
         if name not in (EVERY_GAME, *pinochle) and kind_of(name) == PINOCHLE:
-            raise InvalidInput(f"there is no game named {quoted(name)}{which_game(name)}")
+            raise _no_such_game(name)
     others = sorted(check_name(name, "game") for name in chosen if name not in pinochle)
     return (*(name for name in pinochle if name in chosen), *others)
 
@@ -110,6 +108,15 @@ def read_rules(wanted: type, fields: Any) -> Rules:
 
 def described(error: BaseException) -> str:
     return tamed(f"{type(error).__name__}: {error}".removesuffix(": "), 200)
+
+
+def _pinochle_games() -> Mapping[str, Rules]:
+    games: Mapping[str, Rules] = provider(PINOCHLE).GAMES
+    return games
+
+
+def _no_such_game(name: str) -> InvalidInput:
+    return InvalidInput(f"there is no game named {quoted(name)}{which_game(name)}")
 
 
 def _spec_of(kind: str, name: str) -> Spec:

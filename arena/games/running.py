@@ -28,7 +28,7 @@ class Position(NamedTuple):
     seat: int | None
     legal: tuple[str, ...]
     views: dict[int, str]
-    """That of the seat to move; at the end, all."""
+    """Only the view of the seat to move; at the end, every seat's."""
     scores: tuple[Score, ...]
     places: tuple[int, ...]
     news: list[Event]
@@ -55,12 +55,11 @@ class RunningGame:
                 if not self._spec.hidden and self._seat is not None:
                     game.tell(f"move {step.move}", self._seat)
                 game.apply(step.move)
-            elif self._game:
-                game.chance.reseed(step.seed)
             else:
                 game.chance.reseed(step.seed)
-                game.start()
-                self._game = game
+                if self._game is None:
+                    game.start()
+                    self._game = game
             position = self._position(game)
         self._seat = position.seat
         return position
@@ -75,7 +74,7 @@ class RunningGame:
             return Picture(_text(text), _text(game.draw(reveal)))
 
     def luck(self, record: Any, number: int) -> tuple[float, ...]:
-        """It goes into the results log, which one bad entry would stop for every league."""
+        """It is checked, since one bad entry in the results log would stop every league."""
         with self._calling() as game:
             shares = tuple(map(float, game.luck(record, number)))
             if len(shares) != len(record.terms.entrants) or not all(abs(s) < 1e3 for s in shares):
@@ -86,7 +85,7 @@ class RunningGame:
     def _calling(self) -> Iterator[Game]:
         spec = self._spec
         try:
-            yield self._game or provider(spec.kind)(spec, Chance(""))
+            yield provider(spec.kind)(spec, Chance("")) if self._game is None else self._game
         except GameError as broken:
             raise GameError(f"{spec.name} cannot go on: {broken}") from broken.__cause__
         except (Exception, SystemExit) as error:

@@ -21,8 +21,10 @@ def _types() -> Mapping[str, Any]:
 
 
 def hostable() -> list[str]:
-    """Those that need no options."""
-    return sorted(name for name, it in _types().items() if it.default_loadable and not _lack(it))
+    """The games that can be hosted with no options."""
+    return sorted(
+        name for name, it in _types().items() if it.default_loadable and not _why_not_hostable(it)
+    )
 
 
 def needs_options(name: str) -> bool:
@@ -47,8 +49,8 @@ def spec_for(kind: str, text: str) -> Spec:
             f"OpenSpiel cannot load {quoted(text)}: {one_line(str(error))}"
         ) from None
     about, seats = game.get_type(), game.num_players()
-    if lack := _lack(about) or ("has only one player" if seats < 2 else ""):
-        raise InvalidInput(f"{base} cannot be hosted, as it {lack}")
+    if reason := _why_not_hostable(about) or ("has only one player" if seats < 2 else ""):
+        raise InvalidInput(f"{base} cannot be hosted, as it {reason}")
     defaults = _types()[name].parameter_specification
     changed = {option: value for option, value in given.items() if value != defaults[option]}
     written = pyspiel.game_parameters_to_string({"name": name, **changed})
@@ -75,7 +77,7 @@ def loaded(spec: Spec) -> Any:
 @lru_cache(64)
 def _load(name: str, options: str) -> Any:
     given = json.loads(options)
-    if any("file" in option and value for option, value in _all_of(given)):
+    if any("file" in option and value for option, value in _nested_options(given)):
         raise InvalidInput(f"{name} cannot be given a file, since a record could not hold it")
     return pyspiel.load_game(name, given)
 
@@ -97,13 +99,13 @@ def _options(name: str, text: str) -> dict[str, Any]:
     return given
 
 
-def _all_of(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """With those of any game that is itself an option."""
+def _nested_options(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The options, and those of any game that is itself an option."""
     for option, value in options.items():
-        yield from _all_of(value) if isinstance(value, dict) else [(option, value)]
+        yield from _nested_options(value) if isinstance(value, dict) else [(option, value)]
 
 
-def _lack(about: Any) -> str:
+def _why_not_hostable(about: Any) -> str:
     """What keeps a game of this type from being hosted; empty if nothing does."""
     if about.max_num_players < 2:
         return "has only one player"

@@ -13,6 +13,9 @@ from arena.rules import GAMES, Game, Move, Ruleset
 
 __all__ = ["GAMES", "Game", "Ruleset", "contracts", "luck", "quick_play"]
 
+OUT_OF_REACH = 10**9
+"""The target for a deal that is to be played out, which a claim would cut short."""
+
 
 def luck(record: Record, game: int) -> GameLuck:
     from arena.pinochle.worth import luck_of_game  # Only the slow worker pays for numpy and scipy.
@@ -44,13 +47,14 @@ def contracts(rules: Ruleset, game: GameRecord) -> Counter[tuple[int, str]]:
 
 
 def _bidder(rules: Ruleset, dealer: int, deal: DealRecord) -> int | None:
-    bidding, binding = deque(range(rules.seats)), rules.all_pass == "stick"
+    """The seat that won the auction. None if all passed, or if it was cut short."""
+    bidding, must_play = deque(range(rules.seats)), rules.all_pass == "stick"
     bidding.rotate(-dealer - 1)
     for move in deal.each_move():
         seat = bidding.popleft()
         if move != Move.PASS:
             bidding.append(seat)
-            binding = True
-        if len(bidding) <= binding:
+            must_play = True
+        if not bidding or (must_play and len(bidding) == 1):
             return bidding[0] if bidding else None
     return None

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 from arena.match import GameRecord
-from arena.pinochle import contracts, quick_play
+from arena.pinochle import OUT_OF_REACH, contracts, quick_play
 from arena.rules import Event, EventKind, Game, Move, Ruleset
 
-_OUT_OF_REACH = 10**9
 _NEARLY = 0.1
 """As a part of a deal's trick points."""
 _MELDING = frozenset({EventKind.MELD, EventKind.EXCHANGE, EventKind.TURN_UP})
@@ -32,7 +31,7 @@ def cost_of(game: Game, seat: int, move: str, other: str) -> float:
 
 def _lead(game: Game, move: str, side: int) -> float:
     """Over the mean of the other sides, once the deal is played out."""
-    game.target = _OUT_OF_REACH  # A claim would cut the deal short.
+    game.target = OUT_OF_REACH
     game.apply(move)
     quick_play()(game)
     scores = _softened(game)

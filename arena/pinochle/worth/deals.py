@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from arena.pinochle import OUT_OF_REACH
 from arena.pinochle.worth.race import Floats, Race
 from arena.rules import Card, Game, Ruleset
 from arena.rules.deal import receivers
@@ -19,8 +20,7 @@ _TRUST = 0.8
 _SWING = 0.8
 """How much of the sample's swings count: a side that swings down has also not moved on."""
 
-_TRIAL_DEALS = 200
-_OUT_OF_REACH = 10**9
+_SAMPLED_DEALS = 200
 
 
 class PackLuck:
@@ -69,7 +69,7 @@ def alike(rules: Ruleset, pack: Sequence[Card]) -> list[Sequence[Card]]:
 def race_of(rules: Ruleset, play_out: PlayOut) -> Race:
     """Found by playing some deals, always the same ones: house rules can change everything."""
     rng = Random(0)
-    packs = (rng.sample(rules.pack, len(rules.pack)) for _ in range(_TRIAL_DEALS))
+    packs = (rng.sample(rules.pack, len(rules.pack)) for _ in range(_SAMPLED_DEALS))
     points = _points(rules, play_out, packs)
     swing = max(1.0, float(np.sqrt(np.mean((points[:, 0] - points[:, 1]) ** 2))))
     # Where contracts mostly fail the scores fall as a rule, and only swings reach the target.
@@ -81,7 +81,7 @@ def _points(rules: Ruleset, play_out: PlayOut, packs: Iterable[Sequence[Card]]) 
     points = []
     for pack in packs:
         game = Game(rules)
-        game.target = _OUT_OF_REACH  # A claim would cut the deal short.
+        game.target = OUT_OF_REACH
         game.deal(pack)
         play_out(game)
         points.append(game.scores)

@@ -17,6 +17,10 @@ class Flawed(Game):
     def start(self):
         self.taken, self.moves, self.looks = [0] * self.spec.seats, 0, 0
 
+    def __len__(self):
+        """This is no flaw, although it makes a new game false in Python."""
+        return self.moves
+
     def flaw(self, name):
         return self.spec.options["flaw"] == name and self.moves >= 10
 
