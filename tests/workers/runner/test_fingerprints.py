@@ -20,11 +20,11 @@ TWO_HANDED = GAMES["two-handed"]
 
 @pytest.fixture
 def choices(bench):  # noqa: F811
-    async def ask(code, rules=TWO_HANDED, **options):
+    async def ask(code, rules=TWO_HANDED):
         slot = bench.new_slot()
         bot = await bench.prepared(slot, code)
         await slot.aclose()
-        return await asyncio.to_thread(choices_of, bench.new_slot(), bot, rules, **options)
+        return await asyncio.to_thread(choices_of, bench.new_slot(), bot, rules)
 
     return ask
 
@@ -38,12 +38,13 @@ async def test_a_bot_chooses_the_same_on_any_runner_and_forced_moves_say_nothing
 
 
 @pytest.mark.long
-async def test_chance_crashes_and_slowness_are_told_from_choices(choices):
+async def test_chance_crashes_and_slowness_are_told_from_choices(choices, monkeypatch):
     game = find_game("openspiel:connect_four")
     at_random = await choices(moving("return self.rng.choice(view.legal)", "games = ['*']"), game)
     assert why_incomparable(at_random) == "it plays at random"
     assert set(await choices(moving("os._exit(1)"))) == {FAULT}
-    assert await choices(moving("pass"), seconds=0) == [0]
+    monkeypatch.setattr("arena.local.positions._SECONDS", 0)
+    assert await choices(moving("pass")) == [0]
 
 
 async def test_the_positions_change_only_with_the_method_of_fingerprints(bench):  # noqa: F811
