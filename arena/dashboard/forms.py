@@ -152,6 +152,7 @@ class Form:
         if caller != ORGANISER:
             site_of(request).calls.count_call(_sender_of(request))
         self.by(caller)
+        await site_of(request).store.check_format()
         fields = FormData()
         try:
             fields = await self.read(request, caller)

@@ -22,7 +22,7 @@ from arena.match.label import Label
 
 T = TypeVar("T")
 
-LABEL = Label("pinochle-arena backup", 1)
+LABEL = Label("pinochle-arena backup", 2)
 _LABEL_PART = "pinochle-arena.json"
 _LONGEST_LINE = 1 << 30
 _BACKUP = FileKind("a backup of an arena", rb"PK\x03\x04.{0,26}" + _LABEL_PART.encode())

@@ -15,7 +15,7 @@ from arena.store.health import Health, read_health
 from arena.store.leagues import Leagues
 from arena.store.matches import Matches
 from arena.store.owners import Owners
-from arena.store.part import Dump
+from arena.store.part import Dump, Transaction
 from arena.store.practice import PracticeGames
 from arena.store.projections import Projections
 from arena.store.queue import Queue
@@ -33,7 +33,8 @@ from arena.store.trials import Trials
 from arena.store.uploads import Uploads
 from arena.store.workers import Absences, Workers
 
-FORMAT = 1
+FORMAT = 2
+"""All that format 1 held means the same in it, so only the number is migrated."""
 _RESTORING = "restoring"
 """In place of the format's number, so that nothing runs on a store that is half filled."""
 _REFUSALS = {
@@ -88,17 +89,23 @@ class Store:
         await self._database.close()
 
     async def check_format(self, *, mark: bool = True) -> None:
-        """Refuse a store that a later release has written, and `mark` a new one with its format."""
-        stored = await self._database.call("GET", key("format"))
+        """Refuse a store that a later release has written.
+
+        Whoever will write must `mark` it with our format, for earlier releases to refuse in turn.
+        """
+        change = Transaction(self._database)
+        stored = await change.read("GET", key("format"))
         if stored == _RESTORING:
             raise Refused("a restore into this store has not finished: run `arena restore` again")
-        if stored is None and mark:
-            await self._database.call("SET", key("format"), FORMAT, "NX")
-        elif stored not in (None, str(FORMAT)):
+        if stored not in (None, *map(str, range(1, FORMAT + 1))):
             raise Refused(
-                f"the store has format {stored}, and this release reads only format {FORMAT}: "
+                f"the store has format {stored}, and this release reads none after {FORMAT}: "
                 "upgrade Pinochle Arena"
             )
+        if mark and stored != str(FORMAT):
+            change.writes.append(("SET", key("format"), FORMAT))
+            if not await change.commit():
+                await self.check_format()
 
     async def now(self) -> float:
         """The time, in seconds since 1970, against which all stored deadlines are set."""

@@ -125,7 +125,7 @@ def test_a_file_that_is_cut_changed_or_foreign_is_refused(saved, tmp_path):
             check_backup(file)
     for part, text, cause in (
         ("notes.txt", "", "not a backup"),
-        ("pinochle-arena.json", '{"kind": "pinochle-arena backup", "format": 2}', "upgrade"),
+        ("pinochle-arena.json", '{"kind": "pinochle-arena backup", "format": 3}', "upgrade"),
         ("pinochle-arena.json", '{"kind": "pinochle-arena backup", "format": 1}', "missing"),
     ):
         with zipfile.ZipFile(file, "w") as archive:

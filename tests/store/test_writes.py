@@ -168,10 +168,18 @@ async def test_a_script_that_redis_has_forgotten_does_not_rerun_its_neighbours(s
 
 async def test_a_newer_format_is_refused_and_left_alone(store, redis, contents):
     redis.flushall()
-    redis.set("arena:format", 2)
-    with pytest.raises(Refused, match=r"format 2.*upgrade"):
+    redis.set("arena:format", 3)
+    with pytest.raises(Refused, match=r"format 3.*upgrade"):
         await open_store(store)
-    assert contents() == {"arena:format": b"2"}
+    assert contents() == {"arena:format": b"3"}
+
+
+async def test_an_older_format_is_marked_as_ours_only_by_those_who_write(store, redis):
+    redis.set("arena:format", 1)
+    await store.check_format(mark=False)
+    assert redis.get("arena:format") == "1"
+    await open_store(store)
+    assert redis.get("arena:format") == "2"
 
 
 @pytest.mark.parametrize("steps", range(12))
