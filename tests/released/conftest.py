@@ -1,11 +1,10 @@
-import gzip
-import json
 from pathlib import Path
 
 import pytest
 
 from arena.service.backup import check_backup, restore
 from arena.store.upload_folder import UploadFolder
+from tests.released import reports
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 
@@ -18,7 +17,7 @@ def release(request):
 @pytest.fixture
 def reported(release, clock):
     """What the release said of the things that it made. The clock is set to that moment."""
-    report = json.loads(gzip.decompress((release / "reported.json.gz").read_bytes()))
+    report = reports.read_json(release / "reported.json.gz")
     clock.seconds = report["at"]
     return report
 

@@ -7,13 +7,15 @@ import json
 import shutil
 import subprocess
 import sys
-import tomllib
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from arena.files.export import export_lines
 from arena.files.house_rules import load_rules
+from arena.files.records import load_record
 from arena.files.starter import write_starter
 from arena.local import play
 from arena.match import seal
@@ -26,50 +28,32 @@ from arena.settings import DataFolder
 from arena.store import Store
 from arena.store.database import Database, connect
 from arena.store.upload_folder import UploadFolder
+from tests.files.uploads.samples import zipped
 from tests.fixtures import Time
 from tests.harness import RedisServer
-from tests.released import reports, surface
+from tests.released import reports, surface, tour
 from tests.released.sample_arena import ARCHIVED, TOKENS, SampleArena
 from tests.waiting import eventually
 
-HOUSE_RULES = """\
-base = "standard"
-name = "Sample club"
-target = 1000
-min_bid = 200
-pass_cards = 3
-
-[meld_values]
-run = 250
-pinochle = [40, 400]
-"""
-SEASON = """\
-name = "Sample cup"
-league = "main"
-bots = ["random", "greedy", "counter"]
-format = "swiss"
-rounds = 3
-games = 10
-seeding = "rating"
-admit = "any"
-allowance = 5m
-timezone = "+02:00"
-deadline = 2100-03-14 23:59
-start = 2100-03-15 08:00
-"""
+TYPED = Path(__file__).with_name("typed")
+"""Files of the kinds that people write."""
+_ARCHIVES = {ARCHIVED: "season", "points": "archives/points", "poker": "archives/poker"}
+_LONG_AGO = 1_700_000_000.0
+"""So that a real arena finds nothing in the sample that is yet to have happened."""
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.released.keep", description=__doc__)
     parser.add_argument("--replace", action="store_true", help="only before the release is made")
     replacing = parser.parse_args().replace
-    project = tomllib.loads((surface.ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    kept = Path(__file__).with_name(project["project"]["version"])
+    kept = Path(__file__).with_name(surface.version())
     if kept.exists() and not replacing:
         sys.exit(f"{kept.name} is kept already: raise the version, or if unreleased give --replace")
     with TemporaryDirectory() as scratch:
-        (release := Path(scratch, "release")).mkdir()
+        release = shutil.copytree(TYPED, Path(scratch, "release"))
         make(release, DataFolder(Path(scratch, "data")))
+        answers = tour.take_first(release, Path(scratch, "tour"))
+        _write_json(release / tour.ANSWERS, answers)
         shutil.rmtree(kept, ignore_errors=True)
         shutil.copytree(release, kept)
     print(f"Kept {kept.relative_to(surface.ROOT)}")
@@ -79,11 +63,11 @@ def make(release, data):
     buf = Path(sys.executable).with_name("buf")
     image = ["build", "--exclude-source-info", "--output", release / "protos.binpb"]
     subprocess.run([buf, *image], cwd=surface.ROOT, check=True)
-    (release / "house-rules.toml").write_text(HOUSE_RULES, encoding="utf-8")
-    (release / "season.toml").write_text(SEASON, encoding="utf-8")
     starter = write_starter("starter", release)
     starter.test.unlink()  # pytest would collect it, and it counts on beating a sample bot.
     _play_locally(release / "records")
+    handed_in = {"studentred_1_1_bot.py": starter.bot.read_bytes(), "nobody_9_9_bot.py": b""}
+    (release / "submissions.zip").write_bytes(zipped(handed_in))
 
     # As commands, which any Redis or Valkey reads. A snapshot is tied to its server's version.
     redis = RedisServer(data.path, "--aof-use-rdb-preamble", "no")
@@ -92,9 +76,24 @@ def make(release, data):
         _zip_data(release / "data.zip", data, redis.client)
     finally:
         redis.kill()
+    _export(release)
     reported["files"] = {each: reports.of_files(release, each) for each in reports.FILES}
-    text = json.dumps(reported, indent=1, ensure_ascii=False)
-    (release / "reported.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+    _write_json(release / "reported.json.gz", reported)
+
+
+def _write_json(path, value):
+    _write_gzip(path, [json.dumps(value, indent=1, ensure_ascii=False).encode()])
+
+
+def _write_gzip(path, lines):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(gzip.compress(b"".join(lines), mtime=0))
+
+
+def _export(release):
+    records = (load_record(release / f"records/{name}.json")[0] for name in ("standard", "poker"))
+    lines = (line for record in records for line in islice(export_lines(record), 12))
+    _write_gzip(release / "export.jsonl.gz", lines)
 
 
 def _play_locally(records):
@@ -110,13 +109,17 @@ def _play_locally(records):
 
 async def _hold_an_arena(release, data, url, bot_file):
     clock, uploads = Time(), UploadFolder(data.uploads)
+    clock.seconds = _LONG_AGO
     async with Store(Database(connect(url), clock)) as store:
         await open_store(store)
         rules = load_rules(str(release / "house-rules.toml"))
         await SampleArena(store, clock).fill(uploads, rules, bot_file)
         await back_up(store, uploads, release / "backup.zip")
-        lines = [line async for line in exports.archive(store, ARCHIVED)]
-        (release / "season.jsonl.gz").write_bytes(gzip.compress(b"".join(lines), mtime=0))
+        for season, name in _ARCHIVES.items():
+            lines = [line async for line in exports.archive(store, season)]
+            _write_gzip(release / f"{name}.jsonl.gz", lines)
+        [poker] = (await matches.list_some(store, "poker")).matches
+        (release / "records/poker.json").write_bytes(await matches.record(store, poker.id))
         (release / "records/refereed.json").write_bytes(await matches.record(store, "1-3"))
         names = "".join(f"{line}\n" for line in await surface.present(store))
         (release / "surface.txt").write_text(names, encoding="utf-8")

@@ -1,26 +1,37 @@
 """What users are told of the things that they stored, as JSON. A later release may tell more."""
 
+import gzip
 from hashlib import sha256
+from math import inf
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import msgspec
 import pytest
 
+from arena.files.assignment_file import assignment_arguments, read_assignment_file
+from arena.files.export import plain_view, view_of
 from arena.files.house_rules import load_rules
 from arena.files.records import load_record
 from arena.files.season_audit import audit
 from arena.files.season_file import read_season_file, season_arguments
 from arena.match import unseal
-from arena.service import bots, leagues
+from arena.service import bots, leagues, site
 from arena.service.access import ORGANISER, identify
-from arena.service.people import actions, owners, roster, tokens
+from arena.service.assignments import assignments
+from arena.service.exporting import copies, sources
+from arena.service.people import actions, courses, owners, roster, tokens
 from arena.service.rating import ratings
 from arena.service.season import seasons
 from arena.service.uploading import uploads
 from arena.service.viewing import matches
+from arena.v1.assignments_pb2 import AssignmentName
 from arena.wire.plain import plain
 from arena.wire.requests import season_request
+
+
+def read_json(path):
+    return msgspec.json.decode(gzip.decompress(path.read_bytes()))
 
 
 def differences(kept, now, where=""):
@@ -59,6 +70,9 @@ async def of_arena(store, folder, held_tokens):
             token: await tokens.describe(store, await identify(store, token))
             for token in held_tokens
         },
+        "site": await site.show(store),
+        "courses": [await _of_course(store, each) for each in await courses.list_all(store)],
+        "arrivals": await store.uploads.arrivals.count(inf),
         "uploads": [
             {"version": version, "file": _hash_of_file(folder, version.hash)}
             for bot in await store.bots.all()
@@ -66,6 +80,21 @@ async def of_arena(store, folder, held_tokens):
         ],
     }
     return _as_json(report)
+
+
+async def _of_course(store, course):
+    found = await assignments.list_all(store, ORGANISER, course.name)
+    names = [AssignmentName(name=each.name, course=course.name) for each in found]
+    return {
+        "course": course,
+        "people": await roster.list_all(store, course.name),
+        "assignments": found,
+        "marks": [await assignments.marks(store, ORGANISER, each) for each in names],
+        "copies": [
+            list((await copies.report(store, await sources.work_named(store, each))).groups)
+            for each in names
+        ],
+    }
 
 
 def _hash_of_file(folder, hash):
@@ -90,6 +119,15 @@ def of_season_file(path):
     return _as_json(season_request(**season_arguments(read_season_file(path))))
 
 
+def of_assignment_file(path):
+    return _as_json(assignment_arguments(read_assignment_file(path)))
+
+
+def of_export(path):
+    views = map(view_of, gzip.decompress(path.read_bytes()).splitlines())
+    return _as_json([plain_view(view) for view in views])
+
+
 def of_house_rules(path):
     return _as_json(load_rules(str(path)))
 
@@ -97,6 +135,9 @@ def of_house_rules(path):
 FILES = {
     "records/*.json": of_record,
     "season.jsonl.gz": of_archive,
+    "archives/*.jsonl.gz": of_archive,
+    "export.jsonl.gz": of_export,
+    "assignment.toml": of_assignment_file,
     "season.toml": of_season_file,
     "house-rules.toml": of_house_rules,
 }

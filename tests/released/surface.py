@@ -2,17 +2,20 @@
 
 A line is a name and, after a tab, its arguments: those that go by position, a `*`, and those that
 go by name. `?` marks one that may be left out, `_` one with no name, and `...` any number more.
+A line that starts with `default` has a value after its tab.
 """
 
 import dis
 import inspect
 import re
-from dataclasses import fields
+import tomllib
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from importlib import import_module
 from pathlib import Path
 from unittest.mock import MagicMock, patch
 
+import msgspec
 import typer
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -22,7 +25,7 @@ from arena.league.formats import FORMATS
 from arena.limits import Limits
 from arena.sandbox.limits import SandboxLimits
 from arena.service.play.counts import PlayCounts
-from arena.settings import Settings
+from arena.settings import ProviderSettings, Settings
 from referee.tables.metrics import Metrics
 
 ROOT = Path(__file__).parents[2]
@@ -46,13 +49,22 @@ PARTLY_PUBLIC = "arena.league.formats"
 _PROTOCOLS = {"__call__", "__enter__", "__aenter__", "__iter__", "__len__", "__getitem__"}
 
 
+def version():
+    """The installed package's may be older, until it is installed again."""
+    return tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+
+
+def dashboard_of(store):
+    with patch("arena.dashboard.app.with_headers", lambda app: app):
+        return create_app(store, lambda: False)
+
+
 async def present(store):
     """The store must have a ladder, or its metrics would show no labels."""
-    with patch("arena.dashboard.app.with_headers", lambda app: app):
-        dashboard = create_app(store, lambda: False)
+    dashboard = dashboard_of(store)
     lines = [
         *(line for module in PUBLIC for line in of_module(import_module(module))),
-        *(_of_function(f"python {PARTLY_PUBLIC}.{cls.__name__}", cls) for cls in FORMATS.values()),
+        *_formats(),
         *of_command("arena", typer.main.get_command(command_line)),
         *_variables(),
         *_routes(dashboard),
@@ -66,14 +78,23 @@ def broken(kept, now):
     now = dict(map(_split, now))
     return [
         f"{name}: {reason}"
-        for name, arguments in map(_split, kept)
-        for reason in (_changes(arguments, now[name]) if name in now else ["it is gone"])
+        for name, old in map(_split, kept)
+        for reason in _reasons(name, old, now.get(name))
     ]
 
 
 def _split(line):
-    name, _, arguments = line.partition("\t")
-    return name, arguments.split()
+    name, _, rest = line.partition("\t")
+    return name, rest
+
+
+def _reasons(name, old, new):
+    if new is None:
+        yield "it is gone"
+    elif not name.startswith("default "):
+        yield from _changes(old.split(), new.split())
+    elif new != old:
+        yield f"it was {old}, and is {new}"
 
 
 def _changes(old, new):
@@ -105,6 +126,21 @@ def _line(name, by_place, by_name):
     return f"{name}\t{arguments}".rstrip()
 
 
+def _default(name, value):
+    """A value with fields has a line for each, so that it may gain more."""
+    if isinstance(value, msgspec.Struct) or is_dataclass(value):
+        for field in inspect.signature(type(value)).parameters:
+            yield from _default(f"{name}.{field}", getattr(value, field))
+    else:
+        shown = value.value if isinstance(value, Enum) else value
+        yield f"default {name}\t{getattr(shown, '__name__', None) or repr(shown)}"
+
+
+def _formats():
+    for cls in FORMATS.values():
+        yield from _of_function(f"python {PARTLY_PUBLIC}.{cls.__name__}", cls)
+
+
 def of_module(module):
     for name in module.__all__:
         value, path = getattr(module, name), f"python {module.__name__}.{name}"
@@ -112,7 +148,7 @@ def of_module(module):
         if inspect.isclass(value):
             yield from _of_class(path, value)
         elif callable(value) and _is_ours(value):
-            yield _of_function(path, value)
+            yield from _of_function(path, value)
 
 
 def _is_ours(value):
@@ -127,15 +163,15 @@ def _of_class(path, cls):
     if issubclass(cls, Enum):
         yield from (f"{path}.{each.name} = {each.value!r}" for each in cls)
     elif not issubclass(cls, dict | Exception) or inspect.isfunction(cls.__init__):
-        yield _of_function(path, cls)
+        yield from _of_function(path, cls)
         yield _line(f"{path} subclassed", [], sorted(getattr(cls, "__abstractmethods__", ())))
     for name in {name for each in ours for name in _members(each)}:
         if not name.startswith("_") or name in _PROTOCOLS:
             member = inspect.getattr_static(cls, name, None)
             if inspect.isfunction(member):
-                yield _of_function(f"{path}.{name}", member, skip=1)
+                yield from _of_function(f"{path}.{name}", member, skip=1)
             elif isinstance(member, classmethod | staticmethod):
-                yield _of_function(f"{path}.{name}", getattr(cls, name))
+                yield from _of_function(f"{path}.{name}", getattr(cls, name))
             else:
                 yield f"{path}.{name}"
 
@@ -155,15 +191,20 @@ def _of_function(path, function, skip=0):
             word = "...?"
         elif each.default is not each.empty:
             word += "?"
+            yield from _default(f"{path}({each.name})", each.default)
         (by_name if each.kind >= each.KEYWORD_ONLY else by_place).append(word)
-    return _line(f"{path}(){' async' * inspect.iscoroutinefunction(function)}", by_place, by_name)
+    yield _line(f"{path}(){' async' * inspect.iscoroutinefunction(function)}", by_place, by_name)
 
 
 def of_command(path, command):
     context, by_place, by_name = typer.Context(command), [], []
     for each in command.get_params(context):
         optional = "" if each.required else "?"
-        if each.param_type_name == "argument":
+        is_argument = each.param_type_name == "argument"
+        if each.default is not None:
+            called = f"argument {len(by_place) + 1}" if is_argument else each.opts[0]
+            yield from _default(f"command {path} {called}", each.default)
+        if is_argument:
             by_place += [f"_{optional}", *["...?"] * (each.nargs == -1)]
         else:
             value = "" if each.is_flag else "="
@@ -175,8 +216,11 @@ def of_command(path, command):
 
 
 def _variables():
-    for prefix, settings in (("", Settings), ("MAX_", Limits), ("SANDBOX_", SandboxLimits)):
+    kinds = {"": Settings, "MAX_": Limits, "SANDBOX_": SandboxLimits, "OIDC_": ProviderSettings}
+    for prefix, settings in kinds.items():
         yield from (f"variable ARENA_{prefix}{each.name.upper()}" for each in fields(settings))
+    for each in fields(Settings):
+        yield from _default(f"variable ARENA_{each.name.upper()}", each.default)
     for package in PACKAGES:
         for file in (ROOT / package).rglob("*.py"):
             named = re.findall(r'"(ARENA_[A-Z_]*[A-Z])"', file.read_text(encoding="utf-8"))

@@ -16,6 +16,7 @@ from arena.service.tasks import Task
 from arena.settings import DataFolder
 from arena.store import Store
 from arena.store.database import Database, connect
+from arena.store.store import FORMAT
 from arena.store.upload_folder import UploadFolder
 from arena.v1.leagues_pb2 import RANK_BY_POINTS, LeagueSettings
 from tests.harness import RedisServer
@@ -47,6 +48,7 @@ async def test_a_data_folder_is_opened(release, clock, reported, tmp_path):
     try:
         async with Store(Database(connect(redis.url), clock)) as store:
             await open_store(store)
+            assert redis.client.get("arena:format") == str(FORMAT)
             assert await identify(store, data.organiser_token.read_text().strip()) == ORGANISER
             await is_whole_and_plays_on(store, clock, UploadFolder(data.uploads), reported["arena"])
     finally:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import make_dataclass
-from importlib import metadata
 from types import SimpleNamespace
 
 import pytest
@@ -10,17 +9,16 @@ import typer
 
 from tests.released import surface
 
-HERE = surface.ROOT / "tests/released"
 
-
-def test_this_release_is_kept():
-    assert (HERE / metadata.version("pinochle-arena")).is_dir(), "see docs/compatibility.md"
+def test_no_release_is_kept_that_is_later_than_this_one(release):
+    kept, this = (list(map(int, each.split("."))) for each in (release.name, surface.version()))
+    assert kept <= this
 
 
 async def test_all_that_a_release_made_public_is_still_there(release, store, restored):
     kept = (release / "surface.txt").read_text(encoding="utf-8").splitlines()
     kinds = {line.split()[0] for line in kept}
-    assert kinds == {"python", "command", "variable", "route", "metric"}
+    assert kinds >= {"python", "command", "variable", "route", "metric"}
     assert surface.broken(kept, await surface.present(store)) == []
 
 
@@ -53,7 +51,28 @@ def of_names(**names):
 )
 def test_a_function_may_only_gain_optional_arguments(later, reason):
     found = surface.broken(of_names(f=lambda a, b=1, *, c=2: 0), of_names(f=later))
+    found = [each for each in found if not each.startswith("default")]
     assert found[:1] == ([f"python m.f(): {reason}"] if reason else [])
+
+
+def test_a_default_may_not_change():
+    kept = of_names(f=lambda a=1, *, b="x", c=None: 0)
+    assert surface.broken(kept, of_names(f=lambda a=1, *, b="y", c=None, d=2: 0)) == [
+        "default python m.f(b): it was 'x', and is 'y'"
+    ]
+    kept, later = of_command(lambda games=1: 0), of_command(lambda games=2: 0)
+    assert surface.broken(kept, later) == ["default command c --games: it was 1, and is 2"]
+
+
+def test_a_default_that_has_fields_may_gain_one_but_not_change_one():
+    def with_default(**values):
+        value = make_dataclass("Clock", values)(**values)
+        return of_names(f=lambda clock=value: 0)
+
+    assert surface.broken(with_default(move=1), with_default(move=1, bank=2)) == []
+    assert surface.broken(with_default(move=1), with_default(move=2)) == [
+        "default python m.f(clock).move: it was 1, and is 2"
+    ]
 
 
 def test_a_class_may_not_lose_a_field():
@@ -78,4 +97,5 @@ def of_command(function):
 )
 def test_a_command_may_only_gain_optional_flags(later, reason):
     found = surface.broken(of_command(lambda bot, games="1": 0), of_command(later))
+    found = [each for each in found if not each.startswith("default")]
     assert found == ([f"command c: {reason}"] if reason else [])
