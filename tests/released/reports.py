@@ -72,7 +72,7 @@ async def of_arena(store, folder, held_tokens):
         },
         "site": await site.show(store),
         "courses": [await _of_course(store, each) for each in await courses.list_all(store)],
-        "arrivals": await store.uploads.arrivals.count(inf),
+        "arrivals": await store.arrivals.count(inf),
         "uploads": [
             {"version": version, "file": _hash_of_file(folder, version.hash)}
             for bot in await store.bots.all()

@@ -201,7 +201,7 @@ class SampleArena(Stage):
         """It is marked and released, but for a student with an extension."""
         store, named = self.store, AssignmentName(name="bidding", course="ai")
         baseline = {"name": "easy", "steps": [{"percent": 1, "points": 10}]}
-        settings = {"deadline": self.clock() + 60, "baselines": [baseline], "most_games": 2}
+        settings = {"deadline": self.clock() + 60, "baselines": [baseline], "max_games": 2}
         request = CreateAssignmentRequest(
             name="bidding",
             course="ai",
@@ -227,7 +227,7 @@ class SampleArena(Stage):
 
         await copies.check(store, await sources.work_named(store, named))
         while upload := await store.trials.claim("u1"):
-            await store.uploads.keep_fingerprint("u1", upload, Fingerprint("same", (0, 1) * 50))
+            await store.trials.keep_fingerprint("u1", upload, Fingerprint("same", (0, 1) * 50))
         await store.runners.leave("u1")
         self.runners.clear()
 

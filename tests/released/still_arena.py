@@ -81,7 +81,7 @@ async def _set_the_scene(stage):
     for task in (Task.SCHEDULE, Task.LUCK, Task.FIT):
         await stage.work(task)
     await stage.runner(**_RUNTIME)
-    await store.uploads.add_log(stage.ids["uploaded"], "1-1", 1, 0, "printed")
+    await store.seat_logs.add(stage.ids["uploaded"], "1-1", 1, 0, "printed")
     club, north = await store.leagues.named("club"), await store.bots.named("north")
     await reviews.review_of(store, ORGANISER, club, north)
     await stage.work(Task.REVIEW)
