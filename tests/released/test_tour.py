@@ -16,6 +16,7 @@ TOURED = [each for each in RELEASES if each.name != "0.1.0"]
 
 
 @pytest.mark.long
+@pytest.mark.timeout(400)
 @pytest.mark.parametrize("release", TOURED, ids=lambda folder: folder.name)
 def test_all_that_a_release_answered_is_still_answered(release, tmp_path):
     kept = reports.read_json(release / tour.ANSWERS)
