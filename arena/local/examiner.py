@@ -180,7 +180,7 @@ class _Examiner(ABC):
         (kind, when, position), legal = self._asked(timed), timed.game.legal
         local.failures.clear()
         local.turn()
-        took, clock = timed.charged[seat], self._terms.conditions
+        took, clock = timed.seats[seat].charged, self._terms.conditions
         tried = found.decisions.setdefault(kind, Decisions())
         tried.asked += 1
         tried.choices += len(legal) > 1

@@ -33,11 +33,13 @@ def decisions(record: Record, game: int) -> Iterator[Decision]:
         for turn, (move, fault) in enumerate(turns_of(record, timed, deal), first):
             seat = timed.seat
             fresh, last_attempt[seat] = last_attempt.get(seat) != deal.attempt, deal.attempt
+            if fresh:
+                timed.rewind(seat)
             view = replace(
                 timed.game.view(seat),
-                news=tuple(timed.news(seat, from_start=fresh)),
+                news=tuple(timed.news(seat)),
                 time_left=fault.left_ms / 1000 if fault else timed.time_left(seat),
-                time_charged=fault.last_charged_ms / 1000 if fault else timed.charged[seat],
+                time_charged=fault.last_charged_ms / 1000 if fault else timed.seats[seat].charged,
             )
             yield Decision(view, turn, move, fault, fresh)
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from operator import attrgetter
 from typing import Any
 
+from msgspec import Struct
+
 from arena.errors import InvalidInput, tamed
 from arena.games.engine import new_engine
 from arena.games.rules import IllegalMove, visible
@@ -16,6 +18,20 @@ _KEPT_CHARACTERS = 200
 _is_private = attrgetter("seen_by")
 
 
+class SeatState(Struct, gc=False):
+    """What is kept for one seat, side by side, since a busy referee's time goes on cache misses."""
+
+    time_left: float
+    """The seconds that it may take over one move: the time for a move, and its bank."""
+    bank: float
+    charged: float = 0.0
+    """The seconds that its last move took."""
+    spent: float = 0.0
+    """In the present deal."""
+    told: int = 0
+    """How many of the game's events it has had as news. At 0, it is told them all."""
+
+
 class TimedGame:
     """Whoever drives it measures the time that each answer took; it never looks at a clock."""
 
@@ -23,7 +39,7 @@ class TimedGame:
         self, terms: Terms, dealing: Dealing, number: int, *, isolated: bool = False
     ) -> None:
         """`isolated` is as for `new_engine`."""
-        seats = terms.rules.seats
+        move_time, bank = terms.conditions.move_ms / 1000, terms.conditions.bank_ms / 1000
         self.rules = terms.rules
         self.number = number
         self.lineup = terms.lineup(number)
@@ -31,8 +47,7 @@ class TimedGame:
         self.deals: list[DealRecord] = []
         """Those that are over."""
         self.faults = [0] * len(terms.players)
-        self.charged = [0.0] * seats
-        """The seconds that each seat's last move took."""
+        self.seats = tuple(SeatState(move_time + bank, bank) for _ in self.lineup)
         self.forfeit = ""
         self.losers: frozenset[int] = frozenset()
         """The players who forfeited."""
@@ -41,10 +56,11 @@ class TimedGame:
         self._terms = terms
         self._read_move = self.game.read_move
         self._dealing = dealing
-        self._move_time = terms.conditions.move_ms / 1000
-        self._banks = [terms.conditions.bank_ms / 1000] * seats
-        self._told = [0] * seats
-        self._deal: _OpenDeal
+        self._move_time = move_time
+        # For the record of the deal that is being played:
+        self._attempt, self._pack = 1, ""
+        self._moves: list[str] = []
+        self._faults: list[Fault] = []
 
     @property
     def seat(self) -> int:
@@ -62,17 +78,23 @@ class TimedGame:
     def deal(self, attempt: int = 1) -> None:
         """Shuffle and start the next deal."""
         seed = self._dealing.seed(attempt, self._terms.cards_of(self.number), len(self.deals) + 1)
-        self._deal = _OpenDeal(attempt, self.game.begin(seed), self.rules.seats)
+        self._attempt, self._pack = attempt, self.game.begin(seed)
+        self._moves, self._faults = [], []
+        for each in self.seats:
+            each.spent = 0.0
 
     def time_left(self, seat: int) -> float:
         """The seconds that the seat may take over one move."""
-        return self._move_time + self._banks[seat]
+        return self.seats[seat].time_left
 
-    def news(self, seat: int, *, from_start: bool = False) -> list[Any]:
+    def rewind(self, seat: int) -> None:
+        """Make the whole game news to the seat again."""
+        self.seats[seat].told = 0
+
+    def news(self, seat: int) -> list[Any]:
         """What the seat has seen since it was last told."""
-        events, told = self.game.events, self._told
-        news = events[0 if from_start else told[seat] :]
-        told[seat] = len(events)
+        events, state = self.game.events, self.seats[seat]
+        news, state.told = events[state.told :], len(events)
         return visible(news, seat) if any(map(_is_private, news)) else news
 
     def answer(self, text: str, took: float, error: str = "") -> Fault | None:
@@ -102,15 +124,15 @@ class TimedGame:
         player = self.lineup[seat]
         fault = Fault(
             seat,
-            len(self._deal.moves),
+            len(self._moves),
             kind,
             tamed(answer, _KEPT_CHARACTERS),
             tamed(reason, _KEPT_CHARACTERS),
             charged_ms=_milliseconds(took),
             left_ms=_milliseconds(self.time_left(seat)),
-            last_charged_ms=_milliseconds(self.charged[seat]),
+            last_charged_ms=_milliseconds(self.seats[seat].charged),
         )
-        self._deal.faults.append(fault)
+        self._faults.append(fault)
         self.faults[player] += 1
         if player == self._terms.house:
             self._charge(seat, took)
@@ -135,7 +157,8 @@ class TimedGame:
 
     def restore_clocks(self, deal: DealRecord) -> None:
         """After a deal has been played again from its record, take its times from there too."""
-        self._banks = [bank / 1000 for bank in deal.bank_ms]
+        for state, bank_ms in zip(self.seats, deal.bank_ms, strict=True):
+            self._set_bank(state, bank_ms / 1000)
         self.deals[-1] = deal
 
     def record(self, first_deal: int = 0) -> GameRecord:
@@ -160,28 +183,31 @@ class TimedGame:
         game: Any = self.game
         seat = game.seat
         game.apply(move)
-        self._deal.moves.append(move)
+        self._moves.append(move)
         self._charge(seat, took)
         if game.seat is None:
             self._close_deal()
 
     def _charge(self, seat: int, took: float) -> None:
-        self.charged[seat] = took
-        self._deal.spent[seat] += took
+        state = self.seats[seat]
+        state.charged = took
+        state.spent += took
         if took > self._move_time:
-            self._banks[seat] = max(0.0, self._banks[seat] - (took - self._move_time))
+            self._set_bank(state, max(0.0, state.bank - (took - self._move_time)))
+
+    def _set_bank(self, state: SeatState, seconds: float) -> None:
+        state.bank, state.time_left = seconds, self._move_time + seconds
 
     def _close_deal(self) -> None:
-        deal = self._deal
         self.deals.append(
             DealRecord(
-                deal.attempt,
-                deal.pack,
-                ", ".join(deal.moves),
+                self._attempt,
+                self._pack,
+                ", ".join(self._moves),
                 self.game.scores,
-                spent_ms=tuple(map(_milliseconds, deal.spent)),
-                bank_ms=tuple(map(_milliseconds, self._banks)),
-                faults=tuple(deal.faults),
+                spent_ms=tuple([_milliseconds(each.spent) for each in self.seats]),
+                bank_ms=tuple([_milliseconds(each.bank) for each in self.seats]),
+                faults=tuple(self._faults),
             )
         )
 
@@ -189,17 +215,6 @@ class TimedGame:
 def forfeit_places(entrants: int, losers: Collection[int]) -> tuple[int, ...]:
     """The losers are last, and all others first."""
     return tuple(entrants if entrant in losers else 1 for entrant in range(entrants))
-
-
-class _OpenDeal:
-    """What will go into the record of the deal that is being played."""
-
-    def __init__(self, attempt: int, pack: str, seats: int) -> None:
-        self.attempt = attempt
-        self.pack = pack
-        self.moves: list[str] = []
-        self.faults: list[Fault] = []
-        self.spent = [0.0] * seats
 
 
 def _milliseconds(seconds: float) -> int:

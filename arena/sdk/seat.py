@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from arena.sdk.bot import Bot, Outcome, Sitting, moves_many
 from arena.sdk.failures import Failure
 
 _DEAL = EventKind.DEAL
+_scores = attrgetter("scores")
 
 Hand = tuple[Card, ...] | str
 """A seat's cards; or in a game other than Pinochle, the text of its view."""
@@ -106,14 +108,12 @@ class Seat:
     def _news(self) -> tuple[Any, ...]:
         news, self._untold = self._untold, ()
         self._deal += news
-        for event in news if self.in_pinochle else ():
-            if event.kind is _DEAL:
-                start = len(news) - 1
-                while news[start] is not event:  # `index` would use the kinds' slow `==`.
-                    start -= 1
-                deal = news[start:]
-                self._earlier += self._deal[: -len(deal)]
-                self._deal = deal
+        if self.in_pinochle and any(map(_scores, news)):  # Only a deal's start and end have them.
+            for place, event in enumerate(news):
+                if event.kind is _DEAL:
+                    deal = news[place:]
+                    self._earlier += self._deal[: -len(deal)]
+                    self._deal = deal
         return news
 
 

@@ -36,16 +36,19 @@ class Turn(Struct, gc=False):
     """In any other game, which has no hand."""
 
     @classmethod
-    def next_in(cls, timed: TimedGame, from_start: bool = False) -> Self:
+    def next_in(cls, timed: TimedGame, id: int = 0, table: int = 0) -> Self:
         game: Any = timed.game
         seat, view = game.seat, None
         if type(game) is Game:
             hand, legal = game.hand_text(seat), legal_to_text(game.legal)
         else:
             hand, legal, view = "", SEPARATOR.join(game.legal), game.known_view(seat)
-        events = events_to_wire(timed.news(seat, from_start=from_start))
-        left, charged = timed.time_left(seat), timed.charged[seat]
-        return cls(timed.number, seat, events, hand, legal, left, charged, 0, 0, from_start, view)
+        state = timed.seats[seat]
+        from_start, events = not state.told, events_to_wire(timed.news(seat))
+        left, charged = state.time_left, state.charged
+        return cls(
+            timed.number, seat, events, hand, legal, left, charged, id, table, from_start, view
+        )
 
     @classmethod
     def of_view(cls, view: View | games.GameView, game: int) -> Self:
@@ -111,15 +114,13 @@ def fault_to_wire(
     )
 
 
-def game_end(
-    timed: TimedGame, seat: int, *, table: int = 0, from_start: bool = False
-) -> play_pb2.GameEnd:
-    game = timed.game
+def game_end(timed: TimedGame, seat: int, *, table: int = 0) -> play_pb2.GameEnd:
+    game, from_start = timed.game, not timed.seats[seat].told
     return play_pb2.GameEnd(
         table=table,
         game=timed.number,
         seat=seat,
-        events=events_to_wire(timed.news(seat, from_start=from_start)),
+        events=events_to_wire(timed.news(seat)),
         from_start=from_start,
         places=game.places,
         forfeit=timed.forfeit,

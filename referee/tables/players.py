@@ -21,8 +21,6 @@ class Players:
         self._keys = keys
         self._offer = offer
         self._links = links
-        self._followed: list[dict[int, int]] = [{} for _ in keys]
-        """By player and seat, the game whose events its present stream has had from the start."""
 
     def link(self, player: int) -> Link | None:
         return self._links.get(self._keys[player])
@@ -36,21 +34,8 @@ class Players:
 
     def offer(self, player: int) -> None:
         """Introduce the table on the player's present stream, which knows nothing of it yet."""
-        self._followed[player].clear()
         if link := self.link(player):
             link.tell(offer_to(player, self._offer, self._table))
-
-    def catch_up(self, timed: TimedGame, seat: int) -> bool:
-        """Whether the seat needs the game's events from the start. It must then be sent them."""
-        followed = self._followed[timed.lineup[seat]]
-        if followed.get(seat) == timed.number:
-            return False
-        followed[seat] = timed.number
-        return True
-
-    def fall_behind(self, player: int, seat: int) -> None:
-        """Note that some events which the seat was to be sent never were."""
-        self._followed[player].pop(seat, None)
 
     def report(self, timed: TimedGame, turn: int, fault: Fault) -> None:
         if link := self.link(timed.lineup[fault.seat]):
@@ -60,8 +45,7 @@ class Players:
         """Tell each seat how a game ended."""
         for seat, player in enumerate(timed.lineup):
             if link := self.link(player):
-                from_start = self.catch_up(timed, seat)
-                link.tell(game_end(timed, seat, table=self._table, from_start=from_start))
+                link.tell(game_end(timed, seat, table=self._table))
 
     def dismiss(self, ends: Sequence[play_pb2.MatchEnd]) -> None:
         """Tell each player that the table is closed."""

@@ -68,6 +68,7 @@ class Table:
         self._nonces: dict[int, str] | None = None
         """Of the players that are ready, while the table waits for the rest."""
         self._timed: TimedGame
+        self._lineup: Sequence[int] = ()
         self._isolated = offer.rules.HasField("other")
         """Whether the game's code runs in another process, and must be waited for."""
         self._judging = False
@@ -99,7 +100,7 @@ class Table:
 
     async def play(self, timed: TimedGame) -> None:
         """Play out the deal that has just been dealt."""
-        self._timed = timed
+        self._timed, self._lineup = timed, timed.lineup
         if not self._interruption:
             self._ask(timed.seat, self._shared.clock.now())
         await self._until_woken()
@@ -142,6 +143,9 @@ class Table:
         """Send all that a bot needs to go on, on its new stream."""
         player = self.keys.index(key)
         self.players.offer(player)
+        for seat, holder in enumerate(self._lineup):
+            if holder == player:
+                self._timed.rewind(seat)
         if self._turn and self._player == player:
             turn = self._send_turn(self._shared.links[key])
             if self._sent_at is not None:
@@ -186,7 +190,7 @@ class Table:
     def _ask(self, seat: int, now: float) -> None:
         shared = self._shared
         self._seat = seat
-        self._player = player = self._timed.lineup[seat]
+        self._player = player = self._lineup[seat]
         self._key = key = self.keys[player]
         self._turn = turn = next(shared.ids)
         shared.turns[turn] = self
@@ -201,9 +205,7 @@ class Table:
 
     def _send_turn(self, link: Link) -> Turn:
         # It is made now and not with its frame, by when the game has left the processor's cache.
-        timed = self._timed
-        turn = Turn.next_in(timed, self.players.catch_up(timed, self._seat))
-        turn.id, turn.table = self._turn, self.id
+        turn = Turn.next_in(self._timed, self._turn, self.id)
         self._allowed, self._queued_in = turn.time_left, link
         link.ask(self, turn)
         return turn
@@ -245,7 +247,7 @@ class Table:
         if self._queued_in:
             self._queued_in.withdraw(self)
             self._queued_in = None
-            self.players.fall_behind(self._player, self._seat)
+            self._timed.rewind(self._seat)  # Its news went into a turn that is never sent.
 
     def _longest_wait(self) -> float:
         return self._timed.time_left(self._timed.seat) + START_UP_SECONDS

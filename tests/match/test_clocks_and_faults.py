@@ -17,7 +17,7 @@ def test_only_what_a_move_takes_beyond_its_time_comes_out_of_that_seats_bank():
     assert timed.answer("pass", 1.0) is None
     assert timed.answer("pass", 3.5) is None
     assert [timed.time_left(seat) for seat in range(4)] == [11, 11, 8.5, 11]
-    assert timed.charged == [0, 1.0, 3.5, 0]
+    assert [seat.charged for seat in timed.seats] == [0, 1.0, 3.5, 0]
 
 
 def test_an_answer_in_the_last_instant_stands_and_empties_the_bank():
@@ -106,7 +106,8 @@ def test_a_seat_is_told_each_event_once_and_never_anothers_hand():
     timed.answer("pass", 0)
     second = timed.news(2)
     assert [event.kind for event in second] == [EventKind.PASS]
-    assert timed.news(2, from_start=True) == first + second
+    timed.rewind(2)
+    assert timed.news(2) == first + second
 
 
 @pytest.mark.parametrize(

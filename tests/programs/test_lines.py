@@ -161,7 +161,7 @@ def test_a_python_bot_sees_over_lines_just_what_its_seat_may(name):
                 session.ask(Turn.next_in(timed))
                 expected.append(timed.game.view(0))
             timed.answer(timed.game.legal[min(1, len(timed.game.legal) - 1)], 0)
-    session.end(game_end(timed, 0, table=0, from_start=False))
+    session.end(game_end(timed, 0, table=0))
 
     class Spy(First):
         def move(self, view):

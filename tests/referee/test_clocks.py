@@ -103,7 +103,7 @@ async def test_bots_just_inside_the_limit_at_many_tables_are_never_late(still):
         still.live.tick()
         await still.settle()
     assert [(deal.error, deal.timed.faults) for deal in deals] == [(None, [0, 0])] * 64
-    assert max(deals[0].timed.charged) == pytest.approx(0.099)
+    assert max(seat.charged for seat in deals[0].timed.seats) == pytest.approx(0.099)
 
 
 async def test_a_bot_is_told_the_time_charged_and_what_is_left_of_its_bank(still):

@@ -57,7 +57,8 @@ async def test_a_time_that_cannot_be_is_charged_to_nobody(still, seconds):
     runner.answer(time_taken=seconds)
     await still.settle()
     assert isinstance(deal.error, RunnerFailed)
-    assert (deal.timed.faults, any(deal.timed.charged)) == ([0, 0], False)
+    assert deal.timed.faults == [0, 0]
+    assert not any(seat.charged for seat in deal.timed.seats)
 
 
 async def test_a_vast_time_is_a_timeout_that_a_record_can_hold(still):

@@ -150,5 +150,5 @@ class Game:
 
     async def finish(self):
         self.timed.award([1], "enough")
-        await self.seat.finish(game_end(self.timed, 0, table=TABLE, from_start=False))
+        await self.seat.finish(game_end(self.timed, 0, table=TABLE))
         await self.seat.close()

@@ -56,7 +56,7 @@ class _PythonSeat:
         self._timed = timed
         game: Any = timed.game
         self._hand = game.hand if seat.in_pinochle else game.known_view
-        seat.follow(timed.news(self._number, from_start=True))
+        timed.rewind(self._number)
 
     def answer(self) -> tuple[str | Failure, float]:
         timed, number = self._timed, self._number
@@ -65,7 +65,7 @@ class _PythonSeat:
         if self._workdir:
             self._workdir.enter()
         self._timer.enter(CallKind.MOVE, self._index, timed.number, left)
-        answer = self._seat.answer(hand, timed.game.legal, left, timed.charged[number])
+        answer = self._seat.answer(hand, timed.game.legal, left, timed.seats[number].charged)
         return answer, self._timer.leave()
 
     def tell_fault(self, fault: Fault) -> None:

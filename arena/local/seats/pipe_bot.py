@@ -68,11 +68,10 @@ class ProgramDriver:
         self._program, self._call, self._leave = program, loop.call, leave
         self._timed, self._seat = timed, seat
         self._offer = offer_of(terms, you=timed.lineup[seat])
-        self._from_start = True
+        timed.rewind(seat)
 
     def answer(self) -> tuple[str | Failure, float]:
-        turn, self._from_start = Turn.next_in(self._timed, from_start=self._from_start), False
-        answer = self._call(self._program.answer(self._offer, turn))
+        answer = self._call(self._program.answer(self._offer, Turn.next_in(self._timed)))
         return Failure(answer.error) if answer.error else answer.move, answer.time_taken
 
     def tell_fault(self, fault: Fault) -> None:
@@ -82,7 +81,5 @@ class ProgramDriver:
         self._call(tell())
 
     def finish(self) -> None:
-        self._call(
-            self._program.finish(game_end(self._timed, self._seat, from_start=self._from_start))
-        )
+        self._call(self._program.finish(game_end(self._timed, self._seat)))
         self._leave()
