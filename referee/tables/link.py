@@ -14,12 +14,12 @@ from arena.limits import limits
 from arena.match.clock import Clock
 from arena.store import Bot, Lease
 from arena.v1 import play_pb2
-from arena.wire.play import add_turns, referees_frame
+from arena.wire.play import add_turns, fitting, referees_frame
 from arena.wire.turns import Turn
 
 # With these, a frame stays well below the 4 MiB that gRPC clients accept by default.
 _NOTICE_BYTES = 500_000
-_EVENT_BYTES = 1_000_000
+_TURN_BYTES = 1_000_000
 _MOST_TURNS = 2048
 _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
@@ -161,19 +161,16 @@ class Link:
             size += notice.ByteSize()
         frame, self._greeting = referees_frame(notices, self._greeting), None
         # A turn must not overtake its table's offer.
-        asked = [] if self._notices else self._next_to_ask()
-        add_turns(frame, [self._due.pop(table) for table in asked], columns=self._columns)
+        asked = [] if self._notices else self._add_turns(frame)
         self._replies_due += len(frame.offers) + len(asked)
         now = self._writing_since = self._clock.now()
         for table in asked:
             table.start_clock(now)
         return frame
 
-    def _next_to_ask(self) -> list[Asking]:
-        asked, size = [], 0
-        for table, turn in islice(self._due.items(), self._most_turns()):
-            asked.append(table)
-            size += len(turn.events) if turn.view is None else turn.to_wire().ByteSize()
-            if size > _EVENT_BYTES:
-                break
+    def _add_turns(self, frame: play_pb2.PlayResponse) -> list[Asking]:
+        """Move as many of the oldest to the frame as fit, and return their tables."""
+        count = fitting(list(islice(self._due.values(), self._most_turns())), _TURN_BYTES)
+        asked = list(islice(self._due, count))
+        add_turns(frame, list(map(self._due.pop, asked)), columns=self._columns)
         return asked

@@ -8,7 +8,7 @@ from arena.rules import GAMES, MoveKind, visible
 from arena.v1 import play_pb2
 from arena.wire.events import cards_from_wire, events_from_wire
 from arena.wire.legal import legal_from_text
-from arena.wire.play import add_turns, turns_in
+from arena.wire.play import add_turns, fitting, turns_in
 from arena.wire.terms import rules_from_wire, rules_to_wire
 from arena.wire.turns import Turn
 
@@ -60,8 +60,17 @@ def test_columns_carry_what_messages_do_and_only_pinochle():
         for n, (turn, _) in enumerate(turns("double-deck"))
     ]
     other = Turn(1, 0, "1 move a", "", "pass, bids 1 2 3", 1.0, 0.0, view="a board")
-    frame = sent([other, *made], columns=True)
+    frame, mixed = sent(made, columns=True), sent([other, *made], columns=True)
     assert frame.turn_columns.ids == [turn.id for turn in made]
     assert frame.turn_columns.legal[0] == "pass, bids 50 60 1, bids 65 1000 5"
-    assert frame.turns[0].legal == ["pass", "bids 1 2 3"]
-    assert turns_in(frame) == turns_in(sent([other, *made])) == [other, *made]
+    assert mixed.turns[0].legal == ["pass", "bids 1 2 3"]
+    assert (turns_in(frame), turns_in(mixed)) == (made, [other, *made])
+
+
+def test_a_frame_takes_turns_until_it_is_full_and_at_least_one():
+    long, wide = (
+        Turn(1, 0, "e" * 400, "", "pass", 1, 0),
+        Turn(1, 0, "", "", "a", 1, 0, view="é" * 200),
+    )
+    assert [fitting([long] * 9, size) for size in (1, 1000, 9000)] == [1, 3, 9]
+    assert (fitting([wide] * 9, 1000), fitting([], 1000)) == (3, 0)
