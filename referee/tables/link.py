@@ -24,8 +24,8 @@ _MOST_TURNS = 2048
 _NOTICES_A_TABLE = 16
 _GATHER_SECONDS = 0.001
 _FEW_TABLES = 8
-_TURNS = 128
-_FRAMES_IN_FLIGHT = 4
+_TURNS = 64
+_FRAMES_IN_FLIGHT = 12
 """A frame holds so many turns, or that share of the bot's tables. With no limit the tables fall
 into step, and bots and referee take turns to idle."""
 _BLOCKED_SECONDS = 0.5
