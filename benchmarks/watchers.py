@@ -17,7 +17,7 @@ from benchmarks.season import NAME, Season, Spell, season
 from benchmarks.stack import say
 
 _WARM_UP_SECONDS, _SETTLING_SECONDS = 3, 2
-_TURNS = 3
+_TURNS = 8
 _PAGES = ("/", f"/leagues/{NAME}", f"/seasons/{NAME}", *[""] * 7)
 """What each ten watch. Seven of them watch a table."""
 _SECONDS_A_DEAL = 30
@@ -26,12 +26,14 @@ _HEADERS = "Host: arena\r\nAccept-Encoding: gzip\r\nConnection: close\r\n"
 _LATEST = re.compile(rb'data-latest=\\"([0-9]+/[0-9]+)')
 
 
-def run(seconds: float = 30, watchers: int = 500, tables: int = 512) -> dict[str, object]:
+def run(seconds: float = 48, watchers: int = 500, tables: int = 512) -> dict[str, object]:
     """`ours` is moves a second with the watchers, and `baseline` without. They take turns."""
     say("The season ...")
     with season() as played:
         played.start_duel(tables)
         time.sleep(_WARM_UP_SECONDS)
+        # Not counted, since the dashboard loads some of its code when it is first needed.
+        _Crowd(played, watchers).turn(_SETTLING_SECONDS)
         crowd = _Crowd(played, watchers)
         spells = [crowd.turn(seconds / _TURNS / 2) for _ in range(_TURNS)]
         failures = played.failures()
@@ -65,10 +67,10 @@ class _Crowd:
         self._dashboard = psutil.Process(played.arena.pids()["dashboard"][0])
 
     def turn(self, seconds: float) -> tuple[Spell, Spell]:
-        """Without the watchers, and then with them."""
-        alone, watched = self._played.watch(seconds), asyncio.run(self._watch(seconds))
+        """Without the watchers, and with them. The first is on both sides, since speed drifts."""
+        before, watched = self._played.watch(seconds / 2), asyncio.run(self._watch(seconds))
         time.sleep(_SETTLING_SECONDS / 2)
-        return alone, watched
+        return Spell.total([before, self._played.watch(seconds / 2)]), watched
 
     async def _watch(self, seconds: float) -> Spell:
         live = json.loads(await asyncio.to_thread(fetch, f"{self._site.geturl()}/api/live"))

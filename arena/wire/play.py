@@ -41,6 +41,8 @@ def referees_frame(
 
 def fitting(turns: Sequence[Turn], most_bytes: int) -> int:
     """How many of the first have about that size in all, but at least one."""
+    if len(turns) < 2:
+        return len(turns)
     if _all_pinochle(turns):  # Then only the events can be long.
         sizes = list(accumulate(map(len, map(_events, turns))))
     else:
