@@ -27,7 +27,7 @@ _SHORT_GAMES = replace(GAMES["partnership"], name="short", max_deals=4)
 def run(bots: int = 1000, seconds: float = 5, long: bool = False) -> dict[str, object]:
     """In microseconds, over all processes. The bots share two, and there are ten tables to a bot.
 
-    Each size is watched for at least those seconds, and for a deal at every table.
+    Each size is watched in spells of those seconds, for at least a deal at every table.
 
     --long goes on for ten minutes. A table keeps its game's history, so there the games are cut to
     four deals: each table is then replaced many times, and whatever still grows is a leak.
@@ -35,8 +35,15 @@ def run(bots: int = 1000, seconds: float = 5, long: bool = False) -> dict[str, o
     if bots < 10 * _DIVISION or bots % (10 * _DIVISION):
         raise SystemExit(f"--bots must be a multiple of {10 * _DIVISION}")
     rules, cycles = (_SHORT_GAMES, 50_000 // bots) if long else (GAMES["partnership"], 4)
-    with _crowded(bots // 10, rules, cycles) as played:
-        small, failures = _watch_a_deal(played, seconds), played.failures()
+    failures: list[str] = []
+
+    def a_tenth() -> Spell:
+        with _crowded(bots // 10, rules, cycles) as played:
+            spell = _watch_a_deal(played, 2 * seconds)
+            failures.extend(played.failures())
+        return spell
+
+    before = a_tenth()
     with _crowded(bots, rules, cycles) as played:
         spells, memory = [], []
         for _ in range(_READINGS if long else 1):
@@ -48,6 +55,7 @@ def run(bots: int = 1000, seconds: float = 5, long: bool = False) -> dict[str, o
         large, tables = Spell.total(spells), _tables(played)
         timeouts = played.arena.total("arena_faults_total", kind="timeout")
         failures += played.failures()
+    small = Spell.total([before, a_tenth()])  # On both sides, as a shared machine's speed drifts.
     if tables < 0.8 * bots * _TABLES_A_BOT / 2:
         failures.append(f"only {tables} tables were open at the end")
     if max(memory) > _MOST_MEGABYTES:

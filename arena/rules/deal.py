@@ -14,6 +14,7 @@ from arena.rules.ruleset import Ruleset
 _T = TypeVar("_T")
 _Share = Callable[[Sequence[Card]], Sequence[Card]]
 _HAND = EventKind.HAND
+_ALONE = [(seat,) for seat in range(4)]
 
 
 class EarlyEnd(Enum):
@@ -67,7 +68,7 @@ class Deal:
 
         self.hands = [hand_of(share(pack)) for share in shares]
         for seat in self.order:
-            events.append(Event(_HAND, seat, cards_in(self.hands[seat]), seen_by=(seat,)))
+            events.append(Event(_HAND, seat, cards_in(self.hands[seat]), seen_by=_ALONE[seat]))
 
     def points(self, side: int) -> int:
         """All that a side has made so far, whether or not it will count."""

@@ -16,10 +16,10 @@ class Players:
         self, table: int, keys: Sequence[str], offer: play_pb2.Offer, links: Mapping[str, Link]
     ) -> None:
         """`links` is the live mapping of the links that are connected."""
-        self.names = offer.players
+        self.names = tuple(offer.players)
         self._table = table
         self._keys = keys
-        self._offer = offer
+        self._offer = offer.SerializeToString()  # As a message, it takes twenty times the memory.
         self._links = links
 
     def link(self, player: int) -> Link | None:
@@ -35,7 +35,7 @@ class Players:
     def offer(self, player: int) -> None:
         """Introduce the table on the player's present stream, which knows nothing of it yet."""
         if link := self.link(player):
-            link.tell(offer_to(player, self._offer, self._table))
+            link.tell(offer_to(player, play_pb2.Offer.FromString(self._offer), self._table))
 
     def report(self, timed: TimedGame, turn: int, fault: Fault) -> None:
         if link := self.link(timed.lineup[fault.seat]):

@@ -235,7 +235,7 @@ class HostedMatch:
             if (player, fault.kind) not in logged:
                 logged.add((player, fault.kind))
                 # Not the reason, which may name cards that are still in the bot's hand.
-                self._log.info("first fault", bot=offer.players[player], kind=fault.kind)
+                self._log.info("first fault", bot=bots[player].name, kind=fault.kind)
 
         self._seated = len(bots)
         return await self._venue.gather(bots, offer, note)
