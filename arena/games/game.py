@@ -1,9 +1,11 @@
 """What the author of a game writes: one class."""
 
 import inspect
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from arena.errors import InvalidInput, did_you_mean, quoted
@@ -140,9 +142,8 @@ class Game(ABC):
             hint = did_you_mean(name, cls.options) or f"; it has {', '.join(cls.options) or 'none'}"
             raise InvalidInput(f"{kind} has no option {quoted(name)}{hint}")
         wanted = type(default := cls.options[name])
-        try:
-            return name, _BOOLEANS[value.lower()] if wanted is bool else wanted(value)
-        except (KeyError, ValueError):
-            raise InvalidInput(
-                f"{name} takes a value like {default}, not {quoted(value)}"
-            ) from None
+        with suppress(KeyError, ValueError):
+            read: Any = _BOOLEANS[value.lower()] if wanted is bool else wanted(value)
+            if wanted is not float or math.isfinite(read):  # JSON would store `nan` as null.
+                return name, read
+        raise InvalidInput(f"{name} takes a value like {default}, not {quoted(value)}")

@@ -96,6 +96,9 @@ def _options(name: str, text: str) -> dict[str, Any]:
             raise InvalidInput(f"{name} has no option {quoted(option)}{hint}")
         if type(known[option]) is float and type(value) is int:
             given[option] = float(value)
+        elif type(value) is not type(known[option]):
+            example = "NAME()" if isinstance(known[option], dict) else repr(known[option])
+            raise InvalidInput(f"{option} takes a value like {example}, not {quoted(str(value))}")
     return given
 
 

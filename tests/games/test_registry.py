@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from arena.errors import InvalidInput
-from arena.games import GameError, find_game
+from arena.games import Game, GameError, find_game
 from arena.games.registry import declared_games, other_games, plays, read_rules
 from arena.games.rules import Rules
 from arena.rules import GAMES
@@ -31,6 +31,14 @@ def test_a_game_has_one_name_however_its_options_are_typed():
 def test_a_wrong_name_is_refused_with_the_reason(name, message):
     with pytest.raises(InvalidInput, match=message):
         find_game(name)
+
+
+@pytest.mark.parametrize("value", ["nan", "inf", "-Infinity", "1e999"])
+def test_an_option_takes_no_number_that_json_cannot_store(value):
+    staked = type("Staked", (Game,), {"options": {"stake": 0.5}})
+    assert staked.spec_of("staked", "staked(stake=1e3)").options == {"stake": 1000}
+    with pytest.raises(InvalidInput, match=rf"stake takes a value like 0\.5, not '{value}'"):
+        staked.spec_of("staked", f"staked(stake={value})")
 
 
 def test_a_package_that_cannot_be_loaded_harms_no_other():
