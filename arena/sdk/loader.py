@@ -35,6 +35,9 @@ from arena.sdk.workdir import Workdir, restoring_cwd, set_workdir, workdir_of
 _T = TypeVar("_T")
 _MODULE = r"(\w+(\.\w+)*)?"
 _GAME = r"\*|[\w.-]+(:(\*|[\w.-]+))?"
+_NAME_A_PROGRAM = (
+    "name an executable as pipe:COMMAND if it reads lines, or as exec:COMMAND if it speaks gRPC"
+)
 _MISSPELT = 0.85
 """How like one of Pinochle's names a word must be, to be taken for a slip and not another game."""
 
@@ -176,7 +179,7 @@ def _sample(name: str) -> tuple[str, str]:
 
 
 def _from_file(text: str, folder: Path | None) -> tuple[ModuleType, Workdir]:
-    from arena.files.uploads.entry import notebook_refusal
+    from arena.files.uploads.entry import notebook_refusal, program_in
     from arena.sdk.bot_file import import_file, read_source
 
     path = Path(text).expanduser()
@@ -186,6 +189,10 @@ def _from_file(text: str, folder: Path | None) -> tuple[ModuleType, Workdir]:
         if not path.exists():
             near = did_you_mean(path.name, (each.name for each in path.parent.glob("*.py")))
             raise NotFound(f"there is no file {quoted(text, 200)}{near}")
+        if not path.name.lower().endswith(".py") and path.is_file():
+            with path.open("rb") as file:
+                if b"\0" in (head := file.read(1024)) and program_in(path.name, head):
+                    raise InvalidInput(f"{quoted(text, 200)} is not in Python: {_NAME_A_PROGRAM}")
     except OSError as error:
         raise InvalidInput(f"cannot read {quoted(text)}: {error.strerror}") from None
     if path.suffix.lower() == ".ipynb":
@@ -202,8 +209,8 @@ def _in_folder(path: Path, folder: Path | None) -> tuple[Path, Path]:
     root, entry = entry_in(path.absolute())
     if not entry.lower().endswith(".py"):
         raise InvalidInput(
-            f"the bot in {quoted(str(path))} is {quoted(entry)}, which is not in Python: name an "
-            "executable as pipe:COMMAND if it reads lines, or as exec:COMMAND if it speaks gRPC"
+            f"the bot in {quoted(str(path))} is {quoted(entry)}, which is not in Python: "
+            f"{_NAME_A_PROGRAM}"
         )
     return root / entry, folder or layout.working_folder(root, entry, layout.read_sources(root))
 

@@ -1,6 +1,7 @@
 import multiprocessing
 import pickle
 import random
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -180,3 +181,8 @@ def test_a_faulty_command_gets_one_line_that_names_the_cause(spec, cause):
 def test_importing_the_sdk_loads_no_grpc():
     code = "import sys, arena.sdk; print(sorted({'grpc', 'google', 'asyncio'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_an_executable_is_refused_with_the_way_to_name_it():
+    with pytest.raises(ArenaError, match="is not in Python: name an executable as pipe:"):
+        load_bot(shutil.which("true"))
