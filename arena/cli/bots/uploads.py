@@ -89,7 +89,7 @@ def logs(
     for log in kept:
         print_log(f"Match {log.match}, game {log.game}, seat {log.seat}:", log.text)
     if not kept:
-        out.print("Nothing that it printed is kept. A match's logs are shown once it has ended.")
+        out.print("There are no logs yet. What it prints in a match is shown once that has ended.")
 
 
 @app.command()
