@@ -1,5 +1,6 @@
 """Courses and their assignments."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -76,6 +77,10 @@ class Assignment(Struct, frozen=True):
         """The name of that season."""
         return f"{self.name}-final"
 
+    def round_name(self, number: int) -> str:
+        """The name of the season that is that round of marking."""
+        return f"{self.name}-marking-{number}"
+
     @property
     def out_of(self) -> float:
         return sum(baseline.scheme.out_of for baseline in self.baselines)
@@ -102,6 +107,12 @@ class Assignment(Struct, frozen=True):
         """
         in_the_class = person.joined <= self.deadline and person.at(self.deadline).owner
         return self.deadline if in_the_class else self.deadline_of(person)
+
+
+def assignment_needing(season: str) -> str | None:
+    """The folded name of any assignment, set or not, that would give a season this name."""
+    found = re.fullmatch(r"(.+)-(final|marking-\d+)", fold(season))
+    return found[1] if found else None
 
 
 class Courses(Registry[Course]):

@@ -62,6 +62,10 @@ class Registry(StorePart, Generic[T]):
         """For a name that may well be new: the hint in the error of `named` reads them all."""
         return (await self._look_up([name])).get(name)
 
+    async def taken_names(self) -> list[str]:
+        """Folded. Even those of what the caller cannot see: a name is unique among them all."""
+        return list(await self._database.call("HKEYS", self._names))
+
     async def all(self) -> list[T]:
         """Oldest first."""
         values = map(self._decode, await self._database.call("HVALS", self._values))

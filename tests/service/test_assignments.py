@@ -3,12 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from arena.errors import InvalidInput, NotFound, Refused
+from arena.errors import AlreadyExists, InvalidInput, NotFound, Refused
 from arena.service.access import ORGANISER
 from arena.service.assignments import assignments
-from arena.service.privacy import store_seen_by
+from arena.service.privacy import store_run_by, store_seen_by
 from arena.service.season import rulings
 from arena.service.viewing import matches
+from arena.store import Caller
 from arena.units import DAY_SECONDS
 from arena.v1.assignments_pb2 import AssignmentName, WithdrawFromAssignmentRequest
 from tests.service.classroom import EASY, Classroom
@@ -200,10 +201,39 @@ async def test_two_courses_can_set_the_same_assignment(room, stage, store, tmp_p
     assert (await assignments.find(store, AssignmentName(name="ml-work"))).title == "work"
 
 
-async def test_no_season_can_take_the_name_of_a_round_of_marking(room, store):
+@pytest.fixture
+async def other_course(stage, store, tmp_path):
+    """The store as its assistant runs it. Its league is `ml-work`."""
+    other = await Classroom(stage, tmp_path, "ml").open(Eve="", Flo="")
+    await other.submit("Eve"), await other.submit("Flo")
+    made = await other.assign()
+    return store_run_by(store, Caller("assistant", course=made.course))
+
+
+@pytest.mark.parametrize("name", ["ai-work-final", "ai-work-marking-2", "AI-work\uff0dFinal"])
+async def test_no_staff_can_take_the_name_of_an_assignments_season(room, store, other_course, name):
     await room.assign()
-    with pytest.raises(Refused, match="kept for an assignment's marking"):
-        await create_season(store, "ai-work-marking-1", "ai-work")
+    for staff in (store, other_course):
+        with pytest.raises(Refused, match="is kept for an assignment"):
+            await create_season(staff, name, "ml-work")
+    await create_season(other_course, "ai-work-finale", "ml-work")
+
+
+@pytest.mark.parametrize("name", ["ai-work-final", "ai-work-marking-2"])
+async def test_no_assignment_is_set_whose_seasons_name_is_taken(room, store, other_course, name):
+    await create_season(other_course, name, "ml-work")
+    course = await store.courses.named("ai")
+    room.store = store_run_by(store, Caller("assistant", course=course.id))
+    with pytest.raises(AlreadyExists, match=f"already a season named '{name}'"):
+        await room.assign()
+
+
+async def test_an_extension_that_is_taken_back_does_not_outlast_an_earlier_deadline(room, store):
+    made = await room.assign(seconds=1000)
+    for deadline in (made.deadline + DAY_SECONDS, made.deadline):
+        await assignments.extend(store, room.named(), "Ada", deadline)
+    await room.change(deadline=made.deadline - 500)
+    assert len(set(column(await room.marks(), "deadline"))) == 1
 
 
 async def test_an_assignment_that_cannot_be_read_holds_up_no_other(room, store):

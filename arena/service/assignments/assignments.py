@@ -10,7 +10,7 @@ from arena.errors import AlreadyExists, InvalidInput, NotFound, OverLimit, Refus
 from arena.games.rules import Rules
 from arena.league.formats import Swiss
 from arena.limits import limits
-from arena.names import check_name
+from arena.names import check_name, fold
 from arena.service import leagues
 from arena.service.assignments import baselines
 from arena.service.assignments.marks import MarkBook
@@ -18,6 +18,7 @@ from arena.service.people import courses, roster
 from arena.service.season import rulings
 from arena.service.season.new_season import check_time
 from arena.store import Assignment, Bot, Caller, League, Store
+from arena.store.courses import assignment_needing
 from arena.store.roster import Person
 from arena.store.upload_folder import UploadFolder
 from arena.v1 import assignments_pb2
@@ -75,8 +76,12 @@ async def create(
     practice = replace(practice, id=await store.leagues.new_id(practice.name))
     marking = replace(marking, id=await store.leagues.new_id(marking.name))
     assignment = Assignment(id, name, title, course.id, practice.id, marking.id, deadline=0)
-    if await store.seasons.find(assignment.final):
-        raise AlreadyExists(f"there is already a season named {quoted(assignment.final)}")
+    for season in await store.seasons.taken_names():
+        if assignment_needing(season) == fold(name):
+            raise AlreadyExists(
+                f"there is already a season named {quoted(season)}: "
+                "give the assignment another name"
+            )
     changes = await _changes(store, folder, assignment, practice, settings)
     assignment = replace(assignment, **changes)
     entrants = await leagues.students_bots(store, course.id) + baselines.practice_bots(assignment)
@@ -111,7 +116,9 @@ async def extend(store: Store, named: AssignmentName, who: str, deadline: float)
         raise InvalidInput("an extension cannot end before the assignment's own deadline")
 
     def extended(stored: Assignment) -> Assignment:
-        return replace(stored, extensions=stored.extensions | {person.id: closes})
+        others = {id: own for id, own in stored.extensions.items() if id != person.id}
+        own = {person.id: closes} if closes > stored.deadline else {}
+        return replace(stored, extensions=others | own)
 
     book = await MarkBook.read(store, await _change(store, assignment, extended), only=person.id)
     return book.mark_of(person)

@@ -112,7 +112,7 @@ def _season(book: MarkBook, number: int, round: Sequence[Need]) -> Season:
     baseline, entries = round[0].baseline, {need.bot: need.entry for need in round}
     return replace(
         book.terms,
-        name=f"{book.assignment.name}-marking-{number}",
+        name=book.assignment.round_name(number),
         league=book.assignment.marking_league,
         format=Gauntlet(len(round), round[0].games // book.games_in_a_cycle).for_new_season(),
         challengers=tuple(entries),

@@ -16,6 +16,7 @@ from arena.service.access import ORGANISER
 from arena.service.league_settings import with_seating
 from arena.service.season import entrants, seasons
 from arena.store import Bot, League, Season, Store
+from arena.store.courses import assignment_needing
 from arena.v1 import leagues_pb2, seasons_pb2
 from arena.v1.seasons_pb2 import CreateSeasonRequest
 from arena.wire.choices import choice_from_wire
@@ -66,8 +67,8 @@ async def _read(store: Store, request: CreateSeasonRequest) -> Season:
     name, league = check_name(request.name), await _league(store, request)
     if league.staff_only:
         raise Refused(f"{quoted(league.name)} is for an assignment's marking alone")
-    if (namesake := await store.leagues.find(name.rpartition("-")[0])) and namesake.staff_only:
-        raise Refused(f"names such as {quoted(name)} are kept for an assignment's marking")
+    if assignment_needing(name) in await store.assignments.taken_names():
+        raise Refused(f"the name {quoted(name)} is kept for an assignment's final or marking")
     start, deadline = _times(request)
     seating = choice_from_wire(leagues_pb2.Seating, request.seating)
     league = await with_seating(store, league, seating, request.house)
