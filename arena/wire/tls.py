@@ -139,4 +139,7 @@ def _objection(error: ssl.SSLCertVerificationError, name: str, tls: Tls) -> str:
         return f"does not name {name}: connect by a name that it bears, or set ARENA_TLS_NAME"
     if tls.ca:
         return f"is not signed by the CA in {tls.ca} ({error.verify_message})"
-    return "is not signed by a public CA: set ARENA_TLS_CA to the file of the CA that signed it"
+    return (
+        "is not signed by a public CA: "
+        "give its CA's file to `arena login --ca`, or set ARENA_TLS_CA"
+    )

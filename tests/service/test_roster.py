@@ -106,7 +106,7 @@ async def test_imports_at_once_add_each_person_once(store):
         (BO | {"student_id": "123"}, "row 4 has the same student id as row 2"),
         ({"name": "Bo"}, "row 4, 'Bo', has no e-mail address"),
         (BO | {"bot": "a,b"}, "row 4: a bot's name cannot hold a comma"),
-        (BO | {"bot": "TAKEN"}, "row 4: somebody else has a bot"),
+        (BO | {"bot": "TAKEN"}, "row 4: somebody else has a bot .* leave it empty"),
         (BO | {"team": "", "bot": "specimen-bot"}, "row 4 names the same bot as row 3"),
     ],
 )

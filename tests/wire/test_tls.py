@@ -80,7 +80,7 @@ def test_a_client_takes_a_private_ca_and_another_name(ca, serve):
 def test_a_wrong_ca_is_named(ca, serve, tmp_path):
     address, other = serve(*ca.issue("127.0.0.1")), Authority(tmp_path / "other").file
     assert f"not signed by the CA in {other}" in refusal(Endpoint((address,), tls=Tls(other)))
-    assert "set ARENA_TLS_CA" in refusal(Endpoint((address,), tls=Tls()))
+    assert "`arena login --ca`, or set ARENA_TLS_CA" in refusal(Endpoint((address,), tls=Tls()))
 
 
 def test_a_ca_that_only_the_system_trusts_is_named(ca, serve, monkeypatch):

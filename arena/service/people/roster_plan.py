@@ -175,7 +175,10 @@ def _name_bots(entries: Sequence[PlannedOwner], census: Census, secret: str) -> 
         elif name:
             place = next(member.row.place for member in entry.members if member.row.bot)
             if holder:
-                raise AlreadyExists(f"{place}: somebody else has a bot named {quoted(entry.name)}")
+                raise AlreadyExists(
+                    f"{place}: somebody else has a bot named {quoted(entry.name)}, perhaps in "
+                    "another course: choose another name, or leave it empty for an alias"
+                )
             if places.setdefault(name, place) != place:
                 raise InvalidInput(
                     f"{place} names the same bot as {places[name]}, {quoted(entry.name)}: "
