@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from arena.errors import Forbidden, InvalidInput, Refused, quoted
 from arena.games import GameError, Spec
-from arena.games.registry import DEFAULT_GAME, find_game, provider
-from arena.games.rules import Rules
+from arena.games.registry import DEFAULT_GAME, find_game, kind_of
+from arena.games.rules import PINOCHLE, Rules
 from arena.league_settings import SETTINGS
 from arena.match import Conditions
 from arena.names import check_name
@@ -51,19 +51,22 @@ async def create(
 
 async def rules_of(request: leagues_pb2.CreateLeagueRequest | CreateAssignmentRequest) -> Rules:
     rules = rules_from_wire(request.rules) if request.HasField("rules") else None
-    # A game may be slow to load.
-    if rules is None:
-        return await asyncio.to_thread(find_game, request.game or DEFAULT_GAME)
-    return await asyncio.to_thread(_own_copy, rules) if isinstance(rules, Spec) else rules
+    if rules is None or isinstance(rules, Spec):
+        # The arena's own copy of the game counts, not the client's. It may be slow to load.
+        name = rules.name if rules else request.game or DEFAULT_GAME
+        return await asyncio.to_thread(_own_game, name)
+    return rules
 
 
-def _own_copy(spec: Spec) -> Rules:
-    """The arena's copy of a game counts, not the client's."""
+def _own_game(name: str) -> Rules:
     try:
-        provider(spec.kind)
-    except GameError as error:
-        raise Refused(f"where the arena runs, {error}; restart it once it has the game") from None
-    return find_game(spec.name)
+        return find_game(name)
+    except (GameError, InvalidInput) as error:
+        if isinstance(error, InvalidInput) and kind_of(name) != PINOCHLE:
+            raise  # It has the game, but not as it is asked for.
+        raise InvalidInput(
+            f"{error} (a game must be installed where the arena runs, before it starts)"
+        ) from None
 
 
 async def draft(

@@ -5,7 +5,6 @@ from itertools import count
 import pytest
 
 from arena.errors import InvalidInput, Refused
-from arena.games import Spec
 from arena.v1 import matches_pb2
 from tests.harness import Service
 from tests.referee.raw_bot import Club, RawBot, first_legal, line_of, opening_with, until
@@ -129,7 +128,9 @@ def test_a_bot_that_names_no_game_is_offered_only_pinochle(club):
         ("openspiel:chess", {"luck": True}, "has no chance, so no luck can be taken out"),
         ("liars-dice", {"luck": True}, "cannot say what its chance is worth"),
         ("openspiel:hearts", {"seating": "mixed"}, "nobody has a partner"),
-        ("openspiel:hanabi", {}, "is co-operative"),
+        ("openspiel:hanabi", {}, "is co-operative, so nobody wins$"),
+        ("absent", {}, "no game named 'absent'.*installed where the arena runs"),
+        ("unloadable", {}, "cannot be loaded.*installed where the arena runs"),
     ],
 )
 def test_what_a_game_lacks_is_refused(club, game, settings, message):
@@ -142,12 +143,3 @@ def test_a_forced_move_is_skipped_in_any_game(club):
     club.record(club.match(season_of(club, "openspiel:spades", skipping, asked)))
     fewest = [min(len(turn.legal) for turn in bot.got("turns")) for bot in (skipping, asked)]
     assert fewest == [2, 1]
-
-
-@pytest.mark.parametrize(
-    ("kind", "cause"), [("absent", "is not installed"), ("unloadable", "cannot be loaded")]
-)
-def test_a_game_that_only_the_client_has_is_said_to_be_missing_from_the_arena(club, kind, cause):
-    game = Spec(kind=kind, name=kind, base=kind, seats=2, sides=2)
-    with pytest.raises(Refused, match=f"where the arena runs, .*{cause}.*restart it"):
-        club.client.create_league("refused", game)
