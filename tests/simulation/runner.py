@@ -79,7 +79,7 @@ class Runner(Part):
             for match in await self._patiently(self.store.runners.assigned, self.id, after, 1):
                 after = match.lease.fence
                 if not match.referee:
-                    self.spawn(jobs.play(match, SimpleNamespace(turn=asyncio.Lock())))
+                    self.spawn(jobs.play(match, SimpleNamespace(core_lock=asyncio.Lock())))
                     continue
                 for bot in sorted(match.uploads):
                     self.spawn(self._play_for(bot, match))
