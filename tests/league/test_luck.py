@@ -34,7 +34,7 @@ GREEDY = Greedy()
 @pytest.fixture(autouse=True)
 def _few_rollouts(monkeypatch):
     monkeypatch.setattr("arena.pinochle.worth.USUAL_DEALS", 6)
-    monkeypatch.setattr("arena.pinochle.worth.deals._TRIAL_DEALS", 20)
+    monkeypatch.setattr("arena.pinochle.worth.deals._SAMPLED_DEALS", 20)
     yield
     race_of.cache_clear()
 

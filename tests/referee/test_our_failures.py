@@ -7,6 +7,7 @@ from structlog.testing import capture_logs
 
 from arena.match import TimedGame
 from arena.store import Store
+from arena.v1.play_pb2 import Hello
 from referee.tables.lease_keeper import LeaseKeeper
 from referee.tables.live_tables import LiveTables
 from tests.harness import free_port
@@ -52,7 +53,7 @@ async def test_a_match_that_fails_is_played_again_and_its_cards_stay_out_of_the_
     async with Store.at(club.service.redis.url) as store:
         live = LiveTables(f"127.0.0.1:{free_port()}")
         host = LeaseKeeper(store, live, lambda task: None)
-        guests = [Guest(live, await store.bots.named(bot.name), 1) for bot in bots]
+        guests = [Guest(live, await store.bots.named(bot.name), Hello()) for bot in bots]
         with capture_logs() as log:
             hosting = asyncio.create_task(host.run())
             while len(guests[0].got("match_ends")) < 2:

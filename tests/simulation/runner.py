@@ -21,7 +21,7 @@ class _Jobs(Jobs):
         super().__init__(runner.id, runner.store, None, asyncio.Event(), runner.sender.request)
         self._part = runner
 
-    async def _seats(self, assignment, slot, bot, offer, stack):
+    async def _open_seats(self, assignment, slot, bot, offer, stack):
         offer.table = assignment.lease.fence
         return _Seats(self._part, self._part.world.bots[bot], offer)
 
