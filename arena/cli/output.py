@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.cells import cell_len
@@ -178,3 +178,11 @@ def _folded(console: Console, lines: list[str], width: int) -> list[str]:
 def _padded(text: str, width: int, right: bool) -> str:
     padding = " " * (width - cell_len(text))
     return padding + text if right else text + padding
+
+
+def word(message: "Message", field: str) -> str:
+    """The value of an enum as people say it, such as `set aside`."""
+    from arena.wire.choices import words_of
+
+    enum: Any = message.DESCRIPTOR.fields_by_name[field].enum_type
+    return words_of(enum).get(getattr(message, field), "unspecified").replace("_", " ")

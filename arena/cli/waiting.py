@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from arena.cli.output import err, progress_bar, progress_line, warn
-from arena.cli.words import word
+from arena.cli.output import err, progress_bar, progress_line, warn, word
 from arena.errors import Unavailable
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from starlette.convertors import Convertor, IntegerConvertor, register_url_conve
 from arena.league.fitted import decimals
 from arena.v1.ladders_pb2 import Rung
 from arena.wire.ratings import version_words
+from arena.words import so_many
 
 # Percent signs will not do for these: servers decode `%2F` before they route, browsers drop
 # `%2E%2E` with the segment before it, and some proxies decode twice.
@@ -60,10 +61,6 @@ def sentence(message: str) -> str:
     return upper_first(message) + ("" if message.endswith((".", "?")) else ".")
 
 
-def count(number: float, noun: str = "", plural: str = "") -> str:
-    return f"{number:,.0f} {noun if number == 1 else plural or (noun and noun + 's')}".rstrip()
-
-
 def points(number: float) -> str:
     if number < 0 or number * 4 % 1:
         return f"{number:,.2f}".replace("-", "−")
@@ -109,7 +106,7 @@ FILTERS = {
         upper_first,
         sentence,
         version_words,
-        count,
+        so_many,
         points,
         signed,
         rating,

@@ -2,7 +2,6 @@
 
 import ctypes
 import re
-import signal
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import Self
 from arena.errors import Refused, one_line
 from arena.local.named_bots import NamedBot
 from arena.sdk.failures import in_library
+from arena.words import ending_in_words
 
 GRACE_SECONDS = 3.0
 """An answer that is no later than this is a timeout. After that, the bot is taken to be stuck."""
@@ -124,12 +124,12 @@ def stuck(
 def ended(
     named: Sequence[NamedBot], current: CurrentCall, status: int | None, stacks: str
 ) -> BotStopped:
-    how = exit_in_words(status)
+    how = "hung up" if status is None else ending_in_words(status)
     if current.call == CallKind.NONE:
-        return BotStopped(f"the process in which the bots play ended {how}, in no call to a bot")
+        return BotStopped(f"the process in which the bots play {how}, in no call to a bot")
     place = _place(stacks)
     return BotStopped(
-        f"{named[current.bot].name} did not return {_during(current)}: its process ended {how}"
+        f"{named[current.bot].name} did not return {_during(current)}: its process {how}"
         + (f", at {place}" if place else "")
     )
 
@@ -137,12 +137,6 @@ def ended(
 def is_whole(stacks: str) -> bool:
     """A report is written piece by piece, and the main thread, which runs `work`, comes last."""
     return " in work\n" in stacks or "\n  ...\n" in stacks
-
-
-def exit_in_words(status: int | None) -> str:
-    if status is not None and -status in set(signal.Signals):
-        return f"by the signal {signal.Signals(-status).name}"
-    return f"with exit status {status}"
 
 
 def _during(current: CurrentCall) -> str:

@@ -8,6 +8,7 @@ from arena.errors import NotFound, Refused
 from arena.match.deal_replay import replay_deal
 from arena.match.record import DealRecord, Fault, Record, moves_before
 from arena.match.timed_game import TimedGame
+from arena.words import so_many
 
 
 class Decision(NamedTuple):
@@ -62,7 +63,7 @@ def check_place(record: Record, game: int | None, deal: int | None, move: int | 
 
 def _check_number(number: int, what: str, count: int, whole: str) -> None:
     if not 1 <= number <= count:
-        there_are = f"{count:,} {what}{'s' * (count != 1)}"
+        there_are = so_many(count, what)
         raise NotFound(f"there is no {what} {number}: {whole} has {there_are}")
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from arena.programs.commands import BotCommand
 from arena.programs.lines import LineSession
-from arena.programs.seat import ending_in_words
 from arena.programs.stopwatch import Usage
+from arena.words import ending_in_words
 
 _LAST_WORDS_SECONDS = 0.1
 

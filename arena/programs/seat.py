@@ -1,9 +1,8 @@
 """One seat of one game, played by a process of its own."""
 
 import asyncio
-import signal
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from math import inf
 from typing import Protocol
 
@@ -256,10 +255,3 @@ def declared_in(hello: play_pb2.Hello) -> tuple[str, tuple[str, ...]]:
     """The version and the games that a program declares."""
     version = check_name(hello.version, "version") if hello.version else ""
     return version, tuple(base_name(one_line(game)) for game in hello.games)
-
-
-def ending_in_words(status: int) -> str:
-    """How a process ended. The status is negative for a signal."""
-    with suppress(ValueError):
-        return f"was killed by {signal.Signals(-status).name}"
-    return f"exited with status {status}"

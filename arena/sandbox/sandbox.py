@@ -13,13 +13,13 @@ from typing import Self
 import msgspec
 
 from arena.errors import Unavailable
-from arena.programs.seat import ending_in_words
 from arena.programs.stopwatch import Usage
 from arena.sandbox.fork_server import ForkServer, failure_to_start, socket_pair
 from arena.sandbox.inside.order import Order
 from arena.sandbox.limits import SandboxLimits
 from arena.sandbox.monitor import ResourceMonitor
 from arena.sandbox.pipes import OutputLog, Pipes
+from arena.words import ending_in_words
 
 CLEAN_EXIT = ending_in_words(0)
 

@@ -13,6 +13,7 @@ from arena.service.play.capacity import online, require_remote
 from arena.store import Bot, Caller, Store
 from arena.store.values import course_of_bots
 from arena.v1 import bots_pb2
+from arena.words import so_many
 
 _UNLABELLED = "unlabelled"
 
@@ -104,6 +105,5 @@ async def _quota(store: Store, id: str) -> int:
 
 def _over(quota: int) -> OverLimit:
     return OverLimit(
-        f"the owner's quota is {quota:,} {'bot' if quota == 1 else 'bots'}: "
-        "retire one, or ask the organiser for more"
+        f"the owner's quota is {so_many(quota, 'bot')}: retire one, or ask the organiser for more"
     )

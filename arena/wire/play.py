@@ -4,7 +4,6 @@ import secrets
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, repeat
-from operator import attrgetter
 
 from google.protobuf.message import Message
 from msgspec.structs import astuple
@@ -20,7 +19,6 @@ _NONCE_BYTES = 16
 _FEWEST_IN_COLUMNS = 8
 """Fewer turns or answers than this are quicker as messages."""
 _TURN_COLUMNS = [field.name for field in play_pb2.TurnColumns.DESCRIPTOR.fields]
-_events, _view = attrgetter("events"), attrgetter("view")
 _FIELDS: dict[type[Message], str] = {
     play_pb2.Offer: "offers",
     play_pb2.Fault: "faults",
@@ -41,22 +39,19 @@ def referees_frame(
 
 def fitting(turns: Sequence[Turn], most_bytes: int) -> int:
     """How many of the first have about that size in all, but at least one."""
-    if len(turns) < 2:
-        return len(turns)
-    if _all_pinochle(turns):  # Then only the events can be long.
-        sizes = list(accumulate(map(len, map(_events, turns))))
-    else:
-        sizes = list(accumulate(turn.to_wire().ByteSize() for turn in turns))
+    sizes = list(accumulate(map(_size, turns)))
     return min(bisect(sizes, most_bytes) + 1, len(turns))
 
 
-def _all_pinochle(turns: Sequence[Turn]) -> bool:
-    return set(map(_view, turns)) <= {None}
+def _size(turn: Turn) -> int:
+    if turn.view is None:  # In Pinochle, only the events can be long.
+        return len(turn.events)
+    return len((turn.events + turn.legal + turn.view).encode())
 
 
 def add_turns(frame: play_pb2.PlayResponse, turns: Sequence[Turn], *, columns: bool) -> None:
     """With `columns`, the bot can read those too."""
-    if columns and len(turns) >= _FEWEST_IN_COLUMNS and _all_pinochle(turns):
+    if columns and len(turns) >= _FEWEST_IN_COLUMNS and all(turn.view is None for turn in turns):
         fields = zip(*map(astuple, turns), strict=True)
         for name, column in zip(_TURN_COLUMNS, fields, strict=False):
             getattr(frame.turn_columns, name).extend(column)

@@ -24,4 +24,4 @@ def test_illegal_moves_are_listed_by_decision(offline):
 def test_a_bot_that_ends_its_process_fails_the_check(offline):
     status, out, _ = offline.run("check", spec("Exits"), "--json")
     assert status == 1
-    assert "exit status 7" in json.loads(out)["stopped"]
+    assert "exited with status 7" in json.loads(out)["stopped"]

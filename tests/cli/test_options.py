@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.cli.options import command, read_duration, read_names
-from arena.cli.words import duration
+from arena.words import duration
 
 
 @pytest.mark.parametrize(

@@ -126,8 +126,8 @@ def test_time_in_which_the_process_was_frozen_is_not_charged():
         ("Sleeps", r"had 0.1 s.* stuck at .*bots.py, line \d+, in move"),
         ("KeepsTheLock", r"stuck at .*bots.py, line \d+, in move"),
         ("NeverLoads", r"does not return from its import or load\(\).*in load"),
-        ("Exits", r"did not return from move\(\).*exit status 7"),
-        ("Crashes", r"by the signal SIGSEGV, at .*bots.py, line \d+, in move"),
+        ("Exits", r"did not return from move\(\).*exited with status 7"),
+        ("Crashes", r"was killed by SIGSEGV, at .*bots.py, line \d+, in move"),
     ],
 )
 def test_a_bot_that_never_returns_is_named_with_its_place(bot, cause, monkeypatch):

@@ -83,9 +83,9 @@ def test_an_error_that_a_program_reports_is_a_fault(capfd):
 @pytest.mark.parametrize(
     ("program", "absence_ms", "cause"),
     [
-        (python("exit(4)"), 30_000, "did not connect to ARENA_URL: .* exit status 4"),
+        (python("exit(4)"), 30_000, "did not connect to ARENA_URL: .* exited with status 4"),
         (python("import time; time.sleep(99)"), 1000, "did not connect to ARENA_URL within 1 s"),
-        (as_program("Exits"), 30_000, "did not answer a turn of game 1: .* exit status 7"),
+        (as_program("Exits"), 30_000, "did not answer a turn of game 1: .* exited with status 7"),
     ],
     ids=["exits", "never connects", "dies"],
 )

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from arena.cli.output import err, warn
+from arena.cli.output import err, warn, word
 from arena.cli.waiting import has_ended
-from arena.cli.words import so_many, word
 from arena.errors import ArenaError
 from arena.wire.times import moment
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

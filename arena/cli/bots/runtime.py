@@ -4,7 +4,7 @@ import typer
 
 from arena.cli.options import connect
 from arena.cli.output import Json, out, print_json, print_table
-from arena.cli.words import size
+from arena.words import size
 
 app = typer.Typer()
 

@@ -8,10 +8,19 @@ import typer
 
 from arena.cli.bots.deadlines import tell_what_it_counts_for
 from arena.cli.options import command, connect, read_moment
-from arena.cli.output import Json, out, print_json, print_log, print_token, progress_line, warn
+from arena.cli.output import (
+    Json,
+    out,
+    print_json,
+    print_log,
+    print_token,
+    progress_line,
+    warn,
+    word,
+)
 from arena.cli.waiting import PATIENCE_SECONDS, wait_for_trial
-from arena.cli.words import size, so_many, word
 from arena.errors import Refused, Unavailable, one_line
+from arena.words import size, so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

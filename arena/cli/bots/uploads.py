@@ -9,10 +9,19 @@ import typer
 from arena.cli.bots.deadlines import tell_what_it_counts_for
 from arena.cli.bots.submit import print_warnings
 from arena.cli.options import command, connect, given_name
-from arena.cli.output import Json, out, print_json, print_list, print_log, print_result, print_table
-from arena.cli.words import size, word
+from arena.cli.output import (
+    Json,
+    out,
+    print_json,
+    print_list,
+    print_log,
+    print_result,
+    print_table,
+    word,
+)
 from arena.errors import one_line
 from arena.wire.times import moment
+from arena.words import size
 
 if TYPE_CHECKING:
     from arena.v1.ladders_pb2 import VersionRating

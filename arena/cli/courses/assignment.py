@@ -23,11 +23,11 @@ from arena.cli.options import (
     read_deadline,
     refuse_workbook,
 )
-from arena.cli.output import Json, err, print_json, print_list, print_result
+from arena.cli.output import Json, err, print_json, print_list, print_result, word
 from arena.cli.waiting import wait_for_marks, wait_for_season
-from arena.cli.words import so_many, word
 from arena.errors import one_line
 from arena.wire.times import moment
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

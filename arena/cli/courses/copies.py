@@ -9,8 +9,8 @@ from arena.cli.options import Course, connect, output_option
 from arena.cli.output import Json, out, print_json, print_table
 from arena.cli.seasons.export import print_saved_sources
 from arena.cli.waiting import wait_for_copies
-from arena.cli.words import so_many
 from arena.wire.times import moment
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.exports_pb2 import CopyGroup, CopyReport, Source

@@ -6,8 +6,8 @@ import typer
 
 from arena.cli.options import Yes, command, confirm, connect, given_name
 from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_token
-from arena.cli.words import so_many
 from arena.errors import quoted
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.courses_pb2 import Course

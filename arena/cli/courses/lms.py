@@ -12,8 +12,8 @@ from arena.cli.courses.assignment import Name
 from arena.cli.courses.report import is_staff
 from arena.cli.options import Course, DryRun, as_usage, command, connect, output_option
 from arena.cli.output import Json, out, print_json, print_table, progress_bar, warn
-from arena.cli.words import so_many
 from arena.errors import Forbidden, InvalidInput, OverLimit, Refused, one_line
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

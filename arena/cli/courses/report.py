@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from arena.cli.options import command
-from arena.cli.output import out, print_fields, print_table, warn
-from arena.cli.words import duration, so_many, word
+from arena.cli.output import out, print_fields, print_table, warn, word
 from arena.errors import one_line
 from arena.wire.times import moment
+from arena.words import duration, so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

@@ -21,9 +21,8 @@ from arena.cli.options import (
     name_and_file,
     panel_option,
 )
-from arena.cli.output import Json, print_json, print_log, warn
+from arena.cli.output import Json, print_json, print_log, warn, word
 from arena.cli.waiting import wait_for_trial
-from arena.cli.words import word
 from arena.errors import Refused, about, quoted
 from arena.league_settings import OF_AN_ASSIGNMENT
 from arena.names import fold

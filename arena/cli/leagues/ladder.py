@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.options import League, command, connect
 from arena.cli.output import Json, err, out, print_json, print_table
-from arena.cli.words import so_many, with_error
+from arena.words import so_many, with_error
 
 if TYPE_CHECKING:
     from arena.v1.ladders_pb2 import GetLadderResponse, Rung

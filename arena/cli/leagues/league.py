@@ -9,10 +9,10 @@ import typer
 
 from arena.cli.leagues.settings import league_options, with_options
 from arena.cli.options import Game, command, connect, course_option, given_name, read_names
-from arena.cli.output import Json, out, print_fields, print_json, print_table, warn
-from arena.cli.words import duration, so_many, word
+from arena.cli.output import Json, out, print_fields, print_json, print_table, warn, word
 from arena.errors import ArenaError, Unauthenticated, quoted
 from arena.league_settings import SETTINGS
+from arena.words import duration, so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

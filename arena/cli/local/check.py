@@ -9,8 +9,8 @@ import typer
 from arena.cli.local import shared
 from arena.cli.options import Bot, game_option
 from arena.cli.output import Json, out, print_json, print_log, print_table
-from arena.cli.words import so_many
 from arena.errors import Refused
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.local import Checked

@@ -11,7 +11,7 @@ from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP, Game, as_usage, command
 from arena.cli.output import Json, err, out, print_json, print_table
-from arena.cli.words import so_many
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.local import Played

@@ -13,9 +13,9 @@ import typer
 
 from arena.cli.options import INTERRUPTED, as_usage, duration_option, flag
 from arena.cli.output import err, print_fields
-from arena.cli.words import so_many
 from arena.errors import ArenaError
 from arena.process import resume_collecting
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.local import Checkpoint

@@ -8,7 +8,7 @@ from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP, Game, as_usage
 from arena.cli.output import Json, out, print_json, print_table
-from arena.cli.words import with_error
+from arena.words import with_error
 
 if TYPE_CHECKING:
     from arena.local import Tournament

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import League, Reason, command, connect, given_name
-from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table
+from arena.cli.output import Json, err, out, print_json, print_list, print_result, print_table, word
 from arena.cli.waiting import wait_for_match
-from arena.cli.words import duration, word
 from arena.errors import Refused
+from arena.words import duration
 
 if TYPE_CHECKING:
     from arena.v1.matches_pb2 import Match, MatchGame

@@ -8,8 +8,8 @@ import typer
 from arena.cli.operating.on_store import Data, on_the_store
 from arena.cli.options import command
 from arena.cli.output import Json, out, print_json, warn
-from arena.cli.words import so_many
 from arena.settings import DataFolder
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.service.backup import Contents

@@ -7,9 +7,9 @@ import typer
 
 from arena.cli.options import connect
 from arena.cli.output import Json, out, print_fields, print_json, print_table, warn
-from arena.cli.words import so_many
 from arena.environment import variable
 from arena.settings import DataFolder
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.status_pb2 import GetStatusResponse, RunnerStatus

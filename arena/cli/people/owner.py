@@ -14,11 +14,12 @@ from arena.cli.output import (
     print_result,
     print_table,
     print_token,
+    word,
 )
-from arena.cli.words import so_many, word
 from arena.errors import quoted
 from arena.links import sign_in_link, sign_up_link
 from arena.wire.times import moment
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.owners_pb2 import Owner

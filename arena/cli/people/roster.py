@@ -16,8 +16,8 @@ from arena.cli.options import (
     quote,
 )
 from arena.cli.output import Json, err, out, print_json, print_list, print_result
-from arena.cli.words import so_many
 from arena.errors import either, quoted
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.roster_pb2 import ErasePersonResponse, Person

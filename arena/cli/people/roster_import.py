@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import DryRun, command, connect, course_option, given_name
-from arena.cli.output import Json, err, out, print_json, print_table, warn
+from arena.cli.output import Json, err, out, print_json, print_table, warn, word
 from arena.cli.people.roster import COLUMNS, cells_of
-from arena.cli.words import so_many, word
 from arena.errors import ArenaError, Unavailable
 from arena.settings import join_address
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

@@ -8,8 +8,8 @@ from arena.cli.operating.on_store import Data, on_the_store
 from arena.cli.options import Course, connect
 from arena.cli.output import Json, err, out, print_json, print_result, print_token
 from arena.cli.people.login import holder_in_words
-from arena.cli.words import so_many
 from arena.errors import Unavailable
+from arena.words import so_many
 
 app = typer.Typer()
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import connect, given_name, output_option
-from arena.cli.output import err
+from arena.cli.output import err, word
 from arena.cli.records.sources import fetch_record, find_record
-from arena.cli.words import so_many, word
 from arena.errors import Refused
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.match import Record

@@ -10,7 +10,6 @@ from arena.cli.narration import narrate, show_cards
 from arena.cli.options import command
 from arena.cli.output import out, print_json, print_table
 from arena.cli.records import story
-from arena.cli.words import so_many
 from arena.errors import NotFound
 from arena.files.export import plain_view
 from arena.files.records import using_the_game
@@ -32,6 +31,7 @@ from arena.programs.commands import command_for
 from arena.rules import MoveKind, View
 from arena.sdk import Failure, load_bot
 from arena.sdk.workdir import restoring_cwd
+from arena.words import so_many
 
 _LEGAL_SHOWN = 100
 

@@ -7,8 +7,8 @@ import typer
 
 from arena.cli.output import Json, err, out
 from arena.cli.records.sources import find_record
-from arena.cli.words import so_many
 from arena.errors import NotFound
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.match import Record

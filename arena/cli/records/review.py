@@ -8,11 +8,11 @@ import typer
 from arena.cli import completion
 from arena.cli.local import shared
 from arena.cli.options import BOT_HELP, command, connect, given_name
-from arena.cli.output import Json, err, out, print_json, print_table, progress_bar
+from arena.cli.output import Json, err, out, print_json, print_table, progress_bar, word
 from arena.cli.records.sources import fetch_record, find_record, is_in_the_arena
-from arena.cli.words import so_many, word
 from arena.errors import NotFound, quoted
 from arena.names import fold
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.league.review import CostlyMove, Review

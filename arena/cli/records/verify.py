@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from arena.cli.output import Json, out, print_json, progress_bar
-from arena.cli.words import so_many
 from arena.errors import quoted
+from arena.words import so_many
 
 app = typer.Typer()
 

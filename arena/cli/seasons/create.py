@@ -12,7 +12,7 @@ from arena.cli.output import Json, out, print_json, print_table, warn
 from arena.cli.seasons.report import print_season
 from arena.cli.seasons.season import Wait
 from arena.cli.waiting import wait_for_season
-from arena.cli.words import so_many
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.seasons_pb2 import GetSeasonPlanResponse

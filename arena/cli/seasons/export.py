@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import command, connect, output_option, read_names, refuse_workbook
-from arena.cli.output import Json, out, print_json, print_result, warn
+from arena.cli.output import Json, out, print_json, print_result, warn, word
 from arena.cli.waiting import is_finished
-from arena.cli.words import so_many, word
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.client import Client

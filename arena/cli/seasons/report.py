@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from arena.cli.options import command
-from arena.cli.output import out, print_json, print_table
+from arena.cli.output import out, print_json, print_table, word
 from arena.cli.waiting import has_ended, held_up, is_finished
-from arena.cli.words import so_many, word
 from arena.wire.times import moment
+from arena.words import so_many
 
 if TYPE_CHECKING:
     from arena.v1.formats_pb2 import Group, GroupLine, Stage, Tie

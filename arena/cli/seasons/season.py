@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import Reason, command, connect, read_deadline
-from arena.cli.output import Json, print_list, print_result
+from arena.cli.output import Json, print_list, print_result, word
 from arena.cli.seasons.report import print_season
 from arena.cli.waiting import wait_for_season
-from arena.cli.words import word
 from arena.wire.times import closing_time, moment
 
 app = typer.Typer()

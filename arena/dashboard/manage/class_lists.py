@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from arena.dashboard.filters import count, segment
+from arena.dashboard.filters import segment
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields, logins
 from arena.dashboard.manage.courses import course, course_of
@@ -25,6 +25,7 @@ from arena.service.people import roster
 from arena.v1.roster_pb2 import ROSTER_CHANGE_ADDED, RosterReport
 from arena.wire.endpoint import Endpoint
 from arena.wire.plain import plain
+from arena.words import so_many
 
 _NOT_READ = "-"
 
@@ -75,12 +76,12 @@ async def import_list(sent: Sent) -> Done:
     league = draft.typed.get("league", "")
     report = await roster.import_all(sent.staff_store, listed.rows, league, sent.credential, name)
 
-    imported = f"Imported {count(len(report.entries), 'person', 'people')}."
+    imported = f"Imported {so_many(len(report.entries), 'person', 'people')}."
     notice = Notice(f"{imported} Nobody is new, so there are no new logins.")
     if made:
         notice = Notice(
-            f"{imported} Save the {count(len(made), 'login')} for a mail merge now: after an hour "
-            "the arena keeps no copy.",
+            f"{imported} Save the {so_many(len(made), 'login')} for a mail merge now: after an "
+            "hour the arena keeps no copy.",
             file_name=f"{safe_name(name)}-logins.csv",
             file=await asyncio.to_thread(logins_csv, made),
         )

@@ -1,6 +1,5 @@
 """A course: its assignments, its assistants, and its end."""
 
-from arena.dashboard.filters import count
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage.home import leagues_of
 from arena.dashboard.manage.staff import staff_form, staff_page
@@ -16,6 +15,7 @@ from arena.service.people import courses, erasure, teams
 from arena.store import Course
 from arena.v1.courses_pb2 import UpdateCourseRequest
 from arena.wire.plain import plain
+from arena.words import so_many
 
 KEPT_ELSEWHERE = "Your class lists, files of logins, exports and backups still have their details."
 
@@ -80,7 +80,7 @@ async def remove_assistant(sent: Sent) -> Done:
 async def erase(sent: Sent) -> Done:
     require_confirmation(sent, name := (await course_of(sent.visit)).name)
     report = await erasure.erase_course(sent.staff_store, sent.folder, name)
-    erased = f"{count(report.people, 'person', 'people')} and {count(report.uploads, 'upload')}"
+    erased = f"{so_many(report.people, 'person', 'people')} and {so_many(report.uploads, 'upload')}"
     return Done(f"Erased {erased}. Their results stay, under aliases. {KEPT_ELSEWHERE}")
 
 

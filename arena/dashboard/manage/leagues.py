@@ -1,6 +1,6 @@
 """Creating a league, and changing its settings and its entrants."""
 
-from arena.dashboard.filters import count, segment
+from arena.dashboard.filters import segment
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields
 from arena.dashboard.manage.home import seasons_of
@@ -11,6 +11,7 @@ from arena.errors import InvalidInput
 from arena.service import leagues
 from arena.service.people import courses
 from arena.wire.requests import settings_to_wire
+from arena.words import so_many
 
 
 @staff_page("/manage/new-league", "manage/new_league.html")
@@ -63,7 +64,7 @@ async def update(sent: Sent) -> Done:
 @staff_form(league, "add", "JoinLeague")
 async def add(sent: Sent) -> Done:
     report = await leagues.join(sent.staff_store, sent.caller, sent.path["league"], _bots(sent))
-    return Done(f"{report.name} now has {count(len(report.entrants), 'bot')}.")
+    return Done(f"{report.name} now has {so_many(len(report.entrants), 'bot')}.")
 
 
 @staff_form(league, "remove", "LeaveLeague")

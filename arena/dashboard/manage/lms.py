@@ -4,7 +4,6 @@ import asyncio
 from contextlib import ExitStack
 from pathlib import PurePath
 
-from arena.dashboard.filters import count
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields
 from arena.dashboard.manage.assignments import PATH, assignment_address, assignment_of, named
@@ -26,6 +25,7 @@ from arena.limits import limits
 from arena.service.assignments import assignments
 from arena.service.uploading.unpacking import scratch
 from arena.wire.plain import plain
+from arena.words import so_many
 
 _MOST_LATE_DAYS = 365
 
@@ -52,7 +52,7 @@ async def collect(sent: Sent) -> Done:
     lines = [f"Left out {each}" for each in done["left_out"]]
     if report.final and any(row["new"] for row in done["taken"]):
         lines.append(f"The final, {report.final}, was made without these.")
-    notice = Notice(f"Took {count(len(done['taken']), 'submission')}.", lines)
+    notice = Notice(f"Took {so_many(len(done['taken']), 'submission')}.", lines)
     return Done(notice, to=assignment_address(report.course, report.name))
 
 
@@ -120,7 +120,7 @@ async def fill(sent: Sent, draft: Draft) -> Data:
     path = PurePath(name)
     return {
         "notice": Notice(
-            f"Filled {count(book.filled, 'row')} of {book.header}.",
+            f"Filled {so_many(book.filled, 'row')} of {book.header}.",
             file_name=f"{path.stem}-filled{path.suffix}",
             file=book.data,
         ),

@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from arena.dashboard.filters import count
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields
 from arena.dashboard.manage.assignments import PATH, assignment_of, named
@@ -22,6 +21,7 @@ from arena.service.exporting import copies, sources
 from arena.store.roster import Person
 from arena.v1.assignments_pb2 import AssignmentSettings, WithdrawFromAssignmentRequest
 from arena.wire.plain import plain
+from arena.words import so_many
 
 _STUDENTS, _MOST_DAYS = 100, 3650
 
@@ -85,7 +85,7 @@ async def extend(sent: Sent) -> Done:
     found, _ = await assignment_of(sent.visit)
     if sent.text("days"):
         if (days := sent.number("days")) > _MOST_DAYS:
-            raise InvalidInput(f"an extension is of at most {count(_MOST_DAYS, 'day')}")
+            raise InvalidInput(f"an extension is of at most {so_many(_MOST_DAYS, 'day')}")
         until = datetime.fromtimestamp(found.deadline, UTC) + timedelta(days)
     else:
         until = await fields.deadline_in(sent)
@@ -122,7 +122,7 @@ async def copies_page(visit: Visit) -> Data:
 async def check_for_copies(sent: Sent) -> Done:
     store, (found, _) = sent.staff_store, await assignment_of(sent.visit)
     report = await copies.check(store, await sources.work_of_assignment(store, found))
-    return Done(f"Examining {count(report.waiting, 'upload')}." if report.waiting else "Checked.")
+    return Done(f"Examining {so_many(report.waiting, 'upload')}." if report.waiting else "Checked.")
 
 
 FORMS = [release, extend, withdraw, check_for_copies]

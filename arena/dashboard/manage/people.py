@@ -1,6 +1,6 @@
 """The people of a course, and what staff can do for one of them."""
 
-from arena.dashboard.filters import count, segment
+from arena.dashboard.filters import segment
 from arena.dashboard.forms import Done, Sent
 from arena.dashboard.manage import fields, logins
 from arena.dashboard.manage.courses import KEPT_ELSEWHERE, course, course_of, require_confirmation
@@ -19,6 +19,7 @@ from arena.store.roster import Person
 from arena.v1.owners_pb2 import Holder, RevokeTokensRequest
 from arena.v1.roster_pb2 import CorrectTeamRequest
 from arena.wire.plain import plain
+from arena.words import so_many
 
 PEOPLE = 200
 """On a page."""
@@ -118,7 +119,7 @@ async def erase(sent: Sent) -> Done:
     require_confirmation(sent, they.name)
     report = await erasure.erase(sent.staff_store, sent.folder, who(they), name)
     return Done(
-        f"Erased them, and {count(report.uploads, 'upload')}. {KEPT_ELSEWHERE}",
+        f"Erased them, and {so_many(report.uploads, 'upload')}. {KEPT_ELSEWHERE}",
         to=f"/manage/courses/{segment(name)}/people",
     )
 

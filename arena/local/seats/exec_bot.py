@@ -14,7 +14,7 @@ from arena.limits import limits
 from arena.local.named_bots import BotInfo
 from arena.local.seats.drivers import SeatDriver
 from arena.local.seats.pipe_bot import ProgramDriver
-from arena.local.watchdog import GRACE_SECONDS, BotStopped, CallTimer, exit_in_words
+from arena.local.watchdog import GRACE_SECONDS, BotStopped, CallTimer
 from arena.match import Terms, TimedGame
 from arena.programs.commands import BotCommand
 from arena.programs.loop_thread import LoopThread
@@ -26,6 +26,7 @@ from arena.wire.channels import SERVER_OPTIONS
 from arena.wire.endpoint import Endpoint
 from arena.wire.terms import offer_of
 from arena.wire.turns import Answer, Turn
+from arena.words import ending_in_words
 
 _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 0.2
@@ -113,8 +114,8 @@ class ExecBot:
                     await self._changed.wait()
             except TimeoutError:
                 if (status := self._process.poll()) is not None:
-                    how = exit_in_words(status)
-                    raise self._stopped(f"{task}: the program ended {how}") from None
+                    how = ending_in_words(status)
+                    raise self._stopped(f"{task}: the program {how}") from None
             if not done() and self._timer.read() > seconds:
                 raise self._stopped(f"{task} within {seconds:.3g} s")
         return self._timer.read()

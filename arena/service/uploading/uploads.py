@@ -12,6 +12,7 @@ from arena.store import Bot, Caller, League, Store, Upload
 from arena.store.values import season_of
 from arena.v1 import uploads_pb2
 from arena.wire.choices import choice_to_wire
+from arena.words import so_many
 
 
 async def require_may_change(store: Store, caller: Caller, bot: Bot) -> None:
@@ -118,7 +119,7 @@ async def _waiting_for(store: Store, upload: Upload) -> str:
     if not (slots := sum(each.slots for each in runners)):
         return "a runner"
     if ahead := await store.trials.ahead_of(upload):
-        return f"a slot, behind {ahead:,} other {'trial' if ahead == 1 else 'trials'}"
+        return f"a slot, behind {so_many(ahead, 'other trial')}"
     if sum(each.taken for each in runners) >= slots:
         return "a slot, as each is taken by a match or a trial"
     return "a runner to take it up"

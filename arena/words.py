@@ -1,13 +1,11 @@
-"""Numbers, sizes, times and the protocol's choices, as people say them."""
+"""Numbers, sizes, times and exit statuses, as people say them."""
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from google.protobuf.message import Message
+import signal
+from contextlib import suppress
 
 
-def so_many(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def so_many(number: float, one: str = "", many: str = "") -> str:
+    return f"{number:,.0f} {one if number == 1 else many or (one and one + 's')}".rstrip()
 
 
 def size(count: int) -> str:
@@ -30,9 +28,8 @@ def with_error(value: float | None, error: float | None, places: int) -> tuple[s
     return ("", "") if value is None else (f"{value:+z.{places}f}", f"{error:.{places}f}")
 
 
-def word(message: "Message", field: str) -> str:
-    """The value of an enum as people say it, such as `set aside`."""
-    from arena.wire.choices import words_of
-
-    enum: Any = message.DESCRIPTOR.fields_by_name[field].enum_type
-    return words_of(enum).get(getattr(message, field), "unspecified").replace("_", " ")
+def ending_in_words(status: int) -> str:
+    """How a process ended. The status is negative for a signal."""
+    with suppress(ValueError):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"exited with status {status}"
