@@ -5,6 +5,7 @@ from typing import Any
 
 import grpc
 
+from arena.units import MIB
 from arena.wire.tls import Tls
 
 PING_SECONDS = 2
@@ -12,6 +13,7 @@ SILENCE_SECONDS = 2 * PING_SECONDS + 1
 """A connection that carries nothing for this long has been closed by both ends."""
 
 _CHUNK_BYTES = 64 * 1024
+_PLAY_WINDOW_BYTES = 4 * MIB
 
 _KEEPALIVE = [
     ("grpc.keepalive_time_ms", PING_SECONDS * 1000),
@@ -52,17 +54,18 @@ def in_chunks(data: bytes) -> Iterator[bytes]:
 
 def open_channel(address: str, tls: Tls | None) -> grpc.Channel:
     """For calls other than play, whose answers may be long."""
-    # gRPC sizes its window by pings, which on a slow link time out behind the data.
-    options = [*_options(address, tls), ("grpc.http2.bdp_probe", 0)]
+    options = _options(address, tls)
     if not tls:
         return grpc.insecure_channel(address, options)
     return grpc.secure_channel(address, _credentials(tls), options)
 
 
 def open_aio_channel(address: str, tls: Tls | None) -> grpc.aio.Channel:
+    """For play, where the turns of all a bot's tables may be on their way at once."""
+    options = [*_options(address, tls), ("grpc.http2.lookahead_bytes", _PLAY_WINDOW_BYTES)]
     if not tls:
-        return grpc.aio.insecure_channel(address, _options(address, tls))
-    return grpc.aio.secure_channel(address, _credentials(tls), _options(address, tls))
+        return grpc.aio.insecure_channel(address, options)
+    return grpc.aio.secure_channel(address, _credentials(tls), options)
 
 
 def _credentials(tls: Tls) -> grpc.ChannelCredentials:
@@ -71,8 +74,11 @@ def _credentials(tls: Tls) -> grpc.ChannelCredentials:
 
 
 def _options(address: str, tls: Tls | None) -> list[tuple[str, Any]]:
+    # gRPC would size its window by pings. On a slow link they time out behind the data, and at a
+    # referee with a thousand bots they are a third of all packets.
+    options = [*CHANNEL_OPTIONS, ("grpc.http2.bdp_probe", 0)]
     if address.startswith("unix:"):
         # A sandboxed bot is frozen between a ping and its reply, and would drop a good stream.
-        return [option for option in CHANNEL_OPTIONS if option not in _KEEPALIVE]
+        return [option for option in options if option not in _KEEPALIVE]
     named = [("grpc.ssl_target_name_override", tls.name)] if tls and tls.name else []
-    return [*CHANNEL_OPTIONS, *named]
+    return [*options, *named]
