@@ -229,13 +229,15 @@ class HostedMatch:
         offer = offer_of(opened.terms, attempt=opened.attempts + 1)
         offer.commitment = commitment_to(opened.opening.dealing.secret)
         logged: set[tuple[int, FaultKind]] = set()
+        # The venue keeps `note`. If that kept `self`, only a full collection would free the match.
+        counts, log = self._counts, self._log
 
         def note(player: int, fault: Fault) -> None:
-            self._counts.count_fault(fault.kind)
+            counts.count_fault(fault.kind)
             if (player, fault.kind) not in logged:
                 logged.add((player, fault.kind))
                 # Not the reason, which may name cards that are still in the bot's hand.
-                self._log.info("first fault", bot=bots[player].name, kind=fault.kind)
+                log.info("first fault", bot=bots[player].name, kind=fault.kind)
 
         self._seated = len(bots)
         return await self._venue.gather(bots, offer, note)
