@@ -30,6 +30,8 @@ _FRAMES_IN_FLIGHT = 12
 into step, and bots and referee take turns to idle."""
 _BLOCKED_SECONDS = 0.5
 """However busy we are, a write takes longer than this only if the bot is not reading."""
+_MOST_WRITES = 8
+_LONGEST_WRITE_SECONDS = 0.05
 
 
 def link_key(bot: str, lease: Lease | None = None) -> str:
@@ -46,6 +48,29 @@ class Asking(Protocol):
     def start_clock(self, now: float) -> None: ...
 
 
+class Pace:
+    """Lets only a few of a referee's links write at once. The others wait off the clock, and fill.
+
+    gRPC tells of answers and of finished writes through one queue. Were an overloaded referee to
+    write freely, its backlog would stand there, and each bot would be charged for the wait.
+    """
+
+    def __init__(self) -> None:
+        self._room = asyncio.Semaphore(_MOST_WRITES)
+        self._writing: dict[Link, asyncio.TimerHandle] = {}
+
+    async def enter(self, link: "Link") -> None:
+        """A link whose bot is slow to read soon gives up its place, and writes on."""
+        await self._room.acquire()
+        loop = asyncio.get_running_loop()
+        self._writing[link] = loop.call_later(_LONGEST_WRITE_SECONDS, self.leave, link)
+
+    def leave(self, link: "Link") -> None:
+        if timer := self._writing.pop(link, None):
+            timer.cancel()
+            self._room.release()
+
+
 class Link:
     """Nothing here waits for the bot: tables leave things for it, and one writer takes them."""
 
@@ -55,7 +80,7 @@ class Link:
         hello: play_pb2.Hello,
         tables: Collection[object],
         clock: Clock,
-        pace: asyncio.Semaphore,
+        pace: Pace,
         ticket: Lease | None = None,
     ) -> None:
         """`tables` is a live view of the bot's open tables. All links share one `pace`."""
@@ -139,17 +164,17 @@ class Link:
             due = len(self._due)
             if due < self._most_turns() and len(self._tables) > max(_FEW_TABLES, 2 * due):
                 await asyncio.sleep(_GATHER_SECONDS)
-            await self._pace.acquire()
-            asyncio.get_running_loop().call_soon(self._pace.release)
+            await self._pace.enter(self)
             if self._greeting or self._notices or self._due:
                 yield self._frame()
                 self._writing_since = inf
-            elif self._closing:
-                if self._farewell:
-                    self.fail(self._farewell)
-                return
-            if not (self._greeting or self._notices or self._due or self._closing):
+            self._pace.leave(self)
+            if not (self._greeting or self._notices or self._due):
+                if self._closing:
+                    break
                 self._wanted.clear()
+        if self._farewell:
+            self.fail(self._farewell)
 
     def _most_turns(self) -> int:
         return max(_TURNS, min(len(self._tables) // _FRAMES_IN_FLIGHT, _MOST_TURNS))

@@ -14,14 +14,11 @@ from arena.store import Bot, Lease, Presence
 from arena.v1 import play_pb2
 from arena.wire.channels import SILENCE_SECONDS
 from arena.wire.play import greeting_to, replies_in
-from referee.tables.link import Link, link_key
+from referee.tables.link import Link, Pace, link_key
 from referee.tables.table import SharedState, Table
 
 STOPPING = "the referee is stopping"
 
-_FRAMES_A_ROUND = 8
-"""Of the event loop. With a thousand bots' frames in each, the store's replies would seem lost.
-The others wait off the clock, and fill."""
 _SWEEP_SECONDS = 0.1
 _SWEPT_A_SECOND = 10_000
 """Many tables are swept less often. That delays the news of a timeout, but excuses none."""
@@ -47,7 +44,7 @@ class LiveTables(SharedState):
         self.paused = False
         """Whether the store cannot be written."""
         self._tables_of: defaultdict[str, dict[int, Table]] = defaultdict(dict)
-        self._pace = asyncio.Semaphore(_FRAMES_A_ROUND)
+        self._pace = Pace()
         self._awake = asyncio.Event()
         self._others: list[str] = []
         self._troubled_until = -inf

@@ -29,6 +29,7 @@ class Guest:
         async for frame in self.link.frames():
             self.frames.append(frame)
             await self.reading.wait()
+            await asyncio.sleep(0)  # No real write ends in the round in which it began.
 
     def got(self, field):
         return [each for frame in self.frames for each in getattr(frame, field)]
