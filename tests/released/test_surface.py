@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import make_dataclass
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,9 +11,8 @@ import typer
 from tests.released import surface
 
 
-def test_no_release_is_kept_that_is_later_than_this_one(release):
-    kept, this = (list(map(int, each.split("."))) for each in (release.name, surface.version()))
-    assert kept <= this
+def test_this_release_is_kept():
+    assert Path(__file__).with_name(surface.version()).is_dir(), "see docs/compatibility.md"
 
 
 async def test_all_that_a_release_made_public_is_still_there(release, store, restored):

@@ -1,0 +1,6 @@
+from arena.sdk import Bot
+
+
+class Faulty(Bot):
+    def move(self, view):
+        raise RuntimeError("an example of a fault")
