@@ -34,7 +34,7 @@ from referee.calls.services import add_store_services
 from tests.harness import Part, RedisServer
 from tests.released import reports
 from tests.service.stage import Stage, play_a_deal
-from tests.waiting import eventually
+from tests.waiting import PATIENCE, eventually
 
 _RUNTIME = {
     "python": "3",
@@ -106,6 +106,7 @@ if __name__ == "__main__":
     with (
         patch("arena.service.play.open_match.secrets", same_cards),
         patch("arena.service.practice.tables.SECRET_BYTES", 0),  # Likewise the same cards.
+        patch("arena.dashboard.practice._PATIENCE_SECONDS", PATIENCE),  # The bots always move.
         patch("referee.calls.interceptor._ANSWERED_HERE", re.compile(".*")),
     ):
         asyncio.run(_serve(*sys.argv[1:]))
