@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from arena.words import so_many
+
 _FONT = 'font-family="system-ui, sans-serif" text-anchor="middle"'
 
 
@@ -100,8 +102,7 @@ def hearts(state: Any, reveal: bool) -> str:
         x, y = _NAMES[seat]
         colour = "#f0c85a" if seat == state.current_player() else "#fff"
         shapes.append(_text(x, y, 22, colour, f"Seat {seat}"))
-        points = state.points(seat)
-        shapes.append(_text(x, y + 23, 19, colour, f"{points} point{'s' * (points != 1)}"))
+        shapes.append(_text(x, y + 23, 19, colour, so_many(state.points(seat), "point")))
         (x, y), (across, down) = _HANDS[seat], _FAN[seat % 2]
         for place, card in enumerate(sorted(hand, key=_order_in_hand)):
             offset = place - (len(hand) - 1) / 2
