@@ -7,9 +7,10 @@ from tests.sandbox.bench import by_hand, moving
 from tests.sandbox.rig import descriptors
 from tests.waiting import until
 
+# Each passes only the limit that it names: of two, either might be noticed first.
 ROUGH = {
-    "empty frames": ("for _ in range(10_000): line.send()", "64 messages"),
-    "answers to nothing": ("line.send(answers=[Answer(turn=9)] * 5000)", "64 messages"),
+    "empty frames": ("for _ in range(200): line.send()", "64 messages"),
+    "answers to nothing": ("line.send(answers=[Answer(turn=9)] * 200)", "64 messages"),
     "a frame that is no frame": ("line.out.put(b'\\xff' * 10)", "a frame that cannot be read"),
     "a huge frame": ("line.send(answers=[Answer(error='x' * 2**22)])", "65,536 bytes"),
     "streams": ("lines = [Line() for _ in range(50)]", "8 calls"),
