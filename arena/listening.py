@@ -82,6 +82,12 @@ def serve_in_a_thread(app: Callable[..., Any], host: str, port: int) -> None:
     both = family == socket.AF_INET6 and socket.has_dualstack_ipv6()
     listener = socket.create_server(address, family=family, dualstack_ipv6=both)
     config = uvicorn.Config(
-        app, http=TimedRequests, ws="none", lifespan="off", log_config=None, access_log=False
+        app,
+        loop="asyncio",  # uvloop would call into Python after its exit, and crash the process.
+        http=TimedRequests,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
     )
     threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True).start()
